@@ -1,0 +1,70 @@
+"""Catan Lab: routes and exact race times for the Rally and the Regatta. Unofficial.
+
+Only the names in `__all__` are public. Each loads its module on first use, so importing the package is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from catan_lab.board.board import Board
+    from catan_lab.errors import CatanError, LimitError, ReadError, RuleError
+    from catan_lab.forecast.compare import compare
+    from catan_lab.forecast.distribution import Distribution
+    from catan_lab.forecast.fastest import fastest_route
+    from catan_lab.forecast.graphs import rally_graph, regatta_graph
+    from catan_lab.forecast.routes import Route, cheapest_route, cheapest_routes
+    from catan_lab.forecast.times import rally_time, regatta_time, time_to_afford
+    from catan_lab.rules.options import Rules
+    from catan_lab.rules.racer import Racer
+    from catan_lab.widgets.explorer import explore
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Board",
+    "CatanError",
+    "Distribution",
+    "LimitError",
+    "Racer",
+    "ReadError",
+    "Route",
+    "RuleError",
+    "Rules",
+    "cheapest_route",
+    "cheapest_routes",
+    "compare",
+    "explore",
+    "fastest_route",
+    "rally_graph",
+    "rally_time",
+    "regatta_graph",
+    "regatta_time",
+    "time_to_afford",
+]
+
+_HOMES = {
+    "board.board": "Board",
+    "errors": "CatanError LimitError ReadError RuleError",
+    "forecast.compare": "compare",
+    "forecast.distribution": "Distribution",
+    "forecast.fastest": "fastest_route",
+    "forecast.graphs": "rally_graph regatta_graph",
+    "forecast.routes": "Route cheapest_route cheapest_routes",
+    "forecast.times": "rally_time regatta_time time_to_afford",
+    "rules.options": "Rules",
+    "rules.racer": "Racer",
+    "widgets.explorer": "explore",
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names.split():
+            globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

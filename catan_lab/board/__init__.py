@@ -1,0 +1,1 @@
+"""The island: places, resources, the board and its text."""

@@ -1,0 +1,80 @@
+"""The five resources, the words for them, and counts of their cards."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn, Self
+
+from catan_lab.errors import ReadError, quote, suggest, whole
+
+RESOURCES = ("wood", "brick", "wool", "grain", "ore")
+DESERT = "desert"
+GENERIC = "3:1"
+
+_OTHER_WORDS = {
+    "wood": "woods lumber forest forests 木材",
+    "brick": "bricks clay hills hill レンガ",
+    "wool": "sheep pasture pastures 羊毛",
+    "grain": "wheat fields field 穀物 小麦",
+    "ore": "stone stones mountains mountain 鉱石",
+    DESERT: "砂漠",
+    GENERIC: "any generic 一般港",
+}
+WORDS = {word: ours for ours, others in _OTHER_WORDS.items() for word in (ours, *others.split())}
+
+Counts = tuple[int, ...]  # cards per resource, in the order of RESOURCES
+NO_CARDS: Counts = (0,) * len(RESOURCES)
+
+
+def fold(text: str) -> str:
+    """Typed text without its differences of case, width and kind of space."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def read_resource(word: object) -> str:
+    resource = WORDS.get(fold(word).strip()) if isinstance(word, str) else None
+    if resource is None or resource not in RESOURCES:
+        raise ReadError(f"{quote(word)} is not a resource{suggest(word, RESOURCES)}: use {', '.join(RESOURCES)}")
+    return resource
+
+
+def only(resource: str, count: int) -> Counts:
+    return tuple(count if other == resource else 0 for other in RESOURCES)
+
+
+class Cards(dict[str, int]):
+    """A read-only dict of cards per resource. A resource that is not listed counts as zero."""
+
+    @classmethod
+    def of(cls, counts: Iterable[int]) -> Self:
+        return cls((resource, int(count)) for resource, count in zip(RESOURCES, counts, strict=True) if count)
+
+    @classmethod
+    def read(cls, name: str, cards: object) -> Self:
+        if not isinstance(cards, Mapping):
+            raise ReadError(f'{name} must be a dict such as {{"ore": 2}}, not {quote(cards)}')
+        counts = dict.fromkeys(RESOURCES, 0)
+        for word, count in cards.items():
+            resource = read_resource(word)
+            counts[resource] += whole(f"the {resource} in {name}", count, 0)
+        return cls.of(counts.values())
+
+    @property
+    def counts(self) -> Counts:
+        return tuple(self[resource] for resource in RESOURCES)
+
+    def __missing__(self, word: str) -> int:
+        return self.get(read_resource(word), 0)
+
+    def __str__(self) -> str:
+        return " ".join(f"{count} {resource}" for resource, count in self.items()) or "nothing"
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(self.counts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self),)
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("these cards cannot be changed; copy them with dict(...)")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse

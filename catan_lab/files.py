@@ -1,0 +1,43 @@
+"""Reading and writing users' files."""
+
+import os
+import uuid
+from pathlib import Path
+
+from catan_lab.errors import CatanError, LimitError, ReadError
+
+FilePath = str | os.PathLike[str]
+
+
+def read_text(path: FilePath, limit: int) -> str:
+    """The text of a UTF-8 file of at most `limit` characters."""
+    resave = f'{path} is not UTF-8 text; save it again with the encoding "UTF-8" (in a spreadsheet, "CSV UTF-8")'
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            text = file.read(limit + 1)
+    except UnicodeDecodeError:
+        raise ReadError(resave) from None
+    except OSError as error:
+        raise ReadError(f"cannot read {path}: {error.strerror}; check the name and the folder") from None
+    if "\0" in text:
+        raise ReadError(resave)
+    if len(text) > limit:
+        raise LimitError(f"{path} is over the limit of {limit:,} characters; check that it is the right file")
+    return text
+
+
+def write_whole(path: FilePath, content: str | bytes) -> None:
+    """Write all of `content` or leave the old file as it was."""
+    target = Path(path).resolve()
+    draft = target.parent / f".{uuid.uuid4().hex}.part"
+    try:
+        try:
+            with draft.open("xb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise CatanError(f"cannot write {path}: {error.strerror}; nothing was changed") from None

@@ -1,0 +1,1 @@
+"""Weighted graphs, routes and the exact solo model."""

@@ -1,0 +1,85 @@
+"""Lower bounds on a route's mean, from a kinder game whose times can be read off the dice.
+
+In that game sevens take nothing, and the racer knows the dice beforehand. A race then ends on the first turn when
+the cards earned so far can be traded into the whole bill, builds included. A build starts paying on the first turn
+when its own cost could be met. The desert holds the car from the first turn when the bill up to its exit could be met.
+For any one run of the dice, no real racer is quicker.
+"""
+
+import math
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catan_lab.board.dice import WAYS
+from catan_lab.forecast.builds import NOTHING, Built, Positions
+from catan_lab.forecast.graphs import rally_graph
+from catan_lab.forecast.routes import Tiles, bill_of, steps_along
+from catan_lab.rules.prices import COSTS, escape_chance
+
+Ints = NDArray[np.int16]
+
+RUNS, FEW_RUNS = 8000, 300
+MARGIN = 6  # standard errors: a sample strays this far about once in a billion
+_HORIZON = 127  # turns; a longer race counts as this long, which keeps the bound a bound
+
+
+class Dice:
+    """One fixed sample of dice, shared by all routes."""
+
+    def __init__(self, positions: Positions) -> None:
+        self.positions, self.racer = positions, positions.racers[NOTHING]
+        rng = np.random.default_rng(0)
+        throws = np.repeat(list(WAYS), list(WAYS.values())).astype(np.int8)
+        self.totals = throws[rng.integers(36, size=(RUNS, _HORIZON, self.racer.players), dtype=np.int8)]
+        self.totals[:, 0, self.racer.seat :] = 7
+        self.luck = 1 - rng.random(RUNS)
+        self.graphs = {built: rally_graph(racer) for built, racer in positions.racers.items()}
+        self.earned, self.rough_bound = cache(self._earned), cache(self._rough_bound)
+
+    def _income(self, built: Built) -> Ints:
+        """[run, turn, resource]: what these buildings would have paid by each turn."""
+        pays = np.zeros((13, 5), np.int16)
+        for total, cards in self.positions.racers[built].production.items():
+            pays[total] = cards.counts
+        rounds = sum(pays.take(self.totals[:, :, roll], axis=0) for roll in range(self.racer.players))
+        return np.cumsum(rounds, axis=1, dtype=np.int16)
+
+    def _earned(self, builds: Built) -> Ints:
+        return self._income(builds) + np.array(self.racer.hand.counts, np.int16)
+
+    def _first_turn(self, built: Built, need: NDArray[np.int64], runs: int) -> NDArray[np.int64]:
+        """For each run, the first turn (from 0) when `need` can be met, by bisection."""
+        earned = self.earned(built)
+        rates = np.array(list(self.positions.racers[built].rates.values()), np.int16)
+        low, rows, wanted = np.zeros(runs, np.int64), np.arange(runs), need.astype(np.int16)
+        for half in (64, 32, 16, 8, 4, 2, 1):
+            spare = earned[rows, low + half - 1] - wanted
+            low += half * (np.where(spare < 0, spare, spare // rates).sum(axis=1) < 0)
+        return low
+
+    def _times(self, route: Tiles, runs: int) -> NDArray[np.float64]:
+        best = np.full(runs, np.inf)
+        stash = np.array(self.racer.stash.counts)
+        for built, graph in self.graphs.items():
+            steps = steps_along(graph, route)
+            cost = sum((np.array(COSTS[build.piece].counts) for build in built), np.zeros(5, np.int64))
+            times = self._first_turn(built, np.maximum(bill_of(steps) - stash, 0) + cost, runs).astype(float)
+            for at, step in enumerate(steps):
+                if (chance := escape_chance(step.chance, self.racer.rules)) < 1:
+                    ready = self._first_turn(built, np.maximum(bill_of(steps[: at + 1]) - stash, 0), runs)
+                    times = np.maximum(times, ready + np.floor(np.log(self.luck[:runs]) / math.log(1 - chance)))
+            best = np.minimum(best, times)
+        return best + 1
+
+    def _rough_bound(self, route: Tiles) -> float:
+        return float(self._times(route, FEW_RUNS).mean())
+
+    def rules_out(self, route: Tiles, turns: float) -> bool:
+        """Whether the route surely takes more than `turns` on average."""
+        for runs in (FEW_RUNS, RUNS):
+            times = self._times(route, runs)
+            if times.mean() - MARGIN * times.std() / math.sqrt(runs) > turns:
+                return True
+        return False

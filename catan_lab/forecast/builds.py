@@ -1,0 +1,78 @@
+"""The builds that a question allows, and the positions that they lead to."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from catan_lab.board.places import read_corner, read_side
+from catan_lab.board.resources import fold
+from catan_lab.errors import LimitError, ReadError, RuleError, listed, quote
+from catan_lab.rules.racer import Racer, pieces_of
+
+MAX_BUILDS = 10
+
+_PIECES = {"road": "road", "settle": "settle", "settlement": "settle", "city": "city"}
+
+
+class Build(NamedTuple):
+    piece: str
+    place: str
+
+    def __str__(self) -> str:
+        return f"{self.piece} {self.place}"
+
+
+Built = frozenset[Build]
+NOTHING: Built = frozenset()
+
+
+def read_builds(builds: object) -> tuple[Build, ...]:
+    typed = [] if builds is None else listed("builds", builds)
+    if len(typed) > MAX_BUILDS:
+        raise LimitError(f"a question can allow up to {MAX_BUILDS} builds, not {len(typed):,}; ask about fewer at once")
+    return tuple(sorted(set(map(_read_build, typed))))
+
+
+def _read_build(text: object) -> Build:
+    words = fold(text).split(maxsplit=1) if isinstance(text, str) else []
+    if len(words) != 2 or words[0] not in _PIECES:
+        raise ReadError(f'{quote(text)} is not a build: write "road A2-B2", "settle A1-A2-B2" or "city A1-A2-B2"')
+    piece = _PIECES[words[0]]
+    return Build(piece, (read_side if piece == "road" else read_corner)(words[1].upper()))
+
+
+def with_build(racer: Racer, build: Build) -> Racer:
+    piece, place = build
+    if piece == "road":
+        return racer.replace(roads=(*racer.roads, place))
+    if piece == "settle":
+        return racer.replace(settlements=(*racer.settlements, place))
+    return racer.replace(settlements=set(racer.settlements) - {place}, cities=(*racer.cities, place))
+
+
+class Positions:
+    """Every set of the builds that can be made in some legal order, with its racer and what can follow it."""
+
+    def __init__(self, racer: Racer, builds: Iterable[Build]) -> None:
+        self.builds = tuple(builds)
+        self.racers = {NOTHING: racer}
+        self.next: dict[Built, list[Build]] = {}
+        queue = [NOTHING]
+        for built in queue:
+            pieces = pieces_of(self.racers[built])
+            self.next[built] = [b for b in self.builds if b not in built and not pieces.obstacle(*b)]
+            for build in self.next[built]:
+                if built | {build} not in self.racers:
+                    self.racers[built | {build}] = with_build(self.racers[built], build)
+                    queue.append(built | {build})
+        for build in self.builds:
+            if not any(build in built for built in queue):
+                why = pieces_of(self.racers[queue[-1]]).obstacle(*build)
+                raise RuleError(f'"{build}" can never be built: {why}. Drop it, or add the builds that it needs')
+
+    def read(self, built: object) -> Built:
+        """A typed list of builds already made."""
+        made = frozenset(read_builds(built))
+        if made not in self.racers:
+            allowed = ", ".join(map(str, self.builds)) or "none"
+            raise RuleError(f"built must list builds of this forecast that can stand together; it has {allowed}")
+        return made

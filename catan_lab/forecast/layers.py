@@ -1,0 +1,117 @@
+"""A question as a graph of layers: all that matters about a racer except the hand.
+
+A payment leads to a later layer, so the graph has no cycles and is solved from the finish backwards.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+from typing import Any, NamedTuple
+
+from catan_lab.board.dice import chance
+from catan_lab.board.resources import Counts
+from catan_lab.errors import LimitError
+from catan_lab.forecast.builds import Build, Built, Positions
+from catan_lab.rules.prices import COSTS
+from catan_lab.rules.racer import Racer
+
+MAX_LAYERS = 200_000
+FINISH = None  # the key of the last layer
+
+Key = Any  # hashable; each kind of question has its own
+
+
+class Economy(NamedTuple):
+    """What the dice and the bank give a racer."""
+
+    production: tuple[tuple[int, Counts], ...]
+    rates: Counts
+
+    @classmethod
+    def of(cls, racer: Racer) -> "Economy":
+        paid = tuple((total, cards.counts) for total, cards in racer.production.items())
+        return cls(paid, tuple(racer.rates.values()))
+
+    def gains(self) -> dict[Counts, float]:
+        """The chance of each payout. Totals that pay the same are one outcome."""
+        chances: dict[Counts, float] = {}
+        for total, cards in self.production:
+            chances[cards] = chances.get(cards, 0) + chance(total)
+        return chances
+
+
+class Payment(NamedTuple):
+    cost: Counts
+    to: Key
+    move: str  # as in a game file; empty where the car's progress tells it
+    chance: float = 1.0  # below 1 for a try out of the desert, which is then the layer's first payment
+
+
+class Layer(NamedTuple):
+    economy: Economy
+    payments: list[Payment]  # in the order that settles ties
+    advancing: int  # how many of them, from the first, are not builds
+    like: Hashable  # layers alike in this differ by about a constant, so one starts the other off; None if unknown
+    stashed: tuple[int, ...]  # the resources that mostly go straight to the stash; never more than in an earlier layer
+
+
+class Question(ABC):
+    """The layers of one kind of question, for a racer and the builds allowed."""
+
+    aims: set[Counts]  # the payments that are saved up for in the hand
+    cards: int  # about how many are still to pay
+
+    def __init__(self, racer: Racer, builds: Iterable[Build]) -> None:
+        self.racer = racer
+        self.positions = Positions(racer, builds)
+        self.economies = {built: Economy.of(racer) for built, racer in self.positions.racers.items()}
+        self.aims = {COSTS[build.piece].counts for build in self.positions.builds}
+
+    @abstractmethod
+    def advances(self, key: Key) -> list[Payment]:
+        """The payments towards the finish. A key is a tuple that ends in the builds made."""
+
+    def after_build(self, key: Key, built: Built) -> Key:
+        return (*key[:-1], built)
+
+    def like(self, key: Key) -> Hashable:
+        return None
+
+    def stashed(self, key: Key) -> tuple[int, ...]:
+        return ()
+
+    def layer(self, key: Key) -> Layer:
+        built, advances = key[-1], self.advances(key)
+        builds = [
+            Payment(COSTS[build.piece].counts, self.after_build(key, built | {build}), str(build))
+            for build in self.positions.next[built]
+        ]
+        return Layer(self.economies[built], advances + builds, len(advances), self.like(key), self.stashed(key))
+
+    def unfold(self, starts: Iterable[Key]) -> dict[Key, Layer]:
+        """The layers that can follow `starts`, those nearest the finish first."""
+        layers: dict[Key, Layer] = {}
+        sources: dict[Key, list[Key]] = {FINISH: []} | {start: [] for start in starts}
+        queue = [key for key in sources if key is not FINISH]
+        for key in queue:
+            layers[key] = self.layer(key)
+            for payment in layers[key].payments:
+                if payment.to not in sources:
+                    queue.append(payment.to)
+                sources.setdefault(payment.to, []).append(key)
+            check_layers(len(queue))
+        waiting = {key: len(layer.payments) for key, layer in layers.items()}
+        order = [FINISH]
+        for key in order:
+            for source in sources[key]:
+                waiting[source] -= 1
+                if not waiting[source]:
+                    order.append(source)
+        return {key: layers[key] for key in order[1:]}
+
+
+def check_layers(count: int) -> None:
+    if count > MAX_LAYERS:
+        raise LimitError(
+            f"this question has more than the limit of {MAX_LAYERS:,} states of bill and builds; "
+            "ask about a shorter route, fewer laps or fewer builds"
+        )

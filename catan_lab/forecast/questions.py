@@ -1,0 +1,171 @@
+"""The three kinds of question: to afford some cards, to drive a route, to sail some laps."""
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
+from operator import gt
+
+from catan_lab.board.resources import GENERIC, NO_CARDS, RESOURCES, Counts, only
+from catan_lab.forecast.builds import NOTHING, Build, Built
+from catan_lab.forecast.graphs import rally_graph, regatta_graph
+from catan_lab.forecast.layers import FINISH, Key, Payment, Question, check_layers
+from catan_lab.forecast.routes import Tiles, bill_of, steps_along
+from catan_lab.rules.prices import Step, escape_chance
+from catan_lab.rules.racer import Racer
+
+_STASHES = [(only(resource, 1), f"stash 1 {resource}") for resource in RESOURCES]
+
+
+def minus(cards: Counts, others: Counts) -> Counts:
+    return tuple(max(0, a - b) for a, b in zip(cards, others, strict=True))
+
+
+class Race(Question):
+    """A question with one course, along which a layer has a place."""
+
+    marks: Sequence[str]  # the tiles entered or harbours passed, in order
+
+    def key(self, passed: int, stash: Counts, built: Built) -> Key:
+        """The layer of a racer with `passed` marks behind them."""
+        return (passed, built) if passed < len(self.marks) else FINISH
+
+    def passed(self, key: Key) -> int:
+        return len(self.marks) if key is FINISH else int(key[0])
+
+    def drives(self, before: int, after: int) -> list[str]:
+        """The moves that this progress takes, beyond those that the payments name."""
+        return []
+
+
+class Purchase(Race):
+    """One payment."""
+
+    def __init__(self, racer: Racer, builds: Iterable[Build], cost: Counts) -> None:
+        super().__init__(racer, builds)
+        self.cost, self.cards, self.marks = cost, sum(cost), ["paid"]
+        self.aims.add(cost)
+
+    def advances(self, key: Key) -> list[Payment]:
+        return [Payment(self.cost, FINISH, "")]
+
+
+class Regatta(Race):
+    """A layer is the tolls paid and the builds made."""
+
+    def __init__(self, racer: Racer, builds: Iterable[Build], start: str, tolls: range) -> None:
+        super().__init__(racer, builds)
+        self.graph = regatta_graph(racer.board, rules=racer.rules)
+        ring = [start]
+        while len(ring) <= tolls.stop:
+            ring += self.graph.successors(ring[-1])
+        self.start, self.tolls, self.tiles = start, tolls, tuple(ring[tolls.start :])
+        self.edges = [self.graph[ring[at]][ring[at + 1]] for at in tolls]
+        self.marks = [edge["harbour"] for edge in self.edges]
+        self.cards = sum(edge["weight"] for edge in self.edges)
+        self.aims |= {way.cost for at in range(len(tolls)) for way in self.advances((at, NOTHING))}
+
+    def advances(self, key: Key) -> list[Payment]:
+        passed, built = key
+        edge, to = self.edges[passed], self.key(passed + 1, NO_CARDS, built)
+        wanted = RESOURCES if edge["toll"] == GENERIC else [edge["toll"]]
+        return [Payment(only(resource, edge["weight"]), to, f"sail {resource}") for resource in wanted]
+
+    def like(self, key: Key) -> Hashable:
+        return self.marks[key[0]], key[1]
+
+
+class Rally(Race):
+    """A layer is the tiles ahead (the car's own first), their unpaid bill, and the builds made.
+
+    Stashing a card is paying it early, and the car moves on as soon as the stash covers a step. Driving is a
+    choice only out of the desert, or where a road still to be built would halve the price. Once neither lies
+    ahead, the bill alone matters and the tiles are dropped from the key, so different routes share layers.
+    With the stash off, the bill stays empty and every step is a payment from the hand.
+    """
+
+    def __init__(self, racer: Racer, builds: Iterable[Build], routes: Sequence[Tiles]) -> None:
+        super().__init__(racer, builds)
+        self.tiles, self.marks = routes[0], routes[0][1:]
+        self.graphs = {built: rally_graph(racer) for built, racer in self.positions.racers.items()}
+        self.graph = self.graphs[NOTHING]
+        self.steps, self.bill, self.halvable = cache(self._steps), cache(self._bill), cache(self._halvable)
+        self.cards = max(sum(self.bill(route, NOTHING)) for route in routes)
+        self._bulk: list[int] = []
+        if racer.rules.stash:
+            unpaid = [minus(self.bill(route, NOTHING), racer.stash.counts) for route in routes]
+            check_layers(max(math.prod(cards + 1 for cards in bill) for bill in unpaid))
+            # Each resource told apart doubles the sets of hands, which only pays where it has many layers.
+            self._bulk = [at for at in range(len(RESOURCES)) if max(bill[at] for bill in unpaid) >= 3]
+        else:
+            self.aims |= {bill_of([step]) for route in routes for step in self.steps(route, NOTHING)}
+
+    def _steps(self, ahead: Tiles, built: Built) -> tuple[Step, ...]:
+        return steps_along(self.graphs[built], ahead)
+
+    def _bill(self, ahead: Tiles, built: Built) -> Counts:
+        return bill_of(self.steps(ahead, built))
+
+    def _halvable(self, ahead: Tiles, built: Built) -> tuple[bool, ...]:
+        """For each step, whether its moment is a choice: it is a try, or more builds can make it cheaper."""
+        later = [self.steps(ahead, more) for more in self.graphs if more > built]
+        return tuple(
+            step.chance < 1 or any(steps[at].cards < step.cards for steps in later)
+            for at, step in enumerate(self.steps(ahead, built))
+        )
+
+    def key(self, passed: int, stash: Counts, built: Built) -> Key:
+        return self.start_of(self.tiles[passed:], stash, built)
+
+    def start_of(self, ahead: Tiles, stash: Counts, built: Built) -> Key:
+        unpaid = minus(self.bill(ahead, built), stash) if self.racer.rules.stash else NO_CARDS
+        return self._roll_on(ahead, unpaid, built)
+
+    def _due(self, ahead: Tiles, unpaid: Counts, built: Built) -> Counts:
+        """What the hand must add for the next step."""
+        if self.racer.rules.stash:
+            return minus(unpaid, self.bill(ahead[1:], built))
+        return self.bill(ahead[:2], built)
+
+    def _roll_on(self, ahead: Tiles, unpaid: Counts, built: Built) -> Key:
+        while len(ahead) > 1:
+            choices = self.halvable(ahead, built)
+            if self.racer.rules.stash and not any(choices):
+                break
+            if choices[0] or any(self._due(ahead, unpaid, built)):
+                return ahead, unpaid, built
+            ahead = ahead[1:]
+        return ((), unpaid, built) if any(unpaid) else FINISH
+
+    def advances(self, key: Key) -> list[Payment]:
+        ahead, unpaid, built = key
+        payments = []
+        if ahead:
+            due, chance = self._due(ahead, unpaid, built), self.steps(ahead, built)[0].chance
+            if chance < 1 or not self.racer.rules.stash or not any(due):
+                to = self._roll_on(ahead[1:], minus(unpaid, due), built)
+                payments.append(Payment(due, to, "", escape_chance(chance, self.racer.rules)))
+        for at, (card, move) in enumerate(_STASHES):
+            if unpaid[at]:
+                left = (*unpaid[:at], unpaid[at] - 1, *unpaid[at + 1 :])
+                payments.append(Payment(card, self._roll_on(ahead, left, built), move))
+        return payments
+
+    def stashed(self, key: Key) -> tuple[int, ...]:
+        return tuple(at for at in self._bulk if key[1][at])
+
+    def after_build(self, key: Key, built: Built) -> Key:
+        ahead, unpaid, before = key
+        saved = minus(self.bill(ahead, before), self.bill(ahead, built))
+        return self._roll_on(ahead, minus(unpaid, saved), built)
+
+    def passed(self, key: Key) -> int:
+        if key is FINISH:
+            return len(self.marks)
+        ahead, unpaid, built = key
+        if ahead:
+            return len(self.tiles) - len(ahead)
+        tails = range(len(self.marks))
+        return max(at for at in tails if not any(map(gt, unpaid, self.bill(self.tiles[at:], built))))
+
+    def drives(self, before: int, after: int) -> list[str]:
+        return [f"drive {tile}" for tile in self.marks[before:after]]

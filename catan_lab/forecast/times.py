@@ -1,0 +1,274 @@
+"""Exact forecasts: how many own turns a purchase, a route or a regatta takes under the best play."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import networkx as nx
+import numpy as np
+
+from catan_lab.board.resources import Cards
+from catan_lab.errors import LimitError, ReadError, RuleError, expect, flag, whole
+from catan_lab.forecast.builds import NOTHING, read_builds
+from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
+from catan_lab.forecast.flow import passing_times
+from catan_lab.forecast.layers import FINISH, Key
+from catan_lab.forecast.policy import Policy
+from catan_lab.forecast.questions import Purchase, Race, Rally, Regatta
+from catan_lab.forecast.routes import Route, read_route
+from catan_lab.forecast.solver import TOLERANCE, Answer, read_tolerance, solve
+from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
+from catan_lab.rules.racer import Racer
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+MAX_COST = 30
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The best moves of one turn, and the mean own turns to finish, this one included."""
+
+    moves: tuple[str, ...]
+    turns: float
+
+    def __repr__(self) -> str:
+        return f"<{', '.join(self.moves) or 'pay'}: {self.turns:.2f} own turns to finish, this one included>"
+
+
+class Forecast(Distribution):
+    """The own turns that a racer needs under the best play. The distribution is worked out on first use."""
+
+    def __init__(self, name: str, race: Race, tolerance: float) -> None:
+        self.racer = racer = race.racer
+        self._race, self._asked = race, read_tolerance(tolerance)
+        self._start = race.key(0, racer.stash.counts, NOTHING)
+        if not race.marks:
+            super().__init__(name, np.ones(1).copy, 0.0, 0.0)
+            return
+        self._answer = self._solve(self._start, racer, racer.seat)
+        super().__init__(name, self._finish, self._answer.tolerance, self._answer.mean)
+
+    def _solve(self, key: Key, racer: Racer, seat: int) -> Answer:
+        return solve(self._race, key, racer.hand.counts, seat, self._asked)
+
+    def _follow(self, restarts: Iterable[int] = ()) -> list[Floats]:
+        if MAX_MEAN < self.mean() < math.inf:
+            raise LimitError(
+                f"the mean is {self.mean():,.0f} turns, and whole distributions are given only up to {MAX_MEAN:,}; "
+                "use mean(), or ask about a shorter race"
+            )
+        return passing_times(self._race, self._policy, self._start, set(restarts))
+
+    @cached_property
+    def _policy(self) -> Policy:
+        return Policy(self._answer.solver)
+
+    @cached_property
+    def _times(self) -> list[Floats]:
+        return self._follow() if self._race.marks else []
+
+    def _finish(self) -> Floats:
+        return self._times[-1]
+
+    def _situation(
+        self, hand: Mapping[str, int], passed: int, stash: Mapping[str, int] | None, built: Iterable[str], seat: int
+    ) -> tuple[Key, Answer]:
+        if not self._race.marks:
+            raise ReadError("the car already stands on a finish tile, so there is nothing to advise")
+        passed = whole("passed", passed, 0, len(self._race.marks) - 1)
+        if stash is None:
+            stash = {} if passed else self.racer.stash
+        racer = self.racer.replace(hand=hand, stash=stash)
+        key = self._race.key(passed, racer.stash.counts, self._race.positions.read(built))
+        return key, self._solve(key, racer, seat)
+
+    def advice(
+        self,
+        hand: Mapping[str, int],
+        *,
+        passed: int = 0,
+        stash: Mapping[str, int] | None = None,
+        built: Iterable[str] = (),
+        tried: bool = False,
+    ) -> Advice:
+        """What to do with this hand after one's own roll, in the notation of game files.
+
+        `passed` counts the harbours or steps behind, from this forecast's start, and `built` lists the builds made.
+        The stash is the racer's own at the start and empty later, unless given. The moves stop at a try out of
+        the desert: ask again with the outcome, and `tried=True` once this turn's tries have failed.
+        """
+        key, answer = self._situation(hand, passed, stash, built, 0)
+        race, policy = self._race, Policy(answer.solver)
+        moves = race.drives(passed, race.passed(key))
+        layer = answer.solver.layers.get(key)
+        tried = flag("tried", tried) and layer is not None and layer.payments[0].chance < 1
+        turns = policy.turns_after_failure if tried else answer.mean
+        for move, payment in policy.turn(key, answer.solver.hand, tried):
+            moves += [move] if move else []
+            if payment:
+                moves += race.drives(race.passed(key), race.passed(payment.to))[: 1 if payment.chance < 1 else None]
+                key = payment.to
+        return Advice(_merge_stashes(moves), turns)
+
+    def discard(
+        self,
+        hand: Mapping[str, int],
+        *,
+        rolls_left: int = 0,
+        passed: int = 0,
+        stash: Mapping[str, int] | None = None,
+        built: Iterable[str] = (),
+    ) -> Cards:
+        """The cards to give up on a 7, with `rolls_left` more rolls before one can act. See `advice`."""
+        rolls_left = whole("rolls_left", rolls_left, 0, self.racer.players - 1)
+        key, answer = self._situation(hand, passed, stash, built, rolls_left + 1)
+        if key is FINISH:
+            raise RuleError("that stash covers the rest of the route, so it does not matter what is discarded")
+        return Policy(answer.solver).discard(key, answer.solver.hand, rolls_left)
+
+
+class RaceForecast(Forecast):
+    """A forecast along a route or round the ring."""
+
+    _race: Rally | Regatta
+
+    @cached_property
+    def passes(self) -> tuple[Distribution, ...]:
+        """The turn on which each tile is entered, or each harbour passed, in order."""
+        marks = zip(self._race.marks, self._times, strict=True)
+        return tuple(Distribution(place, times.copy, self.tolerance) for place, times in marks)
+
+    @property
+    def timetable(self) -> pd.DataFrame:
+        """A row per tile or harbour: the mean `wait` for it, and the mean and the spread of the turn it is passed."""
+        import pandas as pd
+
+        rows = [
+            (at.name, wait, at.mean(), at.std(), at.ppf(0.1), at.median(), at.ppf(0.9))
+            for at, wait in zip(self.passes, self._waits(), strict=True)
+        ]
+        columns = ["place", "wait", "mean", "std", "10%", "median", "90%"]
+        return pd.DataFrame(rows, columns=columns, index=pd.RangeIndex(1, len(rows) + 1, name="passed"))
+
+    def _waits(self) -> list[float]:
+        means = [0.0, *(at.mean() for at in self.passes)]
+        return [max(0.0, after - before) if math.isfinite(after) else after for before, after in pairwise(means)]
+
+    def graph(self) -> nx.DiGraph[str]:
+        """The race's graph. Each edge taken has `waits`, the mean turns for each passing, and `wait`, their sum."""
+        graph = self._race.graph.copy()
+        for step, wait in zip(pairwise(self._race.tiles), self._waits(), strict=True):
+            waits = (*graph.edges[step].get("waits", ()), wait)
+            graph.edges[step].update(waits=waits, wait=sum(waits))
+        return graph
+
+
+class RallyForecast(RaceForecast):
+    @cached_property
+    def route(self) -> Route:
+        return Route(self.racer, self._race.tiles)
+
+    def plot_map(self) -> Figure:
+        """The route, with each step's price and mean wait."""
+        from catan_lab.figures import courses, spec
+
+        return spec.figure(courses.route_map([self.route], waits=self._waits()))
+
+
+class RegattaForecast(RaceForecast):
+    _race: Regatta
+
+    @property
+    def start(self) -> str:
+        """The buoy."""
+        return self._race.start
+
+    @cached_property
+    def laps(self) -> tuple[Distribution, ...]:
+        """The turns that each lap still to sail takes, in a race played for its whole length. The means add up."""
+        tolls = self._race.tolls
+        ends = {at + 1: toll // TOLLS_PER_LAP + 1 for at, toll in enumerate(tolls) if (toll + 1) % TOLLS_PER_LAP == 0}
+        times = self._follow(ends) if len(ends) > 1 else self._times
+        return tuple(Distribution(f"Lap {lap}", times[end - 1].copy, self.tolerance) for end, lap in ends.items())
+
+    def plot_map(self) -> Figure:
+        """The ring, with each harbour's toll and mean wait per passing."""
+        from catan_lab.figures import courses, spec
+
+        return spec.figure(courses.ring_map(self.racer, self.start, self.graph()))
+
+
+def time_to_afford(
+    racer: Racer, cards: Mapping[str, int], *, builds: Iterable[str] = (), tolerance: float = TOLERANCE
+) -> Forecast:
+    """The own turns until the racer can pay these cards from the hand."""
+    expect("racer", racer, Racer)
+    cost = Cards.read("the cards to afford", cards)
+    if sum(cost.counts) > MAX_COST:
+        raise LimitError(f"one payment can have up to {MAX_COST} cards, not {sum(cost.counts):,}; ask about fewer")
+    racer.replace(hand=cost, stash={})  # the game must have that many cards
+    return Forecast(f"Affording {cost}", Purchase(racer, read_builds(builds), cost.counts), tolerance)
+
+
+def rally_time(
+    racer: Racer, route: Route | Iterable[str], *, builds: Iterable[str] = (), tolerance: float = TOLERANCE
+) -> RallyForecast:
+    """The own turns that the car takes on a route: a `Route`, or its tiles with the start first.
+
+    `builds` lists moves such as "city A1-A2-B2", each of which the racer may make at any time, or never.
+    """
+    expect("racer", racer, Racer)
+    tiles = read_route(racer, route)
+    race = Rally(racer, read_builds(builds), [tiles])
+    return RallyForecast(_named(f"Rally {' '.join(tiles)}", race), race, tolerance)
+
+
+def regatta_time(
+    racer: Racer,
+    start: str,
+    *,
+    laps: int | None = None,
+    tolls_paid: int = 0,
+    builds: Iterable[str] = (),
+    tolerance: float = TOLERANCE,
+) -> RegattaForecast:
+    """The own turns that a ship takes from its buoy `start`, or from `tolls_paid` harbours further on.
+
+    `laps` is the rules' number unless given. `builds` is as for `rally_time`.
+    """
+    expect("racer", racer, Racer)
+    start = read_buoy(racer.board, start)
+    laps = racer.rules.laps if laps is None else racer.rules.replace(laps=laps).laps
+    tolls = range(whole("tolls_paid", tolls_paid, 0, laps * TOLLS_PER_LAP - 1), laps * TOLLS_PER_LAP)
+    race = Regatta(racer, read_builds(builds), start, tolls)
+    name = f"Regatta from {start}, {laps} lap{'s' * (laps > 1)}" + f", {tolls.start} tolls paid" * (tolls.start > 0)
+    return RegattaForecast(_named(name, race), race, tolerance)
+
+
+def _named(name: str, race: Race) -> str:
+    builds = race.positions.builds
+    return f"{name}, with {builds[0] if len(builds) == 1 else f'{len(builds)} builds'}" if builds else name
+
+
+def _merge_stashes(moves: list[str]) -> tuple[str, ...]:
+    """Cards stashed one by one, as one move."""
+    merged: list[str] = []
+    pile: dict[str, int] = {}
+    for move in moves:
+        if move.startswith("stash"):
+            resource = move.split()[-1]
+            del merged[len(merged) - bool(pile) :]
+            pile[resource] = pile.get(resource, 0) + 1
+            merged.append(f"stash {Cards.read('the stash', pile)}")
+        else:
+            merged.append(move)
+            pile = {}
+    return tuple(merged)

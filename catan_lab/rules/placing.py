@@ -1,0 +1,56 @@
+"""Where a piece may be placed (B2, B7)."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT
+from catan_lab.rules.supply import PIECES, PLURAL
+
+
+class Pieces(NamedTuple):
+    """One player's pieces, and the sides and corners that opponents hold."""
+
+    roads: Collection[str]
+    settlements: Collection[str]
+    cities: Collection[str]
+    taken: Collection[str]
+
+    def built_on(self, corner: str) -> bool:
+        return corner in self.settlements or corner in self.cities or corner in self.taken
+
+    def left(self, piece: str) -> int:
+        placed = self.roads if piece == "road" else self.settlements if piece == "settle" else self.cities
+        return PIECES[piece] - len(placed)
+
+    def reaches(self, corner: str) -> bool:
+        """Whether a new road may start from this corner."""
+        if corner in self.settlements or corner in self.cities:
+            return True
+        return corner not in self.taken and any(side in self.roads for side in SIDES_AT[corner])
+
+    def crowding(self, corner: str) -> str | None:
+        """The building that keeps a settlement off this corner, if there is one."""
+        return next((near for near in (corner, *NEXT_CORNERS[corner]) if self.built_on(near)), None)
+
+    def obstacle(self, piece: str, place: str) -> str | None:
+        """Why this piece cannot be built here; None if it can."""
+        if not self.left(piece):
+            return f"all {PIECES[piece]} {PLURAL[piece]} are on the board (B2)"
+        if piece == "city":
+            return None if place in self.settlements else f"a city replaces one's own settlement; {place} has none (B7)"
+        if piece == "settle":
+            if near := self.crowding(place):
+                return too_close(place, near)
+            joined = any(side in self.roads for side in SIDES_AT[place])
+            return None if joined else f"none of one's own roads leads to {place} (B7)"
+        if place in self.roads or place in self.taken:
+            return f"{place} already has a road (B7)"
+        if not any(map(self.reaches, CORNERS_OF[place])):
+            return f"{place} joins none of one's own buildings, nor an own road at a corner free of opponents (B7)"
+        return None
+
+
+def too_close(corner: str, near: str) -> str:
+    if corner == near:
+        return f"{corner} already has a building (B7)"
+    return f"{corner} is next to the building on {near}; the distance rule leaves a free corner between them (B7)"

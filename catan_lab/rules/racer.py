@@ -1,0 +1,145 @@
+"""One player's position: all that a forecast needs to know."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+from catan_lab.board.board import Board
+from catan_lab.board.dice import chance
+from catan_lab.board.places import NEXT_CORNERS, read_corner, read_side, read_site
+from catan_lab.board.resources import RESOURCES, Cards
+from catan_lab.errors import RuleError, expect, listed, whole
+from catan_lab.rules import prices
+from catan_lab.rules.options import Rules, refuse_unknown
+from catan_lab.rules.placing import Pieces, too_close
+from catan_lab.rules.supply import BANK, FEWEST_PLAYERS, MOST_PLAYERS, PIECES, PLURAL
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Racer:
+    """A player's pieces and cards, and their place at the table. It never changes: see `replace`.
+
+    `taken` lists the corners and sides that opponents hold. `seat` is the number of rolls before the racer
+    can act, their own included; 0 means "it is my turn, and I have rolled".
+    """
+
+    board: Board
+    settlements: tuple[str, ...]
+    roads: tuple[str, ...]
+    cities: tuple[str, ...]
+    hand: Cards
+    stash: Cards
+    players: int
+    seat: int
+    rules: Rules
+    taken: tuple[str, ...]
+
+    def __init__(
+        self,
+        board: Board,
+        *,
+        settlements: Iterable[str] = (),
+        roads: Iterable[str] = (),
+        cities: Iterable[str] = (),
+        hand: Mapping[str, int] | None = None,
+        stash: Mapping[str, int] | None = None,
+        players: int = 4,
+        seat: int = 1,
+        rules: Rules | None = None,
+        taken: Iterable[str] = (),
+    ) -> None:
+        expect("board", board, Board)
+        players = whole("players", players, FEWEST_PLAYERS, MOST_PLAYERS)
+        vars(self).update(
+            board=board,
+            settlements=_places("settlements", settlements, read_corner),
+            roads=_places("roads", roads, read_side),
+            cities=_places("cities", cities, read_corner),
+            hand=Cards.read("the hand", {} if hand is None else hand),
+            stash=Cards.read("the stash", {} if stash is None else stash),
+            players=players,
+            seat=whole("seat", seat, 0, players),
+            rules=rules_or_default(rules),
+            taken=_places("taken", taken, read_site),
+        )
+        self._check_pieces()
+        self._check_cards()
+
+    def _check_pieces(self) -> None:
+        for place, count in Counter(self.settlements + self.cities + self.roads + self.taken).items():
+            if count > 1:
+                raise RuleError(f"{place} is listed {count} times, but holds one piece; list it once")
+        pieces = pieces_of(self)
+        for piece, most in PIECES.items():
+            if pieces.left(piece) < 0:
+                raise RuleError(f"a player has {most} {PLURAL[piece]} (B2); remove {-pieces.left(piece)}")
+        for corner in self.settlements + self.cities + self.taken:
+            for near in filter(pieces.built_on, NEXT_CORNERS.get(corner, ())):
+                raise RuleError(too_close(corner, near))
+
+    def _check_cards(self) -> None:
+        if self.stash and not self.rules.stash:
+            raise RuleError("these rules have no stash; move its cards to the hand, or use stash=True")
+        for resource in RESOURCES:
+            if (held := self.hand[resource] + self.stash[resource]) > BANK:
+                raise RuleError(f"hand and stash hold {held} {resource}, but the game has only {BANK} (B2)")
+
+    def replace(self, **changes: Any) -> Racer:
+        """A copy with some arguments changed, checked like a new racer."""
+        own = {field.name: getattr(self, field.name) for field in fields(self)}
+        refuse_unknown("a part of a racer", list(changes), list(own))
+        return Racer(**(own | changes))
+
+    @property
+    def production(self) -> dict[int, Cards]:
+        """The cards that each total of the dice pays."""
+        paid = prices.production(self.board, self.settlements, self.cities)
+        return {total: Cards.of(counts) for total, counts in paid.items()}
+
+    @property
+    def income(self) -> dict[str, float]:
+        """The mean cards per roll, by resource. A turn has `players` rolls."""
+        paid = self.production
+        return {resource: sum((chance(n) * paid[n][resource] for n in paid), 0.0) for resource in RESOURCES}
+
+    @property
+    def rates(self) -> dict[str, int]:
+        """How many of each resource the bank asks for one other card."""
+        legal = prices.legal_rates(self.board, self.settlements + self.cities)
+        return {resource: rates[0] for resource, rates in zip(RESOURCES, legal, strict=True)}
+
+    def plot(self, *, names: bool | str = False) -> Figure:
+        """The map with the racer's pieces. `names` is as for `Board.plot`."""
+        from catan_lab.figures import island, spec
+
+        return spec.figure(island.racer_map(self, names))
+
+    def _repr_svg_(self) -> str:
+        from catan_lab.figures import island, svg
+
+        return svg.render(island.racer_map(self, names=True))
+
+    def __repr__(self) -> str:
+        plain = Racer(self.board)
+        changed = [f"{name}={value!r}" for name, value in vars(self).items() if value != getattr(plain, name)]
+        return f"Racer({', '.join(['board', *changed])})"
+
+
+def rules_or_default(rules: Rules | None) -> Rules:
+    rules = Rules() if rules is None else rules
+    expect("rules", rules, Rules)
+    return rules
+
+
+def pieces_of(racer: Racer) -> Pieces:
+    return Pieces(racer.roads, racer.settlements, racer.cities, racer.taken)
+
+
+def _places(name: str, places: object, read: Callable[[object], str]) -> tuple[str, ...]:
+    return tuple(sorted(map(read, listed(name, places))))

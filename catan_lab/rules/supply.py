@@ -1,0 +1,6 @@
+"""What is in the box (B2), and how many can play."""
+
+BANK = 19  # cards of each resource
+PIECES = {"road": 15, "settle": 5, "city": 4}  # per player, by the move that places one
+PLURAL = {"road": "roads", "settle": "settlements", "city": "cities"}
+FEWEST_PLAYERS, MOST_PLAYERS = 3, 4

@@ -1,0 +1,1 @@
+"""Interactive views around the figures."""
