@@ -1,12 +1,37 @@
 """Progress bars, for notebooks and terminals alike."""
 
+import sys
 import time
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 PATIENCE = 1.5  # seconds before a bar appears
+
+
+class _CellLine:
+    """A line of a cell's output that leaves nothing behind, unlike a stream or a widget."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        from IPython.display import display
+
+        self._handle = display({"text/plain": ""}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        self._handle.update({"text/plain": text.strip()}, raw=True)
+
+    def flush(self) -> None:
+        pass
+
+
+def bar(label: str, total: int, done: int = 0, **options: Any) -> Any:
+    from tqdm import tqdm
+
+    file = _CellLine() if "ipykernel" in sys.modules else sys.stderr
+    return tqdm(desc=label, total=total, initial=done, leave=False, file=file, mininterval=0.25, **options)
 
 
 def watched(items: Sequence[T], label: str) -> Iterator[T]:
@@ -14,9 +39,9 @@ def watched(items: Sequence[T], label: str) -> Iterator[T]:
     deadline = time.monotonic() + PATIENCE
     for done, item in enumerate(items):
         if time.monotonic() > deadline:
-            # The text bar: it needs no widget, so it leaves no dead one in a saved notebook.
-            from tqdm import tqdm
-
-            yield from tqdm(items[done:], desc=label, initial=done, total=len(items), leave=False)
+            with bar(label, len(items), done) as shown:
+                for later in items[done:]:
+                    yield later
+                    shown.update()
             return
         yield item

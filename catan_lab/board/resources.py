@@ -1,5 +1,6 @@
 """The five resources, the words for them, and counts of their cards."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn, Self
@@ -56,6 +57,18 @@ class Cards(dict[str, int]):
         for word, count in cards.items():
             resource = read_resource(word)
             counts[resource] += whole(f"the {resource} in {name}", count, 0)
+        return cls.of(counts.values())
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Cards typed as pairs, such as `2 wood 1 ore` or `wood 2, ore 1`. A repeated resource is summed."""
+        tokens = re.findall(r"-?\d+(?:\.\d+)?|[^\s\d,;、=:+×-]+", fold(text))
+        counts = dict.fromkeys(RESOURCES, 0)
+        for at in range(0, len(tokens), 2):
+            pair = sorted(tokens[at : at + 2], key=lambda token: not token[-1].isdecimal())
+            if len(pair) < 2 or not re.fullmatch(r"\d{1,9}", pair[0]) or not int(pair[0]):
+                raise ReadError(f"{quote(text)} is not a list of cards: write counts of 1 or more, as in 2 wood 1 ore")
+            counts[read_resource(pair[1])] += int(pair[0])
         return cls.of(counts.values())
 
     @property

@@ -186,7 +186,7 @@ def _read_harbours(lines: list[str], faults: list[str]) -> dict[str, str]:
 
 def _mix_faults(tiles: Mapping[str, Tile], harbours: Mapping[str, str], custom: bool) -> list[str]:
     """What differs from the box, judged only for the parts that were read whole."""
-    faults = []
+    faults: list[str] = []
     if set(tiles) == set(LAND):
         kinds = {name: kind for name, (kind, _) in tiles.items()}
         chips = {name: str(chip) for name, (_, chip) in tiles.items() if chip}

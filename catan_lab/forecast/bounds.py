@@ -60,7 +60,7 @@ class Dice:
         return low
 
     def _times(self, route: Tiles, runs: int) -> NDArray[np.float64]:
-        best = np.full(runs, np.inf)
+        best: NDArray[np.float64] = np.full(runs, np.inf)
         stash = np.array(self.racer.stash.counts)
         for built, graph in self.graphs.items():
             steps = steps_along(graph, route)

@@ -18,12 +18,14 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float64]
 
+MAX_MEAN = 5_000  # beyond this many turns, only the mean is given
+
 
 class Distribution:
     """How many own turns something takes. Like a frozen `scipy.stats` distribution, it takes numbers or arrays.
 
-    `tolerance` bounds the error of the mean, in turns. If the racer may never get there, the mean is infinite and
-    the chances add up to less than 1.
+    `tolerance` is the solver's estimate of the error of the mean, in turns. If the racer may never get there,
+    the mean is infinite and the chances add up to less than 1.
     """
 
     unit = "own turns"
@@ -37,7 +39,8 @@ class Distribution:
     def _pmf(self) -> Floats:
         chances = self._find_chances()
         # Following the dice leaves out a far tail of about one in a million at most.
-        return chances / chances.sum() if chances.sum() > 1 - 1e-5 else chances
+        total = float(chances.sum())
+        return chances / total if total > 1 - 1e-5 else chances
 
     @cached_property
     def _cdf(self) -> Floats:
@@ -114,16 +117,12 @@ class Distribution:
         return svg.render(charts.distributions({self.name: self})) if self.mean() <= MAX_MEAN else None
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {summary(self)}>"
+        return f"<{self.name}: {self._summary()}>"
 
-
-MAX_MEAN = 5_000  # beyond this many turns, only the mean is given
-
-
-def summary(times: Distribution) -> str:
-    if math.isinf(times.mean()):
-        return "may never finish, so the mean is infinite"
-    return f"mean {times.mean():.2f} {times.unit}, exact to {math.ceil(times.tolerance * 1000) / 1000:g}"
+    def _summary(self) -> str:
+        if math.isinf(self.mean()):
+            return "may never finish, so the mean is infinite"
+        return f"mean {self.mean():.2f} {self.unit}, exact to {math.ceil(self.tolerance * 1000) / 1000:g}"
 
 
 def _numbers(name: str, values: ArrayLike) -> Floats:

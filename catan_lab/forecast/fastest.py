@@ -26,6 +26,8 @@ from catan_lab.forecast.solver import TOLERANCE, Solver, TooSlowError, read_tole
 from catan_lab.rules.prices import Step
 from catan_lab.rules.racer import Racer
 
+_FIRST_DOUBT = 0.05  # the share of a mean that the smallest set of hands may add to it
+
 
 class _Trip(NamedTuple):
     """A route so far, priced under each set of roads that may be built."""
@@ -116,10 +118,9 @@ def _refine(racer: Racer, builds: tuple[Build, ...], means: dict[Tiles, float], 
     return min(means, key=means.__getitem__)
 
 
-_FIRST_DOUBT = 0.05
-
-
-def _means(racer: Racer, builds: tuple[Build, ...], routes: list[Tiles], level: int, tolerance: float) -> dict[Tiles, float]:
+def _means(
+    racer: Racer, builds: tuple[Build, ...], routes: list[Tiles], level: int, tolerance: float
+) -> dict[Tiles, float]:
     race = Rally(racer, builds, routes)
     starts = [race.start_of(route, racer.stash.counts, NOTHING) for route in routes]
     solver = Solver(race, race.unfold(starts), racer.hand.counts, level, tolerance)

@@ -60,7 +60,7 @@ class _Flow:
     def arrive(self, passed: int, key: Key, arrivals: Arrivals) -> None:
         turns, states, chances = arrivals
         for mark in range(passed, self.race.passed(key)):
-            times = np.bincount(turns, chances, len(self.times[mark]))
+            times: Array = np.bincount(turns, chances, len(self.times[mark]))
             times[: len(self.times[mark])] += self.times[mark]
             self.times[mark] = times
             if mark + 1 in self.restarts:

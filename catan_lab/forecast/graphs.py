@@ -34,7 +34,9 @@ def rally_graph(racer: Racer) -> "nx.DiGraph[str]":
             if there in LAND:
                 resource, cards, road, chance = prices.step(racer.board, racer.rules, racer.roads, here, there)
                 scarcity = 0.0 if resource is None else cards / supply[resource] if supply[resource] else math.inf
-                graph.add_edge(here, there, weight=cards, resource=resource, road=road, chance=chance, scarcity=scarcity)
+                graph.add_edge(
+                    here, there, weight=cards, resource=resource, road=road, chance=chance, scarcity=scarcity
+                )
     return graph
 
 

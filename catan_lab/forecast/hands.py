@@ -26,7 +26,7 @@ MAX_SIZE = 100  # cards at any time
 
 # The odds of keeping one more spare card: short of a trade, enough for one, never produced, and over the hand limit.
 _SPARE, _TRADABLE, _UNPRODUCED, _CROWDED = 0.8, 0.2, 0.05, 0.7
-_STASHED = 0.15  # and one that the stash would take
+_STASHED = 0.4  # and one that the stash would take
 _FIRST_FLOOR, _FLOOR_STEP = 1e-2, 0.1
 
 
@@ -65,9 +65,15 @@ class Hands:
     def number(self, hand: Counts) -> int:
         return int(self._slots[kernels.rank(*hand)])
 
-    def within(self, larger: "Hands") -> Array:
-        """Each hand's number in a set that holds all of these, with "no such hand" last."""
-        return np.append(larger._slots[self._ranks], np.uint32(larger.count))
+    def within(self, other: "Hands") -> Array:
+        """Each hand's number in another set, with "no such hand" last. One that is not there loses cards to fit."""
+        hands = self._numbers[:-1].copy()
+        while True:
+            numbers = other._slots.take(self._ranks[hands], mode="clip")
+            missing = other._ranks[numbers] != self._ranks[hands]
+            if not missing.any():
+                return np.append(numbers, np.uint32(other.count))
+            hands[missing] = self.parts[hands[missing], 0]
 
     def _paid(self, cost: Counts) -> Array:
         """Each hand after paying `cost`."""
@@ -97,7 +103,9 @@ class Hands:
         takes = np.array([[take for take in range(5) if take != give] for give in range(5)])[gives]
         trades = self._more[takes, np.stack(lots)[gives, hands][:, None]]
         starts = (4 * np.searchsorted(hands, self._numbers)).astype(np.uint32)
-        return Moves(gained, np.array(list(gains.values()), float), np.minimum(stay, 1), hands.astype(np.uint32), trades, starts)
+        return Moves(
+            gained, np.array(list(gains.values()), float), np.minimum(stay, 1), hands.astype(np.uint32), trades, starts
+        )
 
 
 def _gather(question: Question, hand: Counts, level: int, stashed: tuple[int, ...]) -> tuple[Array, ...]:
@@ -114,7 +122,7 @@ def _gather(question: Question, hand: Counts, level: int, stashed: tuple[int, ..
 
     extra = np.arange(MAX_SIZE + 1)
     odds = np.where(extra < rates.max(axis=0)[:, None], _SPARE, _TRADABLE)
-    odds[list(stashed)] = _STASHED
+    odds[list(stashed)] = np.minimum(odds[list(stashed)], _STASHED)
     odds[~payouts.any(axis=0)] = _UNPRODUCED
     odds[:, 0] = 1
     kept = np.array(sorted(question.aims | {hand}), np.int64)
@@ -123,9 +131,10 @@ def _gather(question: Question, hand: Counts, level: int, stashed: tuple[int, ..
     # Memory that is never written to costs nothing.
     cards, reach = np.zeros((MAX_HANDS, 5), np.int8), np.zeros((MAX_HANDS, 5), np.float32)
     slots = np.zeros(comb(MAX_SIZE + 5, 5), np.uint32)
+    floor = _FIRST_FLOOR * _FLOOR_STEP**level
     count = kernels.gather_hands(
         cards, slots, reach, np.zeros(5, np.int64), kept, odds.cumprod(axis=1), _CROWDED**extra, free,
-        payouts, np.array(list(gains.values()), float), rates.min(axis=0), racer.players, _FIRST_FLOOR * _FLOOR_STEP**level,
+        payouts, np.array(list(gains.values()), float), rates.min(axis=0), racer.players, floor,
     )  # fmt: skip
     if count < 0:
         raise LimitError(

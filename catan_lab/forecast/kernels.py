@@ -22,7 +22,9 @@ END, TRADE, STUCK = 255, 128, 254  # choices; those below TRADE are payments, th
 
 
 def compiled(function: F) -> F:
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz", "contract"})(function))
+    return cast(
+        F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz", "contract"})(function)
+    )
 
 
 @compiled
@@ -326,13 +328,19 @@ def flow(
                 if choice >= TRADE:
                     h = trades[starts[h] + choice - TRADE]
                     continue
-                out[rows, 0], out[rows, 1], out[rows, 2] = turn, 2 * paid[choice, h] + (tried if choice != gamble else 0), choice
+                out[rows, 0], out[rows, 1], out[rows, 2] = (
+                    turn,
+                    2 * paid[choice, h] + (tried if choice != gamble else 0),
+                    choice,
+                )
                 out_mass[rows] = chance * (1 - fail) if choice == gamble else chance
                 rows += 1
                 if choice != gamble:
                     break
                 chance, tried = chance * fail, 1
-        count = roll(mass, live, count, spare, spare_live, players, gained, chances, stay, first_over, keeps, mask, floor)
+        count = roll(
+            mass, live, count, spare, spare_live, players, gained, chances, stay, first_over, keeps, mask, floor
+        )
         turn += 1
     for i in range(count):
         out[rows, 0], out[rows, 1], out[rows, 2] = turn, 2 * live[i], -1

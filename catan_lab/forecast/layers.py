@@ -51,7 +51,7 @@ class Layer(NamedTuple):
     payments: list[Payment]  # in the order that settles ties
     advancing: int  # how many of them, from the first, are not builds
     like: Hashable  # layers alike in this differ by about a constant, so one starts the other off; None if unknown
-    stashed: tuple[int, ...]  # the resources that mostly go straight to the stash; never more than in an earlier layer
+    stashed: tuple[int, ...]  # the resources that mostly go straight to the stash
 
 
 class Question(ABC):
@@ -59,6 +59,7 @@ class Question(ABC):
 
     aims: set[Counts]  # the payments that are saved up for in the hand
     cards: int  # about how many are still to pay
+    pace = 0.4  # the most of the error that one more level of hands is expected to leave
 
     def __init__(self, racer: Racer, builds: Iterable[Build]) -> None:
         self.racer = racer

@@ -97,6 +97,7 @@ class Rally(Race):
             # Each resource told apart doubles the sets of hands, which only pays where it has many layers.
             self._bulk = [at for at in range(len(RESOURCES)) if max(bill[at] for bill in unpaid) >= 3]
         else:
+            self.pace = 0.75  # saving up for several steps at once takes hands that the first levels lack
             self.aims |= {bill_of([step]) for route in routes for step in self.steps(route, NOTHING)}
 
     def _steps(self, ahead: Tiles, built: Built) -> tuple[Step, ...]:

@@ -67,12 +67,12 @@ class Route:
         """The route on the map, with each step's price."""
         from catan_lab.figures import courses, spec
 
-        return spec.figure(courses.route_map([self], names=names))
+        return spec.figure(courses.route_map({str(self): self}, names=names))
 
     def _repr_svg_(self) -> str:
         from catan_lab.figures import courses, svg
 
-        return svg.render(courses.route_map([self]))
+        return svg.render(courses.route_map({str(self): self}))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.tiles)

@@ -227,7 +227,7 @@ def solve(question: Question, start: Key, hand: Counts, seat: int, tolerance: fl
     """The mean from one layer and hand, over ever larger sets of hands until it stands still."""
     layers = question.unfold([start])
     earning = start is not FINISH and bool(layers[start].economy.production)
-    answer = None
+    answer, found = None, []
     for level in range(_LAST_LEVEL + 1):
         try:
             solver = Solver(question, layers, hand, level, tolerance)
@@ -244,14 +244,27 @@ def solve(question: Question, start: Key, hand: Counts, seat: int, tolerance: fl
             if earning:
                 continue  # anyone with an income gets there, so the set was too small
             return Answer(mean, 0.0, solver)
-        # A level cuts the error to a third or less, so what is left is at most half of the last change.
-        error = solver.settling_error(mean) + (abs(answer.mean - mean) / 2 if answer else math.inf)
+        found.append(mean)
+        error = solver.settling_error(mean) + still_to_fall(found, question.pace)
         answer = Answer(mean, error, solver)
         if error <= tolerance * max(1, mean / _LONG):
             break
     if answer is None:
         raise LimitError("no set of hands within the limits can make these payments; ask about fewer cards")
     return answer
+
+
+def still_to_fall(means: Sequence[float], pace: float) -> float:
+    """What all later levels may yet take off the last of these means, if each change is a fraction of the one before.
+
+    The fraction is taken as twice the last one seen, but at least `pace` squared; at first it is `pace`.
+    """
+    if len(means) < 2:
+        return math.inf
+    change = abs(means[-2] - means[-1])
+    if len(means) > 2:
+        pace = min(0.8, max(pace**2, 2 * change / max(abs(means[-3] - means[-2]), 1e-12)))
+    return change * pace / (1 - pace)
 
 
 def read_tolerance(tolerance: object) -> float:

@@ -180,7 +180,7 @@ class RallyForecast(RaceForecast):
         """The route, with each step's price and mean wait."""
         from catan_lab.figures import courses, spec
 
-        return spec.figure(courses.route_map([self.route], waits=self._waits()))
+        return spec.figure(courses.route_map({f"{self.route}, and the mean waits": self.route}, waits=self._waits()))
 
 
 class RegattaForecast(RaceForecast):

@@ -1,0 +1,65 @@
+"""The options that several commands share."""
+
+import argparse
+import json
+import math
+import tomllib
+from collections.abc import Callable
+from typing import Any
+
+from catan_lab.board.board import Board
+from catan_lab.errors import ReadError, quote
+from catan_lab.rules.options import Rules
+
+AddCommand = Callable[..., argparse.ArgumentParser]
+
+
+def add_shared(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--custom", action="store_true", help="admit a board that is not the boxed mix")
+    rule = "a rule option, such as laps=1, stash=false or finish=D1,D2"
+    add_list(parser, "--rule", "NAME=VALUE", rule, nargs=1)
+    add_json(parser)
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_list(parser: argparse.ArgumentParser, name: str, item: str, text: str, nargs: int | str = "+") -> None:
+    parser.add_argument(name, nargs=nargs, action="extend", default=[], metavar=item, help=text)
+
+
+def split(items: list[str]) -> list[str]:
+    """Items that were given apart, or joined by commas."""
+    return [part.strip() for item in items for part in item.split(",") if part.strip()]
+
+
+def read_board(args: argparse.Namespace) -> Board:
+    return Board.load(args.board, custom=args.custom)
+
+
+def read_rules(args: argparse.Namespace) -> Rules:
+    options = {}
+    for typed in args.rule:
+        name, equals, value = typed.partition("=")
+        if not equals:
+            raise ReadError(f"--rule takes NAME=VALUE, such as laps=1, not {quote(typed)}")
+        values = [_value(part) for part in split([value.strip("[]")])]
+        options[name.strip().replace("-", "_")] = values[0] if len(values) == 1 else values
+    return Rules(**options)
+
+
+def _value(typed: str) -> object:
+    try:
+        return tomllib.loads(f"value = {typed.lower()}")["value"]
+    except tomllib.TOMLDecodeError:
+        return typed
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, allow_nan=False))
+
+
+def finite(number: float) -> float | None:
+    """JSON has no infinity."""
+    return round(number, 4) if math.isfinite(number) else None

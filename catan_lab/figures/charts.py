@@ -1,0 +1,93 @@
+"""Charts with axes, and the chart of a distribution."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from catan_lab.figures.style import DASHES, FAINT, GRID, SERIES, Point, Spec, bars, lines, plain, sheet
+
+if TYPE_CHECKING:
+    from catan_lab.forecast.distribution import Distribution
+
+PERCENT = {"tickformat": ".1~%", "hoverformat": ".2%"}
+_GAP = 76  # pixels between panels
+
+
+@dataclass
+class Panel:
+    """One pair of axes. `x` and `y` hold any further settings of theirs."""
+
+    x_title: str
+    y_title: str
+    traces: list[Spec] = field(default_factory=list)
+    x: Spec = field(default_factory=dict)
+    y: Spec = field(default_factory=dict)
+
+    def axis(self, name: str) -> Spec:
+        values = [value for trace in self.traces for value in trace[name] if value is not None] or [0]
+        low, high = min(0, *values), max(values)
+        pad = 0.6 if name == "x" and any(trace["type"] == "bar" for trace in self.traces) else 0
+        title = {"text": self.x_title if name == "x" else self.y_title, "font": {"size": 13}, "standoff": 6}
+        look = {"gridcolor": GRID, "showgrid": name == "y", "zeroline": False, "showline": name == "x"}
+        ends = [low - pad, (high + max(pad, 0.04 * (high - low))) or 1]
+        return look | {"title": title, "linecolor": FAINT, "range": ends} | (self.x if name == "x" else self.y)
+
+
+def named_ticks(names: Sequence[object]) -> Spec:
+    """An axis with these names at 0, 1, 2 and so on."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(plain, names))}
+    return ticks | {"range": [-0.6, len(names) - 0.4], "showgrid": False}
+
+
+def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), left: int = 62, **layout: Any) -> Spec:
+    """Panels side by side, `size` pixels in all."""
+    traces = []
+    share = (1 - _GAP * (len(panels) - 1) / size[0]) / len(panels)
+    for at, panel in enumerate(panels):
+        n, start = str(at + 1) if at else "", at * (share + _GAP / size[0])
+        layout[f"xaxis{n}"] = panel.axis("x") | {"domain": [start, min(1, start + share)], "anchor": f"y{n}"}
+        layout[f"yaxis{n}"] = panel.axis("y") | {"anchor": f"x{n}"}
+        traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in panel.traces]
+    return sheet(traces, title, size, (left, 12, 18, 48), **layout)
+
+
+def series(at: int) -> tuple[str, str]:
+    """A colour and a dash that differ from those of the series before."""
+    return SERIES[at % len(SERIES)], DASHES[at % len(DASHES)]
+
+
+def stairs(points: Sequence[Point]) -> list[Point]:
+    """A line that holds each value until the next."""
+    return [corner for at, (x, y) in enumerate(points) for corner in ((x, points[max(0, at - 1)][1]), (x, y))]
+
+
+def distribution_panels(forecasts: Mapping[str, Distribution]) -> list[Panel]:
+    ends = [f.ppf([0.0005, 0.998]) for f in forecasts.values() if math.isfinite(f.mean())] or [np.array([1, 10])]
+    first, last = max(0, min(end[0] for end in ends) - 1), max(end[1] for end in ends) + 1
+    turns = np.arange(first, last + 1, 1 + (last - first) // 400)
+    x: Spec = {"range": [first - 0.5, last + 0.5]} | ({"dtick": 1} if last - first < 8 else {})
+    pmf = Panel("own turns", "chance of exactly this", x=x, y=PERCENT)
+    cdf = Panel("own turns", "chance of at most this", x=x, y=PERCENT | {"range": [0, 1.03]})
+    for at, (name, forecast) in enumerate(forecasts.items()):
+        (colour, dash), exact = series(at), forecast.pmf(turns)
+        look: Spec = {"legendgroup": str(at), "hoverinfo": "x+y"}
+        if len(forecasts) == 1:
+            pmf.traces.append(bars(turns, exact, colour, 0.8 * float(turns[1] - turns[0])))
+        else:
+            mean = f"mean {forecast.mean():.2f}" if math.isfinite(forecast.mean()) else "may never finish"
+            points = list(zip(turns, exact, strict=True))
+            pmf.traces.append(lines([points], colour, 2.2, dash, name=f"{plain(name)}: {mean}", **look))
+        cdf.traces.append(lines([stairs(list(zip(turns, forecast.cdf(turns), strict=True)))], colour, 2, dash, **look))
+    return [pmf, cdf]
+
+
+def distributions(forecasts: Mapping[str, Distribution]) -> Spec:
+    """The pmfs beside the cdfs."""
+    (name, first), *others = forecasts.items()
+    title = "How long each takes, exactly" if others else f"{plain(name)}: {first._summary()}"
+    return chart(title, distribution_panels(forecasts))

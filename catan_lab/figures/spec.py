@@ -1,0 +1,28 @@
+"""A spec as a plotly figure."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+
+from catan_lab.figures import svg
+from catan_lab.figures.style import CONFIG, Spec
+
+
+class Figure(go.Figure):  # type: ignore[misc]
+    """An ordinary figure that also leaves an SVG in the notebook, for previews that run no scripts."""
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+        from plotly.io import renderers
+
+        spec = self.to_dict()
+        bundle: dict[str, Any] = renderers._build_mime_bundle(spec, config=CONFIG)
+        if spec == getattr(self, "_as_made", None):  # the SVG knows only the kit's own marks
+            bundle["image/svg+xml"] = svg.render(self._spec)
+        display(bundle or {"text/plain": repr(self)}, raw=True)
+
+
+def figure(spec: Spec) -> Figure:
+    made = Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})
+    made._spec, made._as_made = spec, made.to_dict()
+    return made

@@ -1,0 +1,41 @@
+"""Redraw the manual's pictures, and store the notebooks' outputs for static previews: `python docs/refresh.py`."""
+
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+import catan_lab as cl
+from catan_lab.figures import charts, courses, svg
+
+DOCS = Path(__file__).parent
+STATIC = ("image/svg+xml", "text/html", "text/plain")
+
+
+def pictures():
+    me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    routes = {"cheapest": cl.cheapest_route(me, "S2"), "quickest": cl.fastest_route(me, "S2")}
+    named = {f"{name}, {route.cards} cards": route for name, route in routes.items()}
+    times = {name: cl.rally_time(me, route) for name, route in named.items()}
+    yield "routes", courses.route_map(named, scale=70)
+    yield "times", charts.chart("", charts.distribution_panels(times)[:1], (290, 370))
+
+
+def store_outputs(path):
+    notebook = nbformat.read(path, 4)
+    NotebookClient(notebook, store_widget_state=False, record_timing=False).execute()
+    for cell in notebook.cells:
+        for output in cell.get("outputs", ()):
+            if "data" in output:
+                output.data = {kind: output.data[kind] for kind in STATIC if output.data.get(kind)}
+        if "outputs" in cell:
+            cell.outputs = [output for output in cell.outputs if output.get("data", True)]
+    notebook.metadata.language_info = {"name": "python"}
+    nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    for name, spec in pictures():
+        (DOCS / "images" / f"{name}.svg").write_text(svg.render(spec) + "\n", encoding="utf-8")
+    for path in sorted(DOCS.parent.glob("notebooks/*.ipynb")):
+        store_outputs(path)

@@ -1,0 +1,37 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+import catan_lab as cl
+
+pytest.register_assert_rewrite("lab")
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def board():
+    return cl.Board.beginners()
+
+
+@pytest.fixture(scope="session")
+def me(board):
+    return cl.Racer(board, settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from lab import chromium
+
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def lab(browser, tmp_path_factory):
+    from lab import jupyter_lab
+
+    with jupyter_lab(browser, tmp_path_factory.mktemp("lab")) as running:
+        yield running

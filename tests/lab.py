@@ -1,0 +1,95 @@
+"""A real JupyterLab in a real Chromium, started the way that users start it."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import nbformat
+import pytest
+from playwright.sync_api import sync_playwright
+
+PATIENCE = 180_000  # ms
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+_IDLE = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+
+
+@contextmanager
+def chromium():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        pytest.skip("the browser tests need chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+
+
+@contextmanager
+def jupyter_lab(browser, folder):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    token = secrets.token_hex(16)
+    private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    environment = os.environ | {name: str(folder / name) for name in private} | {"JUPYTER_TOKEN": token}
+    options = [
+        *("--no-browser", "--ip=127.0.0.1", f"--port={port}", "--ServerApp.port_retries=0"),
+        *("--LabApp.expose_app_in_browser=True", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        *["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
+    ]
+    command = [sys.executable, "-m", "catan_lab", "--dir", folder / "work", *options]
+    with (folder / "log").open("w") as log:
+        server = subprocess.Popen(command, env=environment, stdout=log, stderr=log, cwd=folder)
+    try:
+        while "is running at" not in (folder / "log").read_text():
+            assert server.poll() is None, (folder / "log").read_text()
+            time.sleep(0.2)
+        yield Lab(browser, folder / "work", f"http://127.0.0.1:{port}", token)
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+class Lab:
+    def __init__(self, browser, folder, address, token):
+        self.browser, self.folder, self.address, self.token = browser, folder, address, token
+
+    def run_cells(self, *sources):
+        name = f"{secrets.token_hex(4)}.ipynb"
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        cells = list(map(nbformat.v4.new_code_cell, sources))
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), self.folder / name)
+        return self.run(name)
+
+    def run(self, name):
+        """A page on which the notebook has run from top to bottom without an error."""
+        page = self.browser.new_page(viewport={"width": 1280, "height": 900})
+        page.set_default_timeout(PATIENCE)
+        page.goto(f"{self.address}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.token}")
+        page.wait_for_function(f"window.jupyterapp && {_IDLE}")
+        page.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }")
+        page.wait_for_function(_IDLE)
+        cells = page.evaluate("jupyterapp.shell.currentWidget.model.toJSON().cells")
+        code = [cell for cell in cells if cell["cell_type"] == "code" and cell["source"]]
+        assert [out for cell in code for out in cell["outputs"] if out["output_type"] == "error"] == []
+        assert all(cell["execution_count"] for cell in code)
+        return page
+
+
+def click_at(plot, x, y):
+    """Click a point of a plotly figure, given in the units of its axes."""
+    plot.scroll_into_view_if_needed()
+    left, top = plot.evaluate(
+        """(plot, [x, y]) => {
+            const box = plot.getBoundingClientRect(), {xaxis, yaxis} = plot._fullLayout;
+            return [box.left + xaxis._offset + xaxis.l2p(x), box.top + yaxis._offset + yaxis.l2p(y)];
+        }""",
+        [x, y],
+    )
+    plot.page.mouse.move(left + 1, top, steps=3)
+    plot.page.wait_for_timeout(200)
+    plot.page.mouse.click(left, top)

@@ -1,0 +1,54 @@
+from xml.etree import ElementTree
+
+import plotly.graph_objects as go
+import pytest
+
+import catan_lab as cl
+from catan_lab.figures import svg
+
+
+def texts(drawing):
+    return ["".join(node.itertext()) for node in ElementTree.fromstring(drawing).iterfind(".//{*}text")]
+
+
+def test_the_board_draws_its_chips_harbours_and_names(board):
+    shown = texts(board._repr_svg_())
+    assert [shown.count(word) for word in ("8", "12", "3:1", "2:1", "desert", "wood", "S18")] == [2, 1, 4, 5, 1, 5, 1]
+    assert "A1" not in texts(svg.render(board.plot()._spec))
+    assert "A1-A2-B2" in texts(svg.render(board.plot(names="corners")._spec))
+    assert "A2-B2" in texts(svg.render(board.plot(names="sides")._spec))
+
+
+def test_routes_and_rings_show_their_prices(me):
+    route = cl.cheapest_route(me, "S2")
+    assert {"1 wool", "3 brick", "free", "out on ≤ 3", "3 ore", "5 brick"} <= set(texts(route._repr_svg_()))
+    assert "12.0 turns" in texts(svg.render(cl.rally_time(me, route).plot_map()._spec))
+    ring = cl.regatta_time(me.replace(rules=cl.Rules(tolls=(1, 7))), "S2", laps=1, tolerance=1).plot_map()
+    assert [texts(svg.render(ring._spec)).count(word) for word in ("1", "7", "alike")] == [5, 4, 4]
+
+
+def test_a_plot_is_an_ordinary_figure_of_the_pmf_and_cdf(me):
+    times = cl.regatta_time(me, "S2")
+    figure = times.plot()
+    assert isinstance(figure, go.Figure)
+    pmf, cdf = figure.data
+    assert pmf.y == pytest.approx(times.pmf(pmf.x))
+    assert cdf.y[1::2] == pytest.approx(times.cdf(cdf.x[1::2]), abs=1e-5)
+
+
+def test_names_stay_text(me):
+    name = "<b>x</b> & $y$"
+    both = cl.compare(
+        {name: cl.time_to_afford(me, {"ore": 1}), "never": cl.time_to_afford(cl.Racer(me.board), {"ore": 1})}
+    )
+    assert any(text.startswith(name) for text in texts(svg.render(both.plot()._spec)))
+    assert "<b>" not in both._repr_html_() + both.plot().data[0].name
+
+
+def test_the_explorer_tells_its_state_and_its_errors(me):
+    view = cl.explore(me, "regatta", "S4")
+    assert (view.variant, view.start, view.forecast.mean()) == ("regatta", "S4", cl.regatta_time(me, "S4").mean())
+    hoarder = cl.explore(me.replace(hand={"ore": 19, "wool": 19, "wood": 19}), "regatta")
+    assert "up to 50 cards" in hoarder._status.value
+    with pytest.raises(cl.RuleError, match="does not start on S5"):
+        cl.explore(me, "rally", "S5")

@@ -1,0 +1,85 @@
+"""The package's layers, and the manual."""
+
+import ast
+import doctest
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+import catan_lab as cl
+from catan_lab.cli.notebooks import shipped
+
+ROOT, PACKAGE = Path(__file__).parents[1], Path(cl.__file__).parent
+LAYERS = ["errors", "files", "progress", "board", "rules", "forecast", "figures", "widgets", "cli", "__main__"]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def imports(node, inside=None):
+    """Each module imported, and the function that imports it."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.ImportFrom):
+            yield from ((f"{child.module}.{alias.name}", inside) for alias in child.names)
+        elif isinstance(child, ast.Import):
+            yield from ((alias.name, inside) for alias in child.names)
+        yield from imports(child, child.name if isinstance(child, ast.FunctionDef) else inside)
+
+
+def test_imports_point_only_to_earlier_layers():
+    checked = 0
+    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+        own = LAYERS.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
+        for module, function in imports(ast.parse(path.read_text(encoding="utf-8"))):
+            if (found := re.match(r"catan_lab\.([a-z]\w*)", module)) and LAYERS.index(found[1]) > own:
+                assert found[1] == "figures", f"{path} imports {module}"
+                assert re.match("plot|_repr_", function or ""), f"{path} imports {module} outside a display method"
+            checked += bool(found)
+    assert checked > 100
+
+
+def test_a_forecast_loads_neither_plotly_nor_ipywidgets():
+    code = (
+        "import sys, catan_lab as cl; assert 'numba' not in sys.modules\n"
+        "cl.time_to_afford(cl.Racer(cl.Board.beginners()), {'ore': 1})\n"
+        "print({'plotly', 'ipywidgets', 'numba'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'numba'}"
+
+
+def test_every_public_name_loads_and_is_in_the_manual():
+    manual = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in cl.__all__ if getattr(cl, name).__name__ not in manual] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manual_runs_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text(encoding="utf-8")
+    examples = doctest.DocTestParser().get_doctest(text.replace("```", "\n"), {}, page.name, str(page), 0)
+    assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS).run(examples).failed == 0
+    links = re.findall(r'(?:\]\(|src=")(?!http|#)([^)"#]+)', text)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("name", ["rules.options", "forecast.routes"])
+def test_docstring_examples_run(name):
+    failed, tried = doctest.testmod(__import__(f"catan_lab.{name}", fromlist=["*"]))
+    assert (failed, bool(tried)) == (0, True)
+
+
+@pytest.mark.parametrize("path", shipped(), ids=lambda path: path.name)
+def test_notebooks_run_and_keep_pictures_for_previews(path, tmp_path):
+    notebook = nbformat.read(path, 4)
+    assert path.stat().st_size < 500_000
+    assert "widgets" not in notebook.metadata
+
+    def pictures():
+        return sum("image/svg+xml" in out.get("data", ()) for cell in notebook.cells for out in cell.get("outputs", ()))
+
+    stored = pictures()
+    NotebookClient(notebook, store_widget_state=False, resources={"metadata": {"path": tmp_path}}).execute()
+    assert pictures() == stored > 0

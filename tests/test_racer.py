@@ -1,0 +1,61 @@
+import pickle
+
+import pytest
+
+import catan_lab as cl
+from catan_lab.board.places import SIDES
+
+
+def test_income_and_rates(me):
+    pips = {"wood": 2 + 5, "brick": 5, "wool": 1, "grain": 4, "ore": 3}
+    assert me.income == pytest.approx({resource: ways / 36 for resource, ways in pips.items()})
+    assert me.replace(settlements=[], cities=["A1-A2-B2"]).income["brick"] == pytest.approx(10 / 36)
+    rates = me.replace(settlements=["A1-S1-S2", "A2-A3-S3"]).rates
+    assert rates == {"wood": 3, "brick": 3, "wool": 3, "grain": 2, "ore": 3}
+
+
+def test_a_racer_is_a_value(me):
+    same = me.replace(settlements=["d1-c2-c1", "B2-A2-A1"], hand={"sheep": 0})
+    assert same == me == pickle.loads(pickle.dumps(me))
+    assert hash(same) == hash(me)
+    with pytest.raises(AttributeError):
+        me.seat = 2
+    with pytest.raises(TypeError):
+        me.hand["ore"] = 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"settlements": ["A1-A2-B2", "A2-B2-B3"]}, "distance rule"),
+        ({"taken": ["A2-B2-B3"]}, "distance rule"),
+        ({"cities": ["A1-A2-B2"]}, "listed 2 times"),
+        ({"settlements": ["A1-A2-C3"]}, "not a corner"),
+        ({"roads": ["S1-S2"]}, "not a side"),
+        ({"roads": SIDES[:16]}, "15 roads"),
+        ({"settlements": [], "cities": ["A1-S1-S2", "A3-S4-S5", "C5-S6-S7", "E3-S9-S10", "C1-S15-S16"]}, "4 cities"),
+        ({"hand": {"ore": -1}}, "0 or more"),
+        ({"hand": {"ore": 1.5}}, "whole number"),
+        ({"hand": {"gold": 1}}, "not a resource"),
+        ({"hand": {"ore": 10}, "stash": {"ore": 10}}, "only 19"),
+        ({"stash": {"ore": 1}, "rules": cl.Rules(stash=False)}, "no stash"),
+        ({"players": 5}, "from 3 to 4"),
+        ({"seat": 5}, "from 0 to 4"),
+        ({"road": []}, "did you mean roads"),
+    ],
+)
+def test_a_bad_racer_names_its_cause(me, changes, cause):
+    with pytest.raises(cl.CatanError, match=cause):
+        me.replace(**changes)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *[("lap", 2), ("laps", 0), ("laps", True), ("laps", 101), ("finish", []), ("finish", ["S1"])],
+        *[("desert_tries", 0), ("discount", "near"), ("stash", "no"), ("tolls", [2]), ("hand_limit", -1)],
+    ],
+)
+def test_senseless_options_are_refused_by_name(name, value):
+    with pytest.raises(cl.CatanError, match=name):
+        cl.Rules(**{name: value})
