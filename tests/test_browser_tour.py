@@ -28,7 +28,7 @@ def test_the_map_and_the_distribution_follow_the_start(lab, me):
     expect(page.get_by_text("From S2, the race")).to_be_visible(timeout=PATIENCE)
     click_at(plots.first, *position("S10"))
     race = cl.regatta_time(me, "S10")
-    expect(page.get_by_text("From S10,")).to_contain_text(f"{race.mean():.2f}", timeout=PATIENCE)
+    expect(page.get_by_text("From S10, the race")).to_contain_text(f"{race.mean():.2f}", timeout=PATIENCE)
     expect(plots.first).to_contain_text("Tolls from S10")
     drawn = plots.nth(1).evaluate("plot => plot.data[0]")
     assert max(abs(race.pmf(drawn["x"]) - drawn["y"])) < 1e-5

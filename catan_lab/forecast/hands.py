@@ -88,7 +88,7 @@ class Hands:
     def _moves(self, economy: Economy) -> Moves:
         count, gains = self.count, economy.gains()
         gained = np.empty((count, len(gains)), np.uint32)
-        stay = np.full(count, 1 - sum(gains.values()))
+        stay = np.full(count, 1.0 - sum(gains.values()))
         stay[self.first_over :] -= SEVEN
         for column, (cards, chance) in enumerate(gains.items()):
             after = self._follow(self._more, cards)[:count]
