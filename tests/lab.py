@@ -13,7 +13,7 @@ import nbformat
 import pytest
 from playwright.sync_api import sync_playwright
 
-PATIENCE = 180_000  # ms
+PATIENCE = 120_000  # ms
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 _IDLE = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
 
@@ -41,6 +41,9 @@ def jupyter_lab(browser, folder):
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         *["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
     ]
+    settings = folder / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     command = [sys.executable, "-m", "catan_lab", "--dir", folder / "work", *options]
     with (folder / "log").open("w") as log:
         server = subprocess.Popen(command, env=environment, stdout=log, stderr=log, cwd=folder)
@@ -78,6 +81,11 @@ class Lab:
         assert [out for cell in code for out in cell["outputs"] if out["output_type"] == "error"] == []
         assert all(cell["execution_count"] for cell in code)
         return page
+
+
+def reload(page):
+    page.evaluate("async () => { await jupyterapp.commands.execute('docmanager:save') }")
+    page.reload()
 
 
 def click_at(plot, x, y):

@@ -1,4 +1,4 @@
-from lab import PATIENCE, click_at
+from lab import PATIENCE, click_at, reload
 from playwright.sync_api import expect
 
 import catan_lab as cl
@@ -33,5 +33,5 @@ def test_the_map_and_the_distribution_follow_the_start(lab, me):
     drawn = plots.nth(1).evaluate("plot => plot.data[0]")
     assert max(abs(race.pmf(drawn["x"]) - drawn["y"])) < 1e-5
 
-    page.reload()
+    reload(page)
     expect(plots.first).to_contain_text("Tolls from S10", timeout=PATIENCE)

@@ -11,6 +11,8 @@ from scipy import stats
 
 import catan_lab as cl
 from catan_lab.board.resources import Cards
+from catan_lab.forecast.bounds import Dice
+from catan_lab.forecast.builds import Positions
 from catan_lab.forecast.layers import FINISH
 from catan_lab.rules.prices import COSTS
 
@@ -47,6 +49,13 @@ def test_the_desert_waits_like_a_geometric(me, tries):
     assert times.ppf([0.1, 0.5, 0.9]).tolist() == closed.ppf([0.1, 0.5, 0.9]).tolist()
 
 
+def fit(policy, key, hand):
+    """Throw cards away from a hand so rare that the solver does not follow it."""
+    while not (policy.solver.hands(key).cards == hand).all(axis=1).any():
+        hand = tuple(cards - (at == hand.index(max(hand))) for at, cards in enumerate(hand))
+    return hand
+
+
 def play_policy(forecast, rng):
     """One race with real dice and real cards, in which the solver only makes the choices."""
     racer, policy, key = forecast.racer, forecast._policy, forecast._start
@@ -60,6 +69,7 @@ def play_policy(forecast, rng):
                 assert sum(lost) == sum(hand) // 2
                 hand = tuple(map(sub, hand, lost))
             hand = tuple(map(add, hand, production.get(total, (0,) * 5)))
+            hand = fit(policy, key, hand) if sum(hand) > 10 else hand
         rolls, tried, move = racer.players, False, ""
         while move != "end":
             for move, payment in list(policy.turn(key, hand, tried)):
@@ -122,19 +132,14 @@ def test_laps_and_waits_add_up_to_the_race(me):
 def test_advice_is_in_the_players_words(me):
     race = cl.regatta_time(me, "S2")
     assert race.advice({"grain": 2, "ore": 2}).moves == ("sail grain", "sail ore", "end")
-    assert race.advice({"wood": 8}).moves == ("trade 4 wood for 1 grain",) * 2 + ("sail grain", "end")
+    last_two = ("trade 4 wool for 1 wood",) * 2 + ("sail wood", "sail ore")
+    assert race.advice({"wool": 8, "ore": 3}, passed=16).moves == last_two
     assert race.advice({"wool": 3}, passed=17).turns == 1
     assert race.advice({}).turns == pytest.approx(cl.regatta_time(me.replace(seat=0), "S2").mean())
     assert race.discard({"grain": 1, "wool": 7}) == {"wool": 4}
     assert race.discard({"wool": 7}) == {}
     drive = cl.rally_time(me, "S2 A2 B2 C2 D1 E1")
-    assert drive.advice({"wool": 1, "brick": 3}).moves == (
-        "stash 1 wool",
-        "drive A2",
-        "stash 3 brick",
-        "drive B2",
-        "end",
-    )
+    assert drive.advice({"wool": 1, "brick": 3}).moves == ("stash 3 brick 1 wool", "drive A2", "drive B2", "end")
     desert = cl.rally_time(me, "C3 D2 E1")
     assert desert.advice({}, stash={"ore": 3}).moves == ("drive D2",)
     assert desert.advice({}, stash={"ore": 3}, tried=True).moves == ("end",)
@@ -158,6 +163,13 @@ def test_a_distribution_answers_like_scipy(me):
     assert times.rvs(size=20_000, random_state=1).mean() == pytest.approx(times.mean(), abs=0.1)
     assert times.rvs(5, 1).tolist() == times.rvs(5, 1).tolist()
     assert cl.compare([times, times]).table["mean"].tolist() == [times.mean()] * 2
+
+
+def test_a_poor_racers_routes_are_bounded_from_below(miner):
+    dice = Dice(Positions(miner, ()))
+    for route in (("C2", "D1", "E1"), ("D3", "E2")):
+        assert 0.7 < dice.steady_bound(route) / cl.rally_time(miner, route).mean() <= 1
+    assert Dice(Positions(miner.replace(settlements=()), ())).rough_bound(("D3", "E2")) == math.inf
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,14 @@ In that game sevens take nothing, and the racer knows the dice beforehand. A rac
 the cards earned so far can be traded into the whole bill, builds included. A build starts paying on the first turn
 when its own cost could be met. The desert holds the car from the first turn when the bill up to its exit could be met.
 For any one run of the dice, no real racer is quicker.
+
+Long races outrun the sample. For them there is a second bound: the time in which the mean income, traded in fractions,
+meets the bill. By Wald's identity, no play has a smaller mean.
 """
 
 import math
 from functools import cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +27,11 @@ Ints = NDArray[np.int16]
 RUNS, FEW_RUNS = 8000, 300
 MARGIN = 6  # standard errors: a sample strays this far about once in a billion
 _HORIZON = 127  # turns; a longer race counts as this long, which keeps the bound a bound
+_SHORT = np.array(list(product((False, True), repeat=5)))
+
+
+def _cost(built: Built) -> NDArray[np.int64]:
+    return np.array([COSTS[build.piece].counts for build in built], np.int64).reshape(-1, 5).sum(axis=0)
 
 
 class Dice:
@@ -64,8 +73,7 @@ class Dice:
         stash = np.array(self.racer.stash.counts)
         for built, graph in self.graphs.items():
             steps = steps_along(graph, route)
-            cost = sum((np.array(COSTS[build.piece].counts) for build in built), np.zeros(5, np.int64))
-            times = self._first_turn(built, np.maximum(bill_of(steps) - stash, 0) + cost, runs).astype(float)
+            times = self._first_turn(built, np.maximum(bill_of(steps) - stash, 0) + _cost(built), runs).astype(float)
             for at, step in enumerate(steps):
                 if (chance := escape_chance(step.chance, self.racer.rules)) < 1:
                     ready = self._first_turn(built, np.maximum(bill_of(steps[: at + 1]) - stash, 0), runs)
@@ -73,11 +81,26 @@ class Dice:
             best = np.minimum(best, times)
         return best + 1
 
+    def steady_bound(self, route: Tiles) -> float:
+        racer, rolls = self.racer, math.inf
+        held = np.add(racer.hand.counts, racer.stash.counts)
+        for built, graph in self.graphs.items():
+            need = bill_of(steps_along(graph, route)) + _cost(built) - held
+            after = self.positions.racers[built]
+            income, rates = np.array([list(after.income.values()), list(after.rates.values())])
+            # Whichever resources run short, the others must make up for them.
+            worth = np.where(_SHORT, 1, 1 / rates)
+            owed, earned = worth @ need, worth @ income
+            rolls = min(rolls, float((owed / earned).max()) if income.any() else math.inf if owed.max() > 1e-9 else 0)
+        return 1 + max(0, rolls - racer.seat) / racer.players
+
     def _rough_bound(self, route: Tiles) -> float:
-        return float(self._times(route, FEW_RUNS).mean())
+        return max(self.steady_bound(route), float(self._times(route, FEW_RUNS).mean()))
 
     def rules_out(self, route: Tiles, turns: float) -> bool:
         """Whether the route surely takes more than `turns` on average."""
+        if self.steady_bound(route) > turns:
+            return True
         for runs in (FEW_RUNS, RUNS):
             times = self._times(route, runs)
             if times.mean() - MARGIN * times.std() / math.sqrt(runs) > turns:

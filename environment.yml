@@ -1,0 +1,19 @@
+name: catan-lab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget
+  - ipywidgets
+  - jupyterlab
+  - networkx
+  - numba
+  - numpy
+  - pandas
+  - plotly
+  - scipy
+  - tqdm
+  - pip
+  - pip:
+      - .[test]
