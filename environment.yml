@@ -13,6 +13,7 @@ dependencies:
   - pandas
   - plotly
   - scipy
+  - tomli-w
   - tqdm
   - pip
   - pip:

@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from catan_lab.board.board import Board
-    from catan_lab.errors import CatanError, LimitError, ReadError, RuleError
+    from catan_lab.bots.play import bot, play, play_on
+    from catan_lab.errors import CatanError, GameError, LimitError, ReadError, RuleError
     from catan_lab.forecast.compare import compare
     from catan_lab.forecast.distribution import Distribution
     from catan_lab.forecast.fastest import fastest_route
     from catan_lab.forecast.graphs import rally_graph, regatta_graph
     from catan_lab.forecast.routes import Route, cheapest_route, cheapest_routes
     from catan_lab.forecast.times import rally_time, regatta_time, time_to_afford
+    from catan_lab.game.game import Game
+    from catan_lab.game.loading import load
     from catan_lab.rules.options import Rules
     from catan_lab.rules.racer import Racer
     from catan_lab.widgets.explorer import explore
@@ -25,17 +28,23 @@ __all__ = [
     "Board",
     "CatanError",
     "Distribution",
+    "Game",
+    "GameError",
     "LimitError",
     "Racer",
     "ReadError",
     "Route",
     "RuleError",
     "Rules",
+    "bot",
     "cheapest_route",
     "cheapest_routes",
     "compare",
     "explore",
     "fastest_route",
+    "load",
+    "play",
+    "play_on",
     "rally_graph",
     "rally_time",
     "regatta_graph",
@@ -45,13 +54,16 @@ __all__ = [
 
 _HOMES = {
     "board.board": "Board",
-    "errors": "CatanError LimitError ReadError RuleError",
+    "bots.play": "bot play play_on",
+    "errors": "CatanError GameError LimitError ReadError RuleError",
     "forecast.compare": "compare",
     "forecast.distribution": "Distribution",
     "forecast.fastest": "fastest_route",
     "forecast.graphs": "rally_graph regatta_graph",
     "forecast.routes": "Route cheapest_route cheapest_routes",
     "forecast.times": "rally_time regatta_time time_to_afford",
+    "game.game": "Game",
+    "game.loading": "load",
     "rules.options": "Rules",
     "rules.racer": "Racer",
     "widgets.explorer": "explore",

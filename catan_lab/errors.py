@@ -22,6 +22,14 @@ class LimitError(CatanError):
     """Allowed by the rules, but past one of the kit's stated limits."""
 
 
+class GameError(CatanError):
+    """A game broke off, at a faulty move of its file or of a bot. `game` has all that came before move `move`."""
+
+    def __init__(self, message: str, game: Any = None, move: int = 0) -> None:
+        super().__init__(message)
+        self.game, self.move = game, move
+
+
 def quote(value: object) -> str:
     """The user's own value for a message, cut short if it is long."""
     text = repr(value)

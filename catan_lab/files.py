@@ -3,8 +3,12 @@
 import os
 import uuid
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from catan_lab.errors import CatanError, LimitError, ReadError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FilePath = str | os.PathLike[str]
 
@@ -41,3 +45,13 @@ def write_whole(path: FilePath, content: str | bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise CatanError(f"cannot write {path}: {error.strerror}; nothing was changed") from None
+
+
+def write_csv(path: FilePath, table: "pd.DataFrame") -> None:
+    """A table for a spreadsheet, which needs the byte-order mark and must not take a name for a formula."""
+
+    def as_text(value: object) -> object:
+        return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+
+    texts = {name: table[name].astype(object).map(as_text) for name in table.select_dtypes(exclude=["number", "bool"])}
+    write_whole(path, "\ufeff" + table.assign(**texts).to_csv(index=False))  # type: ignore[arg-type]

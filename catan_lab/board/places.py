@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import cache
 from itertools import combinations
 
 from catan_lab.errors import ReadError, quote
@@ -52,6 +53,7 @@ SIDES_OF = {tile: tuple(SIDE_BETWEEN[tile, other] for other in NEIGHBOURS[tile])
 NEXT_CORNERS = {
     corner: tuple(end for side in SIDES_AT[corner] for end in CORNERS_OF[side] if end != corner) for corner in CORNERS
 }
+WAYS_FROM = {corner: tuple(zip(SIDES_AT[corner], NEXT_CORNERS[corner], strict=True)) for corner in CORNERS}
 HARBOUR_SIDE = {sea: SIDE_BETWEEN[sea, land] for sea, land in zip(SEA, _SHORE.split(), strict=True)}
 
 _KINDS = {
@@ -69,6 +71,18 @@ def position(place: str) -> tuple[float, float]:
 
 def clockwise(sea: str, steps: int) -> str:
     return SEA[(SEA.index(sea) + steps) % len(SEA)]
+
+
+@cache
+def steps_to(goals: tuple[str, ...]) -> dict[str, int]:
+    """The fewest steps over land from each tile to one of these."""
+    steps = dict.fromkeys(goals, 0)
+    for tile in (queue := list(goals)):
+        for near in NEIGHBOURS[tile] if tile in LAND else ():
+            if near not in steps:
+                steps[near] = steps[tile] + 1
+                queue.append(near)
+    return steps
 
 
 def tile_words(text: str) -> list[str]:

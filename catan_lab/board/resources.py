@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NoReturn, Self
 
 from catan_lab.errors import ReadError, quote, suggest, whole
@@ -73,16 +74,16 @@ class Cards(dict[str, int]):
 
     @property
     def counts(self) -> Counts:
-        return tuple(self[resource] for resource in RESOURCES)
+        return tuple([self.get(resource, 0) for resource in RESOURCES])
 
     def __missing__(self, word: str) -> int:
-        return self.get(read_resource(word), 0)
+        return 0 if word in RESOURCES else self.get(read_resource(word), 0)
 
     def __str__(self) -> str:
         return " ".join(f"{count} {resource}" for resource, count in self.items()) or "nothing"
 
     def __hash__(self) -> int:  # type: ignore[override]
-        return hash(self.counts)
+        return hash(frozenset(self.items()))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (dict(self),)
@@ -91,3 +92,28 @@ class Cards(dict[str, int]):
         raise TypeError("these cards cannot be changed; copy them with dict(...)")
 
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+
+NOTHING = Cards()
+cards_of = lru_cache(maxsize=1 << 14)(Cards.of)
+
+
+def cards_in(pile: Mapping[str, int]) -> Cards:
+    """A snapshot of a pile that lists all five resources, in order."""
+    return cards_of(tuple(pile.values()))
+
+
+@lru_cache(maxsize=512)
+def alike(resource: str, count: int) -> Cards:
+    return Cards.of(only(resource, count))
+
+
+def selections(hand: Counts, count: int) -> list[Cards]:
+    """Every way to choose so many cards of a hand."""
+    partial: list[tuple[Counts, int]] = [((), count)]
+    for at, held in enumerate(hand):
+        later = sum(hand[at + 1 :])
+        partial = [
+            ((*taken, n), left - n) for taken, left in partial for n in range(max(0, left - later), min(held, left) + 1)
+        ]
+    return [cards_of(taken) for taken, _ in partial]

@@ -11,23 +11,21 @@ meets the bill. By Wald's identity, no play has a smaller mean.
 
 import math
 from functools import cache
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from catan_lab.board.dice import WAYS
+from catan_lab.board.dice import THROWS
 from catan_lab.forecast.builds import NOTHING, Built, Positions
 from catan_lab.forecast.graphs import rally_graph
 from catan_lab.forecast.routes import Tiles, bill_of, steps_along
-from catan_lab.rules.prices import COSTS, escape_chance
+from catan_lab.rules.prices import COSTS, SHORTAGES, escape_chance
 
 Ints = NDArray[np.int16]
 
 RUNS, FEW_RUNS = 8000, 300
 MARGIN = 6  # standard errors: a sample strays this far about once in a billion
 _HORIZON = 127  # turns; a longer race counts as this long, which keeps the bound a bound
-_SHORT = np.array(list(product((False, True), repeat=5)))
 
 
 def _cost(built: Built) -> NDArray[np.int64]:
@@ -40,7 +38,7 @@ class Dice:
     def __init__(self, positions: Positions) -> None:
         self.positions, self.racer = positions, positions.racers[NOTHING]
         rng = np.random.default_rng(0)
-        throws = np.repeat(list(WAYS), list(WAYS.values())).astype(np.int8)
+        throws = np.array(THROWS, np.int8)
         self.totals = throws[rng.integers(36, size=(RUNS, _HORIZON, self.racer.players), dtype=np.int8)]
         self.totals[:, 0, self.racer.seat :] = 7
         self.luck = 1 - rng.random(RUNS)
@@ -89,7 +87,7 @@ class Dice:
             after = self.positions.racers[built]
             income, rates = np.array([list(after.income.values()), list(after.rates.values())])
             # Whichever resources run short, the others must make up for them.
-            worth = np.where(_SHORT, 1, 1 / rates)
+            worth = np.where(SHORTAGES, 1, 1 / rates)
             owed, earned = worth @ need, worth @ income
             rolls = min(rolls, float((owed / earned).max()) if income.any() else math.inf if owed.max() > 1e-9 else 0)
         return 1 + max(0, rolls - racer.seat) / racer.players

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT
+from catan_lab.board.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES_AT
 from catan_lab.rules.supply import PIECES, PLURAL
 
 
@@ -30,9 +30,12 @@ class Pieces(NamedTuple):
 
     def crowding(self, corner: str) -> str | None:
         """The building that keeps a settlement off this corner, if there is one."""
-        return next((near for near in (corner, *NEXT_CORNERS[corner]) if self.built_on(near)), None)
+        for near in (corner, *NEXT_CORNERS[corner]):
+            if self.built_on(near):
+                return near
+        return None
 
-    def obstacle(self, piece: str, place: str) -> str | None:
+    def obstacle(self, piece: str, place: str, opening: bool = False) -> str | None:
         """Why this piece cannot be built here; None if it can."""
         if not self.left(piece):
             return f"all {PIECES[piece]} {PLURAL[piece]} are on the board (B2)"
@@ -41,13 +44,29 @@ class Pieces(NamedTuple):
         if piece == "settle":
             if near := self.crowding(place):
                 return too_close(place, near)
-            joined = any(side in self.roads for side in SIDES_AT[place])
+            joined = opening or any(side in self.roads for side in SIDES_AT[place])
             return None if joined else f"none of one's own roads leads to {place} (B7)"
         if place in self.roads or place in self.taken:
             return f"{place} already has a road (B7)"
         if not any(map(self.reaches, CORNERS_OF[place])):
             return f"{place} joins none of one's own buildings, nor an own road at a corner free of opponents (B7)"
         return None
+
+    def ends(self) -> dict[str, None]:
+        """The corners that one's own pieces touch."""
+        along = (corner for side in self.roads for corner in CORNERS_OF[side])
+        return dict.fromkeys((*along, *self.settlements, *self.cities))
+
+    def sites(self, piece: str, opening: bool = False) -> list[str]:
+        """Every place with no obstacle to this piece."""
+        if not self.left(piece):
+            return []
+        if piece == "city":
+            return list(self.settlements)
+        if piece == "settle":
+            return [corner for corner in (CORNERS if opening else self.ends()) if not self.crowding(corner)]
+        sides = {side: None for corner in self.ends() if corner not in self.taken for side in SIDES_AT[corner]}
+        return [side for side in sides if side not in self.roads and side not in self.taken]
 
 
 def too_close(corner: str, near: str) -> str:

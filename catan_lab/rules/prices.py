@@ -1,6 +1,7 @@
 """Every price and payout."""
 
 from collections.abc import Collection, Iterable
+from itertools import product
 from typing import NamedTuple
 
 from catan_lab.board.board import Board
@@ -19,6 +20,9 @@ COSTS = {  # B7, by move
 YIELD = {"settle": 1, "city": 2}  # B4
 BANK_RATE, GENERIC_RATE, SPECIAL_RATE = 4, 3, 2  # B6
 TOLLS_PER_LAP = 9
+# Every set of resources that could run short, and have to be traded for.
+SHORTAGES = tuple(product((False, True), repeat=len(RESOURCES)))
+_PIERS = {sea: CORNERS_OF[side] for sea, side in HARBOUR_SIDE.items()}
 
 
 class Step(NamedTuple):
@@ -56,9 +60,8 @@ def discards(cards: int, hand_limit: int) -> int:
 
 def legal_rates(board: Board, buildings: Collection[str]) -> list[tuple[int, ...]]:
     """B6: for each resource, the rates at which it can go to the bank, best first."""
-    ports = {
-        kind for sea, kind in board.harbours.items() if any(at in buildings for at in CORNERS_OF[HARBOUR_SIDE[sea]])
-    }
+    served = (sea for at in buildings for sea in TILES_AT[at] if sea in board.harbours and at in _PIERS[sea])
+    ports = {board.harbours[sea] for sea in served}
     usual = (GENERIC_RATE, BANK_RATE) if GENERIC in ports else (BANK_RATE,)
     return [(SPECIAL_RATE, *usual) if resource in ports else usual for resource in RESOURCES]
 
@@ -68,10 +71,16 @@ def step(board: Board, rules: Rules, roads: Collection[str], here: str, there: s
     if there == board.desert:
         return Step(None, 0, None, 1.0)
     chip = board.chips[there]
-    sides = SIDES_OF[there] if rules.discount == "touching" else (SIDE_BETWEEN[here, there],)
-    road = next((side for side in sides if side in roads), None)
     chance = sum(WAYS[total] for total in WAYS if escapes(total, chip)) / 36 if here == board.desert else 1.0
-    return Step(board.resources[there], (chip + 1) // 2 if road else chip, road, chance)
+    for side in halving_sides(rules, here, there):
+        if side in roads:
+            return Step(board.resources[there], (chip + 1) // 2, side, chance)
+    return Step(board.resources[there], chip, None, chance)
+
+
+def halving_sides(rules: Rules, here: str, there: str) -> tuple[str, ...]:
+    """R5: where a road would halve a step."""
+    return SIDES_OF[there] if rules.discount == "touching" else (SIDE_BETWEEN[here, there],)
 
 
 def escapes(total: int, chip: int) -> bool:

@@ -2,5 +2,7 @@
 
 BANK = 19  # cards of each resource
 PIECES = {"road": 15, "settle": 5, "city": 4}  # per player, by the move that places one
+DECK = {"knight": 14, "point": 5, "roads": 2, "plenty": 2, "monopoly": 2}
+NOUN = {"road": "road", "settle": "settlement", "city": "city"}
 PLURAL = {"road": "roads", "settle": "settlements", "city": "cities"}
 FEWEST_PLAYERS, MOST_PLAYERS = 3, 4

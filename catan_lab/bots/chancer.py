@@ -1,0 +1,19 @@
+"""The random bot."""
+
+from catan_lab.game.moves import Move
+from catan_lab.game.view import View
+
+
+class Random:
+    """Picks evenly among the legal kinds of move, and then within the kind."""
+
+    name = "random"
+
+    def choose(self, view: View) -> Move:
+        kinds, draw = list(view.kinds), view.random.random
+        while True:  # trying kinds in a random order is as even as listing them all, and quicker
+            if moves := view._legal(kinds.pop(int(draw() * len(kinds)))):
+                return moves[int(draw() * len(moves))]
+
+    def accept(self, view: View, offer: Move) -> bool:
+        return view.random.random() < 0.5

@@ -1,0 +1,191 @@
+"""The two bots that build: by habit, and by estimate."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from catan_lab.board.places import SIDES_AT, TILES_AT, steps_to
+from catan_lab.board.resources import RESOURCES, alike
+from catan_lab.bots import courses, projects
+from catan_lab.bots.courses import Course
+from catan_lab.bots.estimate import NONE, Amounts, Means, means_of, turns
+from catan_lab.bots.projects import Project
+from catan_lab.bots.sprinter import CARD, Sprinter
+from catan_lab.game.moves import Move
+from catan_lab.game.seat import Player
+from catan_lab.game.view import View
+from catan_lab.rules import prices
+
+_FIVE = range(len(RESOURCES))
+_TYPICAL = Means((0.22,) * len(RESOURCES), (4,) * len(RESOURCES))  # a second settlement, not yet chosen
+
+
+def _growth(project: Project) -> float:
+    return sum(project.means.income)
+
+
+class Builder(Sprinter):
+    """Grows its income first, then races."""
+
+    name = "builder"
+    enough = 4  # settlements, with a city counting two
+
+    def choose_project(self) -> Project | None:
+        if self.course and len(self.me.settlements) + 2 * len(self.me.cities) >= self.enough:
+            return None
+        options = [one for one in projects.buildings(self.pieces(), self.corners) if _growth(one)]
+        best = max(options, key=lambda one: _growth(one) / (1 + self.wait_for(one)), default=None)
+        return best or super().choose_project()
+
+    def advance(self) -> Move | None:
+        return None if self.project else super().advance()
+
+
+class Planner(Sprinter):
+    """Weighs its choices by a quick estimate of the turns to finish."""
+
+    name = "planner"
+    shortlist = 4
+    margin = 0.3  # turns that a project must save
+    openings = 14  # corners looked at closely
+    offers = 3  # in one turn
+
+    def open_with(self, moves: list[Move]) -> Move:
+        moves = sorted(moves, key=lambda move: -sum(self.corners[move.place or ""].income))[: self.openings]
+        return min(moves, key=lambda move: self.opening_time(move.place or ""))
+
+    def opening_time(self, corner: str) -> float:
+        view, first = self.view, not self.me.settlements
+        means = self.means.plus(self.corners[corner])
+        means = means.plus(_TYPICAL) if first else means
+        paid = [view.board.resources.get(tile) for tile in TILES_AT[corner]]
+        held = NONE if first else [paid.count(resource) for resource in RESOURCES]
+        if view.variant == "base":
+            return turns((7, 7, 6, 12, 13), means, 0, courses.KEPT_IN_HAND)
+        if view.variant == "regatta":
+            ring = courses.ring(view.board, view.rules, view.board.buoys[0], 0)
+            city = projects.project([("city", corner)], self.corners[corner])
+            return min(ring.time(means, held), self.time_with(city, ring, means, held))
+        # Choose routes as if all three roads were there, and then see what one does.
+        routes = self.find_courses(self.me.at or "", (*self.me.roads, *SIDES_AT[corner]), means)[:2]
+        priced = {
+            tuple(course.bill): course
+            for side in SIDES_AT[corner]
+            for route in routes
+            for course in [courses.road_course(view.board, view.rules, (*self.me.roads, side), route.tiles)]
+        }
+        return min(course.time(means, held) for course in priced.values())
+
+    def time_with(self, project: Project, course: Course, means: Means, held: Amounts, hand: Amounts = ()) -> float:
+        """As if the new income were there from the start, and owed back for the time that building takes."""
+        wait = turns([cost - have for cost, have in zip(project.cost, hand or held, strict=True)], means)
+        left = [held[r] - project.cost[r] - wait * project.means.income[r] for r in _FIVE]
+        return max(wait, course.time(means.plus(project.means), left))
+
+    def halving_roads(self) -> Iterator[tuple[Project, Course]]:
+        view, pieces = self.view, self.pieces()
+        ways = projects.approaches(pieces, 1)
+        for course in self.courses:
+            for step in pairwise(course.tiles):
+                sides = prices.halving_sides(view.rules, *step)
+                if view.board.chips.get(step[1], 0) > 3 and not any(side in pieces.roads for side in sides):
+                    roads = projects.roads_to(pieces, sides, ways)
+                    if roads:
+                        cheaper = courses.road_course(view.board, view.rules, (*pieces.roads, *roads), course.tiles)
+                        yield projects.project([("road", side) for side in roads]), cheaper
+
+    def choose_project(self) -> Project | None:
+        if not self.course:
+            return self.point_project()
+        racing = self.course.time(self.means, self.held)
+        if self.view.variant == "rally" and self.points_time(racing) < racing:
+            self.course = None
+            return self.point_project()
+        if racing < 2:
+            return None
+        options = list(self.halving_roads()) if self.view.variant == "rally" else []
+        for one in projects.buildings(self.pieces(), self.corners):
+            if _growth(one) * racing > 0.8 * sum(one.cost) or min(one.means.rates) < max(self.means.rates):
+                options.append((one, self.course))
+        times = [self.time_with(one, course, self.means, self.held, self.hand) for one, course in options]
+        if not times or min(times) > racing - self.margin:
+            return None
+        project, self.course = options[times.index(min(times))]
+        return project
+
+    def points_time(self, beat: float) -> float:
+        """The turns to the missing points by the cheapest projects; `beat` if that is plainly no sooner."""
+        missing = float((self.view.points_to_win or 0) - self.me.points)
+        if self.view.winner or 3 * missing - sum(self.hand) > beat * sum(self.means.income):
+            return beat
+        need = [-float(held) for held in self.hand]
+        cards = [CARD._replace(points=0.2)] * (self.view.deck - 1)
+        for one in sorted(self.point_projects() + cards, key=lambda one: sum(one.cost) / one.points):
+            need = [owed + cost for owed, cost in zip(need, one.cost, strict=True)]
+            missing -= one.points
+            if missing <= 1e-9:
+                return turns(need, self.means)
+        return beat
+
+    def point_projects(self) -> list[Project]:
+        """With the road that would bring Longest Road, if one would."""
+        roads = self.view._award_roads()
+        return super().point_projects() + [projects.project([("road", side)], points=2) for side in roads[:1]]
+
+    def point_project(self) -> Project | None:
+        missing = (self.view.points_to_win or 0) - self.me.points
+
+        def appeal(one: Project) -> float:
+            return (min(missing, one.points) + 0.25 * (missing - 1) * _growth(one)) / (1 + self.wait_for(one))
+
+        return max(self.point_projects(), key=appeal, default=None)
+
+    def threat(self, rival: Player) -> float:
+        view = self.view
+        ahead = rival.points / (view.points_to_win or 1)
+        if view.variant == "regatta":
+            ahead = rival.tolls / (view.rules.laps * prices.TOLLS_PER_LAP)
+        elif rival.at:
+            ahead = max(ahead, 1 - steps_to(view.rules.finish)[rival.at] / 5 + 0.04 * rival.stash_size)
+        return 0.1 if rival.finished else 0.5 + 2 * max(0.0, ahead) ** 2
+
+    def accept(self, view: View, offer: Move) -> bool:
+        self.look(view)
+        gain = self.worth().change(self.hand, offer.gets.counts, offer.gives.counts)
+        return gain > 0.5 * self.threat(view.player(offer.player))
+
+    def complete(self, cost: Sequence[int]) -> Move | None:
+        trade = super().complete(cost)
+        return trade and (self.offer() or trade)
+
+    def tidy_up(self) -> Move | None:
+        return self.offer() or super().tidy_up()
+
+    def offer(self) -> Move | None:
+        """Spare cards for the most wanted one, to whoever earns most of it and has not said no."""
+        view, hand = self.view, self.hand
+        if not view.rules.player_trades or len(view.refused) >= self.offers or not any(hand):
+            return None
+        worth = self.worth()
+        take = max(_FIVE, key=lambda r: worth.of(r, hand[r] + 1))
+        if not self.out(take):
+            return None
+        best, appeal, rivals = None, 0.0, None
+        for give in _FIVE:
+            for count in (1, 2):
+                if give == take or hand[give] < count:
+                    continue
+                gain = worth.of(take, hand[take] + 1) - worth.loss(give, hand[give], count)
+                for name, means in (rivals := rivals or self.rivals()) if gain > 0.5 else ():
+                    move = Move(view.name, "offer", None, alike(RESOURCES[give], count), alike(RESOURCES[take], 1), name)
+                    hope = (0.1 + means.income[take]) / (0.3 + means.income[give]) * count * gain
+                    if hope > appeal and move not in view.refused:
+                        best, appeal = move, hope
+        return best
+
+    def rivals(self) -> list[tuple[str, Means]]:
+        others = [self.view.player(name) for name in self.view.players if name != self.me.name]
+        return [
+            (one.name, means_of(self.corners, one.settlements, one.cities))
+            for one in others
+            if one.hand_size and not one.finished
+        ]

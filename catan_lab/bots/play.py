@@ -1,0 +1,133 @@
+"""Games between bots."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Protocol
+
+from catan_lab.board.board import Board
+from catan_lab.bots.chancer import Random
+from catan_lab.bots.planner import Builder, Planner
+from catan_lab.bots.sprinter import Sprinter
+from catan_lab.errors import CatanError, GameError, ReadError, RuleError, expect, listed, one_of, quote
+from catan_lab.game.game import NAMES, Game
+from catan_lab.game.luck import stream
+from catan_lab.game.moves import Move
+from catan_lab.game.notation import read_move
+from catan_lab.game.seat import holds
+from catan_lab.game.view import View
+from catan_lab.rules.options import Rules
+from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
+
+MAX_TURN = 2000  # moves and offers in one turn
+
+
+class Bot(Protocol):
+    def choose(self, view: View) -> Move: ...
+
+    def accept(self, view: View, offer: Move) -> bool: ...
+
+
+BOTS: dict[str, Callable[[], Bot]] = {kind.name: kind for kind in (Random, Sprinter, Builder, Planner)}
+DEFAULT = ("planner",) * MOST_PLAYERS
+
+
+def bot(name: str) -> Bot:
+    """One of the kit's bots, for a bot of your own to hand choices to."""
+    return BOTS[one_of("a bot", name, BOTS)]()
+
+
+def bot_name(given: Any) -> str:
+    if isinstance(given, str):
+        return one_of("a bot", given, BOTS)
+    if not callable(getattr(given, "choose", given)):
+        raise ReadError(f"a bot is a name, a function of the view, or has a method choose(view), unlike {quote(given)}")
+    names = (getattr(given, "name", None), getattr(given, "__name__", None), type(given).__name__)
+    return next(name for name in names if isinstance(name, str))
+
+
+def read_bots(bots: object) -> list[Any]:
+    given = listed("bots", bots)
+    if not FEWEST_PLAYERS <= len(given) <= MOST_PLAYERS:
+        raise ReadError(f'give a bot for each of 3 or 4 seats, as in ["planner"] * 4, not {len(given)}')
+    for one in given:
+        bot_name(one)
+    return given
+
+
+class _Seated:
+    """A bot at its seat. What a user's own bot answers is read like typed text."""
+
+    def __init__(self, given: Any, view: View) -> None:
+        self.view, self.trusted = view, isinstance(given, str)
+        player = bot(given) if self.trusted else given() if isinstance(given, type) else given
+        self._choose = getattr(player, "choose", player)
+        self.accept = getattr(player, "accept", lambda view, offer: False)
+
+    def choose(self) -> Move:
+        view = self.view
+        move: Move = self._choose(view)
+        if not self.trusted:
+            move = read_move(move, view.players, view.name)
+            if move.player != view.name:
+                raise RuleError(f'"{move}" is a move for another player')
+            if move.outcome is not None:
+                raise RuleError(f'"{move}" names its own chance outcome; leave that out')
+        return move
+
+
+def play(
+    variant: str,
+    *,
+    bots: Iterable[Any] = DEFAULT,
+    seed: int | None = None,
+    board: Board | None = None,
+    rules: Rules | None = None,
+    players: Iterable[str] | None = None,
+) -> Game:
+    """A whole game of "rally", "regatta" or "base", with a bot in each seat. One seed gives one game."""
+    given = read_bots(bots)
+    names = NAMES[: len(given)] if players is None else players
+    return _run(Game(variant, board=board, players=names, rules=rules, seed=seed), given)
+
+
+def play_on(game: Game, *, bots: Iterable[Any] | None = None, seed: int | None = None) -> Game:
+    """A copy of a game, played to its end by bots: planners, unless given. A `seed` brings other dice."""
+    expect("game", game, Game)
+    if game.to_move is None or game.turn > game.rules.turn_limit:
+        raise RuleError("that game is over, or past its turn limit; go back first, with game.at(move)")
+    given = read_bots(DEFAULT[: len(game.players)] if bots is None else bots)
+    return _run(game.at(len(game.moves), seed=seed), given)
+
+
+def _run(game: Game, given: list[Any]) -> Game:
+    if len(given) != len(game.players):
+        raise ReadError(f"there are {len(game.players)} players and {len(given)} bots; give one bot for each player")
+    table, luck, moves, limit = game._table, game._luck, game._moves, game.rules.turn_limit
+    game.notes["bots"] = list(map(bot_name, given))
+    asked, move, seated = table.seats[0], None, {}
+    try:
+        for at, asked in enumerate(table.seats):
+            seated[asked] = _Seated(given[at], View(table, asked, stream(game.seed, f"bot {at}")))
+        while not table.over and table.turn <= limit:
+            turn, refused = table.turn, seated[table.active].view._refused
+            for _ in range(MAX_TURN):
+                asked, move = table.mover, None
+                move = seated[asked].choose()
+                if move.kind == "offer" and move.kind in table.moment(asked):
+                    asked = table.check_offer(asked, move)
+                    if not (holds(asked.hand, move.gets) and seated[asked].accept(seated[asked].view, move)):
+                        refused.append(move)
+                        continue
+                moves.append(table.make(move, luck))
+                if table.over or table.turn != turn:
+                    break
+            else:
+                asked = table.active
+                raise RuleError(f"it made {MAX_TURN:,} moves and offers without ending its turn")
+            refused.clear()
+    except Exception as error:
+        name = game.notes["bots"][table.seats.index(asked)]
+        what = str(error) if isinstance(error, CatanError) else f"it raised {type(error).__name__}: {error}"
+        doing = f' ("{move}")' if move else ""
+        where = f"the bot {name}, playing {asked.name}, failed at move {len(moves) + 1}{doing} of seed {game.seed}"
+        raise GameError(f"{where}: {what}. The game so far is this error's .game", game, len(moves) + 1) from error
+    return game

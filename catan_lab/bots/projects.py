@@ -1,0 +1,63 @@
+"""What a bot could build next, with the roads that it would take."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from catan_lab.board.places import WAYS_FROM
+from catan_lab.board.resources import Counts
+from catan_lab.bots.estimate import NO_MEANS, Means
+from catan_lab.rules.placing import Pieces
+from catan_lab.rules.prices import COSTS
+
+REACH = 2  # new roads for one project
+
+_COUNTS = {kind: cost.counts for kind, cost in COSTS.items()}
+
+
+class Project(NamedTuple):
+    """Moves, each a kind and a place, with what they cost and bring."""
+
+    moves: Sequence[tuple[str, str | None]]
+    cost: Counts
+    means: Means
+    points: float
+
+    @property
+    def payments(self) -> list[tuple[int, int]]:
+        return [(resource, count) for kind, _ in self.moves for resource, count in enumerate(_COUNTS[kind]) if count]
+
+
+def project(moves: Sequence[tuple[str, str | None]], means: Means = NO_MEANS, points: float = 0) -> Project:
+    cost = tuple(map(sum, zip(*(_COUNTS[kind] for kind, _ in moves), strict=True)))
+    return Project(moves, cost, means, points)
+
+
+def approaches(pieces: Pieces, reach: int = REACH) -> dict[str, tuple[str, ...]]:
+    """The corners in reach, each with the fewest new roads that lead there."""
+    ways: dict[str, tuple[str, ...]] = {corner: () for corner in pieces.ends() if corner not in pieces.taken}
+    most = min(reach, pieces.left("road"))
+    for corner in (queue := list(ways)):
+        for side, there in WAYS_FROM[corner] if len(ways[corner]) < most else ():
+            if there not in ways and there not in pieces.taken and side not in pieces.taken:
+                ways[there] = (*ways[corner], side)
+                queue.append(there)
+    return ways
+
+
+def buildings(pieces: Pieces, corners: dict[str, Means], reach: int = REACH) -> Iterator[Project]:
+    for corner in pieces.sites("city"):
+        yield project([("city", corner)], corners[corner], 1)
+    for corner, roads in approaches(pieces, reach).items() if pieces.left("settle") else ():
+        if not pieces.crowding(corner):
+            yield project([*(("road", side) for side in roads), ("settle", corner)], corners[corner], 1)
+
+
+def roads_to(pieces: Pieces, sides: Sequence[str], ways: dict[str, tuple[str, ...]]) -> tuple[str, ...] | None:
+    """The fewest new roads that put one on any of these sides."""
+    options = [
+        (*roads, side)
+        for corner, roads in ways.items()
+        for side, _ in WAYS_FROM[corner]
+        if side in sides and side not in pieces.taken and side not in roads and len(roads) < pieces.left("road")
+    ]
+    return min(options, key=len, default=None)

@@ -1,0 +1,266 @@
+"""The sprinter, whose way with cards the builder and the planner share."""
+
+from collections.abc import Sequence
+
+from catan_lab.board.dice import WAYS
+from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, TILES_AT
+from catan_lab.board.resources import RESOURCES, alike, cards_of
+from catan_lab.bots import courses, projects
+from catan_lab.bots.courses import ANY, Course
+from catan_lab.bots.estimate import NONE, Means, corner_means, means_of, turns
+from catan_lab.bots.hands import Worth
+from catan_lab.bots.projects import Project
+from catan_lab.game.moves import Move
+from catan_lab.game.seat import Player
+from catan_lab.game.view import View
+from catan_lab.rules.placing import Pieces
+from catan_lab.rules.prices import discards
+from catan_lab.rules.supply import BANK
+
+_FIVE = range(len(RESOURCES))
+_EVEN = Means((0.5,) * len(RESOURCES), (4,) * len(RESOURCES))  # a guess at an income, before the opening
+CARD = projects.project([("buy", None)], points=0.45)  # a fifth are points, and knights lead to an award
+
+
+class Sprinter:
+    """Races at once, and builds nothing for income. In the base game it goes for the cheapest next point."""
+
+    name = "sprinter"
+    shortlist = 3  # routes kept in mind
+
+    def __init__(self) -> None:
+        self._view: View | None = None
+
+    def look(self, view: View) -> None:
+        """Catch up with the game. Plans are made afresh each turn, and when a piece has moved."""
+        if view is not self._view:
+            self._view = self.view = view
+            self.corners = corner_means(view.board, len(view.players))
+            self._own: object = None
+            self._planned: object = None
+        self.me = me = view.player()
+        self.hand, self.stash = view.hand.counts, view.stash.counts
+        self.held = [a + b for a, b in zip(self.hand, self.stash, strict=True)]
+        if (own := (me.at, me.tolls, me.roads, me.settlements, me.cities)) != self._own:
+            self._own = own
+            self.means = means_of(self.corners, me.settlements, me.cities)
+            self.courses = self.find_courses(me.at, me.roads, self.means) if me.at and view.turn else []
+        if view.turn and (planned := (own, view.turn, me.cards)) != self._planned:
+            self._planned = planned
+            self.course = min(self.courses, key=lambda c: c.time(self.means, self.held), default=None)
+            self.project = None if me.finished else self.choose_project()
+
+    def pieces(self) -> Pieces:
+        return Pieces(self.me.roads, self.me.settlements, self.me.cities, self.view.taken)
+
+    def find_courses(self, start: str, roads: Sequence[str], means: Means) -> list[Course]:
+        view = self.view
+        if view.variant == "regatta":
+            return [courses.ring(view.board, view.rules, self.me.start or start, self.me.tolls)]
+        return courses.routes_from(start, view.rules.finish).best(view.board, view.rules, roads, means, self.shortlist)
+
+    def point_projects(self) -> list[Project]:
+        return [*projects.buildings(self.pieces(), self.corners, 3), *[CARD] * bool(self.view.deck)]
+
+    def wait_for(self, project: Project) -> float:
+        return turns([cost - held for cost, held in zip(project.cost, self.hand, strict=True)], self.means)
+
+    def choose_project(self) -> Project | None:
+        if self.course:
+            return None
+        return min(self.point_projects(), key=lambda one: (1 + self.wait_for(one)) / one.points, default=None)
+
+    def payments(self) -> list[tuple[int, int]]:
+        """What the hand still has to pay, in order."""
+        ahead, stash = [], [*self.stash, 0]
+        for resource, count in self.course.payments if self.course else ():
+            covered = min(count, stash[resource])
+            stash[resource] -= covered
+            ahead += [(resource, count - covered)] * (count > covered)
+        return (self.project.payments if self.project else []) + ahead
+
+    @property
+    def stashing(self) -> bool:
+        return self.view.variant == "rally" and self.view.rules.stash and not self.project
+
+    def worth(self) -> Worth:
+        if self.stashing and self.course:
+            pace = 0.8 * self.course._replace(delay=0).time(self.means, self.held)
+        else:
+            pace = 1.4 / (sum(self.means.income) or 1e-9)
+        return Worth(self.payments(), self.means, self.hand, self.stashing, pace)
+
+    def choose(self, view: View) -> Move:
+        kinds = view.kinds
+        if kinds[0] == "roll" and "play" not in kinds:
+            return view.legal_moves("roll")[0]
+        self.look(view)
+        if "end" in kinds:
+            acting = len(kinds) > 1 and (self.play_card() or self.build() or self.advance() or self.tidy_up())
+            return acting or Move(view.name, "end")
+        match kinds[0]:
+            case "roll":
+                return self.play_card() or Move(view.name, "roll")
+            case "discard":
+                lost = self.worth().least(self.hand, discards(sum(self.hand), view.rules.hand_limit))
+                return Move(view.name, "discard", gives=cards_of(tuple(lost)))
+            case "robber":
+                return self.rob(view.legal_moves("robber"))
+            case "start":
+                return min(view.legal_moves("start"), key=lambda move: self.start_time(move.place or ""))
+            case "settle":
+                return self.open_with(view.legal_moves("settle"))
+        return self.free_road(view.legal_moves("road"))
+
+    def accept(self, view: View, offer: Move) -> bool:
+        self.look(view)
+        return self.worth().change(self.hand, offer.gets.counts, offer.gives.counts) > 0.5
+
+    def start_time(self, start: str) -> float:
+        if self.view.variant == "rally":
+            return min(course.time(_EVEN, NONE) for course in self.find_courses(start, (), _EVEN))
+        # The ship does best where the cards in hand fit the first tolls, and the scarce ones come late.
+        payments = courses.ring(self.view.board, self.view.rules, start, 0).payments[:9]
+        return sum(
+            0.7**at * max(0, count - self.hand[r]) / (0.3 + self.means.income[r] * (1 + at))
+            for at, (r, count) in enumerate(payments)
+            if r != ANY
+        )
+
+    def open_with(self, moves: list[Move]) -> Move:
+        """The most cards, with a liking for resources that it lacks."""
+
+        def appeal(move: Move) -> float:
+            income = self.corners[move.place or ""].income
+            return sum(more + 0.15 * (more > 0 and not had) for more, had in zip(income, self.means.income, strict=True))
+
+        return max(moves, key=appeal)
+
+    def free_road(self, moves: list[Move]) -> Move:
+        """Along the project, else where it halves the route, else towards the richest free corner."""
+        view, pieces = self.view, self.pieces()
+        planned = [place for _, place in self.project.moves] if view.turn and self.project else []
+        driving = view.variant == "rally"
+        routes = self.find_courses(self.me.at or "", self.me.roads, self.means) if driving else []
+
+        def appeal(move: Move) -> tuple[bool, float, float]:
+            side = move.place or ""
+            priced = (courses.road_course(view.board, view.rules, (*self.me.roads, side), c.tiles) for c in routes)
+            beyond = (near for end in CORNERS_OF[side] for near in NEXT_CORNERS[end] if not pieces.crowding(near))
+            richest = max((sum(self.corners[corner].income) for corner in beyond), default=0)
+            return side in planned, -min((course.time(self.means, self.held) for course in priced), default=0), richest
+
+        return max(moves, key=appeal)
+
+    def threat(self, rival: Player) -> float:
+        return 1.0
+
+    def rob(self, moves: list[Move]) -> Move:
+        chips, players = self.view.board.chips, list(map(self.view.player, self.view.players))
+        harm = dict.fromkeys(self.view.board.resources, 0.0)
+        weights = {one.name: -3.0 if one.name == self.me.name else self.threat(one) for one in players}
+        for one in players:
+            for corner in (*one.settlements, *one.cities, *one.cities):
+                for tile in TILES_AT[corner]:
+                    if tile in chips:
+                        harm[tile] += weights[one.name] * WAYS[chips[tile]]
+        return max(moves, key=lambda m: harm[m.place or ""] + weights.get(m.other or "", 0) * (5 + 3 * m.from_stash))
+
+    def out(self, resource: int) -> int:
+        """The cards of a resource that opponents have."""
+        return BANK - self.view.bank.counts[resource] - self.held[resource]
+
+    def play_card(self) -> Move | None:
+        if not self.me.cards or not (moves := self.view.legal_moves("play")):
+            return None
+        worth, hand = self.worth(), self.hand
+
+        def appeal(move: Move) -> float:
+            if move.resource:
+                at = RESOURCES.index(move.resource)
+                return self.out(at) * worth.of(at, hand[at] + 1) - 4
+            return worth.change(hand, (0,) * 5, move.gets.counts) if move.gets else 2.0
+
+        best = max(moves, key=appeal)
+        return best if appeal(best) > 0 else None
+
+    def build(self) -> Move | None:
+        if not self.project:
+            return None
+        kind, place = self.project.moves[0]
+        step = projects.project([(kind, place)])
+        if all(map(int.__ge__, self.hand, step.cost)):
+            return Move(self.me.name, kind, place)
+        return self.complete(step.cost)
+
+    def advance(self) -> Move | None:
+        """Pay the next step or toll, with trades if need be."""
+        if not self.course:
+            return None
+        view, keep = self.view, self.project.cost if self.project else (0,) * 5
+        if view.variant == "rally":
+            return self.drive(self.course, keep)
+        resource, count = self.course.payments[0]
+        spare = [held - kept for held, kept in zip(self.hand, keep, strict=True)]
+        able = [r for r in (_FIVE if resource == ANY else [resource]) if spare[r] >= count]
+        if len(able) > 1:
+            later = Worth(self.course.payments[1:], self.means, self.hand, False, 1.4 / (sum(self.means.income) or 1))
+            able.sort(key=lambda r: later.loss(r, self.hand[r], count) - 0.01 * self.hand[r])
+        if able:
+            return Move(view.name, "sail", resource=RESOURCES[able[0]])
+        if self.project:
+            return None
+        resource = max(_FIVE, key=self.hand.__getitem__) if resource == ANY else resource
+        return self.complete([count * (r == resource) for r in _FIVE])
+
+    def drive(self, course: Course, keep: Sequence[int]) -> Move | None:
+        view, there = self.view, course.tiles[1]
+        free = there == view.board.desert
+        resource, count = (0, 0) if free else course.payments[0]
+        if self.project and self.project.moves[-1][0] == "road":
+            return None  # the road may halve this very step
+        if self.stash[resource] + max(0, self.hand[resource] - keep[resource]) >= count:
+            return next((move for move in view.legal_moves("drive") if move.place == there), None)
+        if self.project:
+            return None
+        if not view.rules.stash:
+            return self.complete([count * (r == resource) for r in _FIVE])
+        bill = [max(0, int(owed) - had) for owed, had in zip(course.bill, self.stash, strict=True)]
+        if course.delay:
+            bill = [max(0, owed - int(later)) for owed, later in zip(bill, course.after, strict=True)]
+        return self.complete(bill)
+
+    def complete(self, cost: Sequence[int]) -> Move | None:
+        """A trade with the bank, if trades can make up all that the hand lacks of a cost."""
+        hand, rates = self.hand, self.means.rates
+        lacking = [r for r in _FIVE for _ in range(cost[r] - hand[r])]
+        lots = [r for r in _FIVE for _ in range((hand[r] - cost[r]) // rates[r])]
+        if not lacking or len(lots) < len(lacking) or not self.view.bank[RESOURCES[lacking[0]]]:
+            return None
+        worth = self.worth()
+        return self.trade(min(lots, key=lambda r: worth.loss(r, hand[r], rates[r])), lacking[0])
+
+    def trade(self, give: int, take: int) -> Move:
+        gives, gets = alike(RESOURCES[give], self.means.rates[give]), alike(RESOURCES[take], 1)
+        return Move(self.me.name, "trade", None, gives, gets)
+
+    def tidy_up(self) -> Move | None:
+        """Before the turn ends: stash what the route needs, and trade what a 7 might take."""
+        view, hand, rates = self.view, self.hand, self.means.rates
+        if self.course and view.variant == "rally" and view.rules.stash:
+            keep = self.project.cost if self.project else (0,) * 5
+            wanted = tuple(max(0, min(hand[r] - keep[r], int(self.course.bill[r]) - self.stash[r])) for r in _FIVE)
+            if any(wanted):
+                return Move(view.name, "stash", gives=cards_of(wanted))
+        lots = [r for r in _FIVE if hand[r] >= rates[r]]
+        crowding = sum(hand) + sum(self.means.income) - view.rules.hand_limit
+        if not lots or crowding < -1:
+            return None
+        worth, bank = self.worth(), view.bank
+        give = min(lots, key=lambda r: worth.loss(r, hand[r], rates[r]))
+        takes = [r for r in _FIVE if r != give and bank[RESOURCES[r]]]
+        take = max(takes, key=lambda r: worth.of(r, hand[r] + 1) - 0.01 * self.means.income[r], default=None)
+        allowance = min(0.62, 0.3 + 0.1 * crowding) * worth.rate
+        if take is None or worth.of(take, hand[take] + 1) + allowance < worth.loss(give, hand[give], rates[give]):
+            return None
+        return self.trade(give, take)

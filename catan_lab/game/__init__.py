@@ -1,0 +1,1 @@
+"""The rules engine: moves, the base game, a module for each race, and game files."""

@@ -1,0 +1,42 @@
+"""Longest Road and Largest Army (B9)."""
+
+from collections.abc import Mapping
+
+from catan_lab.board.places import CORNERS_OF, WAYS_FROM
+from catan_lab.game.seat import Seat
+
+AWARD_POINTS = 2
+LEAST = {"longest_road": 5, "largest_army": 3}
+
+
+def trail_through(seat: Seat, road: str) -> int:
+    """The longest trail that has this road in it."""
+    free, taken = set(seat.roads) - {road}, seat.taken
+
+    def walk(corner: str, other_end: str | None) -> int:
+        # Wherever one end stops, the other may grow over the roads that are left.
+        best = walk(other_end, None) if other_end else 0
+        if corner not in taken:
+            for side, there in WAYS_FROM[corner]:
+                if side in free:
+                    free.remove(side)
+                    best = max(best, 1 + walk(there, other_end))
+                    free.add(side)
+        return best
+
+    return 1 + walk(*CORNERS_OF[road])
+
+
+def longest_trail(seat: Seat) -> int:
+    return max((trail_through(seat, road) for road in seat.roads), default=0)
+
+
+def leaders(award: str, seats: list[Seat]) -> list[Seat]:
+    scores: Mapping[Seat, int] = {seat: seat.longest if award == "longest_road" else seat.knights for seat in seats}
+    best = max(LEAST[award], *scores.values())
+    return [seat for seat in seats if scores[seat] == best]
+
+
+def next_holder(award: str, holder: Seat | None, seats: list[Seat]) -> Seat | None:
+    best = leaders(award, seats)
+    return holder if holder in best else best[0] if len(best) == 1 else None

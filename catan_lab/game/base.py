@@ -1,0 +1,359 @@
+"""The moves of the base game. Each `make_` method checks everything before it changes anything."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, ClassVar
+
+from catan_lab.board.dice import WAYS
+from catan_lab.board.places import LAND, SIDES_AT, TILES_AT
+from catan_lab.board.resources import RESOURCES, Cards, alike, cards_in, selections
+from catan_lab.errors import ReadError, RuleError
+from catan_lab.game import timing
+from catan_lab.game.luck import Luck
+from catan_lab.game.moves import KINDS, Move
+from catan_lab.game.seat import Pile, Seat, holds, pass_cards
+from catan_lab.game.table import Table
+from catan_lab.rules.prices import COSTS, discards
+from catan_lab.rules.supply import NOUN
+
+# Moves recur, so sharing them saves both time and a finished game's memory.
+shared = lru_cache(maxsize=1 << 14)(Move)
+_PLAYABLE = ("knight", "roads", "plenty", "monopoly")
+_FREE_ROADS = _PLENTY = 2
+
+
+class BaseGame(Table):
+    """`list_KIND` gives the legal moves of a kind whose moment it is, and `make_KIND` makes one."""
+
+    variant = "base"
+    before_roll: tuple[str, ...] = ("roll", "play")
+    after_roll: tuple[str, ...] = ("road", "settle", "city", "buy", "play", "trade", "offer", "end")
+    _makers: ClassVar[dict[str, Any]] = {}
+    _listers: ClassVar[dict[str, Callable[[Any, Seat], Sequence[Move]]]] = {}
+
+    @classmethod
+    def gather(cls) -> None:
+        cls._makers = {kind: getattr(cls, f"make_{kind}") for kind in KINDS if getattr(cls, f"make_{kind}", None)}
+        cls._listers = {kind: getattr(cls, f"list_{kind}") for kind in cls._makers}
+
+    def __init_subclass__(cls) -> None:
+        cls.gather()
+
+    def moment(self, seat: Seat) -> tuple[str, ...]:
+        """The kinds of move that this player may make now, cards and room permitting."""
+        if self.over:
+            return ()
+        if self.due:
+            owed = self.due[0][1]
+            return (owed,) if seat is self.due[0][0] or (owed == "discard" and (seat, owed) in self.due) else ()
+        if seat is not self.active:
+            return ()
+        if seat.finished:
+            return ("end",) if self.rolled else ("roll",)
+        return self.after_roll if self.rolled else self.before_roll
+
+    def legal(self, seat: Seat, kind: str) -> Sequence[Move]:
+        return self._listers[kind](self, seat) if kind in self.moment(seat) else ()
+
+    def make(self, move: Move, luck: Luck | None) -> Move:
+        """Make a move, and give it back with its outcome. Without `luck`, the move must bring its own."""
+        seat = self.named[move.player]
+        if move.kind not in self.moment(seat):
+            raise RuleError(timing.why_not(self, seat, move.kind, move.kind in self._makers))
+        made: Move = self._makers[move.kind](self, seat, move, luck)
+        return made
+
+    def need(self, seat: Seat, cards: Cards, what: str, rule: str) -> None:
+        if not holds(seat.hand, cards):
+            held = " ".join(f"{seat.hand[resource]} {resource}" for resource in cards)
+            raise RuleError(f"{what} takes {cards} from {seat.name}, whose hand has {held} ({rule})")
+
+    def spend(self, seat: Seat, cards: Cards, what: str, rule: str) -> None:
+        self.need(seat, cards, what, rule)
+        seat.ledger["spent"] += pass_cards(cards, seat.hand, self.bank)
+
+    def need_in_bank(self, cards: Cards, rule: str) -> None:
+        if not holds(self.bank, cards):
+            held = " ".join(f"{self.bank[resource]} {resource}" for resource in cards)
+            raise RuleError(f"the bank cannot give {cards}, since it has {held} ({rule})")
+
+    def throw(self, move: Move, luck: Luck | None, dice: str, nth: int) -> int:
+        total = given(luck, "the total rolled, as in roll 8").roll(dice, nth) if move.roll is None else move.roll
+        if total not in WAYS:
+            raise RuleError(f"two dice show 2 to 12, not {total} (B4)")
+        return total
+
+    def list_roll(self, seat: Seat) -> Sequence[Move]:
+        return (shared(seat.name, "roll"),)
+
+    def make_roll(self, seat: Seat, move: Move, luck: Luck | None) -> Move:
+        self.roll = total = self.throw(move, luck, "dice", self.turn)
+        self.rolled = True
+        if total == 7:
+            self.due = [(other, "discard") for other in self.seats if self.owed(other)] + [(seat, "robber")]
+        else:
+            self.produce(total)
+        return shared(seat.name, "roll", roll=total)
+
+    def list_end(self, seat: Seat) -> Sequence[Move]:
+        return (shared(seat.name, "end"),)
+
+    def make_end(self, seat: Seat, move: Move, _: object) -> Move:
+        self.begin_turn(self.seats[(self.seats.index(seat) + 1) % len(self.seats)])
+        return move
+
+    def owed(self, seat: Seat) -> int:
+        return discards(sum(seat.hand.values()), self.rules.hand_limit)
+
+    def list_discard(self, seat: Seat) -> Sequence[Move]:
+        return _discards(seat.name, tuple(seat.hand.values()), self.owed(seat))
+
+    def make_discard(self, seat: Seat, move: Move, _: object) -> Move:
+        if (count := sum(move.gives.values())) != self.owed(seat):
+            size = sum(seat.hand.values())
+            raise RuleError(f"{seat.name} holds {size} cards and must discard {self.owed(seat)}, not {count} (B5)")
+        self.need(seat, move.gives, "that discard", "B5")
+        seat.ledger["discarded"] += pass_cards(move.gives, seat.hand, self.bank)
+        self.due.remove((seat, "discard"))
+        return move
+
+    def exposed(self, thief: Seat) -> list[tuple[str, Seat, bool]]:
+        """Each tile where a pile with cards can be robbed, with its owner and whether it is a stash."""
+        return [
+            (tile, seat, False)
+            for seat in self.seats
+            if seat is not thief and any(seat.hand.values())
+            for tile in self.tiles_of(seat)
+        ]
+
+    def tiles_of(self, seat: Seat) -> dict[str, None]:
+        return {tile: None for corner in (*seat.settlements, *seat.cities) for tile in TILES_AT[corner]}
+
+    def list_robber(self, seat: Seat) -> Sequence[Move]:
+        thefts: dict[str, list[Move]] = {}
+        for tile, victim, stash in self.exposed(seat):
+            thefts.setdefault(tile, []).append(shared(seat.name, "robber", tile, other=victim.name, from_stash=stash))
+        return [
+            move
+            for tile in LAND
+            if tile != self.robber
+            for move in thefts.get(tile) or (shared(seat.name, "robber", tile),)
+        ]
+
+    def make_robber(self, seat: Seat, move: Move, luck: Luck | None) -> Move:
+        tile = move.place
+        if tile not in LAND or tile == self.robber:
+            raise RuleError(f"the robber is on {self.robber} and must move to another land tile, not {tile} (B5)")
+        piles = [(victim.name, stash) for at, victim, stash in self.exposed(seat) if at == tile]
+        if (move.other, move.from_stash) not in (piles or [(None, False)]):
+            open_piles = " or ".join(f"{name}'s {'stash' if stash else 'hand'}" for name, stash in piles)
+            rule = "B5, R3" if self.variant == "rally" else "B5"
+            must = f"{seat.name} must rob {open_piles}" if piles else "no opponent has a card that can be robbed"
+            raise RuleError(f"on {tile}, {must} ({rule})")
+        if move.other:
+            victim = self.named[move.other]
+            pile, nth = victim.stash if move.from_stash else victim.hand, self.draws["thefts"]
+            loot = move.resource or given(luck, "the card stolen, as in steals ore from").pick("thefts", nth, pile)
+            if not pile[loot]:
+                name = "stash" if move.from_stash else "hand"
+                raise RuleError(f"{victim.name}'s {name} has {cards_in(pile)}, and no {loot} to steal (B5)")
+            self.draws["thefts"] += 1
+            _steal(seat, victim, pile, {loot: 1})
+            move = shared(seat.name, "robber", tile, other=victim.name, resource=loot, from_stash=move.from_stash)
+        self.robber = tile
+        del self.due[0]
+        return move
+
+    def _list_piece(self, seat: Seat, piece: str) -> Sequence[Move]:
+        if not self.due and not holds(seat.hand, COSTS[piece]):
+            return ()
+        sites = self.open_sites(seat, piece) if self.turn or piece != "road" else _beside_newest(seat)
+        return [shared(seat.name, piece, site) for site in sites]
+
+    def list_road(self, seat: Seat) -> Sequence[Move]:
+        return self._list_piece(seat, "road")
+
+    def list_settle(self, seat: Seat) -> Sequence[Move]:
+        return self._list_piece(seat, "settle")
+
+    def list_city(self, seat: Seat) -> Sequence[Move]:
+        return self._list_piece(seat, "city")
+
+    def _make_piece(self, seat: Seat, move: Move, _: object) -> Move:
+        piece, place = move.kind, move.place or ""
+        if why := seat.pieces.obstacle(piece, place, opening=not self.turn):
+            raise RuleError(f"{seat.name} cannot build that {NOUN[piece]}: {why}")
+        if not self.turn and piece == "road" and place not in _beside_newest(seat):
+            raise RuleError(f"this road must touch the settlement just placed, {[*seat.settlements][-1]} (B3)")
+        if not self.due:
+            self.spend(seat, COSTS[piece], f"a {NOUN[piece]}", "B7")
+        self.place(seat, piece, place)
+        if self.turn:
+            seat.builds[piece] += 1
+        elif piece == "settle" and len(seat.settlements) == 2:
+            for tile in filter(self.board.chips.__contains__, TILES_AT[place]):
+                self.earn(seat, self.board.resources[tile])
+        if self.due:
+            self.done()
+        self.count_points()
+        return move
+
+    make_road = make_settle = make_city = _make_piece
+
+    def done(self) -> None:
+        """Strike off the move that was due."""
+        del self.due[0]
+        if not self.turn and not self.due:
+            self.sites.clear()
+            self.begin_turn(self.seats[0])
+        elif self.turn and self.due and not self.open_sites(self.active, "road"):
+            self.due.clear()
+
+    def list_trade(self, seat: Seat) -> Sequence[Move]:
+        moves: list[Move] = []
+        for (give, held), rates in zip(seat.hand.items(), seat.rates, strict=False):
+            if held >= rates[0]:
+                lots = [lot for rate in rates if rate <= held for lot in _lots(seat.name, give, rate)]
+                moves += [move for take, move in lots if self.bank[take]]
+        return moves
+
+    def make_trade(self, seat: Seat, move: Move, _: object) -> Move:
+        if len(move.gives) != 1 or sum(move.gets.values()) != 1 or move.gives.keys() == move.gets.keys():
+            raise RuleError("the bank gives 1 card for one lot of another resource; write one lot a line (B6)")
+        ((give, count),) = move.gives.items()
+        if count not in (rates := seat.rates[RESOURCES.index(give)]):
+            raise RuleError(f"{seat.name} trades {give} at {' or '.join(f'{n}:1' for n in rates)}, not {count}:1 (B6)")
+        self.need(seat, move.gives, "that trade", "B6")
+        self.need_in_bank(move.gets, "B6")
+        seat.ledger["traded"] += _swap(move, seat.hand, self.bank)
+        return move
+
+    def partners(self, seat: Seat) -> list[Seat]:
+        if not self.rules.player_trades:
+            return []
+        return [other for other in self.seats if other is not seat and not other.finished]
+
+    def list_offer(self, seat: Seat, blind: bool = False) -> Sequence[Move]:
+        """The trades of one card for one. `blind` includes those for a card that the partner may not have."""
+        return [
+            move
+            for other in self.partners(seat)
+            if any(other.hand.values())
+            for give, held in seat.hand.items()
+            if held
+            for take, move in _lots(seat.name, give, 1, other.name)
+            if blind or other.hand[take]
+        ]
+
+    def check_offer(self, seat: Seat, move: Move) -> Seat:
+        """All that the one who offers can know to be wrong."""
+        other = self.named[move.other or ""]
+        if not self.rules.player_trades:
+            raise RuleError("these rules have no trades between players (player_trades)")
+        if other not in self.partners(seat):
+            raise RuleError(f"{seat.name} can trade only with an opponent who is still playing, not {other.name} (B6)")
+        if not move.gives or not move.gets or move.gives.keys() & move.gets.keys():
+            raise RuleError("in a trade both sides give a card or more, and no resource goes both ways (B6)")
+        self.need(seat, move.gives, "that trade", "B6")
+        return other
+
+    def make_offer(self, seat: Seat, move: Move, _: object) -> Move:
+        other = self.check_offer(seat, move)
+        self.need(other, move.gets, "that trade", "B6")
+        lost = _swap(move, seat.hand, other.hand)
+        seat.ledger["traded"] += lost
+        other.ledger["traded"] -= lost
+        return move
+
+    def list_buy(self, seat: Seat) -> Sequence[Move]:
+        return (shared(seat.name, "buy"),) if holds(seat.hand, COSTS["buy"]) and any(self.deck.values()) else ()
+
+    def make_buy(self, seat: Seat, move: Move, luck: Luck | None) -> Move:
+        if not (self.deck[move.card] if move.card else any(self.deck.values())):
+            raise RuleError(f"the deck has no {move.card or 'development'} card left (B2)")
+        card = move.card or given(luck, "the card drawn, as in buy knight").pick("deck", self.draws["deck"], self.deck)
+        self.spend(seat, COSTS["buy"], "a development card", "B7")
+        self.draws["deck"] += 1
+        pass_cards({card: 1}, self.deck, seat.cards)
+        seat.builds["buy"] += 1
+        self.bought.append(card)
+        self.count_points()
+        return shared(seat.name, "buy", card=card)
+
+    def _playable(self, seat: Seat, card: str) -> bool:
+        return not self.card_played and seat.cards[card] > self.bought.count(card)
+
+    def _plenty(self) -> int:
+        return min(_PLENTY, sum(self.bank.values()))
+
+    def list_play(self, seat: Seat) -> Sequence[Move]:
+        moves: list[Move] = []
+        for card in _PLAYABLE:
+            if seat.cards[card] and self._playable(seat, card):
+                if card == "plenty":
+                    gifts = selections(tuple(min(_PLENTY, left) for left in self.bank.values()), self._plenty())
+                    moves += [shared(seat.name, "play", card=card, gets=gift) for gift in gifts]
+                else:
+                    named = RESOURCES if card == "monopoly" else (None,)
+                    moves += [shared(seat.name, "play", card=card, resource=resource) for resource in named]
+        return moves
+
+    def make_play(self, seat: Seat, move: Move, _: object) -> Move:
+        card = move.card or ""
+        if card not in _PLAYABLE:
+            raise RuleError("a point card is never played; it counts as soon as it is bought (B10)")
+        if not self._playable(seat, card):
+            why = "has played a card this turn" if self.card_played else f"has no {card} card from an earlier turn"
+            raise RuleError(f"{seat.name} {why} (B8)")
+        if card == "plenty":
+            if (count := sum(move.gets.values())) != self._plenty():
+                raise RuleError(f"plenty takes {self._plenty()} cards from the bank, not {count} (B8)")
+            self.need_in_bank(move.gets, "B8")
+            seat.ledger["gained"] += pass_cards(move.gets, self.bank, seat.hand)
+        elif move.resource:
+            for other in self.seats:
+                if other is not seat:
+                    _steal(seat, other, other.hand, {move.resource: other.hand[move.resource]})
+        elif card == "roads":
+            self.due = [(seat, "road")] * _FREE_ROADS * bool(self.open_sites(seat, "road"))
+        else:
+            seat.knights += 1
+            self.due = [(seat, "robber")]
+            self.settle_award("largest_army")
+            self.count_points()
+        seat.cards[card] -= 1
+        self.card_played = True
+        return move
+
+
+BaseGame.gather()
+
+
+def given(luck: Luck | None, outcome: str) -> Luck:
+    if luck is None:
+        raise ReadError(f"a game file holds every chance outcome, so this move needs {outcome}")
+    return luck
+
+
+def _steal(thief: Seat, victim: Seat, pile: Pile, cards: Mapping[str, int]) -> None:
+    count = pass_cards(cards, pile, thief.hand)
+    thief.ledger["gained"] += count
+    victim.ledger["stolen"] += count
+
+
+def _swap(move: Move, hand: Pile, partner: Pile) -> int:
+    return pass_cards(move.gives, hand, partner) - pass_cards(move.gets, partner, hand)
+
+
+def _beside_newest(seat: Seat) -> Sequence[str]:
+    return SIDES_AT[next(reversed(seat.settlements))]
+
+
+@lru_cache(maxsize=4096)
+def _lots(name: str, give: str, count: int, other: str | None = None) -> list[tuple[str, Move]]:
+    kind, lot = "offer" if other else "trade", alike(give, count)
+    return [(take, Move(name, kind, None, lot, alike(take, 1), other)) for take in RESOURCES if take != give]
+
+
+def _discards(name: str, hand: tuple[int, ...], count: int) -> Sequence[Move]:
+    return [Move(name, "discard", None, cards) for cards in selections(hand, count)]

@@ -1,0 +1,216 @@
+"""A game: its setting and its moves, from which all else follows."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from catan_lab import files
+from catan_lab.board.board import Board
+from catan_lab.board.resources import Cards, cards_in, fold
+from catan_lab.errors import RuleError, expect, flag, one_of, whole
+from catan_lab.game import history, saving
+from catan_lab.game.base import BaseGame
+from catan_lab.game.luck import Luck, stream
+from catan_lab.game.moves import KINDS, Move
+from catan_lab.game.notation import read_move, read_names, read_player
+from catan_lab.game.position import lay_out
+from catan_lab.game.rally import Rally
+from catan_lab.game.regatta import Regatta
+from catan_lab.game.seat import Player, seen
+from catan_lab.game.view import racer_at
+from catan_lab.rules.options import Rules
+from catan_lab.rules.racer import Racer, rules_or_default
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+VARIANTS: dict[str, type[BaseGame]] = {table.variant: table for table in (Rally, Regatta, BaseGame)}
+NAMES = ("red", "blue", "white", "orange")
+MAX_SEED = 2**63 - 1  # the largest that TOML and Parquet hold
+
+
+def read_variant(variant: object) -> str:
+    return one_of("variant", fold(variant).strip() if isinstance(variant, str) else variant, VARIANTS)
+
+
+def read_seed(seed: object) -> int:
+    return secrets.randbits(32) if seed is None else whole("seed", seed, 0, MAX_SEED)
+
+
+class Game:
+    """A game of "rally", "regatta" or "base", from its opening or from a mid-game `position`.
+
+    With no board, the seed picks a random one. It also fixes every outcome that a move leaves to chance.
+    """
+
+    def __init__(
+        self,
+        variant: str,
+        *,
+        board: Board | None = None,
+        players: Iterable[str] = NAMES,
+        rules: Rules | None = None,
+        seed: int | None = None,
+        position: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._luck = Luck(read_seed(seed))
+        board = Board.random(stream(self.seed, "board").getrandbits(64)) if board is None else board
+        expect("board", board, Board)
+        self._table = VARIANTS[read_variant(variant)](board, rules_or_default(rules), read_names(players))
+        self._position = None if position is None else lay_out(self._table, position)
+        self._moves: list[Move] = []
+        self._source: int | None = None  # the checksum of a file that a save would lose nothing of
+        self.notes: dict[str, Any] = {}  # further keys of its file, such as "title" and "bots"
+
+    @property
+    def variant(self) -> str:
+        return self._table.variant
+
+    @property
+    def board(self) -> Board:
+        return self._table.board
+
+    @property
+    def rules(self) -> Rules:
+        return self._table.rules
+
+    @property
+    def seed(self) -> int:
+        return self._luck.seed
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        """The names, in seat order."""
+        return tuple(self._table.named)
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        return tuple(self._moves)
+
+    @property
+    def turn(self) -> int:
+        """The turns begun, by all players; 0 in the opening."""
+        return self._table.turn
+
+    @property
+    def to_move(self) -> str | None:
+        """Who moves next; None when the game is over."""
+        return None if self._table.over else self._table.mover.name
+
+    @property
+    def winner(self) -> str | None:
+        return self._table.winner and self._table.winner.name
+
+    @property
+    def ended_by(self) -> str | None:
+        """How it was decided: "finish", "points" or "turn limit". None while it is still open."""
+        stopped = self.turn == self.rules.turn_limit + 1 and self._moves[-1].kind == "end"
+        return self._table.won_by or ("turn limit" if stopped else None)
+
+    @property
+    def robber(self) -> str:
+        return self._table.robber
+
+    @property
+    def bank(self) -> Cards:
+        return cards_in(self._table.bank)
+
+    def player(self, name: str) -> Player:
+        """A player's cards, pieces and points, as they are now."""
+        seat = self._table.named[read_player(name, self.players)]
+        return seen(seat, self._table.points(seat), openly=True)
+
+    def racer(self, name: str) -> Racer:
+        """A player's position now, for any forecast."""
+        return racer_at(self._table, self._table.named[read_player(name, self.players)])
+
+    def legal_moves(self, kind: str | None = None) -> list[Move]:
+        """The moves that can be made now, with their chance outcomes left open.
+
+        Stashes are listed one resource at a time, and trades between players one card for one. Larger ones are
+        legal too, but too many to list.
+        """
+        kinds = KINDS if kind is None else [one_of("kind", kind, KINDS)]
+        return [move for seat in self._table.seats for kind in kinds for move in self._table.legal(seat, kind)]
+
+    def play(self, move: Move | str) -> Move:
+        """Make a move, such as "red roll 8" or just "roll", and give it back with its outcome."""
+        self._moves.append(self._table.make(read_move(move, self.players, self._table.mover.name), self._luck))
+        return self._moves[-1]
+
+    def _fresh(self, seed: int | None = None) -> Game:
+        setting: Any = {"board": self.board, "players": self.players, "rules": self.rules, "position": self._position}
+        return Game(self.variant, seed=self.seed if seed is None else seed, **setting)
+
+    def at(self, move: int, *, seed: int | None = None) -> Game:
+        """A separate game, as this one stood after so many moves; negative numbers count from the end.
+
+        It meets the same dice as this one would, unless it gets a `seed` of its own.
+        """
+        game, count = self._fresh(seed), len(self._moves)
+        game._moves = [game._table.make(made, None) for made in self._moves[: whole("move", move, -count, count)]]
+        game.notes = dict(self.notes)
+        return game
+
+    def undo(self) -> Move:
+        """Take back the last move, and give it."""
+        if not self._moves:
+            raise RuleError("there is no move to take back")
+        self._table = self.at(-1)._table
+        return self._moves.pop()
+
+    def _steps(self) -> Iterator[tuple[Move | None, BaseGame]]:
+        """One table, before the first move and after each."""
+        table = self._fresh()._table
+        yield None, table
+        for move in self._moves:
+            yield table.make(move, None), table
+
+    def save(self, path: files.FilePath, *, overwrite: bool = False) -> None:
+        """Write the game file. It replaces an earlier save, but a file that someone has edited only on request."""
+        saving.save(self, path, flag("overwrite", overwrite))
+
+    @property
+    def move_table(self) -> pd.DataFrame:
+        """A row per move, numbered from 1."""
+        return history.move_table(self._steps())
+
+    @property
+    def turn_table(self) -> pd.DataFrame:
+        """A row per turn and player: their state at the end of that turn. Turn 0 is the opening."""
+        return history.turn_table(self._steps())
+
+    def save_csv(self, path: files.FilePath, table: str = "turns") -> None:
+        """Write the table of "turns" or "moves" for a spreadsheet."""
+        by_turn = one_of("table", table, ("turns", "moves")) == "turns"
+        files.write_csv(path, self.turn_table if by_turn else self.move_table.reset_index())
+
+    def save_html(self, path: files.FilePath) -> None:
+        """Write the replay as one page that works offline."""
+        from catan_lab.widgets.film import page
+
+        files.write_whole(path, page(self))
+
+    def plot(self, what: str = "map") -> Figure:
+        """The "map" with the paths taken, "progress" by turn, "cards" earned, spent and lost, or the "dice"."""
+        from catan_lab.figures import games, spec
+
+        return spec.figure(games.PLOTS[one_of("what", what, games.PLOTS)](self))
+
+    def _repr_svg_(self) -> str:
+        from catan_lab.figures import games, svg
+
+        return svg.render(games.game_map(self))
+
+    def __str__(self) -> str:
+        return saving.write(self)
+
+    def __repr__(self) -> str:
+        return f"<{history.headline(self)}>"
+
+    def __eq__(self, other: object) -> bool:
+        parts = ("variant", "board", "rules", "players", "_position", "_moves")
+        return isinstance(other, Game) and all(getattr(self, part) == getattr(other, part) for part in parts)

@@ -1,0 +1,147 @@
+"""A game told afterwards: in sentences and in tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from catan_lab.board.places import clockwise
+from catan_lab.board.resources import Cards, cards_in
+from catan_lab.game.base import BaseGame
+from catan_lab.game.moves import Move
+from catan_lab.game.seat import Seat
+from catan_lab.rules import prices
+from catan_lab.rules.supply import NOUN
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from catan_lab.game.game import Game
+
+Steps = Iterable[tuple[Move | None, BaseGame]]
+
+TITLES = {"base": "Base game", "rally": "Rally", "regatta": "Regatta"}
+CARD_NAMES = {
+    "knight": "a knight",
+    "point": "a point card",
+    "roads": "Road Building",
+    "plenty": "Year of Plenty",
+    "monopoly": "Monopoly",
+}
+AWARD_NAMES = {"longest_road": "Longest Road", "largest_army": "Largest Army"}
+_HOW = {"finish": "at the finish", "points": "on points"}
+
+
+def headline(game: Game) -> str:
+    if game.winner:
+        state = f"{game.winner} won {_HOW[game.ended_by or '']}"
+    else:
+        state = "stopped at the turn limit" if game.ended_by else f"{game.to_move} to move"
+    return f"{TITLES[game.variant]} after {len(game._moves):,} moves: {state}"
+
+
+class _Before:
+    """What a sentence needs to know of the table before its move."""
+
+    def __init__(self, table: BaseGame) -> None:
+        self.hands = {seat: dict(seat.hand) for seat in table.seats}
+        self.robber, self.winner, self.awards, self.turn = table.robber, table.winner, dict(table.awards), table.turn
+
+    def got(self, seat: Seat) -> Cards:
+        return cards_in({kind: max(0, count - self.hands[seat][kind]) for kind, count in seat.hand.items()})
+
+
+def told(steps: Steps) -> Iterator[tuple[Move | None, BaseGame, int, str]]:
+    """Each step, with the turn that its move belongs to and a sentence."""
+    before = None
+    for move, table in steps:
+        if move is None or before is None:
+            yield move, table, table.turn, f"The game begins, and {table.mover.name} is to move."
+        else:
+            yield move, table, before.turn, " ".join(_sentences(move, table, before))
+        before = _Before(table)
+
+
+def _sentences(move: Move, table: BaseGame, before: _Before) -> Iterator[str]:
+    seat = table.named[move.player]
+    yield f"{seat.name} {_deed(move, seat, table, before)}."
+    if move.kind == "roll" and table.robber != before.robber:
+        yield "The robber goes home to the desert."
+    for award, holder in table.awards.items():
+        if holder is not before.awards[award]:
+            yield f"{AWARD_NAMES[award]} goes to {holder.name if holder else 'nobody'}."
+    if table.winner and not before.winner:
+        yield f"{table.winner.name} wins {_HOW[table.won_by or '']}!"
+    elif seat.finished and move.kind in ("drive", "sail"):
+        yield f"{seat.name} has finished."
+
+
+def _deed(move: Move, seat: Seat, table: BaseGame, before: _Before) -> str:
+    match move.kind:
+        case "start":
+            return f"starts on {move.place}"
+        case "road" | "settle" | "city":
+            got = before.got(seat)
+            return f"builds a {NOUN[move.kind]} on {move.place}" + f", and gets {got}" * bool(got)
+        case "roll" if move.roll == 7:
+            return "rolls 7"
+        case "roll":
+            paid = [f"{other.name} gets {before.got(other)}" for other in table.seats if before.got(other)]
+            return f"rolls {move.roll}: {', '.join(paid) or 'nobody gets a card'}"
+        case "robber":
+            pile = "stash" if move.from_stash else "hand"
+            theft = f", and steals 1 {move.resource} from {move.other}'s {pile}"
+            return f"moves the robber to {move.place}" + theft * bool(move.other)
+        case "trade" | "offer":
+            return f"trades {move.gives} for {move.gets} with {move.other or 'the bank'}"
+        case "discard" | "stash":
+            return f"{'discards' if move.kind == 'discard' else 'stashes'} {move.gives}"
+        case "buy":
+            return f"buys {CARD_NAMES[move.card or '']}"
+        case "play":
+            takes = move.card in ("plenty", "monopoly")
+            return f"plays {CARD_NAMES[move.card or '']}" + f", and takes {before.got(seat)}" * takes
+        case "drive" if seat.at != move.place:
+            return f"rolls {move.roll}, too high for the {table.board.chips[move.place or '']} on {move.place}, and stays"
+        case "drive":
+            step = prices.step(table.board, table.rules, seat.roads, seat.path[-2][1], seat.path[-1][1])
+            price = f"{step.cards} {step.resource}" if step.resource else "free"
+            return f"rolls {move.roll} and " * bool(move.roll) + f"drives to {move.place} for {price}"
+        case "sail":
+            toll = prices.toll(table.board, table.rules, clockwise(seat.at or "", -2))
+            laps, rest = divmod(seat.tolls, prices.TOLLS_PER_LAP)
+            return f"pays {toll.cards} {move.resource} to sail past {toll.harbour}" + f", ending lap {laps}" * (not rest)
+    return "ends the turn"
+
+
+def move_table(steps: Steps) -> pd.DataFrame:
+    import pandas as pd
+
+    rows = [
+        (turn, move.player, move.kind, move.place, move.roll, str(move), sentence)
+        for move, _, turn, sentence in told(steps)
+        if move
+    ]
+    columns = ["turn", "player", "kind", "place", "roll", "text", "sentence"]
+    table = pd.DataFrame(rows, columns=columns, index=pd.RangeIndex(1, len(rows) + 1, name="move"))
+    return table.astype({"roll": "Int64"})
+
+
+def _standing(table: BaseGame, seat: Seat) -> dict[str, Any]:
+    own: dict[str, Any] = {"at": seat.at} if table.variant != "base" else {}
+    own |= {"points": table.points(seat)} if table.goal else {"tolls": seat.tolls}
+    own |= {"hand": sum(seat.hand.values()), **seat.hand}
+    own |= {"stash": sum(seat.stash.values())} if table.variant == "rally" else {}
+    pieces = {"roads": len(seat.roads), "settlements": len(seat.settlements), "cities": len(seat.cities)}
+    return {"player": seat.name, "progress": table.progress(seat)} | own | pieces | seat.ledger
+
+
+def turn_table(steps: Steps) -> pd.DataFrame:
+    import pandas as pd
+
+    turns: dict[int, list[dict[str, Any]]] = {}
+    turn = 0
+    for _, table in steps:
+        turns[turn] = [{"turn": turn} | _standing(table, seat) for seat in table.seats]
+        turn = table.turn
+    return pd.DataFrame([row for rows in turns.values() for row in rows])

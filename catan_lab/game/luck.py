@@ -1,0 +1,34 @@
+"""Where chance outcomes come from."""
+
+import random
+from collections.abc import Mapping
+
+from catan_lab.board.dice import THROWS
+
+
+def stream(seed: int, name: object) -> random.Random:
+    """One of a seed's independent streams. A string seeds alike in every process."""
+    return random.Random(f"{seed} {name}")
+
+
+class Luck:
+    """The nth draw of each stream is fixed by the seed, so a branch, or other rules, meet the same dice."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        self._streams: dict[str, tuple[random.Random, list[float]]] = {}
+
+    def _draw(self, name: str, nth: int) -> float:
+        if name not in self._streams:
+            self._streams[name] = stream(self.seed, name), []
+        source, drawn = self._streams[name]
+        while len(drawn) <= nth:
+            drawn.append(source.random())
+        return drawn[nth]
+
+    def roll(self, name: str, nth: int) -> int:
+        return THROWS[int(self._draw(name, nth) * len(THROWS))]
+
+    def pick(self, name: str, nth: int, pile: Mapping[str, int]) -> str:
+        cards = [card for card, count in pile.items() for _ in range(count)]
+        return cards[int(self._draw(name, nth) * len(cards))]

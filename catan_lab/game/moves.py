@@ -1,0 +1,49 @@
+"""A move, and the plain form in which it is written."""
+
+from typing import NamedTuple
+
+from catan_lab.board.resources import NOTHING, Cards
+
+KINDS = (
+    *("start", "settle", "city", "road", "roll", "discard", "robber"),
+    *("trade", "offer", "buy", "play", "stash", "drive", "sail", "end"),
+)
+
+
+class Move(NamedTuple):
+    """One move. Its chance outcome (`roll`, a bought `card`, a stolen `resource`) is None until it is known.
+
+    A "trade" is with the bank, and an "offer" is a trade with the `other` player.
+    """
+
+    player: str
+    kind: str
+    place: str | None = None
+    gives: Cards = NOTHING
+    gets: Cards = NOTHING
+    other: str | None = None
+    card: str | None = None
+    resource: str | None = None
+    roll: int | None = None
+    from_stash: bool = False
+
+    @property
+    def outcome(self) -> int | str | None:
+        """What chance decided."""
+        return self.card if self.kind == "buy" else self.resource if self.kind == "robber" else self.roll
+
+    def __str__(self) -> str:
+        words: tuple[object, ...]
+        match self.kind:
+            case "trade" | "offer":
+                words = "trade", self.gives, "for", self.gets, self.other and f"with {self.other}"
+            case "robber" if self.other:
+                words = "robber", self.place, "steals", self.resource, "from", self.other, "stash" * self.from_stash
+            case "drive" if self.roll:
+                words = "drive", self.place, "roll", self.roll
+            case _:
+                words = self.kind, self.place, self.roll, self.card, self.gives, self.gets, self.resource
+        return " ".join([self.player, *[str(word) for word in words if word]])
+
+    def __repr__(self) -> str:
+        return f"<{self}>"

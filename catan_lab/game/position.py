@@ -1,0 +1,120 @@
+"""A mid-game position: read from a dict or a game file's `[position]`, and laid out on a table."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from catan_lab.board.places import LAND, NORTH, clockwise, read_tile
+from catan_lab.board.resources import Cards
+from catan_lab.errors import CatanError, ReadError, RuleError, flag, listed, quote, whole
+from catan_lab.game import awards
+from catan_lab.game.base import BaseGame
+from catan_lab.game.notation import read_card, read_player
+from catan_lab.game.seat import Seat, pass_cards
+from catan_lab.rules.options import refuse_unknown
+from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
+from catan_lab.rules.racer import Racer
+from catan_lab.rules.supply import BANK, DECK
+
+_PIECES = {"roads": "road", "settlements": "settle", "cities": "city"}
+_OWN_KEYS = {
+    "base": ("cards", "played"),
+    "rally": ("cards", "played", "stash", "at"),
+    "regatta": ("start", "tolls"),
+}
+
+
+def _keys(what: str, given: object, known: list[str] | None = None) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise ReadError(f"{what} must be a table of names and values, not {quote(given)}")
+    if known:
+        refuse_unknown(f"a part of {what}", list(given), known)
+    return dict(given)
+
+
+def lay_out(table: BaseGame, position: object) -> dict[str, Any]:
+    """Set up a fresh table, and give the position in its plain form."""
+    typed = _keys("the position", position, ["turn", "rolled", "robber", "players", *awards.LEAST])
+    names = list(table.named)
+    players: dict[str, Any] = {}
+    for name, own in _keys("the position's players", typed.get("players", {})).items():
+        if players.setdefault(read_player(name, names), own) is not own:
+            raise ReadError(f"the position has {name} twice; keep one")
+    for seat in table.seats:
+        try:
+            players[seat.name] = _lay_seat(table, seat, players.get(seat.name, {}))
+        except CatanError as error:
+            raise type(error)(f"in the position of {seat.name}: {error}") from None
+    table.robber = read_tile(typed.get("robber", table.robber))
+    if table.robber not in LAND:
+        raise RuleError(f"the robber stands on land, not on {table.robber} (B5)")
+    active, rolled = read_player(typed.get("turn", names[0]), names), flag("rolled", typed.get("rolled", False))
+    plain: dict[str, Any] = {"turn": active, "rolled": rolled, "robber": table.robber}
+    for seat in table.seats:
+        seat.longest = awards.longest_trail(seat)
+    for award in awards.LEAST if table.goal else ():
+        table.awards[award] = holder = _holder(table, award, typed.get(award))
+        plain[award] = holder.name if holder else False
+    table.due.clear()
+    table.begin_turn(table.named[active])
+    table.rolled = rolled
+    return plain | {"players": {name: players[name] for name in names}}
+
+
+def _holder(table: BaseGame, award: str, named: object) -> Seat | None:
+    leaders = awards.leaders(award, table.seats)
+    # Only a cut road can leave tied leaders with no holder.
+    allowed: list[Seat | None] = [*leaders, *[None] * (not leaders or (len(leaders) > 1 and award == "longest_road"))]
+    if named is None and len(allowed) == 1:
+        return allowed[0]
+    holder = table.named[read_player(named, list(table.named))] if named else None
+    if named is None or holder not in allowed:
+        choices = " or ".join(seat.name if seat else "false, for nobody" for seat in allowed)
+        raise RuleError(f"in this position {award} must be given as {choices} (B9)")
+    return holder
+
+
+def _lay_seat(table: BaseGame, seat: Seat, typed: object) -> dict[str, Any]:
+    own = _keys("a player's position", typed, [*_PIECES, "hand", *_OWN_KEYS[table.variant]])
+    given = {key: own[key] for key in (*_PIECES, "hand", "stash") if key in own}
+    given |= {key: Cards.parse(given[key]) for key in ("hand", "stash") if isinstance(given.get(key), str)}
+    racer = Racer(table.board, rules=table.rules, taken=seat.taken, **given)
+    plain: dict[str, Any] = {key: list(getattr(racer, key)) for key in _PIECES}
+    for key, piece in _PIECES.items():
+        for place in plain[key]:
+            table.place(seat, piece, place)
+    for key, pile in (("hand", seat.hand), ("stash", seat.stash)):
+        plain[key] = dict(getattr(racer, key))
+        pass_cards(plain[key], table.bank, pile)
+    for key in ("cards", "played"):
+        plain[key] = list(map(read_card, listed(key, own.get(key, ()))))
+        for card in plain[key]:
+            table.deck[card] -= 1
+            seat.cards[card] += key == "cards"
+    seat.knights = plain["played"].count("knight")
+    if "point" in plain["played"]:
+        raise RuleError("a point card is never played; list it under cards (B10)")
+    for name, left in (table.bank | table.deck).items():
+        if left < 0:
+            most = DECK.get(name, BANK)
+            raise RuleError(f"the players have {most - left} {name} between them, but the game has only {most} (B2)")
+    return {key: value for key, value in plain.items() if value} | _lay_racer(table, seat, own)
+
+
+def _lay_racer(table: BaseGame, seat: Seat, own: dict[str, Any]) -> dict[str, Any]:
+    if table.variant == "rally":
+        if "at" not in own:
+            raise ReadError('the car is missing; give its tile, as in at = "B2"')
+        tile = read_tile(own["at"])
+        free = [sea for sea in NORTH if all(other.at != sea for other in table.seats)]
+        if tile in table.rules.finish or tile not in (*LAND, *free):
+            raise RuleError(f"a car stands on a start of its own or on land before the finish, not on {tile} (R1, R7)")
+        seat.go(tile)
+        return {"at": tile}
+    if table.variant == "regatta":
+        if "start" not in own:
+            raise ReadError('the buoy is missing; give its tile, as in start = "S2"')
+        seat.start = read_buoy(table.board, own["start"])
+        seat.tolls = whole("tolls", own.get("tolls", 0), 0, table.rules.laps * TOLLS_PER_LAP - 1)
+        seat.go(clockwise(seat.start, 2 * seat.tolls))
+        return {"start": seat.start, "tolls": seat.tolls}
+    return {}

@@ -1,0 +1,31 @@
+"""What the two races add to the base game alike: a start, and a finish."""
+
+from collections.abc import Sequence
+
+from catan_lab.game.base import BaseGame, shared
+from catan_lab.game.moves import Move
+from catan_lab.game.seat import Seat
+
+
+class Race(BaseGame):
+    def starts(self) -> Sequence[str]:
+        raise NotImplementedError
+
+    def check_start(self, tile: str) -> None:
+        raise NotImplementedError
+
+    def list_start(self, seat: Seat) -> Sequence[Move]:
+        return [shared(seat.name, "start", tile) for tile in self.starts()]
+
+    def make_start(self, seat: Seat, move: Move, _: object) -> Move:
+        self.check_start(move.place or "")
+        seat.go(move.place or "")
+        self.done()
+        return move
+
+    def finish(self, seat: Seat) -> None:
+        seat.finished = True
+        self.win("finish")
+
+    def goes_on(self) -> bool:
+        return self.rules.race_on and not all(seat.finished for seat in self.seats)

@@ -1,0 +1,95 @@
+"""The Rally (R1 to R7)."""
+
+from collections.abc import Sequence
+
+from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, steps_to
+from catan_lab.board.resources import alike
+from catan_lab.errors import RuleError
+from catan_lab.game.base import BaseGame, shared
+from catan_lab.game.luck import Luck
+from catan_lab.game.moves import Move
+from catan_lab.game.race import Race
+from catan_lab.game.seat import Seat, pass_cards
+from catan_lab.rules import prices
+
+
+class Rally(Race):
+    variant = "rally"
+    usual_points = 12
+    after_roll = ("drive", "stash", *BaseGame.after_roll)
+
+    def opening(self) -> list[tuple[Seat, str]]:
+        return [(seat, "start") for seat in self.seats] + super().opening()
+
+    def starts(self) -> Sequence[str]:
+        return [tile for tile in NORTH if all(seat.at != tile for seat in self.seats)]
+
+    def check_start(self, tile: str) -> None:
+        if tile not in self.starts():
+            raise RuleError(f"a car starts on a northern sea tile of its own: {', '.join(self.starts())} (R1)")
+
+    def progress(self, seat: Seat) -> float:
+        steps = steps_to(self.rules.finish)
+        return max(0.0, 1 - steps[seat.at] / steps[seat.start]) if seat.at and seat.start else 0.0
+
+    def tiles_of(self, seat: Seat) -> dict[str, None]:
+        return super().tiles_of(seat) | {seat.at or "": None}
+
+    def exposed(self, thief: Seat) -> list[tuple[str, Seat, bool]]:
+        stashes = [(seat.at or "", seat, True) for seat in self.seats if seat is not thief and any(seat.stash.values())]
+        return super().exposed(thief) + stashes
+
+    def list_stash(self, seat: Seat) -> Sequence[Move]:
+        """One resource at a time."""
+        piles = seat.hand.items() if self.rules.stash else ()
+        return [shared(seat.name, "stash", None, alike(kind, n + 1)) for kind, held in piles for n in range(held)]
+
+    def make_stash(self, seat: Seat, move: Move, _: object) -> Move:
+        if not self.rules.stash:
+            raise RuleError("these rules have no stash (stash = false)")
+        self.need(seat, move.gives, "that stash", "R2")
+        pass_cards(move.gives, seat.hand, seat.stash)
+        return move
+
+    def _stuck(self, seat: Seat) -> bool:
+        return seat.at == self.board.desert and self.tries >= self.rules.desert_tries
+
+    def _price(self, seat: Seat, there: str) -> tuple[prices.Step, int]:
+        """A step, and the cards that are there to pay it."""
+        step = prices.step(self.board, self.rules, seat.roads, seat.at or "", there)
+        return step, seat.hand[step.resource] + seat.stash[step.resource] if step.resource else 0
+
+    def list_drive(self, seat: Seat) -> Sequence[Move]:
+        ways = () if self._stuck(seat) else NEIGHBOURS[seat.at or ""]
+        priced = [(there, *self._price(seat, there)) for there in ways if there in LAND]
+        return [shared(seat.name, "drive", there) for there, step, held in priced if held >= step.cards]
+
+    def make_drive(self, seat: Seat, move: Move, luck: Luck | None) -> Move:
+        here, there = seat.at or "", move.place or ""
+        if there not in LAND or there not in NEIGHBOURS[here]:
+            ways = ", ".join(tile for tile in NEIGHBOURS[here] if tile in LAND)
+            raise RuleError(f"{seat.name}'s car on {here} can drive only to the land beside it: {ways} (R4)")
+        if self._stuck(seat):
+            raise RuleError(f"{seat.name} has had this turn's {self.tries} try to leave the desert (R6)")
+        step, held = self._price(seat, there)
+        if held < step.cards:
+            halved = f" ({self.board.chips[there]}, halved by the road {step.road})" if step.road else ""
+            price = f"{step.cards} {step.resource}{halved}"
+            raise RuleError(f"{there} costs {seat.name} {price}, but hand and stash hold {held} (R4)")
+        if here == self.board.desert:
+            total = self.throw(move, luck, "desert", self.draws["desert"])
+            move = shared(seat.name, "drive", there, roll=total)
+            self.draws["desert"] += 1
+            self.tries += 1
+            if not prices.escapes(total, self.board.chips[there]):
+                return move
+        elif move.roll is not None:
+            raise RuleError(f"only a car that leaves the desert rolls, and {seat.name}'s is on {here} (R6)")
+        if step.resource:
+            stashed = min(step.cards, seat.stash[step.resource])
+            pass_cards({step.resource: stashed}, seat.stash, seat.hand)
+            self.spend(seat, alike(step.resource, step.cards), there, "R4")
+        seat.go(there)
+        if there in self.rules.finish:
+            self.finish(seat)
+        return move

@@ -1,0 +1,55 @@
+"""The Regatta (G1 to G5)."""
+
+from collections.abc import Sequence
+
+from catan_lab.board.resources import RESOURCES, alike
+from catan_lab.errors import RuleError
+from catan_lab.game.base import BaseGame, shared
+from catan_lab.game.moves import Move
+from catan_lab.game.race import Race
+from catan_lab.game.seat import Seat
+from catan_lab.rules import prices
+
+
+class Regatta(Race):
+    variant = "regatta"
+    usual_points = None
+    before_roll = ("roll",)
+    after_roll = ("sail", *(kind for kind in BaseGame.after_roll if kind not in ("buy", "play")))
+    make_buy = make_play = None  # type: ignore[assignment]
+
+    def opening(self) -> list[tuple[Seat, str]]:
+        return super().opening() + [(seat, "start") for seat in self.seats]
+
+    def starts(self) -> Sequence[str]:
+        return self.board.buoys
+
+    def check_start(self, tile: str) -> None:
+        prices.read_buoy(self.board, tile)
+
+    def progress(self, seat: Seat) -> float:
+        return seat.tolls / (self.rules.laps * prices.TOLLS_PER_LAP)
+
+    def produce(self, total: int) -> None:
+        super().produce(total)
+        if self.rules.robber_returns and self.board.chips.get(self.robber) == total:
+            self.robber = self.board.desert
+
+    def list_sail(self, seat: Seat) -> Sequence[Move]:
+        toll = prices.toll(self.board, self.rules, seat.at or "")
+        wanted = [toll.resource] if toll.resource else RESOURCES
+        return [shared(seat.name, "sail", resource=kind) for kind in wanted if seat.hand[kind] >= toll.cards]
+
+    def make_sail(self, seat: Seat, move: Move, _: object) -> Move:
+        toll = prices.toll(self.board, self.rules, seat.at or "")
+        resource = move.resource or toll.resource
+        if resource is None:
+            raise RuleError(f"{toll.harbour} takes {toll.cards} of any one resource; name it, as in sail wool (G4)")
+        if toll.resource not in (None, resource):
+            raise RuleError(f"{toll.harbour} takes {toll.cards} {toll.resource}, not {resource} (G4)")
+        self.spend(seat, alike(resource, toll.cards), f"the toll at {toll.harbour}", "G4")
+        seat.go(toll.to)
+        seat.tolls += 1
+        if self.progress(seat) == 1:
+            self.finish(seat)
+        return shared(seat.name, "sail", resource=resource)

@@ -1,0 +1,101 @@
+"""One player's side of the table."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from catan_lab.board.resources import RESOURCES, Cards, cards_in
+from catan_lab.rules.placing import Pieces
+from catan_lab.rules.prices import BANK_RATE
+from catan_lab.rules.supply import DECK
+
+# Cards in (the first two) and out. "traded" is what trades cost beyond what they brought.
+LEDGER = ("earned", "gained", "spent", "traded", "discarded", "stolen")
+
+Pile = dict[str, int]
+
+
+class Seat:
+    """The engine's own, changing record."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.hand: Pile = dict.fromkeys(RESOURCES, 0)
+        self.stash: Pile = dict.fromkeys(RESOURCES, 0)
+        self.cards: Pile = dict.fromkeys(DECK, 0)
+        self.knights = 0
+        self.roads: dict[str, None] = {}  # dicts, since a set's order changes with the hash seed
+        self.settlements: dict[str, None] = {}
+        self.cities: dict[str, None] = {}
+        self.taken: set[str] = set()
+        self.pieces = Pieces(self.roads, self.settlements, self.cities, self.taken)
+        self.rates: list[tuple[int, ...]] = [(BANK_RATE,)] * len(RESOURCES)
+        self.longest = 0
+        self.turns = 0
+        self.path: list[tuple[int, str]] = []  # the car's or ship's tiles, each with the own turn of arriving
+        self.at: str | None = None
+        self.start: str | None = None
+        self.tolls = 0
+        self.finished = False
+        self.ledger = dict.fromkeys(LEDGER, 0)
+        self.builds = dict.fromkeys(("road", "settle", "city", "buy"), 0)  # after the opening
+
+    def go(self, tile: str) -> None:
+        self.start, self.at = self.start or tile, tile
+        self.path.append((self.turns, tile))
+
+
+class Player(NamedTuple):
+    """A player at one moment. Seen from another seat, `hand`, `stash` and `cards` are None."""
+
+    name: str
+    hand: Cards | None
+    stash: Cards | None
+    cards: tuple[str, ...] | None  # development cards not yet played
+    hand_size: int
+    stash_size: int
+    knights: int
+    points: int  # from another seat, without point cards
+    roads: tuple[str, ...]
+    settlements: tuple[str, ...]
+    cities: tuple[str, ...]
+    start: str | None
+    at: str | None
+    tolls: int
+    finished: bool
+
+
+def seen(seat: Seat, points: int, openly: bool) -> Player:
+    hidden = (cards_in(seat.hand), cards_in(seat.stash), spread(seat.cards)) if openly else (None, None, None)
+    return Player(
+        seat.name,
+        *hidden,
+        sum(seat.hand.values()),
+        sum(seat.stash.values()),
+        seat.knights,
+        points if openly or not points else points - seat.cards["point"],
+        tuple(seat.roads),
+        tuple(seat.settlements),
+        tuple(seat.cities),
+        seat.start,
+        seat.at,
+        seat.tolls,
+        seat.finished,
+    )
+
+
+def spread(pile: Mapping[str, int]) -> tuple[str, ...]:
+    return tuple(card for card, count in pile.items() for _ in range(count))
+
+
+def holds(pile: Pile, cards: Cards) -> bool:
+    for resource, count in cards.items():  # noqa: SIM110 - the engine's hottest loop
+        if pile[resource] < count:
+            return False
+    return True
+
+
+def pass_cards(cards: Mapping[str, int], source: Pile, target: Pile) -> int:
+    for resource, count in cards.items():
+        source[resource] -= count
+        target[resource] += count
+    return sum(cards.values())

@@ -1,0 +1,131 @@
+"""All that lies on the table, and whose move it is."""
+
+from collections.abc import Sequence
+
+from catan_lab.board.board import Board
+from catan_lab.board.dice import WAYS
+from catan_lab.board.places import SIDES_AT, TILES_AT
+from catan_lab.board.resources import RESOURCES
+from catan_lab.game import awards
+from catan_lab.game.seat import Pile, Seat
+from catan_lab.rules.options import Rules
+from catan_lab.rules.prices import YIELD, legal_rates
+from catan_lab.rules.supply import BANK, DECK
+
+
+class Table:
+    """The state of a game, and the bookkeeping that needs no checks. `BaseGame` adds the moves."""
+
+    usual_points: int | None = 10  # B10; None where points decide nothing
+
+    def __init__(self, board: Board, rules: Rules, names: Sequence[str]) -> None:
+        self.board, self.rules = board, rules
+        self.seats = [Seat(name) for name in names]
+        self.named = {seat.name: seat for seat in self.seats}
+        self.goal = self.usual_points and (rules.points or self.usual_points)
+        self.bank: Pile = dict.fromkeys(RESOURCES, BANK)
+        self.deck: Pile = dict(DECK)
+        self.robber = board.desert
+        self.awards: dict[str, Seat | None] = dict.fromkeys(awards.LEAST)
+        self.claims: dict[int, list[tuple[str, Seat, str]]] = {total: [] for total in WAYS}  # one for each card
+        self.sites: dict[tuple[Seat, str], list[str]] = {}  # where pieces fit, until the next is placed
+        self.draws = dict.fromkeys(("deck", "thefts", "desert"), 0)
+
+        self.due: list[tuple[Seat, str]] = self.opening()  # moves that must come before any other
+        self.turn = 0  # of all players, from 1; 0 in the opening
+        self.active = self.seats[0]
+        self.roll: int | None = None
+        self.rolled = self.card_played = False
+        self.bought: list[str] = []
+        self.tries = 0
+        self.winner: Seat | None = None
+        self.won_by: str | None = None
+        self.over = False
+
+    def opening(self) -> list[tuple[Seat, str]]:
+        """B3."""
+        return [(seat, piece) for seat in self.seats + self.seats[::-1] for piece in ("settle", "road")]
+
+    @property
+    def mover(self) -> Seat:
+        return self.due[0][0] if self.due else self.active
+
+    def points(self, seat: Seat) -> int:
+        if not self.goal:
+            return 0
+        held = awards.AWARD_POINTS * list(self.awards.values()).count(seat)
+        return len(seat.settlements) + 2 * len(seat.cities) + seat.cards["point"] + held
+
+    def progress(self, seat: Seat) -> float:
+        """How much of the way to winning is behind, from 0 to 1."""
+        return min(1.0, self.points(seat) / (self.goal or 1))
+
+    def begin_turn(self, seat: Seat) -> None:
+        self.active, self.roll, self.bought, self.tries = seat, None, [], 0
+        self.rolled = self.card_played = False
+        self.turn += 1
+        seat.turns += 1
+        self.count_points()
+
+    def count_points(self) -> None:
+        """B10: only the player whose turn it is can win."""
+        if self.goal and self.turn and self.points(self.active) >= self.goal:
+            self.win("points")
+
+    def win(self, how: str) -> None:
+        if self.winner is None:
+            self.winner, self.won_by = self.active, how
+        self.over = not self.goes_on()
+
+    def goes_on(self) -> bool:
+        """Whether there are moves after a win."""
+        return False
+
+    def place(self, seat: Seat, piece: str, place: str) -> None:
+        self.sites.clear()
+        for other in self.seats:
+            if other is not seat:
+                other.taken.add(place)
+        if piece == "road":
+            seat.roads[place] = None
+            if self.goal:
+                seat.longest = max(seat.longest, awards.trail_through(seat, place))
+                self.settle_award("longest_road")
+            return
+        more = YIELD[piece] - YIELD["settle"] * (place in seat.settlements)
+        for tile in TILES_AT[place]:
+            if chip := self.board.chips.get(tile):
+                self.claims[chip] += [(tile, seat, self.board.resources[tile])] * more
+        seat.settlements.pop(place, None)
+        (seat.cities if piece == "city" else seat.settlements)[place] = None
+        seat.rates = legal_rates(self.board, seat.settlements | seat.cities)
+        for other in self.seats:
+            if self.goal and other is not seat and sum(side in other.roads for side in SIDES_AT[place]) > 1:
+                other.longest = awards.longest_trail(other)
+                self.settle_award("longest_road")
+
+    def settle_award(self, award: str) -> None:
+        self.awards[award] = awards.next_holder(award, self.awards[award], self.seats)
+
+    def produce(self, total: int) -> None:
+        """B4."""
+        bank, claims = self.bank, self.claims[total]
+        claims = [claim for claim in claims if claim[0] != self.robber]
+        if len(claims) > min(bank.values()):
+            for resource, left in bank.items():
+                owed = [seat for _, seat, wanted in claims if wanted == resource]
+                if len(owed) > left and len(set(owed)) > 1:
+                    claims = [claim for claim in claims if claim[2] != resource]
+        for _, seat, resource in claims:
+            self.earn(seat, resource)
+
+    def earn(self, seat: Seat, resource: str) -> None:
+        if self.bank[resource]:
+            self.bank[resource] -= 1
+            seat.hand[resource] += 1
+            seat.ledger["earned"] += 1
+
+    def open_sites(self, seat: Seat, piece: str) -> list[str]:
+        if (seat, piece) not in self.sites:
+            self.sites[seat, piece] = seat.pieces.sites(piece, opening=not self.turn)
+        return self.sites[seat, piece]

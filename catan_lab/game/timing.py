@@ -1,0 +1,50 @@
+"""Why it is not the moment for a move."""
+
+from catan_lab.game.seat import Seat
+from catan_lab.game.table import Table
+from catan_lab.rules.prices import discards
+
+_ABSENT = {
+    "buy": "the Regatta has no development cards (G2)",
+    "play": "the Regatta has no development cards (G2)",
+    "stash": "only the Rally has a stash (R2)",
+    "drive": "only the Rally has cars (R4)",
+    "sail": "only the Regatta has ships (G4)",
+    "start": "the base game has no cars or ships to start",
+}
+_ONLY_WHEN_DUE = {
+    "start": "every car or ship has its start already (R1, G1)",
+    "discard": "nobody has to discard now; that follows a 7, for hands over the limit (B5)",
+    "robber": "the robber moves only after a 7 or a knight (B5, B8)",
+}
+
+
+def why_not(table: Table, seat: Seat, kind: str, in_variant: bool) -> str:
+    if table.over and table.winner:
+        return f"{table.winner.name} has won, and no move follows the end of the game (B10, R7, G5)"
+    if not in_variant:
+        return _ABSENT[kind]
+    if table.due:
+        return f"first {_duty(table, *table.due[0])}"
+    if kind in _ONLY_WHEN_DUE:
+        return _ONLY_WHEN_DUE[kind]
+    if seat is not table.active:
+        return f"it is {table.active.name}'s turn, not {seat.name}'s, until {table.active.name} ends it (B4, B6)"
+    if kind == "roll":
+        return f"{seat.name} has rolled already, and a turn has one roll (B4)"
+    if seat.finished and kind != "end":
+        return f"{seat.name} has finished, and now only rolls, discards, moves the robber and ends (race_on)"
+    return f"{seat.name} must roll first (B4, B6)"
+
+
+def _duty(table: Table, seat: Seat, kind: str) -> str:
+    if kind == "discard":
+        size, limit = sum(seat.hand.values()), table.rules.hand_limit
+        return f"{seat.name}, who holds {size} cards, over the limit of {limit}, must discard {discards(size, limit)} (B5)"
+    duties = {
+        "start": "choose a start (R1, G1)",
+        "settle": "place a settlement (B3)",
+        "road": "place a free road (B8)" if table.turn else "place a road (B3)",
+        "robber": "move the robber (B5)",
+    }
+    return f"{seat.name} must {duties[kind]}"
