@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NoReturn, Self
 
 from catan_lab.errors import ReadError, quote, suggest, whole
@@ -72,7 +72,7 @@ class Cards(dict[str, int]):
             counts[read_resource(pair[1])] += int(pair[0])
         return cls.of(counts.values())
 
-    @property
+    @cached_property
     def counts(self) -> Counts:
         return tuple([self.get(resource, 0) for resource in RESOURCES])
 
@@ -106,14 +106,3 @@ def cards_in(pile: Mapping[str, int]) -> Cards:
 @lru_cache(maxsize=512)
 def alike(resource: str, count: int) -> Cards:
     return Cards.of(only(resource, count))
-
-
-def selections(hand: Counts, count: int) -> list[Cards]:
-    """Every way to choose so many cards of a hand."""
-    partial: list[tuple[Counts, int]] = [((), count)]
-    for at, held in enumerate(hand):
-        later = sum(hand[at + 1 :])
-        partial = [
-            ((*taken, n), left - n) for taken, left in partial for n in range(max(0, left - later), min(held, left) + 1)
-        ]
-    return [cards_of(taken) for taken, _ in partial]

@@ -12,7 +12,7 @@ class Random:
     def choose(self, view: View) -> Move:
         kinds, draw = list(view.kinds), view.random.random
         while True:  # trying kinds in a random order is as even as listing them all, and quicker
-            if moves := view._legal(kinds.pop(int(draw() * len(kinds)))):
+            if moves := view._list[kinds.pop(int(draw() * len(kinds)))]():
                 return moves[int(draw() * len(moves))]
 
     def accept(self, view: View, offer: Move) -> bool:

@@ -7,6 +7,7 @@ still short. A shortfall is rounded off near zero, since real dice leave some ev
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from math import sqrt
+from operator import add, truediv
 from typing import NamedTuple
 
 from catan_lab.board.board import Board
@@ -29,9 +30,8 @@ class Means(NamedTuple):
     rates: Sequence[int]
 
     def plus(self, other: "Means") -> "Means":
-        return Means(
-            [a + b for a, b in zip(self.income, other.income, strict=True)], list(map(min, self.rates, other.rates))
-        )
+        rates = self.rates if other.rates == NO_MEANS.rates else tuple(map(min, self.rates, other.rates))
+        return Means(tuple(map(add, self.income, other.income)), rates)
 
 
 NO_MEANS = Means(NONE, (prices.BANK_RATE,) * len(RESOURCES))
@@ -45,7 +45,7 @@ def corner_means(board: Board, players: int) -> dict[str, Means]:
         income = [0.0] * len(RESOURCES)
         for total, cards in prices.production(board, [corner], ()).items():
             income = [had + players * chance(total) * count for had, count in zip(income, cards, strict=True)]
-        means[corner] = Means(income, [rates[0] for rates in prices.legal_rates(board, [corner])])
+        means[corner] = Means(income, tuple(rates[0] for rates in prices.legal_rates(board, [corner])))
     return means
 
 
@@ -68,19 +68,17 @@ def turns(need: Amounts, means: Means, loose: float = 0, kept: float = 1) -> flo
         return 0.0 if spare >= loose else NEVER
     least = (sum(need) + loose) / total
     time = max(least, 0.1) * 1.4
+    buying, owed = sum(map(truediv, income, rates)), sum(map(truediv, need, rates)) + loose / max(rates)
+    short = [(n, kept * flow, 0.5 - 0.5 / rate) for n, flow, rate in zip(need, income, rates, strict=False) if n > 0]
     for _ in range(3):  # Newton's method
-        balance, slope = -loose / max(rates), 0.0
-        for wanted, flow, rate in zip(need, income, rates, strict=True):
-            balance += (flow * time - wanted) / rate
-            slope += flow / rate
-            if wanted > 0:
-                saved = kept * flow * time
-                gap = wanted - saved
-                root = sqrt(gap * gap + _SPREAD * saved)
-                balance -= (1 - 1 / rate) * (gap + root) / 2
-                slope += (1 - 1 / rate) * kept * flow * (1 + gap / root) / 2
-        step = balance / slope
+        balance, slope = buying * time - owed, buying
+        for wanted, flow, weight in short:
+            gap = wanted - flow * time
+            root = sqrt(gap * gap + _SPREAD * flow * time)
+            balance -= weight * (gap + root)
+            slope += weight * flow * (1 + (gap - _SPREAD / 2) / root)
+        step = balance / max(slope, buying)
         time = max(time - step, time / 4)
-        if -0.02 * time < step < 0.02 * time:
+        if -0.2 * time < step < 0.2 * time:
             break
     return max(time, least)

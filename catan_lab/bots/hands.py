@@ -1,6 +1,7 @@
 """What each card is worth to a bot, given what it is saving for."""
 
 from collections.abc import Sequence
+from math import sqrt
 
 from catan_lab.board.resources import RESOURCES
 from catan_lab.bots.courses import ANY
@@ -33,7 +34,7 @@ class Worth:
                 premium = [0.55 * 0.7**at] * count
             else:
                 coming, had = income[resource] * wait, len(self.wanted[resource])
-                risk = 1.0 if stashing else 0.88**at
+                risk = (0.98 if stashing else 0.88) ** at
                 left = sum(n for r, n in payments if r == resource) - had if stashing else count
                 premium = [(rate - 1) * risk * _short(left - n, coming) for n in range(count)]
             self.wanted[resource] += [max(1.02 + extra, self.spare[resource]) for extra in premium]
@@ -49,7 +50,8 @@ class Worth:
         return sum([self.of(resource, held - n) for n in range(count)])
 
     def change(self, hand: Sequence[int], gives: Sequence[int], gets: Sequence[int]) -> float:
-        return sum(self.loss(r, hand[r] + gets[r], gets[r]) - self.loss(r, hand[r], gives[r]) for r in _FIVE)
+        gained = sum([self.loss(r, hand[r] + count, count) for r, count in enumerate(gets) if count])
+        return gained - sum([self.loss(r, hand[r], count) for r, count in enumerate(gives) if count])
 
     def least(self, hand: Sequence[int], count: int) -> list[int]:
         """The cards that hurt least to lose. Among spare ones, small piles go first, since large ones can trade."""
@@ -62,4 +64,4 @@ class Worth:
 def _short(wanted: float, coming: float) -> float:
     """About the chance that fewer than `wanted` cards come, where `coming` do on average."""
     gap = wanted - 0.5 - coming
-    return 0.5 + 0.5 * gap / (gap * gap + 1.2 * coming + 0.01) ** 0.5  # type: ignore[no-any-return]
+    return 0.5 + 0.5 * gap / sqrt(gap * gap + 1.2 * coming + 0.01)

@@ -1,7 +1,6 @@
 """The two bots that build: by habit, and by estimate."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from catan_lab.board.places import SIDES_AT, TILES_AT, steps_to
 from catan_lab.board.resources import RESOURCES, alike
@@ -32,7 +31,7 @@ class Builder(Sprinter):
     def choose_project(self) -> Project | None:
         if self.course and len(self.me.settlements) + 2 * len(self.me.cities) >= self.enough:
             return None
-        options = [one for one in projects.buildings(self.pieces(), self.corners) if _growth(one)]
+        options = [one for one in self.buildings(projects.REACH) if _growth(one)]
         best = max(options, key=lambda one: _growth(one) / (1 + self.wait_for(one)), default=None)
         return best or super().choose_project()
 
@@ -44,10 +43,12 @@ class Planner(Sprinter):
     """Weighs its choices by a quick estimate of the turns to finish."""
 
     name = "planner"
-    shortlist = 4
+    shortlist = 3
     margin = 0.3  # turns that a project must save
-    openings = 14  # corners looked at closely
-    offers = 3  # in one turn
+    openings = 10  # corners looked at closely
+    candidates = 3  # and buildings
+    offers = 2  # refused in one turn
+    _rivals_of: object = None
 
     def open_with(self, moves: list[Move]) -> Move:
         moves = sorted(moves, key=lambda move: -sum(self.corners[move.place or ""].income))[: self.openings]
@@ -66,12 +67,12 @@ class Planner(Sprinter):
             city = projects.project([("city", corner)], self.corners[corner])
             return min(ring.time(means, held), self.time_with(city, ring, means, held))
         # Choose routes as if all three roads were there, and then see what one does.
-        routes = self.find_courses(self.me.at or "", (*self.me.roads, *SIDES_AT[corner]), means)[:2]
+        routes = self.roads.quickest(self.me.at or "", (*self.me.roads, *SIDES_AT[corner]), means, held, 2)
         priced = {
             tuple(course.bill): course
             for side in SIDES_AT[corner]
             for route in routes
-            for course in [courses.road_course(view.board, view.rules, (*self.me.roads, side), route.tiles)]
+            for course in [self.roads.course(route.tiles, (*self.me.roads, side))]
         }
         return min(course.time(means, held) for course in priced.values())
 
@@ -82,15 +83,14 @@ class Planner(Sprinter):
         return max(wait, course.time(means.plus(project.means), left))
 
     def halving_roads(self) -> Iterator[tuple[Project, Course]]:
-        view, pieces = self.view, self.pieces()
-        ways = projects.approaches(pieces, 1)
-        for course in self.courses:
-            for step in pairwise(course.tiles):
-                sides = prices.halving_sides(view.rules, *step)
-                if view.board.chips.get(step[1], 0) > 3 and not any(side in pieces.roads for side in sides):
-                    roads = projects.roads_to(pieces, sides, ways)
-                    if roads:
-                        cheaper = courses.road_course(view.board, view.rules, (*pieces.roads, *roads), course.tiles)
+        pieces = self.pieces()
+        ways = projects.road_sites(pieces)
+        for course in self.courses[:2]:
+            for step in map(self.roads.step, course.tiles, course.tiles[1:]):
+                if step.sides.isdisjoint(pieces.roads):
+                    roads = min((ways[side] for side in sorted(step.sides & ways.keys())), key=len, default=())
+                    if 0 < len(roads) < step.cards - step.halved:
+                        cheaper = self.roads.course(course.tiles, (*pieces.roads, *roads))
                         yield projects.project([("road", side) for side in roads]), cheaper
 
     def choose_project(self) -> Project | None:
@@ -103,9 +103,14 @@ class Planner(Sprinter):
         if racing < 2:
             return None
         options = list(self.halving_roads()) if self.view.variant == "rally" else []
-        for one in projects.buildings(self.pieces(), self.corners):
-            if _growth(one) * racing > 0.8 * sum(one.cost) or min(one.means.rates) < max(self.means.rates):
-                options.append((one, self.course))
+        income = sum(self.means.income)
+
+        def promise(one: Project) -> float:
+            harbour = 0.1 * income * (min(one.means.rates) < max(self.means.rates))
+            return (_growth(one) + harbour) * racing / sum(one.cost)
+
+        likely = sorted(self.buildings(projects.REACH), key=promise, reverse=True)[: self.candidates]
+        options += [(one, self.course) for one in likely if promise(one) > 0.8]
         times = [self.time_with(one, course, self.means, self.held, self.hand) for one, course in options]
         if not times or min(times) > racing - self.margin:
             return None
@@ -149,7 +154,7 @@ class Planner(Sprinter):
         return 0.1 if rival.finished else 0.5 + 2 * max(0.0, ahead) ** 2
 
     def accept(self, view: View, offer: Move) -> bool:
-        self.look(view)
+        self.look(view, False)
         gain = self.worth().change(self.hand, offer.gets.counts, offer.gives.counts)
         return gain > 0.5 * self.threat(view.player(offer.player))
 
@@ -169,23 +174,24 @@ class Planner(Sprinter):
         take = max(_FIVE, key=lambda r: worth.of(r, hand[r] + 1))
         if not self.out(take):
             return None
-        best, appeal, rivals = None, 0.0, None
+        best, appeal = None, 0.0
         for give in _FIVE:
             for count in (1, 2):
                 if give == take or hand[give] < count:
                     continue
                 gain = worth.of(take, hand[take] + 1) - worth.loss(give, hand[give], count)
-                for name, means in (rivals := rivals or self.rivals()) if gain > 0.5 else ():
-                    move = Move(view.name, "offer", None, alike(RESOURCES[give], count), alike(RESOURCES[take], 1), name)
+                for name, means in self.rivals() if gain > 0.5 else ():
                     hope = (0.1 + means.income[take]) / (0.3 + means.income[give]) * count * gain
-                    if hope > appeal and move not in view.refused:
-                        best, appeal = move, hope
+                    if hope > appeal:
+                        gives, gets = alike(RESOURCES[give], count), alike(RESOURCES[take], 1)
+                        if (move := Move(view.name, "offer", None, gives, gets, name)) not in view.refused:
+                            best, appeal = move, hope
         return best
 
     def rivals(self) -> list[tuple[str, Means]]:
-        others = [self.view.player(name) for name in self.view.players if name != self.me.name]
-        return [
-            (one.name, means_of(self.corners, one.settlements, one.cities))
-            for one in others
-            if one.hand_size and not one.finished
-        ]
+        if self._rivals_of != (self.view, self.view.turn):
+            others = [self.view.player(name) for name in self.view.players if name != self.me.name]
+            able = [one for one in others if one.hand_size and not one.finished]
+            self._rivals = [(one.name, means_of(self.corners, one.settlements, one.cities)) for one in able]
+            self._rivals_of = self.view, self.view.turn
+        return self._rivals

@@ -1,6 +1,7 @@
 """Games between bots."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Protocol
 
 from catan_lab.board.board import Board
@@ -60,17 +61,15 @@ class _Seated:
         self.view, self.trusted = view, isinstance(given, str)
         player = bot(given) if self.trusted else given() if isinstance(given, type) else given
         self._choose = getattr(player, "choose", player)
+        self.choose: Callable[[], Move] = partial(self._choose if self.trusted else self._read, view)
         self.accept = getattr(player, "accept", lambda view, offer: False)
 
-    def choose(self) -> Move:
-        view = self.view
-        move: Move = self._choose(view)
-        if not self.trusted:
-            move = read_move(move, view.players, view.name)
-            if move.player != view.name:
-                raise RuleError(f'"{move}" is a move for another player')
-            if move.outcome is not None:
-                raise RuleError(f'"{move}" names its own chance outcome; leave that out')
+    def _read(self, view: View) -> Move:
+        move = read_move(self._choose(view), view.players, view.name)
+        if move.player != view.name:
+            raise RuleError(f'"{move}" is a move for another player')
+        if move.outcome is not None:
+            raise RuleError(f'"{move}" names its own chance outcome; leave that out')
         return move
 
 

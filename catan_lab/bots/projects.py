@@ -1,6 +1,7 @@
 """What a bot could build next, with the roads that it would take."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from catan_lab.board.places import WAYS_FROM
@@ -28,8 +29,12 @@ class Project(NamedTuple):
 
 
 def project(moves: Sequence[tuple[str, str | None]], means: Means = NO_MEANS, points: float = 0) -> Project:
-    cost = tuple(map(sum, zip(*(_COUNTS[kind] for kind, _ in moves), strict=True)))
-    return Project(moves, cost, means, points)
+    return Project(moves, cost_of(*[kind for kind, _ in moves]), means, points)
+
+
+@cache
+def cost_of(*kinds: str) -> Counts:
+    return tuple(map(sum, zip(*map(_COUNTS.__getitem__, kinds), strict=True)))
 
 
 def approaches(pieces: Pieces, reach: int = REACH) -> dict[str, tuple[str, ...]]:
@@ -52,12 +57,11 @@ def buildings(pieces: Pieces, corners: dict[str, Means], reach: int = REACH) -> 
             yield project([*(("road", side) for side in roads), ("settle", corner)], corners[corner], 1)
 
 
-def roads_to(pieces: Pieces, sides: Sequence[str], ways: dict[str, tuple[str, ...]]) -> tuple[str, ...] | None:
-    """The fewest new roads that put one on any of these sides."""
-    options = [
-        (*roads, side)
-        for corner, roads in ways.items()
-        for side, _ in WAYS_FROM[corner]
-        if side in sides and side not in pieces.taken and side not in roads and len(roads) < pieces.left("road")
-    ]
-    return min(options, key=len, default=None)
+def road_sites(pieces: Pieces) -> dict[str, tuple[str, ...]]:
+    """The free sides in reach, each with the fewest new roads that end in it."""
+    sites: dict[str, tuple[str, ...]] = {}
+    for corner, roads in approaches(pieces, REACH - 1).items():
+        for side, _ in WAYS_FROM[corner] if len(roads) < pieces.left("road") else ():
+            if side not in sites and side not in pieces.taken and side not in pieces.roads:
+                sites[side] = (*roads, side)
+    return sites

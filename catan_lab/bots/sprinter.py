@@ -1,9 +1,10 @@
 """The sprinter, whose way with cards the builder and the planner share."""
 
 from collections.abc import Sequence
+from operator import add, ge, sub
 
 from catan_lab.board.dice import WAYS
-from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, TILES_AT
+from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, TILES_AT, steps_to
 from catan_lab.board.resources import RESOURCES, alike, cards_of
 from catan_lab.bots import courses, projects
 from catan_lab.bots.courses import ANY, Course
@@ -19,6 +20,8 @@ from catan_lab.rules.supply import BANK
 
 _FIVE = range(len(RESOURCES))
 _EVEN = Means((0.5,) * len(RESOURCES), (4,) * len(RESOURCES))  # a guess at an income, before the opening
+_SCARCE = 6  # cards of a resource left in the bank
+_UNSET: object = None
 CARD = projects.project([("buy", None)], points=0.45)  # a fifth are points, and knights lead to an award
 
 
@@ -30,25 +33,43 @@ class Sprinter:
 
     def __init__(self) -> None:
         self._view: View | None = None
+        self.dry = False  # whether the bank has run out of something
 
-    def look(self, view: View) -> None:
-        """Catch up with the game. Plans are made afresh each turn, and when a piece has moved."""
+    def look(self, view: View, own_turn: bool) -> None:
+        """Catch up with the game. It plans afresh on each of its turns, and after a build or a drive."""
         if view is not self._view:
             self._view = self.view = view
             self.corners = corner_means(view.board, len(view.players))
-            self._own: object = None
-            self._planned: object = None
+            self.roads = courses.roads_of(view.board, view.rules)
+            self._own = self._stage = self._turn = self._sites = self._worth = self._jam_broken = _UNSET
         self.me = me = view.player()
         self.hand, self.stash = view.hand.counts, view.stash.counts
-        self.held = [a + b for a, b in zip(self.hand, self.stash, strict=True)]
-        if (own := (me.at, me.tolls, me.roads, me.settlements, me.cities)) != self._own:
-            self._own = own
-            self.means = means_of(self.corners, me.settlements, me.cities)
-            self.courses = self.find_courses(me.at, me.roads, self.means) if me.at and view.turn else []
-        if view.turn and (planned := (own, view.turn, me.cards)) != self._planned:
-            self._planned = planned
-            self.course = min(self.courses, key=lambda c: c.time(self.means, self.held), default=None)
-            self.project = None if me.finished else self.choose_project()
+        self.held = list(map(add, self.hand, self.stash))
+        if built := (own := (me.roads, me.settlements, me.cities, me.cards)) != self._own:
+            self._own, self.means = own, means_of(self.corners, me.settlements, me.cities)
+        if not view.turn:
+            self._own = _UNSET
+            return
+        self.dry = len(view.bank) < len(RESOURCES)
+        if moved := built or (me.at, me.tolls, self.dry) != self._stage:
+            self._stage = me.at, me.tolls, self.dry
+            self.courses = self.find_courses(me.at, me.roads, self.means) if me.at and not me.finished else []
+        if (afresh := built or (own_turn and view.turn != self._turn)) or moved:
+            self._turn, self._worth = view.turn if own_turn else _UNSET, _UNSET
+            self.course = min(self.courses, key=self.prospect) if self.courses[1:] else next(iter(self.courses), None)
+            if afresh or view.variant == "rally":
+                self.project = None if me.finished else self.choose_project()
+
+    def prospect(self, course: Course) -> float:
+        """Its turns, and one more for each card that the bank could not give now that it runs dry."""
+        stock = zip(course.bill, self.held, self.view.bank.counts, strict=True)
+        return course.time(self.means, self.held) + sum(max(0, owed - held) for owed, held, left in stock if left < 2)
+
+    def buildings(self, reach: int) -> list[Project]:
+        pieces = self.pieces()
+        if (sites := (reach, self._own, len(pieces.taken))) != self._sites:
+            self._sites, self._buildings = sites, list(projects.buildings(pieces, self.corners, reach))
+        return self._buildings
 
     def pieces(self) -> Pieces:
         return Pieces(self.me.roads, self.me.settlements, self.me.cities, self.view.taken)
@@ -57,13 +78,13 @@ class Sprinter:
         view = self.view
         if view.variant == "regatta":
             return [courses.ring(view.board, view.rules, self.me.start or start, self.me.tolls)]
-        return courses.routes_from(start, view.rules.finish).best(view.board, view.rules, roads, means, self.shortlist)
+        return self.roads.quickest(start, roads, means, self.held, self.shortlist * (4 if self.dry else 1))
 
     def point_projects(self) -> list[Project]:
-        return [*projects.buildings(self.pieces(), self.corners, 3), *[CARD] * bool(self.view.deck)]
+        return [*self.buildings(3), *[CARD] * bool(self.view.deck)]
 
     def wait_for(self, project: Project) -> float:
-        return turns([cost - held for cost, held in zip(project.cost, self.hand, strict=True)], self.means)
+        return turns(list(map(sub, project.cost, self.hand)), self.means)
 
     def choose_project(self) -> Project | None:
         if self.course:
@@ -84,6 +105,11 @@ class Sprinter:
         return self.view.variant == "rally" and self.view.rules.stash and not self.project
 
     def worth(self) -> Worth:
+        if self._worth != (self.hand, self.stash):
+            self._worth, self._values = (self.hand, self.stash), self._weigh()
+        return self._values
+
+    def _weigh(self) -> Worth:
         if self.stashing and self.course:
             pace = 0.8 * self.course._replace(delay=0).time(self.means, self.held)
         else:
@@ -92,11 +118,11 @@ class Sprinter:
 
     def choose(self, view: View) -> Move:
         kinds = view.kinds
-        if kinds[0] == "roll" and "play" not in kinds:
-            return view.legal_moves("roll")[0]
-        self.look(view)
+        if kinds == ("end",) or (kinds[0] == "roll" and not view.legal_moves("play")):
+            return Move(view.name, kinds[0])
+        self.look(view, "end" in kinds)
         if "end" in kinds:
-            acting = len(kinds) > 1 and (self.play_card() or self.build() or self.advance() or self.tidy_up())
+            acting = self.play_card() or self.build() or self.advance() or self.tidy_up() or self.break_jam()
             return acting or Move(view.name, "end")
         match kinds[0]:
             case "roll":
@@ -113,7 +139,7 @@ class Sprinter:
         return self.free_road(view.legal_moves("road"))
 
     def accept(self, view: View, offer: Move) -> bool:
-        self.look(view)
+        self.look(view, False)
         return self.worth().change(self.hand, offer.gets.counts, offer.gives.counts) > 0.5
 
     def start_time(self, start: str) -> float:
@@ -145,7 +171,7 @@ class Sprinter:
 
         def appeal(move: Move) -> tuple[bool, float, float]:
             side = move.place or ""
-            priced = (courses.road_course(view.board, view.rules, (*self.me.roads, side), c.tiles) for c in routes)
+            priced = (self.roads.course(route.tiles, (*self.me.roads, side)) for route in routes)
             beyond = (near for end in CORNERS_OF[side] for near in NEXT_CORNERS[end] if not pieces.crowding(near))
             richest = max((sum(self.corners[corner].income) for corner in beyond), default=0)
             return side in planned, -min((course.time(self.means, self.held) for course in priced), default=0), richest
@@ -188,10 +214,8 @@ class Sprinter:
         if not self.project:
             return None
         kind, place = self.project.moves[0]
-        step = projects.project([(kind, place)])
-        if all(map(int.__ge__, self.hand, step.cost)):
-            return Move(self.me.name, kind, place)
-        return self.complete(step.cost)
+        cost = projects.cost_of(kind)
+        return Move(self.me.name, kind, place) if all(map(ge, self.hand, cost)) else self.complete(cost)
 
     def advance(self) -> Move | None:
         """Pay the next step or toll, with trades if need be."""
@@ -230,6 +254,19 @@ class Sprinter:
             bill = [max(0, owed - int(later)) for owed, later in zip(bill, course.after, strict=True)]
         return self.complete(bill)
 
+    def break_jam(self) -> Move | None:
+        """If the next step's cards are all in other piles, another step frees one's own; a detour only now and then."""
+        view = self.view
+        if not (self.course and self.course.tiles and self.course.payments):
+            return None
+        if view.bank.counts[self.course.payments[0][0]] or self._jam_broken == view.turn:
+            return None
+        self._jam_broken, left = view.turn, steps_to(view.rules.finish)
+        ways = [move for move in view.legal_moves("drive") if move.place != view.board.desert]
+        best = min(ways, key=lambda move: left[move.place or ""], default=None)
+        willing = best and view.random.random() < (1, 0.3, 0.05)[1 + left[best.place or ""] - left[self.me.at or ""]]
+        return best if willing else None
+
     def complete(self, cost: Sequence[int]) -> Move | None:
         """A trade with the bank, if trades can make up all that the hand lacks of a cost."""
         hand, rates = self.hand, self.means.rates
@@ -249,7 +286,11 @@ class Sprinter:
         view, hand, rates = self.view, self.hand, self.means.rates
         if self.course and view.variant == "rally" and view.rules.stash:
             keep = self.project.cost if self.project else (0,) * 5
-            wanted = tuple(max(0, min(hand[r] - keep[r], int(self.course.bill[r]) - self.stash[r])) for r in _FIVE)
+            # Stashes that empty the bank can stall everyone, so what it is short of stays in the hand.
+            bill = [int(owed) * (left >= _SCARCE) for owed, left in zip(self.course.bill, view.bank.counts, strict=True)]
+            for resource, count in self.course.payments[:1]:
+                bill[resource] = max(bill[resource], count)
+            wanted = tuple(max(0, min(hand[r] - keep[r], bill[r] - self.stash[r])) for r in _FIVE)
             if any(wanted):
                 return Move(view.name, "stash", gives=cards_of(wanted))
         lots = [r for r in _FIVE if hand[r] >= rates[r]]

@@ -1,18 +1,20 @@
 """The moves of the base game. Each `make_` method checks everything before it changes anything."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, ClassVar
 
+from catan_lab.board.board import Board
 from catan_lab.board.dice import WAYS
-from catan_lab.board.places import LAND, SIDES_AT, TILES_AT
-from catan_lab.board.resources import RESOURCES, Cards, alike, cards_in, selections
+from catan_lab.board.places import CORNERS, LAND, SIDES, SIDES_AT, TILES_AT
+from catan_lab.board.resources import RESOURCES, Cards, alike, cards_in
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.game import timing
 from catan_lab.game.luck import Luck
-from catan_lab.game.moves import KINDS, Move
+from catan_lab.game.moves import Move
 from catan_lab.game.seat import Pile, Seat, holds, pass_cards
+from catan_lab.game.selections import Selections
 from catan_lab.game.table import Table
+from catan_lab.rules.options import Rules
 from catan_lab.rules.prices import COSTS, discards
 from catan_lab.rules.supply import NOUN
 
@@ -28,16 +30,14 @@ class BaseGame(Table):
     variant = "base"
     before_roll: tuple[str, ...] = ("roll", "play")
     after_roll: tuple[str, ...] = ("road", "settle", "city", "buy", "play", "trade", "offer", "end")
-    _makers: ClassVar[dict[str, Any]] = {}
-    _listers: ClassVar[dict[str, Callable[[Any, Seat], Sequence[Move]]]] = {}
 
-    @classmethod
-    def gather(cls) -> None:
-        cls._makers = {kind: getattr(cls, f"make_{kind}") for kind in KINDS if getattr(cls, f"make_{kind}", None)}
-        cls._listers = {kind: getattr(cls, f"list_{kind}") for kind in cls._makers}
-
-    def __init_subclass__(cls) -> None:
-        cls.gather()
+    def __init__(self, board: Board, rules: Rules, names: Sequence[str]) -> None:
+        super().__init__(board, rules, names)
+        if not rules.player_trades:
+            self.after_roll = tuple(kind for kind in self.after_roll if kind != "offer")
+        kinds = {"discard", "robber", *self.before_roll, *self.after_roll, *(kind for _, kind in self.due)}
+        self.makers: dict[str, Callable[..., Move]] = {kind: getattr(type(self), f"make_{kind}") for kind in kinds}
+        self.listers: dict[str, Callable[..., Sequence[Move]]] = {k: getattr(type(self), f"list_{k}") for k in kinds}
 
     def moment(self, seat: Seat) -> tuple[str, ...]:
         """The kinds of move that this player may make now, cards and room permitting."""
@@ -53,15 +53,14 @@ class BaseGame(Table):
         return self.after_roll if self.rolled else self.before_roll
 
     def legal(self, seat: Seat, kind: str) -> Sequence[Move]:
-        return self._listers[kind](self, seat) if kind in self.moment(seat) else ()
+        return self.listers[kind](self, seat) if kind in self.moment(seat) else ()
 
     def make(self, move: Move, luck: Luck | None) -> Move:
         """Make a move, and give it back with its outcome. Without `luck`, the move must bring its own."""
         seat = self.named[move.player]
         if move.kind not in self.moment(seat):
-            raise RuleError(timing.why_not(self, seat, move.kind, move.kind in self._makers))
-        made: Move = self._makers[move.kind](self, seat, move, luck)
-        return made
+            raise RuleError(timing.why_not(self, seat, move.kind, move.kind in self.makers))
+        return self.makers[move.kind](self, seat, move, luck)
 
     def need(self, seat: Seat, cards: Cards, what: str, rule: str) -> None:
         if not holds(seat.hand, cards):
@@ -84,7 +83,7 @@ class BaseGame(Table):
         return total
 
     def list_roll(self, seat: Seat) -> Sequence[Move]:
-        return (shared(seat.name, "roll"),)
+        return seat.just_roll
 
     def make_roll(self, seat: Seat, move: Move, luck: Luck | None) -> Move:
         self.roll = total = self.throw(move, luck, "dice", self.turn)
@@ -93,20 +92,20 @@ class BaseGame(Table):
             self.due = [(other, "discard") for other in self.seats if self.owed(other)] + [(seat, "robber")]
         else:
             self.produce(total)
-        return shared(seat.name, "roll", roll=total)
+        return _rolls(seat.name)[total]
 
     def list_end(self, seat: Seat) -> Sequence[Move]:
-        return (shared(seat.name, "end"),)
+        return seat.just_end
 
     def make_end(self, seat: Seat, move: Move, _: object) -> Move:
-        self.begin_turn(self.seats[(self.seats.index(seat) + 1) % len(self.seats)])
+        self.begin_turn(self.seats[self.seats.index(seat) + 1 - len(self.seats)])
         return move
 
     def owed(self, seat: Seat) -> int:
         return discards(sum(seat.hand.values()), self.rules.hand_limit)
 
     def list_discard(self, seat: Seat) -> Sequence[Move]:
-        return _discards(seat.name, tuple(seat.hand.values()), self.owed(seat))
+        return Selections(seat.hand, self.owed(seat), lambda cards: Move(seat.name, "discard", None, cards))
 
     def make_discard(self, seat: Seat, move: Move, _: object) -> Move:
         if (count := sum(move.gives.values())) != self.owed(seat):
@@ -117,34 +116,26 @@ class BaseGame(Table):
         self.due.remove((seat, "discard"))
         return move
 
-    def exposed(self, thief: Seat) -> list[tuple[str, Seat, bool]]:
-        """Each tile where a pile with cards can be robbed, with its owner and whether it is a stash."""
-        return [
-            (tile, seat, False)
-            for seat in self.seats
-            if seat is not thief and any(seat.hand.values())
-            for tile in self.tiles_of(seat)
-        ]
-
-    def tiles_of(self, seat: Seat) -> dict[str, None]:
-        return {tile: None for corner in (*seat.settlements, *seat.cities) for tile in TILES_AT[corner]}
+    def exposed(self, thief: Seat) -> list[tuple[str, bool, Collection[str]]]:
+        """Each pile with cards: its owner, whether it is a stash, and the land tiles where it can be robbed."""
+        return [(seat.name, False, seat.tiles) for seat in self.seats if seat is not thief and any(seat.hand.values())]
 
     def list_robber(self, seat: Seat) -> Sequence[Move]:
-        thefts: dict[str, list[Move]] = {}
-        for tile, victim, stash in self.exposed(seat):
-            thefts.setdefault(tile, []).append(shared(seat.name, "robber", tile, other=victim.name, from_stash=stash))
-        return [
-            move
-            for tile in LAND
-            if tile != self.robber
-            for move in thefts.get(tile) or (shared(seat.name, "robber", tile),)
-        ]
+        empty, thefts = dict(_placings(seat.name, "robber")), []
+        del empty[self.robber]
+        for victim, stash, tiles in self.exposed(seat):
+            moves = _placings(seat.name, "robber", victim, stash)
+            for tile in tiles:
+                if tile != self.robber:
+                    thefts.append(moves[tile])
+                    empty.pop(tile, None)
+        return [*thefts, *empty.values()]
 
     def make_robber(self, seat: Seat, move: Move, luck: Luck | None) -> Move:
         tile = move.place
         if tile not in LAND or tile == self.robber:
             raise RuleError(f"the robber is on {self.robber} and must move to another land tile, not {tile} (B5)")
-        piles = [(victim.name, stash) for at, victim, stash in self.exposed(seat) if at == tile]
+        piles = [(victim, stash) for victim, stash, tiles in self.exposed(seat) if tile in tiles]
         if (move.other, move.from_stash) not in (piles or [(None, False)]):
             open_piles = " or ".join(f"{name}'s {'stash' if stash else 'hand'}" for name, stash in piles)
             rule = "B5, R3" if self.variant == "rally" else "B5"
@@ -165,19 +156,17 @@ class BaseGame(Table):
         return move
 
     def _list_piece(self, seat: Seat, piece: str) -> Sequence[Move]:
-        if not self.due and not holds(seat.hand, COSTS[piece]):
-            return ()
         sites = self.open_sites(seat, piece) if self.turn or piece != "road" else _beside_newest(seat)
-        return [shared(seat.name, piece, site) for site in sites]
+        return list(map(_placings(seat.name, piece).__getitem__, sites)) if sites else ()
 
     def list_road(self, seat: Seat) -> Sequence[Move]:
-        return self._list_piece(seat, "road")
+        return self._list_piece(seat, "road") if self.due or holds(seat.hand, COSTS["road"]) else ()
 
     def list_settle(self, seat: Seat) -> Sequence[Move]:
-        return self._list_piece(seat, "settle")
+        return self._list_piece(seat, "settle") if self.due or holds(seat.hand, COSTS["settle"]) else ()
 
     def list_city(self, seat: Seat) -> Sequence[Move]:
-        return self._list_piece(seat, "city")
+        return self._list_piece(seat, "city") if holds(seat.hand, COSTS["city"]) else ()
 
     def _make_piece(self, seat: Seat, move: Move, _: object) -> Move:
         piece, place = move.kind, move.place or ""
@@ -211,26 +200,24 @@ class BaseGame(Table):
 
     def list_trade(self, seat: Seat) -> Sequence[Move]:
         moves: list[Move] = []
-        for (give, held), rates in zip(seat.hand.items(), seat.rates, strict=False):
-            if held >= rates[0]:
-                lots = [lot for rate in rates if rate <= held for lot in _lots(seat.name, give, rate)]
-                moves += [move for take, move in lots if self.bank[take]]
+        for give, rate in seat.rates:
+            if seat.hand[give] >= rate:
+                moves += [move for take, move in _lots(seat.name, give, rate) if self.bank[take]]
         return moves
 
     def make_trade(self, seat: Seat, move: Move, _: object) -> Move:
         if len(move.gives) != 1 or sum(move.gets.values()) != 1 or move.gives.keys() == move.gets.keys():
             raise RuleError("the bank gives 1 card for one lot of another resource; write one lot a line (B6)")
         ((give, count),) = move.gives.items()
-        if count not in (rates := seat.rates[RESOURCES.index(give)]):
-            raise RuleError(f"{seat.name} trades {give} at {' or '.join(f'{n}:1' for n in rates)}, not {count}:1 (B6)")
+        if (give, count) not in seat.rates:
+            rates = " or ".join(f"{rate}:1" for resource, rate in seat.rates if resource == give)
+            raise RuleError(f"{seat.name} trades {give} at {rates}, not {count}:1 (B6)")
         self.need(seat, move.gives, "that trade", "B6")
         self.need_in_bank(move.gets, "B6")
         seat.ledger["traded"] += _swap(move, seat.hand, self.bank)
         return move
 
     def partners(self, seat: Seat) -> list[Seat]:
-        if not self.rules.player_trades:
-            return []
         return [other for other in self.seats if other is not seat and not other.finished]
 
     def list_offer(self, seat: Seat, blind: bool = False) -> Sequence[Move]:
@@ -248,8 +235,6 @@ class BaseGame(Table):
     def check_offer(self, seat: Seat, move: Move) -> Seat:
         """All that the one who offers can know to be wrong."""
         other = self.named[move.other or ""]
-        if not self.rules.player_trades:
-            raise RuleError("these rules have no trades between players (player_trades)")
         if other not in self.partners(seat):
             raise RuleError(f"{seat.name} can trade only with an opponent who is still playing, not {other.name} (B6)")
         if not move.gives or not move.gets or move.gives.keys() & move.gets.keys():
@@ -291,8 +276,8 @@ class BaseGame(Table):
         for card in _PLAYABLE:
             if seat.cards[card] and self._playable(seat, card):
                 if card == "plenty":
-                    gifts = selections(tuple(min(_PLENTY, left) for left in self.bank.values()), self._plenty())
-                    moves += [shared(seat.name, "play", card=card, gets=gift) for gift in gifts]
+                    stock = {resource: min(_PLENTY, left) for resource, left in self.bank.items()}
+                    moves += Selections(stock, self._plenty(), lambda gift: Move(seat.name, "play", gets=gift, card="plenty"))
                 else:
                     named = RESOURCES if card == "monopoly" else (None,)
                     moves += [shared(seat.name, "play", card=card, resource=resource) for resource in named]
@@ -326,9 +311,6 @@ class BaseGame(Table):
         return move
 
 
-BaseGame.gather()
-
-
 def given(luck: Luck | None, outcome: str) -> Luck:
     if luck is None:
         raise ReadError(f"a game file holds every chance outcome, so this move needs {outcome}")
@@ -355,5 +337,12 @@ def _lots(name: str, give: str, count: int, other: str | None = None) -> list[tu
     return [(take, Move(name, kind, None, lot, alike(take, 1), other)) for take in RESOURCES if take != give]
 
 
-def _discards(name: str, hand: tuple[int, ...], count: int) -> Sequence[Move]:
-    return [Move(name, "discard", None, cards) for cards in selections(hand, count)]
+@lru_cache(maxsize=256)
+def _rolls(name: str) -> dict[int, Move]:
+    return {total: Move(name, "roll", roll=total) for total in WAYS}
+
+
+@lru_cache(maxsize=4096)
+def _placings(name: str, kind: str, victim: str | None = None, stash: bool = False) -> dict[str, Move]:
+    places = LAND if kind == "robber" else SIDES if kind == "road" else CORNERS
+    return {place: Move(name, kind, place, other=victim, from_stash=stash) for place in places}

@@ -1,6 +1,6 @@
 """The Rally (R1 to R7)."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, steps_to
 from catan_lab.board.resources import alike
@@ -32,12 +32,10 @@ class Rally(Race):
         steps = steps_to(self.rules.finish)
         return max(0.0, 1 - steps[seat.at] / steps[seat.start]) if seat.at and seat.start else 0.0
 
-    def tiles_of(self, seat: Seat) -> dict[str, None]:
-        return super().tiles_of(seat) | {seat.at or "": None}
-
-    def exposed(self, thief: Seat) -> list[tuple[str, Seat, bool]]:
-        stashes = [(seat.at or "", seat, True) for seat in self.seats if seat is not thief and any(seat.stash.values())]
-        return super().exposed(thief) + stashes
+    def exposed(self, thief: Seat) -> list[tuple[str, bool, Collection[str]]]:
+        cars = {seat.name: [seat.at] if seat.at in LAND else [] for seat in self.seats if seat is not thief}
+        hands = [(name, False, dict.fromkeys([*tiles, *cars[name]])) for name, _, tiles in super().exposed(thief)]
+        return [*hands, *((name, True, car) for name, car in cars.items() if any(self.named[name].stash.values()))]
 
     def list_stash(self, seat: Seat) -> Sequence[Move]:
         """One resource at a time."""

@@ -16,7 +16,6 @@ class Regatta(Race):
     usual_points = None
     before_roll = ("roll",)
     after_roll = ("sail", *(kind for kind in BaseGame.after_roll if kind not in ("buy", "play")))
-    make_buy = make_play = None  # type: ignore[assignment]
 
     def opening(self) -> list[tuple[Seat, str]]:
         return super().opening() + [(seat, "start") for seat in self.seats]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from catan_lab.board.resources import RESOURCES, Cards, cards_in
+from catan_lab.game.moves import Move
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.prices import BANK_RATE
 from catan_lab.rules.supply import DECK
@@ -28,7 +29,9 @@ class Seat:
         self.cities: dict[str, None] = {}
         self.taken: set[str] = set()
         self.pieces = Pieces(self.roads, self.settlements, self.cities, self.taken)
-        self.rates: list[tuple[int, ...]] = [(BANK_RATE,)] * len(RESOURCES)
+        self.tiles: dict[str, None] = {}  # the land around its buildings
+        self.rates = [(resource, BANK_RATE) for resource in RESOURCES]  # every legal one
+        self.just_roll, self.just_end = (Move(name, "roll"),), (Move(name, "end"),)
         self.longest = 0
         self.turns = 0
         self.path: list[tuple[int, str]] = []  # the car's or ship's tiles, each with the own turn of arriving

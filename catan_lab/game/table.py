@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from catan_lab.board.board import Board
 from catan_lab.board.dice import WAYS
-from catan_lab.board.places import SIDES_AT, TILES_AT
+from catan_lab.board.places import LAND, SIDES_AT, TILES_AT
 from catan_lab.board.resources import RESOURCES
 from catan_lab.game import awards
 from catan_lab.game.seat import Pile, Seat
@@ -51,10 +51,9 @@ class Table:
         return self.due[0][0] if self.due else self.active
 
     def points(self, seat: Seat) -> int:
-        if not self.goal:
-            return 0
-        held = awards.AWARD_POINTS * list(self.awards.values()).count(seat)
-        return len(seat.settlements) + 2 * len(seat.cities) + seat.cards["point"] + held
+        held = (self.awards["longest_road"] is seat) + (self.awards["largest_army"] is seat)
+        points = len(seat.settlements) + 2 * len(seat.cities) + seat.cards["point"] + awards.AWARD_POINTS * held
+        return points if self.goal else 0
 
     def progress(self, seat: Seat) -> float:
         """How much of the way to winning is behind, from 0 to 1."""
@@ -98,7 +97,9 @@ class Table:
                 self.claims[chip] += [(tile, seat, self.board.resources[tile])] * more
         seat.settlements.pop(place, None)
         (seat.cities if piece == "city" else seat.settlements)[place] = None
-        seat.rates = legal_rates(self.board, seat.settlements | seat.cities)
+        seat.tiles |= dict.fromkeys(tile for tile in TILES_AT[place] if tile in LAND)
+        rates = zip(RESOURCES, legal_rates(self.board, seat.settlements | seat.cities), strict=True)
+        seat.rates = [(resource, rate) for resource, legal in rates for rate in legal]
         for other in self.seats:
             if self.goal and other is not seat and sum(side in other.roads for side in SIDES_AT[place]) > 1:
                 other.longest = awards.longest_trail(other)
@@ -110,14 +111,15 @@ class Table:
     def produce(self, total: int) -> None:
         """B4."""
         bank, claims = self.bank, self.claims[total]
-        claims = [claim for claim in claims if claim[0] != self.robber]
         if len(claims) > min(bank.values()):
+            claims = [claim for claim in claims if claim[0] != self.robber]
             for resource, left in bank.items():
                 owed = [seat for _, seat, wanted in claims if wanted == resource]
                 if len(owed) > left and len(set(owed)) > 1:
                     claims = [claim for claim in claims if claim[2] != resource]
-        for _, seat, resource in claims:
-            self.earn(seat, resource)
+        for tile, seat, resource in claims:
+            if tile != self.robber:
+                self.earn(seat, resource)
 
     def earn(self, seat: Seat, resource: str) -> None:
         if self.bank[resource]:

@@ -10,6 +10,7 @@ _ABSENT = {
     "stash": "only the Rally has a stash (R2)",
     "drive": "only the Rally has cars (R4)",
     "sail": "only the Regatta has ships (G4)",
+    "offer": "these rules have no trades between players (player_trades)",
     "start": "the base game has no cars or ships to start",
 }
 _ONLY_WHEN_DUE = {

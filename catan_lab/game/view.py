@@ -1,7 +1,8 @@
 """What one seat can see."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from catan_lab.board.board import Board
 from catan_lab.board.resources import Cards, cards_in
@@ -38,6 +39,9 @@ class View:
     def __init__(self, table: BaseGame, seat: Seat, source: random.Random) -> None:
         self._table, self._seat = table, seat
         self._refused: list[Move] = []
+        self._list: dict[str, Callable[[], Sequence[Move]]] = {
+            kind: partial(lister, table, seat) for kind, lister in table.listers.items()
+        } | {"offer": self._offers}
         self.name, self.players = seat.name, tuple(table.named)
         self.variant: str = table.variant
         self.board: Board = table.board
@@ -106,7 +110,7 @@ class View:
     def legal_moves(self, kind: str | None = None) -> list[Move]:
         """As for a game, but an offer is listed whether or not the partner has the card."""
         kinds = self.kinds if kind is None else [kind if kind in KINDS else one_of("kind", kind, KINDS)]
-        return [move for kind in kinds for move in self._legal(kind)]
+        return [move for kind in kinds if kind in self.kinds for move in self._list[kind]()]
 
     def _award_roads(self) -> list[str]:
         """Where one more road would bring Longest Road."""
@@ -116,7 +120,5 @@ class View:
             return []
         return [side for side in table.open_sites(seat, "road") if awards.trail_through(seat, side) > length]
 
-    def _legal(self, kind: str) -> Sequence[Move]:
-        if kind == "offer" and kind in self.kinds:
-            return [move for move in self._table.list_offer(self._seat, blind=True) if move not in self._refused]
-        return self._table.legal(self._seat, kind)
+    def _offers(self) -> Sequence[Move]:
+        return [move for move in self._table.list_offer(self._seat, blind=True) if move not in self._refused]
