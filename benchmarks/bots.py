@@ -31,7 +31,9 @@ def solo_ratios(variant):
         racer = cl.Racer(cl.Board.parse(line["board"]), **pieces)
         start = line["start"] if variant == "rally" else racer.board.buoys[0]
         exact = (
-            cl.rally_time(racer, cl.fastest_route(racer, start)) if variant == "rally" else cl.regatta_time(racer, start)
+            cl.rally_time(racer, cl.fastest_route(racer, start))
+            if variant == "rally"
+            else cl.regatta_time(racer, start)
         )
         yield statistics.mean(solo_turns(racer, variant, start, seed) for seed in range(SOLO_GAMES)) / exact.mean()
 
@@ -41,12 +43,22 @@ def main():
     for variant in ("rally", "regatta"):
         for rival, target in (("random", 0.9), ("sprinter", 0.4)):
             share = against(variant, rival)
-            row(f"{variant}: a planner's wins against three of {rival}", f"{share:.1%}", f"{target:.0%}", share >= target)
+            row(
+                f"{variant}: a planner's wins against three of {rival}",
+                f"{share:.1%}",
+                f"{target:.0%}",
+                share >= target,
+            )
         ended = statistics.mean(bool(cl.play(variant, seed=FIRST_SEED + at).winner) for at in range(GAMES))
         row(f"{variant}: four-planner races that finish", f"{ended:.1%}", "99%", ended >= 0.99)
         ratios = [ratio - 1 for ratio in solo_ratios(variant)]
         result = f"{statistics.mean(ratios):+.1%} on average, {max(ratios):+.1%} at worst"
-        row(f"{variant}: the sprinter alone, over the exact mean, {len(ratios)} positions", result, "15%", max(ratios) <= 0.15)
+        row(
+            f"{variant}: the sprinter alone, over the exact mean, {len(ratios)} positions",
+            result,
+            "15%",
+            max(ratios) <= 0.15,
+        )
 
 
 if __name__ == "__main__":

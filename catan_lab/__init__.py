@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from catan_lab.rules.options import Rules
     from catan_lab.rules.racer import Racer
     from catan_lab.widgets.explorer import explore
+    from catan_lab.widgets.replay import replay
 
 __version__ = "0.1.0"
 
@@ -49,6 +50,7 @@ __all__ = [
     "rally_time",
     "regatta_graph",
     "regatta_time",
+    "replay",
     "time_to_afford",
 ]
 
@@ -67,6 +69,7 @@ _HOMES = {
     "rules.options": "Rules",
     "rules.racer": "Racer",
     "widgets.explorer": "explore",
+    "widgets.replay": "replay",
 }
 
 

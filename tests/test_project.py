@@ -15,7 +15,8 @@ import catan_lab as cl
 from catan_lab.cli.notebooks import shipped
 
 ROOT, PACKAGE = Path(__file__).parents[1], Path(cl.__file__).parent
-LAYERS = ["errors", "files", "progress", "board", "rules", "forecast", "figures", "widgets", "cli", "__main__"]
+LAYERS = ["errors", "files", "progress", "board", "rules", "game", "forecast", "bots", "study"]
+LAYERS += ["figures", "widgets", "cli", "__main__"]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -35,8 +36,10 @@ def test_imports_point_only_to_earlier_layers():
         own = LAYERS.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
         for module, function in imports(ast.parse(path.read_text(encoding="utf-8"))):
             if (found := re.match(r"catan_lab\.([a-z]\w*)", module)) and LAYERS.index(found[1]) > own:
-                assert found[1] == "figures", f"{path} imports {module}"
-                assert re.match("plot|_repr_", function or ""), f"{path} imports {module} outside a display method"
+                assert found[1] in ("figures", "widgets"), f"{path} imports {module}"
+                assert re.match("plot|_repr_|save_html", function or ""), (
+                    f"{path} imports {module} outside a display method"
+                )
             checked += bool(found)
     assert checked > 100
 

@@ -67,12 +67,12 @@ class Planner(Sprinter):
             city = projects.project([("city", corner)], self.corners[corner])
             return min(ring.time(means, held), self.time_with(city, ring, means, held))
         # Choose routes as if all three roads were there, and then see what one does.
-        routes = self.roads.quickest(self.me.at or "", (*self.me.roads, *SIDES_AT[corner]), means, held, 2)
+        routes = courses.quickest(self.book, self.me.at or "", (*self.me.roads, *SIDES_AT[corner]), means, held, 2)
         priced = {
             tuple(course.bill): course
             for side in SIDES_AT[corner]
             for route in routes
-            for course in [self.roads.course(route.tiles, (*self.me.roads, side))]
+            for course in [courses.along(self.book, route.tiles, (*self.me.roads, side))]
         }
         return min(course.time(means, held) for course in priced.values())
 
@@ -86,11 +86,11 @@ class Planner(Sprinter):
         pieces = self.pieces()
         ways = projects.road_sites(pieces)
         for course in self.courses[:2]:
-            for step in map(self.roads.step, course.tiles, course.tiles[1:]):
+            for step in map(self.book.step, course.tiles, course.tiles[1:]):
                 if step.sides.isdisjoint(pieces.roads):
                     roads = min((ways[side] for side in sorted(step.sides & ways.keys())), key=len, default=())
                     if 0 < len(roads) < step.cards - step.halved:
-                        cheaper = self.roads.course(course.tiles, (*pieces.roads, *roads))
+                        cheaper = courses.along(self.book, course.tiles, (*pieces.roads, *roads))
                         yield projects.project([("road", side) for side in roads]), cheaper
 
     def choose_project(self) -> Project | None:

@@ -16,6 +16,7 @@ from catan_lab.game.seat import Player
 from catan_lab.game.view import View
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.prices import discards
+from catan_lab.rules.roadbook import roadbook
 from catan_lab.rules.supply import BANK
 
 _FIVE = range(len(RESOURCES))
@@ -40,7 +41,7 @@ class Sprinter:
         if view is not self._view:
             self._view = self.view = view
             self.corners = corner_means(view.board, len(view.players))
-            self.roads = courses.roads_of(view.board, view.rules)
+            self.book = roadbook(view.board, view.rules)
             self._own = self._stage = self._turn = self._sites = self._worth = self._jam_broken = _UNSET
         self.me = me = view.player()
         self.hand, self.stash = view.hand.counts, view.stash.counts
@@ -78,7 +79,7 @@ class Sprinter:
         view = self.view
         if view.variant == "regatta":
             return [courses.ring(view.board, view.rules, self.me.start or start, self.me.tolls)]
-        return self.roads.quickest(start, roads, means, self.held, self.shortlist * (4 if self.dry else 1))
+        return courses.quickest(self.book, start, roads, means, self.held, self.shortlist * (4 if self.dry else 1))
 
     def point_projects(self) -> list[Project]:
         return [*self.buildings(3), *[CARD] * bool(self.view.deck)]
@@ -158,7 +159,9 @@ class Sprinter:
 
         def appeal(move: Move) -> float:
             income = self.corners[move.place or ""].income
-            return sum(more + 0.15 * (more > 0 and not had) for more, had in zip(income, self.means.income, strict=True))
+            return sum(
+                more + 0.15 * (more > 0 and not had) for more, had in zip(income, self.means.income, strict=True)
+            )
 
         return max(moves, key=appeal)
 
@@ -171,7 +174,7 @@ class Sprinter:
 
         def appeal(move: Move) -> tuple[bool, float, float]:
             side = move.place or ""
-            priced = (self.roads.course(route.tiles, (*self.me.roads, side)) for route in routes)
+            priced = (courses.along(self.book, route.tiles, (*self.me.roads, side)) for route in routes)
             beyond = (near for end in CORNERS_OF[side] for near in NEXT_CORNERS[end] if not pieces.crowding(near))
             richest = max((sum(self.corners[corner].income) for corner in beyond), default=0)
             return side in planned, -min((course.time(self.means, self.held) for course in priced), default=0), richest
@@ -287,7 +290,9 @@ class Sprinter:
         if self.course and view.variant == "rally" and view.rules.stash:
             keep = self.project.cost if self.project else (0,) * 5
             # Stashes that empty the bank can stall everyone, so what it is short of stays in the hand.
-            bill = [int(owed) * (left >= _SCARCE) for owed, left in zip(self.course.bill, view.bank.counts, strict=True)]
+            bill = [
+                int(owed) * (left >= _SCARCE) for owed, left in zip(self.course.bill, view.bank.counts, strict=True)
+            ]
             for resource, count in self.course.payments[:1]:
                 bill[resource] = max(bill[resource], count)
             wanted = tuple(max(0, min(hand[r] - keep[r], bill[r] - self.stash[r])) for r in _FIVE)

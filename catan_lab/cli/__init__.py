@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from catan_lab import __version__
-from catan_lab.cli import forecasts, notebooks
+from catan_lab.cli import forecasts, games, notebooks
 from catan_lab.errors import CatanError
 
 INTERRUPTED = 130
@@ -23,6 +23,7 @@ def _parser() -> argparse.ArgumentParser:
     notebooks.add_options(parser)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     forecasts.add_commands(commands.add_parser)
+    games.add_commands(commands.add_parser)
     return parser
 
 

@@ -128,7 +128,7 @@ def _tag(note: Spec, x: float, y: float) -> Iterator[str]:
 def _key(trace: Spec, x: float, y: float) -> Iterator[str]:
     if "marker" in trace or "fillcolor" in trace:
         colour = trace.get("fillcolor") or trace["marker"]["color"]
-        yield f'<rect x="{x + 9:.1f}" y="{y - 6:.1f}" width="12" height="12" fill="{colour}"/>'
+        yield f'<rect x="{x + 9:.1f}" y="{y - 6:.1f}" width="12" height="12" fill="{colour}" stroke="{FAINT}"/>'
     else:
         yield f'<path d="M{x:.1f} {y:.1f}h30" {_stroke(trace["line"] | {"width": min(5, trace["line"]["width"])})}/>'
     yield _text((x + 36, y), trace["name"], 12, INK, "start")

@@ -277,7 +277,9 @@ class BaseGame(Table):
             if seat.cards[card] and self._playable(seat, card):
                 if card == "plenty":
                     stock = {resource: min(_PLENTY, left) for resource, left in self.bank.items()}
-                    moves += Selections(stock, self._plenty(), lambda gift: Move(seat.name, "play", gets=gift, card="plenty"))
+                    moves += Selections(
+                        stock, self._plenty(), lambda gift: Move(seat.name, "play", gets=gift, card="plenty")
+                    )
                 else:
                     named = RESOURCES if card == "monopoly" else (None,)
                     moves += [shared(seat.name, "play", card=card, resource=resource) for resource in named]

@@ -102,7 +102,9 @@ def _deed(move: Move, seat: Seat, table: BaseGame, before: _Before) -> str:
             takes = move.card in ("plenty", "monopoly")
             return f"plays {CARD_NAMES[move.card or '']}" + f", and takes {before.got(seat)}" * takes
         case "drive" if seat.at != move.place:
-            return f"rolls {move.roll}, too high for the {table.board.chips[move.place or '']} on {move.place}, and stays"
+            return (
+                f"rolls {move.roll}, too high for the {table.board.chips[move.place or '']} on {move.place}, and stays"
+            )
         case "drive":
             step = prices.step(table.board, table.rules, seat.roads, seat.path[-2][1], seat.path[-1][1])
             price = f"{step.cards} {step.resource}" if step.resource else "free"
@@ -110,7 +112,9 @@ def _deed(move: Move, seat: Seat, table: BaseGame, before: _Before) -> str:
         case "sail":
             toll = prices.toll(table.board, table.rules, clockwise(seat.at or "", -2))
             laps, rest = divmod(seat.tolls, prices.TOLLS_PER_LAP)
-            return f"pays {toll.cards} {move.resource} to sail past {toll.harbour}" + f", ending lap {laps}" * (not rest)
+            return f"pays {toll.cards} {move.resource} to sail past {toll.harbour}" + f", ending lap {laps}" * (
+                not rest
+            )
     return "ends the turn"
 
 

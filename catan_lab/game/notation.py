@@ -41,7 +41,9 @@ def read_names(players: object) -> tuple[str, ...]:
         raise ReadError(f"players must list {FEWEST_PLAYERS} or {MOST_PLAYERS} names, not {len(names)}")
     for name in names:
         if not isinstance(name, str) or not re.fullmatch(rf"""[^\s\x00-\x1f\x7f#＃"']{{1,{MAX_NAME}}}""", name):
-            raise ReadError(f"a name is one word of up to {MAX_NAME} letters, with no # or quotes, unlike {quote(name)}")
+            raise ReadError(
+                f"a name is one word of up to {MAX_NAME} letters, with no # or quotes, unlike {quote(name)}"
+            )
         if names.count(name) > 1:
             raise ReadError(f"two players are called {name}; give each a name of their own")
     return names

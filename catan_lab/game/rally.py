@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, steps_to
+from catan_lab.board.places import LAND, NEIGHBOURS, NORTH
 from catan_lab.board.resources import alike
 from catan_lab.errors import RuleError
 from catan_lab.game.base import BaseGame, shared
@@ -11,6 +11,7 @@ from catan_lab.game.moves import Move
 from catan_lab.game.race import Race
 from catan_lab.game.seat import Seat, pass_cards
 from catan_lab.rules import prices
+from catan_lab.rules.roadbook import DELAY, roadbook
 
 
 class Rally(Race):
@@ -29,8 +30,13 @@ class Rally(Race):
             raise RuleError(f"a car starts on a northern sea tile of its own: {', '.join(self.starts())} (R1)")
 
     def progress(self, seat: Seat) -> float:
-        steps = steps_to(self.rules.finish)
-        return max(0.0, 1 - steps[seat.at] / steps[seat.start]) if seat.at and seat.start else 0.0
+        """By the cards that the stash lacks for the nearest direct route, against those needed from the start."""
+        if seat.finished or not (seat.at and seat.start):
+            return float(seat.finished)
+        book = roadbook(self.board, self.rules)
+        whole = book.bills(seat.start, seat.roads)[1][:, :DELAY].sum(axis=1).min()
+        lacking = (book.bills(seat.at, seat.roads)[1][:, :DELAY] - [*seat.stash.values()]).clip(0).sum(axis=1).min()
+        return max(0.0, float(whole - lacking) / float(whole + 1))  # the last step counts as a card
 
     def exposed(self, thief: Seat) -> list[tuple[str, bool, Collection[str]]]:
         cars = {seat.name: [seat.at] if seat.at in LAND else [] for seat in self.seats if seat is not thief}

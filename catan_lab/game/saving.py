@@ -35,7 +35,9 @@ def write(game: Game) -> str:
     keys: dict[str, Any] = {"format": FORMAT, "variant": game.variant, "players": game.players, "seed": game.seed}
     keys |= game.notes | ({"custom_board": True} if is_custom(game.board) else {})
     keys |= {"board": str(game.board), "moves": "".join(f"{move}\n" for move in game._moves) or "\n"}
-    keys |= {key: table for key, table in (("rules", changed_options(game.rules)), ("position", game._position)) if table}
+    keys |= {
+        key: table for key, table in (("rules", changed_options(game.rules)), ("position", game._position)) if table
+    }
     try:
         return tomli_w.dumps(keys, multiline_strings=True)
     except TypeError as error:

@@ -41,7 +41,9 @@ def why_not(table: Table, seat: Seat, kind: str, in_variant: bool) -> str:
 def _duty(table: Table, seat: Seat, kind: str) -> str:
     if kind == "discard":
         size, limit = sum(seat.hand.values()), table.rules.hand_limit
-        return f"{seat.name}, who holds {size} cards, over the limit of {limit}, must discard {discards(size, limit)} (B5)"
+        return (
+            f"{seat.name}, who holds {size} cards, over the limit of {limit}, must discard {discards(size, limit)} (B5)"
+        )
     duties = {
         "start": "choose a start (R1, G1)",
         "settle": "place a settlement (B3)",

@@ -1,0 +1,114 @@
+"""A game as frames for the browser, which steps through them without asking Python."""
+
+from __future__ import annotations
+
+import base64
+import html
+import json
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from catan_lab.board.resources import RESOURCES
+from catan_lab.errors import LimitError
+from catan_lab.figures import charts, games, svg
+from catan_lab.figures.island import HALF_HEIGHT, HALF_WIDTH, Map
+from catan_lab.figures.style import Point, Spec
+from catan_lab.game.base import BaseGame
+from catan_lab.game.history import AWARD_NAMES, headline, told
+from catan_lab.game.moves import Move
+from catan_lab.game.seat import Seat, spread
+from catan_lab.widgets.script import asset, with_plotly
+
+if TYPE_CHECKING:
+    from catan_lab.game.game import Game
+
+MAX_MOVES = 50_000
+_SCALE = 64
+_EVENTS = {"drive": "drive", "sail": "toll", "road": "build", "settle": "build", "city": "build", "buy": "build"}
+
+
+class _Pool:
+    """Values by number, each kept once. Most moves change little."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+        self.values: list[Any] = []
+
+    def number(self, value: Any) -> int:
+        number = self.numbers.setdefault(repr(value), len(self.values))
+        if number == len(self.values):
+            self.values.append(value)
+        return number
+
+
+def _event(move: Move | None) -> str:
+    if move and ((move.kind == "robber" and move.other) or (move.kind, move.card) == ("play", "monopoly")):
+        return "theft"
+    return _EVENTS.get(move.kind, "") if move else ""
+
+
+def _row(table: BaseGame, seat: Seat) -> dict[str, Any]:
+    notes = [AWARD_NAMES[award] for award, holder in table.awards.items() if holder is seat]
+    notes += [f"holds {', '.join(spread(seat.cards))}"] * any(seat.cards.values())
+    notes += [f"{seat.knights} knight{'s' * (seat.knights > 1)} played"] * bool(seat.knights)
+    score = table.points(seat) if table.goal else seat.tolls
+    return {"hand": [*seat.hand.values()], "stash": [*seat.stash.values()], "score": score, "notes": "; ".join(notes)}
+
+
+def _backdrop(island: Map) -> Spec:
+    """A layout with the fixed island as one image, so that a step redraws only the pieces."""
+    still = island.spec()
+    still["layout"] |= {"width": still["layout"]["width"] - 8, "height": still["layout"]["height"] - 8}
+    still["layout"]["margin"] = dict.fromkeys("ltrb", 0)
+    source = "data:image/svg+xml;base64," + base64.b64encode(svg.render(still).encode()).decode()
+    box = {"x": -HALF_WIDTH, "y": HALF_HEIGHT, "sizex": 2 * HALF_WIDTH, "sizey": 2 * HALF_HEIGHT, "sizing": "stretch"}
+    image = {"source": source, "xref": "x", "yref": "y", "layer": "below"} | box
+    return dict(island.sheet([], images=[image])["layout"])
+
+
+def film(game: Game) -> dict[str, Any]:
+    if len(game.moves) > MAX_MOVES:
+        raise LimitError(f"a replay shows up to {MAX_MOVES:,} moves; replay a part, game.at({MAX_MOVES})")
+    island, pool, frames = games.island_of(game, _SCALE), _Pool(), []
+    progress: list[list[Point]] = [[] for _ in game.players]
+    roll, robber, drawn = None, "", 0
+    for at, (move, table, turn, sentence) in enumerate(told(game._steps())):
+        if move is None or move.place or move.kind == "sail" or table.robber != robber:
+            drawn = pool.number([pool.number(trace) for trace in games.pieces(island, table, game.variant)])
+        robber, roll = table.robber, table.roll if move is None or move.kind != "end" else roll
+        rows = [pool.number(_row(table, seat)) for seat in table.seats]
+        mover = game.players.index(move.player) if move else None
+        frames.append([drawn, rows, turn, mover, roll, _event(move), sentence])
+        for line, seat in zip(progress, table.seats, strict=True):
+            if not line or at == len(game._moves) or (move and move.kind not in ("roll", "end", "trade", "offer")):
+                line.append((at, table.progress(seat)))
+    progress = [[b for a, b in pairwise([(0, -1), *line]) if b[1] != a[1]] + line[-1:] for line in progress]
+    panel = games.progress_panel(game, progress, "move")
+    panel.x["range"] = [0, max(1, len(game.moves))]
+    race = charts.chart("", [panel], (290, 130))
+    race["layout"] |= {"showlegend": False, "height": 190, "margin": race["layout"]["margin"] | {"b": 48}}
+    return {
+        "title": headline(game),
+        "players": [[name, *look] for name, look in zip(game.players, games.colours_of(game.players), strict=True)],
+        "resources": RESOURCES,
+        "score": "tolls" if game.variant == "regatta" else "points",
+        "stashes": game.variant == "rally" and game.rules.stash,
+        "events": {"rally": ["drive"], "regatta": ["toll"]}.get(game.variant, []) + ["theft", "build"],
+        "map": _backdrop(island),
+        "chart": race,
+        "pool": pool.values,
+        "frames": frames,
+    }
+
+
+def page(game: Game) -> str:
+    """One HTML file with all that it needs."""
+    data = json.dumps(film(game), separators=(",", ":")).replace("<", "\\u003c")
+    script = with_plotly("replay.js").replace("</script", "<\\/script").replace("<!--", "\\x3C!--")
+    return (
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{html.escape(headline(game))}</title>'
+        f'<style>{asset("replay.css")}</style><body><div id="replay"></div>'
+        '<p style="font: 12px sans-serif">Made with Catan Lab, an unofficial kit.</p>'
+        f'<script type="module">{script}\nmount(document.getElementById("replay"), {data}, 0, () => {{}}).focus();'
+        "</script></html>"
+    )

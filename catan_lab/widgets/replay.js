@@ -1,0 +1,157 @@
+// Steps through the frames that film.py makes. Users' text only ever goes in as text nodes.
+const AUTOPLAY_MS = 450;
+
+function add(parent, tag, properties = {}, ...children) {
+  const child = parent.appendChild(Object.assign(document.createElement(tag), properties));
+  child.append(...children);
+  return child;
+}
+
+function frameAt(film, at) {
+  const [pieces, rows, turn, mover, roll, event, sentence] = film.frames[at];
+  return { pieces, rows, turn, mover, roll, event, sentence };
+}
+
+// The first frame from `at` in a direction that passes a test, or undefined.
+function seek(film, at, direction, wanted) {
+  for (let to = at + direction; film.frames[to]; to += direction) {
+    if (wanted(frameAt(film, to), to)) return to;
+  }
+}
+
+function playersTable(parent, film) {
+  const table = add(parent, "table");
+  const head = add(add(table, "thead"), "tr");
+  for (const name of ["player", ...film.resources, film.score]) add(head, "th", { scope: "col" }, name);
+  const views = film.players.map(([name, fill, , ink], at) => {
+    const body = add(table, "tbody");
+    const row = add(body, "tr", { className: "hand" });
+    const label = add(row, "th", { scope: "row", title: name });
+    add(label, "span", { className: "token", style: `background: ${fill}; color: ${ink}` }, at + 1);
+    label.append(name);
+    const cells = film.resources.map(() => add(row, "td"));
+    const score = add(row, "td", { className: "score" });
+    return { body, cells, score, notes: add(add(body, "tr"), "td", { colSpan: 7, className: "notes" }) };
+  });
+  return (frame) =>
+    views.forEach(({ body, cells, score, notes }, seat) => {
+      const row = film.pool[frame.rows[seat]];
+      const stash = row.stash.flatMap((count, at) => (count ? `${count} ${film.resources[at]}` : []));
+      cells.forEach((cell, at) => (cell.textContent = row.hand[at] || "·"));
+      score.textContent = row.score;
+      const stashed = film.stashes ? `stash: ${stash.join(", ") || "empty"}` : "";
+      notes.title = notes.textContent = [stashed, row.notes].filter(Boolean).join("; ");
+      body.className = seat === frame.mover ? "moving" : "";
+    });
+}
+
+// The cursor is a plain element over the chart, so that a step does not redraw the chart.
+function raceChart(parent, film, go) {
+  const box = add(parent, "div", { className: "race", title: "Click to go to that move" });
+  const { data, layout } = structuredClone(film.chart);
+  Plotly.newPlot(add(box, "div"), data, layout, { staticPlot: true });
+  const { l, r, t, b } = layout.margin;
+  const [width, moves] = [layout.width - l - r, layout.xaxis.range[1]];
+  const cursor = add(box, "div", { className: "cursor", style: `top: ${t}px; bottom: ${b}px` });
+  box.onclick = (click) => go(Math.round(((click.clientX - box.getBoundingClientRect().left - l) / width) * moves));
+  return (at) => (cursor.style.left = `${l + (width * at) / moves}px`);
+}
+
+function mount(el, film, start, report) {
+  const last = film.frames.length - 1;
+  let at = start;
+  let drawn, timer;
+  const root = add(el, "div", { className: "catan-replay", tabIndex: 0, role: "group", ariaLabel: film.title });
+  root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys
+  const bar = add(root, "div", { className: "controls" });
+  const turnEnds = (frame, to) => to === 0 || to === last || frameAt(film, to + 1).turn !== frame.turn;
+  const byTurn = (direction) => go(seek(film, at, direction, turnEnds) ?? at);
+  const button = (text, ariaLabel, onclick) => add(bar, "button", { ariaLabel, title: ariaLabel, onclick }, text);
+  button("« turn", "Previous turn (↑)", () => byTurn(-1));
+  button("‹ move", "Previous move (←)", () => go(at - 1));
+  const player = button("play", "Play or pause (space)", () => autoplay(!timer));
+  button("move ›", "Next move (→)", () => go(at + 1));
+  button("turn »", "Next turn (↓)", () => byTurn(1));
+  const slider = add(bar, "input", { type: "range", min: 0, max: last, ariaLabel: "Move" });
+  slider.oninput = () => go(slider.valueAsNumber);
+  add(bar, "span", {}, "next:");
+  const jumps = film.events.map((event) => {
+    const final = seek(film, last + 1, -1, (frame) => frame.event === event) ?? 0;
+    return [button(event, `Next ${event}`, () => go(seek(film, at, 1, (frame) => frame.event === event))), final];
+  });
+  const map = add(root, "div", { className: "map" });
+  const side = add(root, "div", { className: "side" });
+  const status = add(side, "div", { className: "status" });
+  const [counter, dice] = [add(status, "span", { className: "counter" }), add(status, "span", { className: "dice" })];
+  const sentence = add(side, "p", { className: "sentence", ariaLive: "polite" });
+  const showPlayers = playersTable(side, film);
+  const showCursor = raceChart(side, film, go);
+  const layout = structuredClone(film.map);
+
+  function show() {
+    const frame = frameAt(film, at);
+    if (frame.pieces !== drawn) {
+      drawn = frame.pieces;
+      const traces = film.pool[drawn].map((number) => ({ ...film.pool[number] }));
+      Plotly.react(map, traces, layout, { staticPlot: true });
+    }
+    slider.value = at;
+    counter.textContent = `Move ${at} of ${last}, ${frame.turn ? `turn ${frame.turn}` : "the opening"}`;
+    dice.textContent = `dice: ${frame.roll ?? "–"}`;
+    sentence.textContent = frame.sentence;
+    for (const [jump, final] of jumps) jump.ariaDisabled = at >= final;
+    showPlayers(frame);
+    showCursor(at);
+  }
+
+  function go(to = at) {
+    at = Math.max(0, Math.min(last, to));
+    show();
+    report(at);
+  }
+
+  function autoplay(on) {
+    clearInterval(timer);
+    if (on && at === last) go(0);
+    timer = on ? setInterval(() => (go(at + 1), at === last && autoplay(false)), AUTOPLAY_MS) : undefined;
+    player.textContent = on ? "pause" : "play";
+  }
+
+  const keys = {
+    ArrowLeft: () => go(at - 1),
+    ArrowRight: () => go(at + 1),
+    ArrowUp: () => byTurn(-1),
+    ArrowDown: () => byTurn(1),
+    Home: () => go(0),
+    End: () => go(last),
+    " ": () => autoplay(!timer),
+  };
+  root.onkeydown = (press) => {
+    if (!keys[press.key] || (press.key === " " && press.target.tagName === "BUTTON")) return;
+    press.preventDefault();
+    press.stopPropagation();
+    keys[press.key]();
+  };
+  root.onclick = () => root.contains(document.activeElement) || root.focus({ preventScroll: true });
+  show();
+  return {
+    focus: () => root.focus(),
+    follow: (to) => to !== at && ((at = to), show()),
+    close: () => (autoplay(false), root.querySelectorAll(".js-plotly-plot").forEach(Plotly.purge)),
+  };
+}
+
+export default {
+  render({ model, el }) {
+    const view = mount(el, model.get("_film"), model.get("move"), (at) => {
+      model.set("move", at);
+      model.save_changes();
+    });
+    const follow = () => view.follow(model.get("move"));
+    model.on("change:move", follow);
+    return () => {
+      model.off("change:move", follow);
+      view.close();
+    };
+  },
+};

@@ -1,0 +1,47 @@
+"""Step through a game."""
+
+from typing import Any
+
+import anywidget
+import traitlets
+
+from catan_lab.errors import expect, whole
+from catan_lab.game.game import Game
+from catan_lab.widgets.film import film
+from catan_lab.widgets.script import asset, with_plotly
+
+
+class Replay(anywidget.AnyWidget):
+    """What `replay` returns. `move` is the number of the move on screen, and can be set."""
+
+    _esm, _css = with_plotly("replay.js"), asset("replay.css")
+    _film = traitlets.Any().tag(sync=True)
+    move = traitlets.Any(0).tag(sync=True)
+
+    def __init__(self, game: Game, move: int) -> None:
+        self._whole = game.at(len(game.moves))  # the user's own may go on
+        super().__init__(_film=film(game), move=move)
+
+    @traitlets.validate("move")
+    def _within_the_game(self, proposal: Any) -> int:
+        count = len(self._whole.moves)
+        move = whole("move", proposal["value"], -count, count)
+        return move + count if move < 0 else move
+
+    @property
+    def game(self) -> Game:
+        """A separate game, as it stands on screen."""
+        return self._whole.at(self.move)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        bundle, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        return bundle | {"text/plain": repr(self), "image/svg+xml": self._whole._repr_svg_()}, metadata
+
+    def __repr__(self) -> str:
+        return f"<Replay at move {self.move} of {len(self._whole.moves)}>"
+
+
+def replay(game: Game, *, move: int = 0) -> Replay:
+    """A widget that steps through a game, starting after `move`."""
+    expect("game", game, Game)
+    return Replay(game, move)

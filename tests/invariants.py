@@ -1,0 +1,87 @@
+"""What must hold after every move of every game, worked out apart from the engine's own bookkeeping."""
+
+from collections import Counter
+
+import catan_lab as cl
+from catan_lab.board.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES, SIDES_AT, TILES
+from catan_lab.board.resources import RESOURCES
+
+OPTIONS = {
+    "discount": ["touching", "crossing"],
+    "finish": [["E1", "E2", "E3"], ["D1", "D2", "D3", "D4"], ["B2"]],
+    "stash": [True, False],
+    "desert_tries": [1, 3],
+    "points": [None, 4, 7],
+    "laps": [1, 2],
+    "robber_returns": [True, False],
+    "hand_limit": [7, 3, 30],
+    "player_trades": [True, False],
+    "tolls": [[2, 3], [1, 1]],
+    "race_on": [False, True],
+}
+
+
+def random_game(rng, variant, bots=("random",), turn_limit=120):
+    rules = cl.Rules(turn_limit=turn_limit, **{name: rng.choice(values) for name, values in OPTIONS.items()})
+    seats = [rng.choice(bots) for _ in range(rng.choice([3, 4]))]
+    return cl.play(variant, bots=seats, seed=rng.getrandbits(32), rules=rules)
+
+
+def longest_road(seat):
+    def walk(corner, left, first):
+        if corner in seat.taken and not first:
+            return 0
+        ends = [(side, *(set(CORNERS_OF[side]) - {corner})) for side in SIDES_AT[corner] if side in left]
+        return max((1 + walk(end, left - {side}, False) for side, end in ends), default=0)
+
+    return max((walk(end, set(seat.roads), True) for side in seat.roads for end in CORNERS_OF[side]), default=0)
+
+
+def check_game(game):
+    played = Counter()
+    for move, table in game._steps():
+        seats = table.seats
+        for resource in RESOURCES:
+            piles = [table.bank[resource], *(pile[resource] for seat in seats for pile in (seat.hand, seat.stash))]
+            assert (sum(piles), min(piles) >= 0) == (19, True)
+        if move and move.kind in ("buy", "play"):
+            played[move.card] += move.kind == "play"
+            cards = sum((Counter(seat.cards) for seat in seats), played + Counter(table.deck))
+            assert cards == {"knight": 14, "point": 5, "roads": 2, "plenty": 2, "monopoly": 2}
+        if move and move.kind in ("road", "settle", "city"):
+            check_pieces(table)
+    for seat in table.seats:
+        flows = seat.ledger
+        left = flows["earned"] + flows["gained"] - sum(flows[out] for out in ("spent", "traded", "discarded", "stolen"))
+        assert left == sum(seat.hand.values()) + sum(seat.stash.values())
+    assert game.ended_by
+
+
+def check_pieces(table):
+    places = [place for seat in table.seats for place in (*seat.roads, *seat.settlements, *seat.cities)]
+    assert len(places) == len(set(places))
+    assert not any(near in places for place in places for near in NEXT_CORNERS.get(place, ()))
+    assert all(len(s.roads) <= 15 and len(s.settlements) <= 5 and len(s.cities) <= 4 for s in table.seats)
+    if table.goal:
+        lengths, holder = list(map(longest_road, table.seats)), table.awards["longest_road"]
+        assert lengths == [seat.longest for seat in table.seats]
+        if holder:
+            assert holder.longest == max(lengths) >= 5
+        else:
+            assert max(lengths) < 5 or lengths.count(max(lengths)) > 1
+
+
+def simple_moves(game, name):
+    """Every move of the sorts that `legal_moves` lists, legal or not. Discards and plenty come from a short list."""
+    others, pairs = game.players, [(a, b) for a in RESOURCES for b in RESOURCES]
+    yield from ("roll", "end", "buy", "play knight", "play roads", "play point", "play plenty")
+    yield from (f"{kind} {tile}" for kind in ("start", "drive", "robber") for tile in TILES)
+    yield from (f"robber {t} steals from {o}{pile}" for t in TILES[:19] for o in others for pile in ("", " stash"))
+    yield from (f"{kind} {corner}" for kind in ("settle", "city") for corner in CORNERS)
+    yield from (f"road {side}" for side in SIDES)
+    yield from (f"{kind} {r}" for kind in ("sail", "play monopoly", "play plenty 1") for r in RESOURCES)
+    yield from (f"play plenty 1 {a} 1 {b}" for a, b in pairs)
+    yield from (f"discard {n} {a} {m} {b}" for a, b in pairs for n, m in ((1, 1), (2, 2), (1, 3), (2, 3)))
+    yield from (f"stash {n} {r}" for r in RESOURCES for n in (1, 2, 5))
+    yield from (f"trade {n} {a} for 1 {b}" for a, b in pairs for n in (1, 2, 3, 4, 5))
+    yield from (f"trade 1 {a} for 1 {b} with {other}" for a, b in pairs for other in others)

@@ -1,0 +1,197 @@
+import pickle
+import random
+
+import pytest
+from invariants import check_game, random_game, simple_moves
+from soak import soak
+
+import catan_lab as cl
+from catan_lab.board.places import CORNERS_OF, SIDES_AT
+from catan_lab.game.notation import read_move
+
+NAMES = ["red", "blue", "white"]
+RICH = "9 wood 9 brick 9 wool 9 grain 9 ore"
+SHORE = ["A1-S1", "A1-S2", "A2-S2", "A2-S3", "A3-S3", "A3-S4", "A3-S5", "B4-S5", "B4-S6", "C5-S6", "C5-S7", "C5-S8"]
+SHORE += ["D4-S8", "D4-S9", "E3-S9"]
+
+
+def midgame(variant="base", rules=None, rolled=True, top=None, **players):
+    places = {"rally": [{"at": f"S{n}"} for n in (1, 2, 3)], "regatta": [{"start": "S2"}] * 3}.get(variant, [{}] * 3)
+    own = {name: place | players.get(name, {}) for name, place in zip(NAMES, places, strict=True)}
+    position = {"rolled": rolled, "players": own} | (top or {})
+    return cl.Game(variant, board=cl.Board.beginners(), players=NAMES, rules=rules, seed=1, position=position)
+
+
+def state(game):
+    return [game.player(name) for name in game.players], game.bank, game.robber, game.legal_moves(), game.moves
+
+
+@pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
+@pytest.mark.parametrize("seed", range(6))
+def test_random_play(variant, seed, tmp_path):
+    rng = random.Random(seed)
+    game = random_game(rng, variant, ["random"] if seed % 2 else ["random", "sprinter", "builder", "planner"])
+    check_game(game)
+    game.save(tmp_path / "game.toml")
+    loaded = cl.load(tmp_path / "game.toml")
+    assert (loaded, state(loaded), loaded.ended_by, loaded.notes) == (game, state(game), game.ended_by, game.notes)
+
+    moments = {move.kind: at for at, move in rng.sample(list(enumerate(game.moves)), len(game.moves))}
+    for at in [*rng.sample(sorted(moments.values()), 4), len(game.moves)]:
+        now = game.at(at)
+        before, frozen = state(now), pickle.dumps(now)
+        listed = now.legal_moves()
+        assert len(listed) == len(set(listed))
+        for move in listed:
+            assert pickle.loads(frozen).play(move).kind == move.kind
+        for name in {now.to_move or "red", rng.choice(now.players)}:
+            for text in simple_moves(now, name):
+                if read_move(f"{name} {text}", now.players) not in listed:
+                    with pytest.raises(cl.RuleError):
+                        now.play(f"{name} {text}")
+        assert state(now) == before
+
+
+def test_a_short_soak():
+    assert soak(30, seed=1)["finish"] > 0
+
+
+def test_pieces_run_out_and_a_city_frees_its_settlement():
+    towns = ["A1-S1-S2", "A2-A3-S3", "A3-B4-S5", "C5-S6-S7", "C5-D4-S8"]
+    red = {"roads": SHORE, "settlements": towns, "cities": ["B1-B2-C2", "C1-C2-D1", "D1-D2-E1"], "hand": RICH}
+    game = midgame("regatta", red=red)
+    assert game.legal_moves("road") == game.legal_moves("settle") == []
+    for move, cause in (("road E3-S10", "all 15 roads"), ("settle D4-E3-S9", "all 5 settlements")):
+        with pytest.raises(cl.RuleError, match=cause):
+            game.play(move)
+    game.play("city A1-S1-S2")
+    game.play("settle D4-E3-S9")
+    with pytest.raises(cl.RuleError, match="all 4 cities"):
+        game.play("city A2-A3-S3")
+
+
+@pytest.mark.parametrize(("laid", "free"), [(13, 2), (14, 1), (15, 0)])
+def test_road_building_places_what_is_left(laid, free):
+    game = midgame(red={"roads": SHORE[:laid], "cards": ["roads"]})
+    game.play("play roads")
+    while not game.legal_moves("end"):
+        game.play(game.legal_moves()[0])
+    assert len(game.player("red").roads) == laid + free
+
+
+def test_a_ring_of_six_counts_six_and_a_cut_with_a_tie_leaves_no_holder():
+    def around(tile):
+        return sorted({side for corner in CORNERS_OF[tile] for side in SIDES_AT[corner] if tile in side.split("-")})
+
+    white = {"roads": ["A3-B4"], "hand": RICH}
+    game = midgame(red={"roads": SHORE[3:10]}, blue={"roads": around("D1")}, white=white, top={"turn": "white"})
+    assert [game.player(name).points for name in NAMES] == [2, 0, 0]
+    game.play("settle A3-B4-S5")
+    assert [game.player(name).points for name in NAMES] == [0, 2, 1]
+    white["roads"] += around("E2")
+    game = midgame(red={"roads": SHORE[3:10]}, blue={"roads": around("D1")}, white=white, top={"turn": "white"})
+    game.play("settle A3-B4-S5")
+    assert [game.player(name).points for name in NAMES] == [0, 0, 1]
+
+
+def test_a_win_comes_in_the_middle_of_a_card_but_not_in_the_opening():
+    rules = cl.Rules(points=2)
+    for red, moves in (
+        ({"played": ["knight"] * 2, "cards": ["knight"]}, ["play knight"]),
+        ({"roads": SHORE[:4], "cards": ["roads"]}, ["play roads", f"road {SHORE[4]}"]),
+    ):
+        game = midgame(rules=rules, rolled=False, red=red)
+        assert [game.play(move) and game.winner for move in moves][::-1] == ["red", None][: len(moves)]
+        assert (game.legal_moves(), game.to_move) == ([], None)
+    game = cl.play("base", rules=rules, seed=1)
+    assert (game.winner, len(game.moves)) == ("red", 16)
+
+
+def test_a_short_bank_pays_nobody_of_two_and_plenty_takes_the_rest():
+    near = {"red": {"settlements": ["A1-A2-B2"]}, "blue": {"settlements": ["B2-C2-C3"], "cards": ["plenty"]}}
+    game = midgame(rolled=False, white={"hand": "19 wood 18 brick 19 wool 19 grain 19 ore"}, **near)
+    for move in ("roll 6", "end"):
+        game.play(move)
+    assert game.bank == {"brick": 1}
+    assert list(map(str, game.legal_moves("play"))) == ["blue play plenty 1 brick"]
+
+
+def test_a_finisher_races_on_by_only_rolling_and_ending():
+    racers = {name: {"at": "D3", "hand": "6 grain"} for name in NAMES}
+    game = midgame("rally", cl.Rules(race_on=True), **racers)
+    for name in NAMES:
+        assert game.to_move == name
+        game.play("drive E2")
+        if name != "white":
+            assert [move.kind for move in game.legal_moves()] == ["end"]
+            game.play("end")
+            game.play("roll 2")
+    assert (game.winner, game.ended_by, game.to_move) == ("red", "finish", None)
+
+
+def test_larger_stashes_and_trades_than_those_listed_are_legal():
+    game = midgame("rally", red={"hand": "3 wood 2 ore"}, blue={"hand": "2 wool"})
+    game.play("trade 2 wood 1 ore for 2 wool with blue")
+    game.play("stash 1 wood 2 wool")
+    assert (game.player("red").hand, game.player("red").stash) == ({"ore": 1}, {"wood": 1, "wool": 2})
+
+
+def test_an_error_gives_the_rule_and_the_numbers():
+    game = midgame("rally", red={"at": "A2", "roads": ["A2-B2"], "hand": "1 brick", "stash": "1 brick"})
+    with pytest.raises(cl.RuleError, match=r"3 brick \(6, halved by the road A2-B2\), but hand and stash hold 2 \(R4"):
+        game.play("drive B2")
+
+
+def test_a_branch_meets_the_same_dice_and_leaves_the_game_alone():
+    game = cl.play("regatta", seed=5)
+    whole, at = game.moves, 60
+    branch = cl.play_on(game.at(at), bots=["sprinter"] * 4)
+    rolls = [[move.roll for move in one.moves if move.kind == "roll"][:40] for one in (game, branch)]
+    assert (rolls[0], game.moves, branch.moves[:at]) == (rolls[1], whole, whole[:at])
+    assert branch != game != cl.play_on(game.at(at), seed=6)
+    assert (game.undo(), game.winner, state(game)) == (whole[-1], None, state(game.at(len(whole) - 1)))
+
+
+def test_any_player_at_any_move_is_a_racer_priced_like_the_engine():
+    game = cl.play("rally", seed=2)
+    for at, move in enumerate(game.moves):
+        now = game.at(at)
+        seats = [now.racer(name).seat for name in game.players]
+        assert sorted(seats) in ([0, 1, 2, 3], [1, 2, 3, 4])
+        if move.kind == "drive" and move.roll is None:
+            before, after = now.player(move.player), game.at(at + 1).player(move.player)
+            paid = before.hand_size + before.stash_size - after.hand_size - after.stash_size
+            assert paid == cl.rally_graph(now.racer(move.player))[before.at][move.place]["weight"]
+
+
+def test_the_solvers_advice_can_be_played():
+    game = midgame("regatta", red={"settlements": ["A1-A2-B2"], "hand": "2 grain 2 ore 1 wood"})
+    for move in cl.regatta_time(game.racer("red"), "S2", laps=1).advice(game.player("red").hand).moves:
+        game.play(move)
+    assert (game.player("red").tolls, game.to_move) == (2, "blue")
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ({"red": {"hand": "19 ore"}, "blue": {"hand": "1 ore"}}, "20 ore between them"),
+        ({"red": {"cards": ["monopoly"] * 3}}, "only 2"),
+        ({"red": {"settlements": ["A1-A2-B2"]}, "blue": {"cities": ["A2-B2-B3"]}}, "of blue: .*distance rule"),
+        ({"red": {"played": ["knight"] * 3}, "blue": {"played": ["knight"] * 3}}, "given as red or blue"),
+        ({"red": {"hnad": "1 ore"}}, "did you mean hand"),
+        ({"variant": "rally", "red": {"at": "E1"}}, "before the finish"),
+        ({"top": {"robber": "S1"}}, "on land"),
+    ],
+)
+def test_an_impossible_position_is_refused(setting, cause):
+    with pytest.raises(cl.CatanError, match=cause):
+        midgame(**setting)
+
+
+@pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
+def test_a_game_from_a_position_is_saved_with_it(variant, tmp_path):
+    pieces = {"red": {"cities": ["A1-A2-B2", "C1-C2-D1"], "hand": RICH}, "white": {"settlements": ["C4-C5-D4"]}}
+    game = cl.play_on(midgame(variant, cl.Rules(turn_limit=30), **pieces))
+    game.save(tmp_path / "game.toml")
+    assert state(cl.load(tmp_path / "game.toml")) == state(game)
+    assert game.turn_table.query("turn == 0").hand.tolist() == [45, 0, 0]
