@@ -5,6 +5,8 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget
+  - cloudpickle
+  - filelock
   - ipywidgets
   - jupyterlab
   - networkx
@@ -12,6 +14,7 @@ dependencies:
   - numpy
   - pandas
   - plotly
+  - pyarrow
   - scipy
   - tomli-w
   - tqdm

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from catan_lab.game.loading import load
     from catan_lab.rules.options import Rules
     from catan_lab.rules.racer import Racer
+    from catan_lab.study.simulate import simulate
+    from catan_lab.study.study import load_study
     from catan_lab.widgets.explorer import explore
     from catan_lab.widgets.replay import replay
 
@@ -44,6 +46,7 @@ __all__ = [
     "explore",
     "fastest_route",
     "load",
+    "load_study",
     "play",
     "play_on",
     "rally_graph",
@@ -51,6 +54,7 @@ __all__ = [
     "regatta_graph",
     "regatta_time",
     "replay",
+    "simulate",
     "time_to_afford",
 ]
 
@@ -68,6 +72,8 @@ _HOMES = {
     "game.loading": "load",
     "rules.options": "Rules",
     "rules.racer": "Racer",
+    "study.simulate": "simulate",
+    "study.study": "load_study",
     "widgets.explorer": "explore",
     "widgets.replay": "replay",
 }

@@ -30,7 +30,8 @@ class _CellLine:
 def bar(label: str, total: int, done: int = 0, **options: Any) -> Any:
     from tqdm import tqdm
 
-    file = _CellLine() if "ipykernel" in sys.modules else sys.stderr
+    shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
+    file = _CellLine() if hasattr(shell, "kernel") else sys.stderr
     return tqdm(desc=label, total=total, initial=done, leave=False, file=file, mininterval=0.25, **options)
 
 

@@ -1,9 +1,13 @@
 """Redraw the manual's pictures, and store the notebooks' outputs for static previews: `python docs/refresh.py`."""
 
+import shutil
+import sys
+import tempfile
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
+from playwright.sync_api import sync_playwright
 
 import catan_lab as cl
 from catan_lab.figures import charts, courses, svg
@@ -19,6 +23,16 @@ def pictures():
     times = {name: cl.rally_time(me, route) for name, route in named.items()}
     yield "routes", courses.route_map(named, scale=70)
     yield "times", charts.chart("", charts.distribution_panels(times)[:1], (290, 370))
+
+
+def screenshot():
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        cl.play("regatta", seed=2).save_html(path := Path(folder) / "game.html")
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(path.as_uri())
+        page.get_by_role("slider").fill("170")
+        page.get_by_role("button", name="Next toll").click()
+        page.locator(".catan-replay").screenshot(path=DOCS / "images" / "replay.png")
 
 
 def store_outputs(path):
@@ -37,5 +51,6 @@ def store_outputs(path):
 if __name__ == "__main__":
     for name, spec in pictures():
         (DOCS / "images" / f"{name}.svg").write_text(svg.render(spec) + "\n", encoding="utf-8")
-    for path in sorted(DOCS.parent.glob("notebooks/*.ipynb")):
+    screenshot()
+    for path in map(Path, sys.argv[1:]) if sys.argv[1:] else sorted(DOCS.parent.glob("notebooks/*.ipynb")):
         store_outputs(path)

@@ -108,7 +108,7 @@ def test_ones_own_bot_is_a_function_a_class_or_an_instance():
         (lambda view: "white roll", "another player"),
         (lambda view: None, "not None"),
         (
-            lambda view: (view.legal_moves("roll") or [f"trade 1 {[*view.hand][0]} for 19 ore with red"])[0],
+            lambda view: (view.legal_moves("roll") or [f"trade 1 {min(view.hand)} for 19 ore with red"])[0],
             "without ending",
         ),
     ],

@@ -81,8 +81,10 @@ def test_notebooks_run_and_keep_pictures_for_previews(path, tmp_path):
     assert "widgets" not in notebook.metadata
 
     def pictures():
-        return sum("image/svg+xml" in out.get("data", ()) for cell in notebook.cells for out in cell.get("outputs", ()))
+        shown = [(cell.id, out.get("data", ())) for cell in notebook.cells for out in cell.get("outputs", ())]
+        return {name for name, kinds in shown if "image/svg+xml" in kinds}
 
     stored = pictures()
     NotebookClient(notebook, store_widget_state=False, resources={"metadata": {"path": tmp_path}}).execute()
-    assert pictures() == stored > 0
+    plots = {cell.id for cell in notebook.cells if cell.cell_type == "code" and ".plot" in cell.source}
+    assert pictures() == stored >= plots != set()

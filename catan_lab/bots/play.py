@@ -13,7 +13,7 @@ from catan_lab.game.game import NAMES, Game
 from catan_lab.game.luck import stream
 from catan_lab.game.moves import Move
 from catan_lab.game.notation import read_move
-from catan_lab.game.seat import holds
+from catan_lab.game.seat import Seat, holds
 from catan_lab.game.view import View
 from catan_lab.rules.options import Rules
 from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
@@ -59,8 +59,8 @@ class _Seated:
 
     def __init__(self, given: Any, view: View) -> None:
         self.view, self.trusted = view, isinstance(given, str)
-        player = bot(given) if self.trusted else given() if isinstance(given, type) else given
-        self._choose = getattr(player, "choose", player)
+        player: Any = bot(given) if self.trusted else given() if isinstance(given, type) else given
+        self._choose: Callable[[View], Move] = getattr(player, "choose", player)
         self.choose: Callable[[], Move] = partial(self._choose if self.trusted else self._read, view)
         self.accept = getattr(player, "accept", lambda view, offer: False)
 
@@ -85,7 +85,7 @@ def play(
     """A whole game of "rally", "regatta" or "base", with a bot in each seat. One seed gives one game."""
     given = read_bots(bots)
     names = NAMES[: len(given)] if players is None else players
-    return _run(Game(variant, board=board, players=names, rules=rules, seed=seed), given)
+    return run(Game(variant, board=board, players=names, rules=rules, seed=seed), given)
 
 
 def play_on(game: Game, *, bots: Iterable[Any] | None = None, seed: int | None = None) -> Game:
@@ -94,10 +94,10 @@ def play_on(game: Game, *, bots: Iterable[Any] | None = None, seed: int | None =
     if game.to_move is None or game.turn > game.rules.turn_limit:
         raise RuleError("that game is over, or past its turn limit; go back first, with game.at(move)")
     given = read_bots(DEFAULT[: len(game.players)] if bots is None else bots)
-    return _run(game.at(len(game.moves), seed=seed), given)
+    return run(game.at(len(game.moves), seed=seed), given)
 
 
-def _run(game: Game, given: list[Any]) -> Game:
+def run(game: Game, given: list[Any], after_turn: Callable[[Seat], None] | None = None) -> Game:
     if len(given) != len(game.players):
         raise ReadError(f"there are {len(game.players)} players and {len(given)} bots; give one bot for each player")
     table, luck, moves, limit = game._table, game._luck, game._moves, game.rules.turn_limit
@@ -107,7 +107,7 @@ def _run(game: Game, given: list[Any]) -> Game:
         for at, asked in enumerate(table.seats):
             seated[asked] = _Seated(given[at], View(table, asked, stream(game.seed, f"bot {at}")))
         while not table.over and table.turn <= limit:
-            turn, refused = table.turn, seated[table.active].view._refused
+            turn, active, refused = table.turn, table.active, seated[table.active].view._refused
             for _ in range(MAX_TURN):
                 asked, move = table.mover, None
                 move = seated[asked].choose()
@@ -123,6 +123,8 @@ def _run(game: Game, given: list[Any]) -> Game:
                 asked = table.active
                 raise RuleError(f"it made {MAX_TURN:,} moves and offers without ending its turn")
             refused.clear()
+            if after_turn and turn:
+                after_turn(active)
     except Exception as error:
         name = game.notes["bots"][table.seats.index(asked)]
         what = str(error) if isinstance(error, CatanError) else f"it raised {type(error).__name__}: {error}"

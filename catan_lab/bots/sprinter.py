@@ -45,7 +45,7 @@ class Sprinter:
             self._own = self._stage = self._turn = self._sites = self._worth = self._jam_broken = _UNSET
         self.me = me = view.player()
         self.hand, self.stash = view.hand.counts, view.stash.counts
-        self.held = list(map(add, self.hand, self.stash))
+        self.held: list[int] = list(map(add, self.hand, self.stash))
         if built := (own := (me.roads, me.settlements, me.cities, me.cards)) != self._own:
             self._own, self.means = own, means_of(self.corners, me.settlements, me.cities)
         if not view.turn:

@@ -6,10 +6,8 @@ import sys
 from collections.abc import Sequence
 
 from catan_lab import __version__
-from catan_lab.cli import forecasts, games, notebooks
+from catan_lab.cli import forecasts, games, notebooks, options, studies
 from catan_lab.errors import CatanError
-
-INTERRUPTED = 130
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -24,6 +22,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     forecasts.add_commands(commands.add_parser)
     games.add_commands(commands.add_parser)
+    studies.add_commands(commands.add_parser)
     return parser
 
 
@@ -35,11 +34,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return notebooks.launch(args, args_for_jupyter)
         return int(args.run(parser.parse_args(arguments)) or 0)
     except CatanError as error:
-        print(f"catan-lab: {error}", file=sys.stderr)
+        options.complain(error)
         return 1
     except KeyboardInterrupt:
-        print("catan-lab: interrupted", file=sys.stderr)
-        return INTERRUPTED
+        options.complain("interrupted")
+        return options.INTERRUPTED
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

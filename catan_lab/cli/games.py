@@ -42,7 +42,8 @@ def read_setting(args: argparse.Namespace) -> dict[str, Any]:
 
 def standing(game: cl.Game) -> dict[str, Any]:
     players = [game.player(name) for name in game.players]
-    result = {"winner": game.winner, "robber": game.robber, "hands": {one.name: one.hand for one in players}}
+    result: dict[str, Any] = {"winner": game.winner, "robber": game.robber}
+    result["hands"] = {one.name: one.hand for one in players}
     if game.variant == "rally":
         result["stashes"] = {one.name: one.stash for one in players}
     if game.variant != "base":

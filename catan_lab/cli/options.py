@@ -3,6 +3,7 @@
 import argparse
 import json
 import math
+import sys
 import tomllib
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +13,8 @@ from catan_lab.errors import ReadError, quote
 from catan_lab.rules.options import Rules
 
 AddCommand = Callable[..., argparse.ArgumentParser]
+
+INTERRUPTED = 130
 
 
 def add_shared(parser: argparse.ArgumentParser) -> None:
@@ -54,6 +57,10 @@ def _value(typed: str) -> object:
         return tomllib.loads(f"value = {typed.lower()}")["value"]
     except tomllib.TOMLDecodeError:
         return typed
+
+
+def complain(message: object) -> None:
+    print(f"catan-lab: {message}", file=sys.stderr)
 
 
 def print_json(result: dict[str, Any]) -> None:

@@ -37,7 +37,7 @@ def between(first: Point, second: Point, share: float) -> Point:
     return first[0] + share * (second[0] - first[0]), first[1] + share * (second[1] - first[1])
 
 
-def _hexagon(tile: str) -> list[Point]:
+def hexagon(tile: str) -> list[Point]:
     return ring(position(tile), 1 / math.sqrt(3), 6, math.pi / 6)
 
 
@@ -62,12 +62,12 @@ class Map:
         return round(size * self.scale / SCALE, 1)
 
     def ground(self) -> list[Spec]:
-        traces = [shapes(map(_hexagon, SEA), _SEA, PAPER, 1.5)]
+        traces = [shapes(map(hexagon, SEA), _SEA, PAPER, 1.5)]
         for kind, (fill, ink) in COLOURS.items():
             tiles = [tile for tile in LAND if self.board.resources[tile] == kind]
             icons = placed(kind, (beside(tile, 0, 0.36) for tile in tiles), 0.12)
             edge = FAINT if kind == "wool" else ink
-            traces += [shapes(map(_hexagon, tiles), fill, PAPER, 2), shapes(icons, ink, edge, 0.7)]
+            traces += [shapes(map(hexagon, tiles), fill, PAPER, 2), shapes(icons, ink, edge, 0.7)]
         piers = [(position(sea), position(at)) for sea in self.labels for at in CORNERS_OF[HARBOUR_SIDE[sea]]]
         return [*traces, lines(piers, _PIER, self.px(3))]
 

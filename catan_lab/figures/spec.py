@@ -16,8 +16,9 @@ class Figure(go.Figure):  # type: ignore[misc]
         from plotly.io import renderers
 
         spec = self.to_dict()
+        untouched = spec == getattr(self, "_as_made", None)  # the SVG knows only the kit's own marks
         bundle: dict[str, Any] = renderers._build_mime_bundle(spec, config=CONFIG)
-        if spec == getattr(self, "_as_made", None):  # the SVG knows only the kit's own marks
+        if untouched:
             bundle["image/svg+xml"] = svg.render(self._spec)
         display(bundle or {"text/plain": repr(self)}, raw=True)
 

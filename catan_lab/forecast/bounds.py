@@ -29,7 +29,7 @@ _HORIZON = 127  # turns; a longer race counts as this long, which keeps the boun
 
 
 def _cost(built: Built) -> NDArray[np.int64]:
-    return np.array([COSTS[build.piece].counts for build in built], np.int64).reshape(-1, 5).sum(axis=0)
+    return sum((np.array(COSTS[build.piece].counts) for build in built), np.zeros(5, np.int64))
 
 
 class Dice:

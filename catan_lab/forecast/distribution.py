@@ -44,7 +44,7 @@ class Distribution:
 
     @cached_property
     def _cdf(self) -> Floats:
-        return np.minimum(self._pmf.cumsum(), 1)
+        return self._pmf.cumsum().clip(max=1)
 
     def mean(self) -> float:
         if self._mean is not None:

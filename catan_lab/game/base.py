@@ -136,7 +136,7 @@ class BaseGame(Table):
         if tile not in LAND or tile == self.robber:
             raise RuleError(f"the robber is on {self.robber} and must move to another land tile, not {tile} (B5)")
         piles = [(victim, stash) for victim, stash, tiles in self.exposed(seat) if tile in tiles]
-        if (move.other, move.from_stash) not in (piles or [(None, False)]):
+        if (move.other or "", move.from_stash) not in (piles or [("", False)]):
             open_piles = " or ".join(f"{name}'s {'stash' if stash else 'hand'}" for name, stash in piles)
             rule = "B5, R3" if self.variant == "rally" else "B5"
             must = f"{seat.name} must rob {open_piles}" if piles else "no opponent has a card that can be robbed"

@@ -102,7 +102,7 @@ class Game:
 
     @property
     def winner(self) -> str | None:
-        return self._table.winner and self._table.winner.name
+        return self._table.winner.name if self._table.winner else None
 
     @property
     def ended_by(self) -> str | None:

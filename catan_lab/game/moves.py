@@ -6,7 +6,7 @@ from catan_lab.board.resources import NOTHING, Cards
 
 KINDS = (
     *("start", "settle", "city", "road", "roll", "discard", "robber"),
-    *("trade", "offer", "buy", "play", "stash", "drive", "sail", "end"),
+    *("drive", "sail", "buy", "play", "trade", "end", "stash", "offer"),
 )
 
 

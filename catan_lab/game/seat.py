@@ -68,10 +68,11 @@ class Player(NamedTuple):
 
 
 def seen(seat: Seat, points: int, openly: bool) -> Player:
-    hidden = (cards_in(seat.hand), cards_in(seat.stash), spread(seat.cards)) if openly else (None, None, None)
     return Player(
         seat.name,
-        *hidden,
+        cards_in(seat.hand) if openly else None,
+        cards_in(seat.stash) if openly else None,
+        spread(seat.cards) if openly else None,
         sum(seat.hand.values()),
         sum(seat.stash.values()),
         seat.knights,

@@ -86,7 +86,7 @@ class View:
     @property
     def winner(self) -> str | None:
         """Someone only in a game that races on."""
-        return self._table.winner and self._table.winner.name
+        return self._table.winner.name if self._table.winner else None
 
     @property
     def refused(self) -> tuple[Move, ...]:

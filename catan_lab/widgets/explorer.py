@@ -22,7 +22,7 @@ from catan_lab.forecast.times import RaceForecast, rally_time, regatta_time
 from catan_lab.rules.racer import Racer
 from catan_lab.widgets.script import asset, with_plotly
 
-_SCALE, _CLEAR = 68, "rgba(0, 0, 0, 0)"
+_SCALE, _CLEAR = 64, "rgba(0, 0, 0, 0)"
 
 
 class Plots(anywidget.AnyWidget):

@@ -93,7 +93,7 @@ def film(game: Game) -> dict[str, Any]:
         "resources": RESOURCES,
         "score": "tolls" if game.variant == "regatta" else "points",
         "stashes": game.variant == "rally" and game.rules.stash,
-        "events": {"rally": ["drive"], "regatta": ["toll"]}.get(game.variant, []) + ["theft", "build"],
+        "events": [*{"rally": ["drive"], "regatta": ["toll"]}.get(game.variant, []), "theft", "build"],
         "map": _backdrop(island),
         "chart": race,
         "pool": pool.values,

@@ -1,0 +1,52 @@
+"""A study's rows as Arrow tables."""
+
+import pyarrow as pa
+
+from catan_lab.game.seat import LEDGER
+from catan_lab.study.setting import Row, Setting
+
+TRAJECTORIES = {"track": pa.int8(), "path": pa.int8(), "arrivals": pa.int32(), "harbours": pa.int8()}
+FILE = pa.field("file", pa.string())
+_LOOSE = 64  # small tables kept apart; each costs memory of its own
+
+
+def schema_of(setting: Setting) -> pa.Schema:
+    count, text, yes = pa.int32(), pa.string(), pa.bool_()
+    racing, sailing = setting.variant != "base", setting.variant == "regatta"
+    columns = {"game": count, "seat": count, "bot": text, "start": text}
+    columns |= {"won": yes, "turns": count, "ended_by": text, "unfinished": yes} | ({"finished": yes} if racing else {})
+    scores = ["tolls", *(f"lap_{n + 1}" for n in range(setting.rules.laps))] if sailing else ["points"]
+    builds = ["builds", "roads", "settlements", "cities"] + ["bought"] * (not sailing)
+    columns |= dict.fromkeys([*scores, *builds, *LEDGER, "game_turns", "slot"], count) | {"seed": pa.int64()}
+    return pa.schema(columns | {name: pa.list_(kind) for name, kind in TRAJECTORIES.items()})
+
+
+def as_table(rows: list[Row], schema: pa.Schema) -> pa.Table:
+    return pa.Table.from_pylist(rows, schema)
+
+
+class Collected:
+    """The games so far, in any order."""
+
+    def __init__(self, schema: pa.Schema) -> None:
+        self.schema = schema
+        self._merged: list[pa.Table] = []
+        self._loose: list[pa.Table] = []
+
+    def add(self, table: pa.Table) -> None:
+        self._loose.append(table.select(self.schema.names))
+        if len(self._loose) == _LOOSE:
+            self._merged, self._loose = [*self._merged, pa.concat_tables(self._loose).combine_chunks()], []
+
+    def _all(self) -> pa.Table:
+        return pa.concat_tables([self.schema.empty_table(), *self._merged, *self._loose])
+
+    def numbers(self) -> set[int]:
+        return set(self._all()["game"].unique().to_pylist())
+
+    def first(self, games: float) -> pa.Table:
+        """The games numbered below this, in order of game and seat."""
+        table = self._all()
+        numbers = table["game"].to_numpy()
+        order = numbers.argsort(kind="stable")[: (numbers < games).sum()]
+        return table.take(order)

@@ -1,0 +1,151 @@
+"""A study's folder: `study.json`, and Parquet parts in `games/`."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from catan_lab import __version__, files
+from catan_lab.board.board import Board
+from catan_lab.bots.play import read_bots
+from catan_lab.errors import CatanError, ReadError, flag, listed, quote, whole
+from catan_lab.game.game import MAX_SEED, read_variant
+from catan_lab.rules.options import Rules
+from catan_lab.study.columns import FILE, schema_of
+from catan_lab.study.setting import Setting
+
+FORMAT = 1
+_MAX_CHARACTERS = 100_000
+_PART = re.compile(r"(\d+)-(\d+)\.parquet")
+_KEYS = ("format", "version", "variant", "bots", "seed", "board", "rules", "rotate")
+
+
+class Gone:
+    """Stands for a stored study's bot, of which only the name is kept."""
+
+    def __init__(self, name: object) -> None:
+        self.name = str(name)
+
+    def choose(self, view: object) -> None:
+        raise ReadError("a stored study keeps its games, but not its bots")
+
+
+class Folder:
+    def __init__(self, path: files.FilePath) -> None:
+        self.path = Path(path).absolute()
+        self._about, self._games = self.path / "study.json", self.path / "games"
+
+    def recorded(self) -> tuple[Setting, str] | None:
+        """The setting, and the version of the kit that played it."""
+        if not self._about.exists():
+            return None
+        text = files.read_text(self._about, _MAX_CHARACTERS)
+        try:
+            return _read_about(json.loads(text))
+        except (ValueError, RecursionError) as error:
+            raise ReadError(f"{self._about} cannot be read: {str(error)[:300]}") from None
+
+    def _check(self, setting: Setting) -> bool:
+        """Whether the folder has this study already. Any other is refused."""
+        if (recorded := self.recorded()) is None:
+            if self._parts():
+                raise CatanError(f"{self.path} has games but no study.json; put it back, or use another folder")
+            return False
+        theirs, ours = (
+            recorded[0].described() | {"version": recorded[1]},
+            setting.described() | {"version": __version__},
+        )
+        if other := [f"{key} {quote(theirs[key])}, not {quote(ours[key])}" for key in ours if theirs[key] != ours[key]]:
+            raise CatanError(f"the study in {self.path} has {'; '.join(other)}; use the same, or another folder")
+        return True
+
+    @contextmanager
+    def writing(self, setting: Setting) -> Iterator[None]:
+        self._check(setting)
+        lock = filelock.FileLock(self.path / ".lock", timeout=0)  # the system lets go of it when a run is killed
+        try:
+            self._games.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except filelock.Timeout:
+            raise CatanError(f"another run is writing to {self.path}; wait for it, or use another folder") from None
+        except OSError as error:
+            raise CatanError(f"cannot use the folder {self.path}: {error.strerror}; name another") from None
+        try:
+            if not self._check(setting):
+                about = {"format": FORMAT, "version": __version__} | setting.described()
+                files.write_whole(self._about, json.dumps(about, indent=2, ensure_ascii=False) + "\n")
+            yield
+        finally:
+            lock.release()
+
+    def _parts(self) -> list[tuple[range, Path]]:
+        named = ((_PART.fullmatch(path.name), path) for path in sorted(self._games.glob("*.parquet")))
+        return [(range(int(found[1]), int(found[2]) + 1), path) for found, path in named if found]
+
+    def read(self, setting: Setting, broken: list[Path]) -> Iterator[pa.Table]:
+        """The parts that are whole. The others are added to `broken`."""
+        schema, after = schema_of(setting), 0
+        for numbers, path in self._parts():
+            try:
+                with pq.ParquetFile(path, page_checksum_verification=True) as part:
+                    table, marks = part.read(schema.names, use_threads=False), part.schema_arrow.metadata or {}
+                table = table.cast(schema)
+            except (pa.ArrowException, OSError, ValueError):
+                broken.append(path)
+                continue
+            seats = len(setting.bots)
+            fits = table.num_rows == len(numbers) * seats and table["game"].to_pylist()[::seats] == list(numbers)
+            if not fits or numbers.start < after or marks.get(b"catan_lab") != _mark(setting):
+                raise ReadError(f"{path} does not belong to this study; move it out of the folder")
+            after = numbers.stop
+            yield table
+
+    def clear_away(self, broken: list[Path]) -> None:
+        for path in [*broken, *self._games.glob(".*.part")]:
+            path.unlink()
+
+    def write(self, setting: Setting, table: pa.Table) -> None:
+        numbers, buffer = table["game"], pa.BufferOutputStream()
+        marked = table.replace_schema_metadata({"catan_lab": _mark(setting)})
+        pq.write_table(marked, buffer, compression="zstd", write_page_checksum=True, write_statistics=False)
+        name = f"{numbers[0].as_py():08}-{numbers[-1].as_py():08}.parquet"
+        try:
+            files.write_whole(self._games / name, buffer.getvalue().to_pybytes())
+        except CatanError as error:
+            raise CatanError(f"{error}. The games saved so far are safe, and the same call goes on from them") from None
+
+    def game_file(self, number: int) -> str:
+        for numbers, path in self._parts():
+            if number in numbers:
+                try:
+                    with pq.ParquetFile(path, page_checksum_verification=True) as part:
+                        return str(part.read([FILE.name])[FILE.name].drop_null()[numbers.index(number)].as_py())
+                except (pa.ArrowException, OSError, LookupError):
+                    raise ReadError(f"{path} is damaged; delete it, and run the study again to redo it") from None
+        raise ReadError(f"game {number} is no longer in {self.path}; load the study again from where it is now")
+
+
+def _mark(setting: Setting) -> bytes:
+    return json.dumps({"format": FORMAT} | setting.described(), sort_keys=True).encode()
+
+
+def _read_about(about: Any) -> tuple[Setting, str]:
+    if isinstance(about, dict) and (version := whole("format", about.get("format"), 1)) != FORMAT:
+        raise ReadError(f"it has format {version}, not {FORMAT}; upgrade Catan Lab")
+    if not isinstance(about, dict) or not about.keys() >= set(_KEYS) or not isinstance(about["rules"], dict):
+        raise ReadError(f"it must have {', '.join(_KEYS)}")
+    setting = Setting(
+        read_variant(about["variant"]),
+        read_bots(map(Gone, listed("bots", about["bots"]))),
+        whole("seed", about["seed"], 0, MAX_SEED),
+        None if about["board"] is None else Board.parse(about["board"], custom=True),
+        Rules(**about["rules"]),
+        flag("rotate", about["rotate"]),
+    )
+    return setting, str(about["version"])

@@ -1,0 +1,114 @@
+"""What a study plays, and the rows that one game gives. Workers import only this."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from catan_lab.board.board import Board
+from catan_lab.board.places import TILES, clockwise
+from catan_lab.board.resources import GENERIC, RESOURCES
+from catan_lab.bots.play import bot_name, run
+from catan_lab.errors import GameError
+from catan_lab.game.game import NAMES, Game
+from catan_lab.game.luck import stream
+from catan_lab.game.seat import Seat
+from catan_lab.rules.options import Rules, changed_options
+from catan_lab.rules.prices import TOLLS_PER_LAP
+
+Row = dict[str, Any]
+
+HARBOURS = (*RESOURCES, GENERIC)
+
+
+@dataclass(frozen=True)
+class Setting:
+    variant: str
+    bots: Sequence[Any]
+    seed: int
+    board: Board | None
+    rules: Rules
+    rotate: bool
+
+    def described(self) -> dict[str, Any]:
+        """As a study's folder records it."""
+        return {
+            "variant": self.variant,
+            "bots": list(map(bot_name, self.bots)),
+            "seed": self.seed,
+            "board": self.board and str(self.board),
+            "rules": {name: list(v) if isinstance(v, tuple) else v for name, v in changed_options(self.rules).items()},
+            "rotate": self.rotate,
+        }
+
+    def seed_of(self, number: int) -> int:
+        # Spreadsheets keep 15 digits.
+        return stream(self.seed, f"game {number}").getrandbits(48)
+
+    def slots(self, number: int) -> list[int]:
+        """For each seat, the place in `bots` of the one who sits there."""
+        return [(seat - number * self.rotate) % len(self.bots) for seat in range(len(self.bots))]
+
+    def play(self, number: int) -> tuple[Game, list[Row]]:
+        slots = self.slots(number)
+        names = NAMES[: len(slots)]
+        game = Game(self.variant, board=self.board, players=names, rules=self.rules, seed=self.seed_of(number))
+        table = game._table
+        tracks: dict[Seat, list[int]] = {seat: [] for seat in table.seats}
+
+        def note(seat: Seat) -> None:
+            if not seat.finished or tracks[seat][-1:] != [100]:
+                tracks[seat].append(int(100 * table.progress(seat)))
+
+        try:
+            # Copies, so that what a bot remembers cannot make the result depend on the workers.
+            run(game, [copy.deepcopy(self.bots[slot]) for slot in slots], note)
+        except GameError as error:
+            raise GameError(f"in game {number} of the study, {error}", error.game, error.move) from error.__cause__
+        return game, [
+            {"game": number, "seat": at + 1, "slot": slot + 1, "bot": game.notes["bots"][at]}
+            | _result(game, seat)
+            | {"track": tracks[seat]}
+            for at, (slot, seat) in enumerate(zip(slots, table.seats, strict=True))
+        ]
+
+    def rows(self, number: int, with_file: bool) -> list[Row]:
+        game, rows = self.play(number)
+        if with_file:
+            rows[0]["file"] = str(game)
+        return rows
+
+
+def _result(game: Game, seat: Seat) -> Row:
+    table = game._table
+    turns, tiles = zip(*seat.path, strict=True) if seat.path else ((), ())
+    row = {
+        "start": seat.start,
+        "won": seat is table.winner,
+        "finished": seat.finished,
+        "turns": turns[-1] if seat.finished else seat.turns,
+        "ended_by": game.ended_by,
+        "unfinished": not table.over,
+        "game_turns": min(game.turn, game.rules.turn_limit),
+        "seed": game.seed,
+        "points": table.points(seat),
+        "tolls": seat.tolls,
+        "builds": sum(seat.builds.values()),
+        **dict(zip(("roads", "settlements", "cities", "bought"), seat.builds.values(), strict=True)),
+        **seat.ledger,
+        "path": list(map(TILES.index, tiles)),
+        "arrivals": list(turns),
+    }
+    if game.variant == "regatta":
+        row["harbours"] = [HARBOURS.index(game.board.harbours[clockwise(tile, 1)]) for tile in tiles[:-1]]
+        row |= {f"lap_{n}": end - start for n, (start, end) in enumerate(pairwise(turns[::TOLLS_PER_LAP]), 1)}
+    return row
+
+
+def play_batch(packed: bytes, numbers: range, with_files: bool) -> list[Row]:
+    """A worker's job. The setting comes from the process that asked for it, never from a file."""
+    import cloudpickle
+
+    setting: Setting = cloudpickle.loads(packed)
+    return [row for number in numbers for row in setting.rows(number, with_files)]

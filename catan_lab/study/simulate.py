@@ -1,0 +1,145 @@
+"""Running a study."""
+
+import math
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from itertools import pairwise
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from catan_lab import __version__, files, progress
+from catan_lab.board.board import Board
+from catan_lab.bots.play import DEFAULT, read_bots
+from catan_lab.errors import CatanError, ReadError, expect, flag, quote, whole
+from catan_lab.game.game import read_seed, read_variant
+from catan_lab.rules.options import Rules
+from catan_lab.rules.racer import rules_or_default
+from catan_lab.study import estimates
+from catan_lab.study.columns import FILE, Collected, as_table, schema_of
+from catan_lab.study.folder import Folder
+from catan_lab.study.setting import Row, Setting
+from catan_lab.study.study import Study, plays_alike
+from catan_lab.study.workers import crew
+
+MAX_GAMES = 10_000_000
+USUAL_GAMES, USUAL_MOST = 1000, 100_000
+BATCH = 20
+_FIRST_LOOK, _GROWTH = 96, 1.2  # with `width`; looks are at multiples of 12, where 3 and 4 seats have rotated evenly
+
+
+def simulate(
+    variant: str,
+    *,
+    games: int | None = None,
+    bots: Iterable[Any] = DEFAULT,
+    seed: int | None = None,
+    board: Board | None = None,
+    rules: Rules | None = None,
+    rotate: bool = True,
+    workers: Any = 1,
+    folder: files.FilePath | None = None,
+    width: float | None = None,
+    of: estimates.Measure = "won",
+    by: estimates.By = "auto",
+) -> Study:
+    """Play many games, each on a fresh random board unless one is given. One seed gives one table.
+
+    `workers` is a number of processes, or a Dask client. With a `folder`, games are saved as they finish, and the same
+    call resumes. With a `width`, it stops once every 95% interval of `study.means(of, by=by)` is that narrow, and
+    `games` is the most to play. An interrupt gives back the games finished so far.
+    """
+    stored = None if folder is None else Folder(folder)
+    if seed is None and stored and (recorded := stored.recorded()):
+        seed = recorded[0].seed
+    if board is not None:
+        expect("board", board, Board)
+    setting = Setting(
+        read_variant(variant), read_bots(bots), read_seed(seed), board, rules_or_default(rules), flag("rotate", rotate)
+    )
+    most = whole("games", (USUAL_MOST if width else USUAL_GAMES) if games is None else games, 1, MAX_GAMES)
+    if width is not None and not (isinstance(width, Real) and float(width) > 0):
+        raise ReadError(f"width is an interval's, from end to end, such as 0.05 for 5 points, not {quote(width)}")
+    run = _Run(setting, stored)
+    if width or by != "auto":  # a misspelt column should not cost a run
+        estimates.measured((empty := run.study(0)).table, of, empty._by(by))
+    goal, widest = most, math.inf
+    with ExitStack() as stack:
+        team = crew(workers, setting, with_files=bool(stored))
+        if stored:
+            stack.enter_context(stored.writing(setting))
+            run.resume(stored)
+        stack.enter_context(closing(team))
+        run.bar = stack.enter_context(progress.bar("games", most, len(run.done), delay=progress.PATIENCE / 3))
+        try:
+            for goal in _looks(most) if width else [most]:
+                team.play(_batches(goal, run.done, team.size), run.keep)
+                if width:
+                    found = run.study(goal).means(of, by=by).table
+                    if (widest := (found.high - found.low).max()) <= width:
+                        break
+        except KeyboardInterrupt:
+            run.interrupted = True
+    study = run.study(goal)
+    if run.interrupted:
+        warnings.warn(f"interrupted; the study has the {study.games:,} games that were finished", stacklevel=2)
+    elif width and not widest <= width:
+        warnings.warn(f"after {most:,} games an interval is still {widest:.3g} wide; allow more games", stacklevel=2)
+    return study
+
+
+class _Run:
+    def __init__(self, setting: Setting, folder: Folder | None) -> None:
+        self.setting, self.folder, self.interrupted = setting, folder, False
+        self.collected = Collected(schema_of(setting))
+        self.done: set[int] = set()
+        self.bar: Any = None
+
+    def resume(self, folder: Folder) -> None:
+        broken: list[Path] = []
+        for part in folder.read(self.setting, broken):
+            self.collected.add(part)
+        self.done = self.collected.numbers()
+        # A bot can change and keep its name.
+        sample = sorted(self.done)[: len(self.setting.bots)]
+        rows = self.collected.first(max(sample, default=0) + 1)
+        if not all(plays_alike(self.setting, rows, number) for number in sample):
+            raise CatanError(
+                f"these bots do not play as those in {folder.path} did; use another folder, "
+                "and let your bot draw only from view.random"
+            )
+        folder.clear_away(broken)
+
+    def keep(self, rows: list[Row]) -> None:
+        schema = self.collected.schema
+        table = as_table(rows, schema.append(FILE) if self.folder else schema)
+        if self.folder:
+            self.folder.write(self.setting, table)
+        self.collected.add(table)
+        self.done.update(row["game"] for row in rows)
+        self.bar.update(len(rows) // len(self.setting.bots))
+
+    def study(self, games: int) -> Study:
+        study = Study(self.setting, self.collected.first(games), __version__, self.folder)
+        study.interrupted = self.interrupted
+        return study
+
+
+def _looks(most: int) -> Iterator[int]:
+    """Fixed numbers of games, so that where a study stops does not depend on its workers."""
+    goal = _FIRST_LOOK
+    while goal < most:
+        yield goal
+        goal = 12 * math.ceil(goal * _GROWTH / 12)
+    yield most
+
+
+def _batches(goal: int, done: set[int], workers: int) -> Iterator[range]:
+    """The games still to play, in runs that shrink towards the end, so that the workers finish together."""
+    for played, stop in pairwise([-1, *sorted(number for number in done if number < goal), goal]):
+        start = played + 1
+        while start < stop:
+            size = BATCH if workers == 1 else max(2, min(BATCH, (goal - start) // (4 * workers)))
+            yield range(start, min(stop, start + size))
+            start += size
