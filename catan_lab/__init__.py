@@ -14,14 +14,19 @@ if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
     from catan_lab.forecast.fastest import fastest_route
     from catan_lab.forecast.graphs import rally_graph, regatta_graph
+    from catan_lab.forecast.openings import rank_openings, rank_starts
+    from catan_lab.forecast.plans import best_plan
     from catan_lab.forecast.routes import Route, cheapest_route, cheapest_routes
     from catan_lab.forecast.times import rally_time, regatta_time, time_to_afford
     from catan_lab.game.game import Game
     from catan_lab.game.loading import load
     from catan_lab.rules.options import Rules
     from catan_lab.rules.racer import Racer
+    from catan_lab.study.hints import hints
+    from catan_lab.study.review import review
     from catan_lab.study.simulate import simulate
     from catan_lab.study.study import load_study
+    from catan_lab.study.table_time import full_table_time
     from catan_lab.widgets.explorer import explore
     from catan_lab.widgets.replay import replay
 
@@ -39,21 +44,27 @@ __all__ = [
     "Route",
     "RuleError",
     "Rules",
+    "best_plan",
     "bot",
     "cheapest_route",
     "cheapest_routes",
     "compare",
     "explore",
     "fastest_route",
+    "full_table_time",
+    "hints",
     "load",
     "load_study",
     "play",
     "play_on",
     "rally_graph",
     "rally_time",
+    "rank_openings",
+    "rank_starts",
     "regatta_graph",
     "regatta_time",
     "replay",
+    "review",
     "simulate",
     "time_to_afford",
 ]
@@ -66,14 +77,19 @@ _HOMES = {
     "forecast.distribution": "Distribution",
     "forecast.fastest": "fastest_route",
     "forecast.graphs": "rally_graph regatta_graph",
+    "forecast.openings": "rank_openings rank_starts",
+    "forecast.plans": "best_plan",
     "forecast.routes": "Route cheapest_route cheapest_routes",
     "forecast.times": "rally_time regatta_time time_to_afford",
     "game.game": "Game",
     "game.loading": "load",
     "rules.options": "Rules",
     "rules.racer": "Racer",
+    "study.hints": "hints",
+    "study.review": "review",
     "study.simulate": "simulate",
     "study.study": "load_study",
+    "study.table_time": "full_table_time",
     "widgets.explorer": "explore",
     "widgets.replay": "replay",
 }

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from math import sqrt
 
 from catan_lab.board.resources import RESOURCES
-from catan_lab.bots.courses import ANY
-from catan_lab.bots.estimate import Means
+from catan_lab.forecast.courses import ANY
+from catan_lab.forecast.estimate import Means
 
 _FIVE = range(len(RESOURCES))
 _HORIZON = 7  # payments looked ahead at, without a stash

@@ -1,14 +1,14 @@
 """The two bots that build: by habit, and by estimate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 from catan_lab.board.places import SIDES_AT, TILES_AT, steps_to
 from catan_lab.board.resources import RESOURCES, alike
-from catan_lab.bots import courses, projects
-from catan_lab.bots.courses import Course
-from catan_lab.bots.estimate import NONE, Amounts, Means, means_of, turns
-from catan_lab.bots.projects import Project
 from catan_lab.bots.sprinter import CARD, Sprinter
+from catan_lab.forecast import courses, projects
+from catan_lab.forecast.estimate import NONE, Means, means_of, turns
+from catan_lab.forecast.projects import Project
 from catan_lab.game.moves import Move
 from catan_lab.game.seat import Player
 from catan_lab.game.view import View
@@ -65,7 +65,7 @@ class Planner(Sprinter):
         if view.variant == "regatta":
             ring = courses.ring(view.board, view.rules, view.board.buoys[0], 0)
             city = projects.project([("city", corner)], self.corners[corner])
-            return min(ring.time(means, held), self.time_with(city, ring, means, held))
+            return min(ring.time(means, held), projects.time_with(city, ring, means, held, held))
         # Choose routes as if all three roads were there, and then see what one does.
         routes = courses.quickest(self.book, self.me.at or "", (*self.me.roads, *SIDES_AT[corner]), means, held, 2)
         priced = {
@@ -76,23 +76,6 @@ class Planner(Sprinter):
         }
         return min(course.time(means, held) for course in priced.values())
 
-    def time_with(self, project: Project, course: Course, means: Means, held: Amounts, hand: Amounts = ()) -> float:
-        """As if the new income were there from the start, and owed back for the time that building takes."""
-        wait = turns([cost - have for cost, have in zip(project.cost, hand or held, strict=True)], means)
-        left = [held[r] - project.cost[r] - wait * project.means.income[r] for r in _FIVE]
-        return max(wait, course.time(means.plus(project.means), left))
-
-    def halving_roads(self) -> Iterator[tuple[Project, Course]]:
-        pieces = self.pieces()
-        ways = projects.road_sites(pieces)
-        for course in self.courses[:2]:
-            for step in map(self.book.step, course.tiles, course.tiles[1:]):
-                if step.sides.isdisjoint(pieces.roads):
-                    roads = min((ways[side] for side in sorted(step.sides & ways.keys())), key=len, default=())
-                    if 0 < len(roads) < step.cards - step.halved:
-                        cheaper = courses.along(self.book, course.tiles, (*pieces.roads, *roads))
-                        yield projects.project([("road", side) for side in roads]), cheaper
-
     def choose_project(self) -> Project | None:
         if not self.course:
             return self.point_project()
@@ -102,16 +85,11 @@ class Planner(Sprinter):
             return self.point_project()
         if racing < 2:
             return None
-        options = list(self.halving_roads()) if self.view.variant == "rally" else []
-        income = sum(self.means.income)
-
-        def promise(one: Project) -> float:
-            harbour = 0.1 * income * (min(one.means.rates) < max(self.means.rates))
-            return (_growth(one) + harbour) * racing / sum(one.cost)
-
+        options = list(projects.halving(self.book, self.pieces(), self.courses[:2])) if self.course.tiles else []
+        promise = partial(projects.promise, means=self.means, racing=racing)
         likely = sorted(self.buildings(projects.REACH), key=promise, reverse=True)[: self.candidates]
         options += [(one, self.course) for one in likely if promise(one) > 0.8]
-        times = [self.time_with(one, course, self.means, self.held, self.hand) for one, course in options]
+        times = [projects.time_with(one, course, self.means, self.held, self.hand) for one, course in options]
         if not times or min(times) > racing - self.margin:
             return None
         project, self.course = options[times.index(min(times))]

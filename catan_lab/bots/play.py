@@ -27,7 +27,14 @@ class Bot(Protocol):
     def accept(self, view: View, offer: Move) -> bool: ...
 
 
+def _expert() -> Bot:
+    from catan_lab.bots.expert import Expert  # only this bot needs the solver
+
+    return Expert()
+
+
 BOTS: dict[str, Callable[[], Bot]] = {kind.name: kind for kind in (Random, Sprinter, Builder, Planner)}
+BOTS["expert"] = _expert
 DEFAULT = ("planner",) * MOST_PLAYERS
 
 
@@ -97,7 +104,10 @@ def play_on(game: Game, *, bots: Iterable[Any] | None = None, seed: int | None =
     return run(game.at(len(game.moves), seed=seed), given)
 
 
-def run(game: Game, given: list[Any], after_turn: Callable[[Seat], None] | None = None) -> Game:
+def run(
+    game: Game, given: list[Any], after_turn: Callable[[Seat], None] | None = None, until: Seat | None = None
+) -> Game:
+    """Play on to the end, or until one seat has finished."""
     if len(given) != len(game.players):
         raise ReadError(f"there are {len(game.players)} players and {len(given)} bots; give one bot for each player")
     table, luck, moves, limit = game._table, game._luck, game._moves, game.rules.turn_limit
@@ -106,7 +116,7 @@ def run(game: Game, given: list[Any], after_turn: Callable[[Seat], None] | None 
     try:
         for at, asked in enumerate(table.seats):
             seated[asked] = _Seated(given[at], View(table, asked, stream(game.seed, f"bot {at}")))
-        while not table.over and table.turn <= limit:
+        while not table.over and table.turn <= limit and not (until and until.finished):
             turn, active, refused = table.turn, table.active, seated[table.active].view._refused
             for _ in range(MAX_TURN):
                 asked, move = table.mover, None

@@ -6,11 +6,11 @@ from operator import add, ge, sub
 from catan_lab.board.dice import WAYS
 from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, TILES_AT, steps_to
 from catan_lab.board.resources import RESOURCES, alike, cards_of
-from catan_lab.bots import courses, projects
-from catan_lab.bots.courses import ANY, Course
-from catan_lab.bots.estimate import NONE, Means, corner_means, means_of, turns
 from catan_lab.bots.hands import Worth
-from catan_lab.bots.projects import Project
+from catan_lab.forecast import courses, projects
+from catan_lab.forecast.courses import ANY, Course
+from catan_lab.forecast.estimate import NONE, Means, corner_means, means_of, turns
+from catan_lab.forecast.projects import Project
 from catan_lab.game.moves import Move
 from catan_lab.game.seat import Player
 from catan_lab.game.view import View

@@ -89,5 +89,6 @@ def distribution_panels(forecasts: Mapping[str, Distribution]) -> list[Panel]:
 def distributions(forecasts: Mapping[str, Distribution]) -> Spec:
     """The pmfs beside the cdfs."""
     (name, first), *others = forecasts.items()
-    title = "How long each takes, exactly" if others else f"{plain(name)}: {first._summary()}"
+    kinds = " and ".join(sorted({forecast.kind for forecast in forecasts.values()}))
+    title = f"How long each takes ({kinds})" if others else f"{plain(name)}: {first._summary()}"
     return chart(title, distribution_panels(forecasts))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from catan_lab.board.places import position
 from catan_lab.board.resources import GENERIC
@@ -29,9 +29,13 @@ def _turns(wait: float) -> str:
     return f"{wait:.1f} turns" if math.isfinite(wait) else "never"
 
 
-def route_map(
+def route_map(routes: Mapping[str, Route], **options: Any) -> Spec:
+    return route_island(routes, **options).spec(plain(next(iter(routes))) if len(routes) == 1 else "")
+
+
+def route_island(
     routes: Mapping[str, Route], *, names: bool | str = True, waits: Sequence[float] = (), scale: float = SCALE
-) -> Spec:
+) -> Map:
     """Routes of one racer, by their names. `waits` are the turns for each step of a single route."""
     first = next(iter(routes.values()))
     island = Map(first.racer.board, names, scale)
@@ -59,14 +63,19 @@ def route_map(
     island.pieces.append(shapes(placed("car", sorted(starts), 0.19), OWN, INK, 1.2))
     if first.tiles[0] in island.labels:
         island.labels[first.tiles[0]] = ""  # the car stands on it
-    return island.spec(plain(next(iter(routes))) if len(routes) == 1 else "")
+    return island
 
 
 def ring_map(racer: Racer, start: str, graph: nx.DiGraph[str], scale: float = SCALE) -> Spec:
+    island = ring_island(racer, start, graph, scale)
+    return island.spec(f"Tolls from {start}" + ", and the mean wait before each" * bool(island.tags))
+
+
+def ring_island(racer: Racer, start: str, graph: nx.DiGraph[str], scale: float = SCALE) -> Map:
     """The ring of a `regatta_graph` with its tolls, and with its waits if it has any."""
     island = Map(racer.board, True, scale)
     island.add_racer(racer)
-    legs, timed = [], False
+    legs = []
     for here, there, edge in graph.edges(data=True):
         harbour, kind = edge["harbour"], "alike" if edge["toll"] == GENERIC else edge["toll"]
         legs += [(position(here), position(harbour)), (position(harbour), position(there))]
@@ -75,8 +84,7 @@ def ring_map(racer: Racer, start: str, graph: nx.DiGraph[str], scale: float = SC
             # The ship waits on the open sea before the harbour.
             at = beside(here, 0, math.copysign(0.27, -position(here)[1] - 0.1) * (here == start))
             island.tags.append(tag(at, _turns(sum(waits) / len(waits)), island.px(12), SERIES[0], PAPER, PAPER))
-            timed = True
     island.paths.append(lines(legs, SERIES[0], island.px(3)))
     island.add_arrows(legs, SERIES[0])
     island.pieces.append(shapes(placed("ship", [beside(start, 0, 0.05)], 0.19), OWN, INK, 1.2))
-    return island.spec(f"Tolls from {start}" + ", and the mean wait before each" * timed)
+    return island

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from catan_lab.board.board import Board
 from catan_lab.board.dice import WAYS
@@ -139,14 +140,14 @@ class Map:
         tags = [tag(beside(at, 0, -0.19 * (at in self.built)), at, self.px(8), edge=PAPER) for at in sites]
         return self.sheet(self.ground() + self.paths + self.chips() + self.pieces, title, annotations=tags + self.tags)
 
-    def sheet(self, traces: list[Spec], title: str = "", **layout: object) -> Spec:
+    def sheet(self, traces: list[Spec], title: str = "", wider: float = 0, **layout: Any) -> Spec:
         bare = {"visible": False, "fixedrange": True}
         return sheet(
             traces,
             title,
-            (2 * HALF_WIDTH * self.scale, 2 * HALF_HEIGHT * self.scale),
+            ((2 * HALF_WIDTH + wider) * self.scale, 2 * HALF_HEIGHT * self.scale),
             (4, 4, 4, 4),
-            xaxis=bare | {"range": [-HALF_WIDTH, HALF_WIDTH]},
+            xaxis=bare | {"range": [-HALF_WIDTH, HALF_WIDTH + wider]},
             yaxis=bare | {"range": [-HALF_HEIGHT, HALF_HEIGHT], "scaleanchor": "x"},
             **layout,
         )

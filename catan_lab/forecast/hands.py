@@ -42,7 +42,7 @@ class Moves(NamedTuple):
 
 
 class Hands:
-    def __init__(self, question: Question, hand: Counts, level: int, stashed: tuple[int, ...]) -> None:
+    def __init__(self, question: Question, hand: Counts, level: float, stashed: tuple[int, ...]) -> None:
         self.cards, self.weights, self._ranks, slots = _gather(question, hand, level, stashed)
         self.count = count = len(self.cards)
         self._slots = slots
@@ -64,6 +64,11 @@ class Hands:
 
     def number(self, hand: Counts) -> int:
         return int(self._slots[kernels.rank(*hand)])
+
+    def find(self, hand: Counts) -> int | None:
+        """Its number, if it is in the set."""
+        rank = kernels.rank(*hand)
+        return int(self._slots[rank]) if rank < len(self._slots) and self._ranks[self._slots[rank]] == rank else None
 
     def within(self, other: "Hands") -> Array:
         """Each hand's number in another set, with "no such hand" last. One that is not there loses cards to fit."""
@@ -108,7 +113,7 @@ class Hands:
         )
 
 
-def _gather(question: Question, hand: Counts, level: int, stashed: tuple[int, ...]) -> tuple[Array, ...]:
+def _gather(question: Question, hand: Counts, level: float, stashed: tuple[int, ...]) -> tuple[Array, ...]:
     """The hands in order of size, their weights and ranks, and the number of each by its rank."""
     if sum(hand) > MAX_HAND:
         raise LimitError(f"a forecast takes a hand of up to {MAX_HAND} cards, not {sum(hand)}; spend some first")

@@ -208,6 +208,18 @@ def sweep(
 
 
 @compiled
+def expect(
+    before: Array, values: Array, halved: Array, gained: Array, chances: Array, stay: Array, first_over: int
+) -> None:
+    """The mean of `values[:, 0]` over one roll."""
+    for h in range(len(before)):
+        mean = stay[h] * values[h, 0] + (SEVEN * halved[h, 0] if h >= first_over else 0.0)
+        for j in range(len(chances)):
+            mean += chances[j] * values[gained[h, j], 0]
+        before[h] = mean
+
+
+@compiled
 def choose(
     choices: Array, values: Array, ending: Array, offers: Array, advancing: int, onward: Array,
     trades: Array, starts: Array, tie: float,

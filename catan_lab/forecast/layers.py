@@ -74,10 +74,6 @@ class Question(ABC):
     def after_build(self, key: Key, built: Built) -> Key:
         return (*key[:-1], built)
 
-    def never_waits(self, key: Key) -> bool:
-        """Whether it is known that advancing at once cannot hurt in this layer."""
-        return False
-
     def like(self, key: Key) -> Hashable:
         return None
 

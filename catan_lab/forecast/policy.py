@@ -49,8 +49,7 @@ class Policy:
                 choices[tried], values[tried], solved.ending, offers, layer.advancing, scratch,
                 moves.trades.ravel(), moves.starts, self._tie,
             )  # fmt: skip
-        # Ties go to advancing. So do choices with no way to finish, and those that only rounding tells apart.
-        tied = (choices == STUCK) | self.solver.question.never_waits(solved.key)
+        tied = choices == STUCK  # with no way to finish every choice ties, and ties go to advancing
         for at in reversed(range(layer.advancing if tied.any() else 0)):
             payment = layer.payments[at]
             choices[tied & (hands.paid(payment.cost)[:-1] < hands.count) & (payment.chance == 1)] = at

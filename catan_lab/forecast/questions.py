@@ -151,9 +151,6 @@ class Rally(Race):
                 payments.append(Payment(card, self._roll_on(ahead, left, built), move))
         return payments
 
-    def never_waits(self, key: Key) -> bool:
-        return not key[0] and not self.positions.next[key[2]]
-
     def stashed(self, key: Key) -> tuple[int, ...]:
         return tuple(at for at in self._bulk if key[1][at])
 

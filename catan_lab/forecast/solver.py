@@ -55,7 +55,7 @@ class Solved(NamedTuple):
 class Solver:
     """A question's layers over one set of hands."""
 
-    def __init__(self, question: Question, layers: dict[Key, Layer], hand: Counts, level: int, tolerance: float):
+    def __init__(self, question: Question, layers: dict[Key, Layer], hand: Counts, level: float, tolerance: float):
         self.question, self.layers, self.level, self.tolerance = question, layers, level, tolerance
         self.hand = hand
         self._sets = {key: Hands(question, hand, level, key) for key in {layer.stashed for layer in layers.values()}}

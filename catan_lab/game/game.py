@@ -141,19 +141,18 @@ class Game:
         self._moves.append(self._table.make(read_move(move, self.players, self._table.mover.name), self._luck))
         return self._moves[-1]
 
-    def _fresh(self, seed: int | None = None) -> Game:
-        setting: Any = {"board": self.board, "players": self.players, "rules": self.rules, "position": self._position}
-        return Game(self.variant, seed=self.seed if seed is None else seed, **setting)
+    def _branch(self, moves: Iterable[Move] = (), seed: int | None = None, rules: Rules | None = None) -> Game:
+        setting: Any = {"board": self.board, "players": self.players, "position": self._position}
+        game = Game(self.variant, seed=self.seed if seed is None else seed, rules=rules or self.rules, **setting)
+        game._moves, game.notes = [game._table.make(move, None) for move in moves], dict(self.notes)
+        return game
 
     def at(self, move: int, *, seed: int | None = None) -> Game:
         """A separate game, as this one stood after so many moves; negative numbers count from the end.
 
         It meets the same dice as this one would, unless it gets a `seed` of its own.
         """
-        game, count = self._fresh(seed), len(self._moves)
-        game._moves = [game._table.make(made, None) for made in self._moves[: whole("move", move, -count, count)]]
-        game.notes = dict(self.notes)
-        return game
+        return self._branch(self._moves[: whole("move", move, -len(self._moves), len(self._moves))], seed)
 
     def undo(self) -> Move:
         """Take back the last move, and give it."""
@@ -164,7 +163,7 @@ class Game:
 
     def _steps(self) -> Iterator[tuple[Move | None, BaseGame]]:
         """One table, before the first move and after each."""
-        table = self._fresh()._table
+        table = self._branch()._table
         yield None, table
         for move in self._moves:
             yield table.make(move, None), table

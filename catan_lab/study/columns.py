@@ -7,7 +7,7 @@ from catan_lab.study.setting import Row, Setting
 
 TRAJECTORIES = {"track": pa.int8(), "path": pa.int8(), "arrivals": pa.int32(), "harbours": pa.int8()}
 FILE = pa.field("file", pa.string())
-_LOOSE = 64  # small tables kept apart; each costs memory of its own
+_LOOSE = 16  # small tables kept apart; each costs memory of its own
 
 
 def schema_of(setting: Setting) -> pa.Schema:
@@ -35,8 +35,10 @@ class Collected:
 
     def add(self, table: pa.Table) -> None:
         self._loose.append(table.select(self.schema.names))
-        if len(self._loose) == _LOOSE:
-            self._merged, self._loose = [*self._merged, pa.concat_tables(self._loose).combine_chunks()], []
+        self._loose.sort(key=lambda part: part["game"][0].as_py())
+        if len(self._loose) == 2 * _LOOSE:  # the later half may still get earlier games between them
+            merged = pa.concat_tables(self._loose[:_LOOSE]).combine_chunks()
+            self._merged, self._loose = [*self._merged, merged], self._loose[_LOOSE:]
 
     def _all(self) -> pa.Table:
         return pa.concat_tables([self.schema.empty_table(), *self._merged, *self._loose])
@@ -48,5 +50,6 @@ class Collected:
         """The games numbered below this, in order of game and seat."""
         table = self._all()
         numbers = table["game"].to_numpy()
-        order = numbers.argsort(kind="stable")[: (numbers < games).sum()]
-        return table.take(order)
+        if (numbers[1:] < numbers[:-1]).any():  # seldom, and only then is there a copy
+            table = table.take(numbers.argsort(kind="stable"))
+        return table.slice(0, int((numbers < games).sum()))

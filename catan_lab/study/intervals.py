@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri, stdtrit
 
 
 class Estimate(NamedTuple):
@@ -32,7 +32,7 @@ def _variance(shares: pd.Series) -> float:
 def _student(mean: float, shares: pd.Series, confidence: float) -> Estimate:
     if len(shares) < 2:
         return Estimate(mean, -math.inf, math.inf)
-    half = float(stats.t.ppf((1 + confidence) / 2, len(shares) - 1)) * math.sqrt(_variance(shares))
+    half = float(stdtrit(len(shares) - 1, (1 + confidence) / 2)) * math.sqrt(_variance(shares))
     return Estimate(mean, mean - half, mean + half)
 
 
@@ -47,7 +47,7 @@ def rate_of(values: pd.Series, games: pd.Series, confidence: float, once_a_game:
     rate, trials = min(1.0, mean * scale), float(len(shares))
     if 1e-9 < rate < 1 - 1e-9 and trials > 1 and (variance := _variance(shares) * scale**2) > 1e-18:
         trials = rate * (1 - rate) / variance * trials / (trials - 1)
-    pull = float(stats.norm.ppf((1 + confidence) / 2)) ** 2 / trials
+    pull = float(ndtri((1 + confidence) / 2)) ** 2 / trials
     middle, half = rate + pull / 2, math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
     low, high = ((middle + side * half) / (1 + pull) / scale for side in (-1, 1))
     return Estimate(mean, min(max(0.0, low), mean), max(min(1.0, high), mean))

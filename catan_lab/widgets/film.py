@@ -21,6 +21,7 @@ from catan_lab.widgets.script import asset, with_plotly
 
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
+    from catan_lab.study.review import Review
 
 MAX_MOVES = 50_000
 _SCALE = 64
@@ -66,11 +67,19 @@ def _backdrop(island: Map) -> Spec:
     return dict(island.sheet([], images=[image])["layout"])
 
 
-def film(game: Game) -> dict[str, Any]:
+def _small(panel: charts.Panel, moves: int) -> Spec:
+    panel.x["range"] = [0, max(1, moves)]
+    spec = charts.chart("", [panel], (290, 130))
+    spec["layout"] |= {"showlegend": False, "height": 190, "margin": spec["layout"]["margin"] | {"b": 48}}
+    return spec
+
+
+def film(game: Game, review: Review | None = None) -> dict[str, Any]:
     if len(game.moves) > MAX_MOVES:
         raise LimitError(f"a replay shows up to {MAX_MOVES:,} moves; replay a part, game.at({MAX_MOVES})")
-    island, pool, frames = games.island_of(game, _SCALE), _Pool(), []
+    island, pool = games.island_of(game, _SCALE), _Pool()
     progress: list[list[Point]] = [[] for _ in game.players]
+    frames: list[list[Any]] = []
     roll, robber, drawn = None, "", 0
     for at, (move, table, turn, sentence) in enumerate(told(game._steps())):
         if move is None or move.place or move.kind == "sail" or table.robber != robber:
@@ -78,24 +87,32 @@ def film(game: Game) -> dict[str, Any]:
         robber, roll = table.robber, table.roll if move is None or move.kind != "end" else roll
         rows = [pool.number(_row(table, seat)) for seat in table.seats]
         mover = game.players.index(move.player) if move else None
-        frames.append([drawn, rows, turn, mover, roll, _event(move), sentence])
+        frames.append([drawn, rows, turn, mover, roll, [_event(move)], sentence])
         for line, seat in zip(progress, table.seats, strict=True):
             if not line or at == len(game._moves) or (move and move.kind not in ("roll", "end", "trade", "offer")):
                 line.append((at, table.progress(seat)))
     progress = [[b for a, b in pairwise([(0, -1), *line]) if b[1] != a[1]] + line[-1:] for line in progress]
-    panel = games.progress_panel(game, progress, "move")
-    panel.x["range"] = [0, max(1, len(game.moves))]
-    race = charts.chart("", [panel], (290, 130))
-    race["layout"] |= {"showlegend": False, "height": 190, "margin": race["layout"]["margin"] | {"b": 48}}
+    panels = [games.progress_panel(game, progress, "move")]
+    events = [*{"rally": ["drive"], "regatta": ["toll"]}.get(game.variant, []), "theft", "build"]
+    if review:
+        from catan_lab.figures.advice import expected_panel
+
+        panels.append(expected_panel(review))
+        events.append("slip")
+        for at, name, _, better, cost in review.mistakes.itertuples(index=False):
+            frames[at][-2].append("slip")
+            frames[at][-1] += f" That costs {name} {cost:.1f} turns" + (
+                f"; better: {better}." if isinstance(better, str) else "."
+            )
     return {
         "title": headline(game),
         "players": [[name, *look] for name, look in zip(game.players, games.colours_of(game.players), strict=True)],
         "resources": RESOURCES,
         "score": "tolls" if game.variant == "regatta" else "points",
         "stashes": game.variant == "rally" and game.rules.stash,
-        "events": [*{"rally": ["drive"], "regatta": ["toll"]}.get(game.variant, []), "theft", "build"],
+        "events": events,
         "map": _backdrop(island),
-        "chart": race,
+        "charts": [_small(panel, len(game.moves)) for panel in panels],
         "pool": pool.values,
         "frames": frames,
     }

@@ -8,8 +8,8 @@ function add(parent, tag, properties = {}, ...children) {
 }
 
 function frameAt(film, at) {
-  const [pieces, rows, turn, mover, roll, event, sentence] = film.frames[at];
-  return { pieces, rows, turn, mover, roll, event, sentence };
+  const [pieces, rows, turn, mover, roll, events, sentence] = film.frames[at];
+  return { pieces, rows, turn, mover, roll, events, sentence };
 }
 
 // The first frame from `at` in a direction that passes a test, or undefined.
@@ -46,9 +46,9 @@ function playersTable(parent, film) {
 }
 
 // The cursor is a plain element over the chart, so that a step does not redraw the chart.
-function raceChart(parent, film, go) {
+function raceChart(parent, chart, go) {
   const box = add(parent, "div", { className: "race", title: "Click to go to that move" });
-  const { data, layout } = structuredClone(film.chart);
+  const { data, layout } = structuredClone(chart);
   Plotly.newPlot(add(box, "div"), data, layout, { staticPlot: true });
   const { l, r, t, b } = layout.margin;
   const [width, moves] = [layout.width - l - r, layout.xaxis.range[1]];
@@ -76,8 +76,8 @@ function mount(el, film, start, report) {
   slider.oninput = () => go(slider.valueAsNumber);
   add(bar, "span", {}, "next:");
   const jumps = film.events.map((event) => {
-    const final = seek(film, last + 1, -1, (frame) => frame.event === event) ?? 0;
-    return [button(event, `Next ${event}`, () => go(seek(film, at, 1, (frame) => frame.event === event))), final];
+    const final = seek(film, last + 1, -1, (frame) => frame.events.includes(event)) ?? 0;
+    return [button(event, `Next ${event}`, () => go(seek(film, at, 1, (frame) => frame.events.includes(event)))), final];
   });
   const map = add(root, "div", { className: "map" });
   const side = add(root, "div", { className: "side" });
@@ -85,7 +85,8 @@ function mount(el, film, start, report) {
   const [counter, dice] = [add(status, "span", { className: "counter" }), add(status, "span", { className: "dice" })];
   const sentence = add(side, "p", { className: "sentence", ariaLive: "polite" });
   const showPlayers = playersTable(side, film);
-  const showCursor = raceChart(side, film, go);
+  const below = film.charts[1] ? add(root, "div", { className: "below" }) : side;
+  const cursors = film.charts.map((chart) => raceChart(below, chart, go));
   const layout = structuredClone(film.map);
 
   function show() {
@@ -101,7 +102,7 @@ function mount(el, film, start, report) {
     sentence.textContent = frame.sentence;
     for (const [jump, final] of jumps) jump.ariaDisabled = at >= final;
     showPlayers(frame);
-    showCursor(at);
+    cursors.forEach((showCursor) => showCursor(at));
   }
 
   function go(to = at) {

@@ -1,14 +1,20 @@
 """Step through a game."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import anywidget
 import traitlets
 
-from catan_lab.errors import expect, whole
+import catan_lab
+from catan_lab.errors import ReadError, expect, whole
 from catan_lab.game.game import Game
 from catan_lab.widgets.film import film
 from catan_lab.widgets.script import asset, with_plotly
+
+if TYPE_CHECKING:
+    from catan_lab.study.review import Review
 
 
 class Replay(anywidget.AnyWidget):
@@ -18,9 +24,9 @@ class Replay(anywidget.AnyWidget):
     _film = traitlets.Any().tag(sync=True)
     move = traitlets.Any(0).tag(sync=True)
 
-    def __init__(self, game: Game, move: int) -> None:
+    def __init__(self, game: Game, move: int, review: Review | None) -> None:
         self._whole = game.at(len(game.moves))  # the user's own may go on
-        super().__init__(_film=film(game), move=move)
+        super().__init__(_film=film(game, review), move=move)
 
     @traitlets.validate("move")
     def _within_the_game(self, proposal: Any) -> int:
@@ -41,7 +47,11 @@ class Replay(anywidget.AnyWidget):
         return f"<Replay at move {self.move} of {len(self._whole.moves)}>"
 
 
-def replay(game: Game, *, move: int = 0) -> Replay:
-    """A widget that steps through a game, starting after `move`."""
+def replay(game: Game, *, move: int = 0, review: Review | bool = False) -> Replay:
+    """A widget that steps through a game, starting after `move`. Give its `review`, or True, to show that too."""
     expect("game", game, Game)
-    return Replay(game, move)
+    if review is True:
+        review = catan_lab.review(game)
+    if review and getattr(review, "game", None) != game:
+        raise ReadError("review must be True, or cl.review of this very game")
+    return Replay(game, move, review or None)

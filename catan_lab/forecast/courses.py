@@ -1,4 +1,4 @@
-"""What lies ahead of a bot: the payments of a route, of the ring, or of the points still to get."""
+"""What lies ahead of a racer, for the quick estimate: the payments of a route or of the ring."""
 
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
@@ -9,7 +9,7 @@ import numpy as np
 
 from catan_lab.board.board import Board
 from catan_lab.board.resources import RESOURCES
-from catan_lab.bots.estimate import Amounts, Means, turns
+from catan_lab.forecast.estimate import Amounts, Means, turns
 from catan_lab.rules import prices
 from catan_lab.rules.options import Rules
 from catan_lab.rules.roadbook import DELAY, Floats, Roadbook, Tiles

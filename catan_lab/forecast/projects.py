@@ -1,14 +1,17 @@
-"""What a bot could build next, with the roads that it would take."""
+"""What a racer could build next, with the roads that it would take."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from operator import sub
 from typing import NamedTuple
 
 from catan_lab.board.places import WAYS_FROM
 from catan_lab.board.resources import Counts
-from catan_lab.bots.estimate import NO_MEANS, Means
+from catan_lab.forecast.courses import Course, along
+from catan_lab.forecast.estimate import NO_MEANS, Amounts, Means, turns
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.prices import COSTS
+from catan_lab.rules.roadbook import Roadbook
 
 REACH = 2  # new roads for one project
 
@@ -65,3 +68,36 @@ def road_sites(pieces: Pieces) -> dict[str, tuple[str, ...]]:
             if side not in sites and side not in pieces.taken and side not in pieces.roads:
                 sites[side] = (*roads, side)
     return sites
+
+
+def time_with(project: Project, course: Course, means: Means, held: Amounts, hand: Amounts) -> float:
+    """As if the new income were there from the start, and owed back for the time that building takes."""
+    wait = turns(list(map(sub, project.cost, hand)), means)
+    left = [
+        have - cost - wait * more for have, cost, more in zip(held, project.cost, project.means.income, strict=True)
+    ]
+    return max(wait, course.time(means.plus(project.means), left))
+
+
+def halving(
+    book: Roadbook, pieces: Pieces, courses: Sequence[Course], spare: int = 0
+) -> Iterator[tuple[Project, Course]]:
+    """The roads that halve a step, with the course after them. `spare` admits some that save fewer cards."""
+    ways = road_sites(pieces)
+    for course in courses:
+        for step in map(book.step, course.tiles, course.tiles[1:]):
+            if step.cards and step.sides.isdisjoint(pieces.roads):
+                options = [ways[side] for side in sorted(step.sides & ways.keys())]
+                fewest = min(map(len, options), default=0)
+                for roads in [roads for roads in options if len(roads) == fewest][: 1 + spare]:
+                    if len(roads) < step.cards - step.halved + spare:
+                        yield (
+                            project([("road", side) for side in roads]),
+                            along(book, course.tiles, (*pieces.roads, *roads)),
+                        )
+
+
+def promise(project: Project, means: Means, racing: float) -> float:
+    """About the cards that a building brings in so many turns, for each that it costs."""
+    harbour = 0.1 * sum(means.income) * (min(project.means.rates) < max(means.rates))
+    return (sum(project.means.income) + harbour) * racing / sum(project.cost)

@@ -1,0 +1,115 @@
+"""What each legal move leaves of a race, read off an outlook."""
+
+import math
+from collections.abc import Iterable, Sequence
+from operator import add, sub
+
+from catan_lab.board.resources import RESOURCES, Cards, Counts, only
+from catan_lab.forecast.builds import Build
+from catan_lab.forecast.ideas import Standing
+from catan_lab.forecast.outlook import Outlook
+from catan_lab.forecast.sheet import ENDED, TRIED, Spot, spot_of
+from catan_lab.game.base import BaseGame
+from catan_lab.game.moves import Move
+from catan_lab.game.seat import Seat
+from catan_lab.game.selections import Selections
+from catan_lab.game.view import racer_at
+from catan_lab.rules import prices
+
+# Values this close are equal, and then progress goes before ending the turn, and that before a trade.
+_TIE = 5e-4
+_EAGERNESS = {"drive": 4, "sail": 4, "city": 3, "settle": 3, "road": 3, "stash": 2, "end": 1}
+_MOST_DISCARDS = 3000
+
+
+def standing_of(table: BaseGame, seat: Seat) -> Standing:
+    return Standing(
+        racer_at(table, seat), table.variant, (seat.at if table.variant == "rally" else seat.start) or "", seat.tolls
+    )
+
+
+def plus(spot: Spot, gets: Counts, gives: Counts = (0,) * 5) -> Spot:
+    return spot._replace(hand=tuple(map(sub, map(add, spot.hand, gets), gives)))
+
+
+class Judge:
+    """For one seat at one moment. It reads nothing that the seat cannot see."""
+
+    def __init__(self, outlook: Outlook, table: BaseGame, seat: Seat) -> None:
+        self.outlook, self.standing = outlook, standing_of(table, seat)
+        self.spot = spot_of(self.standing)
+        self.tries = table.rules.desert_tries - (table.tries if seat is table.active else 0)
+        if not self.spot.rolls and self.tries <= 0:
+            self.spot = self.spot._replace(rolls=TRIED)
+        self.free, self.owing = bool(table.due), (seat, "discard") in table.due
+
+    def now(self, spot: Spot | None = None) -> float:
+        """After the best discard, if one is owed."""
+        spot = spot or self.spot
+        if not self.owing:
+            return self.outlook.value(spot)
+        owed = prices.discards(sum(spot.hand), self.standing.racer.rules.hand_limit)
+        ways = Selections(
+            dict(zip(RESOURCES, spot.hand, strict=True)), owed, lambda lost: Move("", "discard", gives=lost)
+        )
+        return min(map(self.after, thinned(ways)))
+
+    def _paid(self, cost: Cards) -> Spot:
+        return plus(self.spot, (0,) * 5, cost.counts)
+
+    def spot_after(self, move: Move) -> Spot:
+        """Where a move leads, if its try succeeds and leaving aside what it draws or steals."""
+        spot, racer = self.spot, self.standing.racer
+        match move.kind:
+            case "end":
+                return spot._replace(rolls=ENDED)
+            case "stash":
+                return self._paid(move.gives)._replace(stash=tuple(map(add, spot.stash, move.gives.counts)))
+            case "buy":
+                return self._paid(prices.COSTS["buy"])
+            case "road" | "settle" | "city":
+                paid = spot if self.free else self._paid(prices.COSTS[move.kind])
+                return paid._replace(pieces=spot.pieces | {Build(move.kind, move.place or "")})
+            case "sail":
+                toll = prices.toll(racer.board, racer.rules, self.standing.here)
+                return plus(spot, (0,) * 5, only(move.resource or "", toll.cards))._replace(at=self.standing.tolls + 1)
+            case "drive":
+                step = self.step(move)
+                cost = only(step.resource or "", step.cards)
+                stashed = tuple(map(min, cost, spot.stash))
+                return plus(spot, stashed, cost)._replace(
+                    stash=tuple(map(sub, spot.stash, stashed)), at=move.place or ""
+                )
+        return plus(spot, move.gets.counts, move.gives.counts)
+
+    def step(self, move: Move) -> prices.Step:
+        racer = self.standing.racer
+        return prices.step(racer.board, racer.rules, racer.roads, self.standing.start, move.place or "")
+
+    def after(self, move: Move) -> float:
+        """Infinite too for a move that leaves every idea in the outlook."""
+        value = self.outlook.value(self.spot_after(move))
+        if move.kind == "drive" and (failing := (1 - self.step(move).chance) ** self.tries):
+            return (1 - failing) * value + failing * self.outlook.value(self.spot._replace(rolls=TRIED))
+        return value
+
+    def ranked(self, moves: Iterable[Move]) -> list[tuple[float, Move]]:
+        """The best first, without those that the outlook cannot judge."""
+        valued = [(self.after(move), move) for move in moves]
+        valued.sort(key=lambda pair: pair[0] - _TIE * (_EAGERNESS.get(pair[1].kind, 0) + 0.01 * _stashed(pair[1])))
+        return [pair for pair in valued if math.isfinite(pair[0])]
+
+
+def _stashed(move: Move) -> int:
+    return sum(move.gives.values()) * (move.kind == "stash")
+
+
+def thinned(moves: Sequence[Move]) -> list[Move]:
+    """All of them, or an even sample of a huge hand's."""
+    return [moves[at] for at in range(0, len(moves), 1 + len(moves) // _MOST_DISCARDS)]
+
+
+def choices(table: BaseGame, seat: Seat) -> list[Move]:
+    """The legal moves that the solo model can weigh."""
+    kinds = [kind for kind in table.moment(seat) if kind not in ("offer", "robber", "play", "start")]
+    return [move for kind in kinds for move in thinned(table.legal(seat, kind))]

@@ -1,0 +1,73 @@
+"""Where a racer stands in a race, and what is worth solving exactly from there."""
+
+from collections.abc import Iterable
+from operator import add
+from typing import NamedTuple
+
+from catan_lab.board.places import clockwise
+from catan_lab.forecast import courses, projects
+from catan_lab.forecast.builds import Build, Built
+from catan_lab.forecast.estimate import Amounts, Means, corner_means, means_of
+from catan_lab.forecast.questions import Race, Rally, Regatta
+from catan_lab.rules.prices import TOLLS_PER_LAP
+from catan_lab.rules.racer import Racer, pieces_of
+from catan_lab.rules.roadbook import Tiles, roadbook
+
+RACES = ("rally", "regatta")
+
+
+class Idea(NamedTuple):
+    """A route, which is empty in the Regatta, and the builds to allow."""
+
+    tiles: Tiles
+    builds: Built
+
+
+class Standing(NamedTuple):
+    racer: Racer
+    variant: str
+    start: str  # the car's tile, or the buoy
+    tolls: int = 0
+
+    @property
+    def here(self) -> str:
+        return self.start if self.variant == "rally" else clockwise(self.start, 2 * self.tolls)
+
+    def race(self, idea: Idea) -> Race:
+        if self.variant == "rally":
+            return Rally(self.racer, sorted(idea.builds), [idea.tiles])
+        tolls = range(self.tolls, self.racer.rules.laps * TOLLS_PER_LAP)
+        return Regatta(self.racer, sorted(idea.builds), self.start, tolls)
+
+    def means(self) -> Means:
+        racer = self.racer
+        return means_of(corner_means(racer.board, racer.players), racer.settlements, racer.cities)
+
+    def ways(self, count: int, held: Amounts, also: Iterable[Tiles] = ()) -> list[courses.Course]:
+        racer = self.racer
+        if self.variant == "regatta":
+            return [courses.ring(racer.board, racer.rules, self.start, self.tolls)]
+        book = roadbook(racer.board, racer.rules)
+        found = courses.quickest(book, self.start, racer.roads, self.means(), held, count) if count else []
+        return list({one.tiles: one for one in (*(courses.along(book, t, racer.roads) for t in also), *found)}.values())
+
+    def ideas(
+        self, routes: int, building: bool = True, also: Iterable[Tiles] = (), wide: bool = False
+    ) -> list[tuple[float, Idea]]:
+        """Each of some routes with no project or one, by the quick estimate of its turns, the best first."""
+        racer, means = self.racer, self.means()
+        hand, pieces = racer.hand.counts, pieces_of(racer)
+        held = list(map(add, hand, racer.stash.counts))
+        ways = sorted(self.ways(routes, held, also), key=lambda course: course.time(means, held))
+        found = [(course.time(means, held), Idea(course.tiles, frozenset())) for course in ways]
+        options = []
+        if building:
+            buildings = projects.buildings(pieces, corner_means(racer.board, racer.players), projects.REACH + wide)
+            options = [(one, course) for one in buildings for course in ways[: 1 + wide]]
+        if building and self.variant == "rally":
+            options += projects.halving(roadbook(racer.board, racer.rules), pieces, ways, 2 * wide)
+        for one, course in options:
+            builds = frozenset(Build(kind, place or "") for kind, place in one.moves)
+            found.append((projects.time_with(one, course, means, held, hand), Idea(course.tiles, builds)))
+        ranked = sorted(found, key=lambda pair: pair[0])
+        return sorted({idea: (turns, idea) for turns, idea in reversed(ranked)}.values(), key=lambda pair: pair[0])

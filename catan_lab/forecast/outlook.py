@@ -1,0 +1,71 @@
+"""A racer's prospects through a game: the best of a few solved ideas."""
+
+import math
+from collections.abc import Iterable
+
+from catan_lab.errors import LimitError
+from catan_lab.forecast.ideas import Idea, Standing
+from catan_lab.forecast.sheet import COARSE, Sheet, Spot, spot_of
+from catan_lab.rules.racer import pieces_of
+
+_MOST_BUILDS = 4  # in one sheet
+_DOUBT = 0.4  # turns by which the quick estimate may misjudge an idea
+
+
+class Outlook:
+    def __init__(self, level: float = COARSE, building: bool = True, within: int | None = None, anew: bool = False) -> None:
+        self.level, self.building, self.within, self.anew = level, building, within, anew
+        self.sheets: list[Sheet] = []
+
+    def value(self, spot: Spot) -> float:
+        return min([sheet.value(spot) for sheet in self.sheets], default=math.inf)
+
+    def covers(self, spot: Spot) -> bool:
+        return any(sheet.covers(spot) for sheet in self.sheets)
+
+    def best(self, spot: Spot) -> Sheet:
+        return min((sheet for sheet in self.sheets if sheet.covers(spot)), key=lambda sheet: sheet.value(spot))
+
+    def weed(self, standing: Standing) -> bool:
+        """Drop the sheets that the game has left behind, and tell whether an opponent spoilt one."""
+        spot, pieces = spot_of(standing), pieces_of(standing.racer)
+        rivals = pieces._replace(roads=(), settlements=(), cities=())
+
+        def spoilt(sheet: Sheet) -> bool:
+            return any(
+                rivals.crowding(place) if piece == "settle" else place in rivals.taken
+                for piece, place in sheet.idea.builds - spot.pieces
+            )
+
+        reached = [sheet for sheet in self.sheets if sheet.covers(spot)]
+        self.sheets = [sheet for sheet in reached if not spoilt(sheet)]
+        return len(self.sheets) < len(reached)
+
+    def refresh(self, standing: Standing, count: int, also: Iterable[Idea] = ()) -> None:
+        """Make sure that the `count` likeliest ideas are solved, and any others given."""
+        self.weed(standing)
+        ranked = standing.ideas(4, self.building)
+        plain = min(turns for turns, idea in ranked if not idea.builds)
+        likely = [idea for turns, idea in ranked if turns < min(plain, ranked[0][0] + 2) + _DOUBT][:count]
+        if standing.variant == "regatta":  # builds add up there, so they share a sheet
+            builds = likely[0].builds
+            for idea in likely[1:]:
+                builds |= idea.builds if len(builds | idea.builds) <= _MOST_BUILDS else builds
+            likely = [] if self._has(likely[0]) else [Idea((), builds)]
+        for idea in sorted([*also, *likely], key=lambda idea: -len(idea.builds)):
+            if not self._has(idea):
+                try:
+                    self.sheets.append(Sheet(standing, idea, self.level, self.within, self.anew))
+                except LimitError:
+                    if not idea.builds and not self.sheets:
+                        raise
+        if not self.sheets:
+            self.sheets.append(
+                Sheet(standing, Idea(ranked[0][1].tiles, frozenset()), self.level, self.within, self.anew)
+            )
+
+    def _has(self, idea: Idea) -> bool:
+        return any(
+            sheet.idea.builds >= idea.builds and sheet.idea.tiles[-len(idea.tiles) :] == idea.tiles
+            for sheet in self.sheets
+        )

@@ -1,0 +1,97 @@
+"""Every pair of opening settlements, by the quick estimate."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import combinations, product
+from typing import NamedTuple
+
+from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT
+from catan_lab.board.resources import RESOURCES, Counts, cards_of
+from catan_lab.forecast import courses
+from catan_lab.forecast.builds import NOTHING
+from catan_lab.forecast.estimate import corner_means
+from catan_lab.forecast.ideas import Idea, Standing
+from catan_lab.forecast.sheet import Sheet, spot_of
+from catan_lab.rules.racer import Racer, pieces_of
+from catan_lab.rules.roadbook import Tiles, roadbook
+
+
+class Pair(NamedTuple):
+    """An opening. The second settlement is the one that pays."""
+
+    turns: float
+    start: str
+    settlements: tuple[str, str]
+    roads: tuple[str, ...]
+    tiles: Tiles
+
+
+class Screen:
+    """The openings left to a racer, who may have placed a first settlement, and its road."""
+
+    def __init__(self, racer: Racer, variant: str) -> None:
+        self.racer, self.variant, self.pieces = racer, variant, pieces_of(racer)
+        self.corners, self.book = corner_means(racer.board, racer.players), roadbook(racer.board, racer.rules)
+        self.free = sorted(self.pieces.sites("settle", opening=True), key=lambda at: -sum(self.corners[at].income))
+
+    def cards(self, corner: str) -> Counts:
+        """B3: what a second settlement pays."""
+        kinds = [self.racer.board.resources.get(tile) for tile in TILES_AT[corner]]
+        return tuple(map(kinds.count, RESOURCES))
+
+    def couples(self, among: Sequence[str]) -> Iterator[tuple[str, str]]:
+        if self.racer.settlements:
+            yield from product(self.racer.settlements, among)
+            return
+        for a, b in combinations(among, 2):
+            if b not in NEXT_CORNERS[a]:
+                yield from ((a, b), (b, a))
+
+    def after_rivals(self, first: str, picks: int) -> list[str]:
+        """The corners still free once rivals have taken the richest so many."""
+        left = [at for at in self.free if at != first and at not in NEXT_CORNERS[first]]
+        for _ in range(picks):
+            left = [at for at in left[1:] if at not in NEXT_CORNERS[left[0]]]
+        return left
+
+    def _sides(self, corner: str, others: Collection[str]) -> list[str]:
+        """The roads that a settlement could get, those towards the richest free corner first."""
+        if placed := [side for side in SIDES_AT[corner] if side in self.racer.roads]:
+            return placed[:1]
+
+        def prospect(side: str) -> float:
+            beyond = {near for end in CORNERS_OF[side] if end != corner for near in NEXT_CORNERS[end]} - {corner}
+            open_ = (at for at in beyond if at in self.free and not any(at in NEXT_CORNERS[other] for other in others))
+            return max((sum(self.corners[at].income) for at in open_ if at not in others), default=0)
+
+        return sorted((side for side in SIDES_AT[corner] if side not in self.racer.taken), key=prospect, reverse=True)
+
+    def estimate(self, start: str, couple: tuple[str, str]) -> Pair:
+        racer, (first, second) = self.racer, couple
+        means, held = self.corners[first].plus(self.corners[second]), self.cards(second)
+        sides = [self._sides(corner, couple) for corner in couple]
+        if self.variant == "regatta":
+            turns = courses.ring(racer.board, racer.rules, start, 0).time(means, held)
+            return Pair(turns, start, couple, tuple(own[0] for own in sides if own), ())
+        # Choose routes as if all six roads were there, and then see what the best two do.
+        ways: dict[object, tuple[tuple[str, ...], courses.Course]] = {}
+        for route in courses.quickest(self.book, start, (*sides[0], *sides[1]), means, held, 3):
+            for roads in product(*filter(None, sides)):
+                course = courses.along(self.book, route.tiles, roads)
+                ways.setdefault((*course.bill, course.delay), (roads, course))
+        return min(Pair(one.time(means, held), start, couple, roads, one.tiles) for roads, one in ways.values())
+
+    def standing(self, pair: Pair) -> Standing:
+        hand = cards_of(self.cards(pair.settlements[1]))
+        racer = self.racer.replace(settlements=pair.settlements, roads=pair.roads, hand=hand)
+        return Standing(racer, self.variant, pair.start)
+
+    def solved(self, pair: Pair) -> Pair:
+        """Coarsely solved, with the settlements in their better order."""
+        standing = self.standing(pair)
+        sheet, spot = Sheet(standing, Idea(pair.tiles, NOTHING)), spot_of(standing)
+        ways = [pair] + [pair._replace(settlements=pair.settlements[::-1], roads=pair.roads[::-1])] * (
+            not self.racer.settlements
+        )
+        return min(
+            way._replace(turns=1 + sheet.value(spot._replace(hand=self.cards(way.settlements[1])))) for way in ways
+        )

@@ -1,0 +1,159 @@
+"""The best plan for a racer: what to build, and in the Rally which way to go."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from catan_lab.board.places import read_tile
+from catan_lab.board.resources import NO_CARDS
+from catan_lab.errors import LimitError, expect, one_of, whole
+from catan_lab.forecast.builds import NOTHING, Build, Built
+from catan_lab.forecast.fastest import fastest_route
+from catan_lab.forecast.ideas import RACES, Idea, Standing
+from catan_lab.forecast.routes import Route
+from catan_lab.forecast.search import LARGEST, WORK, Search, every_build, pieces_needed, read_budget
+from catan_lab.forecast.sheet import Sheet, spot_of
+from catan_lab.forecast.solver import TOLERANCE
+from catan_lab.forecast.times import RallyForecast, RegattaForecast, rally_time, regatta_time
+from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
+from catan_lab.rules.racer import Racer
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+PAYS = 0.05  # turns that a build must save to count as paying
+_RUNNERS_UP = 5
+
+
+def read_standing(racer: Racer, variant: str, start: str, tolls_paid: int = 0) -> Standing:
+    expect("racer", racer, Racer)
+    if one_of("a race's variant", variant, RACES) == "rally":
+        return Standing(racer, variant, read_tile(start), whole("tolls_paid in a Rally", tolls_paid, 0, 0))
+    tolls = whole("tolls_paid", tolls_paid, 0, racer.rules.laps * TOLLS_PER_LAP - 1)
+    return Standing(racer, variant, read_buoy(racer.board, start), tolls)
+
+
+def exactly(standing: Standing, idea: Idea) -> RallyForecast | RegattaForecast:
+    builds = list(map(str, idea.builds))
+    if standing.variant == "rally":
+        return rally_time(standing.racer, idea.tiles, builds=builds)
+    return regatta_time(standing.racer, standing.start, tolls_paid=standing.tolls, builds=builds)
+
+
+class Plan:
+    """What `best_plan` returns. Each of its builds is made at the best moment, which may be never."""
+
+    def __init__(self, search: Search, plain: Idea, best: Idea, proven: bool) -> None:
+        self._standing, self._search = (standing := search.standing), search
+        self.baseline = exactly(standing, plain)
+        self.forecast = self.baseline if best == plain else exactly(standing, best)
+        if not self.forecast.mean() < self.baseline.mean() - TOLERANCE / 2:
+            best, self.forecast = plain, self.baseline
+        self._idea, self._needs = best, pieces_needed(standing.racer, best.builds)
+        self._order = sorted(best.builds, key=lambda build: (len(self._needs[build]), build))
+        self.builds = tuple(map(str, self._order))
+        self.route = Route(standing.racer, best.tiles) if best.tiles else None
+        self.saved = self.baseline.mean() - self.forecast.mean() if best != plain else 0.0
+        self.proven = proven
+        self.budget_spent = search.cut_short and not proven
+
+    @property
+    def runners_up(self) -> pd.DataFrame:
+        """The next best plans that were tried, and about how many turns they are behind."""
+        import pandas as pd
+
+        means = self._search.means
+        others = [idea for idea in self._search.ranking() if idea != self._idea and math.isfinite(means[idea])]
+        best = min([means.get(self._idea, math.inf), *means.values()])
+        rows = [
+            (", ".join(map(str, sorted(idea.builds))) or "nothing", " ".join(idea.tiles), means[idea] - best)
+            for idea in others[:_RUNNERS_UP]
+        ]
+        return pd.DataFrame(rows, columns=["builds", "route", "behind"]).drop(columns=[] if self.route else ["route"])
+
+    def _savings(self, build: Build) -> list[float]:
+        """At each point of the race, with no cards: what this build and its way there save, on their own."""
+        standing, tiles, before = self._standing, self._idea.tiles, self._needs[build]
+        sheets = [Sheet(standing, Idea(tiles, builds), anew=True) for builds in (before, before | {build})]
+        total = standing.racer.rules.laps * TOLLS_PER_LAP
+        start = spot_of(standing)._replace(hand=NO_CARDS, stash=NO_CARDS, rolls=0)
+        points: list[str | int] = [*tiles[:-1]] or [*range(standing.tolls, total)]
+        values = [[sheet.value(start._replace(at=at)) for sheet in sheets] for at in points]
+        return [without - having if math.isfinite(without) else 0.0 for without, having in values]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row per build: the last point at which setting out for it with no cards still saves time.
+
+        That is a tile in the Rally, and a number of tolls paid in the Regatta. A road counts for what it leads to.
+        """
+        import pandas as pd
+
+        own = {build: self._savings(build) for build in self._order}
+        rows = []
+        for build in self._order:
+            served = [own[other] for other in self._order if other == build or build in self._needs[other]]
+            last = max((at for saved in served for at, turns in enumerate(saved) if turns > PAYS), default=None)
+            rows.append(None if last is None else self._idea.tiles[last] if self.route else self._standing.tolls + last)
+        return pd.DataFrame({"pays until": rows}, pd.Index(self.builds, name="build"), dtype=object)
+
+    def plot(self) -> Figure:
+        """The builds on the map, with the route or the ring."""
+        from catan_lab.figures import advice, spec
+
+        return spec.figure(advice.plan_map(self))
+
+    def _repr_svg_(self) -> str:
+        from catan_lab.figures import advice, svg
+
+        return svg.render(advice.plan_map(self))
+
+    def _status(self) -> str:
+        if self.proven:
+            return "proven best"
+        return "best found before the budget ran out" if self.budget_spent else "best found, not proven"
+
+    def _summary(self) -> str:
+        way = f" on {' '.join(self.route.tiles)}" if self.route else ""
+        what = f"{', '.join(self.builds) or 'build nothing'}{way}"
+        if math.isinf(self.forecast.mean()):
+            return f"No plan was found that finishes for certain; {self._status()}"
+        return f"{what}: {self.forecast.mean():.2f} own turns, {self.saved:.2f} saved; {self._status()}"
+
+    def __repr__(self) -> str:
+        return f"<Plan: {self._summary()}>"
+
+
+def _with_everything(search: Search, builds: Built, plain: Idea) -> Idea | None:
+    """The best of all plans, if the budget allows the question."""
+    standing = search.standing
+    try:
+        if Sheet(standing, plain._replace(builds=builds)).work > LARGEST * search.budget * WORK:
+            return None
+        tiles = plain.tiles and fastest_route(standing.racer, standing.start, builds=list(map(str, builds))).tiles
+    except LimitError:
+        return None
+    return Idea(tiles, builds)
+
+
+def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, budget: float = 1) -> Plan:
+    """The builds, and in the Rally the route, with the least mean time that a search finds.
+
+    `start` is the car's tile or the ship's buoy. `budget` multiplies the work that the search may do.
+    """
+    standing = read_standing(racer, variant, start, tolls_paid)
+    search = Search(standing, read_budget(budget))
+    plain = Idea(fastest_route(racer, start).tiles if variant == "rally" else (), NOTHING)
+    if len(plain.tiles) == 1 or search.solve(plain, free=True) == 1:
+        return Plan(search, plain, plain, proven=True)
+    search.run([plain.tiles] * bool(plain.tiles))
+    best = next(iter(search.ranking()), plain)
+    builds = every_build(racer)
+    if builds is None or (everything := _with_everything(search, builds, plain)) is None:
+        return Plan(search, plain, best, proven=False)
+    if exactly(standing, everything).mean() < exactly(standing, best).mean() - TOLERANCE:
+        best = everything
+    return Plan(search, plain, best, proven=True)

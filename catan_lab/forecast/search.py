@@ -1,0 +1,109 @@
+"""Looking for the best builds, and the best route with them.
+
+A build is never forced, so allowing more cannot hurt. Where every possible build fits into one question, its answer is
+therefore the best of all. Elsewhere the search is best-first: it takes the best set so far, and solves it coarsely with
+each of the few further projects that the quick estimate likes most.
+"""
+
+import heapq
+import math
+from collections.abc import Iterable
+from itertools import count
+from numbers import Real
+
+from catan_lab import progress
+from catan_lab.errors import LimitError, ReadError, quote
+from catan_lab.forecast.builds import MAX_BUILDS, NOTHING, Build, Built, Positions
+from catan_lab.forecast.ideas import Idea, Standing
+from catan_lab.forecast.sheet import Sheet, spot_of
+from catan_lab.forecast.solver import TOLERANCE
+from catan_lab.rules.placing import Pieces
+from catan_lab.rules.racer import Racer
+from catan_lab.rules.roadbook import Tiles
+from catan_lab.rules.supply import PIECES
+
+WORK = 40_000_000  # hands solved, for a budget of 1. Counting work, not time, gives the same answer on any machine.
+LARGEST = 1 / 10  # the most of a budget for one idea; its exact forecast takes several times as much
+_FIRST, _LATER = 14, 5  # projects tried from the start, and on top of each set
+_SETS = 8  # sets built upon, for a budget of 1
+_ROUTES = 5
+
+
+def read_budget(budget: object) -> float:
+    if not isinstance(budget, Real) or isinstance(budget, bool) or not 0 < float(budget) <= 1000:
+        raise ReadError(f"budget is a multiple of the usual effort, above 0 and up to 1000, not {quote(budget)}")
+    return float(budget)
+
+
+def every_build(racer: Racer) -> Built | None:
+    """All that could ever be built, in any order; None if that is more than one question takes."""
+    found: set[Build] = set()
+    queue, seen = [NOTHING], {NOTHING}
+    for built in queue:
+        placed = {piece: [place for kind, place in built if kind == piece] for piece in PIECES}
+        towns = [place for place in (*racer.settlements, *placed["settle"]) if place not in placed["city"]]
+        pieces = Pieces((*racer.roads, *placed["road"]), towns, (*racer.cities, *placed["city"]), racer.taken)
+        for build in (Build(piece, place) for piece in PIECES for place in pieces.sites(piece)):
+            found.add(build)
+            if (more := built | {build}) not in seen:
+                seen.add(more)
+                queue.append(more)
+        if len(found) > MAX_BUILDS:
+            return None
+    return frozenset(found)
+
+
+class Search:
+    def __init__(self, standing: Standing, budget: float) -> None:
+        self.standing, self.budget = standing, budget
+        self.left = budget * WORK
+        self.means: dict[Idea, float] = {}
+        self.cut_short = False
+
+    def solve(self, idea: Idea, free: bool = False) -> float:
+        """Infinite for an idea that the budget does not allow."""
+        if idea not in self.means:
+            try:
+                sheet = Sheet(self.standing, idea) if free or self.left > 0 else None
+                if sheet is None or (not free and sheet.work > LARGEST * self.budget * WORK):
+                    raise LimitError
+                self.means[idea] = 1 + sheet.value(spot_of(self.standing))
+                self.left -= sheet.work
+            except LimitError:
+                self.cut_short = True
+                return math.inf
+        return self.means[idea]
+
+    def _further(self, idea: Idea) -> list[Idea]:
+        """With one more project, which may start from the others' pieces, or stand in for one of them."""
+        positions = Positions(self.standing.racer, idea.builds)
+        grown = self.standing._replace(racer=positions.racers[max(positions.racers, key=len)])
+        ranked = grown.ideas(0, also=[idea.tiles], wide=True)
+        found = [Idea(idea.tiles, idea.builds | more.builds) for _, more in ranked if not more.builds <= idea.builds]
+        return [one for one in found if len(one.builds) <= MAX_BUILDS][:_LATER]
+
+    def run(self, routes: Iterable[Tiles]) -> None:
+        ranked = [idea for _, idea in self.standing.ideas(_ROUTES, also=routes, wide=True) if idea.builds]
+        queue: list[tuple[float, int, Idea]] = []
+        order, parent = count(), math.inf
+        ideas = ranked[: math.ceil(_FIRST * math.sqrt(self.budget))]
+        with progress.bar("planning", 100, delay=progress.PATIENCE, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+            for _ in range(1 + math.ceil(_SETS * self.budget)):
+                for idea in ideas:
+                    if idea not in self.means and self.solve(idea) < parent - TOLERANCE:
+                        heapq.heappush(queue, (self.means[idea], next(order), idea))
+                    bar.update(min(100, int(100 - 100 * self.left / self.budget / WORK)) - bar.n)
+                if not queue or self.left <= 0:
+                    break
+                parent, _, best = heapq.heappop(queue)
+                ideas = self._further(best)
+
+    def ranking(self) -> list[Idea]:
+        """The best first. A larger set must earn its further builds."""
+        return sorted(self.means, key=lambda idea: self.means[idea] + TOLERANCE * len(idea.builds))
+
+
+def pieces_needed(racer: Racer, builds: Built) -> dict[Build, Built]:
+    """For each build, the fewest others that must come before it."""
+    sets = sorted(Positions(racer, sorted(builds)).racers, key=lambda built: (len(built), sorted(built)))
+    return {build: next(built for built in sets if build in built) - {build} for build in builds}

@@ -1,0 +1,66 @@
+"""Each player's chance of winning a race, from what one seat can see."""
+
+from operator import add
+
+import numpy as np
+from scipy.special import gammaincc
+
+from catan_lab.bots.judge import standing_of
+from catan_lab.forecast import courses, projects
+from catan_lab.forecast.estimate import corner_means
+from catan_lab.forecast.ideas import Standing
+from catan_lab.game.base import BaseGame
+from catan_lab.game.seat import Seat
+from catan_lab.rules.racer import pieces_of
+from catan_lab.rules.roadbook import roadbook
+
+METHOD = (
+    "estimated: each player's turns to go by the quick estimate, with opponents' hidden cards guessed from their "
+    "number, spread as in games between planners, and taken as independent; a win on points is left out"
+)
+# A finishing time's variance is a * mean + b * mean ** 2. Fitted to games between planners.
+SPREAD = {"rally": (0.5, 0.05), "regatta": (0.5, 0.02)}
+_HORIZON = 400
+
+
+def turns_to_go(standing: Standing, seen: bool) -> float:
+    """Beyond the next turn in which the racer acts, with the best single project."""
+    racer, means = standing.racer, standing.means()
+    hand, stash = list(map(float, racer.hand.counts)), list(map(float, racer.stash.counts))
+    income = sum(means.income) or 1e-9
+    if not seen:
+        bill = standing.ways(1, [0] * len(hand))[0].bill
+        hand = [sum(hand) * flow / income for flow in means.income]
+        stash = [sum(stash) * cards / (sum(bill) or 1) for cards in bill]
+    hand = [cards + flow * racer.seat / racer.players for cards, flow in zip(hand, means.income, strict=True)]
+    held, pieces = list(map(add, hand, stash)), pieces_of(racer)
+    ways = sorted(standing.ways(3, held), key=lambda course: course.time(means, held))
+    options: list[tuple[projects.Project, courses.Course]] = [
+        (one, ways[0]) for one in projects.buildings(pieces, corner_means(racer.board, racer.players))
+    ]
+    if standing.variant == "rally":
+        options += projects.halving(roadbook(racer.board, racer.rules), pieces, ways)
+    return min([ways[0].time(means, held), *(projects.time_with(*option, means, held, hand) for option in options)])
+
+
+def race_to_finish(means: list[float], spread: tuple[float, float]) -> list[float]:
+    """The chance that each is first, for racers in the order of their next turns."""
+    centres = np.clip(means, 0.05, _HORIZON)[:, None]
+    scales = spread[0] + spread[1] * centres
+    later = gammaincc(centres / scales, (np.arange(_HORIZON + 1) + 0.5) / scales)
+    still = np.hstack([np.ones((len(means), 1)), later[:, :-1]])
+    wins = [
+        ((still[at] - later[at]) * later[:at].prod(axis=0) * still[at + 1 :].prod(axis=0)).sum()
+        for at in range(len(means))
+    ]
+    return [float(win / sum(wins)) if sum(wins) else 1 / len(wins) for win in wins]
+
+
+def win_chances(table: BaseGame, viewer: Seat) -> dict[str, float]:
+    if table.winner:
+        return {seat.name: float(seat is table.winner) for seat in table.seats}
+    first = table.seats.index(table.active)
+    order = table.seats[first:] + table.seats[:first]
+    means = [turns_to_go(standing_of(table, seat), seat is viewer) for seat in order]
+    chances = dict(zip(order, race_to_finish(means, SPREAD[table.variant]), strict=True))
+    return {seat.name: chances[seat] for seat in table.seats}

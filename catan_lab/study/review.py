@@ -1,0 +1,159 @@
+"""Where a race was won and lost.
+
+Each player's expected finishing turn is the solo model's, under the best of a few routes and builds. Every change in it
+is put down to one cause, so the parts add up:
+
+- dice: what a roll would do to a racer alone, and how a try out of the desert falls;
+- opponents: the robber, the bank running short, thefts either way, development cards played, sites taken, and the gain
+  from a trade with a player;
+- choices: what an own move loses against the best.
+"""
+
+from __future__ import annotations
+
+import html
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from catan_lab.board.resources import NO_CARDS
+from catan_lab.bots.judge import Judge, choices, plus
+from catan_lab.errors import RuleError, flag
+from catan_lab.forecast.builds import Build
+from catan_lab.forecast.ideas import Idea, Standing
+from catan_lab.forecast.outlook import Outlook
+from catan_lab.game.base import BaseGame
+from catan_lab.game.game import Game
+from catan_lab.game.moves import Move
+from catan_lab.progress import watched
+from catan_lab.rules.racer import pieces_of
+from catan_lab.study.hints import check_race
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+CAUSES = ["dice", "opponents", "choices"]
+NOTICED = 0.1  # turns that a choice must cost to be listed
+LEVEL = 0
+_PIECES = ("road", "settle", "city")
+_OWN_CHOICES = ("trade", "stash", "sail", "drive", "end", "discard", "buy", *_PIECES)
+
+Row = dict[str, Any]
+
+
+class _Follower:
+    """Follows one player through the game."""
+
+    def __init__(self, game: Game, name: str, building: bool) -> None:
+        self.moves, self.name, self.building = game.moves, name, building
+        self.outlook = Outlook(LEVEL, building, anew=True)
+        self.judge: Judge | None = None
+
+    def _own_way(self, standing: Standing, at: int) -> Iterator[Idea]:
+        """The player's own next builds and route, so that these are judged on their merits."""
+        later = [move for move in self.moves[at:] if move.player == self.name]
+        pieces, builds = pieces_of(standing.racer), []
+        for move in (move for move in later if move.kind in _PIECES and self.building):
+            builds.append(Build(move.kind, move.place or ""))
+            if move.kind != "road" or len(builds) == 3:
+                break
+        if builds and builds[0].place not in pieces.taken:
+            routes = [idea.tiles for _, idea in standing.ideas(1, building=False)]
+            yield Idea(routes[0], frozenset(builds))
+
+    def look(self, table: BaseGame, at: int) -> tuple[Judge, float]:
+        """The expected finishing turn after so many moves."""
+        seat = table.named[self.name]
+        judge = Judge(self.outlook, table, seat)
+        if seat.finished:
+            return judge, seat.turns
+        changed = self.judge is None or (judge.spot.pieces, judge.standing.start) != (
+            self.judge.spot.pieces,
+            self.judge.standing.start,
+        )
+        if changed or self.outlook.weed(judge.standing) or not self.outlook.covers(judge.spot):
+            self.outlook.refresh(judge.standing, 2, self._own_way(judge.standing, at))
+        return judge, seat.turns + (seat is not table.active) + judge.now()
+
+    def follow(self, game: Game) -> Iterator[Row]:
+        expected, foreseen, better = 0.0, None, None
+        for at, (move, table) in enumerate(game._steps()):
+            if not table.turn:
+                continue
+            seat, before = table.named[self.name], self.judge
+            judge, now = self.look(table, at)
+            row: Row = {"move": at, "player": self.name, "expected": now} | dict.fromkeys(CAUSES, 0.0)
+            if move and before and math.isfinite(now - expected):
+                row |= self._causes(move, before, judge, now - expected, foreseen)
+                row["better"] = better if row["choices"] >= NOTICED else None
+            if before is None or now != expected or any(row[cause] for cause in CAUSES):
+                yield row
+            if seat.finished:
+                return
+            self.judge, expected, foreseen, better = judge, now, None, None
+            coming = self.moves[at] if at < len(self.moves) else None
+            if coming and self.name == coming.player and coming.kind in _OWN_CHOICES:
+                better = next((str(best) for _, best in judge.ranked(choices(table, seat)) if best != coming), None)
+                if coming.kind == "drive" and coming.roll and math.isfinite(value := judge.after(coming)):
+                    foreseen = value - judge.now()
+            elif coming and coming.kind == "offer":
+                better = "no trade"
+
+    def _causes(self, move: Move, before: Judge, after: Judge, change: float, foreseen: float | None) -> Row:
+        own = move.player == self.name
+        if move.kind == "roll":
+            paid = before.standing.racer.production.get(move.roll or 0)
+            alone = plus(after.spot._replace(hand=before.spot.hand), paid.counts if paid else NO_CARDS)
+            taken = after.now() - after.now(alone)
+            return {"dice": change - taken, "opponents": taken}
+        if own and move.kind == "drive" and move.roll:
+            return {"choices": foreseen or 0.0, "dice": change - (foreseen or 0.0)}
+        if move.kind == "offer" and self.name in (move.player, move.other):
+            return {"choices" if change > 0 else "opponents": change}
+        free = move.kind == "road" and before.free
+        return {"choices" if own and move.kind in _OWN_CHOICES and not free else "opponents": change}
+
+
+class Review:
+    """What `review` returns. All figures are own turns, and a positive change is a delay."""
+
+    def __init__(self, game: Game, rows: Sequence[Row]) -> None:
+        self.game = game
+        found = pd.DataFrame(rows, columns=["move", "player", "expected", *CAUSES, "better"])
+        found = found.sort_values("move", kind="stable", ignore_index=True)
+        self.table = found.drop(columns="better")
+        own = self.table.groupby("player", sort=False)
+        parts = [own.expected.first().rename("at first"), own[CAUSES].sum(), own.expected.last().rename("at last")]
+        self.summary = pd.concat(parts, axis=1)
+        costly = found[found.choices >= NOTICED].sort_values("choices", ascending=False, kind="stable")
+        costly = costly.assign(played=[str(game.moves[at - 1]) for at in costly.move], cost=costly.choices)
+        self.mistakes = costly[["move", "player", "played", "better", "cost"]].reset_index(drop=True)
+
+    def plot(self) -> Figure:
+        """The expected finishing turns over the game, beside their causes."""
+        from catan_lab.figures import advice, spec
+
+        return spec.figure(advice.review_chart(self))
+
+    def _repr_html_(self) -> str:
+        tables = [one.to_html(float_format="{:.2f}".format, border=0) for one in (self.summary, self.mistakes.head())]
+        titles = map(html.escape, ("The expected finishing turn, and what changed it", "The costliest choices"))
+        parts = "".join(f"<p>{title}</p>{table}" for title, table in zip(titles, tables, strict=True))
+        return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'
+
+    def __repr__(self) -> str:
+        return f"{self.summary.round(2).to_string()}\n\n{self.mistakes.head().round(2).to_string()}"
+
+
+def review(game: Game, *, builds: bool = True) -> Review:
+    """Each player's expected finishing turn through a race. With `builds=False`, not building is never a mistake."""
+    check_race(game)
+    if not game.turn:
+        raise RuleError("there is nothing to review before the opening is complete")
+    game, building = game.at(len(game.moves)), flag("builds", builds)
+    return Review(
+        game,
+        [row for name in watched(game.players, "reviewing") for row in _Follower(game, name, building).follow(game)],
+    )
