@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))  # benchmarks borrow the tests' positions and browser
+
 _REPORT = "\nimport json, resource; u = resource.getrusage(0); print(json.dumps([u.ru_utime + u.ru_stime, PEAK]))"
 # ru_maxrss would count the parent's memory from before the fork.
 _PEAK = "next(int(line.split()[1]) for line in open('/proc/self/status') if line.startswith('VmHWM')) / 1000"

@@ -1,16 +1,13 @@
 """A replay's step beside a bare plotly update, in one JupyterLab: `python benchmarks/replay.py`."""
 
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
 from common import heading, row
+from lab import chromium, jupyter_lab
 
 import catan_lab as cl
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from lab import chromium, jupyter_lab
 
 BARE = """
 import ipywidgets, plotly.graph_objects as go

@@ -61,6 +61,17 @@ def test_the_controls_step_through_a_game_in_jupyterlab(lab):
     assert_shows(view, game, 40)
 
 
+def test_a_review_adds_its_curve_and_a_jump_to_each_slip(lab):
+    made = "cl.play('regatta', bots=['planner', 'random', 'sprinter'], seed=1, rules=cl.Rules(laps=1))"
+    game = cl.play("regatta", bots=["planner", "random", "sprinter"], seed=1, rules=cl.Rules(laps=1))
+    slip = cl.review(game).mistakes.sort_values("move").iloc[0]
+    view = lab.run_cells(f"import catan_lab as cl\ncl.replay({made}, review=True)").locator(".catan-replay")
+    view.get_by_role("button", name="Next slip").click()
+    expect(view.locator(".counter")).to_contain_text(f"Move {slip.move} of")
+    expect(view.locator(".sentence")).to_contain_text(f"{slip.cost:.1f} turns; better: {slip.better}")
+    expect(view.locator(".race").last).to_contain_text("finishing turn")
+
+
 def test_the_html_export_plays_offline(browser, tmp_path):
     game = cl.play("regatta", seed=3, players=NAMES)
     game.save_html(tmp_path / "game.html")

@@ -139,7 +139,12 @@ def test_advice_is_in_the_players_words(me):
     assert race.discard({"grain": 1, "wool": 7}) == {"wool": 4}
     assert race.discard({"wool": 7}) == {}
     drive = cl.rally_time(me, "S2 A2 B2 C2 D1 E1")
-    assert drive.advice({"wool": 1, "brick": 3, "ore": 3}).moves == ("stash 3 brick 1 wool", "drive A2", "drive B2", "end")
+    assert drive.advice({"wool": 1, "brick": 3, "ore": 3}).moves == (
+        "stash 3 brick 1 wool",
+        "drive A2",
+        "drive B2",
+        "end",
+    )
     desert = cl.rally_time(me, "C3 D2 E1")
     assert desert.advice({}, stash={"ore": 3}).moves == ("drive D2",)
     assert desert.advice({}, stash={"ore": 3}, tried=True).moves == ("end",)

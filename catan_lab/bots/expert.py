@@ -1,12 +1,23 @@
 """The bot that plays the races from the solver's values."""
 
+from collections.abc import Iterator
+from itertools import permutations
+from operator import itemgetter
+
 from catan_lab.board.resources import RESOURCES, alike
+from catan_lab.bots.chances import win_chances
 from catan_lab.bots.judge import Judge, choices, plus
+from catan_lab.bots.placing import played_out
 from catan_lab.bots.planner import Planner
 from catan_lab.errors import LimitError
 from catan_lab.forecast.outlook import Outlook
 from catan_lab.game.moves import Move
+from catan_lab.game.seat import Player
 from catan_lab.game.view import View
+
+_LOTS = ((1, 1), (2, 1), (3, 1), (1, 2), (2, 2), (1, 3))  # cards given and got
+_WORK = 5e6  # for one look ahead
+_NEVER: object = None
 
 
 class Expert(Planner):
@@ -17,9 +28,10 @@ class Expert(Planner):
     """
 
     name = "expert"
-    ideas = 2
-    offers = 14
-    least_gain = 0.04  # turns, for an offer to be worth making
+    ideas, trials = 3, 7
+    offers = 60
+    caution = 0.04  # own turns that a card in an average rival's hand is taken to cost
+    _asked = _rated = _NEVER
 
     def judge(self, view: View, own_turn: bool) -> Judge | None:
         if view is not self._view:
@@ -32,13 +44,15 @@ class Expert(Planner):
         if (own_turn and moment != self._fresh) or not self.outlook.covers(judge.spot):
             self._fresh = moment
             try:
-                self.outlook.refresh(judge.standing, self.ideas)
+                self.outlook.refresh(judge.standing, self.ideas, work=_WORK)
             except LimitError:
                 return None
         return judge
 
     def choose(self, view: View) -> Move:
         kinds = view.kinds
+        if not view.turn and view.variant != "base":
+            return played_out(view._table, view._seat, self.trials) or super().choose(view)
         acting = "end" in kinds and len(kinds) > 1
         judge = self.judge(view, acting) if acting or kinds == ("discard",) or view is not self._view else None
         if judge is None or not (acting or kinds == ("discard",)):
@@ -51,30 +65,41 @@ class Expert(Planner):
         return ranked[0][1]
 
     def ask(self, judge: Judge) -> Move | None:
-        view, now = self.view, judge.now()
-        if "offer" not in view.kinds or len(view.refused) >= self.offers or now < self.least_gain:
+        view = self.view
+        if "offer" not in view.kinds or len(view.refused) >= self.offers:
             return None
-        best, appeal = None, 0.0
+        if self._asked != (view.turn, judge.spot):
+            self._asked, self._wishes = (
+                (view.turn, judge.spot),
+                sorted(self.wishes(judge), key=itemgetter(0), reverse=True),
+            )
+        return next((move for _, move in self._wishes if move not in view.refused), None)
+
+    def wishes(self, judge: Judge) -> Iterator[tuple[float, Move]]:
+        """The offers that would save turns, by what they save less what they may bring the partner."""
+        now, view = judge.now(), self.view
         dangers = {name: self.threat(view.player(name)) for name, _ in self.rivals()}
-        for give, held in enumerate(self.hand):
-            for take in range(len(RESOURCES)):
-                for gives, gets in ((1, 1), (2, 1), (3, 1)):
-                    if give == take or held < gives or not self.out(take):
-                        continue
+        for give, take in permutations(range(len(RESOURCES)), 2):
+            for gives, gets in _LOTS:
+                if self.hand[give] >= gives and self.out(take) >= gets:
                     lots = alike(RESOURCES[give], gives), alike(RESOURCES[take], gets)
                     gain = now - self.outlook.value(plus(judge.spot, lots[1].counts, lots[0].counts))
-                    for name, means in self.rivals() if gain > self.least_gain else ():
-                        hope = (gain - 0.02 * gives * dangers[name]) * (1 + 0.3 * means.income[take])
-                        move = Move(view.name, "offer", None, *lots, name)
-                        if hope > appeal and move not in view.refused:
-                            best, appeal = move, hope
-        return best
+                    for name, danger in dangers.items():
+                        if (net := gain - self.caution * gives * danger) > 0:
+                            yield net, Move(view.name, "offer", None, *lots, name)
+
+    def threat(self, rival: Player) -> float:
+        """By the rival's chance of winning; 1 is about par."""
+        view = self.view
+        if view.variant == "base" or view.winner or not view.turn:
+            return super().threat(rival)
+        if self._rated != (view, view.turn):
+            self._rated, self._chances = (view, view.turn), win_chances(view._table, view._seat)
+        rivals = 1e-9 + sum(chance for name, chance in self._chances.items() if name != view.name)
+        return 0.15 + 2.5 * self._chances[rival.name] / rivals
 
     def accept(self, view: View, offer: Move) -> bool:
         if (judge := self.judge(view, False)) is None:
             return super().accept(view, offer)
         gain = judge.now() - self.outlook.value(plus(judge.spot, offer.gives.counts, offer.gets.counts))
         return gain > 0.12 * self.threat(view.player(offer.player))
-
-
-_NEVER: object = None

@@ -28,7 +28,7 @@ def add_commands(add: options.AddCommand) -> None:
 def add_setting(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("variant", choices=VARIANTS)
     options.add_list(
-        parser, "--bots", "BOT", "random, sprinter, builder or planner for each seat (default: 4 planners)"
+        parser, "--bots", "BOT", "for each seat: random, sprinter, builder, planner (the default) or expert"
     )
     parser.add_argument("--seed", type=int, help="the same seed gives the same result")
     parser.add_argument("--board", metavar="FILE", help="a file of board text (default: random)")

@@ -34,7 +34,7 @@ class Panel:
         pad = 0.6 if name == "x" and any(trace["type"] == "bar" for trace in self.traces) else 0
         title = {"text": self.x_title if name == "x" else self.y_title, "font": {"size": 13}, "standoff": 6}
         look = {"gridcolor": GRID, "showgrid": name == "y", "zeroline": False, "showline": name == "x"}
-        ends = [low - pad, (high + max(pad, 0.04 * (high - low))) or 1]
+        ends = [1.04 * low - pad, (high + max(pad, 0.04 * (high - low))) or 1]
         return look | {"title": title, "linecolor": FAINT, "range": ends} | (self.x if name == "x" else self.y)
 
 

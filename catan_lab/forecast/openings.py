@@ -89,7 +89,8 @@ class Openings:
         return spec.figure(advice.heat_maps(self))
 
     def _summary(self) -> str:
-        return f"{len(self._pips):,} openings screened, {len(self._coarse)} solved coarsely, these exactly; no later builds"
+        counts = f"{len(self._pips):,} openings screened, {len(self._coarse)} solved coarsely, these exactly"
+        return f"{counts}; no later builds"
 
     def _repr_html_(self) -> str:
         return f"<p>{html.escape(self._summary())}</p>{self.table.to_html(float_format='{:.2f}'.format, border=0)}"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 
 from catan_lab.errors import LimitError
 from catan_lab.forecast.ideas import Idea, Standing
@@ -13,7 +14,9 @@ _DOUBT = 0.4  # turns by which the quick estimate may misjudge an idea
 
 
 class Outlook:
-    def __init__(self, level: float = COARSE, building: bool = True, within: int | None = None, anew: bool = False) -> None:
+    def __init__(
+        self, level: float = COARSE, building: bool = True, within: int | None = None, anew: bool = False
+    ) -> None:
         self.level, self.building, self.within, self.anew = level, building, within, anew
         self.sheets: list[Sheet] = []
 
@@ -41,11 +44,11 @@ class Outlook:
         self.sheets = [sheet for sheet in reached if not spoilt(sheet)]
         return len(self.sheets) < len(reached)
 
-    def refresh(self, standing: Standing, count: int, also: Iterable[Idea] = ()) -> None:
-        """Make sure that the `count` likeliest ideas are solved, and any others given."""
+    def refresh(self, standing: Standing, count: int, also: Iterable[Idea] = (), work: float = 12e6) -> None:
+        """Make sure that the `count` likeliest ideas are solved, and any others given, as far as `work` allows."""
         self.weed(standing)
         ranked = standing.ideas(4, self.building)
-        plain = min(turns for turns, idea in ranked if not idea.builds)
+        plain, best = min((turns, idea.tiles) for turns, idea in ranked if not idea.builds)
         likely = [idea for turns, idea in ranked if turns < min(plain, ranked[0][0] + 2) + _DOUBT][:count]
         if standing.variant == "regatta":  # builds add up there, so they share a sheet
             builds = likely[0].builds
@@ -54,15 +57,13 @@ class Outlook:
             likely = [] if self._has(likely[0]) else [Idea((), builds)]
         for idea in sorted([*also, *likely], key=lambda idea: -len(idea.builds)):
             if not self._has(idea):
-                try:
-                    self.sheets.append(Sheet(standing, idea, self.level, self.within, self.anew))
-                except LimitError:
-                    if not idea.builds and not self.sheets:
-                        raise
-        if not self.sheets:
-            self.sheets.append(
-                Sheet(standing, Idea(ranked[0][1].tiles, frozenset()), self.level, self.within, self.anew)
-            )
+                with suppress(LimitError):
+                    sheet = Sheet(standing, idea, self.level, self.within, self.anew)
+                    if sheet.work <= work:
+                        self.sheets.append(sheet)
+                        work -= sheet.work
+        if not any(sheet.idea.tiles[-len(best) :] == best for sheet in self.sheets):
+            self.sheets.append(Sheet(standing, Idea(best, frozenset()), self.level, self.within, self.anew))
 
     def _has(self, idea: Idea) -> bool:
         return any(

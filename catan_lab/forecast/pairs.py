@@ -7,7 +7,7 @@ from typing import NamedTuple
 from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT
 from catan_lab.board.resources import RESOURCES, Counts, cards_of
 from catan_lab.forecast import courses
-from catan_lab.forecast.builds import NOTHING
+from catan_lab.forecast.builds import Build
 from catan_lab.forecast.estimate import corner_means
 from catan_lab.forecast.ideas import Idea, Standing
 from catan_lab.forecast.sheet import Sheet, spot_of
@@ -23,6 +23,7 @@ class Pair(NamedTuple):
     settlements: tuple[str, str]
     roads: tuple[str, ...]
     tiles: Tiles
+    builds: tuple[Build, ...] = ()
 
 
 class Screen:
@@ -85,10 +86,15 @@ class Screen:
         racer = self.racer.replace(settlements=pair.settlements, roads=pair.roads, hand=hand)
         return Standing(racer, self.variant, pair.start)
 
+    def with_building(self, pair: Pair) -> Pair:
+        """Estimated again, with its best project."""
+        turns, idea = self.standing(pair).ideas(0, also=[pair.tiles])[0]
+        return pair._replace(turns=turns, builds=tuple(sorted(idea.builds)))
+
     def solved(self, pair: Pair) -> Pair:
         """Coarsely solved, with the settlements in their better order."""
         standing = self.standing(pair)
-        sheet, spot = Sheet(standing, Idea(pair.tiles, NOTHING)), spot_of(standing)
+        sheet, spot = Sheet(standing, Idea(pair.tiles, frozenset(pair.builds))), spot_of(standing)
         ways = [pair] + [pair._replace(settlements=pair.settlements[::-1], roads=pair.roads[::-1])] * (
             not self.racer.settlements
         )

@@ -13,7 +13,7 @@ from catan_lab.forecast.builds import NOTHING, Build, Built
 from catan_lab.forecast.fastest import fastest_route
 from catan_lab.forecast.ideas import RACES, Idea, Standing
 from catan_lab.forecast.routes import Route
-from catan_lab.forecast.search import LARGEST, WORK, Search, every_build, pieces_needed, read_budget
+from catan_lab.forecast.search import Search, every_build, pieces_needed, read_budget
 from catan_lab.forecast.sheet import Sheet, spot_of
 from catan_lab.forecast.solver import TOLERANCE
 from catan_lab.forecast.times import RallyForecast, RegattaForecast, rally_time, regatta_time
@@ -131,7 +131,7 @@ def _with_everything(search: Search, builds: Built, plain: Idea) -> Idea | None:
     """The best of all plans, if the budget allows the question."""
     standing = search.standing
     try:
-        if Sheet(standing, plain._replace(builds=builds)).work > LARGEST * search.budget * WORK:
+        if Sheet(standing, plain._replace(builds=builds)).work > search.largest:
             return None
         tiles = plain.tiles and fastest_route(standing.racer, standing.start, builds=list(map(str, builds))).tiles
     except LimitError:

@@ -22,8 +22,9 @@ from catan_lab.rules.racer import Racer
 from catan_lab.rules.roadbook import Tiles
 from catan_lab.rules.supply import PIECES
 
-WORK = 40_000_000  # hands solved, for a budget of 1. Counting work, not time, gives the same answer on any machine.
-LARGEST = 1 / 10  # the most of a budget for one idea; its exact forecast takes several times as much
+WORK = 36_000_000  # hands solved, for a budget of 1. Counting work, not time, gives the same answer on any machine.
+# The most of a budget for one idea, whose exact forecast will take several times as much.
+_LARGEST = {"rally": 1 / 5, "regatta": 1 / 10}
 _FIRST, _LATER = 14, 5  # projects tried from the start, and on top of each set
 _SETS = 8  # sets built upon, for a budget of 1
 _ROUTES = 5
@@ -57,6 +58,7 @@ class Search:
     def __init__(self, standing: Standing, budget: float) -> None:
         self.standing, self.budget = standing, budget
         self.left = budget * WORK
+        self.largest = self.left * _LARGEST[standing.variant]
         self.means: dict[Idea, float] = {}
         self.cut_short = False
 
@@ -65,7 +67,8 @@ class Search:
         if idea not in self.means:
             try:
                 sheet = Sheet(self.standing, idea) if free or self.left > 0 else None
-                if sheet is None or (not free and sheet.work > LARGEST * self.budget * WORK):
+                if sheet is None or (not free and sheet.work > self.largest):
+                    self.left -= sheet.work / 4 if sheet else 0  # laying it out was work too
                     raise LimitError
                 self.means[idea] = 1 + sheet.value(spot_of(self.standing))
                 self.left -= sheet.work

@@ -10,8 +10,8 @@ import pandas as pd
 
 from catan_lab.board.places import TILES_AT
 from catan_lab.board.resources import RESOURCES, Cards, only
+from catan_lab.bots import chances, placing
 from catan_lab.bots.judge import Judge, choices, plus
-from catan_lab.bots.placing import opening_moves
 from catan_lab.bots.planner import Planner
 from catan_lab.errors import RuleError, expect, whole
 from catan_lab.forecast.deadline import MAX_WITHIN
@@ -25,9 +25,8 @@ from catan_lab.game.notation import read_player
 from catan_lab.game.seat import Seat
 from catan_lab.game.view import View
 from catan_lab.rules import prices
-from catan_lab.study import chances
 
-_SOLVES = 4
+_SOLVES, _WORK = 4, 3e6
 
 
 class Hint(NamedTuple):
@@ -93,18 +92,18 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
             f"For {seat.name}, in own turn {now}: the chance of finishing by own turn {by_turn}, alone with the dice."
         )
     judge = Judge(Outlook(within=within), table, seat)
-    judge.outlook.refresh(judge.standing, 2)
+    judge.outlook.refresh(judge.standing, 2, work=_WORK)
     found = _in_play(judge, table, seat)[:count]
     found = [hint._replace(value=1 + hint.value if within is None else max(0.0, 1 - hint.value)) for hint in found]
     return Hints(found, "turns" if within is None else "chance", note, odds)
 
 
 def _opening(table: BaseGame, seat: Seat, count: int) -> Iterator[Hint]:
-    for pair, move in opening_moves(table, seat, max(_SOLVES, count)):
+    for pair, move in placing.solved(table, seat, max(_SOLVES, count)):
         others = [corner for corner in pair.settlements if corner != move.place and corner not in seat.settlements]
         hoped = f"with {' and '.join(others)} to follow" if others else "with both settlements placed"
         route = f"the route {' '.join(pair.tiles)}" if pair.tiles else f"the race from {pair.start}"
-        yield Hint(move, pair.turns, f"for {route}, {hoped} and no later builds")
+        yield Hint(move, pair.turns, f"for {route}, {hoped}, then {', '.join(map(str, pair.builds)) or 'no builds'}")
 
 
 def _in_play(judge: Judge, table: BaseGame, seat: Seat) -> list[Hint]:
@@ -164,7 +163,8 @@ def _reason(judge: Judge, move: Move) -> str:
             left = racer.rules.laps * prices.TOLLS_PER_LAP - judge.standing.tolls - 1
             return f"leaves {left} toll{'s' * (left > 1)} to pay, and keeps {kept}" if left else "finishes the race"
         case "drive":
-            odds = f"one try succeeds {chance:.0%} of the time; " * ((chance := judge.step(move).chance) < 1)
+            chance = judge.step(move).chance
+            odds = f"one try succeeds {chance:.0%} of the time; " * (chance < 1)
             return odds + (f"goes on by {ahead}" if ahead else "finishes the race")
         case "stash":
             return f"safe from a 7, on the way by {ahead}"

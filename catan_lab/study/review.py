@@ -125,8 +125,8 @@ class Review:
         found = found.sort_values("move", kind="stable", ignore_index=True)
         self.table = found.drop(columns="better")
         own = self.table.groupby("player", sort=False)
-        parts = [own.expected.first().rename("at first"), own[CAUSES].sum(), own.expected.last().rename("at last")]
-        self.summary = pd.concat(parts, axis=1)
+        parts = {"at first": own.expected.first()} | {cause: own[cause].sum() for cause in CAUSES}
+        self.summary = pd.DataFrame(parts | {"at last": own.expected.last()})
         costly = found[found.choices >= NOTICED].sort_values("choices", ascending=False, kind="stable")
         costly = costly.assign(played=[str(game.moves[at - 1]) for at in costly.move], cost=costly.choices)
         self.mistakes = costly[["move", "player", "played", "better", "cost"]].reset_index(drop=True)

@@ -56,11 +56,16 @@ def race_to_finish(means: list[float], spread: tuple[float, float]) -> list[floa
     return [float(win / sum(wins)) if sum(wins) else 1 / len(wins) for win in wins]
 
 
+def in_order(table: BaseGame, viewer: Seat) -> tuple[list[Seat], list[float]]:
+    """The players by their next turns, and their turns to go."""
+    first = table.seats.index(table.active)
+    order = table.seats[first:] + table.seats[:first]
+    return order, [turns_to_go(standing_of(table, seat), seat is viewer) for seat in order]
+
+
 def win_chances(table: BaseGame, viewer: Seat) -> dict[str, float]:
     if table.winner:
         return {seat.name: float(seat is table.winner) for seat in table.seats}
-    first = table.seats.index(table.active)
-    order = table.seats[first:] + table.seats[:first]
-    means = [turns_to_go(standing_of(table, seat), seat is viewer) for seat in order]
+    order, means = in_order(table, viewer)
     chances = dict(zip(order, race_to_finish(means, SPREAD[table.variant]), strict=True))
     return {seat.name: chances[seat] for seat in table.seats}

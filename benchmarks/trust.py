@@ -1,0 +1,103 @@
+"""How far the solo forecast and the win chances hold at a full table: `python benchmarks/trust.py`.
+
+It also draws docs/images/trust.svg. With `fit`, it fits the spread of the win chances instead, on other seeds.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from common import heading, row
+
+import catan_lab as cl
+from catan_lab.bots import chances
+from catan_lab.figures import charts, style, svg
+from catan_lab.game.view import View
+
+GAMES, FIRST_SEED = 500, 200_000
+RACES = ("rally", "regatta")
+
+
+def one_race(variant, seed):
+    """A sprinter, who builds nothing, among three planners."""
+    seat = seed % 4
+    bots = ["sprinter" if at == seat else "planner" for at in range(4)]
+    game = cl.play(variant, bots=bots, seed=seed, rules=cl.Rules(race_on=True))
+    opened, name = game.at(20), game.players[seat]
+    sprinter = cl.bot("sprinter")
+    sprinter.look(View(opened._table, opened._table.named[name], None), True)
+    ask = cl.rally_time if variant == "rally" else cl.regatta_time
+    forecast = ask(opened.racer(name), sprinter.course.tiles or opened.player(name).start, tolerance=0.2)
+    racer = game._table.named[name]
+    turns = racer.path[-1][0] if racer.finished else np.inf
+    return forecast.mean(), *forecast.interval(0.8), turns
+
+
+def moments(variant, seed):
+    """The end of the opening and two later moments of a game between planners, each from one seat."""
+    game = cl.play(variant, seed=seed)
+    for share in (0, 0.4, 0.8) if game.winner else ():
+        table = game.at(20 + int(share * (len(game.moves) - 21)))._table
+        yield table, table.seats[seed % 4], game.winner
+
+
+def predictions(variant, seed):
+    found = [(chances.win_chances(table, viewer), winner) for table, viewer, winner in moments(variant, seed)]
+    return [(chance, name == winner) for odds, winner in found for name, chance in odds.items()]
+
+
+def fit(variant):
+    cases = []
+    for table, viewer, winner in (moment for seed in range(400) for moment in moments(variant, seed)):
+        order, means = chances.in_order(table, viewer)
+        cases.append((means, [seat.name for seat in order].index(winner)))
+
+    def score(spread):
+        return np.mean([np.log(1e-4 + chances.race_to_finish(means, spread)[won]) for means, won in cases])
+
+    print(variant, max(product((0.25, 0.5, 0.8, 1.2), (0, 0.02, 0.05, 0.1)), key=score))
+
+
+def main():
+    heading()
+    times = charts.Panel("solo forecast, own turns", "real mean, by fifths")
+    odds = charts.Panel("chance given", "share won", x=charts.PERCENT, y=charts.PERCENT)
+    times.traces.append(style.lines([[(0, 0), (45, 45)]], style.FAINT, 1, "dot"))
+    odds.traces.append(style.lines([[(0, 0), (1, 1)]], style.FAINT, 1, "dot"))
+    seeds = range(FIRST_SEED, FIRST_SEED + GAMES)
+    with ProcessPoolExecutor(2) as pool:
+        for at, variant in enumerate(RACES):
+            races = pd.DataFrame(pool.map(partial(one_race, variant), seeds), columns=["mean", "low", "high", "real"])
+            done = races[np.isfinite(races.real)]
+            gap = done.real - done["mean"]
+            bias = f"{gap.mean():+.2f} ± {1.96 * gap.sem():.2f} turns on {done['mean'].mean():.1f}"
+            bias += f"; median {gap.median():+.2f}"
+            row(f"{variant}: real less forecast, {len(done)} finishers of {GAMES}", bias)
+            inside, late = races.real.between(races.low, races.high).mean(), (races.real > races.high).mean()
+            row(f"{variant}: within the 80% interval", f"{inside:.0%}; {late:.0%} later")
+            fifths = done.groupby(pd.qcut(done["mean"], 5))[["mean", "real"]].mean()
+
+            given = [pair for pairs in pool.map(partial(predictions, variant), seeds) for pair in pairs]
+            given = pd.DataFrame(given, columns=["chance", "won"])
+            bins = given.groupby((given.chance * 10).astype(int).clip(0, 9))
+            error = (bins.size() * (bins.chance.mean() - bins.won.mean()).abs()).sum() / len(given)
+            brier = ((given.chance - given.won) ** 2).mean()
+            result = f"{100 * error:.1f} points off on average; Brier score {brier:.3f}, against 0.188 for 25% each"
+            row(f"{variant}: {len(given):,} win chances, by tenths", result)
+            colour, dash = charts.series(at)
+            for panel, points, name in ((times, fifths, {"name": variant}), (odds, bins.mean(), {})):
+                line = [tuple(point) for point in points.to_numpy()]
+                panel.traces += [style.lines([line], colour, 2, dash, **name), style.dots(line, 7, colour, style.PAPER)]
+    picture = svg.render(charts.chart("At a full table; the dotted line is perfect", [times, odds]))
+    (Path(__file__).parents[1] / "docs" / "images" / "trust.svg").write_text(picture + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["fit"]:
+        list(map(fit, RACES))
+    else:
+        main()
