@@ -59,7 +59,7 @@ def fit(variant):
     def score(spread):
         return np.mean([np.log(1e-4 + chances.race_to_finish(means, spread)[won]) for means, won in cases])
 
-    print(variant, max(product((0.25, 0.5, 0.8, 1.2), (0, 0.02, 0.05, 0.1)), key=score))
+    print(variant, max(product((0.5, 0.8, 1.2, 1.6, 2, 2.5), (0, 0.02, 0.05, 0.1)), key=score))
 
 
 def main():

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from catan_lab.study.simulate import simulate
     from catan_lab.study.study import load_study
     from catan_lab.study.table_time import full_table_time
-    from catan_lab.widgets.explorer import explore
+    from catan_lab.widgets.lab.shell import lab
     from catan_lab.widgets.replay import replay
 
 __version__ = "0.1.0"
@@ -49,10 +49,10 @@ __all__ = [
     "cheapest_route",
     "cheapest_routes",
     "compare",
-    "explore",
     "fastest_route",
     "full_table_time",
     "hints",
+    "lab",
     "load",
     "load_study",
     "play",
@@ -90,7 +90,7 @@ _HOMES = {
     "study.simulate": "simulate",
     "study.study": "load_study",
     "study.table_time": "full_table_time",
-    "widgets.explorer": "explore",
+    "widgets.lab.shell": "lab",
     "widgets.replay": "replay",
 }
 

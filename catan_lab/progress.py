@@ -2,7 +2,9 @@
 
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -27,16 +29,49 @@ class _CellLine:
         pass
 
 
+class UnwantedError(Exception):
+    """Nobody waits for this work any more."""
+
+
+_wanted: ContextVar[Callable[[], bool] | None] = ContextVar("wanted", default=None)
+
+
+@contextmanager
+def in_background(wanted: Callable[[], bool]) -> Iterator[None]:
+    """Show no bars, and give up as soon as the work is no longer wanted."""
+    token = _wanted.set(wanted)
+    try:
+        yield
+    finally:
+        _wanted.reset(token)
+
+
 def bar(label: str, total: int, done: int = 0, **options: Any) -> Any:
     from tqdm import tqdm
 
     shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
-    file = _CellLine() if hasattr(shell, "kernel") else sys.stderr
-    return tqdm(desc=label, total=total, initial=done, leave=False, file=file, mininterval=0.25, **options)
+    file = _CellLine() if hasattr(shell, "kernel") and not _wanted.get() else sys.stderr
+    return tqdm(
+        desc=label,
+        total=total,
+        initial=done,
+        leave=False,
+        file=file,
+        mininterval=0.25,
+        disable=bool(_wanted.get()),
+        **options,
+    )
 
 
 def watched(items: Sequence[T], label: str) -> Iterator[T]:
     """Go through `items`, with a bar once that takes long. Quick work never loads tqdm."""
+    if wanted := _wanted.get():
+        for item in items:
+            time.sleep(0)  # lets a click through
+            if not wanted():
+                raise UnwantedError
+            yield item
+        return
     deadline = time.monotonic() + PATIENCE
     for done, item in enumerate(items):
         if time.monotonic() > deadline:

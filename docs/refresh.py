@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 
 import catan_lab as cl
 from catan_lab.figures import charts, courses, svg
+from catan_lab.widgets.script import asset
 
 DOCS = Path(__file__).parent
 STATIC = ("image/svg+xml", "text/html", "text/plain")
@@ -33,6 +34,12 @@ def screenshot():
         page.get_by_role("slider").fill("170")
         page.get_by_role("button", name="Next toll").click()
         page.locator(".catan-replay").screenshot(path=DOCS / "images" / "replay.png")
+        labs = {"regatta": cl.lab(view="regatta"), "table": cl.lab(cl.play("rally", seed=2).at(65))}
+        labs["regatta"]._act("regatta", "click", "D1-D2-E1")
+        for name, lab in labs.items():
+            lab.wait()
+            page.set_content(f'<style>{asset("lab.css")}</style><div class="catan-lab">{lab._html}</div>')
+            page.locator(".screen").screenshot(path=DOCS / "images" / f"lab-{name}.png")
 
 
 def store_outputs(path):

@@ -86,18 +86,3 @@ class Lab:
 def reload(page):
     page.evaluate("async () => { await jupyterapp.commands.execute('docmanager:save') }")
     page.reload()
-
-
-def click_at(plot, x, y):
-    """Click a point of a plotly figure, given in the units of its axes."""
-    plot.scroll_into_view_if_needed()
-    left, top = plot.evaluate(
-        """(plot, [x, y]) => {
-            const box = plot.getBoundingClientRect(), {xaxis, yaxis} = plot._fullLayout;
-            return [box.left + xaxis._offset + xaxis.l2p(x), box.top + yaxis._offset + yaxis.l2p(y)];
-        }""",
-        [x, y],
-    )
-    plot.page.mouse.move(left + 1, top, steps=3)
-    plot.page.wait_for_timeout(200)
-    plot.page.mouse.click(left, top)

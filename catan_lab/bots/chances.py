@@ -19,7 +19,7 @@ METHOD = (
     "number, spread as in games between planners, and taken as independent; a win on points is left out"
 )
 # A finishing time's variance is a * mean + b * mean ** 2. Fitted to games between planners.
-SPREAD = {"rally": (0.5, 0.05), "regatta": (0.5, 0.02)}
+SPREAD = {"rally": (1.2, 0.02), "regatta": (1.2, 0.05)}
 _HORIZON = 400
 
 

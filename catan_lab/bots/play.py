@@ -61,7 +61,7 @@ def read_bots(bots: object) -> list[Any]:
     return given
 
 
-class _Seated:
+class Seated:
     """A bot at its seat. What a user's own bot answers is read like typed text."""
 
     def __init__(self, given: Any, view: View) -> None:
@@ -75,7 +75,7 @@ class _Seated:
         move = read_move(self._choose(view), view.players, view.name)
         if move.player != view.name:
             raise RuleError(f'"{move}" is a move for another player')
-        if move.outcome is not None:
+        if move.outcome is not None or move.guessed:
             raise RuleError(f'"{move}" names its own chance outcome; leave that out')
         return move
 
@@ -115,7 +115,7 @@ def run(
     asked, move, seated = table.seats[0], None, {}
     try:
         for at, asked in enumerate(table.seats):
-            seated[asked] = _Seated(given[at], View(table, asked, stream(game.seed, f"bot {at}")))
+            seated[asked] = Seated(given[at], View(table, asked, stream(game.seed, f"bot {at}")))
         while not table.over and table.turn <= limit and not (until and until.finished):
             turn, active, refused = table.turn, table.active, seated[table.active].view._refused
             for _ in range(MAX_TURN):

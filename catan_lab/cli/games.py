@@ -50,7 +50,7 @@ def standing(game: cl.Game) -> dict[str, Any]:
         result["racers"] = {one.name: one.at for one in players if one.at}
     if game.variant != "regatta":
         result["points"] = {one.name: one.points for one in players}
-    return result
+    return result | ({"guesses": game.guesses} if game.guesses else {})
 
 
 def _check(args: argparse.Namespace) -> int:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from catan_lab.board.places import position
 from catan_lab.figures import courses
 from catan_lab.figures.charts import Panel, chart, named_ticks, stairs
 from catan_lab.figures.games import colours_of
-from catan_lab.figures.island import HALF_WIDTH, Map, beside
+from catan_lab.figures.island import HALF_WIDTH, SCALE, Map, beside
 from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, bars, dots, lines, plain, tag, words
+from catan_lab.forecast.builds import Build
 from catan_lab.forecast.graphs import regatta_graph
 from catan_lab.forecast.routes import Route
 
@@ -21,22 +23,31 @@ if TYPE_CHECKING:
     from catan_lab.forecast.plans import Plan
     from catan_lab.study.review import Review
 
-_PLANNED = "#ffe14d"
+PLANNED = "#ffe14d"
 _HEAT = ("#08306b", "#2166ac", "#6baed6", "#c6dbef", "#ffffff")  # one hue, the best darkest
 _RANKS = (3, 8, 16, 30, math.inf)
 _CAUSES = {"dice": "dice", "opponents": "robber and opponents", "choices": "own choices"}
 
 
-def plan_map(plan: Plan) -> Spec:
-    standing, racer = plan._standing, plan._standing.racer
-    places = {piece: [place for kind, place in plan._order if kind == piece] for piece in ("road", "settle", "city")}
-    if plan.route:
-        with_roads = racer.replace(roads=(*racer.roads, *places["road"]))
-        island = courses.route_island({"": Route(with_roads, plan.route.tiles)})
-    else:
-        island = courses.ring_island(racer, standing.here, regatta_graph(racer.board, rules=racer.rules))
+def add_builds(island: Map, builds: Sequence[Build]) -> None:
+    places = {piece: [place for kind, place in builds if kind == piece] for piece in ("road", "settle", "city")}
     towns = [corner for corner in places["settle"] if corner not in places["city"]]
-    island.pieces += [island.roads(places["road"], _PLANNED), island.buildings(towns, places["city"], _PLANNED)]
+    island.pieces += [island.roads(places["road"], PLANNED), island.buildings(towns, places["city"], PLANNED)]
+
+
+def plan_island(plan: Plan, scale: float = SCALE) -> Map:
+    standing, racer = plan._standing, plan._standing.racer
+    if plan.route:
+        paved = racer.replace(roads=(*racer.roads, *(place for piece, place in plan._order if piece == "road")))
+        island = courses.route_island({"": Route(paved, plan.route.tiles)}, scale=scale)
+    else:
+        island = courses.ring_island(racer, standing.here, regatta_graph(racer.board, rules=racer.rules), scale)
+    add_builds(island, plan._order)
+    return island
+
+
+def plan_map(plan: Plan) -> Spec:
+    island = plan_island(plan)
     for at, (build, last) in enumerate(zip(plan._order, plan.table["pays until"], strict=True), 1):
         when = (
             "only with the cards held now"
@@ -45,9 +56,9 @@ def plan_map(plan: Plan) -> Spec:
             if plan.route
             else f"until {last} tolls are paid"
         )
-        island.pieces.append(dots([(9, 9)], 10, _PLANNED, INK, name=f"{at}. {build}: pays {when}"))
-        twice = build.piece == "city" and build.place in places["settle"]
-        island.tags.append(tag(beside(build.place, 0.2 - 0.4 * twice, 0.14), f"<b>{at}</b>", 11, _PLANNED))
+        island.pieces.append(dots([(9, 9)], 10, PLANNED, INK, name=f"{at}. {build}: pays {when}"))
+        twice = build.piece == "city" and ("settle", build.place) in plan._order
+        island.tags.append(tag(beside(build.place, 0.2 - 0.4 * twice, 0.14), f"<b>{at}</b>", 11, PLANNED))
     times = (
         f"{plan.forecast.mean():.2f} own turns, {plan.saved:.2f} saved"
         if plan.builds

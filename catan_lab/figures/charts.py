@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -44,15 +45,16 @@ def named_ticks(names: Sequence[object]) -> Spec:
     return ticks | {"range": [-0.6, len(names) - 0.4], "showgrid": False}
 
 
-def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), left: int = 62, **layout: Any) -> Spec:
+def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), left: int = 62, legend: bool = True) -> Spec:
     """Panels side by side, `size` pixels in all."""
-    traces = []
+    traces, layout = [], dict[str, Any]()
     share = (1 - _GAP * (len(panels) - 1) / size[0]) / len(panels)
     for at, panel in enumerate(panels):
         n, start = str(at + 1) if at else "", at * (share + _GAP / size[0])
         layout[f"xaxis{n}"] = panel.axis("x") | {"domain": [start, min(1, start + share)], "anchor": f"y{n}"}
         layout[f"yaxis{n}"] = panel.axis("y") | {"anchor": f"x{n}"}
         traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in panel.traces]
+    traces = traces if legend else [trace | {"showlegend": False} for trace in traces]
     return sheet(traces, title, size, (left, 12, 18, 48), **layout)
 
 
@@ -66,14 +68,15 @@ def stairs(points: Sequence[Point]) -> list[Point]:
     return [corner for at, (x, y) in enumerate(points) for corner in ((x, points[max(0, at - 1)][1]), (x, y))]
 
 
-def distribution_panels(forecasts: Mapping[str, Distribution]) -> list[Panel]:
+def distribution_panels(forecasts: Mapping[str, Distribution], looks: Sequence[int] = ()) -> list[Panel]:
+    """`looks` are the numbers of the series to draw them as, if not the first ones."""
     ends = [f.ppf([0.0005, 0.998]) for f in forecasts.values() if math.isfinite(f.mean())] or [np.array([1, 10])]
     first, last = max(0, min(end[0] for end in ends) - 1), max(end[1] for end in ends) + 1
     turns = np.arange(first, last + 1, 1 + (last - first) // 400)
     x: Spec = {"range": [first - 0.5, last + 0.5]} | ({"dtick": 1} if last - first < 8 else {})
     pmf = Panel("own turns", "chance of exactly this", x=x, y=PERCENT)
     cdf = Panel("own turns", "chance of at most this", x=x, y=PERCENT | {"range": [0, 1.03]})
-    for at, (name, forecast) in enumerate(forecasts.items()):
+    for at, (name, forecast) in zip(looks or count(), forecasts.items(), strict=False):
         (colour, dash), exact = series(at), forecast.pmf(turns)
         look: Spec = {"legendgroup": str(at), "hoverinfo": "x+y"}
         if len(forecasts) == 1:

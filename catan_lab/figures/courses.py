@@ -34,7 +34,12 @@ def route_map(routes: Mapping[str, Route], **options: Any) -> Spec:
 
 
 def route_island(
-    routes: Mapping[str, Route], *, names: bool | str = True, waits: Sequence[float] = (), scale: float = SCALE
+    routes: Mapping[str, Route],
+    *,
+    names: bool | str = True,
+    waits: Sequence[float] = (),
+    scale: float = SCALE,
+    looks: Sequence[int] = (),
 ) -> Map:
     """Routes of one racer, by their names. `waits` are the turns for each step of a single route."""
     first = next(iter(routes.values()))
@@ -43,7 +48,10 @@ def route_island(
     island.add_finish(first.racer.rules.finish)
     prices: dict[str, list[str]] = {}
     for at, (name, route) in enumerate(routes.items()):
-        colour, shift = SERIES[at % len(SERIES)], 0.1 * (at - (len(routes) - 1) / 2) / max(1, len(routes) / 3)
+        colour, shift = (
+            SERIES[(looks[at] if looks else at) % len(SERIES)],
+            0.1 * (at - (len(routes) - 1) / 2) / max(1, len(routes) / 3),
+        )
         points = [beside(tile, shift, shift / 3) for tile in route.tiles]
         legend = {"name": plain(name)} if len(routes) > 1 else {}
         island.paths.append(lines([points], colour, island.px(5), "dot" if at % 2 else "solid", **legend))

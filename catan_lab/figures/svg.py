@@ -23,7 +23,7 @@ class _Axis:
     def ticks(self) -> list[tuple[float, str]]:
         if "tickvals" in self.spec:
             return list(zip(self.spec["tickvals"], self.spec["ticktext"], strict=True))
-        rough = (self.high - self.low) / 7
+        rough = (self.high - self.low) / min(7, max(2.5, abs(self.end - self.start) / 26))
         unit = 10 ** math.floor(math.log10(rough))
         step = self.spec.get("dtick") or next(unit * n for n in (1, 2, 5, 10) if unit * n >= rough)
         values = [n * step for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]

@@ -11,7 +11,7 @@ from catan_lab.forecast.estimate import Amounts, Means, corner_means, means_of
 from catan_lab.forecast.questions import Race, Rally, Regatta
 from catan_lab.rules.prices import TOLLS_PER_LAP
 from catan_lab.rules.racer import Racer, pieces_of
-from catan_lab.rules.roadbook import Tiles, roadbook
+from catan_lab.rules.roadbook import DELAY, Tiles, roadbook
 
 RACES = ("rally", "regatta")
 
@@ -48,8 +48,17 @@ class Standing(NamedTuple):
         if self.variant == "regatta":
             return [courses.ring(racer.board, racer.rules, self.start, self.tolls)]
         book = roadbook(racer.board, racer.rules)
-        found = courses.quickest(book, self.start, racer.roads, self.means(), held, count) if count else []
+        found = courses.quickest(book, self.start, racer.roads, self.means(), held, 2 * count) if count else []
+        found = list({tuple(one.bill): one for one in sorted(found, key=lambda one: -one.delay)}.values())
+        found = sorted(found, key=lambda one: one.time(self.means(), held))[:count]
         return list({one.tiles: one for one in (*(courses.along(book, t, racer.roads) for t in also), *found)}.values())
+
+    def boldest(self) -> Idea:
+        """The route that lacks the fewest cards, however long the desert may hold the car."""
+        racer = self.racer
+        routes, bills = roadbook(racer.board, racer.rules).bills(self.start, racer.roads)
+        lacking = (bills[:, :DELAY] - racer.hand.counts - racer.stash.counts).clip(0).sum(axis=1)
+        return Idea(routes[int((lacking + 0.01 * bills[:, DELAY]).argmin())], frozenset())
 
     def ideas(
         self, routes: int, building: bool = True, also: Iterable[Tiles] = (), wide: bool = False

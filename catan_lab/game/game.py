@@ -10,7 +10,7 @@ from catan_lab import files
 from catan_lab.board.board import Board
 from catan_lab.board.resources import Cards, cards_in, fold
 from catan_lab.errors import RuleError, expect, flag, one_of, whole
-from catan_lab.game import history, saving
+from catan_lab.game import guesses, history, saving
 from catan_lab.game.base import BaseGame
 from catan_lab.game.luck import Luck, stream
 from catan_lab.game.moves import KINDS, Move
@@ -137,14 +137,32 @@ class Game:
         return [move for seat in self._table.seats for kind in kinds for move in self._table.legal(seat, kind)]
 
     def play(self, move: Move | str) -> Move:
-        """Make a move, such as "red roll 8" or just "roll", and give it back with its outcome."""
-        self._moves.append(self._table.make(read_move(move, self.players, self._table.mover.name), self._luck))
-        return self._moves[-1]
+        """Make a move, such as "red roll 8" or just "roll", and give it back with its outcome.
+
+        Earlier guesses, from "buy ?" or "steals ? from", are changed if the move needs that.
+        """
+        read = read_move(move, self.players, self._table.mover.name)
+        try:
+            made = guesses.make_guessing(self._table, read, self._luck)
+        except RuleError:
+            if not self.guesses:
+                raise
+            found = guesses.fill_in(lambda: self._branch()._table, [*self._moves, read], guesses.MOVE_WORK, self._luck)
+            if found.error:
+                raise
+            self._table, self._moves, made = found.table, found.made[:-1], found.made[-1]
+        self._moves.append(made)
+        return made
+
+    @property
+    def guesses(self) -> tuple[int, ...]:
+        """The numbers of the moves whose card nobody saw."""
+        return tuple(at for at, move in enumerate(self._moves, 1) if move.guessed)
 
     def _branch(self, moves: Iterable[Move] = (), seed: int | None = None, rules: Rules | None = None) -> Game:
         setting: Any = {"board": self.board, "players": self.players, "position": self._position}
         game = Game(self.variant, seed=self.seed if seed is None else seed, rules=rules or self.rules, **setting)
-        game._moves, game.notes = [game._table.make(move, None) for move in moves], dict(self.notes)
+        game._moves, game.notes = [guesses.make_guessing(game._table, move) for move in moves], dict(self.notes)
         return game
 
     def at(self, move: int, *, seed: int | None = None) -> Game:
@@ -166,7 +184,7 @@ class Game:
         table = self._branch()._table
         yield None, table
         for move in self._moves:
-            yield table.make(move, None), table
+            yield guesses.make_guessing(table, move), table
 
     def save(self, path: files.FilePath, *, overwrite: bool = False) -> None:
         """Write the game file. It replaces an earlier save, but a file that someone has edited only on request."""

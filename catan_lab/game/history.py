@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from catan_lab.board.places import clockwise
@@ -51,10 +52,10 @@ class _Before:
         return cards_in({kind: max(0, count - self.hands[seat][kind]) for kind, count in seat.hand.items()})
 
 
-def told(steps: Steps) -> Iterator[tuple[Move | None, BaseGame, int, str]]:
-    """Each step, with the turn that its move belongs to and a sentence."""
+def told(steps: Steps, start: int = 0) -> Iterator[tuple[Move | None, BaseGame, int, str]]:
+    """Each step, with the turn that its move belongs to and a sentence. Those before move `start` are left out."""
     before = None
-    for move, table in steps:
+    for move, table in islice(steps, max(0, start), None):
         if move is None or before is None:
             yield move, table, table.turn, f"The game begins, and {table.mover.name} is to move."
         else:
@@ -65,6 +66,8 @@ def told(steps: Steps) -> Iterator[tuple[Move | None, BaseGame, int, str]]:
 def _sentences(move: Move, table: BaseGame, before: _Before) -> Iterator[str]:
     seat = table.named[move.player]
     yield f"{seat.name} {_deed(move, seat, table, before)}."
+    if move.guessed:
+        yield "That card is a guess."
     if move.kind == "roll" and table.robber != before.robber:
         yield "The robber goes home to the desert."
     for award, holder in table.awards.items():

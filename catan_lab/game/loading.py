@@ -7,8 +7,9 @@ from typing import Any
 from catan_lab import files
 from catan_lab.board.board import Board
 from catan_lab.board.resources import fold
-from catan_lab.errors import CatanError, GameError, ReadError, flag, quote, suggest, whole
+from catan_lab.errors import GameError, ReadError, flag, quote, suggest, whole
 from catan_lab.game.game import MAX_SEED, Game
+from catan_lab.game.guesses import FILE_WORK, fill_in
 from catan_lab.game.notation import COMMENT, read_move
 from catan_lab.game.saving import FORMAT, MAX_CHARACTERS, OWN_KEYS, checksum, without_signature
 from catan_lab.rules.options import Rules
@@ -25,14 +26,19 @@ def load(path: files.FilePath) -> Game:
 def read(text: str) -> Game:
     keys = _keys(text)
     game = _setting(keys)
-    lines = keys["moves"].split("\n")
-    for at, line in enumerate(lines):
-        if typed := COMMENT.split(line, maxsplit=1)[0].strip():
-            try:
-                game._moves.append(game._table.make(read_move(typed, game.players), None))
-            except CatanError as error:
-                number = len(game._moves) + 1
-                raise GameError(f"move {number}, {_line(text, at, typed)}: {error}", game, number) from None
+    lines = [(at, COMMENT.split(line, maxsplit=1)[0].strip()) for at, line in enumerate(keys["moves"].split("\n"))]
+    lines, moves, unread = [line for line in lines if line[1]], [], None
+    try:
+        for _, typed in lines:
+            moves.append(read_move(typed, game.players))
+    except ReadError as error:
+        unread = error
+    found = fill_in(lambda: game._branch()._table, moves, FILE_WORK)
+    game._table, game._moves = found.table, found.made
+    if fault := found.error or unread:
+        number, doubt = len(found.made) + 1, "; no other guess for the ? before it was found to help"
+        message = f"move {number}, {_line(text, *lines[number - 1])}: {fault}"
+        raise GameError(message + doubt * bool(found.error and game.guesses), game, number)
     if not COMMENT.search(without_signature(text)):
         game._source = checksum(text)
     return game

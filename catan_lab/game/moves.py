@@ -26,6 +26,7 @@ class Move(NamedTuple):
     resource: str | None = None
     roll: int | None = None
     from_stash: bool = False
+    guessed: bool = False  # nobody saw the card drawn or stolen
 
     @property
     def outcome(self) -> int | str | None:
@@ -37,8 +38,11 @@ class Move(NamedTuple):
         match self.kind:
             case "trade" | "offer":
                 words = "trade", self.gives, "for", self.gets, self.other and f"with {self.other}"
+            case "buy" if self.guessed:
+                words = "buy", f"{self.card or ''}?"
             case "robber" if self.other:
-                words = "robber", self.place, "steals", self.resource, "from", self.other, "stash" * self.from_stash
+                loot = (self.resource or "") + "?" * self.guessed
+                words = "robber", self.place, "steals", loot, "from", self.other, "stash" * self.from_stash
             case "drive" if self.roll:
                 words = "drive", self.place, "roll", self.roll
             case _:

@@ -114,7 +114,8 @@ def _read_rest(move: Move, words: list[str], players: Sequence[str]) -> Move | N
         case "sail":
             return move._replace(resource=read_resource(text) if text else None)
         case "buy":
-            return move._replace(card=read_card(text) if text else None)
+            card = text.removesuffix("?").strip()
+            return move._replace(card=read_card(card) if card else None, guessed=text.endswith("?"))
         case "play" if text:
             return _read_play(move, text)
         case "drive" if found := re.fullmatch(r"(?:to )?(\S+)(?: rolls? ?(\d{1,9}))?", text):
@@ -134,7 +135,8 @@ def _read_rest(move: Move, words: list[str], players: Sequence[str]) -> Move | N
                 return move._replace(
                     place=read_tile(found[1].upper()),
                     other=read_player(words[cut + 1], players),
-                    resource=read_resource(found[3]) if found[3] else None,
+                    resource=read_resource(loot) if (loot := (found[3] or "").removesuffix("?")) else None,
+                    guessed=(found[3] or "").endswith("?"),
                     from_stash=bare[cut + 2 :] == ["stash"],
                 )
     return None

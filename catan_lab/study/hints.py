@@ -92,7 +92,8 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
             f"For {seat.name}, in own turn {now}: the chance of finishing by own turn {by_turn}, alone with the dice."
         )
     judge = Judge(Outlook(within=within), table, seat)
-    judge.outlook.refresh(judge.standing, 2, work=_WORK)
+    gambles = [judge.standing.boldest()] if within and game.variant == "rally" else []
+    judge.outlook.refresh(judge.standing, 2, gambles, work=_WORK)
     found = _in_play(judge, table, seat)[:count]
     found = [hint._replace(value=1 + hint.value if within is None else max(0.0, 1 - hint.value)) for hint in found]
     return Hints(found, "turns" if within is None else "chance", note, odds)

@@ -69,9 +69,7 @@ def _backdrop(island: Map) -> Spec:
 
 def _small(panel: charts.Panel, moves: int) -> Spec:
     panel.x["range"] = [0, max(1, moves)]
-    spec = charts.chart("", [panel], (290, 130))
-    spec["layout"] |= {"showlegend": False, "height": 190, "margin": spec["layout"]["margin"] | {"b": 48}}
-    return spec
+    return charts.chart("", [panel], (290, 130), legend=False)
 
 
 def film(game: Game, review: Review | None = None) -> dict[str, Any]:

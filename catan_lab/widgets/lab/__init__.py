@@ -1,0 +1,1 @@
+"""The lab: Python holds the state and writes the screen, and the browser patches it in and reports clicks."""
