@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from catan_lab.forecast.times import rally_time, regatta_time, time_to_afford
     from catan_lab.game.game import Game
     from catan_lab.game.loading import load
+    from catan_lab.lessons.lesson import Lesson
     from catan_lab.rules.options import Rules
     from catan_lab.rules.racer import Racer
     from catan_lab.study.hints import hints
@@ -38,6 +39,7 @@ __all__ = [
     "Distribution",
     "Game",
     "GameError",
+    "Lesson",
     "LimitError",
     "Racer",
     "ReadError",
@@ -83,6 +85,7 @@ _HOMES = {
     "forecast.times": "rally_time regatta_time time_to_afford",
     "game.game": "Game",
     "game.loading": "load",
+    "lessons.lesson": "Lesson",
     "rules.options": "Rules",
     "rules.racer": "Racer",
     "study.hints": "hints",

@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 
 import catan_lab as cl
 from catan_lab.figures import charts, courses, svg
+from catan_lab.rules.racer import example_racer
 from catan_lab.widgets.script import asset
 
 DOCS = Path(__file__).parent
@@ -18,7 +19,7 @@ STATIC = ("image/svg+xml", "text/html", "text/plain")
 
 
 def pictures():
-    me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    me = example_racer()
     routes = {"cheapest": cl.cheapest_route(me, "S2"), "quickest": cl.fastest_route(me, "S2")}
     named = {f"{name}, {route.cards} cards": route for name, route in routes.items()}
     times = {name: cl.rally_time(me, route) for name, route in named.items()}

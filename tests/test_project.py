@@ -16,7 +16,7 @@ from catan_lab.cli.notebooks import shipped
 
 ROOT, PACKAGE = Path(__file__).parents[1], Path(cl.__file__).parent
 LAYERS = ["errors", "files", "progress", "board", "rules", "game", "forecast", "bots", "study"]
-LAYERS += ["figures", "widgets", "cli", "__main__"]
+LAYERS += ["figures", "widgets", "lessons", "cli", "__main__"]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -32,7 +32,7 @@ def imports(node, inside=None):
 
 def test_imports_point_only_to_earlier_layers():
     checked = 0
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py", *PACKAGE.glob("notebooks/course/*.py")}:
         own = LAYERS.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
         for module, function in imports(ast.parse(path.read_text(encoding="utf-8"))):
             if (found := re.match(r"catan_lab\.([a-z]\w*)", module)) and LAYERS.index(found[1]) > own:

@@ -23,6 +23,7 @@ def _parser() -> argparse.ArgumentParser:
     forecasts.add_commands(commands.add_parser)
     games.add_commands(commands.add_parser)
     studies.add_commands(commands.add_parser)
+    notebooks.add_commands(commands.add_parser)
     return parser
 
 

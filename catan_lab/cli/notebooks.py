@@ -1,11 +1,13 @@
-"""`catan-lab` with no command: the notebooks, in JupyterLab."""
+"""`catan-lab` with no command, which opens the notebooks in JupyterLab, and `catan-lab course`."""
 
 import argparse
 import os
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
+from catan_lab.cli import options
 from catan_lab.errors import CatanError
 from catan_lab.files import write_whole
 
@@ -20,27 +22,45 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--copy-only", action="store_true", help="copy the notebooks, and do not start JupyterLab")
 
 
+def add_commands(add: options.AddCommand) -> None:
+    course = add("course", help="write the probability course: a student's and a teacher's copy of each lesson")
+    course.add_argument("folder", type=Path, metavar="DIR")
+    course.add_argument("--seed", type=int, help="a random board, in place of the beginners' one")
+    course.set_defaults(run=_course)
+
+
+def home() -> Path:
+    """The notebooks' folder: inside an installed package, and beside it in a checkout."""
+    return _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
+
+
 def shipped() -> list[Path]:
-    """The notebooks: inside an installed package, and beside it in a checkout."""
-    return sorted(_PACKAGE.glob("notebooks/*.ipynb")) or sorted(_PACKAGE.parent.glob("notebooks/*.ipynb"))
+    return sorted(home().glob("*.ipynb"))
 
 
-def copy_notebooks(folder: Path) -> None:
+def _hand_out(folder: Path, contents: Iterable[tuple[str, bytes]]) -> None:
+    """Never over a file that is there."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for notebook in shipped():
-            copy = folder / notebook.name
+        for name, content in contents:
+            copy = folder / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
             if not os.path.lexists(copy):
-                write_whole(copy, notebook.read_bytes())
+                write_whole(copy, content)
                 print(f"copied {copy}")
-            elif copy.read_bytes() != notebook.read_bytes():
+            elif copy.read_bytes() != content:
                 print(f"kept your {copy}; rename it to get a fresh copy")
     except OSError as error:
-        raise CatanError(f"cannot use {error.filename}: {error.strerror}; name another folder with --dir") from None
+        raise CatanError(f"cannot use {error.filename}: {error.strerror}; name another folder") from None
+
+
+def _course(args: argparse.Namespace) -> None:
+    from catan_lab.lessons.course import copies
+
+    _hand_out(args.folder, copies(home() / "course", args.seed))
 
 
 def launch(args: argparse.Namespace, for_jupyter: list[str]) -> int:
-    copy_notebooks(args.dir)
+    _hand_out(args.dir, ((path.name, path.read_bytes()) for path in shipped()))
     if args.copy_only:
         return 0
     sys.stdout.flush()

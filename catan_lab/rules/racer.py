@@ -131,6 +131,11 @@ class Racer:
         return f"Racer({', '.join(['board', *changed])})"
 
 
+def example_racer() -> Racer:
+    """The racer of the tour, whose cheapest route is far from the quickest."""
+    return Racer(Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+
+
 def rules_or_default(rules: Rules | None) -> Rules:
     rules = Rules() if rules is None else rules
     expect("rules", rules, Rules)

@@ -11,7 +11,7 @@ import catan_lab
 from catan_lab.errors import ReadError, expect, whole
 from catan_lab.game.game import Game
 from catan_lab.widgets.film import film
-from catan_lab.widgets.script import asset, with_plotly
+from catan_lab.widgets.script import asset, with_plotly, with_preview
 
 if TYPE_CHECKING:
     from catan_lab.study.review import Review
@@ -40,8 +40,7 @@ class Replay(anywidget.AnyWidget):
         return self._whole.at(self.move)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        bundle, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        return bundle | {"text/plain": repr(self), "image/svg+xml": self._whole._repr_svg_()}, metadata
+        return with_preview(super()._repr_mimebundle_(**options), repr(self), self._whole._repr_svg_())
 
     def __repr__(self) -> str:
         return f"<Replay at move {self.move} of {len(self._whole.moves)}>"

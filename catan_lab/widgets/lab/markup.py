@@ -54,10 +54,12 @@ def note(*children: object) -> Html:
     return tag("p", *children, class_="note")
 
 
-def choice(label: str, options: Mapping[str, object] | Iterable[object], chosen: object, do: str) -> Html:
+def choice(
+    label: str, options: Mapping[str, object] | Iterable[object], chosen: object, do: str, *arguments: object
+) -> Html:
     """A labelled row of buttons, of which one is pressed."""
     named = options if isinstance(options, Mapping) else {str(option): option for option in options}
-    buttons = (button(name, do, value, pressed=value == chosen) for name, value in named.items())
+    buttons = (button(name, do, *arguments, value, pressed=value == chosen) for name, value in named.items())
     return tag(
         "div",
         tag("span", label, class_="label") if label else None,

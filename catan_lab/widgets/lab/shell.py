@@ -2,69 +2,52 @@
 
 from __future__ import annotations
 
-import threading
 from typing import Any
 
 import anywidget
-import traitlets
 
 from catan_lab.board.board import Board
-from catan_lab.errors import CatanError, ReadError, flag, one_of, quote
+from catan_lab.errors import ReadError, flag, one_of, quote
 from catan_lab.figures import svg
 from catan_lab.figures.island import Map
 from catan_lab.forecast.routes import Route
 from catan_lab.game.game import Game
-from catan_lab.rules.racer import Racer
+from catan_lab.rules.racer import Racer, example_racer
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab.answers import Answers
 from catan_lab.widgets.lab.board_pane import BoardPane
 from catan_lab.widgets.lab.desk import Desk, Pane, Screen
 from catan_lab.widgets.lab.ring_pane import RingPane
 from catan_lab.widgets.lab.route_pane import RoutePane
+from catan_lab.widgets.lab.surface import Surface, message
 from catan_lab.widgets.lab.table_pane import TablePane
-from catan_lab.widgets.script import asset
-
-_EXAMPLE: Any = {"settlements": ["A1-A2-B2", "C1-C2-D1"], "roads": ["A2-B2", "C2-D1"]}
 
 
-def _message(error: Exception) -> str:
-    return str(error) if isinstance(error, CatanError) else f"a fault in Catan Lab itself: {error!r}"
-
-
-class Lab(anywidget.AnyWidget):
+class Lab(Surface):
     """What `lab` returns. Its properties tell what is on screen."""
-
-    _esm, _css = asset("lab.js"), asset("lab.css")
-    _html = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, racer: Racer, game: Game | None, view: str, alone: bool) -> None:
         super().__init__()
-        self._turn = threading.RLock()
         self._answers = Answers(self._turn, self._draw)
         self._desk = desk = Desk(racer, self._answers)
         self._routes, self._ring, self._table = RoutePane(desk), RingPane(desk), TablePane(desk)
         panes = {"board": BoardPane(desk), "routes": self._routes, "regatta": self._ring, "table": self._table}
         self._view = one_of("view", view, panes)
         self._panes: dict[str, Pane] = {view: panes[view]} if alone else panes
-        self._notice, self._refused, self._coding, self._heard = "", False, False, 0
+        self._coding = False
         if game:
             self._table.take_over(game)
         self._draw()
-        self.on_msg(lambda _widget, message, _buffers: self._act(*message))
 
-    def _act(self, view: str, do: str, *arguments: Any) -> None:
-        with self._turn:
-            self._notice, self._refused, self._heard = "", False, self._heard + 1
-            try:
-                if do == "view":
-                    self._view = one_of("view", arguments[0], self._panes)
-                elif do == "code":
-                    self._coding = not self._coding
-                elif view == self._view:  # else it was meant for a screen that has gone
-                    self._notice = getattr(self._panes[view], f"do_{do}")(*arguments) or ""
-            except Exception as error:
-                self._notice, self._refused = _message(error), True
-            self._draw()
+    def _handle(self, view: str, do: str, *arguments: Any) -> str | None:
+        if do == "view":
+            self._view = one_of("view", arguments[0], self._panes)
+        elif do == "code":
+            self._coding = not self._coding
+        elif view == self._view:  # else it was meant for a screen that has gone
+            told: str | None = getattr(self._panes[view], f"do_{do}")(*arguments)
+            return told
+        return None
 
     def _draw(self) -> None:
         with self._turn:
@@ -76,7 +59,7 @@ class Lab(anywidget.AnyWidget):
                 screen, code = Screen(Map(self.board, True, m.SCALE), {}, m.Html(), ""), None
                 self._answers.faults.append(error)
             busy, self._island = self._answers.end(), screen.island
-            fault = next(map(_message, self._answers.faults), "")
+            fault = next(map(message, self._answers.faults), "")
             wrong = self._refused if self._notice else bool(fault)
             tabs = m.choice("", {pane.title: name for name, pane in self._panes.items()}, self._view, "view")
             sign = m.tag("span", "working …" if busy else "", class_="busy", role="status")
@@ -92,8 +75,7 @@ class Lab(anywidget.AnyWidget):
                 m.tag("div", m.clickable(screen.island, screen.targets), notice),
                 m.tag("div", side, class_="panel"),
             )
-            state = {"data_view": self._view, "data_heard": self._heard, "aria_busy": str(busy).lower()}
-            self._html = m.tag("div", *body, class_="screen", **state)
+            self._show(*body, class_="screen", data_view=self._view, aria_busy=str(busy).lower())
 
     def wait(self) -> None:
         """Return once every answer on screen has filled in."""
@@ -142,9 +124,8 @@ class Lab(anywidget.AnyWidget):
         """The lines that reproduce the open view."""
         return "\n".join(self._panes[self._view].code())
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        bundle, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        return bundle | {"text/plain": repr(self), "image/svg+xml": svg.render(self._island.spec())}, metadata
+    def _still(self) -> str:
+        return svg.render(self._island.spec())
 
     def __repr__(self) -> str:
         return f"<Lab, at the view {self._view!r}>"
@@ -162,7 +143,7 @@ def lab(subject: Board | Racer | Game | None = None, *, view: str | None = None,
     elif isinstance(found, Racer):
         racer, usual = found, "routes"
     elif found is None or isinstance(found, Board):
-        racer, usual = Racer(found) if found else Racer(Board.beginners(), **_EXAMPLE), "board"
+        racer, usual = Racer(found) if found else example_racer(), "board"
     else:
         raise ReadError(f"the lab opens on a board, a racer, a game or a replay, not {quote(subject)}")
     return Lab(racer, game, view or usual, flag("alone", alone))

@@ -1,0 +1,104 @@
+"""Lesson 2: expectation and variance."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from catan_lab.board.board import Board
+from catan_lab.board.dice import WAYS, chance
+from catan_lab.figures.style import Spec
+from catan_lab.lessons.answers import Exercise
+from catan_lab.lessons.unit import ROUND, Prediction, Setting, Unit, figure, histogram, roll
+from catan_lab.rules.racer import Racer
+
+
+def _twin_and_split(chip: int) -> tuple[Racer, Racer]:
+    """Two shore corners with the same pips of ore: on one number, and on two."""
+    board = Board.beginners()
+    tiles: dict[str, tuple[str, int | None]] = {
+        tile: (kind, board.chips.get(tile)) for tile, kind in board.resources.items()
+    }
+    tiles |= {"A1": ("ore", chip), "A2": ("ore", chip), "E1": ("ore", chip), "E2": ("ore", 14 - chip)}
+    board = Board(tiles, board.harbours)
+    return Racer(board, settlements=["A1-A2-S2"]), Racer(board, settlements=["E1-E2-S12"])
+
+
+def _variance(values: ArrayLike, chances: ArrayLike) -> float:
+    return float(np.dot(np.square(values), chances) - np.dot(values, chances) ** 2)
+
+
+def unit(s: Setting) -> Unit:
+    chip, p, (twin, split) = s.chip, s.p, _twin_and_split(s.chip)
+    pays = {total: sum(cards.values()) for total, cards in s.racer.production.items()}
+    cards, chances = list(pays.values()), list(map(chance, pays))
+    apart = sum(count * odds * (1 - odds) for count, odds in zip(cards, chances, strict=True))
+
+    def experiment(rng: np.random.Generator, rolls: int) -> Spec:
+        totals = roll(rng, 2000, rolls)
+        hits, mirrored = (totals == chip).sum(axis=1), (totals == 14 - chip).sum(axis=1)
+        paid = {"twin": 2 * hits, "split": hits + mirrored}
+        panels = [
+            histogram(f"{name}: mean {one.mean():.2f}, spread {one.std():.2f}", one) for name, one in paid.items()
+        ]
+        for panel in panels:
+            panel.x = {"range": [-0.6, float(np.quantile(paid["twin"], 0.995)) + 0.6]}
+        return figure(f"Cards in {rolls} rolls, over 2,000 games", *panels)
+
+    exercises = {
+        "mean": Exercise(
+            f"The settlement on {s.corner} has the chips {s.chips}. How many cards does it get from a roll, on "
+            "average?",
+            sum(map(chance, s.chips)),
+            ["Take the tiles one by one: each pays 1 card, with some chance.", "Means always add."],
+            {"chips for pips": sum(s.chips) / 36},
+        ),
+        "turn": Exercise(
+            f"Your racer gets these cards, by total: {pays}. How many a turn is that, on average, with four players?",
+            s.income,
+            ["First find the mean for one roll.", "How many rolls are there from one of your turns to the next?"],
+            {"only my own roll": s.income / ROUND},
+        ),
+        "twin": Exercise(
+            f"The twin corner pays 2 cards on a {chip}, and else none. What is the variance of one roll's cards?",
+            4 * p * (1 - p),
+            ["Find the mean of the squared payout.", "Then take off the square of the mean."],
+            {"assuming independence": 2 * p * (1 - p), "the mean of the square": 4 * p},
+        ),
+        "spread": Exercise(
+            f"The split corner pays 1 card on a {chip} or a {14 - chip}. What is the standard deviation of its "
+            "cards over 40 rolls?",
+            math.sqrt(40 * 2 * p * (1 - 2 * p)),
+            ["Find the variance for one roll.", "Over independent rolls, variances add. Take the root last."],
+            {"adding spreads": 40 * math.sqrt(2 * p * (1 - 2 * p)), "no square root": 40 * 2 * p * (1 - 2 * p)},
+        ),
+        "variance": Exercise(
+            "Write a function variance(values, chances) for two NumPy arrays.",
+            _variance,
+            ["values @ chances is the mean.", "Do the same for the squares, and subtract."],
+            {"the mean of the square": lambda values, chances: float(values**2 @ chances)},
+            [(np.array([0, 2]), np.array([1 - p, p])), (np.arange(2, 13), np.array(list(WAYS.values())) / 36)],
+        ),
+        "stretch": Exercise(
+            f"What is the variance of your racer's cards from one roll? It gets {pays}.",
+            _variance(cards, chances),
+            [
+                "The tiles are not independent: one roll decides them all.",
+                "Treat the whole payout as one quantity, which is 0 on other totals.",
+            ],
+            {"assuming independence": apart},
+        ),
+    }
+    question = (
+        f"Two corners have the same pips. The split one lies on a {chip} and a {14 - chip}, and gets nothing in "
+        f"{(1 - 2 * p) ** 8:.0%} of all runs of eight rolls. The twin one lies on two {chip}s. In what percentage "
+        "does it get nothing?"
+    )
+    given = {"chip": chip, "chips": s.chips, "pays": pays, "twin": twin, "split": split}
+    return Unit(
+        given,
+        Prediction(question, "percent", lambda: 100 * (1 - p) ** 8),
+        {"rolls": [4, 8, 40, 160]},
+        experiment,
+        exercises,
+    )
