@@ -13,7 +13,11 @@ import catan_lab as cl
 from catan_lab.board.resources import Cards
 from catan_lab.forecast.bounds import Dice
 from catan_lab.forecast.builds import Positions
+from catan_lab.forecast.flow import passing_times
+from catan_lab.forecast.ideas import Idea, Standing
 from catan_lab.forecast.layers import FINISH
+from catan_lab.forecast.policy import Policy
+from catan_lab.forecast.sheet import Sheet
 from catan_lab.rules.prices import COSTS
 
 TURNS = np.arange(1, 80)
@@ -198,6 +202,15 @@ def test_a_poor_racers_routes_are_bounded_from_below(miner):
 def test_a_bad_question_names_its_cause(me, ask, cause):
     with pytest.raises(cl.CatanError, match=cause):
         ask(me)
+
+
+def test_following_the_dice_ends_even_if_a_rare_hand_would_wait_for_ever():
+    board = cl.Game("regatta", seed=200002).board
+    racer = cl.Racer(board, settlements=["A3-B3-B4", "B2-B3-C3"], hand={"wool": 2, "grain": 1}, seat=3)
+    sheet = Sheet(Standing(racer, "regatta", "S14"), Idea((), frozenset()))
+    times = passing_times(sheet.race, Policy(sheet.solver), (0, frozenset()))[-1]
+    assert times.sum() == pytest.approx(1, abs=1e-5)
+    assert times @ np.arange(len(times)) == pytest.approx(29.52, rel=0.01)
 
 
 def test_a_long_solve_shows_progress(me, monkeypatch, capsys):

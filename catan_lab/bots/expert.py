@@ -23,7 +23,7 @@ _NEVER: object = None
 class Expert(Planner):
     """Solves its likeliest routes and builds, and looks up every trade, discard and payment there.
 
-    It asks its rivals for whatever saves turns, the least dangerous first. The planner stands in where the solo model
+    It plays its openings out, and asks its rivals for whatever saves turns. The planner stands in where the solo model
     has nothing to say: the robber, development cards, a race for points, an empty bank, and the base game.
     """
 
@@ -69,10 +69,8 @@ class Expert(Planner):
         if "offer" not in view.kinds or len(view.refused) >= self.offers:
             return None
         if self._asked != (view.turn, judge.spot):
-            self._asked, self._wishes = (
-                (view.turn, judge.spot),
-                sorted(self.wishes(judge), key=itemgetter(0), reverse=True),
-            )
+            self._asked = view.turn, judge.spot
+            self._wishes = sorted(self.wishes(judge), key=itemgetter(0), reverse=True)
         return next((move for _, move in self._wishes if move not in view.refused), None)
 
     def wishes(self, judge: Judge) -> Iterator[tuple[float, Move]]:

@@ -22,7 +22,7 @@ from catan_lab.forecast.builds import NOTHING, Build, Positions, read_builds
 from catan_lab.forecast.graphs import rally_graph
 from catan_lab.forecast.questions import Rally
 from catan_lab.forecast.routes import Route, Tiles, bill_of, cheapest_route, open_roads, steps_along
-from catan_lab.forecast.solver import TOLERANCE, Solver, TooSlowError, read_tolerance
+from catan_lab.forecast.solver import COARSE, TOLERANCE, Solver, TooSlowError, read_tolerance
 from catan_lab.rules.prices import Step
 from catan_lab.rules.racer import Racer
 
@@ -95,31 +95,34 @@ def fastest_route(
     if math.isinf(dice.rough_bound(routes[0])):
         return cheapest
 
-    means = _means(racer, allowed, routes[:1], 0, tolerance)
+    level = COARSE if racer.rules.stash else 0  # whole steps from the hand need the larger set
+    means = _means(racer, allowed, routes[:1], level, tolerance)
     for route in routes[1:]:
         if not dice.rules_out(route, min(means.values())):
-            means |= _means(racer, allowed, [route], 0, tolerance)
+            means |= _means(racer, allowed, [route], level, tolerance)
     if math.isinf(min(means.values())):
         return cheapest
-    return Route(racer, _refine(racer, allowed, means, tolerance))
+    return Route(racer, _refine(racer, allowed, means, level, tolerance))
 
 
-def _refine(racer: Racer, builds: tuple[Build, ...], means: dict[Tiles, float], tolerance: float) -> Tiles:
+def _refine(
+    racer: Racer, builds: tuple[Build, ...], means: dict[Tiles, float], level: float, tolerance: float
+) -> Tiles:
     """Solve over larger sets of hands, which only lowers a mean, until one route leads beyond doubt."""
     doubt = {route: _FIRST_DOUBT * mean for route, mean in means.items()}
-    for level in range(1, 9):
+    for finer in range(1, 9):
         best = min(means, key=means.__getitem__)
         close = [r for r in means if r != best and means[r] - doubt[r] < means[best] - tolerance / 2]
         if not close:
             break
-        better = _means(racer, builds, [best, *close], level, tolerance)
+        better = _means(racer, builds, [best, *close], level + finer, tolerance)
         doubt = {route: abs(means[route] - mean) / 2 for route, mean in better.items()}
         means = better
     return min(means, key=means.__getitem__)
 
 
 def _means(
-    racer: Racer, builds: tuple[Build, ...], routes: list[Tiles], level: int, tolerance: float
+    racer: Racer, builds: tuple[Build, ...], routes: list[Tiles], level: float, tolerance: float
 ) -> dict[Tiles, float]:
     race = Rally(racer, builds, routes)
     starts = [race.start_of(route, racer.stash.counts, NOTHING) for route in routes]

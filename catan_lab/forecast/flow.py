@@ -84,6 +84,8 @@ class _Flow:
             )  # fmt: skip
             if used < len(turns):
                 self.waiting[key].append((turns[used:], states[used:], chances[used:]))
+            if (self.out[:rows, 2] < 0).all():
+                continue  # a hand too rare to be solved well can be told to wait for ever; its tiny chance is let go
             for choice, to in enumerate([key, *(payment.to for payment in layer.payments)], -1):
                 if len(taken := np.flatnonzero(self.out[:rows, 2] == choice)):
                     self.arrive(passed, to, (self.out[taken, 0], self.out[taken, 1], self.out_mass[taken]))

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from catan_lab.errors import LimitError
 from catan_lab.forecast.ideas import Idea, Standing
-from catan_lab.forecast.sheet import COARSE, Sheet, Spot, spot_of
+from catan_lab.forecast.sheet import Sheet, Spot, spot_of
+from catan_lab.forecast.solver import COARSE
 from catan_lab.rules.racer import pieces_of
 
 _MOST_BUILDS = 4  # in one sheet

@@ -15,13 +15,12 @@ from catan_lab.forecast.builds import NOTHING, Build, Built
 from catan_lab.forecast.ideas import Idea, Standing
 from catan_lab.forecast.kernels import Array
 from catan_lab.forecast.layers import FINISH, Key, Layer
-from catan_lab.forecast.solver import MAX_TURNS, Solver, TooSlowError
+from catan_lab.forecast.solver import COARSE, MAX_TURNS, Solver, TooSlowError
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import pieces_of
 
 ENDED, TRIED = -2, -1  # in place of a number of rolls: on ending the turn, and on it after a failed try
 _LAYER_WORK = 600  # what a layer costs beyond its hands, in hands
-COARSE = -0.5  # a level whose means are a few thousandths too high
 _FINEST = 3
 _SETTLE = 0.03  # the tolerance for the sweeps
 

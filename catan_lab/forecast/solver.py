@@ -33,6 +33,7 @@ MAX_TURNS = 1e8
 TOLERANCE = 0.01  # own turns
 SETTLING = 0.1  # the share of the tolerance for stopping the sweeps early
 _LONG = 500  # beyond this many turns, the tolerance grows in proportion
+COARSE = -0.5  # a level whose means are a few parts in a thousand too high
 _LAST_LEVEL = 20
 _MAX_SWEEPS = 20_000
 _ROUNDING = 1e-13

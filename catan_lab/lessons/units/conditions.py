@@ -25,7 +25,7 @@ def _experiment(rng: np.random.Generator, cards: int, stashed: int) -> Spec:
 
 def unit(s: Setting) -> Unit:
     pips = sum(WAYS[chip] for chip in s.chips)
-    cards, stash = 9 + 2 * (pips % 3), 3 + pips % 2
+    cards, stash = 9 + 2 * (pips % 3), 3 + 2 * (pips % 2)
     risk, in_hand, in_stash = 1 - (1 - SEVEN) ** ROUND, 2 / cards, 2 / stash
     piles = f"A hand of {cards} cards has 2 ore, and so has a stash of {stash}."
     exercises = {
