@@ -2,7 +2,7 @@
 # # 5. How long until the next toll?
 #
 # In the Regatta, a ship sails round the island and pays a toll at each harbour: two cards of its resource, or three
-# alike. It is tempting to divide the whole bill by the mean income. That answer is wrong, and always too hopeful.
+# alike. It is tempting to divide the whole bill by the mean income. That answer is wrong, and far too hopeful.
 #
 # **By the end you can:**
 #
