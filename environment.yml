@@ -9,6 +9,7 @@ dependencies:
   - filelock
   - ipywidgets
   - jupyterlab
+  - nbformat
   - networkx
   - numba
   - numpy

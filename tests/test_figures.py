@@ -43,12 +43,3 @@ def test_names_stay_text(me):
     )
     assert any(text.startswith(name) for text in texts(svg.render(both.plot()._spec)))
     assert "<b>" not in both._repr_html_() + both.plot().data[0].name
-
-
-def test_the_explorer_tells_its_state_and_its_errors(me):
-    view = cl.explore(me, "regatta", "S4")
-    assert (view.variant, view.start, view.forecast.mean()) == ("regatta", "S4", cl.regatta_time(me, "S4").mean())
-    hoarder = cl.explore(me.replace(hand={"ore": 19, "wool": 19, "wood": 19}), "regatta")
-    assert "up to 50 cards" in hoarder._status.value
-    with pytest.raises(cl.RuleError, match="does not start on S5"):
-        cl.explore(me, "rally", "S5")

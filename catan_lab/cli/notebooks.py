@@ -49,6 +49,8 @@ def _hand_out(folder: Path, contents: Iterable[tuple[str, bytes]]) -> None:
                 print(f"copied {copy}")
             elif copy.read_bytes() != content:
                 print(f"kept your {copy}; rename it to get a fresh copy")
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise CatanError(f"cannot use {error.filename}: {error.strerror}; name another folder") from None
 

@@ -58,7 +58,9 @@ class Standing(NamedTuple):
         racer = self.racer
         routes, bills = roadbook(racer.board, racer.rules).bills(self.start, racer.roads)
         lacking = (bills[:, :DELAY] - racer.hand.counts - racer.stash.counts).clip(0).sum(axis=1)
-        return Idea(routes[int((lacking + 0.01 * bills[:, DELAY] + 1e-4 * bills[:, :DELAY].sum(axis=1)).argmin())], frozenset())
+        return Idea(
+            routes[int((lacking + 0.01 * bills[:, DELAY] + 1e-4 * bills[:, :DELAY].sum(axis=1)).argmin())], frozenset()
+        )
 
     def ideas(
         self, routes: int, building: bool = True, also: Iterable[Tiles] = (), wide: bool = False
