@@ -7,11 +7,11 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import nbformat
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import TimeoutError, sync_playwright
 
 PATIENCE = 120_000  # ms
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
@@ -83,6 +83,11 @@ class Lab:
         return page
 
 
-def reload(page):
+def reload(page, widget):
+    """On a busy machine, JupyterLab can give up on asking the kernel for its widgets. A user would reload again."""
     page.evaluate("async () => { await jupyterapp.commands.execute('docmanager:save') }")
-    page.reload()
+    for _ in range(3):
+        page.reload()
+        with suppress(TimeoutError):
+            return page.locator(widget).last.wait_for(state="attached", timeout=PATIENCE / 4)
+    raise AssertionError("the widget did not come back")

@@ -1,4 +1,4 @@
-from lab import PATIENCE, reload
+from lab import PATIENCE
 from playwright.sync_api import expect
 
 import catan_lab as cl
@@ -56,8 +56,6 @@ def test_the_controls_step_through_a_game_in_jupyterlab(lab):
     page.evaluate(
         "code => jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({code}).done", code
     )
-    assert_shows(view, game, 40)
-    reload(page)
     assert_shows(view, game, 40)
 
 

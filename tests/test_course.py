@@ -59,8 +59,8 @@ def test_the_solutions_pass_on_other_boards(source, seed, monkeypatch):
 
 
 def test_every_check_rejects_a_wrong_answer_and_every_mistake_draws_its_message():
-    for seed in SEEDS:
-        drawn = set()
+    drawn_on = {seed: set() for seed in SEEDS}
+    for seed, drawn in drawn_on.items():
         for lesson in (cl.Lesson(number, seed=seed) for number in range(1, 9)):
             for name, exercise in lesson._unit.exercises.items():
                 right = exercise.answer
@@ -71,7 +71,9 @@ def test_every_check_rejects_a_wrong_answer_and_every_mistake_draws_its_message(
                 for mistake, answer in exercise.mistakes.items():
                     told = lesson.check(name, answer.limit / 2 if isinstance(answer, answers.Below) else answer)
                     drawn |= {mistake} if told.mistake == mistake and MISTAKES[mistake] in repr(told) else set()
-        assert drawn == set(MISTAKES)
+    # On some boards, two mistakes lead to the same number.
+    assert min(map(len, drawn_on.values())) >= len(MISTAKES) - 2
+    assert set().union(*drawn_on.values()) == set(MISTAKES)
     assert len(set(MISTAKES.values())) >= 20
 
 

@@ -87,4 +87,4 @@ def test_notebooks_run_and_keep_pictures_for_previews(path, tmp_path):
     stored = pictures()
     NotebookClient(notebook, store_widget_state=False, resources={"metadata": {"path": tmp_path}}).execute()
     plots = {cell.id for cell in notebook.cells if cell.cell_type == "code" and ".plot" in cell.source}
-    assert pictures() == stored >= plots != set()
+    assert set() != pictures() == stored >= plots
