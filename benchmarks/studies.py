@@ -1,5 +1,6 @@
 """Studies against a bare loop and against themselves, in wall time: `python benchmarks/studies.py`."""
 
+import sys
 import time
 
 from common import fresh_process, heading, row
@@ -26,8 +27,7 @@ def loop(games, seed):
     return wall(lambda: [cl.play("rally", seed=seed).winner for seed in seeds])
 
 
-def main():
-    heading()
+def speed():
     study(20)
     games = 10 * round(6 * 100 / study(100))
     one, two = study(games), study(games, workers=2)
@@ -40,6 +40,8 @@ def main():
     ratio = one / (ours / len(pairs))
     row("Ten times the games", f"{ratio:.1f} times as long", "11 times", ratio <= 11)
 
+
+def memory():
     sizes = (1000, 6000)
     small, large = (fresh_process(MANY.format(size))[1] for size in sizes)
     projected = large + (large - small) * (100_000 - sizes[1]) / (sizes[1] - sizes[0])
@@ -48,4 +50,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    heading()
+    for part in sys.argv[1:] or ("speed", "memory"):
+        {"speed": speed, "memory": memory}[part]()
