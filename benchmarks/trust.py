@@ -20,7 +20,7 @@ from catan_lab.figures import charts, style, svg
 from catan_lab.forecast.flow import passing_times
 from catan_lab.forecast.ideas import Idea
 from catan_lab.forecast.policy import Policy
-from catan_lab.forecast.sheet import Sheet
+from catan_lab.forecast.sheet import Sheet, spot_of
 from catan_lab.game.view import View
 
 GAMES, FIRST_SEED = 500, 200_000
@@ -37,11 +37,12 @@ def one_race(variant, seed):
     sprinter.look(View(opened._table, opened._table.named[name], None), True)
     # Solved coarsely, which is three times as quick, and off by far less than what is measured here.
     sheet = Sheet(standing_of(opened._table, opened._table.named[name]), Idea(sprinter.course.tiles, frozenset()))
+    mean = 1 + sheet.value(spot_of(sheet.standing))
     times = passing_times(sheet.race, Policy(sheet.solver), next(reversed(sheet.solver.layers)))[-1]
     forecast = cl.Distribution(name, times.copy, 0)
     racer = game._table.named[name]
     turns = racer.path[-1][0] if racer.finished else np.inf
-    return forecast.mean(), *forecast.interval(0.8), turns
+    return mean, *forecast.interval(0.8), turns
 
 
 def moments(variant, seed):
