@@ -44,13 +44,16 @@ def speed():
     row("Peak memory over all of those", f"{peak:.0f} MB", "2 GB", peak < 2000)
 
 
-def quality():
+def plans():
     gaps = []
     for racer, variant, start, options in map(small_position, range(100, 120)):
         plan = cl.best_plan(racer, variant, start, **options)
         gaps.append(plan.forecast.mean() - exhaustive(racer, variant, start, options, 2 + (variant == "regatta")))
     measure = "A plan over the best of all sets of 3 builds (Rally: 2, and all routes), worst of 20 small positions"
     row(measure, f"{max(gaps):+.3f} turns", "0.1", max(gaps) <= 0.1)
+
+
+def openings():
     gaps = []
     for board in map(cl.Board.random, range(3)):
         screen = Screen(cl.Racer(board), "regatta")
@@ -63,5 +66,5 @@ def quality():
 
 if __name__ == "__main__":
     heading()
-    for part in sys.argv[1:] or ("speed", "quality"):
-        {"speed": speed, "quality": quality}[part]()
+    for part in sys.argv[1:] or ("speed", "plans", "openings"):
+        {"speed": speed, "plans": plans, "openings": openings}[part]()

@@ -37,6 +37,13 @@ def test_a_plan_matches_exhaustive_search(seed):
     assert plan.forecast.mean() <= exhaustive(racer, variant, start, options, 2) + 0.02
 
 
+def test_a_settlement_can_change_the_best_route():
+    racer, variant, start, _ = small_position(103)
+    plan = cl.best_plan(racer, variant, start, budget=0.3)
+    assert plan.route.tiles == ("C4", "D3", "E2")
+    assert plan.forecast.mean() < 9.55
+
+
 def test_a_boxed_in_racers_plan_is_proven_and_knows_until_when_it_pays(me):
     racer = me.replace(taken=set(SIDES) - set(me.roads), rules=cl.Rules(laps=1), seat=0)
     plan = cl.best_plan(racer, "regatta", "S2")

@@ -53,6 +53,13 @@ class Standing(NamedTuple):
         found = sorted(found, key=lambda one: one.time(self.means(), held))[:count]
         return list({one.tiles: one for one in (*(courses.along(book, t, racer.roads) for t in also), *found)}.values())
 
+    def _ways_after(self, project: projects.Project, tiles: Tiles, held: Amounts) -> list[courses.Course]:
+        """A settlement's roads can halve steps too, and its income can make another route the quickest."""
+        book, means = roadbook(self.racer.board, self.racer.rules), self.means().plus(project.means)
+        roads = (*self.racer.roads, *(place or "" for kind, place in project.moves if kind == "road"))
+        found = [courses.along(book, tiles, roads), *courses.quickest(book, self.start, roads, means, held, 4)]
+        return sorted(found, key=lambda course: course.time(means, held))[:2]
+
     def boldest(self) -> Idea:
         """The route that lacks the fewest cards, however long the desert may hold the car."""
         racer = self.racer
@@ -71,10 +78,12 @@ class Standing(NamedTuple):
         held = list(map(add, hand, racer.stash.counts))
         ways = sorted(self.ways(routes, held, also), key=lambda course: course.time(means, held))
         found = [(course.time(means, held), Idea(course.tiles, frozenset())) for course in ways]
-        options = []
+        options: list[tuple[projects.Project, courses.Course]] = []
         if building:
             buildings = projects.buildings(pieces, corner_means(racer.board, racer.players), projects.REACH + wide)
-            options = [(one, course) for one in buildings for course in ways[: 1 + wide]]
+            for one in buildings:
+                after = self._ways_after(one, ways[0].tiles, held) if wide and ways[0].tiles else ways[:1]
+                options += [(one, course) for course in after]
         if building and self.variant == "rally":
             options += projects.halving(roadbook(racer.board, racer.rules), pieces, ways, 2 * wide)
         for one, course in options:

@@ -82,7 +82,7 @@ class Search:
         positions = Positions(self.standing.racer, idea.builds)
         grown = self.standing._replace(racer=positions.racers[max(positions.racers, key=len)])
         ranked = grown.ideas(0, also=[idea.tiles], wide=True)
-        found = [Idea(idea.tiles, idea.builds | more.builds) for _, more in ranked if not more.builds <= idea.builds]
+        found = [Idea(more.tiles, idea.builds | more.builds) for _, more in ranked if not more.builds <= idea.builds]
         return [one for one in found if len(one.builds) <= MAX_BUILDS][:_LATER]
 
     def run(self, routes: Iterable[Tiles]) -> None:
