@@ -26,7 +26,8 @@ def test_a_plan_beats_the_references_builds_and_can_be_reproduced(variant):
         again, plain = cl.regatta_time(racer, "S2", builds=plan.builds), cl.regatta_time(racer, "S2")
     assert again.mean() == plan.forecast.mean() <= min(line["mean"] for line in lines)
     assert plan.saved == pytest.approx(plain.mean() - again.mean())
-    assert (plan.proven, len(plan.runners_up) >= 3) == (False, True)
+    assert not plan.proven
+    assert plan.runners_up.behind.min() >= 0
     assert f"{plan.saved:.2f} saved" in "".join(ElementTree.fromstring(plan._repr_svg_()).itertext())
 
 
