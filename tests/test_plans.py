@@ -45,6 +45,11 @@ def test_a_settlement_can_change_the_best_route():
     assert plan.forecast.mean() < 9.55
 
 
+def test_large_ideas_do_not_crowd_out_a_road_that_pays(me):
+    racer = me.replace(roads=["C1-D1", "A2-B2"], hand={"wood": 1, "brick": 1})
+    assert cl.best_plan(racer, "rally", "A2", budget=0.3).saved > 1
+
+
 def test_a_boxed_in_racers_plan_is_proven_and_knows_until_when_it_pays(me):
     racer = me.replace(taken=set(SIDES) - set(me.roads), rules=cl.Rules(laps=1), seat=0)
     plan = cl.best_plan(racer, "regatta", "S2")

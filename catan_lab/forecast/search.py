@@ -10,6 +10,7 @@ import math
 from collections.abc import Iterable
 from itertools import count
 from numbers import Real
+from operator import ge
 
 from catan_lab import progress
 from catan_lab.errors import LimitError, ReadError, quote
@@ -27,7 +28,7 @@ WORK = 36_000_000  # hands solved, for a budget of 1. Counting work, not time, g
 _LARGEST = {"rally": 1 / 5, "regatta": 1 / 10}
 _FIRST, _LATER = 14, 5  # projects tried from the start, and on top of each set
 _SETS = 8  # sets built upon, for a budget of 1
-_ROUTES = 5
+_ROUTES, _ROADS = 5, 2
 
 
 def read_budget(budget: object) -> float:
@@ -61,14 +62,19 @@ class Search:
         self.largest = self.left * _LARGEST[standing.variant]
         self.means: dict[Idea, float] = {}
         self.cut_short = False
+        self._too_large: set[tuple[int, int]] = set()  # by the number of builds, and of buildings among them
 
     def solve(self, idea: Idea, free: bool = False) -> float:
         """Infinite for an idea that the budget does not allow."""
+        size = len(idea.builds), sum(build.piece != "road" for build in idea.builds)
+        hopeless = any(size != other and all(map(ge, size, other)) for other in self._too_large)
         if idea not in self.means:
             try:
-                sheet = Sheet(self.standing, idea) if free or self.left > 0 else None
+                sheet = Sheet(self.standing, idea) if free or (self.left > 0 and not hopeless) else None
                 if sheet is None or (not free and sheet.work > self.largest):
-                    self.left -= sheet.work / 4 if sheet else 0  # laying it out was work too
+                    if sheet:
+                        self.left -= self.largest / 4  # laying it out was work too
+                        self._too_large.add(size)
                     raise LimitError
                 self.means[idea] = 1 + sheet.value(spot_of(self.standing))
                 self.left -= sheet.work
@@ -89,7 +95,10 @@ class Search:
         ranked = [idea for _, idea in self.standing.ideas(_ROUTES, also=routes, wide=True) if idea.builds]
         queue: list[tuple[float, int, Idea]] = []
         order, parent = count(), math.inf
-        ideas = ranked[: math.ceil(_FIRST * math.sqrt(self.budget))]
+        # Small questions go first, so that large ones cannot use up the budget. Roads alone are the smallest.
+        roads = [idea for idea in ranked if all(build.piece == "road" for build in idea.builds)][:_ROADS]
+        likely = ranked[: math.ceil(_FIRST * math.sqrt(self.budget))]
+        ideas = roads + likely[:2] + sorted(likely[2:], key=lambda idea: len(idea.builds))
         with progress.bar("planning", 100, delay=progress.PATIENCE, bar_format="{l_bar}{bar}| {elapsed}") as bar:
             for _ in range(1 + math.ceil(_SETS * self.budget)):
                 for idea in ideas:
