@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from catan_lab.widgets.lab.shell import lab
     from catan_lab.widgets.replay import replay
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Board",

@@ -1,0 +1,136 @@
+"""What was written against a release keeps working, and what was stored with it still opens."""
+
+import json
+import shutil
+import zlib
+from pathlib import Path
+
+import nbformat
+import pandas as pd
+import pytest
+import surface
+from nbclient import NotebookClient
+from packaging.version import Version
+
+import catan_lab as cl
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/names.json"))
+POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+def recorded(release, name):
+    return json.loads((release / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def as_json(value):
+    return json.loads(json.dumps(value))
+
+
+def broken_calls(old, function):
+    """How a call that fitted the old parameters could fail, or mean something else, today."""
+    new = surface.parameters(function)
+    by_name = {name: (place, kind, default) for place, (name, kind, default) in enumerate(new)}
+    for place, (name, kind, default) in enumerate(old):
+        if kind.startswith("VAR_"):
+            continue  # only `Rules`, whose options are pinned as attributes
+        if name not in by_name:
+            yield f"{name} is gone"
+            continue
+        new_place, new_kind, new_default = by_name[name]
+        if kind in POSITIONAL and (new_place, new_kind) != (place, kind):
+            yield f"{name} has moved"
+        if default not in ("required", new_default):
+            yield f"the default of {name} has changed"
+    old_names = {name for name, _, _ in old}
+    for name, kind, default in new:
+        if name not in old_names and default == "required" and not kind.startswith("VAR_"):
+            yield f"{name} is new, and required"
+
+
+def test_a_changed_signature_is_noticed():
+    old = surface.parameters(lambda a, b=1, *, c=2: None)
+    assert list(broken_calls(old, lambda a, b=1, d=0, *, c=2, e=3: None)) == []
+    assert list(broken_calls(old, lambda b, a, *, d: None)) == [
+        *("a has moved", "b has moved", "the default of b has changed", "c is gone", "d is new, and required")
+    ]
+
+
+def test_the_version_is_not_behind_a_release():
+    assert Version(cl.__version__) >= max(Version(folder.name) for folder in RELEASES)
+
+
+def test_public_names_keep_their_parameters(release):
+    names = recorded(release, "names")
+    assert set(names) <= set(cl.__all__)
+    broken = {name: list(broken_calls(old, getattr(cl, name))) for name, old in names.items() if old is not None}
+    assert {name: faults for name, faults in broken.items() if faults} == {}
+
+
+@pytest.mark.slow
+def test_results_keep_their_documented_attributes(release):
+    results, broken = surface.results(), {}
+    for name, old in recorded(release, "attributes").items():
+        kind, attribute = name.split(".")
+        value = getattr(results[kind], attribute)
+        if old is not None:
+            broken[name] = list(broken_calls(old, value))
+    assert {name: faults for name, faults in broken.items() if faults} == {}
+
+
+def test_rules_take_every_option_by_name(release):
+    attributes = [name.removeprefix("rules.") for name in recorded(release, "attributes") if name.startswith("rules.")]
+    options = {name: getattr(cl.Rules(), name) for name in attributes if name != "replace"}
+    assert len(options) >= 12
+    assert cl.Rules(**options) == cl.Rules().replace(**options) == cl.Rules()
+
+
+def test_commands_keep_their_flags(release):
+    for command, old in recorded(release, "flags").items():
+        assert {"--help"} < set(old) <= set(surface.flags(command))
+
+
+def test_a_seed_keeps_its_board_and_its_dice(release):
+    for seed, old in recorded(release, "seeds").items():
+        assert surface.seeded(int(seed)) == old
+
+
+def test_stored_boards_open(release):
+    assert cl.Board.load(release / "board.txt") == cl.Board.random(4)
+    custom = cl.Board.load(release / "custom-board.txt", custom=True)
+    assert (custom.resources["A1"], custom.chips["A1"], custom.harbours["S4"]) == ("wood", 6, "grain")
+
+
+def test_stored_games_open_whole_and_count_as_unedited(release, tmp_path):
+    for name, old in recorded(release, "games").items():
+        copy = shutil.copy(release / "games" / f"{name}.toml", tmp_path)
+        assert as_json(surface.state(cl.load(copy))) == old
+        cl.Game("base").save(copy)
+
+
+def test_stored_studies_open_whole(release):
+    for variant, checksums in recorded(release, "studies").items():
+        study = cl.load_study(release / "studies" / variant)
+        old = pd.read_csv(release / "studies" / f"{variant}.csv")
+        assert study.table[old.columns].to_csv(index=False) == old.to_csv(index=False)
+        assert [zlib.crc32(str(study.game(number).moves).encode()) for number in range(study.games)] == checksums
+        assert (study.version, study.variant, study.seed) == (release.name, variant, 8)
+        assert study.plot("progress").data
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "path",
+    [path for folder in RELEASES for path in sorted(folder.glob("notebooks/*.ipynb"))],
+    ids=lambda path: f"{path.parents[1].name}-{path.stem}",
+)
+def test_notebooks_run_and_the_courses_solutions_stay_right(path, tmp_path):
+    notebook = nbformat.read(path, 4)
+    NotebookClient(notebook, store_widget_state=False, resources={"metadata": {"path": tmp_path}}).execute()
+    assert all(cell.execution_count for cell in notebook.cells)
+    verdicts = [cell.outputs[-1].data["text/plain"] for cell in notebook.cells if "lesson.check(" in cell.source]
+    assert [verdict for verdict in verdicts if not verdict.startswith("Right")] == []
