@@ -12,6 +12,7 @@ from catan_lab import files
 from catan_lab.board import places, text
 from catan_lab.board.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, NEIGHBOURS, SEA, SIDES, SIDES_AT, TILES
 from catan_lab.board.resources import DESERT
+from catan_lab.display import ShowsPicture
 from catan_lab.errors import ReadError, flag, one_of, quote, whole
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ harbours: 3:1, grain, ore, 3:1, wool, 3:1, 3:1, brick, wood
 """
 
 
-class Board:
+class Board(ShowsPicture):
     """An island that never changes. Make one with `beginners`, `random`, `parse` or `load`."""
 
     def __init__(self, _tiles: Mapping[str, text.Tile], _harbours: Mapping[str, str]) -> None:

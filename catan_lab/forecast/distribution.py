@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from catan_lab.display import ShowsPicture
 from catan_lab.errors import ReadError, quote
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ Floats = NDArray[np.float64]
 MAX_MEAN = 5_000  # beyond this many turns, only the mean is given
 
 
-class Distribution:
+class Distribution(ShowsPicture):
     """How many own turns something takes. Like a frozen `scipy.stats` distribution, it takes numbers or arrays.
 
     `tolerance` is the solver's estimate of the error of the mean, in turns. If the racer may never get there,

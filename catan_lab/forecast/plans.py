@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from catan_lab.board.places import read_tile
 from catan_lab.board.resources import NO_CARDS
+from catan_lab.display import ShowsPicture
 from catan_lab.errors import LimitError, expect, one_of, whole
 from catan_lab.forecast.builds import NOTHING, Build, Built
 from catan_lab.forecast.fastest import fastest_route
@@ -43,7 +44,7 @@ def exactly(standing: Standing, idea: Idea) -> RallyForecast | RegattaForecast:
     return regatta_time(standing.racer, standing.start, tolls_paid=standing.tolls, builds=builds)
 
 
-class Plan:
+class Plan(ShowsPicture):
     """What `best_plan` returns. Each of its builds is made at the best moment, which may be never."""
 
     def __init__(self, search: Search, plain: Idea, best: Idea, proven: bool) -> None:

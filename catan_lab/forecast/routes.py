@@ -11,6 +11,7 @@ import networkx as nx
 
 from catan_lab.board.places import LAND, NEIGHBOURS, SEA, read_tile, tile_words
 from catan_lab.board.resources import RESOURCES, Cards, Counts
+from catan_lab.display import ShowsPicture
 from catan_lab.errors import LimitError, RuleError, flag, listed, one_of, whole
 from catan_lab.forecast.graphs import rally_graph
 from catan_lab.rules.prices import Step
@@ -27,7 +28,7 @@ Tiles = tuple[str, ...]
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class Route:
+class Route(ShowsPicture):
     """A car's way to the finish, priced for one racer. It ends at its first finish tile.
 
     >>> import catan_lab as cl

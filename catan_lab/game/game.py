@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from catan_lab import files
 from catan_lab.board.board import Board
 from catan_lab.board.resources import Cards, cards_in, fold
+from catan_lab.display import ShowsPicture
 from catan_lab.errors import RuleError, expect, flag, one_of, whole
 from catan_lab.game import guesses, history, saving
 from catan_lab.game.base import BaseGame
@@ -40,7 +41,7 @@ def read_seed(seed: object) -> int:
     return secrets.randbits(32) if seed is None else whole("seed", seed, 0, MAX_SEED)
 
 
-class Game:
+class Game(ShowsPicture):
     """A game of "rally", "regatta" or "base", from its opening or from a mid-game `position`.
 
     With no board, the seed picks a random one. It also fixes every outcome that a move leaves to chance.

@@ -11,6 +11,7 @@ from catan_lab.board.board import Board
 from catan_lab.board.dice import chance
 from catan_lab.board.places import NEXT_CORNERS, read_corner, read_side, read_site
 from catan_lab.board.resources import RESOURCES, Cards
+from catan_lab.display import ShowsPicture
 from catan_lab.errors import RuleError, expect, listed, whole
 from catan_lab.rules import prices
 from catan_lab.rules.options import Rules, refuse_unknown
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class Racer:
+class Racer(ShowsPicture):
     """A player's pieces and cards, and their place at the table. It never changes: see `replace`.
 
     `taken` lists the corners and sides that opponents hold. `seat` is the number of rolls before the racer
