@@ -5,7 +5,7 @@ import uuid
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from catan_lab.errors import CatanError, LimitError, ReadError
+from catan_lab.errors import CatanError, LimitError, ReadError, quote
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,11 +13,22 @@ if TYPE_CHECKING:
 FilePath = str | os.PathLike[str]
 
 
+def check_path(name: str, value: object) -> Path:
+    """`value` as a Path, if it can name a file or a folder. It need not exist."""
+    text = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(text, str):
+        raise ReadError(f"{name} must be the name of a file or folder, as a text or a Path, not {quote(value)}")
+    if "\0" in text:
+        raise ReadError(f"{name} holds a NUL character, which no file name can: {quote(text)}")
+    return Path(text)
+
+
 def read_text(path: FilePath, limit: int) -> str:
     """The text of a UTF-8 file of at most `limit` characters."""
+    source = check_path("path", path)
     resave = f'{path} is not UTF-8 text; save it again with the encoding "UTF-8" (in a spreadsheet, "CSV UTF-8")'
     try:
-        with Path(path).open(encoding="utf-8-sig") as file:
+        with source.open(encoding="utf-8-sig") as file:
             text = file.read(limit + 1)
     except UnicodeDecodeError:
         raise ReadError(resave) from None
@@ -32,7 +43,7 @@ def read_text(path: FilePath, limit: int) -> str:
 
 def write_whole(path: FilePath, content: str | bytes) -> None:
     """Write all of `content` or leave the old file as it was."""
-    target = Path(path).resolve()
+    target = check_path("path", path).resolve()
     draft = target.parent / f".{uuid.uuid4().hex}.part"
     try:
         try:

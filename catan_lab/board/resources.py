@@ -17,7 +17,7 @@ _OTHER_WORDS = {
     "brick": "bricks clay hills hill レンガ",
     "wool": "sheep pasture pastures 羊毛",
     "grain": "wheat fields field 穀物 小麦",
-    "ore": "stone stones mountains mountain 鉱石",
+    "ore": "stone stones rock rocks mountains mountain 鉱石",
     DESERT: "砂漠",
     GENERIC: "any generic 一般港",
 }
@@ -43,6 +43,33 @@ def only(resource: str, count: int) -> Counts:
     return tuple(count if other == resource else 0 for other in RESOURCES)
 
 
+def _tokens(phrase: str) -> list[str]:
+    found = re.findall(r"-?\d+(?:\.\d+)?|[^\s\d=:×-]+", phrase)
+    return ["1" if token in ("a", "an") else token for token in found]
+
+
+def _is_number(token: str) -> bool:
+    return token[-1].isdecimal()
+
+
+def _lots(tokens: list[str], text: str) -> list[tuple[str, int]]:
+    """Resources with their counts. A count goes to the first neighbour that has none yet."""
+    lots = []
+    at = 0
+    while at < len(tokens):
+        pair = sorted(tokens[at : at + 2], key=_is_number)
+        if list(map(_is_number, pair)) == [False, True]:
+            word, count = pair
+            at += 2
+        else:
+            word, count = tokens[at], "1"
+            at += 1
+        if _is_number(word) or not re.fullmatch(r"\d{1,9}", count) or not int(count):
+            raise ReadError(f"{quote(text)} is not a list of cards: write counts of 1 or more, as in 2 wood 1 ore")
+        lots.append((read_resource(word), int(count)))
+    return lots
+
+
 class Cards(dict[str, int]):
     """A read-only dict of cards per resource. A resource that is not listed counts as zero."""
 
@@ -62,14 +89,24 @@ class Cards(dict[str, int]):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Cards typed as pairs, such as `2 wood 1 ore` or `wood 2, ore 1`. A repeated resource is summed."""
-        tokens = re.findall(r"-?\d+(?:\.\d+)?|[^\s\d,;、=:+×-]+", fold(text))
+        """Cards as people type them: `2 wood 1 ore`, `wood 2, ore 1` or `a wood and 2 ore`.
+
+        A missing count is 1, and a repeated resource is summed.
+        """
+        phrases = [_tokens(phrase) for phrase in re.split(r"[,;、+]|\band\b", fold(text))]
+        tokens = [token for phrase in phrases for token in phrase]
+        if 2 * sum(map(_is_number, tokens)) == len(tokens):
+            phrases = [tokens]  # every resource has a count, so the commas decide nothing
         counts = dict.fromkeys(RESOURCES, 0)
-        for at in range(0, len(tokens), 2):
-            pair = sorted(tokens[at : at + 2], key=lambda token: not token[-1].isdecimal())
-            if len(pair) < 2 or not re.fullmatch(r"\d{1,9}", pair[0]) or not int(pair[0]):
-                raise ReadError(f"{quote(text)} is not a list of cards: write counts of 1 or more, as in 2 wood 1 ore")
-            counts[read_resource(pair[1])] += int(pair[0])
+        for phrase in phrases:
+            lots = _lots(phrase, text)
+            if lots != _lots(phrase[::-1], text)[::-1]:
+                raise ReadError(
+                    f"in {quote(text)} a count could belong to the resource before it or after it: "
+                    "give each resource its count, as in 1 wood 2 ore"
+                )
+            for resource, count in lots:
+                counts[resource] += count
         return cls.of(counts.values())
 
     @cached_property
