@@ -1,16 +1,20 @@
-"""The solver's inner loops, compiled by Numba on first use and cached on disk.
+"""The solver's inner loops, compiled by Numba on first use and cached on disk where that is possible.
 
 Hands are numbers, in order of size. In every table, the number just past the last hand means "no such hand".
 The callers allocate all memory, which keeps compiling quick.
 """
 
+import inspect
+import zlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
 from numpy import uint32
 from numpy.typing import NDArray
 
+from catan_lab.forecast import lanes
 from catan_lab.forecast.lanes import add_scaled, lane, least, load, pack, store
 
 Array = NDArray[Any]
@@ -20,11 +24,17 @@ NEVER = 1e30  # stands for infinity, and can be multiplied by zero
 SEVEN = 1 / 6
 END, TRADE, STUCK = 255, 128, 254  # choices; those below TRADE are payments, the next ones the hand's trades
 
+_LANES_CHECKSUM = zlib.crc32(inspect.getsource(lanes).encode())
+
 
 def compiled(function: F) -> F:
-    return cast(
-        F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz", "contract"})(function)
-    )
+    # Numba watches only this file for changes, but lanes.py is compiled in too. Cache files go by the function's name.
+    function.__qualname__ += f"_{_LANES_CHECKSUM:08x}"
+    njit = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"nnan", "nsz", "contract"})
+    try:
+        return cast(F, njit(function, cache=True))
+    except RuntimeError:  # no folder can be written, so each process compiles for itself
+        return cast(F, njit(function))
 
 
 @compiled

@@ -1,0 +1,53 @@
+"""Numba's cache, tried on a copy of the package."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import catan_lab as cl
+
+PACKAGE = Path(cl.__file__).parent
+# Prints a kernel's answer, and how often it was loaded from the cache.
+PROBE = "from catan_lab.forecast.kernels import rank; print(rank(0, 0, 0, 0, 1), rank.stats.cache_hits.total())"
+
+
+@pytest.fixture
+def installed(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "catan_lab", ignore=shutil.ignore_patterns("__pycache__", "notebooks"))
+    return tmp_path
+
+
+def probe(folder):
+    own = {"HOME": folder / "home", "XDG_CACHE_HOME": folder / "home", "NUMBA_CACHE_DIR": "", "PYTHONPATH": folder}
+    environment = os.environ | {name: str(value) for name, value in own.items()}
+    return subprocess.check_output([sys.executable, "-c", PROBE], cwd=folder, env=environment, text=True).split()
+
+
+@pytest.mark.slow
+def test_kernels_compile_where_no_cache_can_be_written(installed):
+    # Permissions do not stop root, but a file in each folder's place does.
+    (installed / "home").touch()
+    (installed / "catan_lab" / "forecast" / "__pycache__").touch()
+    assert probe(installed) == probe(installed) == ["5", "0"]
+
+
+@pytest.mark.slow
+def test_the_cache_serves_until_the_lanes_change(installed):
+    assert [probe(installed), probe(installed)] == [["5", "0"], ["5", "1"]]
+    with (installed / "catan_lab" / "forecast" / "lanes.py").open("a", encoding="utf-8") as file:
+        file.write("MENDED = True\n")
+    assert probe(installed) == ["5", "0"]
+
+
+def test_no_other_file_is_compiled_in():
+    """The cache would miss a change to it."""
+    sources = {path.name: path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py")}
+    compiling = {name: text for name, text in sources.items() if re.search(r"(?m)^(import|from) numba", text)}
+    assert set(compiling) == {"kernels.py", "lanes.py"}
+    imported = re.findall(r"(?m)^(?:from|import) (catan_lab.*)", "".join(compiling.values()))
+    assert all(re.match(r"catan_lab\.forecast(\.| import )lanes\b", line) for line in imported)
