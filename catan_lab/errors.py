@@ -22,6 +22,10 @@ class LimitError(CatanError):
     """Allowed by the rules, but past one of the kit's stated limits."""
 
 
+class OverLimitError(LimitError, ReadError):
+    """A number past one of the kit's limits. It is out of its argument's range too, so it is caught as either."""
+
+
 class GameError(CatanError):
     """A game broke off, at a faulty move of its file or of a bot. `game` has all that came before move `move`."""
 
@@ -52,6 +56,15 @@ def whole(name: str, value: object, least: int, most: int | None = None) -> int:
     raise ReadError(f"{name} must be a whole number {span}, not {quote(value)}")
 
 
+def within_limit(name: str, value: object, least: int, limit: int) -> int:
+    """As `whole`, where the top of the range is the kit's own limit and not a rule of the game."""
+    if isinstance(value, Integral) and int(value) > limit:
+        raise OverLimitError(
+            f"{name} must be a whole number from {least:,} to {limit:,}, which is the kit's limit, not {quote(value)}"
+        )
+    return whole(name, value, least, limit)
+
+
 def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool):
         raise ReadError(f"{name} must be true or false, not {quote(value)}")
@@ -69,7 +82,8 @@ def listed(name: str, value: object) -> list[Any]:
     """The items of a list-like argument. A lone string is one item, not its letters."""
     if isinstance(value, str):
         return [value]
-    if not isinstance(value, Iterable):
+    # A NumPy array of no dimensions claims to be iterable, and is not.
+    if not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0:
         raise ReadError(f"{name} must be a list, not {quote(value)}")
     return list(value)
 

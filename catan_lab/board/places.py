@@ -6,6 +6,7 @@ import unicodedata
 from functools import cache
 from itertools import combinations
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.errors import ReadError, quote
 
 ROWS = {row: tuple(f"{row}{n + 1}" for n in range(size)) for row, size in zip("ABCDE", (3, 4, 5, 4, 3), strict=True)}
@@ -66,7 +67,7 @@ _KINDS = {
 def position(place: str) -> tuple[float, float]:
     """Where a tile, side or corner lies on the map."""
     xs, ys = zip(*(_CENTRE[tile] for tile in TILES_AT[place]), strict=True)
-    return sum(xs) / len(xs), sum(ys) / len(ys)
+    return add_up(xs) / len(xs), add_up(ys) / len(ys)
 
 
 def clockwise(sea: str, steps: int) -> str:

@@ -24,6 +24,7 @@ _OTHER_WORDS = {
 WORDS = {word: ours for ours, others in _OTHER_WORDS.items() for word in (ours, *others.split())}
 
 Counts = tuple[int, ...]  # cards per resource, in the order of RESOURCES
+CardsLike = Mapping[str, int] | str  # as users give them: {"ore": 2} or "2 ore"
 NO_CARDS: Counts = (0,) * len(RESOURCES)
 
 
@@ -79,8 +80,10 @@ class Cards(dict[str, int]):
 
     @classmethod
     def read(cls, name: str, cards: object) -> Self:
+        if isinstance(cards, str):
+            return cls.parse(cards)
         if not isinstance(cards, Mapping):
-            raise ReadError(f'{name} must be a dict such as {{"ore": 2}}, not {quote(cards)}')
+            raise ReadError(f'{name} must be a dict such as {{"ore": 2}} or a text such as "2 ore", not {quote(cards)}')
         counts = dict.fromkeys(RESOURCES, 0)
         for word, count in cards.items():
             resource = read_resource(word)
@@ -129,6 +132,12 @@ class Cards(dict[str, int]):
         raise TypeError("these cards cannot be changed; copy them with dict(...)")
 
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __setattr__(self, name: str, _: object = None) -> NoReturn:
+        # Equal cards are often one object, which all the games of a process share.
+        raise AttributeError(f"these cards cannot be changed, nor can their {name}; copy them with dict(...)")
+
+    __delattr__ = __setattr__
 
 
 NOTHING = Cards()

@@ -5,6 +5,7 @@ from operator import add
 import numpy as np
 from scipy.special import gammaincc
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.bots.judge import standing_of
 from catan_lab.forecast import courses, projects
 from catan_lab.forecast.estimate import corner_means
@@ -27,7 +28,7 @@ def turns_to_go(standing: Standing, seen: bool) -> float:
     """Beyond the next turn in which the racer acts, with the best single project."""
     racer, means = standing.racer, standing.means()
     hand, stash = list(map(float, racer.hand.counts)), list(map(float, racer.stash.counts))
-    income = sum(means.income) or 1e-9
+    income = add_up(means.income) or 1e-9
     if not seen:
         bill = standing.ways(1, [0] * len(hand))[0].bill
         hand = [sum(hand) * flow / income for flow in means.income]
@@ -53,7 +54,7 @@ def race_to_finish(means: list[float], spread: tuple[float, float]) -> list[floa
         ((still[at] - later[at]) * later[:at].prod(axis=0) * still[at + 1 :].prod(axis=0)).sum()
         for at in range(len(means))
     ]
-    return [float(win / sum(wins)) if sum(wins) else 1 / len(wins) for win in wins]
+    return [float(win / add_up(wins)) if add_up(wins) else 1 / len(wins) for win in wins]
 
 
 def in_order(table: BaseGame, viewer: Seat) -> tuple[list[Seat], list[float]]:

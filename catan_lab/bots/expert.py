@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from itertools import permutations
 from operator import itemgetter
+from typing import Any
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.resources import RESOURCES, alike
 from catan_lab.bots.chances import win_chances
 from catan_lab.bots.judge import Judge, choices, plus
@@ -32,6 +34,10 @@ class Expert(Planner):
     offers = 60
     caution = 0.04  # own turns that a card in an average rival's hand is taken to cost
     _asked = _rated = _NEVER
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without its solved tables. With no view, it starts afresh at its next choice."""
+        return vars(self) | {"outlook": None, "_view": None}
 
     def judge(self, view: View, own_turn: bool) -> Judge | None:
         if view is not self._view:
@@ -93,7 +99,7 @@ class Expert(Planner):
             return super().threat(rival)
         if self._rated != (view, view.turn):
             self._rated, self._chances = (view, view.turn), win_chances(view._table, view._seat)
-        rivals = 1e-9 + sum(chance for name, chance in self._chances.items() if name != view.name)
+        rivals = 1e-9 + add_up(chance for name, chance in self._chances.items() if name != view.name)
         return 0.15 + 2.5 * self._chances[rival.name] / rivals
 
     def accept(self, view: View, offer: Move) -> bool:

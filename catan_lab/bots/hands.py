@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import sqrt
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.resources import RESOURCES
 from catan_lab.forecast.courses import ANY
 from catan_lab.forecast.estimate import Means
@@ -21,8 +22,8 @@ class Worth:
         self, payments: Sequence[tuple[int, int]], means: Means, hand: Sequence[int], stashing: bool, pace: float
     ) -> None:
         income, rates = means
-        total = sum(income) or 1e-9
-        self.rate = rate = total / (sum(flow / rate for flow, rate in zip(income, rates, strict=True)) or 1e-9)
+        total = add_up(income) or 1e-9
+        self.rate = rate = total / (add_up(flow / rate for flow, rate in zip(income, rates, strict=True)) or 1e-9)
         self.spare = [rate / own for own in rates]
         self.wanted: list[list[float]] = [[] for _ in _FIVE]
         due = -sum(hand) / 2
@@ -47,11 +48,11 @@ class Worth:
 
     def loss(self, resource: int, held: int, count: int) -> float:
         """Of giving up so many cards."""
-        return sum([self.of(resource, held - n) for n in range(count)])
+        return add_up([self.of(resource, held - n) for n in range(count)])
 
     def change(self, hand: Sequence[int], gives: Sequence[int], gets: Sequence[int]) -> float:
-        gained = sum([self.loss(r, hand[r] + count, count) for r, count in enumerate(gets) if count])
-        return gained - sum([self.loss(r, hand[r], count) for r, count in enumerate(gives) if count])
+        gained = add_up([self.loss(r, hand[r] + count, count) for r, count in enumerate(gets) if count])
+        return gained - add_up([self.loss(r, hand[r], count) for r, count in enumerate(gives) if count])
 
     def least(self, hand: Sequence[int], count: int) -> list[int]:
         """The cards that hurt least to lose. Among spare ones, small piles go first, since large ones can trade."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.places import SIDES_AT, TILES_AT, steps_to
 from catan_lab.board.resources import RESOURCES, alike
 from catan_lab.bots.sprinter import CARD, Sprinter
@@ -19,7 +20,7 @@ _TYPICAL = Means((0.22,) * len(RESOURCES), (4,) * len(RESOURCES))  # a second se
 
 
 def _growth(project: Project) -> float:
-    return sum(project.means.income)
+    return add_up(project.means.income)
 
 
 class Builder(Sprinter):
@@ -51,7 +52,7 @@ class Planner(Sprinter):
     _rivals_of: object = None
 
     def open_with(self, moves: list[Move]) -> Move:
-        moves = sorted(moves, key=lambda move: -sum(self.corners[move.place or ""].income))[: self.openings]
+        moves = sorted(moves, key=lambda move: -add_up(self.corners[move.place or ""].income))[: self.openings]
         return min(moves, key=lambda move: self.opening_time(move.place or ""))
 
     def opening_time(self, corner: str) -> float:
@@ -98,7 +99,7 @@ class Planner(Sprinter):
     def points_time(self, beat: float) -> float:
         """The turns to the missing points by the cheapest projects; `beat` if that is plainly no sooner."""
         missing = float((self.view.points_to_win or 0) - self.me.points)
-        if self.view.winner or 3 * missing - sum(self.hand) > beat * sum(self.means.income):
+        if self.view.winner or 3 * missing - sum(self.hand) > beat * add_up(self.means.income):
             return beat
         need = [-float(held) for held in self.hand]
         cards = [CARD._replace(points=0.2)] * (self.view.deck - 1)

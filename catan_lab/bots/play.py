@@ -8,7 +8,7 @@ from catan_lab.board.board import Board
 from catan_lab.bots.chancer import Random
 from catan_lab.bots.planner import Builder, Planner
 from catan_lab.bots.sprinter import Sprinter
-from catan_lab.errors import CatanError, GameError, ReadError, RuleError, expect, listed, one_of, quote
+from catan_lab.errors import CatanError, GameError, OverLimitError, ReadError, RuleError, expect, listed, one_of, quote
 from catan_lab.game.game import NAMES, Game
 from catan_lab.game.luck import stream
 from catan_lab.game.moves import Move
@@ -55,7 +55,8 @@ def bot_name(given: Any) -> str:
 def read_bots(bots: object) -> list[Any]:
     given = listed("bots", bots)
     if not FEWEST_PLAYERS <= len(given) <= MOST_PLAYERS:
-        raise ReadError(f'give a bot for each of 3 or 4 seats, as in ["planner"] * 4, not {len(given)}')
+        error = OverLimitError if len(given) > MOST_PLAYERS else ReadError
+        raise error(f'give a bot for each of 3 or 4 seats, as in ["planner"] * 4, not {len(given)}')
     for one in given:
         bot_name(one)
     return given

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from operator import add, ge, sub
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.dice import WAYS
 from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, TILES_AT, steps_to
 from catan_lab.board.resources import RESOURCES, alike, cards_of
@@ -114,7 +115,7 @@ class Sprinter:
         if self.stashing and self.course:
             pace = 0.8 * self.course._replace(delay=0).time(self.means, self.held)
         else:
-            pace = 1.4 / (sum(self.means.income) or 1e-9)
+            pace = 1.4 / (add_up(self.means.income) or 1e-9)
         return Worth(self.payments(), self.means, self.hand, self.stashing, pace)
 
     def choose(self, view: View) -> Move:
@@ -148,7 +149,7 @@ class Sprinter:
             return min(course.time(_EVEN, NONE) for course in self.find_courses(start, (), _EVEN))
         # The ship does best where the cards in hand fit the first tolls, and the scarce ones come late.
         payments = courses.ring(self.view.board, self.view.rules, start, 0).payments[:9]
-        return sum(
+        return add_up(
             0.7**at * max(0, count - self.hand[r]) / (0.3 + self.means.income[r] * (1 + at))
             for at, (r, count) in enumerate(payments)
             if r != ANY
@@ -159,7 +160,7 @@ class Sprinter:
 
         def appeal(move: Move) -> float:
             income = self.corners[move.place or ""].income
-            return sum(
+            return add_up(
                 more + 0.15 * (more > 0 and not had) for more, had in zip(income, self.means.income, strict=True)
             )
 
@@ -176,7 +177,7 @@ class Sprinter:
             side = move.place or ""
             priced = (courses.along(self.book, route.tiles, (*self.me.roads, side)) for route in routes)
             beyond = (near for end in CORNERS_OF[side] for near in NEXT_CORNERS[end] if not pieces.crowding(near))
-            richest = max((sum(self.corners[corner].income) for corner in beyond), default=0)
+            richest = max((add_up(self.corners[corner].income) for corner in beyond), default=0)
             return side in planned, -min((course.time(self.means, self.held) for course in priced), default=0), richest
 
         return max(moves, key=appeal)
@@ -231,7 +232,9 @@ class Sprinter:
         spare = [held - kept for held, kept in zip(self.hand, keep, strict=True)]
         able = [r for r in (_FIVE if resource == ANY else [resource]) if spare[r] >= count]
         if len(able) > 1:
-            later = Worth(self.course.payments[1:], self.means, self.hand, False, 1.4 / (sum(self.means.income) or 1))
+            later = Worth(
+                self.course.payments[1:], self.means, self.hand, False, 1.4 / (add_up(self.means.income) or 1)
+            )
             able.sort(key=lambda r: later.loss(r, self.hand[r], count) - 0.01 * self.hand[r])
         if able:
             return Move(view.name, "sail", resource=RESOURCES[able[0]])
@@ -299,7 +302,7 @@ class Sprinter:
             if any(wanted):
                 return Move(view.name, "stash", gives=cards_of(wanted))
         lots = [r for r in _FIVE if hand[r] >= rates[r]]
-        crowding = sum(hand) + sum(self.means.income) - view.rules.hand_limit
+        crowding = sum(hand) + add_up(self.means.income) - view.rules.hand_limit
         if not lots or crowding < -1:
             return None
         worth, bank = self.worth(), view.bank

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import catan_lab as cl
 from catan_lab.board.places import NORTH
-from catan_lab.board.resources import Cards
 from catan_lab.cli import options
 
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ def _add_racer(parser: argparse.ArgumentParser, start: str) -> None:
 
 def _racer(args: argparse.Namespace) -> cl.Racer:
     places: Any = {name: options.split(getattr(args, name)) for name in ("settlements", "cities", "roads", "taken")}
-    cards: Any = {name: Cards.parse(getattr(args, name)) for name in ("hand", "stash")}
+    cards: Any = {name: getattr(args, name) for name in ("hand", "stash")}
     rules = options.read_rules(args)
     return cl.Racer(options.read_board(args), players=args.players, seat=args.seat, rules=rules, **places, **cards)
 

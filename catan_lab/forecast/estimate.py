@@ -7,9 +7,10 @@ still short. A shortfall is rounded off near zero, since real dice leave some ev
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from math import sqrt
-from operator import add, truediv
+from operator import add
 from typing import NamedTuple
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.board import Board
 from catan_lab.board.dice import chance
 from catan_lab.board.places import CORNERS
@@ -62,14 +63,22 @@ def turns(need: Amounts, means: Means, loose: float = 0, kept: float = 1) -> flo
     `kept` is the share of an income that can be saved until it is needed: less than 1 without a stash.
     """
     income, rates = means
-    total = sum(income)
+    # The bots' hottest code, so its sums are taken in one loop, in the order of `add_up`.
+    total = needed = buying = owed = 0.0
+    short = []
+    for n, flow, rate in zip(need, income, rates, strict=False):
+        total += flow
+        needed += n
+        buying += flow / rate
+        owed += n / rate
+        if n > 0:
+            short.append((n, kept * flow, 0.5 - 0.5 / rate))
     if total <= 0:
-        spare = sum(-n / rate if n < 0 else -n for n, rate in zip(need, rates, strict=True))
+        spare = add_up(-n / rate if n < 0 else -n for n, rate in zip(need, rates, strict=True))
         return 0.0 if spare >= loose else NEVER
-    least = (sum(need) + loose) / total
+    least = (needed + loose) / total
     time = max(least, 0.1) * 1.4
-    buying, owed = sum(map(truediv, income, rates)), sum(map(truediv, need, rates)) + loose / max(rates)
-    short = [(n, kept * flow, 0.5 - 0.5 / rate) for n, flow, rate in zip(need, income, rates, strict=False) if n > 0]
+    owed += loose / max(rates)
     for _ in range(3):  # Newton's method
         balance, slope = buying * time - owed, buying
         for wanted, flow, weight in short:

@@ -4,6 +4,7 @@ import math
 
 import networkx as nx
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.board import Board
 from catan_lab.board.places import LAND, NEIGHBOURS, TILES, position
 from catan_lab.board.resources import RESOURCES
@@ -24,7 +25,7 @@ def rally_graph(racer: Racer) -> "nx.DiGraph[str]":
     income, rates = racer.income, racer.rates
     # What a turn brings of one resource, if all the others are traded for it.
     supply = {
-        wanted: racer.players * sum(income[r] / (1 if r == wanted else rates[r]) for r in RESOURCES)
+        wanted: racer.players * add_up(income[r] / (1 if r == wanted else rates[r]) for r in RESOURCES)
         for wanted in RESOURCES
     }
     graph: nx.DiGraph[str] = nx.DiGraph()

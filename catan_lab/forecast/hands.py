@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.resources import NO_CARDS, Counts
 from catan_lab.errors import LimitError
 from catan_lab.forecast import kernels
@@ -93,7 +94,7 @@ class Hands:
     def _moves(self, economy: Economy) -> Moves:
         count, gains = self.count, economy.gains()
         gained = np.empty((count, len(gains)), np.uint32)
-        stay = np.full(count, 1.0 - sum(gains.values()))
+        stay = np.full(count, 1.0 - add_up(gains.values()))
         stay[self.first_over :] -= SEVEN
         for column, (cards, chance) in enumerate(gains.items()):
             after = self._follow(self._more, cards)[:count]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT
 from catan_lab.board.resources import RESOURCES, Counts, cards_of
 from catan_lab.forecast import courses
@@ -32,7 +33,7 @@ class Screen:
     def __init__(self, racer: Racer, variant: str) -> None:
         self.racer, self.variant, self.pieces = racer, variant, pieces_of(racer)
         self.corners, self.book = corner_means(racer.board, racer.players), roadbook(racer.board, racer.rules)
-        self.free = sorted(self.pieces.sites("settle", opening=True), key=lambda at: -sum(self.corners[at].income))
+        self.free = sorted(self.pieces.sites("settle", opening=True), key=lambda at: -add_up(self.corners[at].income))
 
     def cards(self, corner: str) -> Counts:
         """B3: what a second settlement pays."""
@@ -62,7 +63,7 @@ class Screen:
         def prospect(side: str) -> float:
             beyond = {near for end in CORNERS_OF[side] if end != corner for near in NEXT_CORNERS[end]} - {corner}
             open_ = (at for at in beyond if at in self.free and not any(at in NEXT_CORNERS[other] for other in others))
-            return max((sum(self.corners[at].income) for at in open_ if at not in others), default=0)
+            return max((add_up(self.corners[at].income) for at in open_ if at not in others), default=0)
 
         return sorted((side for side in SIDES_AT[corner] if side not in self.racer.taken), key=prospect, reverse=True)
 

@@ -5,6 +5,7 @@ from functools import cache
 from operator import sub
 from typing import NamedTuple
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.places import WAYS_FROM
 from catan_lab.board.resources import Counts
 from catan_lab.forecast.courses import Course, along
@@ -99,5 +100,5 @@ def halving(
 
 def promise(project: Project, means: Means, racing: float) -> float:
     """About the cards that a building brings in so many turns, for each that it costs."""
-    harbour = 0.1 * sum(means.income) * (min(project.means.rates) < max(means.rates))
-    return (sum(project.means.income) + harbour) * racing / sum(project.cost)
+    harbour = 0.1 * add_up(means.income) * (min(project.means.rates) < max(means.rates))
+    return (add_up(project.means.income) + harbour) * racing / sum(project.cost)

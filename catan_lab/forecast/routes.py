@@ -12,7 +12,7 @@ import networkx as nx
 from catan_lab.board.places import LAND, NEIGHBOURS, SEA, read_tile, tile_words
 from catan_lab.board.resources import RESOURCES, Cards, Counts
 from catan_lab.display import ShowsPicture
-from catan_lab.errors import LimitError, RuleError, flag, listed, one_of, whole
+from catan_lab.errors import LimitError, RuleError, flag, listed, one_of, within_limit
 from catan_lab.forecast.graphs import rally_graph
 from catan_lab.rules.prices import Step
 from catan_lab.rules.racer import Racer
@@ -136,7 +136,7 @@ def cheapest_routes(
 ) -> list[Route]:
     """The `k` cheapest routes that visit no tile twice, the cheapest first. See `cheapest_route`."""
     graph, start = rally_graph(racer), read_tile(start)
-    k = whole("k", k, 1, MAX_ROUTES)
+    k = within_limit("k", k, 1, MAX_ROUTES)
     attribute = "weight" if one_of("weight", weight, ("cards", "scarcity")) == "cards" else weight
     if attribute == "scarcity" and not racer.production:
         raise RuleError('a racer with no income has no scarcity to weigh by; add a settlement, or use weight="cards"')

@@ -13,7 +13,7 @@ from numbers import Real
 from operator import ge
 
 from catan_lab import progress
-from catan_lab.errors import LimitError, ReadError, quote
+from catan_lab.errors import LimitError, OverLimitError, ReadError, quote
 from catan_lab.forecast.builds import MAX_BUILDS, NOTHING, Build, Built, Positions
 from catan_lab.forecast.ideas import Idea, Standing
 from catan_lab.forecast.sheet import Sheet, spot_of
@@ -29,11 +29,15 @@ _LARGEST = {"rally": 1 / 5, "regatta": 1 / 10}
 _FIRST, _LATER = 14, 5  # projects tried from the start, and on top of each set
 _SETS = 8  # sets built upon, for a budget of 1
 _ROUTES, _ROADS = 5, 2
+MAX_BUDGET = 1000
 
 
-def read_budget(budget: object) -> float:
-    if not isinstance(budget, Real) or isinstance(budget, bool) or not 0 < float(budget) <= 1000:
-        raise ReadError(f"budget is a multiple of the usual effort, above 0 and up to 1000, not {quote(budget)}")
+def read_budget(budget: float) -> float:
+    message = f"budget is a multiple of the usual effort, above 0 and up to {MAX_BUDGET}, not {quote(budget)}"
+    if not isinstance(budget, Real) or isinstance(budget, bool) or not budget > 0:
+        raise ReadError(message)
+    if budget > MAX_BUDGET:
+        raise OverLimitError(message)
     return float(budget)
 
 

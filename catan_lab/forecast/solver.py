@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.resources import Counts
 from catan_lab.errors import LimitError, ReadError, quote
 from catan_lab.forecast import kernels
@@ -62,7 +63,7 @@ class Solver:
         self._sets = {key: Hands(question, hand, level, key) for key in {layer.stashed for layer in layers.values()}}
         self._paid: dict[Hashable, Array] = {}
         racer = question.racer
-        income = sum(racer.income.values()) * racer.players
+        income = add_up(racer.income.values()) * racer.players
         self.rough = max(1.0, 1.5 * question.cards / income if income else 1.0)
         self._uses = Counter(payment.to for layer in layers.values() for payment in layer.payments)
         self._likes = Counter(layer.like for layer in layers.values() if layer.like)

@@ -109,7 +109,7 @@ class View:
 
     def legal_moves(self, kind: str | None = None) -> list[Move]:
         """As for a game, but an offer is listed whether or not the partner has the card."""
-        kinds = self.kinds if kind is None else [kind if kind in KINDS else one_of("kind", kind, KINDS)]
+        kinds = self.kinds if kind is None else [one_of("kind", kind, KINDS)]
         return [move for kind in kinds if kind in self.kinds for move in self._list[kind]()]
 
     def _award_roads(self) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from catan_lab.board.places import LAND, read_tile
-from catan_lab.errors import ReadError, RuleError, flag, listed, one_of, quote, suggest, whole
+from catan_lab.errors import ReadError, RuleError, flag, listed, one_of, quote, suggest, whole, within_limit
 from catan_lab.rules.supply import BANK
 
 MAX_LAPS = 100
@@ -72,11 +72,11 @@ def _checked(name: str, value: object) -> object:
                 raise ReadError(f"tolls must be two numbers, for a 2:1 and a 3:1 harbour, not {quote(value)}")
             return tuple(whole("each of the tolls", toll, 1, BANK) for toll in tolls)
         case "laps":
-            return whole(name, value, 1, MAX_LAPS)
+            return within_limit(name, value, 1, MAX_LAPS)
         case "points":
             return None if value is None else whole(name, value, 1)
         case "desert_tries" | "turn_limit":
-            return whole(name, value, 1, 1_000_000)
+            return within_limit(name, value, 1, 1_000_000)
         case "hand_limit":
             return whole(name, value, 0)
         case _:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from catan_lab.board.board import Board
 from catan_lab.board.dice import WAYS
 from catan_lab.board.places import CORNERS_OF, HARBOUR_SIDE, SIDE_BETWEEN, SIDES_OF, TILES_AT, clockwise, read_tile
-from catan_lab.board.resources import GENERIC, RESOURCES, Cards, Counts
-from catan_lab.errors import RuleError
+from catan_lab.board.resources import GENERIC, RESOURCES, Cards, Counts, fold
+from catan_lab.errors import ReadError, RuleError
 from catan_lab.rules.options import Rules
 
 COSTS = {  # B7, by move
@@ -16,6 +16,15 @@ COSTS = {  # B7, by move
     "settle": Cards(wood=1, brick=1, wool=1, grain=1),
     "city": Cards(grain=2, ore=3),
     "buy": Cards(wool=1, grain=1, ore=1),
+}
+_PURCHASES = {  # each thing's names, and the move that buys it
+    "road": "road",
+    "settlement": "settle",
+    "settle": "settle",
+    "city": "city",
+    "development card": "buy",
+    "dev card": "buy",
+    "buy": "buy",
 }
 YIELD = {"settle": 1, "city": 2}  # B4
 BANK_RATE, GENERIC_RATE, SPECIAL_RATE = 4, 3, 2  # B6
@@ -100,6 +109,19 @@ def toll(board: Board, rules: Rules, here: str) -> Toll:
     special, generic = rules.tolls
     resource, cards = (None, generic) if kind == GENERIC else (kind, special)
     return Toll(harbour, resource, cards, clockwise(here, 2))
+
+
+def read_cost(cards: object) -> Cards:
+    """Some cards, or the price of one thing to buy, such as "city" or "a dev card"."""
+    if not isinstance(cards, str):
+        return Cards.read("the cards to afford", cards)
+    thing = " ".join(fold(cards).split()).removeprefix("a ")
+    if thing in _PURCHASES:
+        return COSTS[_PURCHASES[thing]]
+    try:
+        return Cards.parse(cards)
+    except ReadError as error:
+        raise ReadError(f"{error}; or name one thing to buy: road, settlement, city or development card") from None
 
 
 def read_buoy(board: Board, name: object) -> str:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.board import Board
 from catan_lab.board.dice import chance
 from catan_lab.board.places import NEXT_CORNERS, read_corner, read_side, read_site
-from catan_lab.board.resources import RESOURCES, Cards
+from catan_lab.board.resources import RESOURCES, Cards, CardsLike
 from catan_lab.display import ShowsPicture
-from catan_lab.errors import RuleError, expect, listed, whole
+from catan_lab.errors import RuleError, expect, listed, whole, within_limit
 from catan_lab.rules import prices
 from catan_lab.rules.options import Rules, refuse_unknown
 from catan_lab.rules.placing import Pieces, too_close
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 class Racer(ShowsPicture):
     """A player's pieces and cards, and their place at the table. It never changes: see `replace`.
 
+    `hand` and `stash` are each a dict such as {"ore": 2}, or a text such as "2 ore".
     `taken` lists the corners and sides that opponents hold. `seat` is the number of rolls before the racer
     can act, their own included; 0 means "it is my turn, and I have rolled".
     """
@@ -48,15 +50,15 @@ class Racer(ShowsPicture):
         settlements: Iterable[str] = (),
         roads: Iterable[str] = (),
         cities: Iterable[str] = (),
-        hand: Mapping[str, int] | None = None,
-        stash: Mapping[str, int] | None = None,
+        hand: CardsLike | None = None,
+        stash: CardsLike | None = None,
         players: int = 4,
         seat: int = 1,
         rules: Rules | None = None,
         taken: Iterable[str] = (),
     ) -> None:
         expect("board", board, Board)
-        players = whole("players", players, FEWEST_PLAYERS, MOST_PLAYERS)
+        players = within_limit("players", players, FEWEST_PLAYERS, MOST_PLAYERS)
         vars(self).update(
             board=board,
             settlements=_places("settlements", settlements, read_corner),
@@ -107,7 +109,7 @@ class Racer(ShowsPicture):
     def income(self) -> dict[str, float]:
         """The mean cards per roll, by resource. A turn has `players` rolls."""
         paid = self.production
-        return {resource: sum((chance(n) * paid[n][resource] for n in paid), 0.0) for resource in RESOURCES}
+        return {resource: add_up(chance(n) * paid[n][resource] for n in paid) for resource in RESOURCES}
 
     @property
     def rates(self) -> dict[str, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from itertools import pairwise, starmap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +56,9 @@ class Roadbook:
     def __init__(self, board: Board, rules: Rules) -> None:
         self.board, self.rules = board, rules
         self.step, self._from = cache(self._step), cache(self._price_all)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Roadbook, (self.board, self.rules)  # the caches do not pickle
 
     def _step(self, here: str, there: str) -> Priced:
         sides = prices.halving_sides(self.rules, here, there)

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from catan_lab.board.arithmetic import add_up
 from catan_lab.board.places import TILES_AT
 from catan_lab.board.resources import RESOURCES, Cards, only
 from catan_lab.bots import chances, placing
 from catan_lab.bots.judge import Judge, choices, plus
 from catan_lab.bots.planner import Planner
-from catan_lab.errors import RuleError, expect, whole
+from catan_lab.errors import RuleError, expect, whole, within_limit
 from catan_lab.forecast.deadline import MAX_WITHIN
 from catan_lab.forecast.estimate import corner_means, means_of
 from catan_lab.forecast.outlook import Outlook
@@ -87,7 +88,7 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     within = None
     if by_turn is not None:
         now = seat.turns + (seat is not table.active)
-        within = 1 + whole("by_turn", by_turn, now, now + MAX_WITHIN - 1) - now
+        within = 1 + within_limit("by_turn", by_turn, now, now + MAX_WITHIN - 1) - now
         note = (
             f"For {seat.name}, in own turn {now}: the chance of finishing by own turn {by_turn}, alone with the dice."
         )
@@ -146,7 +147,7 @@ def _robberies(judge: Judge, planner: Planner) -> list[Hint]:
             victim = view.player(move.other)
             odds = [0.05 + flow for flow in means_of(planner.corners, victim.settlements, victim.cities).income]
             loot = [judge.now(plus(judge.spot, only(resource, 1))) for resource in RESOURCES]
-            value = sum(a * b for a, b in zip(odds, loot, strict=True)) / sum(odds)
+            value = add_up(a * b for a, b in zip(odds, loot, strict=True)) / add_up(odds)
             reason += f", and takes a card from {move.other}'s {'stash' if move.from_stash else 'hand'}"
         found.append(Hint(move, value, reason))
     return found
@@ -174,7 +175,7 @@ def _reason(judge: Judge, move: Move) -> str:
         case "discard":
             return f"keeps {kept}"
         case "city" | "settle":
-            more = sum(corner_means(racer.board, racer.players)[move.place or ""].income)
+            more = add_up(corner_means(racer.board, racer.players)[move.place or ""].income)
             return f"brings {more:.2f} more cards a turn"
         case "road":
             towns = [place for piece, place in sorted(idea.builds - after.pieces) if piece == "settle"]
