@@ -39,3 +39,30 @@ def test_typed_cards(text, cards):
 def test_unclear_cards_are_refused(text, cause):
     with pytest.raises(cl.ReadError, match=cause):
         Cards.parse(text)
+
+
+@pytest.mark.slow
+def test_text_serves_wherever_cards_are_asked_for(me):
+    assert cl.Racer(me.board, hand="2 grain", stash="ore") == cl.Racer(me.board, hand={"grain": 2}, stash={"ore": 1})
+    assert me.replace(hand="wood ore").hand == {"wood": 1, "ore": 1}
+    race = cl.rally_time(me, "C2 D1 E1")
+    assert race.advice("4 ore", stash="wood") == race.advice({"ore": 4}, stash={"wood": 1})
+    assert race.discard("4 ore 4 wood", stash="brick") == race.discard({"ore": 4, "wood": 4}, stash={"brick": 1})
+
+
+@pytest.mark.parametrize(
+    ("text", "cost"),
+    [
+        *[(text, "2 grain 3 ore") for text in ("2 grain 3 ore", "city", " A  City ")],
+        *[(text, "1 wood 1 brick 1 wool 1 grain") for text in ("settlement", "settle")],
+        *[(text, "1 wool 1 grain 1 ore") for text in ("development card", "a dev card", "buy")],
+        ("road", "1 wood 1 brick"),
+    ],
+)
+def test_things_to_afford(me, text, cost):
+    assert cl.time_to_afford(me, text).name == f"Affording {cost}"
+
+
+def test_an_unknown_thing_to_afford_lists_the_known_ones(me):
+    with pytest.raises(cl.ReadError, match="road, settlement, city or development card"):
+        cl.time_to_afford(me, "castle")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from catan_lab.display import ShowsPicture
-from catan_lab.errors import ReadError, quote
+from catan_lab.errors import LimitError, ReadError, listed, quote, whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,38 +64,45 @@ class Distribution(ShowsPicture):
     def median(self) -> float:
         return float(self.ppf(0.5))
 
-    def pmf(self, turns: ArrayLike) -> Any:
-        """The chance of taking exactly this many turns."""
-        at = _numbers("turns", turns)
+    def pmf(self, turns: ArrayLike | None = None, *, k: ArrayLike | None = None) -> Any:
+        """The chance of taking exactly this many turns. `k` is SciPy's name for `turns`."""
+        at = _numbers("turns", _either(turns=turns, k=k))
         inside = (at >= 0) & (at < len(self._pmf)) & (at == np.floor(at))
-        return _plain(np.where(inside, self._pmf[np.where(inside, at, 0).astype(int)], 0.0))
+        return _answer(at, np.where(inside, self._pmf[np.where(inside, at, 0).astype(int)], 0.0))
 
-    def cdf(self, turns: ArrayLike) -> Any:
-        """The chance of taking at most this many turns."""
-        at = _numbers("turns", turns)
-        return _plain(np.where(at < 0, 0.0, self._cdf[np.clip(at, 0, len(self._cdf) - 1).astype(int)]))
+    def cdf(self, turns: ArrayLike | None = None, *, x: ArrayLike | None = None) -> Any:
+        """The chance of taking at most this many turns. `x` is SciPy's name for `turns`."""
+        at = _numbers("turns", _either(turns=turns, x=x))
+        rows = np.nan_to_num(at).clip(0, len(self._cdf) - 1).astype(int)
+        return _answer(at, np.where(at < 0, 0.0, self._cdf[rows]))
 
-    def sf(self, turns: ArrayLike) -> Any:
-        """The chance of taking more than this many turns."""
-        return 1 - self.cdf(turns)
+    def sf(self, turns: ArrayLike | None = None, *, x: ArrayLike | None = None) -> Any:
+        """The chance of taking more than this many turns. `x` is SciPy's name for `turns`."""
+        return 1 - self.cdf(turns, x=x)
 
-    def ppf(self, chance: ArrayLike) -> Any:
-        """The fewest turns that are enough with at least this chance."""
-        wanted = _numbers("a chance", chance)
-        if np.any((wanted < 0) | (wanted > 1)):
-            raise ReadError(f"a chance lies between 0 and 1, unlike {quote(chance)}; write 90% as 0.9")
+    def ppf(self, chance: ArrayLike | None = None, *, q: ArrayLike | None = None) -> Any:
+        """The fewest turns that are enough with at least this chance. `q` is SciPy's name for `chance`."""
+        wanted = _chances(_either(chance=chance, q=q))
         turns = np.searchsorted(self._cdf, np.maximum(wanted - 1e-12, 1e-300))
         endless = (wanted == 1) & (np.count_nonzero(self._pmf) > 1)
-        return _plain(np.where((turns == len(self._cdf)) | endless, np.inf, turns))
+        return _answer(wanted, np.where((turns == len(self._cdf)) | endless, np.inf, turns))
 
-    def interval(self, confidence: float) -> tuple[float, float]:
+    def interval(self, confidence: ArrayLike) -> tuple[Any, Any]:
         """The turns between which this share of races end, with equal tails."""
-        self.ppf(confidence)
-        return self.ppf((1 - confidence) / 2), self.ppf((1 + confidence) / 2)
+        share = _chances(confidence)
+        return self.ppf((1 - share) / 2), self.ppf((1 + share) / 2)
 
-    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Any:
-        """Random times: ints, or floats with `inf` if the racer may never finish."""
-        times = np.asarray(self.ppf(np.random.default_rng(random_state).random(size)))
+    def rvs(self, size: int | Sequence[int] | None = None, random_state: Any = None) -> Any:
+        """Random times: ints, or floats with `inf` if the racer may never finish.
+
+        `random_state` is a seed, a `Generator` or a `RandomState`. Without one, `np.random.seed` decides the draws.
+        """
+        shape, source = _shape(size), _random_source(random_state)
+        try:
+            chances = source.random(shape)
+        except (MemoryError, ValueError):
+            raise LimitError(f"a size of {quote(size)} does not fit into memory; draw fewer at a time") from None
+        times = np.asarray(self.ppf(chances))
         return _plain(times if math.isinf(self.mean()) else times.astype(int))
 
     @property
@@ -126,11 +133,53 @@ class Distribution(ShowsPicture):
         return f"mean {self.mean():.2f} {self.unit}, exact to {math.ceil(self.tolerance * 1000) / 1000:g}"
 
 
+def _either(**names: ArrayLike | None) -> ArrayLike:
+    """An argument that goes by two names, the kit's and SciPy's."""
+    given = [value for value in names.values() if value is not None]
+    if len(given) != 1:
+        raise ReadError(f"give one number or array of numbers, as either {' or '.join(names)}")
+    return given[0]
+
+
 def _numbers(name: str, values: ArrayLike) -> Floats:
-    numbers = np.asarray(values)
-    if numbers.dtype.kind not in "iuf" or np.isnan(numbers).any():
-        raise ReadError(f"{name} must be a number or an array of numbers, not {quote(values)}")
-    return numbers.astype(float)
+    try:
+        return np.asarray(values).astype(float, casting="same_kind")
+    except (TypeError, ValueError):
+        raise ReadError(f"{name} must be a number or an array of numbers, not {quote(values)}") from None
+
+
+def _chances(values: ArrayLike) -> Floats:
+    chances = _numbers("a chance", values)
+    if np.any((chances < 0) | (chances > 1)):
+        raise ReadError(f"a chance lies between 0 and 1, unlike {quote(values)}; write 90% as 0.9")
+    return chances
+
+
+def _shape(size: object) -> tuple[int, ...]:
+    if size is None:
+        return ()
+    if isinstance(size, np.ndarray):
+        size = size.tolist()
+    lengths = listed("size", size) if isinstance(size, Sequence) else [size]
+    return tuple(whole("size", length, 0) for length in lengths)
+
+
+def _random_source(random_state: Any) -> Any:
+    if random_state is None or random_state is np.random:
+        return np.random
+    if isinstance(random_state, np.random.RandomState):
+        return random_state
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise ReadError(
+            f"random_state must be a seed of 0 or more, a Generator or a RandomState, not {quote(random_state)}"
+        ) from None
+
+
+def _answer(asked: Floats, values: NDArray[Any]) -> Any:
+    """As in SciPy, NaN gives NaN."""
+    return _plain(np.where(np.isnan(asked), np.nan, values))
 
 
 def _plain(values: NDArray[Any]) -> Any:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from operator import gt
+from typing import Any
 
 from catan_lab.board.resources import GENERIC, NO_CARDS, RESOURCES, Counts, only
 from catan_lab.forecast.builds import NOTHING, Build, Built
@@ -45,6 +46,9 @@ class Purchase(Race):
         self.cost, self.cards, self.marks = cost, sum(cost), ["paid"]
         self.aims.add(cost)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Purchase, (self.racer, self.positions.builds, self.cost)
+
     def advances(self, key: Key) -> list[Payment]:
         return [Payment(self.cost, FINISH, "")]
 
@@ -63,6 +67,9 @@ class Regatta(Race):
         self.marks = [edge["harbour"] for edge in self.edges]
         self.cards = sum(edge["weight"] for edge in self.edges)
         self.aims |= {way.cost for at in range(len(tolls)) for way in self.advances((at, NOTHING))}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Regatta, (self.racer, self.positions.builds, self.start, self.tolls)
 
     def advances(self, key: Key) -> list[Payment]:
         passed, built = key
@@ -85,7 +92,7 @@ class Rally(Race):
 
     def __init__(self, racer: Racer, builds: Iterable[Build], routes: Sequence[Tiles]) -> None:
         super().__init__(racer, builds)
-        self.tiles, self.marks = routes[0], routes[0][1:]
+        self.routes, self.tiles, self.marks = routes, routes[0], routes[0][1:]
         self.graphs = {built: rally_graph(racer) for built, racer in self.positions.racers.items()}
         self.graph = self.graphs[NOTHING]
         self.steps, self.bill, self.halvable = cache(self._steps), cache(self._bill), cache(self._halvable)
@@ -99,6 +106,9 @@ class Rally(Race):
         else:
             self.pace = 0.75  # saving up for several steps at once takes hands that the first levels lack
             self.aims |= {bill_of([step]) for route in routes for step in self.steps(route, NOTHING)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rally, (self.racer, self.positions.builds, self.routes)
 
     def _steps(self, ahead: Tiles, built: Built) -> tuple[Step, ...]:
         return steps_along(self.graphs[built], ahead)

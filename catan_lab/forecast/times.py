@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
 
-from catan_lab.board.resources import Cards
+from catan_lab.board.resources import Cards, CardsLike
 from catan_lab.errors import LimitError, ReadError, RuleError, expect, flag, whole
 from catan_lab.forecast.builds import NOTHING, read_builds
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
@@ -21,8 +21,8 @@ from catan_lab.forecast.layers import FINISH, Key
 from catan_lab.forecast.policy import Policy
 from catan_lab.forecast.questions import Purchase, Race, Rally, Regatta
 from catan_lab.forecast.routes import Route, read_route
-from catan_lab.forecast.solver import TOLERANCE, Answer, read_tolerance, solve
-from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
+from catan_lab.forecast.solver import TOLERANCE, Answer, Solver, read_tolerance, solve
+from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy, read_cost
 from catan_lab.rules.racer import Racer
 
 if TYPE_CHECKING:
@@ -53,8 +53,19 @@ class Forecast(Distribution):
         if not race.marks:
             super().__init__(name, np.ones(1).copy, 0.0, 0.0)
             return
-        self._answer = self._solve(self._start, racer, racer.seat)
-        super().__init__(name, self._finish, self._answer.tolerance, self._answer.mean)
+        answer = self._solve(self._start, racer, racer.seat)
+        self._solver, self._level = answer.solver, answer.solver.level
+        super().__init__(name, self._finish, answer.tolerance, answer.mean)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What has been worked out, without the solver's tables, which are large and can be laid out again."""
+        return {name: value for name, value in vars(self).items() if name not in ("_solver", "_policy")}
+
+    @cached_property
+    def _solver(self) -> Solver:
+        """For a copy: over the same set of hands as the mean, so that it finds the same distribution."""
+        layers = self._race.unfold([self._start])
+        return Solver(self._race, layers, self.racer.hand.counts, self._level, self._asked)
 
     def _solve(self, key: Key, racer: Racer, seat: int) -> Answer:
         return solve(self._race, key, racer.hand.counts, seat, self._asked)
@@ -69,7 +80,7 @@ class Forecast(Distribution):
 
     @cached_property
     def _policy(self) -> Policy:
-        return Policy(self._answer.solver)
+        return Policy(self._solver)
 
     @cached_property
     def _times(self) -> list[Floats]:
@@ -79,7 +90,7 @@ class Forecast(Distribution):
         return self._times[-1]
 
     def _situation(
-        self, hand: Mapping[str, int], passed: int, stash: Mapping[str, int] | None, built: Iterable[str], seat: int
+        self, hand: CardsLike, passed: int, stash: CardsLike | None, built: Iterable[str], seat: int
     ) -> tuple[Key, Answer]:
         if not self._race.marks:
             raise ReadError("the car already stands on a finish tile, so there is nothing to advise")
@@ -92,10 +103,10 @@ class Forecast(Distribution):
 
     def advice(
         self,
-        hand: Mapping[str, int],
+        hand: CardsLike,
         *,
         passed: int = 0,
-        stash: Mapping[str, int] | None = None,
+        stash: CardsLike | None = None,
         built: Iterable[str] = (),
         tried: bool = False,
     ) -> Advice:
@@ -120,11 +131,11 @@ class Forecast(Distribution):
 
     def discard(
         self,
-        hand: Mapping[str, int],
+        hand: CardsLike,
         *,
         rolls_left: int = 0,
         passed: int = 0,
-        stash: Mapping[str, int] | None = None,
+        stash: CardsLike | None = None,
         built: Iterable[str] = (),
     ) -> Cards:
         """The cards to give up on a 7, with `rolls_left` more rolls before one can act. See `advice`."""
@@ -207,11 +218,11 @@ class RegattaForecast(RaceForecast):
 
 
 def time_to_afford(
-    racer: Racer, cards: Mapping[str, int], *, builds: Iterable[str] = (), tolerance: float = TOLERANCE
+    racer: Racer, cards: CardsLike, *, builds: Iterable[str] = (), tolerance: float = TOLERANCE
 ) -> Forecast:
-    """The own turns until the racer can pay these cards from the hand."""
+    """The own turns until the racer can pay from the hand: for {"ore": 2}, "2 grain 3 ore" or "city", say."""
     expect("racer", racer, Racer)
-    cost = Cards.read("the cards to afford", cards)
+    cost = read_cost(cards)
     if sum(cost.counts) > MAX_COST:
         raise LimitError(f"one payment can have up to {MAX_COST} cards, not {sum(cost.counts):,}; ask about fewer")
     racer.replace(hand=cost, stash={})  # the game must have that many cards

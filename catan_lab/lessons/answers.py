@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from fractions import Fraction
 from html import escape
 from typing import Any, NamedTuple
@@ -59,7 +60,8 @@ class Feedback(Message):
         return bool(self.correct)
 
 
-UNANSWERED = Feedback(None, "Not answered yet. Put your answer in place of the three dots.")
+def unanswered() -> Feedback:
+    return Feedback(None, "Not answered yet. Put your answer in place of the three dots.")
 
 
 def read_number(typed: object) -> float:
@@ -101,10 +103,8 @@ def _check_function(exercise: Exercise, given: object) -> Feedback:
     results = []
     for trial in exercise.trials:
         try:
-            if (
-                result := given(*(np.copy(one) if isinstance(one, np.ndarray) else one for one in trial))
-            ) is None or result is ...:
-                return UNANSWERED
+            if (result := given(*deepcopy(trial))) is None or result is ...:
+                return unanswered()
             results.append(read_number(result))
         except Exception as error:
             return Feedback(
@@ -128,7 +128,7 @@ def _shown(trial: tuple[Any, ...]) -> str:
 
 def check(exercise: Exercise, given: object) -> Feedback:
     if given is None or given is ...:
-        return UNANSWERED
+        return unanswered()
     if exercise.trials:
         return _check_function(exercise, given)
     try:

@@ -1,6 +1,8 @@
 """One lesson, as its notebook sees it."""
 
 from collections import Counter
+from copy import deepcopy
+from functools import cached_property
 from importlib import import_module
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -22,24 +24,38 @@ class Lesson:
     """Lesson 1 to 8, on the beginners' board or on a seed's. `given` holds the numbers that its questions name."""
 
     def __init__(self, number: int, *, seed: int | None = None) -> None:
-        name = UNITS[whole("a lesson's number", number, 1, len(UNITS)) - 1]
-        setting = Setting(None if seed is None else whole("seed", seed, 0))
-        self._unit: Unit = import_module(f"catan_lab.lessons.units.{name}").unit(setting)
-        self.board, self.racer, self.given = setting.board, setting.racer, SimpleNamespace(**self._unit.given)
+        self._name = UNITS[whole("a lesson's number", number, 1, len(UNITS)) - 1]
+        self._setting = setting = Setting(None if seed is None else whole("seed", seed, 0))
+        self.board, self.racer = setting.board, setting.racer
+        # A copy, so that what a student does to these numbers cannot change the answers.
+        self.given = SimpleNamespace(**deepcopy(self._unit.given))
         self.prediction: float | None = None
         self._revealed, self._hinted = False, Counter[str]()
+
+    @cached_property
+    def _unit(self) -> Unit:
+        unit: Unit = import_module(f"catan_lab.lessons.units.{self._name}").unit(self._setting)
+        return unit
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The student's progress, which a copy does not share. The unit holds local functions, and is made again."""
+        state = vars(self) | {"_hinted": self._hinted.copy()}
+        state.pop("_unit", None)
+        return state
 
     def _exercise(self, name: str) -> answers.Exercise:
         return self._unit.exercises[one_of("an exercise", name, self._unit.exercises)]
 
     def ask(self, name: str) -> Message:
         """The question of an exercise, or of the "prediction"."""
-        return Message((self._unit.prediction if name == "prediction" else self._exercise(name)).question, SERIES[0])
+        questions = {"prediction": self._unit.prediction.question}
+        questions |= {key: exercise.question for key, exercise in self._unit.exercises.items()}
+        return Message(questions[one_of("an exercise", name, questions)], SERIES[0])
 
     def predict(self, guess: object) -> Message:
         """Record a guess. It can be changed until the answer has been shown."""
         if guess is None or guess is ...:
-            return answers.UNANSWERED
+            return answers.unanswered()
         if self._revealed:
             return Message(f"You have seen the answer, so your prediction stays at {self.prediction:.4g}.")
         try:
