@@ -48,6 +48,8 @@ def swapped(**words):
     return text
 
 
+*ROWS, HARBOURS = TEXT.splitlines()
+LABELLED = [f"{letter}: {row}" for letter, row in zip("ABCDE", ROWS, strict=True)]
 WIDE = str.maketrans("0123456789,: ", "０１２３４５６７８９，：\u3000")
 TYPED = {
     "upper case": TEXT.upper(),
@@ -66,6 +68,23 @@ TYPED = {
     "times of day": TEXT.replace("3:1", "3:01", 2).replace("3:1", "03:01:00"),
     "quoted cells": "\n".join(",".join(f'"{cell}"' for cell in line.split(", ")) for line in TEXT.splitlines()),
     "version": "version 1\n" + TEXT,
+    "rock": swapped(ore="rock"),
+    "question marks": TEXT.replace("3:1", "?"),
+    "question marks and spaces": TEXT.replace("3:1", "?").replace(",", "").replace("harbours:", ""),
+    "south first": "\n".join([*LABELLED[::-1], HARBOURS]),
+    "south first, in cells": "\n".join([*LABELLED[::-1], HARBOURS]).replace(": ", ","),
+    "south first, labels above": "\n".join([*LABELLED[::-1], HARBOURS]).replace(": ", ":\n"),
+    "south first, with slashes": " / ".join([*LABELLED[::-1], HARBOURS]),
+    "some labels": "\n".join([*LABELLED[:2], *ROWS[2:], HARBOURS]),
+    "one line of tiles": f"Port Royal\n{', '.join(ROWS)}\n{HARBOURS}",
+    "one line in all": TEXT.replace(",", "").replace("\n", " "),
+    "slashes between rows": f"{'/'.join(ROWS)}\n{HARBOURS}",
+    "slashes between tiles": TEXT.replace(",", " /"),
+    "slashes between all tiles": TEXT.replace(",", " /").replace("\n", " / "),
+    "clockwise": TEXT.replace("harbours", "harbours (clockwise)"),
+    "anticlockwise": "\n".join([*ROWS, "ports counter-clockwise from S17: wood brick ? ? wool ? ore grain ?"]),
+    "harbours first": "\n".join([HARBOURS.replace(": ", ":\n"), *ROWS]),
+    "harmless title": "A game of 12/3/2024 at South Harbour, north to south\n" + TEXT,
 }
 
 
@@ -79,6 +98,43 @@ def test_a_turned_island_has_its_buoys_on_the_odd_tiles():
     board = cl.Board.parse(TEXT.replace("harbours", "harbours from S2"))
     assert (board.harbours["S4"], board.buoys[:2]) == ("grain", ("S1", "S3"))
     assert cl.Board.parse(str(board)) == board
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Harbours from S2\n" + TEXT,
+        "Harbours from S2,,,\n" + TEXT.replace("harbours:", ""),
+        TEXT + "ports start at S2",
+        TEXT.replace("harbours", "harbours clockwise from S2"),
+        TEXT.replace("harbours", "Harbours (from S2, clockwise)"),
+    ],
+    ids=range(5),
+)
+def test_the_first_harbours_tile_is_honoured_wherever_it_stands(text):
+    assert cl.Board.parse(text) == cl.Board.parse(TEXT.replace("harbours", "harbours from S2"))
+
+
+REFUSED = {
+    "row 1 is labelled E, not A": "E: " + TEXT,
+    "row 5 is labelled A, not E": "\n".join([*LABELLED[:4], "A: " + ROWS[4], HARBOURS]),
+    "both from S2 and from S1": "Harbours from S2\n" + TEXT.replace("harbours", "harbours from S1"),
+    "both clockwise and anticlockwise": "Ports anticlockwise\n" + TEXT.replace("harbours", "harbours clockwise"),
+    "'friday, with harbours on s2' would be skipped": "Friday, with harbours on S2\n" + TEXT,
+    "'rows south to north' would be skipped": "Rows south to north\n" + TEXT,
+    "'robber on b2' would be skipped": "Robber on B2\n" + TEXT,
+    "found 6 rows": "ore 10, wool 2\n" + TEXT,
+    "of 18 tiles": f"{', '.join(ROWS).removeprefix('ore 10')}\n{HARBOURS}",
+    "row 1 .A. has 4 tiles": "/".join(ROWS).replace("/grain 12,", ", grain 12/") + f"\n{HARBOURS}",
+    "'2:1 .' is not a harbour": TEXT.replace("3:1", "2:1 ?", 1),
+    "'ore.' is not a harbour": TEXT.replace("ore, 3:1", "ore?"),
+}
+
+
+@pytest.mark.parametrize("cause", REFUSED)
+def test_text_that_cannot_be_honoured_is_refused(cause):
+    with pytest.raises(cl.ReadError, match=cause):
+        cl.Board.parse(REFUSED[cause])
 
 
 def test_one_error_lists_every_fault():
