@@ -3,7 +3,7 @@
 from collections import Counter
 
 import catan_lab as cl
-from catan_lab.board.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES, SIDES_AT, TILES
+from catan_lab.board.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES, SIDES_AT, TILES, TILES_AT
 from catan_lab.board.resources import RESOURCES
 
 OPTIONS = {
@@ -69,6 +69,21 @@ def check_pieces(table):
             assert holder.longest == max(lengths) >= 5
         else:
             assert max(lengths) < 5 or lengths.count(max(lengths)) > 1
+
+
+def robberies(game):
+    """B5 and R3 from the players' pieces: each tile's thefts, and the opponents there who have nothing to take."""
+    found = {}
+    for tile in set(TILES[:19]) - {game.robber}:
+        thefts, empty_handed = found[tile] = set(), set()
+        for one in map(game.player, set(game.players) - {game.to_move}):
+            car = game.variant == "rally" and one.at == tile
+            if car or any(tile in TILES_AT[corner] for corner in one.settlements + one.cities):
+                sizes = {False: one.hand_size, True: one.stash_size if car else 0}
+                thefts |= {(one.name, from_stash) for from_stash, size in sizes.items() if size}
+                if not any(sizes.values()):
+                    empty_handed.add(one.name)
+    return found
 
 
 def simple_moves(game, name):

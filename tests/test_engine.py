@@ -1,8 +1,9 @@
+import copy
 import pickle
 import random
 
 import pytest
-from invariants import check_game, random_game, simple_moves
+from invariants import check_game, random_game, robberies, simple_moves
 from soak import soak
 
 import catan_lab as cl
@@ -44,12 +45,144 @@ def test_random_play(variant, seed, tmp_path):
         assert len(listed) == len(set(listed))
         for move in listed:
             assert pickle.loads(frozen).play(move).kind == move.kind
+        # Picking an opponent with no cards is listed as the robber's move alone, and is tested below.
+        for tile, (_, empty_handed) in robberies(now).items() if now.legal_moves("robber") else ():
+            listed += [read_move(f"{now.to_move} robber {tile} steals from {o}", now.players) for o in empty_handed]
         for name in {now.to_move or "red", rng.choice(now.players)}:
             for text in simple_moves(now, name):
                 if read_move(f"{name} {text}", now.players) not in listed:
                     with pytest.raises(cl.RuleError):
                         now.play(f"{name} {text}")
         assert state(now) == before
+
+
+@pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
+def test_the_robbers_moves_are_those_of_the_rules(variant):
+    corners = {"red": "B2-B3-C3", "blue": "A1-A2-B2", "white": "B1-B2-C2"}
+    crowded = midgame(variant, cl.Rules(turn_limit=20), **{name: {"settlements": [at]} for name, at in corners.items()})
+    games, choices = [cl.play_on(crowded, bots=["random"] * 3, seed=seed) for seed in range(12)], 0
+    for now in (game.at(at) for game in games for at, move in enumerate(game.moves) if move.kind == "robber"):
+        wanted = set()
+        for tile, (thefts, empty_handed) in robberies(now).items():
+            wanted |= {(tile, *theft) for theft in thefts}
+            if empty_handed or not thefts:
+                wanted.add((tile, None, False))
+            choices += bool(thefts and empty_handed)
+        listed = [(move.place, move.other, move.from_stash) for move in now.legal_moves("robber")]
+        assert (set(listed), len(listed)) == (wanted, len(wanted))
+    assert choices
+
+
+def after_a_seven(variant="base", **blue):
+    """White has a card and a settlement on B2, where blue has a settlement too."""
+    white = {"settlements": ["B2-C2-C3"], "hand": "1 ore"}
+    game = midgame(variant, rolled=False, blue={"settlements": ["A1-A2-B2"]} | blue, white=white)
+    game.play("roll 7")
+    return game
+
+
+@pytest.mark.parametrize("rest", ["", "steals nothing", "steals nothing from blue", "steals from blue"])
+def test_the_thief_may_pick_an_opponent_with_no_cards(rest):
+    game = after_a_seven()
+    assert str(game.legal_moves()[-1]) == "red robber B2"
+    assert str(game.play(f"robber B2 {rest}")) == "red robber B2"
+    assert (game.robber, game.player("red").hand, game.player("white").hand) == ("B2", {}, {"ore": 1})
+
+
+@pytest.mark.parametrize(
+    ("setting", "move", "cause"),
+    [
+        ({"hand": "1 wool"}, "B2", "must rob blue's hand or white's hand"),
+        ({"hand": "1 wool"}, "B2 steals nothing from blue", "must rob blue's hand"),
+        ({}, "B2 steals nothing from white", "must rob white's hand, or get nothing from blue"),
+        ({}, "B2 steals ore from blue", "or get nothing from blue"),
+        ({}, "B2 steals ? from blue", "or get nothing from blue"),
+        ({}, "C2", "must rob white's hand"),
+        ({}, "E1 steals nothing from blue", "blue is not an opponent on E1"),
+        ({"variant": "rally", "at": "B2", "stash": "1 wool"}, "B2", "white's hand or blue's stash"),
+    ],
+)
+def test_a_card_must_be_taken_from_an_opponent_who_has_one(setting, move, cause):
+    with pytest.raises(cl.RuleError, match=cause):
+        after_a_seven(**setting).play(f"robber {move}")
+
+
+@pytest.mark.parametrize(("blue", "tile"), [({"at": "A1", "stash": "1 wool"}, "B2"), ({"at": "C2"}, "C2")])
+def test_in_the_rally_only_exposed_piles_count(blue, tile):
+    assert str(after_a_seven("rally", **blue).play(f"robber {tile} steals nothing from blue")) == f"red robber {tile}"
+
+
+def trader():
+    """Red has a 3:1 harbour and the grain harbour, and the bank has one brick."""
+    red = {"settlements": ["A1-S1-S2", "A2-A3-S3"], "hand": "12 wood 6 grain"}
+    return midgame(red=red, blue={"hand": "18 brick"})
+
+
+@pytest.mark.parametrize(
+    ("trade", "hand"),
+    [
+        ("8 wood for 1 ore 1 grain", {"wood": 4, "grain": 7, "ore": 1}),
+        ("7 wood for 2 ore", {"wood": 5, "grain": 6, "ore": 2}),
+        ("12 wood for 3 ore", {"grain": 6, "ore": 3}),
+        ("12 wood 6 grain for 7 ore", {"ore": 7}),
+    ],
+)
+def test_several_lots_are_one_move(trade, hand):
+    game = trader()
+    game.play(f"trade {trade}")
+    assert (game.player("red").hand, len(game.moves)) == (hand, 1)
+
+
+@pytest.mark.parametrize(
+    ("trade", "cause"),
+    [
+        ("5 wood for 2 ore", "wood at 3:1 or 4:1, so not 5 wood for 2 ore"),
+        ("12 wood for 2 ore", "so not"),
+        ("5 wood 1 grain for 2 ore", "so not"),
+        ("2 wood 2 grain for 1 ore", "so not"),
+        ("8 wood for 1 ore 1 wood", "both ways"),
+        ("8 wood for 2 brick", "the bank cannot give"),
+        ("999999996 wood for 333333332 ore", "whose hand has 12 wood"),
+    ],
+)
+def test_lots_that_do_not_add_up_change_nothing(trade, cause):
+    game = trader()
+    with pytest.raises(cl.RuleError, match=cause):
+        game.play(f"trade {trade}")
+    assert state(game) == state(trader())
+
+
+def test_a_bot_may_trade_several_lots_and_rob_an_empty_hand_but_not_claim_a_win():
+    def first(move, game):
+        answers = [move]
+        return cl.play_on(game, bots=[lambda view: answers.pop() if answers else "no more"] * 3)
+
+    for move, game, made in (
+        ("trades 8 wood for ore and grain", trader(), "red trade 8 wood for 1 grain 1 ore"),
+        ("robber B2 steals nothing from blue", after_a_seven(), "red robber B2"),
+    ):
+        with pytest.raises(cl.GameError, match="'no' is not a player") as caught:
+            first(move, game)
+        assert str(caught.value.game.moves[-1]) == made
+    with pytest.raises(cl.GameError, match="not a move to choose"):
+        first("wins", trader())
+
+
+@pytest.mark.parametrize(
+    "duplicate",
+    [copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game)), lambda game: game.at(len(game.moves))],
+    ids=["copy", "deepcopy", "pickle", "at"],
+)
+def test_a_copy_is_a_whole_game_of_its_own(duplicate):
+    game = cl.play_on(midgame("rally", red={"settlements": ["A1-A2-B2"], "hand": RICH}), bots=["random"] * 3).at(60)
+    before = state(game), str(game)
+    other = duplicate(game)
+    assert (other, state(other), str(other)) == (game, *before)
+    assert other.play(other.legal_moves()[0]) == game.at(60).play(game.legal_moves()[0])
+    other.undo()
+    other.undo()
+    other.notes["bots"].append("mine")
+    assert (state(game), str(game)) == before
 
 
 def test_a_short_soak():

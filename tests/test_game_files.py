@@ -45,10 +45,76 @@ def test_check_agrees_with_the_reference(folder, capsys):
         ("red plays Year of Plenty 2 stone", "red play plenty 2 ore"),
         ("red buys victory point", "red buy point"),
         ("red drives to d2, rolls 5", "red drive D2 roll 5"),
+        ("red drove to D2 and rolled 2+3", "red drive D2 roll 5"),
+        ("red moves the car to B2", "red drive B2"),
+        ("red rolled 8", "red roll 8"),
+        ("red rolls an 8", "red roll 8"),
+        ("red rolls 3 5", "red roll 8"),
+        ("red rolls 1, 2", "red roll 3"),
+        ("red rolls a 3 and a 5", "red roll 8"),
+        ("red rolls 3 + 5 = 8", "red roll 8"),
+        ("red starts on S2", "red start S2"),
+        ("red builds a road A2-B3", "red road A2-B3"),
+        ("red placed settlement at A1-A2-B2", "red settle A1-A2-B2"),
+        ("red buys a city on A1 A2 B2", "red city A1-A2-B2"),
+        ("red upgrades A1-A2-B2 to a city", "red city A1-A2-B2"),
+        ("red moves robber to C1", "red robber C1"),
+        ("red moves the robber to C1 and stole a sheep from blue", "red robber C1 steals wool from blue"),
+        ("red robber C1, takes a card from blue", "red robber C1 steals ? from blue"),
+        ("red buys dev card", "red buy ?"),
+        ("red bought a development card", "red buy ?"),
+        ("red buys road building", "red buy roads"),
+        ("red buys a point card", "red buy point"),
+        ("red plays monopoly on sheep", "red play monopoly wool"),
+        ("red plays road builder", "red play roads"),
+        ("red played a knight card", "red play knight"),
+        ("red play plenty wood ore", "red play plenty 1 wood 1 ore"),
+        ("red plays year of plenty for two rock", "red play plenty 2 ore"),
+        ("red discards wood, 3 ore", "red discard 1 wood 3 ore"),
+        ("red discards wood 3, ore", "red discard 3 wood 1 ore"),
+        ("red trade 4 wood for ore", "red trade 4 wood for 1 ore"),
+        ("red trade 4 wood for 1 ore with the bank", "red trade 4 wood for 1 ore"),
+        ("red trades with bank: 4 wood -> ore", "red trade 4 wood for 1 ore"),
+        ("red traded 2 wood at the harbour for an ore", "red trade 2 wood for 1 ore"),
+        ("red trades a forest to blue for two wool", "red trade 1 wood for 2 wool with blue"),
+        ("red trade 8 wood for 1 ore 1 grain", "red trade 8 wood for 1 grain 1 ore"),
+        ("red sails with wool", "red sail wool"),
+        ("red ends the turn", "red end"),
+        ("Red wins!", "red wins"),
     ],
 )
 def test_moves_are_read_as_people_type_them(typed, plain):
     assert str(read_move(typed, ["red", "blue", "white"])) == plain
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("rolls 7 1", "a die shows 1 to 6"),
+        ("rolls 3+5=9", "those dice make 8"),
+        ("rolls 1 2 3", "as in roll 8"),
+        ("builds a house A1-A2-B2", "builds a road"),
+        ("moves to B2", "moves the robber"),
+        ("buys knight point", "as in buy knight"),
+        ("plays knight on B2", "as in play knight"),
+        ("trade 4 wood for ore with bleu", "did you mean blue"),
+        ("trade 4 wood with blue for ore with the bank", "'with' is not a resource"),
+        ("trade 4 wood for", "as in trade 4 wood"),
+        ("stash cards", "as in stash 2 ore"),
+        ("robber B2 steals 2 ore from blue", "not a resource"),
+        ("robber B2 steals ore", "steals ore from blue"),
+        ("wins longest road", "as in wins"),
+    ],
+)
+def test_no_word_of_a_move_is_dropped(typed, cause):
+    with pytest.raises(cl.ReadError, match=cause):
+        read_move(f"red {typed}", ["red", "blue", "white"])
+
+
+def test_a_player_called_bank_is_not_the_bank():
+    players = ["red", "Bank", "white"]
+    assert read_move("red trade wood for ore with bank", players).other == "Bank"
+    assert read_move("red trade 4 wood for ore with the bank", players).other is None
 
 
 NAME = st.one_of(
@@ -84,6 +150,17 @@ def test_a_faulty_move_is_named_and_those_before_it_load(game, tmp_path):
         (lambda text: text.replace('"rally"', "“rally”"), "straight quotes"),
         (lambda text: text + "laps = 1", "under .rules."),
         (lambda text: text + "[rule]\nlaps = 1", "under .rules."),
+        (lambda text: text + "Hand_Limit = 5", "'Hand_Limit' has no effect"),
+        (lambda text: text + "hand-limit = 5", "under .rules."),
+        (lambda text: text + "hand_limt = 5", "under .rules."),
+        (lambda text: text + 'robber = "B2"', "under .position."),
+        (lambda text: text + "[settings]\nmax_cards = 5", "under .rules."),
+        (lambda text: text + "[house]\npoints = 8", "under .rules."),
+        (lambda text: text + '[[club.evening]]\nhost = "bo"\nLaps = 1', "under .rules."),
+        (lambda text: text + '[about]\nhost = "bo"\nseed = 5', "the seed above"),
+        (lambda text: text + "[rules]\nhand_limit = 5\nHand-Limit = 6", "hand_limit is given twice"),
+        (lambda text: text.replace("seed = 4", 'seed = "5"'), "seed must be a whole number"),
+        (lambda text: text.replace("seed = 4", "seed = -1"), "seed must be a whole number"),
         (lambda text: text + "[rules]\nlap = 1", "did you mean laps"),
         (lambda text: text + "x = " + "[" * 9000, "not a game file"),
         (lambda text: text + " " * 5_000_000, "over the limit"),
@@ -95,6 +172,27 @@ def test_a_bad_file_gets_a_short_message(game, change, cause, tmp_path):
     with pytest.raises(cl.CatanError, match=cause) as caught:
         cl.load(tmp_path / "a.toml")
     assert len(str(caught.value)) < 400
+
+
+def test_keys_are_read_in_any_spelling_and_ones_own_are_notes(game):
+    own = 'finished = true\n[result]\nwinner = "red"\npoints = 10\n'
+    loaded = read(f"Custom-Board = true\n{game.at(0)}{own}[Rules]\nHand-Limit = 5\n".replace("seed =", "SEED ="))
+    assert (loaded.rules, loaded.seed) == (cl.Rules(hand_limit=5), 4)
+    assert loaded.notes == game.notes | {"finished": True, "result": {"winner": "red", "points": 10}}
+
+
+def test_a_saved_game_opens_whole_whatever_its_notes(game, tmp_path):
+    odd = game.at(20)
+    odd.notes |= {"Hand_Limit": 5, "laps": 1, "Seed": "5", "title": "金曜\u3000夜", "settings": {"stash": False}}
+    odd.save(tmp_path / "a.toml")
+    (tmp_path / "b.toml").write_bytes(b"\xef\xbb\xbf" + (tmp_path / "a.toml").read_bytes().replace(b"\n", b"\r\n"))
+    for loaded in map(cl.load, tmp_path.iterdir()):
+        assert (loaded, loaded.notes, loaded.seed) == (odd, odd.notes, 4)
+
+
+def test_a_save_needs_a_path(game):
+    with pytest.raises(cl.ReadError, match="path must be"):
+        game.save(None)
 
 
 def test_a_save_replaces_a_save_but_not_an_edited_file(game, tmp_path):

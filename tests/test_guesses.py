@@ -4,6 +4,7 @@ import pytest
 from test_engine import midgame
 
 import catan_lab as cl
+from catan_lab.cli import main
 from catan_lab.game.loading import read
 
 
@@ -44,3 +45,97 @@ def test_a_file_that_no_guess_saves_names_its_move():
     game.play("buy ?")
     with pytest.raises(cl.GameError, match=r"move 2, .*no other guess"):
         read(str(game).replace("?\n", "?\nred play monopoly ore\n"))
+
+
+def onlooker(game):
+    """Its file with no purchase seen."""
+    return re.sub(r"(?m)^(\w+ buy) \w+", r"\1 ?", str(game))
+
+
+def with_line(text, line):
+    head, _, tail = text.rpartition('"""')
+    return f'{head}{line}\n"""{tail}'
+
+
+@pytest.mark.parametrize("bots", ["planner", pytest.param("random", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", range(4))
+def test_an_onlooker_records_the_win(bots, seed):
+    game = cl.play("base", bots=[bots] * 4, seed=seed, rules=cl.Rules(turn_limit=3000))
+    text = with_line(onlooker(game), f"{game.winner} wins")
+    told = read(text)
+    assert (told.winner, told.ended_by, len(told.guesses)) == (game.winner, "points", text.count("?"))
+    again = read(str(told))
+    assert (again, again.winner) == (told, game.winner)
+
+
+def shopper(purchases, points=4):
+    """Red has one point, and has bought cards unseen."""
+    red = {"settlements": ["A1-A2-B2"], "hand": "7 wool 6 grain 6 ore"}
+    game = midgame(rules=cl.Rules(points=points, hand_limit=20), red=red)
+    for _ in range(purchases):
+        game.play("buy ?")
+    return game
+
+
+def test_a_win_settles_several_guesses_for_good():
+    game = shopper(4)
+    for move in ("end", "roll 2", "end", "roll 2", "end", "roll 2", "play monopoly wool", "buy ?"):
+        game.play(move)
+    assert game.winner is None
+    assert str(game.play("red wins")) == "red wins"
+    assert [move.card for move in game.moves if move.guessed] == ["monopoly", "knight", "point", "point", "point"]
+    assert game.move_table.sentence.iloc[-1] == "red shows the point cards that win."
+    for settled in (game, read(str(game))):
+        with pytest.raises(cl.RuleError, match="red has won"):
+            settled.play("end")
+        settled.play("red wins")
+        assert (settled.winner, len(settled.moves)) == ("red", 13)
+    game.undo()
+    game.play("end")
+    assert game.winner is None
+
+
+@pytest.mark.parametrize(
+    ("purchases", "points", "moves", "name", "cause"),
+    [
+        (2, 4, [], "red", "takes 4 points, and red has 1"),
+        (6, 7, [], "red", "takes 7 points"),  # the deck has only five
+        (3, 4, [], "blue", "it is red's turn"),
+        (3, 4, ["end"], "red", "it is blue's turn"),
+        (3, 4, ["trade 4 wool for 1 wood"], "red", "takes 4 points"),  # the game would have ended before
+    ],
+)
+def test_a_win_that_no_cards_make_true_is_refused(purchases, points, moves, name, cause):
+    game = shopper(purchases, points)
+    for move in moves:
+        game.play(move)
+    before = game.moves
+    with pytest.raises(cl.RuleError, match=f"{name} has not won: .*{cause}"):
+        game.play(f"{name} wins")
+    assert (game.moves, game.winner) == (before, None)
+    with pytest.raises(cl.GameError, match=f"move {len(before) + 1}, .*has not won"):
+        read(with_line(str(game), f"{name} wins"))
+
+
+@pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
+def test_a_win_that_is_already_true_adds_nothing(variant):
+    game = cl.play(variant, seed=1)
+    text, loser = str(game), next(name for name in game.players if name != game.winner)
+    assert str(read(with_line(text, f"{game.winner} wins"))) == text
+    game.play(f"{game.winner} won!")
+    assert str(game) == text
+    with pytest.raises(cl.RuleError, match=f"{loser} has not won: {game.winner} has"):
+        game.play(f"{loser} wins")
+
+
+@pytest.mark.parametrize(("purchases", "ending"), [(0, "to move"), (1, "(1 card guessed)"), (2, "(2 cards guessed)")])
+def test_check_counts_its_guesses(purchases, ending, tmp_path, capsys):
+    shopper(purchases).save(tmp_path / "a.toml")
+    assert main(["check", str(tmp_path / "a.toml")]) == 0
+    assert capsys.readouterr().out.endswith(f"{ending}\n")
+
+
+def test_a_card_with_no_name_is_a_guess_in_a_file_and_drawn_in_play():
+    game = shopper(0)
+    assert read(with_line(str(game), "red buys dev card")).guesses == (1,)
+    assert (game.play("buys dev card"), game.guesses) == (shopper(0).play("buy"), ())

@@ -53,12 +53,19 @@ def standing(game: cl.Game) -> dict[str, Any]:
     return result | ({"guesses": game.guesses} if game.guesses else {})
 
 
+def _verdict(game: cl.Game) -> str:
+    headline, guessed = repr(game)[1:-1], len(game.guesses)
+    if not guessed:
+        return headline
+    return f"{headline} ({guessed:,} {'card' if guessed == 1 else 'cards'} guessed)"
+
+
 def _check(args: argparse.Namespace) -> int:
     faulty = False
     for path in args.files:
         try:
             game = cl.load(path)
-            result, line = standing(game), repr(game)[1:-1]
+            result, line = standing(game), _verdict(game)
         except cl.CatanError as error:
             faulty, line = True, str(error)
             result = {"error": {"move": error.move if isinstance(error, cl.GameError) else 0, "message": line}}

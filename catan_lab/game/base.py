@@ -10,7 +10,7 @@ from catan_lab.board.resources import RESOURCES, Cards, alike, cards_in
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.game import timing
 from catan_lab.game.luck import Luck
-from catan_lab.game.moves import Move
+from catan_lab.game.moves import NO_LOOT, Move
 from catan_lab.game.seat import Pile, Seat, holds, pass_cards
 from catan_lab.game.selections import Selections
 from catan_lab.game.table import Table
@@ -120,8 +120,14 @@ class BaseGame(Table):
         """Each pile with cards: its owner, whether it is a stash, and the land tiles where it can be robbed."""
         return [(seat.name, False, seat.tiles) for seat in self.seats if seat is not thief and any(seat.hand.values())]
 
+    def empty_handed(self, thief: Seat) -> list[tuple[str, Collection[str]]]:
+        """The opponents who can be picked for nothing, each with the land tiles where that is so."""
+        return [(seat.name, seat.tiles) for seat in self.seats if seat is not thief and not any(seat.hand.values())]
+
     def list_robber(self, seat: Seat) -> Sequence[Move]:
-        empty, thefts = dict(_placings(seat.name, "robber")), []
+        """The thefts, then the tiles with nothing to steal, then those where the thief can choose to get nothing."""
+        placings = _placings(seat.name, "robber")
+        empty, thefts = dict(placings), []
         del empty[self.robber]
         for victim, stash, tiles in self.exposed(seat):
             moves = _placings(seat.name, "robber", victim, stash)
@@ -129,18 +135,34 @@ class BaseGame(Table):
                 if tile != self.robber:
                     thefts.append(moves[tile])
                     empty.pop(tile, None)
+        for _, tiles in self.empty_handed(seat):
+            for tile in tiles:
+                if tile != self.robber:
+                    empty[tile] = placings[tile]
         return [*thefts, *empty.values()]
+
+    def _without_theft(self, seat: Seat, move: Move, piles: list[tuple[str, bool]]) -> Move:
+        """The plain form of a robber's move that takes from none of the `piles` on its tile, if that is allowed."""
+        spared = [name for name, tiles in self.empty_handed(seat) if move.place in tiles]
+        takes_a_card = move.guessed or move.from_stash or move.outcome is not None
+        if not takes_a_card and (move.other in spared if move.other else spared or not piles):
+            return shared(seat.name, "robber", move.place)
+        open_piles = " or ".join(f"{name}'s {'stash' if stash else 'hand'}" for name, stash in piles)
+        rule = "B5, R3" if self.variant == "rally" else "B5"
+        if not piles and not takes_a_card:
+            raise RuleError(f"{move.other} is not an opponent on {move.place}; write just robber {move.place} ({rule})")
+        must = f"{seat.name} must rob {open_piles}" if piles else "no opponent has a card that can be robbed"
+        if piles and spared:
+            must += f", or get nothing from {' or '.join(spared)}"
+        raise RuleError(f"on {move.place}, {must} ({rule})")
 
     def make_robber(self, seat: Seat, move: Move, luck: Luck | None) -> Move:
         tile = move.place
         if tile not in LAND or tile == self.robber:
             raise RuleError(f"the robber is on {self.robber} and must move to another land tile, not {tile} (B5)")
         piles = [(victim, stash) for victim, stash, tiles in self.exposed(seat) if tile in tiles]
-        if (move.other or "", move.from_stash) not in (piles or [("", False)]):
-            open_piles = " or ".join(f"{name}'s {'stash' if stash else 'hand'}" for name, stash in piles)
-            rule = "B5, R3" if self.variant == "rally" else "B5"
-            must = f"{seat.name} must rob {open_piles}" if piles else "no opponent has a card that can be robbed"
-            raise RuleError(f"on {tile}, {must} ({rule})")
+        if (move.other or "", move.from_stash) not in (piles or [("", False)]) or move.resource == NO_LOOT:
+            move = self._without_theft(seat, move, piles)
         if move.other:
             victim = self.named[move.other]
             pile, nth = victim.stash if move.from_stash else victim.hand, self.draws["thefts"]
@@ -207,15 +229,28 @@ class BaseGame(Table):
 
     def make_trade(self, seat: Seat, move: Move, _: object) -> Move:
         if len(move.gives) != 1 or sum(move.gets.values()) != 1 or move.gives.keys() == move.gets.keys():
-            raise RuleError("the bank gives 1 card for one lot of another resource; write one lot a line (B6)")
-        ((give, count),) = move.gives.items()
-        if (give, count) not in seat.rates:
-            rates = " or ".join(f"{rate}:1" for resource, rate in seat.rates if resource == give)
-            raise RuleError(f"{seat.name} trades {give} at {rates}, not {count}:1 (B6)")
+            self._check_lots(seat, move)
+        else:
+            ((give, count),) = move.gives.items()
+            if (give, count) not in seat.rates:
+                raise RuleError(f"{seat.name} trades {_rates(seat, give)}, not {count}:1 (B6)")
         self.need(seat, move.gives, "that trade", "B6")
         self.need_in_bank(move.gets, "B6")
         seat.ledger["traded"] += _swap(move, seat.hand, self.bank)
         return move
+
+    def _check_lots(self, seat: Seat, move: Move) -> None:
+        """Several lots at once: the cards given must split, at the player's rates, into a lot for each card taken."""
+        if not move.gives or not move.gets or move.gives.keys() & move.gets.keys():
+            raise RuleError("the bank gives 1 card for each lot of another resource; no resource goes both ways (B6)")
+        self.need(seat, move.gives, "that trade", "B6")  # first, since it keeps the counts below small
+        totals = {0}
+        for give, count in move.gives.items():
+            rates = [rate for resource, rate in seat.rates if resource == give]
+            totals = {total + lots for total in totals for lots in _lot_counts(count, rates)}
+        if sum(move.gets.values()) not in totals:
+            offered = ", and ".join(_rates(seat, give) for give in move.gives)
+            raise RuleError(f"{seat.name} trades {offered}, so not {move.gives} for {move.gets} (B6)")
 
     def partners(self, seat: Seat) -> list[Seat]:
         return [other for other in self.seats if other is not seat and not other.finished]
@@ -327,6 +362,17 @@ def _steal(thief: Seat, victim: Seat, pile: Pile, cards: Mapping[str, int]) -> N
 
 def _swap(move: Move, hand: Pile, partner: Pile) -> int:
     return pass_cards(move.gives, hand, partner) - pass_cards(move.gets, partner, hand)
+
+
+def _rates(seat: Seat, give: str) -> str:
+    return f"{give} at " + " or ".join(f"{rate}:1" for resource, rate in seat.rates if resource == give)
+
+
+def _lot_counts(cards: int, rates: Sequence[int]) -> set[int]:
+    """Into how many lots so many cards can be split with none left over: 12 at 3:1 or 4:1 make 3 or 4."""
+    if cards == 0:
+        return {0}
+    return {lots + 1 for rate in rates if rate <= cards for lots in _lot_counts(cards - rate, rates)}
 
 
 def _beside_newest(seat: Seat) -> Sequence[str]:

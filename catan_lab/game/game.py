@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from catan_lab.board.board import Board
 from catan_lab.board.resources import Cards, cards_in, fold
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import RuleError, expect, flag, one_of, whole
-from catan_lab.game import guesses, history, saving
+from catan_lab.game import guesses, history, saving, wins
 from catan_lab.game.base import BaseGame
 from catan_lab.game.luck import Luck, stream
 from catan_lab.game.moves import KINDS, Move
@@ -131,8 +132,8 @@ class Game(ShowsPicture):
     def legal_moves(self, kind: str | None = None) -> list[Move]:
         """The moves that can be made now, with their chance outcomes left open.
 
-        Stashes are listed one resource at a time, and trades between players one card for one. Larger ones are
-        legal too, but too many to list.
+        Stashes are listed one resource at a time, trades with the bank one lot at a time, and trades between players
+        one card for one. Larger ones are legal too, but too many to list.
         """
         kinds = KINDS if kind is None else [one_of("kind", kind, KINDS)]
         return [move for seat in self._table.seats for kind in kinds for move in self._table.legal(seat, kind)]
@@ -140,7 +141,8 @@ class Game(ShowsPicture):
     def play(self, move: Move | str) -> Move:
         """Make a move, such as "red roll 8" or just "roll", and give it back with its outcome.
 
-        Earlier guesses, from "buy ?" or "steals ? from", are changed if the move needs that.
+        Earlier guesses, from "buy ?" or "steals ? from", are changed if the move needs that. "red wins" changes
+        them so that red has won, and counts as a move only if the win rests on a guess.
         """
         read = read_move(move, self.players, self._table.mover.name)
         try:
@@ -148,11 +150,13 @@ class Game(ShowsPicture):
         except RuleError:
             if not self.guesses:
                 raise
-            found = guesses.fill_in(lambda: self._branch()._table, [*self._moves, read], guesses.MOVE_WORK, self._luck)
+            found = guesses.fill_in(self._fresh_table, [*self._moves, read], guesses.MOVE_WORK, self._luck)
             if found.error:
                 raise
             self._table, self._moves, made = found.table, found.made[:-1], found.made[-1]
         self._moves.append(made)
+        if made.kind == "win":
+            self._moves = wins.without_idle_claims(self._moves)
         return made
 
     @property
@@ -160,10 +164,18 @@ class Game(ShowsPicture):
         """The numbers of the moves whose card nobody saw."""
         return tuple(at for at, move in enumerate(self._moves, 1) if move.guessed)
 
+    def _fresh_table(self) -> BaseGame:
+        """The table before the first move."""
+        table = type(self._table)(self.board, self.rules, self.players)
+        if self._position is not None:
+            lay_out(table, self._position)
+        return table
+
     def _branch(self, moves: Iterable[Move] = (), seed: int | None = None, rules: Rules | None = None) -> Game:
         setting: Any = {"board": self.board, "players": self.players, "position": self._position}
         game = Game(self.variant, seed=self.seed if seed is None else seed, rules=rules or self.rules, **setting)
-        game._moves, game.notes = [guesses.make_guessing(game._table, move) for move in moves], dict(self.notes)
+        game._moves = [guesses.make_guessing(game._table, move) for move in moves]
+        game.notes = copy.deepcopy(self.notes)
         return game
 
     def at(self, move: int, *, seed: int | None = None) -> Game:
@@ -182,7 +194,7 @@ class Game(ShowsPicture):
 
     def _steps(self) -> Iterator[tuple[Move | None, BaseGame]]:
         """One table, before the first move and after each."""
-        table = self._branch()._table
+        table = self._fresh_table()
         yield None, table
         for move in self._moves:
             yield guesses.make_guessing(table, move), table
@@ -222,6 +234,10 @@ class Game(ShowsPicture):
         from catan_lab.figures import games, svg
 
         return svg.render(games.game_map(self))
+
+    def __copy__(self) -> Game:
+        """Even a shallow copy is a separate game, since a move in one would break another that shared its table."""
+        return copy.deepcopy(self)
 
     def __str__(self) -> str:
         return saving.write(self)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from catan_lab.board.resources import RESOURCES
 from catan_lab.errors import CatanError
+from catan_lab.game import wins
 from catan_lab.game.base import BaseGame
 from catan_lab.game.luck import Luck
 from catan_lab.game.moves import Move
@@ -31,6 +32,8 @@ def with_card(move: Move, card: str) -> Move:
 
 def make_guessing(table: BaseGame, move: Move, luck: Luck | None = None) -> Move:
     """A guess stays if it is possible. Otherwise it is the likeliest card."""
+    if move.kind == "win":
+        return wins.confirm(table, move)
     if not move.guessed:
         return table.make(move, luck)
     victim = table.named[move.other or move.player]
@@ -49,8 +52,15 @@ def _replay(table: BaseGame, moves: Sequence[Move], luck: Luck | None) -> Attemp
     return Attempt(table, made, None)
 
 
-def _changes(attempt: Attempt, failed: Move) -> Iterator[tuple[int, Move]]:
-    """Other guesses that might let the failed move pass, the most promising first."""
+def _changes(fresh: Callable[[], BaseGame], attempt: Attempt, failed: Move) -> Iterator[dict[int, str]]:
+    """Other guesses that might let the failed move pass, the most promising first. Each maps moves to new cards."""
+    if failed.kind == "win":
+        # A win may take several point cards, which changing one guess at a time would seldom find.
+        if dealt := wins.redeal(fresh(), attempt.table, attempt.made, failed.player):
+            yield dealt
+        return
+    if attempt.table.over and attempt.made and attempt.made[-1].kind == "win":
+        return  # the game ends there under any guesses
     guesses = [(at, move) for at, move in enumerate(attempt.made) if move.guessed][::-1]
     mover = attempt.table.mover.name
     involved = {failed.player, failed.other, mover} - {None}
@@ -69,25 +79,28 @@ def _changes(attempt: Attempt, failed: Move) -> Iterator[tuple[int, Move]]:
         if card != move.outcome and (about_cards or move.kind != "buy")
     ]
     for *_, at, card in sorted(options, key=lambda option: option[:3]):
-        yield at, with_card(attempt.made[at], card)
+        yield {at: card}
 
 
 def fill_in(fresh: Callable[[], BaseGame], moves: Sequence[Move], work: int, luck: Luck | None = None) -> Attempt:
     """All the moves, made on a fresh table; or else the attempt that got furthest."""
     best = _replay(fresh(), moves, luck)
-    queue: list[tuple[int, int, list[Move], Iterator[tuple[int, Move]]]] = []
+    queue: list[tuple[int, int, list[Move], Iterator[dict[int, str]]]] = []
     order, seen, attempt = count(), set(), best
     while best.error and work > 0:
         if (guessed := tuple(move.outcome for move in attempt.made if move.guessed)) not in seen:
             seen.add(guessed)
-            changes = _changes(attempt, moves[len(attempt.made)])
+            changes = _changes(fresh, attempt, moves[len(attempt.made)])
             heapq.heappush(queue, (-len(attempt.made), next(order), attempt.made, changes))
         while queue and (change := next(queue[0][3], None)) is None:
             heapq.heappop(queue)
         if not queue or change is None:
             break
-        made, (at, move) = queue[0][2], change
-        attempt = _replay(fresh(), [*made[:at], move, *made[at + 1 :], *moves[len(made) :]], luck)
+        made = queue[0][2]
+        changed = [*made, *moves[len(made) :]]
+        for at, card in change.items():
+            changed[at] = with_card(made[at], card)
+        attempt = _replay(fresh(), changed, luck)
         work -= 50 + len(attempt.made)
         if len(attempt.made) > len(best.made):
             best = attempt

@@ -118,6 +118,8 @@ def _deed(move: Move, seat: Seat, table: BaseGame, before: _Before) -> str:
             return f"pays {toll.cards} {move.resource} to sail past {toll.harbour}" + f", ending lap {laps}" * (
                 not rest
             )
+        case "win":
+            return "shows the point cards that win"
     return "ends the turn"
 
 

@@ -2,20 +2,21 @@
 
 import re
 import tomllib
+from functools import cache
 from typing import Any
 
 from catan_lab import files
 from catan_lab.board.board import Board
-from catan_lab.board.resources import fold
-from catan_lab.errors import GameError, ReadError, flag, quote, suggest, whole
-from catan_lab.game.game import MAX_SEED, Game
+from catan_lab.errors import GameError, ReadError, flag, quote, whole
+from catan_lab.game.game import Game
 from catan_lab.game.guesses import FILE_WORK, fill_in
+from catan_lab.game.keys import OPTIONS, refuse_stray_settings, respelled
 from catan_lab.game.notation import COMMENT, read_move
-from catan_lab.game.saving import FORMAT, MAX_CHARACTERS, OWN_KEYS, checksum, without_signature
+from catan_lab.game.saving import FORMAT, MAX_CHARACTERS, OWN_KEYS, checksum, is_untouched, without_signature
+from catan_lab.game.wins import without_idle_claims
 from catan_lab.rules.options import Rules
 
 _NEEDED = ("format", "variant", "players", "board", "moves")
-_OPTIONS = tuple(Rules.__dataclass_fields__)
 
 
 def load(path: files.FilePath) -> Game:
@@ -28,13 +29,14 @@ def read(text: str) -> Game:
     game = _setting(keys)
     lines = [(at, COMMENT.split(line, maxsplit=1)[0].strip()) for at, line in enumerate(keys["moves"].split("\n"))]
     lines, moves, unread = [line for line in lines if line[1]], [], None
+    read_line = cache(lambda typed: read_move(typed, game.players))  # most lines recur
     try:
         for _, typed in lines:
-            moves.append(read_move(typed, game.players))
+            moves.append(read_line(typed))
     except ReadError as error:
         unread = error
-    found = fill_in(lambda: game._branch()._table, moves, FILE_WORK)
-    game._table, game._moves = found.table, found.made
+    found = fill_in(game._fresh_table, moves, FILE_WORK)
+    game._table, game._moves = found.table, without_idle_claims(found.made)
     if fault := found.error or unread:
         number, doubt = len(found.made) + 1, "; no other guess for the ? before it was found to help"
         message = f"move {number}, {_line(text, *lines[number - 1])}: {fault}"
@@ -53,41 +55,42 @@ def _line(text: str, at: int, typed: str) -> str:
     return f"line {at + 1} of the moves"
 
 
-def _keys(text: str) -> dict[str, Any]:
+def _toml(text: str) -> dict[str, Any]:
     try:
-        # Word processors and Japanese keyboards indent with spaces that TOML does not know.
-        typed = tomllib.loads(re.sub("[\xa0\u3000]", " ", text))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         hint = "; the file may be cut off, or lack a closing quote" * ("end of document" in str(error))
         hint = '; use straight quotes ("), not curly ones' if re.search(r"=\s*\[?[“”‘]", text) else hint
         raise ReadError(f"this is not a game file in TOML: {str(error)[:200]}{hint}") from None
-    keys = {fold(key) if fold(key) in OWN_KEYS else key: value for key, value in typed.items()}
-    if len(keys) < len(typed):
-        raise ReadError("a key is given twice, in different letter case; keep one")
+
+
+def _keys(text: str) -> dict[str, Any]:
+    # What the kit itself saved is taken to the letter: its other keys were `game.notes`, whatever they look like.
+    saved = is_untouched(text.rstrip() + "\n")
+    # Word processors and Japanese keyboards indent with spaces that TOML does not know.
+    keys = _toml(text) if saved else respelled(_toml(re.sub("[\xa0\u3000]", " ", text)), OWN_KEYS)
     if "format" in keys and (version := whole("format", keys["format"], 1)) != FORMAT:
         raise ReadError(f"this game file has format {version}, not {FORMAT}; upgrade Catan Lab to read it")
     for key in _NEEDED:
         if key not in keys:
             raise ReadError(f"the key {key} is missing; a game file has {', '.join(_NEEDED)}, above any [table]")
-    for key in keys.keys() - OWN_KEYS:
-        # Keys of the writer's own are welcome, but these would silently change nothing.
-        if key in _OPTIONS or (isinstance(keys[key], dict) and suggest(key, ("rules", "position"))):
-            raise ReadError(f"{quote(key)} has no effect there; options go under [rules], a position under [position]")
+    if not saved:
+        refuse_stray_settings(keys)
     if not isinstance(keys["moves"], str):
         raise ReadError('moves must be one text between """ and """, with one move a line')
     return keys
 
 
 def _setting(keys: dict[str, Any]) -> Game:
-    options, seed = keys.get("rules", {}), keys.get("seed")
+    options = keys.get("rules", {})
     if not isinstance(options, dict):
         raise ReadError(f"rules must be a table, under a line [rules], not {quote(options)}")
     game = Game(
         keys["variant"],
         board=Board.parse(keys["board"], custom=flag("custom_board", keys.get("custom_board", False))),
         players=keys["players"],
-        rules=Rules(**options),
-        seed=seed if type(seed) is int and 0 <= seed <= MAX_SEED else checksum(keys["board"] + keys["moves"]),
+        rules=Rules(**respelled(options, OPTIONS)),
+        seed=keys["seed"] if "seed" in keys else checksum(keys["board"] + keys["moves"]),
         position=keys.get("position"),
     )
     game.notes = {key: value for key, value in keys.items() if key not in OWN_KEYS}

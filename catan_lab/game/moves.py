@@ -8,12 +8,14 @@ KINDS = (
     *("start", "settle", "city", "road", "roll", "discard", "robber"),
     *("drive", "sail", "buy", "play", "trade", "end", "stash", "offer"),
 )
+NO_LOOT = "nothing"  # the `resource` of a typed "steals nothing from blue", until the move is made
 
 
 class Move(NamedTuple):
     """One move. Its chance outcome (`roll`, a bought `card`, a stolen `resource`) is None until it is known.
 
-    A "trade" is with the bank, and an "offer" is a trade with the `other` player.
+    A "trade" is with the bank, and an "offer" is a trade with the `other` player. A "win" is an onlooker's word
+    that the player has won; it is not among the `KINDS` that a player chooses from.
     """
 
     player: str
@@ -31,7 +33,9 @@ class Move(NamedTuple):
     @property
     def outcome(self) -> int | str | None:
         """What chance decided."""
-        return self.card if self.kind == "buy" else self.resource if self.kind == "robber" else self.roll
+        if self.kind == "robber":
+            return None if self.resource == NO_LOOT else self.resource
+        return self.card if self.kind == "buy" else self.roll
 
     def __str__(self) -> str:
         words: tuple[object, ...]
@@ -45,6 +49,8 @@ class Move(NamedTuple):
                 words = "robber", self.place, "steals", loot, "from", self.other, "stash" * self.from_stash
             case "drive" if self.roll:
                 words = "drive", self.place, "roll", self.roll
+            case "win":
+                words = ("wins",)
             case _:
                 words = self.kind, self.place, self.roll, self.card, self.gives, self.gets, self.resource
         return " ".join([self.player, *[str(word) for word in words if word]])

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from catan_lab.board.places import read_corner, read_side, read_tile
-from catan_lab.board.resources import Cards, fold, read_resource
+from catan_lab.board.resources import fold, read_resource
 from catan_lab.errors import ReadError, listed, quote, suggest
-from catan_lab.game.moves import Move
-from catan_lab.rules.supply import DECK, FEWEST_PLAYERS, MOST_PLAYERS
+from catan_lab.game.moves import NO_LOOT, Move
+from catan_lab.game.phrases import VERBS, is_unnamed_card, kind_of_move, read_cards, read_roll, split_card
+from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
 
 MAX_NAME, MAX_LINE = 40, 400
 COMMENT = re.compile("[#＃]")
@@ -27,12 +28,17 @@ _FORMS = {
     "drive": "drive B2, or out of the desert drive D2 roll 5",
     "sail": "sail wool",
     "end": "end",
+    "win": "wins",
 }
-_VERBS = {verb + s: verb for verb in _FORMS for s in ("", "s")} | {"settlement": "settle", "stashes": "stash"}
-_CARDS = {card: card for card in DECK} | {"soldier": "knight", "vp": "point"}
-_LONG_CARDS = {"road building": "roads", "year of plenty": "plenty", "victory point": "point"}
+_LONGER_FORMS = {
+    "build": "builds a road A2-B2, builds a settlement A1-A2-B2, or builds a city A1-A2-B2",
+    "upgrade": "upgrades A1-A2-B2 to a city",
+    "move": "moves the robber to B2, or moves the car to B2",
+}
 _PLACES = {"start": read_tile, "settle": read_corner, "city": read_corner, "road": read_side}
-_MARKS = ":,;.、。"
+_MARKS = ":,;.!、。"
+_BANK = re.compile(r"(?:^| )(?:with|at|to|from|via) (?:the |a )?(?:bank|harbou?r|port)\b")
+_ROBBERY = re.compile(r"(?:(?:to|on|onto) )?(\S+)( (?:and )?(?:steals?|stole|takes?|took|gets?|got)(?: (.+))?)?")
 
 
 def read_names(players: object) -> tuple[str, ...]:
@@ -66,87 +72,139 @@ def read_player(word: object, players: Sequence[str]) -> str:
     return name
 
 
-def read_card(word: object) -> str:
-    card = (_CARDS | _LONG_CARDS).get(fold(word).strip()) if isinstance(word, str) else None
-    if card is None:
-        raise ReadError(f"{quote(word)} is not a development card{suggest(word, DECK)}: use {', '.join(DECK)}")
-    return card
-
-
 def _bare(word: str) -> str:
     return fold(word).strip(_MARKS)
 
 
 def read_move(typed: object, players: Sequence[str], mover: str | None = None) -> Move:
-    """One line. If `mover` is given, the line may leave out the player."""
+    """One line: of a game file or, if `mover` is given, of a game in play, where it may leave out the player."""
     if not isinstance(typed, str | Move):
         raise ReadError(f'a move is one of the legal moves, or a text such as "red roll", not {quote(typed)}')
     line = COMMENT.split(str(typed), maxsplit=1)[0].strip()
     if len(line) > MAX_LINE or "\n" in line:
         raise ReadError(f"{quote(line)} is more than one move; write one move a line")
     words = [word for word in re.split(r"\s+", line) if word in players or _bare(word)]
-    signed = len(words) > 1 and _named(words[0], players) and _bare(words[1]) in _VERBS
-    if mover and words and _bare(words[0]) in _VERBS and not signed:
+    signed = len(words) > 1 and _named(words[0], players) and _bare(words[1]) in VERBS
+    if mover and words and _bare(words[0]) in VERBS and not signed:
         words.insert(0, mover)
     if len(words) < 2:
         raise ReadError(f"{quote(line)} is not a move: write the player and then the move, as in {players[0]} roll 8")
-    player, verb = read_player(words[0], players), _VERBS.get(_bare(words[1]))
+    player, verb = read_player(words[0], players), VERBS.get(_bare(words[1]))
     if verb is None:
         raise ReadError(f"{quote(words[1])} is not a move{suggest(fold(words[1]), _FORMS)}: use {', '.join(_FORMS)}")
-    move = _read_rest(Move(player, verb), words[2:], players)
+    kind, taken = kind_of_move(verb, [_bare(word) for word in words[2:]])
+    move = _read_rest(Move(player, kind), words[2 + taken :], players, in_file=mover is None)
     if move is None:
-        raise ReadError(f"{quote(line)} cannot be read; after the player, write as in {_FORMS[verb]}")
+        raise ReadError(f"{quote(line)} cannot be read; after the player, write as in {(_FORMS | _LONGER_FORMS)[kind]}")
     return move
 
 
-def _read_rest(move: Move, words: list[str], players: Sequence[str]) -> Move | None:
-    bare = list(map(_bare, words))
-    text = " ".join(bare)
+def _text(words: list[str]) -> str:
+    return " ".join(map(_bare, words))
+
+
+def _text_with_commas(words: list[str]) -> str:
+    """In a list of cards a comma can matter: "wood, 2 ore" is not "wood 2, ore"."""
+    return " ".join(fold(word).strip(".!。") for word in words)
+
+
+def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bool) -> Move | None:
+    """`in_file` matters for "a card" with no name: a file's writer did not see it, and a game in play draws it."""
+    text = _text(words)
     match move.kind:
-        case "end" if text in ("", "turn"):
+        case "end" if re.fullmatch("(?:(?:the|his|her|their|of) )?turn|", text):
             return move
-        case "roll" if re.fullmatch(r"\d{0,9}", text):
-            return move._replace(roll=int(text) if text else None)
+        case "win" if text in ("", "the game", "the race"):
+            return move
+        case "roll" if not text:
+            return move
+        case "roll" if (total := read_roll(text)) is not None:
+            return move._replace(roll=total)
         case "start" | "settle" | "city" | "road" if text:
-            return move._replace(place=_PLACES[move.kind](text.upper()))
-        case "discard" | "stash" if text:
-            return move._replace(gives=Cards.parse(text))
+            return move._replace(place=_PLACES[move.kind](re.sub("^(?:on|at) ", "", text).upper()))
+        case "upgrade" if found := re.fullmatch("(?:to (?:a )?city )?(?:on |at )?(.+?)(?: to (?:a )?city)?", text):
+            return move._replace(kind="city", place=read_corner(found[1].upper()))
+        case "discard" | "stash" if cards := read_cards(_text_with_commas(words)):
+            return move._replace(gives=cards)
         case "sail":
-            return move._replace(resource=read_resource(text) if text else None)
+            return move._replace(resource=read_resource(re.sub("^(?:with|for|paying) ", "", text)) if text else None)
         case "buy":
-            card = text.removesuffix("?").strip()
-            return move._replace(card=read_card(card) if card else None, guessed=text.endswith("?"))
+            return _read_buy(move, text, in_file)
         case "play" if text:
             return _read_play(move, text)
-        case "drive" if found := re.fullmatch(r"(?:to )?(\S+)(?: rolls? ?(\d{1,9}))?", text):
-            return move._replace(place=read_tile(found[1].upper()), roll=int(found[2]) if found[2] else None)
+        case "drive":
+            return _read_drive(move, text)
         case "trade":
-            if bare[-2:-1] == ["with"]:
-                move = move._replace(kind="offer", other=read_player(words[-1], players))
-                text = " ".join(bare[:-2])
-            gives, _, gets = text.partition(" for ")
-            return move._replace(gives=Cards.parse(gives), gets=Cards.parse(gets)) if gets else None
+            return _read_trade(move, words, players)
         case "robber":
-            cut = bare.index("from") if "from" in bare else len(bare)
-            found = re.fullmatch(r"(?:to )?(\S+)( steals?(?: 1)?(?: (\S+))?)?", " ".join(bare[:cut]))
-            if found and not found[2] and cut == len(bare):
-                return move._replace(place=read_tile(found[1].upper()))
-            if found and found[2] and words[cut + 1 :] and bare[cut + 2 :] in ([], ["hand"], ["stash"]):
-                return move._replace(
-                    place=read_tile(found[1].upper()),
-                    other=read_player(words[cut + 1], players),
-                    resource=read_resource(loot) if (loot := (found[3] or "").removesuffix("?")) else None,
-                    guessed=(found[3] or "").endswith("?"),
-                    from_stash=bare[cut + 2 :] == ["stash"],
-                )
+            return _read_robber(move, words, players, in_file)
     return None
 
 
+def _read_buy(move: Move, text: str, in_file: bool) -> Move | None:
+    name, guessed = text.removesuffix("?").strip(), text.endswith("?")
+    if not name:
+        return move._replace(guessed=guessed)
+    if is_unnamed_card(name):
+        return move._replace(guessed=guessed or in_file)
+    card, rest = split_card(name)
+    return None if rest else move._replace(card=card, guessed=guessed)
+
+
 def _read_play(move: Move, text: str) -> Move | None:
-    name = next((name for name in _LONG_CARDS if text.startswith(name)), text.split()[0])
-    card, rest = read_card(name), text.removeprefix(name).strip()
+    card, rest = split_card(text)
+    wanted = re.sub("^(?:on|for|(?:and )?(?:takes?|took|taking)) ", "", rest)
     if card == "plenty":
-        return move._replace(card=card, gets=Cards.parse(rest))
+        return move._replace(card=card, gets=read_cards(wanted))
     if card == "monopoly":
-        return move._replace(card=card, resource=read_resource(rest)) if rest else None
+        return move._replace(card=card, resource=read_resource(wanted)) if wanted else None
     return None if rest else move._replace(card=card)
+
+
+def _read_drive(move: Move, text: str) -> Move | None:
+    found = re.fullmatch(r"(?:(?:to|on|onto) )?(\S+)(?: (?:and )?roll(?:s|ed|ing)? ?(.+))?", text)
+    if not found:
+        return None
+    move = move._replace(place=read_tile(found[1].upper()))
+    if not found[2]:
+        return move
+    total = read_roll(found[2])
+    return None if total is None else move._replace(roll=total)
+
+
+def _read_trade(move: Move, words: list[str], players: Sequence[str]) -> Move | None:
+    """The partner may come first, last or before the "for". A player who is called "bank" goes before the bank."""
+    for at in reversed(range(len(words) - 1)):
+        if _bare(words[at]) not in ("with", "to"):
+            continue
+        if _named(words[at + 1], players) or not _BANK.match(_text(words[at:])):
+            move = move._replace(kind="offer", other=read_player(words[at + 1], players))
+            words = words[:at] + words[at + 2 :]
+        break
+    text = _text_with_commas(words)
+    sides = re.split(r"\bfor\b|->|→", text if move.other else _BANK.sub("", text, count=1))
+    if len(sides) != 2:
+        return None
+    gives, gets = map(read_cards, sides)
+    return move._replace(gives=gives, gets=gets) if gives and gets else None
+
+
+def _read_robber(move: Move, words: list[str], players: Sequence[str], in_file: bool) -> Move | None:
+    bare = list(map(_bare, words))
+    cut = bare.index("from") if "from" in bare else len(bare)
+    found = _ROBBERY.fullmatch(_text(words[:cut]))
+    if not found:
+        return None
+    tile, steals, loot = found.groups(default="")
+    move = move._replace(place=read_tile(tile.upper()))
+    if cut == len(bare):
+        return move if not steals or loot == NO_LOOT else None
+    if not steals or not words[cut + 1 :] or bare[cut + 2 :] not in ([], ["hand"], ["stash"]):
+        return None
+    move = move._replace(other=read_player(words[cut + 1], players), from_stash=bare[cut + 2 :] == ["stash"])
+    if loot == NO_LOOT:
+        return move._replace(resource=NO_LOOT)
+    name, guessed = re.sub("^(?:an?|one|1)(?: |$)", "", loot).removesuffix("?").strip(), loot.endswith("?")
+    if name == "card":
+        return move._replace(guessed=guessed or in_file)
+    return move._replace(resource=read_resource(name.removesuffix(" card")) if name else None, guessed=guessed)

@@ -8,7 +8,8 @@ from catan_lab.board.resources import Cards
 from catan_lab.errors import CatanError, ReadError, RuleError, flag, listed, quote, whole
 from catan_lab.game import awards
 from catan_lab.game.base import BaseGame
-from catan_lab.game.notation import read_card, read_player
+from catan_lab.game.notation import read_player
+from catan_lab.game.phrases import read_card
 from catan_lab.game.seat import Seat, pass_cards
 from catan_lab.rules.options import refuse_unknown
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy

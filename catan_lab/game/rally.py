@@ -43,6 +43,17 @@ class Rally(Race):
         hands = [(name, False, dict.fromkeys([*tiles, *cars[name]])) for name, _, tiles in super().exposed(thief)]
         return [*hands, *((name, True, car) for name, car in cars.items() if any(self.named[name].stash.values()))]
 
+    def empty_handed(self, thief: Seat) -> list[tuple[str, Collection[str]]]:
+        """Where the car stands, the stash must be empty too."""
+        found: list[tuple[str, Collection[str]]] = []
+        for name, buildings in super().empty_handed(thief):
+            seat = self.named[name]
+            tiles = [tile for tile in buildings if tile != seat.at]
+            if seat.at in LAND and not any(seat.stash.values()):
+                tiles.append(seat.at)
+            found.append((name, tiles))
+        return found
+
     def list_stash(self, seat: Seat) -> Sequence[Move]:
         """One resource at a time."""
         piles = seat.hand.items() if self.rules.stash else ()

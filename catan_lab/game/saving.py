@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 import zlib
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import tomli_w
@@ -57,16 +57,22 @@ def without_signature(text: str) -> str:
     return text.rpartition("# saved by Catan Lab")[0] or text
 
 
+def is_untouched(text: str) -> bool:
+    """Whether this is a file just as `save` wrote it."""
+    return text == _signed(without_signature(text))
+
+
 def save(game: Game, path: files.FilePath, overwrite: bool) -> None:
+    target = files.check_path("path", path)
     text = _signed(write(game))
     if len(text) > MAX_CHARACTERS:
         raise LimitError(f"a game file holds {MAX_CHARACTERS:,} characters; save fewer moves with game.at(...)")
-    if not overwrite and Path(path).is_file():
+    if not overwrite and os.path.isfile(target):  # noqa: PTH113 - Path.is_file raises in a locked folder
         try:
             old = files.read_text(path, MAX_CHARACTERS)
         except CatanError:
             old = "unreadable"
-        if old and old != _signed(without_signature(old)) and checksum(old) != game._source:
+        if old and not is_untouched(old) and checksum(old) != game._source:
             raise CatanError(
                 f"{path} was typed or edited by someone, and is kept; "
                 "save under another name, or pass overwrite=True (in a shell, --overwrite)"

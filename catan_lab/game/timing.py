@@ -12,6 +12,7 @@ _ABSENT = {
     "sail": "only the Regatta has ships (G4)",
     "offer": "these rules have no trades between players (player_trades)",
     "start": "the base game has no cars or ships to start",
+    "win": "a win is not a move to choose; it comes by itself (B10, R7, G5)",
 }
 _ONLY_WHEN_DUE = {
     "start": "every car or ship has its start already (R1, G1)",

@@ -1,0 +1,85 @@
+"""The keys of a game file: which are the format's own, which are notes, and which are settings gone astray."""
+
+import re
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from typing import Any
+
+from catan_lab.board.resources import fold
+from catan_lab.errors import CatanError, ReadError, quote
+from catan_lab.game.saving import OWN_KEYS
+from catan_lab.rules.options import Rules
+
+OPTIONS = tuple(Rules.__dataclass_fields__)
+_POSITION_KEYS = ("turn", "rolled", "robber")
+_SETTINGS_TABLE = re.compile("rules|setting|option|config")
+# Among other notes, as under [result], these more likely tell how the game went.
+_EVERYDAY_WORDS = ("points", "finish")
+
+
+def _squashed(key: str) -> str:
+    """A key without its differences of case, hyphens, underscores and spaces."""
+    return re.sub(r"[-_\s]", "", fold(key))
+
+
+def _known_as(key: str, known: Iterable[str]) -> str | None:
+    return next((name for name in known if _squashed(name) == _squashed(key)), None)
+
+
+def respelled(table: dict[str, Any], known: Iterable[str]) -> dict[str, Any]:
+    """The table with `hand_limit` for `Hand-Limit`, and so on. Keys that are not known stay as typed."""
+    spellings = {_squashed(name): name for name in known}
+    plain: dict[str, Any] = {}
+    for key, value in table.items():
+        name = spellings.get(_squashed(key), key)
+        if name in plain:
+            raise ReadError(f"the key {name} is given twice, in different letter case or spelling; keep one")
+        plain[name] = value
+    return plain
+
+
+def refuse_stray_settings(keys: dict[str, Any]) -> None:
+    """Keys of the writer's own are welcome, but not those that look like settings and would change nothing."""
+    for key, value in keys.items():
+        if key in OWN_KEYS:
+            continue
+        if _is_option(key, value) or _known_as(key, _POSITION_KEYS) or _is_settings_table(key, value):
+            raise ReadError(
+                f"{quote(key)} has no effect there; options go under [rules], a position under [position], "
+                "and the seed above any [table]. If it is a note of your own, rename it"
+            )
+
+
+def _is_option(key: str, value: object) -> bool:
+    """Whether the key names an option, or nearly does and has a value for it: `lap = 1`, but not `finished = true`."""
+    if _known_as(key, OPTIONS):
+        return True
+    for option in get_close_matches(fold(key)[:40], OPTIONS, n=1, cutoff=0.85):
+        try:
+            Rules(**{option: value})
+        except CatanError:
+            return False
+        return True
+    return False
+
+
+def _is_settings_table(key: str, value: object) -> bool:
+    for name, table in _tables(key, value):
+        if _SETTINGS_TABLE.search(fold(name)) or get_close_matches(fold(name)[:40], ("rules", "position"), cutoff=0.75):
+            return True
+        settings = [inner for inner in table if _is_option(inner, table[inner]) or _known_as(inner, ["seed"])]
+        if settings and (len(settings) == len(table) or any(fold(inner) not in _EVERYDAY_WORDS for inner in settings)):
+            return True
+    return False
+
+
+def _tables(key: str, value: object) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Every table in a value, at any depth, with its name."""
+    waiting = [(key, value)]
+    while waiting:
+        name, inner = waiting.pop()
+        if isinstance(inner, dict):
+            yield name, inner
+            waiting += inner.items()
+        elif isinstance(inner, list):
+            waiting += [(name, item) for item in inner]
