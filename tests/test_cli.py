@@ -1,11 +1,33 @@
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
+import nbformat
 import pytest
+from jupyterlab.labapp import LabApp
+from nbformat.sign import NotebookNotary
 
 import catan_lab as cl
 from catan_lab.cli import main
 
 PIECES = ["--settlements", "A1-A2-B2", "C1-C2-D1", "--roads", "A2-B2,C2-D1"]
+
+
+@pytest.fixture(autouse=True)
+def private_jupyter(tmp_path, monkeypatch):
+    for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / name))
+
+
+@pytest.fixture
+def launches(tmp_path, monkeypatch):
+    """The folder and the user's options, for each start of JupyterLab."""
+    started = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(LabApp, "launch_instance", lambda argv: started.append((Path.cwd().name, argv[1:])))
+    return started
 
 
 @pytest.fixture
@@ -23,6 +45,78 @@ def test_notebooks_are_copied_but_never_over_an_edited_one(tmp_path, capsys):
     assert tour.read_text() == "mine"
     assert "kept your" in capsys.readouterr().out
     assert main(["--dir", str(tour), "--copy-only"]) == 1
+
+
+def test_a_fresh_copy_is_trusted_but_not_one_that_was_changed(tmp_path):
+    tour, command = tmp_path / "00_tour.ipynb", ["--dir", str(tmp_path), "--copy-only"]
+    main(command)
+    changed = nbformat.read(tour, 4)
+    changed.cells.append(nbformat.v4.new_code_cell("1 + 1"))
+    nbformat.write(changed, tour)
+    main(command)
+    notary = NotebookNotary()
+    trusted = [notary.check_signature(nbformat.read(path, 4)) for path in sorted(tmp_path.glob("*.ipynb"))]
+    notary.store.close()
+    assert trusted == [False, *[True] * 5]
+
+
+def test_notebooks_are_copied_even_where_they_cannot_be_signed(file, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", f"{file}/data")
+    assert main(["--dir", str(tmp_path), "--copy-only"]) == 0
+    assert (tmp_path / "00_tour.ipynb").exists()
+    assert "cannot mark the notebooks as trusted" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["--port", "8899"],
+        ["--port=8899"],
+        ["--no-browser", "--ip", "127.0.0.1", "-y", "--port", "8899"],
+        ["--ServerApp.port_retries", "0", "--IdentityProvider.token", ""],
+        ["--browser", "firefox %s"],
+        ["--browser=firefox %s"],
+    ],
+    ids=" ".join,
+)
+def test_other_options_go_to_jupyterlab(options, launches):
+    assert [main(options), main(["--dir", "play", *options]), main([*options, "--dir=last"])] == [0, 0, 0]
+    assert launches == [("catan-lab-notebooks", options), ("play", options), ("last", options)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("paly rally", "invalid choice: 'paly'"),
+        ("--dir here paly", "invalid choice: 'paly'"),
+        ("--no-browser paly", "invalid choice: 'paly'"),
+        ("--port 8899 paly", "invalid choice: 'paly'"),
+        ("--port=8899 paly", "invalid choice: 'paly'"),
+        ("--json play rally", "--json cannot come before the command 'play'"),
+        ("--port 8899 play rally", "--port 8899 cannot come before the command 'play'"),
+        ("play rally --port 8899", "unrecognized arguments: --port 8899"),
+        ("--dir", "expected one argument"),
+    ],
+)
+def test_a_mistyped_command_is_named_and_starts_nothing(typed, cause, launches, tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(typed.split())
+    assert cause in capsys.readouterr().err
+    assert (launches, list(tmp_path.iterdir())) == ([], [])
+
+
+@pytest.mark.slow
+def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path):
+    def run(*arguments):
+        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        return subprocess.run([sys.executable, "-m", "catan_lab", *arguments], env=environment, capture_output=True)
+
+    names = ["Jürgen", "Łucja", "cy", "di"]
+    (tmp_path / "game.toml").write_bytes(run("play", "rally", "--seed", "1", "--players", *names).stdout)
+    assert list(cl.load(tmp_path / "game.toml").players) == names
+    assert "Jürgen-Łucja".encode() in run("route", "Jürgen-Łucja.txt").stderr
+    assert "Jürgen-Łucja".encode() in run("Jürgen-Łucja").stderr
 
 
 def test_route(file, capsys):

@@ -1,20 +1,24 @@
 """The `catan-lab` command."""
 
 import argparse
+import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from catan_lab import __version__
 from catan_lab.cli import forecasts, games, notebooks, options, studies
 from catan_lab.errors import CatanError
 
+_OWN_FLAGS = ("-h", "--help", "--version", "--copy-only")
 
-def _parser() -> argparse.ArgumentParser:
+
+def _parser() -> tuple[argparse.ArgumentParser, Collection[str]]:
+    """The parser, and the names of its commands."""
     parser = argparse.ArgumentParser(
         prog="catan-lab",
         description="With no command: copy the notebooks into a folder, and open the tour in JupyterLab. "
-        "Other options, such as --no-browser or --port=8899, go to JupyterLab.",
+        "Other options, such as --no-browser or --port 8899, go to JupyterLab.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=__version__)
@@ -24,16 +28,47 @@ def _parser() -> argparse.ArgumentParser:
     games.add_commands(commands.add_parser)
     studies.add_commands(commands.add_parser)
     notebooks.add_commands(commands.add_parser)
-    return parser
+    return parser, commands.choices
+
+
+def _split(arguments: Sequence[str], commands: Collection[str]) -> tuple[list[str], list[str]]:
+    """Our own arguments, and JupyterLab's. Left to itself, argparse takes the 8899 of `--port 8899` for a command."""
+    own: list[str] = []
+    for_jupyter: list[str] = []
+    rest = list(arguments)
+    while rest and rest[0].startswith("-"):
+        option = rest.pop(0)
+        if option in _OWN_FLAGS or option.startswith("--dir="):
+            own.append(option)
+        elif option == "--dir":
+            own += [option, *rest[:1]]
+            del rest[:1]
+        else:
+            for_jupyter.append(option)
+            word_follows = rest and not rest[0].startswith("-") and rest[0] not in commands
+            if word_follows and "=" not in option and not notebooks.is_jupyter_flag(option):
+                for_jupyter.append(rest.pop(0))
+    return own + rest, for_jupyter
+
+
+def _redirect_as_utf8() -> None:
+    """Our files are UTF-8, but Python on Windows writes `> game.toml` in the local code page."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = _parser()
-    args, args_for_jupyter = parser.parse_known_args(arguments)
+    _redirect_as_utf8()
+    parser, commands = _parser()
+    own, for_jupyter = _split(sys.argv[1:] if arguments is None else arguments, commands)
+    args = parser.parse_args(own)
+    if args.command and for_jupyter:
+        parser.error(f"{' '.join(for_jupyter)} cannot come before the command {args.command!r}")
     try:
         if args.command is None:
-            return notebooks.launch(args, args_for_jupyter)
-        return int(args.run(parser.parse_args(arguments)) or 0)
+            return notebooks.launch(args, for_jupyter)
+        return int(args.run(args) or 0)
     except CatanError as error:
         options.complain(error)
         return 1

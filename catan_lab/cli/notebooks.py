@@ -2,9 +2,10 @@
 
 import argparse
 import os
-import subprocess
+import signal
 import sys
 from collections.abc import Iterable
+from contextlib import chdir, closing
 from pathlib import Path
 
 from catan_lab.cli import options
@@ -61,13 +62,51 @@ def _course(args: argparse.Namespace) -> None:
     _hand_out(args.folder, copies(home() / "course", args.seed))
 
 
+def _trust_shipped() -> None:
+    """Sign the shipped notebooks, as `jupyter trust` does. A copy that was changed elsewhere is not covered.
+
+    One stored output that was never run here leaves a whole notebook untrusted, and a reload then drops its widgets.
+    """
+    import nbformat
+    from nbformat.sign import NotebookNotary
+
+    try:
+        notary = NotebookNotary()
+        with closing(notary.store):
+            for path in shipped():
+                notary.sign(nbformat.read(path, as_version=4))
+    except OSError as error:
+        options.complain(
+            f"cannot mark the notebooks as trusted ({error.filename}: {error.strerror}); "
+            "after a reload of the page, run a widget's cell again"
+        )
+
+
+def is_jupyter_flag(option: str) -> bool:
+    """Whether JupyterLab takes this option with no value, as it does `--no-browser`."""
+    from jupyterlab.labapp import LabApp
+
+    return option.lstrip("-") in LabApp.flags
+
+
+def _run_jupyterlab(arguments: list[str]) -> None:
+    """In this process, so that no parent can kill it on Ctrl-C."""
+    from jupyterlab.labapp import LabApp
+
+    # At a POSIX terminal, JupyterLab takes Ctrl-C over and asks. Elsewhere, as on Windows, it would quit and leave its
+    # kernels behind; on SIGTERM it shuts them down first.
+    usual = signal.signal(signal.SIGINT, lambda _number, _frame: signal.raise_signal(signal.SIGTERM))
+    try:
+        LabApp.launch_instance(arguments)  # type: ignore[no-untyped-call]
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
 def launch(args: argparse.Namespace, for_jupyter: list[str]) -> int:
     _hand_out(args.dir, ((path.name, path.read_bytes()) for path in shipped()))
-    if args.copy_only:
-        return 0
-    sys.stdout.flush()
-    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{TOUR}", *for_jupyter]
-    if os.name == "posix":  # JupyterLab takes this process over, and with it Ctrl-C
-        os.chdir(args.dir)
-        os.execv(sys.executable, command)
-    return subprocess.call(command, cwd=args.dir)
+    _trust_shipped()
+    if not args.copy_only:
+        sys.stdout.flush()
+        with chdir(args.dir):
+            _run_jupyterlab([f"--LabApp.default_url=/lab/tree/{TOUR}", *for_jupyter])
+    return 0
