@@ -1,5 +1,18 @@
 """How a result shows itself in a notebook."""
 
+from base64 import b64encode
+from html import escape
+
+
+def picture_bundle(svg: str, description: str) -> dict[str, str]:
+    """A picture as notebook output, by MIME type.
+
+    JupyterLab draws no SVG output in a notebook that it does not trust, such as one from another machine. It does draw
+    the same SVG as an HTML image, where no script can run. The bare SVG serves exports that take no HTML.
+    """
+    source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+    return {"text/html": f'<img alt="{escape(description)}" src="{source}">', "image/svg+xml": svg}
+
 
 class ShowsPicture:
     """A result whose notebook output is a picture."""
@@ -7,3 +20,7 @@ class ShowsPicture:
     def _repr_svg_(self) -> str | None:
         """The picture, or None if there is none to show."""
         raise NotImplementedError
+
+    def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
+        svg = self._repr_svg_()
+        return {} if svg is None else picture_bundle(svg, repr(self))

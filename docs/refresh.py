@@ -15,7 +15,8 @@ from catan_lab.rules.racer import example_racer
 from catan_lab.widgets.script import asset
 
 DOCS = Path(__file__).parent
-STATIC = ("image/svg+xml", "text/html", "text/plain")
+# A picture is stored once, as HTML, which JupyterLab and the previews both prefer to its SVG.
+STATIC = ("text/html", "text/plain")
 
 
 def pictures():

@@ -7,11 +7,11 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import nbformat
 import pytest
-from playwright.sync_api import TimeoutError, sync_playwright
+from playwright.sync_api import sync_playwright
 
 PATIENCE = 120_000  # ms
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
@@ -36,7 +36,7 @@ def jupyter_lab(browser, folder):
     private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = os.environ | {name: str(folder / name) for name in private} | {"JUPYTER_TOKEN": token}
     options = [
-        *("--no-browser", "--ip=127.0.0.1", f"--port={port}", "--ServerApp.port_retries=0"),
+        *("--no-browser", "--ip", "127.0.0.1", "--port", str(port), "--ServerApp.port_retries=0"),
         *("--LabApp.expose_app_in_browser=True", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         *["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
@@ -44,22 +44,22 @@ def jupyter_lab(browser, folder):
     settings = folder / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True)
     (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
-    command = [sys.executable, "-m", "catan_lab", "--dir", folder / "work", *options]
+    start = [sys.executable, "-m", "catan_lab", "--dir", folder / "work", *options]
     with (folder / "log").open("w") as log:
-        server = subprocess.Popen(command, env=environment, stdout=log, stderr=log, cwd=folder)
+        server = subprocess.Popen(start, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=folder)
     try:
         while "is running at" not in (folder / "log").read_text():
             assert server.poll() is None, (folder / "log").read_text()
             time.sleep(0.2)
-        yield Lab(browser, folder / "work", f"http://127.0.0.1:{port}", token)
+        yield Lab(browser, server, folder / "work", f"http://127.0.0.1:{port}", token)
     finally:
         server.terminate()
         server.wait(60)
 
 
 class Lab:
-    def __init__(self, browser, folder, address, token):
-        self.browser, self.folder, self.address, self.token = browser, folder, address, token
+    def __init__(self, browser, server, folder, address, token):
+        self.browser, self.server, self.folder, self.address, self.token = browser, server, folder, address, token
 
     def run_cells(self, *sources):
         name = f"{secrets.token_hex(4)}.ipynb"
@@ -68,13 +68,18 @@ class Lab:
         nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), self.folder / name)
         return self.run(name)
 
-    def run(self, name):
-        """A page on which the notebook has run from top to bottom without an error."""
+    def open(self, name):
+        """A page that shows the notebook, of which nothing has run."""
         page = self.browser.new_page(viewport={"width": 1280, "height": 900})
         page.set_default_timeout(PATIENCE)
         page.goto(f"{self.address}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.token}")
         page.wait_for_function(f"window.jupyterapp && {_IDLE}")
-        page.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }")
+        return page
+
+    def run(self, name):
+        """A page on which the notebook has run from top to bottom without an error."""
+        page = self.open(name)
+        command(page, "notebook:run-all-cells")
         page.wait_for_function(_IDLE)
         cells = page.evaluate("jupyterapp.shell.currentWidget.model.toJSON().cells")
         code = [cell for cell in cells if cell["cell_type"] == "code" and cell["source"]]
@@ -82,12 +87,23 @@ class Lab:
         assert all(cell["execution_count"] for cell in code)
         return page
 
+    def close(self, page):
+        """Close the page, and end its kernel."""
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        page.close()
 
-def reload(page, widget):
-    """On a busy machine, JupyterLab can give up on asking the kernel for its widgets. A user would reload again."""
-    page.evaluate("async () => { await jupyterapp.commands.execute('docmanager:save') }")
-    for _ in range(3):
-        page.reload()
-        with suppress(TimeoutError):
-            return page.locator(widget).last.wait_for(state="attached", timeout=PATIENCE / 4)
-    raise AssertionError("the widget did not come back")
+
+def command(page, name):
+    page.evaluate("async name => { await jupyterapp.commands.execute(name) }", name)
+
+
+def run_cell(page, at):
+    page.evaluate("at => { jupyterapp.shell.currentWidget.content.activeCellIndex = at }", at)
+    command(page, "notebook:run-cell")
+
+
+def reload(page):
+    """Save, and reload. Widgets come back some time later, once the kernel has answered."""
+    command(page, "docmanager:save")
+    page.reload()
+    page.wait_for_function(f"window.jupyterapp && {_IDLE}")

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import catan_lab as cl
 
+pytestmark = pytest.mark.slow
 expect.set_options(timeout=PATIENCE)
 
 
@@ -83,7 +84,7 @@ def test_setting_up_a_position_leaves_the_other_lab_alone_and_survives_a_reload(
         cells = screen.locator("tr", has_text="cards a turn").locator("td")
         expect(cells).to_have_text(["cards a turn", *(f"{4 * cards:.2f}" for cards in racer.income.values())])
 
-    reload(page, ".catan-lab")
+    reload(page)
     shows(Clicks(page, 0).screen, me)
     shows(user.screen, cl.Racer(board, settlements=["D3-D4-E3"], cities=["C1-C2-D1"]))
 

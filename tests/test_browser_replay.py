@@ -1,9 +1,12 @@
+import pytest
 from lab import PATIENCE
 from playwright.sync_api import expect
 
 import catan_lab as cl
 from catan_lab.board.resources import RESOURCES
 from catan_lab.figures.games import lane
+
+pytestmark = pytest.mark.slow
 
 NAMES = ["<b>x</b>", "=1+1", "</script><i>", "$a$"]
 

@@ -23,6 +23,7 @@ def folder(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", ["student", "teacher"])
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 def test_both_copies_run(folder, source, reader):
@@ -131,6 +132,7 @@ def test_an_edited_copy_is_kept(folder, capsys):
     assert (copy.read_text(), capsys.readouterr().out.count("kept your")) == ("my notes", 1)
 
 
+@pytest.mark.slow
 def test_an_experiment_follows_its_buttons_in_jupyterlab(lab):
     page = lab.run_cells("import catan_lab as cl\ncl.Lesson(1).experiment()")
     page.get_by_role("button", name="3600", exact=True).click()

@@ -1,7 +1,9 @@
+from base64 import b64decode
 from xml.etree import ElementTree
 
 import plotly.graph_objects as go
 import pytest
+from IPython.core.formatters import DisplayFormatter
 
 import catan_lab as cl
 from catan_lab.figures import svg
@@ -34,6 +36,21 @@ def test_a_plot_is_an_ordinary_figure_of_the_pmf_and_cdf(me):
     pmf, cdf = figure.data
     assert pmf.y == pytest.approx(times.pmf(pmf.x))
     assert cdf.y[1::2] == pytest.approx(times.cdf(cdf.x[1::2]), abs=1e-5)
+
+
+def test_a_picture_is_also_an_html_image_with_a_description(me):
+    game = cl.play("rally", seed=1, players=["a&b", "<b>", "Ł", "$x$"])
+    for result in (me.board, me, cl.cheapest_route(me, "S2"), game):
+        shown, _ = DisplayFormatter().format(result)
+        image = ElementTree.fromstring(shown["text/html"] + "</img>")
+        drawing = b64decode(image.get("src").removeprefix("data:image/svg+xml;base64,")).decode()
+        assert drawing == shown["image/svg+xml"] == result._repr_svg_()
+        assert image.get("alt").split() == repr(result).split()
+
+
+def test_a_result_with_no_picture_shows_its_text(board):
+    shown, _ = DisplayFormatter().format(cl.time_to_afford(cl.Racer(board), {"ore": 1}))
+    assert list(shown) == ["text/plain"]
 
 
 def test_names_stay_text(me):

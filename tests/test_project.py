@@ -74,6 +74,7 @@ def test_docstring_examples_run(name):
     assert (failed, bool(tried)) == (0, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", shipped(), ids=lambda path: path.name)
 def test_notebooks_run_and_keep_pictures_for_previews(path, tmp_path):
     notebook = nbformat.read(path, 4)
@@ -81,8 +82,8 @@ def test_notebooks_run_and_keep_pictures_for_previews(path, tmp_path):
     assert "widgets" not in notebook.metadata
 
     def pictures():
-        shown = [(cell.id, out.get("data", ())) for cell in notebook.cells for out in cell.get("outputs", ())]
-        return {name for name, kinds in shown if "image/svg+xml" in kinds}
+        shown = [(cell.id, out.get("data", {})) for cell in notebook.cells for out in cell.get("outputs", ())]
+        return {name for name, data in shown if 'src="data:image/svg+xml;base64,' in data.get("text/html", "")}
 
     stored = pictures()
     NotebookClient(notebook, store_widget_state=False, resources={"metadata": {"path": tmp_path}}).execute()

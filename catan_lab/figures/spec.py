@@ -4,12 +4,13 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from catan_lab.display import picture_bundle
 from catan_lab.figures import svg
 from catan_lab.figures.style import CONFIG, Spec
 
 
 class Figure(go.Figure):  # type: ignore[misc]
-    """An ordinary figure that also leaves an SVG in the notebook, for previews that run no scripts."""
+    """An ordinary figure that also leaves a picture in the notebook, for previews that run no scripts."""
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
@@ -19,7 +20,8 @@ class Figure(go.Figure):  # type: ignore[misc]
         untouched = spec == getattr(self, "_as_made", None)  # the SVG knows only the kit's own marks
         bundle: dict[str, Any] = renderers._build_mime_bundle(spec, config=CONFIG)
         if untouched:
-            bundle["image/svg+xml"] = svg.render(self._spec)
+            # Some of plotly's renderers, such as Colab's, write HTML of their own, which must stay.
+            bundle = picture_bundle(svg.render(self._spec), svg.description(self._spec)) | bundle
         display(bundle or {"text/plain": repr(self)}, raw=True)
 
 

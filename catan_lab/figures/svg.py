@@ -1,5 +1,6 @@
 """A spec as SVG, for static previews. It draws the marks of style.py, and no others."""
 
+import html
 import math
 import re
 from collections.abc import Iterator
@@ -30,6 +31,14 @@ class _Axis:
         return [(v, f"{100 * v:g}%" if "%" in self.spec.get("tickformat", "") else f"{v:g}") for v in values]
 
 
+def description(spec: Spec) -> str:
+    """What the figure shows, as plain text for those who cannot see it."""
+    layout = spec["layout"]
+    if title := layout["title"]["text"]:
+        return html.unescape(re.sub("</?b>", "", title))
+    return "A chart" if layout["xaxis"].get("visible", True) else "The island"
+
+
 def render(spec: Spec) -> str:
     layout = spec["layout"]
     width, height, margin = layout["width"], layout["height"], layout["margin"]
@@ -55,16 +64,18 @@ def render(spec: Spec) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         f'font-family="{FONT}" text-anchor="middle" stroke-linejoin="round" role="img">'
-        f"<title>{re.sub('</?b>', '', title['text']) or 'The island'}</title>{''.join(parts)}</svg>"
+        f"<title>{html.escape(description(spec))}</title>{''.join(parts)}</svg>"
     )
 
 
 def _axes(x: _Axis, y: _Axis) -> Iterator[str]:
     for value, label in x.ticks():
-        yield f'<path d="M{x(value)} {y.start}V{y.end}" stroke="{GRID}"/>' * x.spec["showgrid"]
+        if x.spec["showgrid"]:
+            yield f'<path d="M{x(value)} {y.start}V{y.end}" stroke="{GRID}"/>'
         yield _text((x(value), y.start + 12), label, 12, INK)
     for value, label in y.ticks():
-        yield f'<path d="M{x.start:.1f} {y(value)}H{x.end:.1f}" stroke="{GRID}"/>' * y.spec["showgrid"]
+        if y.spec["showgrid"]:
+            yield f'<path d="M{x.start:.1f} {y(value)}H{x.end:.1f}" stroke="{GRID}"/>'
         yield _text((x.start - 4, y(value)), label, 12, INK, "end")
     yield f'<path d="M{x.start:.1f} {y.start}H{x.end:.1f}" stroke="{FAINT}"/>'
     yield _text(((x.start + x.end) / 2, y.start + 34), x.spec["title"]["text"], 13, INK)
@@ -106,7 +117,9 @@ def _trace(trace: Spec, x: _Axis, y: _Axis) -> Iterator[str]:
 
 def _text(at: Point, text: str, size: float, colour: str, anchor: str = "") -> str:
     rows = text.replace("<b>", '<tspan font-weight="bold">').replace("</b>", "</tspan>").split("<br>")
-    style = f'font-size="{size:.3g}" fill="{colour}"' + f' text-anchor="{anchor}"' * bool(anchor)
+    style = f'font-size="{size:.3g}" fill="{colour}"'
+    if anchor:
+        style += f' text-anchor="{anchor}"'
     first = at[1] + size * (0.35 - 0.65 * (len(rows) - 1))
     return "".join(
         f'<text x="{at[0]:.1f}" y="{first + 1.3 * size * n:.1f}" {style}>{row}</text>'

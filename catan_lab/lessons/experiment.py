@@ -10,6 +10,8 @@ from catan_lab.widgets.lab.surface import Surface
 
 
 class Experiment(Surface):
+    _noun = "experiment"
+
     def __init__(self, unit: Unit) -> None:
         super().__init__()
         self._unit, self._rng = unit, np.random.default_rng()

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import anywidget
 import traitlets
 
 import catan_lab
 from catan_lab.errors import ReadError, expect, whole
 from catan_lab.game.game import Game
 from catan_lab.widgets.film import film
-from catan_lab.widgets.script import asset, with_plotly, with_preview
+from catan_lab.widgets.script import asset, with_plotly
+from catan_lab.widgets.view import View
 
 if TYPE_CHECKING:
     from catan_lab.study.review import Review
 
 
-class Replay(anywidget.AnyWidget):
+class Replay(View):
     """What `replay` returns. `move` is the number of the move on screen, and can be set."""
 
-    _esm, _css = with_plotly("replay.js"), asset("replay.css")
+    _noun = "replay"
+    _esm, _css = with_plotly("replay.js"), asset("view.css") + asset("replay.css")
     _film = traitlets.Any().tag(sync=True)
     move = traitlets.Any(0).tag(sync=True)
 
@@ -39,8 +40,8 @@ class Replay(anywidget.AnyWidget):
         """A separate game, as it stands on screen."""
         return self._whole.at(self.move)
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        return with_preview(super()._repr_mimebundle_(**options), repr(self), self._whole._repr_svg_())
+    def _still(self) -> str:
+        return self._whole._repr_svg_()
 
     def __repr__(self) -> str:
         return f"<Replay at move {self.move} of {len(self._whole.moves)}>"

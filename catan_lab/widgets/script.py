@@ -2,17 +2,10 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import Any
 
 
 def asset(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
-
-
-def with_preview(shown: Any, text: str, picture: str) -> Any:
-    """A widget's output, with what a static preview can show in its place."""
-    bundle, metadata = shown or ({}, {})
-    return bundle | {"text/plain": text, "image/svg+xml": picture}, metadata
 
 
 @cache

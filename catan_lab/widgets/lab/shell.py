@@ -26,6 +26,8 @@ from catan_lab.widgets.lab.table_pane import TablePane
 class Lab(Surface):
     """What `lab` returns. Its properties tell what is on screen."""
 
+    _noun = "lab"
+
     def __init__(self, racer: Racer, game: Game | None, view: str, alone: bool) -> None:
         super().__init__()
         self._answers = Answers(self._turn, self._draw)

@@ -3,22 +3,22 @@
 import threading
 from typing import Any
 
-import anywidget
 import traitlets
 
 from catan_lab.errors import CatanError
 from catan_lab.widgets.lab import markup
-from catan_lab.widgets.script import asset, with_preview
+from catan_lab.widgets.script import asset
+from catan_lab.widgets.view import View
 
 
 def message(error: Exception) -> str:
     return str(error) if isinstance(error, CatanError) else f"a fault in Catan Lab itself: {error!r}"
 
 
-class Surface(anywidget.AnyWidget):
+class Surface(View):
     """Each click goes to `_handle`, and then `_draw` writes the next screen. An error becomes its notice."""
 
-    _esm, _css = asset("lab.js"), asset("lab.css")
+    _esm, _css = asset("lab.js"), asset("view.css") + asset("lab.css")
     _html = traitlets.Unicode().tag(sync=True)
 
     def __init__(self) -> None:
@@ -33,10 +33,6 @@ class Surface(anywidget.AnyWidget):
     def _draw(self) -> None:
         raise NotImplementedError
 
-    def _still(self) -> str:
-        """An SVG for static previews."""
-        raise NotImplementedError
-
     def _act(self, view: str, do: str, *arguments: Any) -> None:
         with self._turn:
             self._heard += 1
@@ -48,6 +44,3 @@ class Surface(anywidget.AnyWidget):
 
     def _show(self, *parts: object, **attributes: object) -> None:
         self._html = markup.tag("div", *parts, data_heard=self._heard, **attributes)
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        return with_preview(super()._repr_mimebundle_(**options), repr(self), self._still())

@@ -1,0 +1,117 @@
+"""The first five minutes: the notebooks as `catan-lab` copies them, in JupyterLab."""
+
+import signal
+
+import nbformat
+import psutil
+import pytest
+from lab import PATIENCE, command, jupyter_lab, reload, run_cell
+from playwright.sync_api import expect
+
+from catan_lab.cli.notebooks import TOUR, shipped
+
+pytestmark = pytest.mark.slow
+expect.set_options(timeout=PATIENCE)
+
+
+def show_cell(page, at):
+    """A cell's outputs, scrolled into view."""
+    page.evaluate("at => jupyterapp.shell.currentWidget.content.scrollToItem(at, 'center')", at)
+    return page.locator(f'.jp-Cell[data-windowed-list-index="{at}"] .jp-OutputArea')
+
+
+def assert_drawn(outputs):
+    expect(outputs.locator("img").first).to_be_visible()
+    for image in outputs.locator("img").all():
+        assert image.evaluate("async image => { await image.decode(); return image.naturalWidth }") > 200
+
+
+def is_trusted(page):
+    return page.evaluate(
+        "[...jupyterapp.shell.currentWidget.model.cells].every(cell => cell.type !== 'code' || cell.trusted)"
+    )
+
+
+def copy_from_elsewhere(lab, name):
+    """The notebook with a signature that this machine does not know."""
+    notebook = nbformat.read(lab.folder / name, 4)
+    notebook.cells.append(nbformat.v4.new_markdown_cell("Sent by a friend."))
+    nbformat.write(notebook, lab.folder / f"sent-{name}")
+    return f"sent-{name}"
+
+
+@pytest.mark.parametrize("trusted", [True, False], ids=["fresh", "untrusted"])
+@pytest.mark.parametrize("path", shipped(), ids=lambda path: path.stem)
+def test_every_stored_picture_shows_before_anything_is_run(lab, path, trusted):
+    page = lab.open(path.name if trusted else copy_from_elsewhere(lab, path.name))
+    assert is_trusted(page) == trusted
+    pictures = 0
+    for at, cell in enumerate(nbformat.read(path, 4).cells):
+        if cell.cell_type != "code":
+            continue
+        is_widget = "cl.lab(" in cell.source or "cl.replay(" in cell.source
+        if is_widget or ".plot" in cell.source or "image/svg+xml" in str(cell.outputs):
+            assert_drawn(outputs := show_cell(page, at))
+            pictures += 1
+            if is_widget:
+                expect(outputs.get_by_text("run this cell")).to_be_visible()
+    assert pictures >= 3
+    lab.close(page)
+
+
+def test_the_tour_survives_a_reload_when_only_some_cells_have_run(lab):
+    page = lab.open(TOUR)
+    sources = [cell.source for cell in nbformat.read(lab.folder / TOUR, 4).cells]
+
+    def cell(start):
+        return next(at for at, source in enumerate(sources) if source.startswith(start))
+
+    for start in ("import catan_lab", "cl.replay(", "my_board = cl.Board.parse", "mine = "):
+        run_cell(page, cell(start))
+    show_cell(page, cell("cl.replay(")).get_by_role("slider").fill("25")
+    own_lab = show_cell(page, cell("mine = "))
+    own_lab.get_by_role("button", name="show the code").click()
+    expect(own_lab.get_by_label("the code")).to_contain_text("B3-B4-C4")
+
+    reload(page)
+    expect(show_cell(page, cell("cl.replay(")).locator(".counter")).to_contain_text("Move 25 of")
+    expect(show_cell(page, cell("mine = ")).get_by_label("the code")).to_contain_text("B3-B4-C4")
+    own_lab.get_by_role("button", name="Regatta", exact=True).click()
+    expect(own_lab.locator(".screen")).to_have_attribute("data-view", "regatta")
+    expect(own_lab.get_by_text("run this cell")).to_be_hidden()
+    assert_drawn(never_run := show_cell(page, cell("cl.lab(me)")))
+    expect(never_run.get_by_text("run this cell")).to_be_visible()
+    lab.close(page)
+
+
+def test_what_a_user_saves_shows_without_its_kernel_here_and_on_another_machine(lab):
+    widgets = ["cl.lab()", "cl.replay(cl.play('rally', seed=1))", "cl.Lesson(1).experiment()"]
+    page = lab.run_cells("import catan_lab as cl\nboard = cl.Board.random(1)\nboard", "board.plot()", *widgets)
+    name = page.evaluate("jupyterapp.shell.currentWidget.context.path")
+    expect(show_cell(page, 1).locator(".js-plotly-plot")).to_contain_text("desert")
+    # Soon after drawing a plot, plotly's extension adds a PNG of it to the output, and shows that on reopening.
+    page.wait_for_function("jupyterapp.shell.currentWidget.model.cells.get(1).outputs.get(0).data['image/png']")
+    command(page, "docmanager:save")
+    lab.close(page)
+    for trusted, copy in ((True, name), (False, copy_from_elsewhere(lab, name))):
+        page = lab.open(copy)
+        assert is_trusted(page) == trusted
+        assert_drawn(show_cell(page, 0))
+        assert_drawn(show_cell(page, 1))
+        for at in range(2, 2 + len(widgets)):
+            expect(show_cell(page, at).get_by_text("run this cell")).to_be_visible()
+            if not trusted:
+                assert_drawn(show_cell(page, at))
+        lab.close(page)
+
+
+def test_ctrl_c_lets_jupyterlab_shut_its_kernels_down(browser, tmp_path):
+    """With no terminal, JupyterLab treats Ctrl-C as it does on Windows."""
+    with jupyter_lab(browser, tmp_path) as lab:
+        lab.open(TOUR)
+        (kernel,) = psutil.Process(lab.server.pid).children()
+        assert "ipykernel_launcher" in kernel.cmdline()
+        lab.server.send_signal(signal.SIGINT)
+        assert lab.server.wait(60) == 0
+    assert "Shutting down 1 kernel" in (tmp_path / "log").read_text()
+    assert not kernel.is_running()
