@@ -84,6 +84,17 @@ def test_the_tour_survives_a_reload_when_only_some_cells_have_run(lab):
     lab.close(page)
 
 
+def test_a_lab_catches_up_with_a_screen_that_the_page_missed(lab):
+    # Messages are dropped here as they are during a reload, while answers fill in.
+    page = lab.run_cells(
+        "import catan_lab as cl\nfrom unittest.mock import patch\nlab = cl.lab()\nlab.wait()",
+        "with patch.object(lab.comm, 'send'):\n    lab._act('board', 'view', 'routes')\n    lab.wait()\nlab",
+    )
+    expect(page.locator(".catan-lab .screen")).to_have_attribute("data-view", "routes")
+    expect(page.locator(".catan-lab .screen")).to_have_attribute("aria-busy", "false")
+    lab.close(page)
+
+
 def test_what_a_user_saves_shows_without_its_kernel_here_and_on_another_machine(lab):
     widgets = ["cl.lab()", "cl.replay(cl.play('rally', seed=1))", "cl.Lesson(1).experiment()"]
     page = lab.run_cells("import catan_lab as cl\nboard = cl.Board.random(1)\nboard", "board.plot()", *widgets)

@@ -68,6 +68,7 @@ export default {
       if (value !== undefined) send(target, value);
     };
     model.on("change:_html", draw);
+    model.send("resend"); // a screen that was sent while the page reloaded is lost, and would leave "working" on show
     return () => model.off("change:_html", draw);
   },
 };

@@ -25,7 +25,14 @@ class Surface(View):
         super().__init__()
         self._turn = threading.RLock()
         self._notice, self._refused, self._heard = "", False, 0
-        self.on_msg(lambda _widget, sent, _buffers: self._act(*sent))
+        self.on_msg(lambda _widget, sent, _buffers: self._receive(sent))
+
+    def _receive(self, sent: Any) -> None:
+        if sent == "resend":
+            with self._turn:
+                self.send_state("_html")
+        else:
+            self._act(*sent)
 
     def _handle(self, view: str, do: str, *arguments: Any) -> str | None:
         raise NotImplementedError
