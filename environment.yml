@@ -9,6 +9,7 @@ dependencies:
   - filelock
   - ipywidgets
   - jupyterlab
+  - loky
   - nbformat
   - networkx
   - numba

@@ -105,11 +105,13 @@ COVERED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", COVERED)
 def test_intervals_cover_the_truth_95_times_in_100(case):
     assert 0.93 <= coverage(*COVERED[case]) <= 0.97
 
 
+@pytest.mark.slow
 def test_a_study_runs_until_its_interval_is_narrow_enough():
     asked = {"bots": ["sprinter"] * 3, "seed": 1, "rules": cl.Rules(laps=1, tolls=[1, 1]), "of": "turns", "by": None}
     wide, narrow = (cl.simulate("regatta", width=width, **asked) for width in (5, 0.6))
@@ -120,6 +122,7 @@ def test_a_study_runs_until_its_interval_is_narrow_enough():
         assert cl.simulate("regatta", width=0.01, games=5, **asked).games == 5
 
 
+@pytest.mark.slow
 def test_the_pictures_count_what_the_games_did(rallies, regattas):
     shares, cars = trajectories.traffic(rallies, winners=True)
     assert cars == 16 - rallies.unfinished
@@ -169,3 +172,11 @@ def test_the_command_line_gives_the_same_study(rallies, tmp_path, capsys):
 def test_a_bad_study_is_refused_before_it_runs(asked, cause):
     with pytest.raises(cl.CatanError, match=cause):
         cl.simulate("rally", **asked)
+
+
+@pytest.mark.parametrize(
+    ("what", "option", "remedy"), [("laps", "samples", "did you mean sample"), ("waits", "by", "takes none")]
+)
+def test_a_plot_names_an_option_that_it_does_not_have(regattas, what, option, remedy):
+    with pytest.raises(cl.CatanError, match=f"no option '{option}'.*{remedy}"):
+        regattas.plot(what, **{option: 1})

@@ -16,6 +16,7 @@ from catan_lab.figures.games import PROGRESS
 from catan_lab.figures.island import Map, between, hexagon
 from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Spec, bars, dots, faded, lines, plain, shapes, tag, words
 from catan_lab.study import trajectories
+from catan_lab.study.estimates import cut_off_note
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -99,7 +100,7 @@ def progress(study: Study, by: str | None = "auto") -> Spec:
 
 def waits(study: Study) -> Spec:
     table = trajectories.waits(study)
-    title = f"Mean own turns before each toll that was paid, in {study.games:,} games"
+    title = f"Mean own turns before each toll that was paid, in {study.games:,} games{cut_off_note(study.unfinished)}"
     if not study.board:
         return _interval_chart(
             title, table.sort_values("mean", ascending=False), "own turns, with 95% intervals", False
@@ -134,7 +135,7 @@ def laps(study: Study, forecast: Any = None, sample: int = 12) -> Spec:
             mixed = np.mean([curve.pmf(turns) for curve in curves], axis=0)
             panel.traces.append(lines([list(zip(turns, mixed, strict=True))], INK, 2, **names[1]))
         panels.append(panel)
-    return chart(f"Lap times in {study.games:,} games", panels)
+    return chart(f"Lap times in {study.games:,} games{cut_off_note(study.unfinished)}", panels)
 
 
 _ALL = ("base", "rally", "regatta")

@@ -16,7 +16,9 @@ def schema_of(setting: Setting) -> pa.Schema:
     columns = {"game": count, "seat": count, "bot": text, "start": text}
     columns |= {"won": yes, "turns": count, "ended_by": text, "unfinished": yes} | ({"finished": yes} if racing else {})
     scores = ["tolls", *(f"lap_{n + 1}" for n in range(setting.rules.laps))] if sailing else ["points"]
-    builds = ["builds", "roads", "settlements", "cities"] + ["bought"] * (not sailing)
+    builds = ["builds", "roads", "settlements", "cities"]
+    if not sailing:
+        builds.append("bought")
     columns |= dict.fromkeys([*scores, *builds, *LEDGER, "game_turns", "slot"], count) | {"seed": pa.int64()}
     return pa.schema(columns | {name: pa.list_(kind) for name, kind in TRAJECTORIES.items()})
 

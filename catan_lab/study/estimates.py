@@ -6,7 +6,7 @@ import html
 import math
 from collections.abc import Callable, Iterable
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -21,6 +21,12 @@ By = str | Iterable[str] | None
 Groups = dict[Any, pd.DataFrame]
 
 _NOTHING = intervals.Estimate(math.nan, math.nan, math.nan)
+
+
+class Summary(NamedTuple):
+    table: pd.DataFrame
+    rates: bool  # whether the values were yes or no
+    cut_off: int  # the unfinished games among them
 
 
 class Estimates:
@@ -64,7 +70,20 @@ def measured(table: pd.DataFrame, of: Measure, by: By) -> tuple[Groups, list[str
     return groups, keys, pd.api.types.is_bool_dtype(values)
 
 
-def _known(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+def cut_off_note(games: int) -> str:
+    """The end of a caption, for figures that include this many unfinished games."""
+    if games == 0:
+        return ""
+    counted = "1 game" if games == 1 else f"{games:,} games"
+    return f"; includes {counted} cut off by the turn limit"
+
+
+def _cut_off(groups: Iterable[pd.DataFrame]) -> int:
+    """How many unfinished games give a value to any of these groups."""
+    return len({game for rows in groups for game in rows.game[rows.open & rows.value.notna()]})
+
+
+def _known(rows: pd.DataFrame) -> intervals.Sample:
     rows = rows[rows.value.notna()]
     return rows.value, rows.game
 
@@ -82,7 +101,7 @@ def _frame(rows: dict[Any, dict[str, Any]], keys: list[str]) -> pd.DataFrame:
     return table if table.missing.any() else table.drop(columns="missing")
 
 
-def means(table: pd.DataFrame, of: Measure, by: By, confidence: float) -> tuple[pd.DataFrame, bool]:
+def means(table: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summary:
     groups, keys, rates = measured(table, of, by)
     found = {}
     for group, rows in groups.items():
@@ -94,19 +113,22 @@ def means(table: pd.DataFrame, of: Measure, by: By, confidence: float) -> tuple[
         else:
             estimate = intervals.mean_of(values, games, confidence)
         found[group] = estimate._asdict() | _counts(rows)
-    return _frame(found, keys), rates
+    return Summary(_frame(found, keys), rates, _cut_off(groups.values()))
 
 
-def differences(
-    table: pd.DataFrame, other: pd.DataFrame, of: Measure, by: By, confidence: float
-) -> tuple[pd.DataFrame, bool]:
+def differences(table: pd.DataFrame, other: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summary:
     (groups, keys, rates), (others, _, _) = measured(table, of, by), measured(other, of, by)
-    found = {}
+    found, compared = {}, []
     for group in filter(others.__contains__, groups):
         first, second = _known(groups[group]), _known(others[group])
-        known = len(first[0]) and len(second[0])
-        difference, low, high = intervals.difference_of(first, second, confidence) if known else _NOTHING
-        found[group] = {"difference": difference, "low": low, "high": high}
-        found[group] |= {"this": first[0].mean(), "other": second[0].mean()}
-        found[group] |= _counts(pd.concat([groups[group], others[group]], ignore_index=True))
-    return _frame(found, keys), rates
+        if first[0].empty or second[0].empty:
+            estimate = _NOTHING
+        elif rates:
+            estimate = intervals.rate_difference_of(first, second, confidence, of == "won")
+        else:
+            estimate = intervals.difference_of(first, second, confidence)
+        both = pd.concat([groups[group], others[group]], ignore_index=True)
+        found[group] = {"difference": estimate.mean, "low": estimate.low, "high": estimate.high}
+        found[group] |= {"this": first[0].mean(), "other": second[0].mean()} | _counts(both)
+        compared.append(both)
+    return Summary(_frame(found, keys), rates, _cut_off(compared))

@@ -18,7 +18,7 @@ from catan_lab.errors import CatanError, ReadError, flag, listed, quote, whole
 from catan_lab.game.game import MAX_SEED, read_variant
 from catan_lab.rules.options import Rules
 from catan_lab.study.columns import FILE, schema_of
-from catan_lab.study.setting import Setting
+from catan_lab.study.setting import Gone, Setting
 
 FORMAT = 1
 _MAX_CHARACTERS = 100_000
@@ -26,47 +26,37 @@ _PART = re.compile(r"(\d+)-(\d+)\.parquet")
 _KEYS = ("format", "version", "variant", "bots", "seed", "board", "rules", "rotate")
 
 
-class Gone:
-    """Stands for a stored study's bot, of which only the name is kept."""
-
-    def __init__(self, name: object) -> None:
-        self.name = str(name)
-
-    def choose(self, view: object) -> None:
-        raise ReadError("a stored study keeps its games, but not its bots")
-
-
 class Folder:
     def __init__(self, path: files.FilePath) -> None:
-        self.path = Path(path).absolute()
+        self.path = files.check_path("folder", path).absolute()
         self._about, self._games = self.path / "study.json", self.path / "games"
 
     def recorded(self) -> tuple[Setting, str] | None:
-        """The setting, and the version of the kit that played it."""
-        if not self._about.exists():
+        """The setting, and the version of the kit that began the study."""
+        if self._about not in _entries(self.path):
             return None
         text = files.read_text(self._about, _MAX_CHARACTERS)
         try:
             return _read_about(json.loads(text))
+        except json.JSONDecodeError as error:
+            raise ReadError(f"{self._about} cannot be read: it is not JSON ({error}); undo any edit to it") from None
         except (ValueError, RecursionError) as error:
             raise ReadError(f"{self._about} cannot be read: {str(error)[:300]}") from None
 
-    def _check(self, setting: Setting) -> bool:
-        """Whether the folder has this study already. Any other is refused."""
+    def _check(self, setting: Setting) -> str | None:
+        """The version that began this study, if the folder has it already. Any other study is refused."""
         if (recorded := self.recorded()) is None:
             if self._parts():
                 raise CatanError(f"{self.path} has games but no study.json; put it back, or use another folder")
-            return False
-        theirs, ours = (
-            recorded[0].described() | {"version": recorded[1]},
-            setting.described() | {"version": __version__},
-        )
+            return None
+        theirs, ours = recorded[0].described(), setting.described()
         if other := [f"{key} {quote(theirs[key])}, not {quote(ours[key])}" for key in ours if theirs[key] != ours[key]]:
             raise CatanError(f"the study in {self.path} has {'; '.join(other)}; use the same, or another folder")
-        return True
+        return recorded[1]
 
     @contextmanager
-    def writing(self, setting: Setting) -> Iterator[None]:
+    def writing(self, setting: Setting) -> Iterator[str]:
+        """Hold the folder for one run, and give the version of the kit that began its study."""
         self._check(setting)
         lock = filelock.FileLock(self.path / ".lock", timeout=0)  # the system lets go of it when a run is killed
         try:
@@ -77,38 +67,40 @@ class Folder:
         except OSError as error:
             raise CatanError(f"cannot use the folder {self.path}: {error.strerror}; name another") from None
         try:
-            if not self._check(setting):
-                about = {"format": FORMAT, "version": __version__} | setting.described()
+            if (version := self._check(setting)) is None:
+                version = __version__
+                about = {"format": FORMAT, "version": version} | setting.described()
                 files.write_whole(self._about, json.dumps(about, indent=2, ensure_ascii=False) + "\n")
-            yield
+            yield version
         finally:
             lock.release()
 
     def _parts(self) -> list[tuple[range, Path]]:
-        named = ((_PART.fullmatch(path.name), path) for path in sorted(self._games.glob("*.parquet")))
+        named = ((_PART.fullmatch(path.name), path) for path in _entries(self._games))
         return [(range(int(found[1]), int(found[2]) + 1), path) for found, path in named if found]
 
     def read(self, setting: Setting, broken: list[Path]) -> Iterator[pa.Table]:
         """The parts that are whole. The others are added to `broken`."""
         schema, after = schema_of(setting), 0
         for numbers, path in self._parts():
-            try:
-                with pq.ParquetFile(path, page_checksum_verification=True) as part:
-                    table, marks = part.read(schema.names, use_threads=False), part.schema_arrow.metadata or {}
-                table = table.cast(schema)
-            except (pa.ArrowException, OSError, ValueError):
+            if (table := _read_part(path, schema)) is None:
                 broken.append(path)
                 continue
-            seats = len(setting.bots)
+            seats, marks = len(setting.bots), table.schema.metadata or {}
             fits = table.num_rows == len(numbers) * seats and table["game"].to_pylist()[::seats] == list(numbers)
             if not fits or numbers.start < after or marks.get(b"catan_lab") != _mark(setting):
-                raise ReadError(f"{path} does not belong to this study; move it out of the folder")
+                raise ReadError(
+                    f"{path} does not belong to this study; move it out of the folder, or undo any edit to study.json"
+                )
             after = numbers.stop
-            yield table
+            yield table.select(schema.names).replace_schema_metadata()
 
     def clear_away(self, broken: list[Path]) -> None:
         for path in [*broken, *self._games.glob(".*.part")]:
-            path.unlink()
+            try:
+                path.unlink()
+            except OSError as error:
+                raise CatanError(f"cannot remove the damaged {path}: {error.strerror}; delete it yourself") from None
 
     def write(self, setting: Setting, table: pa.Table) -> None:
         numbers, buffer = table["game"], pa.BufferOutputStream()
@@ -120,15 +112,46 @@ class Folder:
         except CatanError as error:
             raise CatanError(f"{error}. The games saved so far are safe, and the same call goes on from them") from None
 
-    def game_file(self, number: int) -> str:
+    def game_file(self, setting: Setting, number: int) -> str:
         for numbers, path in self._parts():
             if number in numbers:
-                try:
-                    with pq.ParquetFile(path, page_checksum_verification=True) as part:
-                        return str(part.read([FILE.name])[FILE.name].drop_null()[numbers.index(number)].as_py())
-                except (pa.ArrowException, OSError, LookupError):
-                    raise ReadError(f"{path} is damaged; delete it, and run the study again to redo it") from None
+                table = _read_part(path, schema_of(setting))
+                if table is None or table.num_rows != len(numbers) * len(setting.bots):
+                    raise ReadError(f"{path} is damaged; delete it, and run the study again to redo it")
+                return str(table[FILE.name].drop_null()[numbers.index(number)].as_py())
         raise ReadError(f"game {number} is no longer in {self.path}; load the study again from where it is now")
+
+
+def _unreadable(path: Path, error: OSError) -> ReadError:
+    return ReadError(f"cannot read {path}: {error.strerror}; check its permissions, or name another folder")
+
+
+def _entries(folder: Path) -> list[Path]:
+    """What a folder holds, if it exists. `glob` would take one that cannot be read for an empty one."""
+    try:
+        return sorted(folder.iterdir())
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise _unreadable(folder, error) from None
+
+
+def _read_part(path: Path, schema: pa.Schema) -> pa.Table | None:
+    """A part's rows with their game files, or None if it is damaged."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:  # this is no sign of damage, so the part must not be redone
+        raise _unreadable(path, error) from None
+    schema = schema.append(FILE)
+    try:
+        with pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True) as part:
+            table, marks = part.read(schema.names, use_threads=False), part.schema_arrow.metadata
+        table = table.cast(schema).replace_schema_metadata(marks)
+    except (pa.ArrowException, OSError, ValueError):
+        return None
+    # Checksums do not cover the pages' headers, where damage can drop values.
+    has_every_file = len(table[FILE.name].drop_null()) == len(table["game"].unique())
+    return table if has_every_file else None
 
 
 def _mark(setting: Setting) -> bytes:

@@ -3,6 +3,7 @@
 The players of one game are not independent: one of them wins. So a group's mean is a ratio of two sums over games,
 and its variance comes from each game's share of the error (the delta method). Numbers get Student's interval.
 Yes-or-no columns get Wilson's, for as many independent trials as would vary that much.
+Differences are paired by game; see `rate_difference_of` for those that are rare.
 """
 
 import math
@@ -11,6 +12,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
+
+Sample = tuple[pd.Series, pd.Series]  # some values, and the game that each comes from
+
+_FEW_PAIRS = 10  # fewer differences than this say too little about their own size
 
 
 class Estimate(NamedTuple):
@@ -53,9 +58,44 @@ def rate_of(values: pd.Series, games: pd.Series, confidence: float, once_a_game:
     return Estimate(mean, min(max(0.0, low), mean), max(min(1.0, high), mean))
 
 
-def difference_of(
-    first: tuple[pd.Series, pd.Series], second: tuple[pd.Series, pd.Series], confidence: float
-) -> Estimate:
-    """Paired by game number, so that what both owe to the board and the dice cancels."""
+def _paired(first: Sample, second: Sample) -> tuple[float, pd.Series]:
+    """The difference of two means, and each game's share of its error. What both owe to board and dice cancels."""
     (mean, shares), (other, other_shares) = _shares(*first), _shares(*second)
-    return _student(mean - other, shares.sub(other_shares, fill_value=0), confidence)
+    return mean - other, shares.sub(other_shares, fill_value=0)
+
+
+def _adjusted(first: Sample, second: Sample, confidence: float, largest: float) -> Estimate:
+    """The normal interval, after adding z squared imagined games that differ by `largest`, half of them each way."""
+    difference, shares = _paired(first, second)
+    z, games = float(ndtri((1 + confidence) / 2)), min(first[1].nunique(), second[1].nunique())
+    # The sum of the games' squared differences, and then of the imagined ones.
+    squares = games**2 * float(np.square(shares).sum()) + games * difference**2 + z**2 * largest**2
+    total = games + z**2
+    middle = difference * games / total
+    half = z * math.sqrt((squares / total - middle**2) / total)
+    # The imagined games pull the middle towards zero. The far end must not follow, or it would miss large differences.
+    return Estimate(difference, min(middle, difference) - half, max(middle, difference) + half)
+
+
+def rate_difference_of(first: Sample, second: Sample, confidence: float, once_a_game: bool) -> Estimate:
+    """The adjusted Wald interval for paired proportions, with the game as the pair.
+
+    Without imagined games, differences that are too rare to have been seen would count as impossible. Bonett and Price
+    add one each way. Here it is z squared over two, 1.92 at 95%, which gives Tango's score interval when no pair
+    differs: 24 games that all agree leave 13.8 points either way. `once_a_game` is as in `rate_of`.
+    """
+    largest = max(games.nunique() / len(games) for _, games in (first, second)) if once_a_game else 1.0
+    difference, low, high = _adjusted(first, second, confidence, largest)
+    return Estimate(difference, max(-1.0, low), min(1.0, high))
+
+
+def difference_of(first: Sample, second: Sample, confidence: float) -> Estimate:
+    """Student's paired interval. If few games differ, that for proportions, scaled to the range of the values."""
+    ours, theirs = (values.groupby(games).mean() for values, games in (first, second))
+    differs = ours.ne(theirs)
+    if len(differs) < 2 or differs.sum() >= min(_FEW_PAIRS, len(differs) / 2):
+        return _student(*_paired(first, second), confidence)
+    value_range = float(np.ptp(np.concatenate([first[0], second[0]])))
+    if value_range == 0:  # nothing tells how large a difference could be
+        return Estimate(0.0, -math.inf, math.inf)
+    return _adjusted(first, second, confidence, value_range)

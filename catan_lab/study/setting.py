@@ -1,16 +1,19 @@
 """What a study plays, and the rows that one game gives. Workers import only this."""
 
 import copy
+import pickle
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
+
+import cloudpickle
 
 from catan_lab.board.board import Board
 from catan_lab.board.places import TILES, clockwise
 from catan_lab.board.resources import GENERIC, RESOURCES
 from catan_lab.bots.play import bot_name, run
-from catan_lab.errors import GameError
+from catan_lab.errors import GameError, ReadError
 from catan_lab.game.game import NAMES, Game
 from catan_lab.game.luck import stream
 from catan_lab.game.seat import Seat
@@ -22,6 +25,16 @@ Row = dict[str, Any]
 HARBOURS = (*RESOURCES, GENERIC)
 
 
+class Gone:
+    """Stands for a stored study's bot, of which only the name is kept."""
+
+    def __init__(self, name: object) -> None:
+        self.name = str(name)
+
+    def choose(self, view: object) -> None:
+        raise ReadError("this stored study has only the names of its bots; give a study a folder to keep its games")
+
+
 @dataclass(frozen=True)
 class Setting:
     variant: str
@@ -30,6 +43,27 @@ class Setting:
     board: Board | None
     rules: Rules
     rotate: bool
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A study pickles whatever its bots are. Plain pickle would refuse a lambda or a local class."""
+        try:
+            return unpack, (cloudpickle.dumps(vars(self)),)
+        except (TypeError, pickle.PicklingError):  # such as a bot that writes to an open file; the results still count
+            stored = replace(self, bots=[Gone(bot_name(bot)) for bot in self.bots])
+            return unpack, (cloudpickle.dumps(vars(stored)),)
+
+    def __deepcopy__(self, memo: object) -> "Setting":
+        return self  # it never changes, since only copies of its bots play
+
+    def copy_of_bot(self, slot: int) -> Any:
+        """Each game gets copies, so that what a bot remembers cannot make the result depend on the workers."""
+        try:
+            return copy.deepcopy(self.bots[slot])
+        except Exception as error:
+            raise ReadError(
+                f"each game needs its own copy of the bot {bot_name(self.bots[slot])}, which cannot be copied "
+                f"({error}); let it open files and connections only while it uses them"
+            ) from error
 
     def described(self) -> dict[str, Any]:
         """As a study's folder records it."""
@@ -62,8 +96,7 @@ class Setting:
                 tracks[seat].append(int(100 * table.progress(seat)))
 
         try:
-            # Copies, so that what a bot remembers cannot make the result depend on the workers.
-            run(game, [copy.deepcopy(self.bots[slot]) for slot in slots], note)
+            run(game, [self.copy_of_bot(slot) for slot in slots], note)
         except GameError as error:
             raise GameError(f"in game {number} of the study, {error}", error.game, error.move) from error.__cause__
         return game, [
@@ -106,9 +139,12 @@ def _result(game: Game, seat: Seat) -> Row:
     return row
 
 
+def unpack(packed: bytes) -> Setting:
+    """A setting from its pickled fields."""
+    return Setting(**cloudpickle.loads(packed))
+
+
 def play_batch(packed: bytes, numbers: range, with_files: bool) -> list[Row]:
     """A worker's job. The setting comes from the process that asked for it, never from a file."""
-    import cloudpickle
-
-    setting: Setting = cloudpickle.loads(packed)
+    setting = unpack(packed)
     return [row for number in numbers for row in setting.rows(number, with_files)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import warnings
 from functools import cached_property
 from pathlib import Path
@@ -12,13 +13,13 @@ import pyarrow as pa
 
 from catan_lab import files
 from catan_lab.bots.play import bot_name
-from catan_lab.errors import CatanError, ReadError, expect, one_of, whole
+from catan_lab.errors import CatanError, ReadError, expect, one_of, quote, suggest, whole
 from catan_lab.game import loading
 from catan_lab.game.game import Game
 from catan_lab.game.history import TITLES
 from catan_lab.study import estimates
 from catan_lab.study.columns import TRAJECTORIES, Collected, as_table, schema_of
-from catan_lab.study.estimates import By, Estimates, Measure, read_confidence
+from catan_lab.study.estimates import By, Estimates, Measure, cut_off_note, read_confidence
 from catan_lab.study.folder import Folder
 from catan_lab.study.setting import Setting
 
@@ -40,7 +41,7 @@ class Study:
         self._setting, self._rows, self._folder = setting, rows, folder
         self.variant, self.seed, self.board, self.rules = setting.variant, setting.seed, setting.board, setting.rules
         self.bots = tuple(map(bot_name, setting.bots))
-        self.version = version  # of the kit that played it
+        self.version = version  # of the kit that began it
         self.games: int = rows.num_rows // len(self.bots)
         self.interrupted = False
 
@@ -60,7 +61,7 @@ class Study:
         if whole("a game's number", number, 0) not in self._rows["game"].to_numpy():
             raise ReadError(f"this study has no game {number}; its {self.games:,} games are numbered from 0")
         if self._folder:
-            return loading.read(self._folder.game_file(number))
+            return loading.read(self._folder.game_file(self._setting, number))
         if game := plays_alike(self._setting, self._rows, number):
             return game
         raise CatanError(
@@ -76,8 +77,8 @@ class Study:
 
     def means(self, of: Measure, *, by: By = None, confidence: float = 0.95) -> Estimates:
         """The mean of a column, or of a function of the table, for each value of the columns `by`."""
-        table, rates = estimates.means(self.table, of, self._by(by), read_confidence(confidence))
-        return Estimates(table, _name(of, rates), self._basis(confidence, self.games), rates)
+        table, rates, cut_off = estimates.means(self.table, of, self._by(by), read_confidence(confidence))
+        return Estimates(table, _name(of, rates), self._basis(confidence, self.games) + cut_off_note(cut_off), rates)
 
     def win_rates(self, by: By = "auto", *, confidence: float = 0.95) -> Estimates:
         """One player's chance of winning: by bot, or by seat if all bots are alike. Nobody wins an unfinished game."""
@@ -90,9 +91,9 @@ class Study:
             if getattr(self, part) != getattr(other, part):
                 raise ReadError(f"a paired comparison needs the same boards and dice; give both studies one {part}")
         both = self.table[self.table.game.isin(other.table.game)], other.table[other.table.game.isin(self.table.game)]
-        table, rates = estimates.differences(*both, of, by, read_confidence(confidence))
-        basis = self._basis(confidence, both[0].game.nunique())
-        return Estimates(table, f"{_name(of, rates)}, this less the other", f"{basis}, paired", rates)
+        table, rates, cut_off = estimates.differences(*both, of, by, read_confidence(confidence))
+        basis = f"{self._basis(confidence, both[0].game.nunique())}, paired{cut_off_note(cut_off)}"
+        return Estimates(table, f"{_name(of, rates)}, this less the other", basis, rates)
 
     def plot(self, what: str = "wins", **options: Any) -> Figure:
         """Plot "wins", "progress", a Rally's "traffic", or a Regatta's "waits" and "laps"."""
@@ -100,6 +101,11 @@ class Study:
 
         plots = {name: plot for name, (plot, variants) in studies.PLOTS.items() if self.variant in variants}
         plot = plots[one_of(f"a plot of a {self.variant} study", what, plots)]
+        known = list(inspect.signature(plot).parameters)[1:]  # the first is the study
+        for option in options:
+            if option not in known:
+                remedy = f"it takes {' and '.join(known)}{suggest(option, known)}" if known else "it takes none"
+                raise ReadError(f'the plot "{what}" has no option {quote(option)}; {remedy}')
         if not self.games:
             raise ReadError("this study has no games to plot")
         return spec.figure(plot(self, **options))
@@ -111,7 +117,7 @@ class Study:
     def _headline(self) -> str:
         boards = "one board" if self.board else "random boards"
         about = f"{TITLES[self.variant]} study of {self.games:,} games on {boards}, {self.unfinished:,} unfinished"
-        return about + " (interrupted)" * self.interrupted
+        return f"{about} (interrupted)" if self.interrupted else about
 
     def _repr_html_(self) -> str:
         return f"<p>{self._headline()}</p>" + (self.win_rates()._repr_html_() if self.games else "")

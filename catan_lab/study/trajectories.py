@@ -72,7 +72,7 @@ def waits(study: Study) -> pd.DataFrame:
     else:
         places = np.array(HARBOURS)[_lists(study, "harbours")[0]]
     tolls = study.table[["game", "unfinished"]].iloc[rows].assign(wait=turns[there] - turns[here], harbour=places)
-    return estimates.means(tolls.reset_index(drop=True), "wait", "harbour", 0.95)[0]
+    return estimates.means(tolls.reset_index(drop=True), "wait", "harbour", 0.95).table
 
 
 def exact_laps(study: Study, sample: int) -> list[tuple[Distribution, ...]]:
