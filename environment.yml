@@ -7,6 +7,7 @@ dependencies:
   - anywidget
   - cloudpickle
   - filelock
+  - ipython
   - ipywidgets
   - jupyterlab
   - loky

@@ -70,3 +70,18 @@ def test_an_array_is_no_name():
         cl.Lesson(1).ask(names)
     with pytest.raises(cl.GameError, match="kind must be one of"):
         cl.play("base", bots=[lambda view: view.legal_moves(names)] * 3)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: cl.simulate("rally", games=10**9),
+        lambda: cl.simulate("rally", workers=10**4),
+        lambda: cl.Game("rally", seed=2**63),
+        lambda: cl.Game("rally", players=list("abcde")),
+    ],
+)
+def test_the_limits_of_games_and_studies_are_caught_as_either_error(call):
+    with pytest.raises(cl.LimitError) as caught:
+        call()
+    assert isinstance(caught.value, cl.ReadError)

@@ -121,3 +121,7 @@ def test_a_faulty_bot_is_named_and_the_game_so_far_is_kept(answer, cause, tmp_pa
         cl.play("regatta", bots=["planner", mine, "planner"], seed=1, board=cl.Board.beginners())
     caught.value.game.save(tmp_path / "a.toml")
     assert cl.load(tmp_path / "a.toml").to_move == "blue"
+
+
+def test_three_named_players_get_three_planners():
+    assert cl.play("regatta", players=["Jürgen", "bo", "cy"], seed=1).notes["bots"] == ["planner"] * 3

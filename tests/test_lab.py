@@ -170,3 +170,18 @@ def test_it_takes_over_a_replay_undoes_and_keeps_names_as_text():
     act(lab, "undo")
     assert lab.game == game.at(21)
     assert "<i>" not in lab._html
+
+
+def test_the_thief_can_choose_an_opponent_with_no_cards(board):
+    players = {
+        "red": {"at": "S1"},
+        "blue": {"at": "S2", "settlements": ["A1-A2-B2"], "hand": "1 ore"},
+        "white": {"at": "B2"},
+    }
+    game = cl.Game("rally", board=board, players=list(players), position={"players": players})
+    game.play("roll 7")
+    lab = cl.lab(game)
+    lab._act("table", "look")
+    lab._act("table", "click", "B2")
+    assert "take nothing" in lab._html
+    assert "rob blue&#x27;s hand" in lab._html

@@ -12,7 +12,7 @@ from catan_lab.errors import CatanError, GameError, OverLimitError, ReadError, R
 from catan_lab.game.game import NAMES, Game
 from catan_lab.game.luck import stream
 from catan_lab.game.moves import Move
-from catan_lab.game.notation import read_move
+from catan_lab.game.notation import read_move, read_names
 from catan_lab.game.seat import Seat, holds
 from catan_lab.game.view import View
 from catan_lab.rules.options import Rules
@@ -92,7 +92,9 @@ def play(
 ) -> Game:
     """A whole game of "rally", "regatta" or "base", with a bot in each seat. One seed gives one game."""
     given = read_bots(bots)
-    names = NAMES[: len(given)] if players is None else players
+    names = NAMES[: len(given)] if players is None else read_names(players)
+    if bots is DEFAULT:
+        given = given[: len(names)]
     return run(Game(variant, board=board, players=names, rules=rules, seed=seed), given)
 
 

@@ -154,7 +154,7 @@ class Map:
 
 
 def _roomy(board: Board, names: bool | str) -> Map:
-    return Map(board, names, SCALE * 1.3 if names in ("corners", "sides") else SCALE)
+    return Map(board, names, SCALE * 1.3 if str(names) in ("corners", "sides") else SCALE)
 
 
 def board_map(board: Board, names: bool | str) -> Spec:

@@ -11,7 +11,7 @@ from catan_lab import files
 from catan_lab.board.board import Board
 from catan_lab.board.resources import Cards, cards_in, fold
 from catan_lab.display import ShowsPicture
-from catan_lab.errors import RuleError, expect, flag, one_of, whole
+from catan_lab.errors import RuleError, expect, flag, one_of, whole, within_limit
 from catan_lab.game import guesses, history, saving, wins
 from catan_lab.game.base import BaseGame
 from catan_lab.game.luck import Luck, stream
@@ -39,7 +39,7 @@ def read_variant(variant: object) -> str:
 
 
 def read_seed(seed: object) -> int:
-    return secrets.randbits(32) if seed is None else whole("seed", seed, 0, MAX_SEED)
+    return secrets.randbits(32) if seed is None else within_limit("seed", seed, 0, MAX_SEED)
 
 
 class Game(ShowsPicture):

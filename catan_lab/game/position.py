@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from catan_lab.board.places import LAND, NORTH, clockwise, read_tile
-from catan_lab.board.resources import Cards
 from catan_lab.errors import CatanError, ReadError, RuleError, flag, listed, quote, whole
 from catan_lab.game import awards
 from catan_lab.game.base import BaseGame
@@ -77,7 +76,6 @@ def _holder(table: BaseGame, award: str, named: object) -> Seat | None:
 def _lay_seat(table: BaseGame, seat: Seat, typed: object) -> dict[str, Any]:
     own = _keys("a player's position", typed, [*_PIECES, "hand", *_OWN_KEYS[table.variant]])
     given = {key: own[key] for key in (*_PIECES, "hand", "stash") if key in own}
-    given |= {key: Cards.parse(given[key]) for key in ("hand", "stash") if isinstance(given.get(key), str)}
     racer = Racer(table.board, rules=table.rules, taken=seat.taken, **given)
     plain: dict[str, Any] = {key: list(getattr(racer, key)) for key in _PIECES}
     for key, piece in _PIECES.items():

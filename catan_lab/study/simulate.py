@@ -12,7 +12,7 @@ from typing import Any
 from catan_lab import __version__, files, progress
 from catan_lab.board.board import Board
 from catan_lab.bots.play import DEFAULT, read_bots
-from catan_lab.errors import CatanError, ReadError, expect, flag, quote, whole
+from catan_lab.errors import CatanError, ReadError, expect, flag, quote, within_limit
 from catan_lab.game.game import read_seed, read_variant
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import rules_or_default
@@ -59,7 +59,7 @@ def simulate(
     setting = Setting(
         read_variant(variant), read_bots(bots), read_seed(seed), board, rules_or_default(rules), flag("rotate", rotate)
     )
-    most = whole("games", (USUAL_MOST if width else USUAL_GAMES) if games is None else games, 1, MAX_GAMES)
+    most = within_limit("games", (USUAL_MOST if width else USUAL_GAMES) if games is None else games, 1, MAX_GAMES)
     if width is not None and not (isinstance(width, Real) and float(width) > 0):
         raise ReadError(f"width is an interval's, from end to end, such as 0.05 for 5 points, not {quote(width)}")
     for slot in range(len(setting.bots)):

@@ -52,6 +52,8 @@ def replay(game: Game, *, move: int = 0, review: Review | bool = False) -> Repla
     expect("game", game, Game)
     if review is True:
         review = catan_lab.review(game)
-    if review and getattr(review, "game", None) != game:
+    if review is False or review is None:
+        return Replay(game, move, None)
+    if getattr(review, "game", None) != game:
         raise ReadError("review must be True, or cl.review of this very game")
-    return Replay(game, move, review or None)
+    return Replay(game, move, review)

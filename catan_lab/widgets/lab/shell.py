@@ -148,4 +148,4 @@ def lab(subject: Board | Racer | Game | None = None, *, view: str | None = None,
         racer, usual = Racer(found) if found else example_racer(), "board"
     else:
         raise ReadError(f"the lab opens on a board, a racer, a game or a replay, not {quote(subject)}")
-    return Lab(racer, game, view or usual, flag("alone", alone))
+    return Lab(racer, game, usual if view is None else view, flag("alone", alone))

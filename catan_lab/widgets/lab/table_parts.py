@@ -101,6 +101,12 @@ def _picker(pane: TablePane, name: str, kinds: tuple[str, ...]) -> m.Html:
     )
 
 
+def _theft_label(move: Move) -> str:
+    if move.other is None:
+        return "take nothing"
+    return f"rob {move.other}'s {'stash' if move.from_stash else 'hand'}"
+
+
 def _buttons(pane: TablePane, name: str, kinds: tuple[str, ...]) -> m.Html:
     game = pane.now.game
     simple = [
@@ -116,10 +122,7 @@ def _buttons(pane: TablePane, name: str, kinds: tuple[str, ...]) -> m.Html:
     buttons = [m.button(text, "move", f"{name} {text}", class_="main" if text == "roll" else None) for text in texts]
     if "robber" in kinds:
         thefts = (move for move in game.legal_moves("robber") if move.place == pane.tile)
-        buttons += [
-            m.button(f"rob {move.other}'s {'stash' if move.from_stash else 'hand'}", "move", str(move))
-            for move in thefts
-        ]
+        buttons += [m.button(_theft_label(move), "move", str(move)) for move in thefts]
     buttons += [
         m.button(kind, "cards", kind)
         for kind in ("discard", "stash")
