@@ -15,7 +15,20 @@ import catan_lab as cl
 from catan_lab.cli.notebooks import shipped
 
 ROOT, PACKAGE = Path(__file__).parents[1], Path(cl.__file__).parent
-LAYERS = ["errors", "display", "files", "progress", "board", "rules", "game", "forecast", "bots", "study"]
+LAYERS = [
+    "errors",
+    "checks",
+    "words",
+    "display",
+    "files",
+    "progress",
+    "board",
+    "rules",
+    "game",
+    "forecast",
+    "bots",
+    "study",
+]
 LAYERS += ["figures", "widgets", "lessons", "cli", "__main__"]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -12,8 +12,9 @@ from catan_lab import files
 from catan_lab.board import places, text
 from catan_lab.board.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, NEIGHBOURS, SEA, SIDES, SIDES_AT, TILES
 from catan_lab.board.resources import DESERT
+from catan_lab.checks import check_bool, check_choice, check_int
 from catan_lab.display import ShowsPicture
-from catan_lab.errors import ReadError, flag, one_of, quote, whole
+from catan_lab.errors import ReadError, quote
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -48,10 +49,10 @@ class Board(ShowsPicture):
     def random(cls, seed: int | None = None, *, chips: str = "spiral") -> Board:
         """A shuffled island (B1), with the chips in a "spiral" or "shuffled" with no 6 or 8 beside another."""
         lay = {"spiral": _spiral_chips, "shuffled": _shuffled_chips}
-        rng = random.Random(None if seed is None else whole("seed", seed, 0))
+        rng = random.Random(None if seed is None else check_int("seed", seed, 0))
         kinds = dict(zip(LAND, rng.sample(list(text.BOXED_TILES.elements()), len(LAND)), strict=True))
         harbours = dict(zip(SEA[::2], rng.sample(list(text.BOXED_HARBOURS.elements()), 9), strict=True))
-        laid = lay[one_of("chips", chips, lay)]([tile for tile in LAND if kinds[tile] != DESERT], rng)
+        laid = lay[check_choice("chips", chips, lay)]([tile for tile in LAND if kinds[tile] != DESERT], rng)
         return cls({tile: (kinds[tile], laid.get(tile)) for tile in LAND}, harbours)
 
     @classmethod
@@ -139,7 +140,7 @@ class Board(ShowsPicture):
 def _read(typed: object, custom: bool) -> tuple[dict[str, text.Tile], dict[str, str]]:
     if not isinstance(typed, str):
         raise ReadError(f"a board text must be a string, not {quote(typed)}; for a file, use Board.load")
-    return text.read(typed, flag("custom", custom))
+    return text.read(typed, check_bool("custom", custom))
 
 
 def _graph(nodes: tuple[str, ...], edges: list[Any]) -> nx.Graph[str]:

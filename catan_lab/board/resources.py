@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, NoReturn, Self
 
-from catan_lab.errors import ReadError, quote, suggest, whole
+from catan_lab.checks import check_int
+from catan_lab.errors import ReadError, quote, suggest
 
 RESOURCES = ("wood", "brick", "wool", "grain", "ore")
 DESERT = "desert"
@@ -87,7 +88,7 @@ class Cards(dict[str, int]):
         counts = dict.fromkeys(RESOURCES, 0)
         for word, count in cards.items():
             resource = read_resource(word)
-            counts[resource] += whole(f"the {resource} in {name}", count, 0)
+            counts[resource] += check_int(f"the {resource} in {name}", count, 0)
         return cls.of(counts.values())
 
     @classmethod

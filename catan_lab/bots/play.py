@@ -8,7 +8,8 @@ from catan_lab.board.board import Board
 from catan_lab.bots.chancer import Random
 from catan_lab.bots.planner import Builder, Planner
 from catan_lab.bots.sprinter import Sprinter
-from catan_lab.errors import CatanError, GameError, OverLimitError, ReadError, RuleError, expect, listed, one_of, quote
+from catan_lab.checks import as_list, check_choice, check_type
+from catan_lab.errors import CatanError, GameError, OverLimitError, ReadError, RuleError, quote
 from catan_lab.game.game import NAMES, Game
 from catan_lab.game.luck import stream
 from catan_lab.game.moves import Move
@@ -40,12 +41,12 @@ DEFAULT = ("planner",) * MOST_PLAYERS
 
 def bot(name: str) -> Bot:
     """One of the kit's bots, for a bot of your own to hand choices to."""
-    return BOTS[one_of("a bot", name, BOTS)]()
+    return BOTS[check_choice("a bot", name, BOTS)]()
 
 
 def bot_name(given: Any) -> str:
     if isinstance(given, str):
-        return one_of("a bot", given, BOTS)
+        return check_choice("a bot", given, BOTS)
     if not callable(getattr(given, "choose", given)):
         raise ReadError(f"a bot is a name, a function of the view, or has a method choose(view), unlike {quote(given)}")
     names = (getattr(given, "name", None), getattr(given, "__name__", None), type(given).__name__)
@@ -53,7 +54,7 @@ def bot_name(given: Any) -> str:
 
 
 def read_bots(bots: object) -> list[Any]:
-    given = listed("bots", bots)
+    given = as_list("bots", bots)
     if not FEWEST_PLAYERS <= len(given) <= MOST_PLAYERS:
         error = OverLimitError if len(given) > MOST_PLAYERS else ReadError
         raise error(f'give a bot for each of 3 or 4 seats, as in ["planner"] * 4, not {len(given)}')
@@ -100,7 +101,7 @@ def play(
 
 def play_on(game: Game, *, bots: Iterable[Any] | None = None, seed: int | None = None) -> Game:
     """A copy of a game, played to its end by bots: planners, unless given. A `seed` brings other dice."""
-    expect("game", game, Game)
+    check_type("game", game, Game)
     if game.to_move is None or game.turn > game.rules.turn_limit:
         raise RuleError("that game is over, or past its turn limit; go back first, with game.at(move)")
     given = read_bots(DEFAULT[: len(game.players)] if bots is None else bots)

@@ -8,7 +8,7 @@ from catan_lab.board.board import Board
 from catan_lab.board.dice import WAYS
 from catan_lab.board.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, SEA, SIDES, TILES, position
 from catan_lab.board.resources import DESERT, GENERIC
-from catan_lab.errors import one_of
+from catan_lab.checks import check_choice
 from catan_lab.figures.icons import placed, ring
 from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, lines, shapes, sheet, tag, words
 from catan_lab.rules.racer import Racer
@@ -48,7 +48,7 @@ class Map:
     def __init__(self, board: Board, names: bool | str = True, scale: float = SCALE) -> None:
         self.board, self.scale = board, scale
         shown = "tiles" if names is True else names
-        self.names = "" if shown is False else one_of("names", shown, ("tiles", "corners", "sides"))
+        self.names = "" if shown is False else check_choice("names", shown, ("tiles", "corners", "sides"))
         self.paths: list[Spec] = []
         self.pieces: list[Spec] = []
         self.tags: list[Spec] = []

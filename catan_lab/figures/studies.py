@@ -10,7 +10,8 @@ import numpy as np
 
 from catan_lab.board.board import Board
 from catan_lab.board.places import LAND, SEA, TILES, clockwise, position
-from catan_lab.errors import ReadError, flag, quote, whole
+from catan_lab.checks import check_bool, check_int
+from catan_lab.errors import ReadError, quote
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks, series
 from catan_lab.figures.games import PROGRESS
 from catan_lab.figures.island import Map, between, hexagon
@@ -59,7 +60,7 @@ def wins(study: Study, by: By = "auto") -> Spec:
 
 
 def traffic(study: Study, winners: bool = False) -> Spec:
-    shares, cars = trajectories.traffic(study, flag("winners", winners))
+    shares, cars = trajectories.traffic(study, check_bool("winners", winners))
     island = Map(study.board or Board.beginners())
     island.add_finish(study.rules.finish)
     labels = []
@@ -119,7 +120,7 @@ def waits(study: Study) -> Spec:
 def laps(study: Study, forecast: Any = None, sample: int = 12) -> Spec:
     if forecast is not None and not hasattr(forecast, "laps"):
         raise ReadError(f"forecast must come from cl.regatta_time, unlike {quote(forecast)}")
-    exact = [forecast.laps] if forecast else trajectories.exact_laps(study, whole("sample", sample, 0))
+    exact = [forecast.laps] if forecast else trajectories.exact_laps(study, check_int("sample", sample, 0))
     label = "the exact solo forecast" + f", mean of {len(exact)} of these ships with no builds" * (not forecast)
     panels = []
     for lap in range(min(_MOST_LAPS, study.rules.laps)):

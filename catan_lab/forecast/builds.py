@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from catan_lab.board.places import read_corner, read_side
 from catan_lab.board.resources import fold
-from catan_lab.errors import LimitError, ReadError, RuleError, listed, quote
+from catan_lab.checks import as_list
+from catan_lab.errors import LimitError, ReadError, RuleError, quote
 from catan_lab.rules.racer import Racer, pieces_of
 
 MAX_BUILDS = 10
@@ -26,7 +27,7 @@ NOTHING: Built = frozenset()
 
 
 def read_builds(builds: object) -> tuple[Build, ...]:
-    typed = [] if builds is None else listed("builds", builds)
+    typed = [] if builds is None else as_list("builds", builds)
     if len(typed) > MAX_BUILDS:
         raise LimitError(f"a question can allow up to {MAX_BUILDS} builds, not {len(typed):,}; ask about fewer at once")
     return tuple(sorted(set(map(_read_build, typed))))

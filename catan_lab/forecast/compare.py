@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from catan_lab.errors import ReadError, expect, listed
+from catan_lab.checks import as_list, check_type
+from catan_lab.errors import ReadError
 from catan_lab.forecast.distribution import Distribution
 
 if TYPE_CHECKING:
@@ -45,11 +46,11 @@ class Comparison:
 
 def compare(forecasts: Mapping[str, Distribution] | Iterable[Distribution]) -> Comparison:
     """Put forecasts side by side. Give a list, or a dict to name them yourself."""
-    times = list(forecasts.values()) if isinstance(forecasts, Mapping) else listed("forecasts", forecasts)
+    times = list(forecasts.values()) if isinstance(forecasts, Mapping) else as_list("forecasts", forecasts)
     if not times:
         raise ReadError("there is nothing to compare; give a list or a dict of forecasts")
     for forecast in times:
-        expect("each forecast", forecast, Distribution)
+        check_type("each forecast", forecast, Distribution)
     names = list(map(str, forecasts)) if isinstance(forecasts, Mapping) else [forecast.name for forecast in times]
     repeated = Counter(names)
     names = [f"{name} ({at})" if repeated[name] > 1 else name for at, name in enumerate(names, 1)]

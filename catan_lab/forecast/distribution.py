@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from catan_lab.checks import as_list, check_int
 from catan_lab.display import ShowsPicture
-from catan_lab.errors import LimitError, ReadError, listed, quote, whole
+from catan_lab.errors import LimitError, ReadError, quote
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -160,8 +161,8 @@ def _shape(size: object) -> tuple[int, ...]:
         return ()
     if isinstance(size, np.ndarray):
         size = size.tolist()
-    lengths = listed("size", size) if isinstance(size, Sequence) else [size]
-    return tuple(whole("size", length, 0) for length in lengths)
+    lengths = as_list("size", size) if isinstance(size, Sequence) else [size]
+    return tuple(check_int("size", length, 0) for length in lengths)
 
 
 def _random_source(random_state: Any) -> Any:

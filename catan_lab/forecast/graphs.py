@@ -8,7 +8,7 @@ from catan_lab.board.arithmetic import add_up
 from catan_lab.board.board import Board
 from catan_lab.board.places import LAND, NEIGHBOURS, TILES, position
 from catan_lab.board.resources import RESOURCES
-from catan_lab.errors import expect
+from catan_lab.checks import check_type
 from catan_lab.rules import prices
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer, rules_or_default
@@ -21,7 +21,7 @@ def rally_graph(racer: Racer) -> "nx.DiGraph[str]":
     below 1 only out of the desert) and `scarcity` (the own turns of mean income that the step costs).
     Nodes have `pos` and `finish`.
     """
-    expect("racer", racer, Racer)
+    check_type("racer", racer, Racer)
     income, rates = racer.income, racer.rates
     # What a turn brings of one resource, if all the others are traded for it.
     supply = {
@@ -47,7 +47,7 @@ def regatta_graph(board: Board, *, rules: Rules | None = None) -> "nx.DiGraph[st
     Edges have `weight` (cards), `toll` (a resource, or "3:1" for any one resource) and `harbour` (the tile
     passed). Nodes have `pos`.
     """
-    expect("board", board, Board)
+    check_type("board", board, Board)
     rules = rules_or_default(rules)
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from((sea, {"pos": position(sea)}) for sea in board.buoys)

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from catan_lab.board.board import Board
 from catan_lab.board.dice import WAYS
 from catan_lab.board.places import NORTH, TILES_AT
-from catan_lab.errors import RuleError, expect, listed, one_of
+from catan_lab.checks import as_list, check_choice, check_type
+from catan_lab.errors import RuleError
 from catan_lab.forecast.builds import NOTHING
 from catan_lab.forecast.compare import Comparison
 from catan_lab.forecast.fastest import fastest_route
@@ -30,12 +31,12 @@ _EXACT = 8
 
 
 def starts_of(board: Board, variant: str) -> tuple[str, ...]:
-    return NORTH if one_of("a race's variant", variant, RACES) == "rally" else board.buoys
+    return NORTH if check_choice("a race's variant", variant, RACES) == "rally" else board.buoys
 
 
 def rank_starts(racer: Racer, variant: str) -> Comparison:
     """The exact forecast from each start, with no builds, the quickest first. A car takes its fastest route."""
-    expect("racer", racer, Racer)
+    check_type("racer", racer, Racer)
     forecasts = {}
     for start in watched(starts_of(racer.board, variant), "starts"):
         tiles = fastest_route(racer, start).tiles if variant == "rally" else ()
@@ -108,10 +109,10 @@ def rank_openings(
     `start` limits the starts. `budget` multiplies the pairs that are solved.
     """
     racer = Racer(position) if isinstance(position, Board) else position
-    expect("position, unless a board,", racer, Racer)
+    check_type("position, unless a board,", racer, Racer)
     if len(racer.settlements) + 2 * len(racer.cities) > 1:
         raise RuleError("this racer's opening is complete; rank_starts and best_plan advise from here")
-    typed = starts_of(racer.board, variant) if start is None else listed("start", start)
+    typed = starts_of(racer.board, variant) if start is None else as_list("start", start)
     starts, budget = [read_standing(racer, variant, one).start for one in typed], read_budget(budget)
     screen, best = Screen(racer, variant), dict[frozenset[str], Pair]()
     # The estimate does not see the order of the tolls, so all buoys look alike to it.

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from catan_lab.board.places import read_tile
 from catan_lab.board.resources import NO_CARDS
+from catan_lab.checks import check_choice, check_int, check_type
 from catan_lab.display import ShowsPicture
-from catan_lab.errors import LimitError, expect, one_of, whole
+from catan_lab.errors import LimitError
 from catan_lab.forecast.builds import NOTHING, Build, Built
 from catan_lab.forecast.fastest import fastest_route
 from catan_lab.forecast.ideas import RACES, Idea, Standing
@@ -30,10 +31,10 @@ _RUNNERS_UP = 5
 
 
 def read_standing(racer: Racer, variant: str, start: str, tolls_paid: int = 0) -> Standing:
-    expect("racer", racer, Racer)
-    if one_of("a race's variant", variant, RACES) == "rally":
-        return Standing(racer, variant, read_tile(start), whole("tolls_paid in a Rally", tolls_paid, 0, 0))
-    tolls = whole("tolls_paid", tolls_paid, 0, racer.rules.laps * TOLLS_PER_LAP - 1)
+    check_type("racer", racer, Racer)
+    if check_choice("a race's variant", variant, RACES) == "rally":
+        return Standing(racer, variant, read_tile(start), check_int("tolls_paid in a Rally", tolls_paid, 0, 0))
+    tolls = check_int("tolls_paid", tolls_paid, 0, racer.rules.laps * TOLLS_PER_LAP - 1)
     return Standing(racer, variant, read_buoy(racer.board, start), tolls)
 
 

@@ -11,8 +11,9 @@ import networkx as nx
 
 from catan_lab.board.places import LAND, NEIGHBOURS, SEA, read_tile, tile_words
 from catan_lab.board.resources import RESOURCES, Cards, Counts
+from catan_lab.checks import as_list, check_bool, check_choice, check_within_limit
 from catan_lab.display import ShowsPicture
-from catan_lab.errors import LimitError, RuleError, flag, listed, one_of, within_limit
+from catan_lab.errors import LimitError, RuleError
 from catan_lab.forecast.graphs import rally_graph
 from catan_lab.rules.prices import Step
 from catan_lab.rules.racer import Racer
@@ -100,7 +101,7 @@ def bill_of(steps: Iterable[Step]) -> Counts:
 
 def read_route(racer: Racer, route: object) -> Tiles:
     """The tiles of a typed route, up to its first finish tile."""
-    words = tile_words(route) if isinstance(route, str) else listed("a route", route)
+    words = tile_words(route) if isinstance(route, str) else as_list("a route", route)
     if len(words) > MAX_STEPS + 1:
         raise LimitError(f"a route can have up to {MAX_STEPS} steps, not {len(words) - 1:,}")
     tiles = tuple(map(read_tile, words))
@@ -124,7 +125,7 @@ def open_roads(racer: Racer, graph: nx.DiGraph[str], start: str, avoid_desert: b
     """The steps that a route from `start` may take: none past a finish tile, and perhaps none into the desert."""
     roads = graph.copy()
     roads.remove_edges_from(list(graph.out_edges(racer.rules.finish)))
-    if flag("avoid_desert", avoid_desert):
+    if check_bool("avoid_desert", avoid_desert):
         roads.remove_edges_from(list(graph.in_edges(racer.board.desert)))
     if not any(nx.has_path(roads, start, tile) for tile in racer.rules.finish):
         raise RuleError(f"every route from {start} to the finish enters the desert; use avoid_desert=False")
@@ -136,8 +137,8 @@ def cheapest_routes(
 ) -> list[Route]:
     """The `k` cheapest routes that visit no tile twice, the cheapest first. See `cheapest_route`."""
     graph, start = rally_graph(racer), read_tile(start)
-    k = within_limit("k", k, 1, MAX_ROUTES)
-    attribute = "weight" if one_of("weight", weight, ("cards", "scarcity")) == "cards" else weight
+    k = check_within_limit("k", k, 1, MAX_ROUTES)
+    attribute = "weight" if check_choice("weight", weight, ("cards", "scarcity")) == "cards" else weight
     if attribute == "scarcity" and not racer.production:
         raise RuleError('a racer with no income has no scarcity to weigh by; add a settlement, or use weight="cards"')
     roads = open_roads(racer, graph, start, avoid_desert)

@@ -13,7 +13,8 @@ import networkx as nx
 import numpy as np
 
 from catan_lab.board.resources import Cards, CardsLike
-from catan_lab.errors import LimitError, ReadError, RuleError, expect, flag, whole
+from catan_lab.checks import check_bool, check_int, check_type
+from catan_lab.errors import LimitError, ReadError, RuleError
 from catan_lab.forecast.builds import NOTHING, read_builds
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
 from catan_lab.forecast.flow import passing_times
@@ -94,7 +95,7 @@ class Forecast(Distribution):
     ) -> tuple[Key, Answer]:
         if not self._race.marks:
             raise ReadError("the car already stands on a finish tile, so there is nothing to advise")
-        passed = whole("passed", passed, 0, len(self._race.marks) - 1)
+        passed = check_int("passed", passed, 0, len(self._race.marks) - 1)
         if stash is None:
             stash = {} if passed else self.racer.stash
         racer = self.racer.replace(hand=hand, stash=stash)
@@ -120,7 +121,7 @@ class Forecast(Distribution):
         race, policy = self._race, Policy(answer.solver)
         moves = race.drives(passed, race.passed(key))
         layer = answer.solver.layers.get(key)
-        tried = flag("tried", tried) and layer is not None and layer.payments[0].chance < 1
+        tried = check_bool("tried", tried) and layer is not None and layer.payments[0].chance < 1
         turns = policy.turns_after_failure if tried else answer.mean
         for move, payment in policy.turn(key, answer.solver.hand, tried):
             moves += [move] if move else []
@@ -139,7 +140,7 @@ class Forecast(Distribution):
         built: Iterable[str] = (),
     ) -> Cards:
         """The cards to give up on a 7, with `rolls_left` more rolls before one can act. See `advice`."""
-        rolls_left = whole("rolls_left", rolls_left, 0, self.racer.players - 1)
+        rolls_left = check_int("rolls_left", rolls_left, 0, self.racer.players - 1)
         key, answer = self._situation(hand, passed, stash, built, rolls_left + 1)
         if key is FINISH:
             raise RuleError("that stash covers the rest of the route, so it does not matter what is discarded")
@@ -221,7 +222,7 @@ def time_to_afford(
     racer: Racer, cards: CardsLike, *, builds: Iterable[str] = (), tolerance: float = TOLERANCE
 ) -> Forecast:
     """The own turns until the racer can pay from the hand: for {"ore": 2}, "2 grain 3 ore" or "city", say."""
-    expect("racer", racer, Racer)
+    check_type("racer", racer, Racer)
     cost = read_cost(cards)
     if sum(cost.counts) > MAX_COST:
         raise LimitError(f"one payment can have up to {MAX_COST} cards, not {sum(cost.counts):,}; ask about fewer")
@@ -236,7 +237,7 @@ def rally_time(
 
     `builds` lists moves such as "city A1-A2-B2", each of which the racer may make at any time, or never.
     """
-    expect("racer", racer, Racer)
+    check_type("racer", racer, Racer)
     tiles = read_route(racer, route)
     race = Rally(racer, read_builds(builds), [tiles])
     return RallyForecast(_named(f"Rally {' '.join(tiles)}", race), race, tolerance)
@@ -255,10 +256,10 @@ def regatta_time(
 
     `laps` is the rules' number unless given. `builds` is as for `rally_time`.
     """
-    expect("racer", racer, Racer)
+    check_type("racer", racer, Racer)
     start = read_buoy(racer.board, start)
     laps = racer.rules.laps if laps is None else racer.rules.replace(laps=laps).laps
-    tolls = range(whole("tolls_paid", tolls_paid, 0, laps * TOLLS_PER_LAP - 1), laps * TOLLS_PER_LAP)
+    tolls = range(check_int("tolls_paid", tolls_paid, 0, laps * TOLLS_PER_LAP - 1), laps * TOLLS_PER_LAP)
     race = Regatta(racer, read_builds(builds), start, tolls)
     name = f"Regatta from {start}, {laps} lap{'s' * (laps > 1)}" + f", {tolls.start} tolls paid" * (tolls.start > 0)
     return RegattaForecast(_named(name, race), race, tolerance)

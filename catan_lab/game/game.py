@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from catan_lab import files
 from catan_lab.board.board import Board
 from catan_lab.board.resources import Cards, cards_in, fold
+from catan_lab.checks import check_bool, check_choice, check_int, check_type, check_within_limit
 from catan_lab.display import ShowsPicture
-from catan_lab.errors import RuleError, expect, flag, one_of, whole, within_limit
+from catan_lab.errors import RuleError
 from catan_lab.game import guesses, history, saving, wins
 from catan_lab.game.base import BaseGame
 from catan_lab.game.luck import Luck, stream
@@ -35,11 +36,11 @@ MAX_SEED = 2**63 - 1  # the largest that TOML and Parquet hold
 
 
 def read_variant(variant: object) -> str:
-    return one_of("variant", fold(variant).strip() if isinstance(variant, str) else variant, VARIANTS)
+    return check_choice("variant", fold(variant).strip() if isinstance(variant, str) else variant, VARIANTS)
 
 
 def read_seed(seed: object) -> int:
-    return secrets.randbits(32) if seed is None else within_limit("seed", seed, 0, MAX_SEED)
+    return secrets.randbits(32) if seed is None else check_within_limit("seed", seed, 0, MAX_SEED)
 
 
 class Game(ShowsPicture):
@@ -60,7 +61,7 @@ class Game(ShowsPicture):
     ) -> None:
         self._luck = Luck(read_seed(seed))
         board = Board.random(stream(self.seed, "board").getrandbits(64)) if board is None else board
-        expect("board", board, Board)
+        check_type("board", board, Board)
         self._table = VARIANTS[read_variant(variant)](board, rules_or_default(rules), read_names(players))
         self._position = None if position is None else lay_out(self._table, position)
         self._moves: list[Move] = []
@@ -135,7 +136,7 @@ class Game(ShowsPicture):
         Stashes are listed one resource at a time, trades with the bank one lot at a time, and trades between players
         one card for one. Larger ones are legal too, but too many to list.
         """
-        kinds = KINDS if kind is None else [one_of("kind", kind, KINDS)]
+        kinds = KINDS if kind is None else [check_choice("kind", kind, KINDS)]
         return [move for seat in self._table.seats for kind in kinds for move in self._table.legal(seat, kind)]
 
     def play(self, move: Move | str) -> Move:
@@ -183,7 +184,7 @@ class Game(ShowsPicture):
 
         It meets the same dice as this one would, unless it gets a `seed` of its own.
         """
-        return self._branch(self._moves[: whole("move", move, -len(self._moves), len(self._moves))], seed)
+        return self._branch(self._moves[: check_int("move", move, -len(self._moves), len(self._moves))], seed)
 
     def undo(self) -> Move:
         """Take back the last move, and give it."""
@@ -201,7 +202,7 @@ class Game(ShowsPicture):
 
     def save(self, path: files.FilePath, *, overwrite: bool = False) -> None:
         """Write the game file. It replaces an earlier save, but a file that someone has edited only on request."""
-        saving.save(self, path, flag("overwrite", overwrite))
+        saving.save(self, path, check_bool("overwrite", overwrite))
 
     @property
     def move_table(self) -> pd.DataFrame:
@@ -215,7 +216,7 @@ class Game(ShowsPicture):
 
     def save_csv(self, path: files.FilePath, table: str = "turns") -> None:
         """Write the table of "turns" or "moves" for a spreadsheet."""
-        by_turn = one_of("table", table, ("turns", "moves")) == "turns"
+        by_turn = check_choice("table", table, ("turns", "moves")) == "turns"
         files.write_csv(path, self.turn_table if by_turn else self.move_table.reset_index())
 
     def save_html(self, path: files.FilePath) -> None:
@@ -228,7 +229,7 @@ class Game(ShowsPicture):
         """The "map" with the paths taken, "progress" by turn, "cards" earned, spent and lost, or the "dice"."""
         from catan_lab.figures import games, spec
 
-        return spec.figure(games.PLOTS[one_of("what", what, games.PLOTS)](self))
+        return spec.figure(games.PLOTS[check_choice("what", what, games.PLOTS)](self))
 
     def _repr_svg_(self) -> str:
         from catan_lab.figures import games, svg

@@ -7,7 +7,8 @@ from typing import Any
 
 from catan_lab import files
 from catan_lab.board.board import Board
-from catan_lab.errors import GameError, ReadError, flag, quote, whole
+from catan_lab.checks import check_bool, check_int
+from catan_lab.errors import GameError, ReadError, quote
 from catan_lab.game.game import Game
 from catan_lab.game.guesses import FILE_WORK, fill_in
 from catan_lab.game.keys import OPTIONS, refuse_stray_settings, respelled
@@ -69,7 +70,7 @@ def _keys(text: str) -> dict[str, Any]:
     saved = is_untouched(text.rstrip() + "\n")
     # Word processors and Japanese keyboards indent with spaces that TOML does not know.
     keys = _toml(text) if saved else respelled(_toml(re.sub("[\xa0\u3000]", " ", text)), OWN_KEYS)
-    if "format" in keys and (version := whole("format", keys["format"], 1)) != FORMAT:
+    if "format" in keys and (version := check_int("format", keys["format"], 1)) != FORMAT:
         raise ReadError(f"this game file has format {version}, not {FORMAT}; upgrade Catan Lab to read it")
     for key in _NEEDED:
         if key not in keys:
@@ -87,7 +88,7 @@ def _setting(keys: dict[str, Any]) -> Game:
         raise ReadError(f"rules must be a table, under a line [rules], not {quote(options)}")
     game = Game(
         keys["variant"],
-        board=Board.parse(keys["board"], custom=flag("custom_board", keys.get("custom_board", False))),
+        board=Board.parse(keys["board"], custom=check_bool("custom_board", keys.get("custom_board", False))),
         players=keys["players"],
         rules=Rules(**respelled(options, OPTIONS)),
         seed=keys["seed"] if "seed" in keys else checksum(keys["board"] + keys["moves"]),

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from catan_lab.board.places import read_corner, read_side, read_tile
 from catan_lab.board.resources import fold, read_resource
-from catan_lab.errors import OverLimitError, ReadError, listed, quote, suggest
+from catan_lab.checks import as_list
+from catan_lab.errors import OverLimitError, ReadError, quote, suggest
 from catan_lab.game.moves import NO_LOOT, Move
 from catan_lab.game.phrases import VERBS, is_unnamed_card, kind_of_move, read_cards, read_roll, split_card
 from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
@@ -42,7 +43,7 @@ _ROBBERY = re.compile(r"(?:(?:to|on|onto) )?(\S+)( (?:and )?(?:steals?|stole|tak
 
 
 def read_names(players: object) -> tuple[str, ...]:
-    names = tuple(listed("players", players))
+    names = tuple(as_list("players", players))
     if not FEWEST_PLAYERS <= len(names) <= MOST_PLAYERS:
         error = OverLimitError if len(names) > MOST_PLAYERS else ReadError
         raise error(f"players must list {FEWEST_PLAYERS} or {MOST_PLAYERS} names, not {len(names)}")

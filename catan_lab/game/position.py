@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from catan_lab.board.places import LAND, NORTH, clockwise, read_tile
-from catan_lab.errors import CatanError, ReadError, RuleError, flag, listed, quote, whole
+from catan_lab.checks import as_list, check_bool, check_int, refuse_unknown
+from catan_lab.errors import CatanError, ReadError, RuleError, quote
 from catan_lab.game import awards
 from catan_lab.game.base import BaseGame
 from catan_lab.game.notation import read_player
 from catan_lab.game.phrases import read_card
 from catan_lab.game.seat import Seat, pass_cards
-from catan_lab.rules.options import refuse_unknown
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
 from catan_lab.rules.racer import Racer
 from catan_lab.rules.supply import BANK, DECK
@@ -47,7 +47,7 @@ def lay_out(table: BaseGame, position: object) -> dict[str, Any]:
     table.robber = read_tile(typed.get("robber", table.robber))
     if table.robber not in LAND:
         raise RuleError(f"the robber stands on land, not on {table.robber} (B5)")
-    active, rolled = read_player(typed.get("turn", names[0]), names), flag("rolled", typed.get("rolled", False))
+    active, rolled = read_player(typed.get("turn", names[0]), names), check_bool("rolled", typed.get("rolled", False))
     plain: dict[str, Any] = {"turn": active, "rolled": rolled, "robber": table.robber}
     for seat in table.seats:
         seat.longest = awards.longest_trail(seat)
@@ -85,7 +85,7 @@ def _lay_seat(table: BaseGame, seat: Seat, typed: object) -> dict[str, Any]:
         plain[key] = dict(getattr(racer, key))
         pass_cards(plain[key], table.bank, pile)
     for key in ("cards", "played"):
-        plain[key] = list(map(read_card, listed(key, own.get(key, ()))))
+        plain[key] = list(map(read_card, as_list(key, own.get(key, ()))))
         for card in plain[key]:
             table.deck[card] -= 1
             seat.cards[card] += key == "cards"
@@ -113,7 +113,7 @@ def _lay_racer(table: BaseGame, seat: Seat, own: dict[str, Any]) -> dict[str, An
         if "start" not in own:
             raise ReadError('the buoy is missing; give its tile, as in start = "S2"')
         seat.start = read_buoy(table.board, own["start"])
-        seat.tolls = whole("tolls", own.get("tolls", 0), 0, table.rules.laps * TOLLS_PER_LAP - 1)
+        seat.tolls = check_int("tolls", own.get("tolls", 0), 0, table.rules.laps * TOLLS_PER_LAP - 1)
         seat.go(clockwise(seat.start, 2 * seat.tolls))
         return {"start": seat.start, "tolls": seat.tolls}
     return {}

@@ -6,7 +6,7 @@ from functools import partial
 
 from catan_lab.board.board import Board
 from catan_lab.board.resources import Cards, cards_in
-from catan_lab.errors import one_of
+from catan_lab.checks import check_choice
 from catan_lab.game import awards
 from catan_lab.game.base import BaseGame
 from catan_lab.game.moves import KINDS, Move
@@ -109,7 +109,7 @@ class View:
 
     def legal_moves(self, kind: str | None = None) -> list[Move]:
         """As for a game, but an offer is listed whether or not the partner has the card."""
-        kinds = self.kinds if kind is None else [one_of("kind", kind, KINDS)]
+        kinds = self.kinds if kind is None else [check_choice("kind", kind, KINDS)]
         return [move for kind in kinds if kind in self.kinds for move in self._list[kind]()]
 
     def _award_roads(self) -> list[str]:

@@ -7,7 +7,8 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from catan_lab.errors import ReadError, one_of, whole
+from catan_lab.checks import check_choice, check_int
+from catan_lab.errors import ReadError
 from catan_lab.figures import charts
 from catan_lab.figures.style import SERIES, bars
 from catan_lab.lessons import answers
@@ -24,8 +25,8 @@ class Lesson:
     """Lesson 1 to 8, on the beginners' board or on a seed's. `given` holds the numbers that its questions name."""
 
     def __init__(self, number: int, *, seed: int | None = None) -> None:
-        self._name = UNITS[whole("a lesson's number", number, 1, len(UNITS)) - 1]
-        self._setting = setting = Setting(None if seed is None else whole("seed", seed, 0))
+        self._name = UNITS[check_int("a lesson's number", number, 1, len(UNITS)) - 1]
+        self._setting = setting = Setting(None if seed is None else check_int("seed", seed, 0))
         self.board, self.racer = setting.board, setting.racer
         # A copy, so that what a student does to these numbers cannot change the answers.
         self.given = SimpleNamespace(**deepcopy(self._unit.given))
@@ -44,13 +45,13 @@ class Lesson:
         return state
 
     def _exercise(self, name: str) -> answers.Exercise:
-        return self._unit.exercises[one_of("an exercise", name, self._unit.exercises)]
+        return self._unit.exercises[check_choice("an exercise", name, self._unit.exercises)]
 
     def ask(self, name: str) -> Message:
         """The question of an exercise, or of the "prediction"."""
         questions = {"prediction": self._unit.prediction.question}
         questions |= {key: exercise.question for key, exercise in self._unit.exercises.items()}
-        return Message(questions[one_of("an exercise", name, questions)], SERIES[0])
+        return Message(questions[check_choice("an exercise", name, questions)], SERIES[0])
 
     def predict(self, guess: object) -> Message:
         """Record a guess. It can be changed until the answer has been shown."""

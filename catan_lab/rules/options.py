@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 from catan_lab.board.places import LAND, read_tile
-from catan_lab.errors import ReadError, RuleError, flag, listed, one_of, quote, suggest, whole, within_limit
+from catan_lab.checks import as_list, check_bool, check_choice, check_int, check_within_limit, refuse_unknown
+from catan_lab.errors import ReadError, RuleError, quote
 from catan_lab.rules.supply import BANK
 
 MAX_LAPS = 100
-
-
-def refuse_unknown(what: str, given: Sequence[str], known: Sequence[str]) -> None:
-    for name in given:
-        if name not in known:
-            raise ReadError(f"{quote(name)} is not {what}{suggest(name, known)}: choose from {', '.join(known)}")
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -60,24 +54,24 @@ def changed_options(rules: Rules) -> dict[str, Any]:
 def _checked(name: str, value: object) -> object:
     match name:
         case "discount":
-            return one_of(name, value, ("touching", "crossing"))
+            return check_choice(name, value, ("touching", "crossing"))
         case "finish":
-            tiles = {read_tile(tile) for tile in listed(name, value)}
+            tiles = {read_tile(tile) for tile in as_list(name, value)}
             if not tiles or not tiles <= set(LAND):
                 raise RuleError(f"finish must name one or more land tiles, such as E1, not {quote(value)}")
             return tuple(tile for tile in LAND if tile in tiles)
         case "tolls":
-            tolls = listed(name, value)
+            tolls = as_list(name, value)
             if len(tolls) != 2:
                 raise ReadError(f"tolls must be two numbers, for a 2:1 and a 3:1 harbour, not {quote(value)}")
-            return tuple(whole("each of the tolls", toll, 1, BANK) for toll in tolls)
+            return tuple(check_int("each of the tolls", toll, 1, BANK) for toll in tolls)
         case "laps":
-            return within_limit(name, value, 1, MAX_LAPS)
+            return check_within_limit(name, value, 1, MAX_LAPS)
         case "points":
-            return None if value is None else whole(name, value, 1)
+            return None if value is None else check_int(name, value, 1)
         case "desert_tries" | "turn_limit":
-            return within_limit(name, value, 1, 1_000_000)
+            return check_within_limit(name, value, 1, 1_000_000)
         case "hand_limit":
-            return whole(name, value, 0)
+            return check_int(name, value, 0)
         case _:
-            return flag(name, value)
+            return check_bool(name, value)

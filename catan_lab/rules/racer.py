@@ -12,10 +12,11 @@ from catan_lab.board.board import Board
 from catan_lab.board.dice import chance
 from catan_lab.board.places import NEXT_CORNERS, read_corner, read_side, read_site
 from catan_lab.board.resources import RESOURCES, Cards, CardsLike
+from catan_lab.checks import as_list, check_int, check_type, check_within_limit, refuse_unknown
 from catan_lab.display import ShowsPicture
-from catan_lab.errors import RuleError, expect, listed, whole, within_limit
+from catan_lab.errors import RuleError
 from catan_lab.rules import prices
-from catan_lab.rules.options import Rules, refuse_unknown
+from catan_lab.rules.options import Rules
 from catan_lab.rules.placing import Pieces, too_close
 from catan_lab.rules.supply import BANK, FEWEST_PLAYERS, MOST_PLAYERS, PIECES, PLURAL
 
@@ -57,8 +58,8 @@ class Racer(ShowsPicture):
         rules: Rules | None = None,
         taken: Iterable[str] = (),
     ) -> None:
-        expect("board", board, Board)
-        players = within_limit("players", players, FEWEST_PLAYERS, MOST_PLAYERS)
+        check_type("board", board, Board)
+        players = check_within_limit("players", players, FEWEST_PLAYERS, MOST_PLAYERS)
         vars(self).update(
             board=board,
             settlements=_places("settlements", settlements, read_corner),
@@ -67,7 +68,7 @@ class Racer(ShowsPicture):
             hand=Cards.read("the hand", {} if hand is None else hand),
             stash=Cards.read("the stash", {} if stash is None else stash),
             players=players,
-            seat=whole("seat", seat, 0, players),
+            seat=check_int("seat", seat, 0, players),
             rules=rules_or_default(rules),
             taken=_places("taken", taken, read_site),
         )
@@ -141,7 +142,7 @@ def example_racer() -> Racer:
 
 def rules_or_default(rules: Rules | None) -> Rules:
     rules = Rules() if rules is None else rules
-    expect("rules", rules, Rules)
+    check_type("rules", rules, Rules)
     return rules
 
 
@@ -150,4 +151,4 @@ def pieces_of(racer: Racer) -> Pieces:
 
 
 def _places(name: str, places: object, read: Callable[[object], str]) -> tuple[str, ...]:
-    return tuple(sorted(map(read, listed(name, places))))
+    return tuple(sorted(map(read, as_list(name, places))))

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from catan_lab.errors import ReadError, listed, one_of, quote
+from catan_lab.checks import as_list, check_choice
+from catan_lab.errors import ReadError, quote
 from catan_lab.study import intervals
 
 if TYPE_CHECKING:
@@ -61,10 +62,10 @@ def read_confidence(confidence: object) -> float:
 
 def measured(table: pd.DataFrame, of: Measure, by: By) -> tuple[Groups, list[str], bool]:
     """Each group's values, the columns that make the groups, and whether the values are yes or no."""
-    values = pd.Series(of(table), table.index) if callable(of) else table[one_of("of", of, table.columns)]
+    values = pd.Series(of(table), table.index) if callable(of) else table[check_choice("of", of, table.columns)]
     if not pd.api.types.is_numeric_dtype(values):
         raise ReadError(f'{quote(of)} does not hold numbers; for a share, give of=lambda t: t.ended_by == "points"')
-    keys = [one_of("by", key, table.columns) for key in ([] if by is None else listed("by", by))]
+    keys = [check_choice("by", key, table.columns) for key in ([] if by is None else as_list("by", by))]
     rows = pd.DataFrame({"value": values.astype(float), "game": table.game, "open": table.unfinished})
     groups = dict(iter(rows.groupby([table[key] for key in keys], dropna=False))) if keys else {("all",): rows}
     return groups, keys, pd.api.types.is_bool_dtype(values)

@@ -14,7 +14,8 @@ import pyarrow.parquet as pq
 from catan_lab import __version__, files
 from catan_lab.board.board import Board
 from catan_lab.bots.play import read_bots
-from catan_lab.errors import CatanError, ReadError, flag, listed, quote, whole
+from catan_lab.checks import as_list, check_bool, check_int
+from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import MAX_SEED, read_variant
 from catan_lab.rules.options import Rules
 from catan_lab.study.columns import FILE, schema_of
@@ -159,16 +160,16 @@ def _mark(setting: Setting) -> bytes:
 
 
 def _read_about(about: Any) -> tuple[Setting, str]:
-    if isinstance(about, dict) and (version := whole("format", about.get("format"), 1)) != FORMAT:
+    if isinstance(about, dict) and (version := check_int("format", about.get("format"), 1)) != FORMAT:
         raise ReadError(f"it has format {version}, not {FORMAT}; upgrade Catan Lab")
     if not isinstance(about, dict) or not about.keys() >= set(_KEYS) or not isinstance(about["rules"], dict):
         raise ReadError(f"it must have {', '.join(_KEYS)}")
     setting = Setting(
         read_variant(about["variant"]),
-        read_bots(map(Gone, listed("bots", about["bots"]))),
-        whole("seed", about["seed"], 0, MAX_SEED),
+        read_bots(map(Gone, as_list("bots", about["bots"]))),
+        check_int("seed", about["seed"], 0, MAX_SEED),
         None if about["board"] is None else Board.parse(about["board"], custom=True),
         Rules(**about["rules"]),
-        flag("rotate", about["rotate"]),
+        check_bool("rotate", about["rotate"]),
     )
     return setting, str(about["version"])

@@ -14,7 +14,8 @@ from catan_lab.board.resources import RESOURCES, Cards, only
 from catan_lab.bots import chances, placing
 from catan_lab.bots.judge import Judge, choices, plus
 from catan_lab.bots.planner import Planner
-from catan_lab.errors import RuleError, expect, whole, within_limit
+from catan_lab.checks import check_int, check_type, check_within_limit
+from catan_lab.errors import RuleError
 from catan_lab.forecast.deadline import MAX_WITHIN
 from catan_lab.forecast.estimate import corner_means, means_of
 from catan_lab.forecast.outlook import Outlook
@@ -63,7 +64,7 @@ class Hints:
 
 
 def check_race(game: Game) -> None:
-    expect("game", game, Game)
+    check_type("game", game, Game)
     if game.variant == "base":
         raise RuleError("the base game has no race to forecast; this is for a Rally or a Regatta")
 
@@ -74,7 +75,7 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     With `by_turn`, they are the moves with the best chance of finishing by that own turn, counted from the first.
     """
     check_race(game)
-    table, count = game._table, whole("count", count, 1)
+    table, count = game._table, check_int("count", count, 1)
     seat = table.mover if player is None else table.named[read_player(player, game.players)]
     odds = chances.win_chances(table, seat) if table.turn else None
     if table.over or seat.finished or not table.moment(seat):
@@ -88,7 +89,7 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     within = None
     if by_turn is not None:
         now = seat.turns + (seat is not table.active)
-        within = 1 + within_limit("by_turn", by_turn, now, now + MAX_WITHIN - 1) - now
+        within = 1 + check_within_limit("by_turn", by_turn, now, now + MAX_WITHIN - 1) - now
         note = (
             f"For {seat.name}, in own turn {now}: the chance of finishing by own turn {by_turn}, alone with the dice."
         )

@@ -20,7 +20,8 @@ import pandas as pd
 
 from catan_lab.board.resources import NO_CARDS
 from catan_lab.bots.judge import Judge, choices, plus
-from catan_lab.errors import RuleError, flag
+from catan_lab.checks import check_bool
+from catan_lab.errors import RuleError
 from catan_lab.forecast.builds import Build
 from catan_lab.forecast.ideas import Idea, Standing
 from catan_lab.forecast.outlook import Outlook
@@ -152,7 +153,7 @@ def review(game: Game, *, builds: bool = True) -> Review:
     check_race(game)
     if not game.turn:
         raise RuleError("there is nothing to review before the opening is complete")
-    game, building = game.at(len(game.moves)), flag("builds", builds)
+    game, building = game.at(len(game.moves)), check_bool("builds", builds)
     return Review(
         game,
         [row for name in watched(game.players, "reviewing") for row in _Follower(game, name, building).follow(game)],

@@ -12,7 +12,8 @@ from typing import Any
 from catan_lab import __version__, files, progress
 from catan_lab.board.board import Board
 from catan_lab.bots.play import DEFAULT, read_bots
-from catan_lab.errors import CatanError, ReadError, expect, flag, quote, within_limit
+from catan_lab.checks import check_bool, check_type, check_within_limit
+from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import read_seed, read_variant
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import rules_or_default
@@ -55,11 +56,16 @@ def simulate(
     if seed is None and stored and (recorded := stored.recorded()):
         seed = recorded[0].seed
     if board is not None:
-        expect("board", board, Board)
+        check_type("board", board, Board)
     setting = Setting(
-        read_variant(variant), read_bots(bots), read_seed(seed), board, rules_or_default(rules), flag("rotate", rotate)
+        read_variant(variant),
+        read_bots(bots),
+        read_seed(seed),
+        board,
+        rules_or_default(rules),
+        check_bool("rotate", rotate),
     )
-    most = within_limit("games", (USUAL_MOST if width else USUAL_GAMES) if games is None else games, 1, MAX_GAMES)
+    most = check_within_limit("games", (USUAL_MOST if width else USUAL_GAMES) if games is None else games, 1, MAX_GAMES)
     if width is not None and not (isinstance(width, Real) and float(width) > 0):
         raise ReadError(f"width is an interval's, from end to end, such as 0.05 for 5 points, not {quote(width)}")
     for slot in range(len(setting.bots)):

@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from catan_lab import files
 from catan_lab.bots.play import bot_name
-from catan_lab.errors import CatanError, ReadError, expect, one_of, quote, suggest, whole
+from catan_lab.checks import check_choice, check_int, check_type
+from catan_lab.errors import CatanError, ReadError, quote, suggest
 from catan_lab.game import loading
 from catan_lab.game.game import Game
 from catan_lab.game.history import TITLES
@@ -58,7 +59,7 @@ class Study:
 
     def game(self, number: int) -> Game:
         """Any game by its number, from 0, to look at or to replay."""
-        if whole("a game's number", number, 0) not in self._rows["game"].to_numpy():
+        if check_int("a game's number", number, 0) not in self._rows["game"].to_numpy():
             raise ReadError(f"this study has no game {number}; its {self.games:,} games are numbered from 0")
         if self._folder:
             return loading.read(self._folder.game_file(self._setting, number))
@@ -86,7 +87,7 @@ class Study:
 
     def versus(self, other: Study, of: Measure = "won", *, by: By = "slot", confidence: float = 0.95) -> Estimates:
         """This study's means less another's, paired on the same boards and dice. A slot is a place in `bots`."""
-        expect("other", other, Study)
+        check_type("other", other, Study)
         for part in ("seed", "board"):
             if getattr(self, part) != getattr(other, part):
                 raise ReadError(f"a paired comparison needs the same boards and dice; give both studies one {part}")
@@ -100,7 +101,7 @@ class Study:
         from catan_lab.figures import spec, studies
 
         plots = {name: plot for name, (plot, variants) in studies.PLOTS.items() if self.variant in variants}
-        plot = plots[one_of(f"a plot of a {self.variant} study", what, plots)]
+        plot = plots[check_choice(f"a plot of a {self.variant} study", what, plots)]
         known = list(inspect.signature(plot).parameters)[1:]  # the first is the study
         for option in options:
             if option not in known:

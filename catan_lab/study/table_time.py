@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from catan_lab.bots.play import DEFAULT, read_bots, run
-from catan_lab.errors import RuleError, within_limit
+from catan_lab.checks import check_within_limit
+from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.game.game import Game, read_seed
 from catan_lab.game.luck import stream
@@ -49,7 +50,7 @@ def full_table_time(
         raise RuleError(f"{name} has finished; go back first, with game.at(move)")
     behind, turns = seat.turns - (seat is game._table.active and game.turn > 0), []
     rules = game.rules.replace(race_on=True, turn_limit=min(1_000_000, game.turn + game.rules.turn_limit))
-    for number in watched(range(within_limit("games", games, 1, MAX_GAMES)), "games"):
+    for number in watched(range(check_within_limit("games", games, 1, MAX_GAMES)), "games"):
         branch = game._branch(game.moves, stream(seed, f"game {number}").getrandbits(48), rules)
         racer = branch._table.named[name]
         run(branch, given, until=racer)

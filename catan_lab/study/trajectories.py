@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from catan_lab.board.places import TILES, clockwise
-from catan_lab.errors import one_of
+from catan_lab.checks import check_choice
 from catan_lab.study import estimates
 from catan_lab.study.setting import HARBOURS
 
@@ -51,7 +51,7 @@ def fans(study: Study, by: str | None) -> Iterator[tuple[str, Any]]:
     """
     values, ends = _lists(study, "track")
     table, lengths = study.table, np.diff(ends)
-    names = table[one_of("by", by, table.columns)] if by else pd.Series("all players", table.index)
+    names = table[check_choice("by", by, table.columns)] if by else pd.Series("all players", table.index)
     for name in sorted(names.value_counts().index[:_MOST_GROUPS]):
         rows = np.flatnonzero((names == name).to_numpy() & (lengths > 0))
         home, fan = (values[ends[rows + 1] - 1] == 100) & study.rules.race_on, [np.zeros(5)]

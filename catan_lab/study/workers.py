@@ -13,7 +13,8 @@ from typing import Any
 
 import loky
 
-from catan_lab.errors import CatanError, within_limit
+from catan_lab.checks import check_within_limit
+from catan_lab.errors import CatanError
 from catan_lab.study.packing import pack
 from catan_lab.study.setting import Row, Setting, play_batch
 
@@ -185,5 +186,5 @@ class Cluster(_Elsewhere):
 def crew(workers: Any, setting: Setting, with_files: bool) -> Here:
     if hasattr(workers, "get_executor"):
         return Cluster(setting, with_files, workers)
-    count = within_limit("workers, unless a Dask client,", workers, 1, MAX_WORKERS)
+    count = check_within_limit("workers, unless a Dask client,", workers, 1, MAX_WORKERS)
     return Here(setting, with_files) if count == 1 else Processes(setting, with_files, count)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import traitlets
 
 import catan_lab
-from catan_lab.errors import ReadError, expect, whole
+from catan_lab.checks import check_int, check_type
+from catan_lab.errors import ReadError
 from catan_lab.game.game import Game
 from catan_lab.widgets.film import film
 from catan_lab.widgets.script import asset, with_plotly
@@ -32,7 +33,7 @@ class Replay(View):
     @traitlets.validate("move")
     def _within_the_game(self, proposal: Any) -> int:
         count = len(self._whole.moves)
-        move = whole("move", proposal["value"], -count, count)
+        move = check_int("move", proposal["value"], -count, count)
         return move + count if move < 0 else move
 
     @property
@@ -49,7 +50,7 @@ class Replay(View):
 
 def replay(game: Game, *, move: int = 0, review: Review | bool = False) -> Replay:
     """A widget that steps through a game, starting after `move`. Give its `review`, or True, to show that too."""
-    expect("game", game, Game)
+    check_type("game", game, Game)
     if review is True:
         review = catan_lab.review(game)
     if review is False or review is None:

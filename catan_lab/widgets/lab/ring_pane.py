@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import networkx as nx
 
 from catan_lab.board.places import CORNERS, SEA, clockwise
-from catan_lab.errors import RuleError, whole
+from catan_lab.checks import check_int
+from catan_lab.errors import RuleError
 from catan_lab.figures import advice, charts, courses
 from catan_lab.figures.style import INK, SERIES, Spec, lines
 from catan_lab.forecast import projects
@@ -92,7 +93,7 @@ class RingPane(Pane):
         self.planning = False
 
     def do_tolls(self, tolls: Any) -> None:
-        self._tolls, self.planning = whole("the tolls paid", tolls, 0, self.last), False
+        self._tolls, self.planning = check_int("the tolls paid", tolls, 0, self.last), False
 
     def do_plan(self) -> None:
         self.planning = not self.planning

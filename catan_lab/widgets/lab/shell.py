@@ -7,7 +7,8 @@ from typing import Any
 import anywidget
 
 from catan_lab.board.board import Board
-from catan_lab.errors import ReadError, flag, one_of, quote
+from catan_lab.checks import check_bool, check_choice
+from catan_lab.errors import ReadError, quote
 from catan_lab.figures import svg
 from catan_lab.figures.island import Map
 from catan_lab.forecast.routes import Route
@@ -34,7 +35,7 @@ class Lab(Surface):
         self._desk = desk = Desk(racer, self._answers)
         self._routes, self._ring, self._table = RoutePane(desk), RingPane(desk), TablePane(desk)
         panes = {"board": BoardPane(desk), "routes": self._routes, "regatta": self._ring, "table": self._table}
-        self._view = one_of("view", view, panes)
+        self._view = check_choice("view", view, panes)
         self._panes: dict[str, Pane] = {view: panes[view]} if alone else panes
         self._coding = False
         if game:
@@ -43,7 +44,7 @@ class Lab(Surface):
 
     def _handle(self, view: str, do: str, *arguments: Any) -> str | None:
         if do == "view":
-            self._view = one_of("view", arguments[0], self._panes)
+            self._view = check_choice("view", arguments[0], self._panes)
         elif do == "code":
             self._coding = not self._coding
         elif view == self._view:  # else it was meant for a screen that has gone
@@ -148,4 +149,4 @@ def lab(subject: Board | Racer | Game | None = None, *, view: str | None = None,
         racer, usual = Racer(found) if found else example_racer(), "board"
     else:
         raise ReadError(f"the lab opens on a board, a racer, a game or a replay, not {quote(subject)}")
-    return Lab(racer, game, usual if view is None else view, flag("alone", alone))
+    return Lab(racer, game, usual if view is None else view, check_bool("alone", alone))

@@ -8,7 +8,8 @@ from typing import Any
 from catan_lab.board.places import CORNERS, LAND, SEA, SIDES
 from catan_lab.board.resources import NO_CARDS, RESOURCES, Counts, cards_of
 from catan_lab.bots.play import BOTS
-from catan_lab.errors import RuleError, one_of
+from catan_lab.checks import check_choice
+from catan_lab.errors import RuleError
 from catan_lab.figures import games
 from catan_lab.figures.island import Map
 from catan_lab.game.game import NAMES, Game
@@ -65,7 +66,7 @@ class TablePane(Pane):
         self.variant = variant
 
     def do_seat(self, at: int, who: str) -> None:
-        self.seats[at] = one_of("a seat", who, [PERSON, *BOTS, _NOBODY])
+        self.seats[at] = check_choice("a seat", who, [PERSON, *BOTS, _NOBODY])
 
     def do_typed(self, typed: bool) -> None:
         self.typed = typed

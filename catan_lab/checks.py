@@ -1,0 +1,60 @@
+"""Checks of users' arguments. Each takes the argument's name, for its message."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any
+
+from catan_lab.errors import OverLimitError, ReadError, quote, suggest
+
+
+def check_int(name: str, value: object, least: int, most: int | None = None) -> int:
+    """`value` as an int, if it is a whole number in range."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        number = int(value)
+        if number >= least and (most is None or number <= most):
+            return number
+    span = f"of {least:,} or more" if most is None else f"from {least:,} to {most:,}"
+    raise ReadError(f"{name} must be a whole number {span}, not {quote(value)}")
+
+
+def check_bool(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ReadError(f"{name} must be true or false, not {quote(value)}")
+    return value
+
+
+def check_choice(name: str, value: object, choices: Iterable[str]) -> str:
+    known = list(choices)
+    if not isinstance(value, str) or value not in known:
+        raise ReadError(f"{name} must be one of {', '.join(known)}, not {quote(value)}{suggest(value, known)}")
+    return value
+
+
+def as_list(name: str, value: object) -> list[Any]:
+    """The items of a list-like argument. A lone string is one item, not its letters."""
+    if isinstance(value, str):
+        return [value]
+    # A NumPy array of no dimensions claims to be iterable, and is not.
+    if not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0:
+        raise ReadError(f"{name} must be a list, not {quote(value)}")
+    return list(value)
+
+
+def check_type(name: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise ReadError(f"{name} must be a cl.{kind.__name__}, not {quote(value)}")
+
+
+def check_within_limit(name: str, value: object, least: int, limit: int) -> int:
+    """As `whole`, where the top of the range is the kit's own limit and not a rule of the game."""
+    if isinstance(value, Integral) and int(value) > limit:
+        raise OverLimitError(
+            f"{name} must be a whole number from {least:,} to {limit:,}, which is the kit's limit, not {quote(value)}"
+        )
+    return check_int(name, value, least, limit)
+
+
+def refuse_unknown(what: str, given: Sequence[str], known: Sequence[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise ReadError(f"{quote(name)} is not {what}{suggest(name, known)}: choose from {', '.join(known)}")
