@@ -3,8 +3,8 @@ from lab import PATIENCE
 from playwright.sync_api import expect
 
 import catan_lab as cl
-from catan_lab.board.resources import RESOURCES
 from catan_lab.figures.games import lane
+from catan_lab.island.resources import RESOURCES
 
 pytestmark = pytest.mark.slow
 

@@ -7,8 +7,8 @@ from invariants import check_game, random_game, robberies, simple_moves
 from soak import soak
 
 import catan_lab as cl
-from catan_lab.board.places import CORNERS_OF, SIDES_AT
 from catan_lab.game.notation import read_move
+from catan_lab.island.places import CORNERS_OF, SIDES_AT
 
 NAMES = ["red", "blue", "white"]
 RICH = "9 wood 9 brick 9 wool 9 grain 9 ore"

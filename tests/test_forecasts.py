@@ -10,7 +10,6 @@ from samples import random_racer
 from scipy import stats
 
 import catan_lab as cl
-from catan_lab.board.resources import Cards
 from catan_lab.forecast.bounds import Dice
 from catan_lab.forecast.builds import Positions
 from catan_lab.forecast.flow import passing_times
@@ -18,6 +17,7 @@ from catan_lab.forecast.ideas import Idea, Standing
 from catan_lab.forecast.layers import FINISH
 from catan_lab.forecast.policy import Policy
 from catan_lab.forecast.sheet import Sheet
+from catan_lab.island.resources import Cards
 from catan_lab.rules.prices import COSTS
 
 TURNS = np.arange(1, 80)

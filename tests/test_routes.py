@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from samples import random_racer
 
 import catan_lab as cl
-from catan_lab.board.places import TILES
+from catan_lab.island.places import TILES
 
 
 def all_routes(racer, start, most_steps):

@@ -1,1 +1,1 @@
-"""The island: places, resources, the board and its text."""
+"""A board: what lies on each tile, its text, and random boards."""

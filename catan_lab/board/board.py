@@ -9,12 +9,13 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from catan_lab import files
-from catan_lab.board import places, text
-from catan_lab.board.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, NEIGHBOURS, SEA, SIDES, SIDES_AT, TILES
-from catan_lab.board.resources import DESERT
+from catan_lab.board import text
 from catan_lab.checks import check_bool, check_choice, check_int
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import ReadError, quote
+from catan_lab.island import places
+from catan_lab.island.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, NEIGHBOURS, SEA, SIDES, SIDES_AT, TILES
+from catan_lab.island.resources import DESERT
 
 if TYPE_CHECKING:
     import networkx as nx

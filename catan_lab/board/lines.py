@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from catan_lab.board.places import LAND, ROWS
-from catan_lab.board.resources import DESERT, GENERIC, RESOURCES, WORDS, fold
 from catan_lab.errors import ReadError, quote
+from catan_lab.island.places import LAND, ROWS
+from catan_lab.island.resources import DESERT, GENERIC, RESOURCES, WORDS, fold
 
 VERSION = 1
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from catan_lab.board.dice import CHIPS
 from catan_lab.board.lines import Cells, HarbourLine, Row, harbour_kind, is_number, sort_lines
-from catan_lab.board.places import LAND, ROWS, SEA, clockwise
-from catan_lab.board.resources import DESERT, GENERIC, RESOURCES, WORDS
 from catan_lab.errors import LimitError, ReadError, quote, suggest
+from catan_lab.island.dice import CHIPS
+from catan_lab.island.places import LAND, ROWS, SEA, clockwise
+from catan_lab.island.resources import DESERT, GENERIC, RESOURCES, WORDS
 
 MAX_CHARACTERS = 100_000
 MAX_FAULTS = 40

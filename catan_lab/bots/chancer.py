@@ -1,6 +1,6 @@
 """The random bot."""
 
-from catan_lab.game.moves import Move
+from catan_lab.engine.moves import Move
 from catan_lab.game.view import View
 
 

@@ -5,13 +5,13 @@ from operator import add
 import numpy as np
 from scipy.special import gammaincc
 
-from catan_lab.board.arithmetic import add_up
 from catan_lab.bots.judge import standing_of
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.player_state import Seat
 from catan_lab.forecast import courses, projects
 from catan_lab.forecast.estimate import corner_means
 from catan_lab.forecast.ideas import Standing
-from catan_lab.game.base import BaseGame
-from catan_lab.game.seat import Seat
+from catan_lab.island.arithmetic import add_up
 from catan_lab.rules.racer import pieces_of
 from catan_lab.rules.roadbook import roadbook
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from math import sqrt
 
-from catan_lab.board.arithmetic import add_up
-from catan_lab.board.resources import RESOURCES
 from catan_lab.forecast.courses import ANY
 from catan_lab.forecast.estimate import Means
+from catan_lab.island.arithmetic import add_up
+from catan_lab.island.resources import RESOURCES
 
 _FIVE = range(len(RESOURCES))
 _HORIZON = 7  # payments looked ahead at, without a stash

@@ -4,16 +4,16 @@ import math
 from collections.abc import Iterable, Sequence
 from operator import add, sub
 
-from catan_lab.board.resources import RESOURCES, Cards, Counts, only
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Seat
+from catan_lab.engine.selections import Selections
 from catan_lab.forecast.builds import Build
 from catan_lab.forecast.ideas import Standing
 from catan_lab.forecast.outlook import Outlook
 from catan_lab.forecast.sheet import ENDED, TRIED, Spot, spot_of
-from catan_lab.game.base import BaseGame
-from catan_lab.game.moves import Move
-from catan_lab.game.seat import Seat
-from catan_lab.game.selections import Selections
 from catan_lab.game.view import racer_at
+from catan_lab.island.resources import RESOURCES, Cards, Counts, only
 from catan_lab.rules import prices
 
 # Values this close are equal, and then progress goes before ending the turn, and that before a trade.

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from functools import partial
 
-from catan_lab.board.arithmetic import add_up
-from catan_lab.board.places import SIDES_AT, TILES_AT, steps_to
-from catan_lab.board.resources import RESOURCES, alike
 from catan_lab.bots.sprinter import CARD, Sprinter
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Player
 from catan_lab.forecast import courses, projects
 from catan_lab.forecast.estimate import NONE, Means, means_of, turns
 from catan_lab.forecast.projects import Project
-from catan_lab.game.moves import Move
-from catan_lab.game.seat import Player
 from catan_lab.game.view import View
+from catan_lab.island.arithmetic import add_up
+from catan_lab.island.places import SIDES_AT, TILES_AT, steps_to
+from catan_lab.island.resources import RESOURCES, alike
 from catan_lab.rules import prices
 
 _FIVE = range(len(RESOURCES))

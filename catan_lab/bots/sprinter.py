@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from operator import add, ge, sub
 
-from catan_lab.board.arithmetic import add_up
-from catan_lab.board.dice import WAYS
-from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, TILES_AT, steps_to
-from catan_lab.board.resources import RESOURCES, alike, cards_of
 from catan_lab.bots.hands import Worth
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Player
 from catan_lab.forecast import courses, projects
 from catan_lab.forecast.courses import ANY, Course
 from catan_lab.forecast.estimate import NONE, Means, corner_means, means_of, turns
 from catan_lab.forecast.projects import Project
-from catan_lab.game.moves import Move
-from catan_lab.game.seat import Player
 from catan_lab.game.view import View
+from catan_lab.island.arithmetic import add_up
+from catan_lab.island.dice import WAYS
+from catan_lab.island.places import CORNERS_OF, NEXT_CORNERS, TILES_AT, steps_to
+from catan_lab.island.resources import RESOURCES, alike, cards_of
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.prices import discards
 from catan_lab.rules.roadbook import roadbook

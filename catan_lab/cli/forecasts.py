@@ -7,8 +7,8 @@ import math
 from typing import TYPE_CHECKING, Any
 
 import catan_lab as cl
-from catan_lab.board.places import NORTH
 from catan_lab.cli import options
+from catan_lab.island.places import NORTH
 
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution

@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from catan_lab.board.places import position
 from catan_lab.figures import courses
 from catan_lab.figures.charts import Panel, chart, named_ticks, stairs
 from catan_lab.figures.games import colours_of
@@ -15,6 +14,7 @@ from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, bar
 from catan_lab.forecast.builds import Build
 from catan_lab.forecast.graphs import regatta_graph
 from catan_lab.forecast.routes import Route
+from catan_lab.island.places import position
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from catan_lab.board.places import position
-from catan_lab.board.resources import GENERIC
 from catan_lab.figures.icons import placed
 from catan_lab.figures.island import OWN, SCALE, Map, beside
 from catan_lab.figures.style import INK, PAPER, SERIES, Spec, lines, plain, shapes, tag
+from catan_lab.island.places import position
+from catan_lab.island.resources import GENERIC
 from catan_lab.rules.prices import Step
 from catan_lab.rules.racer import Racer
 

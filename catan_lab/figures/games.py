@@ -7,15 +7,15 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from catan_lab.board.dice import WAYS, chance
-from catan_lab.board.places import clockwise, position
+from catan_lab.engine.player_state import LEDGER, Seat
+from catan_lab.engine.table import Table
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks, stairs
 from catan_lab.figures.icons import placed, ring
 from catan_lab.figures.island import SCALE, Map, beside, between
 from catan_lab.figures.style import DASHES, INK, PAPER, SERIES, Point, Spec, bars, dots, lines, plain, shapes, words
 from catan_lab.game.history import headline
-from catan_lab.game.seat import LEDGER, Seat
-from catan_lab.game.table import Table
+from catan_lab.island.dice import WAYS, chance
+from catan_lab.island.places import clockwise, position
 from catan_lab.rules.prices import TOLLS_PER_LAP
 
 if TYPE_CHECKING:

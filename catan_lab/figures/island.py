@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from catan_lab.board.board import Board
-from catan_lab.board.dice import WAYS
-from catan_lab.board.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, SEA, SIDES, TILES, position
-from catan_lab.board.resources import DESERT, GENERIC
 from catan_lab.checks import check_choice
 from catan_lab.figures.icons import placed, ring
 from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, lines, shapes, sheet, tag, words
+from catan_lab.island.dice import WAYS
+from catan_lab.island.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, SEA, SIDES, TILES, position
+from catan_lab.island.resources import DESERT, GENERIC
 from catan_lab.rules.racer import Racer
 
 SCALE = 88  # pixels from one tile's centre to the next

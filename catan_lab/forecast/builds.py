@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from catan_lab.board.places import read_corner, read_side
-from catan_lab.board.resources import fold
 from catan_lab.checks import as_list
 from catan_lab.errors import LimitError, ReadError, RuleError, quote
+from catan_lab.island.places import read_corner, read_side
+from catan_lab.island.resources import fold
 from catan_lab.rules.racer import Racer, pieces_of
 
 MAX_BUILDS = 10

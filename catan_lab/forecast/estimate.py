@@ -10,11 +10,11 @@ from math import sqrt
 from operator import add
 from typing import NamedTuple
 
-from catan_lab.board.arithmetic import add_up
 from catan_lab.board.board import Board
-from catan_lab.board.dice import chance
-from catan_lab.board.places import CORNERS
-from catan_lab.board.resources import RESOURCES
+from catan_lab.island.arithmetic import add_up
+from catan_lab.island.dice import chance
+from catan_lab.island.places import CORNERS
+from catan_lab.island.resources import RESOURCES
 from catan_lab.rules import prices
 
 Amounts = Sequence[float]  # per resource

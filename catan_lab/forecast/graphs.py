@@ -4,11 +4,11 @@ import math
 
 import networkx as nx
 
-from catan_lab.board.arithmetic import add_up
 from catan_lab.board.board import Board
-from catan_lab.board.places import LAND, NEIGHBOURS, TILES, position
-from catan_lab.board.resources import RESOURCES
 from catan_lab.checks import check_type
+from catan_lab.island.arithmetic import add_up
+from catan_lab.island.places import LAND, NEIGHBOURS, TILES, position
+from catan_lab.island.resources import RESOURCES
 from catan_lab.rules import prices
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer, rules_or_default

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from operator import add
 from typing import NamedTuple
 
-from catan_lab.board.places import clockwise
 from catan_lab.forecast import courses, projects
 from catan_lab.forecast.builds import Build, Built
 from catan_lab.forecast.estimate import Amounts, Means, corner_means, means_of
 from catan_lab.forecast.questions import Race, Rally, Regatta
+from catan_lab.island.places import clockwise
 from catan_lab.rules.prices import TOLLS_PER_LAP
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.rules.roadbook import DELAY, Tiles, roadbook

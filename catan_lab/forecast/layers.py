@@ -7,10 +7,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
-from catan_lab.board.dice import chance
-from catan_lab.board.resources import Counts
 from catan_lab.errors import LimitError
 from catan_lab.forecast.builds import Build, Built, Positions
+from catan_lab.island.dice import chance
+from catan_lab.island.resources import Counts
 from catan_lab.rules.prices import COSTS
 from catan_lab.rules.racer import Racer
 

@@ -8,8 +8,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from catan_lab.board.board import Board
-from catan_lab.board.dice import WAYS
-from catan_lab.board.places import NORTH, TILES_AT
 from catan_lab.checks import as_list, check_choice, check_type
 from catan_lab.errors import RuleError
 from catan_lab.forecast.builds import NOTHING
@@ -19,6 +17,8 @@ from catan_lab.forecast.ideas import RACES, Idea
 from catan_lab.forecast.pairs import Pair, Screen
 from catan_lab.forecast.plans import exactly, read_standing
 from catan_lab.forecast.search import read_budget
+from catan_lab.island.dice import WAYS
+from catan_lab.island.places import NORTH, TILES_AT
 from catan_lab.progress import watched
 from catan_lab.rules.racer import Racer
 

@@ -6,8 +6,6 @@ import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from catan_lab.board.places import read_tile
-from catan_lab.board.resources import NO_CARDS
 from catan_lab.checks import check_choice, check_int, check_type
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import LimitError
@@ -19,6 +17,8 @@ from catan_lab.forecast.search import Search, every_build, pieces_needed, read_b
 from catan_lab.forecast.sheet import Sheet, spot_of
 from catan_lab.forecast.solver import TOLERANCE
 from catan_lab.forecast.times import RallyForecast, RegattaForecast, rally_time, regatta_time
+from catan_lab.island.places import read_tile
+from catan_lab.island.resources import NO_CARDS
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
 from catan_lab.rules.racer import Racer
 

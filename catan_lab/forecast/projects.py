@@ -5,11 +5,11 @@ from functools import cache
 from operator import sub
 from typing import NamedTuple
 
-from catan_lab.board.arithmetic import add_up
-from catan_lab.board.places import WAYS_FROM
-from catan_lab.board.resources import Counts
 from catan_lab.forecast.courses import Course, along
 from catan_lab.forecast.estimate import NO_MEANS, Amounts, Means, turns
+from catan_lab.island.arithmetic import add_up
+from catan_lab.island.places import WAYS_FROM
+from catan_lab.island.resources import Counts
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.prices import COSTS
 from catan_lab.rules.roadbook import Roadbook

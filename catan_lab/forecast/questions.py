@@ -6,11 +6,11 @@ from functools import cache
 from operator import gt
 from typing import Any
 
-from catan_lab.board.resources import GENERIC, NO_CARDS, RESOURCES, Counts, only
 from catan_lab.forecast.builds import NOTHING, Build, Built
 from catan_lab.forecast.graphs import rally_graph, regatta_graph
 from catan_lab.forecast.layers import FINISH, Key, Payment, Question, check_layers
 from catan_lab.forecast.routes import Tiles, bill_of, steps_along
+from catan_lab.island.resources import GENERIC, NO_CARDS, RESOURCES, Counts, only
 from catan_lab.rules.prices import Step, escape_chance
 from catan_lab.rules.racer import Racer
 

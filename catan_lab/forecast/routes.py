@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import networkx as nx
 
-from catan_lab.board.places import LAND, NEIGHBOURS, SEA, read_tile, tile_words
-from catan_lab.board.resources import RESOURCES, Cards, Counts
 from catan_lab.checks import as_list, check_bool, check_choice, check_within_limit
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import LimitError, RuleError
 from catan_lab.forecast.graphs import rally_graph
+from catan_lab.island.places import LAND, NEIGHBOURS, SEA, read_tile, tile_words
+from catan_lab.island.resources import RESOURCES, Cards, Counts
 from catan_lab.rules.prices import Step
 from catan_lab.rules.racer import Racer
 

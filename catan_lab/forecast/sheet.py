@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catan_lab.board.resources import NO_CARDS, Counts
 from catan_lab.forecast import deadline
 from catan_lab.forecast.builds import NOTHING, Build, Built
 from catan_lab.forecast.ideas import Idea, Standing
 from catan_lab.forecast.kernels import Array
 from catan_lab.forecast.layers import FINISH, Key, Layer
 from catan_lab.forecast.solver import COARSE, MAX_TURNS, Solver, TooSlowError
+from catan_lab.island.resources import NO_CARDS, Counts
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import pieces_of
 

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import numpy as np
 
-from catan_lab.board.resources import Cards, CardsLike
 from catan_lab.checks import check_bool, check_int, check_type
 from catan_lab.errors import LimitError, ReadError, RuleError
 from catan_lab.forecast.builds import NOTHING, read_builds
@@ -23,6 +22,7 @@ from catan_lab.forecast.policy import Policy
 from catan_lab.forecast.questions import Purchase, Race, Rally, Regatta
 from catan_lab.forecast.routes import Route, read_route
 from catan_lab.forecast.solver import TOLERANCE, Answer, Solver, read_tolerance, solve
+from catan_lab.island.resources import Cards, CardsLike
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy, read_cost
 from catan_lab.rules.racer import Racer
 

@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Any
 
 from catan_lab import files
 from catan_lab.board.board import Board
-from catan_lab.board.resources import Cards, cards_in, fold
 from catan_lab.checks import check_bool, check_choice, check_int, check_type, check_within_limit
 from catan_lab.display import ShowsPicture
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.luck import Luck, stream
+from catan_lab.engine.moves import KINDS, Move
+from catan_lab.engine.player_state import Player, seen
 from catan_lab.errors import RuleError
 from catan_lab.game import guesses, history, saving, wins
-from catan_lab.game.base import BaseGame
-from catan_lab.game.luck import Luck, stream
-from catan_lab.game.moves import KINDS, Move
 from catan_lab.game.notation import read_move, read_names, read_player
 from catan_lab.game.position import lay_out
 from catan_lab.game.rally import Rally
 from catan_lab.game.regatta import Regatta
-from catan_lab.game.seat import Player, seen
 from catan_lab.game.view import racer_at
+from catan_lab.island.resources import Cards, cards_in, fold
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer, rules_or_default
 

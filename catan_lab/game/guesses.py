@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from catan_lab.board.resources import RESOURCES
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.luck import Luck
+from catan_lab.engine.moves import Move
 from catan_lab.errors import CatanError
 from catan_lab.game import wins
-from catan_lab.game.base import BaseGame
-from catan_lab.game.luck import Luck
-from catan_lab.game.moves import Move
+from catan_lab.island.resources import RESOURCES
 from catan_lab.rules.supply import DECK
 
 FILE_WORK, MOVE_WORK = 1_000_000, 100_000  # moves replayed

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from catan_lab.board.places import clockwise
-from catan_lab.board.resources import Cards, cards_in
-from catan_lab.game.base import BaseGame
-from catan_lab.game.moves import Move
-from catan_lab.game.seat import Seat
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Seat
+from catan_lab.island.places import clockwise
+from catan_lab.island.resources import Cards, cards_in
 from catan_lab.rules import prices
 from catan_lab.rules.supply import NOUN
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import Any
 
-from catan_lab.board.resources import fold
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.saving import OWN_KEYS
+from catan_lab.island.resources import fold
 from catan_lab.rules.options import Rules
 
 OPTIONS = tuple(Rules.__dataclass_fields__)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from catan_lab.board.places import read_corner, read_side, read_tile
-from catan_lab.board.resources import fold, read_resource
 from catan_lab.checks import as_list
+from catan_lab.engine.moves import NO_LOOT, Move
+from catan_lab.engine.phrases import VERBS, is_unnamed_card, kind_of_move, read_cards, read_roll, split_card
 from catan_lab.errors import OverLimitError, ReadError, quote, suggest
-from catan_lab.game.moves import NO_LOOT, Move
-from catan_lab.game.phrases import VERBS, is_unnamed_card, kind_of_move, read_cards, read_roll, split_card
+from catan_lab.island.places import read_corner, read_side, read_tile
+from catan_lab.island.resources import fold, read_resource
 from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
 
 MAX_NAME, MAX_LINE = 40, 400

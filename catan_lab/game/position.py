@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from catan_lab.board.places import LAND, NORTH, clockwise, read_tile
 from catan_lab.checks import as_list, check_bool, check_int, refuse_unknown
+from catan_lab.engine import awards
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.phrases import read_card
+from catan_lab.engine.player_state import Seat, pass_cards
 from catan_lab.errors import CatanError, ReadError, RuleError, quote
-from catan_lab.game import awards
-from catan_lab.game.base import BaseGame
 from catan_lab.game.notation import read_player
-from catan_lab.game.phrases import read_card
-from catan_lab.game.seat import Seat, pass_cards
+from catan_lab.island.places import LAND, NORTH, clockwise, read_tile
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
 from catan_lab.rules.racer import Racer
 from catan_lab.rules.supply import BANK, DECK

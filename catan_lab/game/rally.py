@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
-from catan_lab.board.places import LAND, NEIGHBOURS, NORTH
-from catan_lab.board.resources import alike
+from catan_lab.engine.base_game import BaseGame, shared
+from catan_lab.engine.luck import Luck
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Seat, pass_cards
+from catan_lab.engine.race_game import Race
 from catan_lab.errors import RuleError
-from catan_lab.game.base import BaseGame, shared
-from catan_lab.game.luck import Luck
-from catan_lab.game.moves import Move
-from catan_lab.game.race import Race
-from catan_lab.game.seat import Seat, pass_cards
+from catan_lab.island.places import LAND, NEIGHBOURS, NORTH
+from catan_lab.island.resources import alike
 from catan_lab.rules import prices
 from catan_lab.rules.roadbook import DELAY, roadbook
 

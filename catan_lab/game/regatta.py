@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from catan_lab.board.resources import RESOURCES, alike
+from catan_lab.engine.base_game import BaseGame, shared
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Seat
+from catan_lab.engine.race_game import Race
 from catan_lab.errors import RuleError
-from catan_lab.game.base import BaseGame, shared
-from catan_lab.game.moves import Move
-from catan_lab.game.race import Race
-from catan_lab.game.seat import Seat
+from catan_lab.island.resources import RESOURCES, alike
 from catan_lab.rules import prices
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from catan_lab.board.board import Board
-from catan_lab.board.resources import Cards, cards_in
 from catan_lab.checks import check_choice
-from catan_lab.game import awards
-from catan_lab.game.base import BaseGame
-from catan_lab.game.moves import KINDS, Move
+from catan_lab.engine import awards
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.moves import KINDS, Move
+from catan_lab.engine.player_state import Player, Seat, seen
 from catan_lab.game.notation import read_player
-from catan_lab.game.seat import Player, Seat, seen
+from catan_lab.island.resources import Cards, cards_in
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer
 

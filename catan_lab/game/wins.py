@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
-from catan_lab.game.base import BaseGame
-from catan_lab.game.moves import Move
 
 
 def confirm(table: BaseGame, claim: Move) -> Move:

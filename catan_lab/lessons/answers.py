@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from catan_lab.board.resources import fold
 from catan_lab.errors import ReadError, quote
+from catan_lab.island.resources import fold
 from catan_lab.lessons.mistakes import MISTAKES
 
 _NUMBER = r"\d{1,15}(?:\.\d{0,20})?|\.\d{1,20}"

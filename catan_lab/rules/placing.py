@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from catan_lab.board.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES_AT
+from catan_lab.island.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES_AT
 from catan_lab.rules.supply import PIECES, PLURAL
 
 

@@ -5,10 +5,10 @@ from itertools import product
 from typing import NamedTuple
 
 from catan_lab.board.board import Board
-from catan_lab.board.dice import WAYS
-from catan_lab.board.places import CORNERS_OF, HARBOUR_SIDE, SIDE_BETWEEN, SIDES_OF, TILES_AT, clockwise, read_tile
-from catan_lab.board.resources import GENERIC, RESOURCES, Cards, Counts, fold
 from catan_lab.errors import ReadError, RuleError
+from catan_lab.island.dice import WAYS
+from catan_lab.island.places import CORNERS_OF, HARBOUR_SIDE, SIDE_BETWEEN, SIDES_OF, TILES_AT, clockwise, read_tile
+from catan_lab.island.resources import GENERIC, RESOURCES, Cards, Counts, fold
 from catan_lab.rules.options import Rules
 
 COSTS = {  # B7, by move

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
-from catan_lab.board.arithmetic import add_up
 from catan_lab.board.board import Board
-from catan_lab.board.dice import chance
-from catan_lab.board.places import NEXT_CORNERS, read_corner, read_side, read_site
-from catan_lab.board.resources import RESOURCES, Cards, CardsLike
 from catan_lab.checks import as_list, check_int, check_type, check_within_limit, refuse_unknown
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import RuleError
+from catan_lab.island.arithmetic import add_up
+from catan_lab.island.dice import chance
+from catan_lab.island.places import NEXT_CORNERS, read_corner, read_side, read_site
+from catan_lab.island.resources import RESOURCES, Cards, CardsLike
 from catan_lab.rules import prices
 from catan_lab.rules.options import Rules
 from catan_lab.rules.placing import Pieces, too_close

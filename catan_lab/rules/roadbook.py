@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catan_lab.board.board import Board
-from catan_lab.board.places import LAND, NEIGHBOURS, steps_to
-from catan_lab.board.resources import RESOURCES
+from catan_lab.island.places import LAND, NEIGHBOURS, steps_to
+from catan_lab.island.resources import RESOURCES
 from catan_lab.rules import prices
 from catan_lab.rules.options import Rules
 

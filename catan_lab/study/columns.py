@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from catan_lab.game.seat import LEDGER
+from catan_lab.engine.player_state import LEDGER
 from catan_lab.study.setting import Row, Setting
 
 TRAJECTORIES = {"track": pa.int8(), "path": pa.int8(), "arrivals": pa.int32(), "harbours": pa.int8()}

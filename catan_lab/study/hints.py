@@ -8,24 +8,24 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from catan_lab.board.arithmetic import add_up
-from catan_lab.board.places import TILES_AT
-from catan_lab.board.resources import RESOURCES, Cards, only
 from catan_lab.bots import chances, placing
 from catan_lab.bots.judge import Judge, choices, plus
 from catan_lab.bots.planner import Planner
 from catan_lab.checks import check_int, check_type, check_within_limit
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.luck import stream
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Seat
 from catan_lab.errors import RuleError
 from catan_lab.forecast.deadline import MAX_WITHIN
 from catan_lab.forecast.estimate import corner_means, means_of
 from catan_lab.forecast.outlook import Outlook
-from catan_lab.game.base import BaseGame
 from catan_lab.game.game import Game
-from catan_lab.game.luck import stream
-from catan_lab.game.moves import Move
 from catan_lab.game.notation import read_player
-from catan_lab.game.seat import Seat
 from catan_lab.game.view import View
+from catan_lab.island.arithmetic import add_up
+from catan_lab.island.places import TILES_AT
+from catan_lab.island.resources import RESOURCES, Cards, only
 from catan_lab.rules import prices
 
 _SOLVES, _WORK = 4, 3e6

@@ -10,13 +10,13 @@ from typing import Any
 import cloudpickle
 
 from catan_lab.board.board import Board
-from catan_lab.board.places import TILES, clockwise
-from catan_lab.board.resources import GENERIC, RESOURCES
 from catan_lab.bots.play import bot_name, run
+from catan_lab.engine.luck import stream
+from catan_lab.engine.player_state import Seat
 from catan_lab.errors import GameError, ReadError
 from catan_lab.game.game import NAMES, Game
-from catan_lab.game.luck import stream
-from catan_lab.game.seat import Seat
+from catan_lab.island.places import TILES, clockwise
+from catan_lab.island.resources import GENERIC, RESOURCES
 from catan_lab.rules.options import Rules, changed_options
 from catan_lab.rules.prices import TOLLS_PER_LAP
 

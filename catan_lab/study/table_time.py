@@ -9,10 +9,10 @@ import pandas as pd
 
 from catan_lab.bots.play import DEFAULT, read_bots, run
 from catan_lab.checks import check_within_limit
+from catan_lab.engine.luck import stream
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.game.game import Game, read_seed
-from catan_lab.game.luck import stream
 from catan_lab.game.notation import read_player
 from catan_lab.progress import watched
 from catan_lab.study.hints import check_race

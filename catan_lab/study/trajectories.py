@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from catan_lab.board.places import TILES, clockwise
 from catan_lab.checks import check_choice
+from catan_lab.island.places import TILES, clockwise
 from catan_lab.study import estimates
 from catan_lab.study.setting import HARBOURS
 

@@ -8,15 +8,15 @@ import json
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from catan_lab.board.resources import RESOURCES
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Seat, spread
 from catan_lab.errors import LimitError
 from catan_lab.figures import charts, games, svg
 from catan_lab.figures.island import HALF_HEIGHT, HALF_WIDTH, Map
 from catan_lab.figures.style import Point, Spec
-from catan_lab.game.base import BaseGame
 from catan_lab.game.history import AWARD_NAMES, headline, told
-from catan_lab.game.moves import Move
-from catan_lab.game.seat import Seat, spread
+from catan_lab.island.resources import RESOURCES
 from catan_lab.widgets.script import asset, with_plotly
 
 if TYPE_CHECKING:

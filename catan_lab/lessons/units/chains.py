@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from catan_lab.board.dice import chance
 from catan_lab.figures.style import Spec
 from catan_lab.forecast.graphs import regatta_graph
 from catan_lab.forecast.times import regatta_time
+from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import ROUND, SEVEN, Knobs, Prediction, Setting, Unit, figure, histogram, roll
 

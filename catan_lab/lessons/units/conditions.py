@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import stats
 
-from catan_lab.board.dice import WAYS
 from catan_lab.figures.style import Spec
+from catan_lab.island.dice import WAYS
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import ROUND, SEVEN, Prediction, Setting, Unit, figure, histogram, roll
 from catan_lab.rules import prices

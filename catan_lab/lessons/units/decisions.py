@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from catan_lab.board.dice import chance
 from catan_lab.figures.style import Spec
 from catan_lab.forecast.times import regatta_time
+from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import ROUND, Prediction, Setting, Unit, curves, figure, roll
 from catan_lab.rules import prices

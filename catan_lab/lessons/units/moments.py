@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from catan_lab.board.board import Board
-from catan_lab.board.dice import WAYS, chance
 from catan_lab.figures.style import Spec
+from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import ROUND, Prediction, Setting, Unit, figure, histogram, roll
 from catan_lab.rules.racer import Racer

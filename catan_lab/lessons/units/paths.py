@@ -4,12 +4,12 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from catan_lab.board.dice import chance
-from catan_lab.board.places import LAND
 from catan_lab.figures.style import Spec
 from catan_lab.forecast.graphs import rally_graph
 from catan_lab.forecast.routes import cheapest_route, cheapest_routes
 from catan_lab.forecast.times import rally_time
+from catan_lab.island.dice import chance
+from catan_lab.island.places import LAND
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import ROUND, Prediction, Setting, Unit, at_most, curves, figure
 

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from catan_lab.board.dice import WAYS, chance
 from catan_lab.figures.charts import Panel
 from catan_lab.figures.style import INK, SERIES, Spec, lines
 from catan_lab.forecast.times import regatta_time
+from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import Prediction, Setting, Unit, figure, roll
 

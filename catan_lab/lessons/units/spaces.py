@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from catan_lab.board.dice import WAYS, chance
 from catan_lab.figures.style import Spec
+from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import ROUND, Knobs, Prediction, Setting, Unit, figure, histogram, roll
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import stats
 
-from catan_lab.board.dice import chance
 from catan_lab.figures.style import Spec
+from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Below, Exercise
 from catan_lab.lessons.unit import Prediction, Setting, Unit, at_most, figure, histogram
 

@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from catan_lab.board.board import Board
-from catan_lab.board.dice import CHIPS
-from catan_lab.board.places import CORNERS, LAND, SEA, SIDES, clockwise
-from catan_lab.board.resources import DESERT, GENERIC, RESOURCES
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.island import COLOURS, Map
+from catan_lab.island.dice import CHIPS
+from catan_lab.island.places import CORNERS, LAND, SEA, SIDES, clockwise
+from catan_lab.island.resources import DESERT, GENERIC, RESOURCES
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import pieces_of
 from catan_lab.rules.supply import NOUN

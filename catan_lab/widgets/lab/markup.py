@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from urllib.parse import quote
 
-from catan_lab.board.places import CORNERS, SIDES, position
 from catan_lab.figures import svg
 from catan_lab.figures.island import HALF_HEIGHT, HALF_WIDTH, Map
 from catan_lab.figures.style import Spec
+from catan_lab.island.places import CORNERS, SIDES, position
 
 SCALE = 64
 CHART = (296, 104)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from catan_lab.board.places import CORNERS, SEA, clockwise
 from catan_lab.checks import check_int
 from catan_lab.errors import RuleError
 from catan_lab.figures import advice, charts, courses
@@ -19,6 +18,7 @@ from catan_lab.forecast.graphs import regatta_graph
 from catan_lab.forecast.ideas import Idea, Standing
 from catan_lab.forecast.sheet import Sheet, spot_of
 from catan_lab.forecast.times import regatta_time
+from catan_lab.island.places import CORNERS, SEA, clockwise
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import markup as m

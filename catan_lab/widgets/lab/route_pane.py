@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, SIDES
 from catan_lab.errors import RuleError
 from catan_lab.figures import advice, charts, courses
 from catan_lab.figures.island import Map
@@ -19,6 +18,7 @@ from catan_lab.forecast.plans import Plan, best_plan
 from catan_lab.forecast.routes import Route, Tiles, cheapest_route
 from catan_lab.forecast.sheet import Sheet, spot_of
 from catan_lab.forecast.times import rally_time
+from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, SIDES
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab.desk import Desk, Pane, Screen, light, turns

@@ -5,17 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from catan_lab.board.places import CORNERS, LAND, SEA, SIDES
-from catan_lab.board.resources import NO_CARDS, RESOURCES, Counts, cards_of
 from catan_lab.bots.play import BOTS
 from catan_lab.checks import check_choice
+from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
 from catan_lab.figures import games
 from catan_lab.figures.island import Map
 from catan_lab.game.game import NAMES, Game
 from catan_lab.game.guesses import with_card
-from catan_lab.game.moves import Move
 from catan_lab.game.notation import read_move
+from catan_lab.island.places import CORNERS, LAND, SEA, SIDES
+from catan_lab.island.resources import NO_CARDS, RESOURCES, Counts, cards_of
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab import table_parts as parts
 from catan_lab.widgets.lab.desk import Desk, Pane, Screen

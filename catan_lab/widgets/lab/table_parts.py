@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from catan_lab.board.dice import WAYS
-from catan_lab.board.places import clockwise
-from catan_lab.board.resources import NOTHING, RESOURCES
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import seen
 from catan_lab.figures import advice, charts, games
 from catan_lab.game.game import Game
 from catan_lab.game.history import CARD_NAMES, headline, told
-from catan_lab.game.moves import Move
-from catan_lab.game.seat import seen
+from catan_lab.island.dice import WAYS
+from catan_lab.island.places import clockwise
+from catan_lab.island.resources import NOTHING, RESOURCES
 from catan_lab.rules.supply import DECK
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab.desk import Desk

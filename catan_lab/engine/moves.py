@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from catan_lab.board.resources import NOTHING, Cards
+from catan_lab.island.resources import NOTHING, Cards
 
 KINDS = (
     *("start", "settle", "city", "road", "roll", "discard", "robber"),

@@ -2,8 +2,8 @@
 
 import re
 
-from catan_lab.board.resources import Cards, fold
 from catan_lab.errors import ReadError, quote, suggest
+from catan_lab.island.resources import Cards, fold
 from catan_lab.rules.supply import DECK
 
 _OTHER_VERBS = {

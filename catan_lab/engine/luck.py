@@ -3,7 +3,7 @@
 import random
 from collections.abc import Mapping
 
-from catan_lab.board.dice import THROWS
+from catan_lab.island.dice import THROWS
 
 
 def stream(seed: int, name: object) -> random.Random:

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from catan_lab.board.places import CORNERS_OF, WAYS_FROM
-from catan_lab.game.seat import Seat
+from catan_lab.engine.player_state import Seat
+from catan_lab.island.places import CORNERS_OF, WAYS_FROM
 
 AWARD_POINTS = 2
 LEAST = {"longest_road": 5, "largest_army": 3}

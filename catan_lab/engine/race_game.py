@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from catan_lab.game.base import BaseGame, shared
-from catan_lab.game.moves import Move
-from catan_lab.game.seat import Seat
+from catan_lab.engine.base_game import BaseGame, shared
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Seat
 
 
 class Race(BaseGame):

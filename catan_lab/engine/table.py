@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from catan_lab.board.board import Board
-from catan_lab.board.dice import WAYS
-from catan_lab.board.places import LAND, SIDES_AT, TILES_AT
-from catan_lab.board.resources import RESOURCES
-from catan_lab.game import awards
-from catan_lab.game.seat import Pile, Seat
+from catan_lab.engine import awards
+from catan_lab.engine.player_state import Pile, Seat
+from catan_lab.island.dice import WAYS
+from catan_lab.island.places import LAND, SIDES_AT, TILES_AT
+from catan_lab.island.resources import RESOURCES
 from catan_lab.rules.options import Rules
 from catan_lab.rules.prices import YIELD, legal_rates
 from catan_lab.rules.supply import BANK, DECK

@@ -4,16 +4,16 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 
 from catan_lab.board.board import Board
-from catan_lab.board.dice import WAYS
-from catan_lab.board.places import CORNERS, LAND, SIDES, SIDES_AT, TILES_AT
-from catan_lab.board.resources import RESOURCES, Cards, alike, cards_in
+from catan_lab.engine import timing
+from catan_lab.engine.luck import Luck
+from catan_lab.engine.moves import NO_LOOT, Move
+from catan_lab.engine.player_state import Pile, Seat, holds, pass_cards
+from catan_lab.engine.selections import Selections
+from catan_lab.engine.table import Table
 from catan_lab.errors import ReadError, RuleError
-from catan_lab.game import timing
-from catan_lab.game.luck import Luck
-from catan_lab.game.moves import NO_LOOT, Move
-from catan_lab.game.seat import Pile, Seat, holds, pass_cards
-from catan_lab.game.selections import Selections
-from catan_lab.game.table import Table
+from catan_lab.island.dice import WAYS
+from catan_lab.island.places import CORNERS, LAND, SIDES, SIDES_AT, TILES_AT
+from catan_lab.island.resources import RESOURCES, Cards, alike, cards_in
 from catan_lab.rules.options import Rules
 from catan_lab.rules.prices import COSTS, discards
 from catan_lab.rules.supply import NOUN

@@ -6,8 +6,8 @@ import unicodedata
 from functools import cache
 from itertools import combinations
 
-from catan_lab.board.arithmetic import add_up
 from catan_lab.errors import ReadError, quote
+from catan_lab.island.arithmetic import add_up
 
 ROWS = {row: tuple(f"{row}{n + 1}" for n in range(size)) for row, size in zip("ABCDE", (3, 4, 5, 4, 3), strict=True)}
 LAND = tuple(tile for row in ROWS.values() for tile in row)

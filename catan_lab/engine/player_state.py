@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from catan_lab.board.resources import RESOURCES, Cards, cards_in
-from catan_lab.game.moves import Move
+from catan_lab.engine.moves import Move
+from catan_lab.island.resources import RESOURCES, Cards, cards_in
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.prices import BANK_RATE
 from catan_lab.rules.supply import DECK

@@ -1,7 +1,7 @@
 """Why it is not the moment for a move."""
 
-from catan_lab.game.seat import Seat
-from catan_lab.game.table import Table
+from catan_lab.engine.player_state import Seat
+from catan_lab.engine.table import Table
 from catan_lab.rules.prices import discards
 
 _ABSENT = {

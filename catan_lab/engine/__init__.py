@@ -1,0 +1,1 @@
+"""The one rules engine: the state of a table, and the moves of the base game."""

@@ -1,0 +1,1 @@
+"""What every board has in common: the places, the resources and the dice."""
