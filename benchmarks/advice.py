@@ -10,7 +10,7 @@ from samples import random_racer
 from small import exhaustive, small_position
 
 import catan_lab as cl
-from catan_lab.forecast.pairs import Screen
+from catan_lab.planning.opening_screener import Screen
 
 RACES = ("rally", "regatta")
 

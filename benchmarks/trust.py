@@ -14,14 +14,14 @@ import pandas as pd
 from common import heading, row
 
 import catan_lab as cl
-from catan_lab.bots import chances
-from catan_lab.bots.judge import standing_of
+from catan_lab.bots.view import View
 from catan_lab.figures import charts, style, svg
-from catan_lab.forecast.flow import passing_times
-from catan_lab.forecast.ideas import Idea
-from catan_lab.forecast.policy import Policy
-from catan_lab.forecast.sheet import Sheet, spot_of
-from catan_lab.game.view import View
+from catan_lab.planning import win_chances
+from catan_lab.planning.candidates import Idea
+from catan_lab.planning.move_evaluator import standing_of
+from catan_lab.planning.value_table import Sheet, spot_of
+from catan_lab.solver.flow import passing_times
+from catan_lab.solver.policy import Policy
 
 GAMES, FIRST_SEED = 500, 200_000
 RACES = ("rally", "regatta")
@@ -54,18 +54,18 @@ def moments(variant, seed):
 
 
 def predictions(variant, seed):
-    found = [(chances.win_chances(table, viewer), winner) for table, viewer, winner in moments(variant, seed)]
+    found = [(win_chances.win_chances(table, viewer), winner) for table, viewer, winner in moments(variant, seed)]
     return [(chance, name == winner) for odds, winner in found for name, chance in odds.items()]
 
 
 def fit(variant):
     cases = []
     for table, viewer, winner in (moment for seed in range(400) for moment in moments(variant, seed)):
-        order, means = chances.in_order(table, viewer)
+        order, means = win_chances.in_order(table, viewer)
         cases.append((means, [seat.name for seat in order].index(winner)))
 
     def score(spread):
-        return np.mean([np.log(1e-4 + chances.race_to_finish(means, spread)[won]) for means, won in cases])
+        return np.mean([np.log(1e-4 + win_chances.race_to_finish(means, spread)[won]) for means, won in cases])
 
     print(variant, max(product((0.5, 0.8, 1.2, 1.6, 2, 2.5), (0, 0.02, 0.05, 0.1)), key=score))
 

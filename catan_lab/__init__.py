@@ -7,6 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from catan_lab.advice.hints import hints
+    from catan_lab.advice.openings import rank_openings, rank_starts
+    from catan_lab.advice.plans import best_plan
+    from catan_lab.advice.review import review
+    from catan_lab.advice.table_time import full_table_time
     from catan_lab.board.board import Board
     from catan_lab.bots.play import bot, play, play_on
     from catan_lab.errors import CatanError, GameError, LimitError, ReadError, RuleError
@@ -14,8 +19,6 @@ if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
     from catan_lab.forecast.fastest import fastest_route
     from catan_lab.forecast.graphs import rally_graph, regatta_graph
-    from catan_lab.forecast.openings import rank_openings, rank_starts
-    from catan_lab.forecast.plans import best_plan
     from catan_lab.forecast.routes import Route, cheapest_route, cheapest_routes
     from catan_lab.forecast.times import rally_time, regatta_time, time_to_afford
     from catan_lab.game.game import Game
@@ -23,11 +26,8 @@ if TYPE_CHECKING:
     from catan_lab.lessons.lesson import Lesson
     from catan_lab.rules.options import Rules
     from catan_lab.rules.racer import Racer
-    from catan_lab.study.hints import hints
-    from catan_lab.study.review import review
     from catan_lab.study.simulate import simulate
     from catan_lab.study.study import load_study
-    from catan_lab.study.table_time import full_table_time
     from catan_lab.widgets.lab.shell import lab
     from catan_lab.widgets.replay import replay
 
@@ -79,8 +79,8 @@ _HOMES = {
     "forecast.distribution": "Distribution",
     "forecast.fastest": "fastest_route",
     "forecast.graphs": "rally_graph regatta_graph",
-    "forecast.openings": "rank_openings rank_starts",
-    "forecast.plans": "best_plan",
+    "advice.openings": "rank_openings rank_starts",
+    "advice.plans": "best_plan",
     "forecast.routes": "Route cheapest_route cheapest_routes",
     "forecast.times": "rally_time regatta_time time_to_afford",
     "game.game": "Game",
@@ -88,11 +88,11 @@ _HOMES = {
     "lessons.lesson": "Lesson",
     "rules.options": "Rules",
     "rules.racer": "Racer",
-    "study.hints": "hints",
-    "study.review": "review",
+    "advice.hints": "hints",
+    "advice.review": "review",
     "study.simulate": "simulate",
     "study.study": "load_study",
-    "study.table_time": "full_table_time",
+    "advice.table_time": "full_table_time",
     "widgets.lab.shell": "lab",
     "widgets.replay": "replay",
 }

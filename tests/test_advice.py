@@ -9,8 +9,8 @@ from solo import solo_game
 from test_engine import midgame
 
 import catan_lab as cl
-from catan_lab.bots.chances import race_to_finish
-from catan_lab.study.review import CAUSES
+from catan_lab.advice.review import CAUSES
+from catan_lab.planning.win_chances import race_to_finish
 
 PIECES = {"settlements": ["A1-A2-B2", "C1-C2-D1"], "roads": ["A2-B2", "C2-D1"]}
 

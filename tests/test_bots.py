@@ -7,9 +7,9 @@ from scipy import stats
 from test_engine import midgame
 
 import catan_lab as cl
-from catan_lab.forecast import courses
-from catan_lab.forecast.estimate import NONE, corner_means, means_of
-from catan_lab.game.view import View
+from catan_lab.bots.view import View
+from catan_lab.estimate import courses
+from catan_lab.estimate.income import NONE, corner_means, means_of
 from catan_lab.rules.roadbook import roadbook
 
 

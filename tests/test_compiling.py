@@ -13,7 +13,7 @@ import catan_lab as cl
 
 PACKAGE = Path(cl.__file__).parent
 # Prints a kernel's answer, and how often it was loaded from the cache.
-PROBE = "from catan_lab.forecast.kernels import rank; print(rank(0, 0, 0, 0, 1), rank.stats.cache_hits.total())"
+PROBE = "from catan_lab.solver.kernels import rank; print(rank(0, 0, 0, 0, 1), rank.stats.cache_hits.total())"
 
 
 @pytest.fixture
@@ -32,14 +32,14 @@ def probe(folder):
 def test_kernels_compile_where_no_cache_can_be_written(installed):
     # Permissions do not stop root, but a file in each folder's place does.
     (installed / "home").touch()
-    (installed / "catan_lab" / "forecast" / "__pycache__").touch()
+    (installed / "catan_lab" / "solver" / "__pycache__").touch()
     assert probe(installed) == probe(installed) == ["5", "0"]
 
 
 @pytest.mark.slow
 def test_the_cache_serves_until_the_lanes_change(installed):
     assert [probe(installed), probe(installed)] == [["5", "0"], ["5", "1"]]
-    with (installed / "catan_lab" / "forecast" / "lanes.py").open("a", encoding="utf-8") as file:
+    with (installed / "catan_lab" / "solver" / "simd.py").open("a", encoding="utf-8") as file:
         file.write("MENDED = True\n")
     assert probe(installed) == ["5", "0"]
 
@@ -48,6 +48,6 @@ def test_no_other_file_is_compiled_in():
     """The cache would miss a change to it."""
     sources = {path.name: path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py")}
     compiling = {name: text for name, text in sources.items() if re.search(r"(?m)^(import|from) numba", text)}
-    assert set(compiling) == {"kernels.py", "lanes.py"}
+    assert set(compiling) == {"kernels.py", "simd.py"}
     imported = re.findall(r"(?m)^(?:from|import) (catan_lab.*)", "".join(compiling.values()))
-    assert all(re.match(r"catan_lab\.forecast(\.| import )lanes\b", line) for line in imported)
+    assert all(re.match(r"catan_lab\.solver(\.| import )simd\b", line) for line in imported)

@@ -11,14 +11,14 @@ from scipy import stats
 
 import catan_lab as cl
 from catan_lab.forecast.bounds import Dice
-from catan_lab.forecast.builds import Positions
-from catan_lab.forecast.flow import passing_times
-from catan_lab.forecast.ideas import Idea, Standing
-from catan_lab.forecast.layers import FINISH
-from catan_lab.forecast.policy import Policy
-from catan_lab.forecast.sheet import Sheet
 from catan_lab.island.resources import Cards
+from catan_lab.planning.candidates import Idea, Standing
+from catan_lab.planning.value_table import Sheet
+from catan_lab.rules.builds import Positions
 from catan_lab.rules.prices import COSTS
+from catan_lab.solver.flow import passing_times
+from catan_lab.solver.layers import FINISH
+from catan_lab.solver.policy import Policy
 
 TURNS = np.arange(1, 80)
 

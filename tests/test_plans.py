@@ -7,9 +7,9 @@ from small import exhaustive, small_position
 
 import catan_lab as cl
 from catan_lab.figures import svg
-from catan_lab.forecast.pairs import Screen
 from catan_lab.island.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES
 from catan_lab.island.resources import Cards
+from catan_lab.planning.opening_screener import Screen
 
 
 @pytest.mark.parametrize("variant", ["rally", "regatta"])

@@ -27,8 +27,12 @@ LAYERS = [
     "rules",
     "engine",
     "game",
+    "solver",
+    "estimate",
     "forecast",
+    "planning",
     "bots",
+    "advice",
     "study",
 ]
 LAYERS += ["figures", "widgets", "lessons", "cli", "__main__"]

@@ -1,1 +1,1 @@
-"""Players, and games between them."""
+"""The kit's players, what they can see, and the one loop that plays them."""

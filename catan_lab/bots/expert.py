@@ -5,17 +5,17 @@ from itertools import permutations
 from operator import itemgetter
 from typing import Any
 
-from catan_lab.bots.chances import win_chances
-from catan_lab.bots.judge import Judge, choices, plus
-from catan_lab.bots.placing import played_out
+from catan_lab.bots.opening import played_out
 from catan_lab.bots.planner import Planner
+from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.errors import LimitError
-from catan_lab.forecast.outlook import Outlook
-from catan_lab.game.view import View
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import RESOURCES, alike
+from catan_lab.planning.candidate_values import Outlook
+from catan_lab.planning.move_evaluator import Judge, choices, plus
+from catan_lab.planning.win_chances import win_chances
 
 _LOTS = ((1, 1), (2, 1), (3, 1), (1, 2), (2, 2), (1, 3))  # cards given and got
 _WORK = 5e6  # for one look ahead

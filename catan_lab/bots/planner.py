@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from catan_lab.bots.sprinter import CARD, Sprinter
+from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
-from catan_lab.forecast import courses, projects
-from catan_lab.forecast.estimate import NONE, Means, means_of, turns
-from catan_lab.forecast.projects import Project
-from catan_lab.game.view import View
+from catan_lab.estimate import build_options, courses
+from catan_lab.estimate.build_options import Project
+from catan_lab.estimate.income import NONE, Means, means_of, turns
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import SIDES_AT, TILES_AT, steps_to
 from catan_lab.island.resources import RESOURCES, alike
@@ -32,7 +32,7 @@ class Builder(Sprinter):
     def choose_project(self) -> Project | None:
         if self.course and len(self.me.settlements) + 2 * len(self.me.cities) >= self.enough:
             return None
-        options = [one for one in self.buildings(projects.REACH) if _growth(one)]
+        options = [one for one in self.buildings(build_options.REACH) if _growth(one)]
         best = max(options, key=lambda one: _growth(one) / (1 + self.wait_for(one)), default=None)
         return best or super().choose_project()
 
@@ -65,8 +65,8 @@ class Planner(Sprinter):
             return turns((7, 7, 6, 12, 13), means, 0, courses.KEPT_IN_HAND)
         if view.variant == "regatta":
             ring = courses.ring(view.board, view.rules, view.board.buoys[0], 0)
-            city = projects.project([("city", corner)], self.corners[corner])
-            return min(ring.time(means, held), projects.time_with(city, ring, means, held, held))
+            city = build_options.project([("city", corner)], self.corners[corner])
+            return min(ring.time(means, held), build_options.time_with(city, ring, means, held, held))
         # Choose routes as if all three roads were there, and then see what one does.
         routes = courses.quickest(self.book, self.me.at or "", (*self.me.roads, *SIDES_AT[corner]), means, held, 2)
         priced = {
@@ -86,11 +86,11 @@ class Planner(Sprinter):
             return self.point_project()
         if racing < 2:
             return None
-        options = list(projects.halving(self.book, self.pieces(), self.courses[:2])) if self.course.tiles else []
-        promise = partial(projects.promise, means=self.means, racing=racing)
-        likely = sorted(self.buildings(projects.REACH), key=promise, reverse=True)[: self.candidates]
+        options = list(build_options.halving(self.book, self.pieces(), self.courses[:2])) if self.course.tiles else []
+        promise = partial(build_options.promise, means=self.means, racing=racing)
+        likely = sorted(self.buildings(build_options.REACH), key=promise, reverse=True)[: self.candidates]
         options += [(one, self.course) for one in likely if promise(one) > 0.8]
-        times = [projects.time_with(one, course, self.means, self.held, self.hand) for one, course in options]
+        times = [build_options.time_with(one, course, self.means, self.held, self.hand) for one, course in options]
         if not times or min(times) > racing - self.margin:
             return None
         project, self.course = options[times.index(min(times))]
@@ -113,7 +113,7 @@ class Planner(Sprinter):
     def point_projects(self) -> list[Project]:
         """With the road that would bring Longest Road, if one would."""
         roads = self.view._award_roads()
-        return super().point_projects() + [projects.project([("road", side)], points=2) for side in roads[:1]]
+        return super().point_projects() + [build_options.project([("road", side)], points=2) for side in roads[:1]]
 
     def point_project(self) -> Project | None:
         missing = (self.view.points_to_win or 0) - self.me.points

@@ -5,9 +5,10 @@ from functools import partial
 from typing import Any, Protocol
 
 from catan_lab.board.board import Board
-from catan_lab.bots.chancer import Random
 from catan_lab.bots.planner import Builder, Planner
+from catan_lab.bots.random_bot import Random
 from catan_lab.bots.sprinter import Sprinter
+from catan_lab.bots.view import View
 from catan_lab.checks import as_list, check_choice, check_type
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
@@ -15,7 +16,6 @@ from catan_lab.engine.player_state import Seat, holds
 from catan_lab.errors import CatanError, GameError, OverLimitError, ReadError, RuleError, quote
 from catan_lab.game.game import NAMES, Game
 from catan_lab.game.notation import read_move, read_names
-from catan_lab.game.view import View
 from catan_lab.rules.options import Rules
 from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
 

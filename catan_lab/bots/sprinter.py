@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from operator import add, ge, sub
 
-from catan_lab.bots.hands import Worth
+from catan_lab.bots.card_worth import Worth
+from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
-from catan_lab.forecast import courses, projects
-from catan_lab.forecast.courses import ANY, Course
-from catan_lab.forecast.estimate import NONE, Means, corner_means, means_of, turns
-from catan_lab.forecast.projects import Project
-from catan_lab.game.view import View
+from catan_lab.estimate import build_options, courses
+from catan_lab.estimate.build_options import Project
+from catan_lab.estimate.courses import ANY, Course
+from catan_lab.estimate.income import NONE, Means, corner_means, means_of, turns
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import CORNERS_OF, NEXT_CORNERS, TILES_AT, steps_to
@@ -24,7 +24,7 @@ _FIVE = range(len(RESOURCES))
 _EVEN = Means((0.5,) * len(RESOURCES), (4,) * len(RESOURCES))  # a guess at an income, before the opening
 _SCARCE = 6  # cards of a resource left in the bank
 _UNSET: object = None
-CARD = projects.project([("buy", None)], points=0.45)  # a fifth are points, and knights lead to an award
+CARD = build_options.project([("buy", None)], points=0.45)  # a fifth are points, and knights lead to an award
 
 
 class Sprinter:
@@ -70,7 +70,7 @@ class Sprinter:
     def buildings(self, reach: int) -> list[Project]:
         pieces = self.pieces()
         if (sites := (reach, self._own, len(pieces.taken))) != self._sites:
-            self._sites, self._buildings = sites, list(projects.buildings(pieces, self.corners, reach))
+            self._sites, self._buildings = sites, list(build_options.buildings(pieces, self.corners, reach))
         return self._buildings
 
     def pieces(self) -> Pieces:
@@ -218,7 +218,7 @@ class Sprinter:
         if not self.project:
             return None
         kind, place = self.project.moves[0]
-        cost = projects.cost_of(kind)
+        cost = build_options.cost_of(kind)
         return Move(self.me.name, kind, place) if all(map(ge, self.hand, cost)) else self.complete(cost)
 
     def advance(self) -> Move | None:

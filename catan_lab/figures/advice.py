@@ -11,17 +11,17 @@ from catan_lab.figures.charts import Panel, chart, named_ticks, stairs
 from catan_lab.figures.games import colours_of
 from catan_lab.figures.island import HALF_WIDTH, SCALE, Map, beside
 from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, bars, dots, lines, plain, tag, words
-from catan_lab.forecast.builds import Build
 from catan_lab.forecast.graphs import regatta_graph
 from catan_lab.forecast.routes import Route
 from catan_lab.island.places import position
+from catan_lab.rules.builds import Build
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from catan_lab.forecast.openings import Openings
-    from catan_lab.forecast.plans import Plan
-    from catan_lab.study.review import Review
+    from catan_lab.advice.openings import Openings
+    from catan_lab.advice.plans import Plan
+    from catan_lab.advice.review import Review
 
 PLANNED = "#ffe14d"
 _HEAT = ("#08306b", "#2166ac", "#6baed6", "#c6dbef", "#ffffff")  # one hue, the best darkest

@@ -1,1 +1,1 @@
-"""Weighted graphs, routes and the exact solo model."""
+"""Forecasts as users get them: distributions of own turns, with the best moves."""

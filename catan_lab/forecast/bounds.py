@@ -15,10 +15,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from catan_lab.forecast.builds import NOTHING, Built, Positions
 from catan_lab.forecast.graphs import rally_graph
 from catan_lab.forecast.routes import Tiles, bill_of, steps_along
 from catan_lab.island.dice import THROWS
+from catan_lab.rules.builds import NOTHING, Built, Positions
 from catan_lab.rules.prices import COSTS, SHORTAGES, escape_chance
 
 Ints = NDArray[np.int16]

@@ -16,15 +16,15 @@ from typing import NamedTuple
 import networkx as nx
 
 from catan_lab.forecast.bounds import Dice
-from catan_lab.forecast.builds import NOTHING, Build, Positions, read_builds
 from catan_lab.forecast.graphs import rally_graph
 from catan_lab.forecast.questions import Rally
 from catan_lab.forecast.routes import Route, Tiles, bill_of, cheapest_route, open_roads, steps_along
-from catan_lab.forecast.solver import COARSE, TOLERANCE, Solver, TooSlowError, read_tolerance
 from catan_lab.island.places import read_tile
 from catan_lab.island.resources import Counts
+from catan_lab.rules.builds import NOTHING, Build, Positions, read_builds
 from catan_lab.rules.prices import Step
 from catan_lab.rules.racer import Racer
+from catan_lab.solver.iteration import COARSE, TOLERANCE, Solver, TooSlowError, read_tolerance
 
 _FIRST_DOUBT = 0.05  # the share of a mean that the smallest set of hands may add to it
 

@@ -6,13 +6,13 @@ from functools import cache
 from operator import gt
 from typing import Any
 
-from catan_lab.forecast.builds import NOTHING, Build, Built
 from catan_lab.forecast.graphs import rally_graph, regatta_graph
-from catan_lab.forecast.layers import FINISH, Key, Payment, Question, check_layers
 from catan_lab.forecast.routes import Tiles, bill_of, steps_along
 from catan_lab.island.resources import GENERIC, NO_CARDS, RESOURCES, Counts, only
+from catan_lab.rules.builds import NOTHING, Build, Built
 from catan_lab.rules.prices import Step, escape_chance
 from catan_lab.rules.racer import Racer
+from catan_lab.solver.layers import FINISH, Key, Payment, RaceQuestion, check_layers
 
 _STASHES = [(only(resource, 1), f"stash 1 {resource}") for resource in RESOURCES]
 
@@ -21,24 +21,7 @@ def minus(cards: Counts, others: Counts) -> Counts:
     return tuple(max(0, a - b) for a, b in zip(cards, others, strict=True))
 
 
-class Race(Question):
-    """A question with one course, along which a layer has a place."""
-
-    marks: Sequence[str]  # the tiles entered or harbours passed, in order
-
-    def key(self, passed: int, stash: Counts, built: Built) -> Key:
-        """The layer of a racer with `passed` marks behind them."""
-        return (passed, built) if passed < len(self.marks) else FINISH
-
-    def passed(self, key: Key) -> int:
-        return len(self.marks) if key is FINISH else int(key[0])
-
-    def drives(self, before: int, after: int) -> list[str]:
-        """The moves that this progress takes, beyond those that the payments name."""
-        return []
-
-
-class Purchase(Race):
+class Purchase(RaceQuestion):
     """One payment."""
 
     def __init__(self, racer: Racer, builds: Iterable[Build], cost: Counts) -> None:
@@ -53,7 +36,7 @@ class Purchase(Race):
         return [Payment(self.cost, FINISH, "")]
 
 
-class Regatta(Race):
+class Regatta(RaceQuestion):
     """A layer is the tolls paid and the builds made."""
 
     def __init__(self, racer: Racer, builds: Iterable[Build], start: str, tolls: range) -> None:
@@ -81,7 +64,7 @@ class Regatta(Race):
         return self.marks[key[0]], key[1]
 
 
-class Rally(Race):
+class Rally(RaceQuestion):
     """A layer is the tiles ahead (the car's own first), their unpaid bill, and the builds made.
 
     Stashing a card is paying it early, and the car moves on as soon as the stash covers a step. Driving is a

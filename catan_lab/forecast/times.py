@@ -14,17 +14,17 @@ import numpy as np
 
 from catan_lab.checks import check_bool, check_int, check_type
 from catan_lab.errors import LimitError, ReadError, RuleError
-from catan_lab.forecast.builds import NOTHING, read_builds
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
-from catan_lab.forecast.flow import passing_times
-from catan_lab.forecast.layers import FINISH, Key
-from catan_lab.forecast.policy import Policy
-from catan_lab.forecast.questions import Purchase, Race, Rally, Regatta
+from catan_lab.forecast.questions import Purchase, Rally, Regatta
 from catan_lab.forecast.routes import Route, read_route
-from catan_lab.forecast.solver import TOLERANCE, Answer, Solver, read_tolerance, solve
 from catan_lab.island.resources import Cards, CardsLike
+from catan_lab.rules.builds import NOTHING, read_builds
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy, read_cost
 from catan_lab.rules.racer import Racer
+from catan_lab.solver.flow import passing_times
+from catan_lab.solver.iteration import TOLERANCE, Answer, Solver, read_tolerance, solve
+from catan_lab.solver.layers import FINISH, Key, RaceQuestion
+from catan_lab.solver.policy import Policy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,7 +47,7 @@ class Advice:
 class Forecast(Distribution):
     """The own turns that a racer needs under the best play. The distribution is worked out on first use."""
 
-    def __init__(self, name: str, race: Race, tolerance: float) -> None:
+    def __init__(self, name: str, race: RaceQuestion, tolerance: float) -> None:
         self.racer = racer = race.racer
         self._race, self._asked = race, read_tolerance(tolerance)
         self._start = race.key(0, racer.stash.counts, NOTHING)
@@ -265,7 +265,7 @@ def regatta_time(
     return RegattaForecast(_named(name, race), race, tolerance)
 
 
-def _named(name: str, race: Race) -> str:
+def _named(name: str, race: RaceQuestion) -> str:
     builds = race.positions.builds
     return f"{name}, with {builds[0] if len(builds) == 1 else f'{len(builds)} builds'}" if builds else name
 

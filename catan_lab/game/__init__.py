@@ -1,1 +1,1 @@
-"""The rules engine: moves, the base game, a module for each race, and game files."""
+"""A game as users get it: its moves as text, its file, its history and its pictures."""

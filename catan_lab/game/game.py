@@ -15,13 +15,13 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck, stream
 from catan_lab.engine.moves import KINDS, Move
 from catan_lab.engine.player_state import Player, seen
+from catan_lab.engine.racers import racer_at
 from catan_lab.errors import RuleError
 from catan_lab.game import guesses, history, saving, wins
 from catan_lab.game.notation import read_move, read_names, read_player
 from catan_lab.game.position import lay_out
 from catan_lab.game.rally import Rally
 from catan_lab.game.regatta import Regatta
-from catan_lab.game.view import racer_at
 from catan_lab.island.resources import Cards, cards_in, fold
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer, rules_or_default

@@ -1,1 +1,1 @@
-"""Many games, and their statistics."""
+"""Many games: their workers, folders and statistics."""

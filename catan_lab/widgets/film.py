@@ -20,8 +20,8 @@ from catan_lab.island.resources import RESOURCES
 from catan_lab.widgets.script import asset, with_plotly
 
 if TYPE_CHECKING:
+    from catan_lab.advice.review import Review
     from catan_lab.game.game import Game
-    from catan_lab.study.review import Review
 
 MAX_MOVES = 50_000
 _SCALE = 64

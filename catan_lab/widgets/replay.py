@@ -15,7 +15,7 @@ from catan_lab.widgets.script import asset, with_plotly
 from catan_lab.widgets.view import View
 
 if TYPE_CHECKING:
-    from catan_lab.study.review import Review
+    from catan_lab.advice.review import Review
 
 
 class Replay(View):

@@ -13,7 +13,7 @@ from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import pieces_of
 from catan_lab.rules.supply import NOUN
 from catan_lab.widgets.lab import markup as m
-from catan_lab.widgets.lab.desk import Desk, Pane, Screen
+from catan_lab.widgets.lab.lab_state import Desk, Pane, Screen
 
 _PAGES = {"pieces": "settle", "board": "tile wood", "rules": "settle"}
 _PIECES = {"settlement": "settle", "city": "city", "road": "road"}

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from catan_lab.bots.play import MAX_TURN, Seated
+from catan_lab.bots.view import View
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import holds
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game
-from catan_lab.game.view import View
 
 PERSON = "person"
 

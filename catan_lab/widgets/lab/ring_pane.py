@@ -9,20 +9,20 @@ import networkx as nx
 
 from catan_lab.checks import check_int
 from catan_lab.errors import RuleError
+from catan_lab.estimate import build_options
 from catan_lab.figures import advice, charts, courses
 from catan_lab.figures.style import INK, SERIES, Spec, lines
-from catan_lab.forecast import projects
-from catan_lab.forecast.builds import NOTHING, read_builds
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.graphs import regatta_graph
-from catan_lab.forecast.ideas import Idea, Standing
-from catan_lab.forecast.sheet import Sheet, spot_of
 from catan_lab.forecast.times import regatta_time
 from catan_lab.island.places import CORNERS, SEA, clockwise
+from catan_lab.planning.candidates import Idea, Standing
+from catan_lab.planning.value_table import Sheet, spot_of
+from catan_lab.rules.builds import NOTHING, read_builds
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import markup as m
-from catan_lab.widgets.lab.desk import Desk, Pane, Screen, light, turns
+from catan_lab.widgets.lab.lab_state import Desk, Pane, Screen, light, turns
 from catan_lab.widgets.lab.route_pane import planned
 
 _REACH = 3  # roads to a settlement
@@ -72,7 +72,7 @@ class RingPane(Pane):
 
     def _projects(self) -> dict[str, tuple[str, ...]]:
         pieces = pieces_of(self.racer)
-        ways = projects.approaches(pieces, _REACH).items() if pieces.left("settle") else ()
+        ways = build_options.approaches(pieces, _REACH).items() if pieces.left("settle") else ()
         towns = {
             at: (*(f"road {side}" for side in roads), f"settle {at}") for at, roads in ways if not pieces.crowding(at)
         }

@@ -5,23 +5,23 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from catan_lab.advice.plans import Plan, best_plan
 from catan_lab.errors import RuleError
 from catan_lab.figures import advice, charts, courses
 from catan_lab.figures.island import Map
 from catan_lab.figures.style import PAPER, SERIES, Spec, dots
-from catan_lab.forecast.builds import NOTHING, Positions
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.fastest import contenders, fastest_route
 from catan_lab.forecast.graphs import rally_graph
-from catan_lab.forecast.ideas import Idea, Standing
-from catan_lab.forecast.plans import Plan, best_plan
 from catan_lab.forecast.routes import Route, Tiles, cheapest_route
-from catan_lab.forecast.sheet import Sheet, spot_of
 from catan_lab.forecast.times import rally_time
 from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, SIDES
+from catan_lab.planning.candidates import Idea, Standing
+from catan_lab.planning.value_table import Sheet, spot_of
+from catan_lab.rules.builds import NOTHING, Positions
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import markup as m
-from catan_lab.widgets.lab.desk import Desk, Pane, Screen, light, turns
+from catan_lab.widgets.lab.lab_state import Desk, Pane, Screen, light, turns
 
 _MOST_PINS, _SCATTERED = 3, 12
 

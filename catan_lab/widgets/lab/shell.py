@@ -17,7 +17,7 @@ from catan_lab.rules.racer import Racer, example_racer
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab.answers import Answers
 from catan_lab.widgets.lab.board_pane import BoardPane
-from catan_lab.widgets.lab.desk import Desk, Pane, Screen
+from catan_lab.widgets.lab.lab_state import Desk, Pane, Screen
 from catan_lab.widgets.lab.ring_pane import RingPane
 from catan_lab.widgets.lab.route_pane import RoutePane
 from catan_lab.widgets.lab.surface import Surface, message

@@ -18,7 +18,7 @@ from catan_lab.island.places import CORNERS, LAND, SEA, SIDES
 from catan_lab.island.resources import NO_CARDS, RESOURCES, Counts, cards_of
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab import table_parts as parts
-from catan_lab.widgets.lab.desk import Desk, Pane, Screen
+from catan_lab.widgets.lab.lab_state import Desk, Pane, Screen
 from catan_lab.widgets.lab.match import PERSON, Moment, bots_play
 
 _NOBODY = "nobody"

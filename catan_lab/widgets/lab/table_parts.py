@@ -14,12 +14,12 @@ from catan_lab.island.places import clockwise
 from catan_lab.island.resources import NOTHING, RESOURCES
 from catan_lab.rules.supply import DECK
 from catan_lab.widgets.lab import markup as m
-from catan_lab.widgets.lab.desk import Desk
+from catan_lab.widgets.lab.lab_state import Desk
 from catan_lab.widgets.lab.match import Moment
 
 if TYPE_CHECKING:
-    from catan_lab.study.hints import Hints
-    from catan_lab.study.review import Review
+    from catan_lab.advice.hints import Hints
+    from catan_lab.advice.review import Review
     from catan_lab.widgets.lab.table_pane import TablePane
 
 _LOG = 24  # moves
@@ -154,7 +154,7 @@ def _question(move: Move) -> m.Html:
 
 
 def _hints(now: Moment) -> Hints:
-    from catan_lab.study.hints import hints
+    from catan_lab.advice.hints import hints
 
     return hints(now.game)
 
@@ -210,7 +210,7 @@ def playing(pane: TablePane) -> m.Html:
 
 
 def _review(now: Moment) -> Review:
-    from catan_lab.study.review import review
+    from catan_lab.advice.review import review
 
     return review(now.game)
 

@@ -10,27 +10,11 @@ from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import KINDS, Move
 from catan_lab.engine.player_state import Player, Seat, seen
+from catan_lab.engine.racers import racer_at
 from catan_lab.game.notation import read_player
 from catan_lab.island.resources import Cards, cards_in
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer
-
-
-def racer_at(table: BaseGame, seat: Seat) -> Racer:
-    players = len(table.seats)
-    ahead = (table.seats.index(seat) - table.seats.index(table.active)) % players
-    return Racer(
-        table.board,
-        settlements=seat.settlements,
-        roads=seat.roads,
-        cities=seat.cities,
-        hand=seat.hand,
-        stash=seat.stash,
-        players=players,
-        seat=ahead + (not table.rolled),
-        rules=table.rules,
-        taken=seat.taken,
-    )
 
 
 class View:

@@ -4,7 +4,7 @@ With F_t(h) the least chance of not finishing within t turns while one holds h o
 
     F_t(h) = min(F_t after a payment, F_t after a trade, R^players F_(t-1) (h))
 
-R is one roll, as in solver.py. Nothing refers to itself, so there is nothing to iterate.
+R is one roll, as in iteration.py. Nothing refers to itself, so there is nothing to iterate.
 """
 
 from collections import Counter
@@ -12,12 +12,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from catan_lab.forecast import kernels
-from catan_lab.forecast.hands import Hands, Moves
-from catan_lab.forecast.kernels import NEVER, Array
-from catan_lab.forecast.layers import FINISH, Key
-from catan_lab.forecast.solver import Solver, aligned
 from catan_lab.progress import watched
+from catan_lab.solver import kernels
+from catan_lab.solver.hands import Hands, Moves
+from catan_lab.solver.iteration import Solver, aligned
+from catan_lab.solver.kernels import NEVER, Array
+from catan_lab.solver.layers import FINISH, Key
 
 MAX_WITHIN = 200
 

@@ -7,19 +7,19 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from catan_lab.advice.plans import exactly, read_standing
 from catan_lab.board.board import Board
 from catan_lab.checks import as_list, check_choice, check_type
 from catan_lab.errors import RuleError
-from catan_lab.forecast.builds import NOTHING
 from catan_lab.forecast.compare import Comparison
 from catan_lab.forecast.fastest import fastest_route
-from catan_lab.forecast.ideas import RACES, Idea
-from catan_lab.forecast.pairs import Pair, Screen
-from catan_lab.forecast.plans import exactly, read_standing
-from catan_lab.forecast.search import read_budget
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import NORTH, TILES_AT
+from catan_lab.planning.candidates import RACES, Idea
+from catan_lab.planning.opening_screener import Pair, Screen
+from catan_lab.planning.plan_search import read_budget
 from catan_lab.progress import watched
+from catan_lab.rules.builds import NOTHING
 from catan_lab.rules.racer import Racer
 
 if TYPE_CHECKING:

@@ -8,25 +8,26 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from catan_lab.bots import chances, placing
-from catan_lab.bots.judge import Judge, choices, plus
+from catan_lab.bots import opening
 from catan_lab.bots.planner import Planner
+from catan_lab.bots.view import View
 from catan_lab.checks import check_int, check_type, check_within_limit
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Seat
 from catan_lab.errors import RuleError
-from catan_lab.forecast.deadline import MAX_WITHIN
-from catan_lab.forecast.estimate import corner_means, means_of
-from catan_lab.forecast.outlook import Outlook
+from catan_lab.estimate.income import corner_means, means_of
 from catan_lab.game.game import Game
 from catan_lab.game.notation import read_player
-from catan_lab.game.view import View
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import TILES_AT
 from catan_lab.island.resources import RESOURCES, Cards, only
+from catan_lab.planning import win_chances
+from catan_lab.planning.candidate_values import Outlook
+from catan_lab.planning.move_evaluator import Judge, choices, plus
 from catan_lab.rules import prices
+from catan_lab.solver.deadline import MAX_WITHIN
 
 _SOLVES, _WORK = 4, 3e6
 
@@ -44,7 +45,7 @@ class Hints:
         self.moves = tuple(hint.move for hint in found)
         rows = [(str(hint.move), hint.value, hint.reason) for hint in found]
         self.table = pd.DataFrame(rows, columns=["move", column, "reason"], index=pd.RangeIndex(1, len(rows) + 1))
-        self.chances, self.method, self._note = odds, chances.METHOD, note
+        self.chances, self.method, self._note = odds, win_chances.METHOD, note
 
     def _odds(self) -> str:
         if self.chances is None:
@@ -77,7 +78,7 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     check_race(game)
     table, count = game._table, check_int("count", count, 1)
     seat = table.mover if player is None else table.named[read_player(player, game.players)]
-    odds = chances.win_chances(table, seat) if table.turn else None
+    odds = win_chances.win_chances(table, seat) if table.turn else None
     if table.over or seat.finished or not table.moment(seat):
         why = "The game is over" if table.over else f"{seat.name} has {'finished' if seat.finished else 'no move now'}"
         return Hints([], "turns", f"{why}.", odds)
@@ -102,7 +103,7 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
 
 
 def _opening(table: BaseGame, seat: Seat, count: int) -> Iterator[Hint]:
-    for pair, move in placing.solved(table, seat, max(_SOLVES, count)):
+    for pair, move in opening.solved(table, seat, max(_SOLVES, count)):
         others = [corner for corner in pair.settlements if corner != move.place and corner not in seat.settlements]
         hoped = f"with {' and '.join(others)} to follow" if others else "with both settlements placed"
         route = f"the route {' '.join(pair.tiles)}" if pair.tiles else f"the race from {pair.start}"

@@ -18,19 +18,19 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from catan_lab.bots.judge import Judge, choices, plus
+from catan_lab.advice.hints import check_race
 from catan_lab.checks import check_bool
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
-from catan_lab.forecast.builds import Build
-from catan_lab.forecast.ideas import Idea, Standing
-from catan_lab.forecast.outlook import Outlook
 from catan_lab.game.game import Game
 from catan_lab.island.resources import NO_CARDS
+from catan_lab.planning.candidate_values import Outlook
+from catan_lab.planning.candidates import Idea, Standing
+from catan_lab.planning.move_evaluator import Judge, choices, plus
 from catan_lab.progress import watched
+from catan_lab.rules.builds import Build
 from catan_lab.rules.racer import pieces_of
-from catan_lab.study.hints import check_race
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

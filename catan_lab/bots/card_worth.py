@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from math import sqrt
 
-from catan_lab.forecast.courses import ANY
-from catan_lab.forecast.estimate import Means
+from catan_lab.estimate.courses import ANY
+from catan_lab.estimate.income import Means
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import RESOURCES
 

@@ -5,8 +5,8 @@ from functools import cache
 from operator import sub
 from typing import NamedTuple
 
-from catan_lab.forecast.courses import Course, along
-from catan_lab.forecast.estimate import NO_MEANS, Amounts, Means, turns
+from catan_lab.estimate.courses import Course, along
+from catan_lab.estimate.income import NO_MEANS, Amounts, Means, turns
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import WAYS_FROM
 from catan_lab.island.resources import Counts

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catan_lab.board.board import Board
-from catan_lab.forecast.estimate import Amounts, Means, turns
+from catan_lab.estimate.income import Amounts, Means, turns
 from catan_lab.island.resources import RESOURCES
 from catan_lab.rules import prices
 from catan_lab.rules.options import Rules

@@ -20,13 +20,13 @@ from typing import NamedTuple
 import numpy as np
 
 from catan_lab.errors import LimitError, ReadError, quote
-from catan_lab.forecast import kernels
-from catan_lab.forecast.hands import Hands
-from catan_lab.forecast.kernels import NEVER, Array
-from catan_lab.forecast.layers import FINISH, Key, Layer, Payment, Question
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import Counts
 from catan_lab.progress import watched
+from catan_lab.solver import kernels
+from catan_lab.solver.hands import Hands
+from catan_lab.solver.kernels import NEVER, Array
+from catan_lab.solver.layers import FINISH, Key, Layer, Payment, Question
 
 MAX_STATES = 4_000_000_000  # layers times hands
 MAX_BYTES = 2_000_000_000

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from catan_lab.forecast import kernels
-from catan_lab.forecast.kernels import END, NEVER, STUCK, TRADE, Array
-from catan_lab.forecast.layers import FINISH, Key, Payment
-from catan_lab.forecast.solver import SETTLING, Solved, Solver, aligned
 from catan_lab.island.resources import Cards, Counts
+from catan_lab.solver import kernels
+from catan_lab.solver.iteration import SETTLING, Solved, Solver, aligned
+from catan_lab.solver.kernels import END, NEVER, STUCK, TRADE, Array
+from catan_lab.solver.layers import FINISH, Key, Payment
 
 MASK = 2**29 - 1  # the low bits that a float32 leaves empty in a float64
 _GRID = 2.0**-16  # discards closer than this in turns are tied

@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from operator import add
 from typing import NamedTuple
 
-from catan_lab.forecast import courses, projects
-from catan_lab.forecast.builds import Build, Built
-from catan_lab.forecast.estimate import Amounts, Means, corner_means, means_of
-from catan_lab.forecast.questions import Race, Rally, Regatta
+from catan_lab.estimate import build_options, courses
+from catan_lab.estimate.income import Amounts, Means, corner_means, means_of
+from catan_lab.forecast.questions import Rally, Regatta
 from catan_lab.island.places import clockwise
+from catan_lab.rules.builds import Build, Built
 from catan_lab.rules.prices import TOLLS_PER_LAP
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.rules.roadbook import DELAY, Tiles, roadbook
+from catan_lab.solver.layers import RaceQuestion
 
 RACES = ("rally", "regatta")
 
@@ -33,7 +34,7 @@ class Standing(NamedTuple):
     def here(self) -> str:
         return self.start if self.variant == "rally" else clockwise(self.start, 2 * self.tolls)
 
-    def race(self, idea: Idea) -> Race:
+    def race(self, idea: Idea) -> RaceQuestion:
         if self.variant == "rally":
             return Rally(self.racer, sorted(idea.builds), [idea.tiles])
         tolls = range(self.tolls, self.racer.rules.laps * TOLLS_PER_LAP)
@@ -53,7 +54,7 @@ class Standing(NamedTuple):
         found = sorted(found, key=lambda one: one.time(self.means(), held))[:count]
         return list({one.tiles: one for one in (*(courses.along(book, t, racer.roads) for t in also), *found)}.values())
 
-    def _ways_after(self, project: projects.Project, tiles: Tiles, held: Amounts) -> list[courses.Course]:
+    def _ways_after(self, project: build_options.Project, tiles: Tiles, held: Amounts) -> list[courses.Course]:
         """A settlement's roads can halve steps too, and its income can make another route the quickest."""
         book, means = roadbook(self.racer.board, self.racer.rules), self.means().plus(project.means)
         roads = (*self.racer.roads, *(place or "" for kind, place in project.moves if kind == "road"))
@@ -78,16 +79,18 @@ class Standing(NamedTuple):
         held = list(map(add, hand, racer.stash.counts))
         ways = sorted(self.ways(routes, held, also), key=lambda course: course.time(means, held))
         found = [(course.time(means, held), Idea(course.tiles, frozenset())) for course in ways]
-        options: list[tuple[projects.Project, courses.Course]] = []
+        options: list[tuple[build_options.Project, courses.Course]] = []
         if building:
-            buildings = projects.buildings(pieces, corner_means(racer.board, racer.players), projects.REACH + wide)
+            buildings = build_options.buildings(
+                pieces, corner_means(racer.board, racer.players), build_options.REACH + wide
+            )
             for one in buildings:
                 after = self._ways_after(one, ways[0].tiles, held) if wide and ways[0].tiles else ways[:1]
                 options += [(one, course) for course in after]
         if building and self.variant == "rally":
-            options += projects.halving(roadbook(racer.board, racer.rules), pieces, ways, 2 * wide)
+            options += build_options.halving(roadbook(racer.board, racer.rules), pieces, ways, 2 * wide)
         for one, course in options:
             builds = frozenset(Build(kind, place or "") for kind, place in one.moves)
-            found.append((projects.time_with(one, course, means, held, hand), Idea(course.tiles, builds)))
+            found.append((build_options.time_with(one, course, means, held, hand), Idea(course.tiles, builds)))
         ranked = sorted(found, key=lambda pair: pair[0])
         return sorted({idea: (turns, idea) for turns, idea in reversed(ranked)}.values(), key=lambda pair: pair[0])

@@ -1,7 +1,7 @@
 """The random bot."""
 
+from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
-from catan_lab.game.view import View
 
 
 class Random:

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 from catan_lab.checks import check_choice, check_int, check_type
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import LimitError
-from catan_lab.forecast.builds import NOTHING, Build, Built
 from catan_lab.forecast.fastest import fastest_route
-from catan_lab.forecast.ideas import RACES, Idea, Standing
 from catan_lab.forecast.routes import Route
-from catan_lab.forecast.search import Search, every_build, pieces_needed, read_budget
-from catan_lab.forecast.sheet import Sheet, spot_of
-from catan_lab.forecast.solver import TOLERANCE
 from catan_lab.forecast.times import RallyForecast, RegattaForecast, rally_time, regatta_time
 from catan_lab.island.places import read_tile
 from catan_lab.island.resources import NO_CARDS
+from catan_lab.planning.candidates import RACES, Idea, Standing
+from catan_lab.planning.plan_search import Search, every_build, pieces_needed, read_budget
+from catan_lab.planning.value_table import Sheet, spot_of
+from catan_lab.rules.builds import NOTHING, Build, Built
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
 from catan_lab.rules.racer import Racer
+from catan_lab.solver.iteration import TOLERANCE
 
 if TYPE_CHECKING:
     import pandas as pd

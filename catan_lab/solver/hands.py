@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from catan_lab.errors import LimitError
-from catan_lab.forecast import kernels
-from catan_lab.forecast.kernels import SEVEN, Array
-from catan_lab.forecast.layers import Economy, Question
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import NO_CARDS, Counts
 from catan_lab.rules.prices import discards
+from catan_lab.solver import kernels
+from catan_lab.solver.kernels import SEVEN, Array
+from catan_lab.solver.layers import Economy, Question
 
 MAX_HANDS = 3_000_000
 MAX_HAND = 50  # cards to start with

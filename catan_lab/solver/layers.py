@@ -4,13 +4,13 @@ A payment leads to a later layer, so the graph has no cycles and is solved from 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from catan_lab.errors import LimitError
-from catan_lab.forecast.builds import Build, Built, Positions
 from catan_lab.island.dice import chance
 from catan_lab.island.resources import Counts
+from catan_lab.rules.builds import Build, Built, Positions
 from catan_lab.rules.prices import COSTS
 from catan_lab.rules.racer import Racer
 
@@ -116,3 +116,20 @@ def check_layers(count: int) -> None:
             f"this question has more than the limit of {MAX_LAYERS:,} states of bill and builds; "
             "ask about a shorter route, fewer laps or fewer builds"
         )
+
+
+class RaceQuestion(Question):
+    """A question with one course, along which a layer has a place."""
+
+    marks: Sequence[str]  # the tiles entered or harbours passed, in order
+
+    def key(self, passed: int, stash: Counts, built: Built) -> Key:
+        """The layer of a racer with `passed` marks behind them."""
+        return (passed, built) if passed < len(self.marks) else FINISH
+
+    def passed(self, key: Key) -> int:
+        return len(self.marks) if key is FINISH else int(key[0])
+
+    def drives(self, before: int, after: int) -> list[str]:
+        """The moves that this progress takes, beyond those that the payments name."""
+        return []

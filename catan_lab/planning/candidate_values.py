@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from catan_lab.errors import LimitError
-from catan_lab.forecast.ideas import Idea, Standing
-from catan_lab.forecast.sheet import Sheet, Spot, spot_of
-from catan_lab.forecast.solver import COARSE
+from catan_lab.planning.candidates import Idea, Standing
+from catan_lab.planning.value_table import Sheet, Spot, spot_of
 from catan_lab.rules.racer import pieces_of
+from catan_lab.solver.iteration import COARSE
 
 _MOST_BUILDS = 4  # in one sheet
 _DOUBT = 0.4  # turns by which the quick estimate may misjudge an idea

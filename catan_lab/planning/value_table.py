@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catan_lab.forecast import deadline
-from catan_lab.forecast.builds import NOTHING, Build, Built
-from catan_lab.forecast.ideas import Idea, Standing
-from catan_lab.forecast.kernels import Array
-from catan_lab.forecast.layers import FINISH, Key, Layer
-from catan_lab.forecast.solver import COARSE, MAX_TURNS, Solver, TooSlowError
 from catan_lab.island.resources import NO_CARDS, Counts
+from catan_lab.planning.candidates import Idea, Standing
+from catan_lab.rules.builds import NOTHING, Build, Built
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import pieces_of
+from catan_lab.solver import deadline
+from catan_lab.solver.iteration import COARSE, MAX_TURNS, Solver, TooSlowError
+from catan_lab.solver.kernels import Array
+from catan_lab.solver.layers import FINISH, Key, Layer
 
 ENDED, TRIED = -2, -1  # in place of a number of rolls: on ending the turn, and on it after a failed try
 _LAYER_WORK = 600  # what a layer costs beyond its hands, in hands

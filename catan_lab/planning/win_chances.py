@@ -5,13 +5,13 @@ from operator import add
 import numpy as np
 from scipy.special import gammaincc
 
-from catan_lab.bots.judge import standing_of
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.player_state import Seat
-from catan_lab.forecast import courses, projects
-from catan_lab.forecast.estimate import corner_means
-from catan_lab.forecast.ideas import Standing
+from catan_lab.estimate import build_options, courses
+from catan_lab.estimate.income import corner_means
 from catan_lab.island.arithmetic import add_up
+from catan_lab.planning.candidates import Standing
+from catan_lab.planning.move_evaluator import standing_of
 from catan_lab.rules.racer import pieces_of
 from catan_lab.rules.roadbook import roadbook
 
@@ -36,12 +36,14 @@ def turns_to_go(standing: Standing, seen: bool) -> float:
     hand = [cards + flow * racer.seat / racer.players for cards, flow in zip(hand, means.income, strict=True)]
     held, pieces = list(map(add, hand, stash)), pieces_of(racer)
     ways = sorted(standing.ways(3, held), key=lambda course: course.time(means, held))
-    options: list[tuple[projects.Project, courses.Course]] = [
-        (one, ways[0]) for one in projects.buildings(pieces, corner_means(racer.board, racer.players))
+    options: list[tuple[build_options.Project, courses.Course]] = [
+        (one, ways[0]) for one in build_options.buildings(pieces, corner_means(racer.board, racer.players))
     ]
     if standing.variant == "rally":
-        options += projects.halving(roadbook(racer.board, racer.rules), pieces, ways)
-    return min([ways[0].time(means, held), *(projects.time_with(*option, means, held, hand) for option in options)])
+        options += build_options.halving(roadbook(racer.board, racer.rules), pieces, ways)
+    return min(
+        [ways[0].time(means, held), *(build_options.time_with(*option, means, held, hand) for option in options)]
+    )
 
 
 def race_to_finish(means: list[float], spread: tuple[float, float]) -> list[float]:

@@ -14,8 +14,8 @@ import numba
 from numpy import uint32
 from numpy.typing import NDArray
 
-from catan_lab.forecast import lanes
-from catan_lab.forecast.lanes import add_scaled, lane, least, load, pack, store
+from catan_lab.solver import simd
+from catan_lab.solver.simd import add_scaled, lane, least, load, pack, store
 
 Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -24,11 +24,11 @@ NEVER = 1e30  # stands for infinity, and can be multiplied by zero
 SEVEN = 1 / 6
 END, TRADE, STUCK = 255, 128, 254  # choices; those below TRADE are payments, the next ones the hand's trades
 
-_LANES_CHECKSUM = zlib.crc32(inspect.getsource(lanes).encode())
+_LANES_CHECKSUM = zlib.crc32(inspect.getsource(simd).encode())
 
 
 def compiled(function: F) -> F:
-    # Numba watches only this file for changes, but lanes.py is compiled in too. Cache files go by the function's name.
+    # Numba watches only this file for changes, but simd.py is compiled in too. Cache files go by the function's name.
     function.__qualname__ += f"_{_LANES_CHECKSUM:08x}"
     njit = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"nnan", "nsz", "contract"})
     try:

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
-from catan_lab.forecast import courses
-from catan_lab.forecast.builds import Build
-from catan_lab.forecast.estimate import corner_means
-from catan_lab.forecast.ideas import Idea, Standing
-from catan_lab.forecast.sheet import Sheet, spot_of
+from catan_lab.estimate import courses
+from catan_lab.estimate.income import corner_means
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT
 from catan_lab.island.resources import RESOURCES, Counts, cards_of
+from catan_lab.planning.candidates import Idea, Standing
+from catan_lab.planning.value_table import Sheet, spot_of
+from catan_lab.rules.builds import Build
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.rules.roadbook import Tiles, roadbook
 

@@ -14,14 +14,14 @@ from operator import ge
 
 from catan_lab import progress
 from catan_lab.errors import LimitError, OverLimitError, ReadError, quote
-from catan_lab.forecast.builds import MAX_BUILDS, NOTHING, Build, Built, Positions
-from catan_lab.forecast.ideas import Idea, Standing
-from catan_lab.forecast.sheet import Sheet, spot_of
-from catan_lab.forecast.solver import TOLERANCE
+from catan_lab.planning.candidates import Idea, Standing
+from catan_lab.planning.value_table import Sheet, spot_of
+from catan_lab.rules.builds import MAX_BUILDS, NOTHING, Build, Built, Positions
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import Racer
 from catan_lab.rules.roadbook import Tiles
 from catan_lab.rules.supply import PIECES
+from catan_lab.solver.iteration import TOLERANCE
 
 WORK = 36_000_000  # hands solved, for a budget of 1. Counting work, not time, gives the same answer on any machine.
 # The most of a budget for one idea, whose exact forecast will take several times as much.

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from catan_lab.advice.hints import check_race
 from catan_lab.bots.play import DEFAULT, read_bots, run
 from catan_lab.checks import check_within_limit
 from catan_lab.engine.luck import stream
@@ -15,7 +16,6 @@ from catan_lab.forecast.distribution import Distribution
 from catan_lab.game.game import Game, read_seed
 from catan_lab.game.notation import read_player
 from catan_lab.progress import watched
-from catan_lab.study.hints import check_race
 from catan_lab.study.intervals import mean_of
 
 MAX_GAMES = 100_000

@@ -7,14 +7,14 @@ from operator import add, sub
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Seat
+from catan_lab.engine.racers import racer_at
 from catan_lab.engine.selections import Selections
-from catan_lab.forecast.builds import Build
-from catan_lab.forecast.ideas import Standing
-from catan_lab.forecast.outlook import Outlook
-from catan_lab.forecast.sheet import ENDED, TRIED, Spot, spot_of
-from catan_lab.game.view import racer_at
 from catan_lab.island.resources import RESOURCES, Cards, Counts, only
+from catan_lab.planning.candidate_values import Outlook
+from catan_lab.planning.candidates import Standing
+from catan_lab.planning.value_table import ENDED, TRIED, Spot, spot_of
 from catan_lab.rules import prices
+from catan_lab.rules.builds import Build
 
 # Values this close are equal, and then progress goes before ending the turn, and that before a trade.
 _TIE = 5e-4

@@ -3,16 +3,17 @@
 import copy
 from collections.abc import Sequence
 
-from catan_lab.bots.chances import win_chances
 from catan_lab.bots.planner import Planner
+from catan_lab.bots.view import View
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Seat
-from catan_lab.forecast.ideas import Standing
-from catan_lab.forecast.pairs import Pair, Screen
-from catan_lab.forecast.sheet import Sheet, spot_of
-from catan_lab.game.view import View, racer_at
+from catan_lab.engine.racers import racer_at
+from catan_lab.planning.candidates import Standing
+from catan_lab.planning.opening_screener import Pair, Screen
+from catan_lab.planning.value_table import Sheet, spot_of
+from catan_lab.planning.win_chances import win_chances
 
 _CORNERS, _PARTNERS = 14, 8  # the richest ones, that are looked at
 
