@@ -17,9 +17,9 @@ import catan_lab as cl
 from catan_lab.bots.view import View
 from catan_lab.figures import charts, style, svg
 from catan_lab.planning import win_chances
-from catan_lab.planning.candidates import Idea
+from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.move_evaluator import standing_of
-from catan_lab.planning.value_table import Sheet, spot_of
+from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.solver.flow import passing_times
 from catan_lab.solver.policy import Policy
 
@@ -36,8 +36,10 @@ def one_race(variant, seed):
     sprinter = cl.bot("sprinter")
     sprinter.look(View(opened._table, opened._table.named[name], None), True)
     # Solved coarsely, which is three times as quick, and off by far less than what is measured here.
-    sheet = Sheet(standing_of(opened._table, opened._table.named[name]), Idea(sprinter.course.tiles, frozenset()))
-    mean = 1 + sheet.value(spot_of(sheet.standing))
+    sheet = ValueTable(
+        standing_of(opened._table, opened._table.named[name]), CandidatePlan(sprinter.course.tiles, frozenset())
+    )
+    mean = 1 + sheet.value(state_of(sheet.standing))
     times = passing_times(sheet.race, Policy(sheet.solver), next(reversed(sheet.solver.layers)))[-1]
     forecast = cl.Distribution(name, times.copy, 0)
     racer = game._table.named[name]

@@ -15,17 +15,17 @@ from catan_lab.checks import check_int, check_type, check_within_limit
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Seat
+from catan_lab.engine.player_state import PlayerState
 from catan_lab.errors import RuleError
-from catan_lab.estimate.income import corner_means, means_of
+from catan_lab.estimate.income import corner_earnings, earnings_of
 from catan_lab.game.game import Game
 from catan_lab.game.notation import read_player
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import TILES_AT
 from catan_lab.island.resources import RESOURCES, Cards, only
 from catan_lab.planning import win_chances
-from catan_lab.planning.candidate_values import Outlook
-from catan_lab.planning.move_evaluator import Judge, choices, plus
+from catan_lab.planning.candidate_values import CandidateValues
+from catan_lab.planning.move_evaluator import MoveEvaluator, choices, plus
 from catan_lab.rules import prices
 from catan_lab.solver.deadline import MAX_WITHIN
 
@@ -94,15 +94,15 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
         note = (
             f"For {seat.name}, in own turn {now}: the chance of finishing by own turn {by_turn}, alone with the dice."
         )
-    judge = Judge(Outlook(within=within), table, seat)
-    gambles = [judge.standing.boldest()] if within and game.variant == "rally" else []
-    judge.outlook.refresh(judge.standing, 2, gambles, work=_WORK)
-    found = _in_play(judge, table, seat)[:count]
+    evaluator = MoveEvaluator(CandidateValues(within=within), table, seat)
+    gambles = [evaluator.position.boldest()] if within and game.variant == "rally" else []
+    evaluator.values.refresh(evaluator.position, 2, gambles, work=_WORK)
+    found = _in_play(evaluator, table, seat)[:count]
     found = [hint._replace(value=1 + hint.value if within is None else max(0.0, 1 - hint.value)) for hint in found]
     return Hints(found, "turns" if within is None else "chance", note, odds)
 
 
-def _opening(table: BaseGame, seat: Seat, count: int) -> Iterator[Hint]:
+def _opening(table: BaseGame, seat: PlayerState, count: int) -> Iterator[Hint]:
     for pair, move in opening.solved(table, seat, max(_SOLVES, count)):
         others = [corner for corner in pair.settlements if corner != move.place and corner not in seat.settlements]
         hoped = f"with {' and '.join(others)} to follow" if others else "with both settlements placed"
@@ -110,29 +110,31 @@ def _opening(table: BaseGame, seat: Seat, count: int) -> Iterator[Hint]:
         yield Hint(move, pair.turns, f"for {route}, {hoped}, then {', '.join(map(str, pair.builds)) or 'no builds'}")
 
 
-def _in_play(judge: Judge, table: BaseGame, seat: Seat) -> list[Hint]:
+def _in_play(evaluator: MoveEvaluator, table: BaseGame, seat: PlayerState) -> list[Hint]:
     planner, view = Planner(), View(table, seat, stream(0, "hints"))
     planner.look(view, True)
     if "robber" in view.kinds:
-        return _robberies(judge, planner)
-    ranked = judge.ranked(choices(table, seat))
+        return _robberies(evaluator, planner)
+    ranked = evaluator.ranked(choices(table, seat))
     # Every part of a pile can be stashed; the whole is enough to show.
     stashes = {(*move.gives,): move for _, move in reversed(ranked) if move.kind == "stash"}
     found = [
-        Hint(move, value, _reason(judge, move))
+        Hint(move, value, _reason(evaluator, move))
         for value, move in ranked
         if move.kind != "stash" or move in stashes.values()
     ]
     if card := planner.play_card():
         gain = f"takes {card.gets}" if card.gets else "costs nothing; what it brings is not in the figure"
-        found.insert(0, Hint(card, min(judge.after(card), judge.now()), gain))
+        found.insert(0, Hint(card, min(evaluator.after(card), evaluator.now()), gain))
     if not found:
         move = planner.choose(view)
-        found = [Hint(move, judge.now(), "no move is seen to change the race" if move.kind != "road" else "it is free")]
+        found = [
+            Hint(move, evaluator.now(), "no move is seen to change the race" if move.kind != "road" else "it is free")
+        ]
     return found
 
 
-def _robberies(judge: Judge, planner: Planner) -> list[Hint]:
+def _robberies(evaluator: MoveEvaluator, planner: Planner) -> list[Hint]:
     """In the planner's order, since the harm to rivals is outside the solo model."""
     view, found = planner.view, list[Hint]()
     moves = view.legal_moves("robber")
@@ -144,30 +146,30 @@ def _robberies(judge: Judge, planner: Planner) -> list[Hint]:
             if any(move.place in TILES_AT[at] for at in one.settlements + one.cities)
         ]
         reason = f"blocks {' and '.join(blocked)}" if blocked and move.place in view.board.chips else "blocks nobody"
-        value = judge.now()
+        value = evaluator.now()
         if move.other:
             victim = view.player(move.other)
-            odds = [0.05 + flow for flow in means_of(planner.corners, victim.settlements, victim.cities).income]
-            loot = [judge.now(plus(judge.spot, only(resource, 1))) for resource in RESOURCES]
+            odds = [0.05 + flow for flow in earnings_of(planner.corners, victim.settlements, victim.cities).income]
+            loot = [evaluator.now(plus(evaluator.state, only(resource, 1))) for resource in RESOURCES]
             value = add_up(a * b for a, b in zip(odds, loot, strict=True)) / add_up(odds)
             reason += f", and takes a card from {move.other}'s {'stash' if move.from_stash else 'hand'}"
         found.append(Hint(move, value, reason))
     return found
 
 
-def _reason(judge: Judge, move: Move) -> str:
-    racer, after = judge.standing.racer, judge.spot_after(move)
-    idea = judge.outlook.best(after).idea
-    ahead = " ".join(idea.tiles[idea.tiles.index(str(after.at)) + 1 :]) if idea.tiles else ""
+def _reason(evaluator: MoveEvaluator, move: Move) -> str:
+    racer, after = evaluator.position.racer, evaluator.state_after(move)
+    candidate = evaluator.values.best(after).candidate
+    ahead = " ".join(candidate.tiles[candidate.tiles.index(str(after.at)) + 1 :]) if candidate.tiles else ""
     kept = Cards.of(after.hand)
     match move.kind:
         case "roll":
             return "the turn begins with it"
         case "sail":
-            left = racer.rules.laps * prices.TOLLS_PER_LAP - judge.standing.tolls - 1
+            left = racer.rules.laps * prices.TOLLS_PER_LAP - evaluator.position.tolls - 1
             return f"leaves {left} toll{'s' * (left > 1)} to pay, and keeps {kept}" if left else "finishes the race"
         case "drive":
-            chance = judge.step(move).chance
+            chance = evaluator.step(move).chance
             odds = f"one try succeeds {chance:.0%} of the time; " * (chance < 1)
             return odds + (f"goes on by {ahead}" if ahead else "finishes the race")
         case "stash":
@@ -177,10 +179,10 @@ def _reason(judge: Judge, move: Move) -> str:
         case "discard":
             return f"keeps {kept}"
         case "city" | "settle":
-            more = add_up(corner_means(racer.board, racer.players)[move.place or ""].income)
+            more = add_up(corner_earnings(racer.board, racer.players)[move.place or ""].income)
             return f"brings {more:.2f} more cards a turn"
         case "road":
-            towns = [place for piece, place in sorted(idea.builds - after.pieces) if piece == "settle"]
+            towns = [place for piece, place in sorted(candidate.builds - after.pieces) if piece == "settle"]
             return (
                 f"leads to a settlement on {towns[0]}"
                 if towns
@@ -190,6 +192,6 @@ def _reason(judge: Judge, move: Move) -> str:
             )
         case "buy":
             return "the figure has its price, but not what the card may bring"
-    saving = [str(build) for build in sorted(idea.builds - after.pieces)]
+    saving = [str(build) for build in sorted(candidate.builds - after.pieces)]
     risk = ", which a 7 would halve" * bool(prices.discards(sum(after.hand), racer.rules.hand_limit))
     return f"keeps {kept}{risk}" + f"; in view: {', '.join(saving)}" * bool(saving)

@@ -15,11 +15,11 @@ from catan_lab.forecast.compare import Comparison
 from catan_lab.forecast.fastest import fastest_route
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import NORTH, TILES_AT
-from catan_lab.planning.candidates import RACES, Idea
-from catan_lab.planning.opening_screener import Pair, Screen
+from catan_lab.planning.candidates import RACES, CandidatePlan
+from catan_lab.planning.opening_screener import Opening, OpeningScreener
 from catan_lab.planning.plan_search import read_budget
 from catan_lab.progress import watched
-from catan_lab.rules.builds import NOTHING
+from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.rules.racer import Racer
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def rank_starts(racer: Racer, variant: str) -> Comparison:
     forecasts = {}
     for start in watched(starts_of(racer.board, variant), "starts"):
         tiles = fastest_route(racer, start).tiles if variant == "rally" else ()
-        forecasts[start] = exactly(read_standing(racer, variant, start), Idea(tiles, NOTHING))
+        forecasts[start] = exactly(read_standing(racer, variant, start), CandidatePlan(tiles, NO_BUILDS))
     return Comparison(dict(sorted(forecasts.items(), key=lambda item: item[1].mean())))
 
 
@@ -51,10 +51,13 @@ def pips(board: Board, *corners: str) -> int:
 class Openings:
     """What `rank_openings` returns. `racer`, `start` and `forecast` are those of the best."""
 
-    def __init__(self, screen: Screen, screened: list[Pair], coarse: list[Pair], count: int) -> None:
+    def __init__(self, screen: OpeningScreener, screened: list[Opening], coarse: list[Opening], count: int) -> None:
         self._screen, self._coarse = screen, coarse
         self._pips = [pips(screen.racer.board, *pair.settlements) for pair in screened]
-        solved = [(exactly(screen.standing(p), Idea(p.tiles, NOTHING)), p) for p in watched(coarse[:count], "solving")]
+        solved = [
+            (exactly(screen.position(p), CandidatePlan(p.tiles, NO_BUILDS)), p)
+            for p in watched(coarse[:count], "solving")
+        ]
         self._exact = sorted(solved, key=lambda one: one[0].mean())
         self.forecast, best = self._exact[0]
         self.racer, self.start = self.forecast.racer, best.start
@@ -114,7 +117,7 @@ def rank_openings(
         raise RuleError("this racer's opening is complete; rank_starts and best_plan advise from here")
     typed = starts_of(racer.board, variant) if start is None else as_list("start", start)
     starts, budget = [read_standing(racer, variant, one).start for one in typed], read_budget(budget)
-    screen, best = Screen(racer, variant), dict[frozenset[str], Pair]()
+    screen, best = OpeningScreener(racer, variant), dict[frozenset[str], Opening]()
     # The estimate does not see the order of the tolls, so all buoys look alike to it.
     for couple in watched(list(screen.couples(screen.free)), "screening"):
         for pair in (screen.estimate(one, couple) for one in starts[: None if variant == "rally" else 1]):

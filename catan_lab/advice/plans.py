@@ -14,10 +14,10 @@ from catan_lab.forecast.routes import Route
 from catan_lab.forecast.times import RallyForecast, RegattaForecast, rally_time, regatta_time
 from catan_lab.island.places import read_tile
 from catan_lab.island.resources import NO_CARDS
-from catan_lab.planning.candidates import RACES, Idea, Standing
-from catan_lab.planning.plan_search import Search, every_build, pieces_needed, read_budget
-from catan_lab.planning.value_table import Sheet, spot_of
-from catan_lab.rules.builds import NOTHING, Build, Built
+from catan_lab.planning.candidates import RACES, CandidatePlan, RacePosition
+from catan_lab.planning.plan_search import PlanSearch, every_build, pieces_needed, read_budget
+from catan_lab.planning.value_table import ValueTable, state_of
+from catan_lab.rules.builds import NO_BUILDS, Build, Built
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.iteration import TOLERANCE
@@ -30,34 +30,34 @@ PAYS = 0.05  # turns that a build must save to count as paying
 _RUNNERS_UP = 5
 
 
-def read_standing(racer: Racer, variant: str, start: str, tolls_paid: int = 0) -> Standing:
+def read_standing(racer: Racer, variant: str, start: str, tolls_paid: int = 0) -> RacePosition:
     check_type("racer", racer, Racer)
     if check_choice("a race's variant", variant, RACES) == "rally":
-        return Standing(racer, variant, read_tile(start), check_int("tolls_paid in a Rally", tolls_paid, 0, 0))
+        return RacePosition(racer, variant, read_tile(start), check_int("tolls_paid in a Rally", tolls_paid, 0, 0))
     tolls = check_int("tolls_paid", tolls_paid, 0, racer.rules.laps * TOLLS_PER_LAP - 1)
-    return Standing(racer, variant, read_buoy(racer.board, start), tolls)
+    return RacePosition(racer, variant, read_buoy(racer.board, start), tolls)
 
 
-def exactly(standing: Standing, idea: Idea) -> RallyForecast | RegattaForecast:
-    builds = list(map(str, idea.builds))
-    if standing.variant == "rally":
-        return rally_time(standing.racer, idea.tiles, builds=builds)
-    return regatta_time(standing.racer, standing.start, tolls_paid=standing.tolls, builds=builds)
+def exactly(position: RacePosition, candidate: CandidatePlan) -> RallyForecast | RegattaForecast:
+    builds = list(map(str, candidate.builds))
+    if position.variant == "rally":
+        return rally_time(position.racer, candidate.tiles, builds=builds)
+    return regatta_time(position.racer, position.start, tolls_paid=position.tolls, builds=builds)
 
 
 class Plan(ShowsPicture):
     """What `best_plan` returns. Each of its builds is made at the best moment, which may be never."""
 
-    def __init__(self, search: Search, plain: Idea, best: Idea, proven: bool) -> None:
-        self._standing, self._search = (standing := search.standing), search
-        self.baseline = exactly(standing, plain)
-        self.forecast = self.baseline if best == plain else exactly(standing, best)
+    def __init__(self, search: PlanSearch, plain: CandidatePlan, best: CandidatePlan, proven: bool) -> None:
+        self._position, self._search = (position := search.position), search
+        self.baseline = exactly(position, plain)
+        self.forecast = self.baseline if best == plain else exactly(position, best)
         if not self.forecast.mean() < self.baseline.mean() - TOLERANCE / 2:
             best, self.forecast = plain, self.baseline
-        self._idea, self._needs = best, pieces_needed(standing.racer, best.builds)
+        self._candidate, self._needs = best, pieces_needed(position.racer, best.builds)
         self._order = sorted(best.builds, key=lambda build: (len(self._needs[build]), build))
         self.builds = tuple(map(str, self._order))
-        self.route = Route(standing.racer, best.tiles) if best.tiles else None
+        self.route = Route(position.racer, best.tiles) if best.tiles else None
         self.saved = self.baseline.mean() - self.forecast.mean() if best != plain else 0.0
         self.proven = proven
         self.budget_spent = search.cut_short and not proven
@@ -68,22 +68,32 @@ class Plan(ShowsPicture):
         import pandas as pd
 
         means = self._search.means
-        others = [idea for idea in self._search.ranking() if idea != self._idea and math.isfinite(means[idea])]
-        best = min([means.get(self._idea, math.inf), *means.values()])
+        others = [
+            candidate
+            for candidate in self._search.ranking()
+            if candidate != self._candidate and math.isfinite(means[candidate])
+        ]
+        best = min([means.get(self._candidate, math.inf), *means.values()])
         rows = [
-            (", ".join(map(str, sorted(idea.builds))) or "nothing", " ".join(idea.tiles), means[idea] - best)
-            for idea in others[:_RUNNERS_UP]
+            (
+                ", ".join(map(str, sorted(candidate.builds))) or "nothing",
+                " ".join(candidate.tiles),
+                means[candidate] - best,
+            )
+            for candidate in others[:_RUNNERS_UP]
         ]
         return pd.DataFrame(rows, columns=["builds", "route", "behind"]).drop(columns=[] if self.route else ["route"])
 
     def _savings(self, build: Build) -> list[float]:
         """At each point of the race, with no cards: what this build and its way there save, on their own."""
-        standing, tiles, before = self._standing, self._idea.tiles, self._needs[build]
-        sheets = [Sheet(standing, Idea(tiles, builds), anew=True) for builds in (before, before | {build})]
-        total = standing.racer.rules.laps * TOLLS_PER_LAP
-        start = spot_of(standing)._replace(hand=NO_CARDS, stash=NO_CARDS, rolls=0)
-        points: list[str | int] = [*tiles[:-1]] or [*range(standing.tolls, total)]
-        values = [[sheet.value(start._replace(at=at)) for sheet in sheets] for at in points]
+        position, tiles, before = self._position, self._candidate.tiles, self._needs[build]
+        tables = [
+            ValueTable(position, CandidatePlan(tiles, builds), anew=True) for builds in (before, before | {build})
+        ]
+        total = position.racer.rules.laps * TOLLS_PER_LAP
+        start = state_of(position)._replace(hand=NO_CARDS, stash=NO_CARDS, rolls=0)
+        points: list[str | int] = [*tiles[:-1]] or [*range(position.tolls, total)]
+        values = [[table.value(start._replace(at=at)) for table in tables] for at in points]
         return [without - having if math.isfinite(without) else 0.0 for without, having in values]
 
     @cached_property
@@ -99,7 +109,9 @@ class Plan(ShowsPicture):
         for build in self._order:
             served = [own[other] for other in self._order if other == build or build in self._needs[other]]
             last = max((at for saved in served for at, turns in enumerate(saved) if turns > PAYS), default=None)
-            rows.append(None if last is None else self._idea.tiles[last] if self.route else self._standing.tolls + last)
+            rows.append(
+                None if last is None else self._candidate.tiles[last] if self.route else self._position.tolls + last
+            )
         return pd.DataFrame({"pays until": rows}, pd.Index(self.builds, name="build"), dtype=object)
 
     def plot(self) -> Figure:
@@ -129,16 +141,16 @@ class Plan(ShowsPicture):
         return f"<Plan: {self._summary()}>"
 
 
-def _with_everything(search: Search, builds: Built, plain: Idea) -> Idea | None:
+def _with_everything(search: PlanSearch, builds: Built, plain: CandidatePlan) -> CandidatePlan | None:
     """The best of all plans, if the budget allows the question."""
-    standing = search.standing
+    position = search.position
     try:
-        if Sheet(standing, plain._replace(builds=builds)).work > search.largest:
+        if ValueTable(position, plain._replace(builds=builds)).work > search.largest:
             return None
-        tiles = plain.tiles and fastest_route(standing.racer, standing.start, builds=list(map(str, builds))).tiles
+        tiles = plain.tiles and fastest_route(position.racer, position.start, builds=list(map(str, builds))).tiles
     except LimitError:
         return None
-    return Idea(tiles, builds)
+    return CandidatePlan(tiles, builds)
 
 
 def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, budget: float = 1) -> Plan:
@@ -146,9 +158,9 @@ def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, bu
 
     `start` is the car's tile or the ship's buoy. `budget` multiplies the work that the search may do.
     """
-    standing = read_standing(racer, variant, start, tolls_paid)
-    search = Search(standing, read_budget(budget))
-    plain = Idea(fastest_route(racer, start).tiles if variant == "rally" else (), NOTHING)
+    position = read_standing(racer, variant, start, tolls_paid)
+    search = PlanSearch(position, read_budget(budget))
+    plain = CandidatePlan(fastest_route(racer, start).tiles if variant == "rally" else (), NO_BUILDS)
     if len(plain.tiles) == 1 or search.solve(plain, free=True) == 1:
         return Plan(search, plain, plain, proven=True)
     search.run([plain.tiles] * bool(plain.tiles))
@@ -156,6 +168,6 @@ def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, bu
     builds = every_build(racer)
     if builds is None or (everything := _with_everything(search, builds, plain)) is None:
         return Plan(search, plain, best, proven=False)
-    if exactly(standing, everything).mean() < exactly(standing, best).mean() - TOLERANCE:
+    if exactly(position, everything).mean() < exactly(position, best).mean() - TOLERANCE:
         best = everything
     return Plan(search, plain, best, proven=True)

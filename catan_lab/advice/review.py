@@ -25,9 +25,9 @@ from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game
 from catan_lab.island.resources import NO_CARDS
-from catan_lab.planning.candidate_values import Outlook
-from catan_lab.planning.candidates import Idea, Standing
-from catan_lab.planning.move_evaluator import Judge, choices, plus
+from catan_lab.planning.candidate_values import CandidateValues
+from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.planning.move_evaluator import MoveEvaluator, choices, plus
 from catan_lab.progress import watched
 from catan_lab.rules.builds import Build
 from catan_lab.rules.racer import pieces_of
@@ -49,64 +49,66 @@ class _Follower:
 
     def __init__(self, game: Game, name: str, building: bool) -> None:
         self.moves, self.name, self.building = game.moves, name, building
-        self.outlook = Outlook(LEVEL, building, anew=True)
-        self.judge: Judge | None = None
+        self.values = CandidateValues(LEVEL, building, anew=True)
+        self.evaluator: MoveEvaluator | None = None
 
-    def _own_way(self, standing: Standing, at: int) -> Iterator[Idea]:
+    def _own_way(self, position: RacePosition, at: int) -> Iterator[CandidatePlan]:
         """The player's own next builds and route, so that these are judged on their merits."""
         later = [move for move in self.moves[at:] if move.player == self.name]
-        pieces, builds = pieces_of(standing.racer), []
+        pieces, builds = pieces_of(position.racer), []
         for move in (move for move in later if move.kind in _PIECES and self.building):
             builds.append(Build(move.kind, move.place or ""))
             if move.kind != "road" or len(builds) == 3:
                 break
         if builds and builds[0].place not in pieces.taken:
-            routes = [idea.tiles for _, idea in standing.ideas(1, building=False)]
-            yield Idea(routes[0], frozenset(builds))
+            routes = [candidate.tiles for _, candidate in position.candidates(1, building=False)]
+            yield CandidatePlan(routes[0], frozenset(builds))
 
-    def look(self, table: BaseGame, at: int) -> tuple[Judge, float]:
+    def look(self, table: BaseGame, at: int) -> tuple[MoveEvaluator, float]:
         """The expected finishing turn after so many moves."""
         seat = table.named[self.name]
-        judge = Judge(self.outlook, table, seat)
+        evaluator = MoveEvaluator(self.values, table, seat)
         if seat.finished:
-            return judge, seat.turns
-        changed = self.judge is None or (judge.spot.pieces, judge.standing.start) != (
-            self.judge.spot.pieces,
-            self.judge.standing.start,
+            return evaluator, seat.turns
+        changed = self.evaluator is None or (evaluator.state.pieces, evaluator.position.start) != (
+            self.evaluator.state.pieces,
+            self.evaluator.position.start,
         )
-        if changed or self.outlook.weed(judge.standing) or not self.outlook.covers(judge.spot):
-            self.outlook.refresh(judge.standing, 2, self._own_way(judge.standing, at))
-        return judge, seat.turns + (seat is not table.active) + judge.now()
+        if changed or self.values.weed(evaluator.position) or not self.values.covers(evaluator.state):
+            self.values.refresh(evaluator.position, 2, self._own_way(evaluator.position, at))
+        return evaluator, seat.turns + (seat is not table.active) + evaluator.now()
 
     def follow(self, game: Game) -> Iterator[Row]:
         expected, foreseen, better = 0.0, None, None
         for at, (move, table) in enumerate(game._steps()):
             if not table.turn:
                 continue
-            seat, before = table.named[self.name], self.judge
-            judge, now = self.look(table, at)
+            seat, before = table.named[self.name], self.evaluator
+            evaluator, now = self.look(table, at)
             row: Row = {"move": at, "player": self.name, "expected": now} | dict.fromkeys(CAUSES, 0.0)
             if move and before and math.isfinite(now - expected):
-                row |= self._causes(move, before, judge, now - expected, foreseen)
+                row |= self._causes(move, before, evaluator, now - expected, foreseen)
                 row["better"] = better if row["choices"] >= NOTICED else None
             if before is None or now != expected or any(row[cause] for cause in CAUSES):
                 yield row
             if seat.finished:
                 return
-            self.judge, expected, foreseen, better = judge, now, None, None
+            self.evaluator, expected, foreseen, better = evaluator, now, None, None
             coming = self.moves[at] if at < len(self.moves) else None
             if coming and self.name == coming.player and coming.kind in _OWN_CHOICES:
-                better = next((str(best) for _, best in judge.ranked(choices(table, seat)) if best != coming), None)
-                if coming.kind == "drive" and coming.roll and math.isfinite(value := judge.after(coming)):
-                    foreseen = value - judge.now()
+                better = next((str(best) for _, best in evaluator.ranked(choices(table, seat)) if best != coming), None)
+                if coming.kind == "drive" and coming.roll and math.isfinite(value := evaluator.after(coming)):
+                    foreseen = value - evaluator.now()
             elif coming and coming.kind == "offer":
                 better = "no trade"
 
-    def _causes(self, move: Move, before: Judge, after: Judge, change: float, foreseen: float | None) -> Row:
+    def _causes(
+        self, move: Move, before: MoveEvaluator, after: MoveEvaluator, change: float, foreseen: float | None
+    ) -> Row:
         own = move.player == self.name
         if move.kind == "roll":
-            paid = before.standing.racer.production.get(move.roll or 0)
-            alone = plus(after.spot._replace(hand=before.spot.hand), paid.counts if paid else NO_CARDS)
+            paid = before.position.racer.production.get(move.roll or 0)
+            alone = plus(after.state._replace(hand=before.state.hand), paid.counts if paid else NO_CARDS)
             taken = after.now() - after.now(alone)
             return {"dice": change - taken, "opponents": taken}
         if own and move.kind == "drive" and move.roll:

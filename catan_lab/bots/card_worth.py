@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import sqrt
 
 from catan_lab.estimate.courses import ANY
-from catan_lab.estimate.income import Means
+from catan_lab.estimate.income import IncomeAndRates
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import RESOURCES
 
@@ -12,16 +12,21 @@ _FIVE = range(len(RESOURCES))
 _HORIZON = 7  # payments looked ahead at, without a stash
 
 
-class Worth:
+class CardWorth:
     """`of(resource, nth)` is the worth of holding an nth card of a resource, where a spare card counts about 1.
 
     A wanted card is worth up to the spare cards that would buy it, and less the likelier the dice bring it in time.
     """
 
     def __init__(
-        self, payments: Sequence[tuple[int, int]], means: Means, hand: Sequence[int], stashing: bool, pace: float
+        self,
+        payments: Sequence[tuple[int, int]],
+        earnings: IncomeAndRates,
+        hand: Sequence[int],
+        stashing: bool,
+        pace: float,
     ) -> None:
-        income, rates = means
+        income, rates = earnings
         total = add_up(income) or 1e-9
         self.rate = rate = total / (add_up(flow / rate for flow, rate in zip(income, rates, strict=True)) or 1e-9)
         self.spare = [rate / own for own in rates]

@@ -13,8 +13,8 @@ from catan_lab.engine.player_state import Player
 from catan_lab.errors import LimitError
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import RESOURCES, alike
-from catan_lab.planning.candidate_values import Outlook
-from catan_lab.planning.move_evaluator import Judge, choices, plus
+from catan_lab.planning.candidate_values import CandidateValues
+from catan_lab.planning.move_evaluator import MoveEvaluator, choices, plus
 from catan_lab.planning.win_chances import win_chances
 
 _LOTS = ((1, 1), (2, 1), (3, 1), (1, 2), (2, 2), (1, 3))  # cards given and got
@@ -30,7 +30,7 @@ class Expert(Planner):
     """
 
     name = "expert"
-    ideas, trials = 3, 7
+    candidates, trials = 3, 7
     offers = 60
     caution = 0.04  # own turns that a card in an average rival's hand is taken to cost
     _asked = _rated = _NEVER
@@ -39,55 +39,55 @@ class Expert(Planner):
         """Without its solved tables. With no view, it starts afresh at its next choice."""
         return vars(self) | {"outlook": None, "_view": None}
 
-    def judge(self, view: View, own_turn: bool) -> Judge | None:
+    def evaluator(self, view: View, own_turn: bool) -> MoveEvaluator | None:
         if view is not self._view:
-            self.outlook, self._fresh = Outlook(), _NEVER
+            self.values, self._fresh = CandidateValues(), _NEVER
         self.look(view, own_turn)
         if view.variant == "base" or not view.turn or not self.course:
             return None
-        judge = Judge(self.outlook, view._table, view._seat)
-        moment = view.turn, judge.spot.pieces, judge.spot.at
-        if (own_turn and moment != self._fresh) or not self.outlook.covers(judge.spot):
+        evaluator = MoveEvaluator(self.values, view._table, view._seat)
+        moment = view.turn, evaluator.state.pieces, evaluator.state.at
+        if (own_turn and moment != self._fresh) or not self.values.covers(evaluator.state):
             self._fresh = moment
             try:
-                self.outlook.refresh(judge.standing, self.ideas, work=_WORK)
+                self.values.refresh(evaluator.position, self.candidates, work=_WORK)
             except LimitError:
                 return None
-        return judge
+        return evaluator
 
     def choose(self, view: View) -> Move:
         kinds = view.kinds
         if not view.turn and view.variant != "base":
             return played_out(view._table, view._seat, self.trials) or super().choose(view)
         acting = "end" in kinds and len(kinds) > 1
-        judge = self.judge(view, acting) if acting or kinds == ("discard",) or view is not self._view else None
-        if judge is None or not (acting or kinds == ("discard",)):
+        evaluator = self.evaluator(view, acting) if acting or kinds == ("discard",) or view is not self._view else None
+        if evaluator is None or not (acting or kinds == ("discard",)):
             return super().choose(view)
-        if acting and (move := self.play_card() or self.ask(judge)):
+        if acting and (move := self.play_card() or self.ask(evaluator)):
             return move
-        ranked = judge.ranked(choices(view._table, view._seat))
+        ranked = evaluator.ranked(choices(view._table, view._seat))
         if not ranked or (ranked[0][1].kind == "end" and self.dry):
             return super().choose(view)
         return ranked[0][1]
 
-    def ask(self, judge: Judge) -> Move | None:
+    def ask(self, evaluator: MoveEvaluator) -> Move | None:
         view = self.view
         if "offer" not in view.kinds or len(view.refused) >= self.offers:
             return None
-        if self._asked != (view.turn, judge.spot):
-            self._asked = view.turn, judge.spot
-            self._wishes = sorted(self.wishes(judge), key=itemgetter(0), reverse=True)
+        if self._asked != (view.turn, evaluator.state):
+            self._asked = view.turn, evaluator.state
+            self._wishes = sorted(self.wishes(evaluator), key=itemgetter(0), reverse=True)
         return next((move for _, move in self._wishes if move not in view.refused), None)
 
-    def wishes(self, judge: Judge) -> Iterator[tuple[float, Move]]:
+    def wishes(self, evaluator: MoveEvaluator) -> Iterator[tuple[float, Move]]:
         """The offers that would save turns, by what they save less what they may bring the partner."""
-        now, view = judge.now(), self.view
+        now, view = evaluator.now(), self.view
         dangers = {name: self.threat(view.player(name)) for name, _ in self.rivals()}
         for give, take in permutations(range(len(RESOURCES)), 2):
             for gives, gets in _LOTS:
                 if self.hand[give] >= gives and self.out(take) >= gets:
                     lots = alike(RESOURCES[give], gives), alike(RESOURCES[take], gets)
-                    gain = now - self.outlook.value(plus(judge.spot, lots[1].counts, lots[0].counts))
+                    gain = now - self.values.value(plus(evaluator.state, lots[1].counts, lots[0].counts))
                     for name, danger in dangers.items():
                         if (net := gain - self.caution * gives * danger) > 0:
                             yield net, Move(view.name, "offer", None, *lots, name)
@@ -103,7 +103,7 @@ class Expert(Planner):
         return 0.15 + 2.5 * self._chances[rival.name] / rivals
 
     def accept(self, view: View, offer: Move) -> bool:
-        if (judge := self.judge(view, False)) is None:
+        if (evaluator := self.evaluator(view, False)) is None:
             return super().accept(view, offer)
-        gain = judge.now() - self.outlook.value(plus(judge.spot, offer.gives.counts, offer.gets.counts))
+        gain = evaluator.now() - self.values.value(plus(evaluator.state, offer.gives.counts, offer.gets.counts))
         return gain > 0.12 * self.threat(view.player(offer.player))

@@ -8,19 +8,19 @@ from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.estimate import build_options, courses
-from catan_lab.estimate.build_options import Project
-from catan_lab.estimate.income import NONE, Means, means_of, turns
+from catan_lab.estimate.build_options import BuildOption
+from catan_lab.estimate.income import NO_AMOUNTS, IncomeAndRates, earnings_of, turns_to_earn
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import SIDES_AT, TILES_AT, steps_to
 from catan_lab.island.resources import RESOURCES, alike
 from catan_lab.rules import prices
 
 _FIVE = range(len(RESOURCES))
-_TYPICAL = Means((0.22,) * len(RESOURCES), (4,) * len(RESOURCES))  # a second settlement, not yet chosen
+_TYPICAL = IncomeAndRates((0.22,) * len(RESOURCES), (4,) * len(RESOURCES))  # a second settlement, not yet chosen
 
 
-def _growth(project: Project) -> float:
-    return add_up(project.means.income)
+def _growth(project: BuildOption) -> float:
+    return add_up(project.earnings.income)
 
 
 class Builder(Sprinter):
@@ -29,7 +29,7 @@ class Builder(Sprinter):
     name = "builder"
     enough = 4  # settlements, with a city counting two
 
-    def choose_project(self) -> Project | None:
+    def choose_project(self) -> BuildOption | None:
         if self.course and len(self.me.settlements) + 2 * len(self.me.cities) >= self.enough:
             return None
         options = [one for one in self.buildings(build_options.REACH) if _growth(one)]
@@ -57,40 +57,40 @@ class Planner(Sprinter):
 
     def opening_time(self, corner: str) -> float:
         view, first = self.view, not self.me.settlements
-        means = self.means.plus(self.corners[corner])
-        means = means.plus(_TYPICAL) if first else means
+        earnings = self.earnings.plus(self.corners[corner])
+        earnings = earnings.plus(_TYPICAL) if first else earnings
         paid = [view.board.resources.get(tile) for tile in TILES_AT[corner]]
-        held = NONE if first else [paid.count(resource) for resource in RESOURCES]
+        held = NO_AMOUNTS if first else [paid.count(resource) for resource in RESOURCES]
         if view.variant == "base":
-            return turns((7, 7, 6, 12, 13), means, 0, courses.KEPT_IN_HAND)
+            return turns_to_earn((7, 7, 6, 12, 13), earnings, 0, courses.KEPT_IN_HAND)
         if view.variant == "regatta":
             ring = courses.ring(view.board, view.rules, view.board.buoys[0], 0)
-            city = build_options.project([("city", corner)], self.corners[corner])
-            return min(ring.time(means, held), build_options.time_with(city, ring, means, held, held))
+            city = build_options.build_option([("city", corner)], self.corners[corner])
+            return min(ring.time(earnings, held), build_options.time_with(city, ring, earnings, held, held))
         # Choose routes as if all three roads were there, and then see what one does.
-        routes = courses.quickest(self.book, self.me.at or "", (*self.me.roads, *SIDES_AT[corner]), means, held, 2)
+        routes = courses.quickest(self.book, self.me.at or "", (*self.me.roads, *SIDES_AT[corner]), earnings, held, 2)
         priced = {
             tuple(course.bill): course
             for side in SIDES_AT[corner]
             for route in routes
             for course in [courses.along(self.book, route.tiles, (*self.me.roads, side))]
         }
-        return min(course.time(means, held) for course in priced.values())
+        return min(course.time(earnings, held) for course in priced.values())
 
-    def choose_project(self) -> Project | None:
+    def choose_project(self) -> BuildOption | None:
         if not self.course:
             return self.point_project()
-        racing = self.course.time(self.means, self.held)
+        racing = self.course.time(self.earnings, self.held)
         if self.view.variant == "rally" and self.points_time(racing) < racing:
             self.course = None
             return self.point_project()
         if racing < 2:
             return None
         options = list(build_options.halving(self.book, self.pieces(), self.courses[:2])) if self.course.tiles else []
-        promise = partial(build_options.promise, means=self.means, racing=racing)
+        promise = partial(build_options.promise, earnings=self.earnings, racing=racing)
         likely = sorted(self.buildings(build_options.REACH), key=promise, reverse=True)[: self.candidates]
         options += [(one, self.course) for one in likely if promise(one) > 0.8]
-        times = [build_options.time_with(one, course, self.means, self.held, self.hand) for one, course in options]
+        times = [build_options.time_with(one, course, self.earnings, self.held, self.hand) for one, course in options]
         if not times or min(times) > racing - self.margin:
             return None
         project, self.course = options[times.index(min(times))]
@@ -99,7 +99,7 @@ class Planner(Sprinter):
     def points_time(self, beat: float) -> float:
         """The turns to the missing points by the cheapest projects; `beat` if that is plainly no sooner."""
         missing = float((self.view.points_to_win or 0) - self.me.points)
-        if self.view.winner or 3 * missing - sum(self.hand) > beat * add_up(self.means.income):
+        if self.view.winner or 3 * missing - sum(self.hand) > beat * add_up(self.earnings.income):
             return beat
         need = [-float(held) for held in self.hand]
         cards = [CARD._replace(points=0.2)] * (self.view.deck - 1)
@@ -107,18 +107,18 @@ class Planner(Sprinter):
             need = [owed + cost for owed, cost in zip(need, one.cost, strict=True)]
             missing -= one.points
             if missing <= 1e-9:
-                return turns(need, self.means)
+                return turns_to_earn(need, self.earnings)
         return beat
 
-    def point_projects(self) -> list[Project]:
+    def point_projects(self) -> list[BuildOption]:
         """With the road that would bring Longest Road, if one would."""
         roads = self.view._award_roads()
-        return super().point_projects() + [build_options.project([("road", side)], points=2) for side in roads[:1]]
+        return super().point_projects() + [build_options.build_option([("road", side)], points=2) for side in roads[:1]]
 
-    def point_project(self) -> Project | None:
+    def point_project(self) -> BuildOption | None:
         missing = (self.view.points_to_win or 0) - self.me.points
 
-        def appeal(one: Project) -> float:
+        def appeal(one: BuildOption) -> float:
             return (min(missing, one.points) + 0.25 * (missing - 1) * _growth(one)) / (1 + self.wait_for(one))
 
         return max(self.point_projects(), key=appeal, default=None)
@@ -159,18 +159,18 @@ class Planner(Sprinter):
                 if give == take or hand[give] < count:
                     continue
                 gain = worth.of(take, hand[take] + 1) - worth.loss(give, hand[give], count)
-                for name, means in self.rivals() if gain > 0.5 else ():
-                    hope = (0.1 + means.income[take]) / (0.3 + means.income[give]) * count * gain
+                for name, earnings in self.rivals() if gain > 0.5 else ():
+                    hope = (0.1 + earnings.income[take]) / (0.3 + earnings.income[give]) * count * gain
                     if hope > appeal:
                         gives, gets = alike(RESOURCES[give], count), alike(RESOURCES[take], 1)
                         if (move := Move(view.name, "offer", None, gives, gets, name)) not in view.refused:
                             best, appeal = move, hope
         return best
 
-    def rivals(self) -> list[tuple[str, Means]]:
+    def rivals(self) -> list[tuple[str, IncomeAndRates]]:
         if self._rivals_of != (self.view, self.view.turn):
             others = [self.view.player(name) for name in self.view.players if name != self.me.name]
             able = [one for one in others if one.hand_size and not one.finished]
-            self._rivals = [(one.name, means_of(self.corners, one.settlements, one.cities)) for one in able]
+            self._rivals = [(one.name, earnings_of(self.corners, one.settlements, one.cities)) for one in able]
             self._rivals_of = self.view, self.view.turn
         return self._rivals

@@ -12,7 +12,7 @@ from catan_lab.bots.view import View
 from catan_lab.checks import as_list, check_choice, check_type
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Seat, holds
+from catan_lab.engine.player_state import PlayerState, holds
 from catan_lab.errors import CatanError, GameError, OverLimitError, ReadError, RuleError, quote
 from catan_lab.game.game import NAMES, Game
 from catan_lab.game.notation import read_move, read_names
@@ -109,7 +109,10 @@ def play_on(game: Game, *, bots: Iterable[Any] | None = None, seed: int | None =
 
 
 def run(
-    game: Game, given: list[Any], after_turn: Callable[[Seat], None] | None = None, until: Seat | None = None
+    game: Game,
+    given: list[Any],
+    after_turn: Callable[[PlayerState], None] | None = None,
+    until: PlayerState | None = None,
 ) -> Game:
     """Play on to the end, or until one seat has finished."""
     if len(given) != len(game.players):

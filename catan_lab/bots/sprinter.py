@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from operator import add, ge, sub
 
-from catan_lab.bots.card_worth import Worth
+from catan_lab.bots.card_worth import CardWorth
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.estimate import build_options, courses
-from catan_lab.estimate.build_options import Project
+from catan_lab.estimate.build_options import BuildOption
 from catan_lab.estimate.courses import ANY, Course
-from catan_lab.estimate.income import NONE, Means, corner_means, means_of, turns
+from catan_lab.estimate.income import NO_AMOUNTS, IncomeAndRates, corner_earnings, earnings_of, turns_to_earn
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import CORNERS_OF, NEXT_CORNERS, TILES_AT, steps_to
@@ -21,10 +21,10 @@ from catan_lab.rules.roadbook import roadbook
 from catan_lab.rules.supply import BANK
 
 _FIVE = range(len(RESOURCES))
-_EVEN = Means((0.5,) * len(RESOURCES), (4,) * len(RESOURCES))  # a guess at an income, before the opening
+_EVEN = IncomeAndRates((0.5,) * len(RESOURCES), (4,) * len(RESOURCES))  # a guess at an income, before the opening
 _SCARCE = 6  # cards of a resource left in the bank
 _UNSET: object = None
-CARD = build_options.project([("buy", None)], points=0.45)  # a fifth are points, and knights lead to an award
+CARD = build_options.build_option([("buy", None)], points=0.45)  # a fifth are points, and knights lead to an award
 
 
 class Sprinter:
@@ -41,21 +41,21 @@ class Sprinter:
         """Catch up with the game. It plans afresh on each of its turns, and after a build or a drive."""
         if view is not self._view:
             self._view = self.view = view
-            self.corners = corner_means(view.board, len(view.players))
+            self.corners = corner_earnings(view.board, len(view.players))
             self.book = roadbook(view.board, view.rules)
             self._own = self._stage = self._turn = self._sites = self._worth = self._jam_broken = _UNSET
         self.me = me = view.player()
         self.hand, self.stash = view.hand.counts, view.stash.counts
         self.held: list[int] = list(map(add, self.hand, self.stash))
         if built := (own := (me.roads, me.settlements, me.cities, me.cards)) != self._own:
-            self._own, self.means = own, means_of(self.corners, me.settlements, me.cities)
+            self._own, self.earnings = own, earnings_of(self.corners, me.settlements, me.cities)
         if not view.turn:
             self._own = _UNSET
             return
         self.dry = len(view.bank) < len(RESOURCES)
         if moved := built or (me.at, me.tolls, self.dry) != self._stage:
             self._stage = me.at, me.tolls, self.dry
-            self.courses = self.find_courses(me.at, me.roads, self.means) if me.at and not me.finished else []
+            self.courses = self.find_courses(me.at, me.roads, self.earnings) if me.at and not me.finished else []
         if (afresh := built or (own_turn and view.turn != self._turn)) or moved:
             self._turn, self._worth = view.turn if own_turn else _UNSET, _UNSET
             self.course = min(self.courses, key=self.prospect) if self.courses[1:] else next(iter(self.courses), None)
@@ -65,9 +65,11 @@ class Sprinter:
     def prospect(self, course: Course) -> float:
         """Its turns, and one more for each card that the bank could not give now that it runs dry."""
         stock = zip(course.bill, self.held, self.view.bank.counts, strict=True)
-        return course.time(self.means, self.held) + sum(max(0, owed - held) for owed, held, left in stock if left < 2)
+        return course.time(self.earnings, self.held) + sum(
+            max(0, owed - held) for owed, held, left in stock if left < 2
+        )
 
-    def buildings(self, reach: int) -> list[Project]:
+    def buildings(self, reach: int) -> list[BuildOption]:
         pieces = self.pieces()
         if (sites := (reach, self._own, len(pieces.taken))) != self._sites:
             self._sites, self._buildings = sites, list(build_options.buildings(pieces, self.corners, reach))
@@ -76,19 +78,19 @@ class Sprinter:
     def pieces(self) -> Pieces:
         return Pieces(self.me.roads, self.me.settlements, self.me.cities, self.view.taken)
 
-    def find_courses(self, start: str, roads: Sequence[str], means: Means) -> list[Course]:
+    def find_courses(self, start: str, roads: Sequence[str], earnings: IncomeAndRates) -> list[Course]:
         view = self.view
         if view.variant == "regatta":
             return [courses.ring(view.board, view.rules, self.me.start or start, self.me.tolls)]
-        return courses.quickest(self.book, start, roads, means, self.held, self.shortlist * (4 if self.dry else 1))
+        return courses.quickest(self.book, start, roads, earnings, self.held, self.shortlist * (4 if self.dry else 1))
 
-    def point_projects(self) -> list[Project]:
+    def point_projects(self) -> list[BuildOption]:
         return [*self.buildings(3), *[CARD] * bool(self.view.deck)]
 
-    def wait_for(self, project: Project) -> float:
-        return turns(list(map(sub, project.cost, self.hand)), self.means)
+    def wait_for(self, project: BuildOption) -> float:
+        return turns_to_earn(list(map(sub, project.cost, self.hand)), self.earnings)
 
-    def choose_project(self) -> Project | None:
+    def choose_project(self) -> BuildOption | None:
         if self.course:
             return None
         return min(self.point_projects(), key=lambda one: (1 + self.wait_for(one)) / one.points, default=None)
@@ -106,17 +108,17 @@ class Sprinter:
     def stashing(self) -> bool:
         return self.view.variant == "rally" and self.view.rules.stash and not self.project
 
-    def worth(self) -> Worth:
+    def worth(self) -> CardWorth:
         if self._worth != (self.hand, self.stash):
             self._worth, self._values = (self.hand, self.stash), self._weigh()
         return self._values
 
-    def _weigh(self) -> Worth:
+    def _weigh(self) -> CardWorth:
         if self.stashing and self.course:
-            pace = 0.8 * self.course._replace(delay=0).time(self.means, self.held)
+            pace = 0.8 * self.course._replace(delay=0).time(self.earnings, self.held)
         else:
-            pace = 1.4 / (add_up(self.means.income) or 1e-9)
-        return Worth(self.payments(), self.means, self.hand, self.stashing, pace)
+            pace = 1.4 / (add_up(self.earnings.income) or 1e-9)
+        return CardWorth(self.payments(), self.earnings, self.hand, self.stashing, pace)
 
     def choose(self, view: View) -> Move:
         kinds = view.kinds
@@ -146,11 +148,11 @@ class Sprinter:
 
     def start_time(self, start: str) -> float:
         if self.view.variant == "rally":
-            return min(course.time(_EVEN, NONE) for course in self.find_courses(start, (), _EVEN))
+            return min(course.time(_EVEN, NO_AMOUNTS) for course in self.find_courses(start, (), _EVEN))
         # The ship does best where the cards in hand fit the first tolls, and the scarce ones come late.
         payments = courses.ring(self.view.board, self.view.rules, start, 0).payments[:9]
         return add_up(
-            0.7**at * max(0, count - self.hand[r]) / (0.3 + self.means.income[r] * (1 + at))
+            0.7**at * max(0, count - self.hand[r]) / (0.3 + self.earnings.income[r] * (1 + at))
             for at, (r, count) in enumerate(payments)
             if r != ANY
         )
@@ -161,7 +163,7 @@ class Sprinter:
         def appeal(move: Move) -> float:
             income = self.corners[move.place or ""].income
             return add_up(
-                more + 0.15 * (more > 0 and not had) for more, had in zip(income, self.means.income, strict=True)
+                more + 0.15 * (more > 0 and not had) for more, had in zip(income, self.earnings.income, strict=True)
             )
 
         return max(moves, key=appeal)
@@ -171,14 +173,18 @@ class Sprinter:
         view, pieces = self.view, self.pieces()
         planned = [place for _, place in self.project.moves] if view.turn and self.project else []
         driving = view.variant == "rally"
-        routes = self.find_courses(self.me.at or "", self.me.roads, self.means) if driving else []
+        routes = self.find_courses(self.me.at or "", self.me.roads, self.earnings) if driving else []
 
         def appeal(move: Move) -> tuple[bool, float, float]:
             side = move.place or ""
             priced = (courses.along(self.book, route.tiles, (*self.me.roads, side)) for route in routes)
             beyond = (near for end in CORNERS_OF[side] for near in NEXT_CORNERS[end] if not pieces.crowding(near))
             richest = max((add_up(self.corners[corner].income) for corner in beyond), default=0)
-            return side in planned, -min((course.time(self.means, self.held) for course in priced), default=0), richest
+            return (
+                side in planned,
+                -min((course.time(self.earnings, self.held) for course in priced), default=0),
+                richest,
+            )
 
         return max(moves, key=appeal)
 
@@ -232,8 +238,8 @@ class Sprinter:
         spare = [held - kept for held, kept in zip(self.hand, keep, strict=True)]
         able = [r for r in (_FIVE if resource == ANY else [resource]) if spare[r] >= count]
         if len(able) > 1:
-            later = Worth(
-                self.course.payments[1:], self.means, self.hand, False, 1.4 / (add_up(self.means.income) or 1)
+            later = CardWorth(
+                self.course.payments[1:], self.earnings, self.hand, False, 1.4 / (add_up(self.earnings.income) or 1)
             )
             able.sort(key=lambda r: later.loss(r, self.hand[r], count) - 0.01 * self.hand[r])
         if able:
@@ -275,7 +281,7 @@ class Sprinter:
 
     def complete(self, cost: Sequence[int]) -> Move | None:
         """A trade with the bank, if trades can make up all that the hand lacks of a cost."""
-        hand, rates = self.hand, self.means.rates
+        hand, rates = self.hand, self.earnings.rates
         lacking = [r for r in _FIVE for _ in range(cost[r] - hand[r])]
         lots = [r for r in _FIVE for _ in range((hand[r] - cost[r]) // rates[r])]
         if not lacking or len(lots) < len(lacking) or not self.view.bank[RESOURCES[lacking[0]]]:
@@ -284,12 +290,12 @@ class Sprinter:
         return self.trade(min(lots, key=lambda r: worth.loss(r, hand[r], rates[r])), lacking[0])
 
     def trade(self, give: int, take: int) -> Move:
-        gives, gets = alike(RESOURCES[give], self.means.rates[give]), alike(RESOURCES[take], 1)
+        gives, gets = alike(RESOURCES[give], self.earnings.rates[give]), alike(RESOURCES[take], 1)
         return Move(self.me.name, "trade", None, gives, gets)
 
     def tidy_up(self) -> Move | None:
         """Before the turn ends: stash what the route needs, and trade what a 7 might take."""
-        view, hand, rates = self.view, self.hand, self.means.rates
+        view, hand, rates = self.view, self.hand, self.earnings.rates
         if self.course and view.variant == "rally" and view.rules.stash:
             keep = self.project.cost if self.project else (0,) * 5
             # Stashes that empty the bank can stall everyone, so what it is short of stays in the hand.
@@ -302,13 +308,13 @@ class Sprinter:
             if any(wanted):
                 return Move(view.name, "stash", gives=cards_of(wanted))
         lots = [r for r in _FIVE if hand[r] >= rates[r]]
-        crowding = sum(hand) + add_up(self.means.income) - view.rules.hand_limit
+        crowding = sum(hand) + add_up(self.earnings.income) - view.rules.hand_limit
         if not lots or crowding < -1:
             return None
         worth, bank = self.worth(), view.bank
         give = min(lots, key=lambda r: worth.loss(r, hand[r], rates[r]))
         takes = [r for r in _FIVE if r != give and bank[RESOURCES[r]]]
-        take = max(takes, key=lambda r: worth.of(r, hand[r] + 1) - 0.01 * self.means.income[r], default=None)
+        take = max(takes, key=lambda r: worth.of(r, hand[r] + 1) - 0.01 * self.earnings.income[r], default=None)
         allowance = min(0.62, 0.3 + 0.1 * crowding) * worth.rate
         if take is None or worth.of(take, hand[take] + 1) + allowance < worth.loss(give, hand[give], rates[give]):
             return None

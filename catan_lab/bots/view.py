@@ -9,7 +9,7 @@ from catan_lab.checks import check_choice
 from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import KINDS, Move
-from catan_lab.engine.player_state import Player, Seat, seen
+from catan_lab.engine.player_state import Player, PlayerState, seen
 from catan_lab.engine.racers import racer_at
 from catan_lab.game.notation import read_player
 from catan_lab.island.resources import Cards, cards_in
@@ -20,7 +20,7 @@ from catan_lab.rules.racer import Racer
 class View:
     """What a bot is given. It follows the game, and never shows another player's cards or the dice to come."""
 
-    def __init__(self, table: BaseGame, seat: Seat, source: random.Random) -> None:
+    def __init__(self, table: BaseGame, seat: PlayerState, source: random.Random) -> None:
         self._table, self._seat = table, seat
         self._refused: list[Move] = []
         self._list: dict[str, Callable[[], Sequence[Move]]] = {

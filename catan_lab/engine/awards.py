@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from catan_lab.engine.player_state import Seat
+from catan_lab.engine.player_state import PlayerState
 from catan_lab.island.places import CORNERS_OF, WAYS_FROM
 
 AWARD_POINTS = 2
 LEAST = {"longest_road": 5, "largest_army": 3}
 
 
-def trail_through(seat: Seat, road: str) -> int:
+def trail_through(seat: PlayerState, road: str) -> int:
     """The longest trail that has this road in it."""
     free, taken = set(seat.roads) - {road}, seat.taken
 
@@ -27,16 +27,18 @@ def trail_through(seat: Seat, road: str) -> int:
     return 1 + walk(*CORNERS_OF[road])
 
 
-def longest_trail(seat: Seat) -> int:
+def longest_trail(seat: PlayerState) -> int:
     return max((trail_through(seat, road) for road in seat.roads), default=0)
 
 
-def leaders(award: str, seats: list[Seat]) -> list[Seat]:
-    scores: Mapping[Seat, int] = {seat: seat.longest if award == "longest_road" else seat.knights for seat in seats}
+def leaders(award: str, seats: list[PlayerState]) -> list[PlayerState]:
+    scores: Mapping[PlayerState, int] = {
+        seat: seat.longest if award == "longest_road" else seat.knights for seat in seats
+    }
     best = max(LEAST[award], *scores.values())
     return [seat for seat in seats if scores[seat] == best]
 
 
-def next_holder(award: str, holder: Seat | None, seats: list[Seat]) -> Seat | None:
+def next_holder(award: str, holder: PlayerState | None, seats: list[PlayerState]) -> PlayerState | None:
     best = leaders(award, seats)
     return holder if holder in best else best[0] if len(best) == 1 else None

@@ -7,7 +7,7 @@ from catan_lab.board.board import Board
 from catan_lab.engine import timing
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import NO_LOOT, Move
-from catan_lab.engine.player_state import Pile, Seat, holds, pass_cards
+from catan_lab.engine.player_state import Pile, PlayerState, holds, pass_cards
 from catan_lab.engine.selections import Selections
 from catan_lab.engine.table import Table
 from catan_lab.errors import ReadError, RuleError
@@ -19,7 +19,7 @@ from catan_lab.rules.prices import COSTS, discards
 from catan_lab.rules.supply import NOUN
 
 # Moves recur, so sharing them saves both time and a finished game's memory.
-shared = lru_cache(maxsize=1 << 14)(Move)
+shared_move = lru_cache(maxsize=1 << 14)(Move)
 _PLAYABLE = ("knight", "roads", "plenty", "monopoly")
 _FREE_ROADS = _PLENTY = 2
 
@@ -39,7 +39,7 @@ class BaseGame(Table):
         self.makers: dict[str, Callable[..., Move]] = {kind: getattr(type(self), f"make_{kind}") for kind in kinds}
         self.listers: dict[str, Callable[..., Sequence[Move]]] = {k: getattr(type(self), f"list_{k}") for k in kinds}
 
-    def moment(self, seat: Seat) -> tuple[str, ...]:
+    def moment(self, seat: PlayerState) -> tuple[str, ...]:
         """The kinds of move that this player may make now, cards and room permitting."""
         if self.over:
             return ()
@@ -52,7 +52,7 @@ class BaseGame(Table):
             return ("end",) if self.rolled else ("roll",)
         return self.after_roll if self.rolled else self.before_roll
 
-    def legal(self, seat: Seat, kind: str) -> Sequence[Move]:
+    def legal(self, seat: PlayerState, kind: str) -> Sequence[Move]:
         return self.listers[kind](self, seat) if kind in self.moment(seat) else ()
 
     def make(self, move: Move, luck: Luck | None) -> Move:
@@ -62,12 +62,12 @@ class BaseGame(Table):
             raise RuleError(timing.why_not(self, seat, move.kind, move.kind in self.makers))
         return self.makers[move.kind](self, seat, move, luck)
 
-    def need(self, seat: Seat, cards: Cards, what: str, rule: str) -> None:
+    def need(self, seat: PlayerState, cards: Cards, what: str, rule: str) -> None:
         if not holds(seat.hand, cards):
             held = " ".join(f"{seat.hand[resource]} {resource}" for resource in cards)
             raise RuleError(f"{what} takes {cards} from {seat.name}, whose hand has {held} ({rule})")
 
-    def spend(self, seat: Seat, cards: Cards, what: str, rule: str) -> None:
+    def spend(self, seat: PlayerState, cards: Cards, what: str, rule: str) -> None:
         self.need(seat, cards, what, rule)
         seat.ledger["spent"] += pass_cards(cards, seat.hand, self.bank)
 
@@ -82,10 +82,10 @@ class BaseGame(Table):
             raise RuleError(f"two dice show 2 to 12, not {total} (B4)")
         return total
 
-    def list_roll(self, seat: Seat) -> Sequence[Move]:
+    def list_roll(self, seat: PlayerState) -> Sequence[Move]:
         return seat.just_roll
 
-    def make_roll(self, seat: Seat, move: Move, luck: Luck | None) -> Move:
+    def make_roll(self, seat: PlayerState, move: Move, luck: Luck | None) -> Move:
         self.roll = total = self.throw(move, luck, "dice", self.turn)
         self.rolled = True
         if total == 7:
@@ -94,20 +94,20 @@ class BaseGame(Table):
             self.produce(total)
         return _rolls(seat.name)[total]
 
-    def list_end(self, seat: Seat) -> Sequence[Move]:
+    def list_end(self, seat: PlayerState) -> Sequence[Move]:
         return seat.just_end
 
-    def make_end(self, seat: Seat, move: Move, _: object) -> Move:
+    def make_end(self, seat: PlayerState, move: Move, _: object) -> Move:
         self.begin_turn(self.seats[self.seats.index(seat) + 1 - len(self.seats)])
         return move
 
-    def owed(self, seat: Seat) -> int:
+    def owed(self, seat: PlayerState) -> int:
         return discards(sum(seat.hand.values()), self.rules.hand_limit)
 
-    def list_discard(self, seat: Seat) -> Sequence[Move]:
+    def list_discard(self, seat: PlayerState) -> Sequence[Move]:
         return Selections(seat.hand, self.owed(seat), lambda cards: Move(seat.name, "discard", None, cards))
 
-    def make_discard(self, seat: Seat, move: Move, _: object) -> Move:
+    def make_discard(self, seat: PlayerState, move: Move, _: object) -> Move:
         if (count := sum(move.gives.values())) != self.owed(seat):
             size = sum(seat.hand.values())
             raise RuleError(f"{seat.name} holds {size} cards and must discard {self.owed(seat)}, not {count} (B5)")
@@ -116,15 +116,15 @@ class BaseGame(Table):
         self.due.remove((seat, "discard"))
         return move
 
-    def exposed(self, thief: Seat) -> list[tuple[str, bool, Collection[str]]]:
+    def exposed(self, thief: PlayerState) -> list[tuple[str, bool, Collection[str]]]:
         """Each pile with cards: its owner, whether it is a stash, and the land tiles where it can be robbed."""
         return [(seat.name, False, seat.tiles) for seat in self.seats if seat is not thief and any(seat.hand.values())]
 
-    def empty_handed(self, thief: Seat) -> list[tuple[str, Collection[str]]]:
+    def empty_handed(self, thief: PlayerState) -> list[tuple[str, Collection[str]]]:
         """The opponents who can be picked for nothing, each with the land tiles where that is so."""
         return [(seat.name, seat.tiles) for seat in self.seats if seat is not thief and not any(seat.hand.values())]
 
-    def list_robber(self, seat: Seat) -> Sequence[Move]:
+    def list_robber(self, seat: PlayerState) -> Sequence[Move]:
         """The thefts, then the tiles with nothing to steal, then those where the thief can choose to get nothing."""
         placings = _placings(seat.name, "robber")
         empty, thefts = dict(placings), []
@@ -141,12 +141,12 @@ class BaseGame(Table):
                     empty[tile] = placings[tile]
         return [*thefts, *empty.values()]
 
-    def _without_theft(self, seat: Seat, move: Move, piles: list[tuple[str, bool]]) -> Move:
+    def _without_theft(self, seat: PlayerState, move: Move, piles: list[tuple[str, bool]]) -> Move:
         """The plain form of a robber's move that takes from none of the `piles` on its tile, if that is allowed."""
         spared = [name for name, tiles in self.empty_handed(seat) if move.place in tiles]
         takes_a_card = move.guessed or move.from_stash or move.outcome is not None
         if not takes_a_card and (move.other in spared if move.other else spared or not piles):
-            return shared(seat.name, "robber", move.place)
+            return shared_move(seat.name, "robber", move.place)
         open_piles = " or ".join(f"{name}'s {'stash' if stash else 'hand'}" for name, stash in piles)
         rule = "B5, R3" if self.variant == "rally" else "B5"
         if not piles and not takes_a_card:
@@ -156,7 +156,7 @@ class BaseGame(Table):
             must += f", or get nothing from {' or '.join(spared)}"
         raise RuleError(f"on {move.place}, {must} ({rule})")
 
-    def make_robber(self, seat: Seat, move: Move, luck: Luck | None) -> Move:
+    def make_robber(self, seat: PlayerState, move: Move, luck: Luck | None) -> Move:
         tile = move.place
         if tile not in LAND or tile == self.robber:
             raise RuleError(f"the robber is on {self.robber} and must move to another land tile, not {tile} (B5)")
@@ -172,25 +172,25 @@ class BaseGame(Table):
                 raise RuleError(f"{victim.name}'s {name} has {cards_in(pile)}, and no {loot} to steal (B5)")
             self.draws["thefts"] += 1
             _steal(seat, victim, pile, {loot: 1})
-            move = shared(seat.name, "robber", tile, other=victim.name, resource=loot, from_stash=move.from_stash)
+            move = shared_move(seat.name, "robber", tile, other=victim.name, resource=loot, from_stash=move.from_stash)
         self.robber = tile
         del self.due[0]
         return move
 
-    def _list_piece(self, seat: Seat, piece: str) -> Sequence[Move]:
+    def _list_piece(self, seat: PlayerState, piece: str) -> Sequence[Move]:
         sites = self.open_sites(seat, piece) if self.turn or piece != "road" else _beside_newest(seat)
         return list(map(_placings(seat.name, piece).__getitem__, sites)) if sites else ()
 
-    def list_road(self, seat: Seat) -> Sequence[Move]:
+    def list_road(self, seat: PlayerState) -> Sequence[Move]:
         return self._list_piece(seat, "road") if self.due or holds(seat.hand, COSTS["road"]) else ()
 
-    def list_settle(self, seat: Seat) -> Sequence[Move]:
+    def list_settle(self, seat: PlayerState) -> Sequence[Move]:
         return self._list_piece(seat, "settle") if self.due or holds(seat.hand, COSTS["settle"]) else ()
 
-    def list_city(self, seat: Seat) -> Sequence[Move]:
+    def list_city(self, seat: PlayerState) -> Sequence[Move]:
         return self._list_piece(seat, "city") if holds(seat.hand, COSTS["city"]) else ()
 
-    def _make_piece(self, seat: Seat, move: Move, _: object) -> Move:
+    def _make_piece(self, seat: PlayerState, move: Move, _: object) -> Move:
         piece, place = move.kind, move.place or ""
         if why := seat.pieces.obstacle(piece, place, opening=not self.turn):
             raise RuleError(f"{seat.name} cannot build that {NOUN[piece]}: {why}")
@@ -220,14 +220,14 @@ class BaseGame(Table):
         elif self.turn and self.due and not self.open_sites(self.active, "road"):
             self.due.clear()
 
-    def list_trade(self, seat: Seat) -> Sequence[Move]:
+    def list_trade(self, seat: PlayerState) -> Sequence[Move]:
         moves: list[Move] = []
         for give, rate in seat.rates:
             if seat.hand[give] >= rate:
                 moves += [move for take, move in _lots(seat.name, give, rate) if self.bank[take]]
         return moves
 
-    def make_trade(self, seat: Seat, move: Move, _: object) -> Move:
+    def make_trade(self, seat: PlayerState, move: Move, _: object) -> Move:
         if len(move.gives) != 1 or sum(move.gets.values()) != 1 or move.gives.keys() == move.gets.keys():
             self._check_lots(seat, move)
         else:
@@ -239,7 +239,7 @@ class BaseGame(Table):
         seat.ledger["traded"] += _swap(move, seat.hand, self.bank)
         return move
 
-    def _check_lots(self, seat: Seat, move: Move) -> None:
+    def _check_lots(self, seat: PlayerState, move: Move) -> None:
         """Several lots at once: the cards given must split, at the player's rates, into a lot for each card taken."""
         if not move.gives or not move.gets or move.gives.keys() & move.gets.keys():
             raise RuleError("the bank gives 1 card for each lot of another resource; no resource goes both ways (B6)")
@@ -252,10 +252,10 @@ class BaseGame(Table):
             offered = ", and ".join(_rates(seat, give) for give in move.gives)
             raise RuleError(f"{seat.name} trades {offered}, so not {move.gives} for {move.gets} (B6)")
 
-    def partners(self, seat: Seat) -> list[Seat]:
+    def partners(self, seat: PlayerState) -> list[PlayerState]:
         return [other for other in self.seats if other is not seat and not other.finished]
 
-    def list_offer(self, seat: Seat, blind: bool = False) -> Sequence[Move]:
+    def list_offer(self, seat: PlayerState, blind: bool = False) -> Sequence[Move]:
         """The trades of one card for one. `blind` includes those for a card that the partner may not have."""
         return [
             move
@@ -267,7 +267,7 @@ class BaseGame(Table):
             if blind or other.hand[take]
         ]
 
-    def check_offer(self, seat: Seat, move: Move) -> Seat:
+    def check_offer(self, seat: PlayerState, move: Move) -> PlayerState:
         """All that the one who offers can know to be wrong."""
         other = self.named[move.other or ""]
         if other not in self.partners(seat):
@@ -277,7 +277,7 @@ class BaseGame(Table):
         self.need(seat, move.gives, "that trade", "B6")
         return other
 
-    def make_offer(self, seat: Seat, move: Move, _: object) -> Move:
+    def make_offer(self, seat: PlayerState, move: Move, _: object) -> Move:
         other = self.check_offer(seat, move)
         self.need(other, move.gets, "that trade", "B6")
         lost = _swap(move, seat.hand, other.hand)
@@ -285,10 +285,10 @@ class BaseGame(Table):
         other.ledger["traded"] -= lost
         return move
 
-    def list_buy(self, seat: Seat) -> Sequence[Move]:
-        return (shared(seat.name, "buy"),) if holds(seat.hand, COSTS["buy"]) and any(self.deck.values()) else ()
+    def list_buy(self, seat: PlayerState) -> Sequence[Move]:
+        return (shared_move(seat.name, "buy"),) if holds(seat.hand, COSTS["buy"]) and any(self.deck.values()) else ()
 
-    def make_buy(self, seat: Seat, move: Move, luck: Luck | None) -> Move:
+    def make_buy(self, seat: PlayerState, move: Move, luck: Luck | None) -> Move:
         if not (self.deck[move.card] if move.card else any(self.deck.values())):
             raise RuleError(f"the deck has no {move.card or 'development'} card left (B2)")
         card = move.card or given(luck, "the card drawn, as in buy knight").pick("deck", self.draws["deck"], self.deck)
@@ -298,15 +298,15 @@ class BaseGame(Table):
         seat.builds["buy"] += 1
         self.bought.append(card)
         self.count_points()
-        return shared(seat.name, "buy", card=card)
+        return shared_move(seat.name, "buy", card=card)
 
-    def _playable(self, seat: Seat, card: str) -> bool:
+    def _playable(self, seat: PlayerState, card: str) -> bool:
         return not self.card_played and seat.cards[card] > self.bought.count(card)
 
     def _plenty(self) -> int:
         return min(_PLENTY, sum(self.bank.values()))
 
-    def list_play(self, seat: Seat) -> Sequence[Move]:
+    def list_play(self, seat: PlayerState) -> Sequence[Move]:
         moves: list[Move] = []
         for card in _PLAYABLE:
             if seat.cards[card] and self._playable(seat, card):
@@ -317,10 +317,10 @@ class BaseGame(Table):
                     )
                 else:
                     named = RESOURCES if card == "monopoly" else (None,)
-                    moves += [shared(seat.name, "play", card=card, resource=resource) for resource in named]
+                    moves += [shared_move(seat.name, "play", card=card, resource=resource) for resource in named]
         return moves
 
-    def make_play(self, seat: Seat, move: Move, _: object) -> Move:
+    def make_play(self, seat: PlayerState, move: Move, _: object) -> Move:
         card = move.card or ""
         if card not in _PLAYABLE:
             raise RuleError("a point card is never played; it counts as soon as it is bought (B10)")
@@ -354,7 +354,7 @@ def given(luck: Luck | None, outcome: str) -> Luck:
     return luck
 
 
-def _steal(thief: Seat, victim: Seat, pile: Pile, cards: Mapping[str, int]) -> None:
+def _steal(thief: PlayerState, victim: PlayerState, pile: Pile, cards: Mapping[str, int]) -> None:
     count = pass_cards(cards, pile, thief.hand)
     thief.ledger["gained"] += count
     victim.ledger["stolen"] += count
@@ -364,7 +364,7 @@ def _swap(move: Move, hand: Pile, partner: Pile) -> int:
     return pass_cards(move.gives, hand, partner) - pass_cards(move.gets, partner, hand)
 
 
-def _rates(seat: Seat, give: str) -> str:
+def _rates(seat: PlayerState, give: str) -> str:
     return f"{give} at " + " or ".join(f"{rate}:1" for resource, rate in seat.rates if resource == give)
 
 
@@ -375,7 +375,7 @@ def _lot_counts(cards: int, rates: Sequence[int]) -> set[int]:
     return {lots + 1 for rate in rates if rate <= cards for lots in _lot_counts(cards - rate, rates)}
 
 
-def _beside_newest(seat: Seat) -> Sequence[str]:
+def _beside_newest(seat: PlayerState) -> Sequence[str]:
     return SIDES_AT[next(reversed(seat.settlements))]
 
 

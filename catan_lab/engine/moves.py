@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from catan_lab.island.resources import NOTHING, Cards
+from catan_lab.island.resources import EMPTY_CARDS, Cards
 
 KINDS = (
     *("start", "settle", "city", "road", "roll", "discard", "robber"),
@@ -21,8 +21,8 @@ class Move(NamedTuple):
     player: str
     kind: str
     place: str | None = None
-    gives: Cards = NOTHING
-    gets: Cards = NOTHING
+    gives: Cards = EMPTY_CARDS
+    gets: Cards = EMPTY_CARDS
     other: str | None = None
     card: str | None = None
     resource: str | None = None

@@ -15,7 +15,7 @@ LEDGER = ("earned", "gained", "spent", "traded", "discarded", "stolen")
 Pile = dict[str, int]
 
 
-class Seat:
+class PlayerState:
     """The engine's own, changing record."""
 
     def __init__(self, name: str) -> None:
@@ -67,7 +67,7 @@ class Player(NamedTuple):
     finished: bool
 
 
-def seen(seat: Seat, points: int, openly: bool) -> Player:
+def seen(seat: PlayerState, points: int, openly: bool) -> Player:
     return Player(
         seat.name,
         cards_in(seat.hand) if openly else None,

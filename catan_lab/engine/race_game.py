@@ -2,28 +2,28 @@
 
 from collections.abc import Sequence
 
-from catan_lab.engine.base_game import BaseGame, shared
+from catan_lab.engine.base_game import BaseGame, shared_move
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Seat
+from catan_lab.engine.player_state import PlayerState
 
 
-class Race(BaseGame):
+class RaceGame(BaseGame):
     def starts(self) -> Sequence[str]:
         raise NotImplementedError
 
     def check_start(self, tile: str) -> None:
         raise NotImplementedError
 
-    def list_start(self, seat: Seat) -> Sequence[Move]:
-        return [shared(seat.name, "start", tile) for tile in self.starts()]
+    def list_start(self, seat: PlayerState) -> Sequence[Move]:
+        return [shared_move(seat.name, "start", tile) for tile in self.starts()]
 
-    def make_start(self, seat: Seat, move: Move, _: object) -> Move:
+    def make_start(self, seat: PlayerState, move: Move, _: object) -> Move:
         self.check_start(move.place or "")
         seat.go(move.place or "")
         self.done()
         return move
 
-    def finish(self, seat: Seat) -> None:
+    def finish(self, seat: PlayerState) -> None:
         seat.finished = True
         self.win("finish")
 

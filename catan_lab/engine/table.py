@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from catan_lab.board.board import Board
 from catan_lab.engine import awards
-from catan_lab.engine.player_state import Pile, Seat
+from catan_lab.engine.player_state import Pile, PlayerState
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import LAND, SIDES_AT, TILES_AT
 from catan_lab.island.resources import RESOURCES
@@ -20,46 +20,46 @@ class Table:
 
     def __init__(self, board: Board, rules: Rules, names: Sequence[str]) -> None:
         self.board, self.rules = board, rules
-        self.seats = [Seat(name) for name in names]
+        self.seats = [PlayerState(name) for name in names]
         self.named = {seat.name: seat for seat in self.seats}
         self.goal = self.usual_points and (rules.points or self.usual_points)
         self.bank: Pile = dict.fromkeys(RESOURCES, BANK)
         self.deck: Pile = dict(DECK)
         self.robber = board.desert
-        self.awards: dict[str, Seat | None] = dict.fromkeys(awards.LEAST)
-        self.claims: dict[int, list[tuple[str, Seat, str]]] = {total: [] for total in WAYS}  # one for each card
-        self.sites: dict[tuple[Seat, str], list[str]] = {}  # where pieces fit, until the next is placed
+        self.awards: dict[str, PlayerState | None] = dict.fromkeys(awards.LEAST)
+        self.claims: dict[int, list[tuple[str, PlayerState, str]]] = {total: [] for total in WAYS}  # one for each card
+        self.sites: dict[tuple[PlayerState, str], list[str]] = {}  # where pieces fit, until the next is placed
         self.draws = dict.fromkeys(("deck", "thefts", "desert"), 0)
 
-        self.due: list[tuple[Seat, str]] = self.opening()  # moves that must come before any other
+        self.due: list[tuple[PlayerState, str]] = self.opening()  # moves that must come before any other
         self.turn = 0  # of all players, from 1; 0 in the opening
         self.active = self.seats[0]
         self.roll: int | None = None
         self.rolled = self.card_played = False
         self.bought: list[str] = []
         self.tries = 0
-        self.winner: Seat | None = None
+        self.winner: PlayerState | None = None
         self.won_by: str | None = None
         self.over = False
 
-    def opening(self) -> list[tuple[Seat, str]]:
+    def opening(self) -> list[tuple[PlayerState, str]]:
         """B3."""
         return [(seat, piece) for seat in self.seats + self.seats[::-1] for piece in ("settle", "road")]
 
     @property
-    def mover(self) -> Seat:
+    def mover(self) -> PlayerState:
         return self.due[0][0] if self.due else self.active
 
-    def points(self, seat: Seat) -> int:
+    def points(self, seat: PlayerState) -> int:
         held = (self.awards["longest_road"] is seat) + (self.awards["largest_army"] is seat)
         points = len(seat.settlements) + 2 * len(seat.cities) + seat.cards["point"] + awards.AWARD_POINTS * held
         return points if self.goal else 0
 
-    def progress(self, seat: Seat) -> float:
+    def progress(self, seat: PlayerState) -> float:
         """How much of the way to winning is behind, from 0 to 1."""
         return min(1.0, self.points(seat) / (self.goal or 1))
 
-    def begin_turn(self, seat: Seat) -> None:
+    def begin_turn(self, seat: PlayerState) -> None:
         self.active, self.roll, self.bought, self.tries = seat, None, [], 0
         self.rolled = self.card_played = False
         self.turn += 1
@@ -80,7 +80,7 @@ class Table:
         """Whether there are moves after a win."""
         return False
 
-    def place(self, seat: Seat, piece: str, place: str) -> None:
+    def place(self, seat: PlayerState, piece: str, place: str) -> None:
         self.sites.clear()
         for other in self.seats:
             if other is not seat:
@@ -121,13 +121,13 @@ class Table:
             if tile != self.robber:
                 self.earn(seat, resource)
 
-    def earn(self, seat: Seat, resource: str) -> None:
+    def earn(self, seat: PlayerState, resource: str) -> None:
         if self.bank[resource]:
             self.bank[resource] -= 1
             seat.hand[resource] += 1
             seat.ledger["earned"] += 1
 
-    def open_sites(self, seat: Seat, piece: str) -> list[str]:
+    def open_sites(self, seat: PlayerState, piece: str) -> list[str]:
         if (seat, piece) not in self.sites:
             self.sites[seat, piece] = seat.pieces.sites(piece, opening=not self.turn)
         return self.sites[seat, piece]

@@ -1,6 +1,6 @@
 """Why it is not the moment for a move."""
 
-from catan_lab.engine.player_state import Seat
+from catan_lab.engine.player_state import PlayerState
 from catan_lab.engine.table import Table
 from catan_lab.rules.prices import discards
 
@@ -21,7 +21,7 @@ _ONLY_WHEN_DUE = {
 }
 
 
-def why_not(table: Table, seat: Seat, kind: str, in_variant: bool) -> str:
+def why_not(table: Table, seat: PlayerState, kind: str, in_variant: bool) -> str:
     if table.over and table.winner:
         return f"{table.winner.name} has won, and no move follows the end of the game (B10, R7, G5)"
     if not in_variant:
@@ -39,7 +39,7 @@ def why_not(table: Table, seat: Seat, kind: str, in_variant: bool) -> str:
     return f"{seat.name} must roll first (B4, B6)"
 
 
-def _duty(table: Table, seat: Seat, kind: str) -> str:
+def _duty(table: Table, seat: PlayerState, kind: str) -> str:
     if kind == "discard":
         size, limit = sum(seat.hand.values()), table.rules.hand_limit
         return (

@@ -6,7 +6,7 @@ from operator import sub
 from typing import NamedTuple
 
 from catan_lab.estimate.courses import Course, along
-from catan_lab.estimate.income import NO_MEANS, Amounts, Means, turns
+from catan_lab.estimate.income import NO_EARNINGS, Amounts, IncomeAndRates, turns_to_earn
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import WAYS_FROM
 from catan_lab.island.resources import Counts
@@ -19,12 +19,12 @@ REACH = 2  # new roads for one project
 _COUNTS = {kind: cost.counts for kind, cost in COSTS.items()}
 
 
-class Project(NamedTuple):
+class BuildOption(NamedTuple):
     """Moves, each a kind and a place, with what they cost and bring."""
 
     moves: Sequence[tuple[str, str | None]]
     cost: Counts
-    means: Means
+    earnings: IncomeAndRates
     points: float
 
     @property
@@ -32,8 +32,10 @@ class Project(NamedTuple):
         return [(resource, count) for kind, _ in self.moves for resource, count in enumerate(_COUNTS[kind]) if count]
 
 
-def project(moves: Sequence[tuple[str, str | None]], means: Means = NO_MEANS, points: float = 0) -> Project:
-    return Project(moves, cost_of(*[kind for kind, _ in moves]), means, points)
+def build_option(
+    moves: Sequence[tuple[str, str | None]], earnings: IncomeAndRates = NO_EARNINGS, points: float = 0
+) -> BuildOption:
+    return BuildOption(moves, cost_of(*[kind for kind, _ in moves]), earnings, points)
 
 
 @cache
@@ -53,12 +55,12 @@ def approaches(pieces: Pieces, reach: int = REACH) -> dict[str, tuple[str, ...]]
     return ways
 
 
-def buildings(pieces: Pieces, corners: dict[str, Means], reach: int = REACH) -> Iterator[Project]:
+def buildings(pieces: Pieces, corners: dict[str, IncomeAndRates], reach: int = REACH) -> Iterator[BuildOption]:
     for corner in pieces.sites("city"):
-        yield project([("city", corner)], corners[corner], 1)
+        yield build_option([("city", corner)], corners[corner], 1)
     for corner, roads in approaches(pieces, reach).items() if pieces.left("settle") else ():
         if not pieces.crowding(corner):
-            yield project([*(("road", side) for side in roads), ("settle", corner)], corners[corner], 1)
+            yield build_option([*(("road", side) for side in roads), ("settle", corner)], corners[corner], 1)
 
 
 def road_sites(pieces: Pieces) -> dict[str, tuple[str, ...]]:
@@ -71,18 +73,18 @@ def road_sites(pieces: Pieces) -> dict[str, tuple[str, ...]]:
     return sites
 
 
-def time_with(project: Project, course: Course, means: Means, held: Amounts, hand: Amounts) -> float:
+def time_with(project: BuildOption, course: Course, earnings: IncomeAndRates, held: Amounts, hand: Amounts) -> float:
     """As if the new income were there from the start, and owed back for the time that building takes."""
-    wait = turns(list(map(sub, project.cost, hand)), means)
+    wait = turns_to_earn(list(map(sub, project.cost, hand)), earnings)
     left = [
-        have - cost - wait * more for have, cost, more in zip(held, project.cost, project.means.income, strict=True)
+        have - cost - wait * more for have, cost, more in zip(held, project.cost, project.earnings.income, strict=True)
     ]
-    return max(wait, course.time(means.plus(project.means), left))
+    return max(wait, course.time(earnings.plus(project.earnings), left))
 
 
 def halving(
     book: Roadbook, pieces: Pieces, courses: Sequence[Course], spare: int = 0
-) -> Iterator[tuple[Project, Course]]:
+) -> Iterator[tuple[BuildOption, Course]]:
     """The roads that halve a step, with the course after them. `spare` admits some that save fewer cards."""
     ways = road_sites(pieces)
     for course in courses:
@@ -93,12 +95,12 @@ def halving(
                 for roads in [roads for roads in options if len(roads) == fewest][: 1 + spare]:
                     if len(roads) < step.cards - step.halved + spare:
                         yield (
-                            project([("road", side) for side in roads]),
+                            build_option([("road", side) for side in roads]),
                             along(book, course.tiles, (*pieces.roads, *roads)),
                         )
 
 
-def promise(project: Project, means: Means, racing: float) -> float:
+def promise(project: BuildOption, earnings: IncomeAndRates, racing: float) -> float:
     """About the cards that a building brings in so many turns, for each that it costs."""
-    harbour = 0.1 * add_up(means.income) * (min(project.means.rates) < max(means.rates))
-    return (add_up(project.means.income) + harbour) * racing / sum(project.cost)
+    harbour = 0.1 * add_up(earnings.income) * (min(project.earnings.rates) < max(earnings.rates))
+    return (add_up(project.earnings.income) + harbour) * racing / sum(project.cost)

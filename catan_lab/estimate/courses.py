@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catan_lab.board.board import Board
-from catan_lab.estimate.income import Amounts, Means, turns
+from catan_lab.estimate.income import Amounts, IncomeAndRates, turns_to_earn
 from catan_lab.island.resources import RESOURCES
 from catan_lab.rules import prices
 from catan_lab.rules.options import Rules
@@ -29,14 +29,14 @@ class Course(NamedTuple):
     delay: float = 0.0  # the mean turns lost in the desert
     after: Amounts = ()  # the part of the bill that lies beyond the desert
 
-    def time(self, means: Means, held: Amounts) -> float:
+    def time(self, earnings: IncomeAndRates, held: Amounts) -> float:
         """The turns to finish with these cards in hand, or owed if negative."""
         need = list(map(sub, self.bill, held))
-        paying = turns(need, means, self.loose, self.kept)
+        paying = turns_to_earn(need, earnings, self.loose, self.kept)
         if not self.delay:
             return paying
         # Cards for the rest of the way come in while the car waits.
-        out = turns(list(map(sub, need, self.after)), means, 0, self.kept) + self.delay
+        out = turns_to_earn(list(map(sub, need, self.after)), earnings, 0, self.kept) + self.delay
         rest = max(0.0, paying - out + self.delay)
         return max(paying, out) + 0.4 * min(rest, self.delay) * self.delay / (rest + self.delay)
 
@@ -70,11 +70,11 @@ def along(book: Roadbook, tiles: Tiles, roads: Collection[str]) -> Course:
 
 
 def quickest(
-    book: Roadbook, start: str, roads: Collection[str], means: Means, held: Amounts, count: int
+    book: Roadbook, start: str, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
 ) -> list[Course]:
     """The routes that would be quickest if cards flowed in evenly."""
-    (routes, bills), worth = book.bills(start, roads), _worth(tuple(means.rates))
-    paying = ((bills[:, :DELAY] - held) @ (worth / (means.income @ worth + 1e-9))).max(axis=1).clip(0)
+    (routes, bills), worth = book.bills(start, roads), _worth(tuple(earnings.rates))
+    paying = ((bills[:, :DELAY] - held) @ (worth / (earnings.income @ worth + 1e-9))).max(axis=1).clip(0)
     order = (paying + 0.6 * bills[:, DELAY]).round(6).argsort(kind="stable")
     return [along(book, routes[at], roads) for at in order[:count].tolist()]
 

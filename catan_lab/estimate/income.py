@@ -19,50 +19,52 @@ from catan_lab.rules import prices
 
 Amounts = Sequence[float]  # per resource
 
-NEVER = 1e6
-NONE: Amounts = (0.0,) * len(RESOURCES)
+HOPELESS_TURNS = 1e6
+NO_AMOUNTS: Amounts = (0.0,) * len(RESOURCES)
 _SPREAD = 0.8  # how far a shortfall is rounded off
 
 
-class Means(NamedTuple):
+class IncomeAndRates(NamedTuple):
     """What buildings give a player."""
 
     income: Amounts  # in a round of rolls
     rates: Sequence[int]
 
-    def plus(self, other: "Means") -> "Means":
-        rates = self.rates if other.rates == NO_MEANS.rates else tuple(map(min, self.rates, other.rates))
-        return Means(tuple(map(add, self.income, other.income)), rates)
+    def plus(self, other: "IncomeAndRates") -> "IncomeAndRates":
+        rates = self.rates if other.rates == NO_EARNINGS.rates else tuple(map(min, self.rates, other.rates))
+        return IncomeAndRates(tuple(map(add, self.income, other.income)), rates)
 
 
-NO_MEANS = Means(NONE, (prices.BANK_RATE,) * len(RESOURCES))
+NO_EARNINGS = IncomeAndRates(NO_AMOUNTS, (prices.BANK_RATE,) * len(RESOURCES))
 
 
 @lru_cache(maxsize=64)
-def corner_means(board: Board, players: int) -> dict[str, Means]:
+def corner_earnings(board: Board, players: int) -> dict[str, IncomeAndRates]:
     """What a settlement on each corner gives, and a city gives once more."""
-    means = {}
+    earnings = {}
     for corner in CORNERS:
         income = [0.0] * len(RESOURCES)
         for total, cards in prices.production(board, [corner], ()).items():
             income = [had + players * chance(total) * count for had, count in zip(income, cards, strict=True)]
-        means[corner] = Means(income, tuple(rates[0] for rates in prices.legal_rates(board, [corner])))
-    return means
+        earnings[corner] = IncomeAndRates(income, tuple(rates[0] for rates in prices.legal_rates(board, [corner])))
+    return earnings
 
 
-def means_of(corners: dict[str, Means], settlements: Collection[str], cities: Collection[str]) -> Means:
-    means = NO_MEANS
+def earnings_of(
+    corners: dict[str, IncomeAndRates], settlements: Collection[str], cities: Collection[str]
+) -> IncomeAndRates:
+    earnings = NO_EARNINGS
     for corner in (*settlements, *cities, *cities):
-        means = means.plus(corners[corner])
-    return means
+        earnings = earnings.plus(corners[corner])
+    return earnings
 
 
-def turns(need: Amounts, means: Means, loose: float = 0, kept: float = 1) -> float:
+def turns_to_earn(need: Amounts, earnings: IncomeAndRates, loose: float = 0, kept: float = 1) -> float:
     """The turns to earn `need`, which is negative where cards are in hand, and `loose` more cards of any resource.
 
     `kept` is the share of an income that can be saved until it is needed: less than 1 without a stash.
     """
-    income, rates = means
+    income, rates = earnings
     # The bots' hottest code, so its sums are taken in one loop, in the order of `add_up`.
     total = needed = buying = owed = 0.0
     short = []
@@ -75,7 +77,7 @@ def turns(need: Amounts, means: Means, loose: float = 0, kept: float = 1) -> flo
             short.append((n, kept * flow, 0.5 - 0.5 / rate))
     if total <= 0:
         spare = add_up(-n / rate if n < 0 else -n for n, rate in zip(need, rates, strict=True))
-        return 0.0 if spare >= loose else NEVER
+        return 0.0 if spare >= loose else HOPELESS_TURNS
     least = (needed + loose) / total
     time = max(least, 0.1) * 1.4
     owed += loose / max(rates)

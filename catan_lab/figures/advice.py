@@ -36,12 +36,12 @@ def add_builds(island: Map, builds: Sequence[Build]) -> None:
 
 
 def plan_island(plan: Plan, scale: float = SCALE) -> Map:
-    standing, racer = plan._standing, plan._standing.racer
+    position, racer = plan._position, plan._position.racer
     if plan.route:
         paved = racer.replace(roads=(*racer.roads, *(place for piece, place in plan._order if piece == "road")))
         island = courses.route_island({"": Route(paved, plan.route.tiles)}, scale=scale)
     else:
-        island = courses.ring_island(racer, standing.here, regatta_graph(racer.board, rules=racer.rules), scale)
+        island = courses.ring_island(racer, position.here, regatta_graph(racer.board, rules=racer.rules), scale)
     add_builds(island, plan._order)
     return island
 

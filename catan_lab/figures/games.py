@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from catan_lab.engine.player_state import LEDGER, Seat
+from catan_lab.engine.player_state import LEDGER, PlayerState
 from catan_lab.engine.table import Table
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks, stairs
-from catan_lab.figures.icons import placed, ring
+from catan_lab.figures.icons import circle, placed
 from catan_lab.figures.island import SCALE, Map, beside, between
 from catan_lab.figures.style import DASHES, INK, PAPER, SERIES, Point, Spec, bars, dots, lines, plain, shapes, words
 from catan_lab.game.history import headline
@@ -52,7 +52,7 @@ def lane(tile: str, seat: int, variant: str) -> Point:
     return beside(tile, radius * math.cos(angle), radius * math.sin(angle))
 
 
-def trail(seat: Seat, at: int, variant: str) -> list[list[Point]]:
+def trail(seat: PlayerState, at: int, variant: str) -> list[list[Point]]:
     """A ship's trail is that of its last lap, in a ring of its own that ducks under the harbours."""
     tiles = [tile for _, tile in seat.path]
     if variant == "rally":
@@ -82,7 +82,7 @@ def pieces(island: Map, table: Table, variant: str) -> list[Spec]:
         if variant == "regatta" and seat.start:  # a second buoy marks a lap done
             x, y = position(seat.start)
             x, y = x + 0.14 * (at - 1.5), y - 0.06
-            outlines += [ring((x, y + 0.13 * n), 0.06, 10) for n in range(1 + (seat.tolls >= TOLLS_PER_LAP))]
+            outlines += [circle((x, y + 0.13 * n), 0.06, 10) for n in range(1 + (seat.tolls >= TOLLS_PER_LAP))]
         traces.append(shapes(outlines, fill, INK, 1.2))
         for spot in here:
             spots.append(spot)

@@ -13,7 +13,7 @@ def _outline(numbers: str) -> Outline:
     return list(zip(values[::2], values[1::2], strict=True))
 
 
-def ring(centre: Point, radius: float, corners: int, turn: float = 0) -> Outline:
+def circle(centre: Point, radius: float, corners: int, turn: float = 0) -> Outline:
     angles = (turn + math.tau * n / corners for n in range(corners))
     return [(centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle)) for angle in angles]
 
@@ -37,10 +37,10 @@ def _ear() -> list[Outline]:
 ICONS = {
     "wood": [_outline("0 1.1 .55 .25 .3 .25 .85 -.6 .15 -.6 .15 -1 -.15 -1 -.15 -.6 -.85 -.6 -.3 .25 -.55 .25")],
     "brick": [_box(-1.05, -0.8, 0.98, 0.6), _box(0.07, -0.8, 0.98, 0.6), _box(-0.5, -0.05, 1, 0.6)],
-    "wool": [_fleece(), ring((1.05, 0.45), 0.32, 8), _box(-0.6, -0.9, 0.18, 0.45), _box(0.25, -0.9, 0.18, 0.45)],
+    "wool": [_fleece(), circle((1.05, 0.45), 0.32, 8), _box(-0.6, -0.9, 0.18, 0.45), _box(0.25, -0.9, 0.18, 0.45)],
     "grain": _ear(),
     "ore": [_outline("-1.2 -.8 -.3 .9 .2 -.05 .55 .4 1.2 -.8")],
-    "desert": [_outline("-1.3 -.8 -.8 -.3 -.35 -.15 .15 -.5 .6 -.35 1.3 -.8"), ring((0.45, 0.45), 0.36, 12)],
+    "desert": [_outline("-1.3 -.8 -.8 -.3 -.35 -.15 .15 -.5 .6 -.35 1.3 -.8"), circle((0.45, 0.45), 0.36, 12)],
     "settle": [_outline("-.8 -.85 .8 -.85 .8 .3 0 1.05 -.8 .3")],
     "city": [_outline("-1.25 -.95 1.25 -.95 1.25 .3 .1 .3 .1 .75 -.57 1.4 -1.25 .75")],
     "arrow": [_outline("1 0 -.8 .85 -.4 0 -.8 -.85")],

@@ -6,7 +6,7 @@ from typing import Any
 
 from catan_lab.board.board import Board
 from catan_lab.checks import check_choice
-from catan_lab.figures.icons import placed, ring
+from catan_lab.figures.icons import circle, placed
 from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, lines, shapes, sheet, tag, words
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, SEA, SIDES, TILES, position
@@ -39,7 +39,7 @@ def between(first: Point, second: Point, share: float) -> Point:
 
 
 def hexagon(tile: str) -> list[Point]:
-    return ring(position(tile), 1 / math.sqrt(3), 6, math.pi / 6)
+    return circle(position(tile), 1 / math.sqrt(3), 6, math.pi / 6)
 
 
 class Map:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from catan_lab.forecast.graphs import rally_graph
 from catan_lab.forecast.routes import Tiles, bill_of, steps_along
 from catan_lab.island.dice import THROWS
-from catan_lab.rules.builds import NOTHING, Built, Positions
+from catan_lab.rules.builds import NO_BUILDS, Built, Positions
 from catan_lab.rules.prices import COSTS, SHORTAGES, escape_chance
 
 Ints = NDArray[np.int16]
@@ -36,7 +36,7 @@ class Dice:
     """One fixed sample of dice, shared by all routes."""
 
     def __init__(self, positions: Positions) -> None:
-        self.positions, self.racer = positions, positions.racers[NOTHING]
+        self.positions, self.racer = positions, positions.racers[NO_BUILDS]
         rng = np.random.default_rng(0)
         throws = np.array(THROWS, np.int8)
         self.totals = throws[rng.integers(36, size=(RUNS, _HORIZON, self.racer.players), dtype=np.int8)]

@@ -17,11 +17,11 @@ import networkx as nx
 
 from catan_lab.forecast.bounds import Dice
 from catan_lab.forecast.graphs import rally_graph
-from catan_lab.forecast.questions import Rally
+from catan_lab.forecast.questions import RallyQuestion
 from catan_lab.forecast.routes import Route, Tiles, bill_of, cheapest_route, open_roads, steps_along
 from catan_lab.island.places import read_tile
 from catan_lab.island.resources import Counts
-from catan_lab.rules.builds import NOTHING, Build, Positions, read_builds
+from catan_lab.rules.builds import NO_BUILDS, Build, Positions, read_builds
 from catan_lab.rules.prices import Step
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.iteration import COARSE, TOLERANCE, Solver, TooSlowError, read_tolerance
@@ -56,7 +56,7 @@ def _no_dearer(step: Step, other: Step) -> bool:
 
 def contenders(positions: Positions, start: str, avoid_desert: bool) -> list[Tiles]:
     """The routes that no other route covers."""
-    racer = positions.racers[NOTHING]
+    racer = positions.racers[NO_BUILDS]
     graphs = [rally_graph(other) for other in {other.roads: other for other in positions.racers.values()}.values()]
     roads: nx.DiGraph[str] = open_roads(racer, graphs[0], start, avoid_desert)
     best: dict[str, list[_Trip]] = {}
@@ -124,8 +124,8 @@ def _refine(
 def _means(
     racer: Racer, builds: tuple[Build, ...], routes: list[Tiles], level: float, tolerance: float
 ) -> dict[Tiles, float]:
-    race = Rally(racer, builds, routes)
-    starts = [race.start_of(route, racer.stash.counts, NOTHING) for route in routes]
+    race = RallyQuestion(racer, builds, routes)
+    starts = [race.start_of(route, racer.stash.counts, NO_BUILDS) for route in routes]
     solver = Solver(race, race.unfold(starts), racer.hand.counts, level, tolerance)
     try:
         return dict(zip(routes, solver.means(starts, racer.seat), strict=True))

@@ -9,7 +9,7 @@ from typing import Any
 from catan_lab.forecast.graphs import rally_graph, regatta_graph
 from catan_lab.forecast.routes import Tiles, bill_of, steps_along
 from catan_lab.island.resources import GENERIC, NO_CARDS, RESOURCES, Counts, only
-from catan_lab.rules.builds import NOTHING, Build, Built
+from catan_lab.rules.builds import NO_BUILDS, Build, Built
 from catan_lab.rules.prices import Step, escape_chance
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.layers import FINISH, Key, Payment, RaceQuestion, check_layers
@@ -36,7 +36,7 @@ class Purchase(RaceQuestion):
         return [Payment(self.cost, FINISH, "")]
 
 
-class Regatta(RaceQuestion):
+class RegattaQuestion(RaceQuestion):
     """A layer is the tolls paid and the builds made."""
 
     def __init__(self, racer: Racer, builds: Iterable[Build], start: str, tolls: range) -> None:
@@ -49,10 +49,10 @@ class Regatta(RaceQuestion):
         self.edges = [self.graph[ring[at]][ring[at + 1]] for at in tolls]
         self.marks = [edge["harbour"] for edge in self.edges]
         self.cards = sum(edge["weight"] for edge in self.edges)
-        self.aims |= {way.cost for at in range(len(tolls)) for way in self.advances((at, NOTHING))}
+        self.aims |= {way.cost for at in range(len(tolls)) for way in self.advances((at, NO_BUILDS))}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Regatta, (self.racer, self.positions.builds, self.start, self.tolls)
+        return RegattaQuestion, (self.racer, self.positions.builds, self.start, self.tolls)
 
     def advances(self, key: Key) -> list[Payment]:
         passed, built = key
@@ -64,7 +64,7 @@ class Regatta(RaceQuestion):
         return self.marks[key[0]], key[1]
 
 
-class Rally(RaceQuestion):
+class RallyQuestion(RaceQuestion):
     """A layer is the tiles ahead (the car's own first), their unpaid bill, and the builds made.
 
     Stashing a card is paying it early, and the car moves on as soon as the stash covers a step. Driving is a
@@ -77,21 +77,21 @@ class Rally(RaceQuestion):
         super().__init__(racer, builds)
         self.routes, self.tiles, self.marks = routes, routes[0], routes[0][1:]
         self.graphs = {built: rally_graph(racer) for built, racer in self.positions.racers.items()}
-        self.graph = self.graphs[NOTHING]
+        self.graph = self.graphs[NO_BUILDS]
         self.steps, self.bill, self.halvable = cache(self._steps), cache(self._bill), cache(self._halvable)
-        self.cards = max(sum(self.bill(route, NOTHING)) for route in routes)
+        self.cards = max(sum(self.bill(route, NO_BUILDS)) for route in routes)
         self._bulk: list[int] = []
         if racer.rules.stash:
-            unpaid = [minus(self.bill(route, NOTHING), racer.stash.counts) for route in routes]
+            unpaid = [minus(self.bill(route, NO_BUILDS), racer.stash.counts) for route in routes]
             check_layers(max(math.prod(cards + 1 for cards in bill) for bill in unpaid))
             # Each resource told apart doubles the sets of hands, which only pays where it has many layers.
             self._bulk = [at for at in range(len(RESOURCES)) if max(bill[at] for bill in unpaid) >= 3]
         else:
             self.pace = 0.75  # saving up for several steps at once takes hands that the first levels lack
-            self.aims |= {bill_of([step]) for route in routes for step in self.steps(route, NOTHING)}
+            self.aims |= {bill_of([step]) for route in routes for step in self.steps(route, NO_BUILDS)}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Rally, (self.racer, self.positions.builds, self.routes)
+        return RallyQuestion, (self.racer, self.positions.builds, self.routes)
 
     def _steps(self, ahead: Tiles, built: Built) -> tuple[Step, ...]:
         return steps_along(self.graphs[built], ahead)

@@ -15,10 +15,10 @@ import numpy as np
 from catan_lab.checks import check_bool, check_int, check_type
 from catan_lab.errors import LimitError, ReadError, RuleError
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
-from catan_lab.forecast.questions import Purchase, Rally, Regatta
+from catan_lab.forecast.questions import Purchase, RallyQuestion, RegattaQuestion
 from catan_lab.forecast.routes import Route, read_route
 from catan_lab.island.resources import Cards, CardsLike
-from catan_lab.rules.builds import NOTHING, read_builds
+from catan_lab.rules.builds import NO_BUILDS, read_builds
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy, read_cost
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.flow import passing_times
@@ -50,7 +50,7 @@ class Forecast(Distribution):
     def __init__(self, name: str, race: RaceQuestion, tolerance: float) -> None:
         self.racer = racer = race.racer
         self._race, self._asked = race, read_tolerance(tolerance)
-        self._start = race.key(0, racer.stash.counts, NOTHING)
+        self._start = race.key(0, racer.stash.counts, NO_BUILDS)
         if not race.marks:
             super().__init__(name, np.ones(1).copy, 0.0, 0.0)
             return
@@ -150,7 +150,7 @@ class Forecast(Distribution):
 class RaceForecast(Forecast):
     """A forecast along a route or round the ring."""
 
-    _race: Rally | Regatta
+    _race: RallyQuestion | RegattaQuestion
 
     @cached_property
     def passes(self) -> tuple[Distribution, ...]:
@@ -196,7 +196,7 @@ class RallyForecast(RaceForecast):
 
 
 class RegattaForecast(RaceForecast):
-    _race: Regatta
+    _race: RegattaQuestion
 
     @property
     def start(self) -> str:
@@ -239,7 +239,7 @@ def rally_time(
     """
     check_type("racer", racer, Racer)
     tiles = read_route(racer, route)
-    race = Rally(racer, read_builds(builds), [tiles])
+    race = RallyQuestion(racer, read_builds(builds), [tiles])
     return RallyForecast(_named(f"Rally {' '.join(tiles)}", race), race, tolerance)
 
 
@@ -260,7 +260,7 @@ def regatta_time(
     start = read_buoy(racer.board, start)
     laps = racer.rules.laps if laps is None else racer.rules.replace(laps=laps).laps
     tolls = range(check_int("tolls_paid", tolls_paid, 0, laps * TOLLS_PER_LAP - 1), laps * TOLLS_PER_LAP)
-    race = Regatta(racer, read_builds(builds), start, tolls)
+    race = RegattaQuestion(racer, read_builds(builds), start, tolls)
     name = f"Regatta from {start}, {laps} lap{'s' * (laps > 1)}" + f", {tolls.start} tolls paid" * (tolls.start > 0)
     return RegattaForecast(_named(name, race), race, tolerance)
 

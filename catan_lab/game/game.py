@@ -20,8 +20,8 @@ from catan_lab.errors import RuleError
 from catan_lab.game import guesses, history, saving, wins
 from catan_lab.game.notation import read_move, read_names, read_player
 from catan_lab.game.position import lay_out
-from catan_lab.game.rally import Rally
-from catan_lab.game.regatta import Regatta
+from catan_lab.game.rally import RallyGame
+from catan_lab.game.regatta import RegattaGame
 from catan_lab.island.resources import Cards, cards_in, fold
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer, rules_or_default
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-VARIANTS: dict[str, type[BaseGame]] = {table.variant: table for table in (Rally, Regatta, BaseGame)}
+VARIANTS: dict[str, type[BaseGame]] = {table.variant: table for table in (RallyGame, RegattaGame, BaseGame)}
 NAMES = ("red", "blue", "white", "orange")
 MAX_SEED = 2**63 - 1  # the largest that TOML and Parquet hold
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Seat
+from catan_lab.engine.player_state import PlayerState
 from catan_lab.island.places import clockwise
 from catan_lab.island.resources import Cards, cards_in
 from catan_lab.rules import prices
@@ -48,7 +48,7 @@ class _Before:
         self.hands = {seat: dict(seat.hand) for seat in table.seats}
         self.robber, self.winner, self.awards, self.turn = table.robber, table.winner, dict(table.awards), table.turn
 
-    def got(self, seat: Seat) -> Cards:
+    def got(self, seat: PlayerState) -> Cards:
         return cards_in({kind: max(0, count - self.hands[seat][kind]) for kind, count in seat.hand.items()})
 
 
@@ -79,7 +79,7 @@ def _sentences(move: Move, table: BaseGame, before: _Before) -> Iterator[str]:
         yield f"{seat.name} has finished."
 
 
-def _deed(move: Move, seat: Seat, table: BaseGame, before: _Before) -> str:
+def _deed(move: Move, seat: PlayerState, table: BaseGame, before: _Before) -> str:
     match move.kind:
         case "start":
             return f"starts on {move.place}"
@@ -136,7 +136,7 @@ def move_table(steps: Steps) -> pd.DataFrame:
     return table.astype({"roll": "Int64"})
 
 
-def _standing(table: BaseGame, seat: Seat) -> dict[str, Any]:
+def _standing(table: BaseGame, seat: PlayerState) -> dict[str, Any]:
     own: dict[str, Any] = {"at": seat.at} if table.variant != "base" else {}
     own |= {"points": table.points(seat)} if table.goal else {"tolls": seat.tolls}
     own |= {"hand": sum(seat.hand.values()), **seat.hand}

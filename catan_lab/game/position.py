@@ -7,7 +7,7 @@ from catan_lab.checks import as_list, check_bool, check_int, refuse_unknown
 from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.phrases import read_card
-from catan_lab.engine.player_state import Seat, pass_cards
+from catan_lab.engine.player_state import PlayerState, pass_cards
 from catan_lab.errors import CatanError, ReadError, RuleError, quote
 from catan_lab.game.notation import read_player
 from catan_lab.island.places import LAND, NORTH, clockwise, read_tile
@@ -60,10 +60,13 @@ def lay_out(table: BaseGame, position: object) -> dict[str, Any]:
     return plain | {"players": {name: players[name] for name in names}}
 
 
-def _holder(table: BaseGame, award: str, named: object) -> Seat | None:
+def _holder(table: BaseGame, award: str, named: object) -> PlayerState | None:
     leaders = awards.leaders(award, table.seats)
     # Only a cut road can leave tied leaders with no holder.
-    allowed: list[Seat | None] = [*leaders, *[None] * (not leaders or (len(leaders) > 1 and award == "longest_road"))]
+    allowed: list[PlayerState | None] = [
+        *leaders,
+        *[None] * (not leaders or (len(leaders) > 1 and award == "longest_road")),
+    ]
     if named is None and len(allowed) == 1:
         return allowed[0]
     holder = table.named[read_player(named, list(table.named))] if named else None
@@ -73,7 +76,7 @@ def _holder(table: BaseGame, award: str, named: object) -> Seat | None:
     return holder
 
 
-def _lay_seat(table: BaseGame, seat: Seat, typed: object) -> dict[str, Any]:
+def _lay_seat(table: BaseGame, seat: PlayerState, typed: object) -> dict[str, Any]:
     own = _keys("a player's position", typed, [*_PIECES, "hand", *_OWN_KEYS[table.variant]])
     given = {key: own[key] for key in (*_PIECES, "hand", "stash") if key in own}
     racer = Racer(table.board, rules=table.rules, taken=seat.taken, **given)
@@ -99,7 +102,7 @@ def _lay_seat(table: BaseGame, seat: Seat, typed: object) -> dict[str, Any]:
     return {key: value for key, value in plain.items() if value} | _lay_racer(table, seat, own)
 
 
-def _lay_racer(table: BaseGame, seat: Seat, own: dict[str, Any]) -> dict[str, Any]:
+def _lay_racer(table: BaseGame, seat: PlayerState, own: dict[str, Any]) -> dict[str, Any]:
     if table.variant == "rally":
         if "at" not in own:
             raise ReadError('the car is missing; give its tile, as in at = "B2"')

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from catan_lab.engine.base_game import BaseGame, shared
+from catan_lab.engine.base_game import BaseGame, shared_move
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Seat, pass_cards
-from catan_lab.engine.race_game import Race
+from catan_lab.engine.player_state import PlayerState, pass_cards
+from catan_lab.engine.race_game import RaceGame
 from catan_lab.errors import RuleError
 from catan_lab.island.places import LAND, NEIGHBOURS, NORTH
 from catan_lab.island.resources import alike
@@ -14,12 +14,12 @@ from catan_lab.rules import prices
 from catan_lab.rules.roadbook import DELAY, roadbook
 
 
-class Rally(Race):
+class RallyGame(RaceGame):
     variant = "rally"
     usual_points = 12
     after_roll = ("drive", "stash", *BaseGame.after_roll)
 
-    def opening(self) -> list[tuple[Seat, str]]:
+    def opening(self) -> list[tuple[PlayerState, str]]:
         return [(seat, "start") for seat in self.seats] + super().opening()
 
     def starts(self) -> Sequence[str]:
@@ -29,7 +29,7 @@ class Rally(Race):
         if tile not in self.starts():
             raise RuleError(f"a car starts on a northern sea tile of its own: {', '.join(self.starts())} (R1)")
 
-    def progress(self, seat: Seat) -> float:
+    def progress(self, seat: PlayerState) -> float:
         """By the cards that the stash lacks for the nearest direct route, against those needed from the start."""
         if seat.finished or not (seat.at and seat.start):
             return float(seat.finished)
@@ -38,12 +38,12 @@ class Rally(Race):
         lacking = (book.bills(seat.at, seat.roads)[1][:, :DELAY] - [*seat.stash.values()]).clip(0).sum(axis=1).min()
         return max(0.0, float(whole - lacking) / float(whole + 1))  # the last step counts as a card
 
-    def exposed(self, thief: Seat) -> list[tuple[str, bool, Collection[str]]]:
+    def exposed(self, thief: PlayerState) -> list[tuple[str, bool, Collection[str]]]:
         cars = {seat.name: [seat.at] if seat.at in LAND else [] for seat in self.seats if seat is not thief}
         hands = [(name, False, dict.fromkeys([*tiles, *cars[name]])) for name, _, tiles in super().exposed(thief)]
         return [*hands, *((name, True, car) for name, car in cars.items() if any(self.named[name].stash.values()))]
 
-    def empty_handed(self, thief: Seat) -> list[tuple[str, Collection[str]]]:
+    def empty_handed(self, thief: PlayerState) -> list[tuple[str, Collection[str]]]:
         """Where the car stands, the stash must be empty too."""
         found: list[tuple[str, Collection[str]]] = []
         for name, buildings in super().empty_handed(thief):
@@ -54,32 +54,32 @@ class Rally(Race):
             found.append((name, tiles))
         return found
 
-    def list_stash(self, seat: Seat) -> Sequence[Move]:
+    def list_stash(self, seat: PlayerState) -> Sequence[Move]:
         """One resource at a time."""
         piles = seat.hand.items() if self.rules.stash else ()
-        return [shared(seat.name, "stash", None, alike(kind, n + 1)) for kind, held in piles for n in range(held)]
+        return [shared_move(seat.name, "stash", None, alike(kind, n + 1)) for kind, held in piles for n in range(held)]
 
-    def make_stash(self, seat: Seat, move: Move, _: object) -> Move:
+    def make_stash(self, seat: PlayerState, move: Move, _: object) -> Move:
         if not self.rules.stash:
             raise RuleError("these rules have no stash (stash = false)")
         self.need(seat, move.gives, "that stash", "R2")
         pass_cards(move.gives, seat.hand, seat.stash)
         return move
 
-    def _stuck(self, seat: Seat) -> bool:
+    def _stuck(self, seat: PlayerState) -> bool:
         return seat.at == self.board.desert and self.tries >= self.rules.desert_tries
 
-    def _price(self, seat: Seat, there: str) -> tuple[prices.Step, int]:
+    def _price(self, seat: PlayerState, there: str) -> tuple[prices.Step, int]:
         """A step, and the cards that are there to pay it."""
         step = prices.step(self.board, self.rules, seat.roads, seat.at or "", there)
         return step, seat.hand[step.resource] + seat.stash[step.resource] if step.resource else 0
 
-    def list_drive(self, seat: Seat) -> Sequence[Move]:
+    def list_drive(self, seat: PlayerState) -> Sequence[Move]:
         ways = () if self._stuck(seat) else NEIGHBOURS[seat.at or ""]
         priced = [(there, *self._price(seat, there)) for there in ways if there in LAND]
-        return [shared(seat.name, "drive", there) for there, step, held in priced if held >= step.cards]
+        return [shared_move(seat.name, "drive", there) for there, step, held in priced if held >= step.cards]
 
-    def make_drive(self, seat: Seat, move: Move, luck: Luck | None) -> Move:
+    def make_drive(self, seat: PlayerState, move: Move, luck: Luck | None) -> Move:
         here, there = seat.at or "", move.place or ""
         if there not in LAND or there not in NEIGHBOURS[here]:
             ways = ", ".join(tile for tile in NEIGHBOURS[here] if tile in LAND)
@@ -93,7 +93,7 @@ class Rally(Race):
             raise RuleError(f"{there} costs {seat.name} {price}, but hand and stash hold {held} (R4)")
         if here == self.board.desert:
             total = self.throw(move, luck, "desert", self.draws["desert"])
-            move = shared(seat.name, "drive", there, roll=total)
+            move = shared_move(seat.name, "drive", there, roll=total)
             self.draws["desert"] += 1
             self.tries += 1
             if not prices.escapes(total, self.board.chips[there]):

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from catan_lab.engine.base_game import BaseGame, shared
+from catan_lab.engine.base_game import BaseGame, shared_move
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Seat
-from catan_lab.engine.race_game import Race
+from catan_lab.engine.player_state import PlayerState
+from catan_lab.engine.race_game import RaceGame
 from catan_lab.errors import RuleError
 from catan_lab.island.resources import RESOURCES, alike
 from catan_lab.rules import prices
 
 
-class Regatta(Race):
+class RegattaGame(RaceGame):
     variant = "regatta"
     usual_points = None
     before_roll = ("roll",)
     after_roll = ("sail", *(kind for kind in BaseGame.after_roll if kind not in ("buy", "play")))
 
-    def opening(self) -> list[tuple[Seat, str]]:
+    def opening(self) -> list[tuple[PlayerState, str]]:
         return super().opening() + [(seat, "start") for seat in self.seats]
 
     def starts(self) -> Sequence[str]:
@@ -26,7 +26,7 @@ class Regatta(Race):
     def check_start(self, tile: str) -> None:
         prices.read_buoy(self.board, tile)
 
-    def progress(self, seat: Seat) -> float:
+    def progress(self, seat: PlayerState) -> float:
         return seat.tolls / (self.rules.laps * prices.TOLLS_PER_LAP)
 
     def produce(self, total: int) -> None:
@@ -34,12 +34,12 @@ class Regatta(Race):
         if self.rules.robber_returns and self.board.chips.get(self.robber) == total:
             self.robber = self.board.desert
 
-    def list_sail(self, seat: Seat) -> Sequence[Move]:
+    def list_sail(self, seat: PlayerState) -> Sequence[Move]:
         toll = prices.toll(self.board, self.rules, seat.at or "")
         wanted = [toll.resource] if toll.resource else RESOURCES
-        return [shared(seat.name, "sail", resource=kind) for kind in wanted if seat.hand[kind] >= toll.cards]
+        return [shared_move(seat.name, "sail", resource=kind) for kind in wanted if seat.hand[kind] >= toll.cards]
 
-    def make_sail(self, seat: Seat, move: Move, _: object) -> Move:
+    def make_sail(self, seat: PlayerState, move: Move, _: object) -> Move:
         toll = prices.toll(self.board, self.rules, seat.at or "")
         resource = move.resource or toll.resource
         if resource is None:
@@ -51,4 +51,4 @@ class Regatta(Race):
         seat.tolls += 1
         if self.progress(seat) == 1:
             self.finish(seat)
-        return shared(seat.name, "sail", resource=resource)
+        return shared_move(seat.name, "sail", resource=resource)

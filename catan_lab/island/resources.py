@@ -141,7 +141,7 @@ class Cards(dict[str, int]):
     __delattr__ = __setattr__
 
 
-NOTHING = Cards()
+EMPTY_CARDS = Cards()
 cards_of = lru_cache(maxsize=1 << 14)(Cards.of)
 
 

@@ -13,7 +13,7 @@ from catan_lab.figures import charts
 from catan_lab.figures.style import SERIES, bars
 from catan_lab.lessons import answers
 from catan_lab.lessons.answers import Feedback, Message
-from catan_lab.lessons.unit import Setting, Unit
+from catan_lab.lessons.unit import LessonSetting, Unit
 
 if TYPE_CHECKING:
     from catan_lab.lessons.experiment import Experiment
@@ -26,7 +26,7 @@ class Lesson:
 
     def __init__(self, number: int, *, seed: int | None = None) -> None:
         self._name = UNITS[check_int("a lesson's number", number, 1, len(UNITS)) - 1]
-        self._setting = setting = Setting(None if seed is None else check_int("seed", seed, 0))
+        self._setting = setting = LessonSetting(None if seed is None else check_int("seed", seed, 0))
         self.board, self.racer = setting.board, setting.racer
         # A copy, so that what a student does to these numbers cannot change the answers.
         self.given = SimpleNamespace(**deepcopy(self._unit.given))

@@ -47,7 +47,7 @@ def _racer_on(board: Board) -> Racer:
     return Racer(board, settlements=corners, roads=[SIDES_AT[at][0] for at in corners])
 
 
-class Setting:
+class LessonSetting:
     """The first settlement's `chips` are by pips, the best first. `exit` is a hard way out of the desert."""
 
     def __init__(self, seed: int | None) -> None:

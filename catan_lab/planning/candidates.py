@@ -5,8 +5,8 @@ from operator import add
 from typing import NamedTuple
 
 from catan_lab.estimate import build_options, courses
-from catan_lab.estimate.income import Amounts, Means, corner_means, means_of
-from catan_lab.forecast.questions import Rally, Regatta
+from catan_lab.estimate.income import Amounts, IncomeAndRates, corner_earnings, earnings_of
+from catan_lab.forecast.questions import RallyQuestion, RegattaQuestion
 from catan_lab.island.places import clockwise
 from catan_lab.rules.builds import Build, Built
 from catan_lab.rules.prices import TOLLS_PER_LAP
@@ -17,14 +17,14 @@ from catan_lab.solver.layers import RaceQuestion
 RACES = ("rally", "regatta")
 
 
-class Idea(NamedTuple):
+class CandidatePlan(NamedTuple):
     """A route, which is empty in the Regatta, and the builds to allow."""
 
     tiles: Tiles
     builds: Built
 
 
-class Standing(NamedTuple):
+class RacePosition(NamedTuple):
     racer: Racer
     variant: str
     start: str  # the car's tile, or the buoy
@@ -34,55 +34,55 @@ class Standing(NamedTuple):
     def here(self) -> str:
         return self.start if self.variant == "rally" else clockwise(self.start, 2 * self.tolls)
 
-    def race(self, idea: Idea) -> RaceQuestion:
+    def race(self, candidate: CandidatePlan) -> RaceQuestion:
         if self.variant == "rally":
-            return Rally(self.racer, sorted(idea.builds), [idea.tiles])
+            return RallyQuestion(self.racer, sorted(candidate.builds), [candidate.tiles])
         tolls = range(self.tolls, self.racer.rules.laps * TOLLS_PER_LAP)
-        return Regatta(self.racer, sorted(idea.builds), self.start, tolls)
+        return RegattaQuestion(self.racer, sorted(candidate.builds), self.start, tolls)
 
-    def means(self) -> Means:
+    def earnings(self) -> IncomeAndRates:
         racer = self.racer
-        return means_of(corner_means(racer.board, racer.players), racer.settlements, racer.cities)
+        return earnings_of(corner_earnings(racer.board, racer.players), racer.settlements, racer.cities)
 
     def ways(self, count: int, held: Amounts, also: Iterable[Tiles] = ()) -> list[courses.Course]:
         racer = self.racer
         if self.variant == "regatta":
             return [courses.ring(racer.board, racer.rules, self.start, self.tolls)]
         book = roadbook(racer.board, racer.rules)
-        found = courses.quickest(book, self.start, racer.roads, self.means(), held, 2 * count) if count else []
+        found = courses.quickest(book, self.start, racer.roads, self.earnings(), held, 2 * count) if count else []
         found = list({tuple(one.bill): one for one in sorted(found, key=lambda one: -one.delay)}.values())
-        found = sorted(found, key=lambda one: one.time(self.means(), held))[:count]
+        found = sorted(found, key=lambda one: one.time(self.earnings(), held))[:count]
         return list({one.tiles: one for one in (*(courses.along(book, t, racer.roads) for t in also), *found)}.values())
 
-    def _ways_after(self, project: build_options.Project, tiles: Tiles, held: Amounts) -> list[courses.Course]:
+    def _ways_after(self, project: build_options.BuildOption, tiles: Tiles, held: Amounts) -> list[courses.Course]:
         """A settlement's roads can halve steps too, and its income can make another route the quickest."""
-        book, means = roadbook(self.racer.board, self.racer.rules), self.means().plus(project.means)
+        book, earnings = roadbook(self.racer.board, self.racer.rules), self.earnings().plus(project.earnings)
         roads = (*self.racer.roads, *(place or "" for kind, place in project.moves if kind == "road"))
-        found = [courses.along(book, tiles, roads), *courses.quickest(book, self.start, roads, means, held, 4)]
-        return sorted(found, key=lambda course: course.time(means, held))[:2]
+        found = [courses.along(book, tiles, roads), *courses.quickest(book, self.start, roads, earnings, held, 4)]
+        return sorted(found, key=lambda course: course.time(earnings, held))[:2]
 
-    def boldest(self) -> Idea:
+    def boldest(self) -> CandidatePlan:
         """The route that lacks the fewest cards, however long the desert may hold the car."""
         racer = self.racer
         routes, bills = roadbook(racer.board, racer.rules).bills(self.start, racer.roads)
         lacking = (bills[:, :DELAY] - racer.hand.counts - racer.stash.counts).clip(0).sum(axis=1)
-        return Idea(
+        return CandidatePlan(
             routes[int((lacking + 0.01 * bills[:, DELAY] + 1e-4 * bills[:, :DELAY].sum(axis=1)).argmin())], frozenset()
         )
 
-    def ideas(
+    def candidates(
         self, routes: int, building: bool = True, also: Iterable[Tiles] = (), wide: bool = False
-    ) -> list[tuple[float, Idea]]:
+    ) -> list[tuple[float, CandidatePlan]]:
         """Each of some routes with no project or one, by the quick estimate of its turns, the best first."""
-        racer, means = self.racer, self.means()
+        racer, earnings = self.racer, self.earnings()
         hand, pieces = racer.hand.counts, pieces_of(racer)
         held = list(map(add, hand, racer.stash.counts))
-        ways = sorted(self.ways(routes, held, also), key=lambda course: course.time(means, held))
-        found = [(course.time(means, held), Idea(course.tiles, frozenset())) for course in ways]
-        options: list[tuple[build_options.Project, courses.Course]] = []
+        ways = sorted(self.ways(routes, held, also), key=lambda course: course.time(earnings, held))
+        found = [(course.time(earnings, held), CandidatePlan(course.tiles, frozenset())) for course in ways]
+        options: list[tuple[build_options.BuildOption, courses.Course]] = []
         if building:
             buildings = build_options.buildings(
-                pieces, corner_means(racer.board, racer.players), build_options.REACH + wide
+                pieces, corner_earnings(racer.board, racer.players), build_options.REACH + wide
             )
             for one in buildings:
                 after = self._ways_after(one, ways[0].tiles, held) if wide and ways[0].tiles else ways[:1]
@@ -91,6 +91,10 @@ class Standing(NamedTuple):
             options += build_options.halving(roadbook(racer.board, racer.rules), pieces, ways, 2 * wide)
         for one, course in options:
             builds = frozenset(Build(kind, place or "") for kind, place in one.moves)
-            found.append((build_options.time_with(one, course, means, held, hand), Idea(course.tiles, builds)))
+            found.append(
+                (build_options.time_with(one, course, earnings, held, hand), CandidatePlan(course.tiles, builds))
+            )
         ranked = sorted(found, key=lambda pair: pair[0])
-        return sorted({idea: (turns, idea) for turns, idea in reversed(ranked)}.values(), key=lambda pair: pair[0])
+        return sorted(
+            {candidate: (turns, candidate) for turns, candidate in reversed(ranked)}.values(), key=lambda pair: pair[0]
+        )

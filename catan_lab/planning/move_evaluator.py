@@ -6,13 +6,13 @@ from operator import add, sub
 
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Seat
+from catan_lab.engine.player_state import PlayerState
 from catan_lab.engine.racers import racer_at
 from catan_lab.engine.selections import Selections
 from catan_lab.island.resources import RESOURCES, Cards, Counts, only
-from catan_lab.planning.candidate_values import Outlook
-from catan_lab.planning.candidates import Standing
-from catan_lab.planning.value_table import ENDED, TRIED, Spot, spot_of
+from catan_lab.planning.candidate_values import CandidateValues
+from catan_lab.planning.candidates import RacePosition
+from catan_lab.planning.value_table import ENDED, TRIED, RaceState, state_of
 from catan_lab.rules import prices
 from catan_lab.rules.builds import Build
 
@@ -22,75 +22,75 @@ _EAGERNESS = {"drive": 4, "sail": 4, "city": 3, "settle": 3, "road": 3, "stash":
 _MOST_DISCARDS = 3000
 
 
-def standing_of(table: BaseGame, seat: Seat) -> Standing:
-    return Standing(
+def standing_of(table: BaseGame, seat: PlayerState) -> RacePosition:
+    return RacePosition(
         racer_at(table, seat), table.variant, (seat.at if table.variant == "rally" else seat.start) or "", seat.tolls
     )
 
 
-def plus(spot: Spot, gets: Counts, gives: Counts = (0,) * 5) -> Spot:
-    return spot._replace(hand=tuple(map(sub, map(add, spot.hand, gets), gives)))
+def plus(state: RaceState, gets: Counts, gives: Counts = (0,) * 5) -> RaceState:
+    return state._replace(hand=tuple(map(sub, map(add, state.hand, gets), gives)))
 
 
-class Judge:
+class MoveEvaluator:
     """For one seat at one moment. It reads nothing that the seat cannot see."""
 
-    def __init__(self, outlook: Outlook, table: BaseGame, seat: Seat) -> None:
-        self.outlook, self.standing = outlook, standing_of(table, seat)
-        self.spot = spot_of(self.standing)
+    def __init__(self, values: CandidateValues, table: BaseGame, seat: PlayerState) -> None:
+        self.values, self.position = values, standing_of(table, seat)
+        self.state = state_of(self.position)
         self.tries = table.rules.desert_tries - (table.tries if seat is table.active else 0)
-        if not self.spot.rolls and self.tries <= 0:
-            self.spot = self.spot._replace(rolls=TRIED)
+        if not self.state.rolls and self.tries <= 0:
+            self.state = self.state._replace(rolls=TRIED)
         self.free, self.owing = bool(table.due), (seat, "discard") in table.due
 
-    def now(self, spot: Spot | None = None) -> float:
+    def now(self, state: RaceState | None = None) -> float:
         """After the best discard, if one is owed."""
-        spot = spot or self.spot
+        state = state or self.state
         if not self.owing:
-            return self.outlook.value(spot)
-        owed = prices.discards(sum(spot.hand), self.standing.racer.rules.hand_limit)
+            return self.values.value(state)
+        owed = prices.discards(sum(state.hand), self.position.racer.rules.hand_limit)
         ways = Selections(
-            dict(zip(RESOURCES, spot.hand, strict=True)), owed, lambda lost: Move("", "discard", gives=lost)
+            dict(zip(RESOURCES, state.hand, strict=True)), owed, lambda lost: Move("", "discard", gives=lost)
         )
         return min(map(self.after, thinned(ways)))
 
-    def _paid(self, cost: Cards) -> Spot:
-        return plus(self.spot, (0,) * 5, cost.counts)
+    def _paid(self, cost: Cards) -> RaceState:
+        return plus(self.state, (0,) * 5, cost.counts)
 
-    def spot_after(self, move: Move) -> Spot:
+    def state_after(self, move: Move) -> RaceState:
         """Where a move leads, if its try succeeds and leaving aside what it draws or steals."""
-        spot, racer = self.spot, self.standing.racer
+        state, racer = self.state, self.position.racer
         match move.kind:
             case "end":
-                return spot._replace(rolls=ENDED)
+                return state._replace(rolls=ENDED)
             case "stash":
-                return self._paid(move.gives)._replace(stash=tuple(map(add, spot.stash, move.gives.counts)))
+                return self._paid(move.gives)._replace(stash=tuple(map(add, state.stash, move.gives.counts)))
             case "buy":
                 return self._paid(prices.COSTS["buy"])
             case "road" | "settle" | "city":
-                paid = spot if self.free else self._paid(prices.COSTS[move.kind])
-                return paid._replace(pieces=spot.pieces | {Build(move.kind, move.place or "")})
+                paid = state if self.free else self._paid(prices.COSTS[move.kind])
+                return paid._replace(pieces=state.pieces | {Build(move.kind, move.place or "")})
             case "sail":
-                toll = prices.toll(racer.board, racer.rules, self.standing.here)
-                return plus(spot, (0,) * 5, only(move.resource or "", toll.cards))._replace(at=self.standing.tolls + 1)
+                toll = prices.toll(racer.board, racer.rules, self.position.here)
+                return plus(state, (0,) * 5, only(move.resource or "", toll.cards))._replace(at=self.position.tolls + 1)
             case "drive":
                 step = self.step(move)
                 cost = only(step.resource or "", step.cards)
-                stashed = tuple(map(min, cost, spot.stash))
-                return plus(spot, stashed, cost)._replace(
-                    stash=tuple(map(sub, spot.stash, stashed)), at=move.place or ""
+                stashed = tuple(map(min, cost, state.stash))
+                return plus(state, stashed, cost)._replace(
+                    stash=tuple(map(sub, state.stash, stashed)), at=move.place or ""
                 )
-        return plus(spot, move.gets.counts, move.gives.counts)
+        return plus(state, move.gets.counts, move.gives.counts)
 
     def step(self, move: Move) -> prices.Step:
-        racer = self.standing.racer
-        return prices.step(racer.board, racer.rules, racer.roads, self.standing.start, move.place or "")
+        racer = self.position.racer
+        return prices.step(racer.board, racer.rules, racer.roads, self.position.start, move.place or "")
 
     def after(self, move: Move) -> float:
         """Infinite too for a move that leaves every idea in the outlook."""
-        value = self.outlook.value(self.spot_after(move))
+        value = self.values.value(self.state_after(move))
         if move.kind == "drive" and (failing := (1 - self.step(move).chance) ** self.tries):
-            return (1 - failing) * value + failing * self.outlook.value(self.spot._replace(rolls=TRIED))
+            return (1 - failing) * value + failing * self.values.value(self.state._replace(rolls=TRIED))
         return value
 
     def ranked(self, moves: Iterable[Move]) -> list[tuple[float, Move]]:
@@ -109,7 +109,7 @@ def thinned(moves: Sequence[Move]) -> list[Move]:
     return [moves[at] for at in range(0, len(moves), 1 + len(moves) // _MOST_DISCARDS)]
 
 
-def choices(table: BaseGame, seat: Seat) -> list[Move]:
+def choices(table: BaseGame, seat: PlayerState) -> list[Move]:
     """The legal moves that the solo model can weigh."""
     kinds = [kind for kind in table.moment(seat) if kind not in ("offer", "robber", "play", "start")]
     return [move for kind in kinds for move in thinned(table.legal(seat, kind))]

@@ -5,18 +5,18 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from catan_lab.estimate import courses
-from catan_lab.estimate.income import corner_means
+from catan_lab.estimate.income import corner_earnings
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT
 from catan_lab.island.resources import RESOURCES, Counts, cards_of
-from catan_lab.planning.candidates import Idea, Standing
-from catan_lab.planning.value_table import Sheet, spot_of
+from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.rules.builds import Build
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.rules.roadbook import Tiles, roadbook
 
 
-class Pair(NamedTuple):
+class Opening(NamedTuple):
     """An opening. The second settlement is the one that pays."""
 
     turns: float
@@ -27,12 +27,12 @@ class Pair(NamedTuple):
     builds: tuple[Build, ...] = ()
 
 
-class Screen:
+class OpeningScreener:
     """The openings left to a racer, who may have placed a first settlement, and its road."""
 
     def __init__(self, racer: Racer, variant: str) -> None:
         self.racer, self.variant, self.pieces = racer, variant, pieces_of(racer)
-        self.corners, self.book = corner_means(racer.board, racer.players), roadbook(racer.board, racer.rules)
+        self.corners, self.book = corner_earnings(racer.board, racer.players), roadbook(racer.board, racer.rules)
         self.free = sorted(self.pieces.sites("settle", opening=True), key=lambda at: -add_up(self.corners[at].income))
 
     def cards(self, corner: str) -> Counts:
@@ -67,38 +67,38 @@ class Screen:
 
         return sorted((side for side in SIDES_AT[corner] if side not in self.racer.taken), key=prospect, reverse=True)
 
-    def estimate(self, start: str, couple: tuple[str, str]) -> Pair:
+    def estimate(self, start: str, couple: tuple[str, str]) -> Opening:
         racer, (first, second) = self.racer, couple
-        means, held = self.corners[first].plus(self.corners[second]), self.cards(second)
+        earnings, held = self.corners[first].plus(self.corners[second]), self.cards(second)
         sides = [self._sides(corner, couple) for corner in couple]
         if self.variant == "regatta":
-            turns = courses.ring(racer.board, racer.rules, start, 0).time(means, held)
-            return Pair(turns, start, couple, tuple(own[0] for own in sides if own), ())
+            turns = courses.ring(racer.board, racer.rules, start, 0).time(earnings, held)
+            return Opening(turns, start, couple, tuple(own[0] for own in sides if own), ())
         # Choose routes as if all six roads were there, and then see what the best two do.
         ways: dict[object, tuple[tuple[str, ...], courses.Course]] = {}
-        for route in courses.quickest(self.book, start, (*sides[0], *sides[1]), means, held, 3):
+        for route in courses.quickest(self.book, start, (*sides[0], *sides[1]), earnings, held, 3):
             for roads in product(*filter(None, sides)):
                 course = courses.along(self.book, route.tiles, roads)
                 ways.setdefault((*course.bill, course.delay), (roads, course))
-        return min(Pair(one.time(means, held), start, couple, roads, one.tiles) for roads, one in ways.values())
+        return min(Opening(one.time(earnings, held), start, couple, roads, one.tiles) for roads, one in ways.values())
 
-    def standing(self, pair: Pair) -> Standing:
+    def position(self, pair: Opening) -> RacePosition:
         hand = cards_of(self.cards(pair.settlements[1]))
         racer = self.racer.replace(settlements=pair.settlements, roads=pair.roads, hand=hand)
-        return Standing(racer, self.variant, pair.start)
+        return RacePosition(racer, self.variant, pair.start)
 
-    def with_building(self, pair: Pair) -> Pair:
+    def with_building(self, pair: Opening) -> Opening:
         """Estimated again, with its best project."""
-        turns, idea = self.standing(pair).ideas(0, also=[pair.tiles])[0]
-        return pair._replace(turns=turns, builds=tuple(sorted(idea.builds)))
+        turns, candidate = self.position(pair).candidates(0, also=[pair.tiles])[0]
+        return pair._replace(turns=turns, builds=tuple(sorted(candidate.builds)))
 
-    def solved(self, pair: Pair) -> Pair:
+    def solved(self, pair: Opening) -> Opening:
         """Coarsely solved, with the settlements in their better order."""
-        standing = self.standing(pair)
-        sheet, spot = Sheet(standing, Idea(pair.tiles, frozenset(pair.builds))), spot_of(standing)
+        position = self.position(pair)
+        table, state = ValueTable(position, CandidatePlan(pair.tiles, frozenset(pair.builds))), state_of(position)
         ways = [pair] + [pair._replace(settlements=pair.settlements[::-1], roads=pair.roads[::-1])] * (
             not self.racer.settlements
         )
         return min(
-            way._replace(turns=1 + sheet.value(spot._replace(hand=self.cards(way.settlements[1])))) for way in ways
+            way._replace(turns=1 + table.value(state._replace(hand=self.cards(way.settlements[1])))) for way in ways
         )

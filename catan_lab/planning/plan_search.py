@@ -14,9 +14,9 @@ from operator import ge
 
 from catan_lab import progress
 from catan_lab.errors import LimitError, OverLimitError, ReadError, quote
-from catan_lab.planning.candidates import Idea, Standing
-from catan_lab.planning.value_table import Sheet, spot_of
-from catan_lab.rules.builds import MAX_BUILDS, NOTHING, Build, Built, Positions
+from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.planning.value_table import ValueTable, state_of
+from catan_lab.rules.builds import MAX_BUILDS, NO_BUILDS, Build, Built, Positions
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import Racer
 from catan_lab.rules.roadbook import Tiles
@@ -44,7 +44,7 @@ def read_budget(budget: float) -> float:
 def every_build(racer: Racer) -> Built | None:
     """All that could ever be built, in any order; None if that is more than one question takes."""
     found: set[Build] = set()
-    queue, seen = [NOTHING], {NOTHING}
+    queue, seen = [NO_BUILDS], {NO_BUILDS}
     for built in queue:
         placed = {piece: [place for kind, place in built if kind == piece] for piece in PIECES}
         towns = [place for place in (*racer.settlements, *placed["settle"]) if place not in placed["city"]]
@@ -59,64 +59,70 @@ def every_build(racer: Racer) -> Built | None:
     return frozenset(found)
 
 
-class Search:
-    def __init__(self, standing: Standing, budget: float) -> None:
-        self.standing, self.budget = standing, budget
+class PlanSearch:
+    def __init__(self, position: RacePosition, budget: float) -> None:
+        self.position, self.budget = position, budget
         self.left = budget * WORK
-        self.largest = self.left * _LARGEST[standing.variant]
-        self.means: dict[Idea, float] = {}
+        self.largest = self.left * _LARGEST[position.variant]
+        self.means: dict[CandidatePlan, float] = {}
         self.cut_short = False
         self._too_large: set[tuple[int, int]] = set()  # by the number of builds, and of buildings among them
 
-    def solve(self, idea: Idea, free: bool = False) -> float:
+    def solve(self, candidate: CandidatePlan, free: bool = False) -> float:
         """Infinite for an idea that the budget does not allow."""
-        size = len(idea.builds), sum(build.piece != "road" for build in idea.builds)
+        size = len(candidate.builds), sum(build.piece != "road" for build in candidate.builds)
         hopeless = any(size != other and all(map(ge, size, other)) for other in self._too_large)
-        if idea not in self.means:
+        if candidate not in self.means:
             try:
-                sheet = Sheet(self.standing, idea) if free or (self.left > 0 and not hopeless) else None
-                if sheet is None or (not free and sheet.work > self.largest):
-                    if sheet:
+                table = ValueTable(self.position, candidate) if free or (self.left > 0 and not hopeless) else None
+                if table is None or (not free and table.work > self.largest):
+                    if table:
                         self.left -= self.largest / 4  # laying it out was work too
                         self._too_large.add(size)
                     raise LimitError
-                self.means[idea] = 1 + sheet.value(spot_of(self.standing))
-                self.left -= sheet.work
+                self.means[candidate] = 1 + table.value(state_of(self.position))
+                self.left -= table.work
             except LimitError:
                 self.cut_short = True
                 return math.inf
-        return self.means[idea]
+        return self.means[candidate]
 
-    def _further(self, idea: Idea) -> list[Idea]:
+    def _further(self, candidate: CandidatePlan) -> list[CandidatePlan]:
         """With one more project, which may start from the others' pieces, or stand in for one of them."""
-        positions = Positions(self.standing.racer, idea.builds)
-        grown = self.standing._replace(racer=positions.racers[max(positions.racers, key=len)])
-        ranked = grown.ideas(0, also=[idea.tiles], wide=True)
-        found = [Idea(more.tiles, idea.builds | more.builds) for _, more in ranked if not more.builds <= idea.builds]
+        positions = Positions(self.position.racer, candidate.builds)
+        grown = self.position._replace(racer=positions.racers[max(positions.racers, key=len)])
+        ranked = grown.candidates(0, also=[candidate.tiles], wide=True)
+        found = [
+            CandidatePlan(more.tiles, candidate.builds | more.builds)
+            for _, more in ranked
+            if not more.builds <= candidate.builds
+        ]
         return [one for one in found if len(one.builds) <= MAX_BUILDS][:_LATER]
 
     def run(self, routes: Iterable[Tiles]) -> None:
-        ranked = [idea for _, idea in self.standing.ideas(_ROUTES, also=routes, wide=True) if idea.builds]
-        queue: list[tuple[float, int, Idea]] = []
+        ranked = [
+            candidate for _, candidate in self.position.candidates(_ROUTES, also=routes, wide=True) if candidate.builds
+        ]
+        queue: list[tuple[float, int, CandidatePlan]] = []
         order, parent = count(), math.inf
         # Small questions go first, so that large ones cannot use up the budget. Roads alone are the smallest.
-        roads = [idea for idea in ranked if all(build.piece == "road" for build in idea.builds)][:_ROADS]
+        roads = [candidate for candidate in ranked if all(build.piece == "road" for build in candidate.builds)][:_ROADS]
         likely = ranked[: math.ceil(_FIRST * math.sqrt(self.budget))]
-        ideas = roads + likely[:2] + sorted(likely[2:], key=lambda idea: len(idea.builds))
+        candidates = roads + likely[:2] + sorted(likely[2:], key=lambda candidate: len(candidate.builds))
         with progress.bar("planning", 100, delay=progress.PATIENCE, bar_format="{l_bar}{bar}| {elapsed}") as bar:
             for _ in range(1 + math.ceil(_SETS * self.budget)):
-                for idea in ideas:
-                    if idea not in self.means and self.solve(idea) < parent - TOLERANCE:
-                        heapq.heappush(queue, (self.means[idea], next(order), idea))
+                for candidate in candidates:
+                    if candidate not in self.means and self.solve(candidate) < parent - TOLERANCE:
+                        heapq.heappush(queue, (self.means[candidate], next(order), candidate))
                     bar.update(min(100, int(100 - 100 * self.left / self.budget / WORK)) - bar.n)
                 if not queue or self.left <= 0:
                     break
                 parent, _, best = heapq.heappop(queue)
-                ideas = self._further(best)
+                candidates = self._further(best)
 
-    def ranking(self) -> list[Idea]:
+    def ranking(self) -> list[CandidatePlan]:
         """The best first. A larger set must earn its further builds."""
-        return sorted(self.means, key=lambda idea: self.means[idea] + TOLERANCE * len(idea.builds))
+        return sorted(self.means, key=lambda candidate: self.means[candidate] + TOLERANCE * len(candidate.builds))
 
 
 def pieces_needed(racer: Racer, builds: Built) -> dict[Build, Built]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from catan_lab.island.resources import NO_CARDS, Counts
-from catan_lab.planning.candidates import Idea, Standing
-from catan_lab.rules.builds import NOTHING, Build, Built
+from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.rules.builds import NO_BUILDS, Build, Built
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import pieces_of
 from catan_lab.solver import deadline
@@ -25,7 +25,7 @@ _FINEST = 3
 _SETTLE = 0.03  # the tolerance for the sweeps
 
 
-class Spot(NamedTuple):
+class RaceState(NamedTuple):
     """All that a value depends on."""
 
     hand: Counts
@@ -40,12 +40,12 @@ def as_builds(pieces: Pieces) -> Built:
     return frozenset(Build(piece, place) for piece, own in places.items() for place in own)
 
 
-def spot_of(standing: Standing) -> Spot:
-    racer, at = standing.racer, standing.start if standing.variant == "rally" else standing.tolls
-    return Spot(racer.hand.counts, racer.stash.counts, at, as_builds(pieces_of(racer)), racer.seat)
+def state_of(position: RacePosition) -> RaceState:
+    racer, at = position.racer, position.start if position.variant == "rally" else position.tolls
+    return RaceState(racer.hand.counts, racer.stash.counts, at, as_builds(pieces_of(racer)), racer.seat)
 
 
-class Sheet:
+class ValueTable:
     """A value is the mean turns after the next one in which the racer acts; `level` sets how finely it is solved.
 
     With `within`, it is the chance of needing more than so many turns, that one included. With `anew`, it also
@@ -53,17 +53,22 @@ class Sheet:
     """
 
     def __init__(
-        self, standing: Standing, idea: Idea, level: float = COARSE, within: int | None = None, anew: bool = False
+        self,
+        position: RacePosition,
+        candidate: CandidatePlan,
+        level: float = COARSE,
+        within: int | None = None,
+        anew: bool = False,
     ) -> None:
-        self.idea, self.standing, self.pieces = idea, standing, as_builds(pieces_of(standing.racer))
-        self.race, self.within = standing.race(idea), within
-        layers = self.race.unfold([self.race.key(0, NO_CARDS if anew else standing.racer.stash.counts, NOTHING)])
+        self.candidate, self.position, self.pieces = candidate, position, as_builds(pieces_of(position.racer))
+        self.race, self.within = position.race(candidate), within
+        layers = self.race.unfold([self.race.key(0, NO_CARDS if anew else position.racer.stash.counts, NO_BUILDS)])
         self.solver = self._solver(layers, level)
         self.work = sum(self.solver.hands(key).count + _LAYER_WORK for key in layers)
         self._key, self._lookup = cache(self._find_key), cache(self._look_up)
 
     def _solver(self, layers: dict[Key, Layer], level: float) -> Solver:
-        solver = Solver(self.race, layers, self.standing.racer.hand.counts, level, _SETTLE)
+        solver = Solver(self.race, layers, self.position.racer.hand.counts, level, _SETTLE)
         solver.check_memory(32 + 2 * (self.within or 0))
         return solver
 
@@ -71,7 +76,7 @@ class Sheet:
     def _values(self) -> dict[Key, Array]:
         if self.within is not None:
             return dict(deadline.risks(self.solver, self.within))
-        while self.solver.level < _FINEST and self.standing.racer.production:
+        while self.solver.level < _FINEST and self.position.racer.production:
             with suppress(TooSlowError):
                 values = dict(self._means())
                 if all(own[0, 0] < MAX_TURNS for own in values.values()):
@@ -81,28 +86,28 @@ class Sheet:
         return dict(self._means())
 
     def _means(self) -> Iterator[tuple[Key, Array]]:
-        players = self.standing.racer.players
+        players = self.position.racer.players
         for key, _, values, ending, known in self.solver.backwards():
             columns = [values[:-1, :players], ending - 1, ending, known[key][-1, :-1]]
             yield key, np.column_stack(columns).astype(np.float32)
 
     def _find_key(self, stash: Counts, at: str | int, pieces: Built) -> Key:
         """False where this sheet does not reach."""
-        built, tiles = pieces - self.pieces, self.idea.tiles
-        passed = at - self.standing.tolls if isinstance(at, int) else tiles.index(at) if at in tiles else -1
+        built, tiles = pieces - self.pieces, self.candidate.tiles
+        passed = at - self.position.tolls if isinstance(at, int) else tiles.index(at) if at in tiles else -1
         if passed < 0 or not pieces >= self.pieces or built not in self.race.positions.racers:
             return False
         key = self.race.key(passed, stash, built)
         return key if key is FINISH or key in self.solver.layers else False
 
-    def covers(self, spot: Spot) -> bool:
-        return self._key(spot.stash, spot.at, spot.pieces) is not False
+    def covers(self, state: RaceState) -> bool:
+        return self._key(state.stash, state.at, state.pieces) is not False
 
-    def value(self, spot: Spot) -> float:
-        key = self._key(spot.stash, spot.at, spot.pieces)
-        if key is FINISH and spot.rolls == ENDED:
+    def value(self, state: RaceState) -> float:
+        key = self._key(state.stash, state.at, state.pieces)
+        if key is FINISH and state.rolls == ENDED:
             return float(self.within in (None, 1))  # the stash would have covered the rest
-        return math.inf if key is False else self._lookup(key, spot.hand, spot.rolls)
+        return math.inf if key is False else self._lookup(key, state.hand, state.rolls)
 
     def _look_up(self, key: Key, hand: Counts, rolls: int) -> float:
         if key is FINISH:

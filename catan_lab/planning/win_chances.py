@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import gammaincc
 
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.player_state import Seat
+from catan_lab.engine.player_state import PlayerState
 from catan_lab.estimate import build_options, courses
-from catan_lab.estimate.income import corner_means
+from catan_lab.estimate.income import corner_earnings
 from catan_lab.island.arithmetic import add_up
-from catan_lab.planning.candidates import Standing
+from catan_lab.planning.candidates import RacePosition
 from catan_lab.planning.move_evaluator import standing_of
 from catan_lab.rules.racer import pieces_of
 from catan_lab.rules.roadbook import roadbook
@@ -24,25 +24,25 @@ SPREAD = {"rally": (1.2, 0.02), "regatta": (1.2, 0.05)}
 _HORIZON = 400
 
 
-def turns_to_go(standing: Standing, seen: bool) -> float:
+def turns_to_go(position: RacePosition, seen: bool) -> float:
     """Beyond the next turn in which the racer acts, with the best single project."""
-    racer, means = standing.racer, standing.means()
+    racer, earnings = position.racer, position.earnings()
     hand, stash = list(map(float, racer.hand.counts)), list(map(float, racer.stash.counts))
-    income = add_up(means.income) or 1e-9
+    income = add_up(earnings.income) or 1e-9
     if not seen:
-        bill = standing.ways(1, [0] * len(hand))[0].bill
-        hand = [sum(hand) * flow / income for flow in means.income]
+        bill = position.ways(1, [0] * len(hand))[0].bill
+        hand = [sum(hand) * flow / income for flow in earnings.income]
         stash = [sum(stash) * cards / (sum(bill) or 1) for cards in bill]
-    hand = [cards + flow * racer.seat / racer.players for cards, flow in zip(hand, means.income, strict=True)]
+    hand = [cards + flow * racer.seat / racer.players for cards, flow in zip(hand, earnings.income, strict=True)]
     held, pieces = list(map(add, hand, stash)), pieces_of(racer)
-    ways = sorted(standing.ways(3, held), key=lambda course: course.time(means, held))
-    options: list[tuple[build_options.Project, courses.Course]] = [
-        (one, ways[0]) for one in build_options.buildings(pieces, corner_means(racer.board, racer.players))
+    ways = sorted(position.ways(3, held), key=lambda course: course.time(earnings, held))
+    options: list[tuple[build_options.BuildOption, courses.Course]] = [
+        (one, ways[0]) for one in build_options.buildings(pieces, corner_earnings(racer.board, racer.players))
     ]
-    if standing.variant == "rally":
+    if position.variant == "rally":
         options += build_options.halving(roadbook(racer.board, racer.rules), pieces, ways)
     return min(
-        [ways[0].time(means, held), *(build_options.time_with(*option, means, held, hand) for option in options)]
+        [ways[0].time(earnings, held), *(build_options.time_with(*option, earnings, held, hand) for option in options)]
     )
 
 
@@ -59,14 +59,14 @@ def race_to_finish(means: list[float], spread: tuple[float, float]) -> list[floa
     return [float(win / add_up(wins)) if add_up(wins) else 1 / len(wins) for win in wins]
 
 
-def in_order(table: BaseGame, viewer: Seat) -> tuple[list[Seat], list[float]]:
+def in_order(table: BaseGame, viewer: PlayerState) -> tuple[list[PlayerState], list[float]]:
     """The players by their next turns, and their turns to go."""
     first = table.seats.index(table.active)
     order = table.seats[first:] + table.seats[:first]
     return order, [turns_to_go(standing_of(table, seat), seat is viewer) for seat in order]
 
 
-def win_chances(table: BaseGame, viewer: Seat) -> dict[str, float]:
+def win_chances(table: BaseGame, viewer: PlayerState) -> dict[str, float]:
     if table.winner:
         return {seat.name: float(seat is table.winner) for seat in table.seats}
     order, means = in_order(table, viewer)

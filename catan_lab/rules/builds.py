@@ -23,7 +23,7 @@ class Build(NamedTuple):
 
 
 Built = frozenset[Build]
-NOTHING: Built = frozenset()
+NO_BUILDS: Built = frozenset()
 
 
 def read_builds(builds: object) -> tuple[Build, ...]:
@@ -55,9 +55,9 @@ class Positions:
 
     def __init__(self, racer: Racer, builds: Iterable[Build]) -> None:
         self.builds = tuple(builds)
-        self.racers = {NOTHING: racer}
+        self.racers = {NO_BUILDS: racer}
         self.next: dict[Built, list[Build]] = {}
-        queue = [NOTHING]
+        queue = [NO_BUILDS]
         for built in queue:
             pieces = pieces_of(self.racers[built])
             self.next[built] = [b for b in self.builds if b not in built and not pieces.obstacle(*b)]

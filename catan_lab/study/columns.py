@@ -3,14 +3,14 @@
 import pyarrow as pa
 
 from catan_lab.engine.player_state import LEDGER
-from catan_lab.study.setting import Row, Setting
+from catan_lab.study.setting import Row, StudySetting
 
 TRAJECTORIES = {"track": pa.int8(), "path": pa.int8(), "arrivals": pa.int32(), "harbours": pa.int8()}
 FILE = pa.field("file", pa.string())
 _LOOSE = 16  # small tables kept apart; each costs memory of its own
 
 
-def schema_of(setting: Setting) -> pa.Schema:
+def schema_of(setting: StudySetting) -> pa.Schema:
     count, text, yes = pa.int32(), pa.string(), pa.bool_()
     racing, sailing = setting.variant != "base", setting.variant == "regatta"
     columns = {"game": count, "seat": count, "bot": text, "start": text}

@@ -19,7 +19,7 @@ from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import MAX_SEED, read_variant
 from catan_lab.rules.options import Rules
 from catan_lab.study.columns import FILE, schema_of
-from catan_lab.study.setting import Gone, Setting
+from catan_lab.study.setting import StoredBot, StudySetting
 
 FORMAT = 1
 _MAX_CHARACTERS = 100_000
@@ -32,7 +32,7 @@ class Folder:
         self.path = files.check_path("folder", path).absolute()
         self._about, self._games = self.path / "study.json", self.path / "games"
 
-    def recorded(self) -> tuple[Setting, str] | None:
+    def recorded(self) -> tuple[StudySetting, str] | None:
         """The setting, and the version of the kit that began the study."""
         if self._about not in _entries(self.path):
             return None
@@ -44,7 +44,7 @@ class Folder:
         except (ValueError, RecursionError) as error:
             raise ReadError(f"{self._about} cannot be read: {str(error)[:300]}") from None
 
-    def _check(self, setting: Setting) -> str | None:
+    def _check(self, setting: StudySetting) -> str | None:
         """The version that began this study, if the folder has it already. Any other study is refused."""
         if (recorded := self.recorded()) is None:
             if self._parts():
@@ -56,7 +56,7 @@ class Folder:
         return recorded[1]
 
     @contextmanager
-    def writing(self, setting: Setting) -> Iterator[str]:
+    def writing(self, setting: StudySetting) -> Iterator[str]:
         """Hold the folder for one run, and give the version of the kit that began its study."""
         self._check(setting)
         lock = filelock.FileLock(self.path / ".lock", timeout=0)  # the system lets go of it when a run is killed
@@ -80,7 +80,7 @@ class Folder:
         named = ((_PART.fullmatch(path.name), path) for path in _entries(self._games))
         return [(range(int(found[1]), int(found[2]) + 1), path) for found, path in named if found]
 
-    def read(self, setting: Setting, broken: list[Path]) -> Iterator[pa.Table]:
+    def read(self, setting: StudySetting, broken: list[Path]) -> Iterator[pa.Table]:
         """The parts that are whole. The others are added to `broken`."""
         schema, after = schema_of(setting), 0
         for numbers, path in self._parts():
@@ -103,7 +103,7 @@ class Folder:
             except OSError as error:
                 raise CatanError(f"cannot remove the damaged {path}: {error.strerror}; delete it yourself") from None
 
-    def write(self, setting: Setting, table: pa.Table) -> None:
+    def write(self, setting: StudySetting, table: pa.Table) -> None:
         numbers, buffer = table["game"], pa.BufferOutputStream()
         marked = table.replace_schema_metadata({"catan_lab": _mark(setting)})
         pq.write_table(marked, buffer, compression="zstd", write_page_checksum=True, write_statistics=False)
@@ -113,7 +113,7 @@ class Folder:
         except CatanError as error:
             raise CatanError(f"{error}. The games saved so far are safe, and the same call goes on from them") from None
 
-    def game_file(self, setting: Setting, number: int) -> str:
+    def game_file(self, setting: StudySetting, number: int) -> str:
         for numbers, path in self._parts():
             if number in numbers:
                 table = _read_part(path, schema_of(setting))
@@ -155,18 +155,18 @@ def _read_part(path: Path, schema: pa.Schema) -> pa.Table | None:
     return table if has_every_file else None
 
 
-def _mark(setting: Setting) -> bytes:
+def _mark(setting: StudySetting) -> bytes:
     return json.dumps({"format": FORMAT} | setting.described(), sort_keys=True).encode()
 
 
-def _read_about(about: Any) -> tuple[Setting, str]:
+def _read_about(about: Any) -> tuple[StudySetting, str]:
     if isinstance(about, dict) and (version := check_int("format", about.get("format"), 1)) != FORMAT:
         raise ReadError(f"it has format {version}, not {FORMAT}; upgrade Catan Lab")
     if not isinstance(about, dict) or not about.keys() >= set(_KEYS) or not isinstance(about["rules"], dict):
         raise ReadError(f"it must have {', '.join(_KEYS)}")
-    setting = Setting(
+    setting = StudySetting(
         read_variant(about["variant"]),
-        read_bots(map(Gone, as_list("bots", about["bots"]))),
+        read_bots(map(StoredBot, as_list("bots", about["bots"]))),
         check_int("seed", about["seed"], 0, MAX_SEED),
         None if about["board"] is None else Board.parse(about["board"], custom=True),
         Rules(**about["rules"]),

@@ -17,12 +17,12 @@ from typing import Any
 import cloudpickle
 
 from catan_lab.errors import ReadError
-from catan_lab.study.setting import Setting
+from catan_lab.study.setting import StudySetting
 
 _CACHED_FUNCTION = type(functools.cache(abs))
 
 
-def pack(setting: Setting) -> bytes:
+def pack(setting: StudySetting) -> bytes:
     """What `setting.unpack` reads."""
     modules = [module for module in list(sys.modules.values()) if _is_users_own(module)]
     try:
@@ -62,7 +62,7 @@ def _is_installed(path: Path) -> bool:
     return in_packages or path.is_relative_to(sysconfig.get_path("stdlib")) or path.suffix in (".so", ".pyd")
 
 
-def _pack_by_value(setting: Setting, modules: list[ModuleType]) -> bytes:
+def _pack_by_value(setting: StudySetting, modules: list[ModuleType]) -> bytes:
     registered = cloudpickle.list_registry_pickle_by_value()
     added = {module for module in modules if module.__name__ not in registered}
     for module in added:

@@ -12,7 +12,7 @@ import cloudpickle
 from catan_lab.board.board import Board
 from catan_lab.bots.play import bot_name, run
 from catan_lab.engine.luck import stream
-from catan_lab.engine.player_state import Seat
+from catan_lab.engine.player_state import PlayerState
 from catan_lab.errors import GameError, ReadError
 from catan_lab.game.game import NAMES, Game
 from catan_lab.island.places import TILES, clockwise
@@ -25,7 +25,7 @@ Row = dict[str, Any]
 HARBOURS = (*RESOURCES, GENERIC)
 
 
-class Gone:
+class StoredBot:
     """Stands for a stored study's bot, of which only the name is kept."""
 
     def __init__(self, name: object) -> None:
@@ -36,7 +36,7 @@ class Gone:
 
 
 @dataclass(frozen=True)
-class Setting:
+class StudySetting:
     variant: str
     bots: Sequence[Any]
     seed: int
@@ -49,10 +49,10 @@ class Setting:
         try:
             return unpack, (cloudpickle.dumps(vars(self)),)
         except (TypeError, pickle.PicklingError):  # such as a bot that writes to an open file; the results still count
-            stored = replace(self, bots=[Gone(bot_name(bot)) for bot in self.bots])
+            stored = replace(self, bots=[StoredBot(bot_name(bot)) for bot in self.bots])
             return unpack, (cloudpickle.dumps(vars(stored)),)
 
-    def __deepcopy__(self, memo: object) -> "Setting":
+    def __deepcopy__(self, memo: object) -> "StudySetting":
         return self  # it never changes, since only copies of its bots play
 
     def copy_of_bot(self, slot: int) -> Any:
@@ -89,9 +89,9 @@ class Setting:
         names = NAMES[: len(slots)]
         game = Game(self.variant, board=self.board, players=names, rules=self.rules, seed=self.seed_of(number))
         table = game._table
-        tracks: dict[Seat, list[int]] = {seat: [] for seat in table.seats}
+        tracks: dict[PlayerState, list[int]] = {seat: [] for seat in table.seats}
 
-        def note(seat: Seat) -> None:
+        def note(seat: PlayerState) -> None:
             if not seat.finished or tracks[seat][-1:] != [100]:
                 tracks[seat].append(int(100 * table.progress(seat)))
 
@@ -113,7 +113,7 @@ class Setting:
         return rows
 
 
-def _result(game: Game, seat: Seat) -> Row:
+def _result(game: Game, seat: PlayerState) -> Row:
     table = game._table
     turns, tiles = zip(*seat.path, strict=True) if seat.path else ((), ())
     row = {
@@ -139,9 +139,9 @@ def _result(game: Game, seat: Seat) -> Row:
     return row
 
 
-def unpack(packed: bytes) -> Setting:
+def unpack(packed: bytes) -> StudySetting:
     """A setting from its pickled fields."""
-    return Setting(**cloudpickle.loads(packed))
+    return StudySetting(**cloudpickle.loads(packed))
 
 
 def play_batch(packed: bytes, numbers: range, with_files: bool) -> list[Row]:

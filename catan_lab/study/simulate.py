@@ -20,9 +20,9 @@ from catan_lab.rules.racer import rules_or_default
 from catan_lab.study import estimates
 from catan_lab.study.columns import FILE, Collected, as_table, schema_of
 from catan_lab.study.folder import Folder
-from catan_lab.study.setting import Row, Setting
+from catan_lab.study.setting import Row, StudySetting
 from catan_lab.study.study import Study, plays_alike
-from catan_lab.study.workers import ClientClosed, Here, crew
+from catan_lab.study.workers import ClientClosed, SerialRunner, make_runner
 
 MAX_GAMES = 10_000_000
 USUAL_GAMES, USUAL_MOST = 1000, 100_000
@@ -57,7 +57,7 @@ def simulate(
         seed = recorded[0].seed
     if board is not None:
         check_type("board", board, Board)
-    setting = Setting(
+    setting = StudySetting(
         read_variant(variant),
         read_bots(bots),
         read_seed(seed),
@@ -75,7 +75,7 @@ def simulate(
         estimates.measured((empty := run.study(0)).table, of, empty._by(by))
     goal, widest = most, math.inf
     with ExitStack() as stack:
-        team = stack.enter_context(closing(crew(workers, setting, with_files=bool(stored))))
+        team = stack.enter_context(closing(make_runner(workers, setting, with_files=bool(stored))))
         if stored:
             run.resume(stored, stack.enter_context(stored.writing(setting)))
         run.bar = stack.enter_context(progress.bar("games", most, len(run.done), delay=progress.PATIENCE / 3))
@@ -99,7 +99,7 @@ def simulate(
 
 
 class _Run:
-    def __init__(self, setting: Setting, folder: Folder | None) -> None:
+    def __init__(self, setting: StudySetting, folder: Folder | None) -> None:
         self.setting, self.folder = setting, folder
         self.version = __version__  # of the kit that began the study
         self.stopped_by: str | None = None
@@ -118,7 +118,7 @@ class _Run:
         if version == __version__:
             self._prepare_to_add(folder)
 
-    def play_up_to(self, goal: int, team: Here) -> None:
+    def play_up_to(self, goal: int, team: SerialRunner) -> None:
         if all(number in self.done for number in range(goal)):
             return
         if self.folder and not self._bots_checked:
@@ -167,7 +167,7 @@ def _looks(most: int) -> Iterator[int]:
     yield most
 
 
-def _batches(goal: int, done: set[int], team: Here) -> Iterator[range]:
+def _batches(goal: int, done: set[int], team: SerialRunner) -> Iterator[range]:
     """The games still to play, in runs that shrink towards the end, so that the workers finish together."""
     for played, stop in pairwise([-1, *sorted(number for number in done if number < goal), goal]):
         start = played + 1

@@ -22,13 +22,13 @@ from catan_lab.study import estimates
 from catan_lab.study.columns import TRAJECTORIES, Collected, as_table, schema_of
 from catan_lab.study.estimates import By, Estimates, Measure, cut_off_note, read_confidence
 from catan_lab.study.folder import Folder
-from catan_lab.study.setting import Setting
+from catan_lab.study.setting import StudySetting
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
-def plays_alike(setting: Setting, rows: pa.Table, number: int) -> Game | None:
+def plays_alike(setting: StudySetting, rows: pa.Table, number: int) -> Game | None:
     """A game played again, if it comes out as recorded."""
     game, again = setting.play(number)
     at = int(rows["game"].to_numpy().searchsorted(number))
@@ -38,7 +38,7 @@ def plays_alike(setting: Setting, rows: pa.Table, number: int) -> Game | None:
 class Study:
     """What `simulate` and `load_study` return."""
 
-    def __init__(self, setting: Setting, rows: pa.Table, version: str, folder: Folder | None = None) -> None:
+    def __init__(self, setting: StudySetting, rows: pa.Table, version: str, folder: Folder | None = None) -> None:
         self._setting, self._rows, self._folder = setting, rows, folder
         self.variant, self.seed, self.board, self.rules = setting.variant, setting.seed, setting.board, setting.rules
         self.bots = tuple(map(bot_name, setting.bots))

@@ -16,7 +16,7 @@ import loky
 from catan_lab.checks import check_within_limit
 from catan_lab.errors import CatanError
 from catan_lab.study.packing import pack
-from catan_lab.study.setting import Row, Setting, play_batch
+from catan_lab.study.setting import Row, StudySetting, play_batch
 
 MAX_WORKERS = 256
 _SUSPECT, _GUILTY = 2, 4  # deaths of a worker while a game was out
@@ -32,12 +32,12 @@ class ClientClosed(CatanError):
         super().__init__("the Dask client is closed, or has lost its scheduler")
 
 
-class Here:
+class SerialRunner:
     """Plays in this process."""
 
     size = 1
 
-    def __init__(self, setting: Setting, with_files: bool) -> None:
+    def __init__(self, setting: StudySetting, with_files: bool) -> None:
         self.setting, self.with_files = setting, with_files
 
     def play(self, batches: Iterable[range], keep: Keep) -> None:
@@ -54,8 +54,8 @@ class Here:
         pass
 
 
-class _Elsewhere(Here):
-    def __init__(self, setting: Setting, with_files: bool, size: int) -> None:
+class _Elsewhere(SerialRunner):
+    def __init__(self, setting: StudySetting, with_files: bool, size: int) -> None:
         super().__init__(setting, with_files)
         self.size = size
         self._packed = pack(setting)
@@ -144,7 +144,7 @@ class Processes(_Elsewhere):
 class Cluster(_Elsewhere):
     """A Dask cluster, which may grow, shrink or be closed while it plays."""
 
-    def __init__(self, setting: Setting, with_files: bool, client: Any) -> None:
+    def __init__(self, setting: StudySetting, with_files: bool, client: Any) -> None:
         self._client = client
         self.check_open()
         super().__init__(setting, with_files, self._count_threads())
@@ -183,8 +183,8 @@ class Cluster(_Elsewhere):
             self._executor.shutdown(wait=False)  # cancels what is out, and leaves the cluster running
 
 
-def crew(workers: Any, setting: Setting, with_files: bool) -> Here:
+def make_runner(workers: Any, setting: StudySetting, with_files: bool) -> SerialRunner:
     if hasattr(workers, "get_executor"):
         return Cluster(setting, with_files, workers)
     count = check_within_limit("workers, unless a Dask client,", workers, 1, MAX_WORKERS)
-    return Here(setting, with_files) if count == 1 else Processes(setting, with_files, count)
+    return SerialRunner(setting, with_files) if count == 1 else Processes(setting, with_files, count)

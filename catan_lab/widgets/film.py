@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Seat, spread
+from catan_lab.engine.player_state import PlayerState, spread
 from catan_lab.errors import LimitError
 from catan_lab.figures import charts, games, svg
 from catan_lab.figures.island import HALF_HEIGHT, HALF_WIDTH, Map
@@ -48,7 +48,7 @@ def _event(move: Move | None) -> str:
     return _EVENTS.get(move.kind, "") if move else ""
 
 
-def _row(table: BaseGame, seat: Seat) -> dict[str, Any]:
+def _row(table: BaseGame, seat: PlayerState) -> dict[str, Any]:
     notes = [AWARD_NAMES[award] for award, holder in table.awards.items() if holder is seat]
     notes += [f"holds {', '.join(spread(seat.cards))}"] * any(seat.cards.values())
     notes += [f"{seat.knights} knight{'s' * (seat.knights > 1)} played"] * bool(seat.knights)

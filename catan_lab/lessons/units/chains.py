@@ -9,7 +9,7 @@ from catan_lab.forecast.graphs import regatta_graph
 from catan_lab.forecast.times import regatta_time
 from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROUND, SEVEN, Knobs, Prediction, Setting, Unit, figure, histogram, roll
+from catan_lab.lessons.unit import ROUND, SEVEN, Knobs, LessonSetting, Prediction, Unit, figure, histogram, roll
 
 
 def _steps(staying: NDArray[np.float64]) -> float:
@@ -23,7 +23,7 @@ def _saving(cards: int, p: float, wiped: float) -> NDArray[np.float64]:
     return staying
 
 
-def unit(s: Setting) -> Unit:
+def unit(s: LessonSetting) -> Unit:
     p, r = s.p, chance(s.chips[1])
     bill = round(regatta_graph(s.board).size("weight"))
 

@@ -6,7 +6,7 @@ from scipy import stats
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import WAYS
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROUND, SEVEN, Prediction, Setting, Unit, figure, histogram, roll
+from catan_lab.lessons.unit import ROUND, SEVEN, LessonSetting, Prediction, Unit, figure, histogram, roll
 from catan_lab.rules import prices
 
 _LIMIT = 7
@@ -23,7 +23,7 @@ def _experiment(rng: np.random.Generator, cards: int, stashed: int) -> Spec:
     return figure(f"Over 5,000 rounds of four rolls, {lost.mean():.2f} cards were lost on average", panel)
 
 
-def unit(s: Setting) -> Unit:
+def unit(s: LessonSetting) -> Unit:
     pips = sum(WAYS[chip] for chip in s.chips)
     cards, stash = 9 + 2 * (pips % 3), 3 + 2 * (pips % 2)
     risk, in_hand, in_stash = 1 - (1 - SEVEN) ** ROUND, 2 / cards, 2 / stash

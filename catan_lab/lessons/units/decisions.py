@@ -6,14 +6,14 @@ from catan_lab.figures.style import Spec
 from catan_lab.forecast.times import regatta_time
 from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROUND, Prediction, Setting, Unit, curves, figure, roll
+from catan_lab.lessons.unit import ROUND, LessonSetting, Prediction, Unit, curves, figure, roll
 from catan_lab.rules import prices
 
 _PRICE = sum(prices.COSTS["city"].values())
 _SAFE, _RIVAL = 4, 0.25  # the turns of the sure way; a rival's chance of finishing on each turn
 
 
-def unit(s: Setting) -> Unit:
+def unit(s: LessonSetting) -> Unit:
     income, more, q = round(s.income, 2), round(ROUND * sum(map(chance, s.chips)), 2), s.escape
     left, build = 40, f"city {s.corner}"
 

@@ -9,7 +9,7 @@ from catan_lab.board.board import Board
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROUND, Prediction, Setting, Unit, figure, histogram, roll
+from catan_lab.lessons.unit import ROUND, LessonSetting, Prediction, Unit, figure, histogram, roll
 from catan_lab.rules.racer import Racer
 
 
@@ -28,7 +28,7 @@ def _variance(values: ArrayLike, chances: ArrayLike) -> float:
     return float(np.dot(np.square(values), chances) - np.dot(values, chances) ** 2)
 
 
-def unit(s: Setting) -> Unit:
+def unit(s: LessonSetting) -> Unit:
     chip, p, (twin, split) = s.chip, s.p, _twin_and_split(s.chip)
     pays = {total: sum(cards.values()) for total, cards in s.racer.production.items()}
     cards, chances = list(pays.values()), list(map(chance, pays))

@@ -11,7 +11,7 @@ from catan_lab.forecast.times import rally_time
 from catan_lab.island.dice import chance
 from catan_lab.island.places import LAND
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROUND, Prediction, Setting, Unit, at_most, curves, figure
+from catan_lab.lessons.unit import ROUND, LessonSetting, Prediction, Unit, at_most, curves, figure
 
 _NEAR, _FAR = 4, 7  # cards for the way through the desert, and for the way round
 
@@ -25,7 +25,7 @@ def _later(cards: int, p: float, r: float) -> float:
     return float(means[cards, cards])
 
 
-def unit(s: Setting) -> Unit:
+def unit(s: LessonSetting) -> Unit:
     board, racer, p, r = s.board, s.racer, s.p, chance(s.chips[1])
     start, graph = "B2", rally_graph(racer)
     cheap, pace = cheapest_route(racer, start), ROUND * p

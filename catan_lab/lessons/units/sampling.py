@@ -11,7 +11,7 @@ from catan_lab.figures.style import INK, SERIES, Spec, lines
 from catan_lab.forecast.times import regatta_time
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import Prediction, Setting, Unit, figure, roll
+from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, figure, roll
 
 _Z = float(stats.norm.ppf(0.975))
 _ROLLS = 180
@@ -21,7 +21,7 @@ def _half_width(sample: NDArray[np.float64]) -> float:
     return _Z * float(sample.std(ddof=1)) / math.sqrt(len(sample))
 
 
-def unit(s: Setting) -> Unit:
+def unit(s: LessonSetting) -> Unit:
     lap = regatta_time(s.racer, s.board.buoys[0], laps=1)
     spread, gap = round(lap.std(), 2), 0.5
     games = 2 * (_Z * spread / gap) ** 2

@@ -7,7 +7,7 @@ import numpy as np
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROUND, Knobs, Prediction, Setting, Unit, figure, histogram, roll
+from catan_lab.lessons.unit import ROUND, Knobs, LessonSetting, Prediction, Unit, figure, histogram, roll
 
 
 def _unordered(total: int) -> int:
@@ -20,7 +20,7 @@ def _experiment(rng: np.random.Generator, rolls: int, dice: str) -> Spec:
     return figure(f"{rolls:,} throws; the dots are the exact chances", histogram("total", totals, exact))
 
 
-def unit(s: Setting) -> Unit:
+def unit(s: LessonSetting) -> Unit:
     chip, ways, paying = s.chip, WAYS[s.chip], list(s.racer.production)
     exercises = {
         "ways": Exercise(

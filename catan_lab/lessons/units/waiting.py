@@ -6,7 +6,7 @@ from scipy import stats
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Below, Exercise
-from catan_lab.lessons.unit import Prediction, Setting, Unit, at_most, figure, histogram
+from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, at_most, figure, histogram
 
 
 def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:
@@ -20,7 +20,7 @@ def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:
     return figure(title, histogram("further tries", further, exact))
 
 
-def unit(s: Setting) -> Unit:
+def unit(s: LessonSetting) -> Unit:
     chip, q = s.board.chips[s.exit], s.escape
     exercises = {
         "escape": Exercise(

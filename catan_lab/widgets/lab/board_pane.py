@@ -13,7 +13,7 @@ from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import pieces_of
 from catan_lab.rules.supply import NOUN
 from catan_lab.widgets.lab import markup as m
-from catan_lab.widgets.lab.lab_state import Desk, Pane, Screen
+from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen
 
 _PAGES = {"pieces": "settle", "board": "tile wood", "rules": "settle"}
 _PIECES = {"settlement": "settle", "city": "city", "road": "road"}
@@ -24,7 +24,7 @@ _PARTS = {"settle": "settlements", "city": "cities", "road": "roads"}
 class BoardPane(Pane):
     title = "Board and pieces"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: LabState) -> None:
         super().__init__(desk)
         self.page, self.tool, self.seed = "pieces", "settle", 1
 

@@ -15,7 +15,7 @@ from catan_lab.widgets.lab.markup import Html
 _UNDOS = 200
 
 
-class Desk:
+class LabState:
     def __init__(self, racer: Racer, answers: Answers) -> None:
         self.racer, self.ask = racer, answers.ask
         self.past, self.future = deque[Racer](maxlen=_UNDOS), list[Racer]()
@@ -45,7 +45,7 @@ class Pane:
 
     title = ""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: LabState) -> None:
         self.desk = desk
 
     @property

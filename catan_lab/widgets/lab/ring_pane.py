@@ -16,13 +16,13 @@ from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.graphs import regatta_graph
 from catan_lab.forecast.times import regatta_time
 from catan_lab.island.places import CORNERS, SEA, clockwise
-from catan_lab.planning.candidates import Idea, Standing
-from catan_lab.planning.value_table import Sheet, spot_of
-from catan_lab.rules.builds import NOTHING, read_builds
+from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.planning.value_table import ValueTable, state_of
+from catan_lab.rules.builds import NO_BUILDS, read_builds
 from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import markup as m
-from catan_lab.widgets.lab.lab_state import Desk, Pane, Screen, light, turns
+from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen, light, turns
 from catan_lab.widgets.lab.route_pane import planned
 
 _REACH = 3  # roads to a settlement
@@ -44,17 +44,19 @@ def _race(racer: Racer, buoy: str, tolls: int) -> _Race:
 
 
 def _savings(racer: Racer, buoy: str, builds: tuple[str, ...]) -> list[tuple[int, float]]:
-    standing = Standing(racer, "regatta", buoy)
-    plain, built = (Sheet(standing, Idea((), allowed)) for allowed in (NOTHING, frozenset(read_builds(builds))))
-    spots = [spot_of(standing)._replace(at=tolls) for tolls in range(racer.rules.laps * TOLLS_PER_LAP)]
-    saved = [plain.value(spot) - built.value(spot) for spot in spots]
+    position = RacePosition(racer, "regatta", buoy)
+    plain, built = (
+        ValueTable(position, CandidatePlan((), allowed)) for allowed in (NO_BUILDS, frozenset(read_builds(builds)))
+    )
+    states = [state_of(position)._replace(at=tolls) for tolls in range(racer.rules.laps * TOLLS_PER_LAP)]
+    saved = [plain.value(state) - built.value(state) for state in states]
     return [(tolls, max(0.0, one)) for tolls, one in enumerate(saved) if math.isfinite(one)]
 
 
 class RingPane(Pane):
     title = "Regatta"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: LabState) -> None:
         super().__init__(desk)
         self._buoy, self._tolls, self.corner, self.planning = "S2", 0, "", False
 

@@ -16,12 +16,12 @@ from catan_lab.forecast.graphs import rally_graph
 from catan_lab.forecast.routes import Route, Tiles, cheapest_route
 from catan_lab.forecast.times import rally_time
 from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, SIDES
-from catan_lab.planning.candidates import Idea, Standing
-from catan_lab.planning.value_table import Sheet, spot_of
-from catan_lab.rules.builds import NOTHING, Positions
+from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.planning.value_table import ValueTable, state_of
+from catan_lab.rules.builds import NO_BUILDS, Positions
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import markup as m
-from catan_lab.widgets.lab.lab_state import Desk, Pane, Screen, light, turns
+from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen, light, turns
 
 _MOST_PINS, _SCATTERED = 3, 12
 
@@ -52,17 +52,20 @@ def _with_road(racer: Racer, start: str, side: str) -> tuple[float, float | None
 
 def _scatter(racer: Racer, start: str) -> list[tuple[int, float]]:
     """The cheapest and the likeliest quickest of the routes that no other covers."""
-    standing = Standing(racer, "rally", start)
-    ranked = standing.ideas(0, building=False, also=contenders(Positions(racer, ()), start, False))
-    routes = [Route(racer, idea.tiles) for _, idea in ranked]
+    position = RacePosition(racer, "rally", start)
+    ranked = position.candidates(0, building=False, also=contenders(Positions(racer, ()), start, False))
+    routes = [Route(racer, candidate.tiles) for _, candidate in ranked]
     chosen = {*routes[: _SCATTERED - 4], *sorted(routes, key=lambda route: route.cards)[:4]}
-    return sorted((one.cards, 1 + Sheet(standing, Idea(one.tiles, NOTHING)).value(spot_of(standing))) for one in chosen)
+    return sorted(
+        (one.cards, 1 + ValueTable(position, CandidatePlan(one.tiles, NO_BUILDS)).value(state_of(position)))
+        for one in chosen
+    )
 
 
 class RoutePane(Pane):
     title = "Routes"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: LabState) -> None:
         super().__init__(desk)
         self.drawn: Tiles = (NORTH[1],)
         self.pins: list[Tiles] = []

@@ -17,7 +17,7 @@ from catan_lab.rules.racer import Racer, example_racer
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab.answers import Answers
 from catan_lab.widgets.lab.board_pane import BoardPane
-from catan_lab.widgets.lab.lab_state import Desk, Pane, Screen
+from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen
 from catan_lab.widgets.lab.ring_pane import RingPane
 from catan_lab.widgets.lab.route_pane import RoutePane
 from catan_lab.widgets.lab.surface import Surface, message
@@ -32,7 +32,7 @@ class Lab(Surface):
     def __init__(self, racer: Racer, game: Game | None, view: str, alone: bool) -> None:
         super().__init__()
         self._answers = Answers(self._turn, self._draw)
-        self._desk = desk = Desk(racer, self._answers)
+        self._desk = desk = LabState(racer, self._answers)
         self._routes, self._ring, self._table = RoutePane(desk), RingPane(desk), TablePane(desk)
         panes = {"board": BoardPane(desk), "routes": self._routes, "regatta": self._ring, "table": self._table}
         self._view = check_choice("view", view, panes)

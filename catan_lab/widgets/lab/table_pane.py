@@ -18,7 +18,7 @@ from catan_lab.island.places import CORNERS, LAND, SEA, SIDES
 from catan_lab.island.resources import NO_CARDS, RESOURCES, Counts, cards_of
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab import table_parts as parts
-from catan_lab.widgets.lab.lab_state import Desk, Pane, Screen
+from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen
 from catan_lab.widgets.lab.match import PERSON, Moment, bots_play
 
 _NOBODY = "nobody"
@@ -27,7 +27,7 @@ _NOBODY = "nobody"
 class TablePane(Pane):
     title = "The table"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: LabState) -> None:
         super().__init__(desk)
         self.moment: Moment | None = None
         self.variant, self.seats, self.typed, self.seed = "rally", [PERSON, *["planner"] * 3], False, None

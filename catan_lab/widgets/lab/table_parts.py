@@ -11,10 +11,10 @@ from catan_lab.game.game import Game
 from catan_lab.game.history import CARD_NAMES, headline, told
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import clockwise
-from catan_lab.island.resources import NOTHING, RESOURCES
+from catan_lab.island.resources import EMPTY_CARDS, RESOURCES
 from catan_lab.rules.supply import DECK
 from catan_lab.widgets.lab import markup as m
-from catan_lab.widgets.lab.lab_state import Desk
+from catan_lab.widgets.lab.lab_state import LabState
 from catan_lab.widgets.lab.match import Moment
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _players(now: Moment, viewer: str | None) -> m.Html:
 
 def _picker(pane: TablePane, name: str, kinds: tuple[str, ...]) -> m.Html:
     own = pane.now.game.player(name)
-    rows: list[tuple[object, ...]] = [("hand", *(m.tag("b", count) for count in (own.hand or NOTHING).counts), "")]
+    rows: list[tuple[object, ...]] = [("hand", *(m.tag("b", count) for count in (own.hand or EMPTY_CARDS).counts), "")]
     if own.stash:
         rows.append(("stash", *own.stash.counts, ""))
     wanted = [(True, pane.gives)] * ("trade" in kinds or "discard" in kinds)
@@ -159,7 +159,7 @@ def _hints(now: Moment) -> Hints:
     return hints(now.game)
 
 
-def _hint_list(desk: Desk, now: Moment) -> m.Html:
+def _hint_list(desk: LabState, now: Moment) -> m.Html:
     if (found := desk.ask(_hints, now)) is None:
         return m.note("Working out the hints …")
     rows = [
@@ -215,7 +215,7 @@ def _review(now: Moment) -> Review:
     return review(now.game)
 
 
-def ending(desk: Desk, now: Moment) -> m.Html:
+def ending(desk: LabState, now: Moment) -> m.Html:
     if now.game.variant == "base":
         return _players(now, None)
     if (review := desk.ask(_review, now)) is None:
