@@ -52,7 +52,7 @@ def moments(variant, seed):
     game = cl.play(variant, seed=seed)
     for share in (0, 0.4, 0.8) if game.winner else ():
         table = game.at(20 + int(share * (len(game.moves) - 21)))._table
-        yield table, table.seats[seed % 4], game.winner
+        yield table, table.players[seed % 4], game.winner
 
 
 def predictions(variant, seed):

@@ -40,7 +40,7 @@ def longest_road(seat):
 def check_game(game):
     played = Counter()
     for move, table in game._steps():
-        seats = table.seats
+        seats = table.players
         for resource in RESOURCES:
             piles = [table.bank[resource], *(pile[resource] for seat in seats for pile in (seat.hand, seat.stash))]
             assert (sum(piles), min(piles) >= 0) == (19, True)
@@ -50,7 +50,7 @@ def check_game(game):
             assert cards == {"knight": 14, "point": 5, "roads": 2, "plenty": 2, "monopoly": 2}
         if move and move.kind in ("road", "settle", "city"):
             check_pieces(table)
-    for seat in table.seats:
+    for seat in table.players:
         flows = seat.ledger
         left = flows["earned"] + flows["gained"] - sum(flows[out] for out in ("spent", "traded", "discarded", "stolen"))
         assert left == sum(seat.hand.values()) + sum(seat.stash.values())
@@ -58,13 +58,13 @@ def check_game(game):
 
 
 def check_pieces(table):
-    places = [place for seat in table.seats for place in (*seat.roads, *seat.settlements, *seat.cities)]
+    places = [place for seat in table.players for place in (*seat.roads, *seat.settlements, *seat.cities)]
     assert len(places) == len(set(places))
     assert not any(near in places for place in places for near in NEXT_CORNERS.get(place, ()))
-    assert all(len(s.roads) <= 15 and len(s.settlements) <= 5 and len(s.cities) <= 4 for s in table.seats)
+    assert all(len(s.roads) <= 15 and len(s.settlements) <= 5 and len(s.cities) <= 4 for s in table.players)
     if table.goal:
-        lengths, holder = list(map(longest_road, table.seats)), table.awards["longest_road"]
-        assert lengths == [seat.longest for seat in table.seats]
+        lengths, holder = list(map(longest_road, table.players)), table.awards["longest_road"]
+        assert lengths == [seat.longest for seat in table.players]
         if holder:
             assert holder.longest == max(lengths) >= 5
         else:

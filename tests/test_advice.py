@@ -105,7 +105,7 @@ def test_every_kind_of_moment_has_legal_hints_that_ignore_hidden_cards(variant):
     for at in moments.values():
         now = game.at(at)
         other = pickle.loads(pickle.dumps(now))
-        for seat in other._table.seats:
+        for seat in other._table.players:
             if seat.name != now.to_move:
                 seat.hand |= dict(zip(seat.hand, reversed([*seat.hand.values()]), strict=True))
         hints, blind = cl.hints(now), cl.hints(other)

@@ -32,7 +32,7 @@ def test_what_a_seat_cannot_see_changes_no_choice(variant, name):
     for at in range(len(game.moves) // 3, min(400, len(game.moves)), 23 if name == "expert" else 7):
         now = game.at(at)
         other = pickle.loads(pickle.dumps(now))
-        first, second = [seat for seat in other._table.seats if seat.name != now.to_move][:2]
+        first, second = [seat for seat in other._table.players if seat.name != now.to_move][:2]
         # Swap a card between two opponents' hands, and a development card with the deck.
         for a, b in ((first.hand, second.hand), (first.cards, other._table.deck)):
             pairs = [(x, y) for x in a for y in b if x != y and a[x] and b[y]]

@@ -119,9 +119,9 @@ def run(
         raise ReadError(f"there are {len(game.players)} players and {len(given)} bots; give one bot for each player")
     table, luck, moves, limit = game._table, game._luck, game._moves, game.rules.turn_limit
     game.notes["bots"] = list(map(bot_name, given))
-    asked, move, seated = table.seats[0], None, {}
+    asked, move, seated = table.players[0], None, {}
     try:
-        for at, asked in enumerate(table.seats):
+        for at, asked in enumerate(table.players):
             seated[asked] = Seated(given[at], View(table, asked, stream(game.seed, f"bot {at}")))
         while not table.over and table.turn <= limit and not (until and until.finished):
             turn, active, refused = table.turn, table.active, seated[table.active].view._refused
@@ -143,7 +143,7 @@ def run(
             if after_turn and turn:
                 after_turn(active)
     except Exception as error:
-        name = game.notes["bots"][table.seats.index(asked)]
+        name = game.notes["bots"][table.players.index(asked)]
         what = str(error) if isinstance(error, CatanError) else f"it raised {type(error).__name__}: {error}"
         doing = f' ("{move}")' if move else ""
         where = f"the bot {name}, playing {asked.name}, failed at move {len(moves) + 1}{doing} of seed {game.seed}"

@@ -99,7 +99,7 @@ class View:
     def _award_roads(self) -> list[str]:
         """Where one more road would bring Longest Road."""
         table, seat = self._table, self._seat
-        length = max(awards.LEAST["longest_road"] - 1, *(other.longest for other in table.seats if other is not seat))
+        length = max(awards.LEAST["longest_road"] - 1, *(other.longest for other in table.players if other is not seat))
         if table.awards["longest_road"] is seat or len(seat.roads) < length:
             return []
         return [side for side in table.open_sites(seat, "road") if awards.trail_through(seat, side) > length]

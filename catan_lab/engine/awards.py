@@ -9,9 +9,9 @@ AWARD_POINTS = 2
 LEAST = {"longest_road": 5, "largest_army": 3}
 
 
-def trail_through(seat: PlayerState, road: str) -> int:
+def trail_through(player: PlayerState, road: str) -> int:
     """The longest trail that has this road in it."""
-    free, taken = set(seat.roads) - {road}, seat.taken
+    free, taken = set(player.roads) - {road}, player.taken
 
     def walk(corner: str, other_end: str | None) -> int:
         # Wherever one end stops, the other may grow over the roads that are left.
@@ -27,18 +27,18 @@ def trail_through(seat: PlayerState, road: str) -> int:
     return 1 + walk(*CORNERS_OF[road])
 
 
-def longest_trail(seat: PlayerState) -> int:
-    return max((trail_through(seat, road) for road in seat.roads), default=0)
+def longest_trail(player: PlayerState) -> int:
+    return max((trail_through(player, road) for road in player.roads), default=0)
 
 
-def leaders(award: str, seats: list[PlayerState]) -> list[PlayerState]:
+def leaders(award: str, players: list[PlayerState]) -> list[PlayerState]:
     scores: Mapping[PlayerState, int] = {
-        seat: seat.longest if award == "longest_road" else seat.knights for seat in seats
+        player: player.longest if award == "longest_road" else player.knights for player in players
     }
     best = max(LEAST[award], *scores.values())
-    return [seat for seat in seats if scores[seat] == best]
+    return [player for player in players if scores[player] == best]
 
 
-def next_holder(award: str, holder: PlayerState | None, seats: list[PlayerState]) -> PlayerState | None:
-    best = leaders(award, seats)
+def next_holder(award: str, holder: PlayerState | None, players: list[PlayerState]) -> PlayerState | None:
+    best = leaders(award, players)
     return holder if holder in best else best[0] if len(best) == 1 else None

@@ -67,23 +67,23 @@ class Player(NamedTuple):
     finished: bool
 
 
-def seen(seat: PlayerState, points: int, openly: bool) -> Player:
+def seen(player: PlayerState, points: int, openly: bool) -> Player:
     return Player(
-        seat.name,
-        cards_in(seat.hand) if openly else None,
-        cards_in(seat.stash) if openly else None,
-        spread(seat.cards) if openly else None,
-        sum(seat.hand.values()),
-        sum(seat.stash.values()),
-        seat.knights,
-        points if openly or not points else points - seat.cards["point"],
-        tuple(seat.roads),
-        tuple(seat.settlements),
-        tuple(seat.cities),
-        seat.start,
-        seat.at,
-        seat.tolls,
-        seat.finished,
+        player.name,
+        cards_in(player.hand) if openly else None,
+        cards_in(player.stash) if openly else None,
+        spread(player.cards) if openly else None,
+        sum(player.hand.values()),
+        sum(player.stash.values()),
+        player.knights,
+        points if openly or not points else points - player.cards["point"],
+        tuple(player.roads),
+        tuple(player.settlements),
+        tuple(player.cities),
+        player.start,
+        player.at,
+        player.tolls,
+        player.finished,
     )
 
 

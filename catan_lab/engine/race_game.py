@@ -14,18 +14,18 @@ class RaceGame(BaseGame):
     def check_start(self, tile: str) -> None:
         raise NotImplementedError
 
-    def list_start(self, seat: PlayerState) -> Sequence[Move]:
-        return [shared_move(seat.name, "start", tile) for tile in self.starts()]
+    def list_start(self, player: PlayerState) -> Sequence[Move]:
+        return [shared_move(player.name, "start", tile) for tile in self.starts()]
 
-    def make_start(self, seat: PlayerState, move: Move, _: object) -> Move:
+    def make_start(self, player: PlayerState, move: Move, _: object) -> Move:
         self.check_start(move.place or "")
-        seat.go(move.place or "")
+        player.go(move.place or "")
         self.done()
         return move
 
-    def finish(self, seat: PlayerState) -> None:
-        seat.finished = True
+    def finish(self, player: PlayerState) -> None:
+        player.finished = True
         self.win("finish")
 
     def goes_on(self) -> bool:
-        return self.rules.race_on and not all(seat.finished for seat in self.seats)
+        return self.rules.race_on and not all(player.finished for player in self.players)

@@ -5,18 +5,18 @@ from catan_lab.engine.player_state import PlayerState
 from catan_lab.rules.racer import Racer
 
 
-def racer_at(table: BaseGame, seat: PlayerState) -> Racer:
-    players = len(table.seats)
-    ahead = (table.seats.index(seat) - table.seats.index(table.active)) % players
+def racer_at(table: BaseGame, player: PlayerState) -> Racer:
+    players = len(table.players)
+    ahead = (table.players.index(player) - table.players.index(table.active)) % players
     return Racer(
         table.board,
-        settlements=seat.settlements,
-        roads=seat.roads,
-        cities=seat.cities,
-        hand=seat.hand,
-        stash=seat.stash,
+        settlements=player.settlements,
+        roads=player.roads,
+        cities=player.cities,
+        hand=player.hand,
+        stash=player.stash,
         players=players,
         seat=ahead + (not table.rolled),
         rules=table.rules,
-        taken=seat.taken,
+        taken=player.taken,
     )

@@ -20,8 +20,8 @@ class Table:
 
     def __init__(self, board: Board, rules: Rules, names: Sequence[str]) -> None:
         self.board, self.rules = board, rules
-        self.seats = [PlayerState(name) for name in names]
-        self.named = {seat.name: seat for seat in self.seats}
+        self.players = [PlayerState(name) for name in names]
+        self.named = {player.name: player for player in self.players}
         self.goal = self.usual_points and (rules.points or self.usual_points)
         self.bank: Pile = dict.fromkeys(RESOURCES, BANK)
         self.deck: Pile = dict(DECK)
@@ -33,7 +33,7 @@ class Table:
 
         self.due: list[tuple[PlayerState, str]] = self.opening()  # moves that must come before any other
         self.turn = 0  # of all players, from 1; 0 in the opening
-        self.active = self.seats[0]
+        self.active = self.players[0]
         self.roll: int | None = None
         self.rolled = self.card_played = False
         self.bought: list[str] = []
@@ -44,26 +44,26 @@ class Table:
 
     def opening(self) -> list[tuple[PlayerState, str]]:
         """B3."""
-        return [(seat, piece) for seat in self.seats + self.seats[::-1] for piece in ("settle", "road")]
+        return [(player, piece) for player in self.players + self.players[::-1] for piece in ("settle", "road")]
 
     @property
     def mover(self) -> PlayerState:
         return self.due[0][0] if self.due else self.active
 
-    def points(self, seat: PlayerState) -> int:
-        held = (self.awards["longest_road"] is seat) + (self.awards["largest_army"] is seat)
-        points = len(seat.settlements) + 2 * len(seat.cities) + seat.cards["point"] + awards.AWARD_POINTS * held
+    def points(self, player: PlayerState) -> int:
+        held = (self.awards["longest_road"] is player) + (self.awards["largest_army"] is player)
+        points = len(player.settlements) + 2 * len(player.cities) + player.cards["point"] + awards.AWARD_POINTS * held
         return points if self.goal else 0
 
-    def progress(self, seat: PlayerState) -> float:
+    def progress(self, player: PlayerState) -> float:
         """How much of the way to winning is behind, from 0 to 1."""
-        return min(1.0, self.points(seat) / (self.goal or 1))
+        return min(1.0, self.points(player) / (self.goal or 1))
 
-    def begin_turn(self, seat: PlayerState) -> None:
-        self.active, self.roll, self.bought, self.tries = seat, None, [], 0
+    def begin_turn(self, player: PlayerState) -> None:
+        self.active, self.roll, self.bought, self.tries = player, None, [], 0
         self.rolled = self.card_played = False
         self.turn += 1
-        seat.turns += 1
+        player.turns += 1
         self.count_points()
 
     def count_points(self) -> None:
@@ -80,33 +80,33 @@ class Table:
         """Whether there are moves after a win."""
         return False
 
-    def place(self, seat: PlayerState, piece: str, place: str) -> None:
+    def place(self, player: PlayerState, piece: str, place: str) -> None:
         self.sites.clear()
-        for other in self.seats:
-            if other is not seat:
+        for other in self.players:
+            if other is not player:
                 other.taken.add(place)
         if piece == "road":
-            seat.roads[place] = None
+            player.roads[place] = None
             if self.goal:
-                seat.longest = max(seat.longest, awards.trail_through(seat, place))
+                player.longest = max(player.longest, awards.trail_through(player, place))
                 self.settle_award("longest_road")
             return
-        more = YIELD[piece] - YIELD["settle"] * (place in seat.settlements)
+        more = YIELD[piece] - YIELD["settle"] * (place in player.settlements)
         for tile in TILES_AT[place]:
             if chip := self.board.chips.get(tile):
-                self.claims[chip] += [(tile, seat, self.board.resources[tile])] * more
-        seat.settlements.pop(place, None)
-        (seat.cities if piece == "city" else seat.settlements)[place] = None
-        seat.tiles |= dict.fromkeys(tile for tile in TILES_AT[place] if tile in LAND)
-        rates = zip(RESOURCES, legal_rates(self.board, seat.settlements | seat.cities), strict=True)
-        seat.rates = [(resource, rate) for resource, legal in rates for rate in legal]
-        for other in self.seats:
-            if self.goal and other is not seat and sum(side in other.roads for side in SIDES_AT[place]) > 1:
+                self.claims[chip] += [(tile, player, self.board.resources[tile])] * more
+        player.settlements.pop(place, None)
+        (player.cities if piece == "city" else player.settlements)[place] = None
+        player.tiles |= dict.fromkeys(tile for tile in TILES_AT[place] if tile in LAND)
+        rates = zip(RESOURCES, legal_rates(self.board, player.settlements | player.cities), strict=True)
+        player.rates = [(resource, rate) for resource, legal in rates for rate in legal]
+        for other in self.players:
+            if self.goal and other is not player and sum(side in other.roads for side in SIDES_AT[place]) > 1:
                 other.longest = awards.longest_trail(other)
                 self.settle_award("longest_road")
 
     def settle_award(self, award: str) -> None:
-        self.awards[award] = awards.next_holder(award, self.awards[award], self.seats)
+        self.awards[award] = awards.next_holder(award, self.awards[award], self.players)
 
     def produce(self, total: int) -> None:
         """B4."""
@@ -114,20 +114,20 @@ class Table:
         if len(claims) > min(bank.values()):
             claims = [claim for claim in claims if claim[0] != self.robber]
             for resource, left in bank.items():
-                owed = [seat for _, seat, wanted in claims if wanted == resource]
+                owed = [player for _, player, wanted in claims if wanted == resource]
                 if len(owed) > left and len(set(owed)) > 1:
                     claims = [claim for claim in claims if claim[2] != resource]
-        for tile, seat, resource in claims:
+        for tile, player, resource in claims:
             if tile != self.robber:
-                self.earn(seat, resource)
+                self.earn(player, resource)
 
-    def earn(self, seat: PlayerState, resource: str) -> None:
+    def earn(self, player: PlayerState, resource: str) -> None:
         if self.bank[resource]:
             self.bank[resource] -= 1
-            seat.hand[resource] += 1
-            seat.ledger["earned"] += 1
+            player.hand[resource] += 1
+            player.ledger["earned"] += 1
 
-    def open_sites(self, seat: PlayerState, piece: str) -> list[str]:
-        if (seat, piece) not in self.sites:
-            self.sites[seat, piece] = seat.pieces.sites(piece, opening=not self.turn)
-        return self.sites[seat, piece]
+    def open_sites(self, player: PlayerState, piece: str) -> list[str]:
+        if (player, piece) not in self.sites:
+            self.sites[player, piece] = player.pieces.sites(piece, opening=not self.turn)
+        return self.sites[player, piece]

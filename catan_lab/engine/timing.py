@@ -21,7 +21,7 @@ _ONLY_WHEN_DUE = {
 }
 
 
-def why_not(table: Table, seat: PlayerState, kind: str, in_variant: bool) -> str:
+def why_not(table: Table, player: PlayerState, kind: str, in_variant: bool) -> str:
     if table.over and table.winner:
         return f"{table.winner.name} has won, and no move follows the end of the game (B10, R7, G5)"
     if not in_variant:
@@ -30,25 +30,23 @@ def why_not(table: Table, seat: PlayerState, kind: str, in_variant: bool) -> str
         return f"first {_duty(table, *table.due[0])}"
     if kind in _ONLY_WHEN_DUE:
         return _ONLY_WHEN_DUE[kind]
-    if seat is not table.active:
-        return f"it is {table.active.name}'s turn, not {seat.name}'s, until {table.active.name} ends it (B4, B6)"
+    if player is not table.active:
+        return f"it is {table.active.name}'s turn, not {player.name}'s, until {table.active.name} ends it (B4, B6)"
     if kind == "roll":
-        return f"{seat.name} has rolled already, and a turn has one roll (B4)"
-    if seat.finished and kind != "end":
-        return f"{seat.name} has finished, and now only rolls, discards, moves the robber and ends (race_on)"
-    return f"{seat.name} must roll first (B4, B6)"
+        return f"{player.name} has rolled already, and a turn has one roll (B4)"
+    if player.finished and kind != "end":
+        return f"{player.name} has finished, and now only rolls, discards, moves the robber and ends (race_on)"
+    return f"{player.name} must roll first (B4, B6)"
 
 
-def _duty(table: Table, seat: PlayerState, kind: str) -> str:
+def _duty(table: Table, player: PlayerState, kind: str) -> str:
     if kind == "discard":
-        size, limit = sum(seat.hand.values()), table.rules.hand_limit
-        return (
-            f"{seat.name}, who holds {size} cards, over the limit of {limit}, must discard {discards(size, limit)} (B5)"
-        )
+        size, limit = sum(player.hand.values()), table.rules.hand_limit
+        return f"{player.name}, who holds {size} cards, over the limit of {limit}, must discard {discards(size, limit)} (B5)"
     duties = {
         "start": "choose a start (R1, G1)",
         "settle": "place a settlement (B3)",
         "road": "place a free road (B8)" if table.turn else "place a road (B3)",
         "robber": "move the robber (B5)",
     }
-    return f"{seat.name} must {duties[kind]}"
+    return f"{player.name} must {duties[kind]}"

@@ -69,7 +69,7 @@ def trail(seat: PlayerState, at: int, variant: str) -> list[list[Point]]:
 def pieces(island: Map, table: Table, variant: str) -> list[Spec]:
     """All that can move, always as the same traces in the same order."""
     looks = colours_of(list(table.named))
-    seats = list(zip(range(len(looks)), table.seats, looks, strict=True))
+    seats = list(zip(range(len(looks)), table.players, looks, strict=True))
     racing = seats if variant != "base" else []
     traces = [lines(trail(seat, at, variant), look[1], island.px(3), DASHES[at]) for at, seat, look in racing]
     traces.append(shapes(placed("robber", [beside(table.robber, 0.36, 0)], 0.17), INK, PAPER, 1.2))
@@ -126,7 +126,7 @@ def cards(game: Game) -> Spec:
     panel = Panel("", "cards", x=named_ticks(game.players))
     for at, flow in enumerate(LEDGER):
         places = [seat + 0.13 * (at - 2.5) for seat in range(len(game.players))]
-        counts = [seat.ledger[flow] for seat in game._table.seats]
+        counts = [seat.ledger[flow] for seat in game._table.players]
         panel.traces.append(bars(places, counts, SERIES[at], 0.12, name=_FLOWS[flow], hoverinfo="y+name"))
     return chart("Cards in and out", [panel])
 

@@ -137,7 +137,7 @@ class Game(ShowsPicture):
         one card for one. Larger ones are legal too, but too many to list.
         """
         kinds = KINDS if kind is None else [check_choice("kind", kind, KINDS)]
-        return [move for seat in self._table.seats for kind in kinds for move in self._table.legal(seat, kind)]
+        return [move for seat in self._table.players for kind in kinds for move in self._table.legal(seat, kind)]
 
     def play(self, move: Move | str) -> Move:
         """Make a move, such as "red roll 8" or just "roll", and give it back with its outcome.

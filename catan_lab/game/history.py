@@ -45,7 +45,7 @@ class _Before:
     """What a sentence needs to know of the table before its move."""
 
     def __init__(self, table: BaseGame) -> None:
-        self.hands = {seat: dict(seat.hand) for seat in table.seats}
+        self.hands = {seat: dict(seat.hand) for seat in table.players}
         self.robber, self.winner, self.awards, self.turn = table.robber, table.winner, dict(table.awards), table.turn
 
     def got(self, seat: PlayerState) -> Cards:
@@ -89,7 +89,7 @@ def _deed(move: Move, seat: PlayerState, table: BaseGame, before: _Before) -> st
         case "roll" if move.roll == 7:
             return "rolls 7"
         case "roll":
-            paid = [f"{other.name} gets {before.got(other)}" for other in table.seats if before.got(other)]
+            paid = [f"{other.name} gets {before.got(other)}" for other in table.players if before.got(other)]
             return f"rolls {move.roll}: {', '.join(paid) or 'nobody gets a card'}"
         case "robber":
             pile = "stash" if move.from_stash else "hand"
@@ -151,6 +151,6 @@ def turn_table(steps: Steps) -> pd.DataFrame:
     turns: dict[int, list[dict[str, Any]]] = {}
     turn = 0
     for _, table in steps:
-        turns[turn] = [{"turn": turn} | _standing(table, seat) for seat in table.seats]
+        turns[turn] = [{"turn": turn} | _standing(table, seat) for seat in table.players]
         turn = table.turn
     return pd.DataFrame([row for rows in turns.values() for row in rows])

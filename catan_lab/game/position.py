@@ -39,7 +39,7 @@ def lay_out(table: BaseGame, position: object) -> dict[str, Any]:
     for name, own in _keys("the position's players", typed.get("players", {})).items():
         if players.setdefault(read_player(name, names), own) is not own:
             raise ReadError(f"the position has {name} twice; keep one")
-    for seat in table.seats:
+    for seat in table.players:
         try:
             players[seat.name] = _lay_seat(table, seat, players.get(seat.name, {}))
         except CatanError as error:
@@ -49,7 +49,7 @@ def lay_out(table: BaseGame, position: object) -> dict[str, Any]:
         raise RuleError(f"the robber stands on land, not on {table.robber} (B5)")
     active, rolled = read_player(typed.get("turn", names[0]), names), check_bool("rolled", typed.get("rolled", False))
     plain: dict[str, Any] = {"turn": active, "rolled": rolled, "robber": table.robber}
-    for seat in table.seats:
+    for seat in table.players:
         seat.longest = awards.longest_trail(seat)
     for award in awards.LEAST if table.goal else ():
         table.awards[award] = holder = _holder(table, award, typed.get(award))
@@ -61,7 +61,7 @@ def lay_out(table: BaseGame, position: object) -> dict[str, Any]:
 
 
 def _holder(table: BaseGame, award: str, named: object) -> PlayerState | None:
-    leaders = awards.leaders(award, table.seats)
+    leaders = awards.leaders(award, table.players)
     # Only a cut road can leave tied leaders with no holder.
     allowed: list[PlayerState | None] = [
         *leaders,
@@ -107,7 +107,7 @@ def _lay_racer(table: BaseGame, seat: PlayerState, own: dict[str, Any]) -> dict[
         if "at" not in own:
             raise ReadError('the car is missing; give its tile, as in at = "B2"')
         tile = read_tile(own["at"])
-        free = [sea for sea in NORTH if all(other.at != sea for other in table.seats)]
+        free = [sea for sea in NORTH if all(other.at != sea for other in table.players)]
         if tile in table.rules.finish or tile not in (*LAND, *free):
             raise RuleError(f"a car stands on a start of its own or on land before the finish, not on {tile} (R1, R7)")
         seat.go(tile)

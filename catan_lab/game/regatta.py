@@ -18,7 +18,7 @@ class RegattaGame(RaceGame):
     after_roll = ("sail", *(kind for kind in BaseGame.after_roll if kind not in ("buy", "play")))
 
     def opening(self) -> list[tuple[PlayerState, str]]:
-        return super().opening() + [(seat, "start") for seat in self.seats]
+        return super().opening() + [(player, "start") for player in self.players]
 
     def starts(self) -> Sequence[str]:
         return self.board.buoys
@@ -26,29 +26,29 @@ class RegattaGame(RaceGame):
     def check_start(self, tile: str) -> None:
         prices.read_buoy(self.board, tile)
 
-    def progress(self, seat: PlayerState) -> float:
-        return seat.tolls / (self.rules.laps * prices.TOLLS_PER_LAP)
+    def progress(self, player: PlayerState) -> float:
+        return player.tolls / (self.rules.laps * prices.TOLLS_PER_LAP)
 
     def produce(self, total: int) -> None:
         super().produce(total)
         if self.rules.robber_returns and self.board.chips.get(self.robber) == total:
             self.robber = self.board.desert
 
-    def list_sail(self, seat: PlayerState) -> Sequence[Move]:
-        toll = prices.toll(self.board, self.rules, seat.at or "")
+    def list_sail(self, player: PlayerState) -> Sequence[Move]:
+        toll = prices.toll(self.board, self.rules, player.at or "")
         wanted = [toll.resource] if toll.resource else RESOURCES
-        return [shared_move(seat.name, "sail", resource=kind) for kind in wanted if seat.hand[kind] >= toll.cards]
+        return [shared_move(player.name, "sail", resource=kind) for kind in wanted if player.hand[kind] >= toll.cards]
 
-    def make_sail(self, seat: PlayerState, move: Move, _: object) -> Move:
-        toll = prices.toll(self.board, self.rules, seat.at or "")
+    def make_sail(self, player: PlayerState, move: Move, _: object) -> Move:
+        toll = prices.toll(self.board, self.rules, player.at or "")
         resource = move.resource or toll.resource
         if resource is None:
             raise RuleError(f"{toll.harbour} takes {toll.cards} of any one resource; name it, as in sail wool (G4)")
         if toll.resource not in (None, resource):
             raise RuleError(f"{toll.harbour} takes {toll.cards} {toll.resource}, not {resource} (G4)")
-        self.spend(seat, alike(resource, toll.cards), f"the toll at {toll.harbour}", "G4")
-        seat.go(toll.to)
-        seat.tolls += 1
-        if self.progress(seat) == 1:
-            self.finish(seat)
-        return shared_move(seat.name, "sail", resource=resource)
+        self.spend(player, alike(resource, toll.cards), f"the toll at {toll.harbour}", "G4")
+        player.go(toll.to)
+        player.tolls += 1
+        if self.progress(player) == 1:
+            self.finish(player)
+        return shared_move(player.name, "sail", resource=resource)

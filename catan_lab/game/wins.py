@@ -49,7 +49,7 @@ def redeal(start: BaseGame, end: BaseGame, moves: Sequence[Move], winner: str) -
     dealt, unplayed = _played_guesses(start, moves)
     seen = Counter(move.card for move in moves if move.kind == "buy" and not move.guessed)
     deck = Counter({card: count - seen[card] for card, count in start.deck.items()}) - Counter(dealt.values())
-    points = {seat.name: end.points(seat) for seat in end.seats}
+    points = {seat.name: end.points(seat) for seat in end.players}
     for move in moves:
         if move.kind == "buy" and move.guessed and move.card == "point":
             points[move.player] -= 1
@@ -74,8 +74,8 @@ def redeal(start: BaseGame, end: BaseGame, moves: Sequence[Move], winner: str) -
 def _played_guesses(start: BaseGame, moves: Sequence[Move]) -> tuple[dict[int, str], dict[str, list[int]]]:
     """The guessed purchases that later plays account for, earliest first, and each player's remaining ones."""
     played: dict[int, str] = {}
-    unplayed: dict[str, list[int]] = {seat.name: [] for seat in start.seats}
-    known = {seat.name: Counter(seat.cards) for seat in start.seats}
+    unplayed: dict[str, list[int]] = {seat.name: [] for seat in start.players}
+    known = {seat.name: Counter(seat.cards) for seat in start.players}
     bought_this_turn: list[str] = []
     for at, move in enumerate(moves):
         if move.kind == "buy" and move.guessed:

@@ -61,14 +61,14 @@ def race_to_finish(means: list[float], spread: tuple[float, float]) -> list[floa
 
 def in_order(table: BaseGame, viewer: PlayerState) -> tuple[list[PlayerState], list[float]]:
     """The players by their next turns, and their turns to go."""
-    first = table.seats.index(table.active)
-    order = table.seats[first:] + table.seats[:first]
+    first = table.players.index(table.active)
+    order = table.players[first:] + table.players[:first]
     return order, [turns_to_go(standing_of(table, seat), seat is viewer) for seat in order]
 
 
 def win_chances(table: BaseGame, viewer: PlayerState) -> dict[str, float]:
     if table.winner:
-        return {seat.name: float(seat is table.winner) for seat in table.seats}
+        return {seat.name: float(seat is table.winner) for seat in table.players}
     order, means = in_order(table, viewer)
     chances = dict(zip(order, race_to_finish(means, SPREAD[table.variant]), strict=True))
-    return {seat.name: chances[seat] for seat in table.seats}
+    return {seat.name: chances[seat] for seat in table.players}

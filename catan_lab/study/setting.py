@@ -89,7 +89,7 @@ class StudySetting:
         names = NAMES[: len(slots)]
         game = Game(self.variant, board=self.board, players=names, rules=self.rules, seed=self.seed_of(number))
         table = game._table
-        tracks: dict[PlayerState, list[int]] = {seat: [] for seat in table.seats}
+        tracks: dict[PlayerState, list[int]] = {seat: [] for seat in table.players}
 
         def note(seat: PlayerState) -> None:
             if not seat.finished or tracks[seat][-1:] != [100]:
@@ -103,7 +103,7 @@ class StudySetting:
             {"game": number, "seat": at + 1, "slot": slot + 1, "bot": game.notes["bots"][at]}
             | _result(game, seat)
             | {"track": tracks[seat]}
-            for at, (slot, seat) in enumerate(zip(slots, table.seats, strict=True))
+            for at, (slot, seat) in enumerate(zip(slots, table.players, strict=True))
         ]
 
     def rows(self, number: int, with_file: bool) -> list[Row]:

@@ -83,10 +83,10 @@ def film(game: Game, review: Review | None = None) -> dict[str, Any]:
         if move is None or move.place or move.kind == "sail" or table.robber != robber:
             drawn = pool.number([pool.number(trace) for trace in games.pieces(island, table, game.variant)])
         robber, roll = table.robber, table.roll if move is None or move.kind != "end" else roll
-        rows = [pool.number(_row(table, seat)) for seat in table.seats]
+        rows = [pool.number(_row(table, seat)) for seat in table.players]
         mover = game.players.index(move.player) if move else None
         frames.append([drawn, rows, turn, mover, roll, [_event(move)], sentence])
-        for line, seat in zip(progress, table.seats, strict=True):
+        for line, seat in zip(progress, table.players, strict=True):
             if not line or at == len(game._moves) or (move and move.kind not in ("roll", "end", "trade", "offer")):
                 line.append((at, table.progress(seat)))
     progress = [[b for a, b in pairwise([(0, -1), *line]) if b[1] != a[1]] + line[-1:] for line in progress]

@@ -96,7 +96,8 @@ def bots_play(moment: Moment) -> Moment:
     game = moment.copy()
     moment, table, turn = moment._replace(game=game), game._table, game.turn
     views = {
-        seat.name: View(table, seat, stream(game.seed, f"table {len(game.moves)} {seat.name}")) for seat in table.seats
+        seat.name: View(table, seat, stream(game.seed, f"table {len(game.moves)} {seat.name}"))
+        for seat in table.players
     }
     bots = {name: Seated(moment.seat_of(name), view) for name, view in views.items() if moment.seat_of(name) != PERSON}
     for _ in range(MAX_TURN):

@@ -71,7 +71,7 @@ def _log(now: Moment) -> list[tuple[Move, str]]:
 
 def _players(now: Moment, viewer: str | None) -> m.Html:
     game, rows = now.game, []
-    for at, (seat, (fill, _, ink)) in enumerate(zip(game._table.seats, games.colours_of(game.players), strict=True)):
+    for at, (seat, (fill, _, ink)) in enumerate(zip(game._table.players, games.colours_of(game.players), strict=True)):
         one = seen(seat, game._table.points(seat), seat.name == viewer)
         name = m.join(
             [m.swatch(fill, at + 1, ink), m.tag("b" if seat.name == game.to_move else "span", seat.name, class_="name")]
