@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,3 +67,8 @@ def write_csv(path: FilePath, table: "pd.DataFrame") -> None:
 
     texts = {name: table[name].astype(object).map(as_text) for name in table.select_dtypes(exclude=["number", "bool"])}
     write_whole(path, "\ufeff" + table.assign(**texts).to_csv(index=False))  # type: ignore[arg-type]
+
+
+def asset(package: str, name: str) -> str:
+    """A script or a style sheet that ships with the kit."""
+    return resources.files(package).joinpath(name).read_text(encoding="utf-8")

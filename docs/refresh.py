@@ -11,8 +11,9 @@ from playwright.sync_api import sync_playwright
 
 import catan_lab as cl
 from catan_lab.figures import charts, courses, svg
+from catan_lab.files import asset
+from catan_lab.forecast.pictures import distribution_panels
 from catan_lab.rules.racer import example_racer
-from catan_lab.widgets.script import asset
 
 DOCS = Path(__file__).parent
 # A picture is stored once, as HTML, which JupyterLab and the previews both prefer to its SVG.
@@ -25,7 +26,7 @@ def pictures():
     named = {f"{name}, {route.cards} cards": route for name, route in routes.items()}
     times = {name: cl.rally_time(me, route) for name, route in named.items()}
     yield "routes", courses.route_map(named, scale=70)
-    yield "times", charts.chart("", charts.distribution_panels(times)[:1], (290, 370))
+    yield "times", charts.chart("", distribution_panels(times)[:1], (290, 370))
 
 
 def screenshot():
@@ -40,7 +41,9 @@ def screenshot():
         labs["regatta"]._act("regatta", "click", "D1-D2-E1")
         for name, lab in labs.items():
             lab.wait()
-            page.set_content(f'<style>{asset("lab.css")}</style><div class="catan-lab">{lab._html}</div>')
+            page.set_content(
+                f'<style>{asset("catan_lab.widgets", "lab.css")}</style><div class="catan-lab">{lab._html}</div>'
+            )
             page.locator(".screen").screenshot(path=DOCS / "images" / f"lab-{name}.png")
 
 

@@ -3,7 +3,7 @@ from lab import PATIENCE
 from playwright.sync_api import expect
 
 import catan_lab as cl
-from catan_lab.figures.games import lane
+from catan_lab.game.pictures import lane
 from catan_lab.island.resources import RESOURCES
 
 pytestmark = pytest.mark.slow

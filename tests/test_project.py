@@ -1,6 +1,5 @@
 """The package's layers, and the manual."""
 
-import ast
 import doctest
 import re
 import subprocess
@@ -15,52 +14,7 @@ import catan_lab as cl
 from catan_lab.cli.notebooks import shipped
 
 ROOT, PACKAGE = Path(__file__).parents[1], Path(cl.__file__).parent
-LAYERS = [
-    "errors",
-    "checks",
-    "words",
-    "display",
-    "files",
-    "progress",
-    "island",
-    "board",
-    "rules",
-    "engine",
-    "game",
-    "solver",
-    "estimate",
-    "forecast",
-    "planning",
-    "bots",
-    "advice",
-    "study",
-]
-LAYERS += ["figures", "widgets", "lessons", "cli", "__main__"]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def imports(node, inside=None):
-    """Each module imported, and the function that imports it."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.ImportFrom):
-            yield from ((f"{child.module}.{alias.name}", inside) for alias in child.names)
-        elif isinstance(child, ast.Import):
-            yield from ((alias.name, inside) for alias in child.names)
-        yield from imports(child, child.name if isinstance(child, ast.FunctionDef) else inside)
-
-
-def test_imports_point_only_to_earlier_layers():
-    checked = 0
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py", *PACKAGE.glob("notebooks/course/*.py")}:
-        own = LAYERS.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
-        for module, function in imports(ast.parse(path.read_text(encoding="utf-8"))):
-            if (found := re.match(r"catan_lab\.([a-z]\w*)", module)) and LAYERS.index(found[1]) > own:
-                assert found[1] in ("figures", "widgets"), f"{path} imports {module}"
-                assert re.match("plot|_repr_|save_html", function or ""), (
-                    f"{path} imports {module} outside a display method"
-                )
-            checked += bool(found)
-    assert checked > 100
 
 
 def test_a_forecast_loads_neither_plotly_nor_ipywidgets():

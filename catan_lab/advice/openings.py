@@ -88,9 +88,10 @@ class Openings:
 
     def plot(self) -> Figure:
         """The corners by turns, beside the corners by pips."""
-        from catan_lab.figures import advice, spec
+        from catan_lab.advice import pictures
+        from catan_lab.figures import spec
 
-        return spec.figure(advice.heat_maps(self))
+        return spec.figure(pictures.heat_maps(self))
 
     def _summary(self) -> str:
         counts = f"{len(self._pips):,} openings screened, {len(self._coarse)} solved coarsely, these exactly"

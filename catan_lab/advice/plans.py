@@ -116,14 +116,16 @@ class Plan(ShowsPicture):
 
     def plot(self) -> Figure:
         """The builds on the map, with the route or the ring."""
-        from catan_lab.figures import advice, spec
+        from catan_lab.advice import pictures
+        from catan_lab.figures import spec
 
-        return spec.figure(advice.plan_map(self))
+        return spec.figure(pictures.plan_map(self))
 
     def _repr_svg_(self) -> str:
-        from catan_lab.figures import advice, svg
+        from catan_lab.advice import pictures
+        from catan_lab.figures import svg
 
-        return svg.render(advice.plan_map(self))
+        return svg.render(pictures.plan_map(self))
 
     def _status(self) -> str:
         if self.proven:

@@ -136,9 +136,10 @@ class Review:
 
     def plot(self) -> Figure:
         """The expected finishing turns over the game, beside their causes."""
-        from catan_lab.figures import advice, spec
+        from catan_lab.advice import pictures
+        from catan_lab.figures import spec
 
-        return spec.figure(advice.review_chart(self))
+        return spec.figure(pictures.review_chart(self))
 
     def _repr_html_(self) -> str:
         tables = [one.to_html(float_format="{:.2f}".format, border=0) for one in (self.summary, self.mistakes.head())]

@@ -1,17 +1,15 @@
 """The island and the pieces on it."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Protocol
 
-from catan_lab.board.board import Board
 from catan_lab.checks import check_choice
 from catan_lab.figures.icons import circle, placed
 from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, lines, shapes, sheet, tag, words
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, SEA, SIDES, TILES, position
 from catan_lab.island.resources import DESERT, GENERIC
-from catan_lab.rules.racer import Racer
 
 SCALE = 88  # pixels from one tile's centre to the next
 HALF_WIDTH, HALF_HEIGHT = 3.55, 3.22
@@ -29,6 +27,30 @@ COLOURS = {
 _SEA, _SEA_INK, _PIER, _HOT = "#cfe4f2", "#3d6a8a", "#8a6f4d", "#b3121f"
 
 
+class BoardData(Protocol):
+    """What a map needs to know of a board."""
+
+    @property
+    def resources(self) -> Mapping[str, str]: ...
+    @property
+    def chips(self) -> Mapping[str, int]: ...
+    @property
+    def harbours(self) -> Mapping[str, str]: ...
+
+
+class PieceData(Protocol):
+    """One player's pieces, and the places that opponents hold."""
+
+    @property
+    def roads(self) -> Collection[str]: ...
+    @property
+    def settlements(self) -> Collection[str]: ...
+    @property
+    def cities(self) -> Collection[str]: ...
+    @property
+    def taken(self) -> Collection[str]: ...
+
+
 def beside(place: str, right: float, up: float) -> Point:
     x, y = position(place)
     return x + right, y + up
@@ -38,6 +60,12 @@ def between(first: Point, second: Point, share: float) -> Point:
     return first[0] + share * (second[0] - first[0]), first[1] + share * (second[1] - first[1])
 
 
+def lane(tile: str, seat_index: int, radius: float) -> Point:
+    """Where one seat's piece stands on a tile, clear of the others and of the chip."""
+    angle = math.pi * (0.75 - 0.5 * seat_index)
+    return beside(tile, radius * math.cos(angle), radius * math.sin(angle))
+
+
 def hexagon(tile: str) -> list[Point]:
     return circle(position(tile), 1 / math.sqrt(3), 6, math.pi / 6)
 
@@ -45,7 +73,7 @@ def hexagon(tile: str) -> list[Point]:
 class Map:
     """A map under way. `ground` is drawn first, then `paths`, the chips, `pieces` and `tags`."""
 
-    def __init__(self, board: Board, names: bool | str = True, scale: float = SCALE) -> None:
+    def __init__(self, board: BoardData, names: bool | str = True, scale: float = SCALE) -> None:
         self.board, self.scale = board, scale
         shown = "tiles" if names is True else names
         self.names = "" if shown is False else check_choice("names", shown, ("tiles", "corners", "sides"))
@@ -115,7 +143,7 @@ class Map:
         houses = placed("settle", map(position, settlements), 0.125) + placed("city", map(position, cities), 0.125)
         return shapes(houses, colour, INK, 1.2)
 
-    def add_racer(self, racer: Racer) -> None:
+    def add_racer(self, racer: PieceData) -> None:
         self.built = {*racer.taken, *racer.roads, *racer.settlements, *racer.cities}
         self.pieces += [
             self.roads((place for place in racer.taken if place in SIDES), OTHERS),
@@ -153,15 +181,9 @@ class Map:
         )
 
 
-def _roomy(board: Board, names: bool | str) -> Map:
-    return Map(board, names, SCALE * 1.3 if str(names) in ("corners", "sides") else SCALE)
-
-
-def board_map(board: Board, names: bool | str) -> Spec:
-    return _roomy(board, names).spec()
-
-
-def racer_map(racer: Racer, names: bool | str) -> Spec:
-    island = _roomy(racer.board, names)
-    island.add_racer(racer)
+def board_map(board: BoardData, names: bool | str, racer: PieceData | None = None) -> Spec:
+    """A board, and perhaps a racer's pieces. The names of corners and sides need a larger map."""
+    island = Map(board, names, SCALE * 1.3 if str(names) in ("corners", "sides") else SCALE)
+    if racer is not None:
+        island.add_racer(racer)
     return island.spec()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from catan_lab.checks import as_list, check_type
 from catan_lab.errors import ReadError
 from catan_lab.forecast.distribution import Distribution
+from catan_lab.forecast.pictures import distributions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,9 +33,9 @@ class Comparison:
 
     def plot(self) -> Figure:
         """All the pmfs beside all the cdfs."""
-        from catan_lab.figures import charts, spec
+        from catan_lab.figures import spec
 
-        return spec.figure(charts.distributions(self._forecasts))
+        return spec.figure(distributions(self._forecasts))
 
     def _repr_html_(self) -> str:
         digits: Any = dict.fromkeys(["10%", "median", "90%"], "{:.0f}".format) | {"tolerance": "{:.3f}".format}

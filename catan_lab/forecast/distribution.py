@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from catan_lab.checks import as_list, check_int
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import LimitError, ReadError, quote
+from catan_lab.forecast.pictures import distributions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -116,14 +117,14 @@ class Distribution(ShowsPicture):
 
     def plot(self) -> Figure:
         """The pmf beside the cdf."""
-        from catan_lab.figures import charts, spec
+        from catan_lab.figures import spec
 
-        return spec.figure(charts.distributions({self.name: self}))
+        return spec.figure(distributions({self.name: self}))
 
     def _repr_svg_(self) -> str | None:
-        from catan_lab.figures import charts, svg
+        from catan_lab.figures import svg
 
-        return svg.render(charts.distributions({self.name: self})) if self.mean() <= MAX_MEAN else None
+        return svg.render(distributions({self.name: self})) if self.mean() <= MAX_MEAN else None
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self._summary()}>"

@@ -221,20 +221,22 @@ class Game(ShowsPicture):
 
     def save_html(self, path: files.FilePath) -> None:
         """Write the replay as one page that works offline."""
-        from catan_lab.widgets.film import page
+        from catan_lab.game.replay.frames import page
 
         files.write_whole(path, page(self))
 
     def plot(self, what: str = "map") -> Figure:
         """The "map" with the paths taken, "progress" by turn, "cards" earned, spent and lost, or the "dice"."""
-        from catan_lab.figures import games, spec
+        from catan_lab.figures import spec
+        from catan_lab.game import pictures
 
-        return spec.figure(games.PLOTS[check_choice("what", what, games.PLOTS)](self))
+        return spec.figure(pictures.PLOTS[check_choice("what", what, pictures.PLOTS)](self))
 
     def _repr_svg_(self) -> str:
-        from catan_lab.figures import games, svg
+        from catan_lab.figures import svg
+        from catan_lab.game import pictures
 
-        return svg.render(games.game_map(self))
+        return svg.render(pictures.game_map(self))
 
     def __copy__(self) -> Game:
         """Even a shallow copy is a separate game, since a move in one would break another that shared its table."""

@@ -122,12 +122,12 @@ class Racer(ShowsPicture):
         """The map with the racer's pieces. `names` is as for `Board.plot`."""
         from catan_lab.figures import island, spec
 
-        return spec.figure(island.racer_map(self, names))
+        return spec.figure(island.board_map(self.board, names, self))
 
     def _repr_svg_(self) -> str:
         from catan_lab.figures import island, svg
 
-        return svg.render(island.racer_map(self, names=True))
+        return svg.render(island.board_map(self.board, True, self))
 
     def __repr__(self) -> str:
         plain = Racer(self.board)

@@ -40,9 +40,10 @@ class Estimates:
 
     def plot(self) -> Figure:
         """Each mean with its interval."""
-        from catan_lab.figures import spec, studies
+        from catan_lab.figures import spec
+        from catan_lab.study import pictures
 
-        return spec.figure(studies.intervals(self))
+        return spec.figure(pictures.intervals(self))
 
     def _repr_html_(self) -> str:
         digits = "{:.1%}".format if self._rates else "{:.2f}".format

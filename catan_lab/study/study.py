@@ -98,9 +98,10 @@ class Study:
 
     def plot(self, what: str = "wins", **options: Any) -> Figure:
         """Plot "wins", "progress", a Rally's "traffic", or a Regatta's "waits" and "laps"."""
-        from catan_lab.figures import spec, studies
+        from catan_lab.figures import spec
+        from catan_lab.study import pictures
 
-        plots = {name: plot for name, (plot, variants) in studies.PLOTS.items() if self.variant in variants}
+        plots = {name: plot for name, (plot, variants) in pictures.PLOTS.items() if self.variant in variants}
         plot = plots[check_choice(f"a plot of a {self.variant} study", what, plots)]
         known = list(inspect.signature(plot).parameters)[1:]  # the first is the study
         for option in options:

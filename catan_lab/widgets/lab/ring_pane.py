@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
+from catan_lab.advice import pictures
 from catan_lab.checks import check_int
 from catan_lab.errors import RuleError
 from catan_lab.estimate import build_options
-from catan_lab.figures import advice, charts, courses
+from catan_lab.figures import charts, courses
 from catan_lab.figures.style import INK, SERIES, Spec, lines
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.graphs import regatta_graph
+from catan_lab.forecast.pictures import distribution_panels
 from catan_lab.forecast.times import regatta_time
 from catan_lab.island.places import CORNERS, SEA, clockwise
 from catan_lab.planning.candidates import CandidatePlan, RacePosition
@@ -125,11 +127,11 @@ class RingPane(Pane):
         graph = race.graph if race else regatta_graph(racer.board, rules=racer.rules)
         island = plan.island if plan else courses.ring_island(racer, clockwise(start, 2 * tolls), graph, m.SCALE)
         if not plan:
-            advice.add_builds(island, read_builds(self.builds))
+            pictures.add_builds(island, read_builds(self.builds))
         if self.planning:
             told, curve = m.tag("p", plan.summary if plan else "Searching builds …", class_="answer"), None
         laps = race.laps if race else []
-        panel = charts.distribution_panels({lap.name: lap for lap in laps})[0]
+        panel = distribution_panels({lap.name: lap for lap in laps})[0]
         panel.y_title = "chance"
         keys = [
             part

@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from catan_lab.advice import pictures
 from catan_lab.advice.plans import Plan, best_plan
 from catan_lab.errors import RuleError
-from catan_lab.figures import advice, charts, courses
+from catan_lab.figures import charts, courses
 from catan_lab.figures.island import Map
 from catan_lab.figures.style import PAPER, SERIES, Spec, dots
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.fastest import contenders, fastest_route
 from catan_lab.forecast.graphs import rally_graph
+from catan_lab.forecast.pictures import distribution_panels
 from catan_lab.forecast.routes import Route, Tiles, cheapest_route
 from catan_lab.forecast.times import rally_time
 from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, SIDES
@@ -35,7 +37,7 @@ class Planned(NamedTuple):
 
 def planned(racer: Racer, variant: str, start: str, tolls: int) -> Planned:
     plan: Plan = best_plan(racer, variant, start, tolls_paid=tolls)
-    return Planned(plan._summary(), advice.plan_island(plan, m.SCALE))
+    return Planned(plan._summary(), pictures.plan_island(plan, m.SCALE))
 
 
 def _times(racer: Racer, tiles: Tiles) -> Distribution:
@@ -129,7 +131,7 @@ class RoutePane(Pane):
     def _chart(self, routes: dict[str, Route], times: dict[str, Distribution | None]) -> Spec:
         known = {name: one for name, one in times.items() if one}
         if self.chart == "distributions":
-            panel = charts.distribution_panels(known, looks=[list(routes).index(name) for name in known])[0]
+            panel = distribution_panels(known, looks=[list(routes).index(name) for name in known])[0]
             panel.y_title = "chance"
         else:
             points = [
@@ -167,7 +169,7 @@ class RoutePane(Pane):
         looks = [[*routes, "yours"].index(name) for name in shown]
         island = plan.island if plan else courses.route_island(shown, scale=m.SCALE, looks=looks)
         if self.side and not plan:
-            island.pieces.append(island.roads([self.side], advice.PLANNED))
+            island.pieces.append(island.roads([self.side], pictures.PLANNED))
         rows = [
             (
                 m.tag("span", m.swatch(SERIES[at]), name, title=" ".join(route.tiles)),

@@ -6,8 +6,8 @@ from typing import Any
 import traitlets
 
 from catan_lab.errors import CatanError
+from catan_lab.files import asset
 from catan_lab.widgets.lab import markup
-from catan_lab.widgets.script import asset
 from catan_lab.widgets.view import View
 
 
@@ -18,7 +18,10 @@ def message(error: Exception) -> str:
 class Surface(View):
     """Each click goes to `_handle`, and then `_draw` writes the next screen. An error becomes its notice."""
 
-    _esm, _css = asset("lab.js"), asset("view.css") + asset("lab.css")
+    _esm, _css = (
+        asset("catan_lab.widgets", "lab.js"),
+        asset("catan_lab.widgets", "view.css") + asset("catan_lab.widgets", "lab.css"),
+    )
     _html = traitlets.Unicode().tag(sync=True)
 
     def __init__(self) -> None:

@@ -9,8 +9,8 @@ from catan_lab.bots.play import BOTS
 from catan_lab.checks import check_choice
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
-from catan_lab.figures import games
 from catan_lab.figures.island import Map
+from catan_lab.game import pictures
 from catan_lab.game.game import NAMES, Game
 from catan_lab.game.guesses import with_card
 from catan_lab.game.notation import read_move
@@ -203,8 +203,8 @@ class TablePane(Pane):
         while self.now.bots_turn and (later := self.desk.ask(bots_play, self.now)):
             self._go(later)
         now, game = self.now, self.now.game
-        island = games.island_of(game, m.SCALE)
-        island.pieces += games.pieces(island, game._table, game.variant)
+        island = pictures.island_of(game, m.SCALE)
+        island.pieces += pictures.pieces(island, game._table, game.variant)
         targets: dict[str, str | None] = dict.fromkeys((*LAND, *SEA, *SIDES, *CORNERS))
         if now.person and not now.waiting and self.viewer == now.person:
             moves = [move for move in game.legal_moves() if move.player == now.person and move.kind != "offer"]

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from catan_lab.advice.pictures import expected_panel
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import seen
-from catan_lab.figures import advice, charts, games
+from catan_lab.figures import charts
 from catan_lab.game.game import Game
 from catan_lab.game.history import CARD_NAMES, headline, told
+from catan_lab.game.pictures import colours_of
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import clockwise
 from catan_lab.island.resources import EMPTY_CARDS, RESOURCES
@@ -71,7 +73,7 @@ def _log(now: Moment) -> list[tuple[Move, str]]:
 
 def _players(now: Moment, viewer: str | None) -> m.Html:
     game, rows = now.game, []
-    for at, (seat, (fill, _, ink)) in enumerate(zip(game._table.players, games.colours_of(game.players), strict=True)):
+    for at, (seat, (fill, _, ink)) in enumerate(zip(game._table.players, colours_of(game.players), strict=True)):
         one = seen(seat, game._table.points(seat), seat.name == viewer)
         name = m.join(
             [m.swatch(fill, at + 1, ink), m.tag("b" if seat.name == game.to_move else "span", seat.name, class_="name")]
@@ -220,7 +222,7 @@ def ending(desk: LabState, now: Moment) -> m.Html:
         return _players(now, None)
     if (review := desk.ask(_review, now)) is None:
         return m.join([_players(now, None), m.note("Reviewing the game …")])
-    looks = dict(zip(now.game.players, enumerate(games.colours_of(now.game.players), 1), strict=True))
+    looks = dict(zip(now.game.players, enumerate(colours_of(now.game.players), 1), strict=True))
     rows = []
     for name, first, *causes, last in review.summary.itertuples():
         number, (fill, _, ink) = looks[name]
@@ -233,7 +235,7 @@ def ending(desk: LabState, now: Moment) -> m.Html:
     return m.join(
         [
             m.table(["finishing turn", "at first", "dice", "others", "choices", "at last"], rows),
-            m.picture(charts.chart("", [advice.expected_panel(review)], m.CHART, legend=False)),
+            m.picture(charts.chart("", [expected_panel(review)], m.CHART, legend=False)),
             m.tag("div", *slips or [m.note("No choice cost a tenth of a turn.")], class_="log", tabindex=0),
         ]
     )

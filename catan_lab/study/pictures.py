@@ -12,9 +12,9 @@ from catan_lab.board.board import Board
 from catan_lab.checks import check_bool, check_int
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks, series
-from catan_lab.figures.games import PROGRESS
 from catan_lab.figures.island import Map, between, hexagon
 from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Spec, bars, dots, faded, lines, plain, shapes, tag, words
+from catan_lab.game.pictures import PROGRESS
 from catan_lab.island.places import LAND, SEA, TILES, clockwise, position
 from catan_lab.study import trajectories
 from catan_lab.study.estimates import cut_off_note

@@ -1,4 +1,4 @@
-// Steps through the frames that film.py makes. Users' text only ever goes in as text nodes.
+// Steps through the frames that frames.py makes. Users' text only ever goes in as text nodes.
 const AUTOPLAY_MS = 450;
 
 function add(parent, tag, properties = {}, ...children) {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import html
 import json
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -12,15 +13,15 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState, spread
 from catan_lab.errors import LimitError
-from catan_lab.figures import charts, games, svg
+from catan_lab.figures import charts, svg
 from catan_lab.figures.island import HALF_HEIGHT, HALF_WIDTH, Map
 from catan_lab.figures.style import Point, Spec
+from catan_lab.game import pictures
 from catan_lab.game.history import AWARD_NAMES, headline, told
+from catan_lab.game.replay.scripts import STYLE, script
 from catan_lab.island.resources import RESOURCES
-from catan_lab.widgets.script import asset, with_plotly
 
 if TYPE_CHECKING:
-    from catan_lab.advice.review import Review
     from catan_lab.game.game import Game
 
 MAX_MOVES = 50_000
@@ -72,16 +73,19 @@ def _small(panel: charts.Panel, moves: int) -> Spec:
     return charts.chart("", [panel], (290, 130), legend=False)
 
 
-def film(game: Game, review: Review | None = None) -> dict[str, Any]:
+def frames_of(
+    game: Game, review_panel: charts.Panel | None = None, slips: Mapping[int, str] | None = None
+) -> dict[str, Any]:
+    """All that replay.js shows. A review adds a chart, and a sentence for each move that was a slip."""
     if len(game.moves) > MAX_MOVES:
         raise LimitError(f"a replay shows up to {MAX_MOVES:,} moves; replay a part, game.at({MAX_MOVES})")
-    island, pool = games.island_of(game, _SCALE), _Pool()
+    island, pool = pictures.island_of(game, _SCALE), _Pool()
     progress: list[list[Point]] = [[] for _ in game.players]
     frames: list[list[Any]] = []
     roll, robber, drawn = None, "", 0
     for at, (move, table, turn, sentence) in enumerate(told(game._steps())):
         if move is None or move.place or move.kind == "sail" or table.robber != robber:
-            drawn = pool.number([pool.number(trace) for trace in games.pieces(island, table, game.variant)])
+            drawn = pool.number([pool.number(trace) for trace in pictures.pieces(island, table, game.variant)])
         robber, roll = table.robber, table.roll if move is None or move.kind != "end" else roll
         rows = [pool.number(_row(table, seat)) for seat in table.players]
         mover = game.players.index(move.player) if move else None
@@ -90,21 +94,17 @@ def film(game: Game, review: Review | None = None) -> dict[str, Any]:
             if not line or at == len(game._moves) or (move and move.kind not in ("roll", "end", "trade", "offer")):
                 line.append((at, table.progress(seat)))
     progress = [[b for a, b in pairwise([(0, -1), *line]) if b[1] != a[1]] + line[-1:] for line in progress]
-    panels = [games.progress_panel(game, progress, "move")]
+    panels = [pictures.progress_panel(game, progress, "move")]
     events = [*{"rally": ["drive"], "regatta": ["toll"]}.get(game.variant, []), "theft", "build"]
-    if review:
-        from catan_lab.figures.advice import expected_panel
-
-        panels.append(expected_panel(review))
+    if review_panel:
+        panels.append(review_panel)
         events.append("slip")
-        for at, name, _, better, cost in review.mistakes.itertuples(index=False):
-            frames[at][-2].append("slip")
-            frames[at][-1] += f" That costs {name} {cost:.1f} turns" + (
-                f"; better: {better}." if isinstance(better, str) else "."
-            )
+    for at, sentence in (slips or {}).items():
+        frames[at][-2].append("slip")
+        frames[at][-1] += f" {sentence}"
     return {
         "title": headline(game),
-        "players": [[name, *look] for name, look in zip(game.players, games.colours_of(game.players), strict=True)],
+        "players": [[name, *look] for name, look in zip(game.players, pictures.colours_of(game.players), strict=True)],
         "resources": RESOURCES,
         "score": "tolls" if game.variant == "regatta" else "points",
         "stashes": game.variant == "rally" and game.rules.stash,
@@ -118,12 +118,12 @@ def film(game: Game, review: Review | None = None) -> dict[str, Any]:
 
 def page(game: Game) -> str:
     """One HTML file with all that it needs."""
-    data = json.dumps(film(game), separators=(",", ":")).replace("<", "\\u003c")
-    script = with_plotly("replay.js").replace("</script", "<\\/script").replace("<!--", "\\x3C!--")
+    data = json.dumps(frames_of(game), separators=(",", ":")).replace("<", "\\u003c")
+    code = script().replace("</script", "<\\/script").replace("<!--", "\\x3C!--")
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{html.escape(headline(game))}</title>'
-        f'<style>{asset("replay.css")}</style><body><div id="replay"></div>'
+        f'<style>{STYLE}</style><body><div id="replay"></div>'
         '<p style="font: 12px sans-serif">Made with Catan Lab, an unofficial kit.</p>'
-        f'<script type="module">{script}\nmount(document.getElementById("replay"), {data}, 0, () => {{}}).focus();'
+        f'<script type="module">{code}\nmount(document.getElementById("replay"), {data}, 0, () => {{}}).focus();'
         "</script></html>"
     )

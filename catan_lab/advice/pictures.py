@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from catan_lab.figures import courses
 from catan_lab.figures.charts import Panel, chart, named_ticks, stairs
-from catan_lab.figures.games import colours_of
 from catan_lab.figures.island import HALF_WIDTH, SCALE, Map, beside
 from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, bars, dots, lines, plain, tag, words
 from catan_lab.forecast.graphs import regatta_graph
 from catan_lab.forecast.routes import Route
+from catan_lab.game.pictures import colours_of
 from catan_lab.island.places import position
 from catan_lab.rules.builds import Build
 
