@@ -11,6 +11,7 @@ from small import exhaustive, small_position
 
 import catan_lab as cl
 from catan_lab.planning.opening_screener import OpeningScreener
+from catan_lab.races import race_named
 
 RACES = ("rally", "regatta")
 
@@ -56,7 +57,7 @@ def plans():
 def openings():
     gaps = []
     for board in map(cl.Board.random, range(3)):
-        screen = OpeningScreener(cl.Racer(board), "regatta")
+        screen = OpeningScreener(cl.Racer(board), race_named("regatta"))
         pairs = sorted(screen.solved(screen.estimate("S2", (a, b))) for a, b in screen.couples(screen.free) if a < b)
         best = min(cl.regatta_time(screen.standing(pair).racer, "S2").mean() for pair in pairs[:20])
         gaps.append(cl.rank_openings(board, "regatta", start="S2").forecast.mean() - best)

@@ -14,17 +14,21 @@ import pandas as pd
 from common import heading, row
 
 import catan_lab as cl
+from catan_lab.bots import prospects
 from catan_lab.bots.view import View
 from catan_lab.figures import charts, style, svg
 from catan_lab.planning import win_chances
 from catan_lab.planning.candidates import CandidatePlan
-from catan_lab.planning.move_evaluator import standing_of
 from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.solver.flow import passing_times
 from catan_lab.solver.policy import Policy
 
 GAMES, FIRST_SEED = 500, 200_000
 RACES = ("rally", "regatta")
+
+
+def view_of(game, name):
+    return View(game._table, game._table.named[name], None)
 
 
 def one_race(variant, seed):
@@ -34,13 +38,12 @@ def one_race(variant, seed):
     game = cl.play(variant, bots=bots, seed=seed, rules=cl.Rules(race_on=True))
     opened, name = game.at(20), game.players[seat]
     sprinter = cl.bot("sprinter")
-    sprinter.look(View(opened._table, opened._table.named[name], None), True)
+    view = view_of(opened, name)
+    sprinter.look(view, True)
     # Solved coarsely, which is three times as quick, and off by far less than what is measured here.
-    sheet = ValueTable(
-        standing_of(opened._table, opened._table.named[name]), CandidatePlan(sprinter.course.tiles, frozenset())
-    )
-    mean = 1 + sheet.value(state_of(sheet.standing))
-    times = passing_times(sheet.race, Policy(sheet.solver), next(reversed(sheet.solver.layers)))[-1]
+    sheet = ValueTable(prospects.own_position(view), CandidatePlan(sprinter.course.tiles, frozenset()))
+    mean = 1 + sheet.value(state_of(sheet.position))
+    times = passing_times(sheet.question, Policy(sheet.solver), next(reversed(sheet.solver.layers)))[-1]
     forecast = cl.Distribution(name, times.copy, 0)
     racer = game._table.named[name]
     turns = racer.path[-1][0] if racer.finished else np.inf
@@ -51,20 +54,19 @@ def moments(variant, seed):
     """The end of the opening and two later moments of a game between planners, each from one seat."""
     game = cl.play(variant, seed=seed)
     for share in (0, 0.4, 0.8) if game.winner else ():
-        table = game.at(20 + int(share * (len(game.moves) - 21)))._table
-        yield table, table.players[seed % 4], game.winner
+        yield view_of(game.at(20 + int(share * (len(game.moves) - 21))), game.players[seed % 4]), game.winner
 
 
 def predictions(variant, seed):
-    found = [(win_chances.win_chances(table, viewer), winner) for table, viewer, winner in moments(variant, seed)]
+    found = [(prospects.win_chances(view), winner) for view, winner in moments(variant, seed)]
     return [(chance, name == winner) for odds, winner in found for name, chance in odds.items()]
 
 
 def fit(variant):
     cases = []
-    for table, viewer, winner in (moment for seed in range(400) for moment in moments(variant, seed)):
-        order, means = win_chances.in_order(table, viewer)
-        cases.append((means, [seat.name for seat in order].index(winner)))
+    for view, winner in (moment for seed in range(400) for moment in moments(variant, seed)):
+        means = prospects.everyones_turns_to_go(view)
+        cases.append((list(means.values()), list(means).index(winner)))
 
     def score(spread):
         return np.mean([np.log(1e-4 + win_chances.race_to_finish(means, spread)[won]) for means, won in cases])

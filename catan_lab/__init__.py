@@ -13,17 +13,22 @@ if TYPE_CHECKING:
     from catan_lab.advice.review import review
     from catan_lab.advice.table_time import full_table_time
     from catan_lab.board.board import Board
-    from catan_lab.bots.play import bot, play, play_on
+    from catan_lab.bots.play import play, play_on
+    from catan_lab.bots.roster import bot
     from catan_lab.errors import CatanError, GameError, LimitError, ReadError, RuleError
     from catan_lab.forecast.compare import compare
     from catan_lab.forecast.distribution import Distribution
-    from catan_lab.forecast.fastest import fastest_route
-    from catan_lab.forecast.graphs import rally_graph, regatta_graph
-    from catan_lab.forecast.routes import Route, cheapest_route, cheapest_routes
-    from catan_lab.forecast.times import rally_time, regatta_time, time_to_afford
+    from catan_lab.forecast.purchase import time_to_afford
     from catan_lab.game.game import Game
     from catan_lab.game.loading import load
     from catan_lab.lessons.lesson import Lesson
+    from catan_lab.races.rally.cheapest import cheapest_route, cheapest_routes
+    from catan_lab.races.rally.fastest import fastest_route
+    from catan_lab.races.rally.forecast import rally_time
+    from catan_lab.races.rally.graph import rally_graph
+    from catan_lab.races.rally.routes import Route
+    from catan_lab.races.regatta.forecast import regatta_time
+    from catan_lab.races.regatta.graph import regatta_graph
     from catan_lab.rules.options import Rules
     from catan_lab.rules.racer import Racer
     from catan_lab.study.simulate import simulate
@@ -73,16 +78,21 @@ __all__ = [
 
 _HOMES = {
     "board.board": "Board",
-    "bots.play": "bot play play_on",
+    "bots.play": "play play_on",
+    "bots.roster": "bot",
     "errors": "CatanError GameError LimitError ReadError RuleError",
     "forecast.compare": "compare",
     "forecast.distribution": "Distribution",
-    "forecast.fastest": "fastest_route",
-    "forecast.graphs": "rally_graph regatta_graph",
+    "races.rally.fastest": "fastest_route",
+    "races.rally.graph": "rally_graph",
+    "races.regatta.graph": "regatta_graph",
     "advice.openings": "rank_openings rank_starts",
     "advice.plans": "best_plan",
-    "forecast.routes": "Route cheapest_route cheapest_routes",
-    "forecast.times": "rally_time regatta_time time_to_afford",
+    "races.rally.routes": "Route",
+    "races.rally.cheapest": "cheapest_route cheapest_routes",
+    "forecast.purchase": "time_to_afford",
+    "races.rally.forecast": "rally_time",
+    "races.regatta.forecast": "regatta_time",
     "game.game": "Game",
     "game.loading": "load",
     "lessons.lesson": "Lesson",

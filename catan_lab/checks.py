@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 from catan_lab.errors import OverLimitError, ReadError, quote, suggest
+
+T = TypeVar("T")
 
 
 def check_int(name: str, value: object, least: int, most: int | None = None) -> int:
@@ -58,3 +60,9 @@ def refuse_unknown(what: str, given: Sequence[str], known: Sequence[str]) -> Non
     for name in given:
         if name not in known:
             raise ReadError(f"{quote(name)} is not {what}{suggest(name, known)}: choose from {', '.join(known)}")
+
+
+def known(value: T | None) -> T:
+    """A value that cannot be None at this point, such as the place of a move that builds. Not for users' input."""
+    assert value is not None
+    return value

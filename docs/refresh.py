@@ -10,9 +10,10 @@ from nbclient import NotebookClient
 from playwright.sync_api import sync_playwright
 
 import catan_lab as cl
-from catan_lab.figures import charts, courses, svg
+from catan_lab.figures import charts, svg
 from catan_lab.files import asset
 from catan_lab.forecast.pictures import distribution_panels
+from catan_lab.races.rally.pictures import route_map
 from catan_lab.rules.racer import example_racer
 
 DOCS = Path(__file__).parent
@@ -25,7 +26,7 @@ def pictures():
     routes = {"cheapest": cl.cheapest_route(me, "S2"), "quickest": cl.fastest_route(me, "S2")}
     named = {f"{name}, {route.cards} cards": route for name, route in routes.items()}
     times = {name: cl.rally_time(me, route) for name, route in named.items()}
-    yield "routes", courses.route_map(named, scale=70)
+    yield "routes", route_map(named, scale=70).spec()
     yield "times", charts.chart("", distribution_panels(times)[:1], (290, 370))
 
 

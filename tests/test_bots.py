@@ -8,9 +8,8 @@ from test_engine import midgame
 
 import catan_lab as cl
 from catan_lab.bots.view import View
-from catan_lab.estimate import courses
 from catan_lab.estimate.income import NO_AMOUNTS, corner_earnings, earnings_of
-from catan_lab.rules.roadbook import roadbook
+from catan_lab.races.rally.courses import route_book
 
 
 def view_of(game, name=None):
@@ -79,7 +78,7 @@ def test_a_sprinter_keeps_to_the_route_that_its_stash_has_paid_for():
 def test_the_quick_estimate_is_near_the_exact_time(me):
     means = earnings_of(corner_earnings(me.board, 4), me.settlements, ())
     for tiles in (("S2", "A2", "B2", "C2", "D1", "E1"), ("S2", "A2", "B2", "C3", "D2", "E1")):
-        course = courses.along(roadbook(me.board, me.rules), tiles, me.roads)
+        course = route_book(me.board, me.rules).along(tiles, me.roads)
         assert course.time(means, NO_AMOUNTS) == pytest.approx(cl.rally_time(me, tiles).mean(), rel=0.2)
 
 

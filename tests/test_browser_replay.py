@@ -3,8 +3,9 @@ from lab import PATIENCE
 from playwright.sync_api import expect
 
 import catan_lab as cl
-from catan_lab.game.pictures import lane
+from catan_lab.figures.island import lane
 from catan_lab.island.resources import RESOURCES
+from catan_lab.races import race_named
 
 pytestmark = pytest.mark.slow
 
@@ -19,7 +20,9 @@ def assert_shows(view, game, at):
         cards = [str(player.hand[resource] or "·") for resource in RESOURCES]
         assert row.locator("td").all_text_contents() == [*cards, str(player.points or player.tolls)]
     numbers = view.locator(".map").evaluate("plot => plot.data.at(-1)")
-    spots = [lane(player.at, seat, game.variant) for seat, player in enumerate(players) if player.at]
+    spots = [
+        lane(player.at, seat, race_named(game.variant).lane_radius) for seat, player in enumerate(players) if player.at
+    ]
     assert [round(x, 3) for x in numbers["x"]] == [round(x, 3) for x, _ in spots]
     assert view.locator(".map .textpoint").count() == len(spots)
 

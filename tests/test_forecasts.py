@@ -10,10 +10,11 @@ from samples import random_racer
 from scipy import stats
 
 import catan_lab as cl
-from catan_lab.forecast.bounds import Dice
 from catan_lab.island.resources import Cards
-from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.value_table import ValueTable
+from catan_lab.races import RacePosition, race_named
+from catan_lab.races.rally.bounds import Dice
 from catan_lab.rules.builds import Positions
 from catan_lab.rules.prices import COSTS
 from catan_lab.solver.flow import passing_times
@@ -207,8 +208,8 @@ def test_a_bad_question_names_its_cause(me, ask, cause):
 def test_following_the_dice_ends_even_if_a_rare_hand_would_wait_for_ever():
     board = cl.Game("regatta", seed=200002).board
     racer = cl.Racer(board, settlements=["A3-B3-B4", "B2-B3-C3"], hand={"wool": 2, "grain": 1}, seat=3)
-    sheet = ValueTable(RacePosition(racer, "regatta", "S14"), CandidatePlan((), frozenset()))
-    times = passing_times(sheet.race, Policy(sheet.solver), (0, frozenset()))[-1]
+    sheet = ValueTable(RacePosition(racer, race_named("regatta"), "S14"), CandidatePlan((), frozenset()))
+    times = passing_times(sheet.question, Policy(sheet.solver), (0, frozenset()))[-1]
     assert times.sum() == pytest.approx(1, abs=1e-5)
     assert times @ np.arange(len(times)) == pytest.approx(29.52, rel=0.01)
 

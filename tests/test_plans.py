@@ -10,6 +10,7 @@ from catan_lab.figures import svg
 from catan_lab.island.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES
 from catan_lab.island.resources import Cards
 from catan_lab.planning.opening_screener import OpeningScreener
+from catan_lab.races import race_named
 
 
 @pytest.mark.parametrize("variant", ["rally", "regatta"])
@@ -99,7 +100,7 @@ def test_the_screened_opening_is_the_best_of_all_pairs(board, variant):
     ]
     position = cl.Racer(board, taken=taken, rules=cl.Rules(laps=1), settlements=["D2-D3-E2"], roads=["D3-E2"])
     found, start = cl.rank_openings(position, variant, start="S2" if variant == "regatta" else "C3", budget=0.2), "S2"
-    screen, means = OpeningScreener(position, variant), []
+    screen, means = OpeningScreener(position, race_named(variant)), []
     for corner in screen.free:
         for road in (side for side in SIDES if corner in CORNERS_OF[side]):
             racer = position.replace(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from catan_lab.bots import opening
+from catan_lab.bots import opening, prospects
 from catan_lab.bots.planner import Planner
 from catan_lab.bots.view import View
 from catan_lab.checks import check_int, check_type, check_within_limit
@@ -18,14 +18,16 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.errors import RuleError
 from catan_lab.estimate.income import corner_earnings, earnings_of
-from catan_lab.game.game import Game
+from catan_lab.game.game import Game, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import TILES_AT
 from catan_lab.island.resources import RESOURCES, Cards, only
 from catan_lab.planning import win_chances
 from catan_lab.planning.candidate_values import CandidateValues
-from catan_lab.planning.move_evaluator import MoveEvaluator, choices, plus
+from catan_lab.planning.candidates import gambles
+from catan_lab.planning.move_evaluator import MoveEvaluator, plus
+from catan_lab.races import races
 from catan_lab.rules import prices
 from catan_lab.solver.deadline import MAX_WITHIN
 
@@ -66,7 +68,7 @@ class Hints:
 
 def check_race(game: Game) -> None:
     check_type("game", game, Game)
-    if game.variant == "base":
+    if game.variant not in races():
         raise RuleError("the base game has no race to forecast; this is for a Rally or a Regatta")
 
 
@@ -76,9 +78,10 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     With `by_turn`, they are the moves with the best chance of finishing by that own turn, counted from the first.
     """
     check_race(game)
-    table, count = game._table, check_int("count", count, 1)
+    table, count = table_of(game), check_int("count", count, 1)
     seat = table.mover if player is None else table.named[read_player(player, game.players)]
-    odds = win_chances.win_chances(table, seat) if table.turn else None
+    view = View(table, seat, stream(0, "hints"))
+    odds = prospects.win_chances(view) if table.turn else None
     if table.over or seat.finished or not table.moment(seat):
         why = "The game is over" if table.over else f"{seat.name} has {'finished' if seat.finished else 'no move now'}"
         return Hints([], "turns", f"{why}.", odds)
@@ -94,10 +97,9 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
         note = (
             f"For {seat.name}, in own turn {now}: the chance of finishing by own turn {by_turn}, alone with the dice."
         )
-    evaluator = MoveEvaluator(CandidateValues(within=within), table, seat)
-    gambles = [evaluator.position.boldest()] if within and game.variant == "rally" else []
-    evaluator.values.refresh(evaluator.position, 2, gambles, work=_WORK)
-    found = _in_play(evaluator, table, seat)[:count]
+    evaluator = prospects.evaluator_for(view, CandidateValues(within=within))
+    evaluator.values.refresh(evaluator.position, 2, gambles(evaluator.position) if within else (), work=_WORK)
+    found = _in_play(evaluator, view)[:count]
     found = [hint._replace(value=1 + hint.value if within is None else max(0.0, 1 - hint.value)) for hint in found]
     return Hints(found, "turns" if within is None else "chance", note, odds)
 
@@ -110,12 +112,12 @@ def _opening(table: BaseGame, seat: PlayerState, count: int) -> Iterator[Hint]:
         yield Hint(move, pair.turns, f"for {route}, {hoped}, then {', '.join(map(str, pair.builds)) or 'no builds'}")
 
 
-def _in_play(evaluator: MoveEvaluator, table: BaseGame, seat: PlayerState) -> list[Hint]:
-    planner, view = Planner(), View(table, seat, stream(0, "hints"))
+def _in_play(evaluator: MoveEvaluator, view: View) -> list[Hint]:
+    planner = Planner()
     planner.look(view, True)
     if "robber" in view.kinds:
         return _robberies(evaluator, planner)
-    ranked = evaluator.ranked(choices(table, seat))
+    ranked = evaluator.ranked(prospects.choices(view))
     # Every part of a pile can be stashed; the whole is enough to show.
     stashes = {(*move.gives,): move for _, move in reversed(ranked) if move.kind == "stash"}
     found = [
@@ -160,18 +162,15 @@ def _robberies(evaluator: MoveEvaluator, planner: Planner) -> list[Hint]:
 def _reason(evaluator: MoveEvaluator, move: Move) -> str:
     racer, after = evaluator.position.racer, evaluator.state_after(move)
     candidate = evaluator.values.best(after).candidate
-    ahead = " ".join(candidate.tiles[candidate.tiles.index(str(after.at)) + 1 :]) if candidate.tiles else ""
+    race, tiles = evaluator.position.race, candidate.tiles
+    tiles_ahead = tiles[tiles.index(str(after.at)) + 1 :] if tiles else ()
+    ahead = " ".join(tiles_ahead)
     kept = Cards.of(after.hand)
     match move.kind:
         case "roll":
             return "the turn begins with it"
-        case "sail":
-            left = racer.rules.laps * prices.TOLLS_PER_LAP - evaluator.position.tolls - 1
-            return f"leaves {left} toll{'s' * (left > 1)} to pay, and keeps {kept}" if left else "finishes the race"
-        case "drive":
-            chance = evaluator.step(move).chance
-            odds = f"one try succeeds {chance:.0%} of the time; " * (chance < 1)
-            return odds + (f"goes on by {ahead}" if ahead else "finishes the race")
+        case race.advance_kind:
+            return race.explain_advance(evaluator.position, move, kept, tiles_ahead)
         case "stash":
             return f"safe from a 7, on the way by {ahead}"
         case "trade":

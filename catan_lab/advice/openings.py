@@ -7,18 +7,18 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from catan_lab.advice.plans import exactly, read_standing
+from catan_lab.advice.plans import exactly
 from catan_lab.board.board import Board
-from catan_lab.checks import as_list, check_choice, check_type
+from catan_lab.checks import as_list, check_type
 from catan_lab.errors import RuleError
 from catan_lab.forecast.compare import Comparison
-from catan_lab.forecast.fastest import fastest_route
 from catan_lab.island.dice import WAYS
-from catan_lab.island.places import NORTH, TILES_AT
-from catan_lab.planning.candidates import RACES, CandidatePlan
+from catan_lab.island.places import TILES_AT
+from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.opening_screener import Opening, OpeningScreener
 from catan_lab.planning.plan_search import read_budget
 from catan_lab.progress import watched
+from catan_lab.races import race_named
 from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.rules.racer import Racer
 
@@ -26,21 +26,16 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-_COARSE = {"rally": 30, "regatta": 110}  # pairs, beside each corner's best
 _EXACT = 8
-
-
-def starts_of(board: Board, variant: str) -> tuple[str, ...]:
-    return NORTH if check_choice("a race's variant", variant, RACES) == "rally" else board.buoys
 
 
 def rank_starts(racer: Racer, variant: str) -> Comparison:
     """The exact forecast from each start, with no builds, the quickest first. A car takes its fastest route."""
     check_type("racer", racer, Racer)
-    forecasts = {}
-    for start in watched(starts_of(racer.board, variant), "starts"):
-        tiles = fastest_route(racer, start).tiles if variant == "rally" else ()
-        forecasts[start] = exactly(read_standing(racer, variant, start), CandidatePlan(tiles, NO_BUILDS))
+    race, forecasts = race_named(variant), {}
+    for start in watched(race.starts(racer.board, racer.rules), "starts"):
+        position = race.read_position(racer, start)
+        forecasts[start] = race.forecast(position, race.fastest_route(position), NO_BUILDS)
     return Comparison(dict(sorted(forecasts.items(), key=lambda item: item[1].mean())))
 
 
@@ -116,21 +111,22 @@ def rank_openings(
     check_type("position, unless a board,", racer, Racer)
     if len(racer.settlements) + 2 * len(racer.cities) > 1:
         raise RuleError("this racer's opening is complete; rank_starts and best_plan advise from here")
-    typed = starts_of(racer.board, variant) if start is None else as_list("start", start)
-    starts, budget = [read_standing(racer, variant, one).start for one in typed], read_budget(budget)
-    screen, best = OpeningScreener(racer, variant), dict[frozenset[str], Opening]()
-    # The estimate does not see the order of the tolls, so all buoys look alike to it.
+    race = race_named(variant)
+    typed = race.starts(racer.board, racer.rules) if start is None else as_list("start", start)
+    starts, budget = [race.read_position(racer, one).start for one in typed], read_budget(budget)
+    screen, best = OpeningScreener(racer, race), dict[frozenset[str], Opening]()
+    # The estimate does not see the order of the tolls, so on a fixed course all starts look alike to it.
     for couple in watched(list(screen.couples(screen.free)), "screening"):
-        for pair in (screen.estimate(one, couple) for one in starts[: None if variant == "rally" else 1]):
+        for pair in (screen.estimate(one, couple) for one in (starts if screen.book.has_routes else starts[:1])):
             best[frozenset(couple)] = min(pair, best.get(frozenset(couple), pair))
     screened = sorted(best.values())
     if not screened:
         raise RuleError("there is no room for an opening: it needs a start and free corners; take fewer places")
-    chosen = screened[: math.ceil(budget * _COARSE[variant])]
+    chosen = screened[: math.ceil(budget * race.tuning.coarse_openings)]
     chosen += {at: pair for pair in reversed(screened) for at in pair.settlements}.values()
     coarse = sorted(screen.solved(pair) for pair in watched(list(dict.fromkeys(chosen)), "solving coarsely"))
     count = max(1, round(_EXACT * math.sqrt(budget)))
-    if variant == "regatta" and len(starts) > 1:
+    if not screen.book.has_routes and len(starts) > 1:
         for at in watched(range(min(len(coarse), 2 * count)), "trying the buoys"):
             coarse[at] = min(screen.solved(coarse[at]._replace(start=buoy)) for buoy in starts)
     return Openings(screen, screened, sorted(coarse), count)

@@ -6,12 +6,9 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from catan_lab.figures import courses
 from catan_lab.figures.charts import Panel, chart, named_ticks, stairs
 from catan_lab.figures.island import HALF_WIDTH, SCALE, Map, beside
 from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, bars, dots, lines, plain, tag, words
-from catan_lab.forecast.graphs import regatta_graph
-from catan_lab.forecast.routes import Route
 from catan_lab.game.pictures import colours_of
 from catan_lab.island.places import position
 from catan_lab.rules.builds import Build
@@ -36,12 +33,9 @@ def add_builds(island: Map, builds: Sequence[Build]) -> None:
 
 
 def plan_island(plan: Plan, scale: float = SCALE) -> Map:
-    position, racer = plan._position, plan._position.racer
-    if plan.route:
-        paved = racer.replace(roads=(*racer.roads, *(place for piece, place in plan._order if piece == "road")))
-        island = courses.route_island({"": Route(paved, plan.route.tiles)}, scale=scale)
-    else:
-        island = courses.ring_island(racer, position.here, regatta_graph(racer.board, rules=racer.rules), scale)
+    start = plan._position
+    new_roads = [place for piece, place in plan._order if piece == "road"]
+    island = start.race.plan_map(start, plan._candidate.tiles, new_roads, scale)
     add_builds(island, plan._order)
     return island
 

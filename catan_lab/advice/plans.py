@@ -6,19 +6,16 @@ import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from catan_lab.checks import check_choice, check_int, check_type
+from catan_lab.checks import check_type
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import LimitError
-from catan_lab.forecast.fastest import fastest_route
-from catan_lab.forecast.routes import Route
-from catan_lab.forecast.times import RallyForecast, RegattaForecast, rally_time, regatta_time
-from catan_lab.island.places import read_tile
+from catan_lab.forecast.times import RaceForecast
 from catan_lab.island.resources import NO_CARDS
-from catan_lab.planning.candidates import RACES, CandidatePlan, RacePosition
+from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.plan_search import PlanSearch, every_build, pieces_needed, read_budget
 from catan_lab.planning.value_table import ValueTable, state_of
+from catan_lab.races import RacePosition, race_named
 from catan_lab.rules.builds import NO_BUILDS, Build, Built
-from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.iteration import TOLERANCE
 
@@ -30,19 +27,8 @@ PAYS = 0.05  # turns that a build must save to count as paying
 _RUNNERS_UP = 5
 
 
-def read_standing(racer: Racer, variant: str, start: str, tolls_paid: int = 0) -> RacePosition:
-    check_type("racer", racer, Racer)
-    if check_choice("a race's variant", variant, RACES) == "rally":
-        return RacePosition(racer, variant, read_tile(start), check_int("tolls_paid in a Rally", tolls_paid, 0, 0))
-    tolls = check_int("tolls_paid", tolls_paid, 0, racer.rules.laps * TOLLS_PER_LAP - 1)
-    return RacePosition(racer, variant, read_buoy(racer.board, start), tolls)
-
-
-def exactly(position: RacePosition, candidate: CandidatePlan) -> RallyForecast | RegattaForecast:
-    builds = list(map(str, candidate.builds))
-    if position.variant == "rally":
-        return rally_time(position.racer, candidate.tiles, builds=builds)
-    return regatta_time(position.racer, position.start, tolls_paid=position.tolls, builds=builds)
+def exactly(position: RacePosition, candidate: CandidatePlan) -> RaceForecast:
+    return position.race.forecast(position, candidate.tiles, candidate.builds)
 
 
 class Plan(ShowsPicture):
@@ -57,7 +43,7 @@ class Plan(ShowsPicture):
         self._candidate, self._needs = best, pieces_needed(position.racer, best.builds)
         self._order = sorted(best.builds, key=lambda build: (len(self._needs[build]), build))
         self.builds = tuple(map(str, self._order))
-        self.route = Route(position.racer, best.tiles) if best.tiles else None
+        self.route = position.race.priced_route(position.racer, best.tiles)
         self.saved = self.baseline.mean() - self.forecast.mean() if best != plain else 0.0
         self.proven = proven
         self.budget_spent = search.cut_short and not proven
@@ -90,9 +76,8 @@ class Plan(ShowsPicture):
         tables = [
             ValueTable(position, CandidatePlan(tiles, builds), anew=True) for builds in (before, before | {build})
         ]
-        total = position.racer.rules.laps * TOLLS_PER_LAP
         start = state_of(position)._replace(hand=NO_CARDS, stash=NO_CARDS, rolls=0)
-        points: list[str | int] = [*tiles[:-1]] or [*range(position.tolls, total)]
+        points = position.race.stages_ahead(position, tiles)
         values = [[table.value(start._replace(at=at)) for table in tables] for at in points]
         return [without - having if math.isfinite(without) else 0.0 for without, having in values]
 
@@ -105,13 +90,11 @@ class Plan(ShowsPicture):
         import pandas as pd
 
         own = {build: self._savings(build) for build in self._order}
-        rows = []
+        rows, stages = [], self._position.race.stages_ahead(self._position, self._candidate.tiles)
         for build in self._order:
             served = [own[other] for other in self._order if other == build or build in self._needs[other]]
             last = max((at for saved in served for at, turns in enumerate(saved) if turns > PAYS), default=None)
-            rows.append(
-                None if last is None else self._candidate.tiles[last] if self.route else self._position.tolls + last
-            )
+            rows.append(None if last is None else stages[last])
         return pd.DataFrame({"pays until": rows}, pd.Index(self.builds, name="build"), dtype=object)
 
     def plot(self) -> Figure:
@@ -149,7 +132,7 @@ def _with_everything(search: PlanSearch, builds: Built, plain: CandidatePlan) ->
     try:
         if ValueTable(position, plain._replace(builds=builds)).work > search.largest:
             return None
-        tiles = plain.tiles and fastest_route(position.racer, position.start, builds=list(map(str, builds))).tiles
+        tiles = position.race.fastest_route(position, builds)
     except LimitError:
         return None
     return CandidatePlan(tiles, builds)
@@ -160,9 +143,10 @@ def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, bu
 
     `start` is the car's tile or the ship's buoy. `budget` multiplies the work that the search may do.
     """
-    position = read_standing(racer, variant, start, tolls_paid)
+    check_type("racer", racer, Racer)
+    position = race_named(variant).read_position(racer, start, tolls_paid)
     search = PlanSearch(position, read_budget(budget))
-    plain = CandidatePlan(fastest_route(racer, start).tiles if variant == "rally" else (), NO_BUILDS)
+    plain = CandidatePlan(position.race.fastest_route(position), NO_BUILDS)
     if len(plain.tiles) == 1 or search.solve(plain, free=True) == 1:
         return Plan(search, plain, plain, proven=True)
     search.run([plain.tiles] * bool(plain.tiles))

@@ -19,16 +19,20 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from catan_lab.advice.hints import check_race
+from catan_lab.bots.prospects import choices, evaluator_for
+from catan_lab.bots.view import View
 from catan_lab.checks import check_bool
 from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
-from catan_lab.game.game import Game
+from catan_lab.game.game import Game, steps_of
 from catan_lab.island.resources import NO_CARDS
 from catan_lab.planning.candidate_values import CandidateValues
-from catan_lab.planning.candidates import CandidatePlan, RacePosition
-from catan_lab.planning.move_evaluator import MoveEvaluator, choices, plus
+from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
+from catan_lab.planning.move_evaluator import MoveEvaluator, plus
 from catan_lab.progress import watched
+from catan_lab.races import RacePosition, race_named
 from catan_lab.rules.builds import Build
 from catan_lab.rules.racer import pieces_of
 
@@ -39,7 +43,7 @@ CAUSES = ["dice", "opponents", "choices"]
 NOTICED = 0.1  # turns that a choice must cost to be listed
 LEVEL = 0
 _PIECES = ("road", "settle", "city")
-_OWN_CHOICES = ("trade", "stash", "sail", "drive", "end", "discard", "buy", *_PIECES)
+_OWN_CHOICES = ("trade", "stash", "end", "discard", "buy", *_PIECES)
 
 Row = dict[str, Any]
 
@@ -51,6 +55,12 @@ class _Follower:
         self.moves, self.name, self.building = game.moves, name, building
         self.values = CandidateValues(LEVEL, building, anew=True)
         self.evaluator: MoveEvaluator | None = None
+        self.advance_kind = race_named(game.variant).advance_kind
+        self.own_choices = (self.advance_kind, *_OWN_CHOICES)
+        self._unused_random = stream(0, "review")
+
+    def _view(self, table: BaseGame) -> View:
+        return View(table, table.named[self.name], self._unused_random)
 
     def _own_way(self, position: RacePosition, at: int) -> Iterator[CandidatePlan]:
         """The player's own next builds and route, so that these are judged on their merits."""
@@ -61,13 +71,13 @@ class _Follower:
             if move.kind != "road" or len(builds) == 3:
                 break
         if builds and builds[0].place not in pieces.taken:
-            routes = [candidate.tiles for _, candidate in position.candidates(1, building=False)]
+            routes = [candidate.tiles for _, candidate in ranked_candidates(position, 1, building=False)]
             yield CandidatePlan(routes[0], frozenset(builds))
 
     def look(self, table: BaseGame, at: int) -> tuple[MoveEvaluator, float]:
         """The expected finishing turn after so many moves."""
         seat = table.named[self.name]
-        evaluator = MoveEvaluator(self.values, table, seat)
+        evaluator = evaluator_for(self._view(table), self.values)
         if seat.finished:
             return evaluator, seat.turns
         changed = self.evaluator is None or (evaluator.state.pieces, evaluator.position.start) != (
@@ -80,7 +90,7 @@ class _Follower:
 
     def follow(self, game: Game) -> Iterator[Row]:
         expected, foreseen, better = 0.0, None, None
-        for at, (move, table) in enumerate(game._steps()):
+        for at, (move, table) in enumerate(steps_of(game)):
             if not table.turn:
                 continue
             seat, before = table.named[self.name], self.evaluator
@@ -95,9 +105,11 @@ class _Follower:
                 return
             self.evaluator, expected, foreseen, better = evaluator, now, None, None
             coming = self.moves[at] if at < len(self.moves) else None
-            if coming and self.name == coming.player and coming.kind in _OWN_CHOICES:
-                better = next((str(best) for _, best in evaluator.ranked(choices(table, seat)) if best != coming), None)
-                if coming.kind == "drive" and coming.roll and math.isfinite(value := evaluator.after(coming)):
+            if coming and self.name == coming.player and coming.kind in self.own_choices:
+                better = next(
+                    (str(best) for _, best in evaluator.ranked(choices(self._view(table))) if best != coming), None
+                )
+                if coming.kind == self.advance_kind and coming.roll and math.isfinite(value := evaluator.after(coming)):
                     foreseen = value - evaluator.now()
             elif coming and coming.kind == "offer":
                 better = "no trade"
@@ -111,12 +123,12 @@ class _Follower:
             alone = plus(after.state._replace(hand=before.state.hand), paid.counts if paid else NO_CARDS)
             taken = after.now() - after.now(alone)
             return {"dice": change - taken, "opponents": taken}
-        if own and move.kind == "drive" and move.roll:
+        if own and move.kind == self.advance_kind and move.roll:
             return {"choices": foreseen or 0.0, "dice": change - (foreseen or 0.0)}
         if move.kind == "offer" and self.name in (move.player, move.other):
             return {"choices" if change > 0 else "opponents": change}
         free = move.kind == "road" and before.free
-        return {"choices" if own and move.kind in _OWN_CHOICES and not free else "opponents": change}
+        return {"choices" if own and move.kind in self.own_choices and not free else "opponents": change}
 
 
 class Review:

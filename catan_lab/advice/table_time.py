@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from catan_lab.advice.hints import check_race
-from catan_lab.bots.play import DEFAULT, read_bots, run
+from catan_lab.bots.play import run
+from catan_lab.bots.roster import DEFAULT, read_bots
 from catan_lab.checks import check_within_limit
 from catan_lab.engine.luck import stream
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
-from catan_lab.game.game import Game, read_seed
+from catan_lab.game.game import Game, continued, read_seed, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.progress import watched
 from catan_lab.study.intervals import mean_of
@@ -45,14 +46,14 @@ def full_table_time(
     check_race(game)
     name, seed = read_player(player, game.players), read_seed(seed)
     given = read_bots(DEFAULT[: len(game.players)] if bots is None else bots)
-    seat = game._table.named[name]
+    seat = table_of(game).named[name]
     if seat.finished:
         raise RuleError(f"{name} has finished; go back first, with game.at(move)")
-    behind, turns = seat.turns - (seat is game._table.active and game.turn > 0), []
+    behind, turns = seat.turns - (seat is table_of(game).active and game.turn > 0), []
     rules = game.rules.replace(race_on=True, turn_limit=min(1_000_000, game.turn + game.rules.turn_limit))
     for number in watched(range(check_within_limit("games", games, 1, MAX_GAMES)), "games"):
-        branch = game._branch(game.moves, stream(seed, f"game {number}").getrandbits(48), rules)
-        racer = branch._table.named[name]
+        branch = continued(game, stream(seed, f"game {number}").getrandbits(48), rules)
+        racer = table_of(branch).named[name]
         run(branch, given, until=racer)
         turns += [racer.turns - behind] * racer.finished
     return TableTime(f"{name} at the full table", turns, games, seed)

@@ -7,6 +7,7 @@ from typing import Any
 
 from catan_lab.bots.opening import played_out
 from catan_lab.bots.planner import Planner
+from catan_lab.bots.prospects import choices, evaluator_for, win_chances
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
@@ -14,8 +15,8 @@ from catan_lab.errors import LimitError
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import RESOURCES, alike
 from catan_lab.planning.candidate_values import CandidateValues
-from catan_lab.planning.move_evaluator import MoveEvaluator, choices, plus
-from catan_lab.planning.win_chances import win_chances
+from catan_lab.planning.move_evaluator import MoveEvaluator, plus
+from catan_lab.races import races
 
 _LOTS = ((1, 1), (2, 1), (3, 1), (1, 2), (2, 2), (1, 3))  # cards given and got
 _WORK = 5e6  # for one look ahead
@@ -37,15 +38,15 @@ class Expert(Planner):
 
     def __getstate__(self) -> dict[str, Any]:
         """Without its solved tables. With no view, it starts afresh at its next choice."""
-        return vars(self) | {"outlook": None, "_view": None}
+        return vars(self) | {"values": None, "_view": None}
 
     def evaluator(self, view: View, own_turn: bool) -> MoveEvaluator | None:
         if view is not self._view:
             self.values, self._fresh = CandidateValues(), _NEVER
         self.look(view, own_turn)
-        if view.variant == "base" or not view.turn or not self.course:
+        if not self.race or not view.turn or not self.course:
             return None
-        evaluator = MoveEvaluator(self.values, view._table, view._seat)
+        evaluator = evaluator_for(view, self.values)
         moment = view.turn, evaluator.state.pieces, evaluator.state.at
         if (own_turn and moment != self._fresh) or not self.values.covers(evaluator.state):
             self._fresh = moment
@@ -57,15 +58,15 @@ class Expert(Planner):
 
     def choose(self, view: View) -> Move:
         kinds = view.kinds
-        if not view.turn and view.variant != "base":
-            return played_out(view._table, view._seat, self.trials) or super().choose(view)
+        if not view.turn and view.variant in races():
+            return played_out(view, self.trials) or super().choose(view)
         acting = "end" in kinds and len(kinds) > 1
         evaluator = self.evaluator(view, acting) if acting or kinds == ("discard",) or view is not self._view else None
         if evaluator is None or not (acting or kinds == ("discard",)):
             return super().choose(view)
         if acting and (move := self.play_card() or self.ask(evaluator)):
             return move
-        ranked = evaluator.ranked(choices(view._table, view._seat))
+        ranked = evaluator.ranked(choices(view))
         if not ranked or (ranked[0][1].kind == "end" and self.dry):
             return super().choose(view)
         return ranked[0][1]
@@ -95,10 +96,10 @@ class Expert(Planner):
     def threat(self, rival: Player) -> float:
         """By the rival's chance of winning; 1 is about par."""
         view = self.view
-        if view.variant == "base" or view.winner or not view.turn:
+        if not self.race or view.winner or not view.turn:
             return super().threat(rival)
         if self._rated != (view, view.turn):
-            self._rated, self._chances = (view, view.turn), win_chances(view._table, view._seat)
+            self._rated, self._chances = (view, view.turn), win_chances(view)
         rivals = 1e-9 + add_up(chance for name, chance in self._chances.items() if name != view.name)
         return 0.15 + 2.5 * self._chances[rival.name] / rivals
 

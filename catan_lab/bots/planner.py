@@ -11,9 +11,8 @@ from catan_lab.estimate import build_options, courses
 from catan_lab.estimate.build_options import BuildOption
 from catan_lab.estimate.income import NO_AMOUNTS, IncomeAndRates, earnings_of, turns_to_earn
 from catan_lab.island.arithmetic import add_up
-from catan_lab.island.places import SIDES_AT, TILES_AT, steps_to
+from catan_lab.island.places import SIDES_AT, TILES_AT
 from catan_lab.island.resources import RESOURCES, alike
-from catan_lab.rules import prices
 
 _FIVE = range(len(RESOURCES))
 _TYPICAL = IncomeAndRates((0.22,) * len(RESOURCES), (4,) * len(RESOURCES))  # a second settlement, not yet chosen
@@ -61,19 +60,20 @@ class Planner(Sprinter):
         earnings = earnings.plus(_TYPICAL) if first else earnings
         paid = [view.board.resources.get(tile) for tile in TILES_AT[corner]]
         held = NO_AMOUNTS if first else [paid.count(resource) for resource in RESOURCES]
-        if view.variant == "base":
+        if self.race is None:
             return turns_to_earn((7, 7, 6, 12, 13), earnings, 0, courses.KEPT_IN_HAND)
-        if view.variant == "regatta":
-            ring = courses.ring(view.board, view.rules, view.board.buoys[0], 0)
+        start = self.me.at or self.race.starts(view.board, view.rules)[0]
+        if not self.has_routes:
+            (course,) = self.book.quickest(start, 0, (), earnings, held, 1)
             city = build_options.build_option([("city", corner)], self.corners[corner])
-            return min(ring.time(earnings, held), build_options.time_with(city, ring, earnings, held, held))
+            return min(course.time(earnings, held), build_options.time_with(city, course, earnings, held, held))
         # Choose routes as if all three roads were there, and then see what one does.
-        routes = courses.quickest(self.book, self.me.at or "", (*self.me.roads, *SIDES_AT[corner]), earnings, held, 2)
+        routes = self.book.quickest(start, 0, (*self.me.roads, *SIDES_AT[corner]), earnings, held, 2)
         priced = {
             tuple(course.bill): course
             for side in SIDES_AT[corner]
             for route in routes
-            for course in [courses.along(self.book, route.tiles, (*self.me.roads, side))]
+            for course in [self.book.with_roads(route, (*self.me.roads, side))]
         }
         return min(course.time(earnings, held) for course in priced.values())
 
@@ -81,20 +81,20 @@ class Planner(Sprinter):
         if not self.course:
             return self.point_project()
         racing = self.course.time(self.earnings, self.held)
-        if self.view.variant == "rally" and self.points_time(racing) < racing:
+        if self.view.points_to_win and self.points_time(racing) < racing:
             self.course = None
             return self.point_project()
         if racing < 2:
             return None
-        options = list(build_options.halving(self.book, self.pieces(), self.courses[:2])) if self.course.tiles else []
+        options = list(build_options.price_cutting_roads(self.book, self.pieces(), self.courses[:2]))
         promise = partial(build_options.promise, earnings=self.earnings, racing=racing)
         likely = sorted(self.buildings(build_options.REACH), key=promise, reverse=True)[: self.candidates]
         options += [(one, self.course) for one in likely if promise(one) > 0.8]
-        times = [build_options.time_with(one, course, self.earnings, self.held, self.hand) for one, course in options]
-        if not times or min(times) > racing - self.margin:
+        builds = build_options.best_builds(options, self.earnings, self.held, self.hand)
+        if not builds or builds[0].turns > racing - self.margin:
             return None
-        project, self.course = options[times.index(min(times))]
-        return project
+        self.course = builds[0].course
+        return builds[0].option
 
     def points_time(self, beat: float) -> float:
         """The turns to the missing points by the cheapest projects; `beat` if that is plainly no sooner."""
@@ -112,7 +112,7 @@ class Planner(Sprinter):
 
     def point_projects(self) -> list[BuildOption]:
         """With the road that would bring Longest Road, if one would."""
-        roads = self.view._award_roads()
+        roads = self.view.award_roads()
         return super().point_projects() + [build_options.build_option([("road", side)], points=2) for side in roads[:1]]
 
     def point_project(self) -> BuildOption | None:
@@ -126,10 +126,8 @@ class Planner(Sprinter):
     def threat(self, rival: Player) -> float:
         view = self.view
         ahead = rival.points / (view.points_to_win or 1)
-        if view.variant == "regatta":
-            ahead = rival.tolls / (view.rules.laps * prices.TOLLS_PER_LAP)
-        elif rival.at:
-            ahead = max(ahead, 1 - steps_to(view.rules.finish)[rival.at] / 5 + 0.04 * rival.stash_size)
+        if self.race:
+            ahead = max(ahead, self.book.visible_progress(rival))
         return 0.1 if rival.finished else 0.5 + 2 * max(0.0, ahead) ** 2
 
     def accept(self, view: View, offer: Move) -> bool:

@@ -7,17 +7,17 @@ from catan_lab.bots.card_worth import CardWorth
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
-from catan_lab.estimate import build_options, courses
+from catan_lab.estimate import build_options
 from catan_lab.estimate.build_options import BuildOption
 from catan_lab.estimate.courses import ANY, Course
 from catan_lab.estimate.income import NO_AMOUNTS, IncomeAndRates, corner_earnings, earnings_of, turns_to_earn
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.dice import WAYS
-from catan_lab.island.places import CORNERS_OF, NEXT_CORNERS, TILES_AT, steps_to
+from catan_lab.island.places import CORNERS_OF, NEXT_CORNERS, TILES_AT
 from catan_lab.island.resources import RESOURCES, alike, cards_of
+from catan_lab.races import VARIANTS, Race
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.prices import discards
-from catan_lab.rules.roadbook import roadbook
 from catan_lab.rules.supply import BANK
 
 _FIVE = range(len(RESOURCES))
@@ -42,7 +42,12 @@ class Sprinter:
         if view is not self._view:
             self._view = self.view = view
             self.corners = corner_earnings(view.board, len(view.players))
-            self.book = roadbook(view.board, view.rules)
+            variant = VARIANTS[view.variant]
+            self.race = variant if isinstance(variant, Race) else None
+            self.has_routes, self.uses_stash = False, variant.uses_stash(view.rules)
+            if self.race:
+                self.book = self.race.course_book(view.board, view.rules)
+                self.has_routes, self.advance_kind = self.book.has_routes, self.race.advance_kind
             self._own = self._stage = self._turn = self._sites = self._worth = self._jam_broken = _UNSET
         self.me = me = view.player()
         self.hand, self.stash = view.hand.counts, view.stash.counts
@@ -59,7 +64,7 @@ class Sprinter:
         if (afresh := built or (own_turn and view.turn != self._turn)) or moved:
             self._turn, self._worth = view.turn if own_turn else _UNSET, _UNSET
             self.course = min(self.courses, key=self.prospect) if self.courses[1:] else next(iter(self.courses), None)
-            if afresh or view.variant == "rally":
+            if afresh or self.has_routes:
                 self.project = None if me.finished else self.choose_project()
 
     def prospect(self, course: Course) -> float:
@@ -78,11 +83,10 @@ class Sprinter:
     def pieces(self) -> Pieces:
         return Pieces(self.me.roads, self.me.settlements, self.me.cities, self.view.taken)
 
-    def find_courses(self, start: str, roads: Sequence[str], earnings: IncomeAndRates) -> list[Course]:
-        view = self.view
-        if view.variant == "regatta":
-            return [courses.ring(view.board, view.rules, self.me.start or start, self.me.tolls)]
-        return courses.quickest(self.book, start, roads, earnings, self.held, self.shortlist * (4 if self.dry else 1))
+    def find_courses(self, here: str, roads: Sequence[str], earnings: IncomeAndRates) -> list[Course]:
+        start = here if self.has_routes else self.me.start or here  # tolls are counted from where the race began
+        count = self.shortlist * (4 if self.dry else 1)
+        return self.book.quickest(start, self.me.tolls, roads, earnings, self.held, count)
 
     def point_projects(self) -> list[BuildOption]:
         return [*self.buildings(3), *[CARD] * bool(self.view.deck)]
@@ -106,7 +110,7 @@ class Sprinter:
 
     @property
     def stashing(self) -> bool:
-        return self.view.variant == "rally" and self.view.rules.stash and not self.project
+        return self.uses_stash and not self.project
 
     def worth(self) -> CardWorth:
         if self._worth != (self.hand, self.stash):
@@ -147,10 +151,10 @@ class Sprinter:
         return self.worth().change(self.hand, offer.gets.counts, offer.gives.counts) > 0.5
 
     def start_time(self, start: str) -> float:
-        if self.view.variant == "rally":
+        if not self.me.settlements:
             return min(course.time(_EVEN, NO_AMOUNTS) for course in self.find_courses(start, (), _EVEN))
-        # The ship does best where the cards in hand fit the first tolls, and the scarce ones come late.
-        payments = courses.ring(self.view.board, self.view.rules, start, 0).payments[:9]
+        # A racer does best where the cards in hand fit the first tolls, and the scarce ones come late.
+        payments = self.find_courses(start, (), self.earnings)[0].payments[:9]
         return add_up(
             0.7**at * max(0, count - self.hand[r]) / (0.3 + self.earnings.income[r] * (1 + at))
             for at, (r, count) in enumerate(payments)
@@ -172,12 +176,11 @@ class Sprinter:
         """Along the project, else where it halves the route, else towards the richest free corner."""
         view, pieces = self.view, self.pieces()
         planned = [place for _, place in self.project.moves] if view.turn and self.project else []
-        driving = view.variant == "rally"
-        routes = self.find_courses(self.me.at or "", self.me.roads, self.earnings) if driving else []
+        routes = self.find_courses(self.me.at, self.me.roads, self.earnings) if self.me.at and self.has_routes else []
 
         def appeal(move: Move) -> tuple[bool, float, float]:
             side = move.place or ""
-            priced = (courses.along(self.book, route.tiles, (*self.me.roads, side)) for route in routes)
+            priced = (self.book.with_roads(route, (*self.me.roads, side)) for route in routes)
             beyond = (near for end in CORNERS_OF[side] for near in NEXT_CORNERS[end] if not pieces.crowding(near))
             richest = max((add_up(self.corners[corner].income) for corner in beyond), default=0)
             return (
@@ -232,7 +235,7 @@ class Sprinter:
         if not self.course:
             return None
         view, keep = self.view, self.project.cost if self.project else (0,) * 5
-        if view.variant == "rally":
+        if self.has_routes:
             return self.drive(self.course, keep)
         resource, count = self.course.payments[0]
         spare = [held - kept for held, kept in zip(self.hand, keep, strict=True)]
@@ -243,7 +246,7 @@ class Sprinter:
             )
             able.sort(key=lambda r: later.loss(r, self.hand[r], count) - 0.01 * self.hand[r])
         if able:
-            return Move(view.name, "sail", resource=RESOURCES[able[0]])
+            return Move(view.name, self.advance_kind, resource=RESOURCES[able[0]])
         if self.project:
             return None
         resource = max(_FIVE, key=self.hand.__getitem__) if resource == ANY else resource
@@ -256,10 +259,10 @@ class Sprinter:
         if self.project and self.project.moves[-1][0] == "road":
             return None  # the road may halve this very step
         if self.stash[resource] + max(0, self.hand[resource] - keep[resource]) >= count:
-            return next((move for move in view.legal_moves("drive") if move.place == there), None)
+            return next((move for move in view.legal_moves(self.advance_kind) if move.place == there), None)
         if self.project:
             return None
-        if not view.rules.stash:
+        if not self.uses_stash:
             return self.complete([count * (r == resource) for r in _FIVE])
         bill = [max(0, int(owed) - had) for owed, had in zip(course.bill, self.stash, strict=True)]
         if course.delay:
@@ -273,10 +276,10 @@ class Sprinter:
             return None
         if view.bank.counts[self.course.payments[0][0]] or self._jam_broken == view.turn:
             return None
-        self._jam_broken, left = view.turn, steps_to(view.rules.finish)
-        ways = [move for move in view.legal_moves("drive") if move.place != view.board.desert]
-        best = min(ways, key=lambda move: left[move.place or ""], default=None)
-        willing = best and view.random.random() < (1, 0.3, 0.05)[1 + left[best.place or ""] - left[self.me.at or ""]]
+        self._jam_broken, left = view.turn, self.book.steps_to_finish
+        ways = [move for move in view.legal_moves(self.advance_kind) if move.place != view.board.desert]
+        best = min(ways, key=lambda move: left(move.place or ""), default=None)
+        willing = best and view.random.random() < (1, 0.3, 0.05)[1 + left(best.place or "") - left(self.me.at or "")]
         return best if willing else None
 
     def complete(self, cost: Sequence[int]) -> Move | None:
@@ -296,7 +299,7 @@ class Sprinter:
     def tidy_up(self) -> Move | None:
         """Before the turn ends: stash what the route needs, and trade what a 7 might take."""
         view, hand, rates = self.view, self.hand, self.earnings.rates
-        if self.course and view.variant == "rally" and view.rules.stash:
+        if self.course and self.uses_stash:
             keep = self.project.cost if self.project else (0,) * 5
             # Stashes that empty the bank can stall everyone, so what it is short of stays in the hand.
             bill = [

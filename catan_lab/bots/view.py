@@ -8,11 +8,12 @@ from catan_lab.board.board import Board
 from catan_lab.checks import check_choice
 from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import KINDS, Move
+from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player, PlayerState, seen
 from catan_lab.engine.racers import racer_at
 from catan_lab.game.notation import read_player
 from catan_lab.island.resources import Cards, cards_in
+from catan_lab.races import all_kinds
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer
 
@@ -20,9 +21,9 @@ from catan_lab.rules.racer import Racer
 class View:
     """What a bot is given. It follows the game, and never shows another player's cards or the dice to come."""
 
-    def __init__(self, table: BaseGame, seat: PlayerState, source: random.Random) -> None:
+    def __init__(self, table: BaseGame, seat: PlayerState, source: random.Random, refused: Sequence[Move] = ()) -> None:
         self._table, self._seat = table, seat
-        self._refused: list[Move] = []
+        self._refused = refused  # whoever runs the game keeps this list up to date
         self._list: dict[str, Callable[[], Sequence[Move]]] = {
             kind: partial(lister, table, seat) for kind, lister in table.listers.items()
         } | {"offer": self._offers}
@@ -52,6 +53,16 @@ class View:
     def turn(self) -> int:
         """The turns begun, by all players; 0 in the opening."""
         return self._table.turn
+
+    @property
+    def active(self) -> str:
+        """Whose turn it is."""
+        return self._table.active.name
+
+    @property
+    def tries(self) -> int:
+        """One's own tries to leave the desert in this turn."""
+        return self._table.tries if self._seat is self._table.active else 0
 
     @property
     def taken(self) -> frozenset[str]:
@@ -93,10 +104,13 @@ class View:
 
     def legal_moves(self, kind: str | None = None) -> list[Move]:
         """As for a game, but an offer is listed whether or not the partner has the card."""
-        kinds = self.kinds if kind is None else [check_choice("kind", kind, KINDS)]
-        return [move for kind in kinds if kind in self.kinds for move in self._list[kind]()]
+        if kind is None:
+            return [move for kind in self.kinds for move in self._list[kind]()]
+        if not isinstance(kind, str) or kind not in self._list:
+            check_choice("kind", kind, all_kinds())
+        return list(self._list[kind]()) if kind in self.kinds else []
 
-    def _award_roads(self) -> list[str]:
+    def award_roads(self) -> list[str]:
         """Where one more road would bring Longest Road."""
         table, seat = self._table, self._seat
         length = max(awards.LEAST["longest_road"] - 1, *(other.longest for other in table.players if other is not seat))

@@ -7,8 +7,7 @@ from typing import Any
 
 import catan_lab as cl
 from catan_lab.cli import options
-
-VARIANTS = ("rally", "regatta", "base")
+from catan_lab.races import VARIANTS, Race
 
 
 def add_commands(add: options.AddCommand) -> None:
@@ -41,14 +40,15 @@ def read_setting(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def standing(game: cl.Game) -> dict[str, Any]:
+    variant = VARIANTS[game.variant]
     players = [game.player(name) for name in game.players]
     result: dict[str, Any] = {"winner": game.winner, "robber": game.robber}
     result["hands"] = {one.name: one.hand for one in players}
-    if game.variant == "rally":
+    if variant.has_stash:
         result["stashes"] = {one.name: one.stash for one in players}
-    if game.variant != "base":
+    if isinstance(variant, Race):
         result["racers"] = {one.name: one.at for one in players if one.at}
-    if game.variant != "regatta":
+    if variant.has_points:
         result["points"] = {one.name: one.points for one in players}
     return result | ({"guesses": game.guesses} if game.guesses else {})
 

@@ -27,12 +27,14 @@ _FREE_ROADS = _PLENTY = 2
 class BaseGame(Table):
     """`list_KIND` gives the legal moves of a kind whose moment it is, and `make_KIND` makes one."""
 
-    variant = "base"
+    robbery_rules = "B5"  # for messages
     before_roll: tuple[str, ...] = ("roll", "play")
     after_roll: tuple[str, ...] = ("road", "settle", "city", "buy", "play", "trade", "offer", "end")
 
-    def __init__(self, board: Board, rules: Rules, names: Sequence[str]) -> None:
-        super().__init__(board, rules, names)
+    def __init__(
+        self, variant: str, board: Board, rules: Rules, names: Sequence[str], refusals: Mapping[str, str]
+    ) -> None:
+        super().__init__(variant, board, rules, names, refusals)
         if not rules.player_trades:
             self.after_roll = tuple(kind for kind in self.after_roll if kind != "offer")
         kinds = {"discard", "robber", *self.before_roll, *self.after_roll, *(kind for _, kind in self.due)}
@@ -75,6 +77,10 @@ class BaseGame(Table):
         if not holds(self.bank, cards):
             held = " ".join(f"{self.bank[resource]} {resource}" for resource in cards)
             raise RuleError(f"the bank cannot give {cards}, since it has {held} ({rule})")
+
+    def takes_roll(self, move: Move) -> bool:
+        """Whether dice are thrown for this move."""
+        return move.kind == "roll"
 
     def throw(self, move: Move, luck: Luck | None, dice: str, nth: int) -> int:
         total = given(luck, "the total rolled, as in roll 8").roll(dice, nth) if move.roll is None else move.roll
@@ -156,13 +162,12 @@ class BaseGame(Table):
         if not takes_a_card and (move.other in spared if move.other else spared or not piles):
             return shared_move(player.name, "robber", move.place)
         open_piles = " or ".join(f"{name}'s {'stash' if stash else 'hand'}" for name, stash in piles)
-        rule = "B5, R3" if self.variant == "rally" else "B5"
         if not piles and not takes_a_card:
-            raise RuleError(f"{move.other} is not an opponent on {move.place}; write just robber {move.place} ({rule})")
+            raise RuleError(f"{move.other} is not an opponent on {move.place}; write just robber {move.place} (B5)")
         must = f"{player.name} must rob {open_piles}" if piles else "no opponent has a card that can be robbed"
         if piles and spared:
             must += f", or get nothing from {' or '.join(spared)}"
-        raise RuleError(f"on {move.place}, {must} ({rule})")
+        raise RuleError(f"on {move.place}, {must} ({self.robbery_rules})")
 
     def make_robber(self, player: PlayerState, move: Move, luck: Luck | None) -> Move:
         tile = move.place

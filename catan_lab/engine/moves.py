@@ -4,10 +4,6 @@ from typing import NamedTuple
 
 from catan_lab.island.resources import EMPTY_CARDS, Cards
 
-KINDS = (
-    *("start", "settle", "city", "road", "roll", "discard", "robber"),
-    *("drive", "sail", "buy", "play", "trade", "end", "stash", "offer"),
-)
 NO_LOOT = "nothing"  # the `resource` of a typed "steals nothing from blue", until the move is made
 
 
@@ -15,7 +11,7 @@ class Move(NamedTuple):
     """One move. Its chance outcome (`roll`, a bought `card`, a stolen `resource`) is None until it is known.
 
     A "trade" is with the bank, and an "offer" is a trade with the `other` player. A "win" is an onlooker's word
-    that the player has won; it is not among the `KINDS` that a player chooses from.
+    that the player has won; it is not among the kinds that a player chooses from.
     """
 
     player: str
@@ -47,8 +43,8 @@ class Move(NamedTuple):
             case "robber" if self.other:
                 loot = (self.resource or "") + "?" * self.guessed
                 words = "robber", self.place, "steals", loot, "from", self.other, "stash" * self.from_stash
-            case "drive" if self.roll:
-                words = "drive", self.place, "roll", self.roll
+            case _ if self.place and self.roll:
+                words = self.kind, self.place, "roll", self.roll
             case "win":
                 words = ("wins",)
             case _:

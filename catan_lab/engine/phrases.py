@@ -1,6 +1,7 @@
 """The parts of a typed move: its verb, dice, cards and development cards, in the words that players use."""
 
 import re
+from collections.abc import Mapping
 
 from catan_lab.errors import ReadError, quote, suggest
 from catan_lab.island.resources import Cards, fold
@@ -17,9 +18,6 @@ _OTHER_VERBS = {
     "trade": "trades traded swap swaps swapped",
     "buy": "buys bought",
     "play": "plays played use uses used",
-    "stash": "stashs stashes stashed",
-    "drive": "drives drove",
-    "sail": "sails sailed",
     "end": "ends ended pass passes passed",
     "win": "wins won",
     "upgrade": "upgrades upgraded",
@@ -30,9 +28,9 @@ VERBS = {word: verb for verb, others in _OTHER_VERBS.items() for word in (verb, 
 # After these verbs, the thing named tells the kind of move: "builds a road", "moves the robber".
 _PIECES = {"road": "road", "settlement": "settle", "city": "city"}
 _THINGS = {
-    "build": _PIECES | {"robber": "robber", "car": "start", "ship": "start"},
+    "build": _PIECES | {"robber": "robber"},
     "buy": _PIECES,
-    "move": {"robber": "robber", "car": "drive", "ship": "sail"},
+    "move": {"robber": "robber"},
 }
 _ARTICLES = ("a", "an", "the", "his", "her", "their")
 
@@ -50,10 +48,17 @@ _COUNTS = {word: str(count) for count, word in enumerate(_COUNT_WORDS, 1)}
 _DICE = re.compile(r"(\d)(?:(?: and | ?[-+,&/] ?| )(?:a )?)(\d)(?: ?= ?(\d{1,2}))?")
 
 
-def kind_of_move(verb: str, words: list[str]) -> tuple[str, int]:
-    """The kind of move that a verb and the words after it name, and how many of those words that took."""
-    at = 1 if words and words[0] in _ARTICLES else 0
+def kind_of_move(verb: str, words: list[str], racing_pieces: Mapping[str, str]) -> tuple[str, int]:
+    """The kind of move that a verb and the words after it name, and how many of those words that took.
+
+    `racing_pieces` has the kind of move that takes each race's piece onward, as in {"car": "drive"}.
+    """
     things = _THINGS.get(verb, {})
+    if verb == "build":
+        things = things | dict.fromkeys(racing_pieces, "start")
+    elif verb == "move":
+        things = things | dict(racing_pieces)
+    at = 1 if words and words[0] in _ARTICLES else 0
     if at < len(words) and words[at] in things and words[at + 1 : at + 2] not in (["building"], ["builder"]):
         return things[words[at]], at + 1
     return verb, 0
@@ -98,3 +103,8 @@ def split_card(text: str) -> tuple[str, str]:
     text = re.sub(rf"^(?:{'|'.join(_ARTICLES)}) ", "", text)
     name = next((name for name in _CARDS if " " in name and text.startswith(name)), text.partition(" ")[0])
     return read_card(name), re.sub(r"^ card\b", "", text.removeprefix(name)).strip()
+
+
+def without_commas(text: str) -> str:
+    """Commas matter only in a list of cards."""
+    return " ".join(text.replace(",", " ").split())

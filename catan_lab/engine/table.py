@@ -1,6 +1,7 @@
 """All that lies on the table, and whose move it is."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from catan_lab.board.board import Board
 from catan_lab.engine import awards
@@ -18,8 +19,11 @@ class Table:
 
     usual_points: int | None = 10  # B10; None where points decide nothing
 
-    def __init__(self, board: Board, rules: Rules, names: Sequence[str]) -> None:
-        self.board, self.rules = board, rules
+    def __init__(
+        self, variant: str, board: Board, rules: Rules, names: Sequence[str], refusals: Mapping[str, str]
+    ) -> None:
+        self.variant, self.board, self.rules = variant, board, rules
+        self.refusals = refusals  # why each kind of move that this variant lacks is not allowed
         self.players = [PlayerState(name) for name in names]
         self.named = {player.name: player for player in self.players}
         self.goal = self.usual_points and (rules.points or self.usual_points)
@@ -29,7 +33,7 @@ class Table:
         self.awards: dict[str, PlayerState | None] = dict.fromkeys(awards.LEAST)
         self.claims: dict[int, list[tuple[str, PlayerState, str]]] = {total: [] for total in WAYS}  # one for each card
         self.sites: dict[tuple[PlayerState, str], list[str]] = {}  # where pieces fit, until the next is placed
-        self.draws = dict.fromkeys(("deck", "thefts", "desert"), 0)
+        self.draws = Counter[str]()  # how many outcomes each stream of chance has given
 
         self.due: list[tuple[PlayerState, str]] = self.opening()  # moves that must come before any other
         self.turn = 0  # of all players, from 1; 0 in the opening
@@ -37,7 +41,7 @@ class Table:
         self.roll: int | None = None
         self.rolled = self.card_played = False
         self.bought: list[str] = []
-        self.tries = 0
+        self.tries = 0  # this turn, at a step that takes a roll
         self.winner: PlayerState | None = None
         self.won_by: str | None = None
         self.over = False

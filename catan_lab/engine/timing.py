@@ -5,13 +5,7 @@ from catan_lab.engine.table import Table
 from catan_lab.rules.prices import discards
 
 _ABSENT = {
-    "buy": "the Regatta has no development cards (G2)",
-    "play": "the Regatta has no development cards (G2)",
-    "stash": "only the Rally has a stash (R2)",
-    "drive": "only the Rally has cars (R4)",
-    "sail": "only the Regatta has ships (G4)",
     "offer": "these rules have no trades between players (player_trades)",
-    "start": "the base game has no cars or ships to start",
     "win": "a win is not a move to choose; it comes by itself (B10, R7, G5)",
 }
 _ONLY_WHEN_DUE = {
@@ -25,7 +19,7 @@ def why_not(table: Table, player: PlayerState, kind: str, in_variant: bool) -> s
     if table.over and table.winner:
         return f"{table.winner.name} has won, and no move follows the end of the game (B10, R7, G5)"
     if not in_variant:
-        return _ABSENT[kind]
+        return table.refusals.get(kind) or _ABSENT[kind]
     if table.due:
         return f"first {_duty(table, *table.due[0])}"
     if kind in _ONLY_WHEN_DUE:
@@ -42,7 +36,8 @@ def why_not(table: Table, player: PlayerState, kind: str, in_variant: bool) -> s
 def _duty(table: Table, player: PlayerState, kind: str) -> str:
     if kind == "discard":
         size, limit = sum(player.hand.values()), table.rules.hand_limit
-        return f"{player.name}, who holds {size} cards, over the limit of {limit}, must discard {discards(size, limit)} (B5)"
+        owed = discards(size, limit)
+        return f"{player.name}, who holds {size} cards, over the limit of {limit}, must discard {owed} (B5)"
     duties = {
         "start": "choose a start (R1, G1)",
         "settle": "place a settlement (B3)",

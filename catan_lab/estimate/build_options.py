@@ -1,18 +1,17 @@
 """What a racer could build next, with the roads that it would take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from operator import sub
 from typing import NamedTuple
 
-from catan_lab.estimate.courses import Course, along
+from catan_lab.estimate.courses import Course, CourseBook
 from catan_lab.estimate.income import NO_EARNINGS, Amounts, IncomeAndRates, turns_to_earn
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import WAYS_FROM
 from catan_lab.island.resources import Counts
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.prices import COSTS
-from catan_lab.rules.roadbook import Roadbook
 
 REACH = 2  # new roads for one project
 
@@ -82,22 +81,36 @@ def time_with(project: BuildOption, course: Course, earnings: IncomeAndRates, he
     return max(wait, course.time(earnings.plus(project.earnings), left))
 
 
-def halving(
-    book: Roadbook, pieces: Pieces, courses: Sequence[Course], spare: int = 0
+def price_cutting_roads(
+    book: CourseBook, pieces: Pieces, courses: Sequence[Course], spare: int = 0
 ) -> Iterator[tuple[BuildOption, Course]]:
-    """The roads that halve a step, with the course after them. `spare` admits some that save fewer cards."""
-    ways = road_sites(pieces)
+    """The roads that lower a payment, each with its course as it is then. `spare` admits some that save fewer cards."""
+    if not book.has_routes:
+        return
+    roads_to = road_sites(pieces)
     for course in courses:
-        for step in map(book.step, course.tiles, course.tiles[1:]):
-            if step.cards and step.sides.isdisjoint(pieces.roads):
-                options = [ways[side] for side in sorted(step.sides & ways.keys())]
-                fewest = min(map(len, options), default=0)
-                for roads in [roads for roads in options if len(roads) == fewest][: 1 + spare]:
-                    if len(roads) < step.cards - step.halved + spare:
-                        yield (
-                            build_option([("road", side) for side in roads]),
-                            along(book, course.tiles, (*pieces.roads, *roads)),
-                        )
+        for sides, cards_saved in book.road_savings(course, pieces.roads):
+            chains = [roads_to[side] for side in sorted(sides & roads_to.keys())]
+            fewest = min(map(len, chains), default=0)
+            shortest = [roads for roads in chains if len(roads) == fewest]
+            for roads in shortest[: 1 + spare]:
+                if len(roads) < cards_saved + spare:
+                    option = build_option([("road", side) for side in roads])
+                    yield option, book.with_roads(course, (*pieces.roads, *roads))
+
+
+class TimedBuild(NamedTuple):
+    turns: float  # to finish
+    option: BuildOption
+    course: Course
+
+
+def best_builds(
+    options: Iterable[tuple[BuildOption, Course]], earnings: IncomeAndRates, held: Amounts, hand: Amounts
+) -> list[TimedBuild]:
+    """Things to build, each with the course to take then, the quickest to finish first."""
+    timed = [TimedBuild(time_with(option, course, earnings, held, hand), option, course) for option, course in options]
+    return sorted(timed, key=lambda build: build.turns)
 
 
 def promise(project: BuildOption, earnings: IncomeAndRates, racing: float) -> float:

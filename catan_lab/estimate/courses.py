@@ -1,18 +1,14 @@
 """What lies ahead of a racer, for the quick estimate: the payments of a route or of the ring."""
 
-from collections.abc import Collection, Sequence
-from functools import cache, lru_cache
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
 from operator import sub
 from typing import NamedTuple
 
-import numpy as np
-
-from catan_lab.board.board import Board
+from catan_lab.engine.player_state import Player
 from catan_lab.estimate.income import Amounts, IncomeAndRates, turns_to_earn
+from catan_lab.island.places import Tiles
 from catan_lab.island.resources import RESOURCES
-from catan_lab.rules import prices
-from catan_lab.rules.options import Rules
-from catan_lab.rules.roadbook import DELAY, Floats, Roadbook, Tiles
 
 ANY = len(RESOURCES)  # in place of a resource's number, for a toll of any one resource
 KEPT_IN_HAND = 0.45  # the share of an income that survives in the hand until it is needed
@@ -41,44 +37,50 @@ class Course(NamedTuple):
         return max(paying, out) + 0.4 * min(rest, self.delay) * self.delay / (rest + self.delay)
 
 
-@lru_cache(maxsize=256)
-def _lap(board: Board, rules: Rules, start: str) -> list[tuple[int, int]]:
-    payments = []
-    for _ in range(prices.TOLLS_PER_LAP):
-        toll = prices.toll(board, rules, start)
-        payments.append((RESOURCES.index(toll.resource) if toll.resource else ANY, toll.cards))
-        start = toll.to
-    return payments
+class CourseBook(ABC):
+    """The courses of one race, on one board and under one set of rules. Each race has its own subclass.
 
+    The defaults suit a race with one fixed course from each start. `start` and `tolls` are as in a `RacePosition`, and
+    `held` is the cards in hand and stash.
+    """
 
-def ring(board: Board, rules: Rules, start: str, tolls: int) -> Course:
-    payments, bill = (_lap(board, rules, start) * rules.laps)[tolls:], [0] * (ANY + 1)
-    for resource, count in payments:
-        bill[resource] += count
-    return Course(payments, bill[:ANY], bill[ANY], KEPT_IN_HAND)
+    has_routes = False  # whether the racer chooses among courses, whose prices roads can lower
 
+    @abstractmethod
+    def quickest(
+        self, start: str, tolls: int, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
+    ) -> list[Course]:
+        """Up to `count` courses that would be quickest if cards flowed in evenly."""
 
-def along(book: Roadbook, tiles: Tiles, roads: Collection[str]) -> Course:
-    payments, bill, after, delay = [], [0] * ANY, [0] * ANY, 0.0
-    for step in map(book.step, tiles, tiles[1:]):
-        if cards := step.cards if step.sides.isdisjoint(roads) else step.halved:
-            payments.append((step.resource, cards))
-            bill[step.resource] += cards
-            after[step.resource] += cards * bool(delay)
-        delay += step.delay
-    return Course(payments, bill, 0, 1.0 if book.rules.stash else KEPT_IN_HAND, tiles, delay, after)
+    @abstractmethod
+    def visible_progress(self, player: Player) -> float:
+        """Roughly the share of the race that a player has behind them, from what opponents can see."""
 
+    def shortlist(
+        self,
+        start: str,
+        tolls: int,
+        roads: Collection[str],
+        earnings: IncomeAndRates,
+        held: Amounts,
+        count: int,
+        also: Iterable[Tiles] = (),
+    ) -> list[Course]:
+        """The routes listed in `also`, and the best `count` courses with different bills."""
+        return self.quickest(start, tolls, roads, earnings, held, 1)
 
-def quickest(
-    book: Roadbook, start: str, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
-) -> list[Course]:
-    """The routes that would be quickest if cards flowed in evenly."""
-    (routes, bills), worth = book.bills(start, roads), _worth(tuple(earnings.rates))
-    paying = ((bills[:, :DELAY] - held) @ (worth / (earnings.income @ worth + 1e-9))).max(axis=1).clip(0)
-    order = (paying + 0.6 * bills[:, DELAY]).round(6).argsort(kind="stable")
-    return [along(book, routes[at], roads) for at in order[:count].tolist()]
+    def with_roads(self, course: Course, roads: Collection[str]) -> Course:
+        """The same course, for a racer with these roads."""
+        return course
 
+    def road_savings(self, course: Course, roads: Collection[str]) -> Iterable[tuple[frozenset[str], int]]:
+        """For each payment that one more road would lower: the sides where it could lie, and the cards saved."""
+        return ()
 
-@cache
-def _worth(rates: tuple[int, ...]) -> Floats:
-    return np.where(prices.SHORTAGES, 1, 1 / np.array(rates)).T.copy()
+    def gambles(self, start: str, roads: Collection[str], held: Sequence[int]) -> list[Tiles]:
+        """Routes that are slow on average, but could be finished soonest with luck."""
+        return []
+
+    def steps_to_finish(self, tile: str) -> int:
+        """The fewest steps from a tile of a route."""
+        raise NotImplementedError

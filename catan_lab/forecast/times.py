@@ -1,36 +1,30 @@
-"""Exact forecasts: how many own turns a purchase, a route or a regatta takes under the best play."""
+"""Exact forecasts: how many own turns something takes under the best play."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-import networkx as nx
 import numpy as np
 
-from catan_lab.checks import check_bool, check_int, check_type
+from catan_lab.checks import check_bool, check_int
 from catan_lab.errors import LimitError, ReadError, RuleError
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
-from catan_lab.forecast.questions import Purchase, RallyQuestion, RegattaQuestion
-from catan_lab.forecast.routes import Route, read_route
 from catan_lab.island.resources import Cards, CardsLike
-from catan_lab.rules.builds import NO_BUILDS, read_builds
-from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy, read_cost
+from catan_lab.rules.builds import NO_BUILDS, Build
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.flow import passing_times
 from catan_lab.solver.iteration import TOLERANCE, Answer, Solver, read_tolerance, solve
-from catan_lab.solver.layers import FINISH, Key, RaceQuestion
+from catan_lab.solver.layers import FINISH, CourseQuestion, Key, RaceQuestion
 from catan_lab.solver.policy import Policy
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
-    from plotly.graph_objects import Figure
-
-MAX_COST = 30
 
 
 @dataclass(frozen=True)
@@ -47,7 +41,7 @@ class Advice:
 class Forecast(Distribution):
     """The own turns that a racer needs under the best play. The distribution is worked out on first use."""
 
-    def __init__(self, name: str, race: RaceQuestion, tolerance: float) -> None:
+    def __init__(self, name: str, race: CourseQuestion, tolerance: float = TOLERANCE) -> None:
         self.racer = racer = race.racer
         self._race, self._asked = race, read_tolerance(tolerance)
         self._start = race.key(0, racer.stash.counts, NO_BUILDS)
@@ -128,7 +122,7 @@ class Forecast(Distribution):
             if payment:
                 moves += race.drives(race.passed(key), race.passed(payment.to))[: 1 if payment.chance < 1 else None]
                 key = payment.to
-        return Advice(_merge_stashes(moves), turns)
+        return Advice(tuple(race.tidy(moves)), turns)
 
     def discard(
         self,
@@ -150,7 +144,7 @@ class Forecast(Distribution):
 class RaceForecast(Forecast):
     """A forecast along a route or round the ring."""
 
-    _race: RallyQuestion | RegattaQuestion
+    _race: RaceQuestion
 
     @cached_property
     def passes(self) -> tuple[Distribution, ...]:
@@ -176,111 +170,15 @@ class RaceForecast(Forecast):
 
     def graph(self) -> nx.DiGraph[str]:
         """The race's graph. Each edge taken has `waits`, the mean turns for each passing, and `wait`, their sum."""
-        graph = self._race.graph.copy()
+        graph = self._race.graph()
         for step, wait in zip(pairwise(self._race.tiles), self._waits(), strict=True):
             waits = (*graph.edges[step].get("waits", ()), wait)
             graph.edges[step].update(waits=waits, wait=sum(waits))
         return graph
 
 
-class RallyForecast(RaceForecast):
-    @cached_property
-    def route(self) -> Route:
-        return Route(self.racer, self._race.tiles)
-
-    def plot_map(self) -> Figure:
-        """The route, with each step's price and mean wait."""
-        from catan_lab.figures import courses, spec
-
-        return spec.figure(courses.route_map({f"{self.route}, and the mean waits": self.route}, waits=self._waits()))
-
-
-class RegattaForecast(RaceForecast):
-    _race: RegattaQuestion
-
-    @property
-    def start(self) -> str:
-        """The buoy."""
-        return self._race.start
-
-    @cached_property
-    def laps(self) -> tuple[Distribution, ...]:
-        """The turns that each lap still to sail takes, in a race played for its whole length. The means add up."""
-        tolls = self._race.tolls
-        ends = {at + 1: toll // TOLLS_PER_LAP + 1 for at, toll in enumerate(tolls) if (toll + 1) % TOLLS_PER_LAP == 0}
-        times = self._follow(ends) if len(ends) > 1 else self._times
-        return tuple(Distribution(f"Lap {lap}", times[end - 1].copy, self.tolerance) for end, lap in ends.items())
-
-    def plot_map(self) -> Figure:
-        """The ring, with each harbour's toll and mean wait per passing."""
-        from catan_lab.figures import courses, spec
-
-        return spec.figure(courses.ring_map(self.racer, self.start, self.graph()))
-
-
-def time_to_afford(
-    racer: Racer, cards: CardsLike, *, builds: Iterable[str] = (), tolerance: float = TOLERANCE
-) -> Forecast:
-    """The own turns until the racer can pay from the hand: for {"ore": 2}, "2 grain 3 ore" or "city", say."""
-    check_type("racer", racer, Racer)
-    cost = read_cost(cards)
-    if sum(cost.counts) > MAX_COST:
-        raise LimitError(f"one payment can have up to {MAX_COST} cards, not {sum(cost.counts):,}; ask about fewer")
-    racer.replace(hand=cost, stash={})  # the game must have that many cards
-    return Forecast(f"Affording {cost}", Purchase(racer, read_builds(builds), cost.counts), tolerance)
-
-
-def rally_time(
-    racer: Racer, route: Route | Iterable[str], *, builds: Iterable[str] = (), tolerance: float = TOLERANCE
-) -> RallyForecast:
-    """The own turns that the car takes on a route: a `Route`, or its tiles with the start first.
-
-    `builds` lists moves such as "city A1-A2-B2", each of which the racer may make at any time, or never.
-    """
-    check_type("racer", racer, Racer)
-    tiles = read_route(racer, route)
-    race = RallyQuestion(racer, read_builds(builds), [tiles])
-    return RallyForecast(_named(f"Rally {' '.join(tiles)}", race), race, tolerance)
-
-
-def regatta_time(
-    racer: Racer,
-    start: str,
-    *,
-    laps: int | None = None,
-    tolls_paid: int = 0,
-    builds: Iterable[str] = (),
-    tolerance: float = TOLERANCE,
-) -> RegattaForecast:
-    """The own turns that a ship takes from its buoy `start`, or from `tolls_paid` harbours further on.
-
-    `laps` is the rules' number unless given. `builds` is as for `rally_time`.
-    """
-    check_type("racer", racer, Racer)
-    start = read_buoy(racer.board, start)
-    laps = racer.rules.laps if laps is None else racer.rules.replace(laps=laps).laps
-    tolls = range(check_int("tolls_paid", tolls_paid, 0, laps * TOLLS_PER_LAP - 1), laps * TOLLS_PER_LAP)
-    race = RegattaQuestion(racer, read_builds(builds), start, tolls)
-    name = f"Regatta from {start}, {laps} lap{'s' * (laps > 1)}" + f", {tolls.start} tolls paid" * (tolls.start > 0)
-    return RegattaForecast(_named(name, race), race, tolerance)
-
-
-def _named(name: str, race: RaceQuestion) -> str:
-    builds = race.positions.builds
-    return f"{name}, with {builds[0] if len(builds) == 1 else f'{len(builds)} builds'}" if builds else name
-
-
-def _merge_stashes(moves: list[str]) -> tuple[str, ...]:
-    """Cards stashed one by one, as one move."""
-    merged: list[str] = []
-    pile: dict[str, int] = {}
-    for move in moves:
-        if move.startswith("stash"):
-            resource = move.split()[-1]
-            del merged[len(merged) - bool(pile) :]
-            pile[resource] = pile.get(resource, 0) + 1
-            merged.append(f"stash {Cards.read('the stash', pile)}")
-        else:
-            merged.append(move)
-            pile = {}
-    return tuple(merged)
+def with_builds(name: str, builds: Sequence[Build]) -> str:
+    """A forecast's name, with the builds that it allows."""
+    if not builds:
+        return name
+    return f"{name}, with {builds[0]}" if len(builds) == 1 else f"{name}, with {len(builds)} builds"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from catan_lab import files
@@ -13,16 +13,15 @@ from catan_lab.checks import check_bool, check_choice, check_int, check_type, ch
 from catan_lab.display import ShowsPicture
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck, stream
-from catan_lab.engine.moves import KINDS, Move
+from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player, seen
 from catan_lab.engine.racers import racer_at
 from catan_lab.errors import RuleError
 from catan_lab.game import guesses, history, saving, wins
 from catan_lab.game.notation import read_move, read_names, read_player
 from catan_lab.game.position import lay_out
-from catan_lab.game.rally import RallyGame
-from catan_lab.game.regatta import RegattaGame
-from catan_lab.island.resources import Cards, cards_in, fold
+from catan_lab.island.resources import Cards, cards_in
+from catan_lab.races import VARIANTS, all_kinds, variant_named
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer, rules_or_default
 
@@ -30,13 +29,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-VARIANTS: dict[str, type[BaseGame]] = {table.variant: table for table in (RallyGame, RegattaGame, BaseGame)}
 NAMES = ("red", "blue", "white", "orange")
 MAX_SEED = 2**63 - 1  # the largest that TOML and Parquet hold
-
-
-def read_variant(variant: object) -> str:
-    return check_choice("variant", fold(variant).strip() if isinstance(variant, str) else variant, VARIANTS)
 
 
 def read_seed(seed: object) -> int:
@@ -62,7 +56,7 @@ class Game(ShowsPicture):
         self._luck = Luck(read_seed(seed))
         board = Board.random(stream(self.seed, "board").getrandbits(64)) if board is None else board
         check_type("board", board, Board)
-        self._table = VARIANTS[read_variant(variant)](board, rules_or_default(rules), read_names(players))
+        self._table = variant_named(variant).new_table(board, rules_or_default(rules), read_names(players))
         self._position = None if position is None else lay_out(self._table, position)
         self._moves: list[Move] = []
         self._source: int | None = None  # the checksum of a file that a save would lose nothing of
@@ -136,7 +130,7 @@ class Game(ShowsPicture):
         Stashes are listed one resource at a time, trades with the bank one lot at a time, and trades between players
         one card for one. Larger ones are legal too, but too many to list.
         """
-        kinds = KINDS if kind is None else [check_choice("kind", kind, KINDS)]
+        kinds = all_kinds() if kind is None else [check_choice("kind", kind, all_kinds())]
         return [move for seat in self._table.players for kind in kinds for move in self._table.legal(seat, kind)]
 
     def play(self, move: Move | str) -> Move:
@@ -167,7 +161,7 @@ class Game(ShowsPicture):
 
     def _fresh_table(self) -> BaseGame:
         """The table before the first move."""
-        table = type(self._table)(self.board, self.rules, self.players)
+        table = VARIANTS[self.variant].new_table(self.board, self.rules, self.players)
         if self._position is not None:
             lay_out(table, self._position)
         return table
@@ -251,3 +245,27 @@ class Game(ShowsPicture):
     def __eq__(self, other: object) -> bool:
         parts = ("variant", "board", "rules", "players", "_position", "_moves")
         return isinstance(other, Game) and all(getattr(self, part) == getattr(other, part) for part in parts)
+
+
+# What the rest of the kit needs of a game beyond what users get. These are not methods, so that they are not public.
+
+
+def table_of(game: Game) -> BaseGame:
+    """The engine's table, which shows every hidden card. It must be changed only through `move_maker`."""
+    return game._table
+
+
+def steps_of(game: Game) -> Iterator[tuple[Move | None, BaseGame]]:
+    """A separate table, before the first move and after each."""
+    return game._steps()
+
+
+def move_maker(game: Game) -> Callable[[Move], None]:
+    """A quick `game.play`, for moves that need no reading and no guessing."""
+    make, record, luck = game._table.make, game._moves.append, game._luck
+    return lambda move: record(make(move, luck))
+
+
+def continued(game: Game, seed: int, rules: Rules) -> Game:
+    """A separate game with the same moves, and other dice and rules from here on."""
+    return game._branch(game.moves, seed, rules)

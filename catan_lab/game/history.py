@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
-from catan_lab.island.places import clockwise
 from catan_lab.island.resources import Cards, cards_in
-from catan_lab.rules import prices
+from catan_lab.races import VARIANTS, Race
 from catan_lab.rules.supply import NOUN
 
 if TYPE_CHECKING:
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 Steps = Iterable[tuple[Move | None, BaseGame]]
 
-TITLES = {"base": "Base game", "rally": "Rally", "regatta": "Regatta"}
 CARD_NAMES = {
     "knight": "a knight",
     "point": "a point card",
@@ -38,7 +36,7 @@ def headline(game: Game) -> str:
         state = f"{game.winner} won {_HOW[game.ended_by or '']}"
     else:
         state = "stopped at the turn limit" if game.ended_by else f"{game.to_move} to move"
-    return f"{TITLES[game.variant]} after {len(game._moves):,} moves: {state}"
+    return f"{VARIANTS[game.variant].title} after {len(game._moves):,} moves: {state}"
 
 
 class _Before:
@@ -64,18 +62,17 @@ def told(steps: Steps, start: int = 0) -> Iterator[tuple[Move | None, BaseGame, 
 
 
 def _sentences(move: Move, table: BaseGame, before: _Before) -> Iterator[str]:
-    seat = table.named[move.player]
+    seat, variant = table.named[move.player], VARIANTS[table.variant]
     yield f"{seat.name} {_deed(move, seat, table, before)}."
     if move.guessed:
         yield "That card is a guess."
-    if move.kind == "roll" and table.robber != before.robber:
-        yield "The robber goes home to the desert."
+    yield from variant.remarks(table, move, before.robber)
     for award, holder in table.awards.items():
         if holder is not before.awards[award]:
             yield f"{AWARD_NAMES[award]} goes to {holder.name if holder else 'nobody'}."
     if table.winner and not before.winner:
         yield f"{table.winner.name} wins {_HOW[table.won_by or '']}!"
-    elif seat.finished and move.kind in ("drive", "sail"):
+    elif seat.finished and isinstance(variant, Race) and move.kind == variant.advance_kind:
         yield f"{seat.name} has finished."
 
 
@@ -97,30 +94,18 @@ def _deed(move: Move, seat: PlayerState, table: BaseGame, before: _Before) -> st
             return f"moves the robber to {move.place}" + theft * bool(move.other)
         case "trade" | "offer":
             return f"trades {move.gives} for {move.gets} with {move.other or 'the bank'}"
-        case "discard" | "stash":
-            return f"{'discards' if move.kind == 'discard' else 'stashes'} {move.gives}"
+        case "discard":
+            return f"discards {move.gives}"
         case "buy":
             return f"buys {CARD_NAMES[move.card or '']}"
         case "play":
             takes = move.card in ("plenty", "monopoly")
             return f"plays {CARD_NAMES[move.card or '']}" + f", and takes {before.got(seat)}" * takes
-        case "drive" if seat.at != move.place:
-            return (
-                f"rolls {move.roll}, too high for the {table.board.chips[move.place or '']} on {move.place}, and stays"
-            )
-        case "drive":
-            step = prices.step(table.board, table.rules, seat.roads, seat.path[-2][1], seat.path[-1][1])
-            price = f"{step.cards} {step.resource}" if step.resource else "free"
-            return f"rolls {move.roll} and " * bool(move.roll) + f"drives to {move.place} for {price}"
-        case "sail":
-            toll = prices.toll(table.board, table.rules, clockwise(seat.at or "", -2))
-            laps, rest = divmod(seat.tolls, prices.TOLLS_PER_LAP)
-            return f"pays {toll.cards} {move.resource} to sail past {toll.harbour}" + f", ending lap {laps}" * (
-                not rest
-            )
         case "win":
             return "shows the point cards that win"
-    return "ends the turn"
+        case "end":
+            return "ends the turn"
+    return VARIANTS[table.variant].verbs[move.kind].tell(table, seat, move)
 
 
 def move_table(steps: Steps) -> pd.DataFrame:
@@ -137,10 +122,11 @@ def move_table(steps: Steps) -> pd.DataFrame:
 
 
 def _standing(table: BaseGame, seat: PlayerState) -> dict[str, Any]:
-    own: dict[str, Any] = {"at": seat.at} if table.variant != "base" else {}
-    own |= {"points": table.points(seat)} if table.goal else {"tolls": seat.tolls}
+    variant = VARIANTS[table.variant]
+    own: dict[str, Any] = {"at": seat.at} if isinstance(variant, Race) else {}
+    own[variant.score_name] = variant.score(table, seat)
     own |= {"hand": sum(seat.hand.values()), **seat.hand}
-    own |= {"stash": sum(seat.stash.values())} if table.variant == "rally" else {}
+    own |= {"stash": sum(seat.stash.values())} if variant.has_stash else {}
     pieces = {"roads": len(seat.roads), "settlements": len(seat.settlements), "cities": len(seat.cities)}
     return {"player": seat.name, "progress": table.progress(seat)} | own | pieces | seat.ledger
 

@@ -9,6 +9,7 @@ from catan_lab.engine.phrases import VERBS, is_unnamed_card, kind_of_move, read_
 from catan_lab.errors import OverLimitError, ReadError, quote, suggest
 from catan_lab.island.places import read_corner, read_side, read_tile
 from catan_lab.island.resources import fold, read_resource
+from catan_lab.races import all_verbs, races
 from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
 
 MAX_NAME, MAX_LINE = 40, 400
@@ -25,9 +26,6 @@ _FORMS = {
     "trade": "trade 4 wood for 1 ore, or trade 1 wood for 2 wool with blue",
     "buy": "buy knight",
     "play": "play knight, play roads, play plenty 1 wood 1 ore, or play monopoly wool",
-    "stash": "stash 2 ore",
-    "drive": "drive B2, or out of the desert drive D2 roll 5",
-    "sail": "sail wool",
     "end": "end",
     "win": "wins",
 }
@@ -78,6 +76,14 @@ def _bare(word: str) -> str:
     return fold(word).strip(_MARKS)
 
 
+def _verb(word: str) -> str | None:
+    """The plain form of a verb of the base game or of any race."""
+    bare = _bare(word)
+    if bare in VERBS:
+        return VERBS[bare]
+    return next((kind for kind, verb in all_verbs().items() if bare == kind or bare in verb.other_spellings), None)
+
+
 def read_move(typed: object, players: Sequence[str], mover: str | None = None) -> Move:
     """One line: of a game file or, if `mover` is given, of a game in play, where it may leave out the player."""
     if not isinstance(typed, str | Move):
@@ -86,18 +92,21 @@ def read_move(typed: object, players: Sequence[str], mover: str | None = None) -
     if len(line) > MAX_LINE or "\n" in line:
         raise ReadError(f"{quote(line)} is more than one move; write one move a line")
     words = [word for word in re.split(r"\s+", line) if word in players or _bare(word)]
-    signed = len(words) > 1 and _named(words[0], players) and _bare(words[1]) in VERBS
-    if mover and words and _bare(words[0]) in VERBS and not signed:
+    signed = len(words) > 1 and _named(words[0], players) and _verb(words[1])
+    if mover and words and _verb(words[0]) and not signed:
         words.insert(0, mover)
     if len(words) < 2:
         raise ReadError(f"{quote(line)} is not a move: write the player and then the move, as in {players[0]} roll 8")
-    player, verb = read_player(words[0], players), VERBS.get(_bare(words[1]))
+    player, verb = read_player(words[0], players), _verb(words[1])
     if verb is None:
-        raise ReadError(f"{quote(words[1])} is not a move{suggest(fold(words[1]), _FORMS)}: use {', '.join(_FORMS)}")
-    kind, taken = kind_of_move(verb, [_bare(word) for word in words[2:]])
+        verbs = [*_FORMS, *all_verbs()]
+        raise ReadError(f"{quote(words[1])} is not a move{suggest(fold(words[1]), verbs)}: use {', '.join(verbs)}")
+    racing_pieces = {race.piece: race.advance_kind for race in races().values()} if verb in ("build", "move") else {}
+    kind, taken = kind_of_move(verb, [_bare(word) for word in words[2:]], racing_pieces)
     move = _read_rest(Move(player, kind), words[2 + taken :], players, in_file=mover is None)
     if move is None:
-        raise ReadError(f"{quote(line)} cannot be read; after the player, write as in {(_FORMS | _LONGER_FORMS)[kind]}")
+        examples = _FORMS | _LONGER_FORMS | {name: own.example for name, own in all_verbs().items()}
+        raise ReadError(f"{quote(line)} cannot be read; after the player, write as in {examples[kind]}")
     return move
 
 
@@ -126,20 +135,18 @@ def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bo
             return move._replace(place=_PLACES[move.kind](re.sub("^(?:on|at) ", "", text).upper()))
         case "upgrade" if found := re.fullmatch("(?:to (?:a )?city )?(?:on |at )?(.+?)(?: to (?:a )?city)?", text):
             return move._replace(kind="city", place=read_corner(found[1].upper()))
-        case "discard" | "stash" if cards := read_cards(_text_with_commas(words)):
+        case "discard" if cards := read_cards(_text_with_commas(words)):
             return move._replace(gives=cards)
-        case "sail":
-            return move._replace(resource=read_resource(re.sub("^(?:with|for|paying) ", "", text)) if text else None)
         case "buy":
             return _read_buy(move, text, in_file)
         case "play" if text:
             return _read_play(move, text)
-        case "drive":
-            return _read_drive(move, text)
         case "trade":
             return _read_trade(move, words, players)
         case "robber":
             return _read_robber(move, words, players, in_file)
+        case kind if kind in all_verbs():
+            return all_verbs()[kind].read(move, _text_with_commas(words))
     return None
 
 
@@ -161,17 +168,6 @@ def _read_play(move: Move, text: str) -> Move | None:
     if card == "monopoly":
         return move._replace(card=card, resource=read_resource(wanted)) if wanted else None
     return None if rest else move._replace(card=card)
-
-
-def _read_drive(move: Move, text: str) -> Move | None:
-    found = re.fullmatch(r"(?:(?:to|on|onto) )?(\S+)(?: (?:and )?roll(?:s|ed|ing)? ?(.+))?", text)
-    if not found:
-        return None
-    move = move._replace(place=read_tile(found[1].upper()))
-    if not found[2]:
-        return move
-    total = read_roll(found[2])
-    return None if total is None else move._replace(roll=total)
 
 
 def _read_trade(move: Move, words: list[str], players: Sequence[str]) -> Move | None:

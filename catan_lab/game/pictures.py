@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from catan_lab.engine.player_state import LEDGER, PlayerState
-from catan_lab.engine.table import Table
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.player_state import LEDGER
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks, stairs
-from catan_lab.figures.icons import circle, placed
-from catan_lab.figures.island import SCALE, Map, beside, between
+from catan_lab.figures.icons import placed
+from catan_lab.figures.island import SCALE, Map, beside, lane
 from catan_lab.figures.style import DASHES, INK, PAPER, SERIES, Point, Spec, bars, dots, lines, plain, shapes, words
 from catan_lab.game.history import headline
 from catan_lab.island.dice import WAYS, chance
-from catan_lab.island.places import clockwise, position
-from catan_lab.rules.prices import TOLLS_PER_LAP
+from catan_lab.races import VARIANTS, Race
 
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
@@ -28,7 +26,6 @@ COLOURS = {
     "white": ("#ffffff", "#30343a", INK),
     "orange": ("#f5a623", "#c77c00", INK),
 }
-PROGRESS = {"base": "share of the points to win", "rally": "share of the way paid", "regatta": "share of the tolls"}
 _FLOWS = {
     "earned": "earned by rolls",
     "gained": "gained by thefts and cards",
@@ -46,61 +43,36 @@ def colours_of(players: Sequence[str]) -> list[tuple[str, str, str]]:
     return [COLOURS[name.lower()] if name in own.values() else next(left) for name in players]
 
 
-def lane(tile: str, seat: int, variant: str) -> Point:
-    """Where one seat's car or ship stands on a tile, clear of the others and of the chip."""
-    radius, angle = 0.36 if variant == "regatta" else 0.33, math.pi * (0.75 - 0.5 * seat)
-    return beside(tile, radius * math.cos(angle), radius * math.sin(angle))
-
-
-def trail(seat: PlayerState, at: int, variant: str) -> list[list[Point]]:
-    """A ship's trail is that of its last lap, in a ring of its own that ducks under the harbours."""
-    tiles = [tile for _, tile in seat.path]
-    if variant == "rally":
-        return [[lane(tile, at, variant) for tile in tiles]]
-
-    def on_ring(tile: str) -> Point:
-        return between((0, 0), position(tile), 1 + 0.028 * (1.5 - at))
-
-    legs = [(tile, clockwise(tile, 1)) for tile in tiles[-TOLLS_PER_LAP - 1 : -1]]
-    legs += [(tile, clockwise(tile, -1)) for tile in tiles[1:][-TOLLS_PER_LAP:]]
-    return [[on_ring(sea), between(on_ring(sea), on_ring(harbour), 0.73)] for sea, harbour in legs]
-
-
-def pieces(island: Map, table: Table, variant: str) -> list[Spec]:
+def pieces(island: Map, table: BaseGame) -> list[Spec]:
     """All that can move, always as the same traces in the same order."""
-    looks = colours_of(list(table.named))
-    seats = list(zip(range(len(looks)), table.players, looks, strict=True))
-    racing = seats if variant != "base" else []
-    traces = [lines(trail(seat, at, variant), look[1], island.px(3), DASHES[at]) for at, seat, look in racing]
-    traces.append(shapes(placed("robber", [beside(table.robber, 0.36, 0)], 0.17), INK, PAPER, 1.2))
-    for _, seat, (fill, _, _) in seats:
-        traces += [island.roads(seat.roads, fill), island.buildings(seat.settlements, seat.cities, fill)]
-    spots, numbers, inks = [], [], []
-    for at, seat, (fill, _, ink) in racing:
-        here = [lane(seat.at, at, variant)] if seat.at else []
-        outlines = placed("car" if variant == "rally" else "ship", here, 0.16)
-        if variant == "regatta" and seat.start:  # a second buoy marks a lap done
-            x, y = position(seat.start)
-            x, y = x + 0.14 * (at - 1.5), y - 0.06
-            outlines += [circle((x, y + 0.13 * n), 0.06, 10) for n in range(1 + (seat.tolls >= TOLLS_PER_LAP))]
-        traces.append(shapes(outlines, fill, INK, 1.2))
-        for spot in here:
-            spots.append(spot)
-            numbers.append(f"<b>{at + 1}</b>")
+    variant, looks = VARIANTS[table.variant], colours_of(list(table.named))
+    still = [shapes(placed("robber", [beside(table.robber, 0.36, 0)], 0.17), INK, PAPER, 1.2)]
+    for player, (fill, _, _) in zip(table.players, looks, strict=True):
+        still += [island.roads(player.roads, fill), island.buildings(player.settlements, player.cities, fill)]
+    if not isinstance(variant, Race):
+        return [*still, words([], [], island.px(12), [])]
+    trails, racers, points, numbers, inks = [], [], [], [], []
+    for index, (player, (fill, line, ink)) in enumerate(zip(table.players, looks, strict=True)):
+        trails.append(lines(variant.trail(table, player, index), line, island.px(3), DASHES[index]))
+        here = [] if player.at is None else [lane(player.at, index, variant.lane_radius)]
+        outlines = [*placed(variant.piece, here, 0.16), *variant.markers(table, player, index)]
+        racers.append(shapes(outlines, fill, INK, 1.2))
+        for point in here:
+            points.append(point)
+            numbers.append(f"<b>{index + 1}</b>")
             inks.append(ink)
-    return [*traces, words(spots, numbers, island.px(12), inks)]
+    return [*trails, *still, *racers, words(points, numbers, island.px(12), inks)]
 
 
 def island_of(game: Game, scale: float = SCALE) -> Map:
     island = Map(game.board, True, scale)
-    if game.variant == "rally":
-        island.add_finish(game.rules.finish)
+    VARIANTS[game.variant].mark_map(island, game.board, game.rules)
     return island
 
 
 def game_map(game: Game) -> Spec:
     island = island_of(game)
-    island.pieces += pieces(island, game._table, game.variant)
+    island.pieces += pieces(island, game._table)
     for at, (name, look) in enumerate(zip(game.players, colours_of(game.players), strict=True)):
         island.pieces.append(shapes([[(9, 9)]], look[0], INK, 1, name=f"{at + 1} {plain(name)}"))
     return island.spec(plain(headline(game)))
@@ -108,7 +80,7 @@ def game_map(game: Game) -> Spec:
 
 def progress_panel(game: Game, points: Sequence[Sequence[Point]], x_title: str) -> Panel:
     """A line for each player, a little apart so that equal ones all show."""
-    panel = Panel(x_title, PROGRESS[game.variant], y=PERCENT | {"range": [-0.04, 1.04]})
+    panel = Panel(x_title, VARIANTS[game.variant].progress_label, y=PERCENT | {"range": [-0.04, 1.04]})
     for at, (name, look) in enumerate(zip(game.players, colours_of(game.players), strict=True)):
         line = stairs([(x, y + 0.008 * (1.5 - at)) for x, y in points[at]])
         panel.traces.append(lines([line], look[1], 2.2, DASHES[at], name=f"{at + 1} {plain(name)}"))

@@ -3,24 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-from catan_lab.checks import as_list, check_bool, check_int, refuse_unknown
+from catan_lab.checks import as_list, check_bool, refuse_unknown
 from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.phrases import read_card
 from catan_lab.engine.player_state import PlayerState, pass_cards
 from catan_lab.errors import CatanError, ReadError, RuleError, quote
 from catan_lab.game.notation import read_player
-from catan_lab.island.places import LAND, NORTH, clockwise, read_tile
-from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
+from catan_lab.island.places import LAND, read_tile
+from catan_lab.races import VARIANTS
 from catan_lab.rules.racer import Racer
 from catan_lab.rules.supply import BANK, DECK
 
 _PIECES = {"roads": "road", "settlements": "settle", "cities": "city"}
-_OWN_KEYS = {
-    "base": ("cards", "played"),
-    "rally": ("cards", "played", "stash", "at"),
-    "regatta": ("start", "tolls"),
-}
 
 
 def _keys(what: str, given: object, known: list[str] | None = None) -> dict[str, Any]:
@@ -77,7 +72,8 @@ def _holder(table: BaseGame, award: str, named: object) -> PlayerState | None:
 
 
 def _lay_seat(table: BaseGame, seat: PlayerState, typed: object) -> dict[str, Any]:
-    own = _keys("a player's position", typed, [*_PIECES, "hand", *_OWN_KEYS[table.variant]])
+    variant = VARIANTS[table.variant]
+    own = _keys("a player's position", typed, [*_PIECES, "hand", *variant.position_keys])
     given = {key: own[key] for key in (*_PIECES, "hand", "stash") if key in own}
     racer = Racer(table.board, rules=table.rules, taken=seat.taken, **given)
     plain: dict[str, Any] = {key: list(getattr(racer, key)) for key in _PIECES}
@@ -99,24 +95,4 @@ def _lay_seat(table: BaseGame, seat: PlayerState, typed: object) -> dict[str, An
         if left < 0:
             most = DECK.get(name, BANK)
             raise RuleError(f"the players have {most - left} {name} between them, but the game has only {most} (B2)")
-    return {key: value for key, value in plain.items() if value} | _lay_racer(table, seat, own)
-
-
-def _lay_racer(table: BaseGame, seat: PlayerState, own: dict[str, Any]) -> dict[str, Any]:
-    if table.variant == "rally":
-        if "at" not in own:
-            raise ReadError('the car is missing; give its tile, as in at = "B2"')
-        tile = read_tile(own["at"])
-        free = [sea for sea in NORTH if all(other.at != sea for other in table.players)]
-        if tile in table.rules.finish or tile not in (*LAND, *free):
-            raise RuleError(f"a car stands on a start of its own or on land before the finish, not on {tile} (R1, R7)")
-        seat.go(tile)
-        return {"at": tile}
-    if table.variant == "regatta":
-        if "start" not in own:
-            raise ReadError('the buoy is missing; give its tile, as in start = "S2"')
-        seat.start = read_buoy(table.board, own["start"])
-        seat.tolls = check_int("tolls", own.get("tolls", 0), 0, table.rules.laps * TOLLS_PER_LAP - 1)
-        seat.go(clockwise(seat.start, 2 * seat.tolls))
-        return {"start": seat.start, "tolls": seat.tolls}
-    return {}
+    return {key: value for key, value in plain.items() if value} | variant.place_racer(table, seat, own)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
+from catan_lab.races import race_named
 
 
 def confirm(table: BaseGame, claim: Move) -> Move:
@@ -15,7 +16,7 @@ def confirm(table: BaseGame, claim: Move) -> Move:
     if table.winner:
         why = f"{table.winner.name} has (B10, R7, G5)"
     elif not table.goal:
-        why = "the ship has not finished (G5)"
+        why = f"the {race_named(table.variant).piece} has not finished (G5)"
     elif seat is not table.active:
         why = f"it is {table.active.name}'s turn, and a player wins only on their own (B10)"
     else:

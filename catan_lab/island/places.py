@@ -3,11 +3,12 @@
 import math
 import re
 import unicodedata
-from functools import cache
 from itertools import combinations
 
 from catan_lab.errors import ReadError, quote
 from catan_lab.island.arithmetic import add_up
+
+Tiles = tuple[str, ...]  # a route, or any other list of tiles
 
 ROWS = {row: tuple(f"{row}{n + 1}" for n in range(size)) for row, size in zip("ABCDE", (3, 4, 5, 4, 3), strict=True)}
 LAND = tuple(tile for row in ROWS.values() for tile in row)
@@ -72,18 +73,6 @@ def position(place: str) -> tuple[float, float]:
 
 def clockwise(sea: str, steps: int) -> str:
     return SEA[(SEA.index(sea) + steps) % len(SEA)]
-
-
-@cache
-def steps_to(goals: tuple[str, ...]) -> dict[str, int]:
-    """The fewest steps over land from each tile to one of these."""
-    steps = dict.fromkeys(goals, 0)
-    for tile in (queue := list(goals)):
-        for near in NEIGHBOURS[tile] if tile in LAND else ():
-            if near not in steps:
-                steps[near] = steps[tile] + 1
-                queue.append(near)
-    return steps
 
 
 def tile_words(text: str) -> list[str]:

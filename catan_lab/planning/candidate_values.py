@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from catan_lab.errors import LimitError
-from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.planning.candidates import CandidatePlan, course_book_at, ranked_candidates
 from catan_lab.planning.value_table import RaceState, ValueTable, state_of
+from catan_lab.races import RacePosition
 from catan_lab.rules.racer import pieces_of
 from catan_lab.solver.iteration import COARSE
 
@@ -50,10 +51,10 @@ class CandidateValues:
     ) -> None:
         """Make sure that the `count` likeliest ideas are solved, and any others given, as far as `work` allows."""
         self.weed(position)
-        ranked = position.candidates(4, self.building)
+        ranked = ranked_candidates(position, 4, self.building)
         plain, best = min((turns, candidate.tiles) for turns, candidate in ranked if not candidate.builds)
         likely = [candidate for turns, candidate in ranked if turns < min(plain, ranked[0][0] + 2) + _DOUBT][:count]
-        if position.variant == "regatta":  # builds add up there, so they share a sheet
+        if not course_book_at(position).has_routes:  # on one course builds add up, so they share a table
             builds = likely[0].builds
             for candidate in likely[1:]:
                 builds |= candidate.builds if len(builds | candidate.builds) <= _MOST_BUILDS else builds

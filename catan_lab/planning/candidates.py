@@ -1,100 +1,94 @@
-"""Where a racer stands in a race, and what is worth solving exactly from there."""
+"""Which routes and builds are worth solving exactly, by the quick estimate."""
 
 from collections.abc import Iterable
 from operator import add
 from typing import NamedTuple
 
-from catan_lab.estimate import build_options, courses
+from catan_lab.checks import known
+from catan_lab.estimate.build_options import REACH, BuildOption, TimedBuild, best_builds, buildings, price_cutting_roads
+from catan_lab.estimate.courses import Course, CourseBook
 from catan_lab.estimate.income import Amounts, IncomeAndRates, corner_earnings, earnings_of
-from catan_lab.forecast.questions import RallyQuestion, RegattaQuestion
-from catan_lab.island.places import clockwise
-from catan_lab.rules.builds import Build, Built
-from catan_lab.rules.prices import TOLLS_PER_LAP
+from catan_lab.island.places import Tiles
+from catan_lab.races import RacePosition
+from catan_lab.rules.builds import NO_BUILDS, Build, Built
 from catan_lab.rules.racer import Racer, pieces_of
-from catan_lab.rules.roadbook import DELAY, Tiles, roadbook
-from catan_lab.solver.layers import RaceQuestion
 
-RACES = ("rally", "regatta")
+# For a wide search. Set by trial, against exhaustive searches of small positions.
+_FRESH_ROUTES, _KEPT_ROUTES = 4, 2  # looked at for each building, and kept
+_SPARE_ROADS = 2  # see `price_cutting_roads`
 
 
 class CandidatePlan(NamedTuple):
-    """A route, which is empty in the Regatta, and the builds to allow."""
+    """A route, which is empty in a race with a fixed course, and the builds to allow."""
 
     tiles: Tiles
     builds: Built
 
 
-class RacePosition(NamedTuple):
-    racer: Racer
-    variant: str
-    start: str  # the car's tile, or the buoy
-    tolls: int = 0
+def course_book_at(position: RacePosition) -> CourseBook:
+    return position.race.course_book(position.racer.board, position.racer.rules)
 
-    @property
-    def here(self) -> str:
-        return self.start if self.variant == "rally" else clockwise(self.start, 2 * self.tolls)
 
-    def race(self, candidate: CandidatePlan) -> RaceQuestion:
-        if self.variant == "rally":
-            return RallyQuestion(self.racer, sorted(candidate.builds), [candidate.tiles])
-        tolls = range(self.tolls, self.racer.rules.laps * TOLLS_PER_LAP)
-        return RegattaQuestion(self.racer, sorted(candidate.builds), self.start, tolls)
+def earnings_at(racer: Racer) -> IncomeAndRates:
+    return earnings_of(corner_earnings(racer.board, racer.players), racer.settlements, racer.cities)
 
-    def earnings(self) -> IncomeAndRates:
-        racer = self.racer
-        return earnings_of(corner_earnings(racer.board, racer.players), racer.settlements, racer.cities)
 
-    def ways(self, count: int, held: Amounts, also: Iterable[Tiles] = ()) -> list[courses.Course]:
-        racer = self.racer
-        if self.variant == "regatta":
-            return [courses.ring(racer.board, racer.rules, self.start, self.tolls)]
-        book = roadbook(racer.board, racer.rules)
-        found = courses.quickest(book, self.start, racer.roads, self.earnings(), held, 2 * count) if count else []
-        found = list({tuple(one.bill): one for one in sorted(found, key=lambda one: -one.delay)}.values())
-        found = sorted(found, key=lambda one: one.time(self.earnings(), held))[:count]
-        return list({one.tiles: one for one in (*(courses.along(book, t, racer.roads) for t in also), *found)}.values())
+def likely_courses(position: RacePosition, count: int, held: Amounts, also: Iterable[Tiles] = ()) -> list[Course]:
+    """The best `count` courses and the routes in `also`, the quickest first."""
+    racer, _, start, tolls = position
+    earnings = earnings_at(racer)
+    courses = course_book_at(position).shortlist(start, tolls, racer.roads, earnings, held, count, also)
+    return sorted(courses, key=lambda course: course.time(earnings, held))
 
-    def _ways_after(self, project: build_options.BuildOption, tiles: Tiles, held: Amounts) -> list[courses.Course]:
-        """A settlement's roads can halve steps too, and its income can make another route the quickest."""
-        book, earnings = roadbook(self.racer.board, self.racer.rules), self.earnings().plus(project.earnings)
-        roads = (*self.racer.roads, *(place or "" for kind, place in project.moves if kind == "road"))
-        found = [courses.along(book, tiles, roads), *courses.quickest(book, self.start, roads, earnings, held, 4)]
-        return sorted(found, key=lambda course: course.time(earnings, held))[:2]
 
-    def boldest(self) -> CandidatePlan:
-        """The route that lacks the fewest cards, however long the desert may hold the car."""
-        racer = self.racer
-        routes, bills = roadbook(racer.board, racer.rules).bills(self.start, racer.roads)
-        lacking = (bills[:, :DELAY] - racer.hand.counts - racer.stash.counts).clip(0).sum(axis=1)
-        return CandidatePlan(
-            routes[int((lacking + 0.01 * bills[:, DELAY] + 1e-4 * bills[:, :DELAY].sum(axis=1)).argmin())], frozenset()
-        )
+def _courses_after(position: RacePosition, option: BuildOption, course: Course, held: Amounts) -> list[Course]:
+    """A settlement's roads can halve steps too, and its income can make another route the quickest."""
+    racer, _, start, tolls = position
+    book, earnings = course_book_at(position), earnings_at(racer).plus(option.earnings)
+    roads = (*racer.roads, *(known(place) for kind, place in option.moves if kind == "road"))
+    courses = [book.with_roads(course, roads), *book.quickest(start, tolls, roads, earnings, held, _FRESH_ROUTES)]
+    return sorted(courses, key=lambda course: course.time(earnings, held))[:_KEPT_ROUTES]
 
-    def candidates(
-        self, routes: int, building: bool = True, also: Iterable[Tiles] = (), wide: bool = False
-    ) -> list[tuple[float, CandidatePlan]]:
-        """Each of some routes with no project or one, by the quick estimate of its turns, the best first."""
-        racer, earnings = self.racer, self.earnings()
-        hand, pieces = racer.hand.counts, pieces_of(racer)
-        held = list(map(add, hand, racer.stash.counts))
-        ways = sorted(self.ways(routes, held, also), key=lambda course: course.time(earnings, held))
-        found = [(course.time(earnings, held), CandidatePlan(course.tiles, frozenset())) for course in ways]
-        options: list[tuple[build_options.BuildOption, courses.Course]] = []
-        if building:
-            buildings = build_options.buildings(
-                pieces, corner_earnings(racer.board, racer.players), build_options.REACH + wide
-            )
-            for one in buildings:
-                after = self._ways_after(one, ways[0].tiles, held) if wide and ways[0].tiles else ways[:1]
-                options += [(one, course) for course in after]
-        if building and self.variant == "rally":
-            options += build_options.halving(roadbook(racer.board, racer.rules), pieces, ways, 2 * wide)
-        for one, course in options:
-            builds = frozenset(Build(kind, place or "") for kind, place in one.moves)
-            found.append(
-                (build_options.time_with(one, course, earnings, held, hand), CandidatePlan(course.tiles, builds))
-            )
-        ranked = sorted(found, key=lambda pair: pair[0])
-        return sorted(
-            {candidate: (turns, candidate) for turns, candidate in reversed(ranked)}.values(), key=lambda pair: pair[0]
-        )
+
+def likely_builds(
+    position: RacePosition, courses: list[Course], held: Amounts, hand: Amounts, wide: bool = False
+) -> list[TimedBuild]:
+    """Each building in reach and each road that lowers a payment, the best first.
+
+    A `wide` search goes one road further, and chooses the route again for each building.
+    """
+    racer, book = position.racer, course_book_at(position)
+    pieces = pieces_of(racer)
+    options: list[tuple[BuildOption, Course]] = []
+    for option in buildings(pieces, corner_earnings(racer.board, racer.players), REACH + 1 if wide else REACH):
+        after = _courses_after(position, option, courses[0], held) if wide and book.has_routes else courses[:1]
+        options += [(option, course) for course in after]
+    options += price_cutting_roads(book, pieces, courses, _SPARE_ROADS if wide else 0)
+    return best_builds(options, earnings_at(racer), held, hand)
+
+
+def ranked_candidates(
+    position: RacePosition, routes: int, building: bool = True, also: Iterable[Tiles] = (), wide: bool = False
+) -> list[tuple[float, CandidatePlan]]:
+    """Each likely course with nothing to build or one thing, with its estimated turns, the best first."""
+    racer = position.racer
+    hand, earnings = racer.hand.counts, earnings_at(racer)
+    held = list(map(add, hand, racer.stash.counts))
+    courses = likely_courses(position, routes, held, also)
+    timed = [(course.time(earnings, held), CandidatePlan(course.tiles, NO_BUILDS)) for course in courses]
+    if building:
+        for turns, option, course in likely_builds(position, courses, held, hand, wide):
+            builds = frozenset(Build(kind, known(place)) for kind, place in option.moves)
+            timed.append((turns, CandidatePlan(course.tiles, builds)))
+    # Going from the worst up leaves each candidate its best time. Of equal candidates, the one found last leads.
+    timed.sort(key=lambda pair: pair[0])
+    best_times = {candidate: turns for turns, candidate in reversed(timed)}
+    return sorted(((turns, candidate) for candidate, turns in best_times.items()), key=lambda pair: pair[0])
+
+
+def gambles(position: RacePosition) -> list[CandidatePlan]:
+    """Plans for a deadline, which may be slow on average."""
+    racer = position.racer
+    held = list(map(add, racer.hand.counts, racer.stash.counts))
+    routes = course_book_at(position).gambles(position.start, racer.roads, held)
+    return [CandidatePlan(tiles, NO_BUILDS) for tiles in routes]

@@ -4,28 +4,20 @@ import math
 from collections.abc import Iterable, Sequence
 from operator import add, sub
 
-from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import PlayerState
-from catan_lab.engine.racers import racer_at
 from catan_lab.engine.selections import Selections
-from catan_lab.island.resources import RESOURCES, Cards, Counts, only
+from catan_lab.island.resources import RESOURCES, Cards, Counts
 from catan_lab.planning.candidate_values import CandidateValues
-from catan_lab.planning.candidates import RacePosition
 from catan_lab.planning.value_table import ENDED, TRIED, RaceState, state_of
+from catan_lab.races import RacePosition
 from catan_lab.rules import prices
 from catan_lab.rules.builds import Build
 
 # Values this close are equal, and then progress goes before ending the turn, and that before a trade.
 _TIE = 5e-4
-_EAGERNESS = {"drive": 4, "sail": 4, "city": 3, "settle": 3, "road": 3, "stash": 2, "end": 1}
+_EAGERNESS = {"city": 3, "settle": 3, "road": 3, "stash": 2, "end": 1}
+_ADVANCING_EAGERNESS = 4
 _MOST_DISCARDS = 3000
-
-
-def standing_of(table: BaseGame, seat: PlayerState) -> RacePosition:
-    return RacePosition(
-        racer_at(table, seat), table.variant, (seat.at if table.variant == "rally" else seat.start) or "", seat.tolls
-    )
 
 
 def plus(state: RaceState, gets: Counts, gives: Counts = (0,) * 5) -> RaceState:
@@ -35,13 +27,14 @@ def plus(state: RaceState, gets: Counts, gives: Counts = (0,) * 5) -> RaceState:
 class MoveEvaluator:
     """For one seat at one moment. It reads nothing that the seat cannot see."""
 
-    def __init__(self, values: CandidateValues, table: BaseGame, seat: PlayerState) -> None:
-        self.values, self.position = values, standing_of(table, seat)
-        self.state = state_of(self.position)
-        self.tries = table.rules.desert_tries - (table.tries if seat is table.active else 0)
-        if not self.state.rolls and self.tries <= 0:
+    def __init__(
+        self, values: CandidateValues, position: RacePosition, *, tries_left: int, free: bool, owing: bool
+    ) -> None:
+        """`free` says that the next piece costs nothing, and `owing` that a discard is due."""
+        self.values, self.position, self.state = values, position, state_of(position)
+        self.tries, self.free, self.owing = tries_left, free, owing
+        if not self.state.rolls and tries_left <= 0:
             self.state = self.state._replace(rolls=TRIED)
-        self.free, self.owing = bool(table.due), (seat, "discard") in table.due
 
     def now(self, state: RaceState | None = None) -> float:
         """After the best discard, if one is owed."""
@@ -59,7 +52,7 @@ class MoveEvaluator:
 
     def state_after(self, move: Move) -> RaceState:
         """Where a move leads, if its try succeeds and leaving aside what it draws or steals."""
-        state, racer = self.state, self.position.racer
+        state = self.state
         match move.kind:
             case "end":
                 return state._replace(rolls=ENDED)
@@ -70,33 +63,26 @@ class MoveEvaluator:
             case "road" | "settle" | "city":
                 paid = state if self.free else self._paid(prices.COSTS[move.kind])
                 return paid._replace(pieces=state.pieces | {Build(move.kind, move.place or "")})
-            case "sail":
-                toll = prices.toll(racer.board, racer.rules, self.position.here)
-                return plus(state, (0,) * 5, only(move.resource or "", toll.cards))._replace(at=self.position.tolls + 1)
-            case "drive":
-                step = self.step(move)
-                cost = only(step.resource or "", step.cards)
-                stashed = tuple(map(min, cost, state.stash))
-                return plus(state, stashed, cost)._replace(
-                    stash=tuple(map(sub, state.stash, stashed)), at=move.place or ""
-                )
+            case self.position.race.advance_kind:
+                cost, stage, _ = self.position.race.advance(self.position, move)
+                from_stash = tuple(map(min, cost, state.stash))
+                paid = plus(state, from_stash, cost)
+                return paid._replace(stash=tuple(map(sub, state.stash, from_stash)), at=stage)
         return plus(state, move.gets.counts, move.gives.counts)
-
-    def step(self, move: Move) -> prices.Step:
-        racer = self.position.racer
-        return prices.step(racer.board, racer.rules, racer.roads, self.position.start, move.place or "")
 
     def after(self, move: Move) -> float:
         """Infinite too for a move that leaves every idea in the outlook."""
         value = self.values.value(self.state_after(move))
-        if move.kind == "drive" and (failing := (1 - self.step(move).chance) ** self.tries):
+        race = self.position.race
+        if move.kind == race.advance_kind and (failing := (1 - race.advance(self.position, move).chance) ** self.tries):
             return (1 - failing) * value + failing * self.values.value(self.state._replace(rolls=TRIED))
         return value
 
     def ranked(self, moves: Iterable[Move]) -> list[tuple[float, Move]]:
         """The best first, without those that the outlook cannot judge."""
         valued = [(self.after(move), move) for move in moves]
-        valued.sort(key=lambda pair: pair[0] - _TIE * (_EAGERNESS.get(pair[1].kind, 0) + 0.01 * _stashed(pair[1])))
+        eagerness = _EAGERNESS | {self.position.race.advance_kind: _ADVANCING_EAGERNESS}
+        valued.sort(key=lambda pair: pair[0] - _TIE * (eagerness.get(pair[1].kind, 0) + 0.01 * _stashed(pair[1])))
         return [pair for pair in valued if math.isfinite(pair[0])]
 
 
@@ -107,9 +93,3 @@ def _stashed(move: Move) -> int:
 def thinned(moves: Sequence[Move]) -> list[Move]:
     """All of them, or an even sample of a huge hand's."""
     return [moves[at] for at in range(0, len(moves), 1 + len(moves) // _MOST_DISCARDS)]
-
-
-def choices(table: BaseGame, seat: PlayerState) -> list[Move]:
-    """The legal moves that the solo model can weigh."""
-    kinds = [kind for kind in table.moment(seat) if kind not in ("offer", "robber", "play", "start")]
-    return [move for kind in kinds for move in thinned(table.legal(seat, kind))]

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from catan_lab.estimate import courses
 from catan_lab.estimate.income import corner_earnings
 from catan_lab.island.arithmetic import add_up
-from catan_lab.island.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT
+from catan_lab.island.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT, Tiles
 from catan_lab.island.resources import RESOURCES, Counts, cards_of
-from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
 from catan_lab.planning.value_table import ValueTable, state_of
+from catan_lab.races import Race, RacePosition
 from catan_lab.rules.builds import Build
 from catan_lab.rules.racer import Racer, pieces_of
-from catan_lab.rules.roadbook import Tiles, roadbook
 
 
 class Opening(NamedTuple):
@@ -30,9 +30,12 @@ class Opening(NamedTuple):
 class OpeningScreener:
     """The openings left to a racer, who may have placed a first settlement, and its road."""
 
-    def __init__(self, racer: Racer, variant: str) -> None:
-        self.racer, self.variant, self.pieces = racer, variant, pieces_of(racer)
-        self.corners, self.book = corner_earnings(racer.board, racer.players), roadbook(racer.board, racer.rules)
+    def __init__(self, racer: Racer, race: Race) -> None:
+        self.racer, self.race, self.pieces = racer, race, pieces_of(racer)
+        self.corners, self.book = (
+            corner_earnings(racer.board, racer.players),
+            race.course_book(racer.board, racer.rules),
+        )
         self.free = sorted(self.pieces.sites("settle", opening=True), key=lambda at: -add_up(self.corners[at].income))
 
     def cards(self, corner: str) -> Counts:
@@ -68,28 +71,28 @@ class OpeningScreener:
         return sorted((side for side in SIDES_AT[corner] if side not in self.racer.taken), key=prospect, reverse=True)
 
     def estimate(self, start: str, couple: tuple[str, str]) -> Opening:
-        racer, (first, second) = self.racer, couple
+        first, second = couple
         earnings, held = self.corners[first].plus(self.corners[second]), self.cards(second)
         sides = [self._sides(corner, couple) for corner in couple]
-        if self.variant == "regatta":
-            turns = courses.ring(racer.board, racer.rules, start, 0).time(earnings, held)
-            return Opening(turns, start, couple, tuple(own[0] for own in sides if own), ())
+        if not self.book.has_routes:
+            (course,) = self.book.quickest(start, 0, (), earnings, held, 1)
+            return Opening(course.time(earnings, held), start, couple, tuple(own[0] for own in sides if own), ())
         # Choose routes as if all six roads were there, and then see what the best two do.
         ways: dict[object, tuple[tuple[str, ...], courses.Course]] = {}
-        for route in courses.quickest(self.book, start, (*sides[0], *sides[1]), earnings, held, 3):
+        for route in self.book.quickest(start, 0, (*sides[0], *sides[1]), earnings, held, 3):
             for roads in product(*filter(None, sides)):
-                course = courses.along(self.book, route.tiles, roads)
+                course = self.book.with_roads(route, roads)
                 ways.setdefault((*course.bill, course.delay), (roads, course))
         return min(Opening(one.time(earnings, held), start, couple, roads, one.tiles) for roads, one in ways.values())
 
     def position(self, pair: Opening) -> RacePosition:
         hand = cards_of(self.cards(pair.settlements[1]))
         racer = self.racer.replace(settlements=pair.settlements, roads=pair.roads, hand=hand)
-        return RacePosition(racer, self.variant, pair.start)
+        return RacePosition(racer, self.race, pair.start)
 
     def with_building(self, pair: Opening) -> Opening:
         """Estimated again, with its best project."""
-        turns, candidate = self.position(pair).candidates(0, also=[pair.tiles])[0]
+        turns, candidate = ranked_candidates(self.position(pair), 0, also=[pair.tiles])[0]
         return pair._replace(turns=turns, builds=tuple(sorted(candidate.builds)))
 
     def solved(self, pair: Opening) -> Opening:

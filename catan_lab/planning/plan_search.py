@@ -14,18 +14,17 @@ from operator import ge
 
 from catan_lab import progress
 from catan_lab.errors import LimitError, OverLimitError, ReadError, quote
-from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.island.places import Tiles
+from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
 from catan_lab.planning.value_table import ValueTable, state_of
+from catan_lab.races import RacePosition
 from catan_lab.rules.builds import MAX_BUILDS, NO_BUILDS, Build, Built, Positions
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import Racer
-from catan_lab.rules.roadbook import Tiles
 from catan_lab.rules.supply import PIECES
 from catan_lab.solver.iteration import TOLERANCE
 
 WORK = 36_000_000  # hands solved, for a budget of 1. Counting work, not time, gives the same answer on any machine.
-# The most of a budget for one idea, whose exact forecast will take several times as much.
-_LARGEST = {"rally": 1 / 5, "regatta": 1 / 10}
 _FIRST, _LATER = 14, 5  # projects tried from the start, and on top of each set
 _SETS = 8  # sets built upon, for a budget of 1
 _ROUTES, _ROADS = 5, 2
@@ -63,7 +62,7 @@ class PlanSearch:
     def __init__(self, position: RacePosition, budget: float) -> None:
         self.position, self.budget = position, budget
         self.left = budget * WORK
-        self.largest = self.left * _LARGEST[position.variant]
+        self.largest = self.left * position.race.tuning.largest_plan_share
         self.means: dict[CandidatePlan, float] = {}
         self.cut_short = False
         self._too_large: set[tuple[int, int]] = set()  # by the number of builds, and of buildings among them
@@ -91,7 +90,7 @@ class PlanSearch:
         """With one more project, which may start from the others' pieces, or stand in for one of them."""
         positions = Positions(self.position.racer, candidate.builds)
         grown = self.position._replace(racer=positions.racers[max(positions.racers, key=len)])
-        ranked = grown.candidates(0, also=[candidate.tiles], wide=True)
+        ranked = ranked_candidates(grown, 0, also=[candidate.tiles], wide=True)
         found = [
             CandidatePlan(more.tiles, candidate.builds | more.builds)
             for _, more in ranked
@@ -101,7 +100,9 @@ class PlanSearch:
 
     def run(self, routes: Iterable[Tiles]) -> None:
         ranked = [
-            candidate for _, candidate in self.position.candidates(_ROUTES, also=routes, wide=True) if candidate.builds
+            candidate
+            for _, candidate in ranked_candidates(self.position, _ROUTES, also=routes, wide=True)
+            if candidate.builds
         ]
         queue: list[tuple[float, int, CandidatePlan]] = []
         order, parent = count(), math.inf

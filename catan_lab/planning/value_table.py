@@ -10,14 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from catan_lab.island.resources import NO_CARDS, Counts
-from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.planning.candidates import CandidatePlan
+from catan_lab.races import RacePosition
 from catan_lab.rules.builds import NO_BUILDS, Build, Built
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import pieces_of
 from catan_lab.solver import deadline
 from catan_lab.solver.iteration import COARSE, MAX_TURNS, Solver, TooSlowError
 from catan_lab.solver.kernels import Array
-from catan_lab.solver.layers import FINISH, Key, Layer
+from catan_lab.solver.layers import FINISH, Key, Layer, Stage
 
 ENDED, TRIED = -2, -1  # in place of a number of rolls: on ending the turn, and on it after a failed try
 _LAYER_WORK = 600  # what a layer costs beyond its hands, in hands
@@ -30,7 +31,7 @@ class RaceState(NamedTuple):
 
     hand: Counts
     stash: Counts
-    at: str | int  # the car's tile, or the tolls paid
+    at: Stage  # the car's tile, or the tolls paid
     pieces: Built
     rolls: int  # before one can act; or ENDED or TRIED
 
@@ -41,7 +42,7 @@ def as_builds(pieces: Pieces) -> Built:
 
 
 def state_of(position: RacePosition) -> RaceState:
-    racer, at = position.racer, position.start if position.variant == "rally" else position.tolls
+    racer, at = position.racer, position.race.stage(position)
     return RaceState(racer.hand.counts, racer.stash.counts, at, as_builds(pieces_of(racer)), racer.seat)
 
 
@@ -61,14 +62,16 @@ class ValueTable:
         anew: bool = False,
     ) -> None:
         self.candidate, self.position, self.pieces = candidate, position, as_builds(pieces_of(position.racer))
-        self.race, self.within = position.race(candidate), within
-        layers = self.race.unfold([self.race.key(0, NO_CARDS if anew else position.racer.stash.counts, NO_BUILDS)])
+        self.question, self.within = position.race.question(position, candidate.tiles, sorted(candidate.builds)), within
+        layers = self.question.unfold(
+            [self.question.key(0, NO_CARDS if anew else position.racer.stash.counts, NO_BUILDS)]
+        )
         self.solver = self._solver(layers, level)
         self.work = sum(self.solver.hands(key).count + _LAYER_WORK for key in layers)
         self._key, self._lookup = cache(self._find_key), cache(self._look_up)
 
     def _solver(self, layers: dict[Key, Layer], level: float) -> Solver:
-        solver = Solver(self.race, layers, self.position.racer.hand.counts, level, _SETTLE)
+        solver = Solver(self.question, layers, self.position.racer.hand.counts, level, _SETTLE)
         solver.check_memory(32 + 2 * (self.within or 0))
         return solver
 
@@ -91,13 +94,12 @@ class ValueTable:
             columns = [values[:-1, :players], ending - 1, ending, known[key][-1, :-1]]
             yield key, np.column_stack(columns).astype(np.float32)
 
-    def _find_key(self, stash: Counts, at: str | int, pieces: Built) -> Key:
+    def _find_key(self, stash: Counts, at: Stage, pieces: Built) -> Key:
         """False where this sheet does not reach."""
-        built, tiles = pieces - self.pieces, self.candidate.tiles
-        passed = at - self.position.tolls if isinstance(at, int) else tiles.index(at) if at in tiles else -1
-        if passed < 0 or not pieces >= self.pieces or built not in self.race.positions.racers:
+        built, passed = pieces - self.pieces, self.question.passed_at(at)
+        if passed is None or not pieces >= self.pieces or built not in self.question.positions.racers:
             return False
-        key = self.race.key(passed, stash, built)
+        key = self.question.key(passed, stash, built)
         return key if key is FINISH or key in self.solver.layers else False
 
     def covers(self, state: RaceState) -> bool:

@@ -5,45 +5,37 @@ from operator import add
 import numpy as np
 from scipy.special import gammaincc
 
-from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.player_state import PlayerState
-from catan_lab.estimate import build_options, courses
-from catan_lab.estimate.income import corner_earnings
+from catan_lab.estimate.income import NO_AMOUNTS
 from catan_lab.island.arithmetic import add_up
-from catan_lab.planning.candidates import RacePosition
-from catan_lab.planning.move_evaluator import standing_of
-from catan_lab.rules.racer import pieces_of
-from catan_lab.rules.roadbook import roadbook
+from catan_lab.planning.candidates import earnings_at, likely_builds, likely_courses
+from catan_lab.races import RacePosition
 
 METHOD = (
     "estimated: each player's turns to go by the quick estimate, with opponents' hidden cards guessed from their "
     "number, spread as in games between planners, and taken as independent; a win on points is left out"
 )
-# A finishing time's variance is a * mean + b * mean ** 2. Fitted to games between planners.
-SPREAD = {"rally": (1.2, 0.02), "regatta": (1.2, 0.05)}
-_HORIZON = 400
+_HORIZON = 400  # turns
+_ROUTES = 3
 
 
-def turns_to_go(position: RacePosition, seen: bool) -> float:
-    """Beyond the next turn in which the racer acts, with the best single project."""
-    racer, earnings = position.racer, position.earnings()
+def turns_to_go(position: RacePosition, hidden_hand: int = 0, hidden_stash: int = 0) -> float:
+    """Beyond the next turn in which the racer acts, with the best single thing to build.
+
+    Hidden cards are given by their number. A hand is taken to follow the income, and a stash the bill.
+    """
+    racer, earnings = position.racer, earnings_at(position.racer)
     hand, stash = list(map(float, racer.hand.counts)), list(map(float, racer.stash.counts))
-    income = add_up(earnings.income) or 1e-9
-    if not seen:
-        bill = position.ways(1, [0] * len(hand))[0].bill
-        hand = [sum(hand) * flow / income for flow in earnings.income]
-        stash = [sum(stash) * cards / (sum(bill) or 1) for cards in bill]
+    if hidden_hand:
+        income = add_up(earnings.income) or 1e-9
+        hand = [hidden_hand * flow / income for flow in earnings.income]
+    if hidden_stash:
+        bill = likely_courses(position, 1, NO_AMOUNTS)[0].bill
+        stash = [hidden_stash * cards / (sum(bill) or 1) for cards in bill]
     hand = [cards + flow * racer.seat / racer.players for cards, flow in zip(hand, earnings.income, strict=True)]
-    held, pieces = list(map(add, hand, stash)), pieces_of(racer)
-    ways = sorted(position.ways(3, held), key=lambda course: course.time(earnings, held))
-    options: list[tuple[build_options.BuildOption, courses.Course]] = [
-        (one, ways[0]) for one in build_options.buildings(pieces, corner_earnings(racer.board, racer.players))
-    ]
-    if position.variant == "rally":
-        options += build_options.halving(roadbook(racer.board, racer.rules), pieces, ways)
-    return min(
-        [ways[0].time(earnings, held), *(build_options.time_with(*option, earnings, held, hand) for option in options)]
-    )
+    held = list(map(add, hand, stash))
+    courses = likely_courses(position, _ROUTES, held)
+    builds = likely_builds(position, courses, held, hand)
+    return min([courses[0].time(earnings, held), *(build.turns for build in builds)])
 
 
 def race_to_finish(means: list[float], spread: tuple[float, float]) -> list[float]:
@@ -57,18 +49,3 @@ def race_to_finish(means: list[float], spread: tuple[float, float]) -> list[floa
         for at in range(len(means))
     ]
     return [float(win / add_up(wins)) if add_up(wins) else 1 / len(wins) for win in wins]
-
-
-def in_order(table: BaseGame, viewer: PlayerState) -> tuple[list[PlayerState], list[float]]:
-    """The players by their next turns, and their turns to go."""
-    first = table.players.index(table.active)
-    order = table.players[first:] + table.players[:first]
-    return order, [turns_to_go(standing_of(table, seat), seat is viewer) for seat in order]
-
-
-def win_chances(table: BaseGame, viewer: PlayerState) -> dict[str, float]:
-    if table.winner:
-        return {seat.name: float(seat is table.winner) for seat in table.players}
-    order, means = in_order(table, viewer)
-    chances = dict(zip(order, race_to_finish(means, SPREAD[table.variant]), strict=True))
-    return {seat.name: chances[seat] for seat in table.players}

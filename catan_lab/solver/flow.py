@@ -8,7 +8,7 @@ import numpy as np
 from catan_lab.progress import watched
 from catan_lab.solver import kernels
 from catan_lab.solver.kernels import Array
-from catan_lab.solver.layers import FINISH, Key, RaceQuestion
+from catan_lab.solver.layers import FINISH, CourseQuestion, Key
 from catan_lab.solver.policy import MASK, Policy
 
 FLOOR = 1e-10  # smaller chances are pooled
@@ -16,7 +16,7 @@ FLOOR = 1e-10  # smaller chances are pooled
 Arrivals = tuple[Array, Array, Array]  # turns, states, chances
 
 
-def passing_times(race: RaceQuestion, policy: Policy, start: Key, restarts: Collection[int] = ()) -> list[Array]:
+def passing_times(race: CourseQuestion, policy: Policy, start: Key, restarts: Collection[int] = ()) -> list[Array]:
     """For each mark, the chance of passing it on each own turn.
 
     The clock goes back to 0 whenever the number of marks passed reaches one in `restarts`.
@@ -32,7 +32,7 @@ def passing_times(race: RaceQuestion, policy: Policy, start: Key, restarts: Coll
 
 
 class _Flow:
-    def __init__(self, race: RaceQuestion, policy: Policy, restarts: Collection[int]) -> None:
+    def __init__(self, race: CourseQuestion, policy: Policy, restarts: Collection[int]) -> None:
         self.race, self.policy, self.solver, self.restarts = race, policy, policy.solver, restarts
         self.times = [np.zeros(1) for _ in race.marks]
         self.waiting: defaultdict[Key, list[Arrivals]] = defaultdict(list)

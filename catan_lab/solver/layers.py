@@ -3,20 +3,27 @@
 A payment leads to a later layer, so the graph has no cycles and is solved from the finish backwards.
 """
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab.errors import LimitError
 from catan_lab.island.dice import chance
+from catan_lab.island.places import Tiles
 from catan_lab.island.resources import Counts
 from catan_lab.rules.builds import Build, Built, Positions
 from catan_lab.rules.prices import COSTS
 from catan_lab.rules.racer import Racer
 
+if TYPE_CHECKING:
+    import networkx as nx
+
 MAX_LAYERS = 200_000
 FINISH = None  # the key of the last layer
 
+Stage = str | int  # how far a racer has come: a tile of their route, or the tolls paid
 Key = Any  # hashable; each kind of question has its own
 
 
@@ -27,7 +34,7 @@ class Economy(NamedTuple):
     rates: Counts
 
     @classmethod
-    def of(cls, racer: Racer) -> "Economy":
+    def of(cls, racer: Racer) -> Economy:
         paid = tuple((total, cards.counts) for total, cards in racer.production.items())
         return cls(paid, tuple(racer.rates.values()))
 
@@ -118,7 +125,7 @@ def check_layers(count: int) -> None:
         )
 
 
-class RaceQuestion(Question):
+class CourseQuestion(Question):
     """A question with one course, along which a layer has a place."""
 
     marks: Sequence[str]  # the tiles entered or harbours passed, in order
@@ -133,3 +140,21 @@ class RaceQuestion(Question):
     def drives(self, before: int, after: int) -> list[str]:
         """The moves that this progress takes, beyond those that the payments name."""
         return []
+
+    def tidy(self, moves: list[str]) -> list[str]:
+        """One turn's moves, as a player would make them."""
+        return moves
+
+
+class RaceQuestion(CourseQuestion):
+    """A question whose course runs over the map."""
+
+    tiles: Tiles  # the racer's own first
+
+    @abstractmethod
+    def passed_at(self, stage: Stage) -> int | None:
+        """The marks behind a racer at this stage; None if it is not on the course."""
+
+    @abstractmethod
+    def graph(self) -> nx.DiGraph[str]:
+        """A new graph of the race's prices."""

@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from catan_lab.engine.player_state import LEDGER
+from catan_lab.races import VARIANTS, Race
 from catan_lab.study.setting import Row, StudySetting
 
 TRAJECTORIES = {"track": pa.int8(), "path": pa.int8(), "arrivals": pa.int32(), "harbours": pa.int8()}
@@ -12,12 +13,13 @@ _LOOSE = 16  # small tables kept apart; each costs memory of its own
 
 def schema_of(setting: StudySetting) -> pa.Schema:
     count, text, yes = pa.int32(), pa.string(), pa.bool_()
-    racing, sailing = setting.variant != "base", setting.variant == "regatta"
+    variant = VARIANTS[setting.variant]
+    racing = isinstance(variant, Race)
     columns = {"game": count, "seat": count, "bot": text, "start": text}
     columns |= {"won": yes, "turns": count, "ended_by": text, "unfinished": yes} | ({"finished": yes} if racing else {})
-    scores = ["tolls", *(f"lap_{n + 1}" for n in range(setting.rules.laps))] if sailing else ["points"]
+    scores = variant.study_columns(setting.rules)
     builds = ["builds", "roads", "settlements", "cities"]
-    if not sailing:
+    if variant.has_development_cards:
         builds.append("bought")
     columns |= dict.fromkeys([*scores, *builds, *LEDGER, "game_turns", "slot"], count) | {"seed": pa.int64()}
     return pa.schema(columns | {name: pa.list_(kind) for name, kind in TRAJECTORIES.items()})

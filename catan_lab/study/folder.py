@@ -13,10 +13,11 @@ import pyarrow.parquet as pq
 
 from catan_lab import __version__, files
 from catan_lab.board.board import Board
-from catan_lab.bots.play import read_bots
+from catan_lab.bots.roster import read_bots
 from catan_lab.checks import as_list, check_bool, check_int
 from catan_lab.errors import CatanError, ReadError, quote
-from catan_lab.game.game import MAX_SEED, read_variant
+from catan_lab.game.game import MAX_SEED
+from catan_lab.races import variant_named
 from catan_lab.rules.options import Rules
 from catan_lab.study.columns import FILE, schema_of
 from catan_lab.study.setting import StoredBot, StudySetting
@@ -165,7 +166,7 @@ def _read_about(about: Any) -> tuple[StudySetting, str]:
     if not isinstance(about, dict) or not about.keys() >= set(_KEYS) or not isinstance(about["rules"], dict):
         raise ReadError(f"it must have {', '.join(_KEYS)}")
     setting = StudySetting(
-        read_variant(about["variant"]),
+        variant_named(about["variant"]).name,
         read_bots(map(StoredBot, as_list("bots", about["bots"]))),
         check_int("seed", about["seed"], 0, MAX_SEED),
         None if about["board"] is None else Board.parse(about["board"], custom=True),

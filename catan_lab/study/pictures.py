@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from catan_lab.board.board import Board
-from catan_lab.checks import check_bool, check_int
-from catan_lab.errors import ReadError, quote
+from catan_lab.checks import check_bool
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks, series
 from catan_lab.figures.island import Map, between, hexagon
-from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Spec, bars, dots, faded, lines, plain, shapes, tag, words
-from catan_lab.game.pictures import PROGRESS
-from catan_lab.island.places import LAND, SEA, TILES, clockwise, position
+from catan_lab.figures.style import FAINT, PAPER, SERIES, Spec, dots, faded, lines, plain, shapes, tag, words
+from catan_lab.island.places import LAND, SEA, TILES, position
+from catan_lab.races import VARIANTS
 from catan_lab.study import trajectories
-from catan_lab.study.estimates import cut_off_note
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,10 +23,10 @@ if TYPE_CHECKING:
     from catan_lab.study.estimates import By, Estimates
     from catan_lab.study.study import Study
 
-_MOST_ROWS, _MOST_LAPS = 40, 3
+_MOST_ROWS = 40
 
 
-def _interval_chart(title: str, table: pd.DataFrame, x_title: str, rates: bool) -> Spec:
+def interval_chart(title: str, table: pd.DataFrame, x_title: str, rates: bool) -> Spec:
     table = table[np.isfinite(table.iloc[:, 0])].iloc[:_MOST_ROWS][::-1]
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in table.index]
     middles = table.iloc[:, 0].tolist()
@@ -52,7 +50,7 @@ def _interval_chart(title: str, table: pd.DataFrame, x_title: str, rates: bool) 
 
 
 def intervals(found: Estimates) -> Spec:
-    return _interval_chart(plain(found._basis.capitalize()), found.table, plain(found.name), found._rates)
+    return interval_chart(plain(found._basis.capitalize()), found.table, plain(found.name), found._rates)
 
 
 def wins(study: Study, by: By = "auto") -> Spec:
@@ -61,8 +59,9 @@ def wins(study: Study, by: By = "auto") -> Spec:
 
 def traffic(study: Study, winners: bool = False) -> Spec:
     shares, cars = trajectories.traffic(study, check_bool("winners", winners))
-    island = Map(study.board or Board.beginners())
-    island.add_finish(study.rules.finish)
+    board = study.board or Board.beginners()
+    island = Map(board)
+    VARIANTS[study.variant].mark_map(island, board, study.rules)
     labels = []
     for (here, there), share in sorted(shares.items(), key=lambda item: item[1]):
         ends = position(here), position(there)
@@ -88,7 +87,10 @@ def progress(study: Study, by: str | None = "auto") -> Spec:
     for at, (name, fan) in enumerate(fans):
         colour, curves = series(at)[0], [list(enumerate(column)) for column in fan.T]
         panel = Panel(
-            f"own turns: {plain(name)}", PROGRESS[study.variant] * (not at), x=x, y=PERCENT | {"range": [0, 1.03]}
+            f"own turns: {plain(name)}",
+            VARIANTS[study.variant].progress_label * (not at),
+            x=x,
+            y=PERCENT | {"range": [0, 1.03]},
         )
         panel.traces += [
             shapes([curves[0] + curves[4][::-1]], faded(colour, 0.18), colour, 0),
@@ -99,51 +101,4 @@ def progress(study: Study, by: str | None = "auto") -> Spec:
     return chart("Progress while the game lasts: the median, the middle half and the middle 80%", panels)
 
 
-def waits(study: Study) -> Spec:
-    table = trajectories.waits(study)
-    title = f"Mean own turns before each toll that was paid, in {study.games:,} games{cut_off_note(study.unfinished)}"
-    if not study.board:
-        return _interval_chart(
-            title, table.sort_values("mean", ascending=False), "own turns, with 95% intervals", False
-        )
-    island = Map(study.board)
-    for harbour, wait in table["mean"].items():
-        here = position(clockwise(str(harbour), -1))
-        size = 62 * math.sqrt(wait / (table["mean"].max() or 1))
-        island.paths.append(lines([[here, position(str(harbour))]], SERIES[0], 3))
-        island.add_arrows([(here, position(str(harbour)))], SERIES[0], 0.58)
-        island.pieces.append(dots([here], max(26, size), SERIES[0], PAPER))
-        island.pieces.append(words([here], [f"<b>{wait:.1f}</b>"], 13, PAPER))
-    return island.spec(title)
-
-
-def laps(study: Study, forecast: Any = None, sample: int = 12) -> Spec:
-    if forecast is not None and not hasattr(forecast, "laps"):
-        raise ReadError(f"forecast must come from cl.regatta_time, unlike {quote(forecast)}")
-    exact = [forecast.laps] if forecast else trajectories.exact_laps(study, check_int("sample", sample, 0))
-    label = "the exact solo forecast" + f", mean of {len(exact)} of these ships with no builds" * (not forecast)
-    panels = []
-    for lap in range(min(_MOST_LAPS, study.rules.laps)):
-        times = study.table[f"lap_{lap + 1}"]
-        curves = [own[lap] for own in exact if lap < len(own) and math.isfinite(own[lap].mean())]
-        last = int(max([10, *times.dropna().quantile([0.995]).dropna(), *(curve.ppf(0.99) for curve in curves)]))
-        turns, seen = np.arange(last + 1), times.value_counts() / len(times)
-        x_title = f"lap {lap + 1}, own turns ({times.isna().mean():.0%} did not end it)"
-        panel = Panel(x_title, "share of all ships" * (not lap), y=PERCENT)
-        names: list[Any] = [{} if lap else {"name": name} for name in ("simulated", label)]
-        panel.traces.append(bars(turns, seen.reindex(turns, fill_value=0), SERIES[5], **names[0]))
-        if curves:
-            mixed = np.mean([curve.pmf(turns) for curve in curves], axis=0)
-            panel.traces.append(lines([list(zip(turns, mixed, strict=True))], INK, 2, **names[1]))
-        panels.append(panel)
-    return chart(f"Lap times in {study.games:,} games{cut_off_note(study.unfinished)}", panels)
-
-
-_ALL = ("base", "rally", "regatta")
-PLOTS: dict[str, tuple[Callable[..., Spec], tuple[str, ...]]] = {
-    "wins": (wins, _ALL),
-    "progress": (progress, _ALL),
-    "traffic": (traffic, ("rally",)),
-    "waits": (waits, ("regatta",)),
-    "laps": (laps, ("regatta",)),
-}
+PLOTS: dict[str, Callable[..., Spec]] = {"wins": wins, "progress": progress, "traffic": traffic}

@@ -4,25 +4,22 @@ import copy
 import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any
 
 import cloudpickle
 
 from catan_lab.board.board import Board
-from catan_lab.bots.play import bot_name, run
+from catan_lab.bots.play import run
+from catan_lab.bots.roster import bot_name
 from catan_lab.engine.luck import stream
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.errors import GameError, ReadError
-from catan_lab.game.game import NAMES, Game
-from catan_lab.island.places import TILES, clockwise
-from catan_lab.island.resources import GENERIC, RESOURCES
+from catan_lab.game.game import NAMES, Game, table_of
+from catan_lab.island.places import TILES
+from catan_lab.races import VARIANTS
 from catan_lab.rules.options import Rules, changed_options
-from catan_lab.rules.prices import TOLLS_PER_LAP
 
 Row = dict[str, Any]
-
-HARBOURS = (*RESOURCES, GENERIC)
 
 
 class StoredBot:
@@ -88,7 +85,7 @@ class StudySetting:
         slots = self.slots(number)
         names = NAMES[: len(slots)]
         game = Game(self.variant, board=self.board, players=names, rules=self.rules, seed=self.seed_of(number))
-        table = game._table
+        table = table_of(game)
         tracks: dict[PlayerState, list[int]] = {seat: [] for seat in table.players}
 
         def note(seat: PlayerState) -> None:
@@ -114,7 +111,7 @@ class StudySetting:
 
 
 def _result(game: Game, seat: PlayerState) -> Row:
-    table = game._table
+    table = table_of(game)
     turns, tiles = zip(*seat.path, strict=True) if seat.path else ((), ())
     row = {
         "start": seat.start,
@@ -125,18 +122,13 @@ def _result(game: Game, seat: PlayerState) -> Row:
         "unfinished": not table.over,
         "game_turns": min(game.turn, game.rules.turn_limit),
         "seed": game.seed,
-        "points": table.points(seat),
-        "tolls": seat.tolls,
         "builds": sum(seat.builds.values()),
         **dict(zip(("roads", "settlements", "cities", "bought"), seat.builds.values(), strict=True)),
         **seat.ledger,
         "path": list(map(TILES.index, tiles)),
         "arrivals": list(turns),
     }
-    if game.variant == "regatta":
-        row["harbours"] = [HARBOURS.index(game.board.harbours[clockwise(tile, 1)]) for tile in tiles[:-1]]
-        row |= {f"lap_{n}": end - start for n, (start, end) in enumerate(pairwise(turns[::TOLLS_PER_LAP]), 1)}
-    return row
+    return row | VARIANTS[game.variant].study_values(table, seat)
 
 
 def unpack(packed: bytes) -> StudySetting:

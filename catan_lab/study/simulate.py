@@ -11,10 +11,11 @@ from typing import Any
 
 from catan_lab import __version__, files, progress
 from catan_lab.board.board import Board
-from catan_lab.bots.play import DEFAULT, read_bots
+from catan_lab.bots.roster import DEFAULT, read_bots
 from catan_lab.checks import check_bool, check_type, check_within_limit
 from catan_lab.errors import CatanError, ReadError, quote
-from catan_lab.game.game import read_seed, read_variant
+from catan_lab.game.game import read_seed
+from catan_lab.races import variant_named
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import rules_or_default
 from catan_lab.study import estimates
@@ -58,7 +59,7 @@ def simulate(
     if board is not None:
         check_type("board", board, Board)
     setting = StudySetting(
-        read_variant(variant),
+        variant_named(variant).name,
         read_bots(bots),
         read_seed(seed),
         board,

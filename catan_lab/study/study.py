@@ -12,12 +12,12 @@ import pandas as pd
 import pyarrow as pa
 
 from catan_lab import files
-from catan_lab.bots.play import bot_name
+from catan_lab.bots.roster import bot_name
 from catan_lab.checks import check_choice, check_int, check_type
 from catan_lab.errors import CatanError, ReadError, quote, suggest
 from catan_lab.game import loading
 from catan_lab.game.game import Game
-from catan_lab.game.history import TITLES
+from catan_lab.races import VARIANTS
 from catan_lab.study import estimates
 from catan_lab.study.columns import TRAJECTORIES, Collected, as_table, schema_of
 from catan_lab.study.estimates import By, Estimates, Measure, cut_off_note, read_confidence
@@ -99,9 +99,10 @@ class Study:
     def plot(self, what: str = "wins", **options: Any) -> Figure:
         """Plot "wins", "progress", a Rally's "traffic", or a Regatta's "waits" and "laps"."""
         from catan_lab.figures import spec
-        from catan_lab.study import pictures
+        from catan_lab.study import pictures, regatta_pictures
 
-        plots = {name: plot for name, (plot, variants) in pictures.PLOTS.items() if self.variant in variants}
+        every_plot = pictures.PLOTS | regatta_pictures.PLOTS
+        plots = {name: every_plot[name] for name in ("wins", "progress", *VARIANTS[self.variant].study_plots)}
         plot = plots[check_choice(f"a plot of a {self.variant} study", what, plots)]
         known = list(inspect.signature(plot).parameters)[1:]  # the first is the study
         for option in options:
@@ -118,7 +119,9 @@ class Study:
 
     def _headline(self) -> str:
         boards = "one board" if self.board else "random boards"
-        about = f"{TITLES[self.variant]} study of {self.games:,} games on {boards}, {self.unfinished:,} unfinished"
+        about = (
+            f"{VARIANTS[self.variant].title} study of {self.games:,} games on {boards}, {self.unfinished:,} unfinished"
+        )
         return f"{about} (interrupted)" if self.interrupted else about
 
     def _repr_html_(self) -> str:

@@ -10,26 +10,23 @@ import numpy as np
 import pandas as pd
 
 from catan_lab.checks import check_choice
-from catan_lab.island.places import TILES, clockwise
-from catan_lab.study import estimates
-from catan_lab.study.setting import HARBOURS
+from catan_lab.island.places import TILES
 
 if TYPE_CHECKING:
-    from catan_lab.forecast.distribution import Distribution
     from catan_lab.study.study import Study
 
 _MOST_GROUPS = 4
 
 
-def _lists(study: Study, column: str) -> tuple[Any, Any]:
+def flat_lists(study: Study, column: str) -> tuple[Any, Any]:
     """All rows' lists end to end, and where each row's begins, with the end last."""
     lists = study._rows[column].combine_chunks()
     return lists.flatten().to_numpy(), lists.offsets.to_numpy() - lists.offsets[0].as_py()
 
 
-def _steps(study: Study) -> tuple[Any, Any, Any]:
+def steps_taken(study: Study) -> tuple[Any, Any, Any]:
     """For each step of each racer: its row, and the places of its two ends in the lists."""
-    ends = _lists(study, "path")[1]
+    ends = flat_lists(study, "path")[1]
     rows = np.repeat(np.arange(len(ends) - 1), np.diff(ends))
     first = np.flatnonzero(rows[:-1] == rows[1:])
     return rows[first], first, first + 1
@@ -37,7 +34,7 @@ def _steps(study: Study) -> tuple[Any, Any, Any]:
 
 def traffic(study: Study, winners: bool) -> tuple[dict[tuple[str, str], float], int]:
     """The share of the cars that took each step, and the number of cars."""
-    tiles, (rows, here, there) = _lists(study, "path")[0], _steps(study)
+    tiles, (rows, here, there) = flat_lists(study, "path")[0], steps_taken(study)
     counted = study._rows["won"].to_numpy() | (not winners)
     steps = pd.DataFrame({"row": rows, "here": tiles[here], "there": tiles[there]})[counted[rows]].drop_duplicates()
     counts = Counter(zip(steps.here, steps.there, strict=True))
@@ -49,7 +46,7 @@ def fans(study: Study, by: str | None) -> Iterator[tuple[str, Any]]:
 
     Each turn counts the games still going, and a fan stops where they are fewer than a quarter.
     """
-    values, ends = _lists(study, "track")
+    values, ends = flat_lists(study, "track")
     table, lengths = study.table, np.diff(ends)
     names = table[check_choice("by", by, table.columns)] if by else pd.Series("all players", table.index)
     for name in sorted(names.value_counts().index[:_MOST_GROUPS]):
@@ -62,27 +59,3 @@ def fans(study: Study, by: str | None) -> Iterator[tuple[str, Any]]:
             at = np.minimum(ends[rows] + turn, ends[rows + 1] - 1)[seen]
             fan.append(np.quantile(values[at], [0.1, 0.25, 0.5, 0.75, 0.9]) / 100)
         yield f"{by} {name}" if by and not isinstance(name, str) else str(name), np.array(fan)
-
-
-def waits(study: Study) -> pd.DataFrame:
-    """The mean own turns before a toll was paid: by harbour on one board, and by its kind on random ones."""
-    turns, tiles, (rows, here, there) = _lists(study, "arrivals")[0], _lists(study, "path")[0], _steps(study)
-    if study.board:
-        places = np.array([clockwise(tile, 1) if tile in study.board.buoys else "" for tile in TILES])[tiles[here]]
-    else:
-        places = np.array(HARBOURS)[_lists(study, "harbours")[0]]
-    tolls = study.table[["game", "unfinished"]].iloc[rows].assign(wait=turns[there] - turns[here], harbour=places)
-    return estimates.means(tolls.reset_index(drop=True), "wait", "harbour", 0.95).table
-
-
-def exact_laps(study: Study, sample: int) -> list[tuple[Distribution, ...]]:
-    """The solo forecasts of some of the study's ships, each as it stood after the opening."""
-    from catan_lab.forecast.times import regatta_time
-
-    laps, seats = [], len(study.bots)
-    for at, number in enumerate(study.table.game.unique()[:sample]):
-        game = study.game(number)
-        opened = game.at(next(n for n, move in enumerate(game.moves) if move.kind == "roll"))
-        name = game.players[(at + at // seats) % seats]
-        laps.append(regatta_time(opened.racer(name), opened.player(name).start or "", tolerance=0.05).laps)
-    return laps

@@ -20,13 +20,14 @@ from catan_lab.game import pictures
 from catan_lab.game.history import AWARD_NAMES, headline, told
 from catan_lab.game.replay.scripts import STYLE, script
 from catan_lab.island.resources import RESOURCES
+from catan_lab.races import VARIANTS, Race
 
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
 
 MAX_MOVES = 50_000
 _SCALE = 64
-_EVENTS = {"drive": "drive", "sail": "toll", "road": "build", "settle": "build", "city": "build", "buy": "build"}
+_EVENTS = {"road": "build", "settle": "build", "city": "build", "buy": "build"}
 
 
 class _Pool:
@@ -43,17 +44,17 @@ class _Pool:
         return number
 
 
-def _event(move: Move | None) -> str:
+def _event(move: Move | None, race_events: Mapping[str, str]) -> str:
     if move and ((move.kind == "robber" and move.other) or (move.kind, move.card) == ("play", "monopoly")):
         return "theft"
-    return _EVENTS.get(move.kind, "") if move else ""
+    return (_EVENTS | dict(race_events)).get(move.kind, "") if move else ""
 
 
 def _row(table: BaseGame, seat: PlayerState) -> dict[str, Any]:
     notes = [AWARD_NAMES[award] for award, holder in table.awards.items() if holder is seat]
     notes += [f"holds {', '.join(spread(seat.cards))}"] * any(seat.cards.values())
     notes += [f"{seat.knights} knight{'s' * (seat.knights > 1)} played"] * bool(seat.knights)
-    score = table.points(seat) if table.goal else seat.tolls
+    score = VARIANTS[table.variant].score(table, seat)
     return {"hand": [*seat.hand.values()], "stash": [*seat.stash.values()], "score": score, "notes": "; ".join(notes)}
 
 
@@ -79,23 +80,25 @@ def frames_of(
     """All that replay.js shows. A review adds a chart, and a sentence for each move that was a slip."""
     if len(game.moves) > MAX_MOVES:
         raise LimitError(f"a replay shows up to {MAX_MOVES:,} moves; replay a part, game.at({MAX_MOVES})")
+    variant = VARIANTS[game.variant]
+    race_events = {variant.advance_kind: variant.advance_event} if isinstance(variant, Race) else {}
     island, pool = pictures.island_of(game, _SCALE), _Pool()
     progress: list[list[Point]] = [[] for _ in game.players]
     frames: list[list[Any]] = []
     roll, robber, drawn = None, "", 0
     for at, (move, table, turn, sentence) in enumerate(told(game._steps())):
-        if move is None or move.place or move.kind == "sail" or table.robber != robber:
-            drawn = pool.number([pool.number(trace) for trace in pictures.pieces(island, table, game.variant)])
+        if move is None or move.place or move.kind in race_events or table.robber != robber:
+            drawn = pool.number([pool.number(trace) for trace in pictures.pieces(island, table)])
         robber, roll = table.robber, table.roll if move is None or move.kind != "end" else roll
         rows = [pool.number(_row(table, seat)) for seat in table.players]
         mover = game.players.index(move.player) if move else None
-        frames.append([drawn, rows, turn, mover, roll, [_event(move)], sentence])
+        frames.append([drawn, rows, turn, mover, roll, [_event(move, race_events)], sentence])
         for line, seat in zip(progress, table.players, strict=True):
             if not line or at == len(game._moves) or (move and move.kind not in ("roll", "end", "trade", "offer")):
                 line.append((at, table.progress(seat)))
     progress = [[b for a, b in pairwise([(0, -1), *line]) if b[1] != a[1]] + line[-1:] for line in progress]
     panels = [pictures.progress_panel(game, progress, "move")]
-    events = [*{"rally": ["drive"], "regatta": ["toll"]}.get(game.variant, []), "theft", "build"]
+    events = [*race_events.values(), "theft", "build"]
     if review_panel:
         panels.append(review_panel)
         events.append("slip")
@@ -106,8 +109,8 @@ def frames_of(
         "title": headline(game),
         "players": [[name, *look] for name, look in zip(game.players, pictures.colours_of(game.players), strict=True)],
         "resources": RESOURCES,
-        "score": "tolls" if game.variant == "regatta" else "points",
-        "stashes": game.variant == "rally" and game.rules.stash,
+        "score": variant.score_name,
+        "stashes": variant.uses_stash(game.rules),
         "events": events,
         "map": _backdrop(island),
         "charts": [_small(panel, len(game.moves)) for panel in panels],

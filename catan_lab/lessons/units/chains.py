@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from catan_lab.figures.style import Spec
-from catan_lab.forecast.graphs import regatta_graph
-from catan_lab.forecast.times import regatta_time
 from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import ROUND, SEVEN, Knobs, LessonSetting, Prediction, Unit, figure, histogram, roll
+from catan_lab.races.regatta.forecast import regatta_time
+from catan_lab.races.regatta.graph import regatta_graph
 
 
 def _steps(staying: NDArray[np.float64]) -> float:

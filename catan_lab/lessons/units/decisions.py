@@ -3,10 +3,10 @@
 import numpy as np
 
 from catan_lab.figures.style import Spec
-from catan_lab.forecast.times import regatta_time
 from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import ROUND, LessonSetting, Prediction, Unit, curves, figure, roll
+from catan_lab.races.regatta.forecast import regatta_time
 from catan_lab.rules import prices
 
 _PRICE = sum(prices.COSTS["city"].values())

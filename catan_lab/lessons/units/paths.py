@@ -5,13 +5,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catan_lab.figures.style import Spec
-from catan_lab.forecast.graphs import rally_graph
-from catan_lab.forecast.routes import cheapest_route, cheapest_routes
-from catan_lab.forecast.times import rally_time
 from catan_lab.island.dice import chance
 from catan_lab.island.places import LAND
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import ROUND, LessonSetting, Prediction, Unit, at_most, curves, figure
+from catan_lab.races.rally.cheapest import cheapest_route, cheapest_routes
+from catan_lab.races.rally.forecast import rally_time
+from catan_lab.races.rally.graph import rally_graph
 
 _NEAR, _FAR = 4, 7  # cards for the way through the desert, and for the way round
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
-from catan_lab.bots.play import MAX_TURN, Seated
-from catan_lab.bots.view import View
-from catan_lab.engine.luck import stream
+from catan_lab.bots.loop import BotLoop
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import holds
 from catan_lab.errors import RuleError
-from catan_lab.game.game import Game
+from catan_lab.game.game import Game, table_of
 
 PERSON = "person"
 
@@ -18,8 +16,7 @@ PERSON = "person"
 def needs_chance(game: Game, move: Move) -> bool:
     if move.outcome is not None or move.guessed:
         return False
-    leaving = move.kind == "drive" and game.player(move.player).at == game.board.desert
-    return leaving or move.kind in ("roll", "buy") or (move.kind == "robber" and bool(move.other))
+    return table_of(game).takes_roll(move) or move.kind == "buy" or (move.kind == "robber" and bool(move.other))
 
 
 class Moment(NamedTuple):
@@ -70,7 +67,7 @@ class Moment(NamedTuple):
         """With the move made, or waiting. It is made on a copy unless a game is given."""
         game = game or self.copy()
         if move.kind == "offer" and not self._asking:
-            table = game._table
+            table = table_of(game)
             if move.kind not in table.moment(table.named[move.player]):
                 table.make(move, None)  # raises, with the reason
             if not game.guesses:
@@ -94,28 +91,11 @@ class Moment(NamedTuple):
 def bots_play(moment: Moment) -> Moment:
     """Until a person is needed, or for one turn."""
     game = moment.copy()
-    moment, table, turn = moment._replace(game=game), game._table, game.turn
-    views = {
-        seat.name: View(table, seat, stream(game.seed, f"table {len(game.moves)} {seat.name}"))
-        for seat in table.players
-    }
-    bots = {name: Seated(moment.seat_of(name), view) for name, view in views.items() if moment.seat_of(name) != PERSON}
-    for _ in range(MAX_TURN):
-        if not moment.bots_turn or game.turn != turn:
-            break
-        if offer := moment.waiting:
-            asked = bots[offer.other or ""]
-            able = holds(table.named[asked.view.name].hand, offer.gets) and holds(
-                table.named[offer.player].hand, offer.gives
-            )
-            moment = moment.answered(able and asked.accept(asked.view, offer), game)
-            continue
-        views[name := game.to_move or ""]._refused[:] = moment.refused
-        move = bots[name].choose()
-        moment = moment.after(move, game)
-        # A person hears one offer a turn, and only one that they could accept.
-        if move.kind == "offer" and moment.person:
-            pestered = any(other.other == move.other for other in moment.refused)
-            if pestered or not holds(table.named[moment.person].hand, move.gets):
-                moment = moment.answered(False)
-    return moment
+    bots = {name: moment.seat_of(name) for name in game.players if moment.seat_of(name) != PERSON}
+    loop = BotLoop(game, bots, f"table {len(game.moves)}")
+    if moment.waiting:
+        return moment.answered(loop.accepts(moment.waiting), game)
+    refused = loop.refused[table_of(game).active.name]
+    refused += moment.refused
+    waiting = loop.play_turn(partial(needs_chance, game) if moment.typed else None)
+    return moment._replace(game=game, refused=tuple(refused), waiting=waiting)

@@ -5,23 +5,23 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple
 
-import networkx as nx
-
 from catan_lab.advice import pictures
 from catan_lab.checks import check_int
 from catan_lab.errors import RuleError
 from catan_lab.estimate import build_options
-from catan_lab.figures import charts, courses
+from catan_lab.figures import charts
 from catan_lab.figures.style import INK, SERIES, Spec, lines
 from catan_lab.forecast.distribution import Distribution
-from catan_lab.forecast.graphs import regatta_graph
 from catan_lab.forecast.pictures import distribution_panels
-from catan_lab.forecast.times import regatta_time
 from catan_lab.island.places import CORNERS, SEA, clockwise
-from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.value_table import ValueTable, state_of
+from catan_lab.races import RacePosition
+from catan_lab.races.regatta.forecast import mean_waits, regatta_time
+from catan_lab.races.regatta.pictures import ring_map
+from catan_lab.races.regatta.race import REGATTA
+from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.rules.builds import NO_BUILDS, read_builds
-from catan_lab.rules.prices import TOLLS_PER_LAP, read_buoy
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen, light, turns
@@ -33,7 +33,7 @@ _MOST_LAPS = 3  # in the chart
 
 class _Race(NamedTuple):
     laps: list[Distribution]
-    graph: nx.DiGraph[str]
+    waits: dict[str, float]
 
 
 def _mean(racer: Racer, buoy: str, tolls: int, builds: tuple[str, ...]) -> float:
@@ -42,15 +42,15 @@ def _mean(racer: Racer, buoy: str, tolls: int, builds: tuple[str, ...]) -> float
 
 def _race(racer: Racer, buoy: str, tolls: int) -> _Race:
     race = regatta_time(racer, buoy, tolls_paid=tolls)
-    return _Race(list(map(light, race.laps[:_MOST_LAPS])), race.graph())
+    return _Race(list(map(light, race.laps[:_MOST_LAPS])), mean_waits(race.graph()))
 
 
 def _savings(racer: Racer, buoy: str, builds: tuple[str, ...]) -> list[tuple[int, float]]:
-    position = RacePosition(racer, "regatta", buoy)
+    position = RacePosition(racer, REGATTA, buoy)
     plain, built = (
         ValueTable(position, CandidatePlan((), allowed)) for allowed in (NO_BUILDS, frozenset(read_builds(builds)))
     )
-    states = [state_of(position)._replace(at=tolls) for tolls in range(racer.rules.laps * TOLLS_PER_LAP)]
+    states = [state_of(position)._replace(at=tolls) for tolls in range(ring_of(racer.board, racer.rules).race_length)]
     saved = [plain.value(state) - built.value(state) for state in states]
     return [(tolls, max(0.0, one)) for tolls, one in enumerate(saved) if math.isfinite(one)]
 
@@ -63,12 +63,16 @@ class RingPane(Pane):
         self._buoy, self._tolls, self.corner, self.planning = "S2", 0, "", False
 
     @property
+    def ring(self) -> Ring:
+        return ring_of(self.racer.board, self.racer.rules)
+
+    @property
     def start(self) -> str:
-        return self._buoy if self._buoy in self.racer.board.buoys else clockwise(self._buoy, -1)
+        return self._buoy if self._buoy in self.ring.buoys else clockwise(self._buoy, -1)
 
     @property
     def last(self) -> int:
-        return self.racer.rules.laps * TOLLS_PER_LAP - 1
+        return self.ring.race_length - 1
 
     @property
     def tolls(self) -> int:
@@ -88,7 +92,7 @@ class RingPane(Pane):
 
     def do_click(self, place: str) -> None:
         if place in SEA:
-            self._buoy = read_buoy(self.racer.board, place)
+            self._buoy = self.ring.read_buoy(place)
         elif place in self._projects():
             self.corner = "" if place == self.corner else place
         else:
@@ -121,11 +125,11 @@ class RingPane(Pane):
         mean = ask(_mean, racer, start, tolls, ())
         told, curve = self._saving(mean)
         race = ask(_race, racer, start, tolls)
-        plan = ask(planned, racer, "regatta", start, tolls) if self.planning else None
-        means = {buoy: ask(_mean, racer, buoy, 0, ()) for buoy in racer.board.buoys}
+        plan = ask(planned, racer, REGATTA.name, start, tolls) if self.planning else None
+        means = {buoy: ask(_mean, racer, buoy, 0, ()) for buoy in self.ring.buoys}
         ranked = list(means) if None in means.values() else sorted(means, key=lambda buoy: means[buoy] or 0)
-        graph = race.graph if race else regatta_graph(racer.board, rules=racer.rules)
-        island = plan.island if plan else courses.ring_island(racer, clockwise(start, 2 * tolls), graph, m.SCALE)
+        ship = self.ring.race_from(start)[tolls].here
+        island = plan.island if plan else ring_map(racer, ship, race.waits if race else None, m.SCALE)
         if not plan:
             pictures.add_builds(island, read_builds(self.builds))
         if self.planning:

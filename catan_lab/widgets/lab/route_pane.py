@@ -8,18 +8,21 @@ from typing import NamedTuple
 from catan_lab.advice import pictures
 from catan_lab.advice.plans import Plan, best_plan
 from catan_lab.errors import RuleError
-from catan_lab.figures import charts, courses
+from catan_lab.figures import charts
 from catan_lab.figures.island import Map
 from catan_lab.figures.style import PAPER, SERIES, Spec, dots
 from catan_lab.forecast.distribution import Distribution
-from catan_lab.forecast.fastest import contenders, fastest_route
-from catan_lab.forecast.graphs import rally_graph
 from catan_lab.forecast.pictures import distribution_panels
-from catan_lab.forecast.routes import Route, Tiles, cheapest_route
-from catan_lab.forecast.times import rally_time
-from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, SIDES
-from catan_lab.planning.candidates import CandidatePlan, RacePosition
+from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, SIDES, Tiles
+from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
 from catan_lab.planning.value_table import ValueTable, state_of
+from catan_lab.races import RacePosition
+from catan_lab.races.rally.cheapest import cheapest_route
+from catan_lab.races.rally.fastest import contenders, fastest_route
+from catan_lab.races.rally.forecast import rally_time
+from catan_lab.races.rally.pictures import route_map
+from catan_lab.races.rally.race import RALLY
+from catan_lab.races.rally.routes import Route, unchecked_route
 from catan_lab.rules.builds import NO_BUILDS, Positions
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import markup as m
@@ -54,8 +57,8 @@ def _with_road(racer: Racer, start: str, side: str) -> tuple[float, float | None
 
 def _scatter(racer: Racer, start: str) -> list[tuple[int, float]]:
     """The cheapest and the likeliest quickest of the routes that no other covers."""
-    position = RacePosition(racer, "rally", start)
-    ranked = position.candidates(0, building=False, also=contenders(Positions(racer, ()), start, False))
+    position = RacePosition(racer, RALLY, start)
+    ranked = ranked_candidates(position, 0, building=False, also=contenders(Positions(racer, ()), start, False))
     routes = [Route(racer, candidate.tiles) for _, candidate in ranked]
     chosen = {*routes[: _SCATTERED - 4], *sorted(routes, key=lambda route: route.cards)[:4]}
     return sorted(
@@ -162,12 +165,12 @@ class RoutePane(Pane):
     def screen(self) -> Screen:
         racer, routes = self.racer, self.routes()
         times = {name: self.desk.ask(_times, racer, route.tiles) for name, route in routes.items()}
-        plan = self.desk.ask(planned, racer, "rally", self.start, 0) if self.planning else None
+        plan = self.desk.ask(planned, racer, RALLY.name, self.start, 0) if self.planning else None
         drawing = len(self.drawn) > 1
-        shown = {"yours": Route.__new__(Route)._price(racer, rally_graph(racer), self.drawn)} if drawing else {}
+        shown = {"yours": unchecked_route(racer, self.drawn)} if drawing else {}
         shown = shown or {name: route for name, route in routes.items() if name in ("cheapest", "quickest")}
         looks = [[*routes, "yours"].index(name) for name in shown]
-        island = plan.island if plan else courses.route_island(shown, scale=m.SCALE, looks=looks)
+        island = plan.island if plan else route_map(shown, scale=m.SCALE, looks=looks)
         if self.side and not plan:
             island.pieces.append(island.roads([self.side], pictures.PLANNED))
         rows = [

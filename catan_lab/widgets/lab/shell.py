@@ -11,8 +11,8 @@ from catan_lab.checks import check_bool, check_choice
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures import svg
 from catan_lab.figures.island import Map
-from catan_lab.forecast.routes import Route
 from catan_lab.game.game import Game
+from catan_lab.races.rally.routes import Route
 from catan_lab.rules.racer import Racer, example_racer
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab.answers import Answers

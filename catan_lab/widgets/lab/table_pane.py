@@ -5,17 +5,18 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from catan_lab.bots.play import BOTS
+from catan_lab.bots.roster import BOTS
 from catan_lab.checks import check_choice
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
 from catan_lab.figures.island import Map
 from catan_lab.game import pictures
-from catan_lab.game.game import NAMES, Game
+from catan_lab.game.game import NAMES, Game, table_of
 from catan_lab.game.guesses import with_card
 from catan_lab.game.notation import read_move
 from catan_lab.island.places import CORNERS, LAND, SEA, SIDES
 from catan_lab.island.resources import NO_CARDS, RESOURCES, Counts, cards_of
+from catan_lab.races import races
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab import table_parts as parts
 from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen
@@ -30,7 +31,7 @@ class TablePane(Pane):
     def __init__(self, desk: LabState) -> None:
         super().__init__(desk)
         self.moment: Moment | None = None
-        self.variant, self.seats, self.typed, self.seed = "rally", [PERSON, *["planner"] * 3], False, None
+        self.variant, self.seats, self.typed, self.seed = next(iter(races())), [PERSON, *["planner"] * 3], False, None
         self.setting_up, self.hinting, self.looking = True, False, ""
         self.gives = self.gets = NO_CARDS
         self.tile, self.file, self.replacing = "", "game.toml", False
@@ -102,7 +103,7 @@ class TablePane(Pane):
 
     def do_click(self, place: str) -> None:
         game, name = self.now.game, self._mover()
-        kinds = game._table.moment(game._table.named[name])
+        kinds = table_of(game).moment(table_of(game).named[name])
         if place in SIDES or place in CORNERS:
             piece = "road" if place in SIDES else "city" if place in game.player(name).settlements else "settle"
             return self.do_move(f"{name} {piece} {place}")
@@ -112,12 +113,10 @@ class TablePane(Pane):
                 self.tile = place
                 return None
             return self.do_move(str(options[0]) if options else f"{name} robber {place}")
-        if "start" in kinds or game.variant != "regatta":
-            return self.do_move(f"{name} {'start' if 'start' in kinds else 'drive'} {place}")
-        if place != parts.next_harbour(game, name):
-            raise RuleError(f"a ship sails clockwise, and the next harbour is {parts.next_harbour(game, name)} (G4)")
-        sails = game.legal_moves("sail")
-        return self.do_move(str(sails[0]) if len(sails) == 1 else f"{name} sail")
+        race, table = races().get(game.variant), table_of(game)
+        if "start" in kinds or race is None:
+            return self.do_move(f"{name} start {place}")
+        return self.do_move(str(race.move_for_click(table, table.named[name], place)))
 
     def do_pick(self, giving: bool, resource: str, by: int) -> None:
         def changed(cards: Counts) -> Counts:
@@ -179,7 +178,7 @@ class TablePane(Pane):
         ]
         panel = m.join(
             [
-                m.choice("Race", {"Rally": "rally", "Regatta": "regatta"}, self.variant, "variant"),
+                m.choice("Race", {race.title: name for name, race in races().items()}, self.variant, "variant"),
                 m.choice("Dice and cards", {"random": False, "from a real table": True}, self.typed, "typed"),
                 m.tag(
                     "div",
@@ -204,12 +203,16 @@ class TablePane(Pane):
             self._go(later)
         now, game = self.now, self.now.game
         island = pictures.island_of(game, m.SCALE)
-        island.pieces += pictures.pieces(island, game._table, game.variant)
+        island.pieces += pictures.pieces(island, table_of(game))
         targets: dict[str, str | None] = dict.fromkeys((*LAND, *SEA, *SIDES, *CORNERS))
         if now.person and not now.waiting and self.viewer == now.person:
             moves = [move for move in game.legal_moves() if move.player == now.person and move.kind != "offer"]
             targets |= {move.place: f"{move.kind} {move.place}" for move in moves if move.place}
-            targets |= {parts.next_harbour(game, now.person): "sail on" for move in moves if move.kind == "sail"}
+            if race := races().get(game.variant):
+                table = table_of(game)
+                for move in game.legal_moves(race.advance_kind):
+                    target = race.click_target(table, table.named[move.player], move)
+                    targets[target] = targets[target] or f"{move.kind} on"
         tools = m.row(
             m.button("undo", "undo"),
             None if now.stopped else m.button("hints", "hints", pressed=self.hinting),

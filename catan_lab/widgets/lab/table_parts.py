@@ -8,12 +8,13 @@ from catan_lab.advice.pictures import expected_panel
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import seen
 from catan_lab.figures import charts
-from catan_lab.game.game import Game
+from catan_lab.game.game import Game, steps_of, table_of
 from catan_lab.game.history import CARD_NAMES, headline, told
 from catan_lab.game.pictures import colours_of
 from catan_lab.island.dice import WAYS
-from catan_lab.island.places import clockwise
 from catan_lab.island.resources import EMPTY_CARDS, RESOURCES
+from catan_lab.races import VARIANTS, races
+from catan_lab.races.toll_race import TollRace
 from catan_lab.rules.supply import DECK
 from catan_lab.widgets.lab import markup as m
 from catan_lab.widgets.lab.lab_state import LabState
@@ -35,12 +36,8 @@ _DUTIES = {
 }
 
 
-def next_harbour(game: Game, name: str) -> str:
-    return clockwise(game.player(name).at or "S2", 1)
-
-
 def _kinds(game: Game, name: str) -> tuple[str, ...]:
-    return game._table.moment(game._table.named[name])
+    return table_of(game).moment(table_of(game).named[name])
 
 
 def prompt(now: Moment) -> str:
@@ -67,20 +64,22 @@ def _public(move: Move, sentence: str, viewer: str | None) -> str:
 
 
 def _log(now: Moment) -> list[tuple[Move, str]]:
-    _, *steps = told(now.game._steps(), start=len(now.game.moves) - _LOG)
+    _, *steps = told(steps_of(now.game), start=len(now.game.moves) - _LOG)
     return [(move, text) for move, _, _, text in steps if move and move.kind != "end"]
 
 
 def _players(now: Moment, viewer: str | None) -> m.Html:
-    game, rows = now.game, []
-    for at, (seat, (fill, _, ink)) in enumerate(zip(game._table.players, colours_of(game.players), strict=True)):
-        one = seen(seat, game._table.points(seat), seat.name == viewer)
+    game, rows, variant = now.game, [], VARIANTS[now.game.variant]
+    for at, (seat, (fill, _, ink)) in enumerate(zip(table_of(game).players, colours_of(game.players), strict=True)):
+        one = seen(seat, table_of(game).points(seat), seat.name == viewer)
         name = m.join(
             [m.swatch(fill, at + 1, ink), m.tag("b" if seat.name == game.to_move else "span", seat.name, class_="name")]
         )
-        own = (one.stash_size, sum(seat.cards.values()), one.points) if game.variant != "regatta" else (one.tolls,)
+        own = (one.stash_size, sum(seat.cards.values()), one.points) if variant.has_points else (one.tolls,)
         rows.append((name, now.seats[at], one.hand_size, *own))
-    return m.table(["", "", "hand", *(["tolls"] if game.variant == "regatta" else ["stash", "cards", "points"])], rows)
+    return m.table(
+        ["", "", "hand", *(["stash", "cards", "points"] if variant.has_points else [variant.score_name])], rows
+    )
 
 
 def _picker(pane: TablePane, name: str, kinds: tuple[str, ...]) -> m.Html:
@@ -111,14 +110,17 @@ def _theft_label(move: Move) -> str:
 
 def _buttons(pane: TablePane, name: str, kinds: tuple[str, ...]) -> m.Html:
     game = pane.now.game
-    simple = [
-        move for kind in ("roll", "sail", "buy", "play") for move in game.legal_moves(kind) if move.card != "plenty"
-    ]
+    # A move that names no place cannot be a click on the map.
+    race_kinds = [race.advance_kind for race in races().values()]
+    moves = [move for kind in ("roll", *race_kinds, "buy", "play") for move in game.legal_moves(kind)]
+    simple = [move for move in moves if move.place is None and move.card != "plenty"]
     texts = [str(move).removeprefix(f"{name} ") for move in simple]
     cards = set(game.player(name).cards or ())
     if game.guesses:  # another guess may allow these
         cards = set(DECK) if cards else cards
-        more = {"buy": ["buy"], "sail": [f"sail {kind}" for kind in RESOURCES]}
+        more = {"buy": ["buy"]}
+        if isinstance(race := VARIANTS[game.variant], TollRace):
+            more[race.advance_kind] = [f"{race.advance_kind} {resource}" for resource in RESOURCES]
         more["play"] = ["play knight", "play roads", *(f"play monopoly {kind}" for kind in RESOURCES)] * bool(cards)
         texts += [text for kind, own in more.items() if kind in kinds for text in own if text not in texts]
     buttons = [m.button(text, "move", f"{name} {text}", class_="main" if text == "roll" else None) for text in texts]
@@ -218,7 +220,7 @@ def _review(now: Moment) -> Review:
 
 
 def ending(desk: LabState, now: Moment) -> m.Html:
-    if now.game.variant == "base":
+    if now.game.variant not in races():
         return _players(now, None)
     if (review := desk.ask(_review, now)) is None:
         return m.join([_players(now, None), m.note("Reviewing the game …")])

@@ -13,16 +13,14 @@ from collections.abc import Iterable
 from operator import le
 from typing import NamedTuple
 
-import networkx as nx
-
-from catan_lab.forecast.bounds import Dice
-from catan_lab.forecast.graphs import rally_graph
-from catan_lab.forecast.questions import RallyQuestion
-from catan_lab.forecast.routes import Route, Tiles, bill_of, cheapest_route, open_roads, steps_along
-from catan_lab.island.places import read_tile
+from catan_lab.island.places import Tiles, read_tile
 from catan_lab.island.resources import Counts
+from catan_lab.races.rally.bounds import Dice
+from catan_lab.races.rally.cheapest import cheapest_route, open_steps
+from catan_lab.races.rally.question import RallyQuestion
+from catan_lab.races.rally.routes import Route
+from catan_lab.races.rally.track import Step, bill_of, track_of
 from catan_lab.rules.builds import NO_BUILDS, Build, Positions, read_builds
-from catan_lab.rules.prices import Step
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.iteration import COARSE, TOLERANCE, Solver, TooSlowError, read_tolerance
 
@@ -57,19 +55,20 @@ def _no_dearer(step: Step, other: Step) -> bool:
 def contenders(positions: Positions, start: str, avoid_desert: bool) -> list[Tiles]:
     """The routes that no other route covers."""
     racer = positions.racers[NO_BUILDS]
-    graphs = [rally_graph(other) for other in {other.roads: other for other in positions.racers.values()}.values()]
-    roads: nx.DiGraph[str] = open_roads(racer, graphs[0], start, avoid_desert)
+    track, onward = track_of(racer.board, racer.rules), open_steps(racer, start, avoid_desert)
+    road_sets = list(dict.fromkeys(other.roads for other in positions.racers.values()))
     best: dict[str, list[_Trip]] = {}
-    queue = [_Trip((start,), ((),) * len(graphs), (), (), 1.0)]
+    queue = [_Trip((start,), ((),) * len(road_sets), (), (), 1.0)]
     for trip in queue:
         here = trip.tiles[-1]
         rivals = best.setdefault("finish" if here in racer.rules.finish else here, [])
         if any(rival.covers(trip, racer.rules.stash) for rival in rivals):
             continue
         rivals[:] = [rival for rival in rivals if not trip.covers(rival, racer.rules.stash)] + [trip]
-        for there in roads[here]:
+        for there in onward[here]:
             if there not in trip.tiles:
-                steps = tuple(a + steps_along(g, (here, there)) for a, g in zip(trip.steps, graphs, strict=True))
+                so_far = zip(trip.steps, road_sets, strict=True)
+                steps = tuple((*earlier, track.step(roads, here, there)) for earlier, roads in so_far)
                 bills = tuple(cards for priced in steps for cards in bill_of(priced))
                 chance = steps[0][-1].chance
                 way_out = (bills, chance) if chance < 1 else (trip.exit_bills, trip.exit_chance)

@@ -1,9 +1,9 @@
 """Lower bounds on a route's mean, from a kinder game whose times can be read off the dice.
 
-In that game sevens take nothing, and the racer knows the dice beforehand. A race then ends on the first turn when
-the cards earned so far can be traded into the whole bill, builds included. A build starts paying on the first turn
-when its own cost could be met. The desert holds the car from the first turn when the bill up to its exit could be met.
-For any one run of the dice, no real racer is quicker.
+In that game sevens take nothing, and the racer knows the dice beforehand. Every build pays from the first turn. A race
+then ends on the first turn when the cards earned so far can be traded into the whole bill, the builds' cost included.
+The desert holds the car from the first turn when the bill up to its exit could be met. For any one run of the dice, no
+real racer is quicker.
 
 Long races outrun the sample. For them there is a second bound: the time in which the mean income, traded in fractions,
 meets the bill. By Wald's identity, no play has a smaller mean.
@@ -15,11 +15,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from catan_lab.forecast.graphs import rally_graph
-from catan_lab.forecast.routes import Tiles, bill_of, steps_along
+from catan_lab.estimate.steady import steady_time
 from catan_lab.island.dice import THROWS
+from catan_lab.island.places import Tiles
+from catan_lab.races.rally.track import bill_of, track_of
 from catan_lab.rules.builds import NO_BUILDS, Built, Positions
-from catan_lab.rules.prices import COSTS, SHORTAGES, escape_chance
+from catan_lab.rules.prices import COSTS
 
 Ints = NDArray[np.int16]
 
@@ -42,7 +43,7 @@ class Dice:
         self.totals = throws[rng.integers(36, size=(RUNS, _HORIZON, self.racer.players), dtype=np.int8)]
         self.totals[:, 0, self.racer.seat :] = 7
         self.luck = 1 - rng.random(RUNS)
-        self.graphs = {built: rally_graph(racer) for built, racer in positions.racers.items()}
+        self.track = track_of(self.racer.board, self.racer.rules)
         self.earned, self.rough_bound = cache(self._earned), cache(self._rough_bound)
 
     def _income(self, built: Built) -> Ints:
@@ -69,11 +70,11 @@ class Dice:
     def _times(self, route: Tiles, runs: int) -> NDArray[np.float64]:
         best: NDArray[np.float64] = np.full(runs, np.inf)
         stash = np.array(self.racer.stash.counts)
-        for built, graph in self.graphs.items():
-            steps = steps_along(graph, route)
+        for built, racer in self.positions.racers.items():
+            steps = self.track.steps_along(racer.roads, route)
             times = self._first_turn(built, np.maximum(bill_of(steps) - stash, 0) + _cost(built), runs).astype(float)
             for at, step in enumerate(steps):
-                if (chance := escape_chance(step.chance, self.racer.rules)) < 1:
+                if (chance := self.track.chance_in_a_turn(step)) < 1:
                     ready = self._first_turn(built, np.maximum(bill_of(steps[: at + 1]) - stash, 0), runs)
                     times = np.maximum(times, ready + np.floor(np.log(self.luck[:runs]) / math.log(1 - chance)))
             best = np.minimum(best, times)
@@ -82,14 +83,11 @@ class Dice:
     def steady_bound(self, route: Tiles) -> float:
         racer, rolls = self.racer, math.inf
         held = np.add(racer.hand.counts, racer.stash.counts)
-        for built, graph in self.graphs.items():
-            need = bill_of(steps_along(graph, route)) + _cost(built) - held
-            after = self.positions.racers[built]
-            income, rates = np.array([list(after.income.values()), list(after.rates.values())])
-            # Whichever resources run short, the others must make up for them.
-            worth = np.where(SHORTAGES, 1, 1 / rates)
-            owed, earned = worth @ need, worth @ income
-            rolls = min(rolls, float((owed / earned).max()) if income.any() else math.inf if owed.max() > 1e-9 else 0)
+        for built, after in self.positions.racers.items():
+            need = bill_of(self.track.steps_along(after.roads, route)) + _cost(built) - held
+            (time,) = steady_time(need[None], list(after.income.values()), tuple(after.rates.values()))
+            if after.production or time < 1:  # with no income, only a bill that the hand can pay is ever met
+                rolls = min(rolls, float(time))
         return 1 + max(0, rolls - racer.seat) / racer.players
 
     def _rough_bound(self, route: Tiles) -> float:

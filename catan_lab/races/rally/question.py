@@ -1,67 +1,30 @@
-"""The three kinds of question: to afford some cards, to drive a route, to sail some laps."""
+"""A route of the Rally, as the solver sees it."""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import groupby
 from operator import gt
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from catan_lab.forecast.graphs import rally_graph, regatta_graph
-from catan_lab.forecast.routes import Tiles, bill_of, steps_along
-from catan_lab.island.resources import GENERIC, NO_CARDS, RESOURCES, Counts, only
+from catan_lab.island.places import Tiles
+from catan_lab.island.resources import NO_CARDS, RESOURCES, Cards, Counts, only
+from catan_lab.races.rally.track import Step, bill_of, track_of
 from catan_lab.rules.builds import NO_BUILDS, Build, Built
-from catan_lab.rules.prices import Step, escape_chance
 from catan_lab.rules.racer import Racer
-from catan_lab.solver.layers import FINISH, Key, Payment, RaceQuestion, check_layers
+from catan_lab.solver.layers import FINISH, Key, Payment, RaceQuestion, Stage, check_layers
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 _STASHES = [(only(resource, 1), f"stash 1 {resource}") for resource in RESOURCES]
 
 
 def minus(cards: Counts, others: Counts) -> Counts:
     return tuple(max(0, a - b) for a, b in zip(cards, others, strict=True))
-
-
-class Purchase(RaceQuestion):
-    """One payment."""
-
-    def __init__(self, racer: Racer, builds: Iterable[Build], cost: Counts) -> None:
-        super().__init__(racer, builds)
-        self.cost, self.cards, self.marks = cost, sum(cost), ["paid"]
-        self.aims.add(cost)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Purchase, (self.racer, self.positions.builds, self.cost)
-
-    def advances(self, key: Key) -> list[Payment]:
-        return [Payment(self.cost, FINISH, "")]
-
-
-class RegattaQuestion(RaceQuestion):
-    """A layer is the tolls paid and the builds made."""
-
-    def __init__(self, racer: Racer, builds: Iterable[Build], start: str, tolls: range) -> None:
-        super().__init__(racer, builds)
-        self.graph = regatta_graph(racer.board, rules=racer.rules)
-        ring = [start]
-        while len(ring) <= tolls.stop:
-            ring += self.graph.successors(ring[-1])
-        self.start, self.tolls, self.tiles = start, tolls, tuple(ring[tolls.start :])
-        self.edges = [self.graph[ring[at]][ring[at + 1]] for at in tolls]
-        self.marks = [edge["harbour"] for edge in self.edges]
-        self.cards = sum(edge["weight"] for edge in self.edges)
-        self.aims |= {way.cost for at in range(len(tolls)) for way in self.advances((at, NO_BUILDS))}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return RegattaQuestion, (self.racer, self.positions.builds, self.start, self.tolls)
-
-    def advances(self, key: Key) -> list[Payment]:
-        passed, built = key
-        edge, to = self.edges[passed], self.key(passed + 1, NO_CARDS, built)
-        wanted = RESOURCES if edge["toll"] == GENERIC else [edge["toll"]]
-        return [Payment(only(resource, edge["weight"]), to, f"sail {resource}") for resource in wanted]
-
-    def like(self, key: Key) -> Hashable:
-        return self.marks[key[0]], key[1]
 
 
 class RallyQuestion(RaceQuestion):
@@ -76,8 +39,7 @@ class RallyQuestion(RaceQuestion):
     def __init__(self, racer: Racer, builds: Iterable[Build], routes: Sequence[Tiles]) -> None:
         super().__init__(racer, builds)
         self.routes, self.tiles, self.marks = routes, routes[0], routes[0][1:]
-        self.graphs = {built: rally_graph(racer) for built, racer in self.positions.racers.items()}
-        self.graph = self.graphs[NO_BUILDS]
+        self.track = track_of(racer.board, racer.rules)
         self.steps, self.bill, self.halvable = cache(self._steps), cache(self._bill), cache(self._halvable)
         self.cards = max(sum(self.bill(route, NO_BUILDS)) for route in routes)
         self._bulk: list[int] = []
@@ -94,14 +56,14 @@ class RallyQuestion(RaceQuestion):
         return RallyQuestion, (self.racer, self.positions.builds, self.routes)
 
     def _steps(self, ahead: Tiles, built: Built) -> tuple[Step, ...]:
-        return steps_along(self.graphs[built], ahead)
+        return self.track.steps_along(self.positions.racers[built].roads, ahead)
 
     def _bill(self, ahead: Tiles, built: Built) -> Counts:
         return bill_of(self.steps(ahead, built))
 
     def _halvable(self, ahead: Tiles, built: Built) -> tuple[bool, ...]:
         """For each step, whether its moment is a choice: it is a try, or more builds can make it cheaper."""
-        later = [self.steps(ahead, more) for more in self.graphs if more > built]
+        later = [self.steps(ahead, more) for more in self.positions.racers if more > built]
         return tuple(
             step.chance < 1 or any(steps[at].cards < step.cards for steps in later)
             for at, step in enumerate(self.steps(ahead, built))
@@ -134,10 +96,10 @@ class RallyQuestion(RaceQuestion):
         ahead, unpaid, built = key
         payments = []
         if ahead:
-            due, chance = self._due(ahead, unpaid, built), self.steps(ahead, built)[0].chance
-            if chance < 1 or not self.racer.rules.stash or not any(due):
+            due, step = self._due(ahead, unpaid, built), self.steps(ahead, built)[0]
+            if step.chance < 1 or not self.racer.rules.stash or not any(due):
                 to = self._roll_on(ahead[1:], minus(unpaid, due), built)
-                payments.append(Payment(due, to, "", escape_chance(chance, self.racer.rules)))
+                payments.append(Payment(due, to, "", self.track.chance_in_a_turn(step)))
         for at, (card, move) in enumerate(_STASHES):
             if unpaid[at]:
                 left = (*unpaid[:at], unpaid[at] - 1, *unpaid[at + 1 :])
@@ -163,3 +125,21 @@ class RallyQuestion(RaceQuestion):
 
     def drives(self, before: int, after: int) -> list[str]:
         return [f"drive {tile}" for tile in self.marks[before:after]]
+
+    def tidy(self, moves: list[str]) -> list[str]:
+        """Cards that were stashed one by one become one move."""
+        tidied = []
+        for stashing, run in groupby(moves, key=lambda move: move.startswith("stash")):
+            if stashing:
+                tidied.append(f"stash {Cards.read('the stash', Counter(move.split()[-1] for move in run))}")
+            else:
+                tidied += run
+        return tidied
+
+    def passed_at(self, stage: Stage) -> int | None:
+        return self.tiles.index(stage) if stage in self.tiles else None
+
+    def graph(self) -> nx.DiGraph[str]:
+        from catan_lab.races.rally.graph import rally_graph
+
+        return rally_graph(self.racer)

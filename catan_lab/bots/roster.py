@@ -1,0 +1,54 @@
+"""The kit's bots by name, and what counts as a bot."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from catan_lab.bots.planner import Builder, Planner
+from catan_lab.bots.random_bot import Random
+from catan_lab.bots.sprinter import Sprinter
+from catan_lab.bots.view import View
+from catan_lab.checks import as_list, check_choice
+from catan_lab.engine.moves import Move
+from catan_lab.errors import OverLimitError, ReadError, quote
+from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
+
+
+class Bot(Protocol):
+    def choose(self, view: View) -> Move: ...
+
+    def accept(self, view: View, offer: Move) -> bool: ...
+
+
+def _expert() -> Bot:
+    from catan_lab.bots.expert import Expert  # only this bot needs the solver
+
+    return Expert()
+
+
+BOTS: dict[str, Callable[[], Bot]] = {kind.name: kind for kind in (Random, Sprinter, Builder, Planner)}
+BOTS["expert"] = _expert
+DEFAULT = ("planner",) * MOST_PLAYERS
+
+
+def bot(name: str) -> Bot:
+    """One of the kit's bots, for a bot of your own to hand choices to."""
+    return BOTS[check_choice("a bot", name, BOTS)]()
+
+
+def bot_name(given: Any) -> str:
+    if isinstance(given, str):
+        return check_choice("a bot", given, BOTS)
+    if not callable(getattr(given, "choose", given)):
+        raise ReadError(f"a bot is a name, a function of the view, or has a method choose(view), unlike {quote(given)}")
+    names = (getattr(given, "name", None), getattr(given, "__name__", None), type(given).__name__)
+    return next(name for name in names if isinstance(name, str))
+
+
+def read_bots(bots: object) -> list[Any]:
+    given = as_list("bots", bots)
+    if not FEWEST_PLAYERS <= len(given) <= MOST_PLAYERS:
+        error = OverLimitError if len(given) > MOST_PLAYERS else ReadError
+        raise error(f'give a bot for each of 3 or 4 seats, as in ["planner"] * 4, not {len(given)}')
+    for one in given:
+        bot_name(one)
+    return given

@@ -1,0 +1,41 @@
+"""One racer's map: their pieces, their way over the tiles, and their waits."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+from catan_lab.figures.icons import placed
+from catan_lab.figures.island import OWN, SCALE, BoardData, Map, PieceData, beside
+from catan_lab.figures.style import INK, PAPER, SERIES, Point, Spec, lines, plain, shapes, tag
+
+_PIECE_SIZE = 0.19  # in tiles
+_ARROW_AT = 0.58  # the share of a step's length, which clears the chips at both ends
+
+
+def racer_map(board: BoardData, pieces: PieceData, names: bool | str = True, scale: float = SCALE) -> Map:
+    island = Map(board, names, scale)
+    island.add_racer(pieces)
+    return island
+
+
+def add_path(
+    island: Map,
+    tiles: Sequence[str],
+    colour: str = SERIES[0],
+    shift: float = 0,
+    dash: str = "solid",
+    name: str | None = None,
+) -> None:
+    """A line with arrows over some tiles. `shift` moves it aside, and a `name` puts it in the legend."""
+    points = [beside(tile, shift, shift / 3) for tile in tiles]
+    legend = {} if name is None else {"name": plain(name)}
+    island.paths.append(lines([points], colour, island.px(5), dash, **legend))
+    island.add_arrows(pairwise(points), colour, _ARROW_AT)
+
+
+def add_own_piece(island: Map, icon: str, points: Sequence[Point]) -> None:
+    island.pieces.append(shapes(placed(icon, points, _PIECE_SIZE), OWN, INK, 1.2))
+
+
+def wait_tag(at: Point, turns: float, size: float) -> Spec:
+    return tag(at, f"{turns:.1f} turns" if math.isfinite(turns) else "never", size, SERIES[0], PAPER, PAPER)

@@ -1,0 +1,181 @@
+"""The Rally's moves: how they are checked and made, typed and told."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from catan_lab.checks import known
+from catan_lab.engine.base_game import BaseGame, shared_move
+from catan_lab.engine.luck import Luck
+from catan_lab.engine.moves import Move
+from catan_lab.engine.phrases import read_cards, read_roll, without_commas
+from catan_lab.engine.player_state import PlayerState, pass_cards
+from catan_lab.engine.race_game import RaceGame
+from catan_lab.errors import RuleError
+from catan_lab.island.places import LAND, NORTH, read_tile
+from catan_lab.island.resources import alike
+from catan_lab.races.rally.courses import route_book
+from catan_lab.races.rally.track import Step, Track, track_of
+from catan_lab.races.variant import Verb
+
+
+class RallyGame(RaceGame):
+    robbery_rules = "B5, R3"
+    usual_points = 12
+    after_roll = ("drive", "stash", *BaseGame.after_roll)
+
+    @cached_property
+    def track(self) -> Track:
+        return track_of(self.board, self.rules)
+
+    def opening(self) -> list[tuple[PlayerState, str]]:
+        return [(player, "start") for player in self.players] + super().opening()
+
+    def starts(self) -> Sequence[str]:
+        return [tile for tile in NORTH if all(player.at != tile for player in self.players)]
+
+    def check_start(self, tile: str) -> None:
+        if tile not in self.starts():
+            raise RuleError(f"a car starts on a northern sea tile of its own: {', '.join(self.starts())} (R1)")
+
+    def progress(self, player: PlayerState) -> float:
+        """By the cards that the stash lacks for the nearest direct route, against those needed from the start."""
+        if player.finished or player.at is None or player.start is None:
+            return float(player.finished)
+        book = route_book(self.board, self.rules)
+        _, bills_from_start, _ = book.bills(player.start, player.roads)
+        _, bills_from_here, _ = book.bills(player.at, player.roads)
+        whole = bills_from_start.sum(axis=1).min()
+        lacking = (bills_from_here - list(player.stash.values())).clip(0).sum(axis=1).min()
+        return max(0.0, float(whole - lacking) / float(whole + 1))  # the last step counts as a card
+
+    def exposed(self, thief: PlayerState) -> list[tuple[str, bool, Collection[str]]]:
+        cars = {player.name: [player.at] if player.at in LAND else [] for player in self.players if player is not thief}
+        hands = [(name, False, dict.fromkeys([*tiles, *cars[name]])) for name, _, tiles in super().exposed(thief)]
+        return [*hands, *((name, True, car) for name, car in cars.items() if any(self.named[name].stash.values()))]
+
+    def empty_handed(self, thief: PlayerState) -> list[tuple[str, Collection[str]]]:
+        """Where the car stands, the stash must be empty too."""
+        found: list[tuple[str, Collection[str]]] = []
+        for name, buildings in super().empty_handed(thief):
+            player = self.named[name]
+            tiles = [tile for tile in buildings if tile != player.at]
+            if player.at in LAND and not any(player.stash.values()):
+                tiles.append(player.at)
+            found.append((name, tiles))
+        return found
+
+    def list_stash(self, player: PlayerState) -> Sequence[Move]:
+        """One resource at a time."""
+        piles = player.hand.items() if self.rules.stash else ()
+        return [
+            shared_move(player.name, "stash", None, alike(kind, n + 1)) for kind, held in piles for n in range(held)
+        ]
+
+    def make_stash(self, player: PlayerState, move: Move, _: object) -> Move:
+        if not self.rules.stash:
+            raise RuleError("these rules have no stash (stash = false)")
+        self.need(player, move.gives, "that stash", "R2")
+        pass_cards(move.gives, player.hand, player.stash)
+        return move
+
+    def _stuck(self, player: PlayerState) -> bool:
+        return player.at == self.board.desert and self.tries >= self.rules.desert_tries
+
+    def takes_roll(self, move: Move) -> bool:
+        leaves_desert = move.kind == "drive" and self.named[move.player].at == self.board.desert
+        return leaves_desert or super().takes_roll(move)
+
+    def _can_pay(self, player: PlayerState, step: Step) -> bool:
+        return step.resource is None or player.hand[step.resource] + player.stash[step.resource] >= step.cards
+
+    def list_drive(self, player: PlayerState) -> Sequence[Move]:
+        if self._stuck(player):
+            return ()
+        here = known(player.at)
+        return [
+            shared_move(player.name, "drive", there)
+            for there in self.track.onward[here]
+            if self._can_pay(player, self.track.step(player.roads, here, there))
+        ]
+
+    def _checked_step(self, player: PlayerState, here: str, there: str) -> Step:
+        if there not in self.track.onward[here]:
+            ways = ", ".join(self.track.onward[here])
+            raise RuleError(f"{player.name}'s car on {here} can drive only to the land beside it: {ways} (R4)")
+        if self._stuck(player):
+            raise RuleError(f"{player.name} has had this turn's {self.tries} try to leave the desert (R6)")
+        step = self.track.step(player.roads, here, there)
+        if step.resource and not self._can_pay(player, step):
+            price = f"{step.cards} {step.resource}"
+            if step.road:
+                price += f" ({self.track.step((), here, there).cards}, halved by the road {step.road})"
+            held = player.hand[step.resource] + player.stash[step.resource]
+            raise RuleError(f"{there} costs {player.name} {price}, but hand and stash hold {held} (R4)")
+        return step
+
+    def make_drive(self, player: PlayerState, move: Move, luck: Luck | None) -> Move:
+        here, there = known(player.at), known(move.place)
+        step = self._checked_step(player, here, there)
+        if here == self.board.desert:
+            total = self.throw(move, luck, "desert", self.draws["desert"])
+            move = shared_move(player.name, "drive", there, roll=total)
+            self.draws["desert"] += 1
+            self.tries += 1
+            if total > self.track.highest_escape_roll(there):
+                return move
+        elif move.roll is not None:
+            raise RuleError(f"only a car that leaves the desert rolls, and {player.name}'s is on {here} (R6)")
+        if step.resource:
+            from_stash = min(step.cards, player.stash[step.resource])  # R4: the stash pays first
+            pass_cards({step.resource: from_stash}, player.stash, player.hand)
+            self.spend(player, alike(step.resource, step.cards), there, "R4")
+        player.go(there)
+        if there in self.rules.finish:
+            self.finish(player)
+        return move
+
+
+def _read_stash(move: Move, text: str) -> Move | None:
+    cards = read_cards(text)
+    return move._replace(gives=cards) if cards else None
+
+
+def _tell_stash(table: BaseGame, player: PlayerState, move: Move) -> str:
+    return f"stashes {move.gives}"
+
+
+def _read_drive(move: Move, text: str) -> Move | None:
+    found = re.fullmatch(r"(?:(?:to|on|onto) )?(\S+)(?: (?:and )?roll(?:s|ed|ing)? ?(.+))?", without_commas(text))
+    if not found:
+        return None
+    move = move._replace(place=read_tile(found[1].upper()))
+    if not found[2]:
+        return move
+    total = read_roll(found[2])
+    return None if total is None else move._replace(roll=total)
+
+
+def _tell_drive(table: BaseGame, player: PlayerState, move: Move) -> str:
+    track, there = track_of(table.board, table.rules), known(move.place)
+    if player.at != there:
+        return f"rolls {move.roll}, too high for the {track.highest_escape_roll(there)} on {there}, and stays"
+    _, came_from = player.path[-2]
+    step = track.step(player.roads, came_from, there)
+    price = f"{step.cards} {step.resource}" if step.cards else "free"
+    drives = f"drives to {there} for {price}"
+    return f"rolls {move.roll} and {drives}" if move.roll else drives
+
+
+VERBS = {
+    "stash": Verb(
+        ("stashs", "stashes", "stashed"), "stash 2 ore", _read_stash, _tell_stash, "only the Rally has a stash (R2)"
+    ),
+    "drive": Verb(
+        ("drives", "drove"),
+        "drive B2, or out of the desert drive D2 roll 5",
+        _read_drive,
+        _tell_drive,
+        "only the Rally has cars (R4)",
+    ),
+}

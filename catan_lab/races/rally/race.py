@@ -1,0 +1,115 @@
+"""The Rally, as the rest of the kit sees it.
+
+The solver and networkx are imported late, so that playing a game loads neither.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from catan_lab.board.board import Board
+from catan_lab.checks import check_int, known
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Player, PlayerState
+from catan_lab.errors import ReadError, RuleError
+from catan_lab.figures.island import Map
+from catan_lab.island.places import LAND, NORTH, Tiles, read_tile
+from catan_lab.island.resources import Cards
+from catan_lab.races.race import Advance, Race, RacePosition, Tuning
+from catan_lab.races.rally import moves, pictures
+from catan_lab.races.rally.courses import RouteBook, route_book
+from catan_lab.races.rally.question import RallyQuestion
+from catan_lab.races.rally.routes import Route
+from catan_lab.races.rally.track import bill_of, track_of
+from catan_lab.rules.builds import Build
+from catan_lab.rules.options import Rules
+from catan_lab.rules.racer import Racer
+
+if TYPE_CHECKING:
+    from catan_lab.races.rally.forecast import RallyForecast
+
+
+class Rally(Race):
+    name = "rally"
+    title = "Rally"
+    game_class = moves.RallyGame
+    verbs = moves.VERBS
+    position_keys = ("cards", "played", "stash", "at")
+    has_stash = True
+    progress_label = "share of the way paid"
+    study_plots = ("traffic",)
+    advance_kind = advance_event = "drive"
+    piece = "car"
+    tuning = Tuning(time_spread=(1.2, 0.02), largest_plan_share=1 / 5, coarse_openings=30, building_pays=False)
+
+    def starts(self, board: Board, rules: Rules) -> Sequence[str]:
+        return NORTH
+
+    def read_position(self, racer: Racer, start: object, tolls_paid: object = 0) -> RacePosition:
+        return RacePosition(racer, self, read_tile(start), check_int("tolls_paid in a Rally", tolls_paid, 0, 0))
+
+    def position_of(self, racer: Racer, player: Player) -> RacePosition:
+        return RacePosition(racer, self, known(player.at))
+
+    def place_racer(self, table: BaseGame, player: PlayerState, given: Mapping[str, Any]) -> dict[str, Any]:
+        if "at" not in given:
+            raise ReadError('the car is missing; give its tile, as in at = "B2"')
+        tile = read_tile(given["at"])
+        free_starts = [sea for sea in NORTH if all(other.at != sea for other in table.players)]
+        if tile in table.rules.finish or tile not in (*LAND, *free_starts):
+            raise RuleError(f"a car stands on a start of its own or on land before the finish, not on {tile} (R1, R7)")
+        player.go(tile)
+        return {"at": tile}
+
+    def stage(self, position: RacePosition) -> str:
+        return position.start
+
+    def stages_ahead(self, position: RacePosition, route: Tiles) -> Tiles:
+        return route[:-1]
+
+    def advance(self, position: RacePosition, move: Move) -> Advance:
+        racer, there = position.racer, known(move.place)
+        step = track_of(racer.board, racer.rules).step(racer.roads, position.start, there)
+        return Advance(bill_of([step]), there, step.chance)
+
+    def course_book(self, board: Board, rules: Rules) -> RouteBook:
+        return route_book(board, rules)
+
+    def question(self, position: RacePosition, route: Tiles, builds: Iterable[Build]) -> RallyQuestion:
+        return RallyQuestion(position.racer, builds, [route])
+
+    def forecast(self, position: RacePosition, route: Tiles, builds: Iterable[Build]) -> RallyForecast:
+        from catan_lab.races.rally.forecast import rally_time
+
+        return rally_time(position.racer, route, builds=list(map(str, builds)))
+
+    def fastest_route(self, position: RacePosition, builds: Iterable[Build] = ()) -> Tiles:
+        from catan_lab.races.rally.fastest import fastest_route
+
+        return fastest_route(position.racer, position.start, builds=list(map(str, builds))).tiles
+
+    def priced_route(self, racer: Racer, route: Tiles) -> Route:
+        return Route(racer, route)
+
+    def explain_advance(self, position: RacePosition, move: Move, kept: Cards, tiles_ahead: Tiles) -> str:
+        onward = f"goes on by {' '.join(tiles_ahead)}" if tiles_ahead else "finishes the race"
+        chance = self.advance(position, move).chance
+        return f"one try succeeds {chance:.0%} of the time; {onward}" if chance < 1 else onward
+
+    def click_target(self, table: BaseGame, player: PlayerState, move: Move) -> str:
+        return known(move.place)
+
+    def move_for_click(self, table: BaseGame, player: PlayerState, tile: str) -> Move:
+        return Move(player.name, "drive", tile)
+
+    def mark_map(self, island: Map, board: Board, rules: Rules) -> None:
+        island.add_finish(rules.finish)
+
+    def plan_map(self, position: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
+        racer = position.racer
+        return pictures.route_map({"": Route(racer.replace(roads=(*racer.roads, *new_roads)), route)}, scale=scale)
+
+
+RALLY = Rally()

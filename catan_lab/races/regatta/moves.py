@@ -1,0 +1,84 @@
+"""The Regatta's moves: how they are checked and made, typed and told."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from catan_lab.checks import known
+from catan_lab.engine.base_game import BaseGame, shared_move
+from catan_lab.engine.moves import Move
+from catan_lab.engine.phrases import without_commas
+from catan_lab.engine.player_state import PlayerState
+from catan_lab.engine.race_game import RaceGame
+from catan_lab.errors import RuleError
+from catan_lab.island.resources import alike, read_resource
+from catan_lab.races.regatta.ring import Ring, ring_of
+from catan_lab.races.variant import Verb
+
+
+class RegattaGame(RaceGame):
+    # G2: no points, and no development cards.
+    usual_points = None
+    before_roll = ("roll",)
+    after_roll = ("sail", *(kind for kind in BaseGame.after_roll if kind not in ("buy", "play")))
+
+    @cached_property
+    def ring(self) -> Ring:
+        return ring_of(self.board, self.rules)
+
+    def opening(self) -> list[tuple[PlayerState, str]]:
+        """G1: the ships come after the settlements."""
+        return super().opening() + [(player, "start") for player in self.players]
+
+    def starts(self) -> Sequence[str]:
+        return self.ring.buoys
+
+    def check_start(self, tile: str) -> None:
+        self.ring.read_buoy(tile)
+
+    def progress(self, player: PlayerState) -> float:
+        return player.tolls / self.ring.race_length
+
+    def produce(self, total: int) -> None:
+        """G3: the number under the robber sends it home."""
+        super().produce(total)
+        if self.rules.robber_returns and self.board.chips.get(self.robber) == total:
+            self.robber = self.board.desert
+
+    def list_sail(self, player: PlayerState) -> Sequence[Move]:
+        toll = self.ring.toll_from[known(player.at)]
+        affordable = [resource for resource in toll.resources if player.hand[resource] >= toll.cards]
+        return [shared_move(player.name, "sail", resource=resource) for resource in affordable]
+
+    def make_sail(self, player: PlayerState, move: Move, _: object) -> Move:
+        toll = self.ring.toll_from[known(player.at)]
+        resource = move.resource or toll.resource
+        if resource is None:
+            raise RuleError(f"{toll.harbour} takes {toll.cards} of any one resource; name it, as in sail wool (G4)")
+        if resource not in toll.resources:
+            raise RuleError(f"{toll.harbour} takes {toll.cards} {toll.resource}, not {resource} (G4)")
+        self.spend(player, alike(resource, toll.cards), f"the toll at {toll.harbour}", "G4")
+        player.go(toll.to)
+        player.tolls += 1
+        if player.tolls == self.ring.race_length:
+            self.finish(player)
+        return shared_move(player.name, "sail", resource=resource)
+
+
+def _read_sail(move: Move, text: str) -> Move:
+    return (
+        move._replace(resource=read_resource(re.sub("^(?:with|for|paying) ", "", without_commas(text))))
+        if text
+        else move
+    )
+
+
+def _tell_sail(table: BaseGame, player: PlayerState, move: Move) -> str:
+    ring = ring_of(table.board, table.rules)
+    toll = ring.race_from(known(player.start))[player.tolls - 1]
+    paid = f"pays {toll.cards} {move.resource} to sail past {toll.harbour}"
+    laps, tolls_into_lap = divmod(player.tolls, ring.lap_length)
+    return paid if tolls_into_lap else f"{paid}, ending lap {laps}"
+
+
+VERBS = {"sail": Verb(("sails", "sailed"), "sail wool", _read_sail, _tell_sail, "only the Regatta has ships (G4)")}
