@@ -6,6 +6,8 @@ Only the names in `__all__` are public. Each loads its module on first use, so i
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from catan_lab.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from catan_lab.advice.hints import hints
     from catan_lab.advice.openings import rank_openings, rank_starts
@@ -36,7 +38,6 @@ if TYPE_CHECKING:
     from catan_lab.widgets.lab.shell import lab
     from catan_lab.widgets.replay import replay
 
-__version__ = "0.2.0"
 
 __all__ = [
     "Board",

@@ -1,9 +1,7 @@
-"""The package's layers, and the manual."""
+"""The manual and the notebooks."""
 
 import doctest
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import nbformat
@@ -15,15 +13,6 @@ from catan_lab.cli.notebooks import shipped
 
 ROOT, PACKAGE = Path(__file__).parents[1], Path(cl.__file__).parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def test_a_forecast_loads_neither_plotly_nor_ipywidgets():
-    code = (
-        "import sys, catan_lab as cl; assert 'numba' not in sys.modules\n"
-        "cl.time_to_afford(cl.Racer(cl.Board.beginners()), {'ore': 1})\n"
-        "print({'plotly', 'ipywidgets', 'numba'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'numba'}"
 
 
 def test_every_public_name_loads_and_is_in_the_manual():
@@ -41,7 +30,7 @@ def test_the_manual_runs_and_its_links_lead_somewhere(page, tmp_path, monkeypatc
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("name", ["rules.options", "forecast.routes"])
+@pytest.mark.parametrize("name", ["rules.options", "races.rally.routes"])
 def test_docstring_examples_run(name):
     failed, tried = doctest.testmod(__import__(f"catan_lab.{name}", fromlist=["*"]))
     assert (failed, bool(tried)) == (0, True)

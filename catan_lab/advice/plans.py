@@ -157,3 +157,8 @@ def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, bu
     if exactly(position, everything).mean() < exactly(position, best).mean() - TOLERANCE:
         best = everything
     return Plan(search, plain, best, proven=True)
+
+
+def summary_of(plan: Plan) -> str:
+    """A plan in one sentence."""
+    return plan._summary()

@@ -6,9 +6,9 @@ import os
 import sys
 from collections.abc import Collection, Sequence
 
-from catan_lab import __version__
 from catan_lab.cli import forecasts, games, notebooks, options, studies
 from catan_lab.errors import CatanError
+from catan_lab.version import __version__
 
 _OWN_FLAGS = ("-h", "--help", "--version", "--copy-only")
 

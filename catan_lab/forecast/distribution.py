@@ -186,3 +186,8 @@ def _answer(asked: Floats, values: NDArray[Any]) -> Any:
 
 def _plain(values: NDArray[Any]) -> Any:
     return values.item() if values.ndim == 0 else values
+
+
+def without_solver(times: Distribution) -> Distribution:
+    """A forecast's distribution alone. Its solver is too large to keep many of."""
+    return Distribution(times.name, times._pmf.copy, times.tolerance, times.mean())

@@ -11,7 +11,7 @@ import filelock
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from catan_lab import __version__, files
+from catan_lab import files
 from catan_lab.board.board import Board
 from catan_lab.bots.roster import read_bots
 from catan_lab.checks import as_list, check_bool, check_int
@@ -21,6 +21,7 @@ from catan_lab.races import variant_named
 from catan_lab.rules.options import Rules
 from catan_lab.study.columns import FILE, schema_of
 from catan_lab.study.setting import StoredBot, StudySetting
+from catan_lab.version import __version__
 
 FORMAT = 1
 _MAX_CHARACTERS = 100_000

@@ -9,7 +9,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from catan_lab import __version__, files, progress
+from catan_lab import files, progress
 from catan_lab.board.board import Board
 from catan_lab.bots.roster import DEFAULT, read_bots
 from catan_lab.checks import check_bool, check_type, check_within_limit
@@ -24,6 +24,7 @@ from catan_lab.study.folder import Folder
 from catan_lab.study.setting import Row, StudySetting
 from catan_lab.study.study import Study, plays_alike
 from catan_lab.study.workers import ClientClosed, SerialRunner, make_runner
+from catan_lab.version import __version__
 
 MAX_GAMES = 10_000_000
 USUAL_GAMES, USUAL_MOST = 1000, 100_000

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from catan_lab.board.board import Board
 from catan_lab.errors import RuleError
 from catan_lab.figures.island import Map
-from catan_lab.forecast.distribution import Distribution
 from catan_lab.game.saving import is_custom
 from catan_lab.rules.racer import Racer
 from catan_lab.widgets.lab.answers import Answers
@@ -62,11 +61,6 @@ class Pane:
         made = "cl.Board.beginners()" if board == Board.beginners() else parsed
         racer = repr(self.racer).replace("rules=Rules(", "rules=cl.Rules(")
         return ["import catan_lab as cl", f"board = {made}", f"me = cl.{racer}"]
-
-
-def light(times: Distribution) -> Distribution:
-    """A forecast's distribution without its solver, which is too large to keep many of."""
-    return Distribution(times.name, times._pmf.copy, times.tolerance, times.mean())
 
 
 def turns(mean: float | None) -> str:

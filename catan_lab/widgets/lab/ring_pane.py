@@ -11,7 +11,7 @@ from catan_lab.errors import RuleError
 from catan_lab.estimate import build_options
 from catan_lab.figures import charts
 from catan_lab.figures.style import INK, SERIES, Spec, lines
-from catan_lab.forecast.distribution import Distribution
+from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.forecast.pictures import distribution_panels
 from catan_lab.island.places import CORNERS, SEA, clockwise
 from catan_lab.planning.candidates import CandidatePlan
@@ -24,7 +24,7 @@ from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.rules.builds import NO_BUILDS, read_builds
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import markup as m
-from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen, light, turns
+from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen, turns
 from catan_lab.widgets.lab.route_pane import planned
 
 _REACH = 3  # roads to a settlement
@@ -42,7 +42,7 @@ def _mean(racer: Racer, buoy: str, tolls: int, builds: tuple[str, ...]) -> float
 
 def _race(racer: Racer, buoy: str, tolls: int) -> _Race:
     race = regatta_time(racer, buoy, tolls_paid=tolls)
-    return _Race(list(map(light, race.laps[:_MOST_LAPS])), mean_waits(race.graph()))
+    return _Race(list(map(without_solver, race.laps[:_MOST_LAPS])), mean_waits(race.graph()))
 
 
 def _savings(racer: Racer, buoy: str, builds: tuple[str, ...]) -> list[tuple[int, float]]:

@@ -6,12 +6,12 @@ import math
 from typing import NamedTuple
 
 from catan_lab.advice import pictures
-from catan_lab.advice.plans import Plan, best_plan
+from catan_lab.advice.plans import Plan, best_plan, summary_of
 from catan_lab.errors import RuleError
 from catan_lab.figures import charts
 from catan_lab.figures.island import Map
 from catan_lab.figures.style import PAPER, SERIES, Spec, dots
-from catan_lab.forecast.distribution import Distribution
+from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.forecast.pictures import distribution_panels
 from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, SIDES, Tiles
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
@@ -26,7 +26,7 @@ from catan_lab.races.rally.routes import Route, unchecked_route
 from catan_lab.rules.builds import NO_BUILDS, Positions
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import markup as m
-from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen, light, turns
+from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen, turns
 
 _MOST_PINS, _SCATTERED = 3, 12
 
@@ -40,11 +40,11 @@ class Planned(NamedTuple):
 
 def planned(racer: Racer, variant: str, start: str, tolls: int) -> Planned:
     plan: Plan = best_plan(racer, variant, start, tolls_paid=tolls)
-    return Planned(plan._summary(), pictures.plan_island(plan, m.SCALE))
+    return Planned(summary_of(plan), pictures.plan_island(plan, m.SCALE))
 
 
 def _times(racer: Racer, tiles: Tiles) -> Distribution:
-    return light(rally_time(racer, tiles))
+    return without_solver(rally_time(racer, tiles))
 
 
 def _with_road(racer: Racer, start: str, side: str) -> tuple[float, float | None]:
