@@ -6,8 +6,8 @@ import sys
 
 import storm_baseline as storm
 from common import cpu, heading, row
-from samples import random_racer
-from small import exhaustive, small_position
+from support.samples import random_racer
+from support.small import exhaustive, small_position
 
 import catan_lab as cl
 from catan_lab.planning.opening_screener import OpeningScreener

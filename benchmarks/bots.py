@@ -5,7 +5,7 @@ import statistics
 from pathlib import Path
 
 from common import heading, row
-from solo import solo_turns
+from support.solo import solo_turns
 
 import catan_lab as cl
 

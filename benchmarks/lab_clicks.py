@@ -7,8 +7,8 @@ from pathlib import Path
 
 import psutil
 from common import heading, row
-from lab import chromium, jupyter_lab
 from replay import BARE, median_ms
+from support.browser import chromium, jupyter_lab
 
 FIRST = {"go.FigureWidget()": ".js-plotly-plot", "cl.lab()": ".catan-lab svg"}
 IMPORTS = "import catan_lab as cl, plotly.graph_objects as go"

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from common import heading, row
-from lab import chromium, jupyter_lab
+from support.browser import chromium, jupyter_lab
 
 import catan_lab as cl
 

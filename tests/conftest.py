@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, settings
 
 import catan_lab as cl
 
-pytest.register_assert_rewrite("lab")
+pytest.register_assert_rewrite("support")
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -35,7 +35,7 @@ def me(board):
 
 @pytest.fixture(scope="module")
 def browser():
-    from lab import chromium
+    from support.browser import chromium
 
     with chromium() as running:
         yield running
@@ -43,7 +43,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def lab(browser, tmp_path_factory):
-    from lab import jupyter_lab
+    from support.browser import jupyter_lab
 
     with jupyter_lab(browser, tmp_path_factory.mktemp("lab")) as running:
         yield running

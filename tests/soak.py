@@ -4,7 +4,7 @@ import random
 import sys
 from collections import Counter
 
-from invariants import check_game, random_game
+from support.invariants import check_game, random_game
 
 import catan_lab as cl
 from catan_lab.game.loading import read

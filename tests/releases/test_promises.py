@@ -8,9 +8,9 @@ from pathlib import Path
 import nbformat
 import pandas as pd
 import pytest
-import surface
 from nbclient import NotebookClient
 from packaging.version import Version
+from support import surface
 
 import catan_lab as cl
 

@@ -24,7 +24,7 @@ import pytest
 from distributed import Client, LocalCluster
 from nbclient import NotebookClient
 from pandas.testing import assert_frame_equal
-from samples import REFERENCE
+from support.samples import REFERENCE
 
 import catan_lab as cl
 
@@ -437,7 +437,7 @@ def mark_as_from_0_1_0(folder):
 
 
 def test_a_finished_study_from_an_earlier_release_is_returned(tmp_path):
-    folder = shutil.copytree(Path(__file__).parent / "releases/0.1.0/studies/base", tmp_path / "study")
+    folder = shutil.copytree(Path(__file__).parents[1] / "releases/0.1.0/studies/base", tmp_path / "study")
     before = contents(folder)
     study = cl.simulate("base", folder=folder, **ASKED | {"games": 3, "seed": 8})
     assert_frame_equal(study.table, cl.load_study(folder).table)

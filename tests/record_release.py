@@ -1,4 +1,4 @@
-"""Pin the installed release, in a folder named after its version: `python tests/releases/record.py`."""
+"""Pin the installed release, in a folder named after its version: `python tests/record_release.py`."""
 
 import inspect
 import json
@@ -9,12 +9,12 @@ import zlib
 from pathlib import Path
 
 import nbformat
-import surface
+from support import surface
 
 import catan_lab as cl
 from catan_lab.cli import main
 
-HERE = Path(__file__).parent
+RELEASES = Path(__file__).parent / "releases"
 SEEDS = [0, 1, 13, 2**40]
 CUSTOM = str(cl.Board.beginners()).replace("ore 10", "wood 6").replace("harbours:", "harbours from S2:")
 
@@ -26,7 +26,7 @@ def write_json(path, content):
 
 
 def documented_attributes():
-    manual = "".join(page.read_text(encoding="utf-8") for page in (HERE.parents[1] / "docs").glob("*.md"))
+    manual = "".join(page.read_text(encoding="utf-8") for page in (RELEASES.parents[1] / "docs").glob("*.md"))
     mentioned = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", manual))))
     found = {}
     for kind, result in surface.results().items():
@@ -101,7 +101,7 @@ def record_notebooks(folder):
 
 
 if __name__ == "__main__":
-    release = HERE / cl.__version__
+    release = RELEASES / cl.__version__
     release.mkdir()  # fails if this version is pinned already
     try:
         record_interface(release)

@@ -7,7 +7,7 @@ import threading
 from html import unescape
 
 import pytest
-from test_engine import RICH, midgame
+from support.games import RICH, midgame
 
 import catan_lab as cl
 from catan_lab.widgets.lab import answers, ring_pane

@@ -8,7 +8,7 @@ import catan_lab as cl
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import CORNERS, NEXT_CORNERS, SIDES_AT, TILES_AT
 
-REFERENCE = Path(__file__).parent / "reference"
+REFERENCE = Path(__file__).parents[1] / "reference"
 
 
 def reference(name):

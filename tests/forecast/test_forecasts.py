@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import random_racer
 from scipy import stats
+from support.samples import random_racer
 
 import catan_lab as cl
 from catan_lab.island.resources import Cards

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from samples import racer_of, reference
+from support.samples import racer_of, reference
 
 import catan_lab as cl
 

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from test_engine import midgame
+from support.games import midgame
 
 import catan_lab as cl
 from catan_lab.cli import main

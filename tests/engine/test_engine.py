@@ -3,24 +3,16 @@ import pickle
 import random
 
 import pytest
-from invariants import check_game, random_game, robberies, simple_moves
 from soak import soak
+from support.games import NAMES, RICH, midgame
+from support.invariants import check_game, random_game, robberies, simple_moves
 
 import catan_lab as cl
 from catan_lab.game.notation import read_move
 from catan_lab.island.places import CORNERS_OF, SIDES_AT
 
-NAMES = ["red", "blue", "white"]
-RICH = "9 wood 9 brick 9 wool 9 grain 9 ore"
 SHORE = ["A1-S1", "A1-S2", "A2-S2", "A2-S3", "A3-S3", "A3-S4", "A3-S5", "B4-S5", "B4-S6", "C5-S6", "C5-S7", "C5-S8"]
 SHORE += ["D4-S8", "D4-S9", "E3-S9"]
-
-
-def midgame(variant="base", rules=None, rolled=True, top=None, **players):
-    places = {"rally": [{"at": f"S{n}"} for n in (1, 2, 3)], "regatta": [{"start": "S2"}] * 3}.get(variant, [{}] * 3)
-    own = {name: place | players.get(name, {}) for name, place in zip(NAMES, places, strict=True)}
-    position = {"rolled": rolled, "players": own} | (top or {})
-    return cl.Game(variant, board=cl.Board.beginners(), players=NAMES, rules=rules, seed=1, position=position)
 
 
 def state(game):

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 from scipy import stats
-from test_engine import midgame
+from support.games import midgame
 
 import catan_lab as cl
 from catan_lab.bots.view import View

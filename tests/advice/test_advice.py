@@ -3,10 +3,10 @@ import random
 
 import numpy as np
 import pytest
-from invariants import check_game, random_game
 from scipy import stats
-from solo import solo_game
-from test_engine import midgame
+from support.games import midgame
+from support.invariants import check_game, random_game
+from support.solo import solo_game
 
 import catan_lab as cl
 from catan_lab.advice.review import CAUSES

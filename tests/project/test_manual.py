@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 import catan_lab as cl
 from catan_lab.cli.notebooks import shipped
 
-ROOT, PACKAGE = Path(__file__).parents[1], Path(cl.__file__).parent
+ROOT, PACKAGE = Path(__file__).parents[2], Path(cl.__file__).parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 

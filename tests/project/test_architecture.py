@@ -11,7 +11,7 @@ import pytest
 import catan_lab as cl
 from catan_lab.races import races
 
-ROOT, PACKAGE = Path(__file__).parents[1], Path(cl.__file__).parent
+ROOT, PACKAGE = Path(__file__).parents[2], Path(cl.__file__).parent
 MODULES = {
     path.relative_to(PACKAGE): ast.parse(path.read_text(encoding="utf-8"))
     for path in PACKAGE.rglob("*.py")

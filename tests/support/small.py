@@ -2,12 +2,11 @@
 
 import random
 
-from samples import random_racer
-
 import catan_lab as cl
 from catan_lab.island.places import CORNERS_OF, SIDES
 from catan_lab.rules.builds import Build, with_build
 from catan_lab.rules.racer import pieces_of
+from support.samples import random_racer
 
 
 def small_position(seed):

@@ -2,8 +2,8 @@ import math
 from xml.etree import ElementTree
 
 import pytest
-from samples import racer_of, reference
-from small import exhaustive, small_position
+from support.samples import racer_of, reference
+from support.small import exhaustive, small_position
 
 import catan_lab as cl
 from catan_lab.figures import svg

@@ -1,6 +1,6 @@
 import pytest
-from lab import PATIENCE
 from playwright.sync_api import expect
+from support.browser import PATIENCE
 
 import catan_lab as cl
 from catan_lab.figures.island import lane

@@ -4,7 +4,7 @@ import networkx as nx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import random_racer
+from support.samples import random_racer
 
 import catan_lab as cl
 from catan_lab.island.places import TILES

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import REFERENCE
+from support.samples import REFERENCE
 
 import catan_lab as cl
 from catan_lab.cli import main

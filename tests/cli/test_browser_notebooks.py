@@ -5,8 +5,8 @@ import signal
 import nbformat
 import psutil
 import pytest
-from lab import PATIENCE, command, jupyter_lab, reload, run_cell
 from playwright.sync_api import expect
+from support.browser import PATIENCE, command, jupyter_lab, reload, run_cell
 
 from catan_lab.cli.notebooks import TOUR, shipped
 

@@ -1,8 +1,8 @@
 """One whole task in each view, by clicking in JupyterLab."""
 
 import pytest
-from lab import PATIENCE, reload
 from playwright.sync_api import expect
+from support.browser import PATIENCE, reload
 
 import catan_lab as cl
 

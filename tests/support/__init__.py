@@ -1,0 +1,1 @@
+"""Set-up code that tests share. Nothing here is a test."""
