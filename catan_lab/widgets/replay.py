@@ -12,7 +12,7 @@ from catan_lab.errors import ReadError
 from catan_lab.files import asset
 from catan_lab.game.game import Game
 from catan_lab.game.replay.frames import frames_of
-from catan_lab.game.replay.scripts import STYLE, script
+from catan_lab.game.replay.scripts import SCRIPT, STYLE, packed_plotly
 from catan_lab.widgets.view import View
 
 if TYPE_CHECKING:
@@ -23,14 +23,15 @@ class Replay(View):
     """What `replay` returns. `move` is the number of the move on screen, and can be set."""
 
     _noun = "replay"
-    _esm, _css = script(), asset("catan_lab.widgets", "view.css") + STYLE
+    _esm, _css = SCRIPT, asset("catan_lab.widgets", "view.css") + STYLE
+    _plotly = traitlets.Bytes().tag(sync=True)
     _film = traitlets.Any().tag(sync=True)
     move = traitlets.Any(0).tag(sync=True)
 
     def __init__(self, game: Game, move: int, review: Review | None) -> None:
         self._whole = game.at(len(game.moves))  # the user's own may go on
         frames = frames_of(game) if review is None else frames_of(game, expected_panel(review), _slips(review))
-        super().__init__(_film=frames, move=move)
+        super().__init__(_plotly=packed_plotly(), _film=frames, move=move)
 
     @traitlets.validate("move")
     def _within_the_game(self, proposal: Any) -> int:

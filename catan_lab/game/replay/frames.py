@@ -18,7 +18,7 @@ from catan_lab.figures.island import HALF_HEIGHT, HALF_WIDTH, Map
 from catan_lab.figures.style import Point, Spec
 from catan_lab.game import pictures
 from catan_lab.game.history import AWARD_NAMES, headline, told
-from catan_lab.game.replay.scripts import STYLE, script
+from catan_lab.game.replay.scripts import SCRIPT, STYLE, plotly_expression
 from catan_lab.island.resources import RESOURCES
 from catan_lab.races import VARIANTS, Race
 
@@ -122,7 +122,7 @@ def frames_of(
 def page(game: Game) -> str:
     """One HTML file with all that it needs."""
     data = json.dumps(frames_of(game), separators=(",", ":")).replace("<", "\\u003c")
-    code = script().replace("</script", "<\\/script").replace("<!--", "\\x3C!--")
+    code = f"{SCRIPT}\nPlotly = {plotly_expression()};".replace("</script", "<\\/script").replace("<!--", "\\x3C!--")
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{html.escape(headline(game))}</title>'
         f'<style>{STYLE}</style><body><div id="replay"></div>'

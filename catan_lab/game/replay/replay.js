@@ -1,5 +1,14 @@
 // Steps through the frames that frames.py makes. Users' text only ever goes in as text nodes.
 const AUTOPLAY_MS = 450;
+const RESTORE_MS = 200; // lets the notebook's other widgets find their state before Plotly's start-up blocks the page
+let Plotly; // set by `render`, or by the page that includes this script
+
+async function unpackPlotly(packed) {
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const source = await new Response(stream, { headers: { "Content-Type": "text/javascript" } }).blob();
+  await new Promise((resume) => setTimeout(resume, RESTORE_MS));
+  return (await import(URL.createObjectURL(source))).default;
+}
 
 function add(parent, tag, properties = {}, ...children) {
   const child = parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -143,7 +152,9 @@ function mount(el, film, start, report) {
 }
 
 export default {
-  render({ model, el }) {
+  async render({ model, el }) {
+    globalThis.catanLabPlotly ??= unpackPlotly(model.get("_plotly")); // once for all replays on the page
+    Plotly = await globalThis.catanLabPlotly;
     const view = mount(el, model.get("_film"), model.get("move"), (at) => {
       model.set("move", at);
       model.save_changes();

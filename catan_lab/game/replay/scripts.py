@@ -1,16 +1,26 @@
-"""The replay's script and style sheet."""
+"""The replay's script and style sheet. plotly.js comes along with every replay, so that it works offline."""
 
+import gzip
 from functools import cache
 
 from catan_lab.files import asset
 
-STYLE = asset(__package__, "replay.css")
+SCRIPT, STYLE = asset(__package__, "replay.js"), asset(__package__, "replay.css")
+
+
+def plotly_expression() -> str:
+    """JavaScript whose value is the Plotly library."""
+    from plotly.offline import get_plotlyjs
+
+    module = "const module = {exports: {}}, exports = module.exports;"
+    return f"(() => {{{module}\n{get_plotlyjs()}\n;return module.exports;}})()"
 
 
 @cache
-def script() -> str:
-    """replay.js, with `Plotly` in its scope. The library comes along, so that a replay works offline."""
-    from plotly.offline import get_plotlyjs
+def packed_plotly() -> bytes:
+    """Plotly as a compressed JavaScript module.
 
-    bundle = f"const module = {{exports: {{}}}}, exports = module.exports;\n{get_plotlyjs()}\n;return module.exports;"
-    return f"const Plotly = (() => {{{bundle}}})();\n{asset(__package__, 'replay.js')}"
+    After a reload, JupyterLab gives up on all widgets whose state has not arrived and been read within two seconds. So
+    the library travels small, and is unpacked only when a replay is drawn.
+    """
+    return gzip.compress(f"export default {plotly_expression()};".encode(), compresslevel=4)
