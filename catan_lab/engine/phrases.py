@@ -106,5 +106,5 @@ def split_card(text: str) -> tuple[str, str]:
 
 
 def without_commas(text: str) -> str:
-    """Commas matter only in a list of cards."""
-    return " ".join(text.replace(",", " ").split())
+    """A text without the commas and the like between its words, which matter only in a list of cards."""
+    return " ".join(word.strip(":,;、") for word in text.split())
