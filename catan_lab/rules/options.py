@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, Self
 
 from catan_lab.checks import as_list, check_bool, check_choice, check_int, check_within_limit, refuse_unknown
 from catan_lab.errors import ReadError, RuleError, quote
@@ -11,14 +11,62 @@ from catan_lab.island.places import LAND, read_tile
 from catan_lab.rules.supply import BANK
 
 MAX_LAPS = 100
+MAX_COUNT = 1_000_000  # of turns, and of tries in a turn
 
 
-@dataclass(frozen=True, init=False, repr=False)
-class Rules:
-    """The options of the base game and both races. An option of another variant is ignored.
+class _RefusesUnknownOptions:
+    """Gives a misspelt option a clear error. On `Rules` itself, this would hide the options from its signature."""
 
-    >>> Rules(laps=1).replace(stash=False)
-    Rules(stash=False, laps=1)
+    def __new__(cls, /, **options: Any) -> Self:
+        refuse_unknown("a rule option", list(options), OPTIONS)
+        return super().__new__(cls)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Rules(_RefusesUnknownOptions):
+    """The options of the base game and both races. They never change: see `replace`.
+
+    Give them to a `Racer`, a game or a study as `rules=`. An option of another variant is ignored.
+
+    Parameters
+    ----------
+    discount : {"touching", "crossing"}
+        Rally. Which of one's own roads halve a step: one on any side of the tile entered, or only one on the side
+        crossed.
+    finish : list of str
+        Rally. The land tiles that end the race.
+    stash : bool
+        Rally. Whether cards can be put aside for driving, safe from a 7.
+    desert_tries : int
+        Rally. How often in one turn a car may try to leave the desert.
+    points : int, optional
+        The points that win. Unless given, 10 in the base game and 12 in the Rally.
+    laps : int
+        Regatta. The laps to sail, up to 100.
+    robber_returns : bool
+        Regatta. Whether a roll of the number under the robber sends it back to the desert.
+    hand_limit : int
+        A 7 takes half of any hand with more cards than this.
+    player_trades : bool
+        Whether players may trade with each other.
+    tolls : (int, int)
+        Regatta. The cards to pay at a 2:1 harbour and at a 3:1 harbour.
+    turn_limit : int
+        Bots stop a game unfinished after this many turns, all players counted.
+    race_on : bool
+        Whether a race goes on after its first winner, until everyone has finished.
+
+    Raises
+    ------
+    CatanError
+        For an unknown option or a senseless value.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> short = cl.Rules(laps=1, hand_limit=9)
+    >>> cl.play("regatta", rules=short, seed=1).rules
+    Rules(laps=1, hand_limit=9)
     """
 
     discount: str = "touching"
@@ -34,21 +82,45 @@ class Rules:
     turn_limit: int = 1000
     race_on: bool = False
 
-    def __init__(self, /, **options: Any) -> None:
-        refuse_unknown("a rule option", list(options), [field.name for field in fields(self)])
-        for name, value in options.items():
-            object.__setattr__(self, name, _checked(name, value))
+    def __post_init__(self) -> None:
+        for name in OPTIONS:
+            object.__setattr__(self, name, _checked(name, getattr(self, name)))
 
     def replace(self, **options: Any) -> Rules:
-        """These rules with some options changed."""
+        """A copy of these rules with some options changed.
+
+        Parameters
+        ----------
+        **options
+            Any of the options of `Rules`.
+
+        Returns
+        -------
+        Rules
+
+        Raises
+        ------
+        CatanError
+            For an unknown option or a senseless value.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> cl.Rules(laps=1).replace(stash=False)
+        Rules(stash=False, laps=1)
+        """
         return Rules(**(changed_options(self) | options))
 
     def __repr__(self) -> str:
         return f"Rules({', '.join(f'{name}={value!r}' for name, value in changed_options(self).items())})"
 
 
+OPTIONS = tuple(field.name for field in fields(Rules))
+
+
 def changed_options(rules: Rules) -> dict[str, Any]:
-    return {f.name: getattr(rules, f.name) for f in fields(rules) if getattr(rules, f.name) != f.default}
+    """Those that differ from their defaults."""
+    return {name: getattr(rules, name) for name in OPTIONS if getattr(rules, name) != getattr(Rules, name)}
 
 
 def _checked(name: str, value: object) -> object:
@@ -70,7 +142,7 @@ def _checked(name: str, value: object) -> object:
         case "points":
             return None if value is None else check_int(name, value, 1)
         case "desert_tries" | "turn_limit":
-            return check_within_limit(name, value, 1, 1_000_000)
+            return check_within_limit(name, value, 1, MAX_COUNT)
         case "hand_limit":
             return check_int(name, value, 0)
         case _:

@@ -58,6 +58,7 @@ def test_the_desert_can_be_avoided(me):
         cl.cheapest_route(me.replace(rules=cl.Rules(finish=["C3"])), "S2", avoid_desert=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seed", "start", "rules", "builds"),
     [
@@ -77,6 +78,7 @@ def test_the_fastest_route_agrees_with_brute_force(me, seed, start, rules, build
     assert cl.rally_time(racer, best, builds=builds).mean() <= min(means) + 0.01
 
 
+@pytest.mark.slow
 def test_the_fastest_route_of_the_tour_beats_the_cheapest(me):
     assert cl.rally_time(me, cl.fastest_route(me, "S2")).mean() <= 14.856 + 0.01
 

@@ -24,7 +24,7 @@ from catan_lab.rules.prices import COSTS
 
 Ints = NDArray[np.int16]
 
-RUNS, FEW_RUNS = 8000, 300
+RUNS, FEW_RUNS = 8000, 300  # of the dice; the small sample rules most routes out already
 MARGIN = 6  # standard errors: a sample strays this far about once in a billion
 _HORIZON = 127  # turns; a longer race counts as this long, which keeps the bound a bound
 
@@ -33,16 +33,16 @@ def _cost(built: Built) -> NDArray[np.int64]:
     return sum((np.array(COSTS[build.piece].counts) for build in built), np.zeros(5, np.int64))
 
 
-class Dice:
-    """One fixed sample of dice, shared by all routes."""
+class LowerBounds:
+    """Bounds for the routes of one racer, from one fixed sample of dice."""
 
     def __init__(self, positions: Positions) -> None:
         self.positions, self.racer = positions, positions.racers[NO_BUILDS]
         rng = np.random.default_rng(0)
         throws = np.array(THROWS, np.int8)
         self.totals = throws[rng.integers(36, size=(RUNS, _HORIZON, self.racer.players), dtype=np.int8)]
-        self.totals[:, 0, self.racer.seat :] = 7
-        self.luck = 1 - rng.random(RUNS)
+        self.totals[:, 0, self.racer.seat :] = 7  # a 7 pays nothing, so it stands for no roll
+        self.desert_draws = 1 - rng.random(RUNS)
         self.track = track_of(self.racer.board, self.racer.rules)
         self.earned, self.rough_bound = cache(self._earned), cache(self._rough_bound)
 
@@ -57,26 +57,27 @@ class Dice:
     def _earned(self, builds: Built) -> Ints:
         return self._income(builds) + np.array(self.racer.hand.counts, np.int16)
 
-    def _first_turn(self, built: Built, need: NDArray[np.int64], runs: int) -> NDArray[np.int64]:
+    def _first_turn_affording(self, built: Built, need: NDArray[np.int64], runs: int) -> NDArray[np.int64]:
         """For each run, the first turn (from 0) when `need` can be met, by bisection."""
         earned = self.earned(built)
         rates = np.array(list(self.positions.racers[built].rates.values()), np.int16)
         low, rows, wanted = np.zeros(runs, np.int64), np.arange(runs), need.astype(np.int16)
-        for half in (64, 32, 16, 8, 4, 2, 1):
+        for half in (64, 32, 16, 8, 4, 2, 1):  # these add up to the horizon
             spare = earned[rows, low + half - 1] - wanted
             low += half * (np.where(spare < 0, spare, spare // rates).sum(axis=1) < 0)
         return low
 
-    def _times(self, route: Tiles, runs: int) -> NDArray[np.float64]:
+    def _sampled_times(self, route: Tiles, runs: int) -> NDArray[np.float64]:
         best: NDArray[np.float64] = np.full(runs, np.inf)
         stash = np.array(self.racer.stash.counts)
         for built, racer in self.positions.racers.items():
             steps = self.track.steps_along(racer.roads, route)
-            times = self._first_turn(built, np.maximum(bill_of(steps) - stash, 0) + _cost(built), runs).astype(float)
+            need = np.maximum(bill_of(steps) - stash, 0) + _cost(built)
+            times = self._first_turn_affording(built, need, runs).astype(float)
             for at, step in enumerate(steps):
                 if (chance := self.track.chance_in_a_turn(step)) < 1:
-                    ready = self._first_turn(built, np.maximum(bill_of(steps[: at + 1]) - stash, 0), runs)
-                    times = np.maximum(times, ready + np.floor(np.log(self.luck[:runs]) / math.log(1 - chance)))
+                    ready = self._first_turn_affording(built, np.maximum(bill_of(steps[: at + 1]) - stash, 0), runs)
+                    times = np.maximum(times, ready + np.floor(np.log(self.desert_draws[:runs]) / math.log(1 - chance)))
             best = np.minimum(best, times)
         return best + 1
 
@@ -91,14 +92,14 @@ class Dice:
         return 1 + max(0, rolls - racer.seat) / racer.players
 
     def _rough_bound(self, route: Tiles) -> float:
-        return max(self.steady_bound(route), float(self._times(route, FEW_RUNS).mean()))
+        return max(self.steady_bound(route), float(self._sampled_times(route, FEW_RUNS).mean()))
 
     def rules_out(self, route: Tiles, turns: float) -> bool:
         """Whether the route surely takes more than `turns` on average."""
         if self.steady_bound(route) > turns:
             return True
         for runs in (FEW_RUNS, RUNS):
-            times = self._times(route, runs)
+            times = self._sampled_times(route, runs)
             if times.mean() - MARGIN * times.std() / math.sqrt(runs) > turns:
                 return True
         return False

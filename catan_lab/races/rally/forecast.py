@@ -20,12 +20,37 @@ if TYPE_CHECKING:
 
 
 class RallyForecast(RaceForecast):
+    """How many own turns a car takes on its route. `rally_time` gives one.
+
+    It is a `Distribution`, and also has the `route`, a `timetable`, the best moves (`advice`) and a map.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    >>> cl.rally_time(me, "C2 D1 E1").timetable.place.tolist()
+    ['D1', 'E1']
+    """
+
     @cached_property
     def route(self) -> Route:
+        """The route, priced with the roads that the racer has at the start."""
         return Route(self.racer, self._race.tiles)
 
     def plot_map(self) -> Figure:
-        """The route, with each step's price and mean wait."""
+        """Draw the route, with each step's price and the mean own turns spent waiting for it.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+        >>> cl.rally_time(me, "D1 E1").plot_map().layout.title.text
+        'D1 E1: 5 cards (5 brick), and the mean waits'
+        """
         from catan_lab.figures import spec
 
         island = route_map({"": self.route}, waits=self._waits())
@@ -35,9 +60,39 @@ class RallyForecast(RaceForecast):
 def rally_time(
     racer: Racer, route: Route | Iterable[str], *, builds: Iterable[str] = (), tolerance: float = TOLERANCE
 ) -> RallyForecast:
-    """The own turns that the car takes on a route: a `Route`, or its tiles with the start first.
+    """How many own turns does a car take on a route, under the best play?
 
-    `builds` lists moves such as "city A1-A2-B2", each of which the racer may make at any time, or never.
+    This is a solo forecast: it is exact for a racer who is alone with the dice, with no robber and no opponents.
+
+    Parameters
+    ----------
+    racer : Racer
+        The player's pieces, cards, seat and rules.
+    route : Route, str or list of str
+        The tiles from where the car stands to the finish, such as "S2 A2 B2 C2 D1 E1".
+    builds : list of str, optional
+        Up to 10 builds that the racer may make, such as "city A1-A2-B2", "settle B3-B4-C4" or "road B2-C2". Each is
+        made at the best moment, which may be never.
+    tolerance : float, default 0.01
+        The error to aim for in the mean, in own turns, from 0.000001 to 1.
+
+    Returns
+    -------
+    RallyForecast
+        A `Distribution` of own turns, the turn of finishing included.
+
+    Raises
+    ------
+    CatanError
+        If the route cannot be driven, a build can never be legal, or the question is too large to solve.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    >>> race = cl.rally_time(me, "C2 D1 E1")
+    >>> round(race.mean(), 1), round(race.cdf(10), 2)
+    (8.8, 0.82)
     """
     check_type("racer", racer, Racer)
     tiles = read_route(racer, route)

@@ -50,9 +50,16 @@ class RallyGame(RaceGame):
         return max(0.0, float(whole - lacking) / float(whole + 1))  # the last step counts as a card
 
     def exposed(self, thief: PlayerState) -> list[tuple[str, bool, Collection[str]]]:
-        cars = {player.name: [player.at] if player.at in LAND else [] for player in self.players if player is not thief}
-        hands = [(name, False, dict.fromkeys([*tiles, *cars[name]])) for name, _, tiles in super().exposed(thief)]
-        return [*hands, *((name, True, car) for name, car in cars.items() if any(self.named[name].stash.values()))]
+        """R3: a car on land exposes its owner's hand and stash."""
+        opponents = [player for player in self.players if player is not thief]
+        car_on_land = {player.name: [player.at] if player.at in LAND else [] for player in opponents}
+        piles: list[tuple[str, bool, Collection[str]]] = []
+        for name, _, building_tiles in super().exposed(thief):
+            piles.append((name, False, dict.fromkeys([*building_tiles, *car_on_land[name]])))
+        for player in opponents:
+            if any(player.stash.values()):
+                piles.append((player.name, True, car_on_land[player.name]))
+        return piles
 
     def empty_handed(self, thief: PlayerState) -> list[tuple[str, Collection[str]]]:
         """Where the car stands, the stash must be empty too."""
@@ -67,9 +74,12 @@ class RallyGame(RaceGame):
 
     def list_stash(self, player: PlayerState) -> Sequence[Move]:
         """One resource at a time."""
-        piles = player.hand.items() if self.rules.stash else ()
+        if not self.rules.stash:
+            return ()
         return [
-            shared_move(player.name, "stash", None, alike(kind, n + 1)) for kind, held in piles for n in range(held)
+            shared_move(player.name, "stash", None, alike(resource, count))
+            for resource, held in player.hand.items()
+            for count in range(1, held + 1)
         ]
 
     def make_stash(self, player: PlayerState, move: Move, _: object) -> Move:
@@ -79,7 +89,7 @@ class RallyGame(RaceGame):
         pass_cards(move.gives, player.hand, player.stash)
         return move
 
-    def _stuck(self, player: PlayerState) -> bool:
+    def _is_out_of_tries(self, player: PlayerState) -> bool:
         return player.at == self.board.desert and self.tries >= self.rules.desert_tries
 
     def takes_roll(self, move: Move) -> bool:
@@ -90,7 +100,7 @@ class RallyGame(RaceGame):
         return step.resource is None or player.hand[step.resource] + player.stash[step.resource] >= step.cards
 
     def list_drive(self, player: PlayerState) -> Sequence[Move]:
-        if self._stuck(player):
+        if self._is_out_of_tries(player):
             return ()
         here = known(player.at)
         return [
@@ -103,7 +113,7 @@ class RallyGame(RaceGame):
         if there not in self.track.onward[here]:
             ways = ", ".join(self.track.onward[here])
             raise RuleError(f"{player.name}'s car on {here} can drive only to the land beside it: {ways} (R4)")
-        if self._stuck(player):
+        if self._is_out_of_tries(player):
             raise RuleError(f"{player.name} has had this turn's {self.tries} try to leave the desert (R6)")
         step = self.track.step(player.roads, here, there)
         if step.resource and not self._can_pay(player, step):

@@ -20,10 +20,14 @@ from catan_lab.solver.layers import FINISH, Key, Payment, RaceQuestion, Stage, c
 if TYPE_CHECKING:
     import networkx as nx
 
+# Set by trial, for speed and for an honest tolerance.
+_BULK = 3  # cards of one resource in a bill
+_PACE_WITHOUT_STASH = 0.75
+
 _STASHES = [(only(resource, 1), f"stash 1 {resource}") for resource in RESOURCES]
 
 
-def minus(cards: Counts, others: Counts) -> Counts:
+def _less(cards: Counts, others: Counts) -> Counts:
     return tuple(max(0, a - b) for a, b in zip(cards, others, strict=True))
 
 
@@ -40,16 +44,17 @@ class RallyQuestion(RaceQuestion):
         super().__init__(racer, builds)
         self.routes, self.tiles, self.marks = routes, routes[0], routes[0][1:]
         self.track = track_of(racer.board, racer.rules)
-        self.steps, self.bill, self.halvable = cache(self._steps), cache(self._bill), cache(self._halvable)
+        self.steps, self.bill, self.is_a_choice = cache(self._steps), cache(self._bill), cache(self._is_a_choice)
         self.cards = max(sum(self.bill(route, NO_BUILDS)) for route in routes)
-        self._bulk: list[int] = []
+        self._stashed_in_bulk: list[int] = []
         if racer.rules.stash:
-            unpaid = [minus(self.bill(route, NO_BUILDS), racer.stash.counts) for route in routes]
+            unpaid = [_less(self.bill(route, NO_BUILDS), racer.stash.counts) for route in routes]
             check_layers(max(math.prod(cards + 1 for cards in bill) for bill in unpaid))
             # Each resource told apart doubles the sets of hands, which only pays where it has many layers.
-            self._bulk = [at for at in range(len(RESOURCES)) if max(bill[at] for bill in unpaid) >= 3]
+            self._stashed_in_bulk = [at for at in range(len(RESOURCES)) if max(bill[at] for bill in unpaid) >= _BULK]
         else:
-            self.pace = 0.75  # saving up for several steps at once takes hands that the first levels lack
+            # Saving up for several steps at once takes hands that the first levels lack.
+            self.pace = _PACE_WITHOUT_STASH
             self.aims |= {bill_of([step]) for route in routes for step in self.steps(route, NO_BUILDS)}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -61,7 +66,7 @@ class RallyQuestion(RaceQuestion):
     def _bill(self, ahead: Tiles, built: Built) -> Counts:
         return bill_of(self.steps(ahead, built))
 
-    def _halvable(self, ahead: Tiles, built: Built) -> tuple[bool, ...]:
+    def _is_a_choice(self, ahead: Tiles, built: Built) -> tuple[bool, ...]:
         """For each step, whether its moment is a choice: it is a try, or more builds can make it cheaper."""
         later = [self.steps(ahead, more) for more in self.positions.racers if more > built]
         return tuple(
@@ -73,18 +78,18 @@ class RallyQuestion(RaceQuestion):
         return self.start_of(self.tiles[passed:], stash, built)
 
     def start_of(self, ahead: Tiles, stash: Counts, built: Built) -> Key:
-        unpaid = minus(self.bill(ahead, built), stash) if self.racer.rules.stash else NO_CARDS
-        return self._roll_on(ahead, unpaid, built)
+        unpaid = _less(self.bill(ahead, built), stash) if self.racer.rules.stash else NO_CARDS
+        return self._drive_while_paid(ahead, unpaid, built)
 
     def _due(self, ahead: Tiles, unpaid: Counts, built: Built) -> Counts:
         """What the hand must add for the next step."""
         if self.racer.rules.stash:
-            return minus(unpaid, self.bill(ahead[1:], built))
+            return _less(unpaid, self.bill(ahead[1:], built))
         return self.bill(ahead[:2], built)
 
-    def _roll_on(self, ahead: Tiles, unpaid: Counts, built: Built) -> Key:
+    def _drive_while_paid(self, ahead: Tiles, unpaid: Counts, built: Built) -> Key:
         while len(ahead) > 1:
-            choices = self.halvable(ahead, built)
+            choices = self.is_a_choice(ahead, built)
             if self.racer.rules.stash and not any(choices):
                 break
             if choices[0] or any(self._due(ahead, unpaid, built)):
@@ -98,21 +103,21 @@ class RallyQuestion(RaceQuestion):
         if ahead:
             due, step = self._due(ahead, unpaid, built), self.steps(ahead, built)[0]
             if step.chance < 1 or not self.racer.rules.stash or not any(due):
-                to = self._roll_on(ahead[1:], minus(unpaid, due), built)
+                to = self._drive_while_paid(ahead[1:], _less(unpaid, due), built)
                 payments.append(Payment(due, to, "", self.track.chance_in_a_turn(step)))
         for at, (card, move) in enumerate(_STASHES):
             if unpaid[at]:
                 left = (*unpaid[:at], unpaid[at] - 1, *unpaid[at + 1 :])
-                payments.append(Payment(card, self._roll_on(ahead, left, built), move))
+                payments.append(Payment(card, self._drive_while_paid(ahead, left, built), move))
         return payments
 
     def stashed(self, key: Key) -> tuple[int, ...]:
-        return tuple(at for at in self._bulk if key[1][at])
+        return tuple(at for at in self._stashed_in_bulk if key[1][at])
 
     def after_build(self, key: Key, built: Built) -> Key:
         ahead, unpaid, before = key
-        saved = minus(self.bill(ahead, before), self.bill(ahead, built))
-        return self._roll_on(ahead, minus(unpaid, saved), built)
+        saved = _less(self.bill(ahead, before), self.bill(ahead, built))
+        return self._drive_while_paid(ahead, _less(unpaid, saved), built)
 
     def passed(self, key: Key) -> int:
         if key is FINISH:

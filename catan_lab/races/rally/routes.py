@@ -25,10 +25,33 @@ MAX_STEPS = 60
 
 @dataclass(frozen=True, init=False, repr=False)
 class Route(ShowsPicture):
-    """A car's way to the finish, priced for one racer. It ends at its first finish tile.
+    """A car's way to the finish, priced for one racer. It draws itself in a notebook.
 
+    `cheapest_route` and `fastest_route` find routes. Make one yourself to see what it costs.
+
+    Parameters
+    ----------
+    racer : Racer
+        Whose roads halve the prices, on which board and under which rules.
+    tiles : str or list of str
+        Where the car stands, and then each tile that it enters: up to 60 steps. Tiles after the first finish tile are
+        dropped.
+
+    Attributes
+    ----------
+    racer : Racer
+    tiles : tuple of str
+
+    Raises
+    ------
+    CatanError
+        If a step cannot be driven, the route stops short of the finish, or it leaves the desert twice.
+
+    Examples
+    --------
     >>> import catan_lab as cl
-    >>> cl.Route(cl.Racer(cl.Board.beginners()), "C3 D3 E2")
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    >>> cl.Route(me, "C3 D3 E2")
     <Route C3 D3 E2: 10 cards (10 grain)>
     """
 
@@ -56,13 +79,34 @@ class Route(ShowsPicture):
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row per step: the tile entered, its price, the road that halves it and the chance of one try."""
+        """A row per step, by the `tile` entered.
+
+        `resource` and `cards` are its price, `road` is the racer's road that halves it, and `chance` is that of one
+        try, which is below 1 only out of the desert.
+        """
         import pandas as pd
 
         return pd.DataFrame(self._steps, columns=Step._fields, index=pd.Index(self.tiles[1:], name="tile"))
 
     def plot(self, *, names: bool | str = True) -> Figure:
-        """The route on the map, with each step's price."""
+        """Draw the route on the map, with the price of each step.
+
+        Parameters
+        ----------
+        names : bool or {"corners", "sides"}, default True
+            Which places to name: True names the tiles.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+        >>> cl.Route(me, "C3 D3 E2").plot().layout.title.text
+        'C3 D3 E2: 10 cards (10 grain)'
+        """
         from catan_lab.figures import spec
 
         return spec.figure(route_map({"": self}, names=names).spec(str(self)))

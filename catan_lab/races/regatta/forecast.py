@@ -39,16 +39,31 @@ class _LapsQuestion(TollQuestion):
 
 
 class RegattaForecast(RaceForecast):
+    """How many own turns a ship takes to finish. `regatta_time` gives one.
+
+    It is a `Distribution`, and also has its `start`, its `laps`, a `timetable`, the best moves (`advice`) and a map.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    >>> [round(lap.mean()) for lap in cl.regatta_time(me, "S2").laps]
+    [18, 14]
+    """
+
     _race: _LapsQuestion
 
     @property
     def start(self) -> str:
-        """The buoy."""
+        """The buoy: the sea tile where the race began."""
         return self._race.buoy
 
     @cached_property
     def laps(self) -> tuple[Distribution, ...]:
-        """The turns that each lap still to sail takes, in a race played for its whole length. The means add up."""
+        """A `Distribution` of own turns for each lap still to sail. Their means add up to the race's.
+
+        The race is played for its whole length, so the first of two laps is not the same as a race of one lap.
+        """
         race, lap_length = self._race, self._race.ring.lap_length
         laps_left = range(race.paid // lap_length + 1, race.laps + 1)
         tolls_to_end = {lap: lap * lap_length - race.paid for lap in laps_left}
@@ -58,7 +73,19 @@ class RegattaForecast(RaceForecast):
         )
 
     def plot_map(self) -> Figure:
-        """The ring, with each harbour's toll and mean wait per passing."""
+        """Draw the ring, with each toll and the mean own turns spent waiting to pay it.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+        >>> cl.regatta_time(me, "S2", laps=1).plot_map().layout.title.text
+        'Tolls from S2, and the mean wait before each'
+        """
         from catan_lab.figures import spec
 
         island = ring_map(self.racer, self.start, mean_waits(self.graph()))
@@ -79,9 +106,42 @@ def regatta_time(
     builds: Iterable[str] = (),
     tolerance: float = TOLERANCE,
 ) -> RegattaForecast:
-    """The own turns that a ship takes from its buoy `start`, or from `tolls_paid` harbours further on.
+    """How many own turns does a ship take to finish the Regatta, under the best play?
 
-    `laps` is the rules' number unless given. `builds` is as for `rally_time`.
+    This is a solo forecast: it is exact for a racer who is alone with the dice, with no robber and no opponents.
+
+    Parameters
+    ----------
+    racer : Racer
+        The player's pieces, cards, seat and rules.
+    start : str
+        The buoy: the open-sea tile where the ship began, such as "S2".
+    laps : int, optional
+        The length of the race, up to 100 laps. Unless given, that of the racer's rules.
+    tolls_paid : int, default 0
+        How many tolls the ship has behind it.
+    builds : list of str, optional
+        Up to 10 builds that the racer may make, such as "city A1-A2-B2", "settle B3-B4-C4" or "road B2-C2". Each is
+        made at the best moment, which may be never.
+    tolerance : float, default 0.01
+        The error to aim for in the mean, in own turns, from 0.000001 to 1.
+
+    Returns
+    -------
+    RegattaForecast
+        A `Distribution` of own turns, the turn of finishing included.
+
+    Raises
+    ------
+    CatanError
+        If no ship can start on `start`, a build can never be legal, or the question is too large to solve.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    >>> cl.regatta_time(me, "S2").interval(0.8)
+    (26.0, 38.0)
     """
     check_type("racer", racer, Racer)
     ring = ring_of(racer.board, racer.rules)
