@@ -6,22 +6,23 @@ from catan_lab.engine.player_state import PlayerState
 from catan_lab.island.places import CORNERS_OF, WAYS_FROM
 
 AWARD_POINTS = 2
-LEAST = {"longest_road": 5, "largest_army": 3}
+LEAST = {"longest_road": 5, "largest_army": 3}  # the roads or the knights that an award takes
 
 
 def trail_through(player: PlayerState, road: str) -> int:
     """The longest trail that has this road in it."""
-    free, taken = set(player.roads) - {road}, player.taken
+    unused = set(player.roads) - {road}
+    blocked = player.taken
 
     def walk(corner: str, other_end: str | None) -> int:
         # Wherever one end stops, the other may grow over the roads that are left.
         best = walk(other_end, None) if other_end else 0
-        if corner not in taken:
+        if corner not in blocked:
             for side, there in WAYS_FROM[corner]:
-                if side in free:
-                    free.remove(side)
+                if side in unused:
+                    unused.remove(side)
                     best = max(best, 1 + walk(there, other_end))
-                    free.add(side)
+                    unused.add(side)
         return best
 
     return 1 + walk(*CORNERS_OF[road])
@@ -32,6 +33,7 @@ def longest_trail(player: PlayerState) -> int:
 
 
 def leaders(award: str, players: list[PlayerState]) -> list[PlayerState]:
+    """The players with the best score for an award, if that score is enough for it."""
     scores: Mapping[PlayerState, int] = {
         player: player.longest if award == "longest_road" else player.knights for player in players
     }
@@ -40,5 +42,8 @@ def leaders(award: str, players: list[PlayerState]) -> list[PlayerState]:
 
 
 def next_holder(award: str, holder: PlayerState | None, players: list[PlayerState]) -> PlayerState | None:
+    """The holder keeps an award in a tie. Otherwise it goes to a sole leader, or to nobody."""
     best = leaders(award, players)
-    return holder if holder in best else best[0] if len(best) == 1 else None
+    if holder in best:
+        return holder
+    return best[0] if len(best) == 1 else None

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Mapping
 
+from catan_lab.errors import ReadError
 from catan_lab.island.dice import THROWS
 
 
@@ -19,6 +20,7 @@ class Luck:
         self._streams: dict[str, tuple[random.Random, list[float]]] = {}
 
     def _draw(self, name: str, nth: int) -> float:
+        """The `nth` number, between 0 and 1, of the stream with this name."""
         if name not in self._streams:
             self._streams[name] = stream(self.seed, name), []
         source, drawn = self._streams[name]
@@ -27,8 +29,17 @@ class Luck:
         return drawn[nth]
 
     def roll(self, name: str, nth: int) -> int:
+        """The total of two dice."""
         return THROWS[int(self._draw(name, nth) * len(THROWS))]
 
     def pick(self, name: str, nth: int, pile: Mapping[str, int]) -> str:
+        """A card of the pile, each as likely as any other. The pile is left as it is."""
         cards = [card for card, count in pile.items() for _ in range(count)]
         return cards[int(self._draw(name, nth) * len(cards))]
+
+
+def require_luck(luck: Luck | None, outcome: str) -> Luck:
+    """The source of an outcome that a move leaves open. A game file has none, so its move is refused."""
+    if luck is None:
+        raise ReadError(f"a game file holds every chance outcome, so this move needs {outcome}")
+    return luck

@@ -45,6 +45,7 @@ _CARDS = {name: card for card, others in _OTHER_CARDS.items() for name in (card,
 _UNNAMED_CARD = re.compile(r"(?:(?:an?|one|1) )?(?:dev|development|(?:dev |development |dev)?card)")
 _COUNT_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _COUNTS = {word: str(count) for count, word in enumerate(_COUNT_WORDS, 1)}
+# Two dice and perhaps their total: "3 5", "3 and a 5", "3 + 5 = 8".
 _DICE = re.compile(r"(\d)(?:(?: and | ?[-+,&/] ?| )(?:a )?)(\d)(?: ?= ?(\d{1,2}))?")
 
 
@@ -58,9 +59,12 @@ def kind_of_move(verb: str, words: list[str], racing_pieces: Mapping[str, str]) 
         things = things | dict.fromkeys(racing_pieces, "start")
     elif verb == "move":
         things = things | dict(racing_pieces)
-    at = 1 if words and words[0] in _ARTICLES else 0
-    if at < len(words) and words[at] in things and words[at + 1 : at + 2] not in (["building"], ["builder"]):
-        return things[words[at]], at + 1
+    noun_index = 1 if words and words[0] in _ARTICLES else 0
+    if noun_index < len(words) and words[noun_index] in things:
+        rest = words[noun_index + 1 :]
+        names_a_card = rest[:1] in (["building"], ["builder"])  # "buys road building" builds no road
+        if not names_a_card:
+            return things[words[noun_index]], noun_index + 1
     return verb, 0
 
 
@@ -92,6 +96,7 @@ def is_unnamed_card(text: str) -> bool:
 
 
 def read_card(word: object) -> str:
+    """The kit's name for a development card: "plenty" for "Year of Plenty"."""
     card = _CARDS.get(fold(word).strip()) if isinstance(word, str) else None
     if card is None:
         raise ReadError(f"{quote(word)} is not a development card{suggest(word, DECK)}: use {', '.join(DECK)}")
@@ -101,7 +106,8 @@ def read_card(word: object) -> str:
 def split_card(text: str) -> tuple[str, str]:
     """The development card that a text starts with, as in "a knight card", and the rest of the text."""
     text = re.sub(rf"^(?:{'|'.join(_ARTICLES)}) ", "", text)
-    name = next((name for name in _CARDS if " " in name and text.startswith(name)), text.partition(" ")[0])
+    longer_names = [name for name in _CARDS if " " in name and text.startswith(name)]
+    name = longer_names[0] if longer_names else text.partition(" ")[0]
     return read_card(name), re.sub(r"^ card\b", "", text.removeprefix(name)).strip()
 
 

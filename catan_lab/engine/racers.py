@@ -7,7 +7,8 @@ from catan_lab.rules.racer import Racer
 
 def racer_at(table: BaseGame, player: PlayerState) -> Racer:
     players = len(table.players)
-    ahead = (table.players.index(player) - table.players.index(table.active)) % players
+    turns_ahead = (table.players.index(player) - table.players.index(table.active)) % players
+    rolls_before_acting = turns_ahead if table.rolled else turns_ahead + 1
     return Racer(
         table.board,
         settlements=player.settlements,
@@ -16,7 +17,7 @@ def racer_at(table: BaseGame, player: PlayerState) -> Racer:
         hand=player.hand,
         stash=player.stash,
         players=players,
-        seat=ahead + (not table.rolled),
+        seat=rolls_before_acting,
         rules=table.rules,
         taken=player.taken,
     )

@@ -5,79 +5,113 @@ from collections.abc import Mapping, Sequence
 
 from catan_lab.board.board import Board
 from catan_lab.engine import awards
-from catan_lab.engine.player_state import Pile, PlayerState
+from catan_lab.engine.player_state import Pile, PlayerState, holds, pass_cards
+from catan_lab.errors import RuleError
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import LAND, SIDES_AT, TILES_AT
-from catan_lab.island.resources import RESOURCES
+from catan_lab.island.resources import RESOURCES, Cards
 from catan_lab.rules.options import Rules
-from catan_lab.rules.prices import YIELD, legal_rates
+from catan_lab.rules.prices import YIELD, discards, legal_rates
 from catan_lab.rules.supply import BANK, DECK
+
+Claim = tuple[str, PlayerState, str]  # to one card when a number is rolled: the tile, the player and the resource
 
 
 class Table:
-    """The state of a game, and the bookkeeping that needs no checks. `BaseGame` adds the moves."""
+    """The state of a game, and the bookkeeping that its moves share. `BaseGame` adds the moves."""
 
     usual_points: int | None = 10  # B10; None where points decide nothing
 
     def __init__(
         self, variant: str, board: Board, rules: Rules, names: Sequence[str], refusals: Mapping[str, str]
     ) -> None:
-        self.variant, self.board, self.rules = variant, board, rules
+        self.variant = variant
+        self.board = board
+        self.rules = rules
         self.refusals = refusals  # why each kind of move that this variant lacks is not allowed
         self.players = [PlayerState(name) for name in names]
         self.named = {player.name: player for player in self.players}
-        self.goal = self.usual_points and (rules.points or self.usual_points)
+        self.goal: int | None = None  # the points that win
+        if self.usual_points is not None:
+            self.goal = self.usual_points if rules.points is None else rules.points
         self.bank: Pile = dict.fromkeys(RESOURCES, BANK)
         self.deck: Pile = dict(DECK)
         self.robber = board.desert
         self.awards: dict[str, PlayerState | None] = dict.fromkeys(awards.LEAST)
-        self.claims: dict[int, list[tuple[str, PlayerState, str]]] = {total: [] for total in WAYS}  # one for each card
+        self.claims: dict[int, list[Claim]] = {total: [] for total in WAYS}
         self.sites: dict[tuple[PlayerState, str], list[str]] = {}  # where pieces fit, until the next is placed
         self.draws = Counter[str]()  # how many outcomes each stream of chance has given
 
         self.due: list[tuple[PlayerState, str]] = self.opening()  # moves that must come before any other
         self.turn = 0  # of all players, from 1; 0 in the opening
-        self.active = self.players[0]
+        self.active = self.players[0]  # whose turn it is
         self.roll: int | None = None
-        self.rolled = self.card_played = False
-        self.bought: list[str] = []
+        self.rolled = False  # can be true with no `roll`, in a game that starts from a position
+        self.card_played = False  # this turn
+        self.bought: list[str] = []  # the development cards of this turn
         self.tries = 0  # this turn, at a step that takes a roll
         self.winner: PlayerState | None = None
         self.won_by: str | None = None
         self.over = False
 
     def opening(self) -> list[tuple[PlayerState, str]]:
-        """B3."""
+        """The moves that are due before the first turn (B3)."""
         return [(player, piece) for player in self.players + self.players[::-1] for piece in ("settle", "road")]
 
     @property
     def mover(self) -> PlayerState:
+        """Who moves next, which after a 7 need not be the player whose turn it is."""
         return self.due[0][0] if self.due else self.active
 
     def points(self, player: PlayerState) -> int:
-        held = (self.awards["longest_road"] is player) + (self.awards["largest_army"] is player)
-        points = len(player.settlements) + 2 * len(player.cities) + player.cards["point"] + awards.AWARD_POINTS * held
-        return points if self.goal else 0
+        """B10. Always 0 in a variant without points."""
+        if not self.goal:
+            return 0
+        points = len(player.settlements) + 2 * len(player.cities) + player.cards["point"]
+        if self.awards["longest_road"] is player:
+            points += awards.AWARD_POINTS
+        if self.awards["largest_army"] is player:
+            points += awards.AWARD_POINTS
+        return points
 
     def progress(self, player: PlayerState) -> float:
         """How much of the way to winning is behind, from 0 to 1."""
-        return min(1.0, self.points(player) / (self.goal or 1))
+        return min(1.0, self.points(player) / self.goal) if self.goal else 0.0
+
+    def cards_to_discard(self, player: PlayerState) -> int:
+        """What a 7 costs this player (B5)."""
+        return discards(sum(player.hand.values()), self.rules.hand_limit)
 
     def begin_turn(self, player: PlayerState) -> None:
-        self.active, self.roll, self.bought, self.tries = player, None, [], 0
-        self.rolled = self.card_played = False
+        self.active = player
+        self.roll = None
+        self.rolled = False
+        self.card_played = False
+        self.bought = []
+        self.tries = 0
         self.turn += 1
         player.turns += 1
         self.count_points()
 
+    def done(self) -> None:
+        """Strike off the start or the free piece that was due."""
+        del self.due[0]
+        if self.turn == 0:
+            if not self.due:
+                self.sites.clear()  # from now on, a settlement needs a road
+                self.begin_turn(self.players[0])
+        elif self.due and not self.open_sites(self.active, "road"):
+            self.due.clear()  # B8: the second free road has no room
+
     def count_points(self) -> None:
-        """B10: only the player whose turn it is can win."""
+        """Declare a win on points, if there is one. Only the player whose turn it is can win (B10)."""
         if self.goal and self.turn and self.points(self.active) >= self.goal:
             self.win("points")
 
     def win(self, how: str) -> None:
         if self.winner is None:
-            self.winner, self.won_by = self.active, how
+            self.winner = self.active
+            self.won_by = how
         self.over = not self.goes_on()
 
     def goes_on(self) -> bool:
@@ -85,53 +119,92 @@ class Table:
         return False
 
     def place(self, player: PlayerState, piece: str, place: str) -> None:
+        """Put a piece on the board, unchecked and unpaid."""
         self.sites.clear()
-        for other in self.players:
-            if other is not player:
-                other.taken.add(place)
+        for opponent in self.players:
+            if opponent is not player:
+                opponent.taken.add(place)
         if piece == "road":
-            player.roads[place] = None
-            if self.goal:
-                player.longest = max(player.longest, awards.trail_through(player, place))
-                self.settle_award("longest_road")
-            return
-        more = YIELD[piece] - YIELD["settle"] * (place in player.settlements)
-        for tile in TILES_AT[place]:
+            self._place_road(player, place)
+        else:
+            self._place_building(player, piece, place)
+
+    def _place_road(self, player: PlayerState, side: str) -> None:
+        player.roads[side] = None
+        if self.goal:
+            player.longest = max(player.longest, awards.trail_through(player, side))
+            self.update_award("longest_road")
+
+    def _place_building(self, player: PlayerState, piece: str, corner: str) -> None:
+        more_cards = YIELD[piece]
+        if corner in player.settlements:
+            del player.settlements[corner]
+            more_cards -= YIELD["settle"]
+        buildings = player.cities if piece == "city" else player.settlements
+        buildings[corner] = None
+        for tile in TILES_AT[corner]:
+            if tile in LAND:
+                player.tiles[tile] = None
             if chip := self.board.chips.get(tile):
-                self.claims[chip] += [(tile, player, self.board.resources[tile])] * more
-        player.settlements.pop(place, None)
-        (player.cities if piece == "city" else player.settlements)[place] = None
-        player.tiles |= dict.fromkeys(tile for tile in TILES_AT[place] if tile in LAND)
+                self.claims[chip] += [(tile, player, self.board.resources[tile])] * more_cards
         rates = zip(RESOURCES, legal_rates(self.board, player.settlements | player.cities), strict=True)
         player.rates = [(resource, rate) for resource, legal in rates for rate in legal]
-        for other in self.players:
-            if self.goal and other is not player and sum(side in other.roads for side in SIDES_AT[place]) > 1:
-                other.longest = awards.longest_trail(other)
-                self.settle_award("longest_road")
+        if self.goal:
+            self._cut_trails(player, corner)
 
-    def settle_award(self, award: str) -> None:
+    def _cut_trails(self, builder: PlayerState, corner: str) -> None:
+        """B9: a new building cuts the trail of an opponent who has two roads at its corner."""
+        for opponent in self.players:
+            if opponent is not builder and sum(side in opponent.roads for side in SIDES_AT[corner]) > 1:
+                opponent.longest = awards.longest_trail(opponent)
+                self.update_award("longest_road")
+
+    def update_award(self, award: str) -> None:
         self.awards[award] = awards.next_holder(award, self.awards[award], self.players)
 
     def produce(self, total: int) -> None:
-        """B4."""
-        bank, claims = self.bank, self.claims[total]
-        if len(claims) > min(bank.values()):
-            claims = [claim for claim in claims if claim[0] != self.robber]
-            for resource, left in bank.items():
-                owed = [player for _, player, wanted in claims if wanted == resource]
-                if len(owed) > left and len(set(owed)) > 1:
-                    claims = [claim for claim in claims if claim[2] != resource]
+        """Hand out the cards for a roll (B4)."""
+        claims = self.claims[total]
+        if len(claims) > min(self.bank.values()):
+            claims = self._without_shortages(claims)
         for tile, player, resource in claims:
             if tile != self.robber:
                 self.earn(player, resource)
 
+    def _without_shortages(self, claims: list[Claim]) -> list[Claim]:
+        """B4: when the bank is short of a resource that several players claim, none of them gets any."""
+        claims = [(tile, player, resource) for tile, player, resource in claims if tile != self.robber]
+        for scarce, left in self.bank.items():
+            claimants = [player for _, player, resource in claims if resource == scarce]
+            if len(claimants) > left and len(set(claimants)) > 1:
+                claims = [(tile, player, resource) for tile, player, resource in claims if resource != scarce]
+        return claims
+
     def earn(self, player: PlayerState, resource: str) -> None:
+        """Give a player one card, if the bank has it."""
         if self.bank[resource]:
             self.bank[resource] -= 1
             player.hand[resource] += 1
             player.ledger["earned"] += 1
 
+    def need(self, player: PlayerState, cards: Cards, what: str, rule: str) -> None:
+        """Refuse a move unless the hand has these cards. The message names `what` takes them, and the `rule`."""
+        if not holds(player.hand, cards):
+            held = " ".join(f"{player.hand[resource]} {resource}" for resource in cards)
+            raise RuleError(f"{what} takes {cards} from {player.name}, whose hand has {held} ({rule})")
+
+    def spend(self, player: PlayerState, cards: Cards, what: str, rule: str) -> None:
+        """Pay cards from the hand to the bank, or refuse as `need` does."""
+        self.need(player, cards, what, rule)
+        player.ledger["spent"] += pass_cards(cards, player.hand, self.bank)
+
+    def need_in_bank(self, cards: Cards, rule: str) -> None:
+        if not holds(self.bank, cards):
+            held = " ".join(f"{self.bank[resource]} {resource}" for resource in cards)
+            raise RuleError(f"the bank cannot give {cards}, since it has {held} ({rule})")
+
     def open_sites(self, player: PlayerState, piece: str) -> list[str]:
+        """Where the player may put such a piece, whatever it costs."""
         if (player, piece) not in self.sites:
             self.sites[player, piece] = player.pieces.sites(piece, opening=not self.turn)
         return self.sites[player, piece]

@@ -2,9 +2,8 @@
 
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.engine.table import Table
-from catan_lab.rules.prices import discards
 
-_ABSENT = {
+_NOT_IN_THIS_GAME = {
     "offer": "these rules have no trades between players (player_trades)",
     "win": "a win is not a move to choose; it comes by itself (B10, R7, G5)",
 }
@@ -16,12 +15,13 @@ _ONLY_WHEN_DUE = {
 
 
 def why_not(table: Table, player: PlayerState, kind: str, in_variant: bool) -> str:
+    """The message for a kind of move that this player may not make now, or that the variant does not have."""
     if table.over and table.winner:
         return f"{table.winner.name} has won, and no move follows the end of the game (B10, R7, G5)"
     if not in_variant:
-        return table.refusals.get(kind) or _ABSENT[kind]
+        return table.refusals.get(kind) or _NOT_IN_THIS_GAME[kind]
     if table.due:
-        return f"first {_duty(table, *table.due[0])}"
+        return f"first {_describe_due_move(table, *table.due[0])}"
     if kind in _ONLY_WHEN_DUE:
         return _ONLY_WHEN_DUE[kind]
     if player is not table.active:
@@ -33,10 +33,11 @@ def why_not(table: Table, player: PlayerState, kind: str, in_variant: bool) -> s
     return f"{player.name} must roll first (B4, B6)"
 
 
-def _duty(table: Table, player: PlayerState, kind: str) -> str:
+def _describe_due_move(table: Table, player: PlayerState, kind: str) -> str:
     if kind == "discard":
-        size, limit = sum(player.hand.values()), table.rules.hand_limit
-        owed = discards(size, limit)
+        size = sum(player.hand.values())
+        limit = table.rules.hand_limit
+        owed = table.cards_to_discard(player)
         return f"{player.name}, who holds {size} cards, over the limit of {limit}, must discard {owed} (B5)"
     duties = {
         "start": "choose a start (R1, G1)",
