@@ -34,13 +34,63 @@ MAX_SEED = 2**63 - 1  # the largest that TOML and Parquet hold
 
 
 def read_seed(seed: object) -> int:
+    """A user's seed, checked; or a fresh one for None."""
     return secrets.randbits(32) if seed is None else check_within_limit("seed", seed, 0, MAX_SEED)
 
 
 class Game(ShowsPicture):
-    """A game of "rally", "regatta" or "base", from its opening or from a mid-game `position`.
+    """A game of the Rally, the Regatta or base Catan, to play move by move.
 
-    With no board, the seed picks a random one. It also fixes every outcome that a move leaves to chance.
+    It starts before its first move. `cl.play` gives a whole game between bots, and `cl.load` one from a file.
+    `str(game)` is its game file. `copy.copy`, `copy.deepcopy` and `pickle` each give a separate game, with its own
+    notes and the same dice.
+
+    Parameters
+    ----------
+    variant : {"rally", "regatta", "base"}
+        Which game is played.
+    board : Board, optional
+        The island. By default the seed picks a random one.
+    players : list of str, default red, blue, white and orange
+        Three or four names, in seat order. A name is one word of up to 40 letters, with no # or quotes.
+    rules : Rules, optional
+        The options, if they are not the usual ones.
+    seed : int, optional
+        Fixes every roll, draw and theft that a move leaves to chance. From 0 to 2**63 - 1; random by default.
+    position : dict, optional
+        A mid-game position, in place of the opening. Its keys are "turn" (whose it is), "rolled", "robber",
+        "longest_road", "largest_army" and "players". The last has a dict for each name, with "settlements",
+        "cities", "roads", "hand", "stash", "cards" and "played", as far as the variant has them. Only a car's "at"
+        and a ship's "start" are required; a ship may also have "tolls".
+
+    Attributes
+    ----------
+    notes : dict
+        Further keys of the game's file, such as "title" and "bots". You may change them.
+
+    Raises
+    ------
+    ReadError
+        If an argument cannot be understood.
+    RuleError
+        If the rules do not allow the position.
+    LimitError
+        If there are more than four players, or the seed is too large.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> game = cl.Game("rally", board=cl.Board.beginners(), players=["ann", "bo", "cy"], seed=1)
+    >>> game.play("start S2")
+    <ann start S2>
+    >>> game.to_move
+    'bo'
+
+    From the middle of a game:
+
+    >>> game = cl.Game("base", position={"rolled": True, "players": {"red": {"hand": "4 wood"}}})
+    >>> game.play("trade 4 wood for 1 ore")
+    <red trade 4 wood for 1 ore>
     """
 
     def __init__(
@@ -54,42 +104,49 @@ class Game(ShowsPicture):
         position: Mapping[str, Any] | None = None,
     ) -> None:
         self._luck = Luck(read_seed(seed))
-        board = Board.random(stream(self.seed, "board").getrandbits(64)) if board is None else board
+        if board is None:
+            board = Board.random(stream(self.seed, "board").getrandbits(64))
         check_type("board", board, Board)
         self._table = variant_named(variant).new_table(board, rules_or_default(rules), read_names(players))
         self._position = None if position is None else lay_out(self._table, position)
         self._moves: list[Move] = []
-        self._source: int | None = None  # the checksum of a file that a save would lose nothing of
-        self.notes: dict[str, Any] = {}  # further keys of its file, such as "title" and "bots"
+        # The checksum of the file that it was loaded from, if that file has no comments that a save would lose.
+        self._source: int | None = None
+        self.notes: dict[str, Any] = {}
 
     @property
     def variant(self) -> str:
+        """Which game this is: "rally", "regatta" or "base"."""
         return self._table.variant
 
     @property
     def board(self) -> Board:
+        """The island that it is played on."""
         return self._table.board
 
     @property
     def rules(self) -> Rules:
+        """The options that it is played under."""
         return self._table.rules
 
     @property
     def seed(self) -> int:
+        """The number that fixes every outcome that a move leaves to chance."""
         return self._luck.seed
 
     @property
     def players(self) -> tuple[str, ...]:
-        """The names, in seat order."""
+        """The players' names, in seat order."""
         return tuple(self._table.named)
 
     @property
     def moves(self) -> tuple[Move, ...]:
+        """The moves so far, each with its chance outcome."""
         return tuple(self._moves)
 
     @property
     def turn(self) -> int:
-        """The turns begun, by all players; 0 in the opening."""
+        """How many turns have begun, all players counted; 0 in the opening."""
         return self._table.turn
 
     @property
@@ -99,56 +156,160 @@ class Game(ShowsPicture):
 
     @property
     def winner(self) -> str | None:
+        """The winner's name; None while nobody has won."""
         return self._table.winner.name if self._table.winner else None
 
     @property
     def ended_by(self) -> str | None:
         """How it was decided: "finish", "points" or "turn limit". None while it is still open."""
-        stopped = self.turn == self.rules.turn_limit + 1 and self._moves[-1].kind == "end"
-        return self._table.won_by or ("turn limit" if stopped else None)
+        if self._table.won_by:
+            return self._table.won_by
+        just_past_limit = self.turn == self.rules.turn_limit + 1 and self._moves[-1].kind == "end"
+        return "turn limit" if just_past_limit else None
 
     @property
     def robber(self) -> str:
+        """The land tile where the robber stands."""
         return self._table.robber
 
     @property
     def bank(self) -> Cards:
+        """The resource cards that the bank has left."""
         return cards_in(self._table.bank)
 
     def player(self, name: str) -> Player:
-        """A player's cards, pieces and points, as they are now."""
-        seat = self._table.named[read_player(name, self.players)]
-        return seen(seat, self._table.points(seat), openly=True)
+        """A player's cards, pieces and points, as they are now.
+
+        Parameters
+        ----------
+        name : str
+            The player's name.
+
+        Returns
+        -------
+        Player
+            A record that hides nothing, and that later moves do not change.
+
+        Raises
+        ------
+        ReadError
+            If no player has that name.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> game = cl.Game("rally", seed=1)
+        >>> game.play("start S2")
+        <red start S2>
+        >>> game.player("red").at
+        'S2'
+        """
+        player = self._table.named[read_player(name, self.players)]
+        return seen(player, self._table.points(player), openly=True)
 
     def racer(self, name: str) -> Racer:
-        """A player's position now, for any forecast."""
+        """A player's position now, in the form that every forecast takes.
+
+        Parameters
+        ----------
+        name : str
+            The player's name.
+
+        Returns
+        -------
+        Racer
+            Their pieces and cards, the places that opponents have taken, and as `seat` the rolls until they act.
+
+        Raises
+        ------
+        ReadError
+            If no player has that name.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> game = cl.Game("base", position={"players": {"blue": {"settlements": ["A1-A2-B2"]}}})
+        >>> game.racer("blue").seat
+        2
+        """
         return racer_at(self._table, self._table.named[read_player(name, self.players)])
 
     def legal_moves(self, kind: str | None = None) -> list[Move]:
         """The moves that can be made now, with their chance outcomes left open.
 
         Stashes are listed one resource at a time, trades with the bank one lot at a time, and trades between players
-        one card for one. Larger ones are legal too, but too many to list.
+        one card for one. Larger ones are legal too, but too many to list. Robbing an opponent who has no cards is
+        listed as the robber's move alone, such as "robber B2".
+
+        Parameters
+        ----------
+        kind : str, optional
+            Only moves of this kind, such as "road", "drive" or "offer" (a trade with a player).
+
+        Returns
+        -------
+        list of Move
+            Empty when the game is over. After a 7, it has the discards of everyone who must discard.
+
+        Raises
+        ------
+        ReadError
+            If no variant has that kind of move.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> cl.Game("rally", seed=1).legal_moves()
+        [<red start S1>, <red start S2>, <red start S3>, <red start S4>]
         """
         kinds = all_kinds() if kind is None else [check_choice("kind", kind, all_kinds())]
-        return [move for seat in self._table.players for kind in kinds for move in self._table.legal(seat, kind)]
+        return [move for player in self._table.players for kind in kinds for move in self._table.legal(player, kind)]
 
     def play(self, move: Move | str) -> Move:
-        """Make a move, such as "red roll 8" or just "roll", and give it back with its outcome.
+        """Make a move. An illegal move changes nothing.
 
         Earlier guesses, from "buy ?" or "steals ? from", are changed if the move needs that. "red wins" changes
         them so that red has won, and counts as a move only if the win rests on a guess.
+
+        Parameters
+        ----------
+        move : Move or str
+            One of the legal moves, or a line as in a game file, such as "red roll 8". The player can be left out.
+            So can a roll, a card drawn or a card stolen, which the seed then decides.
+
+        Returns
+        -------
+        Move
+            The move as it was made, with its outcome.
+
+        Raises
+        ------
+        ReadError
+            If the text is not a move.
+        RuleError
+            If the rules do not allow it now. The message cites the rule.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> game = cl.Game("base", position={}, seed=1)
+        >>> game.play("Red rolls 3 and 5")
+        <red roll 8>
+        >>> game.play("roll")
+        Traceback (most recent call last):
+        catan_lab.errors.RuleError: red has rolled already, and a turn has one roll (B4)
         """
-        read = read_move(move, self.players, self._table.mover.name)
+        wanted = read_move(move, self.players, self._table.mover.name)
         try:
-            made = guesses.make_guessing(self._table, read, self._luck)
+            made = guesses.make_guessing(self._table, wanted, self._luck)
         except RuleError:
             if not self.guesses:
                 raise
-            found = guesses.fill_in(self._fresh_table, [*self._moves, read], guesses.MOVE_WORK, self._luck)
+            found = guesses.fill_in(self._fresh_table, [*self._moves, wanted], guesses.MOVE_WORK, self._luck)
             if found.error:
                 raise
-            self._table, self._moves, made = found.table, found.made[:-1], found.made[-1]
+            self._table = found.table
+            *self._moves, made = found.made
         self._moves.append(made)
         if made.kind == "win":
             self._moves = wins.without_idle_claims(self._moves)
@@ -156,8 +317,8 @@ class Game(ShowsPicture):
 
     @property
     def guesses(self) -> tuple[int, ...]:
-        """The numbers of the moves whose card nobody saw."""
-        return tuple(at for at, move in enumerate(self._moves, 1) if move.guessed)
+        """The numbers, from 1, of the moves whose card nobody saw drawn or stolen."""
+        return tuple(number for number, move in enumerate(self._moves, 1) if move.guessed)
 
     def _fresh_table(self) -> BaseGame:
         """The table before the first move."""
@@ -167,21 +328,73 @@ class Game(ShowsPicture):
         return table
 
     def _branch(self, moves: Iterable[Move] = (), seed: int | None = None, rules: Rules | None = None) -> Game:
-        setting: Any = {"board": self.board, "players": self.players, "position": self._position}
-        game = Game(self.variant, seed=self.seed if seed is None else seed, rules=rules or self.rules, **setting)
+        """A separate game with the same setting and these moves. The seed and the rules are its own if given."""
+        game = Game(
+            self.variant,
+            board=self.board,
+            players=self.players,
+            rules=self.rules if rules is None else rules,
+            seed=self.seed if seed is None else seed,
+            position=self._position,
+        )
         game._moves = [guesses.make_guessing(game._table, move) for move in moves]
         game.notes = copy.deepcopy(self.notes)
         return game
 
     def at(self, move: int, *, seed: int | None = None) -> Game:
-        """A separate game, as this one stood after so many moves; negative numbers count from the end.
+        """A separate game, as this one stood after so many moves.
 
-        It meets the same dice as this one would, unless it gets a `seed` of its own.
+        Parameters
+        ----------
+        move : int
+            How many moves to keep. A negative number counts from the end, so -1 leaves out the last.
+        seed : int, optional
+            A seed for new dice from there on. By default it meets the same dice as this game.
+
+        Returns
+        -------
+        Game
+            A game that can be played on without changing this one.
+
+        Raises
+        ------
+        ReadError
+            If the game does not have so many moves.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> game = cl.play("regatta", seed=1)
+        >>> game.at(30).moves == game.moves[:30]
+        True
         """
-        return self._branch(self._moves[: check_int("move", move, -len(self._moves), len(self._moves))], seed)
+        kept = check_int("move", move, -len(self._moves), len(self._moves))
+        return self._branch(self._moves[:kept], seed)
 
     def undo(self) -> Move:
-        """Take back the last move, and give it."""
+        """Take back the last move.
+
+        Returns
+        -------
+        Move
+            The move that was taken back.
+
+        Raises
+        ------
+        RuleError
+            If no move has been made.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> game = cl.Game("rally", seed=1)
+        >>> game.play("start S2")
+        <red start S2>
+        >>> game.undo()
+        <red start S2>
+        >>> game.moves
+        ()
+        """
         if not self._moves:
             raise RuleError("there is no move to take back")
         self._table = self.at(-1)._table
@@ -195,36 +408,127 @@ class Game(ShowsPicture):
             yield guesses.make_guessing(table, move), table
 
     def save(self, path: files.FilePath, *, overwrite: bool = False) -> None:
-        """Write the game file. It replaces an earlier save, but a file that someone has edited only on request."""
+        """Write the game file, which `cl.load` reads.
+
+        Parameters
+        ----------
+        path : str or path
+            Where to write it.
+        overwrite : bool, default False
+            Whether to replace a file that someone has typed or edited. An earlier save is replaced in any case, and so
+            is the file that this game was loaded from, if it has not changed since and has no comments to lose.
+
+        Raises
+        ------
+        CatanError
+            If the file is kept for that reason or cannot be written, or if a game file cannot hold the `notes`.
+        LimitError
+            If the file would have more than 5,000,000 characters.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> game = cl.play("rally", seed=1)
+        >>> game.save("friday.toml")
+        >>> cl.load("friday.toml") == game
+        True
+        """
         saving.save(self, path, check_bool("overwrite", overwrite))
 
     @property
     def move_table(self) -> pd.DataFrame:
-        """A row per move, numbered from 1."""
+        """A pandas table with a row for each move, numbered from 1.
+
+        Its columns are "turn", "player", "kind", "place", "roll", the move's "text", and a "sentence" that tells it.
+        """
         return history.move_table(self._steps())
 
     @property
     def turn_table(self) -> pd.DataFrame:
-        """A row per turn and player: their state at the end of that turn. Turn 0 is the opening."""
+        """A pandas table with a row for each player at the end of each turn. Turn 0 is the opening.
+
+        It has their progress from 0 to 1, score, cards and pieces. It also counts the cards that have come in so far
+        ("earned", "gained") and gone out ("spent", "traded", "discarded", "stolen").
+        """
         return history.turn_table(self._steps())
 
     def save_csv(self, path: files.FilePath, table: str = "turns") -> None:
-        """Write the table of "turns" or "moves" for a spreadsheet."""
+        """Write one of the game's tables for a spreadsheet.
+
+        Parameters
+        ----------
+        path : str or path
+            Where to write it.
+        table : {"turns", "moves"}, default "turns"
+            Whether to write `turn_table` or `move_table`.
+
+        Raises
+        ------
+        CatanError
+            If there is no such table, or the file cannot be written.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> cl.play("regatta", seed=1).save_csv("moves.csv", "moves")
+        """
         by_turn = check_choice("table", table, ("turns", "moves")) == "turns"
         files.write_csv(path, self.turn_table if by_turn else self.move_table.reset_index())
 
     def save_html(self, path: files.FilePath) -> None:
-        """Write the replay as one page that works offline."""
+        """Write the replay as one web page that works offline.
+
+        Parameters
+        ----------
+        path : str or path
+            Where to write it.
+
+        Raises
+        ------
+        CatanError
+            If the file cannot be written.
+        LimitError
+            If the game has more than 50,000 moves.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> cl.play("regatta", seed=1).at(30).save_html("replay.html")
+        """
         from catan_lab.game.replay.frames import page
 
         files.write_whole(path, page(self))
 
     def plot(self, what: str = "map") -> Figure:
-        """The "map" with the paths taken, "progress" by turn, "cards" earned, spent and lost, or the "dice"."""
+        """Draw the game.
+
+        Parameters
+        ----------
+        what : {"map", "progress", "cards", "dice"}, default "map"
+            The board with the pieces and the paths taken; each player's progress by turn; the cards that each has
+            earned, spent and lost; or how often each total was rolled, against its expectation.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Raises
+        ------
+        ReadError
+            If there is no such plot.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> figure = cl.play("regatta", seed=1).plot("dice")
+        >>> figure.data[0].name
+        'rolled'
+        """
         from catan_lab.figures import spec
         from catan_lab.game import pictures
 
-        return spec.figure(pictures.PLOTS[check_choice("what", what, pictures.PLOTS)](self))
+        draw = pictures.PLOTS[check_choice("what", what, pictures.PLOTS)]
+        return spec.figure(draw(self))
 
     def _repr_svg_(self) -> str:
         from catan_lab.figures import svg
@@ -262,7 +566,9 @@ def steps_of(game: Game) -> Iterator[tuple[Move | None, BaseGame]]:
 
 def move_maker(game: Game) -> Callable[[Move], None]:
     """A quick `game.play`, for moves that need no reading and no guessing."""
-    make, record, luck = game._table.make, game._moves.append, game._luck
+    make = game._table.make
+    record = game._moves.append
+    luck = game._luck
     return lambda move: record(make(move, luck))
 
 

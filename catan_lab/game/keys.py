@@ -15,6 +15,10 @@ _POSITION_KEYS = ("turn", "rolled", "robber")
 _SETTINGS_TABLE = re.compile("rules|setting|option|config")
 # Among other notes, as under [result], these more likely tell how the game went.
 _EVERYDAY_WORDS = ("points", "finish")
+# How alike, by difflib's measure, a key must be to pass for a misspelling. Set by trial.
+_LIKE_AN_OPTION = 0.85
+_LIKE_A_TABLE = 0.75
+_COMPARED_LETTERS = 40  # keeps a huge key from slowing the comparison
 
 
 def _squashed(key: str) -> str:
@@ -50,25 +54,33 @@ def refuse_stray_settings(keys: dict[str, Any]) -> None:
             )
 
 
-def _is_option(key: str, value: object) -> bool:
+def _is_option(key: str, value: Any) -> bool:
     """Whether the key names an option, or nearly does and has a value for it: `lap = 1`, but not `finished = true`."""
     if _known_as(key, OPTIONS):
         return True
-    for option in get_close_matches(fold(key)[:40], OPTIONS, n=1, cutoff=0.85):
-        try:
-            Rules(**{option: value})
-        except CatanError:
-            return False
-        return True
-    return False
+    option = _nearest(key, OPTIONS, _LIKE_AN_OPTION)
+    if option is None:
+        return False
+    try:
+        Rules(**{option: value})
+    except CatanError:
+        return False
+    return True
+
+
+def _nearest(key: str, known: Iterable[str], likeness: float) -> str | None:
+    matches = get_close_matches(fold(key)[:_COMPARED_LETTERS], known, n=1, cutoff=likeness)
+    return matches[0] if matches else None
 
 
 def _is_settings_table(key: str, value: object) -> bool:
+    """Whether a value is or holds a table that, by its name or by its keys, was meant to set something."""
     for name, table in _tables(key, value):
-        if _SETTINGS_TABLE.search(fold(name)) or get_close_matches(fold(name)[:40], ("rules", "position"), cutoff=0.75):
+        if _SETTINGS_TABLE.search(fold(name)) or _nearest(name, ("rules", "position"), _LIKE_A_TABLE):
             return True
         settings = [inner for inner in table if _is_option(inner, table[inner]) or _known_as(inner, ["seed"])]
-        if settings and (len(settings) == len(table) or any(fold(inner) not in _EVERYDAY_WORDS for inner in settings)):
+        has_only_settings = bool(table) and len(settings) == len(table)
+        if has_only_settings or any(fold(inner) not in _EVERYDAY_WORDS for inner in settings):
             return True
     return False
 

@@ -3,11 +3,12 @@
 import re
 import tomllib
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from catan_lab import files
 from catan_lab.board.board import Board
 from catan_lab.checks import check_bool, check_int
+from catan_lab.engine.moves import Move
 from catan_lab.errors import GameError, ReadError, quote
 from catan_lab.game.game import Game
 from catan_lab.game.guesses import FILE_WORK, fill_in
@@ -20,49 +21,99 @@ from catan_lab.rules.options import Rules
 _NEEDED = ("format", "variant", "players", "board", "moves")
 
 
+class _MoveLine(NamedTuple):
+    offset: int  # among the lines of `moves`, from 0, with blank lines and comments counted
+    text: str
+
+
 def load(path: files.FilePath) -> Game:
-    """Read a game file. A faulty move raises a `GameError`, whose `.game` has the moves before it."""
+    """Read a game file, and replay its moves under the rules.
+
+    Parameters
+    ----------
+    path : str or path
+        A file that `game.save` wrote, or that someone typed: TOML in UTF-8, of up to 5,000,000 characters.
+
+    Returns
+    -------
+    Game
+        The game after the file's last move. A card typed as "?" is guessed so that the later moves are legal.
+
+    Raises
+    ------
+    GameError
+        At a faulty move. Its `.move` is that move's number, and its `.game` has all the moves before it.
+    CatanError
+        If the file cannot be read, or has a fault outside its moves.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> cl.play("rally", seed=1).at(30).save("friday.toml")
+    >>> len(cl.load("friday.toml").moves)
+    30
+    """
     return read(files.read_text(path, MAX_CHARACTERS))
 
 
 def read(text: str) -> Game:
+    """The game in the text of a file."""
     keys = _keys(text)
-    game = _setting(keys)
-    lines = [(at, COMMENT.split(line, maxsplit=1)[0].strip()) for at, line in enumerate(keys["moves"].split("\n"))]
-    lines, moves, unread = [line for line in lines if line[1]], [], None
-    read_line = cache(lambda typed: read_move(typed, game.players))  # most lines recur
-    try:
-        for _, typed in lines:
-            moves.append(read_line(typed))
-    except ReadError as error:
-        unread = error
+    game = _game_before_its_moves(keys)
+    lines = _move_lines(keys["moves"])
+    moves, read_error = _read_moves(lines, game.players)
     found = fill_in(game._fresh_table, moves, FILE_WORK)
-    game._table, game._moves = found.table, without_idle_claims(found.made)
-    if fault := found.error or unread:
-        number, doubt = len(found.made) + 1, "; no other guess for the ? before it was found to help"
-        message = f"move {number}, {_line(text, *lines[number - 1])}: {fault}"
-        raise GameError(message + doubt * bool(found.error and game.guesses), game, number)
+    game._table = found.table
+    game._moves = without_idle_claims(found.made)
+    # An illegal move is told first, since it comes before any line that could not be read.
+    if fault := found.error or read_error:
+        number = len(found.made) + 1
+        message = f"move {number}, {_where(lines[number - 1], text)}: {fault}"
+        if found.error and game.guesses:
+            message += "; no other guess for the ? before it was found to help"
+        raise GameError(message, game, number)
     if not COMMENT.search(without_signature(text)):
         game._source = checksum(text)
     return game
 
 
-def _line(text: str, at: int, typed: str) -> str:
-    """Where a line of the moves is. Escapes can put it elsewhere in the file."""
+def _move_lines(moves: str) -> list[_MoveLine]:
+    lines = [COMMENT.split(line, maxsplit=1)[0].strip() for line in moves.split("\n")]
+    return [_MoveLine(offset, line) for offset, line in enumerate(lines) if line]
+
+
+def _read_moves(lines: list[_MoveLine], players: tuple[str, ...]) -> tuple[list[Move], ReadError | None]:
+    """The moves up to the first line that cannot be read, and that line's error."""
+    read_line = cache(lambda typed: read_move(typed, players))  # most lines recur
+    moves = []
+    try:
+        for line in lines:
+            moves.append(read_line(line.text))
+    except ReadError as error:
+        return moves, error
+    return moves, None
+
+
+def _where(line: _MoveLine, text: str) -> str:
+    """A move's line in the file, if it is found there. TOML's escapes can put it elsewhere."""
     if opening := re.search(r"""(?im)^[^\S\n]*moves\s*=\s*(?:\"\"\"|''')\n?""", text):
-        number = text.count("\n", 0, opening.end()) + at
-        if typed.split()[-1] in "".join(text.split("\n")[number : number + 1]):
-            return f"line {number + 1}"
-    return f"line {at + 1} of the moves"
+        file_lines = text.split("\n")
+        index = text.count("\n", 0, opening.end()) + line.offset
+        if index < len(file_lines) and line.text.split()[-1] in file_lines[index]:
+            return f"line {index + 1}"
+    return f"line {line.offset + 1} of the moves"
 
 
 def _toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        hint = "; the file may be cut off, or lack a closing quote" * ("end of document" in str(error))
-        hint = '; use straight quotes ("), not curly ones' if re.search(r"=\s*\[?[“”‘]", text) else hint
-        raise ReadError(f"this is not a game file in TOML: {str(error)[:200]}{hint}") from None
+        message = f"this is not a game file in TOML: {str(error)[:200]}"
+        if re.search(r"=\s*\[?[“”‘]", text):
+            message += '; use straight quotes ("), not curly ones'
+        elif "end of document" in str(error):
+            message += "; the file may be cut off, or lack a closing quote"
+        raise ReadError(message) from None
 
 
 def _keys(text: str) -> dict[str, Any]:
@@ -82,7 +133,7 @@ def _keys(text: str) -> dict[str, Any]:
     return keys
 
 
-def _setting(keys: dict[str, Any]) -> Game:
+def _game_before_its_moves(keys: dict[str, Any]) -> Game:
     options = keys.get("rules", {})
     if not isinstance(options, dict):
         raise ReadError(f"rules must be a table, under a line [rules], not {quote(options)}")

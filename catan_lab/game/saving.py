@@ -22,6 +22,7 @@ OWN_KEYS = ("format", "variant", "players", "seed", "custom_board", "board", "mo
 
 
 def is_custom(board: Board) -> bool:
+    """Whether a board's mix of tiles, chips or harbours is not the boxed one."""
     try:
         Board.parse(str(board))
     except ReadError:
@@ -30,14 +31,19 @@ def is_custom(board: Board) -> bool:
 
 
 def write(game: Game) -> str:
+    """The text of a game's file, without the line that `save` adds."""
     if clash := set(game.notes) & set(OWN_KEYS):
         raise ReadError(f"the notes cannot have the key {clash.pop()}, which the file needs; rename it")
     keys: dict[str, Any] = {"format": FORMAT, "variant": game.variant, "players": game.players, "seed": game.seed}
-    keys |= game.notes | ({"custom_board": True} if is_custom(game.board) else {})
-    keys |= {"board": str(game.board), "moves": "".join(f"{move}\n" for move in game._moves) or "\n"}
-    keys |= {
-        key: table for key, table in (("rules", changed_options(game.rules)), ("position", game._position)) if table
-    }
+    keys |= game.notes
+    if is_custom(game.board):
+        keys["custom_board"] = True
+    keys["board"] = str(game.board)
+    keys["moves"] = "\n".join(map(str, game._moves)) + "\n"
+    if options := changed_options(game.rules):
+        keys["rules"] = options
+    if game._position:
+        keys["position"] = game._position
     try:
         return tomli_w.dumps(keys, multiline_strings=True)
     except TypeError as error:
@@ -67,14 +73,19 @@ def save(game: Game, path: files.FilePath, overwrite: bool) -> None:
     text = _signed(write(game))
     if len(text) > MAX_CHARACTERS:
         raise LimitError(f"a game file holds {MAX_CHARACTERS:,} characters; save fewer moves with game.at(...)")
-    if not overwrite and os.path.isfile(target):  # noqa: PTH113 - Path.is_file raises in a locked folder
-        try:
-            old = files.read_text(path, MAX_CHARACTERS)
-        except CatanError:
-            old = "unreadable"
-        if old and not is_untouched(old) and checksum(old) != game._source:
-            raise CatanError(
-                f"{path} was typed or edited by someone, and is kept; "
-                "save under another name, or pass overwrite=True (in a shell, --overwrite)"
-            )
+    # Path.is_file raises in a locked folder.
+    if not overwrite and os.path.isfile(target) and not _is_safe_to_replace(path, game):  # noqa: PTH113
+        raise CatanError(
+            f"{path} was typed or edited by someone, and is kept; "
+            "save under another name, or pass overwrite=True (in a shell, --overwrite)"
+        )
     files.write_whole(path, text)
+
+
+def _is_safe_to_replace(path: files.FilePath, game: Game) -> bool:
+    """Whether a file is empty, an untouched save, or the very text that the game was loaded from."""
+    try:
+        old = files.read_text(path, MAX_CHARACTERS)
+    except CatanError:
+        return False
+    return not old or is_untouched(old) or checksum(old) == game._source
