@@ -6,40 +6,57 @@ guess that could be to blame, the latest first. Whichever set gets furthest is i
 
 import heapq
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
 from typing import NamedTuple
 
+from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Pile
 from catan_lab.errors import CatanError
 from catan_lab.game import wins
 from catan_lab.island.resources import RESOURCES
 from catan_lab.rules.supply import DECK
 
-FILE_WORK, MOVE_WORK = 1_000_000, 100_000  # moves replayed
+# The search gives up after replaying so many moves: for a file, and for one move that a player is waiting on.
+FILE_WORK = 1_000_000
+MOVE_WORK = 100_000
+_SET_UP_WORK = 50  # what a fresh table counts as, in moves, so that short attempts use up the work too; set by trial
+
+Change = dict[int, str]  # new cards for some guesses, by the index of their move
 
 
 class Attempt(NamedTuple):
+    """How far a game got under one set of guesses: the moves made, and the error of the next, if any."""
+
     table: BaseGame
     made: list[Move]
     error: CatanError | None
 
 
 def with_card(move: Move, card: str) -> Move:
+    """A purchase or a theft, with this card as its outcome."""
     return move._replace(card=card) if move.kind == "buy" else move._replace(resource=card)
 
 
 def make_guessing(table: BaseGame, move: Move, luck: Luck | None = None) -> Move:
-    """A guess stays if it is possible. Otherwise it is the likeliest card."""
+    """Make any move. A guess stays if it is possible, and otherwise becomes the likeliest card."""
     if move.kind == "win":
         return wins.confirm(table, move)
     if not move.guessed:
         return table.make(move, luck)
-    victim = table.named[move.other or move.player]
-    pile = table.deck if move.kind == "buy" else victim.stash if move.from_stash else victim.hand
-    card = max(pile, key=lambda card: (card == move.outcome and pile[card] > 0, pile[card]))
+    pile = _pile_drawn_from(table, move)
+    card = move.outcome
+    if not isinstance(card, str) or not pile[card]:
+        card = max(pile, key=pile.__getitem__)
     return table.make(with_card(move, card), None)._replace(guessed=True)
+
+
+def _pile_drawn_from(table: BaseGame, move: Move) -> Pile:
+    if move.kind == "buy":
+        return table.deck
+    victim = table.named[known(move.other)]
+    return victim.stash if move.from_stash else victim.hand
 
 
 def _replay(table: BaseGame, moves: Sequence[Move], luck: Luck | None) -> Attempt:
@@ -52,8 +69,8 @@ def _replay(table: BaseGame, moves: Sequence[Move], luck: Luck | None) -> Attemp
     return Attempt(table, made, None)
 
 
-def _changes(fresh: Callable[[], BaseGame], attempt: Attempt, failed: Move) -> Iterator[dict[int, str]]:
-    """Other guesses that might let the failed move pass, the most promising first. Each maps moves to new cards."""
+def _changes(fresh: Callable[[], BaseGame], attempt: Attempt, failed: Move) -> Iterator[Change]:
+    """Other guesses that might let the failed move pass, the most promising first."""
     if failed.kind == "win":
         # A win may take several point cards, which changing one guess at a time would seldom find.
         if dealt := wins.redeal(fresh(), attempt.table, attempt.made, failed.player):
@@ -61,47 +78,75 @@ def _changes(fresh: Callable[[], BaseGame], attempt: Attempt, failed: Move) -> I
         return
     if attempt.table.over and attempt.made and attempt.made[-1].kind == "win":
         return  # the game ends there under any guesses
-    guesses = [(at, move) for at, move in enumerate(attempt.made) if move.guessed][::-1]
-    mover = attempt.table.mover.name
-    involved = {failed.player, failed.other, mover} - {None}
+    for index, card in _single_changes(attempt, failed):
+        yield {index: card}
+
+
+def _single_changes(attempt: Attempt, failed: Move) -> list[tuple[int, str]]:
+    """Each guess that could be to blame, as its move's index, with each other card that it could have been."""
+    involved = {failed.player, failed.other, attempt.table.mover.name} - {None}
     wanted = {failed.card, failed.resource, *failed.gives, *failed.gets}
-    about_cards = failed.kind in ("play", "buy") or attempt.table.over
-    options = [
-        (
-            move.kind == "buy" and failed.kind != "play",
-            not involved & {move.player, move.other},
-            card not in wanted,
-            at,
-            card,
-        )
-        for at, move in guesses
-        for card in (DECK if move.kind == "buy" else RESOURCES)
-        if card != move.outcome and (about_cards or move.kind != "buy")
-    ]
-    for *_, at, card in sorted(options, key=lambda option: option[:3]):
-        yield {at: card}
+    purchases_matter = failed.kind in ("play", "buy") or attempt.table.over
+    changes = []
+    for index, move in reversed(list(enumerate(attempt.made))):
+        if move.guessed and (purchases_matter or move.kind != "buy"):
+            cards = DECK if move.kind == "buy" else RESOURCES
+            changes += [(index, card) for card in cards if card != move.outcome]
+
+    def doubts(change: tuple[int, str]) -> tuple[bool, bool, bool]:
+        """The reasons to try a change late, the weightiest first."""
+        index, card = change
+        move = attempt.made[index]
+        is_unlikely_purchase = move.kind == "buy" and failed.kind != "play"
+        is_between_others = involved.isdisjoint({move.player, move.other})
+        return is_unlikely_purchase, is_between_others, card not in wanted
+
+    return sorted(changes, key=doubts)
+
+
+class _Frontier:
+    """The failed attempts that have changes left to try. Of those that got furthest, the oldest comes first."""
+
+    def __init__(self, fresh: Callable[[], BaseGame], moves: Sequence[Move]) -> None:
+        self._fresh = fresh
+        self._moves = moves
+        self._heap: list[tuple[int, int, list[Move], Iterator[Change]]] = []
+        self._seen: set[tuple[object, ...]] = set()
+
+    def add(self, attempt: Attempt) -> None:
+        """Keep an attempt, unless an earlier one had the same guesses."""
+        guesses = tuple(move.outcome for move in attempt.made if move.guessed)
+        if guesses not in self._seen:
+            self._seen.add(guesses)
+            changes = _changes(self._fresh, attempt, failed=self._moves[len(attempt.made)])
+            heapq.heappush(self._heap, (-len(attempt.made), len(self._seen), attempt.made, changes))
+
+    def next_moves(self) -> list[Move] | None:
+        """The whole game, with the next change made to its guesses. None when all changes have been tried."""
+        while self._heap:
+            _, _, made, changes = self._heap[0]
+            change = next(changes, None)
+            if change is None:
+                heapq.heappop(self._heap)
+                continue
+            moves = [*made, *self._moves[len(made) :]]
+            for index, card in change.items():
+                moves[index] = with_card(made[index], card)
+            return moves
+        return None
 
 
 def fill_in(fresh: Callable[[], BaseGame], moves: Sequence[Move], work: int, luck: Luck | None = None) -> Attempt:
-    """All the moves, made on a fresh table; or else the attempt that got furthest."""
-    best = _replay(fresh(), moves, luck)
-    queue: list[tuple[int, int, list[Move], Iterator[dict[int, str]]]] = []
-    order, seen, attempt = count(), set(), best
+    """All the moves, made on a `fresh` table; or else the attempt that got furthest within `work` replayed moves."""
+    frontier = _Frontier(fresh, moves)
+    best = attempt = _replay(fresh(), moves, luck)
     while best.error and work > 0:
-        if (guessed := tuple(move.outcome for move in attempt.made if move.guessed)) not in seen:
-            seen.add(guessed)
-            changes = _changes(fresh, attempt, moves[len(attempt.made)])
-            heapq.heappush(queue, (-len(attempt.made), next(order), attempt.made, changes))
-        while queue and (change := next(queue[0][3], None)) is None:
-            heapq.heappop(queue)
-        if not queue or change is None:
+        frontier.add(attempt)
+        changed = frontier.next_moves()
+        if changed is None:
             break
-        made = queue[0][2]
-        changed = [*made, *moves[len(made) :]]
-        for at, card in change.items():
-            changed[at] = with_card(made[at], card)
         attempt = _replay(fresh(), changed, luck)
-        work -= 50 + len(attempt.made)
+        work -= _SET_UP_WORK + len(attempt.made)
         if len(attempt.made) > len(best.made):
             best = attempt
     return best

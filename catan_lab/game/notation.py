@@ -12,10 +12,12 @@ from catan_lab.island.resources import fold, read_resource
 from catan_lab.races import all_verbs, races
 from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
 
-MAX_NAME, MAX_LINE = 40, 400
+MAX_NAME = 40  # characters
+MAX_LINE = 400
 COMMENT = re.compile("[#＃]")
 
-_FORMS = {
+# How each kind of move is typed, for messages.
+_EXAMPLES = {
     "start": "start S2",
     "settle": "settle A1-A2-B2",
     "city": "city A1-A2-B2",
@@ -29,18 +31,20 @@ _FORMS = {
     "end": "end",
     "win": "wins",
 }
-_LONGER_FORMS = {
+_LONGER_EXAMPLES = {
     "build": "builds a road A2-B2, builds a settlement A1-A2-B2, or builds a city A1-A2-B2",
     "upgrade": "upgrades A1-A2-B2 to a city",
     "move": "moves the robber to B2, or moves the car to B2",
 }
-_PLACES = {"start": read_tile, "settle": read_corner, "city": read_corner, "road": read_side}
-_MARKS = ":,;.!、。"
+_PLACE_READERS = {"start": read_tile, "settle": read_corner, "city": read_corner, "road": read_side}
+_PUNCTUATION = ":,;.!、。"
 _BANK = re.compile(r"(?:^| )(?:with|at|to|from|via) (?:the |a )?(?:bank|harbou?r|port)\b")
+# The words of a robber's move up to "from". Its groups are the tile, the whole theft if any, and the loot.
 _ROBBERY = re.compile(r"(?:(?:to|on|onto) )?(\S+)( (?:and )?(?:steals?|stole|takes?|took|gets?|got)(?: (.+))?)?")
 
 
 def read_names(players: object) -> tuple[str, ...]:
+    """The `players` of a new game, checked."""
     names = tuple(as_list("players", players))
     if not FEWEST_PLAYERS <= len(names) <= MOST_PLAYERS:
         error = OverLimitError if len(names) > MOST_PLAYERS else ReadError
@@ -55,25 +59,28 @@ def read_names(players: object) -> tuple[str, ...]:
     return names
 
 
-def _named(word: str, players: Sequence[str]) -> str | None:
+def _find_player(word: str, players: Sequence[str]) -> str | None:
+    """The one player whom a word names, in any letter case, as in "Red:" or "red's"."""
     if word in players:
         return word
     typed = fold(word)
-    for bare in (typed, typed.rstrip(_MARKS), re.sub("['’]s$", "", typed)):
-        if len(found := [name for name in players if fold(name) == bare]) == 1:
+    for bare in (typed, typed.rstrip(_PUNCTUATION), re.sub("['’]s$", "", typed)):
+        found = [name for name in players if fold(name) == bare]
+        if len(found) == 1:
             return found[0]
     return None
 
 
 def read_player(word: object, players: Sequence[str]) -> str:
-    name = _named(word, players) if isinstance(word, str) else None
+    """The player whom a user's word names."""
+    name = _find_player(word, players) if isinstance(word, str) else None
     if name is None:
         raise ReadError(f"{quote(word)} is not a player{suggest(word, players)}: they are {', '.join(players)}")
     return name
 
 
 def _bare(word: str) -> str:
-    return fold(word).strip(_MARKS)
+    return fold(word).strip(_PUNCTUATION)
 
 
 def _verb(word: str) -> str | None:
@@ -86,28 +93,41 @@ def _verb(word: str) -> str | None:
 
 def read_move(typed: object, players: Sequence[str], mover: str | None = None) -> Move:
     """One line: of a game file or, if `mover` is given, of a game in play, where it may leave out the player."""
+    line = _one_line(typed)
+    words = _words_with_player(line, players, mover)
+    player = read_player(words[0], players)
+    verb = _verb(words[1])
+    if verb is None:
+        verbs = [*_EXAMPLES, *all_verbs()]
+        raise ReadError(f"{quote(words[1])} is not a move{suggest(fold(words[1]), verbs)}: use {', '.join(verbs)}")
+    racing_pieces = {race.piece: race.advance_kind for race in races().values()} if verb in ("build", "move") else {}
+    kind, words_used = kind_of_move(verb, [_bare(word) for word in words[2:]], racing_pieces)
+    move = _read_rest(Move(player, kind), words[2 + words_used :], players, in_file=mover is None)
+    if move is None:
+        examples = _EXAMPLES | _LONGER_EXAMPLES | {name: own.example for name, own in all_verbs().items()}
+        raise ReadError(f"{quote(line)} cannot be read; after the player, write as in {examples[kind]}")
+    return move
+
+
+def _one_line(typed: object) -> str:
+    """The text of a move, without its comment."""
     if not isinstance(typed, str | Move):
         raise ReadError(f'a move is one of the legal moves, or a text such as "red roll", not {quote(typed)}')
     line = COMMENT.split(str(typed), maxsplit=1)[0].strip()
     if len(line) > MAX_LINE or "\n" in line:
         raise ReadError(f"{quote(line)} is more than one move; write one move a line")
+    return line
+
+
+def _words_with_player(line: str, players: Sequence[str], mover: str | None) -> list[str]:
+    """The words of a move. The first is the player, who is the `mover` if the line starts with a verb."""
     words = [word for word in re.split(r"\s+", line) if word in players or _bare(word)]
-    signed = len(words) > 1 and _named(words[0], players) and _verb(words[1])
-    if mover and words and _verb(words[0]) and not signed:
+    starts_with_player = len(words) > 1 and _find_player(words[0], players) and _verb(words[1])
+    if mover and words and _verb(words[0]) and not starts_with_player:
         words.insert(0, mover)
     if len(words) < 2:
         raise ReadError(f"{quote(line)} is not a move: write the player and then the move, as in {players[0]} roll 8")
-    player, verb = read_player(words[0], players), _verb(words[1])
-    if verb is None:
-        verbs = [*_FORMS, *all_verbs()]
-        raise ReadError(f"{quote(words[1])} is not a move{suggest(fold(words[1]), verbs)}: use {', '.join(verbs)}")
-    racing_pieces = {race.piece: race.advance_kind for race in races().values()} if verb in ("build", "move") else {}
-    kind, taken = kind_of_move(verb, [_bare(word) for word in words[2:]], racing_pieces)
-    move = _read_rest(Move(player, kind), words[2 + taken :], players, in_file=mover is None)
-    if move is None:
-        examples = _FORMS | _LONGER_FORMS | {name: own.example for name, own in all_verbs().items()}
-        raise ReadError(f"{quote(line)} cannot be read; after the player, write as in {examples[kind]}")
-    return move
+    return words
 
 
 def _text(words: list[str]) -> str:
@@ -120,7 +140,10 @@ def _text_with_commas(words: list[str]) -> str:
 
 
 def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bool) -> Move | None:
-    """`in_file` matters for "a card" with no name: a file's writer did not see it, and a game in play draws it."""
+    """Fill a move in from the words after its verb. None if they do not fit.
+
+    `in_file` matters for "a card" with no name: a file's writer did not see it, and a game in play draws it.
+    """
     text = _text(words)
     match move.kind:
         case "end" if re.fullmatch("(?:(?:the|his|her|their|of) )?turn|", text):
@@ -132,7 +155,7 @@ def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bo
         case "roll" if (total := read_roll(text)) is not None:
             return move._replace(roll=total)
         case "start" | "settle" | "city" | "road" if text:
-            return move._replace(place=_PLACES[move.kind](re.sub("^(?:on|at) ", "", text).upper()))
+            return move._replace(place=_PLACE_READERS[move.kind](re.sub("^(?:on|at) ", "", text).upper()))
         case "upgrade" if found := re.fullmatch("(?:to (?:a )?city )?(?:on |at )?(.+?)(?: to (?:a )?city)?", text):
             return move._replace(kind="city", place=read_corner(found[1].upper()))
         case "discard" if cards := read_cards(_text_with_commas(words)):
@@ -151,7 +174,8 @@ def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bo
 
 
 def _read_buy(move: Move, text: str, in_file: bool) -> Move | None:
-    name, guessed = text.removesuffix("?").strip(), text.endswith("?")
+    guessed = text.endswith("?")
+    name = text.removesuffix("?").strip()
     if not name:
         return move._replace(guessed=guessed)
     if is_unnamed_card(name):
@@ -170,17 +194,28 @@ def _read_play(move: Move, text: str) -> Move | None:
     return None if rest else move._replace(card=card)
 
 
+def _split_off_partner(words: list[str], players: Sequence[str]) -> tuple[str | None, list[str]]:
+    """The partner in a trade, or None for the bank, and the other words.
+
+    The partner may come first, last or before the "for". A player who is called "bank" goes before the bank.
+    """
+    for index in reversed(range(len(words) - 1)):
+        if _bare(words[index]) in ("with", "to"):
+            name = words[index + 1]
+            if _BANK.match(_text(words[index:])) and not _find_player(name, players):
+                return None, words
+            return read_player(name, players), words[:index] + words[index + 2 :]
+    return None, words
+
+
 def _read_trade(move: Move, words: list[str], players: Sequence[str]) -> Move | None:
-    """The partner may come first, last or before the "for". A player who is called "bank" goes before the bank."""
-    for at in reversed(range(len(words) - 1)):
-        if _bare(words[at]) not in ("with", "to"):
-            continue
-        if _named(words[at + 1], players) or not _BANK.match(_text(words[at:])):
-            move = move._replace(kind="offer", other=read_player(words[at + 1], players))
-            words = words[:at] + words[at + 2 :]
-        break
+    partner, words = _split_off_partner(words, players)
     text = _text_with_commas(words)
-    sides = re.split(r"\bfor\b|->|→", text if move.other else _BANK.sub("", text, count=1))
+    if partner is None:
+        text = _BANK.sub("", text, count=1)
+    else:
+        move = move._replace(kind="offer", other=partner)
+    sides = re.split(r"\bfor\b|->|→", text)
     if len(sides) != 2:
         return None
     gives, gets = map(read_cards, sides)
@@ -189,20 +224,30 @@ def _read_trade(move: Move, words: list[str], players: Sequence[str]) -> Move | 
 
 def _read_robber(move: Move, words: list[str], players: Sequence[str], in_file: bool) -> Move | None:
     bare = list(map(_bare, words))
-    cut = bare.index("from") if "from" in bare else len(bare)
-    found = _ROBBERY.fullmatch(_text(words[:cut]))
+    names_a_victim = "from" in bare
+    from_index = bare.index("from") if names_a_victim else len(bare)
+    found = _ROBBERY.fullmatch(_text(words[:from_index]))
     if not found:
         return None
     tile, steals, loot = found.groups(default="")
     move = move._replace(place=read_tile(tile.upper()))
-    if cut == len(bare):
+    if not names_a_victim:
         return move if not steals or loot == NO_LOOT else None
-    if not steals or not words[cut + 1 :] or bare[cut + 2 :] not in ([], ["hand"], ["stash"]):
+    after_from = words[from_index + 1 :]
+    pile = bare[from_index + 2 :]
+    if not steals or not after_from or pile not in ([], ["hand"], ["stash"]):
         return None
-    move = move._replace(other=read_player(words[cut + 1], players), from_stash=bare[cut + 2 :] == ["stash"])
+    move = move._replace(other=read_player(after_from[0], players), from_stash=pile == ["stash"])
+    return _read_loot(move, loot, in_file)
+
+
+def _read_loot(move: Move, loot: str, in_file: bool) -> Move:
+    """What was stolen, as in "an ore", "ore?", "a card" or "nothing". No word at all leaves it to chance."""
     if loot == NO_LOOT:
         return move._replace(resource=NO_LOOT)
-    name, guessed = re.sub("^(?:an?|one|1)(?: |$)", "", loot).removesuffix("?").strip(), loot.endswith("?")
+    guessed = loot.endswith("?")
+    name = re.sub("^(?:an?|one|1)(?: |$)", "", loot).removesuffix("?").strip()
     if name == "card":
         return move._replace(guessed=guessed or in_file)
-    return move._replace(resource=read_resource(name.removesuffix(" card")) if name else None, guessed=guessed)
+    resource = read_resource(name.removesuffix(" card")) if name else None
+    return move._replace(resource=resource, guessed=guessed)

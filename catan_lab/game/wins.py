@@ -10,31 +10,32 @@ from catan_lab.races import race_named
 
 
 def confirm(table: BaseGame, claim: Move) -> Move:
-    seat = table.named[claim.player]
-    if table.winner is seat:
+    """Give back a claim of a win if it is true, and otherwise say why not."""
+    player = table.named[claim.player]
+    if table.winner is player:
         return claim
     if table.winner:
         why = f"{table.winner.name} has (B10, R7, G5)"
     elif not table.goal:
         why = f"the {race_named(table.variant).piece} has not finished (G5)"
-    elif seat is not table.active:
+    elif player is not table.active:
         why = f"it is {table.active.name}'s turn, and a player wins only on their own (B10)"
     else:
-        why = f"that takes {table.goal} points, and {seat.name} has {table.points(seat)} (B10)"
-    raise RuleError(f"{seat.name} has not won: {why}")
+        why = f"that takes {table.goal} points, and {player.name} has {table.points(player)} (B10)"
+    raise RuleError(f"{player.name} has not won: {why}")
 
 
 def without_idle_claims(moves: Sequence[Move]) -> list[Move]:
     """A claim stays only where it holds a guessed point card in place. Any other says what the moves already say."""
     kept: list[Move] = []
-    unsettled: set[str] = set()
+    with_guessed_points: set[str] = set()
     for move in moves:
-        if move.kind == "buy" and move.guessed and move.card == "point":
-            unsettled.add(move.player)
+        if _is_guessed_point(move):
+            with_guessed_points.add(move.player)
         if move.kind == "win":
-            if move.player not in unsettled:
+            if move.player not in with_guessed_points:
                 continue
-            unsettled.remove(move.player)
+            with_guessed_points.remove(move.player)
         kept.append(move)
     return kept
 
@@ -48,12 +49,8 @@ def redeal(start: BaseGame, end: BaseGame, moves: Sequence[Move], winner: str) -
     if not end.goal:
         return None
     dealt, unplayed = _played_guesses(start, moves)
-    seen = Counter(move.card for move in moves if move.kind == "buy" and not move.guessed)
-    deck = Counter({card: count - seen[card] for card, count in start.deck.items()}) - Counter(dealt.values())
-    points = {seat.name: end.points(seat) for seat in end.players}
-    for move in moves:
-        if move.kind == "buy" and move.guessed and move.card == "point":
-            points[move.player] -= 1
+    deck = _unseen_cards(start, moves) - Counter(dealt.values())
+    points = _certain_points(end, moves)
 
     def deal_point(name: str) -> None:
         dealt[unplayed[name].pop()] = "point"
@@ -68,27 +65,46 @@ def redeal(start: BaseGame, end: BaseGame, moves: Sequence[Move], winner: str) -
     # When the deck is nearly sold out, somebody must hold the other point cards: whoever is furthest from winning.
     while sum(map(len, unplayed.values())) > deck.total():
         deal_point(min((name for name in unplayed if unplayed[name]), key=points.__getitem__))
-    others = sorted(at for purchases in unplayed.values() for at in purchases)
-    return dealt | dict(zip(others, deck.elements(), strict=False))
+    other_purchases = sorted(index for purchases in unplayed.values() for index in purchases)
+    return dealt | dict(zip(other_purchases, deck.elements(), strict=False))
+
+
+def _unseen_cards(start: BaseGame, moves: Sequence[Move]) -> Counter[str]:
+    """The deck, without the cards that were seen to be bought."""
+    seen = Counter(move.card for move in moves if move.kind == "buy" and not move.guessed)
+    return Counter({card: count - seen[card] for card, count in start.deck.items()})
+
+
+def _certain_points(end: BaseGame, moves: Sequence[Move]) -> dict[str, int]:
+    """Each player's points, without the point cards that are only guessed."""
+    points = {player.name: end.points(player) for player in end.players}
+    for move in moves:
+        if _is_guessed_point(move):
+            points[move.player] -= 1
+    return points
+
+
+def _is_guessed_point(move: Move) -> bool:
+    return move.kind == "buy" and move.guessed and move.card == "point"
 
 
 def _played_guesses(start: BaseGame, moves: Sequence[Move]) -> tuple[dict[int, str], dict[str, list[int]]]:
     """The guessed purchases that later plays account for, earliest first, and each player's remaining ones."""
     played: dict[int, str] = {}
-    unplayed: dict[str, list[int]] = {seat.name: [] for seat in start.players}
-    known = {seat.name: Counter(seat.cards) for seat in start.players}
+    unplayed: dict[str, list[int]] = {player.name: [] for player in start.players}
+    seen_in_hand = {player.name: Counter(player.cards) for player in start.players}
     bought_this_turn: list[str] = []
-    for at, move in enumerate(moves):
+    for index, move in enumerate(moves):
         if move.kind == "buy" and move.guessed:
-            unplayed[move.player].append(at)
+            unplayed[move.player].append(index)
         elif move.kind == "buy" and move.card:
             bought_this_turn.append(move.card)
         elif move.kind == "end":
-            known[move.player].update(bought_this_turn)
+            seen_in_hand[move.player].update(bought_this_turn)
             bought_this_turn.clear()
         elif move.kind == "play" and move.card:
-            if known[move.player][move.card]:
-                known[move.player][move.card] -= 1
+            if seen_in_hand[move.player][move.card]:
+                seen_in_hand[move.player][move.card] -= 1
             else:
                 played[unplayed[move.player].pop(0)] = move.card
     return played, unplayed
