@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
@@ -28,14 +29,17 @@ CARD_NAMES = {
     "monopoly": "Monopoly",
 }
 AWARD_NAMES = {"longest_road": "Longest Road", "largest_army": "Largest Army"}
-_HOW = {"finish": "at the finish", "points": "on points"}
+_HOW_WON = {"finish": "at the finish", "points": "on points"}
 
 
 def headline(game: Game) -> str:
+    """Where a game stands, as in "Rally after 30 moves: red to move"."""
     if game.winner:
-        state = f"{game.winner} won {_HOW[game.ended_by or '']}"
+        state = f"{game.winner} won {_HOW_WON[known(game.ended_by)]}"
+    elif game.ended_by:
+        state = "stopped at the turn limit"
     else:
-        state = "stopped at the turn limit" if game.ended_by else f"{game.to_move} to move"
+        state = f"{game.to_move} to move"
     return f"{VARIANTS[game.variant].title} after {len(game._moves):,} moves: {state}"
 
 
@@ -43,11 +47,15 @@ class _Before:
     """What a sentence needs to know of the table before its move."""
 
     def __init__(self, table: BaseGame) -> None:
-        self.hands = {seat: dict(seat.hand) for seat in table.players}
-        self.robber, self.winner, self.awards, self.turn = table.robber, table.winner, dict(table.awards), table.turn
+        self.hands = {player: dict(player.hand) for player in table.players}
+        self.robber = table.robber
+        self.winner = table.winner
+        self.awards = dict(table.awards)
+        self.turn = table.turn
 
-    def got(self, seat: PlayerState) -> Cards:
-        return cards_in({kind: max(0, count - self.hands[seat][kind]) for kind, count in seat.hand.items()})
+    def gained_by(self, player: PlayerState) -> Cards:
+        """The cards that have come into a player's hand since then."""
+        return cards_in({kind: max(0, count - self.hands[player][kind]) for kind, count in player.hand.items()})
 
 
 def told(steps: Steps, start: int = 0) -> Iterator[tuple[Move | None, BaseGame, int, str]]:
@@ -62,8 +70,9 @@ def told(steps: Steps, start: int = 0) -> Iterator[tuple[Move | None, BaseGame, 
 
 
 def _sentences(move: Move, table: BaseGame, before: _Before) -> Iterator[str]:
-    seat, variant = table.named[move.player], VARIANTS[table.variant]
-    yield f"{seat.name} {_deed(move, seat, table, before)}."
+    player = table.named[move.player]
+    variant = VARIANTS[table.variant]
+    yield f"{player.name} {_what_was_done(move, player, table, before)}."
     if move.guessed:
         yield "That card is a guess."
     yield from variant.remarks(table, move, before.robber)
@@ -71,41 +80,45 @@ def _sentences(move: Move, table: BaseGame, before: _Before) -> Iterator[str]:
         if holder is not before.awards[award]:
             yield f"{AWARD_NAMES[award]} goes to {holder.name if holder else 'nobody'}."
     if table.winner and not before.winner:
-        yield f"{table.winner.name} wins {_HOW[table.won_by or '']}!"
-    elif seat.finished and isinstance(variant, Race) and move.kind == variant.advance_kind:
-        yield f"{seat.name} has finished."
+        yield f"{table.winner.name} wins {_HOW_WON[known(table.won_by)]}!"
+    elif player.finished and isinstance(variant, Race) and move.kind == variant.advance_kind:
+        yield f"{player.name} has finished."
 
 
-def _deed(move: Move, seat: PlayerState, table: BaseGame, before: _Before) -> str:
+def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Before) -> str:
+    """A move's sentence, without the player's name."""
     match move.kind:
         case "start":
             return f"starts on {move.place}"
         case "road" | "settle" | "city":
-            got = before.got(seat)
-            return f"builds a {NOUN[move.kind]} on {move.place}" + f", and gets {got}" * bool(got)
+            builds = f"builds a {NOUN[move.kind]} on {move.place}"
+            first_cards = before.gained_by(player)
+            return f"{builds}, and gets {first_cards}" if first_cards else builds
         case "roll" if move.roll == 7:
             return "rolls 7"
         case "roll":
-            paid = [f"{other.name} gets {before.got(other)}" for other in table.players if before.got(other)]
-            return f"rolls {move.roll}: {', '.join(paid) or 'nobody gets a card'}"
-        case "robber":
+            incomes = [f"{other.name} gets {cards}" for other in table.players if (cards := before.gained_by(other))]
+            return f"rolls {move.roll}: {', '.join(incomes) if incomes else 'nobody gets a card'}"
+        case "robber" if move.other:
             pile = "stash" if move.from_stash else "hand"
-            theft = f", and steals 1 {move.resource} from {move.other}'s {pile}"
-            return f"moves the robber to {move.place}" + theft * bool(move.other)
+            return f"moves the robber to {move.place}, and steals 1 {move.resource} from {move.other}'s {pile}"
+        case "robber":
+            return f"moves the robber to {move.place}"
         case "trade" | "offer":
             return f"trades {move.gives} for {move.gets} with {move.other or 'the bank'}"
         case "discard":
             return f"discards {move.gives}"
         case "buy":
-            return f"buys {CARD_NAMES[move.card or '']}"
+            return f"buys {CARD_NAMES[known(move.card)]}"
+        case "play" if move.card in ("plenty", "monopoly"):
+            return f"plays {CARD_NAMES[move.card]}, and takes {before.gained_by(player)}"
         case "play":
-            takes = move.card in ("plenty", "monopoly")
-            return f"plays {CARD_NAMES[move.card or '']}" + f", and takes {before.got(seat)}" * takes
+            return f"plays {CARD_NAMES[known(move.card)]}"
         case "win":
             return "shows the point cards that win"
         case "end":
             return "ends the turn"
-    return VARIANTS[table.variant].verbs[move.kind].tell(table, seat, move)
+    return VARIANTS[table.variant].verbs[move.kind].tell(table, player, move)
 
 
 def move_table(steps: Steps) -> pd.DataFrame:
@@ -121,22 +134,26 @@ def move_table(steps: Steps) -> pd.DataFrame:
     return table.astype({"roll": "Int64"})
 
 
-def _standing(table: BaseGame, seat: PlayerState) -> dict[str, Any]:
+def _player_row(table: BaseGame, player: PlayerState) -> dict[str, Any]:
     variant = VARIANTS[table.variant]
-    own: dict[str, Any] = {"at": seat.at} if isinstance(variant, Race) else {}
-    own[variant.score_name] = variant.score(table, seat)
-    own |= {"hand": sum(seat.hand.values()), **seat.hand}
-    own |= {"stash": sum(seat.stash.values())} if variant.has_stash else {}
-    pieces = {"roads": len(seat.roads), "settlements": len(seat.settlements), "cities": len(seat.cities)}
-    return {"player": seat.name, "progress": table.progress(seat)} | own | pieces | seat.ledger
+    row: dict[str, Any] = {"player": player.name, "progress": table.progress(player)}
+    if isinstance(variant, Race):
+        row["at"] = player.at
+    row[variant.score_name] = variant.score(table, player)
+    row |= {"hand": sum(player.hand.values()), **player.hand}
+    if variant.has_stash:
+        row["stash"] = sum(player.stash.values())
+    row |= {"roads": len(player.roads), "settlements": len(player.settlements), "cities": len(player.cities)}
+    return row | player.ledger
 
 
 def turn_table(steps: Steps) -> pd.DataFrame:
     import pandas as pd
 
-    turns: dict[int, list[dict[str, Any]]] = {}
+    rows_by_turn: dict[int, list[dict[str, Any]]] = {}
     turn = 0
     for _, table in steps:
-        turns[turn] = [{"turn": turn} | _standing(table, seat) for seat in table.players]
+        # Each move overwrites the rows of the turn in which it was made, so those of the turn's last move remain.
+        rows_by_turn[turn] = [{"turn": turn} | _player_row(table, player) for player in table.players]
         turn = table.turn
-    return pd.DataFrame([row for rows in turns.values() for row in rows])
+    return pd.DataFrame([row for rows in rows_by_turn.values() for row in rows])

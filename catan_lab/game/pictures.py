@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.player_state import LEDGER
@@ -19,14 +19,32 @@ from catan_lab.races import VARIANTS, Race
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
 
-# A piece's colour, a line's, and that of a letter on the piece. They differ in lightness as well as in hue.
+
+class Colours(NamedTuple):
+    """A player's colours."""
+
+    fill: str  # of a piece
+    line: str  # of a trail, or of a line in a chart
+    ink: str  # of a number on a piece
+
+
+# They differ in lightness as well as in hue.
 COLOURS = {
-    "red": ("#c1272d", "#c1272d", "#ffffff"),
-    "blue": ("#0061a8", "#0061a8", "#ffffff"),
-    "white": ("#ffffff", "#30343a", INK),
-    "orange": ("#f5a623", "#c77c00", INK),
+    "red": Colours("#c1272d", "#c1272d", "#ffffff"),
+    "blue": Colours("#0061a8", "#0061a8", "#ffffff"),
+    "white": Colours("#ffffff", "#30343a", INK),
+    "orange": Colours("#f5a623", "#c77c00", INK),
 }
-_FLOWS = {
+# Sizes and gaps, all set by eye. Those on the map are in the map's own units.
+_ROBBER_OFFSET = 0.36
+_ROBBER_SIZE = 0.17
+_RACER_SIZE = 0.16
+_OFF_THE_MAP = (9, 9)  # for a shape that is there only for its entry in the legend
+_LINE_GAP = 0.008  # between the players' progress lines, so that equal ones all show
+_BAR_WIDTH = 0.12
+_BAR_SPACING = 0.13
+
+_LEDGER_LABELS = {
     "earned": "earned by rolls",
     "gained": "gained by thefts and cards",
     "spent": "spent",
@@ -36,70 +54,93 @@ _FLOWS = {
 }
 
 
-def colours_of(players: Sequence[str]) -> list[tuple[str, str, str]]:
-    """A player called by a colour gets it, and the others get those left."""
-    own = {name.lower(): name for name in reversed(players) if name.lower() in COLOURS}
-    left = iter(look for colour, look in COLOURS.items() if colour not in own)
-    return [COLOURS[name.lower()] if name in own.values() else next(left) for name in players]
+def colours_of(players: Sequence[str]) -> list[Colours]:
+    """A player called by a colour gets it, and the others get those left. Of "Red" and "red", the first gets it."""
+    owners = {name.lower(): name for name in reversed(players) if name.lower() in COLOURS}
+    unclaimed = (colours for colour_name, colours in COLOURS.items() if colour_name not in owners)
+    return [COLOURS[name.lower()] if name in owners.values() else next(unclaimed) for name in players]
 
 
 def pieces(island: Map, table: BaseGame) -> list[Spec]:
-    """All that can move, always as the same traces in the same order."""
-    variant, looks = VARIANTS[table.variant], colours_of(list(table.named))
-    still = [shapes(placed("robber", [beside(table.robber, 0.36, 0)], 0.17), INK, PAPER, 1.2)]
-    for player, (fill, _, _) in zip(table.players, looks, strict=True):
-        still += [island.roads(player.roads, fill), island.buildings(player.settlements, player.cities, fill)]
+    """All that can change on the map, always as the same traces in the same order."""
+    variant = VARIANTS[table.variant]
+    colours = colours_of(list(table.named))
+    robber = placed("robber", [beside(table.robber, _ROBBER_OFFSET, 0)], _ROBBER_SIZE)
+    base_pieces = [shapes(robber, INK, PAPER, 1.2)]
+    for player, own in zip(table.players, colours, strict=True):
+        base_pieces.append(island.roads(player.roads, own.fill))
+        base_pieces.append(island.buildings(player.settlements, player.cities, own.fill))
     if not isinstance(variant, Race):
-        return [*still, words([], [], island.px(12), [])]
-    trails, racers, points, numbers, inks = [], [], [], [], []
-    for index, (player, (fill, line, ink)) in enumerate(zip(table.players, looks, strict=True)):
-        trails.append(lines(variant.trail(table, player, index), line, island.px(3), DASHES[index]))
-        here = [] if player.at is None else [lane(player.at, index, variant.lane_radius)]
-        outlines = [*placed(variant.piece, here, 0.16), *variant.markers(table, player, index)]
-        racers.append(shapes(outlines, fill, INK, 1.2))
-        for point in here:
+        return [*base_pieces, words([], [], island.px(12), [])]
+    trails = [
+        lines(variant.trail(table, player, index), colours[index].line, island.px(3), DASHES[index])
+        for index, player in enumerate(table.players)
+    ]
+    return [*trails, *base_pieces, *_racing_pieces(island, table, variant, colours)]
+
+
+def _racing_pieces(island: Map, table: BaseGame, race: Race, colours: Sequence[Colours]) -> list[Spec]:
+    """A trace for each player's car or ship, and one for the seat numbers on them."""
+    traces, points, numbers, inks = [], [], [], []
+    for index, player in enumerate(table.players):
+        outlines: list[Sequence[Point]] = []
+        if player.at is not None:
+            point = lane(player.at, index, race.lane_radius)
+            outlines += placed(race.piece, [point], _RACER_SIZE)
             points.append(point)
             numbers.append(f"<b>{index + 1}</b>")
-            inks.append(ink)
-    return [*trails, *still, *racers, words(points, numbers, island.px(12), inks)]
+            inks.append(colours[index].ink)
+        outlines += race.markers(table, player, index)
+        traces.append(shapes(outlines, colours[index].fill, INK, 1.2))
+    return [*traces, words(points, numbers, island.px(12), inks)]
 
 
 def island_of(game: Game, scale: float = SCALE) -> Map:
+    """The game's map, without anything that can move."""
     island = Map(game.board, True, scale)
     VARIANTS[game.variant].mark_map(island, game.board, game.rules)
     return island
 
 
+def _legend_names(game: Game) -> list[str]:
+    return [f"{seat} {plain(name)}" for seat, name in enumerate(game.players, 1)]
+
+
 def game_map(game: Game) -> Spec:
     island = island_of(game)
     island.pieces += pieces(island, game._table)
-    for at, (name, look) in enumerate(zip(game.players, colours_of(game.players), strict=True)):
-        island.pieces.append(shapes([[(9, 9)]], look[0], INK, 1, name=f"{at + 1} {plain(name)}"))
+    for name, colours in zip(_legend_names(game), colours_of(game.players), strict=True):
+        island.pieces.append(shapes([[_OFF_THE_MAP]], colours.fill, INK, 1, name=name))
     return island.spec(plain(headline(game)))
 
 
 def progress_panel(game: Game, points: Sequence[Sequence[Point]], x_title: str) -> Panel:
-    """A line for each player, a little apart so that equal ones all show."""
+    """A line for each player, through that player's `points`."""
     panel = Panel(x_title, VARIANTS[game.variant].progress_label, y=PERCENT | {"range": [-0.04, 1.04]})
-    for at, (name, look) in enumerate(zip(game.players, colours_of(game.players), strict=True)):
-        line = stairs([(x, y + 0.008 * (1.5 - at)) for x, y in points[at]])
-        panel.traces.append(lines([line], look[1], 2.2, DASHES[at], name=f"{at + 1} {plain(name)}"))
+    middle = (len(COLOURS) - 1) / 2
+    for index, (name, colours) in enumerate(zip(_legend_names(game), colours_of(game.players), strict=True)):
+        lift = _LINE_GAP * (middle - index)
+        line = stairs([(x, y + lift) for x, y in points[index]])
+        panel.traces.append(lines([line], colours.line, 2.2, DASHES[index], name=name))
     return panel
 
 
 def progress(game: Game) -> Spec:
     table = game.turn_table
-    own = [table[table.player == name] for name in game.players]
-    points = [list(zip(rows.turn, rows.progress, strict=True)) for rows in own]
+    rows_by_player = [table[table.player == name] for name in game.players]
+    points = [list(zip(rows.turn, rows.progress, strict=True)) for rows in rows_by_player]
     return chart("Progress", [progress_panel(game, points, "turn, all players counted")])
 
 
 def cards(game: Game) -> Spec:
+    """A group of bars for each player, with a bar for each way in which cards come and go."""
     panel = Panel("", "cards", x=named_ticks(game.players))
-    for at, flow in enumerate(LEDGER):
-        places = [seat + 0.13 * (at - 2.5) for seat in range(len(game.players))]
-        counts = [seat.ledger[flow] for seat in game._table.players]
-        panel.traces.append(bars(places, counts, SERIES[at], 0.12, name=_FLOWS[flow], hoverinfo="y+name"))
+    middle = (len(LEDGER) - 1) / 2
+    for index, entry in enumerate(LEDGER):
+        centres = [group + _BAR_SPACING * (index - middle) for group in range(len(game.players))]
+        counts = [player.ledger[entry] for player in game._table.players]
+        label = _LEDGER_LABELS[entry]
+        panel.traces.append(bars(centres, counts, SERIES[index], _BAR_WIDTH, name=label, hoverinfo="y+name"))
     return chart("Cards in and out", [panel])
 
 

@@ -6,8 +6,7 @@ import base64
 import html
 import json
 from collections.abc import Mapping
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
@@ -21,13 +20,30 @@ from catan_lab.game.history import AWARD_NAMES, headline, told
 from catan_lab.game.replay.scripts import SCRIPT, STYLE, plotly_expression
 from catan_lab.island.resources import RESOURCES
 from catan_lab.races import VARIANTS, Race
+from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
 
 MAX_MOVES = 50_000
-_SCALE = 64
-_EVENTS = {"road": "build", "settle": "build", "city": "build", "buy": "build"}
+# Set by eye, in pixels.
+_MAP_SCALE = 64
+_CHART_SIZE = (290, 130)
+_MAP_MARGINS = 8  # what a map's margins add to its width and height
+_BUILDS = ("road", "settle", "city", "buy")
+_KEEP_PROGRESS = ("roll", "end", "trade", "offer")  # after these moves, progress is not worked out anew
+
+
+class _Frame(NamedTuple):
+    """What is shown after one move. `frameAt` in replay.js reads these as a list, in this order."""
+
+    pieces: int  # the pool's number for a list of the pool's numbers of the map's traces
+    rows: list[int]  # the pool's number for each player's row in the table
+    turn: int
+    mover: int | None  # an index into the players
+    roll: int | None
+    events: list[str]  # what the "next" buttons look for
+    sentence: str
 
 
 class _Pool:
@@ -44,34 +60,96 @@ class _Pool:
         return number
 
 
-def _event(move: Move | None, race_events: Mapping[str, str]) -> str:
-    if move and ((move.kind == "robber" and move.other) or (move.kind, move.card) == ("play", "monopoly")):
-        return "theft"
-    return (_EVENTS | dict(race_events)).get(move.kind, "") if move else ""
+class _Recorder:
+    """Makes a game's frames and its progress lines, in one pass over its moves."""
+
+    def __init__(self, game: Game, island: Map) -> None:
+        variant = VARIANTS[game.variant]
+        self._game = game
+        self._island = island
+        # The event that the race's own kind of move counts as.
+        self.race_events = {variant.advance_kind: variant.advance_event} if isinstance(variant, Race) else {}
+        self.pool = _Pool()
+        self.frames: list[_Frame] = []
+        self.progress: list[list[Point]] = [[] for _ in game.players]
+        self._robber = game.board.desert  # where the last frame shows it
+
+    def record(self) -> None:
+        last_number = len(self._game._moves)
+        for number, (move, table, turn, sentence) in enumerate(told(self._game._steps())):
+            self.frames.append(self._frame(move, table, turn, sentence))
+            if move is None or move.kind not in _KEEP_PROGRESS or number == last_number:
+                for line, player in zip(self.progress, table.players, strict=True):
+                    line.append((number, table.progress(player)))
+
+    def _frame(self, move: Move | None, table: BaseGame, turn: int, sentence: str) -> _Frame:
+        ends_turn = move is not None and move.kind == "end"
+        return _Frame(
+            pieces=self._pieces(move, table),
+            rows=[self.pool.number(_player_row(table, player)) for player in table.players],
+            turn=turn,
+            mover=self._game.players.index(move.player) if move else None,
+            roll=self.frames[-1].roll if ends_turn else table.roll,  # the table has begun the next turn by now
+            events=[self._event(move)],
+            sentence=sentence,
+        )
+
+    def _pieces(self, move: Move | None, table: BaseGame) -> int:
+        """Drawing is the slow part, so the pieces are drawn again only after a move that can change them."""
+        if move is None or move.place or move.kind in self.race_events or table.robber != self._robber:
+            self._robber = table.robber
+            return self.pool.number([self.pool.number(trace) for trace in pictures.pieces(self._island, table)])
+        return self.frames[-1].pieces
+
+    def _event(self, move: Move | None) -> str:
+        """Which "next" button stops at this move; empty if none does."""
+        if move is None:
+            return ""
+        if (move.kind == "robber" and move.other) or (move.kind == "play" and move.card == "monopoly"):
+            return "theft"
+        if move.kind in _BUILDS:
+            return "build"
+        return self.race_events.get(move.kind, "")
 
 
-def _row(table: BaseGame, seat: PlayerState) -> dict[str, Any]:
-    notes = [AWARD_NAMES[award] for award, holder in table.awards.items() if holder is seat]
-    notes += [f"holds {', '.join(spread(seat.cards))}"] * any(seat.cards.values())
-    notes += [f"{seat.knights} knight{'s' * (seat.knights > 1)} played"] * bool(seat.knights)
-    score = VARIANTS[table.variant].score(table, seat)
-    return {"hand": [*seat.hand.values()], "stash": [*seat.stash.values()], "score": score, "notes": "; ".join(notes)}
+def _player_row(table: BaseGame, player: PlayerState) -> dict[str, Any]:
+    notes = [AWARD_NAMES[award] for award, holder in table.awards.items() if holder is player]
+    if any(player.cards.values()):
+        notes.append(f"holds {', '.join(spread(player.cards))}")
+    if player.knights:
+        notes.append(f"{counted(player.knights, 'knight')} played")
+    return {
+        "hand": list(player.hand.values()),
+        "stash": list(player.stash.values()),
+        "score": VARIANTS[table.variant].score(table, player),
+        "notes": "; ".join(notes),
+    }
+
+
+def _only_changes(line: list[Point]) -> list[Point]:
+    """The points where a line of stairs changes height, and its end."""
+    kept: list[Point] = []
+    for x, y in line:
+        if not kept or y != kept[-1][1]:
+            kept.append((x, y))
+    return [*kept, line[-1]]
 
 
 def _backdrop(island: Map) -> Spec:
     """A layout with the fixed island as one image, so that a step redraws only the pieces."""
-    still = island.spec()
-    still["layout"] |= {"width": still["layout"]["width"] - 8, "height": still["layout"]["height"] - 8}
-    still["layout"]["margin"] = dict.fromkeys("ltrb", 0)
-    source = "data:image/svg+xml;base64," + base64.b64encode(svg.render(still).encode()).decode()
+    fixed = island.spec()
+    fixed["layout"]["width"] -= _MAP_MARGINS
+    fixed["layout"]["height"] -= _MAP_MARGINS
+    fixed["layout"]["margin"] = dict.fromkeys("ltrb", 0)
+    source = "data:image/svg+xml;base64," + base64.b64encode(svg.render(fixed).encode()).decode()
     box = {"x": -HALF_WIDTH, "y": HALF_HEIGHT, "sizex": 2 * HALF_WIDTH, "sizey": 2 * HALF_HEIGHT, "sizing": "stretch"}
     image = {"source": source, "xref": "x", "yref": "y", "layer": "below"} | box
     return dict(island.sheet([], images=[image])["layout"])
 
 
-def _small(panel: charts.Panel, moves: int) -> Spec:
+def _small_chart(panel: charts.Panel, moves: int) -> Spec:
     panel.x["range"] = [0, max(1, moves)]
-    return charts.chart("", [panel], (290, 130), legend=False)
+    return charts.chart("", [panel], _CHART_SIZE, legend=False)
 
 
 def frames_of(
@@ -81,46 +159,37 @@ def frames_of(
     if len(game.moves) > MAX_MOVES:
         raise LimitError(f"a replay shows up to {MAX_MOVES:,} moves; replay a part, game.at({MAX_MOVES})")
     variant = VARIANTS[game.variant]
-    race_events = {variant.advance_kind: variant.advance_event} if isinstance(variant, Race) else {}
-    island, pool = pictures.island_of(game, _SCALE), _Pool()
-    progress: list[list[Point]] = [[] for _ in game.players]
-    frames: list[list[Any]] = []
-    roll, robber, drawn = None, "", 0
-    for at, (move, table, turn, sentence) in enumerate(told(game._steps())):
-        if move is None or move.place or move.kind in race_events or table.robber != robber:
-            drawn = pool.number([pool.number(trace) for trace in pictures.pieces(island, table)])
-        robber, roll = table.robber, table.roll if move is None or move.kind != "end" else roll
-        rows = [pool.number(_row(table, seat)) for seat in table.players]
-        mover = game.players.index(move.player) if move else None
-        frames.append([drawn, rows, turn, mover, roll, [_event(move, race_events)], sentence])
-        for line, seat in zip(progress, table.players, strict=True):
-            if not line or at == len(game._moves) or (move and move.kind not in ("roll", "end", "trade", "offer")):
-                line.append((at, table.progress(seat)))
-    progress = [[b for a, b in pairwise([(0, -1), *line]) if b[1] != a[1]] + line[-1:] for line in progress]
-    panels = [pictures.progress_panel(game, progress, "move")]
-    events = [*race_events.values(), "theft", "build"]
+    island = pictures.island_of(game, _MAP_SCALE)
+    recorder = _Recorder(game, island)
+    recorder.record()
+    frames = recorder.frames
+    panels = [pictures.progress_panel(game, [_only_changes(line) for line in recorder.progress], "move")]
+    events = [*recorder.race_events.values(), "theft", "build"]
     if review_panel:
         panels.append(review_panel)
         events.append("slip")
-    for at, sentence in (slips or {}).items():
-        frames[at][-2].append("slip")
-        frames[at][-1] += f" {sentence}"
+    if slips:
+        for number, remark in slips.items():
+            frame = frames[number]
+            frames[number] = frame._replace(events=[*frame.events, "slip"], sentence=f"{frame.sentence} {remark}")
+    colours = pictures.colours_of(game.players)
     return {
         "title": headline(game),
-        "players": [[name, *look] for name, look in zip(game.players, pictures.colours_of(game.players), strict=True)],
+        "players": [[name, *own] for name, own in zip(game.players, colours, strict=True)],
         "resources": RESOURCES,
         "score": variant.score_name,
         "stashes": variant.uses_stash(game.rules),
         "events": events,
         "map": _backdrop(island),
-        "charts": [_small(panel, len(game.moves)) for panel in panels],
-        "pool": pool.values,
-        "frames": frames,
+        "charts": [_small_chart(panel, len(game.moves)) for panel in panels],
+        "pool": recorder.pool.values,
+        "frames": [list(frame) for frame in frames],
     }
 
 
 def page(game: Game) -> str:
     """One HTML file with all that it needs."""
+    # Neither the data nor the code may hold anything that would end the <script> element early.
     data = json.dumps(frames_of(game), separators=(",", ":")).replace("<", "\\u003c")
     code = f"{SCRIPT}\nPlotly = {plotly_expression()};".replace("</script", "<\\/script").replace("<!--", "\\x3C!--")
     return (

@@ -1,5 +1,6 @@
 // Steps through the frames that frames.py makes. Users' text only ever goes in as text nodes.
-const AUTOPLAY_MS = 450;
+// `replay` is what `frames_of` gives, and `at` is the number of the move on screen.
+const AUTOPLAY_MS = 450; // between moves; set by trial
 const RESTORE_MS = 200; // lets the notebook's other widgets find their state before Plotly's start-up blocks the page
 let Plotly; // set by `render`, or by the page that includes this script
 
@@ -16,41 +17,42 @@ function add(parent, tag, properties = {}, ...children) {
   return child;
 }
 
-function frameAt(film, at) {
-  const [pieces, rows, turn, mover, roll, events, sentence] = film.frames[at];
+function frameAt(replay, at) {
+  const [pieces, rows, turn, mover, roll, events, sentence] = replay.frames[at];
   return { pieces, rows, turn, mover, roll, events, sentence };
 }
 
 // The first frame from `at` in a direction that passes a test, or undefined.
-function seek(film, at, direction, wanted) {
-  for (let to = at + direction; film.frames[to]; to += direction) {
-    if (wanted(frameAt(film, to), to)) return to;
+function seek(replay, at, direction, wanted) {
+  for (let to = at + direction; replay.frames[to]; to += direction) {
+    if (wanted(frameAt(replay, to), to)) return to;
   }
 }
 
-function playersTable(parent, film) {
+// Adds the table of everyone's cards, and gives a function that fills it in for a frame.
+function playersTable(parent, replay) {
   const table = add(parent, "table");
   const head = add(add(table, "thead"), "tr");
-  for (const name of ["player", ...film.resources, film.score]) add(head, "th", { scope: "col" }, name);
-  const views = film.players.map(([name, fill, , ink], at) => {
+  for (const name of ["player", ...replay.resources, replay.score]) add(head, "th", { scope: "col" }, name);
+  const views = replay.players.map(([name, fill, , ink], at) => {
     const body = add(table, "tbody");
     const row = add(body, "tr", { className: "hand" });
     const label = add(row, "th", { scope: "row", title: name });
     add(label, "span", { className: "token", style: `background: ${fill}; color: ${ink}` }, at + 1);
     label.append(name);
-    const cells = film.resources.map(() => add(row, "td"));
+    const cells = replay.resources.map(() => add(row, "td"));
     const score = add(row, "td", { className: "score" });
     return { body, cells, score, notes: add(add(body, "tr"), "td", { colSpan: 7, className: "notes" }) };
   });
   return (frame) =>
-    views.forEach(({ body, cells, score, notes }, seat) => {
-      const row = film.pool[frame.rows[seat]];
-      const stash = row.stash.flatMap((count, at) => (count ? `${count} ${film.resources[at]}` : []));
+    views.forEach(({ body, cells, score, notes }, player) => {
+      const row = replay.pool[frame.rows[player]];
+      const stash = row.stash.flatMap((count, at) => (count ? `${count} ${replay.resources[at]}` : []));
       cells.forEach((cell, at) => (cell.textContent = row.hand[at] || "·"));
       score.textContent = row.score;
-      const stashed = film.stashes ? `stash: ${stash.join(", ") || "empty"}` : "";
+      const stashed = replay.stashes ? `stash: ${stash.join(", ") || "empty"}` : "";
       notes.title = notes.textContent = [stashed, row.notes].filter(Boolean).join("; ");
-      body.className = seat === frame.mover ? "moving" : "";
+      body.className = player === frame.mover ? "moving" : "";
     });
 }
 
@@ -60,49 +62,53 @@ function raceChart(parent, chart, go) {
   const { data, layout } = structuredClone(chart);
   Plotly.newPlot(add(box, "div"), data, layout, { staticPlot: true });
   const { l, r, t, b } = layout.margin;
-  const [width, moves] = [layout.width - l - r, layout.xaxis.range[1]];
+  const width = layout.width - l - r;
+  const moves = layout.xaxis.range[1];
   const cursor = add(box, "div", { className: "cursor", style: `top: ${t}px; bottom: ${b}px` });
   box.onclick = (click) => go(Math.round(((click.clientX - box.getBoundingClientRect().left - l) / width) * moves));
   return (at) => (cursor.style.left = `${l + (width * at) / moves}px`);
 }
 
-function mount(el, film, start, report) {
-  const last = film.frames.length - 1;
+// Builds the replay inside `el`, at move `start`. `report` hears of each move that the user goes to.
+function mount(el, replay, start, report) {
+  const last = replay.frames.length - 1;
   let at = start;
   let drawn, timer;
-  const root = add(el, "div", { className: "catan-replay", tabIndex: 0, role: "group", ariaLabel: film.title });
+  const root = add(el, "div", { className: "catan-replay", tabIndex: 0, role: "group", ariaLabel: replay.title });
   root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys
   const bar = add(root, "div", { className: "controls" });
-  const turnEnds = (frame, to) => to === 0 || to === last || frameAt(film, to + 1).turn !== frame.turn;
-  const byTurn = (direction) => go(seek(film, at, direction, turnEnds) ?? at);
+  const turnEnds = (frame, to) => to === 0 || to === last || frameAt(replay, to + 1).turn !== frame.turn;
+  const byTurn = (direction) => go(seek(replay, at, direction, turnEnds) ?? at);
   const button = (text, ariaLabel, onclick) => add(bar, "button", { ariaLabel, title: ariaLabel, onclick }, text);
   button("« turn", "Previous turn (↑)", () => byTurn(-1));
   button("‹ move", "Previous move (←)", () => go(at - 1));
-  const player = button("play", "Play or pause (space)", () => autoplay(!timer));
+  const playButton = button("play", "Play or pause (space)", () => autoplay(!timer));
   button("move ›", "Next move (→)", () => go(at + 1));
   button("turn »", "Next turn (↓)", () => byTurn(1));
   const slider = add(bar, "input", { type: "range", min: 0, max: last, ariaLabel: "Move" });
   slider.oninput = () => go(slider.valueAsNumber);
   add(bar, "span", {}, "next:");
-  const jumps = film.events.map((event) => {
-    const final = seek(film, last + 1, -1, (frame) => frame.events.includes(event)) ?? 0;
-    return [button(event, `Next ${event}`, () => go(seek(film, at, 1, (frame) => frame.events.includes(event)))), final];
+  const jumps = replay.events.map((event) => {
+    const hasEvent = (frame) => frame.events.includes(event);
+    const final = seek(replay, last + 1, -1, hasEvent) ?? 0;
+    return [button(event, `Next ${event}`, () => go(seek(replay, at, 1, hasEvent))), final];
   });
   const map = add(root, "div", { className: "map" });
   const side = add(root, "div", { className: "side" });
   const status = add(side, "div", { className: "status" });
-  const [counter, dice] = [add(status, "span", { className: "counter" }), add(status, "span", { className: "dice" })];
+  const counter = add(status, "span", { className: "counter" });
+  const dice = add(status, "span", { className: "dice" });
   const sentence = add(side, "p", { className: "sentence", ariaLive: "polite" });
-  const showPlayers = playersTable(side, film);
-  const below = film.charts[1] ? add(root, "div", { className: "below" }) : side;
-  const cursors = film.charts.map((chart) => raceChart(below, chart, go));
-  const layout = structuredClone(film.map);
+  const showPlayers = playersTable(side, replay);
+  const below = replay.charts[1] ? add(root, "div", { className: "below" }) : side;
+  const cursors = replay.charts.map((chart) => raceChart(below, chart, go));
+  const layout = structuredClone(replay.map);
 
   function show() {
-    const frame = frameAt(film, at);
+    const frame = frameAt(replay, at);
     if (frame.pieces !== drawn) {
       drawn = frame.pieces;
-      const traces = film.pool[drawn].map((number) => ({ ...film.pool[number] }));
+      const traces = replay.pool[drawn].map((number) => ({ ...replay.pool[number] }));
       Plotly.react(map, traces, layout, { staticPlot: true });
     }
     slider.value = at;
@@ -120,11 +126,16 @@ function mount(el, film, start, report) {
     report(at);
   }
 
+  function autoplayStep() {
+    go(at + 1);
+    if (at === last) autoplay(false);
+  }
+
   function autoplay(on) {
     clearInterval(timer);
     if (on && at === last) go(0);
-    timer = on ? setInterval(() => (go(at + 1), at === last && autoplay(false)), AUTOPLAY_MS) : undefined;
-    player.textContent = on ? "pause" : "play";
+    timer = on ? setInterval(autoplayStep, AUTOPLAY_MS) : undefined;
+    playButton.textContent = on ? "pause" : "play";
   }
 
   const keys = {
@@ -142,12 +153,21 @@ function mount(el, film, start, report) {
     press.stopPropagation();
     keys[press.key]();
   };
-  root.onclick = () => root.contains(document.activeElement) || root.focus({ preventScroll: true });
+  root.onclick = () => {
+    if (!root.contains(document.activeElement)) root.focus({ preventScroll: true });
+  };
   show();
   return {
     focus: () => root.focus(),
-    follow: (to) => to !== at && ((at = to), show()),
-    close: () => (autoplay(false), root.querySelectorAll(".js-plotly-plot").forEach(Plotly.purge)),
+    follow(to) {
+      if (to === at) return;
+      at = to;
+      show();
+    },
+    close() {
+      autoplay(false);
+      root.querySelectorAll(".js-plotly-plot").forEach(Plotly.purge);
+    },
   };
 }
 

@@ -5,7 +5,8 @@ from functools import cache
 
 from catan_lab.files import asset
 
-SCRIPT, STYLE = asset(__package__, "replay.js"), asset(__package__, "replay.css")
+SCRIPT = asset(__package__, "replay.js")
+STYLE = asset(__package__, "replay.css")
 
 
 def plotly_expression() -> str:
