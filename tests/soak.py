@@ -13,6 +13,7 @@ JUNK = [*"\n \t\"'#=[]\\,:-0179٣²Ａ\ufeff\x85", "9" * 5000, "true", "1.5", "[
 
 
 def damaged(text, rng):
+    """The text with up to three stretches replaced: by junk, by nothing, or by another part of itself."""
     for _ in range(rng.randint(1, 3)):
         at, other = rng.randrange(len(text)), rng.randrange(len(text))
         insert = rng.choice([rng.choice(JUNK), "", text[other : other + rng.randrange(30)]])
@@ -21,6 +22,7 @@ def damaged(text, rng):
 
 
 def try_to_read(reader, text):
+    """Whether the text was read. A refusal must be a `CatanError`; any other error ends the soak."""
     try:
         return bool(reader(text))
     except cl.CatanError:
@@ -28,10 +30,11 @@ def try_to_read(reader, text):
 
 
 def soak(games, seed=0):
-    rng, seen = random.Random(seed), Counter()
-    for at in range(games):
-        bots = ["random"] if at % 5 else ["random", "sprinter", "builder", "planner"]
-        game = random_game(rng, ("base", "rally", "regatta")[at % 3], bots, turn_limit=200)
+    rng = random.Random(seed)
+    seen = Counter()
+    for number in range(games):
+        bots = ["random"] if number % 5 else ["random", "sprinter", "builder", "planner"]
+        game = random_game(rng, ("base", "rally", "regatta")[number % 3], bots, turn_limit=200)
         check_game(game)
         seen[game.ended_by] += 1
         seen["damaged games read"] += try_to_read(read, damaged(str(game.at(min(40, len(game.moves)))), rng))

@@ -19,6 +19,7 @@ def state(game):
     return [game.player(name) for name in game.players], game.bank, game.robber, game.legal_moves(), game.moves
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
 @pytest.mark.parametrize("seed", range(6))
 def test_random_play(variant, seed, tmp_path):
@@ -177,6 +178,7 @@ def test_a_copy_is_a_whole_game_of_its_own(duplicate):
     assert (state(game), str(game)) == before
 
 
+@pytest.mark.slow
 def test_a_short_soak():
     assert soak(30, seed=1)["finish"] > 0
 
@@ -277,6 +279,7 @@ def test_a_branch_meets_the_same_dice_and_leaves_the_game_alone():
     assert (game.undo(), game.winner, state(game)) == (whole[-1], None, state(game.at(len(whole) - 1)))
 
 
+@pytest.mark.slow
 def test_any_player_at_any_move_is_a_racer_priced_like_the_engine():
     game = cl.play("rally", seed=2)
     for at, move in enumerate(game.moves):
@@ -289,6 +292,21 @@ def test_any_player_at_any_move_is_a_racer_priced_like_the_engine():
             assert paid == cl.rally_graph(now.racer(move.player))[before.at][move.place]["weight"]
 
 
+@pytest.mark.parametrize("rolled", [False, True])
+def test_a_racers_seat_is_the_rolls_until_it_can_act(rolled):
+    game = midgame(rolled=rolled, top={"turn": "blue"})
+    seats = {name: game.racer(name).seat for name in NAMES}
+    rolls, counted = 0, {}
+    for _ in NAMES:
+        if game.legal_moves("roll"):
+            game.play("roll 2")
+            rolls += 1
+        counted[game.to_move] = rolls
+        game.play("end")
+    assert seats == counted
+
+
+@pytest.mark.slow
 def test_the_solvers_advice_can_be_played():
     game = midgame("regatta", red={"settlements": ["A1-A2-B2"], "hand": "2 grain 2 ore 1 wood"})
     for move in cl.regatta_time(game.racer("red"), "S2", laps=1).advice(game.player("red").hand).moves:
@@ -313,7 +331,7 @@ def test_an_impossible_position_is_refused(setting, cause):
         midgame(**setting)
 
 
-@pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
+@pytest.mark.parametrize("variant", [pytest.param("base", marks=pytest.mark.slow), "rally", "regatta"])
 def test_a_game_from_a_position_is_saved_with_it(variant, tmp_path):
     pieces = {"red": {"cities": ["A1-A2-B2", "C1-C2-D1"], "hand": RICH}, "white": {"settlements": ["C4-C5-D4"]}}
     game = cl.play_on(midgame(variant, cl.Rules(turn_limit=30), **pieces))

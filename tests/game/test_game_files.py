@@ -125,6 +125,7 @@ NAME = st.one_of(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(NAME, min_size=3, max_size=4, unique=True), st.integers(0, 99))
 def test_any_names_survive_a_file(names, seed):
     game = cl.play("rally", bots=["random"] * len(names), players=names, seed=seed, rules=cl.Rules(turn_limit=20))
@@ -229,6 +230,7 @@ def test_a_custom_board_is_marked(board):
     assert read(str(cl.Game("base", board=custom))).board == custom
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
 def test_one_seed_gives_one_game_whatever_the_hash_seed(variant):
     bots = ["planner", "random", "builder", "sprinter"]

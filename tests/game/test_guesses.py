@@ -15,7 +15,7 @@ def unseen(game):
 
 
 @pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow), 2, 3])
 def test_a_game_typed_from_one_seat_is_filled_in(variant, seed):
     game = cl.play(variant, seed=seed)
     text = unseen(game)

@@ -22,49 +22,60 @@ OPTIONS = {
 
 
 def random_game(rng, variant, bots=("random",), turn_limit=120):
+    """A whole game under random options, between three or four players drawn from `bots`."""
     rules = cl.Rules(turn_limit=turn_limit, **{name: rng.choice(values) for name, values in OPTIONS.items()})
-    seats = [rng.choice(bots) for _ in range(rng.choice([3, 4]))]
-    return cl.play(variant, bots=seats, seed=rng.getrandbits(32), rules=rules)
+    chosen = [rng.choice(bots) for _ in range(rng.choice([3, 4]))]
+    return cl.play(variant, bots=chosen, seed=rng.getrandbits(32), rules=rules)
 
 
-def longest_road(seat):
+def longest_road(player):
+    """B9 by brute force: every trail from each end of each road."""
+
     def walk(corner, left, first):
-        if corner in seat.taken and not first:
+        if corner in player.taken and not first:
             return 0
         ends = [(side, *(set(CORNERS_OF[side]) - {corner})) for side in SIDES_AT[corner] if side in left]
         return max((1 + walk(end, left - {side}, False) for side, end in ends), default=0)
 
-    return max((walk(end, set(seat.roads), True) for side in seat.roads for end in CORNERS_OF[side]), default=0)
+    return max((walk(end, set(player.roads), True) for side in player.roads for end in CORNERS_OF[side]), default=0)
 
 
 def check_game(game):
+    """No card appears or vanishes, the pieces obey the rules, and each ledger adds up to the cards held."""
     played = Counter()
     for move, table in game._steps():
-        seats = table.players
+        players = table.players
         for resource in RESOURCES:
-            piles = [table.bank[resource], *(pile[resource] for seat in seats for pile in (seat.hand, seat.stash))]
+            piles = [
+                table.bank[resource],
+                *(pile[resource] for player in players for pile in (player.hand, player.stash)),
+            ]
             assert (sum(piles), min(piles) >= 0) == (19, True)
         if move and move.kind in ("buy", "play"):
             played[move.card] += move.kind == "play"
-            cards = sum((Counter(seat.cards) for seat in seats), played + Counter(table.deck))
+            cards = sum((Counter(player.cards) for player in players), played + Counter(table.deck))
             assert cards == {"knight": 14, "point": 5, "roads": 2, "plenty": 2, "monopoly": 2}
         if move and move.kind in ("road", "settle", "city"):
             check_pieces(table)
-    for seat in table.players:
-        flows = seat.ledger
+    for player in table.players:
+        flows = player.ledger
         left = flows["earned"] + flows["gained"] - sum(flows[out] for out in ("spent", "traded", "discarded", "stolen"))
-        assert left == sum(seat.hand.values()) + sum(seat.stash.values())
+        assert left == sum(player.hand.values()) + sum(player.stash.values())
     assert game.ended_by
 
 
 def check_pieces(table):
-    places = [place for seat in table.players for place in (*seat.roads, *seat.settlements, *seat.cities)]
+    places = [place for player in table.players for place in (*player.roads, *player.settlements, *player.cities)]
     assert len(places) == len(set(places))
     assert not any(near in places for place in places for near in NEXT_CORNERS.get(place, ()))
-    assert all(len(s.roads) <= 15 and len(s.settlements) <= 5 and len(s.cities) <= 4 for s in table.players)
+    for player in table.players:
+        assert len(player.roads) <= 15
+        assert len(player.settlements) <= 5
+        assert len(player.cities) <= 4
     if table.goal:
-        lengths, holder = list(map(longest_road, table.players)), table.awards["longest_road"]
-        assert lengths == [seat.longest for seat in table.players]
+        lengths = list(map(longest_road, table.players))
+        holder = table.awards["longest_road"]
+        assert lengths == [player.longest for player in table.players]
         if holder:
             assert holder.longest == max(lengths) >= 5
         else:
@@ -76,19 +87,20 @@ def robberies(game):
     found = {}
     for tile in set(TILES[:19]) - {game.robber}:
         thefts, empty_handed = found[tile] = set(), set()
-        for one in map(game.player, set(game.players) - {game.to_move}):
-            car = game.variant == "rally" and one.at == tile
-            if car or any(tile in TILES_AT[corner] for corner in one.settlements + one.cities):
-                sizes = {False: one.hand_size, True: one.stash_size if car else 0}
-                thefts |= {(one.name, from_stash) for from_stash, size in sizes.items() if size}
+        for opponent in map(game.player, set(game.players) - {game.to_move}):
+            car = game.variant == "rally" and opponent.at == tile
+            if car or any(tile in TILES_AT[corner] for corner in opponent.settlements + opponent.cities):
+                sizes = {False: opponent.hand_size, True: opponent.stash_size if car else 0}
+                thefts |= {(opponent.name, from_stash) for from_stash, size in sizes.items() if size}
                 if not any(sizes.values()):
-                    empty_handed.add(one.name)
+                    empty_handed.add(opponent.name)
     return found
 
 
 def simple_moves(game, name):
     """Every move of the sorts that `legal_moves` lists, legal or not. Discards and plenty come from a short list."""
-    others, pairs = game.players, [(a, b) for a in RESOURCES for b in RESOURCES]
+    others = game.players
+    pairs = [(a, b) for a in RESOURCES for b in RESOURCES]
     yield from ("roll", "end", "buy", "play knight", "play roads", "play point", "play plenty")
     yield from (f"{kind} {tile}" for kind in ("start", "drive", "robber") for tile in TILES)
     yield from (f"robber {t} steals from {o}{pile}" for t in TILES[:19] for o in others for pile in ("", " stash"))
