@@ -20,15 +20,17 @@ def check_int(name: str, value: object, least: int, most: int | None = None) -> 
 
 
 def check_bool(name: str, value: object) -> bool:
+    """`value`, if it is True or False. No other value stands in for them."""
     if not isinstance(value, bool):
         raise ReadError(f"{name} must be true or false, not {quote(value)}")
     return value
 
 
 def check_choice(name: str, value: object, choices: Iterable[str]) -> str:
-    known = list(choices)
-    if not isinstance(value, str) or value not in known:
-        raise ReadError(f"{name} must be one of {', '.join(known)}, not {quote(value)}{suggest(value, known)}")
+    """`value`, if it is one of the words in `choices`."""
+    allowed = list(choices)
+    if not isinstance(value, str) or value not in allowed:
+        raise ReadError(f"{name} must be one of {', '.join(allowed)}, not {quote(value)}{suggest(value, allowed)}")
     return value
 
 
@@ -43,12 +45,13 @@ def as_list(name: str, value: object) -> list[Any]:
 
 
 def check_type(name: str, value: object, kind: type) -> None:
+    """Refuse a value that is not of `kind`, one of the kit's public classes."""
     if not isinstance(value, kind):
         raise ReadError(f"{name} must be a cl.{kind.__name__}, not {quote(value)}")
 
 
 def check_within_limit(name: str, value: object, least: int, limit: int) -> int:
-    """As `whole`, where the top of the range is the kit's own limit and not a rule of the game."""
+    """As `check_int`, where the top of the range is the kit's own limit and not a rule of the game."""
     if isinstance(value, Integral) and int(value) > limit:
         raise OverLimitError(
             f"{name} must be a whole number from {least:,} to {limit:,}, which is the kit's limit, not {quote(value)}"
@@ -57,6 +60,7 @@ def check_within_limit(name: str, value: object, least: int, limit: int) -> int:
 
 
 def refuse_unknown(what: str, given: Sequence[str], known: Sequence[str]) -> None:
+    """Refuse the first given name that is not known. `what` says what it should be, as in "a rule option"."""
     for name in given:
         if name not in known:
             raise ReadError(f"{quote(name)} is not {what}{suggest(name, known)}: choose from {', '.join(known)}")

@@ -4,21 +4,73 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
+_LONGEST_QUOTE = 60  # characters; set by eye
+_LONGEST_MISSPELLING = 40  # characters, well above any known word, so that a huge text is not compared in full
+
 
 class CatanError(ValueError):
-    """Bad input. The message names the cause and the remedy."""
+    """Bad input. The message names the cause and the remedy.
+
+    It is a `ValueError`, and the base of all the kit's errors, so catch this one to catch them all.
+
+    See Also
+    --------
+    ReadError : The input cannot be understood.
+    RuleError : The rules forbid it.
+    LimitError : It is past one of the kit's stated limits.
+    GameError : A game broke off at a faulty move.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> try:
+    ...     cl.Board.random(1, chips="spirl")
+    ... except cl.CatanError as error:
+    ...     print(error)
+    chips must be one of spiral, shuffled, not 'spirl' (did you mean spiral?)
+    """
 
 
 class ReadError(CatanError):
-    """A text, a name or a value cannot be understood."""
+    """A text, a name or a value cannot be understood.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> cl.Racer(cl.Board.beginners(), settlements=["A1-A2"])
+    Traceback (most recent call last):
+    catan_lab.errors.ReadError: 'A1-A2' is not a corner: name three tiles that meet, such as A1-A2-B2
+    """
 
 
 class RuleError(CatanError):
-    """Understood, but the rules do not allow it."""
+    """The input is understood, but the rules do not allow it.
+
+    A mark such as (B7) in the message is the number of the rule in docs/rules.md.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> cl.Racer(cl.Board.beginners(), hand="20 ore")
+    Traceback (most recent call last):
+    catan_lab.errors.RuleError: hand and stash hold 20 ore, but the game has only 19 (B2)
+    """
 
 
 class LimitError(CatanError):
-    """Allowed by the rules, but past one of the kit's stated limits."""
+    """The rules allow the input, but it is past one of the kit's stated limits.
+
+    A number over its argument's limit, such as `laps=101`, is both a `LimitError` and a `ReadError`.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> try:
+    ...     cl.Rules(laps=101)
+    ... except cl.LimitError as error:
+    ...     print(error)
+    laps must be a whole number from 1 to 100, which is the kit's limit, not 101
+    """
 
 
 class OverLimitError(LimitError, ReadError):
@@ -26,20 +78,42 @@ class OverLimitError(LimitError, ReadError):
 
 
 class GameError(CatanError):
-    """A game broke off, at a faulty move of its file or of a bot. `game` has all that came before move `move`."""
+    """A game broke off, at a faulty move of its file or of a bot.
+
+    Attributes
+    ----------
+    move : int
+        The faulty move's number, from 1.
+    game : Game
+        The game with all the moves before that one, to look at or to play on.
+
+    Examples
+    --------
+    A bot that ends its turn when it should place a piece:
+
+    >>> import catan_lab as cl
+    >>> try:
+    ...     cl.play("rally", bots=[lambda view: "end"] * 3, seed=1)
+    ... except cl.GameError as error:
+    ...     print(error.move, len(error.game.moves))
+    1 0
+    """
 
     def __init__(self, message: str, game: Any = None, move: int = 0) -> None:
         super().__init__(message)
-        self.game, self.move = game, move
+        self.game = game
+        self.move = move
 
 
 def quote(value: object) -> str:
     """The user's own value for a message, cut short if it is long."""
     text = repr(value)
-    return text if len(text) <= 60 else text[:57] + "..."
+    if len(text) <= _LONGEST_QUOTE:
+        return text
+    return text[: _LONGEST_QUOTE - len("...")] + "..."
 
 
 def suggest(word: object, known: Iterable[str]) -> str:
     """A hint at the nearest known word, or nothing."""
-    close = get_close_matches(str(word)[:40], list(known), n=1)
+    close = get_close_matches(str(word)[:_LONGEST_MISSPELLING], list(known), n=1)
     return f" (did you mean {close[0]}?)" if close else ""

@@ -4,7 +4,7 @@ import os
 import uuid
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from catan_lab.errors import CatanError, LimitError, ReadError, quote
 
@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FilePath = str | os.PathLike[str]
+
+_BYTE_ORDER_MARK = "\ufeff"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet may run a cell that starts so
 
 
 def check_path(name: str, value: object) -> Path:
@@ -27,16 +30,16 @@ def check_path(name: str, value: object) -> Path:
 def read_text(path: FilePath, limit: int) -> str:
     """The text of a UTF-8 file of at most `limit` characters."""
     source = check_path("path", path)
-    resave = f'{path} is not UTF-8 text; save it again with the encoding "UTF-8" (in a spreadsheet, "CSV UTF-8")'
+    not_utf8 = f'{path} is not UTF-8 text; save it again with the encoding "UTF-8" (in a spreadsheet, "CSV UTF-8")'
     try:
         with source.open(encoding="utf-8-sig") as file:
             text = file.read(limit + 1)
     except UnicodeDecodeError:
-        raise ReadError(resave) from None
+        raise ReadError(not_utf8) from None
     except OSError as error:
         raise ReadError(f"cannot read {path}: {error.strerror}; check the name and the folder") from None
-    if "\0" in text:
-        raise ReadError(resave)
+    if "\0" in text:  # as in UTF-16, which can pass for UTF-8
+        raise ReadError(not_utf8)
     if len(text) > limit:
         raise LimitError(f"{path} is over the limit of {limit:,} characters; check that it is the right file")
     return text
@@ -61,12 +64,15 @@ def write_whole(path: FilePath, content: str | bytes) -> None:
 
 def write_csv(path: FilePath, table: "pd.DataFrame") -> None:
     """A table for a spreadsheet, which needs the byte-order mark and must not take a name for a formula."""
+    text_columns = table.select_dtypes(exclude=["number", "bool"])
+    escaped: dict[Any, pd.Series] = {name: table[name].astype(object).map(_escape_formula) for name in text_columns}
+    write_whole(path, _BYTE_ORDER_MARK + table.assign(**escaped).to_csv(index=False))
 
-    def as_text(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
 
-    texts = {name: table[name].astype(object).map(as_text) for name in table.select_dtypes(exclude=["number", "bool"])}
-    write_whole(path, "\ufeff" + table.assign(**texts).to_csv(index=False))  # type: ignore[arg-type]
+def _escape_formula(cell: object) -> object:
+    if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS):
+        return f"'{cell}"
+    return cell
 
 
 def asset(package: str, name: str) -> str:

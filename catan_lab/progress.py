@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-PATIENCE = 1.5  # seconds before a bar appears
+PATIENCE = 1.5  # seconds before a bar appears; set by eye
+_REDRAW_SECONDS = 0.25  # the least time between two updates of a bar; set by eye
 
 
 class _CellLine:
@@ -33,6 +34,7 @@ class UnwantedError(Exception):
     """Nobody waits for this work any more."""
 
 
+# Set only during background work: it tells whether anybody still waits for the result.
 _wanted: ContextVar[Callable[[], bool] | None] = ContextVar("wanted", default=None)
 
 
@@ -46,32 +48,47 @@ def in_background(wanted: Callable[[], bool]) -> Iterator[None]:
         _wanted.reset(token)
 
 
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
 def bar(label: str, total: int, done: int = 0, **options: Any) -> Any:
+    """A tqdm bar that vanishes when it is closed. Background work gets one that shows nothing."""
     from tqdm import tqdm
 
-    shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
-    file = _CellLine() if hasattr(shell, "kernel") and not _wanted.get() else sys.stderr
+    hidden = _wanted.get() is not None
+    output: Any = _CellLine() if _in_notebook() and not hidden else sys.stderr
     return tqdm(
         desc=label,
         total=total,
         initial=done,
         leave=False,
-        file=file,
-        mininterval=0.25,
-        disable=bool(_wanted.get()),
+        file=output,
+        mininterval=_REDRAW_SECONDS,
+        disable=hidden,
         **options,
     )
 
 
 def watched(items: Sequence[T], label: str) -> Iterator[T]:
     """Go through `items`, with a bar once that takes long. Quick work never loads tqdm."""
-    if wanted := _wanted.get():
-        for item in items:
-            time.sleep(0)  # lets a click through
-            if not wanted():
-                raise UnwantedError
-            yield item
-        return
+    wanted = _wanted.get()
+    if wanted is None:
+        yield from _with_late_bar(items, label)
+    else:
+        yield from _while_wanted(items, wanted)
+
+
+def _while_wanted(items: Sequence[T], wanted: Callable[[], bool]) -> Iterator[T]:
+    for item in items:
+        time.sleep(0)  # lets another thread handle a click
+        if not wanted():
+            raise UnwantedError
+        yield item
+
+
+def _with_late_bar(items: Sequence[T], label: str) -> Iterator[T]:
     deadline = time.monotonic() + PATIENCE
     for done, item in enumerate(items):
         if time.monotonic() > deadline:
