@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import deque
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, NoReturn, Self
@@ -11,7 +12,7 @@ from catan_lab.errors import ReadError, quote, suggest
 
 RESOURCES = ("wood", "brick", "wool", "grain", "ore")
 DESERT = "desert"
-GENERIC = "3:1"
+GENERIC = "3:1"  # the harbour that takes any resource
 
 _OTHER_WORDS = {
     "wood": "woods lumber forest forests 木材",
@@ -22,6 +23,7 @@ _OTHER_WORDS = {
     DESERT: "砂漠",
     GENERIC: "any generic 一般港",
 }
+# Any word that people type -> the kit's own word.
 WORDS = {word: ours for ours, others in _OTHER_WORDS.items() for word in (ours, *others.split())}
 
 Counts = tuple[int, ...]  # cards per resource, in the order of RESOURCES
@@ -35,6 +37,7 @@ def fold(text: str) -> str:
 
 
 def read_resource(word: object) -> str:
+    """The kit's word for a typed resource: "wool" for "Sheep"."""
     resource = WORDS.get(fold(word).strip()) if isinstance(word, str) else None
     if resource is None or resource not in RESOURCES:
         raise ReadError(f"{quote(word)} is not a resource{suggest(word, RESOURCES)}: use {', '.join(RESOURCES)}")
@@ -42,10 +45,12 @@ def read_resource(word: object) -> str:
 
 
 def only(resource: str, count: int) -> Counts:
+    """Counts with cards of just one resource."""
     return tuple(count if other == resource else 0 for other in RESOURCES)
 
 
 def _tokens(phrase: str) -> list[str]:
+    """The numbers and words of a phrase. Signs and fractions are kept, so that they can be refused."""
     found = re.findall(r"-?\d+(?:\.\d+)?|[^\s\d=:×-]+", phrase)
     return ["1" if token in ("a", "an") else token for token in found]
 
@@ -54,22 +59,34 @@ def _is_number(token: str) -> bool:
     return token[-1].isdecimal()
 
 
-def _lots(tokens: list[str], text: str) -> list[tuple[str, int]]:
-    """Resources with their counts. A count goes to the first neighbour that has none yet."""
-    lots = []
-    at = 0
-    while at < len(tokens):
-        pair = sorted(tokens[at : at + 2], key=_is_number)
-        if list(map(_is_number, pair)) == [False, True]:
-            word, count = pair
-            at += 2
+def _pair_with_counts(tokens: list[str], text: str) -> list[tuple[str, int]]:
+    """Resources with their counts. A count goes to the first neighbour that has none yet. `text` is for messages."""
+    pairs = []
+    rest = deque(tokens)
+    while rest:
+        first = rest.popleft()
+        if not rest or _is_number(first) == _is_number(rest[0]):
+            word, count = first, "1"
+        elif _is_number(first):
+            word, count = rest.popleft(), first
         else:
-            word, count = tokens[at], "1"
-            at += 1
-        if _is_number(word) or not re.fullmatch(r"\d{1,9}", count) or not int(count):
+            word, count = first, rest.popleft()
+        if _is_number(word) or not re.fullmatch(r"\d{1,9}", count) or int(count) == 0:
             raise ReadError(f"{quote(text)} is not a list of cards: write counts of 1 or more, as in 2 wood 1 ore")
-        lots.append((read_resource(word), int(count)))
-    return lots
+        pairs.append((read_resource(word), int(count)))
+    return pairs
+
+
+def _read_phrase(tokens: list[str], text: str) -> list[tuple[str, int]]:
+    """The resources and counts of a phrase, which must mean the same from either end. "wood 2 ore" does not."""
+    from_left = _pair_with_counts(tokens, text)
+    from_right = _pair_with_counts(tokens[::-1], text)[::-1]
+    if from_left != from_right:
+        raise ReadError(
+            f"in {quote(text)} a count could belong to the resource before it or after it: "
+            "give each resource its count, as in 1 wood 2 ore"
+        )
+    return from_left
 
 
 class Cards(dict[str, int]):
@@ -77,10 +94,12 @@ class Cards(dict[str, int]):
 
     @classmethod
     def of(cls, counts: Iterable[int]) -> Self:
+        """Cards from five counts, in the order of RESOURCES."""
         return cls((resource, int(count)) for resource, count in zip(RESOURCES, counts, strict=True) if count)
 
     @classmethod
     def read(cls, name: str, cards: object) -> Self:
+        """Cards from a user's dict or text. `name` is the argument's, for messages."""
         if isinstance(cards, str):
             return cls.parse(cards)
         if not isinstance(cards, Mapping):
@@ -103,25 +122,22 @@ class Cards(dict[str, int]):
             phrases = [tokens]  # every resource has a count, so the commas decide nothing
         counts = dict.fromkeys(RESOURCES, 0)
         for phrase in phrases:
-            lots = _lots(phrase, text)
-            if lots != _lots(phrase[::-1], text)[::-1]:
-                raise ReadError(
-                    f"in {quote(text)} a count could belong to the resource before it or after it: "
-                    "give each resource its count, as in 1 wood 2 ore"
-                )
-            for resource, count in lots:
+            for resource, count in _read_phrase(phrase, text):
                 counts[resource] += count
         return cls.of(counts.values())
 
     @cached_property
     def counts(self) -> Counts:
+        """The five counts, in the order of RESOURCES."""
         return tuple([self.get(resource, 0) for resource in RESOURCES])
 
     def __missing__(self, word: str) -> int:
         return 0 if word in RESOURCES else self.get(read_resource(word), 0)
 
     def __str__(self) -> str:
-        return " ".join(f"{count} {resource}" for resource, count in self.items()) or "nothing"
+        if not self:
+            return "nothing"
+        return " ".join(f"{count} {resource}" for resource, count in self.items())
 
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self.items()))
@@ -142,6 +158,7 @@ class Cards(dict[str, int]):
 
 
 EMPTY_CARDS = Cards()
+# Games ask for the same few hands again and again. The sizes of both caches are generous, and not tuned.
 cards_of = lru_cache(maxsize=1 << 14)(Cards.of)
 
 
@@ -152,4 +169,5 @@ def cards_in(pile: Mapping[str, int]) -> Cards:
 
 @lru_cache(maxsize=512)
 def alike(resource: str, count: int) -> Cards:
+    """Cards of just one resource."""
     return Cards.of(only(resource, count))
