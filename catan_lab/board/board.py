@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import math
-import random
 from collections.abc import Mapping
+from itertools import permutations
+from random import Random
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from catan_lab import files
-from catan_lab.board import text
+from catan_lab.board import text as board_text
+from catan_lab.board.box import Layout
+from catan_lab.board.random_boards import CHIP_ORDERS, random_layout
 from catan_lab.checks import check_bool, check_choice, check_int
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import ReadError, quote
 from catan_lab.island import places
 from catan_lab.island.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, NEIGHBOURS, SEA, SIDES, SIDES_AT, TILES
-from catan_lab.island.resources import DESERT
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -32,39 +33,192 @@ harbours: 3:1, grain, ore, 3:1, wool, 3:1, 3:1, brick, wood
 
 
 class Board(ShowsPicture):
-    """An island that never changes. Make one with `beginners`, `random`, `parse` or `load`."""
+    """The island: each tile's resource and chip, and the harbours.
 
-    def __init__(self, _tiles: Mapping[str, text.Tile], _harbours: Mapping[str, str]) -> None:
-        self._text = text.write(_tiles, _harbours)
-        self._resources = MappingProxyType({tile: _tiles[tile][0] for tile in LAND})
-        self._chips = MappingProxyType({tile: chip for tile in LAND if (chip := _tiles[tile][1])})
-        self._harbours = MappingProxyType(dict(_harbours))
-        self._desert = next(tile for tile in LAND if tile not in self._chips)
+    Do not call `Board(...)` itself. Get a board in one of these ways:
+
+    - `Board.beginners()` is the fixed board for a first game.
+    - `Board.random(seed)` shuffles one.
+    - `Board.parse(text)` reads one that you type, and `Board.load(path)` reads it from a file.
+
+    A board never changes. Two with the same layout are equal, `str(board)` gives its text, and as a cell's last line
+    it shows its map. The land tiles are A1 to E3, in five rows from north to south. The sea tiles are S1 to S18,
+    clockwise from the north-west.
+
+    Attributes
+    ----------
+    resources : mapping of str to str
+        Each land tile's resource, or "desert".
+    chips : mapping of str to int
+        The number on each land tile but the desert.
+    harbours : mapping of str to str
+        The nine harbours by sea tile: "3:1", or the resource of a 2:1 harbour.
+    desert : str
+        The desert's tile.
+    buoys : tuple of str
+        The nine open-sea tiles, where a ship can start.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> board = cl.Board.beginners()
+    >>> board.resources["B2"], board.chips["B2"], board.harbours["S3"], board.desert
+    ('brick', 6, 'grain', 'C3')
+    >>> cl.Board.parse(str(board)) == board
+    True
+    """
+
+    def __init__(self, *layout: Any, **unknown: Any) -> None:
+        # The kit itself, and the pickles of every release, call Board(tiles, harbours) with the parts of a `Layout`.
+        if unknown or not _is_layout(layout):
+            raise ReadError(
+                "cl.Board(...) does not make a board: use cl.Board.beginners(), cl.Board.random(seed), "
+                "cl.Board.parse(text) or cl.Board.load(path)"
+            )
+        tiles, harbours = layout
+        resources: dict[str, str] = {}
+        chips: dict[str, int] = {}
+        for tile in LAND:
+            resources[tile], chip = tiles[tile]
+            if chip is not None:
+                chips[tile] = chip
+        self._text = board_text.write(tiles, harbours)
+        self._resources = MappingProxyType(resources)
+        self._chips = MappingProxyType(chips)
+        self._harbours: Mapping[str, str] = MappingProxyType(dict(harbours))
+        self._desert = next(tile for tile in LAND if tile not in chips)
 
     @classmethod
     def beginners(cls) -> Board:
-        """The fixed board for a first game."""
+        """The fixed board for a first game.
+
+        Returns
+        -------
+        Board
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> print(cl.Board.beginners())
+        ore 10, wool 2, wood 9
+        grain 12, brick 6, wool 4, brick 10
+        grain 9, wood 11, desert, wood 3, ore 8
+        wood 8, ore 3, grain 4, wool 5
+        brick 5, grain 6, wool 11
+        harbours: 3:1, grain, ore, 3:1, wool, 3:1, 3:1, brick, wood
+        """
         return cls.parse(BEGINNERS)
 
     @classmethod
     def random(cls, seed: int | None = None, *, chips: str = "spiral") -> Board:
-        """A shuffled island (B1), with the chips in a "spiral" or "shuffled" with no 6 or 8 beside another."""
-        lay = {"spiral": _spiral_chips, "shuffled": _shuffled_chips}
-        rng = random.Random(None if seed is None else check_int("seed", seed, 0))
-        kinds = dict(zip(LAND, rng.sample(list(text.BOXED_TILES.elements()), len(LAND)), strict=True))
-        harbours = dict(zip(SEA[::2], rng.sample(list(text.BOXED_HARBOURS.elements()), 9), strict=True))
-        laid = lay[check_choice("chips", chips, lay)]([tile for tile in LAND if kinds[tile] != DESERT], rng)
-        return cls({tile: (kinds[tile], laid.get(tile)) for tile in LAND}, harbours)
+        """A shuffled island, from the tiles, chips and harbours in the box.
+
+        Parameters
+        ----------
+        seed : int, optional
+            0 or more. The same seed gives the same board, on every Python. Without one, each call gives a new board.
+        chips : {"spiral", "shuffled"}, default "spiral"
+            "spiral" lays the chips in their boxed order, anticlockwise and inwards from a corner of the island.
+            "shuffled" lays them at random, with no 6 or 8 beside another.
+
+        Returns
+        -------
+        Board
+
+        Raises
+        ------
+        ReadError
+            If an argument is none of the above.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> cl.Board.random(7) == cl.Board.random(7)
+        True
+        >>> len(cl.Board.random(7, chips="shuffled").chips)
+        18
+        """
+        if seed is not None:
+            seed = check_int("seed", seed, 0)
+        chip_order = check_choice("chips", chips, CHIP_ORDERS)
+        return cls(*random_layout(Random(seed), chip_order))
 
     @classmethod
     def parse(cls, text: str, *, custom: bool = False) -> Board:
-        """Read a board text. `custom=True` admits a mix of tiles, chips or harbours that is not the boxed one."""
-        return cls(*_read(text, custom))
+        """Read a board as people type it. `str(board)` gives such a text back.
+
+        Parameters
+        ----------
+        text : str
+            Five rows of tiles from north to south, then the harbours clockwise from S1. Any letter case, most
+            separators, and other words such as "sheep" are read: see "Board text" in docs/formats.md.
+        custom : bool, default False
+            A mix of tiles, chips or harbours that is not the boxed one is most often a slip, and is refused. True
+            admits it, as long as it has one desert, nine harbours and no 7.
+
+        Returns
+        -------
+        Board
+
+        Raises
+        ------
+        ReadError
+            If the text is not a board. One error lists every fault, by row and tile.
+        LimitError
+            If the text has over 100,000 characters.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> board = cl.Board.parse('''
+        ...     10 stone, 2 sheep, 9 lumber
+        ...     wheat 12, clay 6, sheep 4, clay 10
+        ...     grain 9, wood 11, desert, wood 3, ore 8
+        ...     wood 8, ore 3, grain 4, wool 5
+        ...     brick 5, grain 6, wool 11
+        ...     ports: ?, grain, ore, ?, wool, ?, ?, brick, wood
+        ... ''')
+        >>> board == cl.Board.beginners()
+        True
+        >>> cl.Board.parse(str(board).replace("wool 2", "ore 8"), custom=True).chips["A2"]
+        8
+        """
+        if not isinstance(text, str):
+            raise ReadError(f"a board text must be a string, not {quote(text)}; for a file, use Board.load")
+        return cls(*board_text.read(text, check_bool("custom", custom)))
 
     @classmethod
     def load(cls, path: files.FilePath, *, custom: bool = False) -> Board:
-        """Read a board text from a UTF-8 file."""
-        return cls.parse(files.read_text(path, text.MAX_CHARACTERS), custom=custom)
+        """Read a board from a file, as `Board.parse` reads it from a text.
+
+        Parameters
+        ----------
+        path : str or Path
+            A UTF-8 file of board text, such as a spreadsheet's "CSV UTF-8".
+        custom : bool, default False
+            A mix of tiles, chips or harbours that is not the boxed one is most often a slip, and is refused. True
+            admits it, as long as it has one desert, nine harbours and no 7.
+
+        Returns
+        -------
+        Board
+
+        Raises
+        ------
+        ReadError
+            If the file cannot be opened, is not UTF-8, or is not a board.
+        LimitError
+            If it has over 100,000 characters.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> with open("board.txt", "w", encoding="utf-8") as file:
+        ...     print(cl.Board.random(7), file=file)
+        >>> cl.Board.load("board.txt") == cl.Board.random(7)
+        True
+        """
+        return cls.parse(files.read_text(path, board_text.MAX_CHARACTERS), custom=custom)
 
     @property
     def resources(self) -> Mapping[str, str]:
@@ -92,26 +246,100 @@ class Board(ShowsPicture):
         return tuple(sea for sea in SEA if sea not in self._harbours)
 
     def tile_graph(self) -> nx.Graph[str]:
-        """The 37 tiles, joined where they touch. Nodes have `pos`, and `resource`, `chip` or `harbour`."""
-        graph = _graph(TILES, [(a, b, {}) for a in TILES for b in NEIGHBOURS[a]])
-        for key, values in (("resource", self.resources), ("chip", self.chips), ("harbour", self.harbours)):
-            graph.add_nodes_from((tile, {key: value}) for tile, value in values.items())
+        """The 37 tiles of land and sea, joined where they touch.
+
+        Returns
+        -------
+        networkx.Graph
+            Each node has `pos`, its (x, y) on the map, and whichever of `resource`, `chip` and `harbour` it has.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> tiles = cl.Board.beginners().tile_graph()
+        >>> sorted(tiles["C3"])
+        ['B2', 'B3', 'C2', 'C4', 'D2', 'D3']
+        >>> tiles.nodes["C5"]
+        {'pos': (2.0, 0.0), 'resource': 'ore', 'chip': 8}
+        """
+        graph = _graph_of(TILES)
+        graph.add_edges_from((tile, other) for tile in TILES for other in NEIGHBOURS[tile])
+        for attribute, values in (("resource", self.resources), ("chip", self.chips), ("harbour", self.harbours)):
+            for tile, value in values.items():
+                graph.nodes[tile][attribute] = value
         return graph
 
     def corner_graph(self) -> nx.Graph[str]:
-        """The 54 corners, joined by sides. Nodes have `pos` and perhaps `harbour`; edges have `side`."""
-        graph = _graph(CORNERS, [(*CORNERS_OF[side], {"side": side}) for side in SIDES])
+        """The 54 corners, where buildings stand, joined by the sides between them.
+
+        Returns
+        -------
+        networkx.Graph
+            Each node has `pos`, its (x, y) on the map, and `harbour` if one serves it. Each edge has its `side`.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> corners = cl.Board.beginners().corner_graph()
+        >>> corners.edges["A1-A2-B2", "A2-B2-B3"]
+        {'side': 'A2-B2'}
+        >>> corners.nodes["A2-A3-S3"]["harbour"]
+        'grain'
+        """
+        graph = _graph_of(CORNERS)
+        for side in SIDES:
+            one_end, other_end = CORNERS_OF[side]
+            graph.add_edge(one_end, other_end, side=side)
         for sea, kind in self.harbours.items():
             graph.add_nodes_from(CORNERS_OF[HARBOUR_SIDE[sea]], harbour=kind)
         return graph
 
     def side_graph(self) -> nx.Graph[str]:
-        """The 72 sides, joined where a road could run on. Nodes have `pos`; edges have `corner`."""
-        joints = [(a, b, {"corner": at}) for at, sides in SIDES_AT.items() for a in sides for b in sides if a < b]
-        return _graph(SIDES, joints)
+        """The 72 sides, where roads lie, joined where one road could run on into another.
+
+        Returns
+        -------
+        networkx.Graph
+            Each node has `pos`, its (x, y) on the map. Each edge has the `corner` where the two sides meet.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> cl.Board.beginners().side_graph().edges["A1-A2", "A2-B2"]
+        {'corner': 'A1-A2-B2'}
+        """
+        graph = _graph_of(SIDES)
+        for corner, sides in SIDES_AT.items():
+            for side, other in permutations(sides, 2):
+                if side < other:
+                    graph.add_edge(side, other, corner=corner)
+        return graph
 
     def plot(self, *, names: bool | str = False) -> Figure:
-        """The map. `names` is True or "tiles" for tile names, or "corners" or "sides"."""
+        """Draw the map.
+
+        Parameters
+        ----------
+        names : bool or {"tiles", "corners", "sides"}, default False
+            True or "tiles" writes each tile's name on it. "corners" and "sides" add the names of those places too,
+            on a larger map.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Raises
+        ------
+        ReadError
+            If `names` is none of these.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> figure = cl.Board.beginners().plot(names="corners")
+        >>> len(figure.layout.annotations)
+        54
+        """
         from catan_lab.figures import island, spec
 
         return spec.figure(island.board_map(self, names))
@@ -134,38 +362,25 @@ class Board(ShowsPicture):
         return hash(self._text)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        tiles = {tile: (kind, self._chips.get(tile)) for tile, kind in self._resources.items()}
-        return Board, (tiles, dict(self._harbours))
+        return Board, self._layout()
+
+    def _layout(self) -> Layout:
+        tiles = {tile: (resource, self._chips.get(tile)) for tile, resource in self._resources.items()}
+        return tiles, dict(self._harbours)
 
 
-def _read(typed: object, custom: bool) -> tuple[dict[str, text.Tile], dict[str, str]]:
-    if not isinstance(typed, str):
-        raise ReadError(f"a board text must be a string, not {quote(typed)}; for a file, use Board.load")
-    return text.read(typed, check_bool("custom", custom))
+def _is_layout(parts: tuple[Any, ...]) -> bool:
+    """Whether these arguments have the shape of a `Layout`, which a user's guess would not."""
+    if len(parts) != 2 or not all(isinstance(part, Mapping) for part in parts):
+        return False
+    tiles, harbours = parts
+    return bool(harbours) and all(isinstance(tiles.get(tile), tuple) for tile in LAND)
 
 
-def _graph(nodes: tuple[str, ...], edges: list[Any]) -> nx.Graph[str]:
+def _graph_of(nodes: tuple[str, ...]) -> nx.Graph[str]:
+    """These places with their positions, and no edges yet."""
     import networkx as nx
 
     graph: nx.Graph[str] = nx.Graph()
     graph.add_nodes_from((node, {"pos": places.position(node)}) for node in nodes)
-    graph.add_edges_from(edges)
     return graph
-
-
-def _spiral_chips(tiles: list[str], rng: random.Random) -> dict[str, int]:
-    corner = 60 * rng.randrange(6)
-
-    def inwards(tile: str) -> tuple[int, int]:
-        x, y = places.position(tile)
-        return -round(math.hypot(x, y)), (round(math.degrees(math.atan2(y, x))) - corner) % 360
-
-    return dict(zip(sorted(tiles, key=inwards), text.BOXED_CHIPS, strict=True))
-
-
-def _shuffled_chips(tiles: list[str], rng: random.Random) -> dict[str, int]:
-    while True:
-        chips = dict(zip(tiles, rng.sample(text.BOXED_CHIPS, len(tiles)), strict=True))
-        red = {tile for tile, chip in chips.items() if chip in (6, 8)}
-        if all(red.isdisjoint(NEIGHBOURS[tile]) for tile in red):
-            return chips

@@ -10,16 +10,29 @@ from catan_lab.island.places import LAND, ROWS
 from catan_lab.island.resources import DESERT, GENERIC, RESOURCES, WORDS, fold
 
 VERSION = 1
+DESERT_NUMBERS = ("0", "7")  # what people type beside the desert to mean "no chip"
 
 Cells = list[list[str]]  # tokens, grouped by cell or by tile
 
-_SEPARATOR = re.compile(r"[,;\t|、]")
-# A spreadsheet takes 3:1 for a time of day.
-_RATE = re.compile(r"(?<![\d:])0?([23]) ?: ?0?1(?::00)?(?: ?am\b)?(?!\d)")
-_TOKEN = re.compile(r"\d:1(?!\d)|(?<![^\s(])-\d+|\d+(?:\.\d+)?|[^\W\d_]+\?*|\?+")
-_VERSION = re.compile(r"\W*(?:board )?(?:format|version)\W*(\d{1,9})\W*")
-_ROW_LABEL = re.compile(r"\W*(?:row )?([a-e])(?:\s*[:,;\t]|\b(?=\W*\w))")
+_TILES_IN_WIDEST_ROW = len(ROWS["C"])
+_TILES_IN_FIRST_ROW = len(ROWS["A"])
+_MOST_HARBOUR_WORDS_IN_TITLE = 2  # "Port of wood and ore" is a title; with more it is a list. Set by eye.
 
+# All patterns apply to folded text, which is in lower case.
+_SEPARATOR = re.compile(r"[,;\t|、]")
+# 3:1 or 2:1, also as the time of day that a spreadsheet makes of it: 3:01, 03:01:00 or 3:01 am.
+_RATE = re.compile(r"(?<![\d:])0?([23]) ?: ?0?1(?::00)?(?: ?am\b)?(?!\d)")
+_TOKEN = re.compile(
+    r"\d:1(?!\d)"  # a harbour's rate
+    r"|(?<![^\s(])-\d+"  # a negative number, but not the hyphen of ore-6
+    r"|\d+(?:\.\d+)?"  # a number
+    r"|[^\W\d_]+\?*"  # a word
+    r"|\?+"  # the mark on a 3:1 harbour
+)
+_VERSION = re.compile(r"\W*(?:board )?(?:format|version)\W*(\d{1,9})\W*")  # format 1
+_ROW_LABEL = re.compile(r"\W*(?:row )?([a-e])(?:\s*[:,;\t]|\b(?=\W*\w))")  # row a:
+
+# The parts of a label such as "harbours clockwise from s2".
 _HARBOUR_WORD = r"(?:harbou?rs?|ports?)(?![a-z])|(?<!一般)港"
 _DIRECTION = r"(anti|counter)?[- ]?clockwise"
 _START = r"(?:from|(?:start|begin)(?:s|n?ing)?(?: (?:at|from|on|with))?)[^\w?]*s\s*(\d{1,9})"
@@ -35,12 +48,16 @@ _NOT_A_TITLE = re.compile(
 
 
 class Row(NamedTuple):
+    """One typed row of land tiles."""
+
     tiles: Cells
     label: str | None  # the letter typed before it
     typed: str
 
 
 class HarbourLine(NamedTuple):
+    """One typed line of harbours."""
+
     cells: Cells
     starts: list[str]  # the sea tiles that its label starts from
     steps: list[int]  # 1 if its label says clockwise, and -1 for anticlockwise
@@ -60,7 +77,12 @@ def sort_lines(text: str) -> tuple[list[Row], list[HarbourLine]]:
         if tiles := _tiles(line):
             rows += _cut_into_rows(Row(tiles, label, line.strip()))
             label = None  # until here, a label on a line of its own waits for its row
-    while rows and _is_title(rows):
+    _drop_titles(rows)
+    return rows, harbours
+
+
+def _drop_titles(rows: list[Row]) -> None:
+    while rows and _starts_with_title(rows):
         title = rows.pop(0).typed
         if _NOT_A_TITLE.search(title):
             raise ReadError(
@@ -68,7 +90,6 @@ def sort_lines(text: str) -> tuple[list[Row], list[HarbourLine]]:
                 "Label the rows A: (north) to E:, and the harbours as in 'harbours clockwise from S2:'; "
                 "then remove that line, or put # before it"
             )
-    return rows, harbours
 
 
 def harbour_kind(word: str) -> str | None:
@@ -78,6 +99,7 @@ def harbour_kind(word: str) -> str | None:
 
 
 def is_number(token: str) -> bool:
+    """Whether a token could be a chip. A rate such as 3:1 could not."""
     return token[-1].isdigit() and ":" not in token
 
 
@@ -89,27 +111,34 @@ def _lines(text: str) -> Iterator[str]:
             if int(version[1]) != VERSION:
                 raise ReadError(f"this board text is version {version[1]}, not {VERSION}; upgrade Catan Lab to read it")
             continue
-        found = re.search(_HARBOUR_WORD, line)
-        cut = found.start() if found else len(line)
-        land, sea = line[:cut], line[cut:]
-        if _good_tiles(_tiles(land)) <= len(ROWS["C"]):
-            yield line
-            continue
-        # A slash may also stand between single tiles, or inside one.
-        parts = land.split("/")
-        yield from parts if any(_good_tiles(_tiles(part)) > 1 for part in parts) else [land]
-        yield sea
+        yield from _split_long_line(line)
+
+
+def _split_long_line(line: str) -> list[str]:
+    """A line with more tiles than any row has, as its rows and then its harbours. Any other line stays whole."""
+    harbour_word = re.search(_HARBOUR_WORD, line)
+    cut = harbour_word.start() if harbour_word else len(line)
+    land, sea = line[:cut], line[cut:]
+    if _count_whole_tiles(_tiles(land)) <= _TILES_IN_WIDEST_ROW:
+        return [line]
+    # A slash may divide the rows, but may also stand between single tiles, or inside one.
+    parts = land.split("/")
+    if any(_count_whole_tiles(_tiles(part)) > 1 for part in parts):
+        return [*parts, sea]
+    return [land, sea]
 
 
 def _is_harbours(line: str, rows_before: int, harbours_before: bool) -> bool:
+    """Whether a line lists harbours: by its label, or by having no chips where no more rows are due."""
     tiles = _tiles(line)
-    named = sum(harbour_kind(token) is not None for tile in tiles for token in tile)
+    harbour_words = sum(harbour_kind(token) is not None for tile in tiles for token in tile)
     if label := _HARBOUR_LABEL.match(line):
         # At the top, a line such as "Port Royal" is a title.
         only_label = not _cells(line[label.end() :])
-        if rows_before or named > 2 or only_label:
+        if rows_before or harbour_words > _MOST_HARBOUR_WORDS_IN_TITLE or only_label:
             return True
-    return _good_tiles(tiles) == 0 and named > 0 and (harbours_before or rows_before >= len(ROWS))
+    harbours_are_due = harbours_before or rows_before >= len(ROWS)
+    return harbours_are_due and harbour_words > 0 and _count_whole_tiles(tiles) == 0
 
 
 def _harbour_line(line: str) -> HarbourLine:
@@ -124,26 +153,28 @@ def _harbour_line(line: str) -> HarbourLine:
 
 def _cut_into_rows(row: Row) -> list[Row]:
     """Five rows from a line with the whole island. Any other line is one row."""
-    if len(row.tiles) != len(LAND) or _good_tiles(row.tiles) <= len(ROWS["C"]):
+    if len(row.tiles) != len(LAND) or _count_whole_tiles(row.tiles) <= _TILES_IN_WIDEST_ROW:
         return [row]
     tiles = iter(row.tiles)
     first, *others = (list(islice(tiles, len(names))) for names in ROWS.values())
     return [row._replace(tiles=first), *(Row(other, None, row.typed) for other in others)]
 
 
-def _is_title(rows: list[Row]) -> bool:
+def _starts_with_title(rows: list[Row]) -> bool:
     """Whether the first line is a heading, and not a mistyped first row or stray tiles."""
     first = rows[0].tiles
     if len(rows) > len(ROWS):
-        return _good_tiles(first) < min(len(first), len(ROWS["A"]))
-    return _good_tiles(first) == 0 and len(rows) > 1 and len(rows[1].tiles) == len(ROWS["A"])
+        return _count_whole_tiles(first) < min(len(first), _TILES_IN_FIRST_ROW)
+    return _count_whole_tiles(first) == 0 and len(rows) > 1 and len(rows[1].tiles) == _TILES_IN_FIRST_ROW
 
 
-def _good_tiles(tiles: Cells) -> int:
+def _count_whole_tiles(tiles: Cells) -> int:
+    """How many of these have both a resource and a number."""
     return sum(len(tile) == 2 and any(WORDS.get(token) in RESOURCES for token in tile) for tile in tiles)
 
 
 def _cells(line: str) -> Cells:
+    """The tokens between each two separators. Empty cells are left out."""
     return [tokens for cell in _SEPARATOR.split(line) if (tokens := _TOKEN.findall(cell))]
 
 
@@ -151,21 +182,25 @@ def _tiles(line: str) -> Cells:
     """Group a row's tokens into tiles: a word and its number, in either order."""
     label = _ROW_LABEL.match(line)
     cells = _cells(line[label.end() :] if label else line)
-    if all(len(cell) == 1 for cell in cells):
+    if all(len(cell) == 1 for cell in cells):  # as in "ore, 10, wool, 2", where the commas tell nothing
         cells = [[token for (token,) in cells]]
+    return [tile for cell in cells for tile in _tiles_in_cell(cell)]
+
+
+def _tiles_in_cell(cell: list[str]) -> Cells:
     tiles: Cells = []
-    for cell in cells:
-        for at, token in enumerate(cell):
-            last = tiles[-1] if at else []
-            if len(last) == 1 and _belong_together(last[0], token, alone=len(cell) == 2):
-                last.append(token)
-            else:
-                tiles.append([token])
+    for token in cell:
+        last_is_half = bool(tiles) and len(tiles[-1]) == 1
+        if last_is_half and _belong_together(tiles[-1][0], token, fill_the_cell=len(cell) == 2):
+            tiles[-1].append(token)
+        else:
+            tiles.append([token])
     return tiles
 
 
-def _belong_together(first: str, second: str, alone: bool) -> bool:
+def _belong_together(first: str, second: str, fill_the_cell: bool) -> bool:
+    """Whether two tokens are one tile. In "desert 3 wood", the 3 belongs to the wood."""
     if is_number(first) == is_number(second):
         return False
     word, number = (second, first) if is_number(first) else (first, second)
-    return alone or WORDS.get(word) != DESERT or number in ("0", "7")
+    return fill_the_cell or WORDS.get(word) != DESERT or number in DESERT_NUMBERS

@@ -25,6 +25,7 @@ def test_graphs_have_the_shape_of_the_island(board):
     assert harbours["A2-S2-S3"] == harbours["A2-A3-S3"] == "grain"
 
 
+@pytest.mark.slow
 @given(seeds, st.sampled_from(["spiral", "shuffled"]))
 def test_a_random_board_is_boxed_and_survives_its_text(seed, chips):
     board = cl.Board.random(seed, chips=chips)
@@ -170,6 +171,7 @@ def test_a_bad_file_names_its_cause(content, cause, tmp_path):
         cl.Board.load(tmp_path / "board.txt")
 
 
+@pytest.mark.slow
 @given(seeds, st.text(max_size=6))
 def test_a_damaged_text_is_refused_or_is_a_whole_board(seed, noise):
     at = random.Random(seed).randrange(len(TEXT))
@@ -178,3 +180,16 @@ def test_a_damaged_text_is_refused_or_is_a_whole_board(seed, noise):
     except cl.CatanError:
         return
     assert cl.Board.parse(str(board)) == board
+
+
+@pytest.mark.parametrize("arguments", [(), (TEXT,), (7,), (TEXT, True), ({"A1": "ore"}, {"S1": "3:1"})])
+def test_calling_the_class_says_how_to_get_a_board(arguments):
+    with pytest.raises(cl.ReadError, match=r"Board\.beginners\(\).*Board\.parse\(text\)"):
+        cl.Board(*arguments)
+    with pytest.raises(cl.ReadError, match=r"Board\.random\(seed\)"):
+        cl.Board(*arguments, seed=1)
+
+
+def test_the_call_in_a_released_pickle_still_makes_its_board(board):
+    tiles = {tile: (resource, board.chips.get(tile)) for tile, resource in board.resources.items()}
+    assert cl.Board(tiles, dict(board.harbours)) == board
