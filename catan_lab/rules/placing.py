@@ -16,11 +16,16 @@ class Pieces(NamedTuple):
     taken: Collection[str]
 
     def built_on(self, corner: str) -> bool:
+        """Whether anybody has a building on this corner."""
         return corner in self.settlements or corner in self.cities or corner in self.taken
 
     def left(self, piece: str) -> int:
-        placed = self.roads if piece == "road" else self.settlements if piece == "settle" else self.cities
-        return PIECES[piece] - len(placed)
+        """How many of this piece are not yet on the board."""
+        if piece == "road":
+            return PIECES[piece] - len(self.roads)
+        if piece == "settle":
+            return PIECES[piece] - len(self.settlements)
+        return PIECES[piece] - len(self.cities)
 
     def reaches(self, corner: str) -> bool:
         """Whether a new road may start from this corner."""
@@ -36,7 +41,7 @@ class Pieces(NamedTuple):
         return None
 
     def obstacle(self, piece: str, place: str, opening: bool = False) -> str | None:
-        """Why this piece cannot be built here; None if it can."""
+        """Why this piece cannot be built here; None if it can. In the opening, a settlement needs no road."""
         if not self.left(piece):
             return f"all {PIECES[piece]} {PLURAL[piece]} are on the board (B2)"
         if piece == "city":
@@ -53,9 +58,9 @@ class Pieces(NamedTuple):
         return None
 
     def ends(self) -> dict[str, None]:
-        """The corners that one's own pieces touch."""
-        along = (corner for side in self.roads for corner in CORNERS_OF[side])
-        return dict.fromkeys((*along, *self.settlements, *self.cities))
+        """The corners that one's own pieces touch, as the keys of a dict, which keeps their order."""
+        road_ends = (corner for side in self.roads for corner in CORNERS_OF[side])
+        return dict.fromkeys((*road_ends, *self.settlements, *self.cities))
 
     def sites(self, piece: str, opening: bool = False) -> list[str]:
         """Every place with no obstacle to this piece."""
@@ -64,12 +69,14 @@ class Pieces(NamedTuple):
         if piece == "city":
             return list(self.settlements)
         if piece == "settle":
-            return [corner for corner in (CORNERS if opening else self.ends()) if not self.crowding(corner)]
+            corners = CORNERS if opening else self.ends()
+            return [corner for corner in corners if not self.crowding(corner)]
         sides = {side: None for corner in self.ends() if corner not in self.taken for side in SIDES_AT[corner]}
         return [side for side in sides if side not in self.roads and side not in self.taken]
 
 
 def too_close(corner: str, near: str) -> str:
+    """Why the building on `near` keeps a settlement off `corner`."""
     if corner == near:
         return f"{corner} already has a building (B7)"
     return f"{corner} is next to the building on {near}; the distance rule leaves a free corner between them (B7)"

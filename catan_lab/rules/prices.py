@@ -22,18 +22,25 @@ _PURCHASES = {  # each thing's names, and the move that buys it
     "dev card": "buy",
     "buy": "buy",
 }
-YIELD = {"settle": 1, "city": 2}  # B4
-BANK_RATE, GENERIC_RATE, SPECIAL_RATE = 4, 3, 2  # B6
-_PIERS = {sea: CORNERS_OF[side] for sea, side in HARBOUR_SIDE.items()}
+YIELD = {"settle": 1, "city": 2}  # B4: cards from each tile that pays
+# B6: how many like cards buy one other card
+BANK_RATE = 4
+GENERIC_RATE = 3  # at a 3:1 harbour
+SPECIAL_RATE = 2  # at that resource's own harbour
+
+_SERVED_CORNERS = {sea: CORNERS_OF[side] for sea, side in HARBOUR_SIDE.items()}  # by a harbour on each sea tile
 
 
 def production(board: Board, settlements: Iterable[str], cities: Iterable[str]) -> dict[int, Counts]:
-    """B4: the cards that each total pays."""
+    """B4: the cards that each total of the dice pays. Totals that pay nothing are left out."""
+    chips = board.chips
     paid: dict[int, list[int]] = {}
     for piece, corners in (("settle", settlements), ("city", cities)):
-        for tile in (tile for corner in corners for tile in TILES_AT[corner] if tile in board.chips):
-            cards = paid.setdefault(board.chips[tile], [0] * len(RESOURCES))
-            cards[RESOURCES.index(board.resources[tile])] += YIELD[piece]
+        for corner in corners:
+            for tile in TILES_AT[corner]:
+                if tile in chips:
+                    cards = paid.setdefault(chips[tile], [0] * len(RESOURCES))
+                    cards[RESOURCES.index(board.resources[tile])] += YIELD[piece]
     return {total: tuple(paid[total]) for total in sorted(paid)}
 
 
@@ -44,10 +51,14 @@ def discards(cards: int, hand_limit: int) -> int:
 
 def legal_rates(board: Board, buildings: Collection[str]) -> list[tuple[int, ...]]:
     """B6: for each resource, the rates at which it can go to the bank, best first."""
-    served = (sea for at in buildings for sea in TILES_AT[at] if sea in board.harbours and at in _PIERS[sea])
-    ports = {board.harbours[sea] for sea in served}
-    usual = (GENERIC_RATE, BANK_RATE) if GENERIC in ports else (BANK_RATE,)
-    return [(SPECIAL_RATE, *usual) if resource in ports else usual for resource in RESOURCES]
+    own_harbours = {
+        board.harbours[tile]
+        for corner in buildings
+        for tile in TILES_AT[corner]
+        if tile in board.harbours and corner in _SERVED_CORNERS[tile]
+    }
+    usual = (GENERIC_RATE, BANK_RATE) if GENERIC in own_harbours else (BANK_RATE,)
+    return [(SPECIAL_RATE, *usual) if resource in own_harbours else usual for resource in RESOURCES]
 
 
 def read_cost(cards: object) -> Cards:

@@ -26,11 +26,69 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, init=False, repr=False)
 class Racer(ShowsPicture):
-    """A player's pieces and cards, and their place at the table. It never changes: see `replace`.
+    """One player's pieces, cards and place at the table: all that a forecast needs.
 
-    `hand` and `stash` are each a dict such as {"ore": 2}, or a text such as "2 ore".
-    `taken` lists the corners and sides that opponents hold. `seat` is the number of rolls before the racer
-    can act, their own included; 0 means "it is my turn, and I have rolled".
+    A racer never changes; `replace` gives a changed copy. As a cell's last line it shows its map. Places are read in
+    any order of their tiles and in any letter case.
+
+    Parameters
+    ----------
+    board : Board
+        The island.
+    settlements : list of str, optional
+        Corners, each named by the three tiles around it, such as "A1-A2-B2".
+    roads : list of str, optional
+        Sides, each named by the two tiles beside it, such as "A2-B2". They need not join up.
+    cities : list of str, optional
+        Corners. Do not list a city among the settlements too.
+    hand : dict or str, optional
+        The resource cards: a dict such as {"wood": 1, "ore": 2}, or a text such as "1 wood 2 ore" or
+        "a wood and 2 ore". A missing count is 1. "wood 2 ore" is refused, since the 2 could belong to either.
+    stash : dict or str, optional
+        In the Rally, the cards put aside for driving, written like `hand`.
+    players : int, default 4
+        How many are at the table, 3 or 4. That many rolls come with each own turn.
+    seat : int, default 1
+        The number of rolls before the racer can act, their own included, from 0 to `players`. 0 means "it is my
+        turn, and I have rolled".
+    rules : Rules, optional
+        The rule options. The default is `Rules()`.
+    taken : list of str, optional
+        The corners and sides that opponents hold, where the racer cannot build.
+
+    Attributes
+    ----------
+    board, players, seat, rules
+        As given.
+    settlements, roads, cities, taken : tuple of str
+        The places, sorted, under the kit's own names.
+    hand, stash : dict of str to int
+        The cards, read-only. A resource that is not listed counts as 0.
+    production : dict of int to dict
+        The cards that each total of the dice pays.
+    income : dict of str to float
+        The mean cards per roll, by resource.
+    rates : dict of str to int
+        How many of each resource the bank asks for one other card.
+
+    Raises
+    ------
+    ReadError
+        If a place, a card or a number cannot be understood.
+    RuleError
+        If two pieces share a place, two buildings break the distance rule, there are more pieces or cards than the
+        box holds, or there is a stash under rules that have none.
+    LimitError
+        If there are more than four players.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "d1-c2-c1"], hand="a sheep and 2 ore")
+    >>> me.settlements, me.hand
+    (('A1-A2-B2', 'C1-C2-D1'), {'wool': 1, 'ore': 2})
+    >>> me.production[6], round(me.income["brick"], 3), me.rates["brick"]
+    ({'brick': 1}, 0.139, 4)
     """
 
     board: Board
@@ -60,17 +118,17 @@ class Racer(ShowsPicture):
     ) -> None:
         check_type("board", board, Board)
         players = check_within_limit("players", players, FEWEST_PLAYERS, MOST_PLAYERS)
-        vars(self).update(
+        vars(self).update(  # a frozen dataclass refuses plain assignment
             board=board,
-            settlements=_places("settlements", settlements, read_corner),
-            roads=_places("roads", roads, read_side),
-            cities=_places("cities", cities, read_corner),
+            settlements=_read_places("settlements", settlements, read_corner),
+            roads=_read_places("roads", roads, read_side),
+            cities=_read_places("cities", cities, read_corner),
             hand=Cards.read("the hand", {} if hand is None else hand),
             stash=Cards.read("the stash", {} if stash is None else stash),
             players=players,
             seat=check_int("seat", seat, 0, players),
             rules=rules_or_default(rules),
-            taken=_places("taken", taken, read_site),
+            taken=_read_places("taken", taken, read_site),
         )
         self._check_pieces()
         self._check_cards()
@@ -84,8 +142,9 @@ class Racer(ShowsPicture):
             if pieces.left(piece) < 0:
                 raise RuleError(f"a player has {most} {PLURAL[piece]} (B2); remove {-pieces.left(piece)}")
         for corner in self.settlements + self.cities + self.taken:
-            for near in filter(pieces.built_on, NEXT_CORNERS.get(corner, ())):
-                raise RuleError(too_close(corner, near))
+            for near in NEXT_CORNERS.get(corner, ()):  # a taken side has none
+                if pieces.built_on(near):
+                    raise RuleError(too_close(corner, near))
 
     def _check_cards(self) -> None:
         if self.stash and not self.rules.stash:
@@ -95,31 +154,77 @@ class Racer(ShowsPicture):
                 raise RuleError(f"hand and stash hold {held} {resource}, but the game has only {BANK} (B2)")
 
     def replace(self, **changes: Any) -> Racer:
-        """A copy with some arguments changed, checked like a new racer."""
-        own = {field.name: getattr(self, field.name) for field in fields(self)}
-        refuse_unknown("a part of a racer", list(changes), list(own))
-        return Racer(**(own | changes))
+        """A copy with some arguments changed, checked like a new racer.
+
+        Parameters
+        ----------
+        **changes
+            Any arguments of `Racer`, by name. Each takes the place of the old value, and is not added to it.
+
+        Returns
+        -------
+        Racer
+
+        Raises
+        ------
+        CatanError
+            If a name is not an argument of `Racer`, or `Racer` refuses the new position.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2"])
+        >>> me.replace(settlements=[], cities=["A1-A2-B2"], hand="2 ore")
+        Racer(board, cities=('A1-A2-B2',), hand={'ore': 2})
+        """
+        arguments = {field.name: getattr(self, field.name) for field in fields(self)}
+        refuse_unknown("a part of a racer", list(changes), list(arguments))
+        return Racer(**(arguments | changes))
 
     @property
     def production(self) -> dict[int, Cards]:
-        """The cards that each total of the dice pays."""
+        """The cards that each total of the dice pays, such as {6: {"brick": 1}}. Other totals pay nothing."""
         paid = prices.production(self.board, self.settlements, self.cities)
         return {total: Cards.of(counts) for total, counts in paid.items()}
 
     @property
     def income(self) -> dict[str, float]:
-        """The mean cards per roll, by resource. A turn has `players` rolls."""
+        """The mean cards per roll, by resource. Multiply by `players` for the cards per own turn."""
         paid = self.production
-        return {resource: add_up(chance(n) * paid[n][resource] for n in paid) for resource in RESOURCES}
+        return {resource: add_up(chance(total) * paid[total][resource] for total in paid) for resource in RESOURCES}
 
     @property
     def rates(self) -> dict[str, int]:
-        """How many of each resource the bank asks for one other card."""
+        """How many of each resource the bank asks for one other card: 4, or 3 or 2 with a harbour."""
         legal = prices.legal_rates(self.board, self.settlements + self.cities)
         return {resource: rates[0] for resource, rates in zip(RESOURCES, legal, strict=True)}
 
     def plot(self, *, names: bool | str = False) -> Figure:
-        """The map with the racer's pieces. `names` is as for `Board.plot`."""
+        """Draw the map, with the racer's pieces in red and the opponents' in grey.
+
+        Parameters
+        ----------
+        names : bool or {"tiles", "corners", "sides"}, default False
+            True or "tiles" writes each tile's name on it. "corners" and "sides" add the names of those places too,
+            on a larger map.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Raises
+        ------
+        ReadError
+            If `names` is none of these.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2"], roads=["A2-B2"])
+        >>> figure = me.plot(names="sides")
+        >>> len(figure.layout.annotations)
+        72
+        """
         from catan_lab.figures import island, spec
 
         return spec.figure(island.board_map(self.board, names, self))
@@ -127,11 +232,11 @@ class Racer(ShowsPicture):
     def _repr_svg_(self) -> str:
         from catan_lab.figures import island, svg
 
-        return svg.render(island.board_map(self.board, True, self))
+        return svg.render(island.board_map(self.board, names=True, racer=self))
 
     def __repr__(self) -> str:
-        plain = Racer(self.board)
-        changed = [f"{name}={value!r}" for name, value in vars(self).items() if value != getattr(plain, name)]
+        default = Racer(self.board)
+        changed = [f"{name}={value!r}" for name, value in vars(self).items() if value != getattr(default, name)]
         return f"Racer({', '.join(['board', *changed])})"
 
 
@@ -141,14 +246,17 @@ def example_racer() -> Racer:
 
 
 def rules_or_default(rules: Rules | None) -> Rules:
-    rules = Rules() if rules is None else rules
+    """A user's `rules` argument, checked."""
+    if rules is None:
+        return Rules()
     check_type("rules", rules, Rules)
     return rules
 
 
 def pieces_of(racer: Racer) -> Pieces:
+    """The racer's pieces, to ask where more can be built."""
     return Pieces(racer.roads, racer.settlements, racer.cities, racer.taken)
 
 
-def _places(name: str, places: object, read: Callable[[object], str]) -> tuple[str, ...]:
+def _read_places(name: str, places: object, read: Callable[[object], str]) -> tuple[str, ...]:
     return tuple(sorted(map(read, as_list(name, places))))

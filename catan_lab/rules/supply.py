@@ -2,7 +2,8 @@
 
 BANK = 19  # cards of each resource
 PIECES = {"road": 15, "settle": 5, "city": 4}  # per player, by the move that places one
-DECK = {"knight": 14, "point": 5, "roads": 2, "plenty": 2, "monopoly": 2}
+DECK = {"knight": 14, "point": 5, "roads": 2, "plenty": 2, "monopoly": 2}  # the development cards
 NOUN = {"road": "road", "settle": "settlement", "city": "city"}
 PLURAL = {"road": "roads", "settle": "settlements", "city": "cities"}
-FEWEST_PLAYERS, MOST_PLAYERS = 3, 4
+FEWEST_PLAYERS = 3
+MOST_PLAYERS = 4

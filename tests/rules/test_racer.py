@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 import catan_lab as cl
-from catan_lab.island.places import SIDES
+from catan_lab.island.places import CORNERS, SIDES
 
 
 def test_income_and_rates(me):
@@ -59,3 +59,9 @@ def test_a_bad_racer_names_its_cause(me, changes, cause):
 def test_senseless_options_are_refused_by_name(name, value):
     with pytest.raises(cl.CatanError, match=name):
         cl.Rules(**{name: value})
+
+
+def test_a_harbour_serves_just_the_two_corners_that_it_faces(board):
+    served = {corner for corner in CORNERS if min(cl.Racer(board, settlements=[corner]).rates.values()) < 4}
+    assert served == {corner for corner, harbour in board.corner_graph().nodes(data="harbour") if harbour}
+    assert "A3-S3-S4" not in served  # it touches the harbour's tile, but is not on its pier
