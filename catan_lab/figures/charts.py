@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from catan_lab.figures.style import DASHES, FAINT, GRID, SERIES, Point, Spec, plain, sheet
+from catan_lab.figures.frame import AXIS_TITLE_SIZE, Margins, framed
+from catan_lab.figures.style import DASHES, FAINT, GRID, SERIES, Point, Spec, plain
 
-PERCENT = {"tickformat": ".1~%", "hoverformat": ".2%"}
+PERCENT = {"tickformat": ".1~%", "hoverformat": ".2%"}  # the settings of an axis of chances
+
 _GAP = 76  # pixels between panels
+_HEADROOM = 0.04  # the share of an axis that is added beyond the data
+_BAR_ROOM = 0.6  # x units beside the first and the last bar's centre, so that both show whole
 
 
 @dataclass
@@ -23,32 +26,61 @@ class Panel:
     y: Spec = field(default_factory=dict)
 
     def axis(self, name: str) -> Spec:
-        values = [value for trace in self.traces for value in trace[name] if value is not None] or [0]
-        low, high = min(0, *values), max(values)
-        pad = 0.6 if name == "x" and any(trace["type"] == "bar" for trace in self.traces) else 0
-        title = {"text": self.x_title if name == "x" else self.y_title, "font": {"size": 13}, "standoff": 6}
-        look = {"gridcolor": GRID, "showgrid": name == "y", "zeroline": False, "showline": name == "x"}
-        ends = [1.04 * low - pad, (high + max(pad, 0.04 * (high - low))) or 1]
-        return look | {"title": title, "linecolor": FAINT, "range": ends} | (self.x if name == "x" else self.y)
+        """The settings of the axis "x" or "y"."""
+        is_x = name == "x"
+        title = self.x_title if is_x else self.y_title
+        settings = {
+            "gridcolor": GRID,
+            "showgrid": not is_x,
+            "zeroline": False,
+            "showline": is_x,
+            "title": {"text": title, "font": {"size": AXIS_TITLE_SIZE}, "standoff": 6},
+            "linecolor": FAINT,
+            "range": self._range(name),
+        }
+        return settings | (self.x if is_x else self.y)
+
+    def _range(self, name: str) -> list[float]:
+        """The ends of an axis that shows all the data, and starts at 0 or below."""
+        values = [value for trace in self.traces for value in trace[name] if value is not None]
+        low = min([0, *values])
+        high = max(values, default=0)
+        has_bars = any(trace["type"] == "bar" for trace in self.traces)
+        room = _BAR_ROOM if name == "x" and has_bars else 0
+        start = (1 + _HEADROOM) * low - room
+        end = high + max(room, _HEADROOM * (high - low))
+        if end == 0:  # with no data, the axis would have no length
+            end = 1
+        return [start, end]
 
 
 def named_ticks(names: Sequence[object]) -> Spec:
     """An axis with these names at 0, 1, 2 and so on."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(plain, names))}
-    return ticks | {"range": [-0.6, len(names) - 0.4], "showgrid": False}
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": list(map(plain, names)),
+        "range": [-_BAR_ROOM, len(names) - (1 - _BAR_ROOM)],
+        "showgrid": False,
+    }
 
 
 def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), left: int = 62, legend: bool = True) -> Spec:
-    """Panels side by side, `size` pixels in all."""
-    traces, layout = [], dict[str, Any]()
-    share = (1 - _GAP * (len(panels) - 1) / size[0]) / len(panels)
-    for at, panel in enumerate(panels):
-        n, start = str(at + 1) if at else "", at * (share + _GAP / size[0])
-        layout[f"xaxis{n}"] = panel.axis("x") | {"domain": [start, min(1, start + share)], "anchor": f"y{n}"}
-        layout[f"yaxis{n}"] = panel.axis("y") | {"anchor": f"x{n}"}
-        traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in panel.traces]
-    traces = traces if legend else [trace | {"showlegend": False} for trace in traces]
-    return sheet(traces, title, size, (left, 12, 18, 48), **layout)
+    """Panels side by side, `size` pixels in all, with a margin of `left` pixels for the first y axis."""
+    traces: list[Spec] = []
+    axes: Spec = {}
+    # Plotly places the panels by shares of the whole width.
+    panel_share = (1 - _GAP * (len(panels) - 1) / size[0]) / len(panels)
+    gap_share = _GAP / size[0]
+    for index, panel in enumerate(panels):
+        suffix = "" if index == 0 else str(index + 1)  # plotly's axes are x, x2, x3 and so on
+        start = index * (panel_share + gap_share)
+        end = min(1, start + panel_share)
+        axes[f"xaxis{suffix}"] = panel.axis("x") | {"domain": [start, end], "anchor": f"y{suffix}"}
+        axes[f"yaxis{suffix}"] = panel.axis("y") | {"anchor": f"x{suffix}"}
+        traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in panel.traces]
+    if not legend:
+        traces = [trace | {"showlegend": False} for trace in traces]
+    return framed(traces, title, size, Margins(left=left, top=12, right=18, bottom=48), **axes)
 
 
 def series(at: int) -> tuple[str, str]:
@@ -57,5 +89,9 @@ def series(at: int) -> tuple[str, str]:
 
 
 def stairs(points: Sequence[Point]) -> list[Point]:
-    """A line that holds each value until the next."""
-    return [corner for at, (x, y) in enumerate(points) for corner in ((x, points[max(0, at - 1)][1]), (x, y))]
+    """A line that holds each value until the next. Each point gives two corners: before its jump, and after."""
+    corners: list[Point] = []
+    for x, y in points:
+        held = corners[-1][1] if corners else y
+        corners += [(x, held), (x, y)]
+    return corners

@@ -9,11 +9,13 @@ Outline = list[Point]
 
 
 def _outline(numbers: str) -> Outline:
+    """A polygon from a text of its coordinates: "x y x y ..."."""
     values = list(map(float, numbers.split()))
     return list(zip(values[::2], values[1::2], strict=True))
 
 
 def circle(centre: Point, radius: float, corners: int, turn: float = 0) -> Outline:
+    """A regular polygon, whose first corner lies `turn` radians anticlockwise from the east."""
     angles = (turn + math.tau * n / corners for n in range(corners))
     return [(centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle)) for angle in angles]
 
@@ -23,12 +25,14 @@ def _box(left: float, low: float, width: float, height: float) -> Outline:
 
 
 def _fleece() -> Outline:
+    """A sheep's body: an oval with seven bumps."""
     angles = [math.tau * n / 28 for n in range(28)]
-    swell = [0.9 + 0.14 * abs(math.sin(3.5 * angle)) for angle in angles]
-    return [(r * math.cos(a) - 0.1, 0.15 + 0.66 * r * math.sin(a)) for a, r in zip(angles, swell, strict=True)]
+    radii = [0.9 + 0.14 * abs(math.sin(3.5 * angle)) for angle in angles]
+    return [(r * math.cos(a) - 0.1, 0.15 + 0.66 * r * math.sin(a)) for a, r in zip(angles, radii, strict=True)]
 
 
 def _ear() -> list[Outline]:
+    """An ear of grain: three pairs of seeds, one at the tip, and the stalk."""
     seed = _outline("0.08 0 0.52 0.1 0.68 0.52 0.22 0.42")
     seeds = [[(side * x, y + rise) for x, y in seed] for side in (-1, 1) for rise in (-0.75, -0.3, 0.15)]
     return [*seeds, _outline("0 0.45 0.2 0.75 0 1.1 -0.2 0.75"), _box(-0.05, -1.05, 0.1, 1.4)]
@@ -57,8 +61,11 @@ ICONS = {
 
 
 def placed(icon: str, points: Iterable[Point], size: float, angle: float = 0) -> list[Sequence[Point]]:
-    """An icon's outlines at each of these points."""
-    cos, sin = size * math.cos(angle), size * math.sin(angle)
-    return [
-        [(x + a * cos - b * sin, y + a * sin + b * cos) for a, b in part] for x, y in points for part in ICONS[icon]
-    ]
+    """An icon's outlines at each of these points, scaled by `size` and turned anticlockwise by `angle` radians."""
+    cos = size * math.cos(angle)
+    sin = size * math.sin(angle)
+    outlines: list[Sequence[Point]] = []
+    for x, y in points:
+        for outline in ICONS[icon]:
+            outlines.append([(x + right * cos - up * sin, y + right * sin + up * cos) for right, up in outline])
+    return outlines

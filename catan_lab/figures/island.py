@@ -1,21 +1,27 @@
-"""The island and the pieces on it."""
+"""The island and the pieces on it.
+
+Positions and lengths are in tiles, so that neighbouring centres are 1 apart. Fonts, dots and strokes are in pixels.
+"""
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from catan_lab.checks import check_choice
+from catan_lab.figures.frame import Margins, framed
 from catan_lab.figures.icons import circle, placed
-from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, lines, shapes, sheet, tag, words
-from catan_lab.island.dice import WAYS
+from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, lines, shapes, tag, words
+from catan_lab.island.dice import RED_CHIPS, WAYS
 from catan_lab.island.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, SEA, SIDES, TILES, position
 from catan_lab.island.resources import DESERT, GENERIC
 
 SCALE = 88  # pixels from one tile's centre to the next
-HALF_WIDTH, HALF_HEIGHT = 3.55, 3.22
-OWN, OTHERS = "#d7263d", "#9aa0a8"
+HALF_WIDTH = 3.55
+HALF_HEIGHT = 3.22
+OWN = "#d7263d"  # a racer's pieces
+OTHERS = "#9aa0a8"  # the opponents' pieces
 
-# Each tile, and the icon on it.
+# The colours of each kind of tile, and of the icon on it.
 COLOURS = {
     "wood": ("#8fbf8a", "#24552b"),
     "brick": ("#e5a584", "#8f3414"),
@@ -24,7 +30,34 @@ COLOURS = {
     "ore": ("#b9bfcc", "#474e5e"),
     DESERT: ("#efe4c8", "#bb9d5c"),
 }
-_SEA, _SEA_INK, _PIER, _HOT = "#cfe4f2", "#3d6a8a", "#8a6f4d", "#b3121f"
+_SEA_FILL = "#cfe4f2"
+_SEA_INK = "#3d6a8a"
+_PIER_COLOUR = "#8a6f4d"
+_CHIP_FILL = "#fffdf6"
+_RED_CHIP_INK = "#b3121f"
+
+# Where things sit on a tile, as (right, up) from its centre.
+_ICON_OFFSET = (0, 0.36)
+_NUMBER_OFFSET = (0, 0.035)
+_RESOURCE_NAME_OFFSET = (0, -0.31)
+_LAND_NAME_OFFSET = (-0.35, 0)
+_FLAG_OFFSET = (0.36, 0.02)
+_SEA_NAME_RISE = 0.37  # away from the island
+_PIPS_DROP = 0.1
+_PIP_SPACING = 0.052
+_BUILT_SITE_NAME_DROP = 0.19  # so that the name does not hide the piece
+
+_ICON_SIZE = 0.12
+_BUILDING_SIZE = 0.125
+_FLAG_SIZE = 0.13
+_ARROW_SIZE = 0.11
+# A road's measures, as shares of its side's length.
+_ROAD_START = 0.1
+_ROAD_END = 0.9
+_ROAD_HALF_WIDTH = 0.075
+
+_NAMED_SITES = {"corners": CORNERS, "sides": SIDES}
+_ZOOM_FOR_SITE_NAMES = 1.3
 
 
 class BoardData(Protocol):
@@ -52,31 +85,72 @@ class PieceData(Protocol):
 
 
 def beside(place: str, right: float, up: float) -> Point:
+    """A point near a tile, side or corner."""
     x, y = position(place)
     return x + right, y + up
 
 
 def between(first: Point, second: Point, share: float) -> Point:
+    """The point at `share` of the way from the first to the second."""
     return first[0] + share * (second[0] - first[0]), first[1] + share * (second[1] - first[1])
 
 
 def lane(tile: str, seat_index: int, radius: float) -> Point:
     """Where one seat's piece stands on a tile, clear of the others and of the chip."""
-    angle = math.pi * (0.75 - 0.5 * seat_index)
+    angle = math.pi * (0.75 - 0.5 * seat_index)  # north-west, then clockwise by quarter turns
     return beside(tile, radius * math.cos(angle), radius * math.sin(angle))
 
 
 def hexagon(tile: str) -> list[Point]:
-    return circle(position(tile), 1 / math.sqrt(3), 6, math.pi / 6)
+    """A tile's outline."""
+    return circle(position(tile), radius=1 / math.sqrt(3), corners=6, turn=math.pi / 6)
+
+
+def _road_outline(side: str) -> list[Point]:
+    first, second = map(position, CORNERS_OF[side])
+    start_x, start_y = between(first, second, _ROAD_START)
+    end_x, end_y = between(first, second, _ROAD_END)
+    # At right angles to the side.
+    across_x = _ROAD_HALF_WIDTH * (first[1] - second[1])
+    across_y = _ROAD_HALF_WIDTH * (second[0] - first[0])
+    return [
+        (start_x + across_x, start_y + across_y),
+        (end_x + across_x, end_y + across_y),
+        (end_x - across_x, end_y - across_y),
+        (start_x - across_x, start_y - across_y),
+    ]
+
+
+def _name_position(tile: str) -> Point:
+    if tile in LAND:
+        return beside(tile, *_LAND_NAME_OFFSET)
+    in_north = position(tile)[1] >= 0
+    return beside(tile, 0, _SEA_NAME_RISE if in_north else -_SEA_NAME_RISE)
+
+
+def _chip_ink(chip: int) -> str:
+    return _RED_CHIP_INK if chip in RED_CHIPS else INK
+
+
+def _read_names(names: bool | str) -> str | None:
+    """Which places a user wants named: "tiles", "corners", "sides" or None."""
+    if names is False:
+        return None
+    if names is True:
+        return "tiles"
+    return check_choice("names", names, ("tiles", *_NAMED_SITES))
 
 
 class Map:
-    """A map under way. `ground` is drawn first, then `paths`, the chips, `pieces` and `tags`."""
+    """A map under way: add to its lists, and then ask for its `spec`.
+
+    The ground is drawn first, then `paths`, the chips, `pieces` and `tags`.
+    """
 
     def __init__(self, board: BoardData, names: bool | str = True, scale: float = SCALE) -> None:
-        self.board, self.scale = board, scale
-        shown = "tiles" if names is True else names
-        self.names = "" if shown is False else check_choice("names", shown, ("tiles", "corners", "sides"))
+        self.board = board
+        self.scale = scale
+        self.names = _read_names(names)
         self.paths: list[Spec] = []
         self.pieces: list[Spec] = []
         self.tags: list[Spec] = []
@@ -84,66 +158,92 @@ class Map:
             sea: GENERIC if kind == GENERIC else f"2:1<br>{kind}" for sea, kind in board.harbours.items()
         }
         self.tagged: set[str] = set()  # tiles where a tag takes the place of the resource's name
-        self.built: set[str] = set()
+        self.built: set[str] = set()  # corners and sides that hold a piece
 
     def px(self, size: float) -> float:
         """A size in pixels at the usual scale, at this map's."""
         return round(size * self.scale / SCALE, 1)
 
     def ground(self) -> list[Spec]:
-        traces = [shapes(map(hexagon, SEA), _SEA, PAPER, 1.5)]
-        for kind, (fill, ink) in COLOURS.items():
-            tiles = [tile for tile in LAND if self.board.resources[tile] == kind]
-            icons = placed(kind, (beside(tile, 0, 0.36) for tile in tiles), 0.12)
-            edge = FAINT if kind == "wool" else ink
-            traces += [shapes(map(hexagon, tiles), fill, PAPER, 2), shapes(icons, ink, edge, 0.7)]
-        piers = [(position(sea), position(at)) for sea in self.labels for at in CORNERS_OF[HARBOUR_SIDE[sea]]]
-        return [*traces, lines(piers, _PIER, self.px(3))]
+        """The sea, the land with its icons, and the harbours' piers."""
+        traces = [shapes(map(hexagon, SEA), _SEA_FILL, PAPER, width=1.5)]
+        for resource, (fill, ink) in COLOURS.items():
+            tiles = [tile for tile in LAND if self.board.resources[tile] == resource]
+            icons = placed(resource, (beside(tile, *_ICON_OFFSET) for tile in tiles), _ICON_SIZE)
+            icon_edge = FAINT if resource == "wool" else ink  # a white sheep needs a darker edge
+            traces.append(shapes(map(hexagon, tiles), fill, PAPER, width=2))
+            traces.append(shapes(icons, ink, icon_edge, width=0.7))
+        piers = [(position(sea), position(corner)) for sea in self.labels for corner in CORNERS_OF[HARBOUR_SIDE[sea]]]
+        return [*traces, lines(piers, _PIER_COLOUR, width=self.px(3))]
 
     def chips(self) -> list[Spec]:
-        board, px = self.board, self.px
-        chips, harbours = board.chips, list(map(position, self.labels))
-        inks = [_HOT if chip in (6, 8) else INK for chip in chips.values()]
-        pips = [
-            (beside(tile, 0.052 * (pip - (WAYS[chip] - 1) / 2), -0.1), ink)
-            for (tile, chip), ink in zip(chips.items(), inks, strict=True)
-            for pip in range(WAYS[chip])
-        ]
-        hover = [f"{tile}: {board.resources[tile]} {chip}, {WAYS[chip]} in 36 rolls" for tile, chip in chips.items()]
-        untagged = [tile for tile in LAND if tile not in self.tagged]
-        traces = [
-            dots(harbours, px(44), PAPER, _PIER, 1.5),
-            words(harbours, self.labels.values(), px(12)),
-            dots(list(map(position, chips)), px(36), "#fffdf6", FAINT, hovertext=hover),
-            words([beside(tile, 0, 0.035) for tile in chips], (f"<b>{n}</b>" for n in chips.values()), px(16), inks),
-            dots([at for at, _ in pips], px(3.4), [ink for _, ink in pips], INK, 0),
-            words([beside(tile, 0, -0.31) for tile in untagged], map(board.resources.__getitem__, untagged), px(12)),
-        ]
-        if self.names:
-            points = [beside(tile, -0.35, 0) if tile in LAND else self._outwards(tile) for tile in TILES]
-            traces.append(words(points, TILES, px(11), [INK if tile in LAND else _SEA_INK for tile in TILES]))
+        """All that must stay readable above the paths: the harbours' labels, the chips, and the tiles' names."""
+        traces = [*self._harbour_labels(), *self._numbered_discs(), self._pips(), self._resource_names()]
+        if self.names is not None:
+            traces.append(self._tile_names())
         return traces
 
-    @staticmethod
-    def _outwards(sea: str) -> Point:
-        return beside(sea, 0, 0.37 if position(sea)[1] >= 0 else -0.37)
+    def _harbour_labels(self) -> list[Spec]:
+        centres = list(map(position, self.labels))
+        return [
+            dots(centres, self.px(44), PAPER, _PIER_COLOUR, width=1.5),
+            words(centres, self.labels.values(), size=self.px(12)),
+        ]
+
+    def _numbered_discs(self) -> list[Spec]:
+        chips = self.board.chips
+        resources = self.board.resources
+        hover = [f"{tile}: {resources[tile]} {chip}, {WAYS[chip]} in 36 rolls" for tile, chip in chips.items()]
+        discs = dots(list(map(position, chips)), self.px(36), _CHIP_FILL, FAINT, hovertext=hover)
+        numbers = words(
+            [beside(tile, *_NUMBER_OFFSET) for tile in chips],
+            [f"<b>{chip}</b>" for chip in chips.values()],
+            size=self.px(16),
+            colour=[_chip_ink(chip) for chip in chips.values()],
+        )
+        return [discs, numbers]
+
+    def _pips(self) -> Spec:
+        points = []
+        inks = []
+        for tile, chip in self.board.chips.items():
+            middle = (WAYS[chip] - 1) / 2
+            for pip in range(WAYS[chip]):
+                points.append(beside(tile, _PIP_SPACING * (pip - middle), -_PIPS_DROP))
+                inks.append(_chip_ink(chip))
+        return dots(points, self.px(3.4), inks, INK, width=0)
+
+    def _resource_names(self) -> Spec:
+        tiles = [tile for tile in LAND if tile not in self.tagged]
+        points = [beside(tile, *_RESOURCE_NAME_OFFSET) for tile in tiles]
+        return words(points, [self.board.resources[tile] for tile in tiles], size=self.px(12))
+
+    def _tile_names(self) -> Spec:
+        inks = [INK if tile in LAND else _SEA_INK for tile in TILES]
+        return words(list(map(_name_position, TILES)), TILES, size=self.px(11), colour=inks)
+
+    def _site_names(self) -> list[Spec]:
+        """A tag on every corner or on every side, if their names were asked for."""
+        if self.names not in _NAMED_SITES:
+            return []
+        tags = []
+        for site in _NAMED_SITES[self.names]:
+            drop = _BUILT_SITE_NAME_DROP if site in self.built else 0.0
+            tags.append(tag(beside(site, 0, -drop), site, size=self.px(8), edge=PAPER))
+        return tags
 
     def roads(self, sides: Iterable[str], colour: str) -> Spec:
-        planks = []
-        for side in sides:
-            (ax, ay), (bx, by) = ends = list(map(position, CORNERS_OF[side]))
-            across = 0.075 * (ay - by), 0.075 * (bx - ax)
-            corners = [
-                (between(ends[0], ends[1], share), out) for share, out in ((0.1, 1), (0.9, 1), (0.9, -1), (0.1, -1))
-            ]
-            planks.append([(x + out * across[0], y + out * across[1]) for (x, y), out in corners])
-        return shapes(planks, colour, INK, 1)
+        """A trace of roads, for the caller to add to `pieces`."""
+        return shapes(map(_road_outline, sides), colour, INK, width=1)
 
     def buildings(self, settlements: Iterable[str], cities: Iterable[str], colour: str) -> Spec:
-        houses = placed("settle", map(position, settlements), 0.125) + placed("city", map(position, cities), 0.125)
-        return shapes(houses, colour, INK, 1.2)
+        """A trace of buildings, for the caller to add to `pieces`."""
+        outlines = placed("settle", map(position, settlements), _BUILDING_SIZE)
+        outlines += placed("city", map(position, cities), _BUILDING_SIZE)
+        return shapes(outlines, colour, INK, width=1.2)
 
     def add_racer(self, racer: PieceData) -> None:
+        """One player's pieces in red, and the opponents' in grey."""
         self.built = {*racer.taken, *racer.roads, *racer.settlements, *racer.cities}
         self.pieces += [
             self.roads((place for place in racer.taken if place in SIDES), OTHERS),
@@ -153,37 +253,41 @@ class Map:
         ]
 
     def add_finish(self, tiles: Sequence[str]) -> None:
-        self.pieces.append(shapes(placed("flag", (beside(tile, 0.36, 0.02) for tile in tiles), 0.13), INK, INK, 1))
+        """A flag on each of these tiles."""
+        flags = placed("flag", (beside(tile, *_FLAG_OFFSET) for tile in tiles), _FLAG_SIZE)
+        self.pieces.append(shapes(flags, INK, INK, width=1))
 
     def add_arrows(self, legs: Iterable[tuple[Point, Point]], colour: str, share: float = 0.5) -> None:
-        heads = [
-            outline
-            for a, b in legs
-            for outline in placed("arrow", [between(a, b, share)], 0.11, math.atan2(b[1] - a[1], b[0] - a[0]))
-        ]
-        self.paths.append(shapes(heads, colour, PAPER, 1))
+        """An arrowhead on each leg, at `share` of the way from its start to its end."""
+        heads = []
+        for start, end in legs:
+            heading = math.atan2(end[1] - start[1], end[0] - start[0])
+            heads += placed("arrow", [between(start, end, share)], _ARROW_SIZE, heading)
+        self.paths.append(shapes(heads, colour, PAPER, width=1))
 
     def spec(self, title: str = "") -> Spec:
-        sites = {"corners": CORNERS, "sides": SIDES}.get(self.names, ())
-        tags = [tag(beside(at, 0, -0.19 * (at in self.built)), at, self.px(8), edge=PAPER) for at in sites]
-        return self.sheet(self.ground() + self.paths + self.chips() + self.pieces, title, annotations=tags + self.tags)
+        """The finished figure."""
+        traces = self.ground() + self.paths + self.chips() + self.pieces
+        return self.sheet(traces, title, annotations=self._site_names() + self.tags)
 
     def sheet(self, traces: list[Spec], title: str = "", wider: float = 0, **layout: Any) -> Spec:
-        bare = {"visible": False, "fixedrange": True}
-        return sheet(
+        """Any traces in this map's frame, with `wider` tiles of extra room on the right."""
+        hidden_axis = {"visible": False, "fixedrange": True}
+        return framed(
             traces,
             title,
-            ((2 * HALF_WIDTH + wider) * self.scale, 2 * HALF_HEIGHT * self.scale),
-            (4, 4, 4, 4),
-            xaxis=bare | {"range": [-HALF_WIDTH, HALF_WIDTH + wider]},
-            yaxis=bare | {"range": [-HALF_HEIGHT, HALF_HEIGHT], "scaleanchor": "x"},
+            plot_size=((2 * HALF_WIDTH + wider) * self.scale, 2 * HALF_HEIGHT * self.scale),
+            margins=Margins(left=4, top=4, right=4, bottom=4),
+            xaxis=hidden_axis | {"range": [-HALF_WIDTH, HALF_WIDTH + wider]},
+            yaxis=hidden_axis | {"range": [-HALF_HEIGHT, HALF_HEIGHT], "scaleanchor": "x"},
             **layout,
         )
 
 
 def board_map(board: BoardData, names: bool | str, racer: PieceData | None = None) -> Spec:
     """A board, and perhaps a racer's pieces. The names of corners and sides need a larger map."""
-    island = Map(board, names, SCALE * 1.3 if str(names) in ("corners", "sides") else SCALE)
+    scale = SCALE * _ZOOM_FOR_SITE_NAMES if _read_names(names) in _NAMED_SITES else SCALE
+    island = Map(board, names, scale)
     if racer is not None:
         island.add_racer(racer)
     return island.spec()

@@ -13,6 +13,7 @@ _ARROW_AT = 0.58  # the share of a step's length, which clears the chips at both
 
 
 def racer_map(board: BoardData, pieces: PieceData, names: bool | str = True, scale: float = SCALE) -> Map:
+    """A map with one racer's pieces, ready for more marks."""
     island = Map(board, names, scale)
     island.add_racer(pieces)
     return island
@@ -34,8 +35,11 @@ def add_path(
 
 
 def add_own_piece(island: Map, icon: str, points: Sequence[Point]) -> None:
+    """The racer's car or ship, at each of these points."""
     island.pieces.append(shapes(placed(icon, points, _PIECE_SIZE), OWN, INK, 1.2))
 
 
 def wait_tag(at: Point, turns: float, size: float) -> Spec:
-    return tag(at, f"{turns:.1f} turns" if math.isfinite(turns) else "never", size, SERIES[0], PAPER, PAPER)
+    """A label with a mean wait in own turns."""
+    text = f"{turns:.1f} turns" if math.isfinite(turns) else "never"
+    return tag(at, text, size, fill=SERIES[0], ink=PAPER, edge=PAPER)

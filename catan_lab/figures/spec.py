@@ -22,10 +22,14 @@ class Figure(go.Figure):  # type: ignore[misc]
         if untouched:
             # Some of plotly's renderers, such as Colab's, write HTML of their own, which must stay.
             bundle = picture_bundle(svg.render(self._spec), svg.description(self._spec)) | bundle
-        display(bundle or {"text/plain": repr(self)}, raw=True)
+        if not bundle:
+            bundle = {"text/plain": repr(self)}
+        display(bundle, raw=True)
 
 
 def figure(spec: Spec) -> Figure:
+    """A plotly figure that remembers its spec, from which it can draw its preview."""
     made = Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})
-    made._spec, made._as_made = spec, made.to_dict()
+    made._spec = spec
+    made._as_made = made.to_dict()
     return made

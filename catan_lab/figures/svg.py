@@ -1,66 +1,113 @@
-"""A spec as SVG, for static previews. It draws the marks of style.py, and no others."""
+"""A spec as SVG, for static previews. It draws the marks of style.py, and no others.
+
+Sizes are in pixels, and y runs downwards.
+"""
 
 import html
 import math
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from catan_lab.figures.style import FAINT, FONT, GRID, INK, PAPER, Point, Spec, legend_places, text_width
+from catan_lab.figures.frame import (
+    AXIS_TITLE_SIZE,
+    FONT_SIZE,
+    LEGEND_ROW_HEIGHT,
+    TITLE_INSET,
+    legend_entries,
+    text_width,
+    without_bold,
+)
+from catan_lab.figures.style import FAINT, FONT, GRID, INK, PAPER, Point, Spec
 
-_DASHES = {"dash": (3, 3), "dot": (1, 1), "dashdot": (3, 1, 1, 1)}
+_DASH_PATTERNS = {"dash": (3, 3), "dot": (1, 1), "dashdot": (3, 1, 1, 1)}  # ink and gap in turn, in line widths
+_SHORTEST_DASH = 3
+
+_PIXELS_PER_TICK = 26
+_FEWEST_TICKS = 2.5
+_MOST_TICKS = 7
+# From an axis to its labels and to its title.
+_X_LABEL_GAP = 12
+_X_TITLE_GAP = 34
+_Y_LABEL_GAP = 4
+_Y_TITLE_GAP = 48
+
+_TITLE_MIDDLE = 19  # below the figure's top
+_LEGEND_INDENT = 5
+_FIRST_LEGEND_ROW_MIDDLE = 14  # below the legend's top
+_THICKEST_LEGEND_LINE = 5
+_TAG_EXTRA_WIDTH = 5
+_TAG_EXTRA_HEIGHT = 4
+
+# As shares of the font's size.
+_LINE_HEIGHT = 1.3
+_BASELINE_DROP = 0.35  # below the middle of a line
+_TAG_LINE_HEIGHT = 1.15
 
 
 class _Axis:
-    def __init__(self, axis: Spec, start: float, end: float) -> None:
-        self.spec = axis
-        self.low, self.high = axis["range"]
-        self.start, self.end = (start + share * (end - start) for share in axis.get("domain", (0, 1)))
+    """One axis of a spec, laid between two pixels."""
 
-    def __call__(self, value: float) -> float:
-        return round(float(self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start)), 1)
+    def __init__(self, spec: Spec, start: float, end: float) -> None:
+        self.spec = spec
+        self.low, self.high = spec["range"]
+        start_share, end_share = spec.get("domain", (0, 1))
+        self.start = start + start_share * (end - start)
+        self.end = start + end_share * (end - start)
+
+    def pixel(self, value: float) -> float:
+        share = (value - self.low) / (self.high - self.low)
+        return round(float(self.start + share * (self.end - self.start)), 1)
 
     def ticks(self) -> list[tuple[float, str]]:
+        """Each tick's value and label."""
         if "tickvals" in self.spec:
             return list(zip(self.spec["tickvals"], self.spec["ticktext"], strict=True))
-        rough = (self.high - self.low) / min(7, max(2.5, abs(self.end - self.start) / 26))
-        unit = 10 ** math.floor(math.log10(rough))
-        step = self.spec.get("dtick") or next(unit * n for n in (1, 2, 5, 10) if unit * n >= rough)
+        step = self.spec["dtick"] if self.spec.get("dtick") else self._round_step()
         values = [n * step for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
-        return [(v, f"{100 * v:g}%" if "%" in self.spec.get("tickformat", "") else f"{v:g}") for v in values]
+        if "%" in self.spec.get("tickformat", ""):
+            return [(value, f"{100 * value:g}%") for value in values]
+        return [(value, f"{value:g}") for value in values]
+
+    def _round_step(self) -> float:
+        """The least of 1, 2 or 5 times a power of ten that does not crowd the ticks."""
+        ticks_that_fit = abs(self.end - self.start) / _PIXELS_PER_TICK
+        least_step = (self.high - self.low) / min(_MOST_TICKS, max(_FEWEST_TICKS, ticks_that_fit))
+        power: float = 10 ** math.floor(math.log10(least_step))
+        return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least_step)
 
 
 def description(spec: Spec) -> str:
     """What the figure shows, as plain text for those who cannot see it."""
     layout = spec["layout"]
     if title := layout["title"]["text"]:
-        return html.unescape(re.sub("</?b>", "", title))
+        return without_bold(title)
     return "A chart" if layout["xaxis"].get("visible", True) else "The island"
 
 
 def render(spec: Spec) -> str:
+    """The whole figure as one SVG element."""
     layout = spec["layout"]
-    width, height, margin = layout["width"], layout["height"], layout["margin"]
-    left, right, top, bottom = margin["l"], width - margin["r"], margin["t"], height - margin["b"]
+    width, height = layout["width"], layout["height"]
+    margin = layout["margin"]
+    left, right = margin["l"], width - margin["r"]
+    top, bottom = margin["t"], height - margin["b"]
+
     parts = [f'<rect width="{width}" height="{height}" fill="{PAPER}"/>']
-    for n in (key.removeprefix("xaxis") for key in layout if key.startswith("xaxis")):
-        x, y = _Axis(layout[f"xaxis{n}"], left, right), _Axis(layout[f"yaxis{n}"], bottom, top)
-        if x.spec.get("visible", True):
-            parts += _axes(x, y)
-        box = f"{x.start:.0f} {y.end:.0f} {x.end - x.start:.0f} {y.start - y.end:.0f}"
-        parts.append('<svg x="{}" y="{}" width="{}" height="{}" viewBox="{}">'.format(*box.split(), box))
-        for trace in spec["data"]:
-            if trace.get("xaxis", "x") == f"x{n}":
-                parts += _trace(trace, x, y)
-        parts.append("</svg>")
-        for note in layout.get("annotations", ()):
-            if note.get("xref", "x") == f"x{n}":
-                parts += _tag(note, x(note["x"]), y(note["y"]))
+    suffixes = [key.removeprefix("xaxis") for key in layout if key.startswith("xaxis")]  # "", "2", "3" and so on
+    for suffix in suffixes:
+        x_axis = _Axis(layout[f"xaxis{suffix}"], left, right)
+        y_axis = _Axis(layout[f"yaxis{suffix}"], bottom, top)
+        parts += _panel(spec, f"x{suffix}", x_axis, y_axis)
+
     title = layout["title"]
-    parts.append(_text((12, 19), title["text"], title["font"]["size"], INK, "start"))
-    for trace, offset, row in legend_places(spec["data"], right - left):
-        parts += _key(trace, left + offset + 5, bottom - layout["legend"]["y"] * (bottom - top) + 14 + 20 * row)
+    parts.append(_text((TITLE_INSET, _TITLE_MIDDLE), title["text"], title["font"]["size"], INK, anchor="start"))
+
+    legend_top = bottom - layout["legend"]["y"] * (bottom - top)
+    for entry in legend_entries(spec["data"], right - left):
+        x = left + entry.offset + _LEGEND_INDENT
+        y = legend_top + _FIRST_LEGEND_ROW_MIDDLE + LEGEND_ROW_HEIGHT * entry.row
+        parts += _legend_entry(entry.trace, x, y)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         f'font-family="{FONT}" text-anchor="middle" stroke-linejoin="round" role="img">'
@@ -68,80 +115,140 @@ def render(spec: Spec) -> str:
     )
 
 
-def _axes(x: _Axis, y: _Axis) -> Iterator[str]:
-    for value, label in x.ticks():
-        if x.spec["showgrid"]:
-            yield f'<path d="M{x(value)} {y.start}V{y.end}" stroke="{GRID}"/>'
-        yield _text((x(value), y.start + 12), label, 12, INK)
-    for value, label in y.ticks():
-        if y.spec["showgrid"]:
-            yield f'<path d="M{x.start:.1f} {y(value)}H{x.end:.1f}" stroke="{GRID}"/>'
-        yield _text((x.start - 4, y(value)), label, 12, INK, "end")
-    yield f'<path d="M{x.start:.1f} {y.start}H{x.end:.1f}" stroke="{FAINT}"/>'
-    yield _text(((x.start + x.end) / 2, y.start + 34), x.spec["title"]["text"], 13, INK)
-    label = _text((-(y.start + y.end) / 2, x.start - 48), y.spec["title"]["text"], 13, INK)
-    yield f'<g transform="rotate(-90)">{label}</g>'
+def _panel(spec: Spec, x_name: str, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
+    """One pair of axes, with the traces and tags that belong to the x axis of this name."""
+    if x_axis.spec.get("visible", True):
+        yield from _axes(x_axis, y_axis)
+    # An inner <svg> clips the traces to the panel.
+    x, y = f"{x_axis.start:.0f}", f"{y_axis.end:.0f}"
+    width, height = f"{x_axis.end - x_axis.start:.0f}", f"{y_axis.start - y_axis.end:.0f}"
+    yield f'<svg x="{x}" y="{y}" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}">'
+    for trace in spec["data"]:
+        if trace.get("xaxis", "x") == x_name:
+            yield from _trace(trace, x_axis, y_axis)
+    yield "</svg>"
+    for tag in spec["layout"].get("annotations", ()):
+        if tag.get("xref", "x") == x_name:
+            yield from _tag(tag, x_axis.pixel(tag["x"]), y_axis.pixel(tag["y"]))
 
 
-def _each(value: Any, at: int) -> Any:
-    return value[at] if isinstance(value, list) else value
+def _axes(x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
+    left, right = x_axis.start, x_axis.end
+    bottom, top = y_axis.start, y_axis.end
+    for value, label in x_axis.ticks():
+        x = x_axis.pixel(value)
+        if x_axis.spec["showgrid"]:
+            yield f'<path d="M{x} {bottom}V{top}" stroke="{GRID}"/>'
+        yield _text((x, bottom + _X_LABEL_GAP), label, FONT_SIZE, INK)
+    for value, label in y_axis.ticks():
+        y = y_axis.pixel(value)
+        if y_axis.spec["showgrid"]:
+            yield f'<path d="M{left:.1f} {y}H{right:.1f}" stroke="{GRID}"/>'
+        yield _text((left - _Y_LABEL_GAP, y), label, FONT_SIZE, INK, anchor="end")
+    yield f'<path d="M{left:.1f} {bottom}H{right:.1f}" stroke="{FAINT}"/>'
+    yield _text(((left + right) / 2, bottom + _X_TITLE_GAP), x_axis.spec["title"]["text"], AXIS_TITLE_SIZE, INK)
+    # In the turned frame, (x, y) is written as (-y, x).
+    y_title = _text((-(bottom + top) / 2, left - _Y_TITLE_GAP), y_axis.spec["title"]["text"], AXIS_TITLE_SIZE, INK)
+    yield f'<g transform="rotate(-90)">{y_title}</g>'
+
+
+def _trace(trace: Spec, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
+    if trace["type"] == "bar":
+        yield _bars(trace, x_axis, y_axis)
+    elif trace["mode"] == "lines":
+        yield _lines(trace, x_axis, y_axis)
+    else:
+        centres = [(x_axis.pixel(x), y_axis.pixel(y)) for x, y in _points(trace)]
+        if trace["mode"] == "markers":
+            yield from _dots(trace["marker"], centres)
+        else:
+            yield from _words(trace, centres)
+
+
+def _points(trace: Spec) -> Iterator[tuple[Any, Any]]:
+    return zip(trace["x"], trace["y"], strict=True)
+
+
+def _bars(trace: Spec, x_axis: _Axis, y_axis: _Axis) -> str:
+    half_width = trace["width"] / 2
+    floor = y_axis.pixel(0)
+    path = "".join(
+        f"M{x_axis.pixel(x - half_width)} {floor}V{y_axis.pixel(y)}H{x_axis.pixel(x + half_width)}V{floor}z"
+        for x, y in _points(trace)
+    )
+    return f'<path d="{path}" fill="{trace["marker"]["color"]}"/>'
+
+
+def _lines(trace: Spec, x_axis: _Axis, y_axis: _Axis) -> str:
+    path = ""
+    for is_gap, points in groupby(_points(trace), key=lambda point: point[0] is None):
+        if not is_gap:
+            path += "M" + " ".join(f"{x_axis.pixel(x):g} {y_axis.pixel(y):g}" for x, y in points)
+    return f'<path d="{path}" fill="{trace.get("fillcolor", "none")}" {_stroke(trace["line"])}/>'
+
+
+def _dots(marker: Spec, centres: list[Point]) -> Iterator[str]:
+    radius = marker["size"] / 2
+    yield f"<g {_stroke(marker['line'])}>"
+    for index, (x, y) in enumerate(centres):
+        yield f'<circle cx="{x}" cy="{y}" r="{radius:.3g}" fill="{_colour_of(index, marker["color"])}"/>'
+    yield "</g>"
+
+
+def _words(trace: Spec, centres: list[Point]) -> Iterator[str]:
+    font = trace["textfont"]
+    for index, centre in enumerate(centres):
+        yield _text(centre, trace["text"][index], font["size"], _colour_of(index, font["color"]))
+
+
+def _colour_of(index: int, colours: str | list[str]) -> str:
+    """One point's colour. A trace has one for all its points, or one for each."""
+    return colours[index] if isinstance(colours, list) else colours
 
 
 def _stroke(line: Spec) -> str:
-    dashes = " ".join(f"{n * max(3, line['width']):g}" for n in _DASHES.get(line.get("dash", ""), ()))
-    pattern = f' stroke-dasharray="{dashes}"' if dashes else ""
-    return f'stroke="{line["color"]}" stroke-width="{line["width"]:.3g}"{pattern}'
+    """The SVG attributes for one of plotly's lines."""
+    attributes = f'stroke="{line["color"]}" stroke-width="{line["width"]:.3g}"'
+    if line.get("dash") in _DASH_PATTERNS:
+        unit = max(_SHORTEST_DASH, line["width"])
+        lengths = " ".join(f"{length * unit:g}" for length in _DASH_PATTERNS[line["dash"]])
+        attributes += f' stroke-dasharray="{lengths}"'
+    return attributes
 
 
-def _trace(trace: Spec, x: _Axis, y: _Axis) -> Iterator[str]:
-    pairs = list(zip(trace["x"], trace["y"], strict=True))
-    if trace["type"] == "bar":
-        half = trace["width"] / 2
-        path = "".join(f"M{x(a - half)} {y(0)}V{y(b)}H{x(a + half)}V{y(0)}z" for a, b in pairs)
-        yield f'<path d="{path}" fill="{trace["marker"]["color"]}"/>'
-    elif trace["mode"] == "lines":
-        runs = (run for gap, run in groupby(pairs, lambda pair: pair[0] is None) if not gap)
-        path = "".join("M" + " ".join(f"{x(a):g} {y(b):g}" for a, b in run) for run in runs)
-        yield f'<path d="{path}" fill="{trace.get("fillcolor", "none")}" {_stroke(trace["line"])}/>'
-    elif trace["mode"] == "markers":
-        marker = trace["marker"]
-        yield f"<g {_stroke(marker['line'])}>"
-        for at, (a, b) in enumerate(pairs):
-            yield f'<circle cx="{x(a)}" cy="{y(b)}" r="{marker["size"] / 2:.3g}" fill="{_each(marker["color"], at)}"/>'
-        yield "</g>"
-    else:
-        font = trace["textfont"]
-        for at, (a, b) in enumerate(pairs):
-            yield _text((x(a), y(b)), trace["text"][at], font["size"], _each(font["color"], at))
-
-
-def _text(at: Point, text: str, size: float, colour: str, anchor: str = "") -> str:
+def _text(middle: Point, text: str, size: float, colour: str, anchor: str | None = None) -> str:
+    """A text of one or more lines, centred on a point. An `anchor` of "start" or "end" puts that end there."""
+    x, y = middle
     rows = text.replace("<b>", '<tspan font-weight="bold">').replace("</b>", "</tspan>").split("<br>")
     style = f'font-size="{size:.3g}" fill="{colour}"'
-    if anchor:
+    if anchor is not None:
         style += f' text-anchor="{anchor}"'
-    first = at[1] + size * (0.35 - 0.65 * (len(rows) - 1))
+    first_baseline = y + size * (_BASELINE_DROP - _LINE_HEIGHT / 2 * (len(rows) - 1))
     return "".join(
-        f'<text x="{at[0]:.1f}" y="{first + 1.3 * size * n:.1f}" {style}>{row}</text>'
-        for n, row in enumerate(rows)
+        f'<text x="{x:.1f}" y="{first_baseline + _LINE_HEIGHT * size * index:.1f}" {style}>{row}</text>'
+        for index, row in enumerate(rows)
         if row
     )
 
 
-def _tag(note: Spec, x: float, y: float) -> Iterator[str]:
-    text, font = note["text"], note["font"]
-    width, height = text_width(text, font["size"]) + 5, font["size"] * (1.3 * text.count("<br>") + 1.15) + 4
+def _tag(tag: Spec, x: float, y: float) -> Iterator[str]:
+    text = tag["text"]
+    size = tag["font"]["size"]
+    width = text_width(text, size) + _TAG_EXTRA_WIDTH
+    height = size * (_LINE_HEIGHT * text.count("<br>") + _TAG_LINE_HEIGHT) + _TAG_EXTRA_HEIGHT
     yield (
         f'<rect x="{x - width / 2:.1f}" y="{y - height / 2:.1f}" width="{width:.1f}" height="{height:.1f}" rx="3" '
-        f'fill="{note["bgcolor"]}" stroke="{note["bordercolor"]}"/>'
+        f'fill="{tag["bgcolor"]}" stroke="{tag["bordercolor"]}"/>'
     )
-    yield _text((x, y), text, font["size"], font["color"])
+    yield _text((x, y), text, size, tag["font"]["color"])
 
 
-def _key(trace: Spec, x: float, y: float) -> Iterator[str]:
+def _legend_entry(trace: Spec, x: float, y: float) -> Iterator[str]:
+    """A square of the trace's colour or a piece of its line, and then its name."""
     if "marker" in trace or "fillcolor" in trace:
-        colour = trace.get("fillcolor") or trace["marker"]["color"]
+        colour = trace["fillcolor"] if "fillcolor" in trace else trace["marker"]["color"]
         yield f'<rect x="{x + 9:.1f}" y="{y - 6:.1f}" width="12" height="12" fill="{colour}" stroke="{FAINT}"/>'
     else:
-        yield f'<path d="M{x:.1f} {y:.1f}h30" {_stroke(trace["line"] | {"width": min(5, trace["line"]["width"])})}/>'
-    yield _text((x + 36, y), trace["name"], 12, INK, "start")
+        line = trace["line"] | {"width": min(_THICKEST_LEGEND_LINE, trace["line"]["width"])}
+        yield f'<path d="M{x:.1f} {y:.1f}h30" {_stroke(line)}/>'
+    yield _text((x + 36, y), trace["name"], FONT_SIZE, INK, anchor="start")

@@ -1,4 +1,7 @@
+import math
 from base64 import b64decode
+from collections import Counter
+from itertools import pairwise, product
 from xml.etree import ElementTree
 
 import plotly.graph_objects as go
@@ -6,7 +9,7 @@ import pytest
 from IPython.core.formatters import DisplayFormatter
 
 import catan_lab as cl
-from catan_lab.figures import svg
+from catan_lab.figures import charts, style, svg
 
 
 def texts(drawing):
@@ -21,6 +24,7 @@ def test_the_board_draws_its_chips_harbours_and_names(board):
     assert "A2-B2" in texts(svg.render(board.plot(names="sides")._spec))
 
 
+@pytest.mark.slow
 def test_routes_and_rings_show_their_prices(me):
     route = cl.cheapest_route(me, "S2")
     assert {"1 wool", "3 brick", "free", "out on ≤ 3", "3 ore", "5 brick"} <= set(texts(route._repr_svg_()))
@@ -29,6 +33,7 @@ def test_routes_and_rings_show_their_prices(me):
     assert [texts(svg.render(ring._spec)).count(word) for word in ("1", "7", "alike")] == [5, 4, 4]
 
 
+@pytest.mark.slow
 def test_a_plot_is_an_ordinary_figure_of_the_pmf_and_cdf(me):
     times = cl.regatta_time(me, "S2")
     figure = times.plot()
@@ -60,3 +65,29 @@ def test_names_stay_text(me):
     )
     assert any(text.startswith(name) for text in texts(svg.render(both.plot()._spec)))
     assert "<b>" not in both._repr_html_() + both.plot().data[0].name
+
+
+def test_each_chip_shows_as_many_pips_as_there_are_ways_to_roll_it(board):
+    centres = dict(board.tile_graph().nodes(data="pos"))
+    pips = min((trace for trace in board.plot().data if trace.mode == "markers"), key=lambda trace: trace.marker.size)
+    drawn = Counter(
+        min(centres, key=lambda tile: math.dist(centres[tile], pip)) for pip in zip(pips.x, pips.y, strict=True)
+    )
+    ways = Counter(first + second for first, second in product(range(1, 7), repeat=2))
+    assert drawn == {tile: ways[chip] for tile, chip in board.chips.items()}
+
+
+def test_stairs_enclose_the_area_of_a_step_function():
+    corners = charts.stairs([(0, 1), (2, 5), (3, 2), (7, 0)])
+    area = sum((x2 - x1) * (y1 + y2) / 2 for (x1, y1), (x2, y2) in pairwise(corners))
+    assert area == 2 * 1 + 1 * 5 + 4 * 2
+    assert all(x1 == x2 or y1 == y2 for (x1, y1), (x2, y2) in pairwise(corners))
+
+
+def test_the_preview_draws_a_dot_level_with_the_ticks_of_its_value():
+    panel = charts.Panel("", "", [style.dots([(3, 20), (5, 40)], 8, "red", "red")])
+    drawing = ElementTree.fromstring(svg.render(charts.chart("", [panel])))
+    labels = {node.text: node for node in drawing.iterfind(".//{*}text")}
+    dot = drawing.find(".//{*}circle")
+    assert float(dot.get("cx")) == float(labels["3"].get("x"))
+    assert float(dot.get("cy")) == pytest.approx(float(labels["20"].get("y")), abs=5)  # a label's y is its baseline

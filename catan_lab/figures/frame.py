@@ -1,0 +1,107 @@
+"""What surrounds a plot: its margins, title and legend. Sizes are in pixels."""
+
+import html
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from catan_lab.figures.style import FONT, INK, PAPER, Point, Spec
+
+FONT_SIZE = 12
+AXIS_TITLE_SIZE = 13
+TITLE_INSET = 12  # from the figure's top and sides
+LEGEND_ROW_HEIGHT = 20
+
+_TITLE_HEIGHT = 34
+_LARGEST_TITLE_SIZE = 15
+_LEGEND_PADDING = 12
+_LEGEND_KEY_WIDTH = 50  # an entry's sample of line or colour, and the gap after its name
+_LETTER_WIDTH = 0.56  # of a mean letter, as a share of the font's size
+_FIRST_WIDE_LETTER = 0x2E80  # Unicode's East Asian scripts start here, and their letters are square
+
+
+class Margins(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+class LegendEntry(NamedTuple):
+    trace: Spec
+    offset: float  # from the plot's left edge
+    row: int
+
+
+def without_bold(text: str) -> str:
+    """A figure's text as it is read: with no <b> tags, and with its entities spelled out."""
+    return html.unescape(re.sub("</?b>", "", text))
+
+
+def text_width(text: str, size: float) -> float:
+    """About how many pixels the longest line takes."""
+    lines = without_bold(text).split("<br>")
+    return size * max(sum(map(_letter_width, line)) for line in lines)
+
+
+def _letter_width(letter: str) -> float:
+    return _LETTER_WIDTH if ord(letter) < _FIRST_WIDE_LETTER else 1
+
+
+def legend_entries(traces: Iterable[Spec], width: float) -> list[LegendEntry]:
+    """Where each named trace goes in the legend: in one row if they fit, and else in even columns."""
+    named = [trace for trace in traces if trace.get("showlegend")]
+    widths = [text_width(trace["name"], FONT_SIZE) + _LEGEND_KEY_WIDTH for trace in named]
+    if sum(widths) <= width:
+        return [LegendEntry(trace, sum(widths[:index]), 0) for index, trace in enumerate(named)]
+    column_width = max(widths)
+    columns = max(1, int(width // column_width))
+    return [LegendEntry(trace, index % columns * column_width, index // columns) for index, trace in enumerate(named)]
+
+
+def framed(traces: list[Spec], title: str, plot_size: Point, margins: Margins, **layout: Any) -> Spec:
+    """A whole figure. The margins grow to hold the title and the legend, and `layout` adds plotly's own settings."""
+    plot_width, plot_height = plot_size
+    legend_rows = max((entry.row + 1 for entry in legend_entries(traces, plot_width)), default=0)
+    above = margins.top
+    if title:
+        above += _TITLE_HEIGHT
+    below = margins.bottom
+    if legend_rows:
+        below += LEGEND_ROW_HEIGHT * legend_rows + _LEGEND_PADDING
+    width = round(plot_width + margins.left + margins.right)
+    height = round(plot_height + above + below)
+    frame = {
+        "width": width,
+        "height": height,
+        "margin": {"l": margins.left, "t": above, "r": margins.right, "b": below, "autoexpand": False},
+        "title": _title(title, width, height),
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": -margins.bottom / plot_height,
+            "yanchor": "top",
+            "traceorder": "normal",
+            "font": {"size": FONT_SIZE},
+        },
+        "showlegend": legend_rows > 0,
+        "paper_bgcolor": PAPER,
+        "plot_bgcolor": PAPER,
+        "font": {"family": FONT, "color": INK, "size": FONT_SIZE},
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "#ffffff", "font": {"color": INK}},
+        "barmode": "overlay",
+    }
+    return {"data": traces, "layout": frame | layout}
+
+
+def _title(text: str, width: int, height: int) -> Spec:
+    """A title at the top left, in a font that is small enough for it to fit."""
+    size_that_fits = (width - 2 * TITLE_INSET) / max(1, text_width(text, 1))
+    return {
+        "text": text,
+        "x": TITLE_INSET / width,
+        "y": 1 - TITLE_INSET / height,
+        "yanchor": "top",
+        "font": {"size": min(_LARGEST_TITLE_SIZE, size_that_fits)},
+    }
