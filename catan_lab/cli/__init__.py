@@ -31,7 +31,7 @@ def _parser() -> tuple[argparse.ArgumentParser, Collection[str]]:
     return parser, commands.choices
 
 
-def _split(arguments: Sequence[str], commands: Collection[str]) -> tuple[list[str], list[str]]:
+def _split_arguments(arguments: Sequence[str], commands: Collection[str]) -> tuple[list[str], list[str]]:
     """Our own arguments, and JupyterLab's. Left to itself, argparse takes the 8899 of `--port 8899` for a command."""
     own: list[str] = []
     for_jupyter: list[str] = []
@@ -59,16 +59,18 @@ def _redirect_as_utf8() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and give its exit status."""
     _redirect_as_utf8()
     parser, commands = _parser()
-    own, for_jupyter = _split(sys.argv[1:] if arguments is None else arguments, commands)
+    own, for_jupyter = _split_arguments(sys.argv[1:] if arguments is None else arguments, commands)
     args = parser.parse_args(own)
     if args.command and for_jupyter:
         parser.error(f"{' '.join(for_jupyter)} cannot come before the command {args.command!r}")
     try:
         if args.command is None:
             return notebooks.launch(args, for_jupyter)
-        return int(args.run(args) or 0)
+        status: int = args.run(args)
+        return status
     except CatanError as error:
         options.complain(error)
         return 1
@@ -76,5 +78,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.complain("interrupted")
         return options.INTERRUPTED
     except BrokenPipeError:  # as with `| head`
+        # Python flushes stdout once more at exit, which would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import catan_lab as cl
@@ -13,22 +14,24 @@ from catan_lab.island.places import NORTH
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
 
+_INTERVAL = 0.8  # the share of races inside the interval shown; the JSON key `interval80` promises it
+
 
 def add_commands(add: options.AddCommand) -> None:
     route = add("route", help="the car's cheapest and quickest routes")
-    _add_racer(route, "any tile (default: each of S1 to S4)")
+    _add_racer_options(route, "any tile (default: each of S1 to S4)")
     route.add_argument("--avoid-desert", action="store_true", help="never enter the desert")
-    route.set_defaults(run=_routes)
+    route.set_defaults(run=_run_route)
     laps = add("laps", help="the ship's lap times")
-    _add_racer(laps, "a buoy (default: each of the nine)")
+    _add_racer_options(laps, "a buoy (default: each of the nine)")
     laps.add_argument("--laps", type=int, help="how many laps (default: 2)")
     laps.add_argument("--tolls-paid", type=int, default=0, help="harbours already passed")
-    laps.set_defaults(run=_laps)
+    laps.set_defaults(run=_run_laps)
 
 
-def _add_racer(parser: argparse.ArgumentParser, start: str) -> None:
+def _add_racer_options(parser: argparse.ArgumentParser, start_help: str) -> None:
     parser.add_argument("board", help="a file of board text")
-    options.add_list(parser, "--start", "TILE", start)
+    options.add_list(parser, "--start", "TILE", start_help)
     options.add_list(parser, "--settlements", "CORNER", "such as A1-A2-B2 C1-C2-D1")
     options.add_list(parser, "--cities", "CORNER", "likewise")
     options.add_list(parser, "--roads", "SIDE", "such as A2-B2 C2-D1")
@@ -41,50 +44,76 @@ def _add_racer(parser: argparse.ArgumentParser, start: str) -> None:
     options.add_shared(parser)
 
 
-def _racer(args: argparse.Namespace) -> cl.Racer:
-    places: Any = {name: options.split(getattr(args, name)) for name in ("settlements", "cities", "roads", "taken")}
-    cards: Any = {name: getattr(args, name) for name in ("hand", "stash")}
+def _read_racer(args: argparse.Namespace) -> cl.Racer:
     rules = options.read_rules(args)
-    return cl.Racer(options.read_board(args), players=args.players, seat=args.seat, rules=rules, **places, **cards)
+    return cl.Racer(
+        options.read_board(args),
+        settlements=options.split_commas(args.settlements),
+        cities=options.split_commas(args.cities),
+        roads=options.split_commas(args.roads),
+        taken=options.split_commas(args.taken),
+        hand=args.hand,
+        stash=args.stash,
+        players=args.players,
+        seat=args.seat,
+        rules=rules,
+    )
 
 
-def _figures(times: Distribution) -> dict[str, Any]:
-    numbers = {"mean": times.mean(), "std": times.std(), "median": times.median(), "tolerance": times.tolerance}
-    return {name: options.finite(value) for name, value in numbers.items()} | {
-        "interval80": [options.finite(end) for end in times.interval(0.8)]
+def _read_starts(args: argparse.Namespace, default: Sequence[str]) -> Sequence[str]:
+    starts = options.split_commas(args.start)
+    return starts if starts else default
+
+
+def _times_as_json(times: Distribution) -> dict[str, Any]:
+    return {
+        "mean": options.finite(times.mean()),
+        "std": options.finite(times.std()),
+        "median": options.finite(times.median()),
+        "tolerance": options.finite(times.tolerance),
+        "interval80": [options.finite(end) for end in times.interval(_INTERVAL)],
     }
 
 
-def _sentence(times: Distribution) -> str:
+def _times_in_words(times: Distribution) -> str:
     if math.isinf(times.mean()):
         return "never finishes for certain (are the --settlements given?)"
-    return "mean {:.2f} own turns, 80% within {:.0f} to {:.0f}".format(times.mean(), *times.interval(0.8))
+    low, high = times.interval(_INTERVAL)
+    return f"mean {times.mean():.2f} own turns, {_INTERVAL:.0%} within {low:.0f} to {high:.0f}"
 
 
-def _routes(args: argparse.Namespace) -> None:
-    racer, builds, answers = _racer(args), options.split(args.builds), []
-    for start in options.split(args.start) or NORTH:
-        cheap = cl.cheapest_route(racer, start, avoid_desert=args.avoid_desert)
-        quick = cl.fastest_route(racer, start, builds=builds, avoid_desert=args.avoid_desert)
-        forecasts = {route: cl.rally_time(racer, route, builds=builds) for route in {cheap, quick}}
-        answer: dict[str, Any] = {"start": cheap.tiles[0]}
-        for name, route in (("cheapest", cheap), ("quickest", quick)):
-            answer[name] = {"tiles": route.tiles, "cards": route.cards, "bill": route.bill} | _figures(forecasts[route])
+def _run_route(args: argparse.Namespace) -> int:
+    racer = _read_racer(args)
+    builds = options.split_commas(args.builds)
+    answers = []
+    for start in _read_starts(args, default=NORTH):
+        cheapest = cl.cheapest_route(racer, start, avoid_desert=args.avoid_desert)
+        quickest = cl.fastest_route(racer, start, builds=builds, avoid_desert=args.avoid_desert)
+        # Often they are one route, which is then solved once.
+        forecasts = {route: cl.rally_time(racer, route, builds=builds) for route in {cheapest, quickest}}
+        answer: dict[str, Any] = {"start": cheapest.tiles[0]}
+        for name, route in (("cheapest", cheapest), ("quickest", quickest)):
+            times = forecasts[route]
+            answer[name] = {"tiles": route.tiles, "cards": route.cards, "bill": route.bill, **_times_as_json(times)}
             if not args.json:
-                print(f"{name} {route}\n         {_sentence(forecasts[route])}")
+                print(f"{name} {route}\n         {_times_in_words(times)}")
         answers.append(answer)
     if args.json:
         options.print_json({"unit": cl.Distribution.unit, "starts": answers})
+    return 0
 
 
-def _laps(args: argparse.Namespace) -> None:
-    racer, answers = _racer(args), []
-    for start in options.split(args.start) or racer.board.buoys:
-        race = cl.regatta_time(
-            racer, start, laps=args.laps, tolls_paid=args.tolls_paid, builds=options.split(args.builds)
-        )
-        answers.append({"start": race.start, **_figures(race), "laps": [_figures(lap) for lap in race.laps]})
+def _run_laps(args: argparse.Namespace) -> int:
+    racer = _read_racer(args)
+    builds = options.split_commas(args.builds)
+    answers = []
+    for start in _read_starts(args, default=racer.board.buoys):
+        race = cl.regatta_time(racer, start, laps=args.laps, tolls_paid=args.tolls_paid, builds=builds)
+        laps = [_times_as_json(lap) for lap in race.laps]
+        answers.append({"start": race.start, **_times_as_json(race), "laps": laps})
         if not args.json:
-            print(f"from {race.start:3} {_sentence(race)}; laps {' + '.join(f'{lap.mean():.2f}' for lap in race.laps)}")
+            lap_means = " + ".join(f"{lap.mean():.2f}" for lap in race.laps)
+            print(f"from {race.start:3} {_times_in_words(race)}; laps {lap_means}")
     if args.json:
         options.print_json({"unit": cl.Distribution.unit, "starts": answers})
+    return 0

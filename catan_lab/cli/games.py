@@ -8,23 +8,25 @@ from typing import Any
 import catan_lab as cl
 from catan_lab.cli import options
 from catan_lab.races import VARIANTS, Race
+from catan_lab.words import counted
 
 
 def add_commands(add: options.AddCommand) -> None:
     check = add("check", help="replay game files under the rules")
     check.add_argument("files", nargs="+", metavar="FILE")
     options.add_json(check)
-    check.set_defaults(run=_check)
+    check.set_defaults(run=_run_check)
     play = add("play", help="let bots play one game, and print or save its file")
-    add_setting(play)
+    add_game_options(play)
     options.add_list(play, "--players", "NAME", "in seat order (default: red blue white orange)")
     play.add_argument("-o", "--out", "--output", metavar="FILE", help="save the game file here")
     play.add_argument("--overwrite", action="store_true", help="even over a file that someone has edited")
     play.add_argument("--html", metavar="FILE", help="save a replay that works offline")
-    play.set_defaults(run=_play)
+    play.set_defaults(run=_run_play)
 
 
-def add_setting(parser: argparse.ArgumentParser) -> None:
+def add_game_options(parser: argparse.ArgumentParser) -> None:
+    """The options that `play` and `simulate` share."""
     parser.add_argument("variant", choices=VARIANTS)
     options.add_list(
         parser, "--bots", "BOT", "for each seat: random, sprinter, builder, planner (the default) or expert"
@@ -34,55 +36,71 @@ def add_setting(parser: argparse.ArgumentParser) -> None:
     options.add_shared(parser)
 
 
-def read_setting(args: argparse.Namespace) -> dict[str, Any]:
-    setting = {"seed": args.seed, "board": args.board and options.read_board(args), "rules": options.read_rules(args)}
-    return setting | ({"bots": options.split(args.bots)} if args.bots else {})
+def read_game_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments that `cl.play` and `cl.simulate` share."""
+    arguments = {"seed": args.seed, "board": args.board}
+    if args.board:
+        arguments["board"] = options.read_board(args)
+    arguments["rules"] = options.read_rules(args)
+    if args.bots:
+        arguments["bots"] = options.split_commas(args.bots)
+    return arguments
 
 
-def standing(game: cl.Game) -> dict[str, Any]:
+def _position_as_json(game: cl.Game) -> dict[str, Any]:
+    """How the game stands, with only the keys that its variant has."""
     variant = VARIANTS[game.variant]
     players = [game.player(name) for name in game.players]
-    result: dict[str, Any] = {"winner": game.winner, "robber": game.robber}
-    result["hands"] = {one.name: one.hand for one in players}
+    position: dict[str, Any] = {"winner": game.winner, "robber": game.robber}
+    position["hands"] = {player.name: player.hand for player in players}
     if variant.has_stash:
-        result["stashes"] = {one.name: one.stash for one in players}
+        position["stashes"] = {player.name: player.stash for player in players}
     if isinstance(variant, Race):
-        result["racers"] = {one.name: one.at for one in players if one.at}
+        position["racers"] = {player.name: player.at for player in players if player.at}
     if variant.has_points:
-        result["points"] = {one.name: one.points for one in players}
-    return result | ({"guesses": game.guesses} if game.guesses else {})
+        position["points"] = {player.name: player.points for player in players}
+    if game.guesses:
+        position["guesses"] = game.guesses
+    return position
 
 
-def _verdict(game: cl.Game) -> str:
-    headline, guessed = repr(game)[1:-1], len(game.guesses)
-    if not guessed:
-        return headline
-    return f"{headline} ({guessed:,} {'card' if guessed == 1 else 'cards'} guessed)"
+def _position_in_words(game: cl.Game) -> str:
+    if game.guesses:
+        return f"{options.headline(game)} ({counted(len(game.guesses), 'card')} guessed)"
+    return options.headline(game)
 
 
-def _check(args: argparse.Namespace) -> int:
-    faulty = False
+def _run_check(args: argparse.Namespace) -> int:
+    status = 0
     for path in args.files:
         try:
             game = cl.load(path)
-            result, line = standing(game), _verdict(game)
+            as_json = _position_as_json(game)
+            in_words = _position_in_words(game)
         except cl.CatanError as error:
-            faulty, line = True, str(error)
-            result = {"error": {"move": error.move if isinstance(error, cl.GameError) else 0, "message": line}}
+            status = 1
+            move = error.move if isinstance(error, cl.GameError) else 0
+            as_json = {"error": {"move": move, "message": str(error)}}
+            in_words = str(error)
         if args.json:
-            options.print_json({"file": path} | result)
+            options.print_json({"file": path, **as_json})
         else:
-            print(f"{path}: {line}")
-    return int(faulty)
+            print(f"{path}: {in_words}")
+    return status
 
 
-def _play(args: argparse.Namespace) -> None:
-    game = cl.play(args.variant, players=options.split(args.players) or None, **read_setting(args))
+def _run_play(args: argparse.Namespace) -> int:
+    names = options.split_commas(args.players)
+    game = cl.play(args.variant, players=names if names else None, **read_game_options(args))
     if args.out:
         game.save(args.out, overwrite=args.overwrite)
     if args.html:
         game.save_html(args.html)
     if args.json:
-        options.print_json({"seed": game.seed, "ended_by": game.ended_by, "turns": game.turn} | standing(game))
+        ending = {"seed": game.seed, "ended_by": game.ended_by, "turns": game.turn}
+        options.print_json(ending | _position_as_json(game))
+    elif args.out or args.html:
+        print(f"{options.headline(game)} (seed {game.seed})")
     else:
-        print(f"{repr(game)[1:-1]} (seed {game.seed})" if args.out or args.html else str(game).rstrip())
+        print(str(game).rstrip())
+    return 0

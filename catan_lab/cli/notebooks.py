@@ -27,7 +27,7 @@ def add_commands(add: options.AddCommand) -> None:
     course = add("course", help="write the probability course: a student's and a teacher's copy of each lesson")
     course.add_argument("folder", type=Path, metavar="DIR")
     course.add_argument("--seed", type=int, help="a random board, in place of the beginners' one")
-    course.set_defaults(run=_course)
+    course.set_defaults(run=_run_course)
 
 
 def home() -> Path:
@@ -36,11 +36,12 @@ def home() -> Path:
 
 
 def shipped() -> list[Path]:
+    """The notebooks that `catan-lab` copies."""
     return sorted(home().glob("*.ipynb"))
 
 
-def _hand_out(folder: Path, contents: Iterable[tuple[str, bytes]]) -> None:
-    """Never over a file that is there."""
+def _write_missing(folder: Path, contents: Iterable[tuple[str, bytes]]) -> None:
+    """Write these files into a folder, but never over a file that is there."""
     try:
         for name, content in contents:
             copy = folder / name
@@ -50,16 +51,17 @@ def _hand_out(folder: Path, contents: Iterable[tuple[str, bytes]]) -> None:
                 print(f"copied {copy}")
             elif copy.read_bytes() != content:
                 print(f"kept your {copy}; rename it to get a fresh copy")
-    except BrokenPipeError:
+    except BrokenPipeError:  # from print, and no fault of the folder
         raise
     except OSError as error:
         raise CatanError(f"cannot use {error.filename}: {error.strerror}; name another folder") from None
 
 
-def _course(args: argparse.Namespace) -> None:
+def _run_course(args: argparse.Namespace) -> int:
     from catan_lab.lessons.course import copies
 
-    _hand_out(args.folder, copies(home() / "course", args.seed))
+    _write_missing(args.folder, copies(home() / "course", args.seed))
+    return 0
 
 
 def _trust_shipped() -> None:
@@ -95,15 +97,16 @@ def _run_jupyterlab(arguments: list[str]) -> None:
 
     # At a POSIX terminal, JupyterLab takes Ctrl-C over and asks. Elsewhere, as on Windows, it would quit and leave its
     # kernels behind; on SIGTERM it shuts them down first.
-    usual = signal.signal(signal.SIGINT, lambda _number, _frame: signal.raise_signal(signal.SIGTERM))
+    old_handler = signal.signal(signal.SIGINT, lambda _number, _frame: signal.raise_signal(signal.SIGTERM))
     try:
         LabApp.launch_instance(arguments)  # type: ignore[no-untyped-call]
     finally:
-        signal.signal(signal.SIGINT, usual)
+        signal.signal(signal.SIGINT, old_handler)
 
 
 def launch(args: argparse.Namespace, for_jupyter: list[str]) -> int:
-    _hand_out(args.dir, ((path.name, path.read_bytes()) for path in shipped()))
+    """Copy the notebooks and open the tour. It returns when JupyterLab stops."""
+    _write_missing(args.dir, ((path.name, path.read_bytes()) for path in shipped()))
     _trust_shipped()
     if not args.copy_only:
         sys.stdout.flush()

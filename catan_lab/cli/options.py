@@ -1,4 +1,4 @@
-"""The options that several commands share."""
+"""What several commands share: their options, and their ways of printing."""
 
 import argparse
 import json
@@ -14,7 +14,8 @@ from catan_lab.rules.options import Rules
 
 AddCommand = Callable[..., argparse.ArgumentParser]
 
-INTERRUPTED = 130
+INTERRUPTED = 130  # the exit status that shells give after Ctrl-C
+_JSON_DECIMALS = 4  # set by eye
 
 
 def add_shared(parser: argparse.ArgumentParser) -> None:
@@ -29,10 +30,11 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def add_list(parser: argparse.ArgumentParser, name: str, item: str, text: str, nargs: int | str = "+") -> None:
+    """An option that takes several items, and may be given more than once."""
     parser.add_argument(name, nargs=nargs, action="extend", default=[], metavar=item, help=text)
 
 
-def split(items: list[str]) -> list[str]:
+def split_commas(items: list[str]) -> list[str]:
     """Items that were given apart, or joined by commas."""
     return [part.strip() for item in items for part in item.split(",") if part.strip()]
 
@@ -42,21 +44,28 @@ def read_board(args: argparse.Namespace) -> Board:
 
 
 def read_rules(args: argparse.Namespace) -> Rules:
-    options = {}
+    """The rules from each `--rule NAME=VALUE`. A value with commas is a list."""
+    options: dict[str, Any] = {}
     for typed in args.rule:
         name, equals, value = typed.partition("=")
         if not equals:
             raise ReadError(f"--rule takes NAME=VALUE, such as laps=1, not {quote(typed)}")
-        values = [_value(part) for part in split([value.strip("[]")])]
+        values = [_read_value(part) for part in split_commas([value.strip("[]")])]
         options[name.strip().replace("-", "_")] = values[0] if len(values) == 1 else values
     return Rules(**options)
 
 
-def _value(typed: str) -> object:
+def _read_value(typed: str) -> object:
+    """A number, true or false as such, and any other word as it is."""
     try:
         return tomllib.loads(f"value = {typed.lower()}")["value"]
     except tomllib.TOMLDecodeError:
         return typed
+
+
+def headline(result: object) -> str:
+    """The one line that sums up a game or a study: its repr without the angle brackets."""
+    return repr(result)[1:-1]
 
 
 def complain(message: object) -> None:
@@ -68,5 +77,5 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def finite(number: float) -> float | None:
-    """JSON has no infinity."""
-    return round(number, 4) if math.isfinite(number) else None
+    """A number for JSON, which has no infinity: rounded, or None."""
+    return round(number, _JSON_DECIMALS) if math.isfinite(number) else None

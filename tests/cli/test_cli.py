@@ -119,6 +119,7 @@ def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path):
     assert "Jürgen-Łucja".encode() in run("Jürgen-Łucja").stderr
 
 
+@pytest.mark.slow
 def test_route(file, capsys):
     assert main(["route", file, *PIECES, "--start", "s2", "--json"]) == 0
     (answer,) = json.loads(capsys.readouterr().out)["starts"]
@@ -126,11 +127,25 @@ def test_route(file, capsys):
     assert answer["quickest"]["mean"] < 14.87
 
 
+@pytest.mark.slow
 def test_laps(file, me, capsys):
     options = ["--start", "S4", "--rule", "tolls=1,2", "--rule", "hand-limit=5", "--hand", "2 sheep", "--players", "3"]
     assert main(["laps", file, *PIECES, *options]) == 0
     racer = me.replace(rules=cl.Rules(tolls=(1, 2), hand_limit=5), hand={"wool": 2}, players=3)
     assert f"mean {cl.regatta_time(racer, 'S4').mean():.2f} own turns" in capsys.readouterr().out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("options", "changes"),
+    [(["--seat", "4"], {"seat": 4}), (["--cities", "C3-C4-D3"], {"cities": ["C3-C4-D3"]})],
+)
+def test_an_option_changes_the_time_as_its_argument_does(file, me, options, changes, capsys):
+    assert main(["laps", file, *PIECES, "--start", "S2", "--tolls-paid", "16", "--json", *options]) == 0
+    (answer,) = json.loads(capsys.readouterr().out)["starts"]
+    usual, changed = (cl.regatta_time(racer, "S2", tolls_paid=16).mean() for racer in (me, me.replace(**changes)))
+    assert answer["mean"] == pytest.approx(changed, abs=1e-4)
+    assert abs(changed - usual) > 0.1
 
 
 def test_an_infinite_mean_is_null_in_json(file, capsys):
