@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from catan_lab import files
 from catan_lab.board import text as board_text
 from catan_lab.board.box import Layout
-from catan_lab.board.random_boards import CHIP_ORDERS, random_layout
+from catan_lab.board.changes import changed_layout
+from catan_lab.board.random_boards import CHIP_ORDERS, balanced_layout, random_layout
 from catan_lab.checks import check_bool, check_choice, check_int
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import ReadError, quote
@@ -38,8 +39,9 @@ class Board(ShowsPicture):
     Do not call `Board(...)` itself. Get a board in one of these ways:
 
     - `Board.beginners()` is the fixed board for a first game.
-    - `Board.random(seed)` shuffles one.
+    - `Board.random(seed)` shuffles one, and `Board.random(seed, balanced=True)` an even one.
     - `Board.parse(text)` reads one that you type, and `Board.load(path)` reads it from a file.
+    - `board.replace(chips=..., resources=..., harbours=...)` gives a changed copy of another.
 
     A board never changes. Two with the same layout are equal, `str(board)` gives its text, and as a cell's last line
     it shows its map. The land tiles are A1 to E3, in five rows from north to south. The sea tiles are S1 to S18,
@@ -110,7 +112,7 @@ class Board(ShowsPicture):
         return cls.parse(BEGINNERS)
 
     @classmethod
-    def random(cls, seed: int | None = None, *, chips: str = "spiral") -> Board:
+    def random(cls, seed: int | None = None, *, chips: str = "spiral", balanced: bool = False) -> Board:
         """A shuffled island, from the tiles, chips and harbours in the box.
 
         Parameters
@@ -120,6 +122,18 @@ class Board(ShowsPicture):
         chips : {"spiral", "shuffled"}, default "spiral"
             "spiral" lays the chips in their boxed order, anticlockwise and inwards from a corner of the island.
             "shuffled" lays them at random, with no 6 or 8 beside another.
+        balanced : bool, default False
+            True gives a board where all of these hold:
+
+            - No two tiles that touch have the same number.
+            - No 6 or 8 touches another 6 or 8.
+            - No three tiles of one resource are joined, in a line or in a cluster. Two may touch.
+            - Wood, wool and grain have 12 to 14 pips each, on their four tiles. Brick and ore have 9 to 11 each, on
+              their three. A chip's pips are the ways, out of 36, to roll its number.
+
+            `chips` still says how the chips are laid, and the criteria hold either way. The desert may lie anywhere,
+            and the harbours are shuffled as usual. It takes a few milliseconds. A seed's balanced board is not a
+            repair of its plain one, but another board.
 
         Returns
         -------
@@ -137,10 +151,19 @@ class Board(ShowsPicture):
         True
         >>> len(cl.Board.random(7, chips="shuffled").chips)
         18
+
+        The pips of ore on a balanced board:
+
+        >>> board = cl.Board.random(7, balanced=True)
+        >>> ore_chips = [chip for tile, chip in board.chips.items() if board.resources[tile] == "ore"]
+        >>> 9 <= sum(6 - abs(chip - 7) for chip in ore_chips) <= 11
+        True
         """
         if seed is not None:
             seed = check_int("seed", seed, 0)
         chip_order = check_choice("chips", chips, CHIP_ORDERS)
+        if check_bool("balanced", balanced):
+            return cls(*balanced_layout(Random(seed), chip_order))
         return cls(*random_layout(Random(seed), chip_order))
 
     @classmethod
@@ -219,6 +242,59 @@ class Board(ShowsPicture):
         True
         """
         return cls.parse(files.read_text(path, board_text.MAX_CHARACTERS), custom=custom)
+
+    def replace(
+        self,
+        *,
+        chips: Mapping[str, int | str | None] | None = None,
+        resources: Mapping[str, str] | None = None,
+        harbours: Mapping[str, str] | None = None,
+    ) -> Board:
+        """A copy with some tiles changed, to ask "what if the board differed?".
+
+        Each argument is a dict by tile of just the changes. Tiles and words are read as in a board text, so
+        {"b2": "Sheep"} will do. The result need not be the boxed mix. Games and studies save and load it like any
+        other board, but `Board.parse` and `Board.load` then need `custom=True` to read its text.
+
+        Parameters
+        ----------
+        chips : dict of str to int, optional
+            New numbers for land tiles, from 2 to 12 without 7, such as {"B2": 8}.
+        resources : dict of str to str, optional
+            New resources for land tiles, such as {"B2": "ore"}. A tile keeps its chip. To move the desert, set
+            another tile to "desert": the two change places, so the old desert gets that tile's resource and chip,
+            unless you give it others.
+        harbours : dict of str to str, optional
+            New kinds for the sea tiles that have a harbour: "3:1", or the resource of a 2:1 harbour, such as
+            {"S1": "ore"}. The harbours stay on their tiles.
+
+        Returns
+        -------
+        Board
+
+        Raises
+        ------
+        ReadError
+            If a tile, a chip, a resource or a harbour cannot be understood.
+        RuleError
+            If a change does not suit its tile, such as a chip on the desert or a harbour on open sea, or if the
+            board would not have exactly one desert.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> board = cl.Board.beginners()
+        >>> changed = board.replace(chips={"B2": 8}, harbours={"S1": "2:1 sheep"})
+        >>> changed.chips["B2"], changed.harbours["S1"], board.chips["B2"]
+        (8, 'wool', 6)
+
+        The desert changes places with the ore 10 on A1:
+
+        >>> moved = board.replace(resources={"A1": "desert"})
+        >>> moved.desert, moved.resources["C3"], moved.chips["C3"]
+        ('A1', 'ore', 10)
+        """
+        return Board(*changed_layout(self._layout(), chips, resources, harbours))
 
     @property
     def resources(self) -> Mapping[str, str]:

@@ -103,10 +103,19 @@ def is_number(token: str) -> bool:
     return token[-1].isdigit() and ":" not in token
 
 
+def tokens_in(typed: str) -> list[str]:
+    """The words, numbers and rates of a short text, such as one harbour's."""
+    return _TOKEN.findall(_with_plain_rates(fold(typed)))
+
+
+def _with_plain_rates(text: str) -> str:
+    return _RATE.sub(r" \1:1 ", text)
+
+
 def _lines(text: str) -> Iterator[str]:
     """The lines without comments. One that holds several rows, or rows and harbours, is taken apart."""
     for typed in fold(text).splitlines():
-        line = _RATE.sub(r" \1:1 ", typed.partition("#")[0].replace("\ufeff", ""))
+        line = _with_plain_rates(typed.partition("#")[0].replace("\ufeff", ""))
         if version := _VERSION.fullmatch(line):
             if int(version[1]) != VERSION:
                 raise ReadError(f"this board text is version {version[1]}, not {VERSION}; upgrade Catan Lab to read it")

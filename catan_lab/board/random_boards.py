@@ -4,12 +4,13 @@ A seed's board is promised to stay the same, so the order of the draws here must
 """
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from random import Random
 from typing import TypeVar
 
 from catan_lab.board.box import BOXED_CHIPS, BOXED_HARBOURS, BOXED_TILES, Layout
-from catan_lab.island.dice import RED_CHIPS
+from catan_lab.island.dice import RED_CHIPS, WAYS
 from catan_lab.island.places import LAND, NEIGHBOURS, SEA, position
 from catan_lab.island.resources import DESERT
 
@@ -17,19 +18,53 @@ Piece = TypeVar("Piece")
 
 CHIP_ORDERS = ("spiral", "shuffled")
 
+# The pips that a balanced board gives a resource, by its number of tiles: all that lie within 1.5 of an even share of
+# the 58, which is 9.7 for three tiles and 12.9 for four. The margin was set by eye. One deal in 25 or so meets it.
+_EVEN_PIPS = {3: range(9, 12), 4: range(12, 15)}
+
 
 def random_layout(random: Random, chip_order: str) -> Layout:
     """Shuffled tiles and harbours, with the chips laid in one of the CHIP_ORDERS."""
     resources = _deal(list(BOXED_TILES.elements()), LAND, random)
-    harbours = _deal(list(BOXED_HARBOURS.elements()), SEA[::2], random)
-    producing = [tile for tile in LAND if resources[tile] != DESERT]
-    chips = _spiral_chips(producing, random) if chip_order == "spiral" else _shuffled_chips(producing, random)
+    harbours = _deal_harbours(random)
+    chips = _lay_chips([tile for tile in LAND if resources[tile] != DESERT], chip_order, random)
     return {tile: (resources[tile], chips.get(tile)) for tile in LAND}, harbours
+
+
+def balanced_layout(random: Random, chip_order: str) -> Layout:
+    """A layout that meets the criteria in `Board.random`.
+
+    The chips are settled first, and the resources are then dealt under them. That takes some 150 deals in all, where
+    dealing both afresh until they fit would take thousands.
+    """
+    harbours = _deal_harbours(random)
+    desert = random.choice(LAND)
+    producing = [tile for tile in LAND if tile != desert]
+
+    chips = _lay_chips(producing, chip_order, random)
+    while _like_chips_touch(chips) or _red_chips_touch(chips):
+        chips = _lay_chips(producing, chip_order, random)
+
+    boxed = [resource for resource in BOXED_TILES.elements() if resource != DESERT]
+    resources = _deal(boxed, producing, random)
+    while not _pips_are_even(resources, chips) or _has_clump(resources):
+        resources = _deal(boxed, producing, random)
+    return {tile: (resources.get(tile, DESERT), chips.get(tile)) for tile in LAND}, harbours
 
 
 def _deal(pieces: Sequence[Piece], tiles: Sequence[str], random: Random) -> dict[str, Piece]:
     """One of the pieces for each tile, at random."""
     return dict(zip(tiles, random.sample(pieces, len(pieces)), strict=True))
+
+
+def _deal_harbours(random: Random) -> dict[str, str]:
+    return _deal(list(BOXED_HARBOURS.elements()), SEA[::2], random)
+
+
+def _lay_chips(tiles: Sequence[str], chip_order: str, random: Random) -> dict[str, int]:
+    if chip_order == "spiral":
+        return _spiral_chips(tiles, random)
+    return _shuffled_chips(tiles, random)
 
 
 def _spiral_chips(tiles: Sequence[str], random: Random) -> dict[str, int]:
@@ -56,3 +91,23 @@ def _shuffled_chips(tiles: Sequence[str], random: Random) -> dict[str, int]:
 def _red_chips_touch(chips: Mapping[str, int]) -> bool:
     red = {tile for tile, chip in chips.items() if chip in RED_CHIPS}
     return any(other in red for tile in red for other in NEIGHBOURS[tile])
+
+
+def _like_chips_touch(chips: Mapping[str, int]) -> bool:
+    return any(_like_neighbours(tile, chips) > 0 for tile in chips)
+
+
+def _has_clump(resources: Mapping[str, str]) -> bool:
+    """Whether three tiles of one resource are joined. If so, one of them touches the other two."""
+    return any(_like_neighbours(tile, resources) > 1 for tile in resources)
+
+
+def _like_neighbours(tile: str, pieces: Mapping[str, object]) -> int:
+    return sum(pieces.get(other) == pieces[tile] for other in NEIGHBOURS[tile])
+
+
+def _pips_are_even(resources: Mapping[str, str], chips: Mapping[str, int]) -> bool:
+    pips: Counter[str] = Counter()
+    for tile, chip in chips.items():
+        pips[resources[tile]] += WAYS[chip]
+    return all(total in _EVEN_PIPS[BOXED_TILES[resource]] for resource, total in pips.items())
