@@ -6,22 +6,26 @@ from catan_lab.engine.player_state import LEDGER
 from catan_lab.races import VARIANTS, Race
 from catan_lab.study.setting import Row, StudySetting
 
+# The columns with a list in each row, which the plots read and `study.table` leaves out: progress in percent after each
+# own turn, the tiles reached, the own turn in which each was reached, and the kind of each toll paid.
 TRAJECTORIES = {"track": pa.int8(), "path": pa.int8(), "arrivals": pa.int32(), "harbours": pa.int8()}
-FILE = pa.field("file", pa.string())
-_LOOSE = 16  # small tables kept apart; each costs memory of its own
+FILE = pa.field("file", pa.string())  # the text of a game's file, in the first row of that game
+_MERGED_AT_ONCE = 16  # batches, since each small table costs memory of its own; set by trial
 
 
 def schema_of(setting: StudySetting) -> pa.Schema:
-    count, text, yes = pa.int32(), pa.string(), pa.bool_()
+    """The names and types of a study's columns, in order."""
     variant = VARIANTS[setting.variant]
-    racing = isinstance(variant, Race)
-    columns = {"game": count, "seat": count, "bot": text, "start": text}
-    columns |= {"won": yes, "turns": count, "ended_by": text, "unfinished": yes} | ({"finished": yes} if racing else {})
+    columns = {"game": pa.int32(), "seat": pa.int32(), "bot": pa.string(), "start": pa.string()}
+    columns |= {"won": pa.bool_(), "turns": pa.int32(), "ended_by": pa.string(), "unfinished": pa.bool_()}
+    if isinstance(variant, Race):
+        columns["finished"] = pa.bool_()
     scores = variant.study_columns(setting.rules)
     builds = ["builds", "roads", "settlements", "cities"]
     if variant.has_development_cards:
         builds.append("bought")
-    columns |= dict.fromkeys([*scores, *builds, *LEDGER, "game_turns", "slot"], count) | {"seed": pa.int64()}
+    columns |= dict.fromkeys([*scores, *builds, *LEDGER, "game_turns", "slot"], pa.int32())
+    columns["seed"] = pa.int64()
     return pa.schema(columns | {name: pa.list_(kind) for name, kind in TRAJECTORIES.items()})
 
 
@@ -29,7 +33,7 @@ def as_table(rows: list[Row], schema: pa.Schema) -> pa.Table:
     return pa.Table.from_pylist(rows, schema)
 
 
-class Collected:
+class CollectedGames:
     """The games so far, in any order."""
 
     def __init__(self, schema: pa.Schema) -> None:
@@ -40,9 +44,9 @@ class Collected:
     def add(self, table: pa.Table) -> None:
         self._loose.append(table.select(self.schema.names))
         self._loose.sort(key=lambda part: part["game"][0].as_py())
-        if len(self._loose) == 2 * _LOOSE:  # the later half may still get earlier games between them
-            merged = pa.concat_tables(self._loose[:_LOOSE]).combine_chunks()
-            self._merged, self._loose = [*self._merged, merged], self._loose[_LOOSE:]
+        if len(self._loose) == 2 * _MERGED_AT_ONCE:  # the later half may still get earlier games between them
+            self._merged.append(pa.concat_tables(self._loose[:_MERGED_AT_ONCE]).combine_chunks())
+            self._loose = self._loose[_MERGED_AT_ONCE:]
 
     def _all(self) -> pa.Table:
         return pa.concat_tables([self.schema.empty_table(), *self._merged, *self._loose])

@@ -13,15 +13,16 @@ import pandas as pd
 from catan_lab.checks import as_list, check_choice
 from catan_lab.errors import ReadError, quote
 from catan_lab.study import intervals
+from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 Measure = str | Callable[[pd.DataFrame], Any]
 By = str | Iterable[str] | None
-Groups = dict[Any, pd.DataFrame]
+Groups = dict[Any, pd.DataFrame]  # for each group, the columns value, game and unfinished
 
-_NOTHING = intervals.Estimate(math.nan, math.nan, math.nan)
+_NO_ESTIMATE = intervals.Estimate(math.nan, math.nan, math.nan)
 
 
 class Summary(NamedTuple):
@@ -31,15 +32,52 @@ class Summary(NamedTuple):
 
 
 class Estimates:
-    """Simulated means with their intervals. `table` has a row for each group."""
+    """Simulated means with their confidence intervals, from `Study.win_rates`, `Study.means` or `Study.versus`.
+
+    It shows itself as a table, under a caption with the number of games and the seed. It can be pickled and copied.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row for each group. `mean` lies between `low` and `high`, the ends of its interval. `games` counts the games
+        that the group took part in, and `unfinished` those that the turn limit stopped. If some values were empty,
+        `missing` counts them. From `versus`, the first column is `difference`, and `this` and `other` are the two
+        studies' means.
+    name : str
+        What was measured, such as "Win rate".
+    kind : str
+        Always "simulated".
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
+    >>> study.win_rates().table.columns.tolist()
+    ['mean', 'low', 'high', 'games', 'unfinished']
+    """
 
     kind = "simulated"
 
     def __init__(self, table: pd.DataFrame, name: str, basis: str, rates: bool) -> None:
-        self.table, self.name, self._basis, self._rates = table, name, basis, rates
+        self.table = table
+        self.name = name
+        self._basis = basis  # the caption, which says how the numbers came about
+        self._rates = rates
 
     def plot(self) -> Figure:
-        """Each mean with its interval."""
+        """Draw each group's mean as a dot, and its interval as a line.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+            The first 40 groups that have a mean.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
+        >>> figure = study.means("discarded", by="seat").plot()
+        """
         from catan_lab.figures import spec
         from catan_lab.study import pictures
 
@@ -61,14 +99,17 @@ def read_confidence(confidence: object) -> float:
     return float(confidence)
 
 
-def measured(table: pd.DataFrame, of: Measure, by: By) -> tuple[Groups, list[str], bool]:
+def grouped_values(table: pd.DataFrame, of: Measure, by: By) -> tuple[Groups, list[str], bool]:
     """Each group's values, the columns that make the groups, and whether the values are yes or no."""
     values = pd.Series(of(table), table.index) if callable(of) else table[check_choice("of", of, table.columns)]
     if not pd.api.types.is_numeric_dtype(values):
         raise ReadError(f'{quote(of)} does not hold numbers; for a share, give of=lambda t: t.ended_by == "points"')
-    keys = [check_choice("by", key, table.columns) for key in ([] if by is None else as_list("by", by))]
-    rows = pd.DataFrame({"value": values.astype(float), "game": table.game, "open": table.unfinished})
-    groups = dict(iter(rows.groupby([table[key] for key in keys], dropna=False))) if keys else {("all",): rows}
+    named = [] if by is None else as_list("by", by)
+    keys = [check_choice("by", key, table.columns) for key in named]
+    rows = pd.DataFrame({"value": values.astype(float), "game": table.game, "unfinished": table.unfinished})
+    groups: Groups = {("all",): rows}
+    if keys:
+        groups = dict(iter(rows.groupby([table[key] for key in keys], dropna=False)))
     return groups, keys, pd.api.types.is_bool_dtype(values)
 
 
@@ -76,26 +117,26 @@ def cut_off_note(games: int) -> str:
     """The end of a caption, for figures that include this many unfinished games."""
     if games == 0:
         return ""
-    counted = "1 game" if games == 1 else f"{games:,} games"
-    return f"; includes {counted} cut off by the turn limit"
+    return f"; includes {counted(games, 'game')} cut off by the turn limit"
 
 
-def _cut_off(groups: Iterable[pd.DataFrame]) -> int:
+def _count_cut_off(groups: Iterable[pd.DataFrame]) -> int:
     """How many unfinished games give a value to any of these groups."""
-    return len({game for rows in groups for game in rows.game[rows.open & rows.value.notna()]})
+    return len({game for rows in groups for game in rows.game[rows.unfinished & rows.value.notna()]})
 
 
-def _known(rows: pd.DataFrame) -> intervals.Sample:
+def _sample(rows: pd.DataFrame) -> intervals.Sample:
+    """The values that are not empty, with their games."""
     rows = rows[rows.value.notna()]
-    return rows.value, rows.game
+    return intervals.Sample(rows.value, rows.game)
 
 
 def _counts(rows: pd.DataFrame) -> dict[str, int]:
-    counts = {"games": rows.game.nunique(), "unfinished": rows.game[rows.open].nunique()}
+    counts = {"games": rows.game.nunique(), "unfinished": rows.game[rows.unfinished].nunique()}
     return counts | {"missing": int(rows.value.isna().sum())}
 
 
-def _frame(rows: dict[Any, dict[str, Any]], keys: list[str]) -> pd.DataFrame:
+def _as_table(rows: dict[Any, dict[str, Any]], keys: list[str]) -> pd.DataFrame:
     if not rows:
         raise ReadError("there are no games, or no groups in common, to take a mean of")
     index = pd.MultiIndex.from_tuples(list(rows), names=keys or [None])
@@ -104,33 +145,39 @@ def _frame(rows: dict[Any, dict[str, Any]], keys: list[str]) -> pd.DataFrame:
 
 
 def means(table: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summary:
-    groups, keys, rates = measured(table, of, by)
+    """The mean of each group, with its interval."""
+    groups, keys, rates = grouped_values(table, of, by)
     found = {}
     for group, rows in groups.items():
-        values, games = _known(rows)
+        values, games = _sample(rows)
         if values.empty:
-            estimate = _NOTHING
+            estimate = _NO_ESTIMATE
         elif rates:
-            estimate = intervals.rate_of(values, games, confidence, of == "won")
+            estimate = intervals.rate_of(values, games, confidence, once_a_game=of == "won")
         else:
             estimate = intervals.mean_of(values, games, confidence)
         found[group] = estimate._asdict() | _counts(rows)
-    return Summary(_frame(found, keys), rates, _cut_off(groups.values()))
+    return Summary(_as_table(found, keys), rates, _count_cut_off(groups.values()))
 
 
 def differences(table: pd.DataFrame, other: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summary:
-    (groups, keys, rates), (others, _, _) = measured(table, of, by), measured(other, of, by)
-    found, compared = {}, []
-    for group in filter(others.__contains__, groups):
-        first, second = _known(groups[group]), _known(others[group])
-        if first[0].empty or second[0].empty:
-            estimate = _NOTHING
+    """For each group that both tables have, the first's mean less the other's, with its interval."""
+    groups, keys, rates = grouped_values(table, of, by)
+    others, _, _ = grouped_values(other, of, by)
+    found = {}
+    compared = []
+    for group in groups:
+        if group not in others:
+            continue
+        first, second = _sample(groups[group]), _sample(others[group])
+        if first.values.empty or second.values.empty:
+            estimate = _NO_ESTIMATE
         elif rates:
-            estimate = intervals.rate_difference_of(first, second, confidence, of == "won")
+            estimate = intervals.rate_difference_of(first, second, confidence, once_a_game=of == "won")
         else:
             estimate = intervals.difference_of(first, second, confidence)
         both = pd.concat([groups[group], others[group]], ignore_index=True)
         found[group] = {"difference": estimate.mean, "low": estimate.low, "high": estimate.high}
-        found[group] |= {"this": first[0].mean(), "other": second[0].mean()} | _counts(both)
+        found[group] |= {"this": first.values.mean(), "other": second.values.mean()} | _counts(both)
         compared.append(both)
-    return Summary(_frame(found, keys), rates, _cut_off(compared))
+    return Summary(_as_table(found, keys), rates, _count_cut_off(compared))

@@ -24,98 +24,114 @@ from catan_lab.study.setting import StoredBot, StudySetting
 from catan_lab.version import __version__
 
 FORMAT = 1
-_MAX_CHARACTERS = 100_000
-_PART = re.compile(r"(\d+)-(\d+)\.parquet")
+_MAX_CHARACTERS = 100_000  # of study.json; far more than any setting takes
+_PART = re.compile(r"(\d+)-(\d+)\.parquet")  # named by its first and last game
 _KEYS = ("format", "version", "variant", "bots", "seed", "board", "rules", "rotate")
 
 
 class Folder:
+    """Reads and writes one study's files. A part is the Parquet file of one batch of games."""
+
     def __init__(self, path: files.FilePath) -> None:
         self.path = files.check_path("folder", path).absolute()
-        self._about, self._games = self.path / "study.json", self.path / "games"
+        self._study_file = self.path / "study.json"
+        self._parts_folder = self.path / "games"
 
     def recorded(self) -> tuple[StudySetting, str] | None:
         """The setting, and the version of the kit that began the study."""
-        if self._about not in _entries(self.path):
+        if self._study_file not in _entries(self.path):
             return None
-        text = files.read_text(self._about, _MAX_CHARACTERS)
+        text = files.read_text(self._study_file, _MAX_CHARACTERS)
         try:
-            return _read_about(json.loads(text))
+            return _read_setting(json.loads(text))
         except json.JSONDecodeError as error:
-            raise ReadError(f"{self._about} cannot be read: it is not JSON ({error}); undo any edit to it") from None
+            raise ReadError(
+                f"{self._study_file} cannot be read: it is not JSON ({error}); undo any edit to it"
+            ) from None
         except (ValueError, RecursionError) as error:
-            raise ReadError(f"{self._about} cannot be read: {str(error)[:300]}") from None
+            raise ReadError(f"{self._study_file} cannot be read: {str(error)[:300]}") from None
 
-    def _check(self, setting: StudySetting) -> str | None:
+    def _version_if_same(self, setting: StudySetting) -> str | None:
         """The version that began this study, if the folder has it already. Any other study is refused."""
         if (recorded := self.recorded()) is None:
             if self._parts():
                 raise CatanError(f"{self.path} has games but no study.json; put it back, or use another folder")
             return None
-        theirs, ours = recorded[0].described(), setting.described()
-        if other := [f"{key} {quote(theirs[key])}, not {quote(ours[key])}" for key in ours if theirs[key] != ours[key]]:
-            raise CatanError(f"the study in {self.path} has {'; '.join(other)}; use the same, or another folder")
-        return recorded[1]
+        recorded_setting, version = recorded
+        theirs, ours = recorded_setting.described(), setting.described()
+        differences = [
+            f"{key} {quote(theirs[key])}, not {quote(ours[key])}" for key in ours if theirs[key] != ours[key]
+        ]
+        if differences:
+            raise CatanError(f"the study in {self.path} has {'; '.join(differences)}; use the same, or another folder")
+        return version
 
     @contextmanager
     def writing(self, setting: StudySetting) -> Iterator[str]:
         """Hold the folder for one run, and give the version of the kit that began its study."""
-        self._check(setting)
+        self._version_if_same(setting)
         lock = filelock.FileLock(self.path / ".lock", timeout=0)  # the system lets go of it when a run is killed
         try:
-            self._games.mkdir(parents=True, exist_ok=True)
+            self._parts_folder.mkdir(parents=True, exist_ok=True)
             lock.acquire()
         except filelock.Timeout:
             raise CatanError(f"another run is writing to {self.path}; wait for it, or use another folder") from None
         except OSError as error:
             raise CatanError(f"cannot use the folder {self.path}: {error.strerror}; name another") from None
         try:
-            if (version := self._check(setting)) is None:
+            if (version := self._version_if_same(setting)) is None:
                 version = __version__
                 about = {"format": FORMAT, "version": version} | setting.described()
-                files.write_whole(self._about, json.dumps(about, indent=2, ensure_ascii=False) + "\n")
+                files.write_whole(self._study_file, json.dumps(about, indent=2, ensure_ascii=False) + "\n")
             yield version
         finally:
             lock.release()
 
     def _parts(self) -> list[tuple[range, Path]]:
-        named = ((_PART.fullmatch(path.name), path) for path in _entries(self._games))
+        """The numbers of each part's games, and its file, in order."""
+        named = ((_PART.fullmatch(path.name), path) for path in _entries(self._parts_folder))
         return [(range(int(found[1]), int(found[2]) + 1), path) for found, path in named if found]
 
     def read(self, setting: StudySetting, broken: list[Path]) -> Iterator[pa.Table]:
         """The parts that are whole. The others are added to `broken`."""
-        schema, after = schema_of(setting), 0
+        schema = schema_of(setting)
+        seats = len(setting.bots)
+        games_end = 0  # no part may overlap the one before
         for numbers, path in self._parts():
             if (table := _read_part(path, schema)) is None:
                 broken.append(path)
                 continue
-            seats, marks = len(setting.bots), table.schema.metadata or {}
+            metadata = table.schema.metadata or {}
             fits = table.num_rows == len(numbers) * seats and table["game"].to_pylist()[::seats] == list(numbers)
-            if not fits or numbers.start < after or marks.get(b"catan_lab") != _mark(setting):
+            if not fits or numbers.start < games_end or metadata.get(b"catan_lab") != _setting_stamp(setting):
                 raise ReadError(
                     f"{path} does not belong to this study; move it out of the folder, or undo any edit to study.json"
                 )
-            after = numbers.stop
+            games_end = numbers.stop
             yield table.select(schema.names).replace_schema_metadata()
 
     def clear_away(self, broken: list[Path]) -> None:
-        for path in [*broken, *self._games.glob(".*.part")]:
+        """Delete the damaged parts, and any that a killed run left half written."""
+        for path in [*broken, *self._parts_folder.glob(".*.part")]:
             try:
                 path.unlink()
             except OSError as error:
                 raise CatanError(f"cannot remove the damaged {path}: {error.strerror}; delete it yourself") from None
 
     def write(self, setting: StudySetting, table: pa.Table) -> None:
-        numbers, buffer = table["game"], pa.BufferOutputStream()
-        marked = table.replace_schema_metadata({"catan_lab": _mark(setting)})
-        pq.write_table(marked, buffer, compression="zstd", write_page_checksum=True, write_statistics=False)
+        """Save one batch of games as a part."""
+        numbers = table["game"]
+        buffer = pa.BufferOutputStream()
+        stamped = table.replace_schema_metadata({"catan_lab": _setting_stamp(setting)})
+        pq.write_table(stamped, buffer, compression="zstd", write_page_checksum=True, write_statistics=False)
         name = f"{numbers[0].as_py():08}-{numbers[-1].as_py():08}.parquet"
         try:
-            files.write_whole(self._games / name, buffer.getvalue().to_pybytes())
+            files.write_whole(self._parts_folder / name, buffer.getvalue().to_pybytes())
         except CatanError as error:
             raise CatanError(f"{error}. The games saved so far are safe, and the same call goes on from them") from None
 
     def game_file(self, setting: StudySetting, number: int) -> str:
+        """The text of one game's file."""
         for numbers, path in self._parts():
             if number in numbers:
                 table = _read_part(path, schema_of(setting))
@@ -148,8 +164,9 @@ def _read_part(path: Path, schema: pa.Schema) -> pa.Table | None:
     schema = schema.append(FILE)
     try:
         with pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True) as part:
-            table, marks = part.read(schema.names, use_threads=False), part.schema_arrow.metadata
-        table = table.cast(schema).replace_schema_metadata(marks)
+            table = part.read(schema.names, use_threads=False)
+            metadata = part.schema_arrow.metadata
+        table = table.cast(schema).replace_schema_metadata(metadata)
     except (pa.ArrowException, OSError, ValueError):
         return None
     # Checksums do not cover the pages' headers, where damage can drop values.
@@ -157,11 +174,13 @@ def _read_part(path: Path, schema: pa.Schema) -> pa.Table | None:
     return table if has_every_file else None
 
 
-def _mark(setting: StudySetting) -> bytes:
+def _setting_stamp(setting: StudySetting) -> bytes:
+    """What each part carries, so that a part of another study is noticed."""
     return json.dumps({"format": FORMAT} | setting.described(), sort_keys=True).encode()
 
 
-def _read_about(about: Any) -> tuple[StudySetting, str]:
+def _read_setting(about: Any) -> tuple[StudySetting, str]:
+    """The setting and the kit's version, from the content of study.json."""
     if isinstance(about, dict) and (version := check_int("format", about.get("format"), 1)) != FORMAT:
         raise ReadError(f"it has format {version}, not {FORMAT}; upgrade Catan Lab")
     if not isinstance(about, dict) or not about.keys() >= set(_KEYS) or not isinstance(about["rules"], dict):

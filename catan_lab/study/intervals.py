@@ -13,9 +13,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
-Sample = tuple[pd.Series, pd.Series]  # some values, and the game that each comes from
+_FEW_PAIRS = 10  # fewer differences than this say too little about their own size; set by trial
+_ROUNDING_ERROR = 1e-9  # a rate or a standard error below this is zero
 
-_FEW_PAIRS = 10  # fewer differences than this say too little about their own size
+
+class Sample(NamedTuple):
+    """Some values, and the game that each comes from."""
+
+    values: pd.Series
+    games: pd.Series
 
 
 class Estimate(NamedTuple):
@@ -24,7 +30,7 @@ class Estimate(NamedTuple):
     high: float
 
 
-def _shares(values: pd.Series, games: pd.Series) -> tuple[float, pd.Series]:
+def _mean_and_shares(values: pd.Series, games: pd.Series) -> tuple[float, pd.Series]:
     """The mean, and each game's share of its error."""
     mean = float(values.mean())
     return mean, (values - mean).groupby(games).sum() / len(values)
@@ -34,7 +40,7 @@ def _variance(shares: pd.Series) -> float:
     return float(np.square(shares).sum()) * len(shares) / (len(shares) - 1)
 
 
-def _student(mean: float, shares: pd.Series, confidence: float) -> Estimate:
+def _student_interval(mean: float, shares: pd.Series, confidence: float) -> Estimate:
     if len(shares) < 2:
         return Estimate(mean, -math.inf, math.inf)
     half = float(stdtrit(len(shares) - 1, (1 + confidence) / 2)) * math.sqrt(_variance(shares))
@@ -42,32 +48,47 @@ def _student(mean: float, shares: pd.Series, confidence: float) -> Estimate:
 
 
 def mean_of(values: pd.Series, games: pd.Series, confidence: float) -> Estimate:
-    return _student(*_shares(values, games), confidence)
+    """The mean of numbers, with Student's interval."""
+    return _student_interval(*_mean_and_shares(values, games), confidence)
 
 
 def rate_of(values: pd.Series, games: pd.Series, confidence: float, once_a_game: bool) -> Estimate:
-    """`once_a_game` says that at most one row of a game can be a yes, as with a win."""
-    mean, shares = _shares(values, games)
+    """The share of yeses, with Wilson's interval.
+
+    `once_a_game` says that at most one row of a game can be a yes, as with a win. The interval is then worked out for
+    the share of games with a yes, and scaled back to rows.
+    """
+    mean, shares = _mean_and_shares(values, games)
     scale = len(values) / len(shares) if once_a_game else 1
-    rate, trials = min(1.0, mean * scale), float(len(shares))
-    if 1e-9 < rate < 1 - 1e-9 and trials > 1 and (variance := _variance(shares) * scale**2) > 1e-18:
-        trials = rate * (1 - rate) / variance * trials / (trials - 1)
-    pull = float(ndtri((1 + confidence) / 2)) ** 2 / trials
-    middle, half = rate + pull / 2, math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    low, high = ((middle + side * half) / (1 + pull) / scale for side in (-1, 1))
+    rate = min(1.0, mean * scale)
+    trials = float(len(shares))
+    if _ROUNDING_ERROR < rate < 1 - _ROUNDING_ERROR and trials > 1:
+        variance = _variance(shares) * scale**2
+        if variance > _ROUNDING_ERROR**2:  # the number of independent trials that would vary this much
+            trials = rate * (1 - rate) / variance * trials / (trials - 1)
+    low, high = (end / scale for end in _wilson_interval(rate, trials, confidence))
     return Estimate(mean, min(max(0.0, low), mean), max(min(1.0, high), mean))
 
 
-def _paired(first: Sample, second: Sample) -> tuple[float, pd.Series]:
+def _wilson_interval(rate: float, trials: float, confidence: float) -> tuple[float, float]:
+    pull = float(ndtri((1 + confidence) / 2)) ** 2 / trials  # z squared over n, which pulls the middle towards a half
+    middle = rate + pull / 2
+    half = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
+    return (middle - half) / (1 + pull), (middle + half) / (1 + pull)
+
+
+def _difference_and_shares(first: Sample, second: Sample) -> tuple[float, pd.Series]:
     """The difference of two means, and each game's share of its error. What both owe to board and dice cancels."""
-    (mean, shares), (other, other_shares) = _shares(*first), _shares(*second)
+    mean, shares = _mean_and_shares(*first)
+    other, other_shares = _mean_and_shares(*second)
     return mean - other, shares.sub(other_shares, fill_value=0)
 
 
-def _adjusted(first: Sample, second: Sample, confidence: float, largest: float) -> Estimate:
+def _adjusted_interval(first: Sample, second: Sample, confidence: float, largest: float) -> Estimate:
     """The normal interval, after adding z squared imagined games that differ by `largest`, half of them each way."""
-    difference, shares = _paired(first, second)
-    z, games = float(ndtri((1 + confidence) / 2)), min(first[1].nunique(), second[1].nunique())
+    difference, shares = _difference_and_shares(first, second)
+    z = float(ndtri((1 + confidence) / 2))
+    games = min(sample_games.nunique() for _, sample_games in (first, second))
     # The sum of the games' squared differences, and then of the imagined ones.
     squares = games**2 * float(np.square(shares).sum()) + games * difference**2 + z**2 * largest**2
     total = games + z**2
@@ -85,7 +106,7 @@ def rate_difference_of(first: Sample, second: Sample, confidence: float, once_a_
     differs: 24 games that all agree leave 13.8 points either way. `once_a_game` is as in `rate_of`.
     """
     largest = max(games.nunique() / len(games) for _, games in (first, second)) if once_a_game else 1.0
-    difference, low, high = _adjusted(first, second, confidence, largest)
+    difference, low, high = _adjusted_interval(first, second, confidence, largest)
     return Estimate(difference, max(-1.0, low), min(1.0, high))
 
 
@@ -94,8 +115,8 @@ def difference_of(first: Sample, second: Sample, confidence: float) -> Estimate:
     ours, theirs = (values.groupby(games).mean() for values, games in (first, second))
     differs = ours.ne(theirs)
     if len(differs) < 2 or differs.sum() >= min(_FEW_PAIRS, len(differs) / 2):
-        return _student(*_paired(first, second), confidence)
-    value_range = float(np.ptp(np.concatenate([first[0], second[0]])))
+        return _student_interval(*_difference_and_shares(first, second), confidence)
+    value_range = float(np.ptp(np.concatenate([first.values, second.values])))
     if value_range == 0:  # nothing tells how large a difference could be
         return Estimate(0.0, -math.inf, math.inf)
-    return _adjusted(first, second, confidence, value_range)
+    return _adjusted_interval(first, second, confidence, value_range)

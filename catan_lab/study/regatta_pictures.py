@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from catan_lab.checks import check_int
+from catan_lab.checks import check_int, known
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures.charts import PERCENT, Panel, chart
 from catan_lab.figures.island import Map
@@ -26,22 +26,27 @@ if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
     from catan_lab.study.study import Study
 
+# These were set by trial.
 _MOST_LAPS = 3
+_TOLERANCE = 0.05  # own turns; a finer solve would not show in the picture
+_LEAST_TURNS_SHOWN = 10
+_SHARE_OF_SHIPS_SHOWN = 0.995  # the axis leaves out the slowest laps, and the far tail of each forecast
+_SHARE_OF_FORECAST_SHOWN = 0.99
 
 
 def mean_waits(study: Study) -> pd.DataFrame:
     """The mean own turns before a toll was paid: by harbour on one board, and by its kind on random ones."""
-    turns, tiles, (rows, here, there) = (
-        flat_lists(study, "arrivals")[0],
-        flat_lists(study, "path")[0],
-        steps_taken(study),
-    )
+    arrivals = flat_lists(study, "arrivals").values
+    tiles = flat_lists(study, "path").values
+    rows, here, there = steps_taken(study)
     if study.board:
         tolls_from = ring_of(study.board, study.rules).toll_from
-        places = np.array([tolls_from[tile].harbour if tile in tolls_from else "" for tile in TILES])[tiles[here]]
+        harbour_after = np.array([tolls_from[tile].harbour if tile in tolls_from else "" for tile in TILES])
+        harbours = harbour_after[tiles[here]]
     else:
-        places = np.array(TOLL_KINDS)[flat_lists(study, "harbours")[0]]
-    tolls = study.table[["game", "unfinished"]].iloc[rows].assign(wait=turns[there] - turns[here], harbour=places)
+        harbours = np.array(TOLL_KINDS)[flat_lists(study, "harbours").values]
+    turns_waited = arrivals[there] - arrivals[here]
+    tolls = study.table[["game", "unfinished"]].iloc[rows].assign(wait=turns_waited, harbour=harbours)
     return estimates.means(tolls.reset_index(drop=True), "wait", "harbour", 0.95).table
 
 
@@ -49,16 +54,19 @@ def exact_laps(study: Study, sample: int) -> list[tuple[Distribution, ...]]:
     """The solo forecasts of some of the study's ships, each as it stood after the opening."""
     from catan_lab.races.regatta.forecast import regatta_time
 
-    laps, seats = [], len(study.bots)
-    for at, number in enumerate(study.table.game.unique()[:sample]):
+    laps = []
+    seats = len(study.bots)
+    for index, number in enumerate(study.table.game.unique()[:sample]):
         game = study.game(number)
-        opened = game.at(next(n for n, move in enumerate(game.moves) if move.kind == "roll"))
-        name = game.players[(at + at // seats) % seats]
-        laps.append(regatta_time(opened.racer(name), opened.player(name).start or "", tolerance=0.05).laps)
+        opened = game.at(next(count for count, move in enumerate(game.moves) if move.kind == "roll"))
+        # The bots move one seat on with each game. One more seat after each full rotation samples every bot.
+        name = game.players[(index + index // seats) % seats]
+        laps.append(regatta_time(opened.racer(name), known(opened.player(name).start), tolerance=_TOLERANCE).laps)
     return laps
 
 
 def waits(study: Study) -> Spec:
+    """The mean waits: as discs on the map for one board, and else as intervals by kind of harbour."""
     table = mean_waits(study)
     title = f"Mean own turns before each toll that was paid, in {study.games:,} games{cut_off_note(study.unfinished)}"
     if not study.board:
@@ -75,25 +83,39 @@ def waits(study: Study) -> Spec:
     return island.spec(title)
 
 
+def _lap_panel(number: int, times: pd.Series, forecasts: list[Distribution], label: str) -> Panel:
+    """`times` is empty for a ship that did not end the lap. Only the first lap's panel has a legend."""
+    axis_ends = [_LEAST_TURNS_SHOWN, *(forecast.ppf(_SHARE_OF_FORECAST_SHOWN) for forecast in forecasts)]
+    if times.notna().any():
+        axis_ends.append(times.quantile(_SHARE_OF_SHIPS_SHOWN))
+    turns = np.arange(int(max(axis_ends)) + 1)
+    shares = (times.value_counts() / len(times)).reindex(turns, fill_value=0)
+    is_first = number == 1
+
+    def legend(name: str) -> dict[str, Any]:
+        return {"name": name} if is_first else {}
+
+    x_title = f"lap {number}, own turns ({times.isna().mean():.0%} did not end it)"
+    panel = Panel(x_title, "share of all ships" if is_first else "", y=PERCENT)
+    panel.traces.append(bars(turns, shares, SERIES[5], **legend("simulated")))
+    if forecasts:
+        chances = np.mean([forecast.pmf(turns) for forecast in forecasts], axis=0)
+        panel.traces.append(lines([list(zip(turns, chances, strict=True))], INK, 2, **legend(label)))
+    return panel
+
+
 def laps(study: Study, forecast: Any = None, sample: int = 12) -> Spec:
+    """The simulated times of each lap as bars, under the mean of some solo forecasts."""
     if forecast is not None and not hasattr(forecast, "laps"):
         raise ReadError(f"forecast must come from cl.regatta_time, unlike {quote(forecast)}")
     exact = [forecast.laps] if forecast else exact_laps(study, check_int("sample", sample, 0))
-    label = "the exact solo forecast" + f", mean of {len(exact)} of these ships with no builds" * (not forecast)
+    label = "the exact solo forecast"
+    if not forecast:
+        label += f", mean of {len(exact)} of these ships with no builds"
     panels = []
     for lap in range(min(_MOST_LAPS, study.rules.laps)):
-        times = study.table[f"lap_{lap + 1}"]
-        curves = [own[lap] for own in exact if lap < len(own) and math.isfinite(own[lap].mean())]
-        last = int(max([10, *times.dropna().quantile([0.995]).dropna(), *(curve.ppf(0.99) for curve in curves)]))
-        turns, seen = np.arange(last + 1), times.value_counts() / len(times)
-        x_title = f"lap {lap + 1}, own turns ({times.isna().mean():.0%} did not end it)"
-        panel = Panel(x_title, "share of all ships" * (not lap), y=PERCENT)
-        names: list[Any] = [{} if lap else {"name": name} for name in ("simulated", label)]
-        panel.traces.append(bars(turns, seen.reindex(turns, fill_value=0), SERIES[5], **names[0]))
-        if curves:
-            mixed = np.mean([curve.pmf(turns) for curve in curves], axis=0)
-            panel.traces.append(lines([list(zip(turns, mixed, strict=True))], INK, 2, **names[1]))
-        panels.append(panel)
+        forecasts = [ship[lap] for ship in exact if lap < len(ship) and math.isfinite(ship[lap].mean())]
+        panels.append(_lap_panel(lap + 1, study.table[f"lap_{lap + 1}"], forecasts, label))
     return chart(f"Lap times in {study.games:,} games{cut_off_note(study.unfinished)}", panels)
 
 

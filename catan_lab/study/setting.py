@@ -21,6 +21,9 @@ from catan_lab.rules.options import Rules, changed_options
 
 Row = dict[str, Any]
 
+AT_FINISH = 100  # a track records progress in whole percent
+_SEED_BITS = 48  # so that a game's seed fits in the 15 digits that spreadsheets keep
+
 
 class StoredBot:
     """Stands for a stored study's bot, of which only the name is kept."""
@@ -34,6 +37,8 @@ class StoredBot:
 
 @dataclass(frozen=True)
 class StudySetting:
+    """All that decides a study's games. Any one of them can be played from this and its number."""
+
     variant: str
     bots: Sequence[Any]
     seed: int
@@ -68,40 +73,45 @@ class StudySetting:
             "variant": self.variant,
             "bots": list(map(bot_name, self.bots)),
             "seed": self.seed,
-            "board": self.board and str(self.board),
-            "rules": {name: list(v) if isinstance(v, tuple) else v for name, v in changed_options(self.rules).items()},
+            "board": None if self.board is None else str(self.board),
+            "rules": {
+                name: list(value) if isinstance(value, tuple) else value
+                for name, value in changed_options(self.rules).items()
+            },
             "rotate": self.rotate,
         }
 
     def seed_of(self, number: int) -> int:
-        # Spreadsheets keep 15 digits.
-        return stream(self.seed, f"game {number}").getrandbits(48)
+        return stream(self.seed, f"game {number}").getrandbits(_SEED_BITS)
 
     def slots(self, number: int) -> list[int]:
         """For each seat, the place in `bots` of the one who sits there."""
-        return [(seat - number * self.rotate) % len(self.bots) for seat in range(len(self.bots))]
+        shift = number if self.rotate else 0
+        return [(seat - shift) % len(self.bots) for seat in range(len(self.bots))]
 
     def play(self, number: int) -> tuple[Game, list[Row]]:
+        """One game of the study, and a row for each of its players."""
         slots = self.slots(number)
         names = NAMES[: len(slots)]
         game = Game(self.variant, board=self.board, players=names, rules=self.rules, seed=self.seed_of(number))
         table = table_of(game)
-        tracks: dict[PlayerState, list[int]] = {seat: [] for seat in table.players}
+        tracks: dict[PlayerState, list[int]] = {player: [] for player in table.players}
 
-        def note(seat: PlayerState) -> None:
-            if not seat.finished or tracks[seat][-1:] != [100]:
-                tracks[seat].append(int(100 * table.progress(seat)))
+        def record_progress(player: PlayerState) -> None:
+            track = tracks[player]
+            finish_is_recorded = player.finished and track[-1:] == [AT_FINISH]
+            if not finish_is_recorded:
+                track.append(int(AT_FINISH * table.progress(player)))
 
         try:
-            run(game, [self.copy_of_bot(slot) for slot in slots], note)
+            run(game, [self.copy_of_bot(slot) for slot in slots], record_progress)
         except GameError as error:
             raise GameError(f"in game {number} of the study, {error}", error.game, error.move) from error.__cause__
-        return game, [
-            {"game": number, "seat": at + 1, "slot": slot + 1, "bot": game.notes["bots"][at]}
-            | _result(game, seat)
-            | {"track": tracks[seat]}
-            for at, (slot, seat) in enumerate(zip(slots, table.players, strict=True))
-        ]
+        rows = []
+        for seat, (slot, player) in enumerate(zip(slots, table.players, strict=True)):
+            who = {"game": number, "seat": seat + 1, "slot": slot + 1, "bot": game.notes["bots"][seat]}
+            rows.append(who | _player_columns(game, player) | {"track": tracks[player]})
+        return game, rows
 
     def rows(self, number: int, with_file: bool) -> list[Row]:
         game, rows = self.play(number)
@@ -110,25 +120,25 @@ class StudySetting:
         return rows
 
 
-def _result(game: Game, seat: PlayerState) -> Row:
+def _player_columns(game: Game, player: PlayerState) -> Row:
     table = table_of(game)
-    turns, tiles = zip(*seat.path, strict=True) if seat.path else ((), ())
+    arrivals = [turn for turn, _ in player.path]
     row = {
-        "start": seat.start,
-        "won": seat is table.winner,
-        "finished": seat.finished,
-        "turns": turns[-1] if seat.finished else seat.turns,
+        "start": player.start,
+        "won": player is table.winner,
+        "finished": player.finished,
+        "turns": arrivals[-1] if player.finished else player.turns,
         "ended_by": game.ended_by,
         "unfinished": not table.over,
         "game_turns": min(game.turn, game.rules.turn_limit),
         "seed": game.seed,
-        "builds": sum(seat.builds.values()),
-        **dict(zip(("roads", "settlements", "cities", "bought"), seat.builds.values(), strict=True)),
-        **seat.ledger,
-        "path": list(map(TILES.index, tiles)),
-        "arrivals": list(turns),
+        "builds": sum(player.builds.values()),
+        **dict(zip(("roads", "settlements", "cities", "bought"), player.builds.values(), strict=True)),
+        **player.ledger,
+        "path": [TILES.index(tile) for _, tile in player.path],
+        "arrivals": arrivals,
     }
-    return row | VARIANTS[game.variant].study_values(table, seat)
+    return row | VARIANTS[game.variant].study_values(table, player)
 
 
 def unpack(packed: bytes) -> StudySetting:

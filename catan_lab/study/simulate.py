@@ -19,18 +19,25 @@ from catan_lab.races import variant_named
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import rules_or_default
 from catan_lab.study import estimates
-from catan_lab.study.columns import FILE, Collected, as_table, schema_of
+from catan_lab.study.columns import FILE, CollectedGames, as_table, schema_of
 from catan_lab.study.folder import Folder
 from catan_lab.study.setting import Row, StudySetting
 from catan_lab.study.study import Study, plays_alike
-from catan_lab.study.workers import ClientClosed, SerialRunner, make_runner
+from catan_lab.study.workers import ClientClosed, Runner, make_runner
 from catan_lab.version import __version__
 
 MAX_GAMES = 10_000_000
-USUAL_GAMES, USUAL_MOST = 1000, 100_000
-BATCH = 20
-_REPLAYED = 24  # recorded games that must come out alike before a study from another version goes on
-_FIRST_LOOK, _GROWTH = 96, 1.2  # with `width`; looks are at multiples of 12, where 3 and 4 seats have rotated evenly
+DEFAULT_GAMES = 1000
+DEFAULT_MOST_GAMES = 100_000  # with `width`
+_EVEN_ROTATION = 12  # after a multiple of this many games, the bots have had all of 3 or 4 seats equally often
+
+# The rest were set by trial.
+_LARGEST_BATCH = 20  # games, and so the most that one part of a folder holds
+_SMALLEST_BATCH = 2
+_BATCHES_LEFT_PER_WORKER = 4  # towards the end, batches shrink so that each worker can still get this many
+_GAMES_TO_REPLAY = 24  # recorded games that must come out alike before a study from another version goes on
+_FIRST_CHECKPOINT = 96  # with `width`, the games played before the intervals are first measured
+_CHECKPOINT_GROWTH = 1.2
 
 
 def simulate(
@@ -48,15 +55,67 @@ def simulate(
     of: estimates.Measure = "won",
     by: estimates.By = "auto",
 ) -> Study:
-    """Play many games, each on a fresh random board unless one is given. One seed gives one table.
+    """Play many games between bots, to see who wins and what a rule changes.
 
-    `workers` is a number of processes, or a Dask client. With a `folder`, games are saved as they finish, and the same
-    call resumes. With a `width`, it stops once every 95% interval of `study.means(of, by=by)` is that narrow, and
-    `games` is the most to play. An interrupt, or closing the client, gives back the games finished so far.
+    One seed gives one table, whatever the workers, and two studies with one seed meet the same boards and dice.
+    An interrupt, or closing the Dask client, gives back the games finished so far, with a warning.
+
+    Parameters
+    ----------
+    variant : {"rally", "regatta", "base"}
+        The game to play.
+    games : int, optional
+        How many to play: 1,000 by default, and at most 10,000,000. With `width`, the most to play: 100,000 by default.
+    bots : list, optional
+        Three or four bots, by name or your own. A bot's place in this list, from 1, is its slot. Each game gets its own
+        copy of each bot. By default, four planners.
+    seed : int, optional
+        Decides every board and roll. By default, that of the study in `folder`, or else a fresh one.
+    board : Board, optional
+        One board for all games. By default, each game gets a fresh random board.
+    rules : Rules, optional
+        The options of the rules.
+    rotate : bool, default True
+        Whether the bots move one seat on with each game.
+    workers : int or distributed.Client, default 1
+        The number of local processes, at most 256, or a Dask client.
+    folder : str or path, optional
+        Where to save the games as they finish. The same call then resumes, and can ask for more games.
+    width : float, optional
+        Stop once every 95% interval of ``study.means(of, by=by)`` is this narrow from end to end: 0.05 is 5 percentage
+        points of a win rate. There is a warning if the games run out first.
+    of : str or function, default "won"
+        What `width` measures, as in `Study.means`.
+    by : str, list of str or None, default "auto"
+        The groups that `width` measures. "auto" is by bot, or by seat if all bots are alike.
+
+    Returns
+    -------
+    Study
+        The games, with their table, statistics and plots.
+
+    Raises
+    ------
+    ReadError
+        If an argument cannot be understood, or a bot cannot be copied or sent to the workers.
+    LimitError
+        If `games` or `workers` is over its limit.
+    GameError
+        If a bot fails. The error holds the game up to that move.
+    CatanError
+        If the folder holds another study, is in use or cannot be written, or if one game keeps killing its worker.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> study = cl.simulate("regatta", games=6, bots=["planner", "sprinter", "sprinter"], seed=1)
+    >>> study.win_rates().table.index.tolist()
+    ['planner', 'sprinter']
     """
     stored = None if folder is None else Folder(folder)
     if seed is None and stored and (recorded := stored.recorded()):
-        seed = recorded[0].seed
+        recorded_setting, _ = recorded
+        seed = recorded_setting.seed
     if board is not None:
         check_type("board", board, Board)
     setting = StudySetting(
@@ -67,26 +126,30 @@ def simulate(
         rules_or_default(rules),
         check_bool("rotate", rotate),
     )
-    most = check_within_limit("games", (USUAL_MOST if width else USUAL_GAMES) if games is None else games, 1, MAX_GAMES)
+    if games is None:
+        games = DEFAULT_MOST_GAMES if width else DEFAULT_GAMES
+    most_games = check_within_limit("games", games, 1, MAX_GAMES)
     if width is not None and not (isinstance(width, Real) and float(width) > 0):
         raise ReadError(f"width is an interval's, from end to end, such as 0.05 for 5 points, not {quote(width)}")
     for slot in range(len(setting.bots)):
         setting.copy_of_bot(slot)  # a bot that cannot be copied is refused before a folder is made
     run = _Run(setting, stored)
     if width or by != "auto":  # a misspelt column should not cost a run
-        estimates.measured((empty := run.study(0)).table, of, empty._by(by))
-    goal, widest = most, math.inf
+        empty = run.study(0)
+        estimates.grouped_values(empty.table, of, empty._grouping(by))
+    goal = most_games
+    widest = math.inf
     with ExitStack() as stack:
-        team = stack.enter_context(closing(make_runner(workers, setting, with_files=bool(stored))))
+        runner = stack.enter_context(closing(make_runner(workers, setting, with_files=bool(stored))))
         if stored:
             run.resume(stored, stack.enter_context(stored.writing(setting)))
-        run.bar = stack.enter_context(progress.bar("games", most, len(run.done), delay=progress.PATIENCE / 3))
+        run.bar = stack.enter_context(progress.bar("games", most_games, len(run.done), delay=progress.PATIENCE / 3))
         try:
-            for goal in _looks(most) if width else [most]:
-                run.play_up_to(goal, team)
+            for goal in _checkpoints(most_games) if width else [most_games]:
+                run.play_up_to(goal, runner)
                 if width:
-                    found = run.study(goal).means(of, by=by).table
-                    if (widest := (found.high - found.low).max()) <= width:
+                    widest = _widest_interval(run.study(goal), of, by)
+                    if widest <= width:
                         break
         except KeyboardInterrupt:
             run.stopped_by = "interrupted"
@@ -96,22 +159,33 @@ def simulate(
     if run.stopped_by:
         warnings.warn(f"{run.stopped_by}; the study has the {study.games:,} games that were finished", stacklevel=2)
     elif width and not widest <= width:
-        warnings.warn(f"after {most:,} games an interval is still {widest:.3g} wide; allow more games", stacklevel=2)
+        warnings.warn(
+            f"after {most_games:,} games an interval is still {widest:.3g} wide; allow more games", stacklevel=2
+        )
     return study
 
 
+def _widest_interval(study: Study, of: estimates.Measure, by: estimates.By) -> float:
+    table = study.means(of, by=by).table
+    return float((table.high - table.low).max())
+
+
 class _Run:
+    """One call of `simulate`: the games that it has so far, and where it saves them."""
+
     def __init__(self, setting: StudySetting, folder: Folder | None) -> None:
-        self.setting, self.folder = setting, folder
+        self.setting = setting
+        self.folder = folder
         self.version = __version__  # of the kit that began the study
         self.stopped_by: str | None = None
-        self.collected = Collected(schema_of(setting))
+        self.collected = CollectedGames(schema_of(setting))
         self.done: set[int] = set()
         self.bar: Any = None
         self._broken: list[Path] = []
         self._bots_checked = False
 
     def resume(self, folder: Folder, version: str) -> None:
+        """Take up the games that the folder holds."""
         self.version = version
         for part in folder.read(self.setting, self._broken):
             self.collected.add(part)
@@ -120,12 +194,12 @@ class _Run:
         if version == __version__:
             self._prepare_to_add(folder)
 
-    def play_up_to(self, goal: int, team: SerialRunner) -> None:
+    def play_up_to(self, goal: int, runner: Runner) -> None:
         if all(number in self.done for number in range(goal)):
             return
         if self.folder and not self._bots_checked:
             self._prepare_to_add(self.folder)
-        team.play(_batches(goal, self.done, team), self.keep)
+        runner.play(_batches(goal, self.done, runner), self.keep)
 
     def _prepare_to_add(self, folder: Folder) -> None:
         """Refuse bots that have changed and kept their names. If none has, make room to redo the damaged parts."""
@@ -133,7 +207,7 @@ class _Run:
             count = len(self.setting.bots)
             remedy = "use another folder, and let your bot draw only from view.random"
         else:
-            count = _REPLAYED
+            count = _GAMES_TO_REPLAY
             remedy = (
                 f"that study was begun with Catan Lab {self.version}, and this is {__version__}. Finish it with "
                 f"{self.version} and the same bots, or use another folder; cl.load_study opens the games so far"
@@ -160,20 +234,24 @@ class _Run:
         return study
 
 
-def _looks(most: int) -> Iterator[int]:
-    """Fixed numbers of games, so that where a study stops does not depend on its workers."""
-    goal = _FIRST_LOOK
-    while goal < most:
+def _checkpoints(most_games: int) -> Iterator[int]:
+    """The numbers of games at which the intervals are measured. They are fixed, so the workers cannot change them."""
+    goal = _FIRST_CHECKPOINT
+    while goal < most_games:
         yield goal
-        goal = 12 * math.ceil(goal * _GROWTH / 12)
-    yield most
+        goal = _EVEN_ROTATION * math.ceil(goal * _CHECKPOINT_GROWTH / _EVEN_ROTATION)
+    yield most_games
 
 
-def _batches(goal: int, done: set[int], team: SerialRunner) -> Iterator[range]:
+def _batches(goal: int, done: set[int], runner: Runner) -> Iterator[range]:
     """The games still to play, in runs that shrink towards the end, so that the workers finish together."""
     for played, stop in pairwise([-1, *sorted(number for number in done if number < goal), goal]):
         start = played + 1
         while start < stop:
-            size = BATCH if team.size == 1 else max(2, min(BATCH, (goal - start) // (4 * team.size)))
+            if runner.worker_count == 1:
+                size = _LARGEST_BATCH
+            else:
+                even_share = (goal - start) // (_BATCHES_LEFT_PER_WORKER * runner.worker_count)
+                size = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, even_share))
             yield range(start, min(stop, start + size))
             start += size

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import warnings
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,7 @@ from catan_lab.game import loading
 from catan_lab.game.game import Game
 from catan_lab.races import VARIANTS
 from catan_lab.study import estimates
-from catan_lab.study.columns import TRAJECTORIES, Collected, as_table, schema_of
+from catan_lab.study.columns import TRAJECTORIES, CollectedGames, as_table, schema_of
 from catan_lab.study.estimates import By, Estimates, Measure, cut_off_note, read_confidence
 from catan_lab.study.folder import Folder
 from catan_lab.study.setting import StudySetting
@@ -31,16 +32,53 @@ if TYPE_CHECKING:
 def plays_alike(setting: StudySetting, rows: pa.Table, number: int) -> Game | None:
     """A game played again, if it comes out as recorded."""
     game, again = setting.play(number)
-    at = int(rows["game"].to_numpy().searchsorted(number))
-    return game if as_table(again, rows.schema).equals(rows.slice(at, len(again))) else None
+    first_row = int(rows["game"].to_numpy().searchsorted(number))
+    return game if as_table(again, rows.schema).equals(rows.slice(first_row, len(again))) else None
 
 
 class Study:
-    """What `simulate` and `load_study` return."""
+    """Many games between bots, with their statistics, from `simulate` or `load_study`.
+
+    It shows its win rates as a cell's last line. It can be pickled and copied; if a bot cannot be pickled, only the
+    bots' names go along.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row for each game and player.
+    games, unfinished : int
+        How many games there are, and how many of them the turn limit stopped.
+    interrupted : bool
+        Whether the study was stopped before it had all its games.
+    variant : str
+        "rally", "regatta" or "base".
+    bots : tuple of str
+        The bots' names, by slot.
+    seed : int
+        The seed that gives this study again.
+    board : Board or None
+        The board of all games, or None if each had a random one.
+    rules : Rules
+        The options of the rules.
+    version : str
+        The version of the kit that began the study.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
+    >>> study.games, len(study.table)
+    (6, 18)
+    """
 
     def __init__(self, setting: StudySetting, rows: pa.Table, version: str, folder: Folder | None = None) -> None:
-        self._setting, self._rows, self._folder = setting, rows, folder
-        self.variant, self.seed, self.board, self.rules = setting.variant, setting.seed, setting.board, setting.rules
+        self._setting = setting
+        self._rows = rows
+        self._folder = folder
+        self.variant = setting.variant
+        self.seed = setting.seed
+        self.board = setting.board
+        self.rules = setting.rules
         self.bots = tuple(map(bot_name, setting.bots))
         self.version = version  # of the kit that began it
         self.games: int = rows.num_rows // len(self.bots)
@@ -48,17 +86,48 @@ class Study:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row per game and player. Columns that you add to it can be used in `means`."""
+        """A row for each game and player. Columns that you add to it can be used in `means`.
+
+        `game`, `seed`, `seat`, `slot` and `bot` say who played where. `start`, `won`, `finished`, `turns` (own turns),
+        `game_turns`, `ended_by` and `unfinished` say how it went. The score, the builds and the cards follow.
+        """
         table: pd.DataFrame = self._rows.drop_columns(list(TRAJECTORIES)).to_pandas()
         return table.astype({name: float for name in table.columns if str(name).startswith("lap_")})
 
     @property
     def unfinished(self) -> int:
-        """The games that the turn limit stopped. With `race_on`, they may have a winner."""
+        """How many games the turn limit stopped. With `race_on`, they may have a winner."""
         return int(self.table.unfinished.sum()) // len(self.bots)
 
     def game(self, number: int) -> Game:
-        """Any game by its number, from 0, to look at or to replay."""
+        """One of the study's games, to look at or to replay.
+
+        It is read from the study's folder. Without a folder, it is played again from its seed.
+
+        Parameters
+        ----------
+        number : int
+            As in the table's column `game`, from 0.
+
+        Returns
+        -------
+        Game
+            The whole game.
+
+        Raises
+        ------
+        ReadError
+            If the study has no such game, or its file is damaged or gone.
+        CatanError
+            If the game comes out differently when played again, as when a bot has random numbers of its own.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
+        >>> study.game(2).variant
+        'regatta'
+        """
         if check_int("a game's number", number, 0) not in self._rows["game"].to_numpy():
             raise ReadError(f"this study has no game {number}; its {self.games:,} games are numbered from 0")
         if self._folder:
@@ -70,51 +139,185 @@ class Study:
             "or give the study a folder, which keeps every move"
         )
 
-    def _by(self, by: By) -> By:
-        return ("bot" if len(set(self.bots)) > 1 else "seat") if by == "auto" else by
+    def _grouping(self, by: By) -> By:
+        if by == "auto":
+            return "bot" if len(set(self.bots)) > 1 else "seat"
+        return by
 
     def _basis(self, confidence: float, games: int) -> str:
         return f"simulated, {games:,} games, seed {self.seed}, {100 * confidence:g}% intervals"
 
     def means(self, of: Measure, *, by: By = None, confidence: float = 0.95) -> Estimates:
-        """The mean of a column, or of a function of the table, for each value of the columns `by`."""
-        table, rates, cut_off = estimates.means(self.table, of, self._by(by), read_confidence(confidence))
-        return Estimates(table, _name(of, rates), self._basis(confidence, self.games) + cut_off_note(cut_off), rates)
+        """The mean of anything in the table, with a confidence interval.
+
+        Unfinished games count as they stood at the turn limit. Empty values are left out.
+
+        Parameters
+        ----------
+        of : str or function
+            A column, or a function of the table such as ``lambda t: t.ended_by == "points"``. Yes or no gives a share.
+        by : str or list of str, optional
+            The columns whose values make the groups. By default, all players are one group.
+        confidence : float, default 0.95
+            The confidence level of the intervals, between 0 and 1.
+
+        Returns
+        -------
+        Estimates
+            A mean and its interval for each group.
+
+        Raises
+        ------
+        ReadError
+            If a column is unknown, `of` does not give numbers, `confidence` is out of range, or there are no games.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
+        >>> study.means("discarded", by="seat").table.index.tolist()
+        [1, 2, 3]
+        """
+        table, rates, cut_off = estimates.means(self.table, of, self._grouping(by), read_confidence(confidence))
+        return Estimates(
+            table, _measure_name(of, rates), self._basis(confidence, self.games) + cut_off_note(cut_off), rates
+        )
 
     def win_rates(self, by: By = "auto", *, confidence: float = 0.95) -> Estimates:
-        """One player's chance of winning: by bot, or by seat if all bots are alike. Nobody wins an unfinished game."""
+        """One player's chance of winning, with a confidence interval.
+
+        Four equal bots have 25% each. A game that the turn limit stopped before anyone won is a win for nobody.
+
+        Parameters
+        ----------
+        by : str, list of str or None, default "auto"
+            The columns that make the groups, such as "start". "auto" is by bot, or by seat if all bots are alike.
+        confidence : float, default 0.95
+            The confidence level of the intervals, between 0 and 1.
+
+        Returns
+        -------
+        Estimates
+            A win rate and its interval for each group.
+
+        Raises
+        ------
+        ReadError
+            If a column is unknown, `confidence` is out of range, or there are no games.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
+        >>> round(float(study.win_rates().table["mean"].sum()), 6)
+        1.0
+        """
         return self.means("won", by=by, confidence=confidence)
 
     def versus(self, other: Study, of: Measure = "won", *, by: By = "slot", confidence: float = 0.95) -> Estimates:
-        """This study's means less another's, paired on the same boards and dice. A slot is a place in `bots`."""
+        """What another rule or bot changes: this study's means less another's.
+
+        The games that both have are paired by number, so the luck of their shared boards and dice cancels.
+
+        Parameters
+        ----------
+        other : Study
+            A study with the same seed and the same `board`.
+        of : str or function, default "won"
+            What to compare, as in `means`.
+        by : str, list of str or None, default "slot"
+            The columns that make the groups. A slot is a bot's place in the list `bots`.
+        confidence : float, default 0.95
+            The confidence level of the intervals, between 0 and 1.
+
+        Returns
+        -------
+        Estimates
+            The difference, its interval and both means, for each group that both studies have.
+
+        Raises
+        ------
+        ReadError
+            If the seeds or boards differ, no group is shared, or an argument is one that `means` refuses.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
+        >>> roomy = cl.simulate("regatta", games=6, bots=study.bots, seed=1, rules=cl.Rules(hand_limit=12))
+        >>> roomy.versus(study, "discarded", by=None).table.difference.item() < 0
+        True
+        """
         check_type("other", other, Study)
         for part in ("seed", "board"):
             if getattr(self, part) != getattr(other, part):
                 raise ReadError(f"a paired comparison needs the same boards and dice; give both studies one {part}")
-        both = self.table[self.table.game.isin(other.table.game)], other.table[other.table.game.isin(self.table.game)]
-        table, rates, cut_off = estimates.differences(*both, of, by, read_confidence(confidence))
-        basis = f"{self._basis(confidence, both[0].game.nunique())}, paired{cut_off_note(cut_off)}"
-        return Estimates(table, f"{_name(of, rates)}, this less the other", basis, rates)
+        ours = self.table[self.table.game.isin(other.table.game)]
+        theirs = other.table[other.table.game.isin(self.table.game)]
+        table, rates, cut_off = estimates.differences(ours, theirs, of, by, read_confidence(confidence))
+        basis = f"{self._basis(confidence, ours.game.nunique())}, paired{cut_off_note(cut_off)}"
+        return Estimates(table, f"{_measure_name(of, rates)}, this less the other", basis, rates)
 
     def plot(self, what: str = "wins", **options: Any) -> Figure:
-        """Plot "wins", "progress", a Rally's "traffic", or a Regatta's "waits" and "laps"."""
+        """Draw all the games in one picture.
+
+        Parameters
+        ----------
+        what : {"wins", "progress", "traffic", "waits", "laps"}, default "wins"
+            - "wins": the win rates with their intervals. It takes ``by=``, as `win_rates` does.
+            - "progress": the median, middle half and middle 80% of progress after each own turn, among the games still
+              going. It takes one column as ``by=``, and shows the four largest groups.
+            - "traffic", in the Rally: the share of the cars that took each step. ``winners=True`` counts only winners.
+            - "waits", in the Regatta: the mean own turns before each toll.
+            - "laps", in the Regatta: the times of the first three laps. They are drawn under ``forecast=``, from
+              `regatta_time`, or under the mean solo forecast of ``sample=12`` of the study's ships.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+            The picture.
+
+        Raises
+        ------
+        ReadError
+            If this variant has no such plot, the plot has no such option, or there are no games.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
+        >>> figure = study.plot("progress", by="seat")
+        """
         from catan_lab.figures import spec
         from catan_lab.study import pictures, regatta_pictures
 
         every_plot = pictures.PLOTS | regatta_pictures.PLOTS
         plots = {name: every_plot[name] for name in ("wins", "progress", *VARIANTS[self.variant].study_plots)}
         plot = plots[check_choice(f"a plot of a {self.variant} study", what, plots)]
-        known = list(inspect.signature(plot).parameters)[1:]  # the first is the study
-        for option in options:
-            if option not in known:
-                remedy = f"it takes {' and '.join(known)}{suggest(option, known)}" if known else "it takes none"
-                raise ReadError(f'the plot "{what}" has no option {quote(option)}; {remedy}')
+        _check_plot_options(what, plot, options)
         if not self.games:
             raise ReadError("this study has no games to plot")
         return spec.figure(plot(self, **options))
 
     def save_csv(self, path: files.FilePath) -> None:
-        """Write the table for a spreadsheet."""
+        """Write the table for a spreadsheet.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+
+        Raises
+        ------
+        CatanError
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
+        >>> study.save_csv("study.csv")
+        """
         files.write_csv(path, self.table)
 
     def _headline(self) -> str:
@@ -131,19 +334,54 @@ class Study:
         return f"<{self._headline()}; {', '.join(self.bots)}; seed {self.seed}>"
 
 
-def _name(of: Measure, rates: bool) -> str:
+def _check_plot_options(what: str, plot: Callable[..., Any], options: Iterable[str]) -> None:
+    known = list(inspect.signature(plot).parameters)[1:]  # the first is the study
+    for option in options:
+        if option not in known:
+            remedy = f"it takes {' and '.join(known)}{suggest(option, known)}" if known else "it takes none"
+            raise ReadError(f'the plot "{what}" has no option {quote(option)}; {remedy}')
+
+
+def _measure_name(of: Measure, rates: bool) -> str:
     if of == "won":
         return "Win rate"
-    return ("Share" if rates else "Mean") + (f" of {of}" if isinstance(of, str) else "")
+    name = "Share" if rates else "Mean"
+    return f"{name} of {of}" if isinstance(of, str) else name
 
 
 def load_study(folder: files.FilePath) -> Study:
-    """The games that a study's folder holds, even while it is being written."""
+    """Open the games in a study's folder, even while it is being written.
+
+    Damaged parts are left out, with a warning.
+
+    Parameters
+    ----------
+    folder : str or path
+        The folder that was given to `simulate`.
+
+    Returns
+    -------
+    Study
+        The games saved so far.
+
+    Raises
+    ------
+    ReadError
+        If the folder holds no study, cannot be read, has a newer format, or holds parts of another study.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> study = cl.simulate("regatta", games=2, bots=["sprinter"] * 3, seed=1, folder="regattas")
+    >>> cl.load_study("regattas").table.equals(study.table)
+    True
+    """
     stored = Folder(folder)
     if (recorded := stored.recorded()) is None:
         raise ReadError(f"{folder} has no study.json; name the folder that was given to simulate")
     setting, version = recorded
-    collected, broken = Collected(schema_of(setting)), list[Path]()
+    collected = CollectedGames(schema_of(setting))
+    broken: list[Path] = []
     for part in stored.read(setting, broken):
         collected.add(part)
     if broken:

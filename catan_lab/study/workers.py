@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import suppress
 from itertools import islice
@@ -19,10 +19,14 @@ from catan_lab.study.packing import pack
 from catan_lab.study.setting import Row, StudySetting, play_batch
 
 MAX_WORKERS = 256
-_SUSPECT, _GUILTY = 2, 4  # deaths of a worker while a game was out
-_PAUSE = 0.5  # seconds between looks at the workers
+# How often a worker may die while a game is out, before that game is played alone, and before the study stops with an
+# error. These and the next two were set by trial.
+_DEATHS_TO_ISOLATE = 2
+_DEATHS_TO_GIVE_UP = 4
+_BATCHES_PER_WORKER = 2  # one to play, and one waiting, so that no worker is idle
+_POLL_SECONDS = 0.5  # between looks at the workers
 
-Keep = Callable[[list[Row]], None]
+KeepRows = Callable[[list[Row]], None]
 
 
 class ClientClosed(CatanError):
@@ -32,98 +36,138 @@ class ClientClosed(CatanError):
         super().__init__("the Dask client is closed, or has lost its scheduler")
 
 
-class SerialRunner:
-    """Plays in this process."""
+class Runner:
+    """Plays a study's games somewhere. `with_files` adds the text of each game's file to its rows."""
 
-    size = 1
+    worker_count = 1
 
     def __init__(self, setting: StudySetting, with_files: bool) -> None:
-        self.setting, self.with_files = setting, with_files
+        self.setting = setting
+        self.with_files = with_files
 
-    def play(self, batches: Iterable[range], keep: Keep) -> None:
+    def play(self, batches: Iterable[range], keep: KeepRows) -> None:
+        """Play the games with these numbers, and hand each batch's rows to `keep` as it finishes."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Let go of the workers."""
+
+
+class SerialRunner(Runner):
+    """Plays in this process."""
+
+    def play(self, batches: Iterable[range], keep: KeepRows) -> None:
         for batch in batches:
             rows: list[Row] = []
             try:
                 for number in batch:
                     rows += self.setting.rows(number, self.with_files)
-            finally:
+            finally:  # an interrupt keeps the batch's finished games
                 if rows:
                     keep(rows)
 
-    def close(self) -> None:
-        pass
+
+class _BatchQueue:
+    """The batches still to send, led by those that were lost with a worker."""
+
+    def __init__(self, batches: Iterable[range]) -> None:
+        # Batches are drawn only when needed, since their length depends on the number of workers, which can change.
+        self._fresh = iter(batches)
+        self._waiting = deque[range]()
+        self.deaths = Counter[int]()  # for each game, the workers that died while it was out
+
+    def _is_isolated(self, batch: range) -> bool:
+        return self.deaths[batch[0]] >= _DEATHS_TO_ISOLATE
+
+    def take(self, running: Collection[range]) -> range | None:
+        """The next batch, if there is one that may run beside these."""
+        if not self._waiting:
+            self._waiting.extend(islice(self._fresh, 1))
+        if not self._waiting:
+            return None
+        # An isolated game runs alone, so that the next death points at that one game.
+        if running and any(self._is_isolated(batch) for batch in (self._waiting[0], *running)):
+            return None
+        return self._waiting.popleft()
+
+    def put_back(self, lost: range) -> None:
+        self.deaths.update(lost)
+        if self._is_isolated(lost):
+            self._waiting.extendleft(range(number, number + 1) for number in reversed(lost))
+        else:
+            self._waiting.appendleft(lost)
 
 
-class _Elsewhere(SerialRunner):
-    def __init__(self, setting: StudySetting, with_files: bool, size: int) -> None:
+class _ParallelRunner(Runner):
+    """Sends batches to workers, and sends them again if a worker dies."""
+
+    def __init__(self, setting: StudySetting, with_files: bool, worker_count: int) -> None:
         super().__init__(setting, with_files)
-        self.size = size
+        self.worker_count = worker_count
         self._packed = pack(setting)
 
     def submit(self, *job: Any) -> Future[list[Row]]:
         raise NotImplementedError
 
-    def died(self, error: BaseException) -> bool:
+    def lost_its_worker(self, error: BaseException) -> bool:
         """Whether this error means that a batch was lost, through no fault that a bot raised."""
         raise NotImplementedError
 
     def check_open(self) -> None:
         """Raise if no more results can come."""
 
-    def play(self, batches: Iterable[range], keep: Keep) -> None:
-        # Batches are drawn only when needed, since their length depends on `size`, which can change.
-        fresh, queue, deaths = iter(batches), deque[range](), Counter[int]()
-        out: dict[Future[list[Row]], range] = {}
+    def play(self, batches: Iterable[range], keep: KeepRows) -> None:
+        queue = _BatchQueue(batches)
+        running: dict[Future[list[Row]], range] = {}
         while True:
-            while len(out) < 2 * self.size:
-                if not queue:
-                    queue.extend(islice(fresh, 1))
-                # Suspects go one at a time, so that the next death points at one game.
-                if not queue or (out and any(deaths[batch[0]] >= _SUSPECT for batch in (queue[0], *out.values()))):
-                    break
-                batch = queue.popleft()
-                out[self.submit(play_batch, self._packed, batch, self.with_files)] = batch
-            if not out:
+            while len(running) < _BATCHES_PER_WORKER * self.worker_count and (batch := queue.take(running.values())):
+                running[self.submit(play_batch, self._packed, batch, self.with_files)] = batch
+            if not running:
                 return
             failures = []
-            for future in wait(out, timeout=_PAUSE, return_when=FIRST_COMPLETED).done:
-                batch = out.pop(future)
+            for future in wait(running, timeout=_POLL_SECONDS, return_when=FIRST_COMPLETED).done:
+                batch = running.pop(future)
                 error = CancelledError() if future.cancelled() else future.exception()
-                if error is not None:
-                    failures.append((batch, error))
-                else:
+                if error is None:
                     keep(future.result())
+                else:
+                    failures.append((batch, error))
             self.check_open()
             for batch, error in failures:
-                if not self.died(error):
-                    raise error
-                deaths.update(batch)
-                if deaths[number := batch[0]] >= _GUILTY:
-                    seed = self.setting.seed_of(number)
-                    raise CatanError(f"a worker dies whenever it plays game {number} (seed {seed}); try workers=1")
-                queue.extendleft([range(n, n + 1) for n in reversed(batch)] if deaths[number] >= _SUSPECT else [batch])
+                self._retry_or_raise(queue, batch, error)
+
+    def _retry_or_raise(self, queue: _BatchQueue, batch: range, error: BaseException) -> None:
+        if not self.lost_its_worker(error):
+            raise error
+        queue.put_back(batch)
+        number = batch[0]
+        if queue.deaths[number] >= _DEATHS_TO_GIVE_UP:
+            seed = self.setting.seed_of(number)
+            raise CatanError(f"a worker dies whenever it plays game {number} (seed {seed}); try workers=1")
 
 
-def _start_worker(lifeline: Any) -> None:
+def _start_worker(parent_pipe: Any) -> None:
+    """Leave interrupts to the parent process, and exit when its end of the pipe closes."""
+
     def watch() -> None:
         with suppress(EOFError, OSError):
-            lifeline.recv()
+            parent_pipe.recv()
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
 
-class Processes(_Elsewhere):
+class ProcessRunner(_ParallelRunner):
     """Local workers. Each holds a pipe's end, and exits when the other closes, even because this process is killed."""
 
     _pool: loky.ProcessPoolExecutor | None = None
 
     def submit(self, *job: Any) -> Future[list[Row]]:
         if self._pool is None:
-            theirs, self._lifeline = Pipe(duplex=False)
+            workers_end, self._pipe_to_workers = Pipe(duplex=False)
             # Unlike the standard pool, loky's does not run the user's script again, and keeps to Windows' limit of 61.
-            self._pool = loky.ProcessPoolExecutor(self.size, initializer=_start_worker, initargs=(theirs,))
+            self._pool = loky.ProcessPoolExecutor(self.worker_count, initializer=_start_worker, initargs=(workers_end,))
         try:
             future: Future[list[Row]] = self._pool.submit(*job)
         except BrokenExecutor:
@@ -131,17 +175,17 @@ class Processes(_Elsewhere):
             return self.submit(*job)
         return future
 
-    def died(self, error: BaseException) -> bool:
+    def lost_its_worker(self, error: BaseException) -> bool:
         return isinstance(error, BrokenExecutor)
 
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
-            self._lifeline.close()
+            self._pipe_to_workers.close()
             self._pool = None
 
 
-class Cluster(_Elsewhere):
+class DaskRunner(_ParallelRunner):
     """A Dask cluster, which may grow, shrink or be closed while it plays."""
 
     def __init__(self, setting: StudySetting, with_files: bool, client: Any) -> None:
@@ -150,16 +194,16 @@ class Cluster(_Elsewhere):
         super().__init__(setting, with_files, self._count_threads())
         self._executor = client.get_executor(pure=False)
         self._closed = threading.Event()
-        threading.Thread(target=self._follow_size, daemon=True).start()
+        threading.Thread(target=self._follow_worker_count, daemon=True).start()
 
     def _count_threads(self) -> int:
         return max(1, sum(self._client.nthreads().values()))
 
-    def _follow_size(self) -> None:
+    def _follow_worker_count(self) -> None:
         """Runs in a thread, because a question to a client that is being closed may never be answered."""
-        while not self._closed.wait(_PAUSE):
-            with suppress(Exception):  # the last size will do, and `check_open` reports a lost client
-                self.size = self._count_threads()
+        while not self._closed.wait(_POLL_SECONDS):
+            with suppress(Exception):  # the last count will do, and `check_open` reports a lost client
+                self.worker_count = self._count_threads()
 
     def check_open(self) -> None:
         if self._client.status != "running":
@@ -173,7 +217,7 @@ class Cluster(_Elsewhere):
             raise
         return future
 
-    def died(self, error: BaseException) -> bool:
+    def lost_its_worker(self, error: BaseException) -> bool:
         # Restarting a cluster cancels what is out.
         return isinstance(error, CancelledError) or type(error).__name__ == "KilledWorker"
 
@@ -183,8 +227,9 @@ class Cluster(_Elsewhere):
             self._executor.shutdown(wait=False)  # cancels what is out, and leaves the cluster running
 
 
-def make_runner(workers: Any, setting: StudySetting, with_files: bool) -> SerialRunner:
+def make_runner(workers: Any, setting: StudySetting, with_files: bool) -> Runner:
+    """The runner for `workers`: a number of processes, or a Dask client."""
     if hasattr(workers, "get_executor"):
-        return Cluster(setting, with_files, workers)
+        return DaskRunner(setting, with_files, workers)
     count = check_within_limit("workers, unless a Dask client,", workers, 1, MAX_WORKERS)
-    return SerialRunner(setting, with_files) if count == 1 else Processes(setting, with_files, count)
+    return SerialRunner(setting, with_files) if count == 1 else ProcessRunner(setting, with_files, count)
