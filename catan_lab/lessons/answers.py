@@ -16,6 +16,8 @@ from catan_lab.lessons.mistakes import MISTAKES
 
 _NUMBER = r"\d{1,15}(?:\.\d{0,20})?|\.\d{1,20}"
 _TYPED = re.compile(rf"(-?(?:{_NUMBER}))(?:\s*(?:/|⁄|in|out of)\s*({_NUMBER}))?\s*(%?)")
+_GREY = "#5d6570"
+_VERDICT_COLOURS = {True: "#00876c", False: "#d55e00", None: _GREY}
 
 
 class Below(NamedTuple):
@@ -32,14 +34,15 @@ class Exercise(NamedTuple):
     hints: Sequence[str]
     mistakes: Mapping[str, Any]  # by name, the answer that each leads to
     trials: Sequence[tuple[Any, ...]] = ()
-    within: float = 0.01  # relative
+    within: float = 0.01  # the relative error that still counts as right
 
 
 class Message:
     """Text for a cell's output."""
 
-    def __init__(self, text: str, colour: str = "#5d6570") -> None:
-        self._text, self._colour = text, colour
+    def __init__(self, text: str, colour: str = _GREY) -> None:
+        self._text = text
+        self._colour = colour
 
     def _repr_html_(self) -> str:
         style = f"border-left: 4px solid {self._colour}; padding: 4px 10px; white-space: pre-line; font-size: 14px"
@@ -50,11 +53,27 @@ class Message:
 
 
 class Feedback(Message):
-    """What `check` returns. `correct` is None while there is no answer, and `mistake` names a usual one."""
+    """The verdict on an answer, from `Lesson.check`. It shows itself, and is true if the answer was right.
+
+    Attributes
+    ----------
+    correct : bool or None
+        Whether the answer was right; None while there is no answer.
+    mistake : str or None
+        The name of the usual mistake that gives this answer, if there is one.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> feedback = cl.Lesson(1).check("chance", "1/11")
+    >>> feedback.correct, feedback.mistake
+    (False, 'eleven equally likely totals')
+    """
 
     def __init__(self, correct: bool | None, text: str, mistake: str | None = None) -> None:
-        super().__init__(text, {True: "#00876c", False: "#d55e00", None: "#5d6570"}[correct])
-        self.correct, self.mistake = correct, mistake
+        super().__init__(text, _VERDICT_COLOURS[correct])
+        self.correct = correct
+        self.mistake = mistake
 
     def __bool__(self) -> bool:
         return bool(self.correct)
@@ -76,8 +95,11 @@ def read_number(typed: object) -> float:
             raise ReadError(
                 f"the comma in {quote(typed)} could mark thousands or decimals; leave it out, or use a point"
             )
-        if (found := _TYPED.fullmatch(text.replace(",", "."))) and (under := Fraction(found[2] or 1)):
-            return float(Fraction(found[1]) / under / (100 if found[3] else 1))
+        if found := _TYPED.fullmatch(text.replace(",", ".")):
+            numerator, denominator, percent_sign = found.groups(default="1")
+            divisor = Fraction(denominator) * (100 if percent_sign else 1)
+            if divisor != 0:
+                return float(Fraction(numerator) / divisor)
     raise ReadError(f'{quote(typed)} is not a number; write 0.25, 1/4, "1 in 4" or "25%"')
 
 
@@ -90,7 +112,8 @@ def _agrees(given: float, wanted: Any, within: float) -> bool:
     return math.isclose(given, wanted, rel_tol=within, abs_tol=1e-9) or math.isclose(given, float(f"{wanted:.2g}"))
 
 
-def _wrong(matches: Callable[[Any], bool], exercise: Exercise, otherwise: str) -> Feedback:
+def _wrong_answer(matches: Callable[[Any], bool], exercise: Exercise, otherwise: str) -> Feedback:
+    """Name the first usual mistake whose answer `matches` the student's, or else say `otherwise`."""
     for name, answer in exercise.mistakes.items():
         if matches(answer):
             return Feedback(False, f"Not yet. A usual mistake: {name}. {MISTAKES[name]}", name)
@@ -108,7 +131,7 @@ def _check_function(exercise: Exercise, given: object) -> Feedback:
             results.append(read_number(result))
         except Exception as error:
             return Feedback(
-                False, f"Not yet. For {_shown(trial)}, your function failed: {type(error).__name__}: {error}"
+                False, f"Not yet. For {_trial_text(trial)}, your function failed: {type(error).__name__}: {error}"
             )
 
     def misses(function: Callable[..., Any]) -> list[tuple[tuple[Any, ...], float]]:
@@ -117,16 +140,19 @@ def _check_function(exercise: Exercise, given: object) -> Feedback:
 
     if not (missed := misses(exercise.answer)):
         return Feedback(True, f"Right, in all {len(results)} cases tried.")
-    return _wrong(
-        lambda wrong: not misses(wrong), exercise, f"For {_shown(missed[0][0])}, it gives {missed[0][1]:.4g}."
+    trial, result = missed[0]
+    otherwise = f"For {_trial_text(trial)}, it gives {result:.4g}."
+    return _wrong_answer(lambda wrong: not misses(wrong), exercise, otherwise)
+
+
+def _trial_text(trial: tuple[Any, ...]) -> str:
+    return ", ".join(
+        quote(argument.round(3).tolist() if isinstance(argument, np.ndarray) else argument) for argument in trial
     )
 
 
-def _shown(trial: tuple[Any, ...]) -> str:
-    return ", ".join(quote(one.round(3).tolist() if isinstance(one, np.ndarray) else one) for one in trial)
-
-
 def check(exercise: Exercise, given: object) -> Feedback:
+    """Mark what a student gave for an exercise."""
     if given is None or given is ...:
         return unanswered()
     if exercise.trials:
@@ -137,6 +163,6 @@ def check(exercise: Exercise, given: object) -> Feedback:
         return Feedback(False, f"That cannot be checked: {error}.")
     if _agrees(number, exercise.answer, exercise.within):
         return Feedback(True, f"Right: {exercise.answer:.4g}.")
-    slip = exercise.answer < 1 and _agrees(number / 100, exercise.answer, exercise.within)
-    otherwise = 'If you mean a percentage, write it as in "25%".' if slip else "Try again, or ask for a hint."
-    return _wrong(lambda wrong: _agrees(number, wrong, exercise.within), exercise, otherwise)
+    meant_percent = exercise.answer < 1 and _agrees(number / 100, exercise.answer, exercise.within)
+    otherwise = 'If you mean a percentage, write it as in "25%".' if meant_percent else "Try again, or ask for a hint."
+    return _wrong_answer(lambda wrong: _agrees(number, wrong, exercise.within), exercise, otherwise)

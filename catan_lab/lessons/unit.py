@@ -17,8 +17,9 @@ from catan_lab.rules.racer import Racer, example_racer
 
 Knobs = Mapping[str, Sequence[Any]]  # each control's label and options
 
-ROUND = 4  # rolls from one turn to the next
-SEVEN = chance(7)
+ROLLS_PER_TURN = 4  # from one own turn to the next, with four players
+_SHARE_SHOWN = 0.995  # a histogram leaves out the far tail; set by trial
+CHANCE_OF_SEVEN = chance(7)
 
 
 class Prediction(NamedTuple):
@@ -28,6 +29,8 @@ class Prediction(NamedTuple):
 
 
 class Unit(NamedTuple):
+    """The content of one lesson. Each module in `units/` makes one from a `LessonSetting`."""
+
     given: Mapping[str, Any]
     prediction: Prediction
     knobs: Knobs
@@ -35,43 +38,55 @@ class Unit(NamedTuple):
     exercises: Mapping[str, Exercise]
 
 
-def at_most(total: int) -> float:
+def chance_of_at_most(total: int) -> float:
     return sum(chance(lower) for lower in WAYS if lower <= total)
 
 
 def _racer_on(board: Board) -> Racer:
     """On the two richest corners that have three different numbers."""
-    varied = [at for at in CORNERS if len({board.chips.get(tile, 7) for tile in TILES_AT[at]} - {7}) == 3]
-    first, *others = sorted(varied, key=lambda at: -pips(board, at))
-    corners = [first, next(at for at in others if at not in NEXT_CORNERS[first])]
-    return Racer(board, settlements=corners, roads=[SIDES_AT[at][0] for at in corners])
+    varied = [
+        corner
+        for corner in CORNERS
+        if len({board.chips[tile] for tile in TILES_AT[corner] if tile in board.chips}) == 3
+    ]
+    first, *others = sorted(varied, key=lambda corner: -pips(board, corner))
+    second = next(corner for corner in others if corner not in NEXT_CORNERS[first])
+    return Racer(board, settlements=[first, second], roads=[SIDES_AT[first][0], SIDES_AT[second][0]])
 
 
 class LessonSetting:
-    """The first settlement's `chips` are by pips, the best first. `exit` is a hard way out of the desert."""
+    """The position that the lessons ask about, and the numbers that several of them take from it."""
 
     def __init__(self, seed: int | None) -> None:
-        self.seed = seed or 0
+        self.seed = 0 if seed is None else seed
         self.racer = example_racer() if seed is None else _racer_on(Board.random(seed))
         self.board = board = self.racer.board
         self.corner = self.racer.settlements[0]
         tiles = sorted(TILES_AT[self.corner], key=lambda tile: -WAYS[board.chips[tile]])
-        self.chips = [board.chips[tile] for tile in tiles]
-        self.chip, self.resource, self.p = self.chips[0], board.resources[tiles[0]], chance(self.chips[0])
+        self.chips = [board.chips[tile] for tile in tiles]  # the most pips first
+        self.chip = self.chips[0]
+        self.resource = board.resources[tiles[0]]
+        self.chip_chance = chance(self.chip)
+        # A hard way out of the desert: the lowest chip beside it, but a 2 only if there is no other.
         near = [tile for tile in NEIGHBOURS[board.desert] if tile in board.chips]
         self.exit = min(near, key=lambda tile: (board.chips[tile] == 2, board.chips[tile]))
-        self.escape = at_most(board.chips[self.exit])
-        self.income = ROUND * sum(self.racer.income.values())
+        self.escape_chance = chance_of_at_most(board.chips[self.exit])
+        self.income = ROLLS_PER_TURN * sum(self.racer.income.values())  # cards per own turn
 
 
 def roll(rng: np.random.Generator, *shape: int) -> NDArray[np.int64]:
     return rng.choice(THROWS, shape)
 
 
+def turns_for(rolls: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The own turns that hold so many rolls, rounded up."""
+    return (rolls + ROLLS_PER_TURN - 1) // ROLLS_PER_TURN
+
+
 def histogram(x_title: str, values: ArrayLike, exact: Mapping[int, float] | None = None) -> charts.Panel:
     """The shares of whole numbers, with the exact chances as dots."""
     seen, counts = np.unique(np.asarray(values), return_counts=True)
-    shown = seen <= np.quantile(np.asarray(values), 0.995, method="higher")
+    shown = seen <= np.quantile(np.asarray(values), _SHARE_SHOWN, method="higher")
     panel = charts.Panel(
         x_title, "share", [bars(seen[shown], counts[shown] / counts.sum(), SERIES[5])], y=charts.PERCENT
     )
@@ -84,8 +99,8 @@ def histogram(x_title: str, values: ArrayLike, exact: Mapping[int, float] | None
 
 def curves(x_title: str, y_title: str, x: ArrayLike, named: Mapping[str, ArrayLike]) -> charts.Panel:
     panel = charts.Panel(x_title, y_title)
-    for at, (name, y) in enumerate(named.items()):
-        colour, dash = charts.series(at)
+    for index, (name, y) in enumerate(named.items()):
+        colour, dash = charts.series(index)
         panel.traces.append(lines([list(zip(np.asarray(x), np.asarray(y), strict=True))], colour, 2.2, dash, name=name))
     return panel
 

@@ -13,45 +13,67 @@ from catan_lab.files import asset
 from catan_lab.game.game import Game
 from catan_lab.game.replay.frames import frames_of
 from catan_lab.game.replay.scripts import SCRIPT, STYLE, packed_plotly
-from catan_lab.widgets.view import View
+from catan_lab.widgets.base import WidgetWithPicture
 
 if TYPE_CHECKING:
     from catan_lab.advice.review import Review
 
 
-class Replay(View):
-    """What `replay` returns. `move` is the number of the move on screen, and can be set."""
+class Replay(WidgetWithPicture):
+    """A widget that steps through a game, from `replay`.
+
+    Attributes
+    ----------
+    move : int
+        How many moves have been made on screen. Set it to jump; a negative number counts from the end.
+    game : Game
+        The game as it stands on screen.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> game = cl.play("regatta", bots=["sprinter"] * 3, seed=1, rules=cl.Rules(laps=1))
+    >>> shown = cl.replay(game)
+    >>> shown.move = 20
+    >>> len(shown.game.moves)
+    20
+    """
 
     _noun = "replay"
-    _esm, _css = SCRIPT, asset("catan_lab.widgets", "view.css") + STYLE
+    _esm = SCRIPT
+    _css = asset("catan_lab.widgets", "view.css") + STYLE
     _plotly = traitlets.Bytes().tag(sync=True)
-    _film = traitlets.Any().tag(sync=True)
+    _film = traitlets.Any().tag(sync=True)  # the frames: all that the browser needs to show any move
     move = traitlets.Any(0).tag(sync=True)
 
     def __init__(self, game: Game, move: int, review: Review | None) -> None:
-        self._whole = game.at(len(game.moves))  # the user's own may go on
-        frames = frames_of(game) if review is None else frames_of(game, expected_panel(review), _slips(review))
+        self._whole_game = game.at(len(game.moves))  # the user's own may go on
+        if review is None:
+            frames = frames_of(game)
+        else:
+            frames = frames_of(game, expected_panel(review), _mistake_sentences(review))
         super().__init__(_plotly=packed_plotly(), _film=frames, move=move)
 
     @traitlets.validate("move")
     def _within_the_game(self, proposal: Any) -> int:
-        count = len(self._whole.moves)
+        count = len(self._whole_game.moves)
         move = check_int("move", proposal["value"], -count, count)
         return move + count if move < 0 else move
 
     @property
     def game(self) -> Game:
-        """A separate game, as it stands on screen."""
-        return self._whole.at(self.move)
+        """The game as it stands on screen: a copy, which you can play on or ask about."""
+        return self._whole_game.at(self.move)
 
     def _still(self) -> str:
-        return self._whole._repr_svg_()
+        return self._whole_game._repr_svg_()
 
     def __repr__(self) -> str:
-        return f"<Replay at move {self.move} of {len(self._whole.moves)}>"
+        return f"<Replay at move {self.move} of {len(self._whole_game.moves)}>"
 
 
-def _slips(review: Review) -> dict[int, str]:
+def _mistake_sentences(review: Review) -> dict[int, str]:
+    """What to say of each of the review's mistakes, by the number of its move."""
     sentences = {}
     for move, name, _, better, cost in review.mistakes.itertuples(index=False):
         loss = f"That costs {name} {cost:.1f} turns"
@@ -60,7 +82,36 @@ def _slips(review: Review) -> dict[int, str]:
 
 
 def replay(game: Game, *, move: int = 0, review: Review | bool = False) -> Replay:
-    """A widget that steps through a game, starting after `move`. Give its `review`, or True, to show that too."""
+    """Step through a game, move by move, in a notebook.
+
+    The widget needs a running kernel. `Game.save_html` writes a replay that needs none.
+
+    Parameters
+    ----------
+    game : Game
+        The game to show. Moves that are made in it later do not appear.
+    move : int, default 0
+        Start after this many moves. A negative number counts from the end.
+    review : Review or bool, default False
+        The game's `review`, or True to work it out. It adds a chart of the expected finishing turns, and the mistakes.
+
+    Returns
+    -------
+    Replay
+        The widget, which shows itself as a cell's last line.
+
+    Raises
+    ------
+    ReadError
+        If `game` is not a game, it has no such move, or the review is of another game.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> game = cl.play("regatta", bots=["sprinter"] * 3, seed=1, rules=cl.Rules(laps=1))
+    >>> cl.replay(game, move=20).move
+    20
+    """
     check_type("game", game, Game)
     if review is True:
         from catan_lab.advice.review import review as review_of  # late, since only a review needs the solver

@@ -117,7 +117,7 @@ def test_a_prediction_comes_before_the_answer_and_stays():
 def test_every_setting_of_every_experiment_draws():
     for number in range(1, 9):
         widget = cl.Lesson(number, seed=3).experiment()
-        for label, options in widget._unit.knobs.items():
+        for label, options in widget._knobs.items():
             for option in options:
                 before = widget._html
                 widget._act("", "set", label, option)

@@ -7,54 +7,68 @@ from scipy import stats
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROUND, SEVEN, Knobs, LessonSetting, Prediction, Unit, figure, histogram, roll
+from catan_lab.lessons.unit import (
+    CHANCE_OF_SEVEN,
+    Knobs,
+    LessonSetting,
+    Prediction,
+    Unit,
+    figure,
+    histogram,
+    roll,
+    turns_for,
+)
 from catan_lab.races.regatta.forecast import regatta_time
 from catan_lab.races.regatta.graph import regatta_graph
 
 
-def _steps(staying: NDArray[np.float64]) -> float:
+def _mean_steps(staying: NDArray[np.float64]) -> float:
+    """The mean steps to finish from state 0, given the chances of moving between the unfinished states."""
     return float(np.linalg.solve(np.eye(len(staying)) - staying, np.ones(len(staying)))[0])
 
 
-def _saving(cards: int, p: float, wiped: float) -> NDArray[np.float64]:
-    """The chances of moving between holding 0, 1 ... cards short of a toll."""
+def _transitions(cards: int, p: float, wiped: float) -> NDArray[np.float64]:
+    """The chances of moving between holding 0, 1 ... of a toll's `cards`: `p` gains one, and `wiped` loses all."""
     staying = (1 - p - wiped) * np.eye(cards) + p * np.eye(cards, k=1)
     staying[:, 0] += wiped
     return staying
 
 
-def unit(s: LessonSetting) -> Unit:
-    p, r = s.p, chance(s.chips[1])
-    bill = round(regatta_graph(s.board).size("weight"))
+def unit(setting: LessonSetting) -> Unit:
+    p, r = setting.chip_chance, chance(setting.chips[1])
+    bill = round(regatta_graph(setting.board).size("weight"))
 
     def experiment(rng: np.random.Generator, toll: int, seven: str) -> Spec:
         held, rolls = np.zeros(3000, int), np.zeros(3000, int)
         while (waiting := held < toll).any():
             totals = roll(rng, int(waiting.sum()))
-            held[waiting] = np.where((totals == 7) & (seven != "does nothing"), 0, held[waiting] + (totals == s.chip))
+            held[waiting] = np.where(
+                (totals == 7) & (seven != "does nothing"), 0, held[waiting] + (totals == setting.chip)
+            )
             rolls += waiting
         title = f"3,000 ships took {rolls.mean():.1f} rolls on average; the bill over the mean income is {toll / p:.1f}"
-        return figure(title, histogram("turns of four rolls", -(-rolls // ROUND)))
+        return figure(title, histogram("turns of four rolls", turns_for(rolls)))
 
     def lap() -> float:
-        return regatta_time(s.racer, s.board.buoys[0], laps=1).mean()
+        return regatta_time(setting.racer, setting.board.buoys[0], laps=1).mean()
 
     exercises = {
         "two": Exercise(
-            f"A toll takes 2 {s.resource}, and you get one on each {s.chip}. How many rolls does it take on average?",
+            f"A toll takes 2 {setting.resource}, and you get one on each {setting.chip}. "
+            "How many rolls does it take on average?",
             2 / p,
             ["The states are 0, 1 and 2 cards.", "Each step up is a wait like the desert's."],
             {"waiting for a streak": 1 / p**2},
         ),
         "lumps": Exercise(
-            f"With a city you get two cards on each {s.chip}. How many rolls does a toll of 3 take on average?",
+            f"With a city you get two cards on each {setting.chip}. How many rolls does a toll of 3 take on average?",
             2 / p,
             ["Which numbers of cards can you hold?", "How many times must the number come?"],
             {"the bill over the mean income": 3 / (2 * p)},
         ),
         "both": Exercise(
-            f"You need one card that comes on a {s.chip}, and one that comes on a {s.chips[1]}. How many rolls "
-            "until you have both, on average?",
+            f"You need one card that comes on a {setting.chip}, and one that comes on a {setting.chips[1]}. "
+            "How many rolls until you have both, on average?",
             1 / p + 1 / r - 1 / (p + r),
             ["First wait for either.", "Then wait for the other. Which one that is depends on which came first."],
             {
@@ -66,36 +80,36 @@ def unit(s: LessonSetting) -> Unit:
         "steps": Exercise(
             "Write a function steps(Q). Q[i, j] is the chance of moving from state i to j, among the unfinished "
             "states. Give the mean steps to finish from state 0.",
-            _steps,
+            _mean_steps,
             [
                 "The means m satisfy m = 1 + Q m.",
                 "np.linalg.solve(np.eye(len(Q)) - Q, np.ones(len(Q))) gives them all.",
             ],
-            {"not counting the success": lambda staying: _steps(staying) - 1},
-            [(_saving(cards, p, wiped),) for cards, wiped in ((1, 0.0), (2, 0.0), (3, 0.1))],
+            {"not counting the success": lambda staying: _mean_steps(staying) - 1},
+            [(_transitions(cards, p, wiped),) for cards, wiped in ((1, 0.0), (2, 0.0), (3, 0.1))],
         ),
         "seven": Exercise(
-            f"Again you need 2 cards, one on each {s.chip}. But now every 7 takes all that you hold. How many rolls "
-            "on average?",
-            _steps(_saving(2, p, SEVEN)),
+            f"Again you need 2 cards, one on each {setting.chip}. But now every 7 takes all that you hold. "
+            "How many rolls on average?",
+            _mean_steps(_transitions(2, p, CHANCE_OF_SEVEN)),
             ["From one card, a 7 leads back to none.", "Write Q for the states 0 and 1, and use your function."],
             {"a forgotten 7": 2 / p},
         ),
         "stretch": Exercise(
             "With those sevens, what is the chance of having paid within 12 rolls?",
-            1 - float(np.linalg.matrix_power(_saving(2, p, SEVEN), 12)[0].sum()),
+            1 - float(np.linalg.matrix_power(_transitions(2, p, CHANCE_OF_SEVEN), 12)[0].sum()),
             ["Row 0 of Q to the 12th power holds the chances of each unfinished state.", "The rest has finished."],
             {"a forgotten 7": float(stats.binom.sf(1, 12, p))},
         ),
     }
     question = (
-        f"One lap costs {bill} cards, and your racer earns {s.income:.2f} a turn. Dividing gives "
-        f"{bill / s.income:.1f} turns. "
+        f"One lap costs {bill} cards, and your racer earns {setting.income:.2f} a turn. Dividing gives "
+        f"{bill / setting.income:.1f} turns. "
         "How many does the lap really take on average, with perfect play?"
     )
     knobs: Knobs = {"the toll": [2, 1, 3], "a 7": ["does nothing", "takes all"]}
     return Unit(
-        {"p": p, "r": r, "bill": bill, "income": s.income},
+        {"p": p, "r": r, "bill": bill, "income": setting.income},
         Prediction(question, "turns", lap),
         knobs,
         experiment,

@@ -5,48 +5,58 @@ import numpy as np
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROUND, LessonSetting, Prediction, Unit, curves, figure, roll
+from catan_lab.lessons.unit import ROLLS_PER_TURN, LessonSetting, Prediction, Unit, curves, figure, roll
 from catan_lab.races.regatta.forecast import regatta_time
 from catan_lab.rules import prices
 
-_PRICE = sum(prices.COSTS["city"].values())
-_SAFE, _RIVAL = 4, 0.25  # the turns of the sure way; a rival's chance of finishing on each turn
+_CITY_PRICE = sum(prices.COSTS["city"].values())
+_SURE_TURNS = 4
+_RIVAL_CHANCE = 0.25  # of finishing on each turn
 
 
-def unit(s: LessonSetting) -> Unit:
-    income, more, q = round(s.income, 2), round(ROUND * sum(map(chance, s.chips)), 2), s.escape
-    left, build = 40, f"city {s.corner}"
+def unit(setting: LessonSetting) -> Unit:
+    income = round(setting.income, 2)
+    more = round(ROLLS_PER_TURN * sum(map(chance, setting.chips)), 2)  # the cards a turn that a city adds
+    q = setting.escape_chance
+    left = 40  # cards still to pay
+    build = f"city {setting.corner}"
 
     def experiment(rng: np.random.Generator, cards: int) -> Spec:
         """Every card counts alike here, and there are no sevens."""
-        totals = roll(rng, 1500, 60 * ROUND)
+        totals = roll(rng, 1500, 60 * ROLLS_PER_TURN)
         pays = np.zeros(13, int)
-        for total, paid in s.racer.production.items():
+        for total, paid in setting.racer.production.items():
             pays[total] = sum(paid.values())
         earned = pays[totals].cumsum(axis=1)
-        built = np.roll(earned >= _PRICE, 1, axis=1) & (np.arange(totals.shape[1]) > 0)
-        richer = earned + (np.isin(totals, s.chips) & built).cumsum(axis=1) - _PRICE
-        turns, chances = np.arange(1, 41), {}
+        # The city pays from the roll after the one that made it affordable.
+        built = np.roll(earned >= _CITY_PRICE, 1, axis=1) & (np.arange(totals.shape[1]) > 0)
+        richer = earned + (np.isin(totals, setting.chips) & built).cumsum(axis=1) - _CITY_PRICE
+        turns = np.arange(1, 41)
+        chances = {}
         for name, held in (("sail on", earned), ("build first", richer)):
-            times = (held < cards).sum(axis=1) // ROUND + 1
+            times = (held < cards).sum(axis=1) // ROLLS_PER_TURN + 1
             chances[f"{name}: mean {times.mean():.1f}"] = (times[:, None] <= turns).mean(axis=0)
         return figure(f"1,500 races with {cards} cards still to pay", curves("turns", "share finished", turns, chances))
 
     def saved() -> float:
-        plain, built = (regatta_time(s.racer, s.board.buoys[0], builds=one, tolerance=0.05) for one in ((), [build]))
+        plain, built = (
+            regatta_time(setting.racer, setting.board.buoys[0], builds=builds, tolerance=0.05)
+            for builds in ((), [build])
+        )
         return plain.mean() - built.mean()
 
     exercises = {
         "build": Exercise(
-            f"You earn {income} cards a turn, evenly, and have {left} to pay. A city costs {_PRICE} and adds {more} "
-            "a turn. How many turns does the race take if you build it first?",
-            _PRICE / income + left / (income + more),
+            f"You earn {income} cards a turn, evenly, and have {left} to pay. "
+            f"A city costs {_CITY_PRICE} and adds {more} a turn. "
+            "How many turns does the race take if you build it first?",
+            _CITY_PRICE / income + left / (income + more),
             ["First save for the city, at the old income.", "Then pay the tolls, at the new one."],
             {"a forgotten price": left / (income + more)},
         ),
         "last": Exercise(
             "With how many cards left to pay is building just as quick as not building?",
-            _PRICE * (income + more) / more,
+            _CITY_PRICE * (income + more) / more,
             ["Write both times, with R for the cards left.", "Set them equal, and solve for R."],
             {},
         ),
@@ -61,8 +71,8 @@ def unit(s: LessonSetting) -> Unit:
             {"sunk cost": -5},
         ),
         "gamble": Exercise(
-            f"A sure way takes {_SAFE} turns. The desert lets you finish with a chance of {q:.4f} on each turn. To "
-            "win, you must finish within 3 turns. What is your best chance?",
+            f"A sure way takes {_SURE_TURNS} turns. The desert lets you finish with a chance of {q:.4f} on each "
+            "turn. To win, you must finish within 3 turns. What is your best chance?",
             1 - (1 - q) ** 3,
             ["What chance does the sure way give?", "For the desert, start from three failures."],
             {"playing for the mean": 0.0, "adding overlapping chances": 3 * q},
@@ -73,17 +83,17 @@ def unit(s: LessonSetting) -> Unit:
             lambda q, r: q / (1 - (1 - q) * (1 - r)),
             ["Either you finish now, or you both fail and all starts afresh.", "Solve w = q + (1 - q) (1 - r) w."],
             {"ignoring who goes first": lambda q, r: q / (q + r)},
-            [(q, _RIVAL), (0.5, 0.5), (0.1, 0.9)],
+            [(q, _RIVAL_CHANCE), (0.5, 0.5), (0.1, 0.9)],
         ),
         "stretch": Exercise(
-            f"You go first, and a rival finishes with a chance of {_RIVAL} on each turn. What is your chance of "
+            f"You go first, and a rival finishes with a chance of {_RIVAL_CHANCE} on each turn. What is your chance of "
             "winning with the better of those two ways?",
-            max((1 - _RIVAL) ** (_SAFE - 1), q / (1 - (1 - q) * (1 - _RIVAL))),
+            max((1 - _RIVAL_CHANCE) ** (_SURE_TURNS - 1), q / (1 - (1 - q) * (1 - _RIVAL_CHANCE))),
             [
-                f"On the sure way, the rival has {_SAFE - 1} turns before you finish.",
+                f"On the sure way, the rival has {_SURE_TURNS - 1} turns before you finish.",
                 "For the desert, use your function.",
             ],
-            {"ignoring who goes first": (1 - _RIVAL) ** _SAFE},
+            {"ignoring who goes first": (1 - _RIVAL_CHANCE) ** _SURE_TURNS},
         ),
     }
     guess = Prediction(

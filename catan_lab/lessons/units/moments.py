@@ -9,7 +9,7 @@ from catan_lab.board.board import Board
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROUND, LessonSetting, Prediction, Unit, figure, histogram, roll
+from catan_lab.lessons.unit import ROLLS_PER_TURN, LessonSetting, Prediction, Unit, figure, histogram, roll
 from catan_lab.rules.racer import Racer
 
 
@@ -28,18 +28,20 @@ def _variance(values: ArrayLike, chances: ArrayLike) -> float:
     return float(np.dot(np.square(values), chances) - np.dot(values, chances) ** 2)
 
 
-def unit(s: LessonSetting) -> Unit:
-    chip, p, (twin, split) = s.chip, s.p, _twin_and_split(s.chip)
-    pays = {total: sum(cards.values()) for total, cards in s.racer.production.items()}
+def unit(setting: LessonSetting) -> Unit:
+    chip = setting.chip
+    p = setting.chip_chance
+    twin, split = _twin_and_split(chip)
+    pays = {total: sum(cards.values()) for total, cards in setting.racer.production.items()}
     cards, chances = list(pays.values()), list(map(chance, pays))
-    apart = sum(count * odds * (1 - odds) for count, odds in zip(cards, chances, strict=True))
+    variance_if_independent = sum(count * odds * (1 - odds) for count, odds in zip(cards, chances, strict=True))
 
     def experiment(rng: np.random.Generator, rolls: int) -> Spec:
         totals = roll(rng, 2000, rolls)
         hits, mirrored = (totals == chip).sum(axis=1), (totals == 14 - chip).sum(axis=1)
         paid = {"twin": 2 * hits, "split": hits + mirrored}
         panels = [
-            histogram(f"{name}: mean {one.mean():.2f}, spread {one.std():.2f}", one) for name, one in paid.items()
+            histogram(f"{name}: mean {got.mean():.2f}, spread {got.std():.2f}", got) for name, got in paid.items()
         ]
         for panel in panels:
             panel.x = {"range": [-0.6, float(np.quantile(paid["twin"], 0.995)) + 0.6]}
@@ -47,17 +49,17 @@ def unit(s: LessonSetting) -> Unit:
 
     exercises = {
         "mean": Exercise(
-            f"The settlement on {s.corner} has the chips {s.chips}. How many cards does it get from a roll, on "
-            "average?",
-            sum(map(chance, s.chips)),
+            f"The settlement on {setting.corner} has the chips {setting.chips}. "
+            "How many cards does it get from a roll, on average?",
+            sum(map(chance, setting.chips)),
             ["Take the tiles one by one: each pays 1 card, with some chance.", "Means always add."],
-            {"chips for pips": sum(s.chips) / 36},
+            {"chips for pips": sum(setting.chips) / 36},
         ),
         "turn": Exercise(
             f"Your racer gets these cards, by total: {pays}. How many a turn is that, on average, with four players?",
-            s.income,
+            setting.income,
             ["First find the mean for one roll.", "How many rolls are there from one of your turns to the next?"],
-            {"only my own roll": s.income / ROUND},
+            {"only my own roll": setting.income / ROLLS_PER_TURN},
         ),
         "twin": Exercise(
             f"The twin corner pays 2 cards on a {chip}, and else none. What is the variance of one roll's cards?",
@@ -86,7 +88,7 @@ def unit(s: LessonSetting) -> Unit:
                 "The tiles are not independent: one roll decides them all.",
                 "Treat the whole payout as one quantity, which is 0 on other totals.",
             ],
-            {"assuming independence": apart},
+            {"assuming independence": variance_if_independent},
         ),
     }
     question = (
@@ -94,7 +96,7 @@ def unit(s: LessonSetting) -> Unit:
         f"{(1 - 2 * p) ** 8:.0%} of all runs of eight rolls. The twin one lies on two {chip}s. In what percentage "
         "does it get nothing?"
     )
-    given = {"chip": chip, "chips": s.chips, "pays": pays, "twin": twin, "split": split}
+    given = {"chip": chip, "chips": setting.chips, "pays": pays, "twin": twin, "split": split}
     return Unit(
         given,
         Prediction(question, "percent", lambda: 100 * (1 - p) ** 8),

@@ -13,7 +13,7 @@ from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, figure, roll
 from catan_lab.races.regatta.forecast import regatta_time
 
-_Z = float(stats.norm.ppf(0.975))
+_Z = float(stats.norm.ppf(0.975))  # 1.96, for a 95% interval
 _ROLLS = 180
 
 
@@ -21,17 +21,19 @@ def _half_width(sample: NDArray[np.float64]) -> float:
     return _Z * float(sample.std(ddof=1)) / math.sqrt(len(sample))
 
 
-def unit(s: LessonSetting) -> Unit:
-    lap = regatta_time(s.racer, s.board.buoys[0], laps=1)
-    spread, gap = round(lap.std(), 2), 0.5
+def unit(setting: LessonSetting) -> Unit:
+    lap = regatta_time(setting.racer, setting.board.buoys[0], laps=1)
+    spread = round(lap.std(), 2)
+    gap = 0.5  # own turns between two buoys
     games = 2 * (_Z * spread / gap) ** 2
-    counts = np.bincount(roll(np.random.default_rng(s.seed), _ROLLS), minlength=13)[2:]
+    counts = np.bincount(roll(np.random.default_rng(setting.seed), _ROLLS), minlength=13)[2:]
     expected = _ROLLS * np.array(list(map(chance, WAYS)))
     misfit = float(stats.chisquare(counts, expected).statistic)
 
     def experiment(rng: np.random.Generator, size: int) -> Spec:
         samples = lap.rvs((40, size), rng)
-        means, halves = samples.mean(axis=1), np.array(list(map(_half_width, samples)))
+        means = samples.mean(axis=1)
+        halves = np.array(list(map(_half_width, samples)))
         missed = abs(means - lap.mean()) > halves
         panel = Panel(
             "study", "mean lap, in turns", y={"range": [lap.mean() - 1.5 * spread, lap.mean() + 1.5 * spread]}

@@ -7,10 +7,11 @@ import numpy as np
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROUND, Knobs, LessonSetting, Prediction, Unit, figure, histogram, roll
+from catan_lab.lessons.unit import ROLLS_PER_TURN, Knobs, LessonSetting, Prediction, Unit, figure, histogram, roll
 
 
 def _unordered(total: int) -> int:
+    """The ways to roll a total, for someone who takes 1 and 2 to be the same as 2 and 1."""
     return (WAYS[total] + 1) // 2
 
 
@@ -20,8 +21,10 @@ def _experiment(rng: np.random.Generator, rolls: int, dice: str) -> Spec:
     return figure(f"{rolls:,} throws; the dots are the exact chances", histogram("total", totals, exact))
 
 
-def unit(s: LessonSetting) -> Unit:
-    chip, ways, paying = s.chip, WAYS[s.chip], list(s.racer.production)
+def unit(setting: LessonSetting) -> Unit:
+    chip = setting.chip
+    ways = WAYS[chip]
+    paying = list(setting.racer.production)
     exercises = {
         "ways": Exercise(
             f"In how many of the 36 ways do two dice show a total of {chip}?",
@@ -31,15 +34,19 @@ def unit(s: LessonSetting) -> Unit:
         ),
         "chance": Exercise(
             f"What is the chance that one roll is {chip}?",
-            s.p,
+            setting.chip_chance,
             ["Which outcomes are equally likely?", "Divide the ways by the number of all pairs."],
             {"eleven equally likely totals": 1 / 11, "unordered pairs": _unordered(chip) / 21},
         ),
         "corner": Exercise(
-            f"The settlement on {s.corner} has the chips {s.chips}. What is the chance that one roll pays it?",
-            sum(map(chance, s.chips)),
+            f"The settlement on {setting.corner} has the chips {setting.chips}. "
+            "What is the chance that one roll pays it?",
+            sum(map(chance, setting.chips)),
             ["Can one roll show two of those totals?", "Events that exclude each other add."],
-            {"multiplying alternatives": math.prod(map(chance, s.chips)), "chips for pips": sum(s.chips) / 36},
+            {
+                "multiplying alternatives": math.prod(map(chance, setting.chips)),
+                "chips for pips": sum(setting.chips) / 36,
+            },
         ),
         "count": Exercise(
             "Write a function count(total) that gives the number of ways to roll a total from 2 to 12.",
@@ -58,15 +65,24 @@ def unit(s: LessonSetting) -> Unit:
         "stretch": Exercise(
             f"Four rolls pass from one of your turns to the next. What is the chance of at least one {chip} among "
             "them?",
-            1 - (1 - s.p) ** ROUND,
+            1 - (1 - setting.chip_chance) ** ROLLS_PER_TURN,
             ["The opposite is easier: none in four rolls.", "Rolls are independent, so their chances multiply."],
-            {"adding overlapping chances": ROUND * s.p, "the wrong side": (1 - s.p) ** ROUND},
+            {
+                "adding overlapping chances": ROLLS_PER_TURN * setting.chip_chance,
+                "the wrong side": (1 - setting.chip_chance) ** ROLLS_PER_TURN,
+            },
         ),
     }
     guess = Prediction(
-        f"In 360 rolls of two dice, how often does the total {chip} come up, on average?", "rolls", lambda: 360 * s.p
+        f"In 360 rolls of two dice, how often does the total {chip} come up, on average?",
+        "rolls",
+        lambda: 360 * setting.chip_chance,
     )
     knobs: Knobs = {"throws": [36, 360, 3600, 36000], "of": ["two dice", "one die numbered 2 to 12"]}
     return Unit(
-        {"chip": chip, "chips": s.chips, "paying": paying, "resource": s.resource}, guess, knobs, _experiment, exercises
+        {"chip": chip, "chips": setting.chips, "paying": paying, "resource": setting.resource},
+        guess,
+        knobs,
+        _experiment,
+        exercises,
     )

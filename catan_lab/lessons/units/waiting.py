@@ -6,13 +6,13 @@ from scipy import stats
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Below, Exercise
-from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, at_most, figure, histogram
+from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, chance_of_at_most, figure, histogram
 
 
 def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:
-    tries = rng.geometric(at_most(chip), 20_000)
+    tries = rng.geometric(chance_of_at_most(chip), 20_000)
     further = tries[tries > failed] - failed
-    exact = {n: float(stats.geom.pmf(n, at_most(chip))) for n in range(1, 200)}
+    exact = {n: float(stats.geom.pmf(n, chance_of_at_most(chip))) for n in range(1, 200)}
     title = (
         f"The {len(further):,} of 20,000 cars that failed {failed} times needed {further.mean():.2f} more tries on "
         "average"
@@ -20,16 +20,17 @@ def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:
     return figure(title, histogram("further tries", further, exact))
 
 
-def unit(s: LessonSetting) -> Unit:
-    chip, q = s.board.chips[s.exit], s.escape
+def unit(setting: LessonSetting) -> Unit:
+    chip = setting.board.chips[setting.exit]
+    q = setting.escape_chance
     exercises = {
         "escape": Exercise(
-            f"The way out is {s.exit}, whose chip is {chip}. What is the chance that one try succeeds?",
+            f"The way out is {setting.exit}, whose chip is {chip}. What is the chance that one try succeeds?",
             q,
             [f"Any total from 2 to {chip} will do.", "Add up their ways, out of 36."],
             {
                 "exactly for at most": chance(chip),
-                "leaving out the edge": at_most(chip - 1),
+                "leaving out the edge": chance_of_at_most(chip - 1),
                 "eleven equally likely totals": (chip - 1) / 11,
             },
         ),
@@ -79,5 +80,9 @@ def unit(s: LessonSetting) -> Unit:
     guess = Prediction(question, "tries", lambda: float(stats.geom.ppf(0.95, q)))
     knobs = {"the exit's chip": [3, 4, 5, 6], "tries failed so far": [0, 2, 5]}
     return Unit(
-        {"chip": chip, "exit": s.exit, "resource": s.board.resources[s.exit]}, guess, knobs, _experiment, exercises
+        {"chip": chip, "exit": setting.exit, "resource": setting.board.resources[setting.exit]},
+        guess,
+        knobs,
+        _experiment,
+        exercises,
     )

@@ -6,7 +6,8 @@ as it is by then, so a late one cannot overwrite a newer one. Work that the newe
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -14,22 +15,37 @@ from catan_lab.progress import UnwantedError, in_background
 
 T = TypeVar("T")
 
-KEPT = 120
+KEPT = 120  # answers, of which the longest unused goes first; set by trial
 
 
 class Answers:
+    """Drawing a screen calls `begin`, then `ask` for each slow answer, then `end`."""
+
     def __init__(self, lock: threading.RLock, redraw: Callable[[], None]) -> None:
-        self._lock, self._redraw = lock, redraw
+        self._lock = lock
+        self._redraw = redraw
         self._known: OrderedDict[Hashable, Any] = OrderedDict()
-        self._asked: dict[Hashable, Callable[[], Any]] = {}
-        self._wanted = self._asked
+        self._asked: dict[Hashable, Callable[[], Any]] = {}  # by the screen being drawn
+        self._wanted = self._asked  # by the last finished screen
         self.faults: list[Exception] = []
         self.thread: threading.Thread | None = None
 
     def begin(self) -> None:
-        self._asked, self.faults = {}, []
+        self._asked = {}
+        self.faults = []
+
+    @contextmanager
+    def only_known(self) -> Iterator[None]:
+        """Within this, `ask` sets no work going."""
+        asked = self._asked
+        self.begin()
+        try:
+            yield
+        finally:
+            self._asked = asked
 
     def ask(self, work: Callable[..., T], *arguments: Hashable) -> T | None:
+        """`work(*arguments)` if it is known, and else None. If it failed, its error joins `faults`."""
         key = (work, *arguments)
         if key not in self._known:
             self._asked[key] = partial(work, *arguments)
@@ -41,14 +57,14 @@ class Answers:
         return answer  # type: ignore[no-any-return]
 
     def end(self) -> bool:
-        """Whether anything is still to come."""
+        """Start on what the screen asked for, and tell whether anything is still to come."""
         self._wanted = self._asked
         if self._wanted and self.thread is None:
-            self.thread = threading.Thread(target=self._work, daemon=True)
+            self.thread = threading.Thread(target=self._work_through_wanted, daemon=True)
             self.thread.start()
         return bool(self._wanted)
 
-    def _work(self) -> None:
+    def _work_through_wanted(self) -> None:
         while True:
             with self._lock:
                 if not self._wanted:

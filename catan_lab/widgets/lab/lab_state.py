@@ -1,5 +1,6 @@
 """What the views share: one position with its history, and the shape of a view."""
 
+import math
 from collections import deque
 from typing import Any, NamedTuple
 
@@ -11,20 +12,26 @@ from catan_lab.rules.racer import Racer
 from catan_lab.widgets.lab.answers import Answers
 from catan_lab.widgets.lab.markup import Html
 
-_UNDOS = 200
+_MOST_UNDOS = 200  # set by trial
 
 
 class LabState:
+    """The racer that all views show, the racers to undo and redo to, and the way to ask for slow answers."""
+
     def __init__(self, racer: Racer, answers: Answers) -> None:
-        self.racer, self.ask = racer, answers.ask
-        self.past, self.future = deque[Racer](maxlen=_UNDOS), list[Racer]()
+        self.racer = racer
+        self.ask = answers.ask
+        self.past = deque[Racer](maxlen=_MOST_UNDOS)
+        self.future: list[Racer] = []
 
     def change(self, **changes: Any) -> None:
         if (racer := self.racer.replace(**changes)) != self.racer:
             self.past.append(self.racer)
-            self.racer, self.future = racer, []
+            self.racer = racer
+            self.future = []
 
     def step(self, back: bool) -> None:
+        """Undo or redo one change."""
         source, target = (self.past, self.future) if back else (self.future, self.past)
         if not source:
             raise RuleError(f"there is nothing to {'undo' if back else 'redo'}")
@@ -34,7 +41,7 @@ class LabState:
 
 class Screen(NamedTuple):
     island: Map
-    targets: dict[str, str | None]
+    targets: dict[str, str | None]  # the places that take a click; those with a label are lit
     panel: Html
     prompt: str
 
@@ -44,12 +51,12 @@ class Pane:
 
     title = ""
 
-    def __init__(self, desk: LabState) -> None:
-        self.desk = desk
+    def __init__(self, state: LabState) -> None:
+        self.state = state
 
     @property
     def racer(self) -> Racer:
-        return self.desk.racer
+        return self.state.racer
 
     def screen(self) -> Screen:
         raise NotImplementedError
@@ -57,11 +64,17 @@ class Pane:
     def code(self) -> list[str]:
         """The lines that reproduce the screen."""
         board = self.racer.board
-        parsed = f'cl.Board.parse("""\n{board}"""{", custom=True" * is_custom(board)})'
-        made = "cl.Board.beginners()" if board == Board.beginners() else parsed
+        if board == Board.beginners():
+            made = "cl.Board.beginners()"
+        else:
+            custom = ", custom=True" if is_custom(board) else ""
+            made = f'cl.Board.parse("""\n{board}"""{custom})'
         racer = repr(self.racer).replace("rules=Rules(", "rules=cl.Rules(")
         return ["import catan_lab as cl", f"board = {made}", f"me = cl.{racer}"]
 
 
-def turns(mean: float | None) -> str:
-    return "…" if mean is None else "never" if mean == float("inf") else f"{mean:.2f}"
+def format_turns(mean: float | None) -> str:
+    """A mean for the screen. None is one that is still being worked out."""
+    if mean is None:
+        return "…"
+    return "never" if mean == math.inf else f"{mean:.2f}"

@@ -10,8 +10,12 @@ from catan_lab.figures.island import HALF_HEIGHT, HALF_WIDTH, Map
 from catan_lab.figures.style import Spec
 from catan_lab.island.places import CORNERS, SIDES, position
 
-SCALE = 64
-CHART = (296, 104)
+# Sizes in pixels, set by trial.
+SCALE = 64  # of one unit of the map
+CHART_WIDTH = 296
+CHART = (CHART_WIDTH, 104)
+_MAP_MARGIN = 4
+_TARGET_RADIUS = {"corner": 9, "side": 7, "tile": 19}
 
 
 class Html(str):
@@ -28,7 +32,9 @@ def tag(name: str, *children: object, **attributes: object) -> Html:
     written = "".join(
         f' {key}="{escape(str(value))}"' for key, value in given.items() if value is not None and value is not False
     )
-    return Html(f"<{name}{written}>" + ("" if name == "input" else f"{join(children)}</{name}>"))
+    if name == "input":  # it has no closing tag
+        return Html(f"<{name}{written}>")
+    return Html(f"<{name}{written}>{join(children)}</{name}>")
 
 
 def action(do: str, *arguments: object) -> dict[str, str]:
@@ -71,9 +77,16 @@ def choice(
 
 
 def field(label: str, value: object, do: str | None, *arguments: object, **more: object) -> Html:
-    kind = "checkbox" if isinstance(value, bool) else "number" if isinstance(value, int) else "text"
-    given = {"type": kind, "checked" if kind == "checkbox" else "value": value} | more
-    return tag("label", tag("span", label), tag("input", **given, **(action(do, *arguments) if do else {})))
+    """A labelled input, of the kind that suits its value."""
+    given: dict[str, object]
+    if isinstance(value, bool):
+        given = {"type": "checkbox", "checked": value}
+    else:
+        given = {"type": "number" if isinstance(value, int) else "text", "value": value}
+    given |= more
+    if do:
+        given |= action(do, *arguments)
+    return tag("label", tag("span", label), tag("input", **given))
 
 
 def menu(label: str, options: Iterable[object], chosen: object, do: str, *arguments: object) -> Html:
@@ -98,18 +111,31 @@ def picture(spec: Spec) -> Html:
     return Html(svg.render(spec))
 
 
+def _shape_of(place: str) -> str:
+    if place in CORNERS:
+        return "corner"
+    return "side" if place in SIDES else "tile"
+
+
+def _target(place: str, label: str | None) -> Html:
+    x, y = position(place)
+    shape = _shape_of(place)
+    attributes: dict[str, object] = {
+        "r": _TARGET_RADIUS[shape],
+        "data_place": place,
+        "cx": round(_MAP_MARGIN + (x + HALF_WIDTH) * SCALE, 1),
+        "cy": round(_MAP_MARGIN + (HALF_HEIGHT - y) * SCALE, 1),
+    }
+    if label:
+        attributes |= {"role": "button", "tabindex": 0, "aria_label": label, "class_": f"lit {shape}"}
+    return tag("circle", tag("title", label or place), **attributes, **action("click", place))
+
+
 def clickable(island: Map, targets: Mapping[str, str | None]) -> Html:
     """The map under its targets. One with a label is lit, and in reach of the keyboard; others only say why not."""
     for trace in island.paths + island.pieces:
         trace["showlegend"] = False
-    spec, circles = island.spec(), []
-    for place, label in targets.items():
-        x, y = position(place)
-        at = {"cx": round(4 + (x + HALF_WIDTH) * SCALE, 1), "cy": round(4 + (HALF_HEIGHT - y) * SCALE, 1)}
-        size, shape = (9, "corner") if place in CORNERS else (7, "side") if place in SIDES else (19, "tile")
-        lit = {"role": "button", "tabindex": 0, "aria_label": label, "class_": f"lit {shape}"} if label else {}
-        circles.append(
-            tag("circle", tag("title", label or place), r=size, data_place=place, **at, **lit, **action("click", place))
-        )
+    spec = island.spec()
+    circles = [_target(place, label) for place, label in targets.items()]
     layer = tag("svg", *circles, width=spec["layout"]["width"], height=spec["layout"]["height"], class_="targets")
     return tag("div", picture(spec), layer, class_="map")

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from catan_lab.bots.loop import BotLoop
+from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game, table_of
@@ -14,6 +15,7 @@ PERSON = "person"
 
 
 def needs_chance(game: Game, move: Move) -> bool:
+    """Whether a move still lacks its roll, its drawn card or its stolen card."""
     if move.outcome is not None or move.guessed:
         return False
     return table_of(game).takes_roll(move) or move.kind == "buy" or (move.kind == "robber" and bool(move.other))
@@ -23,9 +25,9 @@ class Moment(NamedTuple):
     """A game as it stood, which other threads can work on. It is known by its identity."""
 
     game: Game
-    seats: tuple[str, ...]
-    typed: bool  # whether chance comes from a real table
-    refused: tuple[Move, ...] = ()
+    controllers: tuple[str, ...]  # for each seat, PERSON or the name of a bot
+    real_dice: bool  # whether chance comes from a real table
+    refused: tuple[Move, ...] = ()  # this turn's declined offers
     waiting: Move | None = None  # for its outcome, or for an answer to an offer
 
     def __hash__(self) -> int:
@@ -37,28 +39,29 @@ class Moment(NamedTuple):
     def __ne__(self, other: object) -> bool:
         return not self == other
 
-    def seat_of(self, name: str | None) -> str:
-        return self.seats[self.game.players.index(name or "")]
+    def played_by(self, name: str | None) -> str:
+        return self.controllers[self.game.players.index(known(name))]
 
     @property
     def stopped(self) -> bool:
+        """Whether the game is over, or past its turn limit."""
         return self.game.to_move is None or self.game.turn > self.game.rules.turn_limit
 
     @property
     def bots_turn(self) -> bool:
         if self.waiting:
-            return self._asking and self.seat_of(self.waiting.other) != PERSON
-        return not self.stopped and self.seat_of(self.game.to_move) != PERSON
+            return self._offer_is_open and self.played_by(self.waiting.other) != PERSON
+        return not self.stopped and self.played_by(self.game.to_move) != PERSON
 
     @property
-    def _asking(self) -> bool:
+    def _offer_is_open(self) -> bool:
         return self.waiting is not None and self.waiting.kind == "offer"
 
     @property
     def person(self) -> str | None:
         """Whose decision it is, if a person's."""
-        name = self.waiting.other if self.waiting and self._asking else self.game.to_move
-        return name if name and not self.stopped and self.seat_of(name) == PERSON else None
+        name = self.waiting.other if self.waiting and self._offer_is_open else self.game.to_move
+        return name if name and not self.stopped and self.played_by(name) == PERSON else None
 
     def copy(self) -> Game:
         return self.game.at(len(self.game.moves))
@@ -66,14 +69,14 @@ class Moment(NamedTuple):
     def after(self, move: Move, game: Game | None = None) -> Moment:
         """With the move made, or waiting. It is made on a copy unless a game is given."""
         game = game or self.copy()
-        if move.kind == "offer" and not self._asking:
+        if move.kind == "offer" and not self._offer_is_open:
             table = table_of(game)
             if move.kind not in table.moment(table.named[move.player]):
                 table.make(move, None)  # raises, with the reason
             if not game.guesses:
                 table.check_offer(table.named[move.player], move)
             return self._replace(game=game, waiting=move)
-        if self.typed and needs_chance(game, move):
+        if self.real_dice and needs_chance(game, move):
             self.copy().play(move)  # an illegal one is refused before anyone rolls
             return self._replace(game=game, waiting=move)
         turn = game.turn
@@ -81,7 +84,8 @@ class Moment(NamedTuple):
         return self._replace(game=game, waiting=None, refused=self.refused if game.turn == turn else ())
 
     def answered(self, accepted: bool, game: Game | None = None) -> Moment:
-        if self.waiting is None or not self._asking:
+        """With the open offer accepted or declined."""
+        if self.waiting is None or not self._offer_is_open:
             raise RuleError("nobody has made an offer")
         if accepted:
             return self.after(self.waiting, game)
@@ -89,13 +93,13 @@ class Moment(NamedTuple):
 
 
 def bots_play(moment: Moment) -> Moment:
-    """Until a person is needed, or for one turn."""
+    """Let the bots play to the end of the turn, or until a person is needed."""
     game = moment.copy()
-    bots = {name: moment.seat_of(name) for name in game.players if moment.seat_of(name) != PERSON}
+    bots = {name: moment.played_by(name) for name in game.players if moment.played_by(name) != PERSON}
     loop = BotLoop(game, bots, f"table {len(game.moves)}")
     if moment.waiting:
         return moment.answered(loop.accepts(moment.waiting), game)
     refused = loop.refused[table_of(game).active.name]
     refused += moment.refused
-    waiting = loop.play_turn(partial(needs_chance, game) if moment.typed else None)
+    waiting = loop.play_turn(partial(needs_chance, game) if moment.real_dice else None)
     return moment._replace(game=game, refused=tuple(refused), waiting=waiting)

@@ -25,10 +25,14 @@ from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.routes import Route, unchecked_route
 from catan_lab.rules.builds import NO_BUILDS, Positions
 from catan_lab.rules.racer import Racer, pieces_of
-from catan_lab.widgets.lab import markup as m
-from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen, turns
+from catan_lab.widgets.lab import markup
+from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen, format_turns
+from catan_lab.words import counted
 
-_MOST_PINS, _SCATTERED = 3, 12
+# These were set by trial.
+_MOST_PINS = 3
+_QUICK_ROUTES_CHARTED = 8  # in the chart of cards against turns
+_CHEAP_ROUTES_CHARTED = 4
 
 
 class Planned(NamedTuple):
@@ -40,7 +44,7 @@ class Planned(NamedTuple):
 
 def planned(racer: Racer, variant: str, start: str, tolls: int) -> Planned:
     plan: Plan = best_plan(racer, variant, start, tolls_paid=tolls)
-    return Planned(summary_of(plan), pictures.plan_island(plan, m.SCALE))
+    return Planned(summary_of(plan), pictures.plan_island(plan, markup.SCALE))
 
 
 def _times(racer: Racer, tiles: Tiles) -> Distribution:
@@ -49,59 +53,61 @@ def _times(racer: Racer, tiles: Tiles) -> Distribution:
 
 def _with_road(racer: Racer, start: str, side: str) -> tuple[float, float | None]:
     """The quickest mean if the road were there, and if it has to be paid for."""
-    given, build = racer.replace(roads=(*racer.roads, side)), [f"road {side}"]
-    route = fastest_route(given, start)
-    paid = None if pieces_of(racer).obstacle("road", side) else rally_time(racer, route, builds=build).mean()
-    return rally_time(given, route).mean(), paid
+    paved = racer.replace(roads=(*racer.roads, side))
+    route = fastest_route(paved, start)
+    paid = None if pieces_of(racer).obstacle("road", side) else rally_time(racer, route, builds=[f"road {side}"]).mean()
+    return rally_time(paved, route).mean(), paid
 
 
 def _scatter(racer: Racer, start: str) -> list[tuple[int, float]]:
-    """The cheapest and the likeliest quickest of the routes that no other covers."""
+    """The cards and the mean turns of the routes that look quickest, and of the cheapest."""
     position = RacePosition(racer, RALLY, start)
     ranked = ranked_candidates(position, 0, building=False, also=contenders(Positions(racer, ()), start, False))
     routes = [Route(racer, candidate.tiles) for _, candidate in ranked]
-    chosen = {*routes[: _SCATTERED - 4], *sorted(routes, key=lambda route: route.cards)[:4]}
-    return sorted(
-        (one.cards, 1 + ValueTable(position, CandidatePlan(one.tiles, NO_BUILDS)).value(state_of(position)))
-        for one in chosen
-    )
+    cheapest = sorted(routes, key=lambda route: route.cards)[:_CHEAP_ROUTES_CHARTED]
+    points = []
+    for route in {*routes[:_QUICK_ROUTES_CHARTED], *cheapest}:
+        values = ValueTable(position, CandidatePlan(route.tiles, NO_BUILDS))
+        points.append((route.cards, 1 + values.value(state_of(position))))
+    return sorted(points)
 
 
 class RoutePane(Pane):
     title = "Routes"
 
-    def __init__(self, desk: LabState) -> None:
-        super().__init__(desk)
-        self.drawn: Tiles = (NORTH[1],)
+    def __init__(self, state: LabState) -> None:
+        super().__init__(state)
+        self.drawn: Tiles = (NORTH[1],)  # the user's own route so far
         self.pins: list[Tiles] = []
-        self.side: str | None = None
-        self.chart, self.planning = "distributions", False
+        self.side: str | None = None  # where a road is being tried
+        self.chart = "distributions"
+        self.planning = False  # whether the best plan is on show
 
     @property
     def start(self) -> str:
         return self.drawn[0]
 
     def do_start(self, tile: str) -> None:
-        self.drawn, self.planning = (tile,), False
+        self.drawn = (tile,)
+        self.planning = False
 
     def do_click(self, place: str) -> None:
         if place in NORTH:
-            return self.do_start(place)
-        if place in SIDES:
+            self.do_start(place)
+        elif place in SIDES:
             if place in self.racer.roads + self.racer.taken:
                 raise RuleError(f"{place} already has a road")
-            self.racer.replace(roads=(*self.racer.roads, place))  # one must be left
+            self.racer.replace(roads=(*self.racer.roads, place))  # raises if no road is left to place
             self.side = None if place == self.side else place
         elif place in self.drawn:
             self.drawn = self.drawn[: self.drawn.index(place)]
-        elif self._complete(self.drawn):
+        elif self._reaches_finish(self.drawn):
             raise RuleError("your route has reached the finish; click one of its tiles to go back")
         elif place not in NEIGHBOURS[self.drawn[-1]]:
             raise RuleError(f"{place} does not touch {self.drawn[-1]}, where your route stands (R4)")
         else:
             self.drawn += (place,)
         self.planning = False
-        return None
 
     def do_pin(self, tiles: list[str]) -> None:
         if tuple(tiles) in self.pins:
@@ -117,7 +123,7 @@ class RoutePane(Pane):
     def do_plan(self) -> None:
         self.planning = not self.planning
 
-    def _complete(self, tiles: Tiles) -> bool:
+    def _reaches_finish(self, tiles: Tiles) -> bool:
         return any(tile in self.racer.rules.finish for tile in tiles)
 
     def routes(self) -> dict[str, Route]:
@@ -125,91 +131,107 @@ class RoutePane(Pane):
         racer = self.racer
         found = {
             "cheapest": cheapest_route(racer, self.start),
-            "quickest": self.desk.ask(fastest_route, racer, self.start),
+            "quickest": self.state.ask(fastest_route, racer, self.start),
         }
-        typed = {"yours": self.drawn} | {f"pin {at}": tiles for at, tiles in enumerate(self.pins, 1)}
-        found |= {name: Route(racer, tiles) for name, tiles in typed.items() if self._complete(tiles)}
+        typed = {"yours": self.drawn} | {f"pin {number}": tiles for number, tiles in enumerate(self.pins, 1)}
+        found |= {name: Route(racer, tiles) for name, tiles in typed.items() if self._reaches_finish(tiles)}
         return {name: route for name, route in found.items() if route}
 
     def _chart(self, routes: dict[str, Route], times: dict[str, Distribution | None]) -> Spec:
-        known = {name: one for name, one in times.items() if one}
+        known = {name: time for name, time in times.items() if time}
         if self.chart == "distributions":
             panel = distribution_panels(known, looks=[list(routes).index(name) for name in known])[0]
             panel.y_title = "chance"
         else:
             points = [
-                point for point in self.desk.ask(_scatter, self.racer, self.start) or () if math.isfinite(point[1])
+                point for point in self.state.ask(_scatter, self.racer, self.start) or () if math.isfinite(point[1])
             ]
             panel = charts.Panel("cards", "mean turns", [dots(points, 7, "#9aa0a8", PAPER)])
-            for at, name in enumerate(routes):
+            for index, name in enumerate(routes):
                 if name in known and math.isfinite(known[name].mean()):
-                    panel.traces.append(dots([(routes[name].cards, known[name].mean())], 11, SERIES[at], PAPER))
-        return charts.chart("", [panel], m.CHART, legend=False)
+                    panel.traces.append(dots([(routes[name].cards, known[name].mean())], 11, SERIES[index], PAPER))
+        return charts.chart("", [panel], markup.CHART, legend=False)
 
-    def _road(self, quickest: Distribution | None) -> m.Html:
+    def _road_sentence(self, quickest: Distribution | None) -> markup.Html:
         if self.side is None or self.side in self.racer.roads + self.racer.taken:
-            return m.note("Click a side to see what a road there would save.")
-        given = self.racer.replace(roads=(*self.racer.roads, self.side))
-        cards = cheapest_route(self.racer, self.start).cards - cheapest_route(given, self.start).cards
-        told = f"A road on {self.side} saves {cards} card{'s' * (cards != 1)} on the cheapest route"
-        if (
-            (found := self.desk.ask(_with_road, self.racer, self.start, self.side))
-            and quickest
-            and quickest.mean() < math.inf
-        ):
-            free, paid = (None if mean is None else max(0.0, quickest.mean() - mean) for mean in found)
-            told += f", and {free:.2f} turns on the quickest; "
-            told += "it joins none of your pieces yet" if paid is None else f"{paid:.2f} after its price"
-        return m.tag("p", told + ".", class_="answer")
+            return markup.note("Click a side to see what a road there would save.")
+        paved = self.racer.replace(roads=(*self.racer.roads, self.side))
+        cards = cheapest_route(self.racer, self.start).cards - cheapest_route(paved, self.start).cards
+        sentence = f"A road on {self.side} saves {counted(cards, 'card')} on the cheapest route"
+        means = self.state.ask(_with_road, self.racer, self.start, self.side)
+        if means and quickest and quickest.mean() < math.inf:
+            if_free, if_paid = means
+            sentence += f", and {max(0.0, quickest.mean() - if_free):.2f} turns on the quickest; "
+            if if_paid is None:
+                sentence += "it joins none of your pieces yet"
+            else:
+                sentence += f"{max(0.0, quickest.mean() - if_paid):.2f} after its price"
+        return markup.tag("p", sentence + ".", class_="answer")
+
+    def _map(self, routes: dict[str, Route]) -> Map:
+        """The user's route once it has a step, and else the cheapest and the quickest."""
+        if len(self.drawn) > 1:
+            shown = {"yours": unchecked_route(self.racer, self.drawn)}
+        else:
+            shown = {name: route for name, route in routes.items() if name in ("cheapest", "quickest")}
+        looks = [[*routes, "yours"].index(name) for name in shown]  # each keeps the colour that it has in the table
+        island = route_map(shown, scale=markup.SCALE, looks=looks)
+        if self.side:
+            island.pieces.append(island.roads([self.side], pictures.PLANNED))
+        return island
+
+    def _route_table(self, routes: dict[str, Route], times: dict[str, Distribution | None]) -> markup.Html:
+        rows = []
+        for index, (name, route) in enumerate(routes.items()):
+            time = times[name]
+            label = markup.tag("span", markup.swatch(SERIES[index]), name, title=" ".join(route.tiles))
+            bill = markup.tag("span", markup.tag("b", route.cards), f": {route.bill}", class_="bill")
+            verb = "unpin" if route.tiles in self.pins else "pin"
+            pin = markup.button(verb, "pin", route.tiles, aria_label=f"pin {name}")
+            rows.append((label, bill, format_turns(time.mean() if time else None), pin))
+        return markup.table(["route", "cards", "turns", ""], rows)
+
+    def _targets(self) -> dict[str, str | None]:
+        targets: dict[str, str | None] = dict.fromkeys((*LAND, *NORTH, *SIDES))
+        last = self.drawn[-1]
+        if not self._reaches_finish(self.drawn):
+            targets |= {tile: f"drive to {tile}" for tile in NEIGHBOURS[last] if tile in LAND}
+        if len(self.drawn) > 1:
+            targets[last] = f"go back before {last}"
+        return targets | {side: f"try a road on {side}" for side in pieces_of(self.racer).sites("road")}
 
     def screen(self) -> Screen:
-        racer, routes = self.racer, self.routes()
-        times = {name: self.desk.ask(_times, racer, route.tiles) for name, route in routes.items()}
-        plan = self.desk.ask(planned, racer, RALLY.name, self.start, 0) if self.planning else None
-        drawing = len(self.drawn) > 1
-        shown = {"yours": unchecked_route(racer, self.drawn)} if drawing else {}
-        shown = shown or {name: route for name, route in routes.items() if name in ("cheapest", "quickest")}
-        looks = [[*routes, "yours"].index(name) for name in shown]
-        island = plan.island if plan else route_map(shown, scale=m.SCALE, looks=looks)
-        if self.side and not plan:
-            island.pieces.append(island.roads([self.side], pictures.PLANNED))
-        rows = [
-            (
-                m.tag("span", m.swatch(SERIES[at]), name, title=" ".join(route.tiles)),
-                m.tag("span", m.tag("b", route.cards), f": {route.bill}", class_="bill"),
-                turns(one.mean() if (one := times[name]) else None),
-                m.button("unpin" if route.tiles in self.pins else "pin", "pin", route.tiles, aria_label=f"pin {name}"),
-            )
-            for at, (name, route) in enumerate(routes.items())
-        ]
-        told = m.tag("p", plan.summary if plan else "Searching builds and routes …", class_="answer")
-        panel = m.join(
+        routes = self.routes()
+        times = {name: self.state.ask(_times, self.racer, route.tiles) for name, route in routes.items()}
+        if self.planning:
+            plan = self.state.ask(planned, self.racer, RALLY.name, self.start, 0)
+            sentence = markup.tag("p", plan.summary if plan else "Searching builds and routes …", class_="answer")
+        else:
+            plan = None
+            sentence = self._road_sentence(times.get("quickest"))
+        starts = markup.choice("Start", NORTH, self.start, "start")
+        plan_button = markup.button("best plan", "plan", pressed=self.planning)
+        panel = markup.join(
             [
-                m.tag(
-                    "div",
-                    m.choice("Start", NORTH, self.start, "start"),
-                    m.button("best plan", "plan", pressed=self.planning),
-                    class_="spread",
-                ),
-                m.table(["route", "cards", "turns", ""], rows),
-                told if self.planning else self._road(times.get("quickest")),
-                m.choice("", ["distributions", "cards against turns"], self.chart, "chart"),
-                m.picture(self._chart(routes, times)),
+                markup.tag("div", starts, plan_button, class_="spread"),
+                self._route_table(routes, times),
+                sentence,
+                markup.choice("", ["distributions", "cards against turns"], self.chart, "chart"),
+                markup.picture(self._chart(routes, times)),
             ]
         )
-        onward = [] if self._complete(self.drawn) else [tile for tile in NEIGHBOURS[self.drawn[-1]] if tile in LAND]
-        targets = dict.fromkeys((*LAND, *NORTH, *SIDES)) | {tile: f"drive to {tile}" for tile in onward}
-        targets |= {tile: f"go back before {tile}" for tile in self.drawn[1:][-1:]}
-        targets |= {side: f"try a road on {side}" for side in pieces_of(racer).sites("road")}
-        return Screen(island, targets, panel, "Click lit tiles to draw a route of your own.")
+        island = plan.island if plan else self._map(routes)
+        return Screen(island, self._targets(), panel, "Click lit tiles to draw a route of your own.")
 
     def code(self) -> list[str]:
-        start, lines = self.start, super().code()
+        start = self.start
+        lines = super().code()
         found = {"cheapest": f'cl.cheapest_route(me, "{start}")', "quickest": f'cl.fastest_route(me, "{start}")'}
         found |= {name: repr(" ".join(route.tiles)) for name, route in self.routes().items() if name not in found}
         lines.append("routes = {" + ", ".join(f'"{name}": {code}' for name, code in found.items()) + "}")
         if self.side and self.side not in self.racer.roads + self.racer.taken:
             lines.append(f'paved = me.replace(roads=[*me.roads, "{self.side}"])')
             lines.append(f'print(cl.rally_time(paved, cl.fastest_route(paved, "{start}")))')
-        lines += [f'print(cl.best_plan(me, "rally", "{start}"))'] * self.planning
+        if self.planning:
+            lines.append(f'print(cl.best_plan(me, "rally", "{start}"))')
         return [*lines, "cl.compare({name: cl.rally_time(me, route) for name, route in routes.items()})"]

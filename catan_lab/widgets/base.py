@@ -8,10 +8,10 @@ from IPython.display import display
 from catan_lab.display import picture_bundle
 
 
-class View(anywidget.AnyWidget):
+class WidgetWithPicture(anywidget.AnyWidget):
     """A widget that leaves a picture of itself, and a line that says how to bring it to life."""
 
-    _noun = "widget"
+    _noun = "widget"  # as in "To use the widget, run this cell."
 
     def _still(self) -> str:
         """The picture, as SVG."""
