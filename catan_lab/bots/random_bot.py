@@ -10,9 +10,11 @@ class Random:
     name = "random"
 
     def choose(self, view: View) -> Move:
-        kinds, draw = list(view.kinds), view.random.random
+        kinds = list(view.kinds)
+        draw = view.random.random
         while True:  # trying kinds in a random order is as even as listing them all, and quicker
-            if moves := view._list[kinds.pop(int(draw() * len(kinds)))]():
+            kind = kinds.pop(int(draw() * len(kinds)))
+            if moves := view._listers[kind]():
                 return moves[int(draw() * len(moves))]
 
     def accept(self, view: View, offer: Move) -> bool:

@@ -14,6 +14,8 @@ from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
 
 
 class Bot(Protocol):
+    """Chooses its own moves, and answers other players' offers."""
+
     def choose(self, view: View) -> Move: ...
 
     def accept(self, view: View, offer: Move) -> bool: ...
@@ -31,11 +33,45 @@ DEFAULT = ("planner",) * MOST_PLAYERS
 
 
 def bot(name: str) -> Bot:
-    """One of the kit's bots, for a bot of your own to hand choices to."""
+    """One of the kit's bots, for a bot of your own to hand choices to.
+
+    A bot of your own is a function that takes a view of the game and returns a move, as a `Move` or as text. It can
+    also be a class or an object with a method `choose(view)`, and perhaps `accept(view, offer)`.
+
+    Parameters
+    ----------
+    name : {"random", "sprinter", "builder", "planner", "expert"}
+        Which bot. `docs/bots.md` says how each one plays.
+
+    Returns
+    -------
+    Bot
+        A new bot. Its `choose(view)` gives a move, and its `accept(view, offer)` gives True or False. It keeps a plan
+        between moves, so make one for each seat.
+
+    Raises
+    ------
+    CatanError
+        If there is no bot of that name.
+
+    Examples
+    --------
+    A planner that leaves the robber to chance:
+
+    >>> import catan_lab as cl
+    >>> planner = cl.bot("planner")
+    >>> def careless(view):
+    ...     if view.kinds == ("robber",):
+    ...         return view.random.choice(view.legal_moves())
+    ...     return planner.choose(view)
+    >>> cl.play("regatta", bots=[careless, "sprinter", "sprinter"], seed=1).notes["bots"]
+    ['careless', 'sprinter', 'sprinter']
+    """
     return BOTS[check_choice("a bot", name, BOTS)]()
 
 
 def bot_name(given: Any) -> str:
+    """What to call a bot in a game's notes and in errors."""
     if isinstance(given, str):
         return check_choice("a bot", given, BOTS)
     if not callable(getattr(given, "choose", given)):
@@ -45,10 +81,11 @@ def bot_name(given: Any) -> str:
 
 
 def read_bots(bots: object) -> list[Any]:
+    """Check a user's list of bots, one for each seat."""
     given = as_list("bots", bots)
     if not FEWEST_PLAYERS <= len(given) <= MOST_PLAYERS:
         error = OverLimitError if len(given) > MOST_PLAYERS else ReadError
         raise error(f'give a bot for each of 3 or 4 seats, as in ["planner"] * 4, not {len(given)}')
-    for one in given:
-        bot_name(one)
+    for entry in given:
+        bot_name(entry)  # raises if it is not a bot
     return given

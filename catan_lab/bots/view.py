@@ -1,4 +1,4 @@
-"""What one seat can see."""
+"""What one player can see of a game."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -19,15 +19,71 @@ from catan_lab.rules.racer import Racer
 
 
 class View:
-    """What a bot is given. It follows the game, and never shows another player's cards or the dice to come."""
+    """What one player can see of a game. A bot is given one each time that it must choose.
 
-    def __init__(self, table: BaseGame, seat: PlayerState, source: random.Random, refused: Sequence[Move] = ()) -> None:
-        self._table, self._seat = table, seat
+    A view follows the game as it goes on, and never shows another player's cards or the dice to come.
+
+    Attributes
+    ----------
+    name : str
+        The player whose view this is.
+    players : tuple of str
+        Everyone's names, in seat order.
+    variant : str
+        "rally", "regatta" or "base".
+    board : Board
+    rules : Rules
+    points_to_win : int or None
+        None if points cannot win this game.
+    hand, stash : Cards
+        One's own resource cards.
+    bank : Cards
+        The cards left in the bank.
+    deck : int
+        The number of development cards left to buy.
+    robber : str
+        The robber's tile.
+    taken : frozenset of str
+        The corners and sides that opponents hold.
+    turn : int
+        The turns begun, by all players; 0 in the opening.
+    active : str
+        Whose turn it is.
+    winner : str or None
+        Who has won, in a game that races on.
+    kinds : tuple of str
+        The kinds of move that fit this moment.
+    tries : int
+        One's own tries to leave the desert in this turn.
+    refused : tuple of Move
+        One's own offers that were turned down in this turn.
+    random : random.Random
+        The bot's own random numbers. Draw only from these, and the same seed always gives the same game.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> def curious(view):
+    ...     if view.turn == 1 and "roll" in view.kinds:
+    ...         print(view.name, view.players, view.deck)
+    ...     return view.random.choice(view.legal_moves())
+    >>> game = cl.play("base", bots=[curious, "random", "random"], seed=1, rules=cl.Rules(turn_limit=3))
+    red ('red', 'blue', 'white') 25
+    """
+
+    def __init__(
+        self, table: BaseGame, player: PlayerState, source: random.Random, refused: Sequence[Move] = ()
+    ) -> None:
+        self._table = table
+        self._player = player
         self._refused = refused  # whoever runs the game keeps this list up to date
-        self._list: dict[str, Callable[[], Sequence[Move]]] = {
-            kind: partial(lister, table, seat) for kind, lister in table.listers.items()
-        } | {"offer": self._offers}
-        self.name, self.players = seat.name, tuple(table.named)
+        # For each kind of move, a function that lists the legal ones.
+        self._listers: dict[str, Callable[[], Sequence[Move]]] = {
+            kind: partial(lister, table, player) for kind, lister in table.listers.items()
+        }
+        self._listers["offer"] = self._offers
+        self.name = player.name
+        self.players = tuple(table.named)
         self.variant: str = table.variant
         self.board: Board = table.board
         self.rules: Rules = table.rules
@@ -35,18 +91,22 @@ class View:
 
     @property
     def hand(self) -> Cards:
-        return cards_in(self._seat.hand)
+        """One's own resource cards, apart from the stash."""
+        return cards_in(self._player.hand)
 
     @property
     def stash(self) -> Cards:
-        return cards_in(self._seat.stash)
+        """One's own cards that are put aside for driving."""
+        return cards_in(self._player.stash)
 
     @property
     def bank(self) -> Cards:
+        """The cards left in the bank."""
         return cards_in(self._table.bank)
 
     @property
     def robber(self) -> str:
+        """The robber's tile."""
         return self._table.robber
 
     @property
@@ -62,12 +122,12 @@ class View:
     @property
     def tries(self) -> int:
         """One's own tries to leave the desert in this turn."""
-        return self._table.tries if self._seat is self._table.active else 0
+        return self._table.tries if self._player is self._table.active else 0
 
     @property
     def taken(self) -> frozenset[str]:
         """The corners and sides that opponents hold."""
-        return frozenset(self._seat.taken)
+        return frozenset(self._player.taken)
 
     @property
     def deck(self) -> int:
@@ -76,11 +136,12 @@ class View:
 
     @property
     def points_to_win(self) -> int | None:
+        """The points that win the game, or None if points cannot win it."""
         return self._table.goal
 
     @property
     def winner(self) -> str | None:
-        """Someone only in a game that races on."""
+        """Who has won, if anyone. A bot only sees a winner in a game that races on."""
         return self._table.winner.name if self._table.winner else None
 
     @property
@@ -90,33 +151,120 @@ class View:
 
     @property
     def kinds(self) -> tuple[str, ...]:
-        """The kinds of move whose moment it is. Some may have no legal move, for lack of cards or room."""
-        return self._table.moment(self._seat)
+        """The kinds of move that fit this moment. Some may have no legal move, for lack of cards or room."""
+        return self._table.moment(self._player)
 
     def player(self, name: str | None = None) -> Player:
-        """Oneself, or what can be seen of an opponent."""
-        seat = self._seat if name is None else self._table.named[read_player(name, self.players)]
-        return seen(seat, self._table.points(seat), seat is self._seat)
+        """Oneself, or what can be seen of an opponent.
+
+        Parameters
+        ----------
+        name : str, optional
+            A player; oneself by default.
+
+        Returns
+        -------
+        Player
+            The player at this moment. An opponent's `hand`, `stash` and `cards` are None, and their `points` leave
+            out point cards.
+
+        Raises
+        ------
+        CatanError
+            If no player has that name.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> def curious(view):
+        ...     if view.turn == 1 and "roll" in view.kinds:
+        ...         print(view.player().points, view.player("blue").hand)
+        ...     return view.random.choice(view.legal_moves())
+        >>> game = cl.play("base", bots=[curious, "random", "random"], seed=1, rules=cl.Rules(turn_limit=3))
+        2 None
+        """
+        player = self._player if name is None else self._table.named[read_player(name, self.players)]
+        return seen(player, self._table.points(player), player is self._player)
 
     def racer(self) -> Racer:
-        """One's own position, for any forecast."""
-        return racer_at(self._table, self._seat)
+        """One's own position, for any forecast.
+
+        Returns
+        -------
+        Racer
+            One's pieces, cards and place at the table at this moment.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> def curious(view):
+        ...     if view.turn == 1 and "roll" in view.kinds:
+        ...         print(len(view.racer().settlements), view.racer().players)
+        ...     return view.random.choice(view.legal_moves())
+        >>> game = cl.play("regatta", bots=[curious, "random", "random"], seed=1, rules=cl.Rules(turn_limit=3))
+        2 3
+        """
+        return racer_at(self._table, self._player)
 
     def legal_moves(self, kind: str | None = None) -> list[Move]:
-        """As for a game, but an offer is listed whether or not the partner has the card."""
+        """The moves that one may make now.
+
+        Parameters
+        ----------
+        kind : str, optional
+            Only moves of this kind, such as "road" or "trade". By default, all.
+
+        Returns
+        -------
+        list of Move
+            As from `Game.legal_moves`, but an offer is listed whether or not the partner has the card, until it has
+            been turned down in this turn.
+
+        Raises
+        ------
+        CatanError
+            If there is no such kind of move.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> def curious(view):
+        ...     if view.turn == 1 and "roll" in view.kinds:
+        ...         print([str(move) for move in view.legal_moves()], view.legal_moves("city"))
+        ...     return view.random.choice(view.legal_moves())
+        >>> game = cl.play("base", bots=[curious, "random", "random"], seed=1, rules=cl.Rules(turn_limit=3))
+        ['red roll'] []
+        """
         if kind is None:
-            return [move for kind in self.kinds for move in self._list[kind]()]
-        if not isinstance(kind, str) or kind not in self._list:
+            return [move for kind in self.kinds for move in self._listers[kind]()]
+        if not isinstance(kind, str) or kind not in self._listers:
             check_choice("kind", kind, all_kinds())
-        return list(self._list[kind]()) if kind in self.kinds else []
+        return list(self._listers[kind]()) if kind in self.kinds else []
 
     def award_roads(self) -> list[str]:
-        """Where one more road would bring Longest Road."""
-        table, seat = self._table, self._seat
-        length = max(awards.LEAST["longest_road"] - 1, *(other.longest for other in table.players if other is not seat))
-        if table.awards["longest_road"] is seat or len(seat.roads) < length:
+        """Where one more road would bring Longest Road.
+
+        Returns
+        -------
+        list of str
+            The sides, whether or not one can pay for a road. Empty for the player who has the award.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> def curious(view):
+        ...     if view.turn == 1 and "roll" in view.kinds:
+        ...         print(view.award_roads())
+        ...     return view.random.choice(view.legal_moves())
+        >>> game = cl.play("base", bots=[curious, "random", "random"], seed=1, rules=cl.Rules(turn_limit=3))
+        []
+        """
+        table, me = self._table, self._player
+        rivals_longest = max(rival.longest for rival in table.players if rival is not me)
+        to_beat = max(awards.LEAST["longest_road"] - 1, rivals_longest)
+        if table.awards["longest_road"] is me or len(me.roads) < to_beat:
             return []
-        return [side for side in table.open_sites(seat, "road") if awards.trail_through(seat, side) > length]
+        return [side for side in table.open_sites(me, "road") if awards.trail_through(me, side) > to_beat]
 
     def _offers(self) -> Sequence[Move]:
-        return [move for move in self._table.list_offer(self._seat, blind=True) if move not in self._refused]
+        return [move for move in self._table.list_offer(self._player, blind=True) if move not in self._refused]
