@@ -8,14 +8,26 @@ from catan_lab.estimate.income import IncomeAndRates
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import RESOURCES
 
-_FIVE = range(len(RESOURCES))
-_HORIZON = 7  # payments looked ahead at, without a stash
+RESOURCE_NUMBERS = range(len(RESOURCES))
+TINY = 1e-9  # stands in for a divisor of zero
+
+# These were set by trial in games between bots.
+_PAYMENTS_AHEAD = 7  # that a bot without a stash looks at
+_LEAST_WANTED_WORTH = 1.02  # a wanted card counts for a little more than a spare one, however easily it comes
+_FADE, _FADE_WITH_STASH = 0.88, 0.98  # how much each payment matters, compared with the one before it
+_FREE_CHOICE_PREMIUM, _FREE_CHOICE_FADE = 0.55, 0.7  # for a payment that any resource can make
+_FREE_CHOICE_WAIT_DIVISOR = 3  # in choosing that resource, a third of the income until then is counted on
+_PILE_BONUS = 0.03  # in a discard, for each card in the pile: large piles can be traded with the bank
+_VARIANCE_PER_CARD, _LEAST_VARIANCE = 1.2, 0.01  # of the number of cards that the dice bring
 
 
 class CardWorth:
     """`of(resource, nth)` is the worth of holding an nth card of a resource, where a spare card counts about 1.
 
     A wanted card is worth up to the spare cards that would buy it, and less the likelier the dice bring it in time.
+
+    `payments` are what the hand has to pay, in order. With `stashing`, cards are put aside for the whole route, and
+    `pace` is the own turns until they are needed. Without it, `pace` is the own turns that each card takes to earn.
     """
 
     def __init__(
@@ -27,47 +39,66 @@ class CardWorth:
         pace: float,
     ) -> None:
         income, rates = earnings
-        total = add_up(income) or 1e-9
-        self.rate = rate = total / (add_up(flow / rate for flow, rate in zip(income, rates, strict=True)) or 1e-9)
-        self.spare = [rate / own for own in rates]
-        self.wanted: list[list[float]] = [[] for _ in _FIVE]
-        due = -sum(hand) / 2
-        for at, (resource, count) in enumerate(payments if stashing else payments[:_HORIZON]):
-            due += count
-            wait = pace if stashing else max(0.0, due - count) * pace
+        bought_per_turn = add_up(cards / rate for cards, rate in zip(income, rates, strict=True))
+        self.mean_rate = (add_up(income) or TINY) / (bought_per_turn or TINY)  # with the bank, over the whole income
+        self._spare = [self.mean_rate / rate for rate in rates]
+        self._wanted: list[list[float]] = [[] for _ in RESOURCE_NUMBERS]
+        self._weigh_payments(payments, income, hand, stashing, pace)
+
+    def _weigh_payments(
+        self,
+        payments: Sequence[tuple[int, int]],
+        income: Sequence[float],
+        hand: Sequence[int],
+        stashing: bool,
+        pace: float,
+    ) -> None:
+        """List the worth of each wanted card, by resource, with the highest first."""
+        wanted = self._wanted
+        fade = _FADE_WITH_STASH if stashing else _FADE
+        to_earn_first = -sum(hand) / 2  # about half of the hand will be of use
+        for position, (resource, count) in enumerate(payments if stashing else payments[:_PAYMENTS_AHEAD]):
+            wait = pace if stashing else max(0.0, to_earn_first) * pace
+            to_earn_first += count
             if resource == ANY:
-                resource = max(_FIVE, key=lambda r: hand[r] - len(self.wanted[r]) + income[r] * (1 + wait / 3))
-                premium = [0.55 * 0.7**at] * count
+                turns = 1 + wait / _FREE_CHOICE_WAIT_DIVISOR
+                resource = max(RESOURCE_NUMBERS, key=lambda r: hand[r] - len(wanted[r]) + income[r] * turns)
+                premiums = [_FREE_CHOICE_PREMIUM * _FREE_CHOICE_FADE**position] * count
             else:
-                coming, had = income[resource] * wait, len(self.wanted[resource])
-                risk = (0.98 if stashing else 0.88) ** at
-                left = sum(n for r, n in payments if r == resource) - had if stashing else count
-                premium = [(rate - 1) * risk * _short(left - n, coming) for n in range(count)]
-            self.wanted[resource] += [max(1.02 + extra, self.spare[resource]) for extra in premium]
-        for cards in self.wanted:
-            cards.sort(reverse=True)
+                needed = count
+                if stashing:
+                    needed = sum(cards for paid, cards in payments if paid == resource) - len(wanted[resource])
+                coming = income[resource] * wait
+                full_premium = (self.mean_rate - 1) * fade**position
+                premiums = [full_premium * _chance_of_fewer(needed - n, coming) for n in range(count)]
+            wanted[resource] += [max(_LEAST_WANTED_WORTH + premium, self._spare[resource]) for premium in premiums]
+        for worths in wanted:
+            worths.sort(reverse=True)
 
     def of(self, resource: int, nth: int) -> float:
-        wanted = self.wanted[resource]
-        return wanted[nth - 1] if nth <= len(wanted) else self.spare[resource]
+        wanted = self._wanted[resource]
+        return wanted[nth - 1] if nth <= len(wanted) else self._spare[resource]
 
     def loss(self, resource: int, held: int, count: int) -> float:
-        """Of giving up so many cards."""
+        """What is lost by giving up `count` of the `held` cards of a resource."""
         return add_up([self.of(resource, held - n) for n in range(count)])
 
-    def change(self, hand: Sequence[int], gives: Sequence[int], gets: Sequence[int]) -> float:
+    def trade_gain(self, hand: Sequence[int], gives: Sequence[int], gets: Sequence[int]) -> float:
+        """The worth of the cards got, less that of the cards given."""
         gained = add_up([self.loss(r, hand[r] + count, count) for r, count in enumerate(gets) if count])
         return gained - add_up([self.loss(r, hand[r], count) for r, count in enumerate(gives) if count])
 
-    def least(self, hand: Sequence[int], count: int) -> list[int]:
-        """The cards that hurt least to lose. Among spare ones, small piles go first, since large ones can trade."""
+    def least_useful(self, hand: Sequence[int], count: int) -> list[int]:
+        """The cards that hurt least to lose, by resource. Among spare ones, small piles go first."""
         left = list(hand)
         for _ in range(count):
-            left[min((r for r in _FIVE if left[r]), key=lambda r: self.of(r, left[r]) + 0.03 * left[r])] -= 1
+            in_hand = (resource for resource in RESOURCE_NUMBERS if left[resource])
+            cheapest = min(in_hand, key=lambda r: self.of(r, left[r]) + _PILE_BONUS * left[r])
+            left[cheapest] -= 1
         return [held - kept for held, kept in zip(hand, left, strict=True)]
 
 
-def _short(wanted: float, coming: float) -> float:
-    """About the chance that fewer than `wanted` cards come, where `coming` do on average."""
+def _chance_of_fewer(wanted: float, coming: float) -> float:
+    """About the chance that fewer than `wanted` cards come, where `coming` do on average: an S-shaped curve."""
     gap = wanted - 0.5 - coming
-    return 0.5 + 0.5 * gap / sqrt(gap * gap + 1.2 * coming + 0.01)
+    return 0.5 + 0.5 * gap / sqrt(gap * gap + _VARIANCE_PER_CARD * coming + _LEAST_VARIANCE)

@@ -48,8 +48,10 @@ class BotLoop:
     """
 
     def __init__(self, game: Game, bots: Mapping[str, Any], stream_name: str = "bot") -> None:
-        self._game, self._given = game, bots
-        self._table, self._make = table_of(game), move_maker(game)
+        self._game = game
+        self._given = bots
+        self._table = table_of(game)
+        self._make = move_maker(game)
         self.refused: dict[str, list[Move]] = {name: [] for name in game.players}  # each one's offers, this turn
         self._bots = {}
         for seat_index, player in enumerate(self._table.players):
@@ -67,7 +69,7 @@ class BotLoop:
         giver, taker = self._table.named[offer.player], self._table.named[offer.other]
         return holds(giver.hand, offer.gives) and holds(taker.hand, offer.gets) and self._bots[taker.name].accept(offer)
 
-    def _is_for_a_persons_ears(self, offer: Move) -> bool:
+    def _is_worth_asking_a_person(self, offer: Move) -> bool:
         """A person hears one offer a turn, and only one that they could accept."""
         assert offer.other is not None
         asked_before = any(earlier.other == offer.other for earlier in self.refused[offer.player])
@@ -78,19 +80,22 @@ class BotLoop:
 
         Gives a bot's move that is chosen but not made: an offer to a person, or one for which `must_wait` holds.
         """
-        table, bots, turn = self._table, self._bots, self._table.turn
-        active = asked = table.active.name
+        table, bots = self._table, self._bots
+        turn = table.turn
+        active = table.active.name
+        asked = active  # whose bot is to blame if something goes wrong
         move = None
         try:
             for _ in range(MAX_TURN):
                 mover = table.mover
-                asked, move = mover.name, None
+                asked = mover.name
+                move = None
                 if asked not in bots:
                     return None
                 move = bots[asked].choose()
                 if move.kind == "offer" and move.kind in table.moment(mover):
                     asked = table.check_offer(mover, move).name
-                    if asked not in bots and self._is_for_a_persons_ears(move):
+                    if asked not in bots and self._is_worth_asking_a_person(move):
                         return move
                     if asked not in bots or not self.accepts(move):
                         self.refused[active].append(move)

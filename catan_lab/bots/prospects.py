@@ -2,6 +2,7 @@
 
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import Player
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.move_evaluator import MoveEvaluator, thinned
 from catan_lab.planning.win_chances import race_to_finish, turns_to_go
@@ -33,34 +34,41 @@ def choices(view: View) -> list[Move]:
 
 def everyones_turns_to_go(view: View) -> dict[str, float]:
     """By name, in the order of the players' next turns. Opponents' cards count only by their number."""
-    race, first = race_named(view.variant), view.players.index(view.active)
+    race = race_named(view.variant)
+    first = view.players.index(view.active)
     order = view.players[first:] + view.players[:first]
-    own, players = own_position(view), [view.player(name) for name in order]
-    rolls_before_first = own.racer.seat - order.index(view.name)
-    means = []
-    for turns_before, player in enumerate(players):
-        if player.name == view.name:
-            means.append(turns_to_go(own))
-            continue
-        others = [other for other in players if other is not player]
-        rival = Racer(
-            view.board,
-            settlements=player.settlements,
-            roads=player.roads,
-            cities=player.cities,
-            players=len(players),
-            seat=rolls_before_first + turns_before,
-            rules=view.rules,
-            taken=[place for other in others for place in (*other.roads, *other.settlements, *other.cities)],
-        )
-        means.append(turns_to_go(race.position_of(rival, player), player.hand_size, player.stash_size))
-    return dict(zip(order, means, strict=True))
+    position = own_position(view)
+    rolls_before_first = position.racer.seat - order.index(view.name)
+    means = {}
+    for turns_before, name in enumerate(order):
+        if name == view.name:
+            means[name] = turns_to_go(position)
+        else:
+            rival = view.player(name)
+            racer = _racer_without_cards(view, rival, seat=rolls_before_first + turns_before)
+            means[name] = turns_to_go(race.position_of(racer, rival), rival.hand_size, rival.stash_size)
+    return means
+
+
+def _racer_without_cards(view: View, rival: Player, seat: int) -> Racer:
+    others = [view.player(name) for name in view.players if name != rival.name]
+    return Racer(
+        view.board,
+        settlements=rival.settlements,
+        roads=rival.roads,
+        cities=rival.cities,
+        players=len(view.players),
+        seat=seat,
+        rules=view.rules,
+        taken=[place for other in others for place in (*other.roads, *other.settlements, *other.cities)],
+    )
 
 
 def win_chances(view: View) -> dict[str, float]:
     """By name, in seat order."""
     if view.winner:
         return {name: float(name == view.winner) for name in view.players}
-    means, spread = everyones_turns_to_go(view), race_named(view.variant).tuning.time_spread
+    means = everyones_turns_to_go(view)
+    spread = race_named(view.variant).tuning.time_spread
     chances = dict(zip(means, race_to_finish(list(means.values()), spread), strict=True))
     return {name: chances[name] for name in view.players}

@@ -1,0 +1,161 @@
+"""How a bot keeps up with the game, and what it is saving for: a course to race, and perhaps a build."""
+
+from collections.abc import Sequence
+from operator import add, sub
+
+from catan_lab.bots.view import View
+from catan_lab.estimate import build_options
+from catan_lab.estimate.build_options import BuildOption
+from catan_lab.estimate.courses import Course
+from catan_lab.estimate.income import IncomeAndRates, corner_earnings, earnings_of, turns_to_earn
+from catan_lab.island.resources import RESOURCES
+from catan_lab.races import VARIANTS, Race
+from catan_lab.rules.placing import Pieces
+from catan_lab.rules.supply import BANK
+
+# These were set by trial in games between bots.
+_COURSES_IN_MIND = 3
+_COURSES_IN_MIND_IF_BANK_IS_OUT = 12
+_NEARLY_OUT = 2  # with fewer cards of a resource than this, the bank cannot be counted on for it
+_ROADS_FOR_A_POINT = 3  # the most roads that are built to reach a settlement that is wanted for its point
+_POINTS_PER_CARD = 0.45  # a fifth of the development cards are points, and knights lead to an award
+
+BUY_A_CARD = build_options.build_option([("buy", None)], points=_POINTS_PER_CARD)
+
+
+class BaseBot:
+    """A bot's picture of the game, and its plan. `look` brings both up to date. This class makes no moves.
+
+    Attributes
+    ----------
+    me : Player
+        The bot's own player.
+    hand, stash, held : sequence of int
+        Its cards by resource. `held` is the hand and the stash together.
+    earnings : IncomeAndRates
+        Its income, and its rates with the bank. `corners` has the same for a settlement on each corner.
+    race : Race or None
+        None in the base game. In a race, `book` finds and prices the courses.
+    courses : list of Course
+        The few quickest ways to finish. `course` is the one that it follows, or None if it is not racing.
+    next_build : BuildOption or None
+        What it is saving to build. This comes before the course.
+    bank_is_out : bool
+        Whether the bank has run out of some resource.
+    """
+
+    def __init__(self) -> None:
+        self._view: View | None = None
+        self._owned: object = None  # its pieces and development cards at the last look
+        self.bank_is_out = False
+
+    def look(self, view: View, own_turn: bool) -> None:
+        """Catch up with the game. The bot plans afresh on each of its turns, and after it builds or advances."""
+        if view is not self._view:
+            self._join_game(view)
+        self.me = view.player()
+        self.hand = view.hand.counts
+        self.stash = view.stash.counts
+        self.held: list[int] = list(map(add, self.hand, self.stash))
+        has_built = self._update_earnings()
+        if view.turn:
+            self.bank_is_out = len(view.bank) < len(RESOURCES)
+            self._update_plan(has_built, own_turn)
+        else:
+            self._owned = None  # so that the first look after the opening makes a plan
+
+    def _join_game(self, view: View) -> None:
+        """Note what stays the same for a whole game, and forget any earlier game."""
+        self._view = self.view = view
+        self.corners = corner_earnings(view.board, len(view.players))
+        variant = VARIANTS[view.variant]
+        self.race = variant if isinstance(variant, Race) else None
+        self.uses_stash = variant.uses_stash(view.rules)
+        self.has_routes = False
+        if self.race:
+            self.book = self.race.course_book(view.board, view.rules)
+            self.has_routes = self.book.has_routes
+            self.advance_kind = self.race.advance_kind
+        # What each kept result was worked out for. It is worked out again when that changes.
+        self._owned = None
+        self._courses_for: object = None
+        self._buildings_for: object = None
+        self._worth_for: object = None
+        self._planned_on_turn: int | None = None
+        self._jam_tried_on_turn: int | None = None
+
+    def _update_earnings(self) -> bool:
+        """Tells whether the bot's pieces or development cards have changed since its last look."""
+        me = self.me
+        owned = (me.roads, me.settlements, me.cities, me.cards)
+        if owned == self._owned:
+            return False
+        self._owned = owned
+        self.earnings = earnings_of(self.corners, me.settlements, me.cities)
+        return True
+
+    def _update_plan(self, has_built: bool, own_turn: bool) -> None:
+        me, turn = self.me, self.view.turn
+        is_new_turn = own_turn and turn != self._planned_on_turn
+        progress = (me.at, me.tolls, self.bank_is_out)
+        if has_built or progress != self._courses_for:
+            self._courses_for = progress
+            self.courses = self.find_courses(me.at, me.roads, self.earnings) if me.at and not me.finished else []
+        elif not is_new_turn:
+            return
+        self._planned_on_turn = turn if own_turn else None
+        self._worth_for = None
+        self.course = self._quickest_course()
+        if has_built or is_new_turn or self.has_routes:
+            self.next_build = None if me.finished else self.choose_build()
+
+    def find_courses(self, here: str, roads: Sequence[str], earnings: IncomeAndRates) -> list[Course]:
+        """The few quickest courses for a racer on the tile `here`."""
+        start = here
+        if not self.has_routes and self.me.start:
+            start = self.me.start  # tolls are counted from where the race began
+        count = _COURSES_IN_MIND_IF_BANK_IS_OUT if self.bank_is_out else _COURSES_IN_MIND
+        return self.book.quickest(start, self.me.tolls, roads, earnings, self.held, count)
+
+    def _quickest_course(self) -> Course | None:
+        if len(self.courses) > 1:
+            return min(self.courses, key=self._turns_with_shortages)
+        return self.courses[0] if self.courses else None
+
+    def _turns_with_shortages(self, course: Course) -> float:
+        """The turns to finish, and one more for each missing card that the bank is nearly out of."""
+        by_resource = zip(course.bill, self.held, self.view.bank.counts, strict=True)
+        hard_to_get = sum(max(0, owed - held) for owed, held, in_bank in by_resource if in_bank < _NEARLY_OUT)
+        return course.time(self.earnings, self.held) + hard_to_get
+
+    def choose_build(self) -> BuildOption | None:
+        """What to save for: nothing while racing, and otherwise whatever brings points the soonest."""
+        if self.course:
+            return None
+        return min(self.builds_for_points(), key=lambda option: self.turns_to_get(option) / option.points, default=None)
+
+    def builds_for_points(self) -> list[BuildOption]:
+        options = list(self.buildings(_ROADS_FOR_A_POINT))
+        if self.view.deck:
+            options.append(BUY_A_CARD)
+        return options
+
+    def buildings(self, reach: int) -> list[BuildOption]:
+        """The cities that it could build, and the settlements that need at most `reach` new roads."""
+        pieces = self.pieces()
+        key = (reach, self._owned, len(pieces.taken))
+        if key != self._buildings_for:
+            self._buildings_for = key
+            self._buildings = list(build_options.buildings(pieces, self.corners, reach))
+        return self._buildings
+
+    def pieces(self) -> Pieces:
+        return Pieces(self.me.roads, self.me.settlements, self.me.cities, self.view.taken)
+
+    def turns_to_get(self, option: BuildOption) -> float:
+        """The own turns until it can pay for a build, counting this turn as one."""
+        return 1 + turns_to_earn(list(map(sub, option.cost, self.hand)), self.earnings)
+
+    def held_by_rivals(self, resource: int) -> int:
+        """The cards of a resource that are neither in the bank nor its own."""
+        return BANK - self.view.bank.counts[resource] - self.held[resource]
