@@ -46,6 +46,7 @@ def test_both_copies_run(folder, source, reader):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS[1:])
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 def test_the_solutions_pass_on_other_boards(source, seed, monkeypatch):
@@ -53,12 +54,14 @@ def test_the_solutions_pass_on_other_boards(source, seed, monkeypatch):
     monkeypatch.setattr(cl.Lesson, "check", lambda self, name, answer: marked.update({name: check(self, name, answer)}))
     names = {}
     for cell in nbformat.reads(course.notebook(source, True, seed), 4).cells:
-        exec(cell.source * (cell.cell_type == "code"), names)
+        if cell.cell_type == "code":
+            exec(cell.source, names)
     assert names["me"].board == cl.Board.random(seed)
     assert {name: repr(one) for name, one in marked.items() if not one} == {}
     assert marked.keys() == names["lesson"]._unit.exercises.keys()
 
 
+@pytest.mark.slow
 def test_every_check_rejects_a_wrong_answer_and_every_mistake_draws_its_message():
     drawn_on = {seed: set() for seed in SEEDS}
     for seed, drawn in drawn_on.items():
@@ -95,7 +98,7 @@ def test_an_answer_is_read_as_people_type_it(typed):
         ("chance", float("nan"), "not a number"),
         ("chance", "<b>__import__('os')", "not a number"),
         ("ways", 5.04, "Not yet"),
-        ("count", 5, "asks for a function"),
+        ("count", 5, "This one asks for a function"),
         ("count", lambda total: 1 / 0, "ZeroDivisionError"),
         ("count", lambda total: total - 1, "For 8, it gives 7"),
     ],
@@ -114,6 +117,21 @@ def test_a_prediction_comes_before_the_answer_and_stays():
     assert lesson.prediction == 33
 
 
+def test_each_bar_of_a_prediction_stands_over_its_own_label():
+    lesson = cl.Lesson(1)
+    lesson.predict(33)
+    figure = lesson.reveal()
+    labels = dict(zip(figure.layout.xaxis.tickvals, figure.layout.xaxis.ticktext, strict=True))
+    drawn = {labels[bar.x[0]]: bar.y[0] for bar in figure.data}
+    assert drawn == pytest.approx({"your prediction: 33": 33, "the answer: 50": 50})
+
+
+@pytest.mark.parametrize(("factor", "correct"), [(0.985, False), (0.995, True), (1.005, True), (1.015, False)])
+def test_an_answer_is_right_within_one_percent(factor, correct):
+    assert cl.Lesson(1).check("chance", factor * 5 / 36).correct is correct
+
+
+@pytest.mark.slow
 def test_every_setting_of_every_experiment_draws():
     for number in range(1, 9):
         widget = cl.Lesson(number, seed=3).experiment()

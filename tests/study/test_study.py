@@ -25,6 +25,7 @@ def rallies():
     return cl.simulate("rally", games=16, bots=BOTS, seed=1)
 
 
+@pytest.mark.slow
 def test_the_table_agrees_with_the_games_that_it_names(regattas, rallies):
     for study in (regattas, rallies):
         table = study.table
@@ -56,6 +57,7 @@ def test_unfinished_games_are_counted_and_shown():
     assert study.means("lap_2").table.missing.item() == 36 - (12 - study.unfinished)
 
 
+@pytest.mark.slow
 def test_intervals_are_scipys_where_a_game_has_one_row(regattas):
     rows = regattas.table[regattas.table.seat == 2]
     wilson = stats.binomtest(int(rows.won.sum()), 16).proportion_ci(method="wilson")
@@ -65,6 +67,7 @@ def test_intervals_are_scipys_where_a_game_has_one_row(regattas):
     assert tuple(found.loc[2, ["low", "high"]]) == pytest.approx(tuple(student))
 
 
+@pytest.mark.slow
 def test_a_paired_interval_is_scipys_and_the_dice_are_the_same(regattas, board):
     other = cl.simulate("regatta", games=16, bots=BOTS, seed=1, board=board, rules=cl.Rules(hand_limit=9))
     first, second = (study.table.query("slot == 1").turns for study in (regattas, other))
@@ -149,6 +152,7 @@ def test_a_bots_name_stays_text(tmp_path):
     assert "<b>x" not in study._repr_html_() + study.plot().to_json().replace("\\u003c", "<")
 
 
+@pytest.mark.slow
 def test_the_command_line_gives_the_same_study(rallies, tmp_path, capsys):
     arguments = ["--games", "16", "--seed", "1", "--bots", *BOTS, "--json", "--csv", str(tmp_path / "a.csv")]
     assert main(["simulate", "rally", *arguments]) == 0
@@ -174,6 +178,7 @@ def test_a_bad_study_is_refused_before_it_runs(asked, cause):
         cl.simulate("rally", **asked)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("what", "option", "remedy"), [("laps", "samples", "did you mean sample"), ("waits", "by", "takes none")]
 )

@@ -132,6 +132,7 @@ print(one.table.equals(two.table), two.table.bot[0])"""
     assert "".join(output.get("text", "") for output in notebook.cells[0].outputs) == "True mine\n"
 
 
+@pytest.mark.slow
 def test_an_interrupt_keeps_the_finished_games(plain):
     with pytest.warns(UserWarning, match="27 games"):
         study = cl.simulate("rally", **planner_that(lambda: signal.raise_signal(signal.SIGINT), seed_of(plain, 27)))
@@ -161,6 +162,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(plain, sent, tmp_path):
     assert_frame_equal(cl.simulate("rally", folder=tmp_path, **ASKED).table, plain.table)
 
 
+@pytest.mark.slow
 def test_a_folder_loads_whole(plain, folder):
     study = cl.load_study(folder)
     assert_frame_equal(study.table, plain.table)
@@ -169,6 +171,7 @@ def test_a_folder_loads_whole(plain, folder):
     assert pd.read_parquet(folder / "games").won.tolist() == plain.table.won.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [{"seed": 2}, {"rules": cl.Rules(stash=False)}, {"bots": ["planner"] * 3}])
 def test_other_settings_are_refused_and_change_nothing(folder, change):
     before = contents(folder)
@@ -177,6 +180,7 @@ def test_other_settings_are_refused_and_change_nothing(folder, change):
     assert contents(folder) == before
 
 
+@pytest.mark.slow
 def test_a_changed_bot_under_its_old_name_is_refused(folder):
     def planner(view):
         return random.choice(view.legal_moves())
@@ -185,6 +189,7 @@ def test_a_changed_bot_under_its_old_name_is_refused(folder):
         cl.simulate("rally", folder=folder, **ASKED | {"bots": [planner, *ASKED["bots"][1:]]})
 
 
+@pytest.mark.slow
 def test_a_half_written_part_is_redone(plain, folder):
     before, part = contents(folder), sorted(folder.glob("games/*"))[1]
     part.write_bytes(part.read_bytes()[:3000])
@@ -195,6 +200,7 @@ def test_a_half_written_part_is_redone(plain, folder):
     assert contents(folder) == before
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing(folder, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
@@ -206,6 +212,7 @@ def test_a_full_disk_loses_nothing(folder, monkeypatch):
     assert contents(folder) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "cause"), [('{"format": 2}', "upgrade"), ("{", "cannot be read"), ("[]", "must have")]
 )
@@ -357,6 +364,7 @@ def test_a_cluster_that_gains_workers_is_filled(tmp_path):
     assert time.monotonic() - start < 30  # so all four played at once, and none gave up waiting
 
 
+@pytest.mark.slow
 def test_damage_to_the_game_files_of_a_part_is_noticed_and_redone(plain, folder):
     before, part = contents(folder), sorted(folder.glob("games/*"))[2]
     group = pq.read_metadata(part).row_group(0)
@@ -371,6 +379,7 @@ def test_damage_to_the_game_files_of_a_part_is_noticed_and_redone(plain, folder)
     assert contents(folder) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "name"), [("iterdir", "study"), ("iterdir", "games"), ("read_bytes", "00000020-00000039.parquet")]
 )
@@ -412,6 +421,7 @@ def pickled(value):
     return pickle.loads(pickle.dumps(value))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("duplicate", [pickled, copy.copy, copy.deepcopy])
 def test_studies_and_estimates_pickle_and_copy(folder, duplicate):
     bots = [lambda view: view.random.choice(view.legal_moves()), "sprinter", "sprinter"]
@@ -451,6 +461,7 @@ def test_an_unfinished_study_from_another_version_goes_on(plain, folder):
     assert_frame_equal(cl.simulate("rally", folder=folder, **ASKED).table, plain.table)
 
 
+@pytest.mark.slow
 def test_bots_that_changed_between_versions_add_no_games(plain, folder):
     def planner(view):
         return view.random.choice(view.legal_moves())
@@ -463,6 +474,7 @@ def test_bots_that_changed_between_versions_add_no_games(plain, folder):
     assert contents(folder) == before
 
 
+@pytest.mark.slow
 def test_a_study_file_saved_by_windows_reads_the_same_or_names_the_cause(plain, folder):
     text = (folder / "study.json").read_text()
     (folder / "study.json").write_text(text, encoding="utf-8-sig", newline="\r\n")

@@ -100,6 +100,7 @@ def test_with_many_games_the_interval_is_no_wider_than_it_need_be():
     assert (found.low, found.high) == pytest.approx(tuple(student), abs=0.001)
 
 
+@pytest.mark.slow
 def test_games_that_all_agree_do_not_prove_that_there_is_no_difference():
     study = cl.simulate("regatta", games=24, rules=cl.Rules(laps=1, tolls=[1, 1]), **SPRINTERS)
     unseen = stats.binomtest(0, 24).proportion_ci(method="wilson").high

@@ -32,6 +32,7 @@ def controls(lab):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("view", "clicks"),
     [
@@ -76,6 +77,7 @@ def test_a_refused_click_says_why_and_changes_nothing(me, click, cause):
     assert (lab.racer, lab._answers.thread) == (me, None)
 
 
+@pytest.mark.slow
 def test_a_late_answer_never_shows_and_old_ones_are_let_go(me, monkeypatch):
     started, go = threading.Event(), threading.Event()
 
@@ -97,6 +99,7 @@ def test_a_late_answer_never_shows_and_old_ones_are_let_go(me, monkeypatch):
     assert len(lab._answers._known) == 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("variant", "typed", "second"),
     [("rally", False, "random"), ("regatta", True, "person"), ("rally", True, "planner")],
@@ -115,6 +118,7 @@ def test_random_clicks_at_the_table_meet_no_fault(variant, typed, second):
     assert lab.game.turn > 4
 
 
+@pytest.mark.slow
 def test_every_legal_move_can_be_clicked():
     red = {"settlements": ["A1-A2-B2"], "roads": ["A2-B2", "B2-B3"], "hand": RICH, "at": "A2"}
     game = midgame("rally", red=red | {"cards": ["knight", "roads", "plenty", "monopoly"]}, blue={"hand": "1 ore"})
@@ -128,8 +132,17 @@ def test_every_legal_move_can_be_clicked():
             for kind in cards
             for _ in range(cards[kind])
         ]
-        last = ["cards", move.card or move.kind, *[move.other] * bool(move.other)] if clicks else ["move", str(move)]
-        for click in [*clicks, ["click", move.place] if move.place else last, *[["answer", True]] * bool(move.other)]:
+        if move.place:
+            clicks.append(["click", move.place])
+        elif not clicks:
+            clicks.append(["move", str(move)])
+        elif move.other:
+            clicks.append(["cards", move.card or move.kind, move.other])
+        else:
+            clicks.append(["cards", move.card or move.kind])
+        if move.other:
+            clicks.append(["answer", True])
+        for click in clicks:
             assert click in controls(lab)
             act(lab, *click)
         assert lab.game.moves[0]._replace(card=move.card) == move
@@ -159,6 +172,7 @@ def test_a_save_asks_before_it_replaces(tmp_path):
     assert cl.load(path) == lab.game
 
 
+@pytest.mark.slow
 def test_it_takes_over_a_replay_undoes_and_keeps_names_as_text():
     game = cl.play("regatta", seed=1, players=["<i>x</i>", "b", "c", "d"])
     lab = cl.lab(cl.replay(game, move=20))
