@@ -1,7 +1,7 @@
 """Which routes and builds are worth solving exactly, by the quick estimate."""
 
 from collections.abc import Iterable
-from operator import add
+from operator import add, itemgetter
 from typing import NamedTuple
 
 from catan_lab.checks import known
@@ -14,7 +14,8 @@ from catan_lab.rules.builds import NO_BUILDS, Build, Built
 from catan_lab.rules.racer import Racer, pieces_of
 
 # For a wide search. Set by trial, against exhaustive searches of small positions.
-_FRESH_ROUTES, _KEPT_ROUTES = 4, 2  # looked at for each building, and kept
+_FRESH_ROUTES = 4  # looked at for each building
+_KEPT_ROUTES = 2  # of those
 _SPARE_ROADS = 2  # see `price_cutting_roads`
 
 
@@ -33,6 +34,11 @@ def earnings_at(racer: Racer) -> IncomeAndRates:
     return earnings_of(corner_earnings(racer.board, racer.players), racer.settlements, racer.cities)
 
 
+def _cards_held(racer: Racer) -> Amounts:
+    """The hand and the stash together."""
+    return list(map(add, racer.hand.counts, racer.stash.counts))
+
+
 def likely_courses(position: RacePosition, count: int, held: Amounts, also: Iterable[Tiles] = ()) -> list[Course]:
     """The best `count` courses and the routes in `also`, the quickest first."""
     racer, _, start, tolls = position
@@ -44,7 +50,8 @@ def likely_courses(position: RacePosition, count: int, held: Amounts, also: Iter
 def _courses_after(position: RacePosition, option: BuildOption, course: Course, held: Amounts) -> list[Course]:
     """A settlement's roads can halve steps too, and its income can make another route the quickest."""
     racer, _, start, tolls = position
-    book, earnings = course_book_at(position), earnings_at(racer).plus(option.earnings)
+    book = course_book_at(position)
+    earnings = earnings_at(racer).plus(option.earnings)
     roads = (*racer.roads, *(known(place) for kind, place in option.moves if kind == "road"))
     courses = [book.with_roads(course, roads), *book.quickest(start, tolls, roads, earnings, held, _FRESH_ROUTES)]
     return sorted(courses, key=lambda course: course.time(earnings, held))[:_KEPT_ROUTES]
@@ -57,7 +64,8 @@ def likely_builds(
 
     A `wide` search goes one road further, and chooses the route again for each building.
     """
-    racer, book = position.racer, course_book_at(position)
+    racer = position.racer
+    book = course_book_at(position)
     pieces = pieces_of(racer)
     options: list[tuple[BuildOption, Course]] = []
     for option in buildings(pieces, corner_earnings(racer.board, racer.players), REACH + 1 if wide else REACH):
@@ -72,23 +80,22 @@ def ranked_candidates(
 ) -> list[tuple[float, CandidatePlan]]:
     """Each likely course with nothing to build or one thing, with its estimated turns, the best first."""
     racer = position.racer
-    hand, earnings = racer.hand.counts, earnings_at(racer)
-    held = list(map(add, hand, racer.stash.counts))
+    earnings = earnings_at(racer)
+    held = _cards_held(racer)
     courses = likely_courses(position, routes, held, also)
     timed = [(course.time(earnings, held), CandidatePlan(course.tiles, NO_BUILDS)) for course in courses]
     if building:
-        for turns, option, course in likely_builds(position, courses, held, hand, wide):
+        for turns, option, course in likely_builds(position, courses, held, racer.hand.counts, wide):
             builds = frozenset(Build(kind, known(place)) for kind, place in option.moves)
             timed.append((turns, CandidatePlan(course.tiles, builds)))
     # Going from the worst up leaves each candidate its best time. Of equal candidates, the one found last leads.
-    timed.sort(key=lambda pair: pair[0])
+    timed.sort(key=itemgetter(0))
     best_times = {candidate: turns for turns, candidate in reversed(timed)}
-    return sorted(((turns, candidate) for candidate, turns in best_times.items()), key=lambda pair: pair[0])
+    return sorted(((turns, candidate) for candidate, turns in best_times.items()), key=itemgetter(0))
 
 
 def gambles(position: RacePosition) -> list[CandidatePlan]:
     """Plans for a deadline, which may be slow on average."""
     racer = position.racer
-    held = list(map(add, racer.hand.counts, racer.stash.counts))
-    routes = course_book_at(position).gambles(position.start, racer.roads, held)
+    routes = course_book_at(position).gambles(position.start, racer.roads, _cards_held(racer))
     return [CandidatePlan(tiles, NO_BUILDS) for tiles in routes]

@@ -1,54 +1,63 @@
-"""What each legal move leaves of a race, read off an outlook."""
+"""The value of each legal move: how much of the race is left after it. Lower is better."""
 
 import math
 from collections.abc import Iterable, Sequence
 from operator import add, sub
 
+from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.engine.selections import Selections
-from catan_lab.island.resources import RESOURCES, Cards, Counts
+from catan_lab.island.resources import NO_CARDS, RESOURCES, Cards, Counts
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.value_table import ENDED, TRIED, RaceState, state_of
 from catan_lab.races import RacePosition
 from catan_lab.rules import prices
 from catan_lab.rules.builds import Build
 
-# Values this close are equal, and then progress goes before ending the turn, and that before a trade.
-_TIE = 5e-4
+# Of moves with nearly equal values, the more eager goes first: advancing, then building, stashing, ending the turn,
+# and last a trade. All set by trial.
+_TIE = 5e-4  # turns that one point of eagerness is worth
 _EAGERNESS = {"city": 3, "settle": 3, "road": 3, "stash": 2, "end": 1}
 _ADVANCING_EAGERNESS = 4
-_MOST_DISCARDS = 3000
+_EAGERNESS_PER_STASHED_CARD = 0.01
+
+_MOST_MOVES = 3000  # of one kind that are weighed; set by trial
 
 
-def plus(state: RaceState, gets: Counts, gives: Counts = (0,) * 5) -> RaceState:
+def plus(state: RaceState, gets: Counts, gives: Counts = NO_CARDS) -> RaceState:
+    """The state once the hand has got some cards and given others."""
     return state._replace(hand=tuple(map(sub, map(add, state.hand, gets), gives)))
 
 
 class MoveEvaluator:
-    """For one seat at one moment. It reads nothing that the seat cannot see."""
+    """Values one player's moves at one moment. It reads nothing that the player cannot see."""
 
     def __init__(
         self, values: CandidateValues, position: RacePosition, *, tries_left: int, free: bool, owing: bool
     ) -> None:
         """`free` says that the next piece costs nothing, and `owing` that a discard is due."""
-        self.values, self.position, self.state = values, position, state_of(position)
-        self.tries, self.free, self.owing = tries_left, free, owing
-        if not self.state.rolls and tries_left <= 0:
+        self.values = values
+        self.position = position
+        self.tries_left = tries_left
+        self.free = free
+        self.owing = owing
+        self.state = state_of(position)
+        if self.state.rolls == 0 and tries_left <= 0:
             self.state = self.state._replace(rolls=TRIED)
 
     def now(self, state: RaceState | None = None) -> float:
-        """After the best discard, if one is owed."""
-        state = state or self.state
+        """The value of the present state, or of the one given. If a discard is due, the best one is made."""
+        if state is None:
+            state = self.state
         if not self.owing:
             return self.values.value(state)
         owed = prices.discards(sum(state.hand), self.position.racer.rules.hand_limit)
-        ways = Selections(
-            dict(zip(RESOURCES, state.hand, strict=True)), owed, lambda lost: Move("", "discard", gives=lost)
-        )
-        return min(map(self.after, thinned(ways)))
+        hand = dict(zip(RESOURCES, state.hand, strict=True))
+        discards = Selections(hand, owed, lambda lost: Move("", "discard", gives=lost))
+        return min(map(self.after, thinned(discards)))
 
-    def _paid(self, cost: Cards) -> RaceState:
-        return plus(self.state, (0,) * 5, cost.counts)
+    def _after_paying(self, cost: Cards) -> RaceState:
+        return plus(self.state, NO_CARDS, cost.counts)
 
     def state_after(self, move: Move) -> RaceState:
         """Where a move leads, if its try succeeds and leaving aside what it draws or steals."""
@@ -57,12 +66,12 @@ class MoveEvaluator:
             case "end":
                 return state._replace(rolls=ENDED)
             case "stash":
-                return self._paid(move.gives)._replace(stash=tuple(map(add, state.stash, move.gives.counts)))
+                return self._after_paying(move.gives)._replace(stash=tuple(map(add, state.stash, move.gives.counts)))
             case "buy":
-                return self._paid(prices.COSTS["buy"])
+                return self._after_paying(prices.COSTS["buy"])
             case "road" | "settle" | "city":
-                paid = state if self.free else self._paid(prices.COSTS[move.kind])
-                return paid._replace(pieces=state.pieces | {Build(move.kind, move.place or "")})
+                paid = state if self.free else self._after_paying(prices.COSTS[move.kind])
+                return paid._replace(pieces=state.pieces | {Build(move.kind, known(move.place))})
             case self.position.race.advance_kind:
                 cost, stage, _ = self.position.race.advance(self.position, move)
                 from_stash = tuple(map(min, cost, state.stash))
@@ -71,25 +80,31 @@ class MoveEvaluator:
         return plus(state, move.gets.counts, move.gives.counts)
 
     def after(self, move: Move) -> float:
-        """Infinite too for a move that leaves every idea in the outlook."""
+        """The value after a move, with the risk that every try fails. Infinite if it fits no solved candidate."""
         value = self.values.value(self.state_after(move))
         race = self.position.race
-        if move.kind == race.advance_kind and (failing := (1 - race.advance(self.position, move).chance) ** self.tries):
-            return (1 - failing) * value + failing * self.values.value(self.state._replace(rolls=TRIED))
-        return value
+        if move.kind != race.advance_kind:
+            return value
+        all_fail = (1 - race.advance(self.position, move).chance) ** self.tries_left
+        if all_fail == 0:
+            return value
+        return (1 - all_fail) * value + all_fail * self.values.value(self.state._replace(rolls=TRIED))
 
     def ranked(self, moves: Iterable[Move]) -> list[tuple[float, Move]]:
-        """The best first, without those that the outlook cannot judge."""
+        """The moves with their values, the best first, without those that fit no solved candidate."""
         valued = [(self.after(move), move) for move in moves]
-        eagerness = _EAGERNESS | {self.position.race.advance_kind: _ADVANCING_EAGERNESS}
-        valued.sort(key=lambda pair: pair[0] - _TIE * (eagerness.get(pair[1].kind, 0) + 0.01 * _stashed(pair[1])))
-        return [pair for pair in valued if math.isfinite(pair[0])]
+        valued.sort(key=lambda entry: entry[0] - _TIE * self._eagerness(entry[1]))
+        return [(value, move) for value, move in valued if math.isfinite(value)]
 
-
-def _stashed(move: Move) -> int:
-    return sum(move.gives.values()) * (move.kind == "stash")
+    def _eagerness(self, move: Move) -> float:
+        if move.kind == self.position.race.advance_kind:
+            return _ADVANCING_EAGERNESS
+        if move.kind == "stash":
+            return _EAGERNESS["stash"] + _EAGERNESS_PER_STASHED_CARD * sum(move.gives.values())
+        return _EAGERNESS.get(move.kind, 0)
 
 
 def thinned(moves: Sequence[Move]) -> list[Move]:
-    """All of them, or an even sample of a huge hand's."""
-    return [moves[at] for at in range(0, len(moves), 1 + len(moves) // _MOST_DISCARDS)]
+    """All the moves, or an even sample where a huge hand has too many."""
+    stride = 1 + len(moves) // _MOST_MOVES
+    return [moves[index] for index in range(0, len(moves), stride)]

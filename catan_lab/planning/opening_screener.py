@@ -15,9 +15,11 @@ from catan_lab.races import Race, RacePosition
 from catan_lab.rules.builds import Build
 from catan_lab.rules.racer import Racer, pieces_of
 
+_ROUTES = 3  # compared for each pair of settlements and start; set by trial
+
 
 class Opening(NamedTuple):
-    """An opening. The second settlement is the one that pays."""
+    """Two settlements with their roads, start and route, ordered by `turns`. The second settlement pays cards."""
 
     turns: float
     start: str
@@ -31,12 +33,16 @@ class OpeningScreener:
     """The openings left to a racer, who may have placed a first settlement, and its road."""
 
     def __init__(self, racer: Racer, race: Race) -> None:
-        self.racer, self.race, self.pieces = racer, race, pieces_of(racer)
-        self.corners, self.book = (
-            corner_earnings(racer.board, racer.players),
-            race.course_book(racer.board, racer.rules),
-        )
-        self.free = sorted(self.pieces.sites("settle", opening=True), key=lambda at: -add_up(self.corners[at].income))
+        self.racer = racer
+        self.race = race
+        self.pieces = pieces_of(racer)
+        self.corners = corner_earnings(racer.board, racer.players)
+        self.book = race.course_book(racer.board, racer.rules)
+        # The corners that can be settled, the richest first.
+        self.free = sorted(self.pieces.sites("settle", opening=True), key=self._income, reverse=True)
+
+    def _income(self, corner: str) -> float:
+        return add_up(self.corners[corner].income)
 
     def cards(self, corner: str) -> Counts:
         """B3: what a second settlement pays."""
@@ -44,64 +50,76 @@ class OpeningScreener:
         return tuple(map(kinds.count, RESOURCES))
 
     def couples(self, among: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """Each first and second settlement that these corners allow."""
         if self.racer.settlements:
             yield from product(self.racer.settlements, among)
             return
-        for a, b in combinations(among, 2):
-            if b not in NEXT_CORNERS[a]:
-                yield from ((a, b), (b, a))
+        for first, second in combinations(among, 2):
+            if second not in NEXT_CORNERS[first]:
+                yield first, second
+                yield second, first
 
     def after_rivals(self, first: str, picks: int) -> list[str]:
-        """The corners still free once rivals have taken the richest so many."""
-        left = [at for at in self.free if at != first and at not in NEXT_CORNERS[first]]
+        """The corners still free once `first` is settled, and rivals have taken the richest so many."""
+        left = [corner for corner in self.free if corner != first and corner not in NEXT_CORNERS[first]]
         for _ in range(picks):
-            left = [at for at in left[1:] if at not in NEXT_CORNERS[left[0]]]
+            left = [corner for corner in left[1:] if corner not in NEXT_CORNERS[left[0]]]
         return left
 
-    def _sides(self, corner: str, others: Collection[str]) -> list[str]:
+    def _roads_from(self, corner: str, settlements: Collection[str]) -> list[str]:
         """The roads that a settlement could get, those towards the richest free corner first."""
         if placed := [side for side in SIDES_AT[corner] if side in self.racer.roads]:
             return placed[:1]
+        crowded = {near for settlement in settlements for near in (settlement, *NEXT_CORNERS[settlement])}
 
-        def prospect(side: str) -> float:
-            beyond = {near for end in CORNERS_OF[side] if end != corner for near in NEXT_CORNERS[end]} - {corner}
-            open_ = (at for at in beyond if at in self.free and not any(at in NEXT_CORNERS[other] for other in others))
-            return max((add_up(self.corners[at].income) for at in open_ if at not in others), default=0)
+        def best_income_beyond(side: str) -> float:
+            beyond = {near for end in CORNERS_OF[side] if end != corner for near in NEXT_CORNERS[end]}
+            return max((self._income(site) for site in beyond - crowded if site in self.free), default=0)
 
-        return sorted((side for side in SIDES_AT[corner] if side not in self.racer.taken), key=prospect, reverse=True)
+        free_sides = [side for side in SIDES_AT[corner] if side not in self.racer.taken]
+        return sorted(free_sides, key=best_income_beyond, reverse=True)
 
     def estimate(self, start: str, couple: tuple[str, str]) -> Opening:
+        """The best roads and route for two settlements, by the quick estimate."""
         first, second = couple
-        earnings, held = self.corners[first].plus(self.corners[second]), self.cards(second)
-        sides = [self._sides(corner, couple) for corner in couple]
+        earnings = self.corners[first].plus(self.corners[second])
+        held = self.cards(second)
+        road_choices = [sides for corner in couple if (sides := self._roads_from(corner, couple))]
         if not self.book.has_routes:
             (course,) = self.book.quickest(start, 0, (), earnings, held, 1)
-            return Opening(course.time(earnings, held), start, couple, tuple(own[0] for own in sides if own), ())
+            return Opening(course.time(earnings, held), start, couple, tuple(sides[0] for sides in road_choices), ())
         # Choose routes as if all six roads were there, and then see what the best two do.
-        ways: dict[object, tuple[tuple[str, ...], courses.Course]] = {}
-        for route in self.book.quickest(start, 0, (*sides[0], *sides[1]), earnings, held, 3):
-            for roads in product(*filter(None, sides)):
+        all_roads = tuple(side for sides in road_choices for side in sides)
+        by_price: dict[object, tuple[tuple[str, ...], courses.Course]] = {}
+        for route in self.book.quickest(start, 0, all_roads, earnings, held, _ROUTES):
+            for roads in product(*road_choices):
                 course = self.book.with_roads(route, roads)
-                ways.setdefault((*course.bill, course.delay), (roads, course))
-        return min(Opening(one.time(earnings, held), start, couple, roads, one.tiles) for roads, one in ways.values())
-
-    def position(self, pair: Opening) -> RacePosition:
-        hand = cards_of(self.cards(pair.settlements[1]))
-        racer = self.racer.replace(settlements=pair.settlements, roads=pair.roads, hand=hand)
-        return RacePosition(racer, self.race, pair.start)
-
-    def with_building(self, pair: Opening) -> Opening:
-        """Estimated again, with its best project."""
-        turns, candidate = ranked_candidates(self.position(pair), 0, also=[pair.tiles])[0]
-        return pair._replace(turns=turns, builds=tuple(sorted(candidate.builds)))
-
-    def solved(self, pair: Opening) -> Opening:
-        """Coarsely solved, with the settlements in their better order."""
-        position = self.position(pair)
-        table, state = ValueTable(position, CandidatePlan(pair.tiles, frozenset(pair.builds))), state_of(position)
-        ways = [pair] + [pair._replace(settlements=pair.settlements[::-1], roads=pair.roads[::-1])] * (
-            not self.racer.settlements
-        )
+                by_price.setdefault((*course.bill, course.delay), (roads, course))
         return min(
-            way._replace(turns=1 + table.value(state._replace(hand=self.cards(way.settlements[1])))) for way in ways
+            Opening(course.time(earnings, held), start, couple, roads, course.tiles)
+            for roads, course in by_price.values()
+        )
+
+    def position(self, opening: Opening) -> RacePosition:
+        """Where the racer stands once the opening is placed."""
+        hand = cards_of(self.cards(opening.settlements[1]))
+        racer = self.racer.replace(settlements=opening.settlements, roads=opening.roads, hand=hand)
+        return RacePosition(racer, self.race, opening.start)
+
+    def with_building(self, opening: Opening) -> Opening:
+        """The opening estimated again, with the best thing to build."""
+        turns, candidate = ranked_candidates(self.position(opening), 0, also=[opening.tiles])[0]
+        return opening._replace(turns=turns, builds=tuple(sorted(candidate.builds)))
+
+    def solved(self, opening: Opening) -> Opening:
+        """The opening solved coarsely, with the settlements in their better order if neither is placed yet."""
+        position = self.position(opening)
+        table = ValueTable(position, CandidatePlan(opening.tiles, frozenset(opening.builds)))
+        state = state_of(position)
+        orders = [opening]
+        if not self.racer.settlements:
+            orders.append(opening._replace(settlements=opening.settlements[::-1], roads=opening.roads[::-1]))
+        return min(
+            order._replace(turns=1 + table.value(state._replace(hand=self.cards(order.settlements[1]))))
+            for order in orders
         )

@@ -2,7 +2,7 @@
 
 A build is never forced, so allowing more cannot hurt. Where every possible build fits into one question, its answer is
 therefore the best of all. Elsewhere the search is best-first: it takes the best set so far, and solves it coarsely with
-each of the few further projects that the quick estimate likes most.
+each of the few further build options that the quick estimate likes most.
 """
 
 import heapq
@@ -25,10 +25,16 @@ from catan_lab.rules.supply import PIECES
 from catan_lab.solver.iteration import TOLERANCE
 
 WORK = 36_000_000  # hands solved, for a budget of 1. Counting work, not time, gives the same answer on any machine.
-_FIRST, _LATER = 14, 5  # projects tried from the start, and on top of each set
-_SETS = 8  # sets built upon, for a budget of 1
-_ROUTES, _ROADS = 5, 2
 MAX_BUDGET = 1000
+
+# These, and `WORK`, were set by trial.
+_FIRST_CANDIDATES = 14  # tried from the start, for a budget of 1
+_FAVOURITES = 2  # of those, tried early whatever their size
+_ROAD_CANDIDATES = 2  # with roads alone, tried before all others
+_EXTENSIONS = 5  # build options tried on top of each set
+_SETS_EXTENDED = 8  # for a budget of 1
+_ROUTES = 5
+_REFUSAL_SHARE = 1 / 4  # of the largest question's work, charged for laying out one that proves too large
 
 
 def read_budget(budget: float) -> float:
@@ -46,8 +52,8 @@ def every_build(racer: Racer) -> Built | None:
     queue, seen = [NO_BUILDS], {NO_BUILDS}
     for built in queue:
         placed = {piece: [place for kind, place in built if kind == piece] for piece in PIECES}
-        towns = [place for place in (*racer.settlements, *placed["settle"]) if place not in placed["city"]]
-        pieces = Pieces((*racer.roads, *placed["road"]), towns, (*racer.cities, *placed["city"]), racer.taken)
+        settlements = [place for place in (*racer.settlements, *placed["settle"]) if place not in placed["city"]]
+        pieces = Pieces((*racer.roads, *placed["road"]), settlements, (*racer.cities, *placed["city"]), racer.taken)
         for build in (Build(piece, place) for piece in PIECES for place in pieces.sites(piece)):
             found.add(build)
             if (more := built | {build}) not in seen:
@@ -59,67 +65,79 @@ def every_build(racer: Racer) -> Built | None:
 
 
 class PlanSearch:
+    """One search, which keeps the coarse mean of every candidate that it has solved in `means`."""
+
     def __init__(self, position: RacePosition, budget: float) -> None:
-        self.position, self.budget = position, budget
-        self.left = budget * WORK
-        self.largest = self.left * position.race.tuning.largest_plan_share
+        self.position = position
+        self.budget = budget
+        self.work_left = budget * WORK
+        self.most_work_each = self.work_left * position.race.tuning.largest_plan_share
         self.means: dict[CandidatePlan, float] = {}
         self.cut_short = False
         self._too_large: set[tuple[int, int]] = set()  # by the number of builds, and of buildings among them
 
-    def solve(self, candidate: CandidatePlan, free: bool = False) -> float:
-        """Infinite for an idea that the budget does not allow."""
-        size = len(candidate.builds), sum(build.piece != "road" for build in candidate.builds)
-        hopeless = any(size != other and all(map(ge, size, other)) for other in self._too_large)
+    def solve(self, candidate: CandidatePlan, *, always: bool = False) -> float:
+        """A candidate's mean turns. Infinite if the budget does not allow it, unless it is `always` to be solved."""
         if candidate not in self.means:
             try:
-                table = ValueTable(self.position, candidate) if free or (self.left > 0 and not hopeless) else None
-                if table is None or (not free and table.work > self.largest):
-                    if table:
-                        self.left -= self.largest / 4  # laying it out was work too
-                        self._too_large.add(size)
-                    raise LimitError
+                table = ValueTable(self.position, candidate) if always else self._table_within_budget(candidate)
                 self.means[candidate] = 1 + table.value(state_of(self.position))
-                self.left -= table.work
             except LimitError:
                 self.cut_short = True
                 return math.inf
+            self.work_left -= table.work
         return self.means[candidate]
 
-    def _further(self, candidate: CandidatePlan) -> list[CandidatePlan]:
-        """With one more project, which may start from the others' pieces, or stand in for one of them."""
-        positions = Positions(self.position.racer, candidate.builds)
-        grown = self.position._replace(racer=positions.racers[max(positions.racers, key=len)])
-        ranked = ranked_candidates(grown, 0, also=[candidate.tiles], wide=True)
-        found = [
+    def _table_within_budget(self, candidate: CandidatePlan) -> ValueTable:
+        """Raises `LimitError` if the budget is spent, or the candidate would take too much of it."""
+        size = len(candidate.builds), sum(build.piece != "road" for build in candidate.builds)
+        larger_than_a_refused_one = any(size != other and all(map(ge, size, other)) for other in self._too_large)
+        if self.work_left <= 0 or larger_than_a_refused_one:
+            raise LimitError
+        table = ValueTable(self.position, candidate)
+        if table.work > self.most_work_each:
+            self.work_left -= self.most_work_each * _REFUSAL_SHARE
+            self._too_large.add(size)
+            raise LimitError
+        return table
+
+    def _extensions(self, candidate: CandidatePlan) -> list[CandidatePlan]:
+        """With one more build option, which may start from the others' pieces, or stand in for one of them."""
+        racers = Positions(self.position.racer, candidate.builds).racers
+        with_all_built = self.position._replace(racer=racers[max(racers, key=len)])
+        ranked = ranked_candidates(with_all_built, 0, also=[candidate.tiles], wide=True)
+        extended = [
             CandidatePlan(more.tiles, candidate.builds | more.builds)
             for _, more in ranked
             if not more.builds <= candidate.builds
         ]
-        return [one for one in found if len(one.builds) <= MAX_BUILDS][:_LATER]
+        return [plan for plan in extended if len(plan.builds) <= MAX_BUILDS][:_EXTENSIONS]
+
+    def _first_candidates(self, routes: Iterable[Tiles]) -> list[CandidatePlan]:
+        """Small questions go first, so that large ones cannot use up the budget. Roads alone are the smallest."""
+        estimated = ranked_candidates(self.position, _ROUTES, also=routes, wide=True)
+        ranked = [candidate for _, candidate in estimated if candidate.builds]
+        roads_alone = [candidate for candidate in ranked if all(build.piece == "road" for build in candidate.builds)]
+        likely = ranked[: math.ceil(_FIRST_CANDIDATES * math.sqrt(self.budget))]
+        others = sorted(likely[_FAVOURITES:], key=lambda candidate: len(candidate.builds))
+        return roads_alone[:_ROAD_CANDIDATES] + likely[:_FAVOURITES] + others
 
     def run(self, routes: Iterable[Tiles]) -> None:
-        ranked = [
-            candidate
-            for _, candidate in ranked_candidates(self.position, _ROUTES, also=routes, wide=True)
-            if candidate.builds
-        ]
+        """Search until the budget or the candidates run out. `routes` are tried beside the likely ones."""
+        candidates = self._first_candidates(routes)
         queue: list[tuple[float, int, CandidatePlan]] = []
-        order, parent = count(), math.inf
-        # Small questions go first, so that large ones cannot use up the budget. Roads alone are the smallest.
-        roads = [candidate for candidate in ranked if all(build.piece == "road" for build in candidate.builds)][:_ROADS]
-        likely = ranked[: math.ceil(_FIRST * math.sqrt(self.budget))]
-        candidates = roads + likely[:2] + sorted(likely[2:], key=lambda candidate: len(candidate.builds))
+        order = count()  # breaks ties in the queue
+        mean_to_beat = math.inf  # that of the set which the candidates extend
         with progress.bar("planning", 100, delay=progress.PATIENCE, bar_format="{l_bar}{bar}| {elapsed}") as bar:
-            for _ in range(1 + math.ceil(_SETS * self.budget)):
+            for _ in range(1 + math.ceil(_SETS_EXTENDED * self.budget)):
                 for candidate in candidates:
-                    if candidate not in self.means and self.solve(candidate) < parent - TOLERANCE:
+                    if candidate not in self.means and self.solve(candidate) < mean_to_beat - TOLERANCE:
                         heapq.heappush(queue, (self.means[candidate], next(order), candidate))
-                    bar.update(min(100, int(100 - 100 * self.left / self.budget / WORK)) - bar.n)
-                if not queue or self.left <= 0:
+                    bar.update(min(100, int(100 - 100 * self.work_left / self.budget / WORK)) - bar.n)
+                if not queue or self.work_left <= 0:
                     break
-                parent, _, best = heapq.heappop(queue)
-                candidates = self._further(best)
+                mean_to_beat, _, best = heapq.heappop(queue)
+                candidates = self._extensions(best)
 
     def ranking(self) -> list[CandidatePlan]:
         """The best first. A larger set must earn its further builds."""

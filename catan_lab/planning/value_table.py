@@ -20,10 +20,19 @@ from catan_lab.solver.iteration import COARSE, MAX_TURNS, Solver, TooSlowError
 from catan_lab.solver.kernels import Array
 from catan_lab.solver.layers import FINISH, Key, Layer, Stage
 
-ENDED, TRIED = -2, -1  # in place of a number of rolls: on ending the turn, and on it after a failed try
+# Two moments that stand in place of a number of rolls. They index the last two columns of a layer's values.
+ENDED = -2  # on ending the turn
+TRIED = -1  # in one's own turn, after the last try has failed
+
+# All set by trial.
 _LAYER_WORK = 600  # what a layer costs beyond its hands, in hands
-_FINEST = 3
-_SETTLE = 0.03  # the tolerance for the sweeps
+_FINEST_LEVEL = 3  # to which a table is refined if its set of hands proves too small
+_SWEEP_TOLERANCE = 0.03
+_HUGE_HAND = 14  # from this many cards on, fewer stand-ins are tried for a hand that was not solved
+
+# The memory that a table is allowed for each hand of each layer.
+_BYTES_PER_HAND = 32
+_BYTES_PER_DEADLINE_TURN = 2
 
 
 class RaceState(NamedTuple):
@@ -37,20 +46,23 @@ class RaceState(NamedTuple):
 
 
 def as_builds(pieces: Pieces) -> Built:
+    """The builds that made these pieces. A city was a settlement first."""
     places = {"road": pieces.roads, "settle": (*pieces.settlements, *pieces.cities), "city": pieces.cities}
     return frozenset(Build(piece, place) for piece, own in places.items() for place in own)
 
 
 def state_of(position: RacePosition) -> RaceState:
-    racer, at = position.racer, position.race.stage(position)
+    racer = position.racer
+    at = position.race.stage(position)
     return RaceState(racer.hand.counts, racer.stash.counts, at, as_builds(pieces_of(racer)), racer.seat)
 
 
 class ValueTable:
-    """A value is the mean turns after the next one in which the racer acts; `level` sets how finely it is solved.
+    """The value of every state that a racer can reach under one candidate plan. It is solved at the first look-up.
 
-    With `within`, it is the chance of needing more than so many turns, that one included. With `anew`, it also
-    covers smaller stashes than the racer's.
+    A value is the mean turns after the next one in which the racer acts. With `within`, it is instead the chance of
+    needing more than so many turns, that one included. `level` sets how finely the race is solved. With `anew`, the
+    table also covers smaller stashes than the racer's. `work` is what solving costs, in hands.
     """
 
     def __init__(
@@ -61,28 +73,33 @@ class ValueTable:
         within: int | None = None,
         anew: bool = False,
     ) -> None:
-        self.candidate, self.position, self.pieces = candidate, position, as_builds(pieces_of(position.racer))
-        self.question, self.within = position.race.question(position, candidate.tiles, sorted(candidate.builds)), within
-        layers = self.question.unfold(
-            [self.question.key(0, NO_CARDS if anew else position.racer.stash.counts, NO_BUILDS)]
-        )
+        self.position = position
+        self.candidate = candidate
+        self.within = within
+        self.pieces = as_builds(pieces_of(position.racer))
+        self.question = position.race.question(position, candidate.tiles, sorted(candidate.builds))
+        first_stash = NO_CARDS if anew else position.racer.stash.counts
+        layers = self.question.unfold([self.question.key(0, first_stash, NO_BUILDS)])
         self.solver = self._solver(layers, level)
         self.work = sum(self.solver.hands(key).count + _LAYER_WORK for key in layers)
-        self._key, self._lookup = cache(self._find_key), cache(self._look_up)
+        self._cached_key = cache(self._find_key)
+        self._cached_value = cache(self._find_value)
 
     def _solver(self, layers: dict[Key, Layer], level: float) -> Solver:
-        solver = Solver(self.question, layers, self.position.racer.hand.counts, level, _SETTLE)
-        solver.check_memory(32 + 2 * (self.within or 0))
+        solver = Solver(self.question, layers, self.position.racer.hand.counts, level, _SWEEP_TOLERANCE)
+        deadline_turns = 0 if self.within is None else self.within
+        solver.check_memory(_BYTES_PER_HAND + _BYTES_PER_DEADLINE_TURN * deadline_turns)
         return solver
 
     @cached_property
     def _values(self) -> dict[Key, Array]:
+        """For each layer, a row per hand and a column per value of `RaceState.rolls`."""
         if self.within is not None:
             return dict(deadline.risks(self.solver, self.within))
-        while self.solver.level < _FINEST and self.position.racer.production:
+        while self.solver.level < _FINEST_LEVEL and self.position.racer.production:
             with suppress(TooSlowError):
                 values = dict(self._means())
-                if all(own[0, 0] < MAX_TURNS for own in values.values()):
+                if all(of_layer[0, 0] < MAX_TURNS for of_layer in values.values()):
                     return values
             # Anyone with an income gets there, so the set of hands was too small.
             self.solver = self._solver(self.solver.layers, self.solver.level + 1)
@@ -95,38 +112,54 @@ class ValueTable:
             yield key, np.column_stack(columns).astype(np.float32)
 
     def _find_key(self, stash: Counts, at: Stage, pieces: Built) -> Key:
-        """False where this sheet does not reach."""
-        built, passed = pieces - self.pieces, self.question.passed_at(at)
+        """The layer of a state, or False where this table does not reach."""
+        built = pieces - self.pieces
+        passed = self.question.passed_at(at)
         if passed is None or not pieces >= self.pieces or built not in self.question.positions.racers:
             return False
         key = self.question.key(passed, stash, built)
         return key if key is FINISH or key in self.solver.layers else False
 
     def covers(self, state: RaceState) -> bool:
-        return self._key(state.stash, state.at, state.pieces) is not False
+        return self._cached_key(state.stash, state.at, state.pieces) is not False
 
     def value(self, state: RaceState) -> float:
-        key = self._key(state.stash, state.at, state.pieces)
+        key = self._cached_key(state.stash, state.at, state.pieces)
         if key is FINISH and state.rolls == ENDED:
             return float(self.within in (None, 1))  # the stash would have covered the rest
-        return math.inf if key is False else self._lookup(key, state.hand, state.rolls)
+        return math.inf if key is False else self._cached_value(key, state.hand, state.rolls)
 
-    def _look_up(self, key: Key, hand: Counts, rolls: int) -> float:
+    def _find_value(self, key: Key, hand: Counts, rolls: int) -> float:
         if key is FINISH:
             return 0.0
         values = self._values[key]
         if (number := self.solver.hands(key).find(hand)) is not None:
             value = float(values[number, rolls])
             return value if value < MAX_TURNS else math.inf
-        # A hand too rare for the set is worth at least what can be made of it at once, or a part of it.
-        layer, piles = self.solver.layers[key], sorted(range(len(hand)), key=hand.__getitem__, reverse=True)
-        options = [(key, _changed(hand, pile, -1)) for pile in piles[: 3 if sum(hand) < 14 else 1] if hand[pile]]
-        if rolls in (0, TRIED):
-            payable = (one for one in layer.payments if one.chance == 1 and all(map(ge, hand, one.cost)))
-            options += [(one.to, tuple(map(sub, hand, one.cost))) for one in payable][: None if sum(hand) < 14 else 2]
-            if hand[give := piles[0]] >= (rate := layer.economy.rates[give]):
-                options += [(key, _changed(_changed(hand, give, -rate), take, 1)) for take in piles[1:]]
-        return min(self._lookup(*option, rolls) for option in options)
+        return min(self._cached_value(*stand_in, rolls) for stand_in in self._stand_ins(key, hand, rolls))
+
+    def _stand_ins(self, key: Key, hand: Counts, rolls: int) -> list[tuple[Key, Counts]]:
+        """For a hand too rare to have been solved: the layers and smaller hands that it is at least as good as.
+
+        They come from dropping a card, and in one's own turn from making a payment or a trade.
+        """
+        layer = self.solver.layers[key]
+        piles = sorted(range(len(hand)), key=hand.__getitem__, reverse=True)
+        huge = sum(hand) >= _HUGE_HAND
+        dropped_from = piles[:1] if huge else piles[:3]
+        stand_ins = [(key, _changed(hand, pile, -1)) for pile in dropped_from if hand[pile]]
+        if rolls not in (0, TRIED):
+            return stand_ins
+        payable = [payment for payment in layer.payments if payment.chance == 1 and all(map(ge, hand, payment.cost))]
+        if huge:
+            payable = payable[:2]
+        stand_ins += [(payment.to, tuple(map(sub, hand, payment.cost))) for payment in payable]
+        largest = piles[0]
+        rate = layer.economy.rates[largest]
+        if hand[largest] >= rate:
+            paid = _changed(hand, largest, -rate)
+            stand_ins += [(key, _changed(paid, pile, 1)) for pile in piles[1:]]
+        return stand_ins
 
 
 def _changed(hand: Counts, pile: int, by: int) -> Counts:

@@ -1,4 +1,4 @@
-"""Each player's chance of winning a race, from what one seat can see."""
+"""Each player's chance of winning a race, from what one player can see."""
 
 from operator import add
 
@@ -14,24 +14,35 @@ METHOD = (
     "estimated: each player's turns to go by the quick estimate, with opponents' hidden cards guessed from their "
     "number, spread as in games between planners, and taken as independent; a win on points is left out"
 )
-_HORIZON = 400  # turns
-_ROUTES = 3
+# All set by trial.
+_HORIZON = 400  # turns that are looked ahead
+_LEAST_MEAN = 0.05  # turns; a gamma distribution needs a mean above 0
+_ROUTES = 3  # that are compared for each player
+
+
+def _shared_out(cards: int, weights: list[float]) -> list[float]:
+    """So many cards, split between the resources in proportion to the weights."""
+    total = add_up(weights)
+    if total == 0:
+        return [0.0] * len(weights)
+    return [cards * weight / total for weight in weights]
 
 
 def turns_to_go(position: RacePosition, hidden_hand: int = 0, hidden_stash: int = 0) -> float:
-    """Beyond the next turn in which the racer acts, with the best single thing to build.
+    """The estimated turns beyond the next one in which the racer acts, with the best single thing to build.
 
     Hidden cards are given by their number. A hand is taken to follow the income, and a stash the bill.
     """
-    racer, earnings = position.racer, earnings_at(position.racer)
-    hand, stash = list(map(float, racer.hand.counts)), list(map(float, racer.stash.counts))
+    racer = position.racer
+    earnings = earnings_at(racer)
+    hand = list(map(float, racer.hand.counts))
+    stash = list(map(float, racer.stash.counts))
     if hidden_hand:
-        income = add_up(earnings.income) or 1e-9
-        hand = [hidden_hand * flow / income for flow in earnings.income]
+        hand = _shared_out(hidden_hand, list(earnings.income))
     if hidden_stash:
-        bill = likely_courses(position, 1, NO_AMOUNTS)[0].bill
-        stash = [hidden_stash * cards / (sum(bill) or 1) for cards in bill]
-    hand = [cards + flow * racer.seat / racer.players for cards, flow in zip(hand, earnings.income, strict=True)]
+        stash = _shared_out(hidden_stash, list(likely_courses(position, 1, NO_AMOUNTS)[0].bill))
+    # Add what the rolls before the racer's turn will bring.
+    hand = [cards + income * racer.seat / racer.players for cards, income in zip(hand, earnings.income, strict=True)]
     held = list(map(add, hand, stash))
     courses = likely_courses(position, _ROUTES, held)
     builds = likely_builds(position, courses, held, hand)
@@ -39,13 +50,23 @@ def turns_to_go(position: RacePosition, hidden_hand: int = 0, hidden_stash: int 
 
 
 def race_to_finish(means: list[float], spread: tuple[float, float]) -> list[float]:
-    """The chance that each is first, for racers in the order of their next turns."""
-    centres = np.clip(means, 0.05, _HORIZON)[:, None]
-    scales = spread[0] + spread[1] * centres
-    later = gammaincc(centres / scales, (np.arange(_HORIZON + 1) + 0.5) / scales)
-    still = np.hstack([np.ones((len(means), 1)), later[:, :-1]])
-    wins = [
-        ((still[at] - later[at]) * later[:at].prod(axis=0) * still[at + 1 :].prod(axis=0)).sum()
-        for at in range(len(means))
-    ]
-    return [float(win / add_up(wins)) if add_up(wins) else 1 / len(wins) for win in wins]
+    """The chance that each racer is first, given their mean turns to go in the order of their next turns.
+
+    Each time follows a gamma distribution, rounded to whole turns. With `spread=(a, b)`, its variance is
+    a * mean + b * mean ** 2.
+    """
+    clipped = np.clip(means, _LEAST_MEAN, _HORIZON)[:, None]
+    scales = spread[0] + spread[1] * clipped
+    # By racer and turn: the chance of still racing after that turn, and before it.
+    racing_after = gammaincc(clipped / scales, (np.arange(_HORIZON + 1) + 0.5) / scales)
+    racing_before = np.hstack([np.ones((len(means), 1)), racing_after[:, :-1]])
+    wins = []
+    for racer in range(len(means)):
+        finishes = racing_before[racer] - racing_after[racer]
+        earlier_players_have_not = racing_after[:racer].prod(axis=0)
+        later_players_have_not = racing_before[racer + 1 :].prod(axis=0)
+        wins.append((finishes * earlier_players_have_not * later_players_have_not).sum())
+    total = add_up(wins)
+    if total == 0:
+        return [1 / len(wins)] * len(wins)
+    return [float(win / total) for win in wins]
