@@ -26,13 +26,41 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-_EXACT = 8
+_EXACT_OPENINGS = 8  # solved exactly, for a budget of 1; set by trial
 
 
 def rank_starts(racer: Racer, variant: str) -> Comparison:
-    """The exact forecast from each start, with no builds, the quickest first. A car takes its fastest route."""
+    """Where should my car or ship start?
+
+    Compares the solo forecasts from each start, with no builds. A car takes its fastest route.
+
+    Parameters
+    ----------
+    racer : Racer
+        The player's pieces and cards.
+    variant : str
+        "rally" or "regatta".
+
+    Returns
+    -------
+    Comparison
+        The forecasts by start, the quickest first.
+
+    Raises
+    ------
+    CatanError
+        If `racer` is no `Racer`, or the variant is no race.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], rules=cl.Rules(laps=1))
+    >>> len(cl.rank_starts(me, "regatta").table)  # a row for each buoy
+    9
+    """
     check_type("racer", racer, Racer)
-    race, forecasts = race_named(variant), {}
+    race = race_named(variant)
+    forecasts = {}
     for start in watched(race.starts(racer.board, racer.rules), "starts"):
         position = race.read_position(racer, start)
         forecasts[start] = race.forecast(position, race.fastest_route(position), NO_BUILDS)
@@ -40,36 +68,61 @@ def rank_starts(racer: Racer, variant: str) -> Comparison:
 
 
 def pips(board: Board, *corners: str) -> int:
+    """The pips of all the chips around these corners."""
     return sum(WAYS[board.chips[tile]] for corner in corners for tile in TILES_AT[corner] if tile in board.chips)
 
 
 class Openings:
-    """What `rank_openings` returns. `racer`, `start` and `forecast` are those of the best."""
+    """The best openings, and how good each corner is. `rank_openings` returns them.
 
-    def __init__(self, screen: OpeningScreener, screened: list[Opening], coarse: list[Opening], count: int) -> None:
-        self._screen, self._coarse = screen, coarse
-        self._pips = [pips(screen.racer.board, *pair.settlements) for pair in screened]
+    Attributes
+    ----------
+    racer : Racer
+        The player with the best opening placed.
+    start : str
+        The best opening's start.
+    forecast : RaceForecast
+        The best opening's solo forecast.
+    table : pandas.DataFrame
+        The best openings, in order.
+    corners : pandas.DataFrame
+        Each free corner's turns and pips.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2"], rules=cl.Rules(laps=1))
+    >>> openings = cl.rank_openings(me, "regatta", start="S2", budget=0.02)
+    >>> list(openings.table)
+    ['first', 'second', 'roads', 'start', 'turns', 'pips', 'by pips']
+    """
+
+    def __init__(self, screener: OpeningScreener, screened: list[Opening], coarse: list[Opening], count: int) -> None:
+        self._screener = screener
+        self._coarse = coarse
+        self._all_pips = [pips(screener.racer.board, *opening.settlements) for opening in screened]
         solved = [
-            (exactly(screen.position(p), CandidatePlan(p.tiles, NO_BUILDS)), p)
-            for p in watched(coarse[:count], "solving")
+            (exactly(screener.position(opening), CandidatePlan(opening.tiles, NO_BUILDS)), opening)
+            for opening in watched(coarse[:count], "solving")
         ]
-        self._exact = sorted(solved, key=lambda one: one[0].mean())
+        self._exact = sorted(solved, key=lambda entry: entry[0].mean())
         self.forecast, best = self._exact[0]
-        self.racer, self.start = self.forecast.racer, best.start
+        self.racer = self.forecast.racer
+        self.start = best.start
 
     @property
     def table(self) -> pd.DataFrame:
-        """The best openings with their exact mean `turns`, and where their `pips` rank among all pairs."""
+        """The best openings with their exact mean `turns`, their `pips`, and their rank `by pips` among all."""
         import pandas as pd
 
         rows = []
-        for forecast, pair in self._exact:
-            count = pips(self.racer.board, *pair.settlements)
-            row = {"first": pair.settlements[0], "second": pair.settlements[1], "roads": ", ".join(pair.roads)}
-            row |= {"route": " ".join(pair.tiles)} if pair.tiles else {"start": pair.start}
-            rows.append(
-                row | {"turns": forecast.mean(), "pips": count, "by pips": 1 + sum(n > count for n in self._pips)}
-            )
+        for forecast, opening in self._exact:
+            first, second = opening.settlements
+            own_pips = pips(self.racer.board, first, second)
+            rank_by_pips = 1 + sum(other > own_pips for other in self._all_pips)
+            row = {"first": first, "second": second, "roads": ", ".join(opening.roads)}
+            row |= {"route": " ".join(opening.tiles)} if opening.tiles else {"start": opening.start}
+            rows.append(row | {"turns": forecast.mean(), "pips": own_pips, "by pips": rank_by_pips})
         return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"))
 
     @property
@@ -77,19 +130,32 @@ class Openings:
         """For each free corner, about the `turns` of the best opening found that has it, and its `pips`."""
         import pandas as pd
 
-        best = {at: pair.turns for pair in reversed(self._coarse) for at in pair.settlements if at in self._screen.free}
-        table = pd.DataFrame({"turns": best, "pips": {at: pips(self.racer.board, at) for at in best}})
+        best = _best_by_corner(self._coarse)
+        turns = {corner: opening.turns for corner, opening in best.items() if corner in self._screener.free}
+        table = pd.DataFrame({"turns": turns, "pips": {corner: pips(self.racer.board, corner) for corner in turns}})
         return table.rename_axis("corner").sort_values("turns", kind="stable")
 
     def plot(self) -> Figure:
-        """The corners by turns, beside the corners by pips."""
+        """Draw the corners by turns, beside the corners by pips. The darker a corner, the better.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2"], rules=cl.Rules(laps=1))
+        >>> openings = cl.rank_openings(me, "regatta", start="S2", budget=0.02)
+        >>> figure = openings.plot()
+        """
         from catan_lab.advice import pictures
         from catan_lab.figures import spec
 
         return spec.figure(pictures.heat_maps(self))
 
     def _summary(self) -> str:
-        counts = f"{len(self._pips):,} openings screened, {len(self._coarse)} solved coarsely, these exactly"
+        counts = f"{len(self._all_pips):,} openings screened, {len(self._coarse)} solved coarsely, these exactly"
         return f"{counts}; no later builds"
 
     def _repr_html_(self) -> str:
@@ -99,13 +165,61 @@ class Openings:
         return f"{self._summary()}\n{self.table.round(2).to_string()}"
 
 
+def _best_by_corner(ranked: list[Opening]) -> dict[str, Opening]:
+    """For each corner, the first of these openings that settles it."""
+    return {corner: opening for opening in reversed(ranked) for corner in opening.settlements}
+
+
+def _screen_all(screener: OpeningScreener, starts: list[str]) -> list[Opening]:
+    """The best opening for each pair of corners by the quick estimate, the quickest first."""
+    if not screener.book.has_routes:
+        # The estimate does not see the order of the tolls, so on a fixed course all starts look alike to it.
+        starts = starts[:1]
+    best: dict[frozenset[str], Opening] = {}
+    for settlements in watched(list(screener.couples(screener.free)), "screening"):
+        corners = frozenset(settlements)
+        for start in starts:
+            opening = screener.estimate(start, settlements)
+            best[corners] = min(opening, best.get(corners, opening))
+    return sorted(best.values())
+
+
 def rank_openings(
     position: Board | Racer, variant: str, *, start: str | Iterable[str] | None = None, budget: float = 1
 ) -> Openings:
-    """The pairs of settlements, with their roads and start, by mean turns. The second one's cards are counted.
+    """Where should I put my first two settlements?
 
-    Give a board, or a racer with the rules, seat and `taken` places, and with their first settlement if it is placed.
-    `start` limits the starts. `budget` multiplies the pairs that are solved.
+    Ranks pairs of settlements, with their roads and start, by mean own turns. The second settlement's cards are
+    counted, and no later builds.
+
+    Parameters
+    ----------
+    position : Board or Racer
+        An empty board, or a racer with the rules, seat and `taken` places, and perhaps a first settlement.
+    variant : str
+        "rally" or "regatta".
+    start : str or list of str, optional
+        The starts to choose from. By default, all.
+    budget : float, default 1
+        A multiple of the usual number of openings that are solved, above 0 and up to 1000.
+
+    Returns
+    -------
+    Openings
+        The best openings, and how good each corner is.
+
+    Raises
+    ------
+    CatanError
+        If the racer's opening is complete, there is no room for one, or another argument does not fit.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2"], rules=cl.Rules(laps=1))
+    >>> openings = cl.rank_openings(me, "regatta", start="S2", budget=0.02)
+    >>> len(openings.racer.settlements), openings.start
+    (2, 'S2')
     """
     racer = Racer(position) if isinstance(position, Board) else position
     check_type("position, unless a board,", racer, Racer)
@@ -113,20 +227,18 @@ def rank_openings(
         raise RuleError("this racer's opening is complete; rank_starts and best_plan advise from here")
     race = race_named(variant)
     typed = race.starts(racer.board, racer.rules) if start is None else as_list("start", start)
-    starts, budget = [race.read_position(racer, one).start for one in typed], read_budget(budget)
-    screen, best = OpeningScreener(racer, race), dict[frozenset[str], Opening]()
-    # The estimate does not see the order of the tolls, so on a fixed course all starts look alike to it.
-    for couple in watched(list(screen.couples(screen.free)), "screening"):
-        for pair in (screen.estimate(one, couple) for one in (starts if screen.book.has_routes else starts[:1])):
-            best[frozenset(couple)] = min(pair, best.get(frozenset(couple), pair))
-    screened = sorted(best.values())
+    starts = [race.read_position(racer, name).start for name in typed]
+    budget = read_budget(budget)
+    screener = OpeningScreener(racer, race)
+    screened = _screen_all(screener, starts)
     if not screened:
         raise RuleError("there is no room for an opening: it needs a start and free corners; take fewer places")
+    # Solve the best coarsely, and also each corner's best, so that the heat map has a figure for every corner.
     chosen = screened[: math.ceil(budget * race.tuning.coarse_openings)]
-    chosen += {at: pair for pair in reversed(screened) for at in pair.settlements}.values()
-    coarse = sorted(screen.solved(pair) for pair in watched(list(dict.fromkeys(chosen)), "solving coarsely"))
-    count = max(1, round(_EXACT * math.sqrt(budget)))
-    if not screen.book.has_routes and len(starts) > 1:
-        for at in watched(range(min(len(coarse), 2 * count)), "trying the buoys"):
-            coarse[at] = min(screen.solved(coarse[at]._replace(start=buoy)) for buoy in starts)
-    return Openings(screen, screened, sorted(coarse), count)
+    chosen += _best_by_corner(screened).values()
+    coarse = sorted(screener.solved(opening) for opening in watched(list(dict.fromkeys(chosen)), "solving coarsely"))
+    exact_count = max(1, round(_EXACT_OPENINGS * math.sqrt(budget)))
+    if not screener.book.has_routes and len(starts) > 1:
+        for index in watched(range(min(len(coarse), 2 * exact_count)), "trying the buoys"):
+            coarse[index] = min(screener.solved(coarse[index]._replace(start=buoy)) for buoy in starts)
+    return Openings(screener, screened, sorted(coarse), exact_count)

@@ -22,14 +22,22 @@ if TYPE_CHECKING:
 
 PLANNED = "#ffe14d"
 _HEAT = ("#08306b", "#2166ac", "#6baed6", "#c6dbef", "#ffffff")  # one hue, the best darkest
-_RANKS = (3, 8, 16, 30, math.inf)
-_CAUSES = {"dice": "dice", "opponents": "robber and opponents", "choices": "own choices"}
+_LAST_RANK_OF_SHADE = (3, 8, 16, 30, math.inf)  # set by trial
+_DARK_SHADES = 2  # that need light text
+_HEAT_SCALE = 60
+_OFF_THE_MAP = (9, 9)  # where a dot is drawn only for its line in the legend
+# Each cause's label and colour.
+_CAUSES = {
+    "dice": ("dice", SERIES[5]),
+    "opponents": ("robber and opponents", SERIES[3]),
+    "choices": ("own choices", SERIES[2]),
+}
 
 
 def add_builds(island: Map, builds: Sequence[Build]) -> None:
     places = {piece: [place for kind, place in builds if kind == piece] for piece in ("road", "settle", "city")}
-    towns = [corner for corner in places["settle"] if corner not in places["city"]]
-    island.pieces += [island.roads(places["road"], PLANNED), island.buildings(towns, places["city"], PLANNED)]
+    settlements = [corner for corner in places["settle"] if corner not in places["city"]]
+    island.pieces += [island.roads(places["road"], PLANNED), island.buildings(settlements, places["city"], PLANNED)]
 
 
 def plan_island(plan: Plan, scale: float = SCALE) -> Map:
@@ -40,56 +48,70 @@ def plan_island(plan: Plan, scale: float = SCALE) -> Map:
     return island
 
 
+def _how_long_it_pays(plan: Plan, last_stage: object) -> str:
+    if last_stage is None:
+        return "only with the cards held now"
+    if plan.route:
+        return f"until {last_stage}"
+    return f"until {last_stage} tolls are paid"
+
+
 def plan_map(plan: Plan) -> Spec:
     island = plan_island(plan)
-    for at, (build, last) in enumerate(zip(plan._order, plan.table["pays until"], strict=True), 1):
-        when = (
-            "only with the cards held now"
-            if last is None
-            else f"until {last}"
-            if plan.route
-            else f"until {last} tolls are paid"
-        )
-        island.pieces.append(dots([(9, 9)], 10, PLANNED, INK, name=f"{at}. {build}: pays {when}"))
-        twice = build.piece == "city" and ("settle", build.place) in plan._order
-        island.tags.append(tag(beside(build.place, 0.2 - 0.4 * twice, 0.14), f"<b>{at}</b>", 11, PLANNED))
-    times = (
-        f"{plan.forecast.mean():.2f} own turns, {plan.saved:.2f} saved"
-        if plan.builds
-        else f"Build nothing: {plan.forecast.mean():.2f} own turns"
-    )
+    for number, (build, last_stage) in enumerate(zip(plan._order, plan.table["pays until"], strict=True), 1):
+        legend = f"{number}. {build}: pays {_how_long_it_pays(plan, last_stage)}"
+        island.pieces.append(dots([_OFF_THE_MAP], 10, PLANNED, INK, name=legend))
+        # A city's number goes on the left where a planned settlement's is on the right.
+        shares_corner = build.piece == "city" and ("settle", build.place) in plan._order
+        offset = -0.2 if shares_corner else 0.2
+        island.tags.append(tag(beside(build.place, offset, 0.14), f"<b>{number}</b>", 11, PLANNED))
+    if plan.builds:
+        times = f"{plan.forecast.mean():.2f} own turns, {plan.saved:.2f} saved"
+    else:
+        times = f"Build nothing: {plan.forecast.mean():.2f} own turns"
     return island.spec(f"{times}; {plan._status()}")
 
 
-def _heat(openings: Openings, values: pd.Series[float], ranks: pd.Series[float], digits: int) -> list[Spec]:
-    island = Map(openings.racer.board, False, 60)
+def _corner_label(value: float, digits: int) -> str:
+    if not math.isfinite(value):
+        return "-"
+    return f"{value:.{digits}f}" if value < 100 else f"{value:.0f}"
+
+
+def _heat_map(openings: Openings, values: pd.Series[float], ranks: pd.Series[float], digits: int) -> list[Spec]:
+    """The traces of one island, with each corner's value on a dot that is shaded by its rank."""
+    island = Map(openings.racer.board, False, _HEAT_SCALE)
     island.tagged.update(island.board.resources)
-    island.add_racer(openings._screen.racer)
-    spots, shades = list(map(position, values.index)), [sum(rank > most for most in _RANKS) for rank in ranks]
-    texts = [f"{value:.{digits if value < 100 else 0}f}" if math.isfinite(value) else "-" for value in values]
+    island.add_racer(openings._screener.racer)
+    points = list(map(position, values.index))
+    shades = [sum(rank > last for last in _LAST_RANK_OF_SHADE) for rank in ranks]
+    labels = [_corner_label(value, digits) for value in values]
     island.pieces += [
-        dots(spots, 25, [_HEAT[shade] for shade in shades], FAINT, 0.7, hovertext=list(values.index)),
-        words(spots, texts, 10, [PAPER if shade < 2 else INK for shade in shades]),
+        dots(points, 25, [_HEAT[shade] for shade in shades], FAINT, 0.7, hovertext=list(values.index)),
+        words(points, labels, 10, [PAPER if shade < _DARK_SHADES else INK for shade in shades]),
     ]
     return list(island.spec()["data"])
 
 
 def heat_maps(openings: Openings) -> Spec:
-    corners, shift = openings.corners, 2 * HALF_WIDTH - 0.1
-    left = _heat(openings, corners.turns, corners.turns.rank(method="min"), 1)
-    right = _heat(openings, corners.pips, corners.pips.rank(method="min", ascending=False), 0)
+    corners = openings.corners
+    shift = 2 * HALF_WIDTH - 0.1
+    left = _heat_map(openings, corners.turns, corners.turns.rank(method="min"), 1)
+    right = _heat_map(openings, corners.pips, corners.pips.rank(method="min", ascending=False), 0)
     moved = [trace | {"x": [None if x is None else x + shift for x in trace["x"]]} for trace in right]
     title = "Each corner by the turns of its best opening (left), and by its pips (right); the darker, the better"
-    return Map(openings.racer.board, False, 60).sheet(left + moved, title, wider=shift)
+    return Map(openings.racer.board, False, _HEAT_SCALE).sheet(left + moved, title, wider=shift)
 
 
 def expected_panel(review: Review) -> Panel:
-    game, table = review.game, review.table[review.table.expected < math.inf]
+    """Each player's expected finishing turn, move by move."""
+    game = review.game
+    table = review.table[review.table.expected < math.inf]
     panel = Panel("move", "finishing turn", x={"range": [0, max(1, len(game.moves))]})
-    for at, (name, look) in enumerate(zip(game.players, colours_of(game.players), strict=True)):
+    for index, (name, colours) in enumerate(zip(game.players, colours_of(game.players), strict=True)):
         points = list(table[table.player == name][["move", "expected"]].itertuples(index=False, name=None))
         points += [(len(game.moves), turn) for _, turn in points[-1:]]
-        panel.traces.append(lines([stairs(points)], look[1], 2, DASHES[at], name=f"{at + 1} {plain(name)}"))
+        panel.traces.append(lines([stairs(points)], colours[1], 2, DASHES[index], name=f"{index + 1} {plain(name)}"))
     if len(table):
         panel.y = {"range": [math.floor(table.expected.min()) - 1, math.ceil(table.expected.max()) + 1]}
     return panel
@@ -97,9 +119,7 @@ def expected_panel(review: Review) -> Panel:
 
 def review_chart(review: Review) -> Spec:
     causes = Panel("", "turns added", x=named_ticks(list(review.summary.index)))
-    for at, (cause, name) in enumerate(_CAUSES.items()):
-        places = [seat + 0.25 * (at - 1) for seat in range(len(review.summary))]
-        causes.traces.append(
-            bars(places, review.summary[cause], SERIES[(5, 3, 2)[at]], 0.23, name=name, hoverinfo="y+name")
-        )
+    for index, (cause, (label, colour)) in enumerate(_CAUSES.items()):
+        places = [player + 0.25 * (index - 1) for player in range(len(review.summary))]
+        causes.traces.append(bars(places, review.summary[cause], colour, 0.23, name=label, hoverinfo="y+name"))
     return chart("The expected finishing turn, and what changed it", [expected_panel(review), causes])

@@ -23,24 +23,60 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-PAYS = 0.05  # turns that a build must save to count as paying
-_RUNNERS_UP = 5
+PAYS = 0.05  # turns that a build must save to count as paying; set by trial
+_RUNNERS_UP = 5  # that are listed
 
 
 def exactly(position: RacePosition, candidate: CandidatePlan) -> RaceForecast:
+    """The solo forecast of a candidate, at the usual tolerance."""
     return position.race.forecast(position, candidate.tiles, candidate.builds)
 
 
 class Plan(ShowsPicture):
-    """What `best_plan` returns. Each of its builds is made at the best moment, which may be never."""
+    """What to build, and in the Rally which way to go. `best_plan` returns one.
+
+    Each build is made at its best moment, which may be never: `forecast.advice` says when.
+
+    Attributes
+    ----------
+    builds : tuple of str
+        What to allow, written as moves, each after the builds that it needs.
+    route : Route or None
+        The car's route in the Rally.
+    forecast, baseline : RaceForecast
+        The solo forecasts with these builds, and with none.
+    saved : float
+        The own turns between the means of those two.
+    proven : bool
+        Whether no plan is better. That is known only if every possible build could be solved at once.
+    budget_spent : bool
+        Whether the budget cut the search short.
+    table : pandas.DataFrame
+        How late in the race each build is still worth starting.
+    runners_up : pandas.DataFrame
+        The next best plans that were tried.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    >>> plan = cl.best_plan(me, "regatta", "S2", tolls_paid=16, budget=0.1)
+    >>> plan.forecast.mean() <= plan.baseline.mean()
+    True
+    """
 
     def __init__(self, search: PlanSearch, plain: CandidatePlan, best: CandidatePlan, proven: bool) -> None:
-        self._position, self._search = (position := search.position), search
+        position = search.position
+        self._position = position
+        self._search = search
         self.baseline = exactly(position, plain)
         self.forecast = self.baseline if best == plain else exactly(position, best)
-        if not self.forecast.mean() < self.baseline.mean() - TOLERANCE / 2:
-            best, self.forecast = plain, self.baseline
-        self._candidate, self._needs = best, pieces_needed(position.racer, best.builds)
+        clearly_better = self.forecast.mean() < self.baseline.mean() - TOLERANCE / 2
+        if not clearly_better:
+            best = plain
+            self.forecast = self.baseline
+        self._candidate = best
+        self._needs = pieces_needed(position.racer, best.builds)
         self._order = sorted(best.builds, key=lambda build: (len(self._needs[build]), build))
         self.builds = tuple(map(str, self._order))
         self.route = position.race.priced_route(position.racer, best.tiles)
@@ -50,55 +86,66 @@ class Plan(ShowsPicture):
 
     @property
     def runners_up(self) -> pd.DataFrame:
-        """The next best plans that were tried, and about how many turns they are behind."""
+        """The next best plans that were tried: `builds`, a Rally's `route`, and about how many turns `behind`."""
         import pandas as pd
 
         means = self._search.means
-        others = [
-            candidate
-            for candidate in self._search.ranking()
-            if candidate != self._candidate and math.isfinite(means[candidate])
-        ]
-        best = min([means.get(self._candidate, math.inf), *means.values()])
-        rows = [
-            (
-                ", ".join(map(str, sorted(candidate.builds))) or "nothing",
-                " ".join(candidate.tiles),
-                means[candidate] - best,
-            )
-            for candidate in others[:_RUNNERS_UP]
-        ]
-        return pd.DataFrame(rows, columns=["builds", "route", "behind"]).drop(columns=[] if self.route else ["route"])
+        best_mean = min(means.values(), default=math.inf)
+        rows = []
+        for candidate in self._search.ranking():
+            if candidate != self._candidate and math.isfinite(means[candidate]):
+                builds = ", ".join(map(str, sorted(candidate.builds))) if candidate.builds else "nothing"
+                rows.append((builds, " ".join(candidate.tiles), means[candidate] - best_mean))
+        table = pd.DataFrame(rows[:_RUNNERS_UP], columns=["builds", "route", "behind"])
+        return table if self.route else table.drop(columns="route")
 
     def _savings(self, build: Build) -> list[float]:
-        """At each point of the race, with no cards: what this build and its way there save, on their own."""
-        position, tiles, before = self._position, self._candidate.tiles, self._needs[build]
-        tables = [
-            ValueTable(position, CandidatePlan(tiles, builds), anew=True) for builds in (before, before | {build})
-        ]
-        start = state_of(position)._replace(hand=NO_CARDS, stash=NO_CARDS, rolls=0)
-        points = position.race.stages_ahead(position, tiles)
-        values = [[table.value(start._replace(at=at)) for table in tables] for at in points]
-        return [without - having if math.isfinite(without) else 0.0 for without, having in values]
+        """At each stage of the race, with no cards: the turns that this build adds to those saved by what it needs."""
+        position = self._position
+        tiles = self._candidate.tiles
+        without = ValueTable(position, CandidatePlan(tiles, self._needs[build]), anew=True)
+        having = ValueTable(position, CandidatePlan(tiles, self._needs[build] | {build}), anew=True)
+        empty_handed = state_of(position)._replace(hand=NO_CARDS, stash=NO_CARDS, rolls=0)
+        savings = []
+        for stage in position.race.stages_ahead(position, tiles):
+            state = empty_handed._replace(at=stage)
+            turns_without = without.value(state)
+            savings.append(turns_without - having.value(state) if math.isfinite(turns_without) else 0.0)
+        return savings
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row per build: the last point at which setting out for it with no cards still saves time.
+        """How late in the race each build is still worth starting, in the column `pays until`.
 
-        That is a tile in the Rally, and a number of tolls paid in the Regatta. A road counts for what it leads to.
+        That is a tile in the Rally, and a number of tolls in the Regatta: 9 means until nine tolls are paid. A build
+        is worth starting if it saves a racer with no cards over 0.05 turn. A road counts for what it leads to.
+        `None` means that the build pays only with the cards held now.
         """
         import pandas as pd
 
-        own = {build: self._savings(build) for build in self._order}
-        rows, stages = [], self._position.race.stages_ahead(self._position, self._candidate.tiles)
+        savings = {build: self._savings(build) for build in self._order}
+        stages = self._position.race.stages_ahead(self._position, self._candidate.tiles)
+        last_stages = []
         for build in self._order:
-            served = [own[other] for other in self._order if other == build or build in self._needs[other]]
-            last = max((at for saved in served for at, turns in enumerate(saved) if turns > PAYS), default=None)
-            rows.append(None if last is None else stages[last])
-        return pd.DataFrame({"pays until": rows}, pd.Index(self.builds, name="build"), dtype=object)
+            served = [other for other in self._order if other == build or build in self._needs[other]]
+            paying = [index for other in served for index, turns in enumerate(savings[other]) if turns > PAYS]
+            last_stages.append(stages[max(paying)] if paying else None)
+        return pd.DataFrame({"pays until": last_stages}, pd.Index(self.builds, name="build"), dtype=object)
 
     def plot(self) -> Figure:
-        """The builds on the map, with the route or the ring."""
+        """Draw the builds on the map, with the route or the ring.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+        >>> plan = cl.best_plan(me, "regatta", "S2", tolls_paid=16, budget=0.1)
+        >>> figure = plan.plot()
+        """
         from catan_lab.advice import pictures
         from catan_lab.figures import spec
 
@@ -116,8 +163,9 @@ class Plan(ShowsPicture):
         return "best found before the budget ran out" if self.budget_spent else "best found, not proven"
 
     def _summary(self) -> str:
-        way = f" on {' '.join(self.route.tiles)}" if self.route else ""
-        what = f"{', '.join(self.builds) or 'build nothing'}{way}"
+        what = ", ".join(self.builds) if self.builds else "build nothing"
+        if self.route:
+            what += f" on {' '.join(self.route.tiles)}"
         if math.isinf(self.forecast.mean()):
             return f"No plan was found that finishes for certain; {self._status()}"
         return f"{what}: {self.forecast.mean():.2f} own turns, {self.saved:.2f} saved; {self._status()}"
@@ -130,7 +178,7 @@ def _with_everything(search: PlanSearch, builds: Built, plain: CandidatePlan) ->
     """The best of all plans, if the budget allows the question."""
     position = search.position
     try:
-        if ValueTable(position, plain._replace(builds=builds)).work > search.largest:
+        if ValueTable(position, plain._replace(builds=builds)).work > search.most_work_each:
             return None
         tiles = position.race.fastest_route(position, builds)
     except LimitError:
@@ -139,17 +187,50 @@ def _with_everything(search: PlanSearch, builds: Built, plain: CandidatePlan) ->
 
 
 def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, budget: float = 1) -> Plan:
-    """The builds, and in the Rally the route, with the least mean time that a search finds.
+    """What should I build, and in the Rally which way should I go?
 
-    `start` is the car's tile or the ship's buoy. `budget` multiplies the work that the search may do.
+    Searches for the builds and the route with the least mean time in the solo model.
+
+    Parameters
+    ----------
+    racer : Racer
+        The player's pieces and cards.
+    variant : str
+        "rally" or "regatta".
+    start : str
+        The car's tile, or the ship's buoy.
+    tolls_paid : int, default 0
+        In the Regatta, the tolls already paid.
+    budget : float, default 1
+        A multiple of the usual work, above 0 and up to 1000. More work allows more and larger sets of builds.
+        Work is counted in hands solved, so the answer is the same on any machine.
+
+    Returns
+    -------
+    Plan
+        The best plan found, with its forecast and the turns that it saves.
+
+    Raises
+    ------
+    CatanError
+        If the variant is no race, `start` or `tolls_paid` does not fit it, or the budget is out of range.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    >>> plan = cl.best_plan(me, "regatta", "S2", tolls_paid=16, budget=0.1)
+    >>> plan.builds  # with two tolls to go, it is too late to build
+    ()
     """
     check_type("racer", racer, Racer)
     position = race_named(variant).read_position(racer, start, tolls_paid)
     search = PlanSearch(position, read_budget(budget))
     plain = CandidatePlan(position.race.fastest_route(position), NO_BUILDS)
-    if len(plain.tiles) == 1 or search.solve(plain, free=True) == 1:
+    already_finished = len(plain.tiles) == 1
+    if already_finished or search.solve(plain, always=True) == 1:
         return Plan(search, plain, plain, proven=True)
-    search.run([plain.tiles] * bool(plain.tiles))
+    search.run([plain.tiles] if plain.tiles else [])
     best = next(iter(search.ranking()), plain)
     builds = every_build(racer)
     if builds is None or (everything := _with_everything(search, builds, plain)) is None:

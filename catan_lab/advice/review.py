@@ -14,14 +14,14 @@ from __future__ import annotations
 import html
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
 from catan_lab.advice.hints import check_race
 from catan_lab.bots.prospects import choices, evaluator_for
 from catan_lab.bots.view import View
-from catan_lab.checks import check_bool
+from catan_lab.checks import check_bool, known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
@@ -40,121 +40,185 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 CAUSES = ["dice", "opponents", "choices"]
+# These four were set by trial.
 NOTICED = 0.1  # turns that a choice must cost to be listed
-LEVEL = 0
+_SOLVER_LEVEL = 0  # how finely the candidates are solved
+_CANDIDATES = 2  # solved at a time, beside the player's own plan
+_MOST_OWN_BUILDS = 3  # in the player's own plan
+
 _PIECES = ("road", "settle", "city")
 _OWN_CHOICES = ("trade", "stash", "end", "discard", "buy", *_PIECES)
 
 Row = dict[str, Any]
 
 
+class _Preview(NamedTuple):
+    """What has to be worked out about a move before it is made."""
+
+    alternative: str | None = None  # the best other move
+    cost_of_trying: float = 0.0  # for a try that may fail: the turns that choosing it adds, however the dice fall
+
+
 class _Follower:
     """Follows one player through the game."""
 
     def __init__(self, game: Game, name: str, building: bool) -> None:
-        self.moves, self.name, self.building = game.moves, name, building
-        self.values = CandidateValues(LEVEL, building, anew=True)
-        self.evaluator: MoveEvaluator | None = None
+        self.game = game
+        self.moves = game.moves
+        self.name = name
+        self.building = building
+        self.values = CandidateValues(_SOLVER_LEVEL, building, anew=True)
         self.advance_kind = race_named(game.variant).advance_kind
         self.own_choices = (self.advance_kind, *_OWN_CHOICES)
         self._unused_random = stream(0, "review")
 
+    def rows(self) -> Iterator[Row]:
+        """A row for the end of the opening, and for each later move that changed something for this player."""
+        before: MoveEvaluator | None = None
+        expected_before = 0.0
+        preview = _Preview()
+        for played, (move, table) in enumerate(steps_of(self.game)):
+            if not table.turn:
+                continue
+            after, expected = self._evaluate(table, played, before)
+            change = expected - expected_before
+            row: Row = {"move": played, "player": self.name, "expected": expected} | dict.fromkeys(CAUSES, 0.0)
+            if move and before and math.isfinite(change):
+                row |= self._causes(move, before, after, change, preview.cost_of_trying)
+                row["better"] = preview.alternative if row["choices"] >= NOTICED else None
+            if before is None or expected != expected_before or any(row[cause] for cause in CAUSES):
+                yield row
+            if table.named[self.name].finished or played == len(self.moves):
+                return
+            before = after
+            expected_before = expected
+            preview = self._preview(self.moves[played], table, after)
+
     def _view(self, table: BaseGame) -> View:
         return View(table, table.named[self.name], self._unused_random)
 
-    def _own_way(self, position: RacePosition, at: int) -> Iterator[CandidatePlan]:
-        """The player's own next builds and route, so that these are judged on their merits."""
-        later = [move for move in self.moves[at:] if move.player == self.name]
-        pieces, builds = pieces_of(position.racer), []
-        for move in (move for move in later if move.kind in _PIECES and self.building):
-            builds.append(Build(move.kind, move.place or ""))
-            if move.kind != "road" or len(builds) == 3:
-                break
-        if builds and builds[0].place not in pieces.taken:
-            routes = [candidate.tiles for _, candidate in ranked_candidates(position, 1, building=False)]
-            yield CandidatePlan(routes[0], frozenset(builds))
+    def _own_plan(self, position: RacePosition, played: int) -> list[CandidatePlan]:
+        """What the player went on to build next, if anything, so that it is valued on its merits."""
+        if not self.building:
+            return []
+        builds = []
+        for move in self.moves[played:]:
+            if move.player == self.name and move.kind in _PIECES:
+                builds.append(Build(move.kind, known(move.place)))
+                if move.kind != "road" or len(builds) == _MOST_OWN_BUILDS:
+                    break
+        if not builds or builds[0].place in pieces_of(position.racer).taken:
+            return []
+        _, quickest = ranked_candidates(position, 1, building=False)[0]
+        return [CandidatePlan(quickest.tiles, frozenset(builds))]
 
-    def look(self, table: BaseGame, at: int) -> tuple[MoveEvaluator, float]:
-        """The expected finishing turn after so many moves."""
-        seat = table.named[self.name]
+    def _evaluate(self, table: BaseGame, played: int, before: MoveEvaluator | None) -> tuple[MoveEvaluator, float]:
+        """The player's evaluator after so many moves, and their expected finishing turn."""
+        player = table.named[self.name]
         evaluator = evaluator_for(self._view(table), self.values)
-        if seat.finished:
-            return evaluator, seat.turns
-        changed = self.evaluator is None or (evaluator.state.pieces, evaluator.position.start) != (
-            self.evaluator.state.pieces,
-            self.evaluator.position.start,
+        if player.finished:
+            return evaluator, player.turns
+        position, state = evaluator.position, evaluator.state
+        moved_or_built = (
+            before is None or state.pieces != before.state.pieces or position.start != before.position.start
         )
-        if changed or self.values.weed(evaluator.position) or not self.values.covers(evaluator.state):
-            self.values.refresh(evaluator.position, 2, self._own_way(evaluator.position, at))
-        return evaluator, seat.turns + (seat is not table.active) + evaluator.now()
+        if moved_or_built or self.values.drop_outdated(position) or not self.values.covers(state):
+            self.values.refresh(position, _CANDIDATES, self._own_plan(position, played))
+        next_turn = player.turns if player is table.active else player.turns + 1
+        return evaluator, next_turn + evaluator.now()
 
-    def follow(self, game: Game) -> Iterator[Row]:
-        expected, foreseen, better = 0.0, None, None
-        for at, (move, table) in enumerate(steps_of(game)):
-            if not table.turn:
-                continue
-            seat, before = table.named[self.name], self.evaluator
-            evaluator, now = self.look(table, at)
-            row: Row = {"move": at, "player": self.name, "expected": now} | dict.fromkeys(CAUSES, 0.0)
-            if move and before and math.isfinite(now - expected):
-                row |= self._causes(move, before, evaluator, now - expected, foreseen)
-                row["better"] = better if row["choices"] >= NOTICED else None
-            if before is None or now != expected or any(row[cause] for cause in CAUSES):
-                yield row
-            if seat.finished:
-                return
-            self.evaluator, expected, foreseen, better = evaluator, now, None, None
-            coming = self.moves[at] if at < len(self.moves) else None
-            if coming and self.name == coming.player and coming.kind in self.own_choices:
-                better = next(
-                    (str(best) for _, best in evaluator.ranked(choices(self._view(table))) if best != coming), None
-                )
-                if coming.kind == self.advance_kind and coming.roll and math.isfinite(value := evaluator.after(coming)):
-                    foreseen = value - evaluator.now()
-            elif coming and coming.kind == "offer":
-                better = "no trade"
+    def _preview(self, coming: Move, table: BaseGame, evaluator: MoveEvaluator) -> _Preview:
+        if coming.kind == "offer":
+            return _Preview("no trade")
+        if coming.player != self.name or coming.kind not in self.own_choices:
+            return _Preview()
+        ranked = evaluator.ranked(choices(self._view(table)))
+        alternative = next((str(move) for _, move in ranked if move != coming), None)
+        if coming.kind == self.advance_kind and coming.roll and math.isfinite(value := evaluator.after(coming)):
+            return _Preview(alternative, value - evaluator.now())
+        return _Preview(alternative)
 
     def _causes(
-        self, move: Move, before: MoveEvaluator, after: MoveEvaluator, change: float, foreseen: float | None
+        self, move: Move, before: MoveEvaluator, after: MoveEvaluator, change: float, cost_of_trying: float
     ) -> Row:
+        """Share out the change that a move made to the expected finishing turn."""
         own = move.player == self.name
         if move.kind == "roll":
-            paid = before.position.racer.production.get(move.roll or 0)
+            paid = before.position.racer.production.get(known(move.roll))
             alone = plus(after.state._replace(hand=before.state.hand), paid.counts if paid else NO_CARDS)
-            taken = after.now() - after.now(alone)
-            return {"dice": change - taken, "opponents": taken}
+            withheld = after.now() - after.now(alone)  # by the robber, or by a bank that ran short
+            return {"dice": change - withheld, "opponents": withheld}
         if own and move.kind == self.advance_kind and move.roll:
-            return {"choices": foreseen or 0.0, "dice": change - (foreseen or 0.0)}
+            return {"choices": cost_of_trying, "dice": change - cost_of_trying}
         if move.kind == "offer" and self.name in (move.player, move.other):
+            # A bad trade could have been refused, while a good one needed a willing partner.
             return {"choices" if change > 0 else "opponents": change}
-        free = move.kind == "road" and before.free
-        return {"choices" if own and move.kind in self.own_choices and not free else "opponents": change}
+        free_road = move.kind == "road" and before.free
+        if own and move.kind in self.own_choices and not free_road:
+            return {"choices": change}
+        return {"opponents": change}
 
 
 class Review:
-    """What `review` returns. All figures are own turns, and a positive change is a delay."""
+    """Where a race was won and lost. `review` returns one.
+
+    All figures are own turns, and a positive change is a delay. Each change has one of three causes:
+
+    - `dice`: what a roll would do to a racer alone, and how a try out of the desert falls;
+    - `opponents`: the robber, thefts, a short bank, sites taken, development cards, and gains from trades with players;
+    - `choices`: what an own move loses against the best.
+
+    Attributes
+    ----------
+    game : Game
+        A copy of the game that was reviewed.
+    table : pandas.DataFrame
+        By `move` and `player`, the `expected` finishing turn and its change by cause.
+    summary : pandas.DataFrame
+        By player, the expected finishing turn `at first` and `at last`, and the causes that add up to the gap.
+    mistakes : pandas.DataFrame
+        The choices that cost 0.1 turn or more, the worst first: what was `played`, what was `better`, and the `cost`.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> review = cl.review(cl.play("rally", seed=1).at(30), builds=False)
+    >>> list(review.summary)
+    ['at first', 'dice', 'opponents', 'choices', 'at last']
+    """
 
     def __init__(self, game: Game, rows: Sequence[Row]) -> None:
         self.game = game
         found = pd.DataFrame(rows, columns=["move", "player", "expected", *CAUSES, "better"])
         found = found.sort_values("move", kind="stable", ignore_index=True)
         self.table = found.drop(columns="better")
-        own = self.table.groupby("player", sort=False)
-        parts = {"at first": own.expected.first()} | {cause: own[cause].sum() for cause in CAUSES}
-        self.summary = pd.DataFrame(parts | {"at last": own.expected.last()})
+        by_player = self.table.groupby("player", sort=False)
+        parts = {"at first": by_player.expected.first()} | {cause: by_player[cause].sum() for cause in CAUSES}
+        self.summary = pd.DataFrame(parts | {"at last": by_player.expected.last()})
         costly = found[found.choices >= NOTICED].sort_values("choices", ascending=False, kind="stable")
-        costly = costly.assign(played=[str(game.moves[at - 1]) for at in costly.move], cost=costly.choices)
+        costly = costly.assign(played=[str(game.moves[number - 1]) for number in costly.move], cost=costly.choices)
         self.mistakes = costly[["move", "player", "played", "better", "cost"]].reset_index(drop=True)
 
     def plot(self) -> Figure:
-        """The expected finishing turns over the game, beside their causes."""
+        """Draw the expected finishing turns over the game, beside their causes.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> review = cl.review(cl.play("rally", seed=1).at(30), builds=False)
+        >>> figure = review.plot()
+        """
         from catan_lab.advice import pictures
         from catan_lab.figures import spec
 
         return spec.figure(pictures.review_chart(self))
 
     def _repr_html_(self) -> str:
-        tables = [one.to_html(float_format="{:.2f}".format, border=0) for one in (self.summary, self.mistakes.head())]
+        tables = [part.to_html(float_format="{:.2f}".format, border=0) for part in (self.summary, self.mistakes.head())]
         titles = map(html.escape, ("The expected finishing turn, and what changed it", "The costliest choices"))
         parts = "".join(f"<p>{title}</p>{table}" for title, table in zip(titles, tables, strict=True))
         return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'
@@ -164,12 +228,40 @@ class Review:
 
 
 def review(game: Game, *, builds: bool = True) -> Review:
-    """Each player's expected finishing turn through a race. With `builds=False`, not building is never a mistake."""
+    """Where was this race won and lost?
+
+    Follows each player's expected finishing turn, and puts every change down to dice, opponents or own choices.
+
+    Parameters
+    ----------
+    game : Game
+        A Rally or a Regatta, finished or not.
+    builds : bool, default True
+        Whether builds are among the best plans. If False, not building is never a mistake.
+
+    Returns
+    -------
+    Review
+        The changes by move and by player, and the costliest choices.
+
+    Raises
+    ------
+    CatanError
+        If the game is no race, or its opening is not complete.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> review = cl.review(cl.play("rally", seed=1).at(30), builds=False)
+    >>> list(review.mistakes)
+    ['move', 'player', 'played', 'better', 'cost']
+    """
     check_race(game)
     if not game.turn:
         raise RuleError("there is nothing to review before the opening is complete")
-    game, building = game.at(len(game.moves)), check_bool("builds", builds)
-    return Review(
-        game,
-        [row for name in watched(game.players, "reviewing") for row in _Follower(game, name, building).follow(game)],
-    )
+    building = check_bool("builds", builds)
+    game = game.at(len(game.moves))  # a copy, which later moves do not change
+    rows: list[Row] = []
+    for name in watched(game.players, "reviewing"):
+        rows += _Follower(game, name, building).rows()
+    return Review(game, rows)

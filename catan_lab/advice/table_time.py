@@ -20,40 +20,107 @@ from catan_lab.progress import watched
 from catan_lab.study.intervals import mean_of
 
 MAX_GAMES = 100_000
+_HIGHEST_TURN_LIMIT = 1_000_000  # that `Rules` accepts
+_CONFIDENCE = 0.95
 
 
 class TableTime(Distribution):
-    """Simulated, so `tolerance` is half the width of the mean's 95% interval."""
+    """The own turns that a player needed in simulated games. `full_table_time` returns one.
+
+    It has the methods of any `Distribution`, and `compare` can set it beside a solo forecast.
+
+    Attributes
+    ----------
+    games, seed : int
+        How many games were played, and the seed that repeats them.
+    unfinished : int
+        The games in which the player had not finished at the turn limit. They are left out of the distribution.
+    tolerance : float
+        Half the width of the mean's 95% confidence interval, in own turns.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> game = cl.play("rally", seed=1).at(40)
+    >>> time = cl.full_table_time(game, "red", games=5, seed=1)
+    >>> time.kind, time.games
+    ('simulated', 5)
+    """
 
     kind = "simulated"
 
     def __init__(self, name: str, turns: list[int], games: int, seed: int) -> None:
-        self.games, self.seed, self.unfinished = games, seed, games - len(turns)
-        times = pd.Series(turns, dtype=float)
-        mean, _, high = mean_of(times, times.index.to_series(), 0.95) if turns else (math.inf, 0, math.inf)
-        super().__init__(name, (np.bincount(turns, minlength=2) / max(1, len(turns))).copy, high - mean, mean)
+        self.games = games
+        self.seed = seed
+        self.unfinished = games - len(turns)
+        if turns:
+            times = pd.Series(turns, dtype=float)
+            mean, _, high = mean_of(times, times.index.to_series(), _CONFIDENCE)
+        else:
+            mean = high = math.inf
+        chances = np.bincount(turns, minlength=2) / max(1, len(turns))
+        super().__init__(name, chances.copy, high - mean, mean)
 
     def _summary(self) -> str:
-        left_out = f", without the {self.unfinished:,} that reached the turn limit" * bool(self.unfinished)
-        basis = f"simulated in {self.games:,} games with seed {self.seed}{left_out}"
+        basis = f"simulated in {self.games:,} games with seed {self.seed}"
+        if self.unfinished:
+            basis += f", without the {self.unfinished:,} that reached the turn limit"
         return f"mean {self.mean():.2f} ± {self.tolerance:.2f} {self.unit}, {basis}"
 
 
 def full_table_time(
     game: Game, player: str, *, games: int = 200, bots: Iterable[Any] | None = None, seed: int | None = None
 ) -> TableTime:
-    """The own turns that a player still needs when bots race on from here, with the robber and all else."""
+    """How long will I really take, with opponents, the robber and all else?
+
+    Bots race on from the game's position many times, each time until the player finishes.
+
+    Parameters
+    ----------
+    game : Game
+        A Rally or a Regatta. It is not changed.
+    player : str
+        Whose time to measure.
+    games : int, default 200
+        How many games to play, up to 100,000.
+    bots : list, optional
+        A bot or a bot's name for each seat. By default, the bots that `play` uses.
+    seed : int, optional
+        The same seed gives the same answer. By default, a new one is drawn.
+
+    Returns
+    -------
+    TableTime
+        The simulated distribution of the own turns still needed, with a turn in progress included.
+
+    Raises
+    ------
+    CatanError
+        If the game is no race, the player is unknown or has finished, or `games` or `bots` does not fit.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> game = cl.play("rally", seed=1).at(40)
+    >>> time = cl.full_table_time(game, "red", games=5, seed=1)
+    >>> time.mean() > 1
+    True
+    """
     check_race(game)
-    name, seed = read_player(player, game.players), read_seed(seed)
-    given = read_bots(DEFAULT[: len(game.players)] if bots is None else bots)
-    seat = table_of(game).named[name]
-    if seat.finished:
+    name = read_player(player, game.players)
+    seed = read_seed(seed)
+    seated_bots = read_bots(DEFAULT[: len(game.players)] if bots is None else bots)
+    at_first = table_of(game).named[name]
+    if at_first.finished:
         raise RuleError(f"{name} has finished; go back first, with game.at(move)")
-    behind, turns = seat.turns - (seat is table_of(game).active and game.turn > 0), []
-    rules = game.rules.replace(race_on=True, turn_limit=min(1_000_000, game.turn + game.rules.turn_limit))
+    in_own_turn = at_first is table_of(game).active and game.turn > 0
+    turns_completed = at_first.turns - 1 if in_own_turn else at_first.turns
+    rules = game.rules.replace(race_on=True, turn_limit=min(_HIGHEST_TURN_LIMIT, game.turn + game.rules.turn_limit))
+    turns = []
     for number in watched(range(check_within_limit("games", games, 1, MAX_GAMES)), "games"):
         branch = continued(game, stream(seed, f"game {number}").getrandbits(48), rules)
-        racer = table_of(branch).named[name]
-        run(branch, given, until=racer)
-        turns += [racer.turns - behind] * racer.finished
+        timed = table_of(branch).named[name]
+        run(branch, seated_bots, until=timed)
+        if timed.finished:
+            turns.append(timed.turns - turns_completed)
     return TableTime(f"{name} at the full table", turns, games, seed)
