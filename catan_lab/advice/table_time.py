@@ -17,10 +17,10 @@ from catan_lab.forecast.distribution import Distribution
 from catan_lab.game.game import Game, continued, read_seed, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.progress import watched
+from catan_lab.rules.options import MAX_COUNT
 from catan_lab.study.intervals import mean_of
 
 MAX_GAMES = 100_000
-_HIGHEST_TURN_LIMIT = 1_000_000  # that `Rules` accepts
 _CONFIDENCE = 0.95
 
 
@@ -84,7 +84,7 @@ def full_table_time(
     games : int, default 200
         How many games to play, up to 100,000.
     bots : list, optional
-        A bot or a bot's name for each seat. By default, the bots that `play` uses.
+        A bot or a bot's name for each seat. By default, planners.
     seed : int, optional
         The same seed gives the same answer. By default, a new one is drawn.
 
@@ -115,7 +115,7 @@ def full_table_time(
         raise RuleError(f"{name} has finished; go back first, with game.at(move)")
     in_own_turn = at_first is table_of(game).active and game.turn > 0
     turns_completed = at_first.turns - 1 if in_own_turn else at_first.turns
-    rules = game.rules.replace(race_on=True, turn_limit=min(_HIGHEST_TURN_LIMIT, game.turn + game.rules.turn_limit))
+    rules = game.rules.replace(race_on=True, turn_limit=min(MAX_COUNT, game.turn + game.rules.turn_limit))
     turns = []
     for number in watched(range(check_within_limit("games", games, 1, MAX_GAMES)), "games"):
         branch = continued(game, stream(seed, f"game {number}").getrandbits(48), rules)

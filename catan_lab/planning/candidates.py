@@ -34,7 +34,7 @@ def earnings_at(racer: Racer) -> IncomeAndRates:
     return earnings_of(corner_earnings(racer.board, racer.players), racer.settlements, racer.cities)
 
 
-def _cards_held(racer: Racer) -> Amounts:
+def _cards_held(racer: Racer) -> list[int]:
     """The hand and the stash together."""
     return list(map(add, racer.hand.counts, racer.stash.counts))
 

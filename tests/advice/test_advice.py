@@ -4,13 +4,12 @@ import random
 import numpy as np
 import pytest
 from scipy import stats
-from support.games import midgame
+from support.games import RICH, midgame
 from support.invariants import check_game, random_game
 from support.solo import solo_game
 
 import catan_lab as cl
 from catan_lab.advice.review import CAUSES
-from catan_lab.planning.win_chances import race_to_finish
 
 PIECES = {"settlements": ["A1-A2-B2", "C1-C2-D1"], "roads": ["A2-B2", "C2-D1"]}
 
@@ -43,6 +42,7 @@ def race(lapper):
     return cl.regatta_time(lapper, "S2", tolerance=1e-4)
 
 
+@pytest.mark.slow
 def test_a_perfect_racer_loses_nothing_to_choices_and_luck_averages_zero(lapper, race):
     games = [solo_game(lapper, "regatta", "S2", seed, perfect(race)) for seed in range(60)]
     red = np.array([cl.review(game, builds=False).summary.loc["red"] for game in games])
@@ -55,6 +55,7 @@ def test_a_perfect_racer_loses_nothing_to_choices_and_luck_averages_zero(lapper,
     assert dice.std() == pytest.approx(race.std(), rel=0.3)
 
 
+@pytest.mark.slow
 def test_a_planted_blunder_comes_first(lapper, race):
     game = solo_game(lapper, "regatta", "S2", 1, perfect(race, blunder_at=0))
     worst = cl.review(game, builds=False).mistakes.iloc[0]
@@ -68,6 +69,7 @@ def test_a_planted_blunder_comes_first(lapper, race):
     before.play(worst.better)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["rally", "regatta"])
 def test_the_parts_of_a_review_add_up(variant):
     game = cl.play(variant, bots=["planner", "builder", "random"], seed=2, rules=cl.Rules(laps=1))
@@ -84,6 +86,18 @@ def test_the_parts_of_a_review_add_up(variant):
     assert len(review.plot().data) == 6
 
 
+@pytest.mark.parametrize(
+    ("trade", "cause", "other_cause", "sign"),
+    [("3 wood for 1 ore", "choices", "opponents", 1), ("1 wood for 3 ore", "opponents", "choices", -1)],
+)
+def test_a_bad_trade_is_ones_own_choice_and_a_good_one_is_owed_to_the_partner(trade, cause, other_cause, sign):
+    game = midgame("regatta", red=PIECES | {"tolls": 14, "hand": "3 wood"}, blue={"hand": "3 ore"})
+    game.play(f"red trade {trade} with blue")
+    red = cl.review(game, builds=False).summary.loc["red"]
+    assert sign * red[cause] > 0.05
+    assert red[other_cause] == 0
+
+
 def test_a_hint_is_the_solvers_advice_and_its_mean():
     game = midgame("regatta", red=PIECES | {"tolls": 16, "hand": "8 wool 2 ore"})
     race, hints = cl.regatta_time(game.racer("red"), "S2", tolls_paid=16), cl.hints(game)
@@ -93,6 +107,7 @@ def test_a_hint_is_the_solvers_advice_and_its_mean():
     assert hints.chances["red"] > 0.99
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["rally", "regatta"])
 def test_every_kind_of_moment_has_legal_hints_that_ignore_hidden_cards(variant):
     game = cl.play(
@@ -105,9 +120,9 @@ def test_every_kind_of_moment_has_legal_hints_that_ignore_hidden_cards(variant):
     for at in moments.values():
         now = game.at(at)
         other = pickle.loads(pickle.dumps(now))
-        for seat in other._table.players:
-            if seat.name != now.to_move:
-                seat.hand |= dict(zip(seat.hand, reversed([*seat.hand.values()]), strict=True))
+        for player in other._table.players:
+            if player.name != now.to_move:
+                player.hand |= dict(zip(player.hand, reversed([*player.hand.values()]), strict=True))
         hints, blind = cl.hints(now), cl.hints(other)
         assert hints.moves
         assert set(hints.moves) <= set(now.legal_moves())
@@ -132,6 +147,7 @@ def test_a_racer_who_is_behind_gambles():
     assert hurried.table.chance[1] == pytest.approx(1 / 12)
 
 
+@pytest.mark.slow
 def test_playing_for_a_deadline_is_never_worse_than_playing_for_the_mean():
     game = midgame("regatta", red=PIECES | {"tolls": 15, "hand": "3 wood"})
     race = cl.regatta_time(game.racer("red"), "S2", tolls_paid=15)
@@ -139,13 +155,12 @@ def test_playing_for_a_deadline_is_never_worse_than_playing_for_the_mean():
     assert -0.004 < min(gains) <= max(gains) < 0.1
 
 
-def test_win_chances_agree_with_drawn_times():
-    means, rng = np.array([6.0, 5.0, 8.0]), np.random.default_rng(1)
-    scales = 0.5 + 0.05 * means
-    first = rng.gamma(means / scales, scales, (40_000, 3)).round().argmin(axis=1)
-    assert race_to_finish(list(means), (0.5, 0.05)) == pytest.approx(np.bincount(first) / len(first), abs=0.01)
+def test_a_racer_who_can_finish_now_needs_one_turn_at_the_table():
+    game = midgame("regatta", red=PIECES | {"tolls": 17, "hand": RICH})
+    assert cl.full_table_time(game, "red", games=2, seed=1).pmf(1) == 1
 
 
+@pytest.mark.slow
 def test_an_empty_tables_time_is_near_the_solo_time():
     game = midgame("regatta", cl.Rules(player_trades=False), red=PIECES | {"tolls": 14}, rolled=False)
     table = cl.full_table_time(game, "red", games=150, bots=["sprinter"] * 3, seed=1)
@@ -161,6 +176,7 @@ def test_the_base_game_has_no_race(ask):
         ask(cl.Game("base"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
 def test_the_expert_plays_under_any_options(variant):
     rng = random.Random(4)

@@ -13,6 +13,7 @@ from catan_lab.planning.opening_screener import OpeningScreener
 from catan_lab.races import race_named
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["rally", "regatta"])
 def test_a_plan_beats_the_references_builds_and_can_be_reproduced(variant):
     lines = [line for line in reference(variant) if line.get("builds")]
@@ -32,6 +33,7 @@ def test_a_plan_beats_the_references_builds_and_can_be_reproduced(variant):
     assert f"{plan.saved:.2f} saved" in "".join(ElementTree.fromstring(plan._repr_svg_()).itertext())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_plan_matches_exhaustive_search(seed):
     racer, variant, start, options = small_position(seed)
@@ -39,6 +41,7 @@ def test_a_plan_matches_exhaustive_search(seed):
     assert plan.forecast.mean() <= exhaustive(racer, variant, start, options, 2) + 0.02
 
 
+@pytest.mark.slow
 def test_a_settlement_can_change_the_best_route():
     racer, variant, start, _ = small_position(103)
     plan = cl.best_plan(racer, variant, start, budget=0.3)
@@ -46,11 +49,13 @@ def test_a_settlement_can_change_the_best_route():
     assert plan.forecast.mean() < 9.55
 
 
-def test_large_ideas_do_not_crowd_out_a_road_that_pays(me):
+@pytest.mark.slow
+def test_large_candidates_do_not_crowd_out_a_road_that_pays(me):
     racer = me.replace(roads=["C1-D1", "A2-B2"], hand={"wood": 1, "brick": 1})
     assert cl.best_plan(racer, "rally", "A2", budget=0.3).saved > 1
 
 
+@pytest.mark.slow
 def test_a_boxed_in_racers_plan_is_proven_and_knows_until_when_it_pays(me):
     racer = me.replace(taken=set(SIDES) - set(me.roads), rules=cl.Rules(laps=1), seat=0)
     plan = cl.best_plan(racer, "regatta", "S2")
@@ -79,12 +84,14 @@ def test_hopeless_and_finished_racers_get_plain_answers(board, me):
         cl.best_plan(me, "base", "S2")
 
 
+@pytest.mark.slow
 def test_starts_are_ranked_by_their_exact_means(me):
     racer = me.replace(rules=cl.Rules(laps=1))
     means = {buoy: cl.regatta_time(racer, buoy).mean() for buoy in me.board.buoys}
     assert list(cl.rank_starts(racer, "regatta").table["mean"].items()) == sorted(means.items(), key=lambda one: one[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["rally", "regatta"])
 def test_the_screened_opening_is_the_best_of_all_pairs(board, variant):
     taken = [
@@ -100,24 +107,25 @@ def test_the_screened_opening_is_the_best_of_all_pairs(board, variant):
     ]
     position = cl.Racer(board, taken=taken, rules=cl.Rules(laps=1), settlements=["D2-D3-E2"], roads=["D3-E2"])
     found, start = cl.rank_openings(position, variant, start="S2" if variant == "regatta" else "C3", budget=0.2), "S2"
-    screen, means = OpeningScreener(position, race_named(variant)), []
-    for corner in screen.free:
+    screener, means = OpeningScreener(position, race_named(variant)), []
+    for corner in screener.free:
         for road in (side for side in SIDES if corner in CORNERS_OF[side]):
             racer = position.replace(
-                settlements=["D2-D3-E2", corner], roads=["D3-E2", road], hand=Cards.of(screen.cards(corner))
+                settlements=["D2-D3-E2", corner], roads=["D3-E2", road], hand=Cards.of(screener.cards(corner))
             )
             if variant == "regatta":
                 means.append(cl.regatta_time(racer, start).mean())
                 break
             means.append(cl.rally_time(racer, cl.fastest_route(racer, "C3")).mean())
     assert found.table.turns[1] == found.forecast.mean() == pytest.approx(min(means), abs=0.02)
-    assert set(found.corners.index) == set(screen.free)
+    assert set(found.corners.index) == set(screener.free)
     assert "pips" in svg.render(found.plot()._spec)
 
 
 def test_a_board_with_no_free_corner_has_no_opening(board):
     taken = []
     for corner in CORNERS:
-        taken += [corner] * all(near not in taken for near in NEXT_CORNERS[corner])
+        if all(near not in taken for near in NEXT_CORNERS[corner]):
+            taken.append(corner)
     with pytest.raises(cl.CatanError, match="no room"):
         cl.rank_openings(cl.Racer(board, taken=taken), "regatta")
