@@ -80,6 +80,7 @@ def test_notebooks_are_copied_even_where_they_cannot_be_signed(file, tmp_path, m
     ],
     ids=" ".join,
 )
+@pytest.mark.slow
 def test_other_options_go_to_jupyterlab(options, launches):
     assert [main(options), main(["--dir", "play", *options]), main([*options, "--dir=last"])] == [0, 0, 0]
     assert launches == [("catan-lab-notebooks", options), ("play", options), ("last", options)]
@@ -148,6 +149,7 @@ def test_an_option_changes_the_time_as_its_argument_does(file, me, options, chan
     assert abs(changed - usual) > 0.1
 
 
+@pytest.mark.slow
 def test_an_infinite_mean_is_null_in_json(file, capsys):
     assert main(["laps", file, "--json"]) == 0
     assert [start["mean"] for start in json.loads(capsys.readouterr().out)["starts"]] == [None] * 9

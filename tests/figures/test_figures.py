@@ -53,11 +53,13 @@ def test_a_picture_is_also_an_html_image_with_a_description(me):
         assert image.get("alt").split() == repr(result).split()
 
 
+@pytest.mark.slow
 def test_a_result_with_no_picture_shows_its_text(board):
     shown, _ = DisplayFormatter().format(cl.time_to_afford(cl.Racer(board), {"ore": 1}))
     assert list(shown) == ["text/plain"]
 
 
+@pytest.mark.slow
 def test_names_stay_text(me):
     name = "<b>x</b> & $y$"
     both = cl.compare(

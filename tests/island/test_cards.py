@@ -59,10 +59,12 @@ def test_text_serves_wherever_cards_are_asked_for(me):
         ("road", "1 wood 1 brick"),
     ],
 )
+@pytest.mark.slow
 def test_things_to_afford(me, text, cost):
     assert cl.time_to_afford(me, text).name == f"Affording {cost}"
 
 
+@pytest.mark.slow
 def test_an_unknown_thing_to_afford_lists_the_known_ones(me):
     with pytest.raises(cl.ReadError, match="road, settlement, city or development card"):
         cl.time_to_afford(me, "castle")
