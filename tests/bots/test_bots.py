@@ -24,14 +24,15 @@ def test_random_is_even_among_kinds_and_then_within():
     assert stats.chisquare(list(picks.values()), [1000 / kinds[move.kind] for move in picks]).pvalue > 0.001
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
 @pytest.mark.parametrize("name", ["random", "sprinter", "builder", "planner", "expert"])
-def test_what_a_seat_cannot_see_changes_no_choice(variant, name):
+def test_what_a_player_cannot_see_changes_no_choice(variant, name):
     game, swaps = cl.play(variant, bots=["planner", "builder", name, name], seed=3), 0
     for at in range(len(game.moves) // 3, min(400, len(game.moves)), 23 if name == "expert" else 7):
         now = game.at(at)
         other = pickle.loads(pickle.dumps(now))
-        first, second = [seat for seat in other._table.players if seat.name != now.to_move][:2]
+        first, second = [player for player in other._table.players if player.name != now.to_move][:2]
         # Swap a card between two opponents' hands, and a development card with the deck.
         for a, b in ((first.hand, second.hand), (first.cards, other._table.deck)):
             pairs = [(x, y) for x in a for y in b if x != y and a[x] and b[y]]
@@ -45,6 +46,7 @@ def test_what_a_seat_cannot_see_changes_no_choice(variant, name):
     assert swaps > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["rally", "regatta"])
 def test_the_sprinter_builds_nothing_and_the_builder_builds_first(variant):
     game = cl.play(variant, bots=["sprinter", "builder"] * 2, seed=8, rules=cl.Rules(race_on=True))
@@ -55,6 +57,7 @@ def test_the_sprinter_builds_nothing_and_the_builder_builds_first(variant):
     assert len(builder.settlements) + 2 * len(builder.cities) >= 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
 def test_the_planner_beats_the_others_and_trades_with_players(variant):
     games = [cl.play(variant, bots=["sprinter", "random", "builder", "planner"], seed=seed) for seed in range(30)]
@@ -75,11 +78,12 @@ def test_a_sprinter_keeps_to_the_route_that_its_stash_has_paid_for():
     assert [move.place for move in cl.play_on(game, bots=["sprinter"] * 3).moves] == ["B3", "C4", "D4", "E3"]
 
 
+@pytest.mark.slow
 def test_the_quick_estimate_is_near_the_exact_time(me):
-    means = earnings_of(corner_earnings(me.board, 4), me.settlements, ())
+    earnings = earnings_of(corner_earnings(me.board, 4), me.settlements, ())
     for tiles in (("S2", "A2", "B2", "C2", "D1", "E1"), ("S2", "A2", "B2", "C3", "D2", "E1")):
         course = route_book(me.board, me.rules).along(tiles, me.roads)
-        assert course.time(means, NO_AMOUNTS) == pytest.approx(cl.rally_time(me, tiles).mean(), rel=0.2)
+        assert course.time(earnings, NO_AMOUNTS) == pytest.approx(cl.rally_time(me, tiles).mean(), rel=0.2)
 
 
 def test_ones_own_bot_is_a_function_a_class_or_an_instance():
@@ -106,9 +110,10 @@ def test_ones_own_bot_is_a_function_a_class_or_an_instance():
         (lambda view: "roll 6", "its own chance outcome"),
         (lambda view: "white roll", "another player"),
         (lambda view: None, "not None"),
-        (
+        pytest.param(
             lambda view: (view.legal_moves("roll") or [f"trade 1 {min(view.hand)} for 19 ore with red"])[0],
             "without ending",
+            marks=pytest.mark.slow,
         ),
     ],
 )
