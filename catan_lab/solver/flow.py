@@ -6,14 +6,13 @@ from collections.abc import Collection
 import numpy as np
 
 from catan_lab.progress import watched
-from catan_lab.solver import kernels
-from catan_lab.solver.kernels import Array
+from catan_lab.solver.kernels import forward
+from catan_lab.solver.kernels.forward import STILL_HERE, Arrivals
+from catan_lab.solver.kernels.tables import Array
 from catan_lab.solver.layers import FINISH, CourseQuestion, Key
-from catan_lab.solver.policy import MASK, Policy
+from catan_lab.solver.policy import Policy
 
-FLOOR = 1e-10  # smaller chances are pooled
-
-Arrivals = tuple[Array, Array, Array]  # turns, states, chances
+_SPARE_EXITS = 100_000  # rows, so that a small set of hands runs for many turns in one call; set by trial
 
 
 def passing_times(race: CourseQuestion, policy: Policy, start: Key, restarts: Collection[int] = ()) -> list[Array]:
@@ -27,36 +26,47 @@ def passing_times(race: CourseQuestion, policy: Policy, start: Key, restarts: Co
     flow.arrive(0, start, flow.first_turn(start))
     for key in watched(list(reversed(policy.solver.layers)), "following the dice"):
         if key in flow.waiting:
-            flow.through(key)
+            flow.pass_through(key)
     return flow.times
 
 
 class _Flow:
+    """The chance that waits at each layer, and the times of the marks that it has passed."""
+
     def __init__(self, race: CourseQuestion, policy: Policy, restarts: Collection[int]) -> None:
-        self.race, self.policy, self.solver, self.restarts = race, policy, policy.solver, restarts
+        self.race = race
+        self.policy = policy
+        self.solver = policy.solver
+        self.restarts = restarts
         self.times = [np.zeros(1) for _ in race.marks]
         self.waiting: defaultdict[Key, list[Arrivals]] = defaultdict(list)
         states = 2 * max(self.solver.hands(key).count for key in self.solver.layers)
-        self.mass, self.live = np.zeros(states), np.zeros(states, np.int64)
-        self.spare, self.spare_live = self.mass.copy(), self.live.copy()
-        self.out = np.empty((5 * states + 100_000, 3), np.int32)
-        self.out_mass = np.empty(len(self.out))
-
-    def _dice(self, key: Key) -> tuple[Array, Array, Array, int, Array, int, float]:
-        hands = self.solver.hands(key)
-        moves = hands.moves(self.solver.layers[key].economy)
-        return moves.gained, moves.chances, moves.stay, hands.first_over, self.policy.keeps(key), MASK, FLOOR
+        self.spread = forward.Spread(
+            chances=np.zeros(states),
+            listed=np.zeros(states, np.int64),
+            size=np.zeros(1, np.int64),
+            lifted=np.zeros(states, np.int64),
+            lifted_chances=np.zeros(states),
+        )
+        rows = forward.EXITS_PER_HAND * states + _SPARE_EXITS
+        self.exits = forward.Exits(np.empty((rows, 3), np.int32), np.empty(rows))
 
     def first_turn(self, start: Key) -> Arrivals:
-        self.live[0] = self.solver.hands(start).number(self.solver.hand)
-        self.mass[self.live[0]] = 1
-        seat = self.race.racer.seat
-        count = kernels.roll(self.mass, self.live, 1, self.spare, self.spare_live, seat, *self._dice(start))
-        hands = self.live[:count].astype(np.int32)
-        chances, self.mass[hands] = self.mass[hands], 0
-        return np.ones(count, np.int32), 2 * hands, chances
+        """The racer's hand after the rolls before their first turn."""
+        spread = self.spread
+        hand = self.solver.hands(start).number(self.solver.hand)
+        spread.chances[hand] = 1
+        spread.listed[0] = hand
+        spread.size[0] = 1
+        forward.roll(spread, self._dice(start), self.race.racer.seat)
+        hands = spread.listed[: spread.size[0]].astype(np.int32)
+        arrivals = Arrivals(np.ones_like(hands), 2 * hands, spread.chances[hands])
+        spread.chances[hands] = 0
+        spread.size[0] = 0
+        return arrivals
 
     def arrive(self, passed: int, key: Key, arrivals: Arrivals) -> None:
+        """Let chance that had `passed` marks behind it enter a layer, and note when it passes those in between."""
         turns, states, chances = arrivals
         for mark in range(passed, self.race.passed(key)):
             times: Array = np.bincount(turns, chances, len(self.times[mark]))
@@ -65,26 +75,48 @@ class _Flow:
             if mark + 1 in self.restarts:
                 turns = np.zeros_like(turns)
         if key is not FINISH:
-            self.waiting[key].append((turns, states, chances))
+            self.waiting[key].append(Arrivals(turns, states, chances))
 
-    def through(self, key: Key) -> None:
-        layer, passed = self.solver.layers[key], self.race.passed(key)
-        moves, dice = self.solver.hands(key).moves(layer.economy), self._dice(key)
-        paid = np.stack([self.solver.paid(key, payment) for payment in layer.payments])
-        fail = 1 - layer.payments[0].chance
+    def pass_through(self, key: Key) -> None:
+        """Follow all the chance that waits at a layer into the later ones."""
+        play = self._play(key)
+        dice = self._dice(key)
         while key in self.waiting:
-            turns, states, chances = map(np.concatenate, zip(*self.waiting.pop(key), strict=True))
-            order = np.argsort(turns, kind="stable")
-            turns, states, chances = turns[order], states[order], chances[order]
-            rows, used = kernels.flow(
-                turns, states, chances, self.out, self.out_mass,
-                self.policy.choices[key], paid, 0 if fail else -1, fail, moves.trades.ravel(), moves.starts,
-                self.mass, self.live, self.spare, self.spare_live, self.race.racer.players, *dice,
-            )  # fmt: skip
-            if used < len(turns):
-                self.waiting[key].append((turns[used:], states[used:], chances[used:]))
-            if (self.out[:rows, 2] < 0).all():
-                continue  # a hand too rare to be solved well can be told to wait for ever; its tiny chance is let go
-            for choice, to in enumerate([key, *(payment.to for payment in layer.payments)], -1):
-                if len(taken := np.flatnonzero(self.out[:rows, 2] == choice)):
-                    self.arrive(passed, to, (self.out[taken, 0], self.out[taken, 1], self.out_mass[taken]))
+            arrivals = _in_order_of_turns(self.waiting.pop(key))
+            written, used = forward.follow(arrivals, play, dice, self.race.racer.players, self.spread, self.exits)
+            if used < len(arrivals.turns):
+                self.waiting[key].append(Arrivals(*(column[used:] for column in arrivals)))
+            self._hand_on(key, written)
+
+    def _hand_on(self, key: Key, written: int) -> None:
+        """Send each row of the exits to the layer that its payment leads to."""
+        turns, states, payments = self.exits.rows[:written].T
+        if (payments == STILL_HERE).all():
+            return  # a hand too rare to be solved well can be told to wait for ever; its tiny chance is let go
+        passed = self.race.passed(key)
+        later = [(number, payment.to) for number, payment in enumerate(self.solver.layers[key].payments)]
+        for number, destination in [(STILL_HERE, key), *later]:
+            rows = np.flatnonzero(payments == number)
+            if len(rows):
+                self.arrive(passed, destination, Arrivals(turns[rows], states[rows], self.exits.chances[rows]))
+
+    def _play(self, key: Key) -> forward.Play:
+        layer = self.solver.layers[key]
+        trades = self.solver.hands(key).moves(layer.economy).trades
+        return forward.Play(
+            choices=self.policy.choices[key],
+            paid=np.stack([self.solver.paid(key, payment) for payment in layer.payments]),
+            fail=1 - layer.payments[0].chance,
+            trades=trades.results.ravel(),
+            starts=trades.starts,
+        )
+
+    def _dice(self, key: Key) -> forward.Dice:
+        rolls = self.solver.hands(key).moves(self.solver.layers[key].economy).rolls
+        return forward.Dice(rolls, self.policy.keeps(key))
+
+
+def _in_order_of_turns(batches: list[Arrivals]) -> Arrivals:
+    turns, states, chances = map(np.concatenate, zip(*batches, strict=True))
+    order = np.argsort(turns, kind="stable")
+    return Arrivals(turns[order], states[order], chances[order])

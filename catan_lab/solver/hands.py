@@ -17,69 +17,88 @@ from catan_lab.errors import LimitError
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import NO_CARDS, Counts
 from catan_lab.rules.prices import discards
-from catan_lab.solver import kernels
-from catan_lab.solver.kernels import SEVEN, Array
+from catan_lab.solver.kernels import hand_sets
+from catan_lab.solver.kernels.tables import SEVEN, Array, RollTable, TradeTable
 from catan_lab.solver.layers import Economy, Question
 
 MAX_HANDS = 3_000_000
 MAX_HAND = 50  # cards to start with
 MAX_SIZE = 100  # cards at any time
 
-# The odds of keeping one more spare card: short of a trade, enough for one, never produced, and over the hand limit.
-_SPARE, _TRADABLE, _UNPRODUCED, _CROWDED = 0.8, 0.2, 0.05, 0.7
-_STASHED = 0.4  # and one that the stash would take
-_FIRST_FLOOR, _FLOOR_STEP = 1e-2, 0.1
+# The odds of keeping one more card than the aim needs. All were set by trial.
+_SPARE_ODDS = 0.8  # while the spares are too few to trade
+_TRADABLE_ODDS = 0.2  # once they are enough
+_UNPRODUCED_ODDS = 0.05  # of a resource that no building brings in
+_STASHED_ODDS = 0.4  # of one that the stash would take
+_CROWDED_ODDS = 0.7  # a further factor for each card over the hand limit
+
+# The least weight of a hand at level 0, and the factor for each further level. Both were set by trial.
+_FIRST_FLOOR = 1e-2
+_FLOOR_STEP = 0.1
+
+_OTHER_RESOURCES = np.array([[take for take in range(5) if take != give] for give in range(5)])
 
 
 class Moves(NamedTuple):
     """What one economy does to each hand."""
 
-    gained: Array  # [hand, payout]: the hand after it, or none if it changes nothing
-    chances: Array  # [payout]
-    stay: Array  # [hand]: the chance that a roll changes nothing
-    traders: Array  # [lot]: a hand, once for each resource that it can trade away
-    trades: Array  # [lot, card taken]: the hand after that trade
-    starts: Array  # hand h's trades are trades.ravel()[starts[h] : starts[h + 1]]
+    rolls: RollTable
+    trades: TradeTable
 
 
 class Hands:
-    def __init__(self, question: Question, hand: Counts, level: float, stashed: tuple[int, ...]) -> None:
-        self.cards, self.weights, self._ranks, slots = _gather(question, hand, level, stashed)
-        self.count = count = len(self.cards)
-        self._slots = slots
-        numbers = np.arange(count + 1, dtype=np.uint32)
-        self._fewer, self._more = np.full((5, count + 1), count, np.uint32), np.tile(numbers, (5, 1))
-        kernels.link_hands(self.cards, slots, self._fewer, self._more)
-        self._numbers = numbers
-        self.parts = np.ascontiguousarray(np.where(self._fewer < count, self._fewer, self._fewer.min(axis=0)).T)
+    """A set of hands, numbered in order of size. The number `count` means "no such hand"."""
 
+    def __init__(self, question: Question, hand: Counts, level: float, stashed: tuple[int, ...]) -> None:
+        self.cards, self.weights, self._ranks, self._number_by_rank = _gather(question, hand, level, stashed)
+        self.count = count = len(self.cards)
+        self._numbers = np.arange(count + 1, dtype=np.uint32)
+
+        # By [resource, hand]. A card cannot be taken if it is not there; one that would lead outside the set is lost.
+        self._fewer = np.full((5, count + 1), count, np.uint32)
+        self._more = np.tile(self._numbers, (5, 1))
+        hand_sets.link_hands(self.cards, self._number_by_rank, self._fewer, self._more)
+        # [hand, 5]: the hands with one card fewer, some of them repeated to fill the row.
+        self.smaller = np.ascontiguousarray(np.where(self._fewer < count, self._fewer, self._fewer.min(axis=0)).T)
+
+        self._find_cuts(question.racer.rules.hand_limit)
+        self.paid = cache(self._paid)
+        self.moves = cache(self._moves)
+
+    def _find_cuts(self, limit: int) -> None:
+        """Find which hands a 7 halves and which it can leave, in the form that the `discard` kernel takes."""
         sizes = self.cards.sum(axis=1)
-        first = np.searchsorted(sizes, np.arange(sizes[-1] + 2))
-        limit = question.racer.rules.hand_limit
-        largest = {size - discards(size, limit): size for size in range(sizes[-1] + 1) if size > limit}
-        cuts = [(first[kept], first[kept + 1], first[size + 1]) for kept, size in reversed(largest.items())]
+        first_of_size = np.searchsorted(sizes, np.arange(sizes[-1] + 2))
+        largest_by_kept = {size - discards(size, limit): size for size in range(sizes[-1] + 1) if size > limit}
+        cuts = [
+            (first_of_size[kept], first_of_size[kept + 1], first_of_size[largest + 1])
+            for kept, largest in reversed(largest_by_kept.items())
+        ]
         self.cuts = np.array(cuts, np.int64).reshape(-1, 3)
-        self.first_over = int(first[limit + 1]) if cuts else count
+        self.first_over = int(first_of_size[limit + 1]) if cuts else self.count
         self.keepable = int(cuts[0][1]) if cuts else 0  # the hands that a 7 can leave are among the first so many
-        self.paid, self.moves = cache(self._paid), cache(self._moves)
 
     def number(self, hand: Counts) -> int:
-        return int(self._slots[kernels.rank(*hand)])
+        """The number of a hand that is known to be in the set."""
+        return int(self._number_by_rank[hand_sets.rank(*hand)])
 
     def find(self, hand: Counts) -> int | None:
-        """Its number, if it is in the set."""
-        rank = kernels.rank(*hand)
-        return int(self._slots[rank]) if rank < len(self._slots) and self._ranks[self._slots[rank]] == rank else None
+        """A hand's number, if it is in the set."""
+        rank = hand_sets.rank(*hand)
+        if rank >= len(self._number_by_rank):
+            return None
+        number = int(self._number_by_rank[rank])
+        return number if self._ranks[number] == rank else None
 
-    def within(self, other: "Hands") -> Array:
+    def numbers_in(self, other: "Hands") -> Array:
         """Each hand's number in another set, with "no such hand" last. One that is not there loses cards to fit."""
         hands = self._numbers[:-1].copy()
         while True:
-            numbers = other._slots.take(self._ranks[hands], mode="clip")
+            numbers = other._number_by_rank.take(self._ranks[hands], mode="clip")
             missing = other._ranks[numbers] != self._ranks[hands]
             if not missing.any():
                 return np.append(numbers, np.uint32(other.count))
-            hands[missing] = self.parts[hands[missing], 0]
+            hands[missing] = self.smaller[hands[missing], 0]
 
     def _paid(self, cost: Counts) -> Array:
         """Each hand after paying `cost`."""
@@ -92,64 +111,95 @@ class Hands:
         return hands
 
     def _moves(self, economy: Economy) -> Moves:
-        count, gains = self.count, economy.gains()
+        return Moves(self._roll_table(economy.gains()), self._trade_table(economy.rates))
+
+    def _roll_table(self, gains: dict[Counts, float]) -> RollTable:
+        count = self.count
         gained = np.empty((count, len(gains)), np.uint32)
         stay = np.full(count, 1.0 - add_up(gains.values()))
         stay[self.first_over :] -= SEVEN
         for column, (cards, chance) in enumerate(gains.items()):
             after = self._follow(self._more, cards)[:count]
-            full = after == self._numbers[:count]
-            gained[:, column] = np.where(full, count, after)
-            stay += chance * full
+            no_room = after == self._numbers[:count]
+            gained[:, column] = np.where(no_room, count, after)
+            stay += chance * no_room
         # A hand with no room for any payout would wait for ever, unless a 7 halves it. Let it start afresh.
         blocked = np.flatnonzero((gained[: self.first_over] == count).all(axis=1))
-        gained[blocked], stay[blocked] = gained[0], stay[0]
-        lots = [self._paid(tuple(rate * (r == give) for r in range(5))) for give, rate in enumerate(economy.rates)]
-        hands, gives = np.nonzero(np.stack(lots, axis=1) < count)
-        takes = np.array([[take for take in range(5) if take != give] for give in range(5)])[gives]
-        trades = self._more[takes, np.stack(lots)[gives, hands][:, None]]
-        starts = (4 * np.searchsorted(hands, self._numbers)).astype(np.uint32)
-        return Moves(
-            gained, np.array(list(gains.values()), float), np.minimum(stay, 1), hands.astype(np.uint32), trades, starts
-        )
+        gained[blocked] = gained[0]
+        stay[blocked] = stay[0]
+        return RollTable(gained, np.array(list(gains.values()), float), np.minimum(stay, 1), self.first_over)
+
+    def _trade_table(self, rates: Counts) -> TradeTable:
+        lots = [tuple(rate if resource == give else 0 for resource in range(5)) for give, rate in enumerate(rates)]
+        after_giving = np.stack([self._paid(lot) for lot in lots], axis=1)  # [hand, resource given]
+        traders, given = np.nonzero(after_giving < self.count)
+        results = self._more[_OTHER_RESOURCES[given], after_giving[traders, given][:, None]]
+        starts = results.shape[1] * np.searchsorted(traders, self._numbers)
+        return TradeTable(traders.astype(np.uint32), results, starts.astype(np.uint32))
 
 
 def _gather(question: Question, hand: Counts, level: float, stashed: tuple[int, ...]) -> tuple[Array, ...]:
     """The hands in order of size, their weights and ranks, and the number of each by its rank."""
     if sum(hand) > MAX_HAND:
         raise LimitError(f"a forecast takes a hand of up to {MAX_HAND} cards, not {sum(hand)}; spend some first")
-    racer, economies = question.racer, set(question.economies.values())
-    richest: dict[int, Counts] = {}
-    for total, paid in (pair for economy in economies for pair in economy.production):
-        richest[total] = tuple(map(max, paid, richest.get(total, NO_CARDS)))
+    economies = set(question.economies.values())
     rates = np.array([economy.rates for economy in economies])
-    gains = Economy(tuple(sorted(richest.items())), NO_CARDS).gains()
-    payouts = np.array(list(gains), np.int64).reshape(-1, 5)
-
-    extra = np.arange(MAX_SIZE + 1)
-    odds = np.where(extra < rates.max(axis=0)[:, None], _SPARE, _TRADABLE)
-    odds[list(stashed)] = np.minimum(odds[list(stashed)], _STASHED)
-    odds[~payouts.any(axis=0)] = _UNPRODUCED
-    odds[:, 0] = 1
-    kept = np.array(sorted(question.aims | {hand}), np.int64)
-    free = np.maximum(kept.sum(axis=1), min(racer.rules.hand_limit, MAX_SIZE))
+    payouts, chances = _richest_payouts(economies)
+    keeping = _keeping(question, hand, stashed, rates.max(axis=0), produced=payouts.sum(axis=0) > 0)
 
     # Memory that is never written to costs nothing.
-    cards, reach = np.zeros((MAX_HANDS, 5), np.int8), np.zeros((MAX_HANDS, 5), np.float32)
-    slots = np.zeros(comb(MAX_SIZE + 5, 5), np.uint32)
+    listed = hand_sets.HandList(
+        cards=np.zeros((MAX_HANDS, 5), np.int8),
+        slots=np.zeros(_hands_up_to(MAX_SIZE), np.uint32),
+        candidate=np.zeros(5, np.int64),
+    )
+    weights = np.zeros((MAX_HANDS, question.racer.players + 1), np.float32)
+    # The list starts with the empty hand, which one is sure to hold at least.
+    listed.slots[0] = 1
+    weights[0] = 1
+
     floor = _FIRST_FLOOR * _FLOOR_STEP**level
-    count = kernels.gather_hands(
-        cards, slots, reach, np.zeros(5, np.int64), kept, odds.cumprod(axis=1), _CROWDED**extra, free,
-        payouts, np.array(list(gains.values()), float), rates.min(axis=0), racer.players, floor,
-    )  # fmt: skip
-    if count < 0:
+    count = hand_sets.list_likely_hands(listed, 1, weights, keeping, payouts, chances, floor)
+    if count != hand_sets.OUT_OF_ROOM:
+        count = hand_sets.list_reachable_hands(listed, count, rates.min(axis=0))
+    if count == hand_sets.OUT_OF_ROOM:
         raise LimitError(
             f"this question needs more than the limit of {MAX_HANDS:,} different hands; "
             "ask with fewer cards in hand or in one payment, fewer builds, or a looser tolerance"
         )
-    slots = slots[: comb(int(cards[:count].sum(axis=1).max()) + 5, 5)].copy()
-    ranks = np.flatnonzero(slots)
-    rows = slots[ranks] - 1
-    slots[ranks] = np.arange(count)
-    weights = reach[rows, racer.players].astype(float)
-    return cards[rows], weights / weights.sum(), ranks, slots
+
+    largest = int(listed.cards[:count].sum(axis=1).max())
+    number_by_rank = listed.slots[: _hands_up_to(largest)].copy()
+    ranks = np.flatnonzero(number_by_rank)
+    rows = number_by_rank[ranks] - 1
+    number_by_rank[ranks] = np.arange(count)
+    after_a_round = weights[rows, -1].astype(float)
+    return listed.cards[rows], after_a_round / after_a_round.sum(), ranks, number_by_rank
+
+
+def _hands_up_to(size: int) -> int:
+    """How many different hands have at most so many cards."""
+    return comb(size + 5, 5)
+
+
+def _richest_payouts(economies: set[Economy]) -> tuple[Array, Array]:
+    """The payouts by [payout, resource] and their chances, if each roll paid the most that it does in any economy."""
+    richest: dict[int, Counts] = {}
+    for economy in economies:
+        for total, cards in economy.production:
+            richest[total] = tuple(map(max, cards, richest.get(total, NO_CARDS)))
+    gains = Economy(tuple(sorted(richest.items())), NO_CARDS).gains()
+    return np.array(list(gains), np.int64).reshape(-1, 5), np.array(list(gains.values()), float)
+
+
+def _keeping(
+    question: Question, hand: Counts, stashed: tuple[int, ...], worst_rates: Array, produced: Array
+) -> hand_sets.Keeping:
+    spares = np.arange(MAX_SIZE + 1)
+    odds = np.where(spares < worst_rates[:, None], _SPARE_ODDS, _TRADABLE_ODDS)  # [resource, spare cards]
+    odds[list(stashed)] = np.minimum(odds[list(stashed)], _STASHED_ODDS)
+    odds[~produced] = _UNPRODUCED_ODDS
+    odds[:, 0] = 1
+    aims = np.array(sorted(question.aims | {hand}), np.int64)
+    safe_sizes = np.maximum(aims.sum(axis=1), min(question.racer.rules.hand_limit, MAX_SIZE))
+    return hand_sets.Keeping(aims, odds.cumprod(axis=1), safe_sizes, _CROWDED_ODDS**spares)

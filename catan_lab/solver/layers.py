@@ -30,13 +30,13 @@ Key = Any  # hashable; each kind of question has its own
 class Economy(NamedTuple):
     """What the dice and the bank give a racer."""
 
-    production: tuple[tuple[int, Counts], ...]
+    production: tuple[tuple[int, Counts], ...]  # each total of the dice that pays, with its cards
     rates: Counts
 
     @classmethod
     def of(cls, racer: Racer) -> Economy:
-        paid = tuple((total, cards.counts) for total, cards in racer.production.items())
-        return cls(paid, tuple(racer.rates.values()))
+        production = tuple((total, cards.counts) for total, cards in racer.production.items())
+        return cls(production, tuple(racer.rates.values()))
 
     def gains(self) -> dict[Counts, float]:
         """The chance of each payout. Totals that pay the same are one outcome."""
@@ -47,6 +47,8 @@ class Economy(NamedTuple):
 
 
 class Payment(NamedTuple):
+    """Cards that take a racer to a later layer."""
+
     cost: Counts
     to: Key
     move: str  # as in a game file; empty where the car's progress tells it
@@ -54,10 +56,12 @@ class Payment(NamedTuple):
 
 
 class Layer(NamedTuple):
+    """One state of the race apart from the hand: what comes in, and what can be paid."""
+
     economy: Economy
     payments: list[Payment]  # in the order that settles ties
     advancing: int  # how many of them, from the first, are not builds
-    like: Hashable  # layers alike in this differ by about a constant, so one starts the other off; None if unknown
+    like: Hashable  # see `Question.like`
     stashed: tuple[int, ...]  # the resources that mostly go straight to the stash
 
 
@@ -66,7 +70,7 @@ class Question(ABC):
 
     aims: set[Counts]  # the payments that are saved up for in the hand
     cards: int  # about how many are still to pay
-    pace = 0.4  # the most of the error that one more level of hands is expected to leave
+    pace = 0.4  # the most of the error that one more level of hands is expected to leave; set by trial
 
     def __init__(self, racer: Racer, builds: Iterable[Build]) -> None:
         self.racer = racer
@@ -79,16 +83,23 @@ class Question(ABC):
         """The payments towards the finish. A key is a tuple that ends in the builds made."""
 
     def after_build(self, key: Key, built: Built) -> Key:
+        """The same layer with more builds made."""
         return (*key[:-1], built)
 
     def like(self, key: Key) -> Hashable:
+        """A label that twin layers share, or None. Twins' values differ by about a constant, as a lap apart.
+
+        It only saves time: the sweeps of one twin start from the values of the other.
+        """
         return None
 
     def stashed(self, key: Key) -> tuple[int, ...]:
+        """The resources that mostly go straight to the stash in this layer, so that few hands hold many."""
         return ()
 
     def layer(self, key: Key) -> Layer:
-        built, advances = key[-1], self.advances(key)
+        built = key[-1]
+        advances = self.advances(key)
         builds = [
             Payment(COSTS[build.piece].counts, self.after_build(key, built | {build}), str(build))
             for build in self.positions.next[built]
@@ -107,12 +118,13 @@ class Question(ABC):
                     queue.append(payment.to)
                 sources.setdefault(payment.to, []).append(key)
             check_layers(len(queue))
-        waiting = {key: len(layer.payments) for key, layer in layers.items()}
+        # A layer takes its place once all those that it pays into have theirs.
+        unplaced = {key: len(layer.payments) for key, layer in layers.items()}
         order = [FINISH]
         for key in order:
             for source in sources[key]:
-                waiting[source] -= 1
-                if not waiting[source]:
+                unplaced[source] -= 1
+                if not unplaced[source]:
                     order.append(source)
         return {key: layers[key] for key in order[1:]}
 
@@ -135,6 +147,7 @@ class CourseQuestion(Question):
         return (passed, built) if passed < len(self.marks) else FINISH
 
     def passed(self, key: Key) -> int:
+        """The marks behind a racer in this layer."""
         return len(self.marks) if key is FINISH else int(key[0])
 
     def drives(self, before: int, after: int) -> list[str]:

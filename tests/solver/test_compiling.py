@@ -13,7 +13,8 @@ import catan_lab as cl
 
 PACKAGE = Path(cl.__file__).parent
 # Prints a kernel's answer, and how often it was loaded from the cache.
-PROBE = "from catan_lab.solver.kernels import rank; print(rank(0, 0, 0, 0, 1), rank.stats.cache_hits.total())"
+PROBE = "from catan_lab.solver.kernels.hand_sets import rank; print(rank(0, 0, 0, 0, 1), rank.stats.cache_hits.total())"
+KERNELS = Path("solver", "kernels")
 
 
 @pytest.fixture
@@ -32,22 +33,24 @@ def probe(folder):
 def test_kernels_compile_where_no_cache_can_be_written(installed):
     # Permissions do not stop root, but a file in each folder's place does.
     (installed / "home").touch()
-    (installed / "catan_lab" / "solver" / "__pycache__").touch()
+    (installed / "catan_lab" / KERNELS / "__pycache__").touch()
     assert probe(installed) == probe(installed) == ["5", "0"]
 
 
 @pytest.mark.slow
-def test_the_cache_serves_until_the_lanes_change(installed):
+@pytest.mark.parametrize("changed", ["simd.py", "tables.py"])
+def test_the_cache_serves_until_another_compiled_file_changes(installed, changed):
     assert [probe(installed), probe(installed)] == [["5", "0"], ["5", "1"]]
-    with (installed / "catan_lab" / "solver" / "simd.py").open("a", encoding="utf-8") as file:
+    with (installed / "catan_lab" / KERNELS / changed).open("a", encoding="utf-8") as file:
         file.write("MENDED = True\n")
     assert probe(installed) == ["5", "0"]
 
 
 def test_no_other_file_is_compiled_in():
     """The cache would miss a change to it."""
-    sources = {path.name: path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py")}
-    compiling = {name: text for name, text in sources.items() if re.search(r"(?m)^(import|from) numba", text)}
-    assert set(compiling) == {"kernels.py", "simd.py"}
-    imported = re.findall(r"(?m)^(?:from|import) (catan_lab.*)", "".join(compiling.values()))
-    assert all(re.match(r"catan_lab\.solver(\.| import )simd\b", line) for line in imported)
+    sources = {path.relative_to(PACKAGE): path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py")}
+    compiles = re.compile(r"(?m)^(import|from) numba|kernels\.compiling")
+    assert {path.parent for path, text in sources.items() if compiles.search(text)} == {KERNELS}
+    kernels = "".join(text for path, text in sources.items() if path.parent == KERNELS)
+    imported = re.findall(r"(?m)^(?:from|import) (catan_lab.*)", kernels)
+    assert all(line.startswith("catan_lab.solver.kernels.") for line in imported)

@@ -1,14 +1,21 @@
 """A vector of four floats for Numba: one lane for each roll of a round.
 
 The four rolls between two turns lead to the same hands, so one instruction can serve them all. Numba does not
-find that by itself. Arrays given to `load` and `store` are C-contiguous, of shape (hands, 4); no bounds are checked.
+find that by itself: plain Numba loops were 1.5 to 1.8 times slower, which is the only reason for this file.
+
+Each operation is a Numba intrinsic. It is called with the types of its arguments, and returns a signature and a
+function that emits the LLVM instructions. Arrays given to `load` and `store` are C-contiguous, of shape (hands, 4);
+no bounds are checked.
 """
 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
+
+from catan_lab.solver.kernels.tables import Array
 
 WIDTH = 4
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
@@ -17,8 +24,15 @@ _INDEX = ir.IntType(32)
 _intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 
+def aligned_zeros(rows: int) -> Array:
+    """Zeros of shape (rows, 4), with no row split between cache lines."""
+    raw = np.zeros(WIDTH * (rows + 1))
+    skip = -raw.ctypes.data // raw.itemsize % WIDTH
+    return raw[skip : skip + WIDTH * rows].reshape(rows, WIDTH)
+
+
 class _Lanes(types.Type):  # type: ignore[misc]
-    pass
+    """The vector's type, as Numba sees it."""
 
 
 _LANES = _Lanes("catan_lab.Lanes")
@@ -30,7 +44,7 @@ class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, _VECTOR)
 
 
-def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _row_pointer(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
     return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [args[1]])
 
@@ -44,25 +58,42 @@ def _vector(builder: Any, floats: Any) -> Any:
 
 @_intrinsic
 def load(_: Any, array: Any, row: Any) -> Any:
-    return _LANES(array, types.intp), lambda c, b, sig, args: b.load(_row(c, b, sig, args), align=8)
+    """array[row]"""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_row_pointer(context, builder, signature, args), align=8)
+
+    return _LANES(array, types.intp), emit
 
 
 @_intrinsic
 def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
+    """array[row] = lanes"""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _row(context, builder, signature, args), align=8)
+        builder.store(args[2], _row_pointer(context, builder, signature, args), align=8)
 
     return types.none(array, types.intp, _LANES), emit
 
 
 @_intrinsic
-def pack(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    return _LANES(*[types.float64] * WIDTH), lambda _c, builder, _sig, args: _vector(builder, args)
+def pack(_: Any, first: Any, second: Any, third: Any, fourth: Any) -> Any:
+    """Four floats as a vector."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return _vector(builder, args)
+
+    return _LANES(*[types.float64] * WIDTH), emit
 
 
 @_intrinsic
 def lane(_: Any, lanes: Any, at: Any) -> Any:
-    return types.float64(_LANES, types.intp), lambda _c, builder, _sig, args: builder.extract_element(*args)
+    """lanes[at]"""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.extract_element(*args)
+
+    return types.float64(_LANES, types.intp), emit
 
 
 @_intrinsic
@@ -78,4 +109,9 @@ def add_scaled(_: Any, total: Any, factor: Any, lanes: Any) -> Any:
 
 @_intrinsic
 def least(_: Any, first: Any, second: Any) -> Any:
-    return _LANES(_LANES, _LANES), lambda _c, b, _sig, args: b.select(b.fcmp_ordered("<", *args), *args)
+    """The smaller of two vectors, lane by lane."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *args), *args)
+
+    return _LANES(_LANES, _LANES), emit
