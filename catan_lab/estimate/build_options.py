@@ -13,7 +13,8 @@ from catan_lab.island.resources import Counts
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.prices import COSTS
 
-REACH = 2  # new roads for one project
+REACH = 2  # the most new roads for one build; set by trial
+_HARBOUR_GAIN = 0.1  # what a better bank rate is worth, as a share of the income; set by trial
 
 _COUNTS = {kind: cost.counts for kind, cost in COSTS.items()}
 
@@ -28,26 +29,33 @@ class BuildOption(NamedTuple):
 
     @property
     def payments(self) -> list[tuple[int, int]]:
+        """The cost in the form of a course's payments, move by move."""
         return [(resource, count) for kind, _ in self.moves for resource, count in enumerate(_COUNTS[kind]) if count]
 
 
 def build_option(
     moves: Sequence[tuple[str, str | None]], earnings: IncomeAndRates = NO_EARNINGS, points: float = 0
 ) -> BuildOption:
+    """The option of making these moves, at their usual prices."""
     return BuildOption(moves, cost_of(*[kind for kind, _ in moves]), earnings, points)
 
 
 @cache
 def cost_of(*kinds: str) -> Counts:
-    return tuple(map(sum, zip(*map(_COUNTS.__getitem__, kinds), strict=True)))
+    """The cards for one move of each of these kinds."""
+    costs = [_COUNTS[kind] for kind in kinds]
+    return tuple(map(sum, zip(*costs, strict=True)))
 
 
 def approaches(pieces: Pieces, reach: int = REACH) -> dict[str, tuple[str, ...]]:
     """The corners in reach, each with the fewest new roads that lead there."""
     ways: dict[str, tuple[str, ...]] = {corner: () for corner in pieces.ends() if corner not in pieces.taken}
     most = min(reach, pieces.left("road"))
-    for corner in (queue := list(ways)):
-        for side, there in WAYS_FROM[corner] if len(ways[corner]) < most else ():
+    queue = list(ways)
+    for corner in queue:
+        if len(ways[corner]) >= most:
+            continue
+        for side, there in WAYS_FROM[corner]:
             if there not in ways and there not in pieces.taken and side not in pieces.taken:
                 ways[there] = (*ways[corner], side)
                 queue.append(there)
@@ -55,9 +63,12 @@ def approaches(pieces: Pieces, reach: int = REACH) -> dict[str, tuple[str, ...]]
 
 
 def buildings(pieces: Pieces, corners: dict[str, IncomeAndRates], reach: int = REACH) -> Iterator[BuildOption]:
+    """Each city and settlement in reach, with the roads that it needs. `corners` is from `corner_earnings`."""
     for corner in pieces.sites("city"):
         yield build_option([("city", corner)], corners[corner], 1)
-    for corner, roads in approaches(pieces, reach).items() if pieces.left("settle") else ():
+    if not pieces.left("settle"):
+        return
+    for corner, roads in approaches(pieces, reach).items():
         if not pieces.crowding(corner):
             yield build_option([*(("road", side) for side in roads), ("settle", corner)], corners[corner], 1)
 
@@ -66,19 +77,24 @@ def road_sites(pieces: Pieces) -> dict[str, tuple[str, ...]]:
     """The free sides in reach, each with the fewest new roads that end in it."""
     sites: dict[str, tuple[str, ...]] = {}
     for corner, roads in approaches(pieces, REACH - 1).items():
-        for side, _ in WAYS_FROM[corner] if len(roads) < pieces.left("road") else ():
+        if len(roads) >= pieces.left("road"):
+            continue
+        for side, _ in WAYS_FROM[corner]:
             if side not in sites and side not in pieces.taken and side not in pieces.roads:
                 sites[side] = (*roads, side)
     return sites
 
 
-def time_with(project: BuildOption, course: Course, earnings: IncomeAndRates, held: Amounts, hand: Amounts) -> float:
-    """As if the new income were there from the start, and owed back for the time that building takes."""
-    wait = turns_to_earn(list(map(sub, project.cost, hand)), earnings)
+def time_with(option: BuildOption, course: Course, earnings: IncomeAndRates, held: Amounts, hand: Amounts) -> float:
+    """The turns to finish if one builds first. `held` is the cards in hand and stash.
+
+    The new income is counted from the start, and owed back for the time that building takes.
+    """
+    wait = turns_to_earn(list(map(sub, option.cost, hand)), earnings)
     left = [
-        have - cost - wait * more for have, cost, more in zip(held, project.cost, project.earnings.income, strict=True)
+        have - cost - wait * more for have, cost, more in zip(held, option.cost, option.earnings.income, strict=True)
     ]
-    return max(wait, course.time(earnings.plus(project.earnings), left))
+    return max(wait, course.time(earnings.plus(option.earnings), left))
 
 
 def price_cutting_roads(
@@ -100,6 +116,8 @@ def price_cutting_roads(
 
 
 class TimedBuild(NamedTuple):
+    """A build, with the course to take after it."""
+
     turns: float  # to finish
     option: BuildOption
     course: Course
@@ -113,7 +131,8 @@ def best_builds(
     return sorted(timed, key=lambda build: build.turns)
 
 
-def promise(project: BuildOption, earnings: IncomeAndRates, racing: float) -> float:
-    """About the cards that a building brings in so many turns, for each that it costs."""
-    harbour = 0.1 * add_up(earnings.income) * (min(project.earnings.rates) < max(earnings.rates))
-    return (add_up(project.earnings.income) + harbour) * racing / sum(project.cost)
+def promise(option: BuildOption, earnings: IncomeAndRates, racing: float) -> float:
+    """About the cards that a building brings in `racing` turns, for each that it costs."""
+    has_better_rate = min(option.earnings.rates) < max(earnings.rates)
+    harbour = _HARBOUR_GAIN * add_up(earnings.income) if has_better_rate else 0.0
+    return (add_up(option.earnings.income) + harbour) * racing / sum(option.cost)

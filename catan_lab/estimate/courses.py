@@ -11,7 +11,8 @@ from catan_lab.island.places import Tiles
 from catan_lab.island.resources import RESOURCES
 
 ANY = len(RESOURCES)  # in place of a resource's number, for a toll of any one resource
-KEPT_IN_HAND = 0.45  # the share of an income that survives in the hand until it is needed
+KEPT_IN_HAND = 0.45  # the share of an income that survives in the hand until it is needed; set by trial
+_DESERT_OVERRUN = 0.4  # what it adds that a wait in the desert is sometimes much longer than its mean; set by trial
 
 
 class Course(NamedTuple):
@@ -19,9 +20,9 @@ class Course(NamedTuple):
 
     payments: Sequence[tuple[int, int]]
     bill: Amounts
-    loose: int
-    kept: float
-    tiles: Tiles = ()
+    loose: int  # the cards, besides the bill, that can be of any resource
+    kept: float  # the share of an income that can be saved until it is needed
+    tiles: Tiles = ()  # of a route
     delay: float = 0.0  # the mean turns lost in the desert
     after: Amounts = ()  # the part of the bill that lies beyond the desert
 
@@ -32,9 +33,11 @@ class Course(NamedTuple):
         if not self.delay:
             return paying
         # Cards for the rest of the way come in while the car waits.
-        out = turns_to_earn(list(map(sub, need, self.after)), earnings, 0, self.kept) + self.delay
-        rest = max(0.0, paying - out + self.delay)
-        return max(paying, out) + 0.4 * min(rest, self.delay) * self.delay / (rest + self.delay)
+        need_to_exit = list(map(sub, need, self.after))
+        leaving = turns_to_earn(need_to_exit, earnings, 0, self.kept) + self.delay
+        rest = max(0.0, paying - leaving + self.delay)
+        overrun = _DESERT_OVERRUN * min(rest, self.delay) * self.delay / (rest + self.delay)
+        return max(paying, leaving) + overrun
 
 
 class CourseBook(ABC):

@@ -19,9 +19,16 @@ from catan_lab.rules import prices
 
 Amounts = Sequence[float]  # per resource
 
-HOPELESS_TURNS = 1e6
+HOPELESS_TURNS = 1e6  # for a racer with no income; finite, so that choices can still be compared
 NO_AMOUNTS: Amounts = (0.0,) * len(RESOURCES)
+
+# These were all set by trial.
 _SPREAD = 0.8  # how far a shortfall is rounded off
+_NEWTON_STEPS = 3
+_FIRST_GUESS = 1.4  # times the turns that it would take if every card were of use
+_LEAST_GUESS = 0.1  # turns
+_MOST_SHRINKING = 4  # the factor by which one step may cut the time
+_CLOSE_ENOUGH = 0.2  # the last step, as a share of the time
 
 
 class IncomeAndRates(NamedTuple):
@@ -31,6 +38,7 @@ class IncomeAndRates(NamedTuple):
     rates: Sequence[int]
 
     def plus(self, other: "IncomeAndRates") -> "IncomeAndRates":
+        """Both incomes, and the better rate for each resource."""
         rates = self.rates if other.rates == NO_EARNINGS.rates else tuple(map(min, self.rates, other.rates))
         return IncomeAndRates(tuple(map(add, self.income, other.income)), rates)
 
@@ -53,6 +61,7 @@ def corner_earnings(board: Board, players: int) -> dict[str, IncomeAndRates]:
 def earnings_of(
     corners: dict[str, IncomeAndRates], settlements: Collection[str], cities: Collection[str]
 ) -> IncomeAndRates:
+    """What these buildings give together. `corners` is from `corner_earnings`."""
     earnings = NO_EARNINGS
     for corner in (*settlements, *cities, *cities):
         earnings = earnings.plus(corners[corner])
@@ -66,30 +75,34 @@ def turns_to_earn(need: Amounts, earnings: IncomeAndRates, loose: float = 0, kep
     """
     income, rates = earnings
     # The bots' hottest code, so its sums are taken in one loop, in the order of `add_up`.
-    total = needed = buying = owed = 0.0
+    total = needed = 0.0  # the income and the need, in cards
+    buying = owed = 0.0  # the same, in what the bank would give for them
     short = []
-    for n, flow, rate in zip(need, income, rates, strict=False):
+    for cards, flow, rate in zip(need, income, rates, strict=False):
         total += flow
-        needed += n
+        needed += cards
         buying += flow / rate
-        owed += n / rate
-        if n > 0:
-            short.append((n, kept * flow, 0.5 - 0.5 / rate))
+        owed += cards / rate
+        if cards > 0:
+            short.append((cards, kept * flow, 0.5 - 0.5 / rate))
     if total <= 0:
-        spare = add_up(-n / rate if n < 0 else -n for n, rate in zip(need, rates, strict=True))
+        spare = add_up(-cards / rate if cards < 0 else -cards for cards, rate in zip(need, rates, strict=True))
         return 0.0 if spare >= loose else HOPELESS_TURNS
     least = (needed + loose) / total
-    time = max(least, 0.1) * 1.4
+    time = max(least, _LEAST_GUESS) * _FIRST_GUESS
     owed += loose / max(rates)
-    for _ in range(3):  # Newton's method
-        balance, slope = buying * time - owed, buying
+    # Newton's method, for the time at which the balance with the bank is zero. A card that is still short costs a
+    # whole card, not only its worth at the bank; `(gap + root) / 2` is `max(gap, 0)`, rounded off.
+    for _ in range(_NEWTON_STEPS):
+        balance = buying * time - owed
+        slope = buying
         for wanted, flow, weight in short:
             gap = wanted - flow * time
             root = sqrt(gap * gap + _SPREAD * flow * time)
             balance -= weight * (gap + root)
             slope += weight * flow * (1 + (gap - _SPREAD / 2) / root)
         step = balance / max(slope, buying)
-        time = max(time - step, time / 4)
-        if -0.2 * time < step < 0.2 * time:
+        time = max(time - step, time / _MOST_SHRINKING)
+        if abs(step) < _CLOSE_ENOUGH * time:
             break
     return max(time, least)
