@@ -23,81 +23,338 @@ Floats = NDArray[np.float64]
 
 MAX_MEAN = 5_000  # beyond this many turns, only the mean is given
 
+_LOST_TAIL = 1e-5  # following the dice leaves out a far tail, of about a tenth of this at most
+_SURE = 1 - 1e-9  # a total chance that is 1 but for rounding
+_ROUNDING = 1e-12  # what a sum of chances may lack from floats alone
+_ABOVE_ZERO = 1e-300  # so that `ppf(0)` skips the turns that have no chance
+
 
 class Distribution(ShowsPicture):
-    """How many own turns something takes. Like a frozen `scipy.stats` distribution, it takes numbers or arrays.
+    """How many own turns something takes, with the methods of a frozen `scipy.stats` distribution.
 
-    `tolerance` is the solver's estimate of the error of the mean, in turns. If the racer may never get there,
-    the mean is infinite and the chances add up to less than 1.
+    You get one from `time_to_afford`, `rally_time` or `regatta_time`. Its methods are `mean`, `std`, `var`, `median`,
+    `pmf`, `cdf`, `sf`, `ppf`, `interval` and `rvs`. If the racer may never finish, the mean is infinite.
+
+    Attributes
+    ----------
+    name : str
+        What is being timed, as in a plot's title.
+    unit : str
+        Always "own turns".
+    kind : str
+        "exact" for a forecast, whose chances are computed and not simulated.
+    tolerance : float
+        The estimated error of the mean, in own turns.
+    table : pandas.DataFrame
+        The `pmf` and `cdf`, indexed by turns.
+
+    Notes
+    -----
+    The methods take numbers or arrays, also under SciPy's keywords: `pmf(k=)`, `cdf(x=)`, `sf(x=)` and `ppf(q=)`.
+    `turns=` and `chance=` mean the same. NaN gives NaN. These things differ from SciPy:
+
+    - A chance outside 0 to 1, as in `ppf(90)`, raises a `ReadError` that says to write 0.9. SciPy gives NaN.
+    - `ppf(0)`, and the lower end of `interval(1)`, is the fewest turns possible. SciPy gives one less.
+    - `ppf(1)` is `inf`, unless only one time is possible. SciPy gives the largest value, if there is one.
+    - `rvs(random_state=7)` draws from `np.random.default_rng(7)`. SciPy draws from `np.random.RandomState(7)`.
+    - If the racer may never finish, the chances add up to less than 1, and `ppf` and `rvs` can give `inf`.
+    - `isf`, `logpmf`, `moment` and SciPy's other methods are absent.
+
+    For a forecast whose mean is above 5,000 turns, all but `mean()` raise a `LimitError`.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+    >>> times = cl.time_to_afford(me, "city")
+    >>> round(times.mean(), 1), times.median()
+    (8.0, 8.0)
+    >>> times.cdf([5, 10]).round(2).tolist()
+    [0.15, 0.85]
     """
 
     unit = "own turns"
     kind = "exact"
 
     def __init__(self, name: str, chances: Callable[[], Floats], tolerance: float, mean: float | None = None) -> None:
-        self.name, self.tolerance = name, tolerance
-        self._find_chances, self._mean = chances, mean
+        self.name = name
+        self.tolerance = tolerance
+        self._find_chances = chances
+        self._mean = mean
 
     @cached_property
     def _pmf(self) -> Floats:
         chances = self._find_chances()
-        # Following the dice leaves out a far tail of about one in a million at most.
         total = float(chances.sum())
-        return chances / total if total > 1 - 1e-5 else chances
+        return chances / total if total > 1 - _LOST_TAIL else chances
 
     @cached_property
     def _cdf(self) -> Floats:
         return self._pmf.cumsum().clip(max=1)
 
     def mean(self) -> float:
+        """The mean number of own turns.
+
+        Returns
+        -------
+        float
+            Within about `tolerance` of the true mean; `inf` if the racer may never finish.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> times = cl.time_to_afford(me, "city")
+        >>> round(times.mean(), 1)
+        8.0
+        """
         if self._mean is not None:
             return self._mean
-        return float(self._pmf @ np.arange(len(self._pmf))) if self._cdf[-1] > 1 - 1e-9 else math.inf
+        return float(self._pmf @ np.arange(len(self._pmf))) if self._cdf[-1] > _SURE else math.inf
 
     def var(self) -> float:
+        """The variance of the own turns.
+
+        Returns
+        -------
+        float
+            In own turns squared; `inf` if the racer may never finish.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> times = cl.time_to_afford(me, "city")
+        >>> round(times.var())
+        7
+        """
         if math.isinf(self.mean()):
             return math.inf
         turns = np.arange(len(self._pmf))
         return float(self._pmf @ (turns - self._pmf @ turns) ** 2)
 
     def std(self) -> float:
+        """The standard deviation: how far a time typically lies from the mean.
+
+        Returns
+        -------
+        float
+            In own turns; `inf` if the racer may never finish.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> times = cl.time_to_afford(me, "city")
+        >>> round(times.std(), 1)
+        2.6
+        """
         return math.sqrt(self.var())
 
     def median(self) -> float:
+        """The fewest own turns that are enough at least half of the time.
+
+        Returns
+        -------
+        float
+            A whole number, or `inf` if the racer finishes less often than that.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> times = cl.time_to_afford(me, "city")
+        >>> times.median()
+        8.0
+        """
         return float(self.ppf(0.5))
 
     def pmf(self, turns: ArrayLike | None = None, *, k: ArrayLike | None = None) -> Any:
-        """The chance of taking exactly this many turns. `k` is SciPy's name for `turns`."""
+        """The chance of taking exactly this many own turns.
+
+        Parameters
+        ----------
+        turns : float or array_like
+            Own turns.
+        k : float or array_like
+            SciPy's name for `turns`. Give one of the two.
+
+        Returns
+        -------
+        float or numpy.ndarray
+            A chance for each number of turns, in the same shape. NaN gives NaN.
+
+        Raises
+        ------
+        ReadError
+            If the turns are not numbers, or are given under both names or neither.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> times = cl.time_to_afford(me, "city")
+        >>> round(times.pmf(5), 2)
+        0.11
+        """
         at = _numbers("turns", _either(turns=turns, k=k))
         inside = (at >= 0) & (at < len(self._pmf)) & (at == np.floor(at))
         return _answer(at, np.where(inside, self._pmf[np.where(inside, at, 0).astype(int)], 0.0))
 
     def cdf(self, turns: ArrayLike | None = None, *, x: ArrayLike | None = None) -> Any:
-        """The chance of taking at most this many turns. `x` is SciPy's name for `turns`."""
+        """The chance of taking at most this many own turns.
+
+        Parameters
+        ----------
+        turns : float or array_like
+            Own turns.
+        x : float or array_like
+            SciPy's name for `turns`. Give one of the two.
+
+        Returns
+        -------
+        float or numpy.ndarray
+            A chance for each number of turns, in the same shape. NaN gives NaN.
+
+        Raises
+        ------
+        ReadError
+            If the turns are not numbers, or are given under both names or neither.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> times = cl.time_to_afford(me, "city")
+        >>> times.cdf([5, 10]).round(2).tolist()
+        [0.15, 0.85]
+        """
         at = _numbers("turns", _either(turns=turns, x=x))
         rows = np.nan_to_num(at).clip(0, len(self._cdf) - 1).astype(int)
         return _answer(at, np.where(at < 0, 0.0, self._cdf[rows]))
 
     def sf(self, turns: ArrayLike | None = None, *, x: ArrayLike | None = None) -> Any:
-        """The chance of taking more than this many turns. `x` is SciPy's name for `turns`."""
+        """The chance of taking more than this many own turns, or of never finishing.
+
+        Parameters
+        ----------
+        turns : float or array_like
+            Own turns.
+        x : float or array_like
+            SciPy's name for `turns`. Give one of the two.
+
+        Returns
+        -------
+        float or numpy.ndarray
+            A chance for each number of turns, in the same shape. NaN gives NaN.
+
+        Raises
+        ------
+        ReadError
+            If the turns are not numbers, or are given under both names or neither.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> times = cl.time_to_afford(me, "city")
+        >>> round(times.sf(10), 2)
+        0.15
+        """
         return 1 - self.cdf(turns, x=x)
 
     def ppf(self, chance: ArrayLike | None = None, *, q: ArrayLike | None = None) -> Any:
-        """The fewest turns that are enough with at least this chance. `q` is SciPy's name for `chance`."""
+        """The fewest own turns that are enough with at least this chance.
+
+        Parameters
+        ----------
+        chance : float or array_like
+            From 0 to 1, so 90% is 0.9.
+        q : float or array_like
+            SciPy's name for `chance`. Give one of the two.
+
+        Returns
+        -------
+        float or numpy.ndarray
+            Whole numbers, or `inf` where no time is that sure. Unlike in SciPy, `ppf(0)` is the fewest turns
+            possible, and `ppf(1)` is `inf` unless only one time is possible. NaN gives NaN.
+
+        Raises
+        ------
+        ReadError
+            If a chance is not a number from 0 to 1, or is given under both names or neither.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> times = cl.time_to_afford(me, "city")
+        >>> times.ppf(0.9)
+        11.0
+        """
         wanted = _chances(_either(chance=chance, q=q))
-        turns = np.searchsorted(self._cdf, np.maximum(wanted - 1e-12, 1e-300))
+        turns = np.searchsorted(self._cdf, np.maximum(wanted - _ROUNDING, _ABOVE_ZERO))
         endless = (wanted == 1) & (np.count_nonzero(self._pmf) > 1)
         return _answer(wanted, np.where((turns == len(self._cdf)) | endless, np.inf, turns))
 
     def interval(self, confidence: ArrayLike) -> tuple[Any, Any]:
-        """The turns between which this share of races end, with equal tails."""
+        """The own turns between which this share of races end, with equal tails.
+
+        Parameters
+        ----------
+        confidence : float or array_like
+            The share of races, from 0 to 1.
+
+        Returns
+        -------
+        low, high : float or numpy.ndarray
+            Both ends are included. They are `ppf((1 - confidence) / 2)` and `ppf((1 + confidence) / 2)`.
+
+        Raises
+        ------
+        ReadError
+            If `confidence` is not a number from 0 to 1.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> times = cl.time_to_afford(me, "city")
+        >>> times.interval(0.8)
+        (5.0, 11.0)
+        """
         share = _chances(confidence)
         return self.ppf((1 - share) / 2), self.ppf((1 + share) / 2)
 
     def rvs(self, size: int | Sequence[int] | None = None, random_state: Any = None) -> Any:
-        """Random times: ints, or floats with `inf` if the racer may never finish.
+        """Draw random times.
 
-        `random_state` is a seed, a `Generator` or a `RandomState`. Without one, `np.random.seed` decides the draws.
+        Parameters
+        ----------
+        size : int or tuple of int, optional
+            The shape of the result. Without it, one time is drawn.
+        random_state : int, numpy.random.Generator or numpy.random.RandomState, optional
+            A seed goes to `np.random.default_rng`, unlike in SciPy. If none is given, `np.random.seed` decides.
+
+        Returns
+        -------
+        int or numpy.ndarray
+            Own turns. If the racer may never finish they are floats, and can be `inf`.
+
+        Raises
+        ------
+        ReadError
+            If `size` or `random_state` is none of the above.
+        LimitError
+            If so many draws do not fit into memory.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> times = cl.time_to_afford(me, "city")
+        >>> times.rvs(5, random_state=1).tolist()
+        [8, 13, 5, 13, 6]
         """
         shape, source = _shape(size), _random_source(random_state)
         try:
@@ -109,14 +366,27 @@ class Distribution(ShowsPicture):
 
     @property
     def table(self) -> pd.DataFrame:
-        """`pmf` and `cdf`, indexed by turns."""
+        """A DataFrame indexed by own turns, with the chances of exactly (`pmf`) and at most (`cdf`) so many."""
         import pandas as pd
 
         turns = pd.RangeIndex(0 if self._pmf[0] else 1, len(self._pmf), name="turns")
         return pd.DataFrame({"pmf": self._pmf[turns], "cdf": self._cdf[turns]}, index=turns)
 
     def plot(self) -> Figure:
-        """The pmf beside the cdf."""
+        """Draw the chance of each number of own turns, beside the chance of at most so many.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+            Two panels: the pmf and the cdf.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> times = cl.time_to_afford(me, "city")
+        >>> figure = times.plot()
+        """
         from catan_lab.figures import spec
 
         return spec.figure(distributions({self.name: self}))

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from itertools import count
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,26 +14,45 @@ from catan_lab.figures.style import Spec, bars, lines, plain
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
 
+# These were set by trial.
+_SHOWN_QUANTILES = (0.0005, 0.998)
+_ENDLESS_RANGE = (1, 10)  # the turns shown if no forecast has a finite mean
+_MOST_POINTS = 400
+_FEW_TURNS = 8  # below this range, every turn has a tick
+_BAR_WIDTH = 0.8  # as a share of the distance between bars
+
 
 def distribution_panels(forecasts: Mapping[str, Distribution], looks: Sequence[int] = ()) -> list[Panel]:
-    """`looks` are the numbers of the series to draw them as, if not the first ones."""
-    ends = [f.ppf([0.0005, 0.998]) for f in forecasts.values() if math.isfinite(f.mean())] or [np.array([1, 10])]
-    first, last = max(0, min(end[0] for end in ends) - 1), max(end[1] for end in ends) + 1
-    turns = np.arange(first, last + 1, 1 + (last - first) // 400)
-    x: Spec = {"range": [first - 0.5, last + 0.5]} | ({"dtick": 1} if last - first < 8 else {})
+    """A panel of pmfs and one of cdfs. `looks` are the numbers of the series to draw them as, if not the first ones."""
+    first, last = _range_shown(forecasts.values())
+    turns = np.arange(first, last + 1, 1 + (last - first) // _MOST_POINTS)
+    x: Spec = {"range": [first - 0.5, last + 0.5]}
+    if last - first < _FEW_TURNS:
+        x["dtick"] = 1
     pmf = Panel("own turns", "chance of exactly this", x=x, y=PERCENT)
     cdf = Panel("own turns", "chance of at most this", x=x, y=PERCENT | {"range": [0, 1.03]})
-    for at, (name, forecast) in zip(looks or count(), forecasts.items(), strict=False):
-        (colour, dash), exact = series(at), forecast.pmf(turns)
-        look: Spec = {"legendgroup": str(at), "hoverinfo": "x+y"}
+    numbers = looks if looks else range(len(forecasts))
+    for number, (name, forecast) in zip(numbers, forecasts.items(), strict=False):
+        colour, dash = series(number)
+        look: Spec = {"legendgroup": str(number), "hoverinfo": "x+y"}
+        exactly = forecast.pmf(turns)
         if len(forecasts) == 1:
-            pmf.traces.append(bars(turns, exact, colour, 0.8 * float(turns[1] - turns[0])))
+            pmf.traces.append(bars(turns, exactly, colour, _BAR_WIDTH * float(turns[1] - turns[0])))
         else:
             mean = f"mean {forecast.mean():.2f}" if math.isfinite(forecast.mean()) else "may never finish"
-            points = list(zip(turns, exact, strict=True))
+            points = list(zip(turns, exactly, strict=True))
             pmf.traces.append(lines([points], colour, 2.2, dash, name=f"{plain(name)}: {mean}", **look))
-        cdf.traces.append(lines([stairs(list(zip(turns, forecast.cdf(turns), strict=True)))], colour, 2, dash, **look))
+        at_most = list(zip(turns, forecast.cdf(turns), strict=True))
+        cdf.traces.append(lines([stairs(at_most)], colour, 2, dash, **look))
     return [pmf, cdf]
+
+
+def _range_shown(forecasts: Iterable[Distribution]) -> tuple[float, float]:
+    """The first and the last turn on the axis."""
+    ranges = [forecast.ppf(_SHOWN_QUANTILES) for forecast in forecasts if math.isfinite(forecast.mean())]
+    if not ranges:
+        ranges = [np.array(_ENDLESS_RANGE)]
+    return max(0, min(low for low, _ in ranges) - 1), max(high for _, high in ranges) + 1
 
 
 def distributions(forecasts: Mapping[str, Distribution]) -> Spec:

@@ -13,7 +13,7 @@ from catan_lab.rules.racer import Racer
 from catan_lab.solver.iteration import TOLERANCE
 from catan_lab.solver.layers import FINISH, CourseQuestion, Key, Payment
 
-MAX_COST = 30
+MAX_COST = 30  # cards
 
 
 class Purchase(CourseQuestion):
@@ -21,7 +21,9 @@ class Purchase(CourseQuestion):
 
     def __init__(self, racer: Racer, builds: Iterable[Build], cost: Counts) -> None:
         super().__init__(racer, builds)
-        self.cost, self.cards, self.marks = cost, sum(cost), ["paid"]
+        self.cost = cost
+        self.cards = sum(cost)
+        self.marks = ["paid"]
         self.aims.add(cost)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -34,7 +36,45 @@ class Purchase(CourseQuestion):
 def time_to_afford(
     racer: Racer, cards: CardsLike, *, builds: Iterable[str] = (), tolerance: float = TOLERANCE
 ) -> Forecast:
-    """The own turns until the racer can pay from the hand: for {"ore": 2}, "2 grain 3 ore" or "city", say."""
+    """Forecast the own turns until a racer can pay some cards from the hand.
+
+    The racer trades with the bank and discards as well as can be. The stash cannot pay.
+
+    Parameters
+    ----------
+    racer : Racer
+        Who is to pay.
+    cards : dict or str
+        Cards, such as `{"ore": 2}` or `"2 grain 3 ore"`; or the price of a `"road"`, `"settlement"`, `"city"` or
+        `"development card"`.
+    builds : list of str, optional
+        Builds that the racer may make first if they help, such as `"city A1-A2-B2"`, `"settle ..."` and `"road ..."`.
+    tolerance : float, default 0.01
+        The error to allow in the mean, in own turns, from 0.000001 to 1.
+
+    Returns
+    -------
+    Forecast
+        The distribution of own turns, the one of the payment included, with `advice` on how to play.
+
+    Raises
+    ------
+    ReadError
+        If an argument cannot be read.
+    RuleError
+        If a build can never be legal, or the game does not have so many cards.
+    LimitError
+        If the payment has more than 30 cards, or the question is too large to solve.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+    >>> round(cl.time_to_afford(me, "city").mean(), 1)
+    8.0
+    >>> round(cl.time_to_afford(me, {"ore": 2}).cdf(5), 2)
+    0.68
+    """
     check_type("racer", racer, Racer)
     cost = read_cost(cards)
     if sum(cost.counts) > MAX_COST:
