@@ -91,6 +91,7 @@ def play_policy(forecast, rng):
     raise AssertionError("the race did not end")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "ask",
     [
@@ -110,6 +111,7 @@ def test_playing_the_policy_gives_the_forecast(me, ask):
     assert np.abs(stats.ecdf(times).cdf.evaluate(TURNS) - forecast.cdf(TURNS)).max() < 0.06
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(st.integers(0, 999))
 def test_more_never_hurts_and_the_tolerance_holds(seed):
@@ -125,6 +127,7 @@ def test_more_never_hurts_and_the_tolerance_holds(seed):
     assert lap(racer, builds=[f"city {racer.settlements[0]}"]).mean() < plain.mean() + 0.01
 
 
+@pytest.mark.slow
 def test_laps_and_waits_add_up_to_the_race(me):
     race = cl.regatta_time(me, "S4", laps=3, tolls_paid=2)
     assert [lap.name for lap in race.laps] == ["Lap 1", "Lap 2", "Lap 3"]
@@ -134,6 +137,7 @@ def test_laps_and_waits_add_up_to_the_race(me):
     assert race.passes[6].mean() == pytest.approx(race.laps[0].mean(), abs=1e-6)
 
 
+@pytest.mark.slow
 def test_advice_is_in_the_players_words(me):
     race = cl.regatta_time(me, "S2")
     assert race.advice({"grain": 2, "ore": 2}).moves == ("sail grain", "sail ore", "end")
@@ -208,8 +212,8 @@ def test_a_bad_question_names_its_cause(me, ask, cause):
 def test_following_the_dice_ends_even_if_a_rare_hand_would_wait_for_ever():
     board = cl.Game("regatta", seed=200002).board
     racer = cl.Racer(board, settlements=["A3-B3-B4", "B2-B3-C3"], hand={"wool": 2, "grain": 1}, seat=3)
-    sheet = ValueTable(RacePosition(racer, race_named("regatta"), "S14"), CandidatePlan((), frozenset()))
-    times = passing_times(sheet.question, Policy(sheet.solver), (0, frozenset()))[-1]
+    table = ValueTable(RacePosition(racer, race_named("regatta"), "S14"), CandidatePlan((), frozenset()))
+    times = passing_times(table.question, Policy(table.solver), (0, frozenset()))[-1]
     assert times.sum() == pytest.approx(1, abs=1e-5)
     assert times @ np.arange(len(times)) == pytest.approx(29.52, rel=0.01)
 

@@ -12,6 +12,7 @@ def test_cheapest_route(line):
     assert cl.cheapest_route(racer_of(line), line["start"]).cards == line["cards"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", reference("rally") + reference("regatta"))
 def test_mean_and_distribution(line):
     options = {name: line[name] for name in ("builds", "laps", "tolls_paid") if name in line}
