@@ -14,7 +14,7 @@ from catan_lab.island.resources import Cards
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.value_table import ValueTable
 from catan_lab.races import RacePosition, race_named
-from catan_lab.races.rally.bounds import Dice
+from catan_lab.races.rally.bounds import LowerBounds
 from catan_lab.rules.builds import Positions
 from catan_lab.rules.prices import COSTS
 from catan_lab.solver.flow import passing_times
@@ -180,10 +180,10 @@ def test_a_distribution_answers_like_scipy(me):
 
 
 def test_a_poor_racers_routes_are_bounded_from_below(miner):
-    dice = Dice(Positions(miner, ()))
+    bounds = LowerBounds(Positions(miner, ()))
     for route in (("C2", "D1", "E1"), ("D3", "E2")):
-        assert 0.7 < dice.steady_bound(route) / cl.rally_time(miner, route).mean() <= 1
-    assert Dice(Positions(miner.replace(settlements=()), ())).rough_bound(("D3", "E2")) == math.inf
+        assert 0.7 < bounds.steady_bound(route) / cl.rally_time(miner, route).mean() <= 1
+    assert LowerBounds(Positions(miner.replace(settlements=()), ()))._rough_bound(("D3", "E2")) == math.inf
 
 
 @pytest.mark.parametrize(
