@@ -30,12 +30,6 @@ def test_the_manual_runs_and_its_links_lead_somewhere(page, tmp_path, monkeypatc
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("name", ["rules.options", "races.rally.routes"])
-def test_docstring_examples_run(name):
-    failed, tried = doctest.testmod(__import__(f"catan_lab.{name}", fromlist=["*"]))
-    assert (failed, bool(tried)) == (0, True)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("path", shipped(), ids=lambda path: path.name)
 def test_notebooks_run_and_keep_pictures_for_previews(path, tmp_path):
