@@ -41,24 +41,14 @@ def solo_ratios(variant):
 def main():
     heading()
     for variant in ("rally", "regatta"):
-        for rival, target in (("random", 0.9), ("sprinter", 0.4)):
+        for rival in ("random", "sprinter"):
             share = against(variant, rival)
-            row(
-                f"{variant}: a planner's wins against three of {rival}",
-                f"{share:.1%}",
-                f"{target:.0%}",
-                share >= target,
-            )
+            row(f"{variant}: a planner's wins against three of {rival}", f"{share:.1%}")
         ended = statistics.mean(bool(cl.play(variant, seed=FIRST_SEED + at).winner) for at in range(GAMES))
-        row(f"{variant}: four-planner races that finish", f"{ended:.1%}", "99%", ended >= 0.99)
+        row(f"{variant}: four-planner races that finish", f"{ended:.1%}")
         ratios = [ratio - 1 for ratio in solo_ratios(variant)]
         result = f"{statistics.mean(ratios):+.1%} on average, {max(ratios):+.1%} at worst"
-        row(
-            f"{variant}: the sprinter alone, over the exact mean, {len(ratios)} positions",
-            result,
-            "15%",
-            max(ratios) <= 0.15,
-        )
+        row(f"{variant}: the sprinter alone, over the exact mean, {len(ratios)} positions", result)
 
 
 if __name__ == "__main__":

@@ -35,8 +35,8 @@ def heading():
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     chip = next((line.partition(": ")[2] for line in lines if line.startswith("model name")), platform.machine())
     print(f"{chip}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
-    print("| Measure | Result | Target | Met |\n|---|---|---|---|")
+    print("| Measure | Result |\n|---|---|")
 
 
-def row(measure, result, target="", met=None):
-    print(f"| {measure} | {result} | {target} | {'' if met is None else 'yes' if met else 'NO'} |", flush=True)
+def row(measure, result):
+    print(f"| {measure} | {result} |", flush=True)

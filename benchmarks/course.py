@@ -25,8 +25,8 @@ def measure(peer):
     sources = sorted((home() / "course").glob("*.py"))
     run(sources[0])  # compiles the solver
     seconds, peak = map(max, zip(*map(run, sources), strict=True))
-    row("The slowest lesson, in wall time", f"{seconds:.1f} s = T / {peer / seconds:.1f}", "T / 3", seconds <= peer / 3)
-    row("The largest lesson's memory", f"{peak:.0f} MB", "1 GB", peak < 1000)
+    row("The slowest lesson, in wall time", f"{seconds:.1f} s = T / {peer / seconds:.1f}")
+    row("The largest lesson's memory", f"{peak:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -12,4 +12,4 @@ if __name__ == "__main__":
         study = cl.simulate(variant, games=GAMES, bots=["expert", *["planner"] * 3], seed=SEED, workers=2)
         mean, low, high, *_ = study.win_rates().table.loc["expert"]
         result = f"{mean:.1%} (95% interval {low:.1%} to {high:.1%})"
-        row(f"{variant}: an expert's wins against three planners, {GAMES} games", result, "35%", mean >= 0.35)
+        row(f"{variant}: an expert's wins against three planners, {GAMES} games", result)

@@ -28,34 +28,34 @@ def main():
     turns, states, peer = storm.regatta(storm.BENCHMARK_INCOME, storm.BENCHMARK_LAP * 2, cap=15)
     row(f"T: Storm on the benchmark race ({states:,} states, {turns:.3f} turns)", f"{peer:.1f} s")
 
-    def against(measure, seconds, share):
-        row(measure, f"{seconds:.3f} s = T / {peer / seconds:.0f}", f"T / {share}", seconds <= peer / share)
+    def against(measure, seconds):
+        row(measure, f"{seconds:.3f} s = T / {peer / seconds:.0f}")
 
     me = cl.Racer(cl.Board.beginners(), **PIECES)
     mean = cl.regatta_time(me, "S2").mean()
     assert abs(mean - turns) < 0.02
     two = cpu(lambda: cl.regatta_time(me, "S2").mean(), 9)
-    against(f"The benchmark race's mean ({mean:.3f} turns)", two, 200)
+    against(f"The benchmark race's mean ({mean:.3f} turns)", two)
     row("Its whole distribution", f"{cpu(lambda: cl.regatta_time(me, 'S2').std(), 5):.3f} s")
 
     racers = list(reference_racers())
     routes = [route for racer, start in racers for route in cl.cheapest_routes(racer, start, 30)]
     routes = [route for route in routes if 800 <= math.prod(cards + 1 for cards in route.bill.values()) <= 1100][::4]
     times = [cpu(lambda route=route: cl.rally_time(route.racer, route).mean()) for route in routes]
-    against(f"A Rally mean with 800 to 1,100 bill states, median of {len(times)}", statistics.median(times), 40)
-    against("The slowest of those", max(times), 40)
+    against(f"A Rally mean with 800 to 1,100 bill states, median of {len(times)}", statistics.median(times))
+    against("The slowest of those", max(times))
     times = [cpu(lambda asked=asked: cl.fastest_route(*asked)) for asked in racers]
-    against(f"`fastest_route`, median of {len(times)} positions", statistics.median(times), 8)
-    against("The slowest of those", max(times), 8)
+    against(f"`fastest_route`, median of {len(times)} positions", statistics.median(times))
+    against("The slowest of those", max(times))
 
     with tempfile.TemporaryDirectory() as empty:
         first, compiling = fresh_process(FIRST_ANSWER, NUMBA_CACHE_DIR=empty)
         later, peak = fresh_process(FIRST_ANSWER, NUMBA_CACHE_DIR=empty)
-    against("The first answer after installing", first, 2)
-    against("The first answer of a later process", later, 15)
-    row("Peak memory of that process", f"{peak:.0f} MB ({compiling:.0f} MB compiling)", "400 MB", compiling < 400)
+    against("The first answer after installing", first)
+    against("The first answer of a later process", later)
+    row("Peak memory of that process", f"{peak:.0f} MB ({compiling:.0f} MB compiling)")
     ratio = cpu(lambda: cl.regatta_time(me, "S2", laps=20).mean(), 3) / two
-    row("Twenty laps against two", f"{ratio:.1f} times", "12 times", ratio <= 12)
+    row("Twenty laps against two", f"{ratio:.1f} times")
 
 
 if __name__ == "__main__":

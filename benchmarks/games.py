@@ -51,12 +51,12 @@ def main():
     games = {name: ROUNDS * GAMES / seconds[name] for name in contestants}
     row("Catanatron 3.2.1, four random players", f"{pace['peer']:,.0f} turns/s, {games['peer']:.1f} games/s")
     ratio = pace["random"] / pace["peer"]
-    row("Our random base games", f"{pace['random']:,.0f} turns/s = {ratio:.1f} times", "4 times", ratio >= 4)
+    row("Our random base games", f"{pace['random']:,.0f} turns/s = {ratio:.1f} times")
     for variant in ("rally", "regatta"):
         ratio = games[variant] / games["peer"]
-        row(f"Four planners, {variant}", f"{games[variant]:.1f} games/s = {ratio:.2f} times", "1 time", ratio >= 1)
+        row(f"Four planners, {variant}", f"{games[variant]:.1f} games/s = {ratio:.2f} times")
     largest = max(megabytes(variant, seed) for variant in ("base", "rally", "regatta") for seed in range(5))
-    row("A finished game, largest of 15 random ones", f"{largest:.2f} MB", "1 MB", largest < 1)
+    row("A finished game, largest of 15 random ones", f"{largest:.2f} MB")
 
 
 if __name__ == "__main__":

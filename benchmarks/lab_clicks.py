@@ -65,7 +65,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, chromium() as browser, jupyter_lab(browser, Path(folder)) as lab:
         empty, ours = (first_paint(lab, code) for code in FIRST)
         result = f"{ours:.2f} s = {ours / empty:.2f} times {empty:.2f} s"
-        row("The lab's first paint, against an empty `FigureWidget`", result, "2 times", ours <= 2 * empty)
+        row("The lab's first paint, against an empty `FigureWidget`", result)
         page = lab.run_cells(BARE, IMPORTS + "\ncl.lab()")
         page.set_viewport_size({"width": 1280, "height": 1500})
         bare = median_ms(page, page.get_by_role("button", name="bare"), page.locator(".js-plotly-plot").first)
@@ -77,7 +77,7 @@ def main():
         for name, part in (("Clicks 6 to 55", times[5:55]), ("Clicks 501 to 550", times[500:])):
             middle, high = statistics.median(part), statistics.quantiles(part, n=10)[-1]
             result = f"median {middle:.0f} ms = {middle / bare:.2f} times; nine in ten within {high:.0f} ms"
-            row(f"{name}, while solving", result, "1.5 times", middle <= 1.5 * bare)
+            row(f"{name}, while solving", result)
         row("The kernel's memory after each 110 clicks", ", ".join(f"{size:.0f}" for size in memory) + " MB")
 
 

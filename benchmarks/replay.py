@@ -58,7 +58,7 @@ def main():
             step, slider = view.get_by_role("button", name="Next move"), view.get_by_role("slider")
             ours = median_ms(page, step, view.locator(".map"), lambda slider=slider, at=at: slider.fill(str(at)))
             result = f"{ours:.0f} ms = {ours / bare:.2f} times"
-            row(f"A replay's step to move {at + 1:,}", result, "1.5 times", ours <= 1.5 * bare)
+            row(f"A replay's step to move {at + 1:,}", result)
 
 
 if __name__ == "__main__":

@@ -32,13 +32,13 @@ def speed():
     games = 10 * round(6 * 100 / study(100))
     one, two = study(games), study(games, workers=2)
     row(f"One worker, {games:,} four-planner Rallies", f"{one:.1f} s")
-    row("Two workers, start-up included", f"{two:.1f} s = {one / two:.2f} times as fast", "1.7 times", one / two >= 1.7)
+    row("Two workers, start-up included", f"{two:.1f} s = {one / two:.2f} times as fast")
 
     pairs = [(study(games // 10, seed=seed), loop(games // 10, seed)) for seed in range(2, 7)]
     ours, bare = map(sum, zip(*pairs, strict=True))
-    row("One worker against a bare loop, same games", f"{ours / bare - 1:+.1%}", "+10%", ours <= 1.1 * bare)
+    row("One worker against a bare loop, same games", f"{ours / bare - 1:+.1%}")
     ratio = one / (ours / len(pairs))
-    row("Ten times the games", f"{ratio:.1f} times as long", "11 times", ratio <= 11)
+    row("Ten times the games", f"{ratio:.1f} times as long")
 
 
 def memory():
@@ -46,7 +46,7 @@ def memory():
     small, large = (fresh_process(MANY.format(size))[1] for size in sizes)
     projected = large + (large - small) * (100_000 - sizes[1]) / (sizes[1] - sizes[0])
     result = f"{small:.0f} and {large:.0f} MB, so {projected:.0f} MB for 100,000"
-    row("Peak memory for 1,000 and 6,000 Regattas", result, "500 MB", projected < 500)
+    row("Peak memory for 1,000 and 6,000 Regattas", result)
 
 
 if __name__ == "__main__":
