@@ -418,12 +418,12 @@ class Board(ShowsPicture):
         """
         from catan_lab.figures import island, spec
 
-        return spec.figure(island.board_map(self, names))
+        return spec.figure(island.roomy_map(self, names).spec())
 
     def _repr_svg_(self) -> str:
         from catan_lab.figures import island, svg
 
-        return svg.render(island.board_map(self, names=True))
+        return svg.render(island.roomy_map(self, names=True).spec())
 
     def __str__(self) -> str:
         return self._text

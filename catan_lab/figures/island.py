@@ -284,10 +284,6 @@ class Map:
         )
 
 
-def board_map(board: BoardData, names: bool | str, racer: PieceData | None = None) -> Spec:
-    """A board, and perhaps a racer's pieces. The names of corners and sides need a larger map."""
-    scale = SCALE * _ZOOM_FOR_SITE_NAMES if _read_names(names) in _NAMED_SITES else SCALE
-    island = Map(board, names, scale)
-    if racer is not None:
-        island.add_racer(racer)
-    return island.spec()
+def roomy_map(board: BoardData, names: bool | str) -> Map:
+    """A map that is large enough for its names: those of corners and sides need more room."""
+    return Map(board, names, SCALE * _ZOOM_FOR_SITE_NAMES if _read_names(names) in _NAMED_SITES else SCALE)

@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from catan_lab.figures.edits import bow
 from catan_lab.figures.icons import placed
 from catan_lab.figures.island import OWN, SCALE, BoardData, Map, PieceData, beside
 from catan_lab.figures.style import INK, PAPER, SERIES, Point, Spec, lines, plain, shapes, tag
+from catan_lab.island.places import NEIGHBOURS, position
 
 _PIECE_SIZE = 0.19  # in tiles
 _ARROW_AT = 0.58  # the share of a step's length, which clears the chips at both ends
@@ -19,6 +21,14 @@ def racer_map(board: BoardData, pieces: PieceData, names: bool | str = True, sca
     return island
 
 
+def line_over(tiles: Sequence[str]) -> list[Point]:
+    """From centre to centre. Between tiles that do not touch, the line follows the tunnel's curve."""
+    points = [position(tile) for tile in tiles[:1]]
+    for here, there in pairwise(tiles):
+        points += [position(there)] if there in NEIGHBOURS[here] else bow(here, there)[1:]
+    return points
+
+
 def add_path(
     island: Map,
     tiles: Sequence[str],
@@ -28,10 +38,12 @@ def add_path(
     name: str | None = None,
 ) -> None:
     """A line with arrows over some tiles. `shift` moves it aside, and a `name` puts it in the legend."""
-    points = [beside(tile, shift, shift / 3) for tile in tiles]
+    points = [(x + shift, y + shift / 3) for x, y in line_over(tiles)]
+    centres = [beside(tile, shift, shift / 3) for tile in tiles]
+    steps = zip(pairwise(tiles), pairwise(centres), strict=True)
     legend = {} if name is None else {"name": plain(name)}
     island.paths.append(lines([points], colour, island.px(5), dash, **legend))
-    island.add_arrows(pairwise(points), colour, _ARROW_AT)
+    island.add_arrows([leg for (here, there), leg in steps if there in NEIGHBOURS[here]], colour, _ARROW_AT)
 
 
 def add_own_piece(island: Map, icon: str, points: Sequence[Point]) -> None:
