@@ -8,8 +8,11 @@ from typing import Any, Self
 from catan_lab.checks import as_list, check_bool, check_choice, check_int, check_within_limit, refuse_unknown
 from catan_lab.errors import ReadError, RuleError, quote
 from catan_lab.island.places import LAND, read_tile
+from catan_lab.rules.rally_graph import RALLY_GRAPH
+from catan_lab.rules.regatta_graph import REGATTA_GRAPH
 from catan_lab.rules.supply import BANK
 
+GRAPH_KINDS = (RALLY_GRAPH, REGATTA_GRAPH)
 MAX_LAPS = 100
 MAX_COUNT = 1_000_000  # of turns, and of tries in a turn
 
@@ -55,11 +58,18 @@ class Rules(_RefusesUnknownOptions):
         Bots stop a game unfinished after this many turns, all players counted.
     race_on : bool
         Whether a race goes on after its first winner, until everyone has finished.
+    rally_graph : networkx.DiGraph or function, optional
+        Rally. A race of your own: any directed graph on the tiles, where an edge costs `weight` cards (0 to 19) of its
+        `resource`. Start from `cl.rally_graph(board)`. The graph is copied, so later changes to it have no effect.
+        For random boards, give a function that takes a board and returns its graph.
+    regatta_graph : networkx.DiGraph or function, optional
+        Regatta. Likewise, any one ring of sea tiles, where an edge costs `weight` cards of its `toll`. Start from
+        `cl.regatta_graph(board)`. Its prices take the place of `tolls`.
 
     Raises
     ------
     CatanError
-        For an unknown option or a senseless value.
+        For an unknown option, a senseless value, or a graph on which there can be no race.
 
     Examples
     --------
@@ -67,6 +77,14 @@ class Rules(_RefusesUnknownOptions):
     >>> short = cl.Rules(laps=1, hand_limit=9)
     >>> cl.play("regatta", rules=short, seed=1).rules
     Rules(laps=1, hand_limit=9)
+
+    A rockfall closes C2:
+
+    >>> board = cl.Board.beginners()
+    >>> track = cl.rally_graph(board)
+    >>> track.remove_node("C2")
+    >>> "C2" in cl.cheapest_route(cl.Racer(board, rules=cl.Rules(rally_graph=track)), "S2").tiles
+    False
     """
 
     discount: str = "touching"
@@ -81,10 +99,14 @@ class Rules(_RefusesUnknownOptions):
     tolls: tuple[int, int] = (2, 3)
     turn_limit: int = 1000
     race_on: bool = False
+    rally_graph: Any = None
+    regatta_graph: Any = None
 
     def __post_init__(self) -> None:
-        for name in OPTIONS:
+        for name in PLAIN_OPTIONS:
             object.__setattr__(self, name, _checked(name, getattr(self, name)))
+        for kind in GRAPH_KINDS:
+            object.__setattr__(self, kind.option, kind.read(getattr(self, kind.option), self))
 
     def replace(self, **options: Any) -> Rules:
         """A copy of these rules with some options changed.
@@ -116,6 +138,7 @@ class Rules(_RefusesUnknownOptions):
 
 
 OPTIONS = tuple(field.name for field in fields(Rules))
+PLAIN_OPTIONS = tuple(name for name in OPTIONS if name not in (kind.option for kind in GRAPH_KINDS))
 
 
 def changed_options(rules: Rules) -> dict[str, Any]:

@@ -11,12 +11,14 @@ from catan_lab.board.board import Board
 from catan_lab.checks import as_list, check_int, check_type, check_within_limit, refuse_unknown
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import RuleError
+from catan_lab.figures.island import roomy_map
+from catan_lab.figures.style import Spec
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.dice import chance
 from catan_lab.island.places import NEXT_CORNERS, read_corner, read_side, read_site
 from catan_lab.island.resources import RESOURCES, Cards, CardsLike
 from catan_lab.rules import prices
-from catan_lab.rules.options import Rules
+from catan_lab.rules.options import GRAPH_KINDS, Rules
 from catan_lab.rules.placing import Pieces, too_close
 from catan_lab.rules.supply import BANK, FEWEST_PLAYERS, MOST_PLAYERS, PIECES, PLURAL
 
@@ -132,6 +134,8 @@ class Racer(ShowsPicture):
         )
         self._check_pieces()
         self._check_cards()
+        for kind in GRAPH_KINDS:
+            kind.is_edited(board, self.rules)  # refuses a graph that does not fit this board
 
     def _check_pieces(self) -> None:
         for place, count in Counter(self.settlements + self.cities + self.roads + self.taken).items():
@@ -225,14 +229,21 @@ class Racer(ShowsPicture):
         >>> len(figure.layout.annotations)
         72
         """
-        from catan_lab.figures import island, spec
+        from catan_lab.figures import spec
 
-        return spec.figure(island.board_map(self.board, names, self))
+        return spec.figure(self._map(names))
+
+    def _map(self, names: bool | str) -> Spec:
+        island = roomy_map(self.board, names)
+        island.add_racer(self)
+        for kind in GRAPH_KINDS:
+            kind.draw(island, self.board, self.rules)
+        return island.spec()
 
     def _repr_svg_(self) -> str:
-        from catan_lab.figures import island, svg
+        from catan_lab.figures import svg
 
-        return svg.render(island.board_map(self.board, names=True, racer=self))
+        return svg.render(self._map(names=True))
 
     def __repr__(self) -> str:
         default = Racer(self.board)

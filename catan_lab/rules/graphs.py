@@ -1,0 +1,217 @@
+"""A race's graph as plain data, and what both races do to read a user's own.
+
+The usual races are graphs too, so all prices take one path: `GraphKind.edges_on`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from catan_lab.board.board import Board
+from catan_lab.errors import CatanError, OverLimitError, ReadError, RuleError, quote
+from catan_lab.island.places import TILES, read_tile
+from catan_lab.rules.supply import BANK
+from catan_lab.words import counted
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from catan_lab.figures.island import Map
+    from catan_lab.rules.options import Rules
+
+MAX_WEIGHT = BANK  # nobody can hold more cards of one resource
+_TILE_ORDER = {tile: place for place, tile in enumerate(TILES)}
+
+
+class Edge(NamedTuple):
+    """A car's step or a ship's toll, at its list price."""
+
+    here: str
+    there: str
+    resource: str | None  # None if it is free, or if any one resource will do
+    cards: int
+    harbour: str | None = None  # where a toll is paid
+
+    def __str__(self) -> str:
+        return f"{self.here} -> {self.there}"
+
+
+def in_map_order(edges: Collection[Edge]) -> tuple[Edge, ...]:
+    """So that the order in which a user added edges changes nothing."""
+    return tuple(sorted(edges, key=lambda edge: (_TILE_ORDER[edge.here], _TILE_ORDER[edge.there])))
+
+
+def tiles_of(edges: Collection[Edge]) -> list[str]:
+    """The tiles that are open. One with no edge is closed."""
+    used = {edge.here for edge in edges} | {edge.there for edge in edges}
+    return [tile for tile in TILES if tile in used]
+
+
+@dataclass(frozen=True, repr=False)
+class RaceGraph:
+    """The kit's own copy of a user's graph. `rally_graph` and `regatta_graph` turn it back into networkx."""
+
+    edges: frozenset[Edge]
+    made_for: frozenset[tuple[str, str]]  # some tiles, each with what the graph's board had there
+
+    def __repr__(self) -> str:
+        return f"<graph of {counted(len(self.edges), 'edge')}>"
+
+
+def race_graph(edges: Collection[Edge], made_for: Mapping[str, str]) -> RaceGraph:
+    """It remembers only what its board had on its open tiles."""
+    remembered = {(tile, made_for[tile]) for tile in tiles_of(edges) if tile in made_for}
+    return RaceGraph(frozenset(edges), frozenset(remembered))
+
+
+class GraphKind(ABC):
+    """What one race asks of its graph. Each race has one subclass, with one instance."""
+
+    option: str  # of `Rules`, and the function that gives the usual graph
+    has_one_way_out = False  # whether just one edge leaves each tile
+
+    @abstractmethod
+    def usual_edges(self, board: Board, rules: Rules) -> list[Edge]:
+        """The race as its rules state it."""
+
+    @abstractmethod
+    def describe_tiles(self, board: Board) -> dict[str, str]:
+        """What a graph's nodes remember of their board, as `made_for`."""
+
+    @abstractmethod
+    def read_edge(self, here: str, there: str, attributes: Mapping[str, Any]) -> Edge:
+        """One edge of a user's graph."""
+
+    @abstractmethod
+    def check_shape(self, edges: Collection[Edge], rules: Rules) -> None:
+        """Refuse a graph on which there can be no race, whatever the board."""
+
+    @abstractmethod
+    def fit_to_board(self, edges: Collection[Edge], board: Board) -> Collection[Edge]:
+        """The edges with all that the board decides filled in, unless they cannot lie on it."""
+
+    @abstractmethod
+    def draw(self, island: Map, board: Board, rules: Rules) -> None:
+        """Show on a map how the race differs from the usual one."""
+
+    def check_nodes(self, nodes: Mapping[str, Mapping[str, Any]], rules: Rules) -> None:  # noqa: B027
+        """Refuse nodes of a user's graph that ask for something which they cannot bring about."""
+
+    def read(self, value: object, rules: Rules) -> RaceGraph | Callable[[Board], Any] | None:
+        """The option's value as `Rules` keeps it."""
+        if value is None or callable(value):
+            return value
+        try:
+            graph = value if isinstance(value, RaceGraph) else self._copy(value, rules)
+            self.check_shape(graph.edges, rules)
+        except CatanError as error:
+            raise type(error)(f"in {self.option}, {error}") from None
+        return graph
+
+    def _copy(self, graph: object, rules: Rules) -> RaceGraph:
+        import networkx as nx
+
+        if not isinstance(graph, nx.Graph):
+            raise ReadError(
+                f"give a networkx graph or a function from a board to one, not {quote(graph)}; "
+                f"start from cl.{self.option}(board), and change it"
+            )
+        if not graph.is_directed():
+            raise ReadError("the edges have no direction; give a networkx DiGraph, such as graph.to_directed()")
+        tiles = _tiles_by_node(graph)
+        self.check_nodes({tiles[node]: graph.nodes[node] for node in graph}, rules)
+        edges: dict[tuple[str, str], Edge] = {}
+        for tail, head, attributes in graph.edges(data=True):
+            here, there = tiles[tail], tiles[head]
+            try:
+                if (here, there) in edges:
+                    raise ReadError("it is there twice; keep one")
+                edges[here, there] = self.read_edge(here, there, attributes)
+            except CatanError as error:
+                raise type(error)(f"the edge {here} -> {there}: {error}") from None
+        made_for = {tiles[node]: str(what) for node, what in nx.get_node_attributes(graph, "made_for").items()}
+        return race_graph(edges.values(), made_for)
+
+    def with_function_called(self, board: Board, rules: Rules) -> Rules:
+        """The rules with a graph in place of a function of the board."""
+        function = getattr(rules, self.option)
+        if not callable(function):
+            return rules
+        # The answer is kept on these very rules, and not by function, whose result may change between two `Rules`.
+        memory = f"_last_{self.option}"
+        if vars(rules).get(memory, (None,))[0] != board:
+            vars(rules)[memory] = board, rules.replace(**{self.option: self._call(function, board)})
+        called: Rules = vars(rules)[memory][1]
+        return called
+
+    def _call(self, function: Callable[[Board], Any], board: Board) -> object:
+        who = f"the {self.option} function {getattr(function, '__name__', type(function).__name__)}"
+        remedy = "it must take a board, and return a networkx graph"
+        try:
+            graph = function(board)
+        except Exception as error:
+            raise ReadError(f"{who} raised {type(error).__name__}: {error}; {remedy}") from error
+        if graph is None or callable(graph):
+            raise ReadError(f"{who} returned {quote(graph)}; {remedy}")
+        return graph
+
+    def edges_on(self, board: Board, rules: Rules) -> tuple[Edge, ...]:
+        """The race on this board: the user's own, or else the usual one."""
+        return _edges_on(self, board, self.with_function_called(board, rules))
+
+    def is_edited(self, board: Board, rules: Rules) -> bool:
+        if getattr(rules, self.option) is None:
+            return False
+        return set(self.edges_on(board, rules)) != set(self.usual_edges(board, rules))
+
+    def fixed_on(self, board: Board, rules: Rules) -> RaceGraph | None:
+        """The option's value for a game on this board: plain data, and None for the usual race."""
+        if not self.is_edited(board, rules):
+            return None
+        return race_graph(self.edges_on(board, rules), self.describe_tiles(board))
+
+    def check_board(self, graph: RaceGraph, board: Board) -> None:
+        here_now = self.describe_tiles(board)
+        for tile, then in sorted(graph.made_for):
+            if tile in here_now and here_now[tile] != then:
+                raise RuleError(
+                    f"it was made for another board: its node {tile} was {then} there, and is {here_now[tile]} here. "
+                    "Give the board that it was made for (board=...), or make the graph from this one. "
+                    "For random boards, give a function from a board to its graph"
+                )
+
+
+@lru_cache(maxsize=64)
+def _edges_on(kind: GraphKind, board: Board, rules: Rules) -> tuple[Edge, ...]:
+    graph = getattr(rules, kind.option)
+    if graph is None:
+        return tuple(kind.usual_edges(board, rules))
+    try:
+        kind.check_board(graph, board)
+        return in_map_order(kind.fit_to_board(in_map_order(graph.edges), board))
+    except CatanError as error:
+        raise type(error)(f"{kind.option} does not fit: {error}") from None
+
+
+def _tiles_by_node(graph: nx.Graph[Any]) -> dict[Any, str]:
+    try:
+        return {node: read_tile(node) for node in graph}
+    except ReadError as error:
+        raise ReadError(f"the node {error}; rename or remove it") from None
+
+
+def read_weight(weight: object) -> int:
+    """An edge's cards. 3.0 will do for 3, since some graph files hold nothing but floats."""
+    remedy = f"set weight to a whole number of cards, from 0 (free) to {MAX_WEIGHT}"
+    if weight is None:
+        raise ReadError(f"it has no weight; {remedy}")
+    if isinstance(weight, bool) or not isinstance(weight, Real) or weight < 0 or weight % 1:
+        raise ReadError(f"its weight is {quote(weight)}; {remedy}")
+    if not weight <= MAX_WEIGHT:
+        raise OverLimitError(f"its weight is {quote(weight)}, more than the game has of any resource; {remedy}")
+    return int(float(weight))
