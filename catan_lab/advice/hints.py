@@ -146,6 +146,8 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     chances = prospects.win_chances(view) if table.turn else None
     if why := _why_no_move(table, advised):
         return Hints([], "turns", why, chances)
+    if table.turn and not (position := prospects.own_position(view)).race.can_finish(position):
+        return Hints([], "turns", f"{advised.name} is in a dead end, and can win only on points.", chances)
     note = f"For {advised.name}: the mean own turns to finish alone with the dice, this one included, coarsely solved."
     if not table.turn:
         if by_turn is not None:

@@ -118,6 +118,8 @@ class _Follower:
         evaluator = evaluator_for(self._view(table), self.values)
         if player.finished:
             return evaluator, player.turns
+        if not evaluator.position.race.can_finish(evaluator.position):
+            return evaluator, math.inf
         position, state = evaluator.position, evaluator.state
         moved_or_built = (
             before is None or state.pieces != before.state.pieces or position.start != before.position.start

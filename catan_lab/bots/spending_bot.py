@@ -20,7 +20,8 @@ _EARNED_PER_CARD_PAID = 1.4  # since some cards are lost in trades and to 7s
 _SHARE_OF_RACE_TO_WAIT = 0.8  # a card for the stash is in time if it comes within this share of the turns to finish
 _TIE_BREAK = 0.01  # a weight that only decides between cards of about equal worth
 _SCARCE = 6  # with fewer cards of a resource in the bank, it is stashed only for the next step
-_STEP_CHANCES = {-1: 1, 0: 0.3, 1: 0.05}  # of a step out of a jam, by how it changes the steps left to the finish
+# The chance of a step out of a jam, by how it changes the steps left to the finish. A longer detour is never taken.
+_STEP_CHANCES: dict[float, float] = {-1: 1, 0: 0.3, 1: 0.05}
 # A bot that fears a 7 trades at a loss. The loss that it takes is a share of the price of a card at the bank.
 _SAFE_ROOM = 1  # there is no fear if a round's income would leave more room than this under the hand limit
 _LOSS_AT_LIMIT, _LOSS_PER_CARD_OVER, _MOST_LOSS = 0.3, 0.1, 0.62
@@ -84,6 +85,8 @@ class SpendingBot(BaseBot):
     def _pay_toll(self, course: Course) -> Move | None:
         hand, kept = self.hand, self._kept_for_build()
         resource, count = course.payments[0]
+        if not count:
+            return Move(self.me.name, self.advance_kind)
         allowed = RESOURCE_NUMBERS if resource == ANY else [resource]
         affordable = [r for r in allowed if hand[r] - kept[r] >= count]
         if len(affordable) > 1:
@@ -102,8 +105,7 @@ class SpendingBot(BaseBot):
         if self.next_build and self.next_build.moves[-1][0] == "road":
             return None  # the road may halve this very step
         view, next_tile = self.view, course.tiles[1]
-        is_free = next_tile == view.board.desert
-        resource, count = (0, 0) if is_free else course.payments[0]
+        resource, count = self.book.first_payment(course, self.me.roads)
         spare = max(0, self.hand[resource] - self._kept_for_build()[resource])
         if self.stash[resource] + spare >= count:
             return next((move for move in view.legal_moves(self.advance_kind) if move.place == next_tile), None)
@@ -136,7 +138,7 @@ class SpendingBot(BaseBot):
         steps_to_finish = self.book.steps_to_finish
         best = min(steps, key=lambda move: steps_to_finish(known(move.place)))
         change = steps_to_finish(known(best.place)) - steps_to_finish(known(self.me.at))
-        return best if view.random.random() < _STEP_CHANCES[change] else None
+        return best if view.random.random() < _STEP_CHANCES.get(change, 0) else None
 
     def trade_towards(self, cost: Sequence[int]) -> Move | None:
         """A trade with the bank, if trades can make up all that the hand lacks of a cost."""

@@ -84,6 +84,10 @@ class CourseBook(ABC):
         """Routes that are slow on average, but could be finished soonest with luck."""
         return []
 
-    def steps_to_finish(self, tile: str) -> int:
+    def steps_to_finish(self, tile: str) -> float:
         """The fewest steps from a tile of a route."""
         raise NotImplementedError
+
+    def first_payment(self, course: Course, roads: Collection[str]) -> tuple[int, int]:
+        """The resource's number and the cards for the very next step or toll. A free step costs 0 cards."""
+        return course.payments[0]

@@ -107,7 +107,8 @@ class Game(ShowsPicture):
         if board is None:
             board = Board.random(stream(self.seed, "board").getrandbits(64))
         check_type("board", board, Board)
-        self._table = variant_named(variant).new_table(board, rules_or_default(rules), read_names(players))
+        chosen = variant_named(variant)
+        self._table = chosen.new_table(board, chosen.rules_on(board, rules_or_default(rules)), read_names(players))
         self._position = None if position is None else lay_out(self._table, position)
         self._moves: list[Move] = []
         # The checksum of the file that it was loaded from, if that file has no comments that a save would lose.

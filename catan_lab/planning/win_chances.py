@@ -1,5 +1,6 @@
 """Each player's chance of winning a race, from what one player can see."""
 
+import math
 from operator import add
 
 import numpy as np
@@ -33,6 +34,8 @@ def turns_to_go(position: RacePosition, hidden_hand: int = 0, hidden_stash: int 
 
     Hidden cards are given by their number. A hand is taken to follow the income, and a stash the bill.
     """
+    if not position.race.can_finish(position):
+        return math.inf
     racer = position.racer
     earnings = earnings_at(racer)
     hand = list(map(float, racer.hand.counts))
@@ -66,6 +69,7 @@ def race_to_finish(means: list[float], spread: tuple[float, float]) -> list[floa
         earlier_players_have_not = racing_after[:racer].prod(axis=0)
         later_players_have_not = racing_before[racer + 1 :].prod(axis=0)
         wins.append((finishes * earlier_players_have_not * later_players_have_not).sum())
+    wins = [0.0 if math.isinf(mean) else win for mean, win in zip(means, wins, strict=True)]
     total = add_up(wins)
     if total == 0:
         return [1 / len(wins)] * len(wins)

@@ -94,6 +94,10 @@ class Race(Variant, ABC):
     def advance(self, position: RacePosition, move: Move) -> Advance:
         """What a legal move of the `advance_kind` does."""
 
+    def can_finish(self, position: RacePosition) -> bool:
+        """False for a racer who has driven into a dead end."""
+        return True
+
     # How long the rest takes
 
     @abstractmethod

@@ -11,7 +11,8 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.figures.island import Map
 from catan_lab.island.resources import fold
-from catan_lab.rules.options import Rules
+from catan_lab.rules.graphs import GraphKind
+from catan_lab.rules.options import GRAPH_KINDS, Rules
 
 
 class Verb(NamedTuple):
@@ -34,6 +35,7 @@ class Variant:
     # Why a move that belongs to the base game, or to every race, is not allowed here.
     refusals: Mapping[str, str] = MappingProxyType({"start": "the base game has no cars or ships to start"})
     position_keys: tuple[str, ...] = ("cards", "played")  # of a player in a `[position]`, beside pieces and hand
+    graph_kind: GraphKind | None = None  # if users can give it a graph of their own
     has_stash = False
     score_name = "points"
     progress_label = "share of the points to win"
@@ -49,6 +51,18 @@ class Variant:
 
     def uses_stash(self, rules: Rules) -> bool:
         return self.has_stash and rules.stash
+
+    def without_other_graphs(self, rules: Rules) -> Rules:
+        """The rules without the graph of any other race, which a game would ignore."""
+        others = [kind.option for kind in GRAPH_KINDS if kind is not self.graph_kind and getattr(rules, kind.option)]
+        return rules.replace(**dict.fromkeys(others)) if others else rules
+
+    def rules_on(self, board: Board, rules: Rules) -> Rules:
+        """The rules of a game on this board, as plain data: no function, and no graph unless it changes this race."""
+        rules, kind = self.without_other_graphs(rules), self.graph_kind
+        if kind is None or getattr(rules, kind.option) is None:
+            return rules
+        return rules.replace(**{kind.option: kind.fixed_on(board, rules)})
 
     def new_table(self, board: Board, rules: Rules, names: Sequence[str]) -> BaseGame:
         refusals = {kind: verb.refusal for kind, verb in all_verbs().items()} | dict(self.refusals)
@@ -76,6 +90,8 @@ class Variant:
 
     def mark_map(self, island: Map, board: Board, rules: Rules) -> None:
         """Add what never moves, such as the finish, to the map of a game."""
+        if self.graph_kind:
+            self.graph_kind.draw(island, board, rules)
 
 
 BASE_GAME = Variant()

@@ -1,8 +1,9 @@
-"""The Rally for the quick estimate: the bills of all fairly direct routes at once."""
+"""The Rally for the quick estimate: the bills of all likely routes at once."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise, starmap
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,11 @@ from catan_lab.estimate.income import Amounts, IncomeAndRates
 from catan_lab.estimate.steady import Floats, steady_time
 from catan_lab.island.places import Tiles
 from catan_lab.island.resources import RESOURCES
-from catan_lab.races.rally.track import Layout, Track, track_of
+from catan_lab.races.rally.likely_routes import LikelyRoutes, likely_routes
+from catan_lab.races.rally.track import Track, track_of
 from catan_lab.rules.options import Rules
 
 _DELAY = len(RESOURCES)  # the column after a bill's cards
-_DETOUR = 1  # steps more than the fewest that a fairly direct route may take
 
 # Set by trial, in games between planners.
 _DELAY_WEIGHT = 0.6  # cards come in during a wait in the desert, so only this share of it is lost
@@ -36,34 +37,10 @@ class _PricedStep(NamedTuple):
     delay: float  # the mean turns lost to failed tries
 
 
-class _DirectRoutes(NamedTuple):
-    routes: list[Tiles]
-    steps: list[tuple[str, str]]  # all that any of them takes
-    uses: Floats  # [route, step]: 1 where the route takes the step
-
-
 class _PriceTable(NamedTuple):
     full: Floats  # [step]: the cards by resource, and then the delay
     halved: Floats  # the same with a road
     steps_halved_by: dict[str, list[int]]  # by side
-
-
-@lru_cache(maxsize=256)
-def _direct_routes(layout: Layout, start: str) -> _DirectRoutes:
-    steps_left = layout.steps_to_finish
-
-    def continuations(tiles: Tiles) -> Iterator[Tiles]:
-        if tiles[-1] in layout.finish:
-            yield tiles
-            return
-        for there in layout.onward[tiles[-1]]:
-            if there not in tiles and len(tiles) + steps_left[there] <= steps_left[start] + _DETOUR:
-                yield from continuations((*tiles, there))
-
-    routes = list(continuations((start,)))
-    taken = [set(pairwise(tiles)) for tiles in routes]
-    steps = sorted(set().union(*taken))
-    return _DirectRoutes(routes, steps, np.array([[step in own for step in steps] for own in taken], float))
 
 
 class RouteBook(CourseBook):
@@ -83,25 +60,25 @@ class RouteBook(CourseBook):
         delay = 1 / self.track.chance_in_a_turn(full) - 1
         return _PricedStep(resource, full.cards, halved.cards, frozenset(sides), delay)
 
-    def _price_all_steps(self, start: str) -> tuple[_DirectRoutes, _PriceTable]:
-        direct = _direct_routes(self.track.layout, start)
-        full, halved = np.zeros((2, len(direct.steps), _DELAY + 1))
+    def _price_all_steps(self, start: str) -> tuple[LikelyRoutes, _PriceTable]:
+        likely = likely_routes(self.track, start)
+        full, halved = np.zeros((2, len(likely.steps), _DELAY + 1))
         steps_halved_by: dict[str, list[int]] = {}
-        for row, step in enumerate(starmap(self._step, direct.steps)):
+        for row, step in enumerate(starmap(self._step, likely.steps)):
             full[row, step.resource], halved[row, step.resource] = step.cards, step.halved
             full[row, _DELAY] = halved[row, _DELAY] = step.delay
             for side in step.sides:
                 steps_halved_by.setdefault(side, []).append(row)
-        return direct, _PriceTable(full, halved, steps_halved_by)
+        return likely, _PriceTable(full, halved, steps_halved_by)
 
     def bills(self, start: str, roads: Collection[str]) -> tuple[list[Tiles], Floats, Floats]:
-        """The fairly direct routes from a tile, each one's cards by resource, and each one's delay."""
-        direct, prices = self._prices_from(start)
+        """The likely routes from a tile, each one's cards by resource, and each one's delay."""
+        likely, prices = self._prices_from(start)
         halved_rows = [row for side in roads for row in prices.steps_halved_by.get(side, ())]
         costs = prices.full.copy()
         costs[halved_rows] = prices.halved[halved_rows]
-        totals = direct.uses @ costs
-        return direct.routes, totals[:, :_DELAY], totals[:, _DELAY]
+        totals = likely.uses @ costs
+        return likely.routes, totals[:, :_DELAY], totals[:, _DELAY]
 
     def along(self, tiles: Tiles, roads: Collection[str]) -> Course:
         payments, delay = [], 0.0
@@ -154,8 +131,12 @@ class RouteBook(CourseBook):
         # Ties go to the shorter delay, and then to the smaller bill.
         return [routes[int((lacking + 1e-2 * delays + 1e-4 * bills.sum(axis=1)).argmin())]]
 
-    def steps_to_finish(self, tile: str) -> int:
-        return self.track.layout.steps_to_finish[tile]
+    def steps_to_finish(self, tile: str) -> float:
+        return self.track.layout.steps_to_finish.get(tile, math.inf)
+
+    def first_payment(self, course: Course, roads: Collection[str]) -> tuple[int, int]:
+        step = self._step(*course.tiles[:2])
+        return step.resource, step.cards if step.sides.isdisjoint(roads) else step.halved
 
     def visible_progress(self, player: Player) -> float:
         if player.at is None:
@@ -163,6 +144,8 @@ class RouteBook(CourseBook):
         return 1 - self.steps_to_finish(player.at) / _USUAL_STEPS + _STASHED_CARD_PROGRESS * player.stash_size
 
 
-@lru_cache(maxsize=16)
+_route_book = lru_cache(maxsize=16)(RouteBook)
+
+
 def route_book(board: Board, rules: Rules) -> RouteBook:
-    return RouteBook(track_of(board, rules))
+    return _route_book(track_of(board, rules))

@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from operator import le
 from typing import NamedTuple
 
+from catan_lab.errors import LimitError
 from catan_lab.island.places import Tiles, read_tile
 from catan_lab.island.resources import Counts
 from catan_lab.races.rally.bounds import LowerBounds
@@ -26,6 +27,7 @@ from catan_lab.solver.iteration import COARSE, TOLERANCE, Solver, TooSlowError, 
 
 _COARSE_EXCESS = 0.05  # the share of a mean that the smallest set of hands may add to it; set by trial
 _MOST_REFINEMENTS = 8
+MAX_PARTIAL_ROUTES = 200_000
 
 
 class _PartialRoute(NamedTuple):
@@ -45,7 +47,7 @@ class _PartialRoute(NamedTuple):
             return all(map(le, self.exit_bills, other.exit_bills))
         # Paid from the hand, the order counts too: each step must match a later and later one of the other's.
         theirs = zip(*other.steps, strict=True)
-        mine = (step for step in zip(*self.steps, strict=True) if step[0].cards)
+        mine = (step for step in zip(*self.steps, strict=True) if step[0].cards or step[0].chance < 1)
         return all(any(all(map(_no_dearer, step, their)) for their in theirs) for step in mine)
 
 
@@ -61,6 +63,11 @@ def contenders(positions: Positions, start: str, avoid_desert: bool) -> list[Til
     best: dict[str, list[_PartialRoute]] = {}
     queue = [_PartialRoute((start,), ((),) * len(road_sets), (), (), 1.0)]
     for partial in queue:
+        if len(queue) > MAX_PARTIAL_ROUTES:
+            raise LimitError(
+                f"this race has more than the limit of {MAX_PARTIAL_ROUTES:,} routes that are worth comparing; "
+                "take some edges out of rally_graph, or compare cheapest_routes with rally_time"
+            )
         here = partial.tiles[-1]
         rivals = best.setdefault("finish" if here in racer.rules.finish else here, [])
         if any(rival.covers(partial, racer.rules.stash) for rival in rivals):

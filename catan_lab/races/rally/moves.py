@@ -32,19 +32,25 @@ class RallyGame(RaceGame):
         return [(player, "start") for player in self.players] + super().opening()
 
     def starts(self) -> Sequence[str]:
-        return [tile for tile in NORTH if all(player.at != tile for player in self.players)]
+        """R1: one car to a tile. Where an edited race leaves too few starts, the last cars share."""
+        usable = self.track.layout.starts
+        return [tile for tile in usable if all(player.at != tile for player in self.players)] or usable
 
     def check_start(self, tile: str) -> None:
+        if tile in NORTH:
+            self.track.check_leads_to_finish(tile)
         if tile not in self.starts():
             raise RuleError(f"a car starts on a northern sea tile of its own: {', '.join(self.starts())} (R1)")
 
     def progress(self, player: PlayerState) -> float:
-        """By the cards that the stash lacks for the nearest direct route, against those needed from the start."""
+        """By the cards that the stash lacks for the nearest likely route, against those needed from the start."""
         if player.finished or player.at is None or player.start is None:
             return float(player.finished)
         book = route_book(self.board, self.rules)
         _, bills_from_start, _ = book.bills(player.start, player.roads)
         _, bills_from_here, _ = book.bills(player.at, player.roads)
+        if not len(bills_from_here):
+            return 0.0  # a dead end
         whole = bills_from_start.sum(axis=1).min()
         lacking = (bills_from_here - list(player.stash.values())).clip(0).sum(axis=1).min()
         return max(0.0, float(whole - lacking) / float(whole + 1))  # the last step counts as a card
@@ -111,8 +117,7 @@ class RallyGame(RaceGame):
 
     def _checked_step(self, player: PlayerState, here: str, there: str) -> Step:
         if there not in self.track.onward[here]:
-            ways = ", ".join(self.track.onward[here])
-            raise RuleError(f"{player.name}'s car on {here} can drive only to the land beside it: {ways} (R4)")
+            raise RuleError(f"{player.name}'s car cannot drive to {there}: {self.track.why_no_step(here, there)}")
         if self._is_out_of_tries(player):
             raise RuleError(f"{player.name} has had this turn's {self.tries} try to leave the desert (R6)")
         step = self.track.step(player.roads, here, there)

@@ -10,7 +10,8 @@ from catan_lab.figures.island import SCALE, Map, beside
 from catan_lab.figures.routes import add_own_piece, add_path, racer_map, wait_tag
 from catan_lab.figures.style import SERIES, tag
 from catan_lab.island.places import position
-from catan_lab.races.rally.track import track_of
+from catan_lab.races.rally.track import Track, track_of
+from catan_lab.rules.rally_graph import RALLY_GRAPH
 
 if TYPE_CHECKING:
     from catan_lab.races.rally.routes import Route
@@ -35,18 +36,23 @@ def route_map(
     """
     first = next(iter(routes.values()))
     island = racer_map(first.racer.board, first.racer, names, scale)
-    island.add_finish(first.racer.rules.finish)
+    add_finish(island, track_of(first.racer.board, first.racer.rules))
     for at, (name, route) in enumerate(routes.items()):
         colour = SERIES[(looks[at] if looks else at) % len(SERIES)]
         shift = _ROUTE_SPACING * (at - (len(routes) - 1) / 2) / max(1, len(routes) / 3)
         add_path(island, route.tiles, colour, shift, "dot" if at % 2 else "solid", name if len(routes) > 1 else None)
     _add_prices(island, list(routes.values()))
+    RALLY_GRAPH.draw(island, first.racer.board, first.racer.rules)
     for tile, wait in zip(first.tiles[1:], waits, strict=False):
         island.tags.append(wait_tag(beside(tile, 0, _ABOVE_CHIP), wait, island.px(11)))
     add_own_piece(island, "car", sorted({position(route.tiles[0]) for route in routes.values()}))
     if first.tiles[0] in island.labels:
         island.labels[first.tiles[0]] = ""  # the car stands on this harbour's label
     return island
+
+
+def add_finish(island: Map, track: Track) -> None:
+    island.add_finish([tile for tile in track.rules.finish if tile in track.layout.open_tiles])
 
 
 def _add_prices(island: Map, routes: Sequence[Route]) -> None:

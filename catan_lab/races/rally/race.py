@@ -26,6 +26,7 @@ from catan_lab.races.rally.track import bill_of, track_of
 from catan_lab.rules.builds import Build
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer
+from catan_lab.rules.rally_graph import RALLY_GRAPH
 
 if TYPE_CHECKING:
     from catan_lab.races.rally.forecast import RallyForecast
@@ -37,6 +38,7 @@ class Rally(Race):
     game_class = moves.RallyGame
     verbs = moves.VERBS
     position_keys = ("cards", "played", "stash", "at")
+    graph_kind = RALLY_GRAPH
     has_stash = True
     progress_label = "share of the way paid"
     study_plots = ("traffic",)
@@ -45,10 +47,19 @@ class Rally(Race):
     tuning = Tuning(time_spread=(1.2, 0.02), largest_plan_share=1 / 5, coarse_openings=30, building_pays=False)
 
     def starts(self, board: Board, rules: Rules) -> Sequence[str]:
-        return NORTH
+        starts = track_of(board, rules).layout.starts
+        if not starts:
+            raise RuleError(f"rally_graph has none of the starts {', '.join(NORTH)} (R1); add an edge from one of them")
+        return starts
+
+    def new_table(self, board: Board, rules: Rules, names: Sequence[str]) -> BaseGame:
+        self.starts(board, rules)  # refuses a track that has none
+        return super().new_table(board, rules, names)
 
     def read_position(self, racer: Racer, start: object, tolls_paid: object = 0) -> RacePosition:
-        return RacePosition(racer, self, read_tile(start), check_int("tolls_paid in a Rally", tolls_paid, 0, 0))
+        tile = read_tile(start)
+        track_of(racer.board, racer.rules).check_leads_to_finish(tile)
+        return RacePosition(racer, self, tile, check_int("tolls_paid in a Rally", tolls_paid, 0, 0))
 
     def position_of(self, racer: Racer, player: Player) -> RacePosition:
         return RacePosition(racer, self, known(player.at))
@@ -57,8 +68,13 @@ class Rally(Race):
         if "at" not in given:
             raise ReadError('the car is missing; give its tile, as in at = "B2"')
         tile = read_tile(given["at"])
-        free_starts = [sea for sea in NORTH if all(other.at != sea for other in table.players)]
-        if tile in table.rules.finish or tile not in (*LAND, *free_starts):
+        layout = track_of(table.board, table.rules).layout
+        if tile in LAND and tile not in layout.open_tiles:
+            raise RuleError(f"{tile} is closed in this race; put the car on another tile")
+        may_share = len(layout.starts) < len(table.players)
+        starts = [sea for sea in NORTH if may_share or all(other.at != sea for other in table.players)]
+        entered = [there for _, there in layout.steps]
+        if tile in table.rules.finish or tile not in (*LAND, *starts, *entered):
             raise RuleError(f"a car stands on a start of its own or on land before the finish, not on {tile} (R1, R7)")
         player.go(tile)
         return {"at": tile}
@@ -73,6 +89,9 @@ class Rally(Race):
         racer, there = position.racer, known(move.place)
         step = track_of(racer.board, racer.rules).step(racer.roads, position.start, there)
         return Advance(bill_of([step]), there, step.chance)
+
+    def can_finish(self, position: RacePosition) -> bool:
+        return position.start in track_of(position.racer.board, position.racer.rules).layout.steps_to_finish
 
     def course_book(self, board: Board, rules: Rules) -> RouteBook:
         return route_book(board, rules)
@@ -105,7 +124,8 @@ class Rally(Race):
         return Move(player.name, "drive", tile)
 
     def mark_map(self, island: Map, board: Board, rules: Rules) -> None:
-        island.add_finish(rules.finish)
+        super().mark_map(island, board, rules)
+        pictures.add_finish(island, track_of(board, rules))
 
     def plan_map(self, position: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
         racer = position.racer

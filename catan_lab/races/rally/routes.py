@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from catan_lab.checks import as_list, check_type
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import LimitError, RuleError
-from catan_lab.island.places import SEA, Tiles, read_tile, tile_words
+from catan_lab.island.places import Tiles, read_tile, tile_words
 from catan_lab.island.resources import Cards
 from catan_lab.races.rally.pictures import route_map
 from catan_lab.races.rally.track import Step, bill_of, track_of
@@ -138,13 +138,10 @@ def read_route(racer: Racer, route: object) -> Tiles:
     words = tile_words(route) if isinstance(route, str) else as_list("a route", route)
     if len(words) > MAX_STEPS + 1:
         raise LimitError(f"a route can have up to {MAX_STEPS} steps, not {len(words) - 1:,}")
-    tiles, onward = tuple(map(read_tile, words)), track_of(racer.board, racer.rules).onward
+    tiles, track = tuple(map(read_tile, words)), track_of(racer.board, racer.rules)
     for here, there in pairwise(tiles):
-        if there in SEA:
-            raise RuleError(f"the route enters the sea at {there}, but a car drives only on land (R4)")
-        if there not in onward[here]:
-            near = ", ".join(onward[here])
-            raise RuleError(f"the route breaks between {here} and {there}, which do not touch; {here} leads to {near}")
+        if there not in track.onward[here]:
+            raise RuleError(f"the route breaks between {here} and {there}: {track.why_no_step(here, there)}")
     finish = racer.rules.finish
     end = next((at for at, tile in enumerate(tiles) if tile in finish), None)
     if end is None:

@@ -1,4 +1,7 @@
-"""The steps that a car can drive, and the price of each (R4 to R6)."""
+"""The steps that a car can drive, and what one racer pays for each (R4 to R6).
+
+The list prices come from the race's graph: see rules/rally_graph.py.
+"""
 
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -6,16 +9,24 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from catan_lab.board.board import Board
+from catan_lab.errors import RuleError
 from catan_lab.island.dice import WAYS
-from catan_lab.island.places import LAND, NEIGHBOURS, SIDE_BETWEEN, SIDES_OF, TILES, Tiles
+from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, SIDE_BETWEEN, TILES, Tiles
 from catan_lab.island.resources import RESOURCES, Counts
 from catan_lab.rules.options import Rules
+from catan_lab.rules.rally_graph import RALLY_GRAPH, halved, steps_to_finish
+
+# A sea tile has sides only towards the land.
+_SIDES_AROUND = {
+    tile: tuple(SIDE_BETWEEN[tile, other] for other in NEIGHBOURS[tile] if (tile, other) in SIDE_BETWEEN)
+    for tile in TILES
+}
 
 
 class Step(NamedTuple):
     """What one racer pays to drive onto one tile."""
 
-    resource: str | None  # None for the desert
+    resource: str | None  # None if it is free
     cards: int
     road: str | None  # the racer's road that halves it
     chance: float  # that one try succeeds; below 1 only out of the desert
@@ -25,19 +36,14 @@ class Layout:
     """Which steps there are, whatever they cost. Boards share one, and with it all that is worked out from it."""
 
     def __init__(self, steps: tuple[tuple[str, str], ...], finish: Tiles) -> None:
-        self.finish = finish
+        self.steps, self.finish = steps, finish
         self.onward = {tile: tuple(there for here, there in steps if here == tile) for tile in TILES}
-        self.steps_to_finish = dict.fromkeys(finish, 0)  # the fewest, by a breadth-first search backwards
-        queue = list(finish)
-        for reached in queue:
-            for here, there in steps:
-                if there == reached and here not in self.steps_to_finish:
-                    self.steps_to_finish[here] = self.steps_to_finish[there] + 1
-                    queue.append(here)
+        self.open_tiles = tuple(tile for tile in TILES if any(tile in step for step in steps))
+        self.steps_to_finish = steps_to_finish(steps, finish)  # lacks the dead ends
+        self.starts = tuple(tile for tile in NORTH if tile in self.steps_to_finish)
 
 
-_shared_layout = lru_cache(maxsize=64)(Layout)
-_USUAL_STEPS = tuple((here, there) for here in TILES for there in NEIGHBOURS[here] if there in LAND)  # R4
+layout_of = lru_cache(maxsize=64)(Layout)
 
 
 class Track:
@@ -45,27 +51,25 @@ class Track:
 
     def __init__(self, board: Board, rules: Rules) -> None:
         self.board, self.rules = board, rules
-        self.layout = _shared_layout(_USUAL_STEPS, rules.finish)
+        self.edges = {(edge.here, edge.there): edge for edge in RALLY_GRAPH.edges_on(board, rules)}
+        self.is_edited = RALLY_GRAPH.is_edited(board, rules)
+        self.layout = layout_of(tuple(self.edges), rules.finish)
         self.onward = self.layout.onward
-
-    def list_price(self, here: str, there: str) -> tuple[str | None, int]:
-        """R4 and R6: the resource and the cards that a step costs with no road."""
-        if there == self.board.desert:
-            return None, 0
-        return self.board.resources[there], self.board.chips[there]
 
     def halving_sides(self, here: str, there: str) -> tuple[str, ...]:
         """R5: the sides on which a road would halve a step."""
-        return SIDES_OF[there] if self.rules.discount == "touching" else (SIDE_BETWEEN[here, there],)
+        if self.rules.discount == "touching":
+            return _SIDES_AROUND[there]
+        return (SIDE_BETWEEN[here, there],) if (here, there) in SIDE_BETWEEN else ()  # a tunnel crosses no side
 
     def step(self, roads: Collection[str], here: str, there: str) -> Step:
         """The price of a step for a racer with these roads."""
-        resource, cards = self.list_price(here, there)
+        _, _, resource, cards, _ = self.edges[here, there]
         chance = self.chance_of_one_try(here, there)
         if cards:
             for side in self.halving_sides(here, there):
                 if side in roads:
-                    return Step(resource, (cards + 1) // 2, side, chance)
+                    return Step(resource, halved(cards), side, chance)
         return Step(resource, cards, None, chance)
 
     def steps_along(self, roads: Collection[str], route: Iterable[str]) -> tuple[Step, ...]:
@@ -84,13 +88,35 @@ class Track:
         """R6: the chance that a step succeeds within one turn's tries."""
         return 1 - (1 - step.chance) ** self.rules.desert_tries
 
+    def why_no_step(self, here: str, there: str) -> str:
+        """For a step that the race does not have: the cause, and where the car can go."""
+        onward = f"{here} leads to {', '.join(self.onward[here]) or 'no tile'}"
+        if not self.is_edited:
+            cause = f"{here} and {there} do not touch" if there in LAND else "it enters the sea, where no car drives"
+        elif there not in self.layout.open_tiles:
+            cause = f"{there} is closed in this race"
+        else:
+            cause = f"this race has no step from {here} to {there}"
+        return f"{cause} (R4); {onward}"
+
+    def check_leads_to_finish(self, start: str) -> None:
+        if start not in self.layout.steps_to_finish:
+            state = "is a dead end" if start in self.layout.open_tiles else "is closed"
+            others = f", such as {', '.join(self.layout.starts)}" if self.layout.starts else ""
+            raise RuleError(
+                f"{start} {state} in this race, so the finish ({', '.join(self.rules.finish)}) cannot be reached from "
+                f"it; start on another tile{others}, or add an edge to rally_graph"
+            )
+
     def __reduce__(self) -> tuple[Any, ...]:
         return track_of, (self.board, self.rules)
 
 
-@lru_cache(maxsize=16)
+_track = lru_cache(maxsize=16)(Track)
+
+
 def track_of(board: Board, rules: Rules) -> Track:
-    return Track(board, rules)
+    return _track(board, RALLY_GRAPH.with_function_called(board, rules))
 
 
 def bill_of(steps: Iterable[Step]) -> Counts:
