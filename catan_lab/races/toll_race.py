@@ -16,7 +16,7 @@ from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.island import Map
 from catan_lab.figures.routes import add_path, racer_map
 from catan_lab.island.places import Tiles, read_tile
-from catan_lab.island.resources import Cards, only
+from catan_lab.island.resources import Cards
 from catan_lab.races.race import Advance, Race, RacePosition
 from catan_lab.races.tolls import Toll, TollBook, TollQuestion
 from catan_lab.rules.builds import Build
@@ -74,10 +74,10 @@ class TollRace(Race):
 
     def advance(self, position: RacePosition, move: Move) -> Advance:
         toll = self._tolls_of(position)[position.tolls]
-        return Advance(only(known(move.resource), toll.cards), position.tolls + 1)
+        return Advance(toll.cost_in(move.resource), position.tolls + 1)
 
     def course_book(self, board: Board, rules: Rules) -> TollBook:
-        return _toll_book(self, board, rules)
+        return _toll_book(self, board, self.graph_kind.with_function_called(board, rules) if self.graph_kind else rules)
 
     def question(self, position: RacePosition, route: Tiles, builds: Iterable[Build]) -> TollQuestion:
         return TollQuestion(position.racer, builds, self._tolls_of(position), position.tolls, self.advance_kind)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from catan_lab.estimate.courses import ANY, KEPT_IN_HAND, Course, CourseBook
 from catan_lab.estimate.income import Amounts, IncomeAndRates
 from catan_lab.island.places import position
-from catan_lab.island.resources import GENERIC, NO_CARDS, RESOURCES, only
+from catan_lab.island.resources import GENERIC, NO_CARDS, RESOURCES, Counts, only
 from catan_lab.rules.builds import NO_BUILDS, Build
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.layers import Key, Payment, RaceQuestion, Stage
@@ -29,9 +29,14 @@ class Toll(NamedTuple):
     cards: int
 
     @property
-    def resources(self) -> Sequence[str]:
-        """Those in which it can be paid."""
+    def resources(self) -> Sequence[str | None]:
+        """Those in which it can be paid. A free toll has the one entry None."""
+        if not self.cards:
+            return (None,)
         return RESOURCES if self.resource is None else (self.resource,)
+
+    def cost_in(self, resource: str | None) -> Counts:
+        return NO_CARDS if resource is None else only(resource, self.cards)
 
 
 def toll_graph(tolls: Sequence[Toll]) -> nx.DiGraph[str]:
@@ -92,7 +97,8 @@ class TollQuestion(RaceQuestion):
         passed, built = key
         toll, next_layer = self._ahead[passed], self.key(passed + 1, NO_CARDS, built)
         return [
-            Payment(only(resource, toll.cards), next_layer, f"{self._verb} {resource}") for resource in toll.resources
+            Payment(toll.cost_in(resource), next_layer, f"{self._verb} {resource}" if resource else self._verb)
+            for resource in toll.resources
         ]
 
     def like(self, key: Key) -> Hashable:

@@ -13,6 +13,7 @@ from catan_lab.engine.race_game import RaceGame
 from catan_lab.errors import RuleError
 from catan_lab.island.resources import alike, read_resource
 from catan_lab.races.regatta.ring import Ring, ring_of
+from catan_lab.races.tolls import Toll
 from catan_lab.races.variant import Verb
 
 
@@ -47,17 +48,26 @@ class RegattaGame(RaceGame):
 
     def list_sail(self, player: PlayerState) -> Sequence[Move]:
         toll = self.ring.toll_from[known(player.at)]
-        affordable = [resource for resource in toll.resources if player.hand[resource] >= toll.cards]
+        affordable = [resource for resource in toll.resources if not resource or player.hand[resource] >= toll.cards]
         return [shared_move(player.name, "sail", resource=resource) for resource in affordable]
 
-    def make_sail(self, player: PlayerState, move: Move, _: object) -> Move:
-        toll = self.ring.toll_from[known(player.at)]
-        resource = move.resource or toll.resource
+    def _pay(self, player: PlayerState, toll: Toll, named: str | None) -> str | None:
+        """Pay a toll, and give the resource that it was paid in."""
+        if not toll.cards:
+            if named:
+                raise RuleError(f"the toll at {toll.harbour} is free in this race; write sail with no resource")
+            return None
+        resource = named or toll.resource
         if resource is None:
             raise RuleError(f"{toll.harbour} takes {toll.cards} of any one resource; name it, as in sail wool (G4)")
         if resource not in toll.resources:
             raise RuleError(f"{toll.harbour} takes {toll.cards} {toll.resource}, not {resource} (G4)")
         self.spend(player, alike(resource, toll.cards), f"the toll at {toll.harbour}", "G4")
+        return resource
+
+    def make_sail(self, player: PlayerState, move: Move, _: object) -> Move:
+        toll = self.ring.toll_from[known(player.at)]
+        resource = self._pay(player, toll, move.resource)
         player.go(toll.to)
         player.tolls += 1
         if player.tolls == self.ring.race_length:
@@ -76,7 +86,8 @@ def _read_sail(move: Move, text: str) -> Move:
 def _tell_sail(table: BaseGame, player: PlayerState, move: Move) -> str:
     ring = ring_of(table.board, table.rules)
     toll = ring.race_from(known(player.start))[player.tolls - 1]
-    paid = f"pays {toll.cards} {move.resource} to sail past {toll.harbour}"
+    where = f"to {toll.to}" if toll.harbour == toll.to else f"past {toll.harbour}"
+    paid = f"pays {toll.cards} {move.resource} to sail {where}" if toll.cards else f"sails {where} for free"
     laps, tolls_into_lap = divmod(player.tolls, ring.lap_length)
     return paid if tolls_into_lap else f"{paid}, ending lap {laps}"
 

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Mapping
+from itertools import pairwise
 
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.figures.icons import circle
 from catan_lab.figures.island import SCALE, Map, beside, between
 from catan_lab.figures.routes import add_own_piece, racer_map, wait_tag
-from catan_lab.figures.style import SERIES, Point, lines
+from catan_lab.figures.style import Point
 from catan_lab.island.places import position
 from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.rules.racer import Racer
+from catan_lab.rules.regatta_graph import draw_ring
 
 # Lengths on the map, in tiles.
 _TRAIL_SPACING = 0.028  # between two ships' trails, as a share of their distance from the island's centre
@@ -23,15 +25,10 @@ _MIDDLE_SEAT = 1.5  # of the four seat indexes
 def ring_map(racer: Racer, ship: str, waits: Mapping[str, float] | None = None, scale: float = SCALE) -> Map:
     """The ring with its tolls, and a ship on one tile. `waits` are the mean turns spent on each tile."""
     island = racer_map(racer.board, racer, scale=scale)
-    legs = []
-    for toll in ring_of(racer.board, racer.rules).toll_from.values():
-        legs += [(position(toll.here), position(toll.harbour)), (position(toll.harbour), position(toll.to))]
-        island.labels[toll.harbour] = f"<b>{toll.cards}</b><br>{toll.resource or 'alike'}"
+    draw_ring(island, racer.board, ring_of(racer.board, racer.rules).edges)
     for tile, wait in (waits or {}).items():
         towards_land = math.copysign(_CLEAR_OF_SHIP, -position(tile)[1] - 0.1)
         island.tags.append(wait_tag(beside(tile, 0, towards_land if tile == ship else 0), wait, island.px(12)))
-    island.paths.append(lines(legs, SERIES[0], island.px(3)))
-    island.add_arrows(legs, SERIES[0])
     add_own_piece(island, "ship", [beside(ship, 0, 0.05)])
     return island
 
@@ -45,8 +42,14 @@ def ship_trail(ring: Ring, player: PlayerState, seat_index: int) -> list[list[Po
     def leg(sea: str, harbour: str) -> list[Point]:
         return [on_own_ring(sea), between(on_own_ring(sea), on_own_ring(harbour), _CLEAR_OF_HARBOUR)]
 
-    paid = [ring.toll_from[tile] for _, tile in player.path[-ring.lap_length - 1 : -1]]
-    return [leg(toll.here, toll.harbour) for toll in paid] + [leg(toll.to, toll.harbour) for toll in paid]
+    towards_harbours, from_harbours = [], []
+    for _, tile in player.path[-ring.lap_length - 1 : -1]:
+        for here, there in pairwise(ring.way_from[tile]):
+            if here in ring.board.harbours:
+                from_harbours.append(leg(there, here))
+            else:
+                towards_harbours.append(leg(here, there))
+    return towards_harbours + from_harbours
 
 
 def buoys(ring: Ring, player: PlayerState, seat_index: int) -> list[list[Point]]:

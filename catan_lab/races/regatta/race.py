@@ -22,6 +22,7 @@ from catan_lab.races.toll_race import TollRace
 from catan_lab.races.tolls import Toll
 from catan_lab.rules.builds import Build
 from catan_lab.rules.options import Rules
+from catan_lab.rules.regatta_graph import REGATTA_GRAPH
 
 if TYPE_CHECKING:
     from catan_lab.races.regatta.forecast import RegattaForecast
@@ -36,6 +37,7 @@ class Regatta(TollRace):
     verbs = moves.VERBS
     refusals = MappingProxyType(dict.fromkeys(("buy", "play"), "the Regatta has no development cards (G2)"))
     position_keys = ("start", "tolls")
+    graph_kind = REGATTA_GRAPH
     score_name = "tolls"
     study_plots = ("waits", "laps")
     advance_kind = "sail"

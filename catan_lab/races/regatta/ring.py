@@ -1,14 +1,15 @@
-"""The ring that ships sail, and the price of each toll (G4)."""
+"""The ring that ships sail, and its laps (G5). The prices come from the race's graph: see rules/regatta_graph.py."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from catan_lab.board.board import Board
+from catan_lab.checks import known
 from catan_lab.errors import RuleError
-from catan_lab.island.places import clockwise, read_tile
-from catan_lab.island.resources import GENERIC
+from catan_lab.island.places import Tiles, read_tile
 from catan_lab.races.tolls import Toll
 from catan_lab.rules.options import Rules
+from catan_lab.rules.regatta_graph import REGATTA_GRAPH, ways_along_coast
 
 
 class Ring:
@@ -16,11 +17,20 @@ class Ring:
 
     def __init__(self, board: Board, rules: Rules) -> None:
         self.board, self.rules = board, rules
-        self.toll_from = {tile: _usual_toll(board, rules, tile) for tile in board.buoys}
+        self.edges = REGATTA_GRAPH.edges_on(board, rules)
+        self.toll_from = {
+            edge.here: Toll(edge.here, edge.there, known(edge.harbour), edge.resource, edge.cards)
+            for edge in self.edges
+        }
         self.buoys = tuple(self.toll_from)
         self.lap_length = len(self.toll_from)  # in tolls
         self.race_length = rules.laps * self.lap_length
         self._races: dict[str, tuple[Toll, ...]] = {}
+
+    @cached_property
+    def way_from(self) -> dict[str, Tiles]:
+        """The sea tiles that a ship passes from each tile of the ring to the next, both included."""
+        return {edge.here: way for edge, way in ways_along_coast(self.edges).items()}
 
     def lap_from(self, buoy: str) -> tuple[Toll, ...]:
         lap = [self.toll_from[buoy]]
@@ -37,23 +47,19 @@ class Ring:
     def read_buoy(self, name: object) -> str:
         """G1: a ship starts on the open sea."""
         tile = read_tile(name)
-        if tile not in self.toll_from:
-            what = "a harbour" if tile in self.board.harbours else "land"
-            raise RuleError(f"{tile} is {what}, and a ship starts on the open sea (G1): use {', '.join(self.buoys)}")
-        return tile
+        if tile in self.toll_from:
+            return tile
+        if REGATTA_GRAPH.is_edited(self.board, self.rules):
+            raise RuleError(f"{tile} is not on this race's ring, where a ship starts (G1): use {', '.join(self.buoys)}")
+        what = "a harbour" if tile in self.board.harbours else "land"
+        raise RuleError(f"{tile} is {what}, and a ship starts on the open sea (G1): use {', '.join(self.buoys)}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ring_of, (self.board, self.rules)
 
 
-@lru_cache(maxsize=16)
+_ring = lru_cache(maxsize=16)(Ring)
+
+
 def ring_of(board: Board, rules: Rules) -> Ring:
-    return Ring(board, rules)
-
-
-def _usual_toll(board: Board, rules: Rules, here: str) -> Toll:
-    harbour, beyond = clockwise(here, 1), clockwise(here, 2)
-    special_price, generic_price = rules.tolls
-    if board.harbours[harbour] == GENERIC:
-        return Toll(here, beyond, harbour, None, generic_price)
-    return Toll(here, beyond, harbour, board.harbours[harbour], special_price)
+    return _ring(board, REGATTA_GRAPH.with_function_called(board, rules))
