@@ -8,9 +8,8 @@ from typing import Any
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.saving import OWN_KEYS
 from catan_lab.island.resources import fold
-from catan_lab.rules.options import Rules
+from catan_lab.rules.options import OPTIONS, Rules
 
-OPTIONS = tuple(Rules.__dataclass_fields__)
 _POSITION_KEYS = ("turn", "rolled", "robber")
 _SETTINGS_TABLE = re.compile("rules|setting|option|config")
 # Among other notes, as under [result], these more likely tell how the game went.

@@ -12,11 +12,12 @@ from catan_lab.engine.moves import Move
 from catan_lab.errors import GameError, ReadError, quote
 from catan_lab.game.game import Game
 from catan_lab.game.guesses import FILE_WORK, fill_in
-from catan_lab.game.keys import OPTIONS, refuse_stray_settings, respelled
+from catan_lab.game.keys import refuse_stray_settings, respelled
 from catan_lab.game.notation import COMMENT, read_move
-from catan_lab.game.saving import FORMAT, MAX_CHARACTERS, OWN_KEYS, checksum, is_untouched, without_signature
+from catan_lab.game.saving import MAX_CHARACTERS, NEWEST_FORMAT, OWN_KEYS, checksum, is_untouched, without_signature
 from catan_lab.game.wins import without_idle_claims
-from catan_lab.rules.options import Rules
+from catan_lab.rules.options import OPTIONS
+from catan_lab.rules.stored import read_options
 
 _NEEDED = ("format", "variant", "players", "board", "moves")
 
@@ -121,8 +122,10 @@ def _keys(text: str) -> dict[str, Any]:
     saved = is_untouched(text.rstrip() + "\n")
     # Word processors and Japanese keyboards indent with spaces that TOML does not know.
     keys = _toml(text) if saved else respelled(_toml(re.sub("[\xa0\u3000]", " ", text)), OWN_KEYS)
-    if "format" in keys and (version := check_int("format", keys["format"], 1)) != FORMAT:
-        raise ReadError(f"this game file has format {version}, not {FORMAT}; upgrade Catan Lab to read it")
+    if "format" in keys and (version := check_int("format", keys["format"], 1)) > NEWEST_FORMAT:
+        raise ReadError(
+            f"this game file has format {version}, which is newer than this kit; upgrade Catan Lab to read it"
+        )
     for key in _NEEDED:
         if key not in keys:
             raise ReadError(f"the key {key} is missing; a game file has {', '.join(_NEEDED)}, above any [table]")
@@ -137,11 +140,12 @@ def _game_before_its_moves(keys: dict[str, Any]) -> Game:
     options = keys.get("rules", {})
     if not isinstance(options, dict):
         raise ReadError(f"rules must be a table, under a line [rules], not {quote(options)}")
+    board = Board.parse(keys["board"], custom=check_bool("custom_board", keys.get("custom_board", False)))
     game = Game(
         keys["variant"],
-        board=Board.parse(keys["board"], custom=check_bool("custom_board", keys.get("custom_board", False))),
+        board=board,
         players=keys["players"],
-        rules=Rules(**respelled(options, OPTIONS)),
+        rules=read_options(respelled(options, OPTIONS), board),
         seed=keys["seed"] if "seed" in keys else checksum(keys["board"] + keys["moves"]),
         position=keys.get("position"),
     )

@@ -18,12 +18,13 @@ from catan_lab.checks import as_list, check_bool, check_int
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import MAX_SEED
 from catan_lab.races import variant_named
-from catan_lab.rules.options import Rules
+from catan_lab.rules.stored import has_own_graph
 from catan_lab.study.columns import FILE, schema_of
 from catan_lab.study.setting import StoredBot, StudySetting
+from catan_lab.study.stored_rules import describe_rules, read_rules
 from catan_lab.version import __version__
 
-FORMAT = 1
+NEWEST_FORMAT = 2  # it adds a race of one's own; any other study is still written as format 1
 _MAX_CHARACTERS = 100_000  # of study.json; far more than any setting takes
 _PART = re.compile(r"(\d+)-(\d+)\.parquet")  # named by its first and last game
 _KEYS = ("format", "version", "variant", "bots", "seed", "board", "rules", "rotate")
@@ -81,7 +82,7 @@ class Folder:
         try:
             if (version := self._version_if_same(setting)) is None:
                 version = __version__
-                about = {"format": FORMAT, "version": version} | setting.described()
+                about = {"format": _format_of(setting), "version": version} | setting.described()
                 files.write_whole(self._study_file, json.dumps(about, indent=2, ensure_ascii=False) + "\n")
             yield version
         finally:
@@ -174,23 +175,30 @@ def _read_part(path: Path, schema: pa.Schema) -> pa.Table | None:
     return table if has_every_file else None
 
 
+def _format_of(setting: StudySetting) -> int:
+    return NEWEST_FORMAT if has_own_graph(setting.rules) else 1
+
+
 def _setting_stamp(setting: StudySetting) -> bytes:
     """What each part carries, so that a part of another study is noticed."""
-    return json.dumps({"format": FORMAT} | setting.described(), sort_keys=True).encode()
+    return json.dumps({"format": _format_of(setting)} | setting.described(), sort_keys=True).encode()
 
 
 def _read_setting(about: Any) -> tuple[StudySetting, str]:
     """The setting and the kit's version, from the content of study.json."""
-    if isinstance(about, dict) and (version := check_int("format", about.get("format"), 1)) != FORMAT:
-        raise ReadError(f"it has format {version}, not {FORMAT}; upgrade Catan Lab")
+    if isinstance(about, dict) and (version := check_int("format", about.get("format"), 1)) > NEWEST_FORMAT:
+        raise ReadError(f"it has format {version}, which is newer than this kit; upgrade Catan Lab")
     if not isinstance(about, dict) or not about.keys() >= set(_KEYS) or not isinstance(about["rules"], dict):
         raise ReadError(f"it must have {', '.join(_KEYS)}")
+    board = None if about["board"] is None else Board.parse(about["board"], custom=True)
+    rules = read_rules(about["rules"], board)
     setting = StudySetting(
         variant_named(about["variant"]).name,
         read_bots(map(StoredBot, as_list("bots", about["bots"]))),
         check_int("seed", about["seed"], 0, MAX_SEED),
-        None if about["board"] is None else Board.parse(about["board"], custom=True),
-        Rules(**about["rules"]),
+        board,
+        rules,
         check_bool("rotate", about["rotate"]),
+        describe_rules(rules, board, ()),
     )
     return setting, str(about["version"])

@@ -76,7 +76,10 @@ def traffic(study: Study, winners: bool = False) -> Spec:
     shares, cars = trajectories.traffic(study, check_bool("winners", winners))
     board = study.board or Board.beginners()
     island = Map(board)
-    VARIANTS[study.variant].mark_map(island, board, study.rules)
+    if study.board:
+        VARIANTS[study.variant].mark_map(island, board, study.rules)
+    else:
+        island.add_finish(study.rules.finish)
     labels = []
     for (here, there), share in sorted(shares.items(), key=lambda item: item[1]):
         ends = position(here), position(there)

@@ -17,7 +17,7 @@ from catan_lab.errors import GameError, ReadError
 from catan_lab.game.game import NAMES, Game, table_of
 from catan_lab.island.places import TILES
 from catan_lab.races import VARIANTS
-from catan_lab.rules.options import Rules, changed_options
+from catan_lab.rules.options import Rules
 
 Row = dict[str, Any]
 
@@ -45,6 +45,7 @@ class StudySetting:
     board: Board | None
     rules: Rules
     rotate: bool
+    stored_rules: dict[str, Any]  # as plain data, worked out once; see stored_rules.py
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A study pickles whatever its bots are. Plain pickle would refuse a lambda or a local class."""
@@ -74,15 +75,12 @@ class StudySetting:
             "bots": list(map(bot_name, self.bots)),
             "seed": self.seed,
             "board": None if self.board is None else str(self.board),
-            "rules": {
-                name: list(value) if isinstance(value, tuple) else value
-                for name, value in changed_options(self.rules).items()
-            },
+            "rules": self.stored_rules,
             "rotate": self.rotate,
         }
 
     def seed_of(self, number: int) -> int:
-        return stream(self.seed, f"game {number}").getrandbits(_SEED_BITS)
+        return seed_of_game(self.seed, number)
 
     def slots(self, number: int) -> list[int]:
         """For each seat, the place in `bots` of the one who sits there."""
@@ -150,3 +148,7 @@ def play_batch(packed: bytes, numbers: range, with_files: bool) -> list[Row]:
     """A worker's job. The setting comes from the process that asked for it, never from a file."""
     setting = unpack(packed)
     return [row for number in numbers for row in setting.rows(number, with_files)]
+
+
+def seed_of_game(study_seed: int, number: int) -> int:
+    return stream(study_seed, f"game {number}").getrandbits(_SEED_BITS)

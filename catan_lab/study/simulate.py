@@ -14,14 +14,16 @@ from catan_lab.board.board import Board
 from catan_lab.bots.roster import DEFAULT, read_bots
 from catan_lab.checks import check_bool, check_type, check_within_limit
 from catan_lab.errors import CatanError, ReadError, quote
-from catan_lab.game.game import read_seed
-from catan_lab.races import variant_named
+from catan_lab.game.game import Game, read_seed
+from catan_lab.races import Variant, variant_named
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import rules_or_default
+from catan_lab.rules.stored import has_own_graph
 from catan_lab.study import estimates
 from catan_lab.study.columns import FILE, CollectedGames, as_table, schema_of
 from catan_lab.study.folder import Folder
-from catan_lab.study.setting import Row, StudySetting
+from catan_lab.study.setting import Row, StudySetting, seed_of_game
+from catan_lab.study.stored_rules import SAMPLE_BOARDS, describe_rules
 from catan_lab.study.study import Study, plays_alike
 from catan_lab.study.workers import ClientClosed, Runner, make_runner
 from catan_lab.version import __version__
@@ -118,13 +120,10 @@ def simulate(
         seed = recorded_setting.seed
     if board is not None:
         check_type("board", board, Board)
+    chosen, study_seed = variant_named(variant), read_seed(seed)
+    rules, stored_rules = _study_rules(chosen, rules_or_default(rules), board, study_seed)
     setting = StudySetting(
-        variant_named(variant).name,
-        read_bots(bots),
-        read_seed(seed),
-        board,
-        rules_or_default(rules),
-        check_bool("rotate", rotate),
+        chosen.name, read_bots(bots), study_seed, board, rules, check_bool("rotate", rotate), stored_rules
     )
     if games is None:
         games = DEFAULT_MOST_GAMES if width else DEFAULT_GAMES
@@ -168,6 +167,17 @@ def simulate(
 def _widest_interval(study: Study, of: estimates.Measure, by: estimates.By) -> float:
     table = study.means(of, by=by).table
     return float((table.high - table.low).max())
+
+
+def _study_rules(variant: Variant, rules: Rules, board: Board | None, seed: int) -> tuple[Rules, dict[str, Any]]:
+    """The rules to play by, and as a folder records them. A graph that does not fit is refused before any game."""
+    if board is not None:
+        rules = variant.rules_on(board, rules)
+        return rules, describe_rules(rules, board, ())
+    rules = variant.without_other_graphs(rules)
+    numbers = range(SAMPLE_BOARDS if has_own_graph(rules) else 0)
+    sample = [Game(variant.name, seed=seed_of_game(seed, number), rules=rules).board for number in numbers]
+    return rules, describe_rules(rules, None, sample)
 
 
 class _Run:

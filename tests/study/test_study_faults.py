@@ -214,7 +214,7 @@ def test_a_full_disk_loses_nothing(folder, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("text", "cause"), [('{"format": 2}', "upgrade"), ("{", "cannot be read"), ("[]", "must have")]
+    ("text", "cause"), [('{"format": 3}', "upgrade"), ("{", "cannot be read"), ("[]", "must have")]
 )
 def test_a_bad_study_file_names_its_cause(folder, text, cause):
     (folder / "study.json").write_text(text)
