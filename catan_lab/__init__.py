@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from catan_lab.advice.review import review
     from catan_lab.advice.table_time import full_table_time
     from catan_lab.board.board import Board
+    from catan_lab.board.graph_files import save_graph
+    from catan_lab.board.graph_plot import plot_graph
     from catan_lab.bots.play import play, play_on
     from catan_lab.bots.roster import bot
     from catan_lab.errors import CatanError, GameError, LimitError, ReadError, RuleError
@@ -65,6 +67,7 @@ __all__ = [
     "load_study",
     "play",
     "play_on",
+    "plot_graph",
     "rally_graph",
     "rally_time",
     "rank_openings",
@@ -73,12 +76,15 @@ __all__ = [
     "regatta_time",
     "replay",
     "review",
+    "save_graph",
     "simulate",
     "time_to_afford",
 ]
 
 _HOMES = {
     "board.board": "Board",
+    "board.graph_files": "save_graph",
+    "board.graph_plot": "plot_graph",
     "bots.play": "play play_on",
     "bots.roster": "bot",
     "errors": "CatanError GameError LimitError ReadError RuleError",
