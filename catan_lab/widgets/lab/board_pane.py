@@ -10,7 +10,7 @@ from catan_lab.figures.island import COLOURS, Map
 from catan_lab.island.dice import CHIPS
 from catan_lab.island.places import CORNERS, LAND, SEA, SIDES, clockwise
 from catan_lab.island.resources import DESERT, GENERIC, RESOURCES
-from catan_lab.rules.options import Rules
+from catan_lab.rules.options import GRAPH_KINDS, PLAIN_OPTIONS
 from catan_lab.rules.racer import pieces_of
 from catan_lab.rules.supply import NOUN
 from catan_lab.widgets.lab import markup
@@ -232,7 +232,7 @@ class BoardPane(Pane):
 
     def _rules_page(self) -> markup.Html:
         fields = []
-        for name in Rules.__dataclass_fields__:
+        for name in PLAIN_OPTIONS:
             value = getattr(self.racer.rules, name)
             label = name.replace("_", " ")
             if name == "discount":
@@ -251,6 +251,8 @@ class BoardPane(Pane):
     def screen(self) -> Screen:
         island = Map(self.racer.board, True, markup.SCALE)
         island.add_racer(self.racer)
+        for kind in GRAPH_KINDS:
+            kind.draw(island, self.racer.board, self.racer.rules)
         history = markup.row(
             markup.button("undo", "step", True),
             markup.button("redo", "step", False),

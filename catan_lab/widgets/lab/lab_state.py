@@ -8,6 +8,8 @@ from catan_lab.board.board import Board
 from catan_lab.errors import RuleError
 from catan_lab.figures.island import Map
 from catan_lab.game.saving import is_custom
+from catan_lab.rules.graph_text import as_python
+from catan_lab.rules.options import GRAPH_KINDS, Rules
 from catan_lab.rules.racer import Racer
 from catan_lab.widgets.lab.answers import Answers
 from catan_lab.widgets.lab.markup import Html
@@ -70,7 +72,12 @@ class Pane:
             custom = ", custom=True" if is_custom(board) else ""
             made = f'cl.Board.parse("""\n{board}"""{custom})'
         racer = repr(self.racer).replace("rules=Rules(", "rules=cl.Rules(")
-        return ["import catan_lab as cl", f"board = {made}", f"me = cl.{racer}"]
+        lines, rules = ["import catan_lab as cl", f"board = {made}"], self.racer.rules
+        for kind in GRAPH_KINDS:
+            if (given := getattr(rules, kind.option)) is not None:
+                lines += as_python(kind, kind.edges_on(board, rules), kind.usual_edges(board, Rules()))
+                racer = racer.replace(f"{kind.option}={given!r}", f"{kind.option}={kind.option}")
+        return [*lines, f"me = cl.{racer}"]
 
 
 def format_turns(mean: float | None) -> str:

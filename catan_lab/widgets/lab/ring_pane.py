@@ -82,8 +82,9 @@ class RingPane(Pane):
 
     @property
     def start(self) -> str:
-        """The chosen buoy, or the tile before it if the harbours have been turned since."""
-        return self._buoy if self._buoy in self.ring.buoys else clockwise(self._buoy, -1)
+        """The chosen buoy, or else the last one before it: the harbours may have been turned, or the ring edited."""
+        backwards = (clockwise(self._buoy, -steps) for steps in range(len(SEA)))
+        return next(tile for tile in backwards if tile in self.ring.buoys)
 
     @property
     def most_tolls(self) -> int:

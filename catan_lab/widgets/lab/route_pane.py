@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 from catan_lab.advice import pictures
@@ -13,7 +14,7 @@ from catan_lab.figures.island import Map
 from catan_lab.figures.style import PAPER, SERIES, Spec, dots
 from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.forecast.pictures import distribution_panels
-from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, SIDES, Tiles
+from catan_lab.island.places import LAND, NORTH, SIDES, Tiles
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
 from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.races import RacePosition
@@ -23,6 +24,7 @@ from catan_lab.races.rally.forecast import rally_time
 from catan_lab.races.rally.pictures import route_map
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.routes import Route, unchecked_route
+from catan_lab.races.rally.track import Track, track_of
 from catan_lab.rules.builds import NO_BUILDS, Positions
 from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import markup
@@ -77,22 +79,35 @@ class RoutePane(Pane):
 
     def __init__(self, state: LabState) -> None:
         super().__init__(state)
-        self.drawn: Tiles = (NORTH[1],)  # the user's own route so far
+        self._drawn: Tiles = (NORTH[1],)
         self.pins: list[Tiles] = []
         self.side: str | None = None  # where a road is being tried
         self.chart = "distributions"
         self.planning = False  # whether the best plan is on show
 
     @property
+    def track(self) -> Track:
+        return track_of(self.racer.board, self.racer.rules)
+
+    @property
+    def drawn(self) -> Tiles:
+        """The user's own route so far, or else a start that leads to the finish."""
+        layout = self.track.layout
+        if self._drawn[0] in layout.steps_to_finish and set(pairwise(self._drawn)) <= set(layout.steps):
+            return self._drawn
+        return (next(iter(layout.starts), max(layout.steps_to_finish, key=layout.steps_to_finish.__getitem__)),)
+
+    @property
     def start(self) -> str:
         return self.drawn[0]
 
     def do_start(self, tile: str) -> None:
-        self.drawn = (tile,)
+        self.track.check_leads_to_finish(tile)
+        self._drawn = (tile,)
         self.planning = False
 
     def do_click(self, place: str) -> None:
-        if place in NORTH:
+        if place in NORTH and place not in self.track.onward[self.drawn[-1]]:
             self.do_start(place)
         elif place in SIDES:
             if place in self.racer.roads + self.racer.taken:
@@ -100,13 +115,15 @@ class RoutePane(Pane):
             self.racer.replace(roads=(*self.racer.roads, place))  # raises if no road is left to place
             self.side = None if place == self.side else place
         elif place in self.drawn:
-            self.drawn = self.drawn[: self.drawn.index(place)]
+            self._drawn = self.drawn[: self.drawn.index(place)]
         elif self._reaches_finish(self.drawn):
             raise RuleError("your route has reached the finish; click one of its tiles to go back")
-        elif place not in NEIGHBOURS[self.drawn[-1]]:
-            raise RuleError(f"{place} does not touch {self.drawn[-1]}, where your route stands (R4)")
+        elif place not in self.track.onward[self.drawn[-1]]:
+            here = self.drawn[-1]
+            why = "is out of reach from" if self.track.is_edited else "does not touch"
+            raise RuleError(f"{place} {why} {here}, where your route stands (R4)")
         else:
-            self.drawn += (place,)
+            self._drawn = (*self.drawn, place)
         self.planning = False
 
     def do_pin(self, tiles: list[str]) -> None:
@@ -195,7 +212,7 @@ class RoutePane(Pane):
         targets: dict[str, str | None] = dict.fromkeys((*LAND, *NORTH, *SIDES))
         last = self.drawn[-1]
         if not self._reaches_finish(self.drawn):
-            targets |= {tile: f"drive to {tile}" for tile in NEIGHBOURS[last] if tile in LAND}
+            targets |= {tile: f"drive to {tile}" for tile in self.track.onward[last]}
         if len(self.drawn) > 1:
             targets[last] = f"go back before {last}"
         return targets | {side: f"try a road on {side}" for side in pieces_of(self.racer).sites("road")}
@@ -209,7 +226,7 @@ class RoutePane(Pane):
         else:
             plan = None
             sentence = self._road_sentence(times.get("quickest"))
-        starts = markup.choice("Start", NORTH, self.start, "start")
+        starts = markup.choice("Start", self.track.layout.starts, self.start, "start")
         plan_button = markup.button("best plan", "plan", pressed=self.planning)
         panel = markup.join(
             [
