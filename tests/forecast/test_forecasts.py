@@ -1,16 +1,15 @@
 import math
 import random
-from operator import add, sub
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
+from support.policy import play_policy
 from support.samples import random_racer
 
 import catan_lab as cl
-from catan_lab.island.resources import Cards
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.value_table import ValueTable
 from catan_lab.races import RacePosition, race_named
@@ -18,7 +17,6 @@ from catan_lab.races.rally.bounds import LowerBounds
 from catan_lab.rules.builds import Positions
 from catan_lab.rules.prices import COSTS
 from catan_lab.solver.flow import passing_times
-from catan_lab.solver.layers import FINISH
 from catan_lab.solver.policy import Policy
 
 TURNS = np.arange(1, 80)
@@ -52,43 +50,6 @@ def test_the_desert_waits_like_a_geometric(me, tries):
     assert times.pmf(TURNS) == pytest.approx(closed.pmf(TURNS), abs=1e-6)
     assert (times.mean(), times.std()) == pytest.approx((closed.mean(), closed.std()), abs=0.01)
     assert times.ppf([0.1, 0.5, 0.9]).tolist() == closed.ppf([0.1, 0.5, 0.9]).tolist()
-
-
-def fit(policy, key, hand):
-    """Throw cards away from a hand so rare that the solver does not follow it."""
-    while not (policy.solver.hands(key).cards == hand).all(axis=1).any():
-        hand = tuple(cards - (at == hand.index(max(hand))) for at, cards in enumerate(hand))
-    return hand
-
-
-def play_policy(forecast, rng):
-    """One race with real dice and real cards, in which the solver only makes the choices."""
-    racer, policy, key = forecast.racer, forecast._policy, forecast._start
-    hand, rolls = racer.hand.counts, racer.seat
-    for turn in range(1, 1000):
-        production = dict(policy.solver.layers[key].economy.production)
-        for left in reversed(range(rolls)):
-            total = rng.randint(1, 6) + rng.randint(1, 6)
-            if total == 7 and sum(hand) > racer.rules.hand_limit:
-                lost = policy.discard(key, hand, left).counts
-                assert sum(lost) == sum(hand) // 2
-                hand = tuple(map(sub, hand, lost))
-            hand = tuple(map(add, hand, production.get(total, (0,) * 5)))
-            hand = fit(policy, key, hand) if sum(hand) > 10 else hand
-        rolls, tried, move = racer.players, False, ""
-        while move != "end":
-            for move, payment in list(policy.turn(key, hand, tried)):
-                if move.startswith("trade"):
-                    give, take = (Cards.parse(cards).counts for cards in move[6:].split(" for "))
-                    hand = tuple(map(add, map(sub, hand, give), take))
-                elif payment and rng.random() < payment.chance:
-                    hand, key, tried = tuple(map(sub, hand, payment.cost)), payment.to, False
-                elif payment:
-                    tried = True
-                assert min(hand) >= 0
-            if key is FINISH:
-                return turn
-    raise AssertionError("the race did not end")
 
 
 @pytest.mark.slow

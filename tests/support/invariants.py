@@ -1,10 +1,12 @@
 """What must hold after every move of every game, worked out apart from the engine's own bookkeeping."""
 
+import random
 from collections import Counter
 
 import catan_lab as cl
 from catan_lab.island.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES, SIDES_AT, TILES, TILES_AT
 from catan_lab.island.resources import RESOURCES
+from support.edits import edited_race
 
 OPTIONS = {
     "discount": ["touching", "crossing"],
@@ -22,10 +24,13 @@ OPTIONS = {
 
 
 def random_game(rng, variant, bots=("random",), turn_limit=120):
-    """A whole game under random options, between three or four players drawn from `bots`."""
-    rules = cl.Rules(turn_limit=turn_limit, **{name: rng.choice(values) for name, values in OPTIONS.items()})
-    chosen = [rng.choice(bots) for _ in range(rng.choice([3, 4]))]
-    return cl.play(variant, bots=chosen, seed=rng.getrandbits(32), rules=rules)
+    """Under random options, and half of the races on an edited graph."""
+    options = {name: rng.choice(values) for name, values in OPTIONS.items()}
+    seats = [rng.choice(bots) for _ in range(rng.choice([3, 4]))]
+    seed = rng.getrandbits(32)
+    if variant != "base" and seed % 2:
+        options |= edited_race(random.Random(seed), variant, cl.Game(variant, seed=seed).board, options["finish"])
+    return cl.play(variant, bots=seats, seed=seed, rules=cl.Rules(turn_limit=turn_limit, **options))
 
 
 def longest_road(player):

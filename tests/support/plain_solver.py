@@ -1,0 +1,101 @@
+"""The solo model by plain value iteration over all small hands. It is slow, and shares no code with the solver.
+
+A race is a list of `Leg`s. A value is the mean number of turns still to come after the present one.
+"""
+
+from functools import cache
+from itertools import permutations, product
+from typing import NamedTuple
+
+import numpy as np
+
+MOST_CARDS = 15  # in a hand; a payout that would pass this is lost
+HANDS = [hand for hand in product(range(MOST_CARDS + 1), repeat=5) if sum(hand) <= MOST_CARDS]
+NUMBER = {hand: number for number, hand in enumerate(HANDS)}
+SIZES = np.array(HANDS).sum(axis=1)
+CHANCES = {total: (6 - abs(total - 7)) / 36 for total in range(2, 13)}
+
+
+class Leg(NamedTuple):
+    resources: list[int]  # any one of these pays
+    cards: int
+    chance: float = 1.0  # of the turn's tries, out of the desert
+
+
+def cards_of(resource, count):
+    return tuple(count if other == resource else 0 for other in range(5))
+
+
+@cache
+def after(change):
+    """Each hand's number after a change, or -1 where there is no such hand."""
+    return np.array([NUMBER.get(tuple(map(sum, zip(hand, change, strict=True))), -1) for hand in HANDS])
+
+
+def looked_up(values, change):
+    """Each hand's value after a change; infinite where that cannot be made."""
+    return np.append(values, np.inf)[after(change)]
+
+
+def before_roll(values, racer):
+    mean = np.zeros(len(HANDS))
+    for total, chance in CHANCES.items():
+        rolled = values
+        if total == 7:
+            best = values
+            for lost in range(1, MOST_CARDS // 2 + 1):
+                best = np.min([looked_up(best, cards_of(resource, -1)) for resource in range(5)], axis=0)
+                rolled = np.where((racer.rules.hand_limit < SIZES) & (lost == SIZES // 2), best, rolled)
+        elif total in racer.production:
+            numbers = after(racer.production[total].counts)
+            rolled = np.where(numbers < 0, values, values[numbers])
+        mean += chance * rolled
+    return mean
+
+
+def with_trades(values, racer):
+    rates = list(racer.rates.values())
+    for _ in range(MOST_CARDS // min(rates)):
+        for give, take in permutations(range(5), 2):
+            change = tuple(np.add(cards_of(give, -rates[give]), cards_of(take, 1)).tolist())
+            values = np.minimum(values, looked_up(values, change))
+    return values
+
+
+def plain_mean(racer, legs, with_stash=False):
+    """The mean own turns for a racer with no cards, who first acts after `racer.seat` rolls."""
+
+    def still_owed(leg, resource):
+        return sum(later.cards for later in legs[leg:] if later.resources == [resource])
+
+    @cache
+    def solve(leg, stash):
+        """The values on one's turn: before a try out of the desert, and after a failed one."""
+        if leg == len(legs):
+            return np.zeros((2, len(HANDS)))
+        resources, cards, chance = legs[leg]
+        stashing, paying = np.full((2, len(HANDS)), np.inf), np.full(len(HANDS), np.inf)
+        for resource in range(5):
+            if with_stash and stash[resource] < still_owed(leg, resource):
+                more = solve(leg, tuple(np.add(stash, cards_of(resource, 1)).tolist()))
+                stashing = np.minimum(stashing, [looked_up(row, cards_of(resource, -1)) for row in more])
+        for resource in resources:
+            from_stash = min(cards, stash[resource])
+            onward = solve(leg + 1, tuple(np.subtract(stash, cards_of(resource, from_stash)).tolist()))[0]
+            paying = np.minimum(paying, looked_up(onward, cards_of(resource, from_stash - cards)))
+        values = np.zeros(len(HANDS))
+        while True:
+            ending = values
+            for _ in range(racer.players):
+                ending = before_roll(ending, racer)
+            failed = with_trades(np.minimum(stashing[1], 1 + ending), racer)
+            trying = chance * paying + (1 - chance) * failed if chance < 1 else paying
+            better = with_trades(np.minimum(np.minimum(stashing[0], trying), 1 + ending), racer)
+            if np.abs(better - values).max() < 1e-4:
+                return np.array([better, failed])
+            values = better
+
+    values = solve(0, (0,) * 5)[0]
+    for _ in range(racer.seat):
+        values = before_roll(values, racer)
+    return 1 + values[NUMBER[0, 0, 0, 0, 0]]
