@@ -56,7 +56,9 @@ def openings():
     gaps = []
     for board in map(cl.Board.random, range(3)):
         screen = OpeningScreener(cl.Racer(board), race_named("regatta"))
-        pairs = sorted(screen.solved(screen.estimate("S2", (a, b))) for a, b in screen.couples(screen.free) if a < b)
+        pairs = sorted(
+            screen.solved(screen.estimate("S2", (a, b))) for a, b in screen.compatible_pairs(screen.free) if a < b
+        )
         best = min(cl.regatta_time(screen.position(pair).racer, "S2").mean() for pair in pairs[:20])
         gaps.append(cl.rank_openings(board, "regatta", start="S2").forecast.mean() - best)
     measure = "The screened Regatta opening over the best with every pair solved, worst of 3 boards"

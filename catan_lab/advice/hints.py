@@ -22,11 +22,11 @@ from catan_lab.game.game import Game, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import TILES_AT
-from catan_lab.island.resources import RESOURCES, Cards, only
+from catan_lab.island.resources import RESOURCES, Cards, counts_of_one
 from catan_lab.planning import win_chances
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.candidates import gambles
-from catan_lab.planning.move_evaluator import MoveEvaluator, plus
+from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
 from catan_lab.races import races
 from catan_lab.rules import prices
 from catan_lab.solver.deadline import MAX_WITHIN
@@ -168,7 +168,7 @@ def _why_no_move(table: BaseGame, player: PlayerState) -> str | None:
         return "The game is over."
     if player.finished:
         return f"{player.name} has finished."
-    if not table.moment(player):
+    if not table.allowed_kinds(player):
         return f"{player.name} has no move now."
     return None
 
@@ -236,7 +236,7 @@ def _value_after_theft(evaluator: MoveEvaluator, victim: Player) -> float:
     racer = evaluator.position.racer
     earnings = earnings_of(corner_earnings(racer.board, racer.players), victim.settlements, victim.cities)
     weights = [_BASE_THEFT_WEIGHT + income for income in earnings.income]
-    values = [evaluator.now(plus(evaluator.state, only(resource, 1))) for resource in RESOURCES]
+    values = [evaluator.now(with_cards(evaluator.state, counts_of_one(resource, 1))) for resource in RESOURCES]
     return add_up(weight * value for weight, value in zip(weights, values, strict=True)) / add_up(weights)
 
 

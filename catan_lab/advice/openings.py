@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from catan_lab.advice.plans import exactly
+from catan_lab.advice.plans import exact_forecast
 from catan_lab.board.board import Board
 from catan_lab.checks import as_list, check_type
 from catan_lab.errors import RuleError
@@ -102,7 +102,7 @@ class Openings:
         self._coarse = coarse
         self._all_pips = [pips(screener.racer.board, *opening.settlements) for opening in screened]
         solved = [
-            (exactly(screener.position(opening), CandidatePlan(opening.tiles, NO_BUILDS)), opening)
+            (exact_forecast(screener.position(opening), CandidatePlan(opening.tiles, NO_BUILDS)), opening)
             for opening in watched(coarse[:count], "solving")
         ]
         self._exact = sorted(solved, key=lambda entry: entry[0].mean())
@@ -176,7 +176,7 @@ def _screen_all(screener: OpeningScreener, starts: list[str]) -> list[Opening]:
         # The estimate does not see the order of the tolls, so on a fixed course all starts look alike to it.
         starts = starts[:1]
     best: dict[frozenset[str], Opening] = {}
-    for settlements in watched(list(screener.couples(screener.free)), "screening"):
+    for settlements in watched(list(screener.compatible_pairs(screener.free)), "screening"):
         corners = frozenset(settlements)
         for start in starts:
             opening = screener.estimate(start, settlements)

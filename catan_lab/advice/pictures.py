@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from catan_lab.figures.charts import Panel, chart, named_ticks, stairs
 from catan_lab.figures.island import HALF_WIDTH, SCALE, Map, beside
-from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, bars, dots, lines, plain, tag, words
+from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, bars, dots, escaped, lines, tag, words
 from catan_lab.game.pictures import colours_of
 from catan_lab.island.places import position
 from catan_lab.rules.builds import Build
@@ -100,7 +100,7 @@ def heat_maps(openings: Openings) -> Spec:
     right = _heat_map(openings, corners.pips, corners.pips.rank(method="min", ascending=False), 0)
     moved = [trace | {"x": [None if x is None else x + shift for x in trace["x"]]} for trace in right]
     title = "Each corner by the turns of its best opening (left), and by its pips (right); the darker, the better"
-    return Map(openings.racer.board, False, _HEAT_SCALE).sheet(left + moved, title, wider=shift)
+    return Map(openings.racer.board, False, _HEAT_SCALE).framed(left + moved, title, wider=shift)
 
 
 def expected_panel(review: Review) -> Panel:
@@ -111,7 +111,7 @@ def expected_panel(review: Review) -> Panel:
     for index, (name, colours) in enumerate(zip(game.players, colours_of(game.players), strict=True)):
         points = list(table[table.player == name][["move", "expected"]].itertuples(index=False, name=None))
         points += [(len(game.moves), turn) for _, turn in points[-1:]]
-        panel.traces.append(lines([stairs(points)], colours[1], 2, DASHES[index], name=f"{index + 1} {plain(name)}"))
+        panel.traces.append(lines([stairs(points)], colours[1], 2, DASHES[index], name=f"{index + 1} {escaped(name)}"))
     if len(table):
         panel.y = {"range": [math.floor(table.expected.min()) - 1, math.ceil(table.expected.max()) + 1]}
     return panel

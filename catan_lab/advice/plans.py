@@ -27,7 +27,7 @@ PAYS = 0.05  # turns that a build must save to count as paying; set by trial
 _RUNNERS_UP = 5  # that are listed
 
 
-def exactly(position: RacePosition, candidate: CandidatePlan) -> RaceForecast:
+def exact_forecast(position: RacePosition, candidate: CandidatePlan) -> RaceForecast:
     """The solo forecast of a candidate, at the usual tolerance."""
     return position.race.forecast(position, candidate.tiles, candidate.builds)
 
@@ -69,8 +69,8 @@ class Plan(ShowsPicture):
         position = search.position
         self._position = position
         self._search = search
-        self.baseline = exactly(position, plain)
-        self.forecast = self.baseline if best == plain else exactly(position, best)
+        self.baseline = exact_forecast(position, plain)
+        self.forecast = self.baseline if best == plain else exact_forecast(position, best)
         clearly_better = self.forecast.mean() < self.baseline.mean() - TOLERANCE / 2
         if not clearly_better:
             best = plain
@@ -103,8 +103,8 @@ class Plan(ShowsPicture):
         """At each stage of the race, with no cards: the turns that this build adds to those saved by what it needs."""
         position = self._position
         tiles = self._candidate.tiles
-        without = ValueTable(position, CandidatePlan(tiles, self._needs[build]), anew=True)
-        having = ValueTable(position, CandidatePlan(tiles, self._needs[build] | {build}), anew=True)
+        without = ValueTable(position, CandidatePlan(tiles, self._needs[build]), any_stash=True)
+        having = ValueTable(position, CandidatePlan(tiles, self._needs[build] | {build}), any_stash=True)
         empty_handed = state_of(position)._replace(hand=NO_CARDS, stash=NO_CARDS, rolls=0)
         savings = []
         for stage in position.race.stages_ahead(position, tiles):
@@ -235,7 +235,7 @@ def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, bu
     builds = every_build(racer)
     if builds is None or (everything := _with_everything(search, builds, plain)) is None:
         return Plan(search, plain, best, proven=False)
-    if exactly(position, everything).mean() < exactly(position, best).mean() - TOLERANCE:
+    if exact_forecast(position, everything).mean() < exact_forecast(position, best).mean() - TOLERANCE:
         best = everything
     return Plan(search, plain, best, proven=True)
 

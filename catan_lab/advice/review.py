@@ -30,7 +30,7 @@ from catan_lab.game.game import Game, steps_of
 from catan_lab.island.resources import NO_CARDS
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
-from catan_lab.planning.move_evaluator import MoveEvaluator, plus
+from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
 from catan_lab.progress import watched
 from catan_lab.races import RacePosition, race_named
 from catan_lab.rules.builds import Build
@@ -67,7 +67,7 @@ class _Follower:
         self.moves = game.moves
         self.name = name
         self.building = building
-        self.values = CandidateValues(_SOLVER_LEVEL, building, anew=True)
+        self.values = CandidateValues(_SOLVER_LEVEL, building, any_stash=True)
         self.advance_kind = race_named(game.variant).advance_kind
         self.own_choices = (self.advance_kind, *_OWN_CHOICES)
         self._unused_random = stream(0, "review")
@@ -147,7 +147,7 @@ class _Follower:
         own = move.player == self.name
         if move.kind == "roll":
             paid = before.position.racer.production.get(known(move.roll))
-            alone = plus(after.state._replace(hand=before.state.hand), paid.counts if paid else NO_CARDS)
+            alone = with_cards(after.state._replace(hand=before.state.hand), paid.counts if paid else NO_CARDS)
             withheld = after.now() - after.now(alone)  # by the robber, or by a bank that ran short
             return {"dice": change - withheld, "opponents": withheld}
         if own and move.kind == self.advance_kind and move.roll:

@@ -9,7 +9,7 @@ from catan_lab.board.lines import DESERT_NUMBERS, harbour_kind, tokens_in
 from catan_lab.errors import ReadError, RuleError, quote, suggest
 from catan_lab.island.dice import CHIPS
 from catan_lab.island.places import LAND, read_tile
-from catan_lab.island.resources import DESERT, GENERIC, WORDS, fold
+from catan_lab.island.resources import DESERT, GENERIC, WORDS, fold_text
 
 Value = TypeVar("Value")
 
@@ -56,7 +56,7 @@ def _read_chip(tile: str, typed: object) -> int | None:
     if typed is None:
         return None
     for number in (*CHIPS, *map(int, DESERT_NUMBERS)):
-        as_text = isinstance(typed, str) and fold(typed).strip() == str(number)
+        as_text = isinstance(typed, str) and fold_text(typed).strip() == str(number)
         as_number = isinstance(typed, Real) and not isinstance(typed, bool) and typed == number
         if as_text or as_number:
             return number if number in CHIPS else None
@@ -64,7 +64,7 @@ def _read_chip(tile: str, typed: object) -> int | None:
 
 
 def _read_resource(tile: str, typed: object) -> str:
-    resource = WORDS.get(fold(typed).strip()) if isinstance(typed, str) else None
+    resource = WORDS.get(fold_text(typed).strip()) if isinstance(typed, str) else None
     if resource is None or resource not in BOXED_TILES:
         hint = suggest(typed, BOXED_TILES)
         raise ReadError(f"{tile}: {quote(typed)} is not a resource{hint}; use {', '.join(BOXED_TILES)}")

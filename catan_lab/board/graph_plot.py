@@ -12,7 +12,7 @@ from catan_lab.checks import check_type
 from catan_lab.errors import ReadError, quote, suggest
 from catan_lab.figures.graph_map import Encoding, add_graph, is_number
 from catan_lab.figures.island import Map
-from catan_lab.figures.style import plain
+from catan_lab.figures.style import escaped
 from catan_lab.island.places import TILES, TILES_AT
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def plot_graph(
         title = told[:1].upper() + told[1:]
     island = Map(board, names=set(graph).isdisjoint(TILES))  # a graph of tiles names its own nodes
     add_graph(island, list(graph), list(graph.edges), graph.is_directed(), encodings["width"], encodings["colour"])
-    return spec.figure(island.spec(plain(title)))
+    return spec.figure(island.spec(escaped(title)))
 
 
 def _encoding(graph: nx.Graph[Any], argument: str, given: object) -> Encoding | None:

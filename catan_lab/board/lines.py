@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from catan_lab.errors import ReadError, quote
 from catan_lab.island.places import LAND, ROWS
-from catan_lab.island.resources import DESERT, GENERIC, RESOURCES, WORDS, fold
+from catan_lab.island.resources import DESERT, GENERIC, RESOURCES, WORDS, fold_text
 
 VERSION = 1
 DESERT_NUMBERS = ("0", "7")  # what people type beside the desert to mean "no chip"
@@ -105,7 +105,7 @@ def is_number(token: str) -> bool:
 
 def tokens_in(typed: str) -> list[str]:
     """The words, numbers and rates of a short text, such as one harbour's."""
-    return _TOKEN.findall(_with_plain_rates(fold(typed)))
+    return _TOKEN.findall(_with_plain_rates(fold_text(typed)))
 
 
 def _with_plain_rates(text: str) -> str:
@@ -114,7 +114,7 @@ def _with_plain_rates(text: str) -> str:
 
 def _lines(text: str) -> Iterator[str]:
     """The lines without comments. One that holds several rows, or rows and harbours, is taken apart."""
-    for typed in fold(text).splitlines():
+    for typed in fold_text(text).splitlines():
         line = _with_plain_rates(typed.partition("#")[0].replace("\ufeff", ""))
         if version := _VERSION.fullmatch(line):
             if int(version[1]) != VERSION:

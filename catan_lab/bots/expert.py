@@ -14,9 +14,9 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.errors import LimitError
 from catan_lab.island.arithmetic import add_up
-from catan_lab.island.resources import RESOURCES, Cards, alike
+from catan_lab.island.resources import RESOURCES, Cards, cards_of_one
 from catan_lab.planning.candidate_values import CandidateValues
-from catan_lab.planning.move_evaluator import MoveEvaluator, plus
+from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
 from catan_lab.races import races
 
 # These were set by trial in games between bots.
@@ -109,7 +109,7 @@ class Expert(Planner):
             for given, taken in _OFFER_SIZES:
                 if self.hand[give] < given or self.held_by_rivals(take) < taken:
                     continue
-                gives, gets = alike(RESOURCES[give], given), alike(RESOURCES[take], taken)
+                gives, gets = cards_of_one(RESOURCES[give], given), cards_of_one(RESOURCES[take], taken)
                 turns_saved = turns_now - self._turns_after_trade(evaluator, gives, gets)
                 for name, threat in threats.items():
                     net_gain = turns_saved - _TURNS_PER_CARD_GIVEN * given * threat
@@ -117,7 +117,7 @@ class Expert(Planner):
                         yield net_gain, Move(view.name, "offer", None, gives, gets, name)
 
     def _turns_after_trade(self, evaluator: MoveEvaluator, gives: Cards, gets: Cards) -> float:
-        return self.values.value(plus(evaluator.state, gets.counts, gives.counts))
+        return self.values.value(with_cards(evaluator.state, gets.counts, gives.counts))
 
     def threat(self, rival: Player) -> float:
         """By the rival's share of all the rivals' chances of winning, which are worked out once a turn."""

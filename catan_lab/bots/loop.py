@@ -93,7 +93,7 @@ class BotLoop:
                 if asked not in bots:
                     return None
                 move = bots[asked].choose()
-                if move.kind == "offer" and move.kind in table.moment(mover):
+                if move.kind == "offer" and move.kind in table.allowed_kinds(mover):
                     asked = table.check_offer(mover, move).name
                     if asked not in bots and self._is_worth_asking_a_person(move):
                         return move

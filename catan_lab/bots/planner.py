@@ -16,7 +16,7 @@ from catan_lab.estimate.courses import KEPT_IN_HAND, Course
 from catan_lab.estimate.income import NO_AMOUNTS, Amounts, IncomeAndRates, earnings_of, turns_to_earn
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import SIDES_AT, TILES_AT
-from catan_lab.island.resources import RESOURCES, alike
+from catan_lab.island.resources import RESOURCES, cards_of_one
 
 _BUY_A_POINT_CARD = BUY_A_CARD._replace(points=0.2)  # a fifth of the deck are points, and the award counts only once
 _LONGEST_ROAD_POINTS = 2
@@ -199,7 +199,7 @@ class Planner(Sprinter):
                 willingness = (_ASKED_INCOME_OFFSET + income[take]) / (_OFFERED_INCOME_OFFSET + income[give]) * count
                 score = willingness * gain
                 if score > best_score:
-                    gives, gets = alike(RESOURCES[give], count), alike(RESOURCES[take], 1)
+                    gives, gets = cards_of_one(RESOURCES[give], count), cards_of_one(RESOURCES[take], 1)
                     offer = Move(view.name, "offer", None, gives, gets, name)
                     if offer not in view.refused:
                         best_offer, best_score = offer, score

@@ -4,7 +4,7 @@ from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.planning.candidate_values import CandidateValues
-from catan_lab.planning.move_evaluator import MoveEvaluator, thinned
+from catan_lab.planning.move_evaluator import MoveEvaluator, sample_of_moves
 from catan_lab.planning.win_chances import race_to_finish, turns_to_go
 from catan_lab.races import RacePosition, race_named
 from catan_lab.rules.racer import Racer
@@ -29,7 +29,7 @@ def evaluator_for(view: View, values: CandidateValues) -> MoveEvaluator:
 def choices(view: View) -> list[Move]:
     """The legal moves that the solo model can weigh."""
     kinds = [kind for kind in view.kinds if kind not in _OUTSIDE_THE_MODEL]
-    return [move for kind in kinds for move in thinned(view.legal_moves(kind))]
+    return [move for kind in kinds for move in sample_of_moves(view.legal_moves(kind))]
 
 
 def everyones_turns_to_go(view: View) -> dict[str, float]:

@@ -13,7 +13,7 @@ from catan_lab.engine.moves import Move
 from catan_lab.estimate import build_options
 from catan_lab.estimate.courses import ANY, Course
 from catan_lab.island.arithmetic import add_up
-from catan_lab.island.resources import NO_CARDS, RESOURCES, alike, cards_of
+from catan_lab.island.resources import NO_CARDS, RESOURCES, cards_of, cards_of_one
 
 # These were set by trial in games between bots.
 _EARNED_PER_CARD_PAID = 1.4  # since some cards are lost in trades and to 7s
@@ -155,7 +155,7 @@ class SpendingBot(BaseBot):
         return min(resources, key=lambda r: worth.loss(r, hand[r], rates[r]))
 
     def _bank_trade(self, give: int, take: int) -> Move:
-        gives, gets = alike(RESOURCES[give], self.earnings.rates[give]), alike(RESOURCES[take], 1)
+        gives, gets = cards_of_one(RESOURCES[give], self.earnings.rates[give]), cards_of_one(RESOURCES[take], 1)
         return Move(self.me.name, "trade", None, gives, gets)
 
     def tidy_up(self) -> Move | None:

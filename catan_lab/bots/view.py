@@ -9,7 +9,7 @@ from catan_lab.checks import check_choice
 from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player, PlayerState, seen
+from catan_lab.engine.player_state import Player, PlayerState, player_record
 from catan_lab.engine.racers import racer_at
 from catan_lab.game.notation import read_player
 from catan_lab.island.resources import Cards, cards_in
@@ -152,7 +152,7 @@ class View:
     @property
     def kinds(self) -> tuple[str, ...]:
         """The kinds of move that fit this moment. Some may have no legal move, for lack of cards or room."""
-        return self._table.moment(self._player)
+        return self._table.allowed_kinds(self._player)
 
     def player(self, name: str | None = None) -> Player:
         """Oneself, or what can be seen of an opponent.
@@ -184,7 +184,7 @@ class View:
         2 None
         """
         player = self._player if name is None else self._table.named[read_player(name, self.players)]
-        return seen(player, self._table.points(player), player is self._player)
+        return player_record(player, self._table.points(player), player is self._player)
 
     def racer(self) -> Racer:
         """One's own position, for any forecast.
@@ -261,7 +261,7 @@ class View:
         """
         table, me = self._table, self._player
         rivals_longest = max(rival.longest for rival in table.players if rival is not me)
-        to_beat = max(awards.LEAST["longest_road"] - 1, rivals_longest)
+        to_beat = max(awards.MINIMUM["longest_road"] - 1, rivals_longest)
         if table.awards["longest_road"] is me or len(me.roads) < to_beat:
             return []
         return [side for side in table.open_sites(me, "road") if awards.trail_through(me, side) > to_beat]

@@ -6,7 +6,7 @@ from catan_lab.engine.player_state import PlayerState
 from catan_lab.island.places import CORNERS_OF, WAYS_FROM
 
 AWARD_POINTS = 2
-LEAST = {"longest_road": 5, "largest_army": 3}  # the roads or the knights that an award takes
+MINIMUM = {"longest_road": 5, "largest_army": 3}  # the roads or the knights that an award takes
 
 
 def trail_through(player: PlayerState, road: str) -> int:
@@ -37,7 +37,7 @@ def leaders(award: str, players: list[PlayerState]) -> list[PlayerState]:
     scores: Mapping[PlayerState, int] = {
         player: player.longest if award == "longest_road" else player.knights for player in players
     }
-    best = max(LEAST[award], *scores.values())
+    best = max(MINIMUM[award], *scores.values())
     return [player for player in players if scores[player] == best]
 
 

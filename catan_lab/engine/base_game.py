@@ -45,7 +45,7 @@ class BaseGame(BuildingMoves, RobberyMoves, TradingMoves, DevelopmentMoves):
             self.makers[kind] = getattr(type(self), f"make_{kind}")
             self.listers[kind] = getattr(type(self), f"list_{kind}")
 
-    def moment(self, player: PlayerState) -> tuple[str, ...]:
+    def allowed_kinds(self, player: PlayerState) -> tuple[str, ...]:
         """The kinds of move that this player may make now, cards and room permitting."""
         if self.over:
             return ()
@@ -63,12 +63,12 @@ class BaseGame(BuildingMoves, RobberyMoves, TradingMoves, DevelopmentMoves):
 
     def legal(self, player: PlayerState, kind: str) -> Sequence[Move]:
         """The moves of one kind that this player can make now."""
-        return self.listers[kind](self, player) if kind in self.moment(player) else ()
+        return self.listers[kind](self, player) if kind in self.allowed_kinds(player) else ()
 
     def make(self, move: Move, luck: Luck | None) -> Move:
         """Make a move, and give it back with its outcome. Without `luck`, the move must bring its own."""
         player = self.named[move.player]
-        if move.kind not in self.moment(player):
+        if move.kind not in self.allowed_kinds(player):
             raise RuleError(timing.why_not(self, player, move.kind, in_variant=move.kind in self.makers))
         return self.makers[move.kind](self, player, move, luck)
 

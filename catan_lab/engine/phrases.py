@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from catan_lab.errors import ReadError, quote, suggest
-from catan_lab.island.resources import Cards, fold
+from catan_lab.island.resources import Cards, fold_text
 from catan_lab.rules.supply import DECK
 
 _OTHER_VERBS = {
@@ -97,7 +97,7 @@ def is_unnamed_card(text: str) -> bool:
 
 def read_card(word: object) -> str:
     """The kit's name for a development card: "plenty" for "Year of Plenty"."""
-    card = _CARDS.get(fold(word).strip()) if isinstance(word, str) else None
+    card = _CARDS.get(fold_text(word).strip()) if isinstance(word, str) else None
     if card is None:
         raise ReadError(f"{quote(word)} is not a development card{suggest(word, DECK)}: use {', '.join(DECK)}")
     return card

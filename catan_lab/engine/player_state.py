@@ -105,7 +105,7 @@ class Player(NamedTuple):
     finished: bool
 
 
-def seen(player: PlayerState, points: int, openly: bool) -> Player:
+def player_record(player: PlayerState, points: int, openly: bool) -> Player:
     """The player as they see themselves if `openly`, and otherwise as an opponent does."""
     if points and not openly:
         points -= player.cards["point"]

@@ -37,7 +37,7 @@ class Table:
         self.bank: Pile = dict.fromkeys(RESOURCES, BANK)
         self.deck: Pile = dict(DECK)
         self.robber = board.desert
-        self.awards: dict[str, PlayerState | None] = dict.fromkeys(awards.LEAST)
+        self.awards: dict[str, PlayerState | None] = dict.fromkeys(awards.MINIMUM)
         self.claims: dict[int, list[Claim]] = {total: [] for total in WAYS}
         self.sites: dict[tuple[PlayerState, str], list[str]] = {}  # where pieces fit, until the next is placed
         self.draws = Counter[str]()  # how many outcomes each stream of chance has given
@@ -187,7 +187,7 @@ class Table:
             player.hand[resource] += 1
             player.ledger["earned"] += 1
 
-    def need(self, player: PlayerState, cards: Cards, what: str, rule: str) -> None:
+    def check_holds(self, player: PlayerState, cards: Cards, what: str, rule: str) -> None:
         """Refuse a move unless the hand has these cards. The message names `what` takes them, and the `rule`."""
         if not holds(player.hand, cards):
             held = " ".join(f"{player.hand[resource]} {resource}" for resource in cards)
@@ -195,7 +195,7 @@ class Table:
 
     def spend(self, player: PlayerState, cards: Cards, what: str, rule: str) -> None:
         """Pay cards from the hand to the bank, or refuse as `need` does."""
-        self.need(player, cards, what, rule)
+        self.check_holds(player, cards, what, rule)
         player.ledger["spent"] += pass_cards(cards, player.hand, self.bank)
 
     def need_in_bank(self, cards: Cards, rule: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from catan_lab.figures.frame import AXIS_TITLE_SIZE, Margins, framed
-from catan_lab.figures.style import DASHES, FAINT, GRID, SERIES, Point, Spec, plain
+from catan_lab.figures.style import DASHES, FAINT, GRID, SERIES, Point, Spec, escaped
 
 PERCENT = {"tickformat": ".1~%", "hoverformat": ".2%"}  # the settings of an axis of chances
 
@@ -58,7 +58,7 @@ def named_ticks(names: Sequence[object]) -> Spec:
     """An axis with these names at 0, 1, 2 and so on."""
     return {
         "tickvals": list(range(len(names))),
-        "ticktext": list(map(plain, names)),
+        "ticktext": list(map(escaped, names)),
         "range": [-_BAR_ROOM, len(names) - (1 - _BAR_ROOM)],
         "showgrid": False,
     }

@@ -17,9 +17,9 @@ from catan_lab.figures.style import (
     Point,
     Spec,
     dots,
+    escaped,
     faded,
     lines,
-    plain,
     shapes,
     tag,
     words,
@@ -57,7 +57,7 @@ def is_number(value: object) -> bool:
 
 
 def _shown(value: Any) -> str:
-    return f"{float(value):.3g}" if is_number(value) else plain(value)
+    return f"{float(value):.3g}" if is_number(value) else escaped(value)
 
 
 def _shares(values: Mapping[Any, Any], from_zero: bool) -> tuple[dict[Any, float], float, float]:
@@ -113,7 +113,7 @@ def _line(link: Link, directed: bool) -> list[Point]:
 
 
 def _hover(label: str, key: Hashable, encodings: Sequence[Encoding | None]) -> str:
-    told = [f"{plain(one.name)} {_shown(one.values[key])}" for one in encodings if one and key in one.values]
+    told = [f"{escaped(one.name)} {_shown(one.values[key])}" for one in encodings if one and key in one.values]
     return ", ".join([label, *dict.fromkeys(told)])
 
 

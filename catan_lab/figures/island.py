@@ -95,7 +95,7 @@ def between(first: Point, second: Point, share: float) -> Point:
     return first[0] + share * (second[0] - first[0]), first[1] + share * (second[1] - first[1])
 
 
-def lane(tile: str, seat_index: int, radius: float) -> Point:
+def seat_position(tile: str, seat_index: int, radius: float) -> Point:
     """Where one seat's piece stands on a tile, clear of the others and of the chip."""
     angle = math.pi * (0.75 - 0.5 * seat_index)  # north-west, then clockwise by quarter turns
     return beside(tile, radius * math.cos(angle), radius * math.sin(angle))
@@ -268,9 +268,9 @@ class Map:
     def spec(self, title: str = "") -> Spec:
         """The finished figure."""
         traces = self.ground() + self.paths + self.chips() + self.pieces
-        return self.sheet(traces, title, annotations=self._site_names() + self.tags)
+        return self.framed(traces, title, annotations=self._site_names() + self.tags)
 
-    def sheet(self, traces: list[Spec], title: str = "", wider: float = 0, **layout: Any) -> Spec:
+    def framed(self, traces: list[Spec], title: str = "", wider: float = 0, **layout: Any) -> Spec:
         """Any traces in this map's frame, with `wider` tiles of extra room on the right."""
         hidden_axis = {"visible": False, "fixedrange": True}
         return framed(

@@ -7,7 +7,7 @@ from itertools import pairwise
 from catan_lab.figures.edits import bow
 from catan_lab.figures.icons import placed
 from catan_lab.figures.island import OWN, SCALE, BoardData, Map, PieceData, beside
-from catan_lab.figures.style import INK, PAPER, SERIES, Point, Spec, lines, plain, shapes, tag
+from catan_lab.figures.style import INK, PAPER, SERIES, Point, Spec, escaped, lines, shapes, tag
 from catan_lab.island.places import NEIGHBOURS, position
 
 _PIECE_SIZE = 0.19  # in tiles
@@ -41,7 +41,7 @@ def add_path(
     points = [(x + shift, y + shift / 3) for x, y in line_over(tiles)]
     centres = [beside(tile, shift, shift / 3) for tile in tiles]
     steps = zip(pairwise(tiles), pairwise(centres), strict=True)
-    legend = {} if name is None else {"name": plain(name)}
+    legend = {} if name is None else {"name": escaped(name)}
     island.paths.append(lines([points], colour, island.px(5), dash, **legend))
     island.add_arrows([leg for (here, there), leg in steps if there in NEIGHBOURS[here]], colour, _ARROW_AT)
 

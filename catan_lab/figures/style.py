@@ -29,7 +29,7 @@ _POINT_DECIMALS = 5
 _TAG_DECIMALS = 4
 
 
-def plain(text: object) -> str:
+def escaped(text: object) -> str:
     """A user's text, safe from being read as markup or as a formula."""
     return html.escape(re.sub(r"[\x00-\x1f]", " ", str(text)), quote=False).replace("$", "&#36;")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from catan_lab.figures.charts import PERCENT, Panel, chart, series, stairs
-from catan_lab.figures.style import Spec, bars, lines, plain
+from catan_lab.figures.style import Spec, bars, escaped, lines
 
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
@@ -41,7 +41,7 @@ def distribution_panels(forecasts: Mapping[str, Distribution], looks: Sequence[i
         else:
             mean = f"mean {forecast.mean():.2f}" if math.isfinite(forecast.mean()) else "may never finish"
             points = list(zip(turns, exactly, strict=True))
-            pmf.traces.append(lines([points], colour, 2.2, dash, name=f"{plain(name)}: {mean}", **look))
+            pmf.traces.append(lines([points], colour, 2.2, dash, name=f"{escaped(name)}: {mean}", **look))
         at_most = list(zip(turns, forecast.cdf(turns), strict=True))
         cdf.traces.append(lines([stairs(at_most)], colour, 2, dash, **look))
     return [pmf, cdf]
@@ -59,5 +59,5 @@ def distributions(forecasts: Mapping[str, Distribution]) -> Spec:
     """The pmfs beside the cdfs."""
     (name, first), *others = forecasts.items()
     kinds = " and ".join(sorted({forecast.kind for forecast in forecasts.values()}))
-    title = f"How long each takes ({kinds})" if others else f"{plain(name)}: {first._summary()}"
+    title = f"How long each takes ({kinds})" if others else f"{escaped(name)}: {first._summary()}"
     return chart(title, distribution_panels(forecasts))

@@ -14,7 +14,7 @@ from catan_lab.display import ShowsPicture
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck, stream
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player, seen
+from catan_lab.engine.player_state import Player, player_record
 from catan_lab.engine.racers import racer_at
 from catan_lab.errors import RuleError
 from catan_lab.game import guesses, history, saving, wins
@@ -206,7 +206,7 @@ class Game(ShowsPicture):
         'S2'
         """
         player = self._table.named[read_player(name, self.players)]
-        return seen(player, self._table.points(player), openly=True)
+        return player_record(player, self._table.points(player), openly=True)
 
     def racer(self, name: str) -> Racer:
         """A player's position now, in the form that every forecast takes.

@@ -58,7 +58,7 @@ class _Before:
         return cards_in({kind: max(0, count - self.hands[player][kind]) for kind, count in player.hand.items()})
 
 
-def told(steps: Steps, start: int = 0) -> Iterator[tuple[Move | None, BaseGame, int, str]]:
+def narrated_steps(steps: Steps, start: int = 0) -> Iterator[tuple[Move | None, BaseGame, int, str]]:
     """Each step, with the turn that its move belongs to and a sentence. Those before move `start` are left out."""
     before = None
     for move, table in islice(steps, max(0, start), None):
@@ -126,7 +126,7 @@ def move_table(steps: Steps) -> pd.DataFrame:
 
     rows = [
         (turn, move.player, move.kind, move.place, move.roll, str(move), sentence)
-        for move, _, turn, sentence in told(steps)
+        for move, _, turn, sentence in narrated_steps(steps)
         if move
     ]
     columns = ["turn", "player", "kind", "place", "roll", "text", "sentence"]

@@ -7,7 +7,7 @@ from typing import Any
 
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.saving import OWN_KEYS
-from catan_lab.island.resources import fold
+from catan_lab.island.resources import fold_text
 from catan_lab.rules.options import OPTIONS, Rules
 
 _POSITION_KEYS = ("turn", "rolled", "robber")
@@ -22,7 +22,7 @@ _COMPARED_LETTERS = 40  # keeps a huge key from slowing the comparison
 
 def _squashed(key: str) -> str:
     """A key without its differences of case, hyphens, underscores and spaces."""
-    return re.sub(r"[-_\s]", "", fold(key))
+    return re.sub(r"[-_\s]", "", fold_text(key))
 
 
 def _known_as(key: str, known: Iterable[str]) -> str | None:
@@ -68,18 +68,18 @@ def _is_option(key: str, value: Any) -> bool:
 
 
 def _nearest(key: str, known: Iterable[str], likeness: float) -> str | None:
-    matches = get_close_matches(fold(key)[:_COMPARED_LETTERS], known, n=1, cutoff=likeness)
+    matches = get_close_matches(fold_text(key)[:_COMPARED_LETTERS], known, n=1, cutoff=likeness)
     return matches[0] if matches else None
 
 
 def _is_settings_table(key: str, value: object) -> bool:
     """Whether a value is or holds a table that, by its name or by its keys, was meant to set something."""
     for name, table in _tables(key, value):
-        if _SETTINGS_TABLE.search(fold(name)) or _nearest(name, ("rules", "position"), _LIKE_A_TABLE):
+        if _SETTINGS_TABLE.search(fold_text(name)) or _nearest(name, ("rules", "position"), _LIKE_A_TABLE):
             return True
         settings = [inner for inner in table if _is_option(inner, table[inner]) or _known_as(inner, ["seed"])]
         has_only_settings = bool(table) and len(settings) == len(table)
-        if has_only_settings or any(fold(inner) not in _EVERYDAY_WORDS for inner in settings):
+        if has_only_settings or any(fold_text(inner) not in _EVERYDAY_WORDS for inner in settings):
             return True
     return False
 

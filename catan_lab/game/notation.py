@@ -8,7 +8,7 @@ from catan_lab.engine.moves import NO_LOOT, Move
 from catan_lab.engine.phrases import VERBS, is_unnamed_card, kind_of_move, read_cards, read_roll, split_card
 from catan_lab.errors import OverLimitError, ReadError, quote, suggest
 from catan_lab.island.places import read_corner, read_side, read_tile
-from catan_lab.island.resources import fold, read_resource
+from catan_lab.island.resources import fold_text, read_resource
 from catan_lab.races import all_verbs, races
 from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
 
@@ -63,9 +63,9 @@ def _find_player(word: str, players: Sequence[str]) -> str | None:
     """The one player whom a word names, in any letter case, as in "Red:" or "red's"."""
     if word in players:
         return word
-    typed = fold(word)
+    typed = fold_text(word)
     for bare in (typed, typed.rstrip(_PUNCTUATION), re.sub("['’]s$", "", typed)):
-        found = [name for name in players if fold(name) == bare]
+        found = [name for name in players if fold_text(name) == bare]
         if len(found) == 1:
             return found[0]
     return None
@@ -80,7 +80,7 @@ def read_player(word: object, players: Sequence[str]) -> str:
 
 
 def _bare(word: str) -> str:
-    return fold(word).strip(_PUNCTUATION)
+    return fold_text(word).strip(_PUNCTUATION)
 
 
 def _verb(word: str) -> str | None:
@@ -99,7 +99,7 @@ def read_move(typed: object, players: Sequence[str], mover: str | None = None) -
     verb = _verb(words[1])
     if verb is None:
         verbs = [*_EXAMPLES, *all_verbs()]
-        raise ReadError(f"{quote(words[1])} is not a move{suggest(fold(words[1]), verbs)}: use {', '.join(verbs)}")
+        raise ReadError(f"{quote(words[1])} is not a move{suggest(fold_text(words[1]), verbs)}: use {', '.join(verbs)}")
     racing_pieces = {race.piece: race.advance_kind for race in races().values()} if verb in ("build", "move") else {}
     kind, words_used = kind_of_move(verb, [_bare(word) for word in words[2:]], racing_pieces)
     move = _read_rest(Move(player, kind), words[2 + words_used :], players, in_file=mover is None)
@@ -136,7 +136,7 @@ def _text(words: list[str]) -> str:
 
 def _text_with_commas(words: list[str]) -> str:
     """In a list of cards a comma can matter: "wood, 2 ore" is not "wood 2, ore"."""
-    return " ".join(fold(word).strip(".!。") for word in words)
+    return " ".join(fold_text(word).strip(".!。") for word in words)
 
 
 def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bool) -> Move | None:

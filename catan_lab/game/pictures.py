@@ -10,8 +10,8 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.player_state import LEDGER
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks, stairs
 from catan_lab.figures.icons import placed
-from catan_lab.figures.island import SCALE, Map, beside, lane
-from catan_lab.figures.style import DASHES, INK, PAPER, SERIES, Point, Spec, bars, dots, lines, plain, shapes, words
+from catan_lab.figures.island import SCALE, Map, beside, seat_position
+from catan_lab.figures.style import DASHES, INK, PAPER, SERIES, Point, Spec, bars, dots, escaped, lines, shapes, words
 from catan_lab.game.history import headline
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.races import VARIANTS, Race
@@ -85,7 +85,7 @@ def _racing_pieces(island: Map, table: BaseGame, race: Race, colours: Sequence[C
     for index, player in enumerate(table.players):
         outlines: list[Sequence[Point]] = []
         if player.at is not None:
-            point = lane(player.at, index, race.lane_radius)
+            point = seat_position(player.at, index, race.lane_radius)
             outlines += placed(race.piece, [point], _RACER_SIZE)
             points.append(point)
             numbers.append(f"<b>{index + 1}</b>")
@@ -103,7 +103,7 @@ def island_of(game: Game, scale: float = SCALE) -> Map:
 
 
 def _legend_names(game: Game) -> list[str]:
-    return [f"{seat} {plain(name)}" for seat, name in enumerate(game.players, 1)]
+    return [f"{seat} {escaped(name)}" for seat, name in enumerate(game.players, 1)]
 
 
 def game_map(game: Game) -> Spec:
@@ -111,7 +111,7 @@ def game_map(game: Game) -> Spec:
     island.pieces += pieces(island, game._table)
     for name, colours in zip(_legend_names(game), colours_of(game.players), strict=True):
         island.pieces.append(shapes([[_OFF_THE_MAP]], colours.fill, INK, 1, name=name))
-    return island.spec(plain(headline(game)))
+    return island.spec(escaped(headline(game)))
 
 
 def progress_panel(game: Game, points: Sequence[Sequence[Point]], x_title: str) -> Panel:

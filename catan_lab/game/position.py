@@ -28,7 +28,7 @@ def _read_dict(what: str, given: object, known: list[str] | None = None) -> dict
 
 def lay_out(table: BaseGame, position: object) -> dict[str, Any]:
     """Set up a fresh table, and give the position in its plain form."""
-    typed = _read_dict("the position", position, ["turn", "rolled", "robber", "players", *awards.LEAST])
+    typed = _read_dict("the position", position, ["turn", "rolled", "robber", "players", *awards.MINIMUM])
     players = _lay_players(table, typed.get("players", {}))
     table.robber = read_tile(typed.get("robber", table.robber))
     if table.robber not in LAND:
@@ -48,7 +48,7 @@ def _give_awards(table: BaseGame, typed: Mapping[str, Any]) -> dict[str, str | b
         player.longest = awards.longest_trail(player)
     if not table.goal:
         return {}
-    for award in awards.LEAST:
+    for award in awards.MINIMUM:
         table.awards[award] = _holder(table, award, typed.get(award))
     return {award: holder.name if holder else False for award, holder in table.awards.items()}
 

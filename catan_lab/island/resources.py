@@ -31,20 +31,20 @@ CardsLike = Mapping[str, int] | str  # as users give them: {"ore": 2} or "2 ore"
 NO_CARDS: Counts = (0,) * len(RESOURCES)
 
 
-def fold(text: str) -> str:
+def fold_text(text: str) -> str:
     """Typed text without its differences of case, width and kind of space."""
     return unicodedata.normalize("NFKC", text).casefold()
 
 
 def read_resource(word: object) -> str:
     """The kit's word for a typed resource: "wool" for "Sheep"."""
-    resource = WORDS.get(fold(word).strip()) if isinstance(word, str) else None
+    resource = WORDS.get(fold_text(word).strip()) if isinstance(word, str) else None
     if resource is None or resource not in RESOURCES:
         raise ReadError(f"{quote(word)} is not a resource{suggest(word, RESOURCES)}: use {', '.join(RESOURCES)}")
     return resource
 
 
-def only(resource: str, count: int) -> Counts:
+def counts_of_one(resource: str, count: int) -> Counts:
     """Counts with cards of just one resource."""
     return tuple(count if other == resource else 0 for other in RESOURCES)
 
@@ -116,7 +116,7 @@ class Cards(dict[str, int]):
 
         A missing count is 1, and a repeated resource is summed.
         """
-        phrases = [_tokens(phrase) for phrase in re.split(r"[,;、+]|\band\b", fold(text))]
+        phrases = [_tokens(phrase) for phrase in re.split(r"[,;、+]|\band\b", fold_text(text))]
         tokens = [token for phrase in phrases for token in phrase]
         if 2 * sum(map(_is_number, tokens)) == len(tokens):
             phrases = [tokens]  # every resource has a count, so the commas decide nothing
@@ -168,6 +168,6 @@ def cards_in(pile: Mapping[str, int]) -> Cards:
 
 
 @lru_cache(maxsize=512)
-def alike(resource: str, count: int) -> Cards:
+def cards_of_one(resource: str, count: int) -> Cards:
     """Cards of just one resource."""
-    return Cards.of(only(resource, count))
+    return Cards.of(counts_of_one(resource, count))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from catan_lab.errors import ReadError, quote
-from catan_lab.island.resources import fold
+from catan_lab.island.resources import fold_text
 from catan_lab.lessons.mistakes import MISTAKES
 
 _NUMBER = r"\d{1,15}(?:\.\d{0,20})?|\.\d{1,20}"
@@ -90,7 +90,7 @@ def read_number(typed: object) -> float:
     if isinstance(typed, int | float | Fraction) and not isinstance(typed, bool) and -1e300 < typed < 1e300:
         return float(typed)
     if isinstance(typed, str):
-        text = fold(typed).strip()
+        text = fold_text(typed).strip()
         if re.search(r"(?<!\d)[1-9]\d{0,2},\d{3}(?!\d)", text):
             raise ReadError(
                 f"the comma in {quote(typed)} could mark thousands or decimals; leave it out, or use a point"

@@ -24,16 +24,16 @@ _USUAL_WORK = 12e6  # hands that one refresh may solve
 class CandidateValues:
     """Keeps a `ValueTable` for each of a few candidates, and values a state by the best of them.
 
-    Without `building`, only routes are candidates. `level`, `within` and `anew` are passed to each table.
+    Without `building`, only routes are candidates. `level`, `within` and `any_stash` are passed to each table.
     """
 
     def __init__(
-        self, level: float = COARSE, building: bool = True, within: int | None = None, anew: bool = False
+        self, level: float = COARSE, building: bool = True, within: int | None = None, any_stash: bool = False
     ) -> None:
         self.level = level
         self.building = building
         self.within = within
-        self.anew = anew
+        self.any_stash = any_stash
         self.tables: list[ValueTable] = []
 
     def value(self, state: RaceState) -> float:
@@ -102,7 +102,7 @@ class CandidateValues:
         return [CandidatePlan((), builds)], plain_route
 
     def _new_table(self, position: RacePosition, candidate: CandidatePlan) -> ValueTable:
-        return ValueTable(position, candidate, self.level, self.within, self.anew)
+        return ValueTable(position, candidate, self.level, self.within, self.any_stash)
 
     def _has(self, candidate: CandidatePlan) -> bool:
         """Whether a table allows these builds, on a route that ends with this one."""

@@ -24,7 +24,7 @@ _EAGERNESS_PER_STASHED_CARD = 0.01
 _MOST_MOVES = 3000  # of one kind that are weighed; set by trial
 
 
-def plus(state: RaceState, gets: Counts, gives: Counts = NO_CARDS) -> RaceState:
+def with_cards(state: RaceState, gets: Counts, gives: Counts = NO_CARDS) -> RaceState:
     """The state once the hand has got some cards and given others."""
     return state._replace(hand=tuple(map(sub, map(add, state.hand, gets), gives)))
 
@@ -54,10 +54,10 @@ class MoveEvaluator:
         owed = prices.discards(sum(state.hand), self.position.racer.rules.hand_limit)
         hand = dict(zip(RESOURCES, state.hand, strict=True))
         discards = Selections(hand, owed, lambda lost: Move("", "discard", gives=lost))
-        return min(map(self.after, thinned(discards)))
+        return min(map(self.after, sample_of_moves(discards)))
 
     def _after_paying(self, cost: Cards) -> RaceState:
-        return plus(self.state, NO_CARDS, cost.counts)
+        return with_cards(self.state, NO_CARDS, cost.counts)
 
     def state_after(self, move: Move) -> RaceState:
         """Where a move leads, if its try succeeds and leaving aside what it draws or steals."""
@@ -75,9 +75,9 @@ class MoveEvaluator:
             case self.position.race.advance_kind:
                 cost, stage, _ = self.position.race.advance(self.position, move)
                 from_stash = tuple(map(min, cost, state.stash))
-                paid = plus(state, from_stash, cost)
+                paid = with_cards(state, from_stash, cost)
                 return paid._replace(stash=tuple(map(sub, state.stash, from_stash)), at=stage)
-        return plus(state, move.gets.counts, move.gives.counts)
+        return with_cards(state, move.gets.counts, move.gives.counts)
 
     def after(self, move: Move) -> float:
         """The value after a move, with the risk that every try fails. Infinite if it fits no solved candidate."""
@@ -104,7 +104,7 @@ class MoveEvaluator:
         return _EAGERNESS.get(move.kind, 0)
 
 
-def thinned(moves: Sequence[Move]) -> list[Move]:
+def sample_of_moves(moves: Sequence[Move]) -> list[Move]:
     """All the moves, or an even sample where a huge hand has too many."""
     stride = 1 + len(moves) // _MOST_MOVES
     return [moves[index] for index in range(0, len(moves), stride)]

@@ -49,7 +49,7 @@ class OpeningScreener:
         kinds = [self.racer.board.resources.get(tile) for tile in TILES_AT[corner]]
         return tuple(map(kinds.count, RESOURCES))
 
-    def couples(self, among: Sequence[str]) -> Iterator[tuple[str, str]]:
+    def compatible_pairs(self, among: Sequence[str]) -> Iterator[tuple[str, str]]:
         """Each first and second settlement that these corners allow."""
         if self.racer.settlements:
             yield from product(self.racer.settlements, among)

@@ -61,8 +61,8 @@ class ValueTable:
     """The value of every state that a racer can reach under one candidate plan. It is solved at the first look-up.
 
     A value is the mean turns after the next one in which the racer acts. With `within`, it is instead the chance of
-    needing more than so many turns, that one included. `level` sets how finely the race is solved. With `anew`, the
-    table also covers smaller stashes than the racer's. `work` is what solving costs, in hands.
+    needing more than so many turns, that one included. `level` sets how finely the race is solved. With `any_stash`,
+    the table also covers smaller stashes than the racer's. `work` is what solving costs, in hands.
     """
 
     def __init__(
@@ -71,14 +71,14 @@ class ValueTable:
         candidate: CandidatePlan,
         level: float = COARSE,
         within: int | None = None,
-        anew: bool = False,
+        any_stash: bool = False,
     ) -> None:
         self.position = position
         self.candidate = candidate
         self.within = within
         self.pieces = as_builds(pieces_of(position.racer))
         self.question = position.race.question(position, candidate.tiles, sorted(candidate.builds))
-        first_stash = NO_CARDS if anew else position.racer.stash.counts
+        first_stash = NO_CARDS if any_stash else position.racer.stash.counts
         layers = self.question.unfold([self.question.key(0, first_stash, NO_BUILDS)])
         self.solver = self._solver(layers, level)
         self.work = sum(self.solver.hands(key).count + _LAYER_WORK for key in layers)

@@ -17,7 +17,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player, PlayerState
 from catan_lab.estimate.courses import CourseBook
-from catan_lab.figures.island import Map, lane
+from catan_lab.figures.island import Map, seat_position
 from catan_lab.figures.style import Point
 from catan_lab.island.places import Tiles
 from catan_lab.island.resources import Cards, Counts
@@ -139,7 +139,7 @@ class Race(Variant, ABC):
 
     def trail(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
         """The lines that show where a piece has been."""
-        return [[lane(tile, seat_index, self.lane_radius) for _, tile in player.path]]
+        return [[seat_position(tile, seat_index, self.lane_radius) for _, tile in player.path]]
 
     def markers(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
         """The outlines of a player's other pieces in this race."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from catan_lab.estimate.courses import ANY, KEPT_IN_HAND, Course, CourseBook
 from catan_lab.estimate.income import Amounts, IncomeAndRates
 from catan_lab.island.places import position
-from catan_lab.island.resources import GENERIC, NO_CARDS, RESOURCES, Counts, only
+from catan_lab.island.resources import GENERIC, NO_CARDS, RESOURCES, Counts, counts_of_one
 from catan_lab.rules.builds import NO_BUILDS, Build
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.layers import Key, Payment, RaceQuestion, Stage
@@ -36,7 +36,7 @@ class Toll(NamedTuple):
         return RESOURCES if self.resource is None else (self.resource,)
 
     def cost_in(self, resource: str | None) -> Counts:
-        return NO_CARDS if resource is None else only(resource, self.cards)
+        return NO_CARDS if resource is None else counts_of_one(resource, self.cards)
 
 
 def toll_graph(tolls: Sequence[Toll]) -> nx.DiGraph[str]:

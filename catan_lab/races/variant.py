@@ -10,7 +10,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.figures.island import Map
-from catan_lab.island.resources import fold
+from catan_lab.island.resources import fold_text
 from catan_lab.rules.graphs import GraphKind
 from catan_lab.rules.options import GRAPH_KINDS, Rules
 
@@ -105,7 +105,7 @@ def register(variant: Variant) -> None:
 
 def variant_named(name: object) -> Variant:
     """The variant with this name, as a user typed it."""
-    return VARIANTS[check_choice("variant", fold(name).strip() if isinstance(name, str) else name, VARIANTS)]
+    return VARIANTS[check_choice("variant", fold_text(name).strip() if isinstance(name, str) else name, VARIANTS)]
 
 
 def all_verbs() -> dict[str, Verb]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from catan_lab.checks import as_list
 from catan_lab.errors import LimitError, ReadError, RuleError, quote
 from catan_lab.island.places import read_corner, read_side
-from catan_lab.island.resources import fold
+from catan_lab.island.resources import fold_text
 from catan_lab.rules.racer import Racer, pieces_of
 
 MAX_BUILDS = 10  # a stated limit: each further build can double the positions to solve
@@ -38,7 +38,7 @@ def read_builds(builds: object) -> tuple[Build, ...]:
 
 
 def _read_build(text: object) -> Build:
-    words = fold(text).split(maxsplit=1) if isinstance(text, str) else []
+    words = fold_text(text).split(maxsplit=1) if isinstance(text, str) else []
     if len(words) != 2 or words[0] not in _PIECES:
         raise ReadError(f'{quote(text)} is not a build: write "road A2-B2", "settle A1-A2-B2" or "city A1-A2-B2"')
     piece = _PIECES[words[0]]

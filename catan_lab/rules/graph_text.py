@@ -11,7 +11,7 @@ from collections.abc import Collection
 
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.island.places import read_tile
-from catan_lab.island.resources import GENERIC, fold
+from catan_lab.island.resources import GENERIC, fold_text
 from catan_lab.rules.graphs import Edge, GraphKind, in_map_order, tiles_of
 from catan_lab.rules.regatta_graph import ANY_RESOURCE
 
@@ -45,7 +45,7 @@ def read_changes(kind: GraphKind, text: object, base: Collection[Edge]) -> list[
     closed: set[str] = set()
     changed: dict[tuple[str, str], Edge | None] = {}
     for number, typed in enumerate(text.splitlines(), 1):
-        line = fold(typed).partition("#")[0].strip().rstrip(".,;")
+        line = fold_text(typed).partition("#")[0].strip().rstrip(".,;")
         try:
             if found := _CLOSE.fullmatch(line):
                 closed.update(map(read_tile, re.findall(r"[^\s,;、]+", found[1].upper())))

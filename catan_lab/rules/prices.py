@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from catan_lab.board.board import Board
 from catan_lab.errors import ReadError
 from catan_lab.island.places import CORNERS_OF, HARBOUR_SIDE, TILES_AT
-from catan_lab.island.resources import GENERIC, RESOURCES, Cards, Counts, fold
+from catan_lab.island.resources import GENERIC, RESOURCES, Cards, Counts, fold_text
 
 COSTS = {  # B7, by move
     "road": Cards(wood=1, brick=1),
@@ -65,7 +65,7 @@ def read_cost(cards: object) -> Cards:
     """Some cards, or the price of one thing to buy, such as "city" or "a dev card"."""
     if not isinstance(cards, str):
         return Cards.read("the cards to afford", cards)
-    thing = " ".join(fold(cards).split()).removeprefix("a ")
+    thing = " ".join(fold_text(cards).split()).removeprefix("a ")
     if thing in _PURCHASES:
         return COSTS[_PURCHASES[thing]]
     try:

@@ -12,7 +12,7 @@ from catan_lab.errors import ReadError, RuleError, quote, suggest
 from catan_lab.figures import edits
 from catan_lab.figures.style import SERIES, Point, lines
 from catan_lab.island.places import SEA, Tiles, clockwise, position, read_tile
-from catan_lab.island.resources import GENERIC, RESOURCES, WORDS, fold
+from catan_lab.island.resources import GENERIC, RESOURCES, WORDS, fold_text
 from catan_lab.rules.graphs import Edge, GraphKind, in_map_order, read_weight, tiles_of
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class RegattaGraph(GraphKind):
             if cards:
                 raise ReadError(f"it has no toll; {remedy}")
             return Edge(here, there, None, 0, harbour)
-        word = fold(str(toll)).strip()
+        word = fold_text(str(toll)).strip()
         kind = GENERIC if word == ANY_RESOURCE else WORDS.get(word)
         if kind not in (*RESOURCES, GENERIC):
             raise ReadError(f"its toll {quote(toll)} is not a resource{suggest(toll, RESOURCES)}; {remedy}")

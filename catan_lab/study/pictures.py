@@ -12,7 +12,7 @@ from catan_lab.board.board import Board
 from catan_lab.checks import check_bool
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks, series
 from catan_lab.figures.island import Map, between, hexagon
-from catan_lab.figures.style import FAINT, PAPER, SERIES, Spec, dots, faded, lines, plain, shapes, tag, words
+from catan_lab.figures.style import FAINT, PAPER, SERIES, Spec, dots, escaped, faded, lines, shapes, tag, words
 from catan_lab.island.places import LAND, SEA, TILES, position
 from catan_lab.races import VARIANTS
 from catan_lab.study import trajectories
@@ -52,7 +52,7 @@ def interval_chart(title: str, table: pd.DataFrame, x_title: str, rates: bool) -
     longest = max(map(len, names), default=0)
     panel = Panel(x_title, "", x={"showgrid": True}, y=named_ticks(names))
     if longest <= _LONGEST_NAME_BESIDE_TITLE:
-        panel.y_title = plain(", ".join(str(name) for name in table.index.names if name))
+        panel.y_title = escaped(", ".join(str(name) for name in table.index.names if name))
     if rates:
         panel.x |= PERCENT
     panel.traces += [
@@ -64,7 +64,7 @@ def interval_chart(title: str, table: pd.DataFrame, x_title: str, rates: bool) -
 
 
 def intervals(found: Estimates) -> Spec:
-    return interval_chart(plain(found._basis.capitalize()), found.table, plain(found.name), found._rates)
+    return interval_chart(escaped(found._basis.capitalize()), found.table, escaped(found.name), found._rates)
 
 
 def wins(study: Study, by: By = "auto") -> Spec:
@@ -95,7 +95,9 @@ def traffic(study: Study, winners: bool = False) -> Spec:
     ground = [shapes(map(hexagon, SEA), _BLANK_SEA, PAPER, 2), shapes(map(hexagon, LAND), _BLANK_LAND, PAPER, 2)]
     centres = list(map(position, TILES))
     names = [dots(centres, 30, PAPER, FAINT), words(centres, TILES, 12)]
-    return island.sheet(ground + island.paths + names + island.pieces, f"{title}, on random boards", annotations=labels)
+    return island.framed(
+        ground + island.paths + names + island.pieces, f"{title}, on random boards", annotations=labels
+    )
 
 
 def progress(study: Study, by: str | None = "auto") -> Spec:
@@ -110,7 +112,7 @@ def progress(study: Study, by: str | None = "auto") -> Spec:
         lowest, low, median, high, highest = (list(enumerate(quantile)) for quantile in fan.T)
         y_title = VARIANTS[study.variant].progress_label if index == 0 else ""
         panel = Panel(
-            f"own turns: {plain(name)}", y_title, x={"range": [0, last_turn]}, y=PERCENT | {"range": [0, 1.03]}
+            f"own turns: {escaped(name)}", y_title, x={"range": [0, last_turn]}, y=PERCENT | {"range": [0, 1.03]}
         )
         panel.traces += [
             shapes([lowest + highest[::-1]], faded(colour, 0.18), colour, 0),

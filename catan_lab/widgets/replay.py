@@ -43,7 +43,7 @@ class Replay(WidgetWithPicture):
     _esm = SCRIPT
     _css = asset("catan_lab.widgets", "view.css") + STYLE
     _plotly = traitlets.Bytes().tag(sync=True)
-    _film = traitlets.Any().tag(sync=True)  # the frames: all that the browser needs to show any move
+    _frames = traitlets.Any().tag(sync=True)  # the frames: all that the browser needs to show any move
     move = traitlets.Any(0).tag(sync=True)
 
     def __init__(self, game: Game, move: int, review: Review | None) -> None:
@@ -52,7 +52,7 @@ class Replay(WidgetWithPicture):
             frames = frames_of(game)
         else:
             frames = frames_of(game, expected_panel(review), _mistake_sentences(review))
-        super().__init__(_plotly=packed_plotly(), _film=frames, move=move)
+        super().__init__(_plotly=packed_plotly(), _frames=frames, move=move)
 
     @traitlets.validate("move")
     def _within_the_game(self, proposal: Any) -> int:

@@ -10,7 +10,7 @@ from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.game.game import table_of
 from catan_lab.island.places import TILES_AT
-from catan_lab.island.resources import alike
+from catan_lab.island.resources import cards_of_one
 
 RED_CORNER, BLUE_CORNER = "B1-B2-C2", "C4-C5-D4"
 
@@ -31,13 +31,13 @@ def test_the_robber_goes_to_a_rival_and_not_to_ones_own_city(name):
 def test_a_discard_keeps_the_cards_for_the_planned_city(name):
     game = midgame(rolled=False, red={"settlements": [RED_CORNER], "hand": "5 wood 2 grain 3 ore"})
     game.play("roll 7")
-    assert cl.bot(name).choose(reds_view(game)).gives == alike("wood", 5)
+    assert cl.bot(name).choose(reds_view(game)).gives == cards_of_one("wood", 5)
 
 
 @pytest.mark.parametrize("name", ["builder", "planner"])
 def test_an_offer_is_accepted_only_if_it_brings_the_city_nearer(name):
     view = reds_view(midgame(red={"settlements": [RED_CORNER], "hand": "1 wood 2 grain 2 ore"}))
-    wood, ore = alike("wood", 1), alike("ore", 1)
+    wood, ore = cards_of_one("wood", 1), cards_of_one("ore", 1)
     assert cl.bot(name).accept(view, Move("blue", "offer", gives=ore, gets=wood, other="red"))
     assert not cl.bot(name).accept(view, Move("blue", "offer", gives=wood, gets=ore, other="red"))
 

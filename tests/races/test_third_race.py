@@ -14,7 +14,7 @@ from catan_lab.cli import main
 from catan_lab.engine.moves import Move
 from catan_lab.engine.race_game import RaceGame
 from catan_lab.figures import icons
-from catan_lab.island.resources import alike, read_resource
+from catan_lab.island.resources import cards_of_one, read_resource
 from catan_lab.races import VARIANTS
 from catan_lab.races.race import Tuning
 from catan_lab.races.regatta.race import Regatta
@@ -56,7 +56,7 @@ class HikeGame(RaceGame):
         toll = toll_from(self.board, player.at)
         if move.resource not in toll.resources:
             raise cl.RuleError(f"{toll.to} does not take {move.resource}")
-        self.spend(player, alike(move.resource, toll.cards), toll.to, "H1")
+        self.spend(player, cards_of_one(move.resource, toll.cards), toll.to, "H1")
         player.go(toll.to)
         player.tolls += 1
         if player.tolls == len(COAST):
@@ -113,7 +113,7 @@ def test_it_plays_saves_loads_and_replays(tmp_path, capsys):
     assert main(["check", str(tmp_path / "hike.toml")]) == 0
     assert f"Hike after {len(game.moves)} moves: {game.winner} won" in capsys.readouterr().out
     last_words = f"{game.winner} walks on to {game.player(game.winner).start}. {game.winner} wins at the finish!"
-    assert game.move_table.sentence.iloc[-1] == cl.replay(game)._film["frames"][-1][-1] == last_words
+    assert game.move_table.sentence.iloc[-1] == cl.replay(game)._frames["frames"][-1][-1] == last_words
     with pytest.raises(cl.RuleError, match="only the Hike has walkers"):
         cl.Game("regatta").play("red walks ore")
 
@@ -150,7 +150,7 @@ def test_a_race_under_another_name_is_the_same_race(me):
         results = [game.turn_table, cl.hints(game.at(60)), cl.review(game), plan, study.table, study.plot("waits")]
         return [
             *map(repr, results),
-            cl.replay(game)._film,
+            cl.replay(game)._frames,
             cl.full_table_time(game.at(60), "red", games=2, seed=1).mean(),
         ]
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from support.browser import PATIENCE
 
 import catan_lab as cl
-from catan_lab.figures.island import lane
+from catan_lab.figures.island import seat_position
 from catan_lab.island.resources import RESOURCES
 from catan_lab.races import race_named
 
@@ -21,7 +21,9 @@ def assert_shows(view, game, at):
         assert row.locator("td").all_text_contents() == [*cards, str(player.points or player.tolls)]
     numbers = view.locator(".map").evaluate("plot => plot.data.at(-1)")
     spots = [
-        lane(player.at, seat, race_named(game.variant).lane_radius) for seat, player in enumerate(players) if player.at
+        seat_position(player.at, seat, race_named(game.variant).lane_radius)
+        for seat, player in enumerate(players)
+        if player.at
     ]
     assert [round(x, 3) for x in numbers["x"]] == [round(x, 3) for x, _ in spots]
     assert view.locator(".map .textpoint").count() == len(spots)

@@ -28,12 +28,12 @@ class RobberyMoves(Table):
         if offered != owed:
             hand_size = sum(player.hand.values())
             raise RuleError(f"{player.name} holds {hand_size} cards and must discard {owed}, not {offered} (B5)")
-        self.need(player, move.gives, "that discard", "B5")
+        self.check_holds(player, move.gives, "that discard", "B5")
         player.ledger["discarded"] += pass_cards(move.gives, player.hand, self.bank)
         self.due.remove((player, "discard"))
         return move
 
-    def exposed(self, thief: PlayerState) -> list[tuple[str, bool, Collection[str]]]:
+    def robbable_piles(self, thief: PlayerState) -> list[tuple[str, bool, Collection[str]]]:
         """Each pile with cards: its owner, whether it is a stash, and the land tiles where it can be robbed."""
         return [
             (player.name, False, player.tiles)
@@ -55,7 +55,7 @@ class RobberyMoves(Table):
         without_theft = dict(plain_moves)
         del without_theft[self.robber]
         thefts = []
-        for victim, from_stash, tiles in self.exposed(player):
+        for victim, from_stash, tiles in self.robbable_piles(player):
             theft_on = moves_by_place(player.name, "robber", victim, from_stash)
             for tile in tiles:
                 if tile != self.robber:
@@ -71,7 +71,7 @@ class RobberyMoves(Table):
         tile = move.place
         if tile not in LAND or tile == self.robber:
             raise RuleError(f"the robber is on {self.robber} and must move to another land tile, not {tile} (B5)")
-        piles = [(victim, from_stash) for victim, from_stash, tiles in self.exposed(player) if tile in tiles]
+        piles = [(victim, from_stash) for victim, from_stash, tiles in self.robbable_piles(player) if tile in tiles]
         if move.other and (move.other, move.from_stash) in piles and move.resource != NO_LOOT:
             move = self._rob(player, self.named[move.other], move, luck)
         elif piles or move.other:

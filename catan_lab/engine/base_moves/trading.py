@@ -11,7 +11,7 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Pile, PlayerState, pass_cards
 from catan_lab.engine.table import Table
 from catan_lab.errors import RuleError
-from catan_lab.island.resources import RESOURCES, alike
+from catan_lab.island.resources import RESOURCES, cards_of_one
 
 
 class TradingMoves(Table):
@@ -29,7 +29,7 @@ class TradingMoves(Table):
             _check_one_lot(player, move)
         else:
             self._check_several_lots(player, move)
-        self.need(player, move.gives, "that trade", "B6")
+        self.check_holds(player, move.gives, "that trade", "B6")
         self.need_in_bank(move.gets, "B6")
         player.ledger["traded"] += _swap(move, player.hand, self.bank)
         return move
@@ -38,7 +38,7 @@ class TradingMoves(Table):
         """The cards given must split, at the player's rates, into a lot for each card taken."""
         if not _is_exchange(move):
             raise RuleError("the bank gives 1 card for each lot of another resource; no resource goes both ways (B6)")
-        self.need(player, move.gives, "that trade", "B6")  # first, since it keeps the counts below small
+        self.check_holds(player, move.gives, "that trade", "B6")  # first, since it keeps the counts below small
         possible_totals = {0}
         for given, count in move.gives.items():
             lot_counts = _lot_counts(count, _rates_for(player, given))
@@ -72,12 +72,12 @@ class TradingMoves(Table):
             )
         if not _is_exchange(move):
             raise RuleError("in a trade both sides give a card or more, and no resource goes both ways (B6)")
-        self.need(player, move.gives, "that trade", "B6")
+        self.check_holds(player, move.gives, "that trade", "B6")
         return partner
 
     def make_offer(self, player: PlayerState, move: Move, _: object) -> Move:
         partner = self.check_offer(player, move)
-        self.need(partner, move.gets, "that trade", "B6")
+        self.check_holds(partner, move.gets, "that trade", "B6")
         lost = _swap(move, player.hand, partner.hand)
         player.ledger["traded"] += lost
         partner.ledger["traded"] -= lost
@@ -120,7 +120,7 @@ def _trades_for_one_card(name: str, given: str, count: int, partner: str | None 
     """Each other resource, with the move that gets 1 of it for `count` of `given`. No partner means the bank."""
     kind = "offer" if partner else "trade"
     return [
-        (taken, Move(name, kind, gives=alike(given, count), gets=alike(taken, 1), other=partner))
+        (taken, Move(name, kind, gives=cards_of_one(given, count), gets=cards_of_one(taken, 1), other=partner))
         for taken in RESOURCES
         if taken != given
     ]

@@ -16,7 +16,7 @@ from catan_lab.figures import charts, svg
 from catan_lab.figures.island import HALF_HEIGHT, HALF_WIDTH, Map
 from catan_lab.figures.style import Point, Spec
 from catan_lab.game import pictures
-from catan_lab.game.history import AWARD_NAMES, headline, told
+from catan_lab.game.history import AWARD_NAMES, headline, narrated_steps
 from catan_lab.game.replay.scripts import SCRIPT, STYLE, plotly_expression
 from catan_lab.island.resources import RESOURCES
 from catan_lab.races import VARIANTS, Race
@@ -76,7 +76,7 @@ class _Recorder:
 
     def record(self) -> None:
         last_number = len(self._game._moves)
-        for number, (move, table, turn, sentence) in enumerate(told(self._game._steps())):
+        for number, (move, table, turn, sentence) in enumerate(narrated_steps(self._game._steps())):
             self.frames.append(self._frame(move, table, turn, sentence))
             if move is None or move.kind not in _KEEP_PROGRESS or number == last_number:
                 for line, player in zip(self.progress, table.players, strict=True):
@@ -144,7 +144,7 @@ def _backdrop(island: Map) -> Spec:
     source = "data:image/svg+xml;base64," + base64.b64encode(svg.render(fixed).encode()).decode()
     box = {"x": -HALF_WIDTH, "y": HALF_HEIGHT, "sizex": 2 * HALF_WIDTH, "sizey": 2 * HALF_HEIGHT, "sizing": "stretch"}
     image = {"source": source, "xref": "x", "yref": "y", "layer": "below"} | box
-    return dict(island.sheet([], images=[image])["layout"])
+    return dict(island.framed([], images=[image])["layout"])
 
 
 def _small_chart(panel: charts.Panel, moves: int) -> Spec:

@@ -175,7 +175,7 @@ export default {
   async render({ model, el }) {
     globalThis.catanLabPlotly ??= unpackPlotly(model.get("_plotly")); // once for all replays on the page
     Plotly = await globalThis.catanLabPlotly;
-    const view = mount(el, model.get("_film"), model.get("move"), (at) => {
+    const view = mount(el, model.get("_frames"), model.get("move"), (at) => {
       model.set("move", at);
       model.save_changes();
     });

@@ -98,7 +98,7 @@ def cheapest_routes(
     >>> import catan_lab as cl
     >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
     >>> [route.cards for route in cl.cheapest_routes(me, "S2", 3)]
-    [12, 15, 16]
+    [12, 13, 13]
     """
     check_type("racer", racer, Racer)
     start = read_tile(start)

@@ -13,7 +13,7 @@ from catan_lab.engine.player_state import PlayerState, pass_cards
 from catan_lab.engine.race_game import RaceGame
 from catan_lab.errors import RuleError
 from catan_lab.island.places import LAND, NORTH, read_tile
-from catan_lab.island.resources import alike
+from catan_lab.island.resources import cards_of_one
 from catan_lab.races.rally.courses import route_book
 from catan_lab.races.rally.track import Step, Track, track_of
 from catan_lab.races.variant import Verb
@@ -55,12 +55,12 @@ class RallyGame(RaceGame):
         lacking = (bills_from_here - list(player.stash.values())).clip(0).sum(axis=1).min()
         return max(0.0, float(whole - lacking) / float(whole + 1))  # the last step counts as a card
 
-    def exposed(self, thief: PlayerState) -> list[tuple[str, bool, Collection[str]]]:
+    def robbable_piles(self, thief: PlayerState) -> list[tuple[str, bool, Collection[str]]]:
         """R3: a car on land exposes its owner's hand and stash."""
         opponents = [player for player in self.players if player is not thief]
         car_on_land = {player.name: [player.at] if player.at in LAND else [] for player in opponents}
         piles: list[tuple[str, bool, Collection[str]]] = []
-        for name, _, building_tiles in super().exposed(thief):
+        for name, _, building_tiles in super().robbable_piles(thief):
             piles.append((name, False, dict.fromkeys([*building_tiles, *car_on_land[name]])))
         for player in opponents:
             if any(player.stash.values()):
@@ -83,7 +83,7 @@ class RallyGame(RaceGame):
         if not self.rules.stash:
             return ()
         return [
-            shared_move(player.name, "stash", None, alike(resource, count))
+            shared_move(player.name, "stash", None, cards_of_one(resource, count))
             for resource, held in player.hand.items()
             for count in range(1, held + 1)
         ]
@@ -91,7 +91,7 @@ class RallyGame(RaceGame):
     def make_stash(self, player: PlayerState, move: Move, _: object) -> Move:
         if not self.rules.stash:
             raise RuleError("these rules have no stash (stash = false)")
-        self.need(player, move.gives, "that stash", "R2")
+        self.check_holds(player, move.gives, "that stash", "R2")
         pass_cards(move.gives, player.hand, player.stash)
         return move
 
@@ -144,7 +144,7 @@ class RallyGame(RaceGame):
         if step.resource:
             from_stash = min(step.cards, player.stash[step.resource])  # R4: the stash pays first
             pass_cards({step.resource: from_stash}, player.stash, player.hand)
-            self.spend(player, alike(step.resource, step.cards), there, "R4")
+            self.spend(player, cards_of_one(step.resource, step.cards), there, "R4")
         player.go(there)
         if there in self.rules.finish:
             self.finish(player)

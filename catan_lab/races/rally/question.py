@@ -11,7 +11,7 @@ from operator import gt
 from typing import TYPE_CHECKING, Any
 
 from catan_lab.island.places import Tiles
-from catan_lab.island.resources import NO_CARDS, RESOURCES, Cards, Counts, only
+from catan_lab.island.resources import NO_CARDS, RESOURCES, Cards, Counts, counts_of_one
 from catan_lab.races.rally.track import Step, bill_of, track_of
 from catan_lab.rules.builds import NO_BUILDS, Build, Built
 from catan_lab.rules.racer import Racer
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _BULK = 3  # cards of one resource in a bill
 _PACE_WITHOUT_STASH = 0.75
 
-_STASHES = [(only(resource, 1), f"stash 1 {resource}") for resource in RESOURCES]
+_STASHES = [(counts_of_one(resource, 1), f"stash 1 {resource}") for resource in RESOURCES]
 
 
 def _less(cards: Counts, others: Counts) -> Counts:

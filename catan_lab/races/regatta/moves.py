@@ -11,7 +11,7 @@ from catan_lab.engine.phrases import without_commas
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.engine.race_game import RaceGame
 from catan_lab.errors import RuleError
-from catan_lab.island.resources import alike, read_resource
+from catan_lab.island.resources import cards_of_one, read_resource
 from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.races.tolls import Toll
 from catan_lab.races.variant import Verb
@@ -62,7 +62,7 @@ class RegattaGame(RaceGame):
             raise RuleError(f"{toll.harbour} takes {toll.cards} of any one resource; name it, as in sail wool (G4)")
         if resource not in toll.resources:
             raise RuleError(f"{toll.harbour} takes {toll.cards} {toll.resource}, not {resource} (G4)")
-        self.spend(player, alike(resource, toll.cards), f"the toll at {toll.harbour}", "G4")
+        self.spend(player, cards_of_one(resource, toll.cards), f"the toll at {toll.harbour}", "G4")
         return resource
 
     def make_sail(self, player: PlayerState, move: Move, _: object) -> Move:

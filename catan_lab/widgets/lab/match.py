@@ -71,7 +71,7 @@ class Moment(NamedTuple):
         game = game or self.copy()
         if move.kind == "offer" and not self._offer_is_open:
             table = table_of(game)
-            if move.kind not in table.moment(table.named[move.player]):
+            if move.kind not in table.allowed_kinds(table.named[move.player]):
                 table.make(move, None)  # raises, with the reason
             if not game.guesses:
                 table.check_offer(table.named[move.player], move)

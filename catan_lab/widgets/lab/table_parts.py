@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from catan_lab.advice.pictures import expected_panel
 from catan_lab.checks import known
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import seen
+from catan_lab.engine.player_state import player_record
 from catan_lab.figures import charts
 from catan_lab.game.game import Game, steps_of, table_of
-from catan_lab.game.history import CARD_NAMES, headline, told
+from catan_lab.game.history import CARD_NAMES, headline, narrated_steps
 from catan_lab.game.pictures import colours_of
 from catan_lab.island.dice import WAYS
 from catan_lab.island.resources import EMPTY_CARDS, RESOURCES, Counts
@@ -40,7 +40,7 @@ _PROMPTS = {
 
 def move_kinds(game: Game, name: str) -> tuple[str, ...]:
     """The kinds of move that a player may make now."""
-    return table_of(game).moment(table_of(game).named[name])
+    return table_of(game).allowed_kinds(table_of(game).named[name])
 
 
 def prompt(now: Moment) -> str:
@@ -69,7 +69,7 @@ def _as_seen_by(move: Move, sentence: str, viewer: str | None) -> str:
 
 
 def _log(now: Moment) -> list[tuple[Move, str]]:
-    _, *steps = told(steps_of(now.game), start=len(now.game.moves) - _MOVES_IN_LOG)
+    _, *steps = narrated_steps(steps_of(now.game), start=len(now.game.moves) - _MOVES_IN_LOG)
     return [(move, text) for move, _, _, text in steps if move and move.kind != "end"]
 
 
@@ -79,7 +79,7 @@ def _players(now: Moment, viewer: str | None) -> markup.Html:
     variant = VARIANTS[game.variant]
     rows = []
     for seat, (player, (fill, _, ink)) in enumerate(zip(table.players, colours_of(game.players), strict=True)):
-        visible = seen(player, table.points(player), player.name == viewer)
+        visible = player_record(player, table.points(player), player.name == viewer)
         name = markup.tag("b" if player.name == game.to_move else "span", player.name, class_="name")
         row = [markup.join([markup.swatch(fill, seat + 1, ink), name]), now.controllers[seat], visible.hand_size]
         if variant.has_points:
