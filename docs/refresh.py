@@ -29,6 +29,12 @@ def pictures():
     yield "routes", route_map(named, scale=70).spec()
     yield "times", charts.chart("", distribution_panels(times)[:1], (290, 370))
 
+    track = cl.rally_graph(me.board)
+    track.remove_node("C2")
+    track["A2"]["B2"]["weight"] = 1
+    track.add_edge("B1", "D1", weight=4, resource="ore")
+    yield "own-race", me.replace(rules=cl.Rules(rally_graph=track))._map(names=True)
+
 
 def screenshot():
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
