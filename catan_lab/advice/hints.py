@@ -183,12 +183,15 @@ def _opening_hints(table: BaseGame, player: PlayerState, count: int) -> Iterator
 
 
 def _turn_hints(view: View, within: int | None) -> list[Hint]:
-    """The hints after the opening, the best first. Their values are those of a `ValueTable` with this `within`."""
+    """The hints after the opening, the best first.
+
+    A hint's value is the mean turns after this one. With `within`, it is the chance of needing more turns than that.
+    """
     evaluator = prospects.evaluator_for(view, CandidateValues(within=within))
     long_shots = [] if within is None else gambles(evaluator.position)
     evaluator.values.refresh(evaluator.position, _CANDIDATES, long_shots, work=_WORK)
     planner = Planner()
-    planner.look(view, True)
+    planner.look(view, own_turn=True)
     if "robber" in view.kinds:
         return _robber_hints(evaluator, planner)
     ranked = evaluator.ranked(prospects.choices(view))
@@ -200,7 +203,7 @@ def _turn_hints(view: View, within: int | None) -> list[Hint]:
         if move.kind != "stash" or move in best_stashes.values()
     ]
     if card := planner.play_card():
-        gain = f"takes {card.gets}" if card.gets else "costs nothing; what it brings is not in the figure"
+        gain = f"takes {card.gets}" if card.gets else "costs nothing; what it brings is not counted here"
         found.insert(0, Hint(card, min(evaluator.after(card), evaluator.now()), gain))
     if found:
         return found
@@ -269,7 +272,7 @@ def _reason(evaluator: MoveEvaluator, move: Move) -> str:
                 return f"for a cheaper way by {' '.join(tiles_ahead)}"
             return "leads on"
         case "buy":
-            return "the figure has its price, but not what the card may bring"
+            return "its price is counted here, but not what the card may bring"
     reason = f"keeps {kept}"
     if prices.discards(sum(after.hand), racer.rules.hand_limit):
         reason += ", which a 7 would halve"

@@ -40,7 +40,7 @@ class Sprinter(SpendingBot):
         if has_no_choice:
             return Move(view.name, kinds[0])
         has_rolled = "end" in kinds
-        self.look(view, has_rolled)
+        self.look(view, own_turn=has_rolled)
         if has_rolled:
             move = self.play_card() or self.build() or self.advance() or self.tidy_up() or self.break_jam()
             return move or Move(view.name, "end")

@@ -35,7 +35,10 @@ class MoveEvaluator:
     def __init__(
         self, values: CandidateValues, position: RacePosition, *, tries_left: int, free: bool, owing: bool
     ) -> None:
-        """`free` says that the next piece costs nothing, and `owing` that a discard is due."""
+        """`free` says that the next piece costs nothing, and `owing` that a discard is due.
+
+        `tries_left` counts the rolls that the player may still make, this turn, to leave the desert.
+        """
         self.values = values
         self.position = position
         self.tries_left = tries_left

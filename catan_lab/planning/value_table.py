@@ -42,7 +42,7 @@ class RaceState(NamedTuple):
     stash: Counts
     at: Stage  # the car's tile, or the tolls paid
     pieces: Built
-    rolls: int  # before one can act; or ENDED or TRIED
+    rolls: int  # the rolls to come before the racer can act: 0 in its own turn. ENDED and TRIED also go here.
 
 
 def as_builds(pieces: Pieces) -> Built:

@@ -1,4 +1,4 @@
-"""The base game's prices and payouts. A race's own prices are in its folder under races/."""
+"""The base game's prices and payouts. The races' prices are in rally_graph.py and regatta_graph.py."""
 
 from collections.abc import Collection, Iterable
 

@@ -57,7 +57,8 @@ class RallyGraph(GraphKind):
             raise RuleError("a step must lead to another tile; remove it")
         cards = read_weight(attributes.get("weight"))
         if attributes.get("road"):
-            # A racer's graph has this step halved already. If its weight was changed, that racer pays the new weight.
+            # The graph came from a racer, whose road halves this step. Rules hold list prices, so undo the halving.
+            # If the user has changed the weight, choose a list price that the road halves to the new weight.
             list_price = read_weight(attributes.get("full_weight", 0))
             cards = list_price if halved(list_price) == cards else _doubled(cards)
         resource = attributes.get("resource")

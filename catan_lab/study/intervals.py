@@ -111,7 +111,11 @@ def rate_difference_of(first: Sample, second: Sample, confidence: float, once_a_
 
 
 def difference_of(first: Sample, second: Sample, confidence: float) -> Estimate:
-    """Student's paired interval. If few games differ, that for proportions, scaled to the range of the values."""
+    """The difference of two means, with Student's paired interval.
+
+    That interval is too narrow when only a few games differ. The interval of `rate_difference_of` is then used, with
+    imagined games that differ by the whole range of the values seen.
+    """
     ours, theirs = (values.groupby(games).mean() for values, games in (first, second))
     differs = ours.ne(theirs)
     if len(differs) < 2 or differs.sum() >= min(_FEW_PAIRS, len(differs) / 2):

@@ -29,8 +29,8 @@ STARTS = COAST[::2]
 def toll_from(board, here):
     there = COAST[(COAST.index(here) + 1) % len(COAST)]
     if there == board.desert:
-        return Toll(here, there, there, None, 2)
-    return Toll(here, there, there, board.resources[there], 1)
+        return Toll(here, to=there, harbour=there, resource=None, cards=2)
+    return Toll(here, to=there, harbour=there, resource=board.resources[there], cards=1)
 
 
 class HikeGame(RaceGame):
@@ -68,6 +68,7 @@ class Hike(TollRace):
     name, title, game_class = "hike", "Hike", HikeGame
     advance_kind, piece = "walk", "boot"
     position_keys = ("cards", "played", "start", "tolls")
+    # Rough values are enough. They steer the advice and the bots, and no exact forecast depends on them.
     tuning = Tuning(time_spread=(1.2, 0.05), largest_plan_share=0.1, coarse_openings=10, building_pays=False)
     verbs = {  # noqa: RUF012
         "walk": Verb(
