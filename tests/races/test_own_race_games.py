@@ -116,6 +116,19 @@ def test_a_ring_of_two_with_a_free_toll():
     assert (game.winner, game.player("red").hand) == ("red", {})
 
 
+@pytest.mark.parametrize("ring_of", [cl.regatta_graph, backwards])
+def test_a_sail_is_told_with_the_harbour_and_the_cards_paid(ring_of, board):
+    ring = ring_of(board)
+    game = midgame("regatta", cl.Rules(regatta_graph=ring), red={"hand": "2 wood 2 brick 2 wool 2 grain 14 ore"})
+    for _ in ring.edges:
+        before = game.player("red")
+        paid_in = game.play(game.legal_moves("sail")[-1]).resource
+        after = game.player("red")
+        cards, harbour = before.hand[paid_in] - after.hand[paid_in], ring[before.at][after.at]["harbour"]
+        lap = ", ending lap 1" if after.at == after.start else ""
+        assert game.move_table.sentence.iloc[-1] == f"red pays {cards} {paid_in} to sail past {harbour}{lap}."
+
+
 def test_cars_share_a_start_only_when_too_few_are_left(board):
     track = cl.rally_graph(board)
     track.remove_node("A1")

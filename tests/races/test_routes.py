@@ -4,6 +4,7 @@ import networkx as nx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.games import midgame
 from support.samples import random_racer
 
 import catan_lab as cl
@@ -97,3 +98,19 @@ def test_the_fastest_route_of_the_tour_beats_the_cheapest(me):
 def test_a_broken_route_names_its_cause(me, route, cause):
     with pytest.raises(cl.CatanError, match=cause):
         cl.rally_time(me, route)
+
+
+def test_a_cars_progress_is_the_share_of_its_route_that_is_stashed():
+    game = midgame("rally", red={"settlements": ["A1-A2-B2"], "hand": "19 wood 19 brick 19 wool 19 grain 19 ore"})
+    route = cl.cheapest_route(game.racer("red"), "S1")
+
+    def progress():
+        return game.turn_table.query("player == 'red'").progress.iloc[-1]
+
+    assert progress() == 0  # cards in the hand do not count
+    stashed = 0
+    for resource, cards in route.bill.items():
+        game.play(f"stash {cards} {resource}")
+        stashed += cards
+        assert progress() == pytest.approx(stashed / (route.cards + 1))  # the last step counts as a card
+    assert stashed == route.cards
