@@ -2,6 +2,7 @@
 
 import random
 
+import networkx as nx
 import pytest
 from support.games import midgame
 
@@ -40,6 +41,14 @@ def test_an_offer_is_accepted_only_if_it_brings_the_city_nearer(name):
     wood, ore = cards_of_one("wood", 1), cards_of_one("ore", 1)
     assert cl.bot(name).accept(view, Move("blue", "offer", gives=ore, gets=wood, other="red"))
     assert not cl.bot(name).accept(view, Move("blue", "offer", gives=wood, gets=ore, other="red"))
+
+
+@pytest.mark.parametrize(("needed", "spare"), [("wool", "ore"), ("ore", "wool")])
+def test_a_trade_with_the_bank_gives_the_cards_that_no_later_toll_needs(needed, spare):
+    ring = nx.DiGraph([("S2", "S5", {"weight": 1, "toll": "grain"}), ("S5", "S2", {"weight": 4, "toll": needed})])
+    red = {"settlements": [RED_CORNER], "hand": "4 wool 4 ore"}
+    game = midgame("regatta", cl.Rules(regatta_graph=ring, laps=1), red=red)
+    assert str(cl.bot("sprinter").choose(reds_view(game))) == f"red trade 4 {spare} for 1 grain"
 
 
 def offers_until_it_gives_up(name, game):

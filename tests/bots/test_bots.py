@@ -7,6 +7,7 @@ from scipy import stats
 from support.games import midgame
 
 import catan_lab as cl
+from catan_lab.bots.loop import BotLoop
 from catan_lab.bots.view import View
 from catan_lab.estimate.income import NO_AMOUNTS, corner_earnings, earnings_of
 from catan_lab.races.rally.courses import route_book
@@ -125,6 +126,18 @@ def test_a_faulty_bot_is_named_and_the_game_so_far_is_kept(answer, cause, tmp_pa
         cl.play("regatta", bots=["planner", mine, "planner"], seed=1, board=cl.Board.beginners())
     caught.value.game.save(tmp_path / "a.toml")
     assert cl.load(tmp_path / "a.toml").to_move == "blue"
+
+
+@pytest.mark.parametrize(("asked", "wanted"), [(["wool", "grain"], [{"wool": 1}]), (["ore"], [])])
+def test_a_person_hears_one_offer_a_turn_and_only_one_that_they_could_accept(asked, wanted):
+    game = midgame(red={"hand": "2 wood"}, blue={"hand": "1 wool 1 grain"})
+    moves = iter([*(f"trade 1 wood for 1 {resource} with blue" for resource in asked), "end"])
+    loop = BotLoop(game, {"red": lambda view: next(moves)})
+    heard = []
+    while offer := loop.play_turn():
+        heard.append(offer.gets)
+        loop.refused["red"].append(offer)
+    assert (heard, game.to_move) == (wanted, "blue")
 
 
 def test_three_named_players_get_three_planners():
