@@ -19,12 +19,15 @@ def regattas(board):
     return cl.simulate("regatta", games=6, bots=BOTS, seed=1, board=board, rules=cl.Rules(laps=1, tolls=[1, 1]))
 
 
+def with_column(study, name, values):
+    rows = study._rows
+    changed = rows.set_column(rows.schema.get_field_index(name), name, [values]).cast(rows.schema)
+    return Study(study._setting, changed, study.version)
+
+
 def with_tracks(study, tracks):
     """The study with other progress, in percent after each own turn, for each of its rows."""
-    rows = study._rows
-    column = rows.schema.get_field_index("track")
-    changed = rows.set_column(column, "track", [tracks]).cast(rows.schema)
-    return Study(study._setting, changed, study.version)
+    return with_column(study, "track", tracks)
 
 
 def heights(trace, turn):
@@ -87,3 +90,14 @@ def test_the_traffic_labels_each_step_with_its_share_of_the_cars(board, winners)
         middle = np.mean([position(TILES[tile]) for tile in step], axis=0)
         texts = [label.text for label in labels if np.allclose((label.x, label.y), middle, atol=0.01)]
         assert f"{count / len(paths):.0%}" in texts
+
+
+def test_a_car_that_repeats_a_step_counts_once_in_the_traffic(board):
+    study = cl.simulate("rally", games=1, bots=BOTS, seed=1, board=board, rules=cl.Rules(turn_limit=3))
+
+    def labels(*paths):
+        driven = with_column(study, "path", [[TILES.index(tile) for tile in path.split()] for path in paths])
+        return sorted(label.text for label in driven.plot("traffic").layout.annotations if label.text.endswith("%"))
+
+    once_round = labels("S2 A2 B2 B3 A2", "S1", "S3")
+    assert labels("S2 A2 B2 B3 A2 B2 B3 A2", "S1", "S3") == once_round == ["33%"] * 4

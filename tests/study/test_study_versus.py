@@ -100,6 +100,16 @@ def test_with_many_games_the_interval_is_no_wider_than_it_need_be():
     assert (found.low, found.high) == pytest.approx(tuple(student), abs=0.001)
 
 
+@pytest.mark.parametrize("confidence", [0.5, 0.99])
+def test_a_difference_has_the_confidence_that_was_asked_for(confidence):
+    rng = np.random.default_rng(1)
+    table = four_seats(rng)
+    first, second = (table.assign(turns=rng.normal(mean, 6, len(table))) for mean in (30, 28))
+    student = stats.ttest_rel(*(side.groupby("game").turns.mean() for side in (first, second)))
+    found = estimates.differences(first, second, "turns", None, confidence).table.iloc[0]
+    assert (found.low, found.high) == pytest.approx(tuple(student.confidence_interval(confidence)))
+
+
 @pytest.mark.slow
 def test_games_that_all_agree_do_not_prove_that_there_is_no_difference():
     study = cl.simulate("regatta", games=24, rules=cl.Rules(laps=1, tolls=[1, 1]), **SPRINTERS)
