@@ -108,6 +108,16 @@ def test_a_bad_answer_gets_a_message_and_no_traceback(name, typed, told):
     assert (feedback.correct, told in repr(feedback), "<b>" in feedback._repr_html_()) == (False, True, False)
 
 
+def test_a_function_that_changes_its_arguments_is_marked_by_its_results():
+    def variance(values, chances):
+        mean = values @ chances
+        values **= 2
+        return values @ chances - mean**2
+
+    lesson = cl.Lesson(2)
+    assert [lesson.check("variance", variance).correct for _ in range(2)] == [True, True]
+
+
 def test_a_prediction_comes_before_the_answer_and_stays():
     lesson = cl.Lesson(1)
     assert "first" in repr(lesson.reveal())
