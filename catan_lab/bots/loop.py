@@ -72,8 +72,9 @@ class BotLoop:
     def _is_worth_asking_a_person(self, offer: Move) -> bool:
         """A person hears one offer a turn, and only one that they could accept."""
         assert offer.other is not None
-        asked_before = any(earlier.other == offer.other for earlier in self.refused[offer.player])
-        return not asked_before and holds(self._table.named[offer.other].hand, offer.gets)
+        hand = self._table.named[offer.other].hand
+        heard = [made for made in self.refused[offer.player] if made.other == offer.other and holds(hand, made.gets)]
+        return not heard and holds(hand, offer.gets)
 
     def play_turn(self, must_wait: Callable[[Move], bool] | None = None) -> Move | None:
         """Let the bots move until the turn or the opening ends, or until a person is needed.

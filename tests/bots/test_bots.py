@@ -128,7 +128,9 @@ def test_a_faulty_bot_is_named_and_the_game_so_far_is_kept(answer, cause, tmp_pa
     assert cl.load(tmp_path / "a.toml").to_move == "blue"
 
 
-@pytest.mark.parametrize(("asked", "wanted"), [(["wool", "grain"], [{"wool": 1}]), (["ore"], [])])
+@pytest.mark.parametrize(
+    ("asked", "wanted"), [(["wool", "grain"], [{"wool": 1}]), (["ore"], []), (["ore", "wool", "grain"], [{"wool": 1}])]
+)
 def test_a_person_hears_one_offer_a_turn_and_only_one_that_they_could_accept(asked, wanted):
     game = midgame(red={"hand": "2 wood"}, blue={"hand": "1 wool 1 grain"})
     moves = iter([*(f"trade 1 wood for 1 {resource} with blue" for resource in asked), "end"])
