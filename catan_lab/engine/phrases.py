@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 
 from catan_lab.errors import ReadError, quote, suggest
 from catan_lab.island.resources import Cards, fold_text
@@ -21,7 +22,7 @@ _OTHER_VERBS = {
     "end": "ends ended pass passes passed",
     "win": "wins won",
     "upgrade": "upgrades upgraded",
-    "build": "builds built place places placed",
+    "build": "builds built place places placed lay lays laid put puts add adds added",
     "move": "moves moved",
 }
 VERBS = {word: verb for verb, others in _OTHER_VERBS.items() for word in (verb, *others.split())}
@@ -43,7 +44,7 @@ _OTHER_CARDS = {
 }
 _CARDS = {name: card for card, others in _OTHER_CARDS.items() for name in (card, *others)}
 _UNNAMED_CARD = re.compile(r"(?:(?:an?|one|1) )?(?:dev|development|(?:dev |development |dev)?card)")
-_COUNT_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_COUNT_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COUNTS = {word: str(count) for count, word in enumerate(_COUNT_WORDS, 1)}
 # Two dice and perhaps their total: "3 5", "3 and a 5", "3 + 5 = 8".
 _DICE = re.compile(r"(\d)(?:(?: and | ?[-+,&/] ?| )(?:a )?)(\d)(?: ?= ?(\d{1,2}))?")
@@ -59,7 +60,7 @@ def kind_of_move(verb: str, words: list[str], racing_pieces: Mapping[str, str]) 
         things = things | dict.fromkeys(racing_pieces, "start")
     elif verb == "move":
         things = things | dict(racing_pieces)
-    noun_index = 1 if words and words[0] in _ARTICLES else 0
+    noun_index = len(list(takewhile((*_ARTICLES, "first", "second").__contains__, words)))
     if noun_index < len(words) and words[noun_index] in things:
         rest = words[noun_index + 1 :]
         names_a_card = rest[:1] in (["building"], ["builder"])  # "buys road building" builds no road
@@ -70,7 +71,7 @@ def kind_of_move(verb: str, words: list[str], racing_pieces: Mapping[str, str]) 
 
 def read_roll(text: str) -> int | None:
     """The total of "8", "an 8", "3 5" or "3 + 5 = 8". None if the text is no roll."""
-    text = re.sub("^an? ", "", text)
+    text = " ".join(_COUNTS.get(word, word) for word in re.sub("^an? ", "", text).split())
     if re.fullmatch(r"\d{1,9}", text):
         return int(text)
     found = _DICE.fullmatch(text)

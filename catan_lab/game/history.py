@@ -13,6 +13,7 @@ from catan_lab.engine.player_state import PlayerState
 from catan_lab.island.resources import Cards, cards_in
 from catan_lab.races import VARIANTS, Race
 from catan_lab.rules.supply import NOUN
+from catan_lab.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +41,7 @@ def headline(game: Game) -> str:
         state = "stopped at the turn limit"
     else:
         state = f"{game.to_move} to move"
-    return f"{VARIANTS[game.variant].title} after {len(game._moves):,} moves: {state}"
+    return f"{VARIANTS[game.variant].title} after {counted(len(game._moves), 'move')}: {state}"
 
 
 class _Before:

@@ -128,7 +128,8 @@ def _keys(text: str) -> dict[str, Any]:
         )
     for key in _NEEDED:
         if key not in keys:
-            raise ReadError(f"the key {key} is missing; a game file has {', '.join(_NEEDED)}, above any [table]")
+            needed = ", ".join(_NEEDED).replace("format", "format = 1")
+            raise ReadError(f"the key {key} is missing; a game file has {needed}, above any [table]")
     if not saved:
         refuse_stray_settings(keys)
     if not isinstance(keys["moves"], str):

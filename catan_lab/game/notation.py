@@ -155,7 +155,8 @@ def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bo
         case "roll" if (total := read_roll(text)) is not None:
             return move._replace(roll=total)
         case "start" | "settle" | "city" | "road" if text:
-            return move._replace(place=_PLACE_READERS[move.kind](re.sub("^(?:on|at) ", "", text).upper()))
+            tiles = re.sub(r"^(?:on|at|from|between) |\band\b", "", text)
+            return move._replace(place=_PLACE_READERS[move.kind](tiles.upper()))
         case "upgrade" if found := re.fullmatch("(?:to (?:a )?city )?(?:on |at )?(.+?)(?: to (?:a )?city)?", text):
             return move._replace(kind="city", place=read_corner(found[1].upper()))
         case "discard" if cards := read_cards(_text_with_commas(words)):
