@@ -35,7 +35,19 @@ def test_a_route_is_drawn_through_a_tunnel_and_not_over_a_closed_tile(racer):
     lab = cl.lab(racer, view="routes")
     for tile in ("A1", "C2"):
         lab._act("routes", "click", tile)
-    assert "C2 is out of reach from A1" in lab._html
+    assert "C2 is closed in this race" in lab._html
     lab._act("routes", "click", "E1")
     lab.wait()
     assert str(lab.routes["yours"]) == "S1 A1 E1: 12 cards (12 ore)"
+
+
+def test_a_graph_is_dropped_before_the_board_changes(racer):
+    lab = cl.lab(racer, view="board")
+    lab._act("board", "seed", 5)
+    assert "fits only this board; first drop it" in lab._html
+    lab._act("board", "page", "rules")
+    assert lab._html.count("drop it</button>") == 2
+    for option in ("rally_graph", "regatta_graph"):
+        lab._act("board", "drop_graph", option)
+    lab._act("board", "seed", 5)
+    assert (lab.racer.board, lab.racer.rules) == (cl.Board.random(5), cl.Rules())

@@ -10,6 +10,7 @@ from catan_lab.figures.island import COLOURS, Map
 from catan_lab.island.dice import CHIPS
 from catan_lab.island.places import CORNERS, LAND, SEA, SIDES, clockwise
 from catan_lab.island.resources import DESERT, GENERIC, RESOURCES
+from catan_lab.rules.graphs import GraphKind
 from catan_lab.rules.options import GRAPH_KINDS, PLAIN_OPTIONS
 from catan_lab.rules.racer import pieces_of
 from catan_lab.rules.supply import NOUN
@@ -42,24 +43,40 @@ class BoardPane(Pane):
     def do_step(self, back: bool) -> None:
         self.state.step(back)
 
+    def _set_board(self, board: Board) -> None:
+        for kind in self._own_graphs():
+            graph = getattr(self.racer.rules, kind.option)
+            try:
+                if not callable(graph):
+                    kind.check_board(graph, board)
+            except RuleError:
+                raise RuleError(f"your {kind.option} fits only this board; first drop it, under rules") from None
+        self.state.change(board=board)
+
+    def _own_graphs(self) -> list[GraphKind]:
+        return [kind for kind in GRAPH_KINDS if getattr(self.racer.rules, kind.option) is not None]
+
+    def do_drop_graph(self, option: str) -> None:
+        self.state.change(rules=self.racer.rules.replace(**{option: None}))
+
     def do_beginners(self) -> None:
-        self.state.change(board=Board.beginners())
+        self._set_board(Board.beginners())
 
     def do_seed(self, seed: Any) -> None:
-        self.state.change(board=Board.random(seed))
+        self._set_board(Board.random(seed))
         self.seed = seed
 
     def do_paste(self, text: str) -> str:
         if "\ufffd" in text or "\0" in text:
             raise ReadError('that is not UTF-8 text; save it again with the encoding "UTF-8"')
-        self.state.change(board=Board.parse(text))
+        self._set_board(Board.parse(text))
         return "The board was read."
 
     def do_turn(self) -> None:
         """Move all harbours to the other set of sea tiles."""
         board = self.racer.board
         harbours = {clockwise(sea, 1 if "S1" in board.harbours else -1): kind for sea, kind in board.harbours.items()}
-        self.state.change(board=Board(self._tiles(), harbours))
+        self._set_board(Board(self._tiles(), harbours))
 
     def do_clear(self) -> None:
         self.state.change(settlements=(), cities=(), roads=(), taken=())
@@ -107,7 +124,7 @@ class BoardPane(Pane):
         else:
             resource, chip = tiles[place]
             tiles[place] = (paint, chip) if part == "tile" else (resource, int(paint))
-        self.state.change(board=Board(tiles, harbours))
+        self._set_board(Board(tiles, harbours))
 
     def _toggle_piece(self, place: str) -> None:
         """Remove the piece that is there, or put one down. A city replaces a settlement."""
@@ -232,7 +249,8 @@ class BoardPane(Pane):
 
     def _rules_page(self) -> markup.Html:
         fields = []
-        for name in PLAIN_OPTIONS:
+        idle = [name for kind in self._own_graphs() for name in kind.replaces]
+        for name in (name for name in PLAIN_OPTIONS if name not in idle):
             value = getattr(self.racer.rules, name)
             label = name.replace("_", " ")
             if name == "discount":
@@ -246,7 +264,11 @@ class BoardPane(Pane):
             else:
                 shown = " ".join(map(str, value)) if isinstance(value, tuple) else value
                 fields.append(markup.field(label, shown, "rule", name))
-        return markup.tag("div", *fields, class_="form")
+        graphs = [
+            markup.row(f"Your {kind.option} sets the prices.", markup.button("drop it", "drop_graph", kind.option))
+            for kind in self._own_graphs()
+        ]
+        return markup.join([markup.tag("div", *fields, class_="form"), *graphs])
 
     def screen(self) -> Screen:
         island = Map(self.racer.board, True, markup.SCALE)

@@ -120,8 +120,9 @@ class RoutePane(Pane):
             raise RuleError("your route has reached the finish; click one of its tiles to go back")
         elif place not in self.track.onward[self.drawn[-1]]:
             here = self.drawn[-1]
-            why = "is out of reach from" if self.track.is_edited else "does not touch"
-            raise RuleError(f"{place} {why} {here}, where your route stands (R4)")
+            if self.track.is_edited:
+                raise RuleError(self.track.why_no_step(here, place))
+            raise RuleError(f"{place} does not touch {here}, where your route stands (R4)")
         else:
             self._drawn = (*self.drawn, place)
         self.planning = False
@@ -238,6 +239,8 @@ class RoutePane(Pane):
             ]
         )
         island = plan.island if plan else self._map(routes)
+        if len(self.drawn) > 1 and self._reaches_finish(self.drawn):
+            return Screen(island, self._targets(), panel, "Click a tile of your route to go back.")
         return Screen(island, self._targets(), panel, "Click lit tiles to draw a route of your own.")
 
     def code(self) -> list[str]:
