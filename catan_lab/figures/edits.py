@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from catan_lab.figures.icons import placed
 from catan_lab.figures.island import Map, beside, between, hexagon
 from catan_lab.figures.style import INK, PAPER, Point, faded, lines, shapes, tag
-from catan_lab.island.places import position
+from catan_lab.island.places import LAND, position
 
 Step = tuple[str, str]
 
@@ -15,7 +15,8 @@ _TUNNEL = "#5b2a86"
 
 # Lengths on the map, in tiles, and shares of a step. All were set by eye.
 _BELOW_CHIP = 0.33
-_BOW = 0.42  # how far a tunnel swings aside, which keeps it off the chips in between
+_SWINGS = (0.42, 0.1, -0.1, -0.42, 0.6)  # how far a tunnel may swing to its left; the first that clears the chips
+_CLEAR_ENOUGH = 0.36
 _CLEAR_OF_CHIP = 0.24
 _BOW_POINTS = 16
 _PRICE_ASIDE = 0.2  # so that the prices of both directions can be read
@@ -48,7 +49,13 @@ def bow(here: str, there: str) -> list[Point]:
     """The curve of a step between tiles that need not touch, from centre to centre."""
     start, end = position(here), position(there)
     shares = [at / _BOW_POINTS for at in range(_BOW_POINTS + 1)]
-    return [aside(start, end, share, _BOW * math.sin(math.pi * share)) for share in shares]
+    curves = [[aside(start, end, share, swing * math.sin(math.pi * share)) for share in shares] for swing in _SWINGS]
+    chips = [position(tile) for tile in LAND if tile not in (here, there)]
+
+    def clearance(curve: list[Point]) -> float:
+        return min(_CLEAR_ENOUGH, *(math.dist(point, chip) for point in curve for chip in chips))
+
+    return max(curves, key=clearance)
 
 
 def add_tunnels(island: Map, prices: Mapping[Step, str]) -> None:

@@ -19,7 +19,10 @@ _CLOSE = re.compile(r"closed?\b[\s:]*(.+)")
 _EDGE = re.compile(r"(\w+)\s*(?:[-–—]*>|→|\bto\b)\s*(\w+)[\s:=,]+(.+?)(?:[\s,]+at\s+(\w+))?")
 _PRICE = re.compile(r"(?P<cards>-?\d{1,9}(?:\.\d{1,9})?)\s*(?P<resource>[^\W\d]*|3:1)")
 _PRICE_BACKWARDS = re.compile(r"(?P<resource>[^\W\d]+)\s*(?P<cards>-?\d{1,9}(?:\.\d{1,9})?)")
-_FORMS = 'write "close C2", "B1 -> D1: 4 ore", "A2 -> B2: free", or "A1 -> B1: none" to take an edge away'
+_FORMS = (
+    'write "close C2", "B1 -> D1: 4 ore", "A2 -> B2: free", "S2 -> S4: 3 alike" for a toll in any one resource, '
+    'or "A1 -> B1: none" to take an edge away'
+)
 
 
 def write_changes(kind: GraphKind, edges: Collection[Edge], base: Collection[Edge]) -> str:
@@ -47,8 +50,12 @@ def read_changes(kind: GraphKind, text: object, base: Collection[Edge]) -> list[
     for number, typed in enumerate(text.splitlines(), 1):
         line = fold_text(typed).partition("#")[0].strip().rstrip(".,;")
         try:
-            if found := _CLOSE.fullmatch(line):
-                closed.update(map(read_tile, re.findall(r"[^\s,;、]+", found[1].upper())))
+            found = _CLOSE.fullmatch(line)
+            if found and _EDGE.fullmatch(f"{found[1]}: none"):
+                line, found = f"{found[1]}: none", None  # "close A1 -> B1"
+            if found:
+                words = re.findall(r"[^\s,;、&]+", found[1].upper())
+                closed.update(read_tile(word) for word in words if word != "AND")
             elif line:
                 step, edge = _read_edge(kind, line, usual)
                 if changed.setdefault(step, edge) != edge:
@@ -94,7 +101,10 @@ def as_python(kind: GraphKind, edges: Collection[Edge], usual: Collection[Edge])
     """Code that makes a graph from the usual one of `board`, in a variable that has the option's name."""
     name, kept = kind.option, {(edge.here, edge.there) for edge in edges}
     lines = [f"{name} = cl.{name}(board)"]
-    if gone := [(edge.here, edge.there) for edge in usual if (edge.here, edge.there) not in kept]:
+    closed = [tile for tile in tiles_of(usual) if tile not in tiles_of(edges)]
+    lines += [f"{name}.remove_node({tile!r})" for tile in closed]
+    steps = [(edge.here, edge.there) for edge in usual]
+    if gone := [step for step in steps if step not in kept and set(closed).isdisjoint(step)]:
         lines.append(f"{name}.remove_edges_from({gone})")
     for edge in in_map_order(set(edges) - set(usual)):
         price = f"resource={edge.resource!r}"

@@ -73,6 +73,9 @@ class GraphKind(ABC):
     """What one race asks of its graph. Each race has one subclass, with one instance."""
 
     option: str  # of `Rules`, and the function that gives the usual graph
+    price_attributes: tuple[str, ...]  # all that is read from an edge
+    misnomers: Mapping[str, str]  # attributes that users set by mistake, each with the one that they mean
+    replaces: tuple[str, ...] = ()  # the options of `Rules` that a graph makes idle
     has_one_way_out = False  # whether just one edge leaves each tile
 
     @abstractmethod
@@ -124,6 +127,7 @@ class GraphKind(ABC):
         if not graph.is_directed():
             raise ReadError("the edges have no direction; give a networkx DiGraph, such as graph.to_directed()")
         tiles = _tiles_by_node(graph)
+        self._refuse_another_races_graph(graph)
         self.check_nodes({tiles[node]: graph.nodes[node] for node in graph}, rules)
         edges: dict[tuple[str, str], Edge] = {}
         for tail, head, attributes in graph.edges(data=True):
@@ -131,11 +135,26 @@ class GraphKind(ABC):
             try:
                 if (here, there) in edges:
                     raise ReadError("it is there twice; keep one")
+                self._refuse_misnamed(attributes)
                 edges[here, there] = self.read_edge(here, there, attributes)
             except CatanError as error:
                 raise type(error)(f"the edge {here} -> {there}: {error}") from None
         made_for = {tiles[node]: str(what) for node, what in nx.get_node_attributes(graph, "made_for").items()}
         return race_graph(edges.values(), made_for)
+
+    def _refuse_another_races_graph(self, graph: nx.Graph[Any]) -> None:
+        for kind in GraphKind.__subclasses__():
+            telling = set(kind.price_attributes) - set(self.price_attributes)
+            if telling and graph.edges and all(telling <= set(edge) for *_, edge in graph.edges(data=True)):
+                raise ReadError(f"this is a graph from cl.{kind.option}; give it as {kind.option}=")
+
+    def _refuse_misnamed(self, attributes: Mapping[str, Any]) -> None:
+        """An edge may carry anything, but a slip in a price's name would leave the old price in force unseen."""
+        by_letters = {"".join(sorted(name)): name for name in self.price_attributes}
+        for name in map(str, attributes):
+            meant = self.misnomers.get(name) or by_letters.get("".join(sorted(name.lower())))
+            if meant and meant != name:
+                raise ReadError(f"{quote(name)} has no effect in this race; set {meant} instead")
 
     def with_function_called(self, board: Board, rules: Rules) -> Rules:
         """The rules with a graph in place of a function of the board."""
@@ -145,7 +164,10 @@ class GraphKind(ABC):
         # The answer is kept on these very rules, and not by function, whose result may change between two `Rules`.
         memory = f"_last_{self.option}"
         if vars(rules).get(memory, (None,))[0] != board:
-            vars(rules)[memory] = board, rules.replace(**{self.option: self._call(function, board)})
+            try:
+                vars(rules)[memory] = board, rules.replace(**{self.option: self._call(function, board)})
+            except CatanError as error:  # in a study, the user has never seen this board
+                raise type(error)(f"{error}. The board was\n{board}") from error.__cause__
         called: Rules = vars(rules)[memory][1]
         return called
 
@@ -155,7 +177,8 @@ class GraphKind(ABC):
         try:
             graph = function(board)
         except Exception as error:
-            raise ReadError(f"{who} raised {type(error).__name__}: {error}; {remedy}") from error
+            cause = f"{who} raised {type(error).__name__}: {error}"
+            raise ReadError(f"{cause}; {remedy}, whatever the board") from error
         if graph is None or callable(graph):
             raise ReadError(f"{who} returned {quote(graph)}; {remedy}")
         return graph

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from catan_lab.board.board import Board
@@ -41,6 +42,8 @@ def steps_to_finish(steps: Iterable[tuple[str, str]], finish: Iterable[str]) -> 
 
 class RallyGraph(GraphKind):
     option = "rally_graph"
+    price_attributes = ("weight", "resource")
+    misnomers = MappingProxyType({"toll": "resource"})
 
     def usual_edges(self, board: Board, rules: Rules) -> list[Edge]:
         """A step onto the land beside a tile costs that land's chip, in its resource. The desert is free."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Mapping
 from itertools import pairwise
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from catan_lab.board.board import Board
@@ -24,6 +25,9 @@ ANY_RESOURCE = "alike"  # in a toll's price, as in "3 alike"
 
 class RegattaGraph(GraphKind):
     option = "regatta_graph"
+    price_attributes = ("weight", "toll", "harbour")
+    misnomers = MappingProxyType({"resource": "toll", "harbor": "harbour"})
+    replaces = ("tolls",)
     has_one_way_out = True
 
     def usual_edges(self, board: Board, rules: Rules) -> list[Edge]:
@@ -125,7 +129,7 @@ def draw_ring(island: Map, board: Board, edges: Collection[Edge]) -> None:
         legs += pairwise(map(position, way))
         what = edge.resource or ANY_RESOURCE
         if edge.harbour in free_labels:
-            island.labels[edge.harbour] = f"<b>{edge.cards}</b><br>{what}" if edge.cards else "<b>free</b>"
+            island.labels[edge.harbour] = f"<b>pay {edge.cards}</b><br>{what}" if edge.cards else "<b>free</b>"
             free_labels.remove(edge.harbour)
         else:
             edits.add_toll_tag(island, way[0], way[1], f"{edge.cards} {what}" if edge.cards else "free")

@@ -135,8 +135,8 @@ class Study:
         if game := plays_alike(self._setting, self._rows, number):
             return game
         raise CatanError(
-            f"game {number} comes out differently when played again; let your bot draw only from view.random, "
-            "or give the study a folder, which keeps every move"
+            f"game {number} comes out differently when played again; let a bot of your own draw only from view.random, "
+            "and a graph's function depend only on the board; or give the study a folder, which keeps every move"
         )
 
     def _grouping(self, by: By) -> By:

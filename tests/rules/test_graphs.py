@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import catan_lab as cl
+from catan_lab.rules.graph_text import read_changes
+from catan_lab.rules.rally_graph import RALLY_GRAPH
 
 
 def changed(graph, here, there, **attributes):
@@ -111,3 +113,45 @@ def test_a_ring_is_drawn_in_its_direction(me, reverse, turning):
     (line,) = (trace for trace in figure.data if trace.mode == "lines" and trace.line.color == "#0061a8")
     legs = zip(line.x[::3], line.y[::3], line.x[1::3], line.y[1::3], strict=True)
     assert [np.sign(x * next_y - y * next_x) for x, y, next_x, next_y in legs] == [turning] * 18
+
+
+@pytest.mark.parametrize(
+    ("option", "edge", "slip", "meant"),
+    [
+        ("rally_graph", ("A2", "B2"), {"wieght": 1}, "weight"),
+        ("rally_graph", ("A2", "B2"), {"Resource": "ore"}, "resource"),
+        ("rally_graph", ("A2", "B2"), {"toll": "ore"}, "resource"),
+        ("regatta_graph", ("S2", "S4"), {"resource": "ore"}, "toll"),
+        ("regatta_graph", ("S2", "S4"), {"harbor": "S3"}, "harbour"),
+    ],
+)
+def test_a_misnamed_price_is_refused_and_any_other_attribute_is_kept_out_of_it(board, option, edge, slip, meant):
+    graph = getattr(cl, option)(board)
+    usual = cl.Rules(**{option: graph})
+    graph.edges[edge].update(height=3, cost=1, betweenness=0.5)
+    assert cl.Rules(**{option: graph}) == usual
+    graph.edges[edge].update(slip)
+    with pytest.raises(cl.ReadError, match=f"{edge[0]} -> {edge[1]}: .* has no effect in this race; set {meant} "):
+        cl.Rules(**{option: graph})
+
+
+@pytest.mark.parametrize(("made", "given"), [("rally_graph", "regatta_graph"), ("regatta_graph", "rally_graph")])
+def test_the_other_races_graph_is_recognised(board, made, given):
+    with pytest.raises(cl.ReadError, match=f"give it as {made}="):
+        cl.Rules(**{given: getattr(cl, made)(board)})
+
+
+@pytest.mark.parametrize(("fail", "cause"), [(lambda: {}["A1"], "KeyError"), (nx.DiGraph, "cannot be reached")])
+def test_a_study_shows_the_board_on_which_a_function_fails(fail, cause):
+    def fails_on_some(board):
+        return fail() if board.resources["A1"] == "wood" else cl.rally_graph(board)
+
+    with pytest.raises(cl.CatanError, match=cause) as caught:
+        cl.simulate("rally", games=30, seed=1, workers=1, rules=cl.Rules(rally_graph=fails_on_some))
+    assert cl.Board.parse(str(caught.value).partition("The board was")[2]).resources["A1"] == "wood"
+
+
+def test_closing_can_be_typed_as_a_sentence(board):
+    usual = RALLY_GRAPH.usual_edges(board, cl.Rules())
+    typed = read_changes(RALLY_GRAPH, "close C2 and B4\nclose A1 -> A2", usual)
+    assert typed == read_changes(RALLY_GRAPH, "close C2\nclose B4\nA1 -> A2: none", usual) != usual

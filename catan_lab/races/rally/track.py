@@ -101,7 +101,7 @@ class Track:
 
     def check_leads_to_finish(self, start: str) -> None:
         if start not in self.layout.steps_to_finish:
-            state = "is a dead end" if start in self.layout.open_tiles else "is closed"
+            state = "is a dead end" if start in self.layout.open_tiles else "is closed or cut off"
             others = f", such as {', '.join(self.layout.starts)}" if self.layout.starts else ""
             raise RuleError(
                 f"{start} {state} in this race, so the finish ({', '.join(self.rules.finish)}) cannot be reached from "
