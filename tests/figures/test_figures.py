@@ -30,7 +30,7 @@ def test_routes_and_rings_show_their_prices(me):
     assert {"1 wool", "3 brick", "free", "out on ≤ 3", "3 ore", "5 brick"} <= set(texts(route._repr_svg_()))
     assert "12.0 turns" in texts(svg.render(cl.rally_time(me, route).plot_map()._spec))
     ring = cl.regatta_time(me.replace(rules=cl.Rules(tolls=(1, 7))), "S2", laps=1, tolerance=1).plot_map()
-    assert [texts(svg.render(ring._spec)).count(word) for word in ("1", "7", "alike")] == [5, 4, 4]
+    assert [texts(svg.render(ring._spec)).count(word) for word in ("pay 1", "pay 7", "alike")] == [5, 4, 4]
 
 
 @pytest.mark.slow

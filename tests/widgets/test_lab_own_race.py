@@ -50,4 +50,4 @@ def test_a_graph_is_dropped_before_the_board_changes(racer):
     for option in ("rally_graph", "regatta_graph"):
         lab._act("board", "drop_graph", option)
     lab._act("board", "seed", 5)
-    assert (lab.racer.board, lab.racer.rules) == (cl.Board.random(5), cl.Rules())
+    assert (lab.racer.board, lab.racer.rules) == (cl.Board.random(5), cl.Rules(laps=1))
