@@ -17,7 +17,7 @@ from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.races import RacePosition, race_named
 from catan_lab.rules.builds import NO_BUILDS, Build, Built
 from catan_lab.rules.racer import Racer
-from catan_lab.solver.iteration import TOLERANCE
+from catan_lab.solver.levels import TOLERANCE
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,8 +10,8 @@ from catan_lab.island.resources import CardsLike, Counts
 from catan_lab.rules.builds import Build, read_builds
 from catan_lab.rules.prices import read_cost
 from catan_lab.rules.racer import Racer
-from catan_lab.solver.iteration import TOLERANCE
 from catan_lab.solver.layers import FINISH, CourseQuestion, Key, Payment
+from catan_lab.solver.levels import TOLERANCE
 
 MAX_COST = 30  # cards
 

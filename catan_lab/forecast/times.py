@@ -18,9 +18,11 @@ from catan_lab.island.resources import Cards, CardsLike
 from catan_lab.rules.builds import NO_BUILDS, Build
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.flow import passing_times
-from catan_lab.solver.iteration import TOLERANCE, Answer, Solver, read_tolerance, solve
 from catan_lab.solver.layers import FINISH, CourseQuestion, Key, RaceQuestion
+from catan_lab.solver.levels import TOLERANCE, Answer, read_tolerance, solve
 from catan_lab.solver.policy import Policy
+from catan_lab.solver.schedule import Schedule
+from catan_lab.solver.solver import Solver
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -104,8 +106,7 @@ class Forecast(Distribution):
     @cached_property
     def _solver(self) -> Solver:
         """For a copy: over the same set of hands as the mean, so that it finds the same distribution."""
-        layers = self._race.unfold([self._start])
-        return Solver(self._race, layers, self.racer.hand.counts, self._level, self._tolerance_asked)
+        return Solver(Schedule(self._race, [self._start]), self.racer.hand.counts, self._level, self._tolerance_asked)
 
     def _solve(self, key: Key, racer: Racer, seat: int) -> Answer:
         return solve(self._race, key, racer.hand.counts, seat, self._tolerance_asked)
@@ -195,8 +196,7 @@ class Forecast(Distribution):
         race = self._race
         policy = Policy(answer.solver)
         moves = race.drives(passed, race.passed(key))
-        layer = answer.solver.layers.get(key)
-        in_desert = layer is not None and layer.payments[0].chance < 1
+        in_desert = key is not FINISH and answer.solver.schedule.layer(key).payments[0].chance < 1
         tried = check_bool("tried", tried) and in_desert
         turns = policy.turns_after_failure if tried else answer.mean
         for move, payment in policy.turn(key, answer.solver.hand, tried):

@@ -11,7 +11,7 @@ from catan_lab.planning.value_table import RaceState, ValueTable, state_of
 from catan_lab.races import RacePosition
 from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.rules.racer import pieces_of
-from catan_lab.solver.iteration import COARSE
+from catan_lab.solver.levels import COARSE
 
 # All set by trial.
 _ROUTES = 4  # that the quick estimate ranks

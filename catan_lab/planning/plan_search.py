@@ -22,7 +22,7 @@ from catan_lab.rules.builds import MAX_BUILDS, NO_BUILDS, Build, Built, Position
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import Racer
 from catan_lab.rules.supply import PIECES
-from catan_lab.solver.iteration import TOLERANCE
+from catan_lab.solver.levels import TOLERANCE
 
 WORK = 36_000_000  # hands solved, for a budget of 1. Counting work, not time, gives the same answer on any machine.
 MAX_BUDGET = 1000

@@ -16,9 +16,12 @@ from catan_lab.rules.builds import NO_BUILDS, Build, Built
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import pieces_of
 from catan_lab.solver import deadline
-from catan_lab.solver.iteration import COARSE, MAX_TURNS, Solver, TooSlowError
 from catan_lab.solver.kernels import Array
-from catan_lab.solver.layers import FINISH, Key, Layer, Stage
+from catan_lab.solver.layers import FINISH, Key, Stage
+from catan_lab.solver.levels import COARSE
+from catan_lab.solver.schedule import Schedule
+from catan_lab.solver.solver import Solver
+from catan_lab.solver.sweeps import MAX_TURNS, TooSlowError
 
 # Two moments that stand in place of a number of rolls. They index the last two columns of a layer's values.
 ENDED = -2  # on ending the turn
@@ -32,7 +35,6 @@ _HUGE_HAND = 14  # from this many cards on, fewer stand-ins are tried for a hand
 
 # The memory that a table is allowed for each hand of each layer.
 _BYTES_PER_HAND = 32
-_BYTES_PER_DEADLINE_TURN = 2
 
 
 class RaceState(NamedTuple):
@@ -79,21 +81,20 @@ class ValueTable:
         self.pieces = as_builds(pieces_of(position.racer))
         self.question = position.race.question(position, candidate.tiles, sorted(candidate.builds))
         first_stash = NO_CARDS if any_stash else position.racer.stash.counts
-        layers = self.question.unfold([self.question.key(0, first_stash, NO_BUILDS)])
-        self.solver = self._solver(layers, level)
-        self.work = sum(self.solver.hands(key).count + _LAYER_WORK for key in layers)
+        self._schedule = Schedule(self.question, [self.question.key(0, first_stash, NO_BUILDS)])
+        self.solver = self._solver(level)
+        self.work = self.solver.states + _LAYER_WORK * len(self._schedule)
         self._cached_key = cache(self._find_key)
         self._cached_value = cache(self._find_value)
 
-    def _solver(self, layers: dict[Key, Layer], level: float) -> Solver:
-        solver = Solver(self.question, layers, self.position.racer.hand.counts, level, _SWEEP_TOLERANCE)
-        deadline_turns = 0 if self.within is None else self.within
-        solver.check_memory(_BYTES_PER_HAND + _BYTES_PER_DEADLINE_TURN * deadline_turns)
+    def _solver(self, level: float) -> Solver:
+        solver = Solver(self._schedule, self.position.racer.hand.counts, level, _SWEEP_TOLERANCE)
+        solver.check_memory(_BYTES_PER_HAND, stores=1 if self.within is None else self.within)
         return solver
 
     @cached_property
-    def _values(self) -> dict[Key, Array]:
-        """For each layer, a row per hand and a column per value of `RaceState.rolls`."""
+    def _values(self) -> dict[int, Array]:
+        """For each layer's number, a row per hand and a column per value of `RaceState.rolls`."""
         if self.within is not None:
             return dict(deadline.risks(self.solver, self.within))
         while self.solver.level < _FINEST_LEVEL and self.position.racer.production:
@@ -102,14 +103,17 @@ class ValueTable:
                 if all(of_layer[0, 0] < MAX_TURNS for of_layer in values.values()):
                     return values
             # Anyone with an income gets there, so the set of hands was too small.
-            self.solver = self._solver(self.solver.layers, self.solver.level + 1)
+            self.solver = self._solver(self.solver.level + 1)
         return dict(self._means())
 
-    def _means(self) -> Iterator[tuple[Key, Array]]:
+    def _means(self) -> Iterator[tuple[int, Array]]:
         players = self.position.racer.players
-        for key, _, values, ending, known in self.solver.backwards():
-            columns = [values[:-1, :players], ending - 1, ending, known[key][-1, :-1]]
-            yield key, np.column_stack(columns).astype(np.float32)
+        for solved in self.solver.backwards():
+            for lane, number in enumerate(solved.batch.numbers.tolist()):
+                ending = solved.ending(lane)
+                after_failure = self.solver.own_turn(number, solved.store, failed=True)
+                columns = [*solved.waiting(lane).T[:players], ending - 1, ending, after_failure]
+                yield number, np.array(columns, np.float32).T
 
     def _find_key(self, stash: Counts, at: Stage, pieces: Built) -> Key:
         """The layer of a state, or False where this table does not reach."""
@@ -118,7 +122,7 @@ class ValueTable:
         if passed is None or not pieces >= self.pieces or built not in self.question.positions.racers:
             return False
         key = self.question.key(passed, stash, built)
-        return key if key is FINISH or key in self.solver.layers else False
+        return key if key in self._schedule.numbers else False
 
     def covers(self, state: RaceState) -> bool:
         return self._cached_key(state.stash, state.at, state.pieces) is not False
@@ -132,7 +136,7 @@ class ValueTable:
     def _find_value(self, key: Key, hand: Counts, rolls: int) -> float:
         if key is FINISH:
             return 0.0
-        values = self._values[key]
+        values = self._values[self._schedule.numbers[key]]
         if (number := self.solver.hands(key).find(hand)) is not None:
             value = float(values[number, rolls])
             return value if value < MAX_TURNS else math.inf
@@ -143,7 +147,7 @@ class ValueTable:
 
         They come from dropping a card, and in one's own turn from making a payment or a trade.
         """
-        layer = self.solver.layers[key]
+        layer = self._schedule.layer(key)
         piles = sorted(range(len(hand)), key=hand.__getitem__, reverse=True)
         huge = sum(hand) >= _HUGE_HAND
         dropped_from = piles[:1] if huge else piles[:3]

@@ -1,87 +1,105 @@
-"""The play with the best chance of finishing in time, in place of the best mean.
+"""Values when there is a deadline. They depend on the turns left, and are found turn by turn with nothing to iterate.
 
-With F_t(h) the least chance of not finishing within t turns while one holds h on one's turn, and F_0 = 1:
-
-    F_t(h) = min(F_t after a payment, F_t after a trade, R^players F_(t-1) (h))
-
-R is one roll, as in iteration.py. Nothing refers to itself, so there is nothing to iterate.
+docs/solver.md gives the equation.
 """
 
-from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from catan_lab.progress import watched
-from catan_lab.solver.hands import Hands
-from catan_lab.solver.iteration import Solver
+from catan_lab.solver.hands import Hands, Moves
+from catan_lab.solver.kernels import payments
 from catan_lab.solver.kernels import values as kernels
-from catan_lab.solver.kernels.simd import aligned_zeros
-from catan_lab.solver.kernels.tables import UNREACHABLE, Array, RollTable
-from catan_lab.solver.layers import FINISH, Key
+from catan_lab.solver.kernels.simd import ROLLS, WIDE, aligned_zeros
+from catan_lab.solver.kernels.tables import Array
+from catan_lab.solver.schedule import Batch
+from catan_lab.solver.solver import Solver
+from catan_lab.solver.sweeps import AFTER_A_FAILED_TRY, ALL_BUT_THE_TRY, ALL_PAYMENTS, THE_TRY
 
 MAX_WITHIN = 200  # own turns
 
 
-def risks(solver: Solver, within: int) -> Iterator[tuple[Key, Array]]:
-    """For each layer, the least chance of needing more than `within` own turns, with a row for each hand.
+class Turn(NamedTuple):
+    """A batch's values with some turns left, this one included. The next turn writes over them."""
+
+    left: int
+    waiting: Array  # [rolls before one's turn, hand, lane], for 0 rolls up to a whole round
+    ending: Array  # [hand, lane]: after ending this turn
+    store: Array  # see `Solver.own_turn`
+
+
+class DeadlineSolver:
+    """Solves batches, in the solver's order, for each number of turns left up to `within`."""
+
+    def __init__(self, solver: Solver, within: int, turn_cost: float) -> None:
+        """`turn_cost` is what each turn before the deadline adds to a value."""
+        self._solver = solver
+        self._turn_cost = turn_cost
+        self._stores = [solver.new_store() for _ in range(within)]
+
+    def turns(self, batch: Batch, too_late: Array) -> Iterator[Turn]:
+        """From the last turn in time back to the first. `too_late[hand, lane]` is the value of ending that last turn."""
+        hands, players = self._solver.sets[batch.kind.stashed], self._solver.question.racer.players
+        moves = hands.moves(batch.kind.economy)
+        waiting = aligned_zeros(ROLLS + 1, *too_late.shape)
+        ending, failed, scratch = aligned_zeros(3, *too_late.shape)
+        ending[:] = too_late
+        for left, store in enumerate(self._stores, 1):
+            self._play_turn(batch, moves, store, ending, (waiting[0], failed, scratch))
+            for rolls in range(players):
+                _roll_back(waiting[rolls + 1], waiting[rolls], scratch, hands, moves)
+            yield Turn(left, waiting[: players + 1], ending, store)
+            np.add(waiting[players], self._turn_cost, out=ending)
+
+    def _play_turn(self, batch: Batch, moves: Moves, store: Array, ending: Array, room: tuple[Array, ...]) -> None:
+        """Find the values of one's own turn. They go into the store, and into the first array of `room`."""
+        own_turn, failed, escaping = room
+        table, fail = self._solver.table, batch.kind.fail
+        bases = np.zeros(ending.shape[1])
+
+        def pay_or_end(best: Array, which: tuple[int, int, int]) -> None:
+            payments.pay(best, batch.numbers, bases, table, store, which)
+            np.minimum(best, ending, out=best)
+
+        def trade_and_put_away(best: Array, places: Array) -> None:
+            kernels.trade(best, best, moves.trades.traders, moves.trades.results)
+            payments.put_away(best, batch.numbers, bases, places, store)
+
+        pay_or_end(own_turn, ALL_BUT_THE_TRY if fail else ALL_PAYMENTS)
+        if fail:
+            pay_or_end(failed, AFTER_A_FAILED_TRY)
+            trade_and_put_away(failed, table.place[1])
+            payments.pay(escaping, batch.numbers, bases, table, store, THE_TRY)
+            np.minimum(own_turn, (1 - fail) * escaping + fail * failed, out=own_turn)
+        trade_and_put_away(own_turn, table.place[0])
+
+
+def _roll_back(before: Array, after: Array, halved: Array, hands: Hands, moves: Moves) -> None:
+    after[-1] = 0  # "no such hand" stands for a payout that changes nothing, which `stay` counts
+    kernels.discard(after, halved, hands.smaller, hands.cuts)
+    kernels.mean_over_roll(before, after, halved, moves.rolls)
+
+
+def risks(solver: Solver, within: int) -> Iterator[tuple[int, Array]]:
+    """For each layer's number, the least chance of needing more than `within` own turns, with a row for each hand.
 
     The columns are those of a `ValueTable`: one for each number of rolls before one's turn, from 0 to `players`;
     then after ending this turn; then after a failed try out of the desert.
     """
-    known = {FINISH: np.tile([0, UNREACHABLE], (within, 2, 1))}  # [turns left - 1, failed a try, hand]
-    payments_left = Counter(payment.to for layer in solver.layers.values() for payment in layer.payments)
-    for key, layer in watched(list(solver.layers.items()), "solving"):
-        hands = solver.hands(key)
-        roller = _Roller(hands, hands.moves(layer.economy).rolls)
-        known[key] = np.full((within, 2, hands.count + 1), UNREACHABLE)
-        by_rolls = [np.ones(hands.count)]  # with no turn left, one is sure to be late
-        for later_turns in range(within):
-            ending = by_rolls[-1]
-            _play_turn(solver, key, known, later_turns, ending)
-            by_rolls = [known[key][later_turns, 0, :-1]]
-            for _ in range(solver.question.racer.players):
-                by_rolls.append(roller.before_roll(by_rolls[-1]))
-        yield key, np.column_stack([*by_rolls, ending, known[key][-1, 1, :-1]]).astype(np.float32)
-        for payment in layer.payments:
-            payments_left[payment.to] -= 1
-            if not payments_left[payment.to]:
-                del known[payment.to]
+    deadline = DeadlineSolver(solver, within, turn_cost=0)
+    for whole in watched(solver.schedule.batches, "solving"):
+        lanes = WIDE if solver.is_wide(whole) else 1
+        for batch in [whole] if lanes == WIDE else whole.singles():
+            sure_to_be_late = np.ones((solver.sets[batch.kind.stashed].count + 1, lanes))
+            for turn in deadline.turns(batch, sure_to_be_late):
+                if turn.left == within:
+                    yield from _risk_tables(solver, batch, turn)
 
 
-def _play_turn(solver: Solver, key: Key, known: dict[Key, Array], later_turns: int, ending: Array) -> None:
-    """Fill in `known[key][later_turns]`: the risks on a turn that is worth `ending` if it ends in this layer."""
-    layer = solver.layers[key]
-    trades = solver.hands(key).moves(layer.economy).trades
-    own = known[key][later_turns]
-    first = layer.payments[0]
-    in_desert = first.chance < 1
-    sure_payments = layer.payments[1:] if in_desert else layer.payments
-    for tried in (1, 0) if in_desert else (0,):
-        best = own[tried]
-        best[:-1] = ending
-        for payment in sure_payments:
-            kernels.pay(best, solver.paid(key, payment), known[payment.to][later_turns, tried])
-        if in_desert and not tried:
-            escaped = known[first.to][later_turns, 0].take(solver.paid(key, first))
-            np.minimum(best, first.chance * escaped + (1 - first.chance) * own[1], out=best)
-        kernels.trade(best, best, trades.traders, trades.results)
-    if not in_desert:
-        own[1] = own[0]
-
-
-class _Roller:
-    """Takes risks one roll back in time. The `discard` kernel works on four lanes, of which this uses the first."""
-
-    def __init__(self, hands: Hands, rolls: RollTable) -> None:
-        self._hands = hands
-        self._rolls = rolls
-        self._after = aligned_zeros(hands.count + 1)
-        self._halved = aligned_zeros(hands.count + 1)
-
-    def before_roll(self, after: Array) -> Array:
-        self._after[:-1, 0] = after
-        kernels.discard(self._after, self._halved, self._hands.smaller, self._hands.cuts)
-        before = np.empty(self._hands.count)
-        kernels.mean_over_roll(before, self._after, self._halved, self._rolls)
-        return before
+def _risk_tables(solver: Solver, batch: Batch, turn: Turn) -> Iterator[tuple[int, Array]]:
+    for lane, number in enumerate(batch.numbers.tolist()):
+        after_failure = solver.own_turn(number, turn.store, failed=True)
+        columns = [*turn.waiting[:, :-1, lane], turn.ending[:-1, lane], after_failure]
+        yield number, np.column_stack(columns).astype(np.float32)

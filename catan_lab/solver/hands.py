@@ -7,12 +7,12 @@ of them. A card that would lead outside the set is lost. The guess only shapes t
 one `level` at a time, until the answer stands still.
 """
 
-from functools import cache
-from math import comb
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
+from catan_lab.checks import known
 from catan_lab.errors import LimitError
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import NO_CARDS, Counts
@@ -21,7 +21,6 @@ from catan_lab.solver.kernels import hand_sets
 from catan_lab.solver.kernels.tables import SEVEN, Array, RollTable, TradeTable
 from catan_lab.solver.layers import Economy, Question
 
-MAX_HANDS = 3_000_000
 MAX_HAND = 50  # cards to start with
 MAX_SIZE = 100  # cards at any time
 
@@ -36,7 +35,15 @@ _CROWDED_ODDS = 0.7  # a further factor for each card over the hand limit
 _FIRST_FLOOR = 1e-2
 _FLOOR_STEP = 0.1
 
+_FIRST_ROOM = 2**14  # hands; most sets fit
+_ROOM_GROWTH = 4
+
+_CARD_CODES = hand_sets.CARD_CODES.tolist()
 _OTHER_RESOURCES = np.array([[take for take in range(5) if take != give] for give in range(5)])
+
+
+class TooManyHandsError(Exception):
+    """A set has outgrown the room that it was allowed."""
 
 
 class Moves(NamedTuple):
@@ -49,26 +56,28 @@ class Moves(NamedTuple):
 class Hands:
     """A set of hands, numbered in order of size. The number `count` means "no such hand"."""
 
-    def __init__(self, question: Question, hand: Counts, level: float, stashed: tuple[int, ...]) -> None:
-        self.cards, self.weights, self._ranks, self._number_by_rank = _gather(question, hand, level, stashed)
+    def __init__(self, question: Question, hand: Counts, level: float, stashed: tuple[int, ...], most: int) -> None:
+        """Raises `TooManyHandsError` as soon as there are more than `most`."""
+        self._listed, self.weights = _gather(question, hand, level, stashed, most)
+        self.cards = self._listed.cards
         self.count = count = len(self.cards)
         self._numbers = np.arange(count + 1, dtype=np.uint32)
 
         # By [resource, hand]. A card cannot be taken if it is not there; one that would lead outside the set is lost.
         self._fewer = np.full((5, count + 1), count, np.uint32)
         self._more = np.tile(self._numbers, (5, 1))
-        hand_sets.link_hands(self.cards, self._number_by_rank, self._fewer, self._more)
+        hand_sets.link_hands(self._listed, self._fewer, self._more)
         # [hand, 5]: the hands with one card fewer, some of them repeated to fill the row.
         self.smaller = np.ascontiguousarray(np.where(self._fewer < count, self._fewer, self._fewer.min(axis=0)).T)
 
         self._find_cuts(question.racer.rules.hand_limit)
-        self.paid = cache(self._paid)
-        self.moves = cache(self._moves)
+        self._moves: dict[Economy, Moves] = {}
+        self._trade_tables: dict[Counts, TradeTable] = {}
 
     def _find_cuts(self, limit: int) -> None:
         """Find which hands a 7 halves and which it can leave, in the form that the `discard` kernel takes."""
-        sizes = self.cards.sum(axis=1)
-        first_of_size = np.searchsorted(sizes, np.arange(sizes[-1] + 2))
+        sizes = self._listed.codes // hand_sets.CARD_CODES[0]
+        first_of_size = np.searchsorted(sizes, np.arange(sizes[-1] + 2)).tolist()
         largest_by_kept = {size - discards(size, limit): size for size in range(sizes[-1] + 1) if size > limit}
         cuts = [
             (first_of_size[kept], first_of_size[kept + 1], first_of_size[largest + 1])
@@ -80,38 +89,40 @@ class Hands:
 
     def number(self, hand: Counts) -> int:
         """The number of a hand that is known to be in the set."""
-        return int(self._number_by_rank[hand_sets.rank(*hand)])
+        return known(self.find(hand))
 
     def find(self, hand: Counts) -> int | None:
         """A hand's number, if it is in the set."""
-        rank = hand_sets.rank(*hand)
-        if rank >= len(self._number_by_rank):
+        if sum(hand) > MAX_SIZE:
             return None
-        number = int(self._number_by_rank[rank])
-        return number if self._ranks[number] == rank else None
+        number = hand_sets.row_of(self._listed.codes, self._listed.slots, sum(map(mul, hand, _CARD_CODES)))
+        return None if number == hand_sets.NOT_LISTED else number
 
     def numbers_in(self, other: "Hands") -> Array:
         """Each hand's number in another set, with "no such hand" last. One that is not there loses cards to fit."""
-        hands = self._numbers[:-1].copy()
-        while True:
-            numbers = other._number_by_rank.take(self._ranks[hands], mode="clip")
-            missing = other._ranks[numbers] != self._ranks[hands]
-            if not missing.any():
-                return np.append(numbers, np.uint32(other.count))
-            hands[missing] = self.smaller[hands[missing], 0]
+        if other is self:
+            return self._numbers
+        numbers = np.full(self.count + 1, other.count, np.uint32)
+        hand_sets.match_hands(numbers, self._listed.codes, self.smaller, other._listed)
+        return numbers
 
-    def _paid(self, cost: Counts) -> Array:
+    def paid(self, cost: Counts) -> Array:
         """Each hand after paying `cost`."""
         return self._follow(self._fewer, cost)
 
     def _follow(self, links: Array, cards: Counts) -> Array:
         hands = self._numbers
-        for resource in np.repeat(range(5), cards):
-            hands = links[resource].take(hands)
+        for resource, count in enumerate(cards):
+            for _ in range(count):
+                hands = links[resource] if hands is self._numbers else links[resource].take(hands)
         return hands
 
-    def _moves(self, economy: Economy) -> Moves:
-        return Moves(self._roll_table(economy.gains()), self._trade_table(economy.rates))
+    def moves(self, economy: Economy) -> Moves:
+        if economy not in self._moves:
+            if economy.rates not in self._trade_tables:
+                self._trade_tables[economy.rates] = self._trade_table(economy.rates)
+            self._moves[economy] = Moves(self._roll_table(economy.gains()), self._trade_tables[economy.rates])
+        return self._moves[economy]
 
     def _roll_table(self, gains: dict[Counts, float]) -> RollTable:
         count = self.count
@@ -131,55 +142,51 @@ class Hands:
 
     def _trade_table(self, rates: Counts) -> TradeTable:
         lots = [tuple(rate if resource == give else 0 for resource in range(5)) for give, rate in enumerate(rates)]
-        after_giving = np.stack([self._paid(lot) for lot in lots], axis=1)  # [hand, resource given]
+        after_giving = np.stack([self.paid(lot) for lot in lots], axis=1)  # [hand, resource given]
         traders, given = np.nonzero(after_giving < self.count)
         results = self._more[_OTHER_RESOURCES[given], after_giving[traders, given][:, None]]
         starts = results.shape[1] * np.searchsorted(traders, self._numbers)
         return TradeTable(traders.astype(np.uint32), results, starts.astype(np.uint32))
 
 
-def _gather(question: Question, hand: Counts, level: float, stashed: tuple[int, ...]) -> tuple[Array, ...]:
-    """The hands in order of size, their weights and ranks, and the number of each by its rank."""
+def _gather(
+    question: Question, hand: Counts, level: float, stashed: tuple[int, ...], most: int
+) -> tuple[hand_sets.HandList, Array]:
+    """The hands in order of size, and their weights after a round of rolls, which add up to 1."""
     if sum(hand) > MAX_HAND:
         raise LimitError(f"a forecast takes a hand of up to {MAX_HAND} cards, not {sum(hand)}; spend some first")
     economies = set(question.economies.values())
     rates = np.array([economy.rates for economy in economies])
     payouts, chances = _richest_payouts(economies)
     keeping = _keeping(question, hand, stashed, rates.max(axis=0), produced=payouts.sum(axis=0) > 0)
-
-    # Memory that is never written to costs nothing.
-    listed = hand_sets.HandList(
-        cards=np.zeros((MAX_HANDS, 5), np.int8),
-        slots=np.zeros(_hands_up_to(MAX_SIZE), np.uint32),
-        candidate=np.zeros(5, np.int64),
-    )
-    weights = np.zeros((MAX_HANDS, question.racer.players + 1), np.float32)
-    # The list starts with the empty hand, which one is sure to hold at least.
-    listed.slots[0] = 1
-    weights[0] = 1
-
     floor = _FIRST_FLOOR * _FLOOR_STEP**level
-    count = hand_sets.list_likely_hands(listed, 1, weights, keeping, payouts, chances, floor)
-    if count != hand_sets.OUT_OF_ROOM:
-        count = hand_sets.list_reachable_hands(listed, count, rates.min(axis=0))
-    if count == hand_sets.OUT_OF_ROOM:
-        raise LimitError(
-            f"this question needs more than the limit of {MAX_HANDS:,} different hands; "
-            "ask with fewer cards in hand or in one payment, fewer builds, or a looser tolerance"
-        )
 
-    largest = int(listed.cards[:count].sum(axis=1).max())
-    number_by_rank = listed.slots[: _hands_up_to(largest)].copy()
-    ranks = np.flatnonzero(number_by_rank)
-    rows = number_by_rank[ranks] - 1
-    number_by_rank[ranks] = np.arange(count)
+    room = min(_FIRST_ROOM, most)
+    while True:
+        listed = _list_with_empty_hand(room)
+        weights = np.zeros((room, question.racer.players + 1), np.float32)
+        weights[0] = 1  # one is sure to hold at least the empty hand
+        count = hand_sets.list_likely_hands(listed, 1, weights, keeping, payouts, chances, floor)
+        if count != hand_sets.OUT_OF_ROOM:
+            count = hand_sets.list_reachable_hands(listed, count, rates.min(axis=0))
+        if count != hand_sets.OUT_OF_ROOM:
+            break
+        if room == most:
+            raise TooManyHandsError
+        room = min(_ROOM_GROWTH * room, most)
+
+    rows = listed.codes[:count].argsort()
+    numbers = np.full(count + 1, hand_sets.NOT_LISTED, np.int32)  # the last place serves the free slots
+    numbers[rows] = np.arange(count)
     after_a_round = weights[rows, -1].astype(float)
-    return listed.cards[rows], after_a_round / after_a_round.sum(), ranks, number_by_rank
+    in_order = hand_sets.HandList(listed.cards.take(rows, axis=0), listed.codes[rows], numbers.take(listed.slots))
+    return in_order, after_a_round / after_a_round.sum()
 
 
-def _hands_up_to(size: int) -> int:
-    """How many different hands have at most so many cards."""
-    return comb(size + 5, 5)
+def _list_with_empty_hand(room: int) -> hand_sets.HandList:
+    slots = np.full(2 << (room - 1).bit_length(), hand_sets.NOT_LISTED, np.int32)
+    slots[0] = 0  # the empty hand has the code 0, which belongs in the first slot
+    return hand_sets.HandList(np.zeros((room, 5), np.int8), np.zeros(room, np.int64), slots)
 
 
 def _richest_payouts(economies: set[Economy]) -> tuple[Array, Array]:

@@ -70,6 +70,7 @@ class Question(ABC):
 
     aims: set[Counts]  # the payments that are saved up for in the hand
     cards: int  # about how many are still to pay
+    first_level = 0  # of the sets of hands; a smaller set would say too little
     pace = 0.4  # the most of the error that one more level of hands is expected to leave; set by trial
 
     def __init__(self, racer: Racer, builds: Iterable[Build]) -> None:
@@ -105,28 +106,6 @@ class Question(ABC):
             for build in self.positions.next[built]
         ]
         return Layer(self.economies[built], advances + builds, len(advances), self.like(key), self.stashed(key))
-
-    def unfold(self, starts: Iterable[Key]) -> dict[Key, Layer]:
-        """The layers that can follow `starts`, those nearest the finish first."""
-        layers: dict[Key, Layer] = {}
-        sources: dict[Key, list[Key]] = {FINISH: []} | {start: [] for start in starts}
-        queue = [key for key in sources if key is not FINISH]
-        for key in queue:
-            layers[key] = self.layer(key)
-            for payment in layers[key].payments:
-                if payment.to not in sources:
-                    queue.append(payment.to)
-                sources.setdefault(payment.to, []).append(key)
-            check_layers(len(queue))
-        # A layer takes its place once all those that it pays into have theirs.
-        unplaced = {key: len(layer.payments) for key, layer in layers.items()}
-        order = [FINISH]
-        for key in order:
-            for source in sources[key]:
-                unplaced[source] -= 1
-                if not unplaced[source]:
-                    order.append(source)
-        return {key: layers[key] for key in order[1:]}
 
 
 def check_layers(count: int) -> None:

@@ -1,4 +1,4 @@
-"""One layer's values, by sweeps of value iteration. iteration.py gives the equation that they solve."""
+"""One batch's values, by sweeps of value iteration. docs/solver.md gives the equation, and the rule for stopping."""
 
 import math
 from typing import NamedTuple
@@ -6,16 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from catan_lab.errors import LimitError
-from catan_lab.solver.hands import Hands
+from catan_lab.solver.hands import Hands, Moves
+from catan_lab.solver.kernels import payments
 from catan_lab.solver.kernels import values as kernels
-from catan_lab.solver.kernels.simd import aligned_zeros
-from catan_lab.solver.kernels.tables import UNREACHABLE, Array
-from catan_lab.solver.kernels.values import LayerValues
-from catan_lab.solver.layers import Layer
+from catan_lab.solver.kernels.simd import ROLLS, WIDE, aligned_zeros
+from catan_lab.solver.kernels.tables import FIRST_TRADE, Array
+from catan_lab.solver.schedule import Batch
 
 MAX_TURNS = 1e8
-ROUNDING = 1e-13  # the relative change that floats alone can cause in a sweep
+ROUNDING = 1e-13  # the relative change that float64 alone can cause in a sweep
 _MAX_SWEEPS = 20_000
+
+# A wide batch is in float32. One that passes these limits is solved again in float64, a layer at a time.
+_MAX_WIDE_TURNS = 300
+_MAX_WIDE_SWEEPS = 40
+FINEST_WIDE_CHANGE = 3e-6  # turns; float32 cannot be trusted to show a smaller change
 
 # How the sweeps' changes are read and extrapolated. A rate is a change over the one before. All were set by trial.
 _STEADY_RATES = (0.3, 1.01)  # quicker rates need no leap, and slower ones do not converge
@@ -24,121 +29,118 @@ _LEAST_RATE, _ASSUMED_RATE, _MOST_RATE = 0.05, 0.5, 0.9  # for judging what is l
 _LEAST_LEAP_ROOM = 2.0  # turns
 _DOWNWARD_ROOM = 0.7  # the share of the room that a leap downwards may use
 
+# The last argument of the `pay` kernel.
+ALL_PAYMENTS = (0, FIRST_TRADE, 0)
+THE_TRY = (0, 0, 0)
+ALL_BUT_THE_TRY = (1, FIRST_TRADE, 0)
+AFTER_A_FAILED_TRY = (1, FIRST_TRADE, 1)
+
 
 class TooSlowError(LimitError):
     """A layer's values run off, for this set of hands at least."""
 
 
-class Onward(NamedTuple):
-    """Where one of a layer's payments leads."""
+class StoppingRule(NamedTuple):
+    """When a batch's values stand still enough."""
 
-    paid: Array  # [hand]: its number in the later layer, after paying
-    values: Array  # the later layer's, by [failed a try this turn, hand]
+    allowed_error: float  # what stopping early may cost, in turns, over a whole race of about `rough_turns`
+    rough_turns: float
+    weight_of_largest: float  # what the largest change of any hand counts for, beside the mean change
+
+    def enough(self, turns: float) -> float:
+        """The change that is small enough in a layer that has so many turns to go."""
+        return self.allowed_error / max(self.rough_turns, turns)
 
 
 class Sweeper:
-    """Solves the layers that share one set of hands. Each starts from the values that the last one left behind."""
+    """Solves batches over one set of hands, with 1 or `WIDE` lanes. Each starts from the values of the one before.
 
-    def __init__(self, hands: Hands, players: int, allowed_error: float, rough_turns: float) -> None:
-        """`allowed_error` is what stopping early may cost, in turns, over a whole race of about `rough_turns`."""
+    After `solve`, a hand's value in a layer is that in `values` plus the lane's entry in `bases`.
+    """
+
+    def __init__(self, hands: Hands, lanes: int, players: int, rule: StoppingRule) -> None:
         self._hands = hands
         self._players = players
-        self._allowed_error = allowed_error
-        self._rough_turns = rough_turns
-        self._halved = aligned_zeros(hands.count + 1)
-        self.waiting = aligned_zeros(hands.count + 1)  # as in `LayerValues`
-        self.ending = np.zeros(hands.count)
-        self.base = 0.0  # the turns that were left after the last layer's payment, with an empty hand
-
-    def solve(self, layer: Layer, onward: list[Onward], base: float, from_twin: bool) -> Array:
-        """A layer's values on one's own turn, by [failed a try this turn, hand]. Only the desert has a second row.
-
-        `from_twin` says that `waiting` holds the values of a layer that differs from this one by about a constant.
-        """
-        fail = 1 - layer.payments[0].chance
-        paying = self._paying(layer, onward, fail)
-        values = LayerValues(
-            waiting=self.waiting,
-            halved=self._halved,
-            ending=self.ending,
-            acting=np.full(paying.shape, UNREACHABLE),
-            own_turn=np.full(paying.shape, UNREACHABLE),
-            escaping=self._escaping(layer, onward[0]) if fail else paying[0],  # read only in the desert
-            fail=fail,
+        self._rule = rule
+        self._most_turns, self._most_sweeps = (
+            (_MAX_WIDE_TURNS, _MAX_WIDE_SWEEPS) if lanes == WIDE else (MAX_TURNS, _MAX_SWEEPS)
         )
-        shift = self._move_base(layer, base)
-        # A twin's values are a better start than paying at once, so `acting`, still all UNREACHABLE, stands in.
-        kernels.first_guess(self.waiting, shift, values.acting[0] if from_twin else paying[0], values.own_turn[0])
-        values.own_turn[1:] = values.own_turn[0]
-        self._converge(layer, values, paying)
-        return values.own_turn
+        rows = hands.count + 1
+        waiting, halved = aligned_zeros(2, rows, ROLLS, lanes)
+        self._paying, self._paying_failed, *by_hand = aligned_zeros(8, rows, lanes)
+        self.values = kernels.BatchValues(waiting, halved, *by_hand)
+        self.bases = np.zeros(lanes)
 
-    def _paying(self, layer: Layer, onward: list[Onward], fail: float) -> Array:
-        """The value of the best payment that is sure to work, after any trades, by [failed a try this turn, hand]."""
-        trades = self._hands.moves(layer.economy).trades
-        paying = np.full((2 if fail else 1, self._hands.count + 1), UNREACHABLE)
-        sure = onward[1:] if fail else onward
-        for tried, best in enumerate(paying):
-            for paid, later in sure:
-                kernels.pay(best, paid, later[tried])
-            kernels.trade(best, best, trades.traders, trades.results)
-        return paying
+    def solve(self, batch: Batch, bases: Array, table: payments.PaymentTable, store: Array, from_twin: bool) -> None:
+        """Find a batch's values, and put those of one's own turn into the store.
 
-    def _escaping(self, layer: Layer, beyond: Onward) -> Array:
-        way_out = layer.payments[0]
-        escaping: Array = way_out.chance * beyond.values[0].take(beyond.paid)
-        escaping[self._hands.paid(way_out.cost) == self._hands.count] = UNREACHABLE
-        return escaping
+        `bases` are about the layers' values with an empty hand. `from_twin` says that `values.waiting` holds those of
+        a layer that differs from this one by about a constant.
+        """
+        values, fail = self.values, batch.kind.fail
+        moves = self._hands.moves(batch.kind.economy)
+        self.bases[:] = bases[-1]
+        self.bases[: len(bases)] = bases
+        if not batch.kind.economy.production or values.waiting[0, 0, 0] > self._most_turns:
+            values.waiting[:] = 0  # values that have run off would mislead
 
-    def _move_base(self, layer: Layer, base: float) -> float:
-        """How much higher than the last layer's this one's values lie. Values that would mislead are cleared."""
-        shift = base - self.base
-        self.base = base
-        if not layer.economy.production or max(base, base - shift, self.waiting[0, 0]) > MAX_TURNS:
-            self.waiting[:] = 0
-            return 0.0
-        return shift
+        def pay(best: Array, which: tuple[int, int, int]) -> None:
+            payments.pay(best, batch.numbers, self.bases, table, store, which)
 
-    def _converge(self, layer: Layer, values: LayerValues, paying: Array) -> None:
+        pay(self._paying, ALL_BUT_THE_TRY if fail else ALL_PAYMENTS)
+        kernels.trade(self._paying, self._paying, moves.trades.traders, moves.trades.results)
+        if from_twin:
+            values.own_turn[:] = values.waiting[:, 0]
+        else:
+            kernels.first_guess(values.waiting, self._paying, values.own_turn)
+        if fail:
+            pay(self._paying_failed, AFTER_A_FAILED_TRY)
+            kernels.trade(self._paying_failed, self._paying_failed, moves.trades.traders, moves.trades.results)
+            pay(values.escaping, THE_TRY)
+            values.own_turn_failed[:] = values.own_turn
+
+        self._converge(moves, fail, earning=bool(batch.kind.economy.production))
+        payments.put_away(values.own_turn, batch.numbers, self.bases, table.place[0], store)
+        if fail:
+            payments.put_away(values.own_turn_failed, batch.numbers, self.bases, table.place[1], store)
+
+    def _sweep(self, moves: Moves, fail: float) -> tuple[float, float]:
+        """Update every hand once. Returns the mean change and the largest."""
+        values, hands = self.values, self._hands
+        kernels.discard(values.waiting, values.halved, hands.smaller, hands.cuts)
+        values.acting[:] = self._paying
+        kernels.trade(values.acting, values.own_turn, moves.trades.traders, moves.trades.results)
+        if fail:
+            values.acting_failed[:] = self._paying_failed
+            kernels.trade(values.acting_failed, values.own_turn_failed, moves.trades.traders, moves.trades.results)
+        return kernels.sweep(values, moves.rolls, self._players, fail, hands.weights)
+
+    def _converge(self, moves: Moves, fail: float, earning: bool) -> None:
         """Sweep until the values stand still."""
-        hands, waiting = self._hands, self.waiting
-        rolls, trades = hands.moves(layer.economy)
-        earning = bool(layer.economy.production)
-        rows = [(values.acting[tried], values.own_turn[tried]) for tried in range(len(paying))]
-        progress = _Convergence(slowest=values.fail)
-        for _ in range(_MAX_SWEEPS):
-            before = (waiting.copy(), values.own_turn.copy()) if progress.steady else None
-
-            kernels.discard(waiting, values.halved, hands.smaller, hands.cuts)
-            values.acting[:] = paying
-            for acting, own_turn in rows:
-                kernels.trade(acting, own_turn, trades.traders, trades.results)
-            change = kernels.sweep(values, rolls, self._players, hands.weights)
-
-            progress = progress.after(change)
-            turns = float(waiting[0, 0])  # with an empty hand
-            enough = self._allowed_error / max(self._rough_turns, turns) + ROUNDING * min(turns, MAX_TURNS)
-            if progress.still_to_change <= enough or not change:
+        values = self.values
+        moving = (
+            [values.waiting, values.own_turn, values.own_turn_failed] if fail else [values.waiting, values.own_turn]
+        )
+        base = max(self.bases.tolist())
+        progress = _Convergence(slowest=fail)
+        for _ in range(self._most_sweeps):
+            before = [array.copy() for array in moving] if progress.steady and earning else None
+            mean_change, largest_change = self._sweep(moves, fail)
+            progress = progress.after(mean_change)
+            turns = base + max(values.waiting[0, 0].tolist())  # with an empty hand
+            doubt = max(progress.still_to_change, self._rule.weight_of_largest * largest_change)
+            if doubt <= self._rule.enough(turns) + ROUNDING * min(turns, MAX_TURNS):
                 return
-            if earning and turns > MAX_TURNS:
+            if earning and turns > self._most_turns:
                 break
-            if earning and before:
-                self._leap(values.own_turn, *before, progress)
+            if before:
+                _leap(moving, before, progress)
                 progress = _Convergence(slowest=progress.rate)
+        values.waiting[:] = 0
         raise TooSlowError(
             f"one payment would take this racer more than the limit of {MAX_TURNS:,.0f} turns, because sevens keep "
             "halving the hand; ask about fewer cards, a larger income or a higher hand_limit"
         )
-
-    def _leap(self, own_turn: Array, old_waiting: Array, old_own_turn: Array, progress: "_Convergence") -> None:
-        """The changes shrink by a steady factor, so leap to their sum; but at most double this layer's turns."""
-        turns = float(self.waiting[0, 0])
-        room = max(_LEAST_LEAP_ROOM, turns - self.base)
-        if turns <= old_waiting[0, 0]:
-            room *= _DOWNWARD_ROOM
-        leap = min(progress.rate / max(1 - progress.rate, 1e-12), room / progress.change)
-        self.waiting += leap * (self.waiting - old_waiting)
-        own_turn += leap * (own_turn - old_own_turn)
 
 
 class _Convergence(NamedTuple):
@@ -150,7 +152,7 @@ class _Convergence(NamedTuple):
     slowest: float = 0.0  # a rate known from before a leap, or from the desert's odds
 
     def after(self, change: float) -> "_Convergence":
-        rate = change / self.change
+        rate = change / self.change if self.change else 0.0
         low, high = _STEADY_RATES
         steady = low < rate < high and abs(rate - self.rate) < _STEADY_DRIFT * max(abs(1 - rate), 1e-7)
         return _Convergence(change, rate, steady, self.slowest)
@@ -161,3 +163,14 @@ class _Convergence(NamedTuple):
         rate = self.rate if self.rate else _ASSUMED_RATE
         rate = min(_MOST_RATE, max(_LEAST_RATE, rate, self.slowest))
         return self.change * rate / (1 - rate)
+
+
+def _leap(moving: list[Array], before: list[Array], progress: _Convergence) -> None:
+    """The changes shrink by a steady factor, so leap to their sum; but at most double the turns spent in the layer."""
+    turns, turns_before = float(moving[0][0, 0].max()), float(before[0][0, 0].max())
+    room = max(_LEAST_LEAP_ROOM, turns)
+    if turns <= turns_before:
+        room *= _DOWNWARD_ROOM
+    leap = min(progress.rate / max(1 - progress.rate, 1e-12), room / max(progress.change, ROUNDING))
+    for now, old in zip(moving, before, strict=True):
+        now += leap * (now - old)

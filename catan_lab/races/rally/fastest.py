@@ -23,7 +23,10 @@ from catan_lab.races.rally.routes import Route
 from catan_lab.races.rally.track import Step, bill_of, track_of
 from catan_lab.rules.builds import NO_BUILDS, Build, Positions, read_builds
 from catan_lab.rules.racer import Racer
-from catan_lab.solver.iteration import COARSE, TOLERANCE, Solver, TooSlowError, read_tolerance
+from catan_lab.solver.levels import COARSE, TOLERANCE, read_tolerance
+from catan_lab.solver.schedule import Schedule
+from catan_lab.solver.solver import Solver
+from catan_lab.solver.sweeps import TooSlowError
 
 _COARSE_EXCESS = 0.05  # the share of a mean that the smallest set of hands may add to it; set by trial
 _MOST_REFINEMENTS = 8
@@ -165,7 +168,7 @@ def _solve_together(
 ) -> dict[Tiles, float]:
     race = RallyQuestion(racer, builds, routes)
     starts = [race.start_of(route, racer.stash.counts, NO_BUILDS) for route in routes]
-    solver = Solver(race, race.unfold(starts), racer.hand.counts, level, tolerance)
+    solver = Solver(Schedule(race, starts), racer.hand.counts, level, tolerance)
     try:
         return dict(zip(routes, solver.means(starts, racer.seat), strict=True))
     except TooSlowError:

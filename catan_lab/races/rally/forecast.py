@@ -13,7 +13,7 @@ from catan_lab.races.rally.question import RallyQuestion
 from catan_lab.races.rally.routes import Route, read_route
 from catan_lab.rules.builds import read_builds
 from catan_lab.rules.racer import Racer
-from catan_lab.solver.iteration import TOLERANCE
+from catan_lab.solver.levels import TOLERANCE
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -48,6 +48,7 @@ class RallyQuestion(RaceQuestion):
         self.cards = max(sum(self.bill(route, NO_BUILDS)) for route in routes)
         self._stashed_in_bulk: list[int] = []
         if racer.rules.stash:
+            self.first_level = -1
             unpaid = [_less(self.bill(route, NO_BUILDS), racer.stash.counts) for route in routes]
             check_layers(max(math.prod(cards + 1 for cards in bill) for bill in unpaid))
             # Each resource told apart doubles the sets of hands, which only pays where it has many layers.

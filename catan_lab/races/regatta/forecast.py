@@ -16,7 +16,7 @@ from catan_lab.races.regatta.ring import ring_of
 from catan_lab.races.tolls import TollQuestion
 from catan_lab.rules.builds import Build, read_builds
 from catan_lab.rules.racer import Racer
-from catan_lab.solver.iteration import TOLERANCE
+from catan_lab.solver.levels import TOLERANCE
 from catan_lab.words import counted
 
 if TYPE_CHECKING:

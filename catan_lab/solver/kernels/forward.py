@@ -10,7 +10,6 @@ from catan_lab.solver.kernels.tables import END_TURN, FIRST_TRADE, KEPT_BITS, SE
 
 STILL_HERE = -1  # in place of a payment, for chance that has not left the layer
 EXITS_PER_HAND = 5  # the most rows that a turn adds: a try and a payment, a payment after a try, and what stays
-_POOLED_BELOW = 1e-10  # smaller chances are pooled; set by trial
 _TURNS_PER_CALL = 1000  # compiled code cannot be interrupted, so it hands back now and then
 
 
@@ -22,6 +21,8 @@ class Spread(NamedTuple):
     size: Array  # one number, in an array so that kernels can change it
     lifted: Array  # room for the list, while its chance is moved elsewhere
     lifted_chances: Array
+    grain: float  # smaller chances are pooled into grains of this size
+    pool: Array  # one number: the chance that has been pooled since the last grain
 
 
 class Arrivals(NamedTuple):
@@ -42,8 +43,9 @@ class Exits(NamedTuple):
 class Play(NamedTuple):
     """What a racer does on their turn in one layer."""
 
-    choices: Array  # [failed a try this turn, hand]
-    paid: Array  # [payment, hand]: the hand in the next layer
+    choices: Array  # [turns left, failed a try this turn, hand]
+    paid: Array  # as in a `PaymentTable`
+    links: Array  # [payment]: where its run in `paid` starts
     fail: float  # the chance that the first payment fails, if it is a try out of the desert; else 0
     trades: Array  # a `TradeTable`'s results, in one row
     starts: Array  # as in a `TradeTable`
@@ -54,6 +56,13 @@ class Dice(NamedTuple):
 
     rolls: RollTable
     keeps: Array  # from `Policy.keeps`
+    players: int
+
+
+@kernel
+def turns_left(within: int, turn: int) -> int:
+    """The turns that a deadline leaves in some own turn, that one included."""
+    return max(0, within - turn + 1)
 
 
 @kernel_part
@@ -66,24 +75,38 @@ def _add(spread: Spread, at: int, chance: float) -> None:
 
 @kernel_part
 def _lift(spread: Spread) -> int:
-    """Empty the spread into `lifted` and `lifted_chances`, and return how many those then hold."""
-    count: int = spread.size[0]
-    for i in range(count):
+    """Empty the spread into `lifted` and `lifted_chances`, and return how many those then hold.
+
+    Tiny chances go into a pool, and whichever fills it gets a whole grain. So the list stays short, the total stays
+    the same, and each hand gets its due on average.
+    """
+    count = 0
+    pool = spread.pool[0]
+    for i in range(spread.size[0]):
         at = spread.listed[i]
-        spread.lifted[i] = at
-        spread.lifted_chances[i] = spread.chances[at]
+        chance = spread.chances[at]
         spread.chances[at] = 0.0
+        if chance < spread.grain:
+            pool += chance
+            if pool < spread.grain:
+                continue
+            pool -= spread.grain
+            chance = spread.grain
+        spread.lifted[count] = at
+        spread.lifted_chances[count] = chance
+        count += 1
+    spread.pool[0] = pool
     spread.size[0] = 0
     return count
 
 
 @kernel_part
-def _roll_hand(spread: Spread, dice: Dice, hand: int, chance: float, rolls_left: int) -> None:
+def _roll_hand(spread: Spread, dice: Dice, hand: int, chance: float, left: int, rolls_left: int) -> None:
     """Share one hand's chance among the hands that a roll makes of it."""
     gained, chances, stay, first_over = dice.rolls
     hands = len(stay)
     if hand >= first_over:
-        kept = KEPT_BITS - (dice.keeps[hand, rolls_left] & KEPT_BITS)
+        kept = KEPT_BITS - (dice.keeps[left, hand, rolls_left] & KEPT_BITS)
         if kept < hands:
             _add(spread, kept, chance * SEVEN)
     if stay[hand] > 0:
@@ -94,22 +117,11 @@ def _roll_hand(spread: Spread, dice: Dice, hand: int, chance: float, rolls_left:
 
 
 @kernel
-def roll(spread: Spread, dice: Dice, rolls: int) -> None:
-    """Move a spread over hands on by some rolls.
-
-    A tiny chance joins a later hand's, so the total stays 1 and the list stays short.
-    """
+def roll(spread: Spread, dice: Dice, rolls: int, left: int) -> None:
+    """Move a spread over hands on by some rolls, up to a turn in which so many turns are `left`."""
     for rolls_left in range(rolls - 1, -1, -1):
-        pooled = 0.0
         for i in range(_lift(spread)):
-            chance = spread.lifted_chances[i]
-            if chance < _POOLED_BELOW:
-                pooled += chance
-                if pooled < _POOLED_BELOW:
-                    continue
-                chance = pooled
-                pooled = 0.0
-            _roll_hand(spread, dice, spread.lifted[i], chance, rolls_left)
+            _roll_hand(spread, dice, spread.lifted[i], spread.lifted_chances[i], left, rolls_left)
 
 
 @kernel_part
@@ -126,12 +138,13 @@ def _play_turn(spread: Spread, play: Play, turn: int, exits: Exits, written: int
 
     What pays goes to `exits`, after the rows `written`. Returns the new number of rows.
     """
+    left = turns_left(len(play.choices) - 1, turn)
     for i in range(_lift(spread)):
         hand = spread.lifted[i] >> 1
         tried = spread.lifted[i] & 1
         chance = spread.lifted_chances[i]
         while True:
-            choice = play.choices[tried, hand]
+            choice = play.choices[left, tried, hand]
             if choice == STUCK:
                 break
             if choice == END_TURN:
@@ -139,23 +152,26 @@ def _play_turn(spread: Spread, play: Play, turn: int, exits: Exits, written: int
                 break
             if choice >= FIRST_TRADE:
                 hand = play.trades[play.starts[hand] + choice - FIRST_TRADE]
-            elif choice == 0 and play.fail:
-                _write_exit(exits, written, turn, 2 * play.paid[choice, hand], choice, chance * (1 - play.fail))
+                continue
+            paid = play.paid[play.links[choice] + hand]
+            if choice == 0 and play.fail:
+                _write_exit(exits, written, turn, 2 * paid, choice, chance * (1 - play.fail))
                 written += 1
                 chance *= play.fail
                 tried = 1
             else:
-                _write_exit(exits, written, turn, 2 * play.paid[choice, hand] + tried, choice, chance)
+                _write_exit(exits, written, turn, 2 * paid + tried, choice, chance)
                 written += 1
                 break
     return written
 
 
 @kernel
-def follow(arrivals: Arrivals, play: Play, dice: Dice, players: int, spread: Spread, exits: Exits) -> tuple[int, int]:
+def follow(arrivals: Arrivals, play: Play, dice: Dice, spread: Spread, exits: Exits, visits: Array) -> tuple[int, int]:
     """Follow arrivals, sorted by turn, until they leave the layer or `exits` is nearly full.
 
-    `spread` is empty before and after. Returns the rows of `exits` written and the arrivals used.
+    `spread` is empty before and after. Returns the rows of `exits` written and the arrivals used. Each turn that
+    starts in this layer adds its chance to `visits[turns left, hand]`.
     """
     used = written = 0
     turn = arrivals.turns[0]
@@ -172,8 +188,11 @@ def follow(arrivals: Arrivals, play: Play, dice: Dice, players: int, spread: Spr
             _add(spread, arrivals.states[used], arrivals.chances[used])
             used += 1
         written = _play_turn(spread, play, turn, exits, written)
-        roll(spread, dice, players)
         turn += 1
+        left = turns_left(len(play.choices) - 1, turn)
+        roll(spread, dice, dice.players, left)
+        for hand in spread.listed[: spread.size[0]]:
+            visits[left, hand] += spread.chances[hand]
     for i in range(_lift(spread)):
         _write_exit(exits, written, turn, 2 * spread.lifted[i], STILL_HERE, spread.lifted_chances[i])
         written += 1

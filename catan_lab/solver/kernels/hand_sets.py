@@ -1,20 +1,30 @@
-"""Kernels that list the hands worth following, and link them. solver/hands.py says which hands those are."""
+"""Kernels that list the hands worth following, and link them. solver/hands.py says which hands those are.
+
+A hand's code is one number: the sum of `CARD_CODES` over its cards. Codes sort by size first.
+"""
 
 from typing import NamedTuple
+
+import numpy as np
 
 from catan_lab.solver.kernels.compiling import kernel, kernel_part
 from catan_lab.solver.kernels.tables import Array
 
 OUT_OF_ROOM = -1  # in place of a number of hands
+NOT_LISTED = -1  # in place of a hand's row
 _MOST_NEIGHBOURS = 25  # of one hand: 20 trades, and 5 cards to drop
+
+# Five digits to base 128: all the cards, those from brick on, from wool on, from grain on, and the ore.
+CARD_CODES = np.cumsum(128 ** np.arange(4, -1, -1, dtype=np.int64))
+_SCATTER = 0x4F1BBCDCBFA53E0B  # an odd number near 2**63 over the golden ratio, for Fibonacci hashing
 
 
 class HandList(NamedTuple):
-    """Room for a growing list of hands."""
+    """Room for a growing list of hands, with a hash table to find them."""
 
     cards: Array  # [row, resource]
-    slots: Array  # [rank]: one more than the hand's row, or 0 if it is not listed
-    candidate: Array  # [resource]: the hand being looked at
+    codes: Array  # [row]
+    slots: Array  # rows, or NOT_LISTED; there are several times as many as rows, and a power of two
 
 
 class Keeping(NamedTuple):
@@ -26,27 +36,20 @@ class Keeping(NamedTuple):
     crowded_odds: Array  # [cards above that size]
 
 
-@kernel
-def rank(wood: int, brick: int, wool: int, grain: int, ore: int) -> int:
-    """A hand's place among all hands, the smaller first, in the combinatorial number system."""
-    b = ore + grain
-    c = b + wool
-    d = c + brick
-    e = d + wood
-    smaller = e * (e + 1) * (e + 2) * (e + 3) * (e + 4) // 120
-    return smaller + d * (d + 1) * (d + 2) * (d + 3) // 24 + c * (c + 1) * (c + 2) // 6 + b * (b + 1) // 2 + ore
-
-
 @kernel_part
-def _list_candidate(cards: Array, slots: Array, hand: Array, count: int) -> int:
-    """Add `hand` to the `count` hands listed, unless it is among them. Returns the new count."""
-    place = rank(hand[0], hand[1], hand[2], hand[3], hand[4])
-    if slots[place]:
-        return count
-    for resource in range(5):
-        cards[count, resource] = hand[resource]
-    slots[place] = count + 1
-    return count + 1
+def _slot_of(codes: Array, slots: Array, code: int) -> int:
+    """The slot that holds this code's row, or else the free one where it belongs."""
+    last = len(slots) - 1
+    slot = (code * _SCATTER >> 38) & last
+    while slots[slot] != NOT_LISTED and codes[slots[slot]] != code:
+        slot = (slot + 1) & last
+    return slot
+
+
+@kernel
+def row_of(codes: Array, slots: Array, code: int) -> int:
+    """The row of the hand with this code, or NOT_LISTED."""
+    return int(slots[_slot_of(codes, slots, code)])
 
 
 @kernel_part
@@ -63,26 +66,23 @@ def _chance_of_keeping(hand: Array, size: int, keeping: Keeping) -> float:
 
 
 @kernel_part
-def _weigh_after_rolls(hand: Array, slots: Array, weights: Array, row: int, payouts: Array, chances: Array) -> None:
-    """From `weights[row, 0]`, fill in the chance of holding at least `hand` after each roll of a round."""
+def _weigh_after_rolls(hands: HandList, row: int, weights: Array, payouts: Array, chances: Array) -> None:
+    """From `weights[row, 0]`, fill in the chance of holding at least that hand after each roll of a round."""
+    cards, codes, slots = hands
     rolls = weights.shape[1] - 1
     for roll in range(rolls):
         weights[row, roll + 1] = 0.0
     no_help = 1.0  # the chance of a roll that brings this hand no nearer
-    for j in range(len(payouts)):
-        missing = rank(
-            max(0, hand[0] - payouts[j, 0]),
-            max(0, hand[1] - payouts[j, 1]),
-            max(0, hand[2] - payouts[j, 2]),
-            max(0, hand[3] - payouts[j, 3]),
-            max(0, hand[4] - payouts[j, 4]),
-        )
-        slot = slots[missing]
-        # No slot yet: the payout is no part of this hand, or what is left is too rare itself.
-        if slot:
-            no_help -= chances[j]
+    for payout in range(len(payouts)):
+        rest = 0
+        for resource in range(5):
+            rest += max(0, cards[row, resource] - payouts[payout, resource]) * CARD_CODES[resource]
+        before = slots[_slot_of(codes, slots, rest)]
+        # Not listed: the payout is no part of this hand, or the rest is too rare itself.
+        if before != NOT_LISTED:
+            no_help -= chances[payout]
             for roll in range(rolls):
-                weights[row, roll + 1] += chances[j] * weights[slot - 1, roll]
+                weights[row, roll + 1] += chances[payout] * weights[before, roll]
     for roll in range(rolls):
         weights[row, roll + 1] += no_help * weights[row, roll]
 
@@ -95,20 +95,23 @@ def list_likely_hands(
 
     `weights[row, k]` is the guessed chance of holding at least that hand k rolls after one's turn.
     """
-    cards, slots, hand = hands
+    cards, codes, slots = hands
     row = 0
     while row < count:
+        size = codes[row] // CARD_CODES[0] + 1
+        if size == len(keeping.crowded_odds):
+            break  # hands are listed in order of size, and none may be larger
+        if count + _MOST_NEIGHBOURS >= len(cards):
+            return OUT_OF_ROOM
         for added in range(4, -1, -1):
-            size = 1
             for resource in range(5):
-                hand[resource] = cards[row, resource] + (resource == added)
-                size += cards[row, resource]
-            if count + _MOST_NEIGHBOURS >= len(cards) or size >= len(keeping.crowded_odds):
-                return OUT_OF_ROOM
-            weights[count, 0] = _chance_of_keeping(hand, size, keeping)
-            _weigh_after_rolls(hand, slots, weights, count, payouts, chances)
+                cards[count, resource] = cards[row, resource] + (resource == added)
+            weights[count, 0] = _chance_of_keeping(cards[count], size, keeping)
+            _weigh_after_rolls(hands, count, weights, payouts, chances)
             if weights[count, -1] >= floor:
-                count = _list_candidate(cards, slots, hand, count)
+                codes[count] = codes[row] + CARD_CODES[added]
+                slots[_slot_of(codes, slots, codes[count])] = count
+                count += 1
             if cards[row, added]:
                 break  # each hand is made once, by adding to its last resource or a later one
         row += 1
@@ -118,37 +121,46 @@ def list_likely_hands(
 @kernel
 def list_reachable_hands(hands: HandList, count: int, rates: Array) -> int:
     """Add every hand that trades and payments can make of the `count` hands listed. Returns the new count."""
-    cards, slots, hand = hands
+    cards, codes, slots = hands
     row = 0
     while row < count:
         if count + _MOST_NEIGHBOURS >= len(cards):
             return OUT_OF_ROOM
         for give in range(5):
+            # Where `take` is `give`, one card is dropped: payments are made of such steps.
             for take in range(5):
-                # Where `take` is `give`, one card is dropped: payments are made of such steps.
-                lot = 1 if give == take else rates[give]
-                if cards[row, give] >= lot:
+                lot, taken = (1, 0) if give == take else (rates[give], 1)
+                if cards[row, give] < lot:
+                    continue
+                code = codes[row] - lot * CARD_CODES[give] + taken * CARD_CODES[take]
+                slot = _slot_of(codes, slots, code)
+                if slots[slot] == NOT_LISTED:
                     for resource in range(5):
-                        hand[resource] = cards[row, resource]
-                    hand[give] -= lot
-                    hand[take] += take != give
-                    count = _list_candidate(cards, slots, hand, count)
+                        cards[count, resource] = cards[row, resource]
+                    cards[count, give] -= lot
+                    cards[count, take] += taken
+                    codes[count] = code
+                    slots[slot] = count
+                    count += 1
         row += 1
     return count
 
 
 @kernel
-def link_hands(cards: Array, numbers: Array, fewer: Array, more: Array) -> None:
-    """Fill `fewer[resource, hand]` and `more[resource, hand]` with the hands one card away. `numbers` goes by rank."""
+def link_hands(hands: HandList, fewer: Array, more: Array) -> None:
+    """Fill `fewer[resource, hand]` and `more[resource, hand]` with the hands one card away."""
+    cards, codes, slots = hands
     for h in range(len(cards)):
-        for r in range(5):
-            if cards[h, r]:
-                place = rank(
-                    cards[h, 0] - (r == 0),
-                    cards[h, 1] - (r == 1),
-                    cards[h, 2] - (r == 2),
-                    cards[h, 3] - (r == 3),
-                    cards[h, 4] - (r == 4),
-                )
-                fewer[r, h] = numbers[place]
-                more[r, numbers[place]] = h
+        for resource in range(5):
+            if cards[h, resource]:
+                smaller = slots[_slot_of(codes, slots, codes[h] - CARD_CODES[resource])]
+                fewer[resource, h] = smaller
+                more[resource, smaller] = h
+
+
+@kernel
+def match_hands(numbers: Array, codes: Array, smaller: Array, other: HandList) -> None:
+    """Set `numbers` to each hand's row in another list. One that is not there loses cards until it is."""
+    for h in range(len(codes)):
+        row = other.slots[_slot_of(other.codes, other.slots, codes[h])]
+        numbers[h] = numbers[smaller[h, 0]] if row == NOT_LISTED else row

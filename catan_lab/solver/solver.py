@@ -1,0 +1,264 @@
+"""The least expected number of turns, for every hand in every layer, over one level of hands.
+
+docs/solver.md has the mathematics. Layers are solved from the finish backwards, in batches (schedule.py), each by sweeps
+of value iteration (sweeps.py).
+"""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from catan_lab.errors import LimitError
+from catan_lab.island.arithmetic import add_up
+from catan_lab.island.resources import Counts
+from catan_lab.progress import watched
+from catan_lab.rules.racer import Racer
+from catan_lab.solver.hands import Hands, TooManyHandsError
+from catan_lab.solver.kernels.payments import PaymentTable
+from catan_lab.solver.kernels.simd import WIDE
+from catan_lab.solver.kernels.tables import UNREACHABLE, Array
+from catan_lab.solver.kernels.values import BatchValues
+from catan_lab.solver.layers import FINISH, Key
+from catan_lab.solver.schedule import Batch, Schedule, Stashed
+from catan_lab.solver.sweeps import FINEST_WIDE_CHANGE, MAX_TURNS, ROUNDING, StoppingRule, Sweeper, TooSlowError
+
+MAX_STATES = 4_000_000_000  # layers times hands
+MAX_BYTES = 2_000_000_000
+
+# These were set by trial.
+SWEEPS_SHARE = 0.1  # the share of the tolerance for stopping the sweeps early
+_ROUGH_FACTOR = 1.5  # a race takes about this many times its cards over the income
+_CHEAP_TO_PROVE = 100_000  # states
+_WEIGHT_OF_LARGEST = 0.03  # where a proof is not cheap; see `StoppingRule`
+_MOST_WIDE_HANDS = 100_000  # in a set; more would not fit into the processor's caches
+
+# Sizes of the tables, in bytes for each hand. `benchmarks/memory.py` holds them against the real peak.
+_SET_BYTES = 420  # the set's links and hash table, a sweeper's arrays, and the copies made while working
+_WIDE_BYTES = 900  # a wide sweeper's arrays, and their copies for a leap
+_ECONOMY_BYTES = 50  # the rolls of one economy
+_RATES_BYTES = 100  # the trades at one set of bank rates
+_LINK_BYTES = 4
+_TWIN_BYTES = 16  # four float32, kept for a twin layer
+_LAYER_BYTES = 2000  # of Python objects, for a layer whatever its hands
+
+_ENDLESS = 1e3 * MAX_TURNS  # a mean above this has a share of UNREACHABLE in it
+_AT_THE_FINISH = (0.0, UNREACHABLE)  # the values of its one hand, and of "no such hand"
+
+
+class Solved(NamedTuple):
+    """A batch's values. They must be read before the next batch is asked for."""
+
+    batch: Batch
+    values: BatchValues
+    bases: Array  # [lane]: what the values are counted from
+    store: Array  # see `Solver.own_turn`
+
+    def waiting(self, lane: int, hands: slice | int = slice(-1)) -> Array:
+        """One layer's values by [hand, rolls before one's turn]."""
+        return np.asarray(self.values.waiting[hands, :, lane] + self.bases[lane], float)
+
+    def ending(self, lane: int, hands: slice | int = slice(-1)) -> Array:
+        """One layer's values after ending a turn."""
+        return np.asarray(self.values.ending[hands, lane] + self.bases[lane], float)
+
+
+class Solver:
+    """A schedule's layers over one level of hands, for a racer who starts with `hand`."""
+
+    def __init__(self, schedule: Schedule, hand: Counts, level: float, tolerance: float) -> None:
+        self.schedule = schedule
+        self.question = question = schedule.question
+        self.hand = hand
+        self.level = level
+        self.tolerance = tolerance
+        self.sets = self._gather_sets()
+        counts = [hands.count for hands in self.sets.values()]
+        self._counts = np.array([*counts, 1])[schedule.set_numbers]  # by layer
+        self.states = int(self._counts[1:].sum())
+        self._place, self.store_size = self._lay_out_store()
+        income = _income_per_turn(question.racer)
+        self.rough_turns = max(1.0, _ROUGH_FACTOR * question.cards / income) if income else 1.0
+        self.check_memory(0)
+
+    def _gather_sets(self) -> dict[Stashed, Hands]:
+        sets = {}
+        room = MAX_BYTES // self._bytes_per_hand()
+        try:
+            for stashed in self.schedule.sets:
+                sets[stashed] = Hands(self.question, self.hand, self.level, stashed, room)
+                room = max(1, room - sets[stashed].count)
+        except TooManyHandsError:
+            raise LimitError(
+                f"this question has more different hands than fit into the limit of {MAX_BYTES / 1e9:g} GB; "
+                "ask with fewer cards in hand or in one payment, fewer builds, or a looser tolerance"
+            ) from None
+        return sets
+
+    def hands(self, key: Key) -> Hands:
+        """The set of hands that a layer follows."""
+        return self.sets[self.schedule.layer(key).stashed]
+
+    def _lay_out_store(self) -> tuple[Array, int]:
+        """`PaymentTable.place`, and the size of the store.
+
+        The store is a ring: new values write over those that no layer will pay into again. The finish lies before the
+        ring. After it come room for a run that passes its end, and room for the `pay` kernel to work in.
+        """
+        schedule = self.schedule
+        lengths = (self._counts + 1) * (1 + schedule.in_desert)
+        starts = lengths.cumsum() - lengths
+        payers = np.arange(len(lengths)).repeat(np.diff(schedule.first))
+        gaps = (starts[payers] - starts[schedule.later])[schedule.later > 0]
+        longest = int(lengths.max())
+        ring = min(int(gaps.max(initial=0)) + WIDE * longest, int(lengths.sum()))
+        fresh = len(_AT_THE_FINISH) + starts % ring
+        fresh[0] = 0
+        failed = fresh + (self._counts + 1) * schedule.in_desert
+        return np.stack([fresh, failed]), len(_AT_THE_FINISH) + ring + 2 * longest
+
+    @cached_property
+    def table(self) -> PaymentTable:
+        schedule = self.schedule
+        numbers_later = cache(self._numbers_later)
+        starts = np.cumsum([0, *(self.sets[link.stashed].count + 1 for link in schedule.links)])
+        paid = np.empty(starts[-1], np.uint32)
+        for (stashed, cost, later), start, end in zip(schedule.links, starts, starts[1:], strict=False):
+            paid[start:end] = numbers_later(stashed, later).take(self.sets[stashed].paid(cost))
+        return PaymentTable(schedule.first, schedule.later, starts[schedule.link_numbers], paid, self._place)
+
+    def _numbers_later(self, stashed: Stashed, later: Stashed | None) -> Array:
+        """Each hand's number in a later layer's set. At the finish there is one hand."""
+        hands = self.sets[stashed]
+        if later is None:
+            return (np.arange(hands.count + 1) == hands.count).astype(np.uint32)
+        return hands.numbers_in(self.sets[later])
+
+    def paid(self, key: Key, payment: int) -> Array:
+        """Each hand of a layer after one of its payments, by its number in the later layer."""
+        start = self.table.link[self.table.first[self.schedule.numbers[key]] + payment]
+        return self.table.paid[start : start + self.hands(key).count + 1]
+
+    def new_store(self) -> Array:
+        store = np.empty(self.store_size)
+        store[: len(_AT_THE_FINISH)] = _AT_THE_FINISH
+        return store
+
+    def own_turn(self, number: int, store: Array, failed: bool = False) -> Array:
+        """A layer's values on one's own turn, while they are in the store."""
+        start = self._place[int(failed), number]
+        return store[start : start + self._counts[number]]
+
+    def _bytes_per_hand(self) -> int:
+        economies = set(self.question.economies.values())
+        rates = {economy.rates for economy in economies}
+        twins = {batch.kind.like for batch in self.schedule.batches} - {None}
+        links = len(self.schedule.links) // max(1, len(self.schedule.sets))
+        tables = _ECONOMY_BYTES * len(economies) + _RATES_BYTES * len(rates) + _LINK_BYTES * links
+        return _SET_BYTES + tables + _TWIN_BYTES * len(twins)
+
+    def bytes_needed(self, per_state: int = 0, stores: int = 1) -> int:
+        """The memory for solving, with so many stores, and with `per_state` bytes kept for each hand of each layer."""
+        counts = [hands.count for hands in self.sets.values()]
+        sets = self._bytes_per_hand() * sum(counts) + _WIDE_BYTES * sum(n for n in counts if n <= _MOST_WIDE_HANDS)
+        return sets + _LAYER_BYTES * len(self.schedule) + 8 * stores * self.store_size + per_state * self.states
+
+    def check_memory(self, per_state: int, stores: int = 1) -> None:
+        """Refuse what would not fit. The arguments are those of `bytes_needed`."""
+        size = self.bytes_needed(per_state, stores)
+        if size > MAX_BYTES or self.states > MAX_STATES:
+            raise LimitError(
+                f"this question has {self.states:,} states of bill, builds and hand, and needs about {size / 1e9:.1f} "
+                f"GB; the limits are {MAX_STATES:,} and {MAX_BYTES / 1e9:g} GB; "
+                "ask about a shorter route, fewer builds or a smaller hand, or give a looser tolerance"
+            )
+
+    @cached_property
+    def stopping_rule(self) -> StoppingRule:
+        """Where it is cheap, the largest change counts for each card that a turn may trade or discard. That is a proof."""
+        weight = _WEIGHT_OF_LARGEST
+        if self.states <= _CHEAP_TO_PROVE:
+            income = max(map(_income_per_turn, self.question.positions.racers.values()))
+            weight = max(1.0, income + sum(self.hand) / self.rough_turns)
+        return StoppingRule(SWEEPS_SHARE * self.tolerance, self.rough_turns, weight)
+
+    def sweeps_error(self, mean: float) -> float:
+        """What stopping the sweeps may cost. Slow layers stop later, which adds up like a harmonic series."""
+        slowness = max(1, mean / self.rough_turns)
+        return SWEEPS_SHARE * self.tolerance * (1 + math.log(slowness)) + ROUNDING * mean**2
+
+    def means(self, starts: Sequence[Key], seat: int) -> list[float]:
+        """The mean own turns from each of these layers, with the solver's hand and `seat` rolls before acting."""
+        found = {FINISH: 1.0}
+        wanted = {self.schedule.numbers[start]: start for start in starts}
+        for solved in self.backwards():
+            for lane, number in enumerate(solved.batch.numbers.tolist()):
+                if number in wanted:
+                    hand = self.hands(wanted[number]).number(self.hand)
+                    whole_round = seat == self.question.racer.players
+                    mean = float(solved.ending(lane, hand) if whole_round else 1 + solved.waiting(lane, hand)[seat])
+                    found[wanted[number]] = mean if mean < _ENDLESS else math.inf
+        return [found[start] for start in starts]
+
+    def is_wide(self, batch: Batch) -> bool:
+        """Whether a batch is worth solving side by side, and float32 is fine enough for it."""
+        rule = self.stopping_rule
+        fine_enough = rule.enough(0) / max(1, rule.weight_of_largest) >= FINEST_WIDE_CHANGE
+        fits = self.sets[batch.kind.stashed].count <= _MOST_WIDE_HANDS
+        return len(batch.numbers) > 1 and bool(batch.kind.economy.production) and fine_enough and fits
+
+    def backwards(self) -> Iterator[Solved]:
+        """Solve the layers from the finish backwards."""
+        run = _Run(self)
+        for batch in watched(self.schedule.batches, "solving"):
+            yield from run.solve(batch)
+
+
+class _Run:
+    """One pass over a solver's batches."""
+
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
+        self._store = solver.new_store()
+        self._sweepers: dict[tuple[Stashed, int], Sweeper] = {}
+        self._twins: dict[Hashable, Array] = {}
+        self._twins_left = Counter(batch.kind.like for batch in solver.schedule.batches if batch.kind.like)
+        # Where the store has each layer's value just after an advance, with an empty hand.
+        self._after_advance = solver.table.place[
+            0, solver.schedule.later.take(solver.schedule.last_advance, mode="clip")
+        ]
+
+    def solve(self, batch: Batch) -> Iterator[Solved]:
+        if self._solver.is_wide(batch):
+            with suppress(TooSlowError):
+                yield self._solve(batch, WIDE)
+                return
+        for single in batch.singles():
+            yield self._solve(single, 1)
+
+    def _solve(self, batch: Batch, lanes: int) -> Solved:
+        solver, (_, stashed, fail, like) = self._solver, batch.kind
+        if (stashed, lanes) not in self._sweepers:
+            hands, players = solver.sets[stashed], solver.question.racer.players
+            self._sweepers[stashed, lanes] = Sweeper(hands, lanes, players, solver.stopping_rule)
+        sweeper = self._sweepers[stashed, lanes]
+
+        bases = self._store[self._after_advance[batch.numbers]] + 1 / (1 - fail)
+        bases[bases > MAX_TURNS] = 0
+        from_twin = like in self._twins
+        if from_twin:
+            sweeper.values.waiting[:] = self._twins.pop(like)
+        sweeper.solve(batch, bases, solver.table, self._store, from_twin)
+        if like:
+            self._twins_left[like] -= 1
+            if self._twins_left[like]:
+                self._twins[like] = sweeper.values.waiting.astype(np.float32)
+        return Solved(batch, sweeper.values, sweeper.bases, self._store)
+
+
+def _income_per_turn(racer: Racer) -> float:
+    return add_up(racer.income.values()) * racer.players
