@@ -27,10 +27,10 @@ if TYPE_CHECKING:
     from catan_lab.game.loading import load
     from catan_lab.lessons.lesson import Lesson
     from catan_lab.races.rally.cheapest import cheapest_route, cheapest_routes
-    from catan_lab.races.rally.fastest import fastest_route
     from catan_lab.races.rally.forecast import rally_time
     from catan_lab.races.rally.graph import rally_graph
     from catan_lab.races.rally.routes import Route
+    from catan_lab.races.rally.search.fastest import fastest_route
     from catan_lab.races.regatta.forecast import regatta_time
     from catan_lab.races.regatta.graph import regatta_graph
     from catan_lab.rules.options import Rules
@@ -90,7 +90,7 @@ _HOMES = {
     "errors": "CatanError GameError LimitError ReadError RuleError",
     "forecast.compare": "compare",
     "forecast.distribution": "Distribution",
-    "races.rally.fastest": "fastest_route",
+    "races.rally.search.fastest": "fastest_route",
     "races.rally.graph": "rally_graph",
     "races.regatta.graph": "regatta_graph",
     "advice.openings": "rank_openings rank_starts",

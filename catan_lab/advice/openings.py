@@ -61,9 +61,9 @@ def rank_starts(racer: Racer, variant: str) -> Comparison:
     check_type("racer", racer, Racer)
     race = race_named(variant)
     forecasts = {}
-    for start in watched(race.starts(racer.board, racer.rules), "starts"):
-        position = race.read_position(racer, start)
-        forecasts[start] = race.forecast(position, race.fastest_route(position), NO_BUILDS)
+    starts = race.starts(racer.board, racer.rules)
+    for start, route in watched(list(zip(starts, race.fastest_routes(racer, starts), strict=True)), "starts"):
+        forecasts[start] = race.forecast(race.read_position(racer, start), route, NO_BUILDS)
     return Comparison(dict(sorted(forecasts.items(), key=lambda item: item[1].mean())))
 
 

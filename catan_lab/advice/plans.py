@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from catan_lab.checks import check_type
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import LimitError
-from catan_lab.forecast.times import RaceForecast
+from catan_lab.forecast.race_times import RaceForecast
 from catan_lab.island.resources import NO_CARDS
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.plan_search import PlanSearch, every_build, pieces_needed, read_budget

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from catan_lab.checks import as_list, check_type
 from catan_lab.errors import ReadError
 from catan_lab.forecast.distribution import Distribution
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
+_FIRST_NOTE = "first: the chance of finishing first, if the times are independent; a tie goes to the earlier row."
+
 
 class Comparison:
     """Several forecasts in one table and one plot. You get one from `compare`.
@@ -23,6 +27,8 @@ class Comparison:
     ----------
     table : pandas.DataFrame
         A row for each forecast, in own turns.
+    chance_first : pandas.Series
+        Each one's chance of finishing first. The times are taken as independent, and a tie goes to the earlier entry.
 
     Examples
     --------
@@ -48,6 +54,29 @@ class Comparison:
         columns = pd.Index(["mean", "std", "10%", "median", "90%", "tolerance"], name=Distribution.unit)
         return pd.DataFrame(rows, index=list(self._forecasts), columns=columns)
 
+    @property
+    def chance_first(self) -> pd.Series[float]:
+        """Each one's chance of finishing first, by name. A tie goes to the earlier entry, as to an earlier seat.
+
+        The times are taken as independent. At one table they are not, since all players share the dice.
+        """
+        import pandas as pd
+
+        forecasts = list(self._forecasts.values())
+        turns = np.arange(1 + max(len(times.table) for times in forecasts))
+        chances = []
+        for at, times in enumerate(forecasts):
+            still_racing = [other.sf(turns) for other in forecasts[:at]]
+            not_sooner = [other.sf(turns - 1) for other in forecasts[at + 1 :]]
+            chances.append(np.prod([times.pmf(turns), *still_racing, *not_sooner], axis=0).sum())
+        return pd.Series(chances, index=list(self._forecasts), name="chance first")
+
+    def _shown(self) -> tuple[pd.DataFrame, str]:
+        """The table as it is displayed, and a note on it."""
+        if len(self._forecasts) == 1:
+            return self.table, ""
+        return self.table.assign(first=self.chance_first), _FIRST_NOTE
+
     def plot(self) -> Figure:
         """Draw all the forecasts on the same axes.
 
@@ -69,10 +98,13 @@ class Comparison:
 
     def _repr_html_(self) -> str:
         digits: Any = dict.fromkeys(["10%", "median", "90%"], "{:.0f}".format) | {"tolerance": "{:.3f}".format}
-        return self.table.to_html(float_format="{:.2f}".format, formatters=digits, border=0)
+        table, note = self._shown()
+        html = table.to_html(float_format="{:.2f}".format, formatters=digits | {"first": "{:.1%}".format}, border=0)
+        return f"{html}<p>{note}</p>" if note else html
 
     def __repr__(self) -> str:
-        return str(self.table.round(3))
+        table, note = self._shown()
+        return f"{table.round(3)}\n{note}".rstrip()
 
 
 def compare(forecasts: Mapping[str, Distribution] | Iterable[Distribution]) -> Comparison:
@@ -86,7 +118,7 @@ def compare(forecasts: Mapping[str, Distribution] | Iterable[Distribution]) -> C
     Returns
     -------
     Comparison
-        With one `.table` and one `.plot()` for them all.
+        With one `.table` and one `.plot()` for them all, and each one's `.chance_first`.
 
     Raises
     ------
@@ -100,6 +132,8 @@ def compare(forecasts: Mapping[str, Distribution] | Iterable[Distribution]) -> C
     >>> both = cl.compare({piece: cl.time_to_afford(me, piece) for piece in ("road", "city")})
     >>> both.table["mean"].round(1).to_dict()
     {'road': 3.3, 'city': 8.0}
+    >>> both.chance_first.round(2).to_dict()
+    {'road': 0.98, 'city': 0.02}
     """
     times = list(forecasts.values()) if isinstance(forecasts, Mapping) else as_list("forecasts", forecasts)
     if not times:

@@ -3,29 +3,30 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from catan_lab.checks import check_bool, check_int
 from catan_lab.errors import LimitError, ReadError, RuleError
+from catan_lab.forecast.chain import Chain
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
+from catan_lab.forecast.states import as_sentence, moves_of_turn, policy_table, read_min_visits, state_table
 from catan_lab.island.resources import Cards, CardsLike
-from catan_lab.rules.builds import NO_BUILDS, Build
+from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.rules.racer import Racer
-from catan_lab.solver.flow import passing_times
-from catan_lab.solver.layers import FINISH, CourseQuestion, Key, RaceQuestion
-from catan_lab.solver.levels import TOLERANCE, Answer, read_tolerance, solve
+from catan_lab.solver.deadline import read_deadline
+from catan_lab.solver.flow import finishing_times, passing_times
+from catan_lab.solver.layers import FINISH, CourseQuestion, Key
+from catan_lab.solver.levels import TOLERANCE, Answer, read_tolerance, solve, with_room_for_policy
 from catan_lab.solver.policy import Policy
 from catan_lab.solver.schedule import Schedule
 from catan_lab.solver.solver import Solver
 
 if TYPE_CHECKING:
-    import networkx as nx
     import pandas as pd
 
 
@@ -39,6 +40,8 @@ class Advice:
         In order, in the notation of game files. The payment of `time_to_afford` is not a move, and is left out.
     turns : float
         The mean own turns to finish, this one included.
+    chance : float or None
+        In a forecast with `by_turn`, the chance of finishing by then.
 
     Examples
     --------
@@ -52,10 +55,11 @@ class Advice:
 
     moves: tuple[str, ...]
     turns: float
+    chance: float | None = None
 
     def __repr__(self) -> str:
-        moves = ", ".join(self.moves) if self.moves else "pay"
-        return f"<{moves}: {self.turns:.2f} own turns to finish, this one included>"
+        in_time = "" if self.chance is None else f"; {self.chance:.1%} to be in time"
+        return f"<{as_sentence(self.moves)}: {self.turns:.2f} own turns to finish, this one included{in_time}>"
 
 
 class Forecast(Distribution):
@@ -72,6 +76,8 @@ class Forecast(Distribution):
     ----------
     racer : Racer
         Whom the forecast is for.
+    by_turn : int or None
+        The own turn by which the play tries to finish; None if it plays for the least mean.
     name, unit, kind, tolerance, table
         As in `Distribution`.
 
@@ -86,18 +92,31 @@ class Forecast(Distribution):
     ('trade 4 wool for 1 ore',)
     """
 
-    def __init__(self, name: str, race: CourseQuestion, tolerance: float = TOLERANCE) -> None:
+    def __init__(
+        self, name: str, race: CourseQuestion, tolerance: float = TOLERANCE, by_turn: int | None = None
+    ) -> None:
         self.racer = racer = race.racer
+        self._within = read_deadline(by_turn)
+        self.by_turn = self._within if self._within else None
         self._race = race
         self._tolerance_asked = read_tolerance(tolerance)
         self._start = race.key(0, racer.stash.counts, NO_BUILDS)
         if not race.marks:
             super().__init__(name, np.ones(1).copy, 0.0, 0.0)
             return
-        answer = self._solve(self._start, racer, racer.seat)
+        answer = self._solve(self._start, racer, racer.seat, self._within)
         self._solver = answer.solver
         self._level = answer.solver.level
-        super().__init__(name, self._finish, answer.tolerance, answer.mean)
+        self._least_mean = answer.mean
+        if self._within:  # the mean of that play is known only from its distribution
+            super().__init__(f"{name}, playing for turn {self._within}", self._finish, answer.tolerance)
+        else:
+            super().__init__(name, self._finish, answer.tolerance, answer.mean)
+
+    def _summary(self) -> str:
+        if not self._within:
+            return super()._summary()
+        return f"{self.cdf(self._within):.1%} in time; {super()._summary()}"
 
     def __getstate__(self) -> dict[str, Any]:
         """What has been worked out, without the solver's tables, which are large and can be laid out again."""
@@ -108,21 +127,25 @@ class Forecast(Distribution):
         """For a copy: over the same set of hands as the mean, so that it finds the same distribution."""
         return Solver(Schedule(self._race, [self._start]), self.racer.hand.counts, self._level, self._tolerance_asked)
 
-    def _solve(self, key: Key, racer: Racer, seat: int) -> Answer:
-        return solve(self._race, key, racer.hand.counts, seat, self._tolerance_asked)
+    def _solve(self, key: Key, racer: Racer, seat: int, within: int) -> Answer:
+        answer = solve(self._race, key, racer.hand.counts, seat, self._tolerance_asked)
+        return with_room_for_policy(answer, key, seat, within) if within else answer
+
+    def _check_can_follow(self) -> None:
+        if MAX_MEAN < self._least_mean < math.inf:
+            raise LimitError(
+                f"the mean is {self._least_mean:,.0f} turns, and whole distributions are given only up to "
+                f"{MAX_MEAN:,}; use mean(), or ask about a shorter race"
+            )
 
     def _follow(self, restarts: Iterable[int] = ()) -> list[Floats]:
         """For each mark, the chance of passing it on each own turn. See `passing_times`."""
-        if MAX_MEAN < self.mean() < math.inf:
-            raise LimitError(
-                f"the mean is {self.mean():,.0f} turns, and whole distributions are given only up to {MAX_MEAN:,}; "
-                "use mean(), or ask about a shorter race"
-            )
+        self._check_can_follow()
         return passing_times(self._race, self._policy, self._start, set(restarts))
 
     @cached_property
     def _policy(self) -> Policy:
-        return Policy(self._solver)
+        return Policy(self._solver, self._within)
 
     @cached_property
     def _times(self) -> list[Floats]:
@@ -131,18 +154,25 @@ class Forecast(Distribution):
     def _finish(self) -> Floats:
         return self._times[-1]
 
-    def _situation(
-        self, hand: CardsLike, passed: int, stash: CardsLike | None, built: Iterable[str], seat: int
-    ) -> tuple[Key, Answer]:
-        """The layer that the arguments of `advice` or `discard` describe, and its solution."""
+    def _turns_left(self, turn: int) -> int:
+        """Those before the deadline, this one included."""
+        return max(0, self._within - check_int("turn", turn, 1) + 1)
+
+    def _check_unfinished(self) -> None:
         if not self._race.marks:
             raise ReadError("the car already stands on a finish tile, so there is nothing to advise")
+
+    def _situation(
+        self, hand: CardsLike, passed: int, stash: CardsLike | None, built: Iterable[str], seat: int, left: int
+    ) -> tuple[Key, Answer]:
+        """The layer that the arguments of `advice` or `discard` describe, and its solution."""
+        self._check_unfinished()
         passed = check_int("passed", passed, 0, len(self._race.marks) - 1)
         if stash is None:
             stash = {} if passed else self.racer.stash
         racer = self.racer.replace(hand=hand, stash=stash)
         key = self._race.key(passed, racer.stash.counts, self._race.positions.read(built))
-        return key, self._solve(key, racer, seat)
+        return key, self._solve(key, racer, seat, left)
 
     def advice(
         self,
@@ -152,6 +182,7 @@ class Forecast(Distribution):
         stash: CardsLike | None = None,
         built: Iterable[str] = (),
         tried: bool = False,
+        turn: int = 1,
     ) -> Advice:
         """What to do with a hand on one's own turn, after the roll.
 
@@ -169,6 +200,8 @@ class Forecast(Distribution):
             Those of the forecast's `builds` that have been made.
         tried : bool, default False
             Whether this turn's tries out of the desert have failed.
+        turn : int, default 1
+            Which own turn this is. It matters only in a forecast with `by_turn`.
 
         Returns
         -------
@@ -192,22 +225,20 @@ class Forecast(Distribution):
         >>> race.advice({"grain": 2, "ore": 2}).moves
         ('sail grain', 'sail ore', 'end')
         """
-        key, answer = self._situation(hand, passed, stash, built, 0)
-        race = self._race
-        policy = Policy(answer.solver)
-        moves = race.drives(passed, race.passed(key))
-        in_desert = key is not FINISH and answer.solver.schedule.layer(key).payments[0].chance < 1
+        race, left = self._race, self._turns_left(turn)
+        key, (turns, _, solver) = self._situation(hand, passed, stash, built, 0, left)
+        in_desert = key is not FINISH and solver.schedule.layer(key).payments[0].chance < 1
         tried = check_bool("tried", tried) and in_desert
-        turns = policy.turns_after_failure if tried else answer.mean
-        for move, payment in policy.turn(key, answer.solver.hand, tried):
-            if move:
-                moves.append(move)
-            if payment:
-                drives = race.drives(race.passed(key), race.passed(payment.to))
-                # What follows a try out of the desert depends on the dice.
-                moves += drives[:1] if payment.chance < 1 else drives
-                key = payment.to
-        return Advice(tuple(race.tidy(moves)), turns)
+        policy = Policy(solver, left)
+        moves = (*race.drives(passed, race.passed(key)), *moves_of_turn(race, policy, key, solver.hand, tried, left))
+        if left and key is not FINISH:
+            self._check_can_follow()
+            times = Distribution(self.name, finishing_times(race, policy, key, tried).copy, self.tolerance)
+            return Advice(moves, times.mean(), times.cdf(left))
+        if tried:
+            hands = np.array([solver.hands(key).number(solver.hand)])
+            turns = solver.turns_to_go({key: hands}, failed=True)[key].item()
+        return Advice(moves, turns, float(left > 0) if self._within else None)
 
     def discard(
         self,
@@ -217,6 +248,7 @@ class Forecast(Distribution):
         passed: int = 0,
         stash: CardsLike | None = None,
         built: Iterable[str] = (),
+        turn: int = 1,
     ) -> Cards:
         """Which cards to give up on a 7.
 
@@ -232,6 +264,8 @@ class Forecast(Distribution):
             The cards in the stash. By default it is the racer's own at the start, and empty later.
         built : list of str, optional
             Those of the forecast's `builds` that have been made.
+        turn : int, default 1
+            The own turn in which one next acts. It matters only in a forecast with `by_turn`.
 
         Returns
         -------
@@ -256,91 +290,96 @@ class Forecast(Distribution):
         4 wool
         """
         rolls_left = check_int("rolls_left", rolls_left, 0, self.racer.players - 1)
-        key, answer = self._situation(hand, passed, stash, built, rolls_left + 1)
+        left = self._turns_left(turn)
+        key, answer = self._situation(hand, passed, stash, built, rolls_left + 1, left)
         if key is FINISH:
             raise RuleError("that stash covers the rest of the route, so it does not matter what is discarded")
-        return Policy(answer.solver).discard(key, answer.solver.hand, rolls_left)
+        return Policy(answer.solver, left).discard(key, answer.solver.hand, rolls_left, left)
 
+    def _check_has_states(self) -> None:
+        self._check_unfinished()
+        if self._start is FINISH:
+            raise RuleError("the stash covers the whole route, so there is nothing to choose or to wait for")
 
-class RaceForecast(Forecast):
-    """A `Forecast` of a whole race, which also says when each tile or harbour is passed.
+    def policy(self, min_visits: float = 1e-5) -> pd.DataFrame:
+        """The best play as a table: the states that occur, with the best moves and the turns to go.
 
-    You get one from `rally_time` or `regatta_time`.
+        A state is the moment after one's own roll and any discard, before one acts.
 
-    Attributes
-    ----------
-    passes : tuple of Distribution
-        The own turn on which each tile is entered, or each harbour passed.
-    timetable : pandas.DataFrame
-        The same as a table, with the mean wait for each.
-    racer, name, unit, kind, tolerance, table
-        As in `Forecast`.
-
-    Examples
-    --------
-    >>> import catan_lab as cl
-    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-    >>> race = cl.regatta_time(me, "S2", laps=1)
-    >>> race.passes[0].name, round(race.passes[0].mean(), 1)
-    ('S3', 5.1)
-    >>> list(race.timetable.columns)
-    ['place', 'wait', 'mean', 'std', '10%', 'median', '90%']
-    """
-
-    _race: RaceQuestion
-
-    @cached_property
-    def passes(self) -> tuple[Distribution, ...]:
-        """A `Distribution` for each tile or harbour, in order: the own turn on which it is entered or passed."""
-        marks = zip(self._race.marks, self._times, strict=True)
-        return tuple(Distribution(place, times.copy, self.tolerance) for place, times in marks)
-
-    @property
-    def timetable(self) -> pd.DataFrame:
-        """A DataFrame with a row for each tile or harbour, indexed by how many have then been `passed`.
-
-        `place` names it, and `wait` is the mean own turns since the one before. `mean`, `std`, `10%`, `median` and
-        `90%` describe the own turn on which it is passed.
-        """
-        import pandas as pd
-
-        rows = [
-            (at.name, wait, at.mean(), at.std(), at.ppf(0.1), at.median(), at.ppf(0.9))
-            for at, wait in zip(self.passes, self._waits(), strict=True)
-        ]
-        columns = ["place", "wait", "mean", "std", "10%", "median", "90%"]
-        return pd.DataFrame(rows, columns=columns, index=pd.RangeIndex(1, len(rows) + 1, name="passed"))
-
-    def _waits(self) -> list[float]:
-        means = [0.0, *(at.mean() for at in self.passes)]
-        return [max(0.0, after - before) if math.isfinite(after) else after for before, after in pairwise(means)]
-
-    def graph(self) -> nx.DiGraph[str]:
-        """The race's graph of prices, with the time spent waiting for each step.
+        Parameters
+        ----------
+        min_visits : float, default 0.00001
+            Leave out the states with fewer `visits` than this. With 0, only those under about 1e-10 are left out.
 
         Returns
         -------
-        networkx.DiGraph
-            A new graph, as from `rally_graph` or `regatta_graph`. Each edge that the racer takes also has `waits`,
-            the mean own turns for each time that it is taken, and `wait`, their sum.
+        pandas.DataFrame
+            A row for each state, from the start to the finish, with these columns:
+
+            - `passed`, and where they can differ `stash` and `built`: as in `advice`.
+            - `wood` to `ore`: the hand.
+            - `moves`: the best moves of this turn. They stop at a try out of the desert.
+            - `turns`: the mean own turns to finish, this one included.
+            - `visits`: how often a race comes to this state, on average. All visits add up to the mean.
+
+            With `by_turn`, the first column is the own `turn`, where `by_turn + 1` stands for all later ones, and the
+            `chance` of finishing in time takes the place of `turns`.
+
+        Raises
+        ------
+        LimitError
+            If there would be more than 250,000 rows.
+        CatanError
+            If `min_visits` is out of range, or nothing is left to pay.
 
         Examples
         --------
         >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> race = cl.regatta_time(me, "S2", laps=1)
-        >>> round(race.graph().size("wait")), round(race.mean())
-        (17, 17)
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-S1-S18"])  # it earns only ore, on a 10
+        >>> cl.time_to_afford(me, "2 ore").policy()[["ore", "moves", "turns"]].head(3).round(2)
+           ore moves  turns
+        0    0   end   7.37
+        1    1   end   4.40
+        2    2   pay   1.00
         """
-        graph = self._race.graph()
-        for step, wait in zip(pairwise(self._race.tiles), self._waits(), strict=True):
-            waits = (*graph.edges[step].get("waits", ()), wait)
-            graph.edges[step].update(waits=waits, wait=sum(waits))
-        return graph
+        min_visits = read_min_visits(min_visits)
+        self._check_has_states()
+        self._check_can_follow()
+        return policy_table(self._race, self._policy, self._start, min_visits)
 
+    def chain(self) -> Chain:
+        """The Markov chain from one own turn to the next, under the best play.
 
-def with_builds(name: str, builds: Sequence[Build]) -> str:
-    """A forecast's name, with the builds that it allows."""
-    if not builds:
-        return name
-    return f"{name}, with {builds[0]}" if len(builds) == 1 else f"{name}, with {len(builds)} builds"
+        Returns
+        -------
+        Chain
+            With `.states`, a sparse `.matrix` among them, and the chances at the `.start`. A small one has a
+            `.graph()`, and draws itself.
+
+        Raises
+        ------
+        LimitError
+            If it has more than 100,000 states or 10,000,000 transitions, as a whole Rally does.
+        CatanError
+            If nothing is left to pay.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-S1-S18"])  # it earns only ore, on a 10
+        >>> chain = cl.time_to_afford(me, "2 ore").chain()
+        >>> chain.states[["ore", "rolls"]]
+           ore  rolls
+        0    0      1
+        1    0      4
+        2    1      4
+        >>> chain.matrix.toarray().round(2)
+        array([[0.  , 0.92, 0.08],
+               [0.  , 0.71, 0.26],
+               [0.  , 0.  , 0.71]])
+        """
+        from catan_lab.solver.chain import build_chain  # SciPy is slow to import
+
+        self._check_has_states()
+        states, rolls, matrix = build_chain(self._policy, self._start, self.racer.seat)
+        return Chain(self.name, state_table(self._race, self._policy, states).assign(rolls=rolls), matrix)

@@ -28,7 +28,7 @@ from catan_lab.rules.racer import Racer
 from catan_lab.solver.layers import RaceQuestion, Stage
 
 if TYPE_CHECKING:
-    from catan_lab.forecast.times import RaceForecast
+    from catan_lab.forecast.race_times import RaceForecast
     from catan_lab.races.rally.routes import Route
 
 
@@ -112,8 +112,12 @@ class Race(Variant, ABC):
     def forecast(self, position: RacePosition, route: Tiles, builds: Iterable[Build]) -> RaceForecast:
         """The exact forecast."""
 
-    def fastest_route(self, position: RacePosition, builds: Iterable[Build] = ()) -> Tiles:
+    def fastest_route(self, position: RacePosition, builds: Iterable[Build] = (), by_turn: int | None = None) -> Tiles:
         return ()
+
+    def fastest_routes(self, racer: Racer, starts: Sequence[str]) -> list[Tiles]:
+        """The fastest route from each start, with no builds."""
+        return [() for _ in starts]
 
     def priced_route(self, racer: Racer, route: Tiles) -> Route | None:
         """A route as users get it."""

@@ -25,7 +25,7 @@ from catan_lab.rules.racer import Racer
 from catan_lab.words import counted
 
 if TYPE_CHECKING:
-    from catan_lab.forecast.times import RaceForecast
+    from catan_lab.forecast.race_times import RaceForecast
 
 
 class TollRace(Race):
@@ -83,7 +83,7 @@ class TollRace(Race):
         return TollQuestion(position.racer, builds, self._tolls_of(position), position.tolls, self.advance_kind)
 
     def forecast(self, position: RacePosition, route: Tiles, builds: Iterable[Build]) -> RaceForecast:
-        from catan_lab.forecast.times import RaceForecast  # late, so that playing a game does not load Numba
+        from catan_lab.forecast.race_times import RaceForecast  # late, so that playing a game does not load Numba
 
         return RaceForecast(f"{self.title} from {position.start}", self.question(position, route, sorted(builds)))
 

@@ -16,7 +16,7 @@ from catan_lab.solver.solver import Solver
 
 # These were set by trial.
 _SPARE_EXITS = 100_000  # rows, so that a small set of hands runs for many turns in one call
-FINEST_GRAIN = 1e-10  # see `Spread`
+FINEST_GRAIN, _COARSEST_GRAIN = 1e-10, 1e-6  # see `Spread`
 _FEW_STATES = 20_000  # a question with no more gets the finest grain
 _GRAIN_PER_TOLERANCE = 3e-5  # for the others; pooling moves the distribution's mean by about 1,000 grains
 
@@ -37,7 +37,15 @@ def passing_times(race: CourseQuestion, policy: Policy, start: Key, restarts: Co
 def usual_grain(solver: Solver) -> float:
     if solver.states <= _FEW_STATES:
         return FINEST_GRAIN
-    return max(FINEST_GRAIN, _GRAIN_PER_TOLERANCE * solver.tolerance)
+    return min(_COARSEST_GRAIN, max(FINEST_GRAIN, _GRAIN_PER_TOLERANCE * solver.tolerance))
+
+
+def finishing_times(race: CourseQuestion, policy: Policy, start: Key, failed: bool) -> Array:
+    """The chance of finishing on each own turn, counted from the present one, in which the dice have been rolled."""
+    flow = Flow(race, policy, usual_grain(policy.solver))
+    for _ in flow.visits(start, 0, failed):
+        pass
+    return flow.times[-1]
 
 
 class Roller:
@@ -53,7 +61,7 @@ class Roller:
             lifted=np.zeros(states, np.int64),
             lifted_chances=np.zeros(states),
             grain=grain,
-            pool=np.full(1, grain / 2),
+            seed=np.ones(1, np.int64),
         )
 
     def dice(self, key: Key) -> forward.Dice:
@@ -90,15 +98,17 @@ class Flow:
         rows = forward.EXITS_PER_HAND * len(self._roller.spread.chances) + _SPARE_EXITS
         self._exits = forward.Exits(np.empty((rows, 3), np.int32), np.empty(rows))
 
-    def visits(self, start: Key, seat: int) -> Iterator[tuple[Key, Array]]:
+    def visits(self, start: Key, seat: int, failed: bool = False) -> Iterator[tuple[Key, Array]]:
         """Follow the solver's hand to the finish, from `seat` rolls before its first turn.
+
+        `failed` says that this turn's tries out of the desert have failed.
 
         Gives each layer that is reached, with the mean number of turns that start there, by [turns left, hand].
         """
         within = self._policy.within
         first_hand = self._solver.hands(start).number(self._solver.hand)
         hands, chances = self._roller.hands_after(first_hand, self._roller.dice(start), seat, within)
-        self._arrive(0, start, Arrivals(np.ones_like(hands), 2 * hands, chances))
+        self._arrive(0, start, Arrivals(np.ones_like(hands), 2 * hands + failed, chances))
         for key in watched(self._solver.schedule.keys[:0:-1], "following the dice"):
             if key in self._waiting:
                 visits = np.zeros((1 + within, self._solver.hands(key).count))

@@ -65,6 +65,14 @@ class Layer(NamedTuple):
     stashed: tuple[int, ...]  # the resources that mostly go straight to the stash
 
 
+class States(NamedTuple):
+    """Some hands in one layer, with so many turns left before a deadline."""
+
+    key: Key
+    left: int
+    hands: Any  # an array of their numbers
+
+
 class Question(ABC):
     """The layers of one kind of question, for a racer and the builds allowed."""
 
@@ -128,6 +136,10 @@ class CourseQuestion(Question):
     def passed(self, key: Key) -> int:
         """The marks behind a racer in this layer."""
         return len(self.marks) if key is FINISH else int(key[0])
+
+    def stash(self, key: Key) -> Counts | None:
+        """The stashed cards that the rest of the course will take; None if the race has no stash."""
+        return None
 
     def drives(self, before: int, after: int) -> list[str]:
         """The moves that this progress takes, beyond those that the payments name."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from catan_lab.errors import LimitError, ReadError, quote
 from catan_lab.island.resources import Counts
 from catan_lab.solver.layers import FINISH, Key, Question
+from catan_lab.solver.policy import policy_fits
 from catan_lab.solver.schedule import Schedule
 from catan_lab.solver.solver import Solver
 from catan_lab.solver.sweeps import TooSlowError
@@ -60,6 +61,17 @@ def solve(question: Question, start: Key, hand: Counts, seat: int, tolerance: fl
     if answer is None:
         raise LimitError("no set of hands within the limits can make these payments; ask about fewer cards")
     return answer
+
+
+def with_room_for_policy(answer: Answer, start: Key, seat: int, within: int) -> Answer:
+    """The answer, or a coarser one if the choices for every turn before a deadline would not fit into memory."""
+    solver = answer.solver
+    while solver.level > solver.question.first_level and not policy_fits(solver, within):
+        solver = Solver(solver.schedule, solver.hand, solver.level - 1, solver.tolerance)
+    if solver is answer.solver:
+        return answer
+    (mean,) = solver.means([start], seat)
+    return Answer(mean, answer.tolerance + abs(mean - answer.mean), solver)
 
 
 def still_to_fall(means: Sequence[float], pace: float) -> float:

@@ -9,26 +9,27 @@ from collections.abc import Iterator
 import numpy as np
 
 from catan_lab.island.resources import Cards, Counts
-from catan_lab.solver.deadline import DeadlineSolver
+from catan_lab.solver.deadline import DeadlineSolver, lateness
 from catan_lab.solver.hands import Hands
 from catan_lab.solver.kernels import choices as kernels
 from catan_lab.solver.kernels.simd import ROLLS, WIDE, aligned_zeros
 from catan_lab.solver.kernels.tables import END_TURN, FIRST_TRADE, KEPT_BITS, STUCK, Array
 from catan_lab.solver.kernels.values import discard
 from catan_lab.solver.layers import FINISH, Key, Layer, Payment
-from catan_lab.solver.solver import SWEEPS_SHARE, Solved, Solver
+from catan_lab.solver.solver import MAX_BYTES, SWEEPS_SHARE, Solved, Solver
 
-# What missing a deadline costs, in turns, at a tolerance of 1 turn; a finer tolerance raises it in proportion. It is so
-# large that the mean only decides between plays whose chances are all but equal.
-_LATENESS = 100
 _FLOAT32_NOISE = 1e-6  # as a share of the largest value
 
 
-def policy_bytes(solver: Solver, within: int) -> int:
+def _policy_bytes(solver: Solver, within: int) -> int:
     """What a `Policy` keeps, for each hand of each layer at most."""
     choices = 2 if solver.schedule.in_desert.any() else 1
     keepable_share = max((hands.keepable / hands.count for hands in solver.sets.values()), default=0)
     return int((1 + within) * (choices + 4 * ROLLS * keepable_share)) + 1
+
+
+def policy_fits(solver: Solver, within: int) -> bool:
+    return solver.bytes_needed(_policy_bytes(solver, within), stores=1 + within) <= MAX_BYTES
 
 
 class Policy:
@@ -40,10 +41,10 @@ class Policy:
     def __init__(self, solver: Solver, within: int = 0) -> None:
         self.solver = solver
         self.within = within
-        solver.check_memory(policy_bytes(solver, within), stores=1 + within)
+        solver.check_memory(_policy_bytes(solver, within), stores=1 + within)
         # Values this close are equal as far as the solver knows.
         self._tie = 2 * SWEEPS_SHARE * solver.tolerance / solver.rough_turns
-        self._lateness = _LATENESS / solver.tolerance
+        self._lateness = lateness(solver.tolerance)
         self.choices: dict[Key, Array] = {}  # [turns left, failed a try this turn, hand]
         self._kept: dict[Key, Array] = {}  # [turns left, hand that a 7 can leave, rolls left]: its value
         deadline = DeadlineSolver(solver, within, turn_cost=1)
@@ -64,9 +65,8 @@ class Policy:
 
     def _choose_for_the_deadline(self, solved: Solved, deadline: DeadlineSolver) -> None:
         keepable = self.solver.sets[solved.batch.kind.stashed].keepable
-        too_late = solved.values.ending + solved.bases + self._lateness
         tie = max(self._tie, _FLOAT32_NOISE * self._lateness) if len(solved.bases) == WIDE else self._tie
-        for turn in deadline.turns(solved.batch, too_late):
+        for turn in deadline.turns_after(solved):
             for lane, number in enumerate(solved.batch.numbers.tolist()):
                 key = self.solver.schedule.keys[number]
                 kept = turn.waiting[:-1, :keepable, lane].T

@@ -6,7 +6,7 @@ of value iteration (sweeps.py).
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -48,6 +48,10 @@ _LAYER_BYTES = 2000  # of Python objects, for a layer whatever its hands
 
 _ENDLESS = 1e3 * MAX_TURNS  # a mean above this has a share of UNREACHABLE in it
 _AT_THE_FINISH = (0.0, UNREACHABLE)  # the values of its one hand, and of "no such hand"
+
+
+def finite_or_endless(value: float) -> float:
+    return value if value < _ENDLESS else math.inf
 
 
 class Solved(NamedTuple):
@@ -201,8 +205,18 @@ class Solver:
                     hand = self.hands(wanted[number]).number(self.hand)
                     whole_round = seat == self.question.racer.players
                     mean = float(solved.ending(lane, hand) if whole_round else 1 + solved.waiting(lane, hand)[seat])
-                    found[wanted[number]] = mean if mean < _ENDLESS else math.inf
+                    found[wanted[number]] = finite_or_endless(mean)
         return [found[start] for start in starts]
+
+    def turns_to_go(self, wanted: Mapping[Key, Array], failed: bool = False) -> dict[Key, Array]:
+        """The mean own turns, the present one included, for some hands of some layers, on one's own turn."""
+        found = {}
+        for solved in self.backwards():
+            for number in solved.batch.numbers.tolist():
+                if (key := self.schedule.keys[number]) in wanted:
+                    turns = 1 + self.own_turn(number, solved.store, failed)[wanted[key]]
+                    found[key] = np.where(turns < _ENDLESS, turns, math.inf)
+        return found
 
     def is_wide(self, batch: Batch) -> bool:
         """Whether a batch is worth solving side by side, and float32 is fine enough for it."""

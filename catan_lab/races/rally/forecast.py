@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from catan_lab.checks import check_type
-from catan_lab.forecast.times import RaceForecast, with_builds
+from catan_lab.forecast.race_times import RaceForecast, with_builds
 from catan_lab.races.rally.pictures import route_map
 from catan_lab.races.rally.question import RallyQuestion
 from catan_lab.races.rally.routes import Route, read_route
@@ -58,7 +58,12 @@ class RallyForecast(RaceForecast):
 
 
 def rally_time(
-    racer: Racer, route: Route | Iterable[str], *, builds: Iterable[str] = (), tolerance: float = TOLERANCE
+    racer: Racer,
+    route: Route | Iterable[str],
+    *,
+    builds: Iterable[str] = (),
+    tolerance: float = TOLERANCE,
+    by_turn: int | None = None,
 ) -> RallyForecast:
     """How many own turns does a car take on a route, under the best play?
 
@@ -75,6 +80,9 @@ def rally_time(
         made at the best moment, which may be never.
     tolerance : float, default 0.01
         The error to aim for in the mean, in own turns, from 0.000001 to 1.
+    by_turn : int, optional
+        Play for the best chance of finishing by this own turn, up to 200, and not for the least mean. Read that chance
+        with `.cdf(by_turn)`. Once it is too late, the play is for the mean again.
 
     Returns
     -------
@@ -97,4 +105,4 @@ def rally_time(
     check_type("racer", racer, Racer)
     tiles = read_route(racer, route)
     race = RallyQuestion(racer, read_builds(builds), [tiles])
-    return RallyForecast(with_builds(f"Rally {' '.join(tiles)}", race.positions.builds), race, tolerance)
+    return RallyForecast(with_builds(f"Rally {' '.join(tiles)}", race.positions.builds), race, tolerance, by_turn)

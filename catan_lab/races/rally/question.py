@@ -129,6 +129,10 @@ class RallyQuestion(RaceQuestion):
         tails = range(len(self.marks))
         return max(at for at in tails if not any(map(gt, unpaid, self.bill(self.tiles[at:], built))))
 
+    def stash(self, key: Key) -> Counts | None:
+        _, unpaid, built = key
+        return _less(self.bill(self.tiles[self.passed(key) :], built), unpaid) if self.racer.rules.stash else None
+
     def drives(self, before: int, after: int) -> list[str]:
         return [f"drive {tile}" for tile in self.marks[before:after]]
 

@@ -104,10 +104,15 @@ class Rally(Race):
 
         return rally_time(position.racer, route, builds=list(map(str, builds)))
 
-    def fastest_route(self, position: RacePosition, builds: Iterable[Build] = ()) -> Tiles:
-        from catan_lab.races.rally.fastest import fastest_route
+    def fastest_route(self, position: RacePosition, builds: Iterable[Build] = (), by_turn: int | None = None) -> Tiles:
+        from catan_lab.races.rally.search.fastest import fastest_route
 
-        return fastest_route(position.racer, position.start, builds=list(map(str, builds))).tiles
+        return fastest_route(position.racer, position.start, builds=list(map(str, builds)), by_turn=by_turn).tiles
+
+    def fastest_routes(self, racer: Racer, starts: Sequence[str]) -> list[Tiles]:
+        from catan_lab.races.rally.search.fastest import fastest_from_each
+
+        return fastest_from_each(racer, starts)
 
     def priced_route(self, racer: Racer, route: Tiles) -> Route:
         return Route(racer, route)

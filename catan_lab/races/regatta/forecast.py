@@ -8,8 +8,9 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from catan_lab.checks import check_int, check_type
+from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
-from catan_lab.forecast.times import RaceForecast, with_builds
+from catan_lab.forecast.race_times import RaceForecast, with_builds
 from catan_lab.races.regatta.graph import regatta_graph
 from catan_lab.races.regatta.pictures import ring_map
 from catan_lab.races.regatta.ring import ring_of
@@ -62,10 +63,13 @@ class RegattaForecast(RaceForecast):
     def laps(self) -> tuple[Distribution, ...]:
         """A `Distribution` of own turns for each lap still to sail. Their means add up to the race's.
 
-        The race is played for its whole length, so the first of two laps is not the same as a race of one lap.
+        The race is played for its whole length, so the first of two laps is not the same as a race of one lap. With
+        `by_turn`, only a last lap can be timed alone.
         """
         race, lap_length = self._race, self._race.ring.lap_length
         laps_left = range(race.paid // lap_length + 1, race.laps + 1)
+        if self.by_turn and len(laps_left) > 1:
+            raise RuleError("with by_turn, laps are not timed one by one; .timetable says when each harbour is passed")
         tolls_to_end = {lap: lap * lap_length - race.paid for lap in laps_left}
         times = self._follow(tolls_to_end.values()) if len(laps_left) > 1 else self._times
         return tuple(
@@ -105,6 +109,7 @@ def regatta_time(
     tolls_paid: int = 0,
     builds: Iterable[str] = (),
     tolerance: float = TOLERANCE,
+    by_turn: int | None = None,
 ) -> RegattaForecast:
     """How many own turns does a ship take to finish the Regatta, under the best play?
 
@@ -125,6 +130,9 @@ def regatta_time(
         made at the best moment, which may be never.
     tolerance : float, default 0.01
         The error to aim for in the mean, in own turns, from 0.000001 to 1.
+    by_turn : int, optional
+        Play for the best chance of finishing by this own turn, up to 200, and not for the least mean. Read that chance
+        with `.cdf(by_turn)`. Once it is too late, the play is for the mean again.
 
     Returns
     -------
@@ -152,4 +160,4 @@ def regatta_time(
     name = f"Regatta from {buoy}, {counted(laps, 'lap')}"
     if paid:
         name += f", {paid} tolls paid"
-    return RegattaForecast(with_builds(name, race.positions.builds), race, tolerance)
+    return RegattaForecast(with_builds(name, race.positions.builds), race, tolerance, by_turn)

@@ -10,6 +10,8 @@ from catan_lab.solver.kernels.tables import END_TURN, FIRST_TRADE, KEPT_BITS, SE
 
 STILL_HERE = -1  # in place of a payment, for chance that has not left the layer
 EXITS_PER_HAND = 5  # the most rows that a turn adds: a try and a payment, a payment after a try, and what stays
+_NOTHING = 1e-16  # a pool that is no larger is let go
+_MODULUS = 2**31 - 1
 _TURNS_PER_CALL = 1000  # compiled code cannot be interrupted, so it hands back now and then
 
 
@@ -21,8 +23,8 @@ class Spread(NamedTuple):
     size: Array  # one number, in an array so that kernels can change it
     lifted: Array  # room for the list, while its chance is moved elsewhere
     lifted_chances: Array
-    grain: float  # smaller chances are pooled into grains of this size
-    pool: Array  # one number: the chance that has been pooled since the last grain
+    grain: float  # smaller chances are pooled
+    seed: Array  # one number, for dealing them out again
 
 
 class Arrivals(NamedTuple):
@@ -74,28 +76,39 @@ def _add(spread: Spread, at: int, chance: float) -> None:
 
 
 @kernel_part
+def _next_offset(spread: Spread) -> float:
+    """A number from 0 to 1, by Park and Miller's generator. The seed is fixed, so every run gives the same result."""
+    spread.seed[0] = spread.seed[0] * 48271 % _MODULUS
+    return float(spread.seed[0] / _MODULUS)
+
+
+@kernel_part
 def _lift(spread: Spread) -> int:
     """Empty the spread into `lifted` and `lifted_chances`, and return how many those then hold.
 
-    Tiny chances go into a pool, and whichever fills it gets a whole grain. So the list stays short, the total stays
-    the same, and each hand gets its due on average.
+    Chances under a grain are pooled, and dealt out again in whole shares by systematic sampling. So the list stays
+    short, the total stays the same, and each hand gets its due on average.
     """
+    listed = spread.listed[: spread.size[0]]
+    pooled = 0.0
+    for at in listed:
+        pooled += spread.chances[at] if spread.chances[at] < spread.grain else 0.0
+    share = pooled / (int(pooled / (spread.grain + _NOTHING)) + 1) if pooled > _NOTHING else 1.0
+    owed = share * _next_offset(spread) if pooled > _NOTHING else 0.0
+
     count = 0
-    pool = spread.pool[0]
-    for i in range(spread.size[0]):
-        at = spread.listed[i]
+    for at in listed:
         chance = spread.chances[at]
         spread.chances[at] = 0.0
         if chance < spread.grain:
-            pool += chance
-            if pool < spread.grain:
+            owed += chance
+            if owed < share:
                 continue
-            pool -= spread.grain
-            chance = spread.grain
+            chance = share * int(owed / share)
+            owed -= chance
         spread.lifted[count] = at
         spread.lifted_chances[count] = chance
         count += 1
-    spread.pool[0] = pool
     spread.size[0] = 0
     return count
 

@@ -19,11 +19,12 @@ from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
 from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.races import RacePosition
 from catan_lab.races.rally.cheapest import cheapest_route
-from catan_lab.races.rally.fastest import contenders, fastest_route
 from catan_lab.races.rally.forecast import rally_time
 from catan_lab.races.rally.pictures import route_map
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.routes import Route, unchecked_route
+from catan_lab.races.rally.search.contenders import contenders
+from catan_lab.races.rally.search.fastest import fastest_route
 from catan_lab.races.rally.track import Track, track_of
 from catan_lab.rules.builds import NO_BUILDS, Positions
 from catan_lab.rules.racer import Racer, pieces_of

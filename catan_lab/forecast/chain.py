@@ -1,0 +1,172 @@
+"""A forecast as a Markov chain."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from catan_lab.display import ShowsPicture
+from catan_lab.errors import LimitError
+from catan_lab.figures.chain import chain_diagram
+from catan_lab.figures.style import Spec
+from catan_lab.forecast.distribution import Floats
+from catan_lab.island.resources import RESOURCES, Cards
+from catan_lab.words import counted
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+    from plotly.graph_objects import Figure
+    from scipy import sparse
+
+FINISHED = "finish"  # the node
+MAX_GRAPH_STATES = 2000
+MAX_DRAWN_STATES = 30
+_ROUNDING = 1e-12  # what a row's sum may lack from floats alone
+
+
+class Chain(ShowsPicture):
+    """The Markov chain from one own turn to the next, under a forecast's best play. `Forecast.chain` gives one.
+
+    A state is what the racer has while waiting for an own turn: at the start, or after ending the turn before. One step
+    of the chain is the rolls up to that turn, and the best play in it. So each visit to a state counts one own turn.
+
+    Attributes
+    ----------
+    name : str
+        The forecast's.
+    states : pandas.DataFrame
+        A row for each unfinished state, from the start to the finish. It has the columns that tell states apart in
+        `Forecast.policy`, and the `rolls` before the racer can act: `seat` at the start, and a whole round later.
+    matrix : scipy.sparse.csr_array
+        `matrix[i, j]` is the chance that one step leads from state i to state j. What a row lacks of 1 is the chance of
+        finishing in that step.
+    start : numpy.ndarray
+        The chance of starting in each state: 1 for the first, and 0 for the others.
+
+    Examples
+    --------
+    The mean turns m from each state solve m = 1 + matrix @ m:
+
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-S1-S18"])  # it earns only ore, on a 10
+    >>> chain = cl.time_to_afford(me, "2 ore").chain()
+    >>> import numpy as np
+    >>> from scipy import sparse
+    >>> size = len(chain.states)
+    >>> turns = sparse.linalg.spsolve(sparse.eye_array(size) - chain.matrix, np.ones(size))
+    >>> round(float(chain.start @ turns), 2)
+    7.13
+    """
+
+    def __init__(self, name: str, states: pd.DataFrame, matrix: sparse.csr_array) -> None:
+        self.name = name
+        self.states = states
+        self.matrix = matrix
+        self.start = (np.arange(len(states)) == 0).astype(float)
+
+    def _finishing(self) -> Floats:
+        lacking = 1 - self.matrix.sum(axis=1)
+        return np.where(lacking > _ROUNDING, lacking, 0.0)
+
+    def _labels(self) -> list[str]:
+        """Each state in words, without what all states share."""
+        templates = {"turn": "turn {}", "passed": "{} passed", "stash": "stash {}", "built": "{}"}
+        telling = [column for column in templates if column in self.states and self.states[column].nunique() > 1]
+        labels = []
+        for state in self.states.to_dict("records"):
+            hand = Cards.of(state[resource] for resource in RESOURCES)
+            parts = [templates[column].format(state[column]) for column in telling if state[column] != ""]
+            labels.append("; ".join([*parts, str(hand) if hand else "no cards"]))
+        rolls = self.states.rolls.tolist()[0]
+        labels[0] = f"start: {labels[0]}; {counted(rolls, 'roll')} to go"
+        return labels
+
+    def _check_size(self, limit: int, what: str) -> None:
+        if len(self.states) > limit:
+            raise LimitError(
+                f"a chain {what} up to {limit:,} states, and this one has {len(self.states):,}; use .states and "
+                ".matrix, or ask about fewer cards for a racer who earns only one or two resources"
+            )
+
+    def graph(self) -> nx.DiGraph[int | str]:
+        """The chain as a networkx graph.
+
+        Returns
+        -------
+        networkx.DiGraph
+            A node for each row number of `states`, with that row's values and a `label`; and the node
+            "finish". An edge's `weight` is its chance.
+
+        Raises
+        ------
+        LimitError
+            If there are more than 2,000 states.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-S1-S18"])  # it earns only ore, on a 10
+        >>> chain = cl.time_to_afford(me, "2 ore").chain()
+        >>> graph = chain.graph()
+        >>> graph.nodes[1]["label"], round(graph[1][1]["weight"], 3)  # four rolls with no 10
+        ('no cards', 0.706)
+        """
+        import networkx as nx
+
+        self._check_size(MAX_GRAPH_STATES, "gives a graph of")
+        graph: nx.DiGraph[int | str] = nx.DiGraph()
+        described = self.states.assign(label=self._labels())
+        graph.add_nodes_from(enumerate(described.to_dict("records")))
+        graph.add_node(FINISHED, label=FINISHED)
+        entries = self.matrix.tocoo()
+        graph.add_weighted_edges_from(
+            zip(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True)
+        )
+        finishing = enumerate(self._finishing().tolist())
+        graph.add_weighted_edges_from((state, FINISHED, chance) for state, chance in finishing if chance)
+        return graph
+
+    def _diagram(self) -> Spec:
+        self._check_size(MAX_DRAWN_STATES, "is drawn with")
+        matrix, labels = self.matrix.toarray(), self._labels()
+        # Those with the most turns to go come first, so that most arcs lead down.
+        turns = np.linalg.lstsq(np.eye(len(matrix)) - matrix, np.ones(len(matrix)))[0]
+        order = [0, *(1 + np.argsort(-turns[1:].round(6), kind="stable"))]
+        chances = np.column_stack([matrix[:, order], self._finishing()])[order]
+        return chain_diagram(f"{self.name}, from turn to turn", [labels[at] for at in order], chances.tolist())
+
+    def plot(self) -> Figure:
+        """Draw the states, with an arrow for each likely step between them.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Raises
+        ------
+        LimitError
+            If there are more than 30 states.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-S1-S18"])  # it earns only ore, on a 10
+        >>> chain = cl.time_to_afford(me, "2 ore").chain()
+        >>> chain.plot().layout.title.text
+        'Affording 2 ore, from turn to turn'
+        """
+        from catan_lab.figures import spec
+
+        return spec.figure(self._diagram())
+
+    def _repr_svg_(self) -> str | None:
+        from catan_lab.figures import svg
+
+        return svg.render(self._diagram()) if len(self.states) <= MAX_DRAWN_STATES else None
+
+    def __repr__(self) -> str:
+        sizes = f"{counted(len(self.states), 'state')}, {counted(self.matrix.nnz, 'transition')}"
+        too_large = ", too many to draw; see .states, .matrix and .start" if len(self.states) > MAX_DRAWN_STATES else ""
+        return f"<Chain of {self.name}: {sizes}{too_large}>"

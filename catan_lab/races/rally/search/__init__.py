@@ -1,0 +1,1 @@
+"""Searches among the Rally's routes and builds."""
