@@ -118,7 +118,7 @@ class Chain(ShowsPicture):
         self._check_size(MAX_GRAPH_STATES, "gives a graph of")
         graph: nx.DiGraph[int | str] = nx.DiGraph()
         described = self.states.assign(label=self._labels())
-        graph.add_nodes_from(enumerate(described.to_dict("records")))
+        graph.add_nodes_from((state, dict(row)) for state, (_, row) in enumerate(described.astype(object).iterrows()))
         graph.add_node(FINISHED, label=FINISHED)
         entries = self.matrix.tocoo()
         graph.add_weighted_edges_from(

@@ -16,14 +16,12 @@ from catan_lab.forecast.chain import Chain
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
 from catan_lab.forecast.states import as_sentence, moves_of_turn, policy_table, read_min_visits, state_table
 from catan_lab.island.resources import Cards, CardsLike
-from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.deadline import read_deadline
 from catan_lab.solver.flow import finishing_times, passing_times
 from catan_lab.solver.layers import FINISH, CourseQuestion, Key
 from catan_lab.solver.levels import TOLERANCE, Answer, read_tolerance, solve, with_room_for_policy
 from catan_lab.solver.policy import Policy
-from catan_lab.solver.schedule import Schedule
 from catan_lab.solver.solver import Solver
 
 if TYPE_CHECKING:
@@ -100,13 +98,12 @@ class Forecast(Distribution):
         self.by_turn = self._within if self._within else None
         self._race = race
         self._tolerance_asked = read_tolerance(tolerance)
-        self._start = race.key(0, racer.stash.counts, NO_BUILDS)
+        self._start = race.first_key()
         if not race.marks:
             super().__init__(name, np.ones(1).copy, 0.0, 0.0)
             return
         answer = self._solve(self._start, racer, racer.seat, self._within)
         self._solver = answer.solver
-        self._level = answer.solver.level
         self._least_mean = answer.mean
         if self._within:  # the mean of that play is known only from its distribution
             super().__init__(f"{name}, playing for turn {self._within}", self._finish, answer.tolerance)
@@ -124,8 +121,8 @@ class Forecast(Distribution):
 
     @cached_property
     def _solver(self) -> Solver:
-        """For a copy: over the same set of hands as the mean, so that it finds the same distribution."""
-        return Solver(Schedule(self._race, [self._start]), self.racer.hand.counts, self._level, self._tolerance_asked)
+        """For a copy: found in the same way again, so that it gives the same distribution."""
+        return self._solve(self._start, self.racer, self.racer.seat, self._within).solver
 
     def _solve(self, key: Key, racer: Racer, seat: int, within: int) -> Answer:
         answer = solve(self._race, key, racer.hand.counts, seat, self._tolerance_asked)

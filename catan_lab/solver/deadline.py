@@ -30,7 +30,7 @@ def read_deadline(by_turn: object) -> int:
 
 
 def lateness(tolerance: float) -> float:
-    """What missing a deadline costs, in turns. It is so much that the mean only decides between all but equal chances."""
+    """What missing a deadline costs, in turns. It is so much that the mean decides only between close chances."""
     return _LATENESS / tolerance
 
 
@@ -53,7 +53,7 @@ class DeadlineSolver:
         self._stores = [solver.new_store() for _ in range(within)]
 
     def turns(self, batch: Batch, too_late: Array) -> Iterator[Turn]:
-        """From the last turn in time back to the first. `too_late[hand, lane]` is the value of ending that last turn."""
+        """From the last turn in time back to the first. `too_late[hand, lane]` is the value of ending the last."""
         hands, players = self._solver.sets[batch.kind.stashed], self._solver.question.racer.players
         moves = hands.moves(batch.kind.economy)
         waiting = aligned_zeros(ROLLS + 1, *too_late.shape)

@@ -70,7 +70,7 @@ class Roller:
         return forward.Dice(rolls, self._policy.keeps(key), solver.question.racer.players)
 
     def hands_after(self, hand: int, dice: forward.Dice, rolls: int, left: int) -> tuple[Array, Array]:
-        """The hands that some rolls can make of one, and their chances. The turn after them has so many turns `left`."""
+        """The hands that some rolls can make of one, and their chances. `left` is for the turn after them."""
         spread = self.spread
         spread.chances[hand] = 1
         spread.listed[0] = hand

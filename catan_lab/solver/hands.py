@@ -27,9 +27,12 @@ MAX_SIZE = 100  # cards at any time
 # The odds of keeping one more card than the aim needs. All were set by trial.
 _SPARE_ODDS = 0.8  # while the spares are too few to trade
 _TRADABLE_ODDS = 0.2  # once they are enough
+_HOARDING_ODDS = 0.7  # the same for the largest income, where a 7 is no danger
+_HOARDING_POWER = 1.5  # how fast that falls off with the income
 _UNPRODUCED_ODDS = 0.05  # of a resource that no building brings in
 _STASHED_ODDS = 0.4  # of one that the stash would take
 _CROWDED_ODDS = 0.7  # a further factor for each card over the hand limit
+_HOARDING_LIMITS = (7, 25)  # the hand limits between which hoarding sets in
 
 # The least weight of a hand at level 0, and the factor for each further level. Both were set by trial.
 _FIRST_FLOOR = 1e-2
@@ -158,7 +161,7 @@ def _gather(
     economies = set(question.economies.values())
     rates = np.array([economy.rates for economy in economies])
     payouts, chances = _richest_payouts(economies)
-    keeping = _keeping(question, hand, stashed, rates.max(axis=0), produced=payouts.sum(axis=0) > 0)
+    keeping = _keeping(question, hand, stashed, rates.max(axis=0), income=chances @ payouts)
     floor = _FIRST_FLOOR * _FLOOR_STEP**level
 
     room = min(_FIRST_ROOM, most)
@@ -200,13 +203,21 @@ def _richest_payouts(economies: set[Economy]) -> tuple[Array, Array]:
 
 
 def _keeping(
-    question: Question, hand: Counts, stashed: tuple[int, ...], worst_rates: Array, produced: Array
+    question: Question, hand: Counts, stashed: tuple[int, ...], worst_rates: Array, income: Array
 ) -> hand_sets.Keeping:
     spares = np.arange(MAX_SIZE + 1)
-    odds = np.where(spares < worst_rates[:, None], _SPARE_ODDS, _TRADABLE_ODDS)  # [resource, spare cards]
+    tradable_odds = _tradable_odds(question.racer.rules.hand_limit, income)
+    odds = np.where(spares < worst_rates[:, None], _SPARE_ODDS, tradable_odds[:, None])  # [resource, spare cards]
     odds[list(stashed)] = np.minimum(odds[list(stashed)], _STASHED_ODDS)
-    odds[~produced] = _UNPRODUCED_ODDS
+    odds[income == 0] = _UNPRODUCED_ODDS
     odds[:, 0] = 1
     aims = np.array(sorted(question.aims | {hand}), np.int64)
     safe_sizes = np.maximum(aims.sum(axis=1), min(question.racer.rules.hand_limit, MAX_SIZE))
     return hand_sets.Keeping(aims, odds.cumprod(axis=1), safe_sizes, _CROWDED_ODDS**spares)
+
+
+def _tradable_odds(hand_limit: int, income: Array) -> Array:
+    """By resource. Under a high limit it pays to put off trading, so the most plentiful cards pile up."""
+    safety = np.interp(min(hand_limit, MAX_SIZE), _HOARDING_LIMITS, (0, 1))
+    plenty = income / income.max() if income.any() else income
+    return np.asarray(_TRADABLE_ODDS + (_HOARDING_ODDS - _TRADABLE_ODDS) * safety * plenty**_HOARDING_POWER)

@@ -13,7 +13,7 @@ from catan_lab.errors import LimitError
 from catan_lab.island.dice import chance
 from catan_lab.island.places import Tiles
 from catan_lab.island.resources import Counts
-from catan_lab.rules.builds import Build, Built, Positions
+from catan_lab.rules.builds import NO_BUILDS, Build, Built, Positions
 from catan_lab.rules.prices import COSTS
 from catan_lab.rules.racer import Racer
 
@@ -85,7 +85,12 @@ class Question(ABC):
         self.racer = racer
         self.positions = Positions(racer, builds)
         self.economies = {built: Economy.of(racer) for built, racer in self.positions.racers.items()}
+        self._builds_after = {built: self._list_builds(built) for built in self.positions.racers}
         self.aims = {COSTS[build.piece].counts for build in self.positions.builds}
+
+    def _list_builds(self, built: Built) -> list[tuple[Counts, Built, str]]:
+        """For each build that can come next: its cost, the builds then made, and its move."""
+        return [(COSTS[build.piece].counts, built | {build}, str(build)) for build in self.positions.next[built]]
 
     @abstractmethod
     def advances(self, key: Key) -> list[Payment]:
@@ -109,10 +114,7 @@ class Question(ABC):
     def layer(self, key: Key) -> Layer:
         built = key[-1]
         advances = self.advances(key)
-        builds = [
-            Payment(COSTS[build.piece].counts, self.after_build(key, built | {build}), str(build))
-            for build in self.positions.next[built]
-        ]
+        builds = [Payment(cost, self.after_build(key, more), move) for cost, more, move in self._builds_after[built]]
         return Layer(self.economies[built], advances + builds, len(advances), self.like(key), self.stashed(key))
 
 
@@ -132,6 +134,10 @@ class CourseQuestion(Question):
     def key(self, passed: int, stash: Counts, built: Built) -> Key:
         """The layer of a racer with `passed` marks behind them."""
         return (passed, built) if passed < len(self.marks) else FINISH
+
+    def first_key(self) -> Key:
+        """The layer in which the racer starts."""
+        return self.key(0, self.racer.stash.counts, NO_BUILDS)
 
     def passed(self, key: Key) -> int:
         """The marks behind a racer in this layer."""

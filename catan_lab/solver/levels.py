@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from numbers import Real
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ _LONG_RACE = 500  # beyond this many turns, the tolerance grows in proportion
 _LAST_LEVEL = 20
 _TRUSTED_LEVEL = 3  # below it, values that run off are blamed on too few hands
 _SLOWEST_FALL = 0.8  # the most that one level's change is taken to be of the last one's
+_SLOW_FALL = 0.6
+_SMALL, _LARGE = 100_000, 3_000_000  # states
 
 
 class Answer(NamedTuple):
@@ -40,7 +43,8 @@ def solve(question: Question, start: Key, hand: Counts, seat: int, tolerance: fl
     for level in range(question.first_level, _LAST_LEVEL + 1):
         try:
             solver = Solver(schedule, hand, level, tolerance)
-            (mean,) = solver.means([start], seat)
+            solver.guesses = answer.solver.guesses if answer else None
+            (mean,) = solver.means([start], seat, keep=True)
         except TooSlowError:
             if level >= _TRUSTED_LEVEL:
                 raise
@@ -54,9 +58,8 @@ def solve(question: Question, start: Key, hand: Counts, seat: int, tolerance: fl
                 continue  # anyone with an income gets there, so the set was too small
             return Answer(mean, 0.0, solver)
         found.append(mean)
-        error = solver.sweeps_error(mean) + still_to_fall(found, question.pace)
-        answer = Answer(mean, error, solver)
-        if error <= tolerance * max(1, mean / _LONG_RACE):
+        answer = _judged(found, solver)
+        if answer.tolerance <= tolerance * max(1, mean / _LONG_RACE):
             break
     if answer is None:
         raise LimitError("no set of hands within the limits can make these payments; ask about fewer cards")
@@ -74,17 +77,30 @@ def with_room_for_policy(answer: Answer, start: Key, seat: int, within: int) -> 
     return Answer(mean, answer.tolerance + abs(mean - answer.mean), solver)
 
 
-def still_to_fall(means: Sequence[float], pace: float) -> float:
-    """What all later levels may yet take off the last of these means, if each change is a fraction of the one before.
+def _judged(means: Sequence[float], solver: Solver) -> Answer:
+    """The last of the levels' means, with all that later levels may yet take off it as its error.
 
-    The fraction is taken as twice the last one seen, but at least `pace` squared; at first it is `pace`.
+    Each level's change is taken to be a fraction of the one before. Small questions are judged more strictly, since
+    another level costs them little.
     """
-    if len(means) < 2:
-        return math.inf
-    change = abs(means[-2] - means[-1])
-    if len(means) > 2:
-        change_before = max(abs(means[-3] - means[-2]), 1e-12)
-        pace = min(_SLOWEST_FALL, max(pace**2, 2 * change / change_before))
+    mean, usual_pace, is_small = means[-1], solver.question.pace, solver.states <= _SMALL
+    changes = [abs(before - after) for before, after in pairwise(means)]
+    if len(changes) < (2 if is_small else 1):
+        return Answer(mean, math.inf, solver)
+    if len(changes) == 1:
+        return Answer(mean, solver.sweeps_error(mean) + _rest_of_fall(changes[-1], usual_pace), solver)
+    seen_pace = min(_SLOWEST_FALL, changes[-1] / max(changes[-2], 1e-12))
+    pace = min(_SLOWEST_FALL, max(usual_pace if is_small else usual_pace**2, 2 * seen_pace))
+    most = _rest_of_fall(changes[-1], pace)
+    if pace >= _SLOW_FALL and len(changes) > 2 and solver.states > _LARGE:
+        # Many costly levels would follow, so give the middle of where they would end.
+        least = _rest_of_fall(changes[-1], seen_pace) / 2
+        return Answer(mean - (most + least) / 2, solver.sweeps_error(mean) + (most - least) / 2, solver)
+    return Answer(mean, solver.sweeps_error(mean) + most, solver)
+
+
+def _rest_of_fall(change: float, pace: float) -> float:
+    """The sum of all changes after this one, if each is `pace` times the one before."""
     return change * pace / (1 - pace)
 
 

@@ -88,8 +88,9 @@ class Policy:
                 _advance_where_stuck(choices[failed], layer, hands)
 
     def keeps(self, key: Key) -> Array:
-        """What each hand over the limit keeps after a 7: `KEPT_BITS - (keeps[turns left, hand, rolls left] & KEPT_BITS)`.
+        """What each hand over the limit keeps after a 7, by [turns left, hand, rolls left].
 
+        An entry stands for the hand `KEPT_BITS - (entry & KEPT_BITS)`.
         Each kept hand's number rides in the low bits of its value, so the least value brings its hand along.
         Counting down from KEPT_BITS settles ties in favour of giving up wood, then brick, and so on.
         """

@@ -58,8 +58,8 @@ class Schedule:
         As in `PaymentTable`.
     links, link_numbers
         The different links, and each payment's place among them.
-    last_advance : array
-        Each layer's last payment that is not a build.
+    after_advance : array
+        Where each layer's last payment that is not a build leads.
     """
 
     def __init__(self, question: Question, starts: Iterable[Key]) -> None:
@@ -76,11 +76,12 @@ class Schedule:
         renumbered = order.argsort()
         payment_order = renumbered.repeat(counts).argsort(kind="stable")
         self.keys = [keys[found] for found in order.tolist()]
-        self.numbers = {key: number for number, key in enumerate(self.keys)}
-        self._layers = [layers[found - 1] for found in order[1:].tolist()]
+        self.numbers: dict[Key, int] = {key: number for number, key in enumerate(self.keys)}
+        self._layers: list[Layer] = [layers[found - 1] for found in order[1:].tolist()]
         self.first = np.append(0, counts[order].cumsum())
         self.later = renumbered[later[payment_order]]
-        self.last_advance = self.first[:-1] + [0, *(layer.advancing - 1 for layer in self._layers)]
+        last_advances = self.first[1:-1] + np.array([layer.advancing - 1 for layer in self._layers], int)
+        self.after_advance = np.append(0, self.later[last_advances])
 
         self._describe_kinds(list(kinds), kind_numbers[order])
         self._find_links(list(costs), np.array(cost_numbers, int)[payment_order])
@@ -116,7 +117,7 @@ def _kind_of(layer: Layer) -> Kind:
 
 
 def _unfold(question: Question, starts: Iterable[Key]) -> tuple[list[Key], list[Layer], Array]:
-    """The keys as they are found, the finish first; the layers of all the others; and the key that each payment leads to."""
+    """The keys as they are found, the finish first; the others' layers; and the key that each payment leads to."""
     keys = list(dict.fromkeys([FINISH, *starts]))
     found = {key: at for at, key in enumerate(keys)}
     layers: list[Layer] = []

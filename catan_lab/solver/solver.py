@@ -1,7 +1,7 @@
 """The least expected number of turns, for every hand in every layer, over one level of hands.
 
-docs/solver.md has the mathematics. Layers are solved from the finish backwards, in batches (schedule.py), each by sweeps
-of value iteration (sweeps.py).
+docs/solver.md has the mathematics. Layers are solved from the finish backwards, in batches (schedule.py), each by
+sweeps of value iteration (sweeps.py).
 """
 
 import math
@@ -18,6 +18,7 @@ from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import Counts
 from catan_lab.progress import watched
 from catan_lab.rules.racer import Racer
+from catan_lab.solver.guesses import GUESSES_BYTES, Guesses
 from catan_lab.solver.hands import Hands, TooManyHandsError
 from catan_lab.solver.kernels.payments import PaymentTable
 from catan_lab.solver.kernels.simd import WIDE
@@ -75,6 +76,7 @@ class Solver:
     """A schedule's layers over one level of hands, for a racer who starts with `hand`."""
 
     def __init__(self, schedule: Schedule, hand: Counts, level: float, tolerance: float) -> None:
+        self.guesses: Guesses | None = None  # where the next pass starts; see `means`
         self.schedule = schedule
         self.question = question = schedule.question
         self.hand = hand
@@ -144,8 +146,9 @@ class Solver:
 
     def paid(self, key: Key, payment: int) -> Array:
         """Each hand of a layer after one of its payments, by its number in the later layer."""
-        start = self.table.link[self.table.first[self.schedule.numbers[key]] + payment]
-        return self.table.paid[start : start + self.hands(key).count + 1]
+        start = int(self.table.link[self.table.first[self.schedule.numbers[key]] + payment])
+        paid: Array = self.table.paid[start : start + self.hands(key).count + 1]
+        return paid
 
     def new_store(self) -> Array:
         store = np.empty(self.store_size)
@@ -169,7 +172,10 @@ class Solver:
         """The memory for solving, with so many stores, and with `per_state` bytes kept for each hand of each layer."""
         counts = [hands.count for hands in self.sets.values()]
         sets = self._bytes_per_hand() * sum(counts) + _WIDE_BYTES * sum(n for n in counts if n <= _MOST_WIDE_HANDS)
-        return sets + _LAYER_BYTES * len(self.schedule) + 8 * stores * self.store_size + per_state * self.states
+        guesses = 2 * GUESSES_BYTES  # those in use, and those being kept
+        return (
+            sets + guesses + _LAYER_BYTES * len(self.schedule) + 8 * stores * self.store_size + per_state * self.states
+        )
 
     def check_memory(self, per_state: int, stores: int = 1) -> None:
         """Refuse what would not fit. The arguments are those of `bytes_needed`."""
@@ -183,7 +189,7 @@ class Solver:
 
     @cached_property
     def stopping_rule(self) -> StoppingRule:
-        """Where it is cheap, the largest change counts for each card that a turn may trade or discard. That is a proof."""
+        """Where it is cheap, the largest change counts for each card that a turn may trade or discard: a proof."""
         weight = _WEIGHT_OF_LARGEST
         if self.states <= _CHEAP_TO_PROVE:
             income = max(map(_income_per_turn, self.question.positions.racers.values()))
@@ -195,17 +201,24 @@ class Solver:
         slowness = max(1, mean / self.rough_turns)
         return SWEEPS_SHARE * self.tolerance * (1 + math.log(slowness)) + ROUNDING * mean**2
 
-    def means(self, starts: Sequence[Key], seat: int) -> list[float]:
-        """The mean own turns from each of these layers, with the solver's hand and `seat` rolls before acting."""
+    def means(self, starts: Sequence[Key], seat: int, keep: bool = False) -> list[float]:
+        """The mean own turns from each of these layers, with the solver's hand and `seat` rolls before acting.
+
+        With `keep`, the values become the `guesses`.
+        """
+        kept = Guesses(self.sets) if keep else None
         found = {FINISH: 1.0}
         wanted = {self.schedule.numbers[start]: start for start in starts}
         for solved in self.backwards():
+            if kept:
+                kept.keep(solved.batch, solved.values.waiting)
             for lane, number in enumerate(solved.batch.numbers.tolist()):
                 if number in wanted:
                     hand = self.hands(wanted[number]).number(self.hand)
                     whole_round = seat == self.question.racer.players
                     mean = float(solved.ending(lane, hand) if whole_round else 1 + solved.waiting(lane, hand)[seat])
                     found[wanted[number]] = finite_or_endless(mean)
+        self.guesses = kept
         return [found[start] for start in starts]
 
     def turns_to_go(self, wanted: Mapping[Key, Array], failed: bool = False) -> dict[Key, Array]:
@@ -242,9 +255,7 @@ class _Run:
         self._twins: dict[Hashable, Array] = {}
         self._twins_left = Counter(batch.kind.like for batch in solver.schedule.batches if batch.kind.like)
         # Where the store has each layer's value just after an advance, with an empty hand.
-        self._after_advance = solver.table.place[
-            0, solver.schedule.later.take(solver.schedule.last_advance, mode="clip")
-        ]
+        self._after_advance = solver.table.place[0, solver.schedule.after_advance]
 
     def solve(self, batch: Batch) -> Iterator[Solved]:
         if self._solver.is_wide(batch):
@@ -263,10 +274,9 @@ class _Run:
 
         bases = self._store[self._after_advance[batch.numbers]] + 1 / (1 - fail)
         bases[bases > MAX_TURNS] = 0
-        from_twin = like in self._twins
-        if from_twin:
-            sweeper.values.waiting[:] = self._twins.pop(like)
-        sweeper.solve(batch, bases, solver.table, self._store, from_twin)
+        twin = self._twins.pop(like, None)
+        guess = solver.guesses.of(batch, solver.sets[stashed]) if solver.guesses and lanes == 1 else None
+        sweeper.solve(batch, bases, solver.table, self._store, twin if guess is None else guess)
         if like:
             self._twins_left[like] -= 1
             if self._twins_left[like]:

@@ -62,20 +62,21 @@ class Sweeper:
         self._hands = hands
         self._players = players
         self._rule = rule
-        self._most_turns, self._most_sweeps = (
-            (_MAX_WIDE_TURNS, _MAX_WIDE_SWEEPS) if lanes == WIDE else (MAX_TURNS, _MAX_SWEEPS)
-        )
+        self._most_turns = _MAX_WIDE_TURNS if lanes == WIDE else MAX_TURNS
+        self._most_sweeps = _MAX_WIDE_SWEEPS if lanes == WIDE else _MAX_SWEEPS
         rows = hands.count + 1
         waiting, halved = aligned_zeros(2, rows, ROLLS, lanes)
         self._paying, self._paying_failed, *by_hand = aligned_zeros(8, rows, lanes)
         self.values = kernels.BatchValues(waiting, halved, *by_hand)
         self.bases = np.zeros(lanes)
 
-    def solve(self, batch: Batch, bases: Array, table: payments.PaymentTable, store: Array, from_twin: bool) -> None:
+    def solve(
+        self, batch: Batch, bases: Array, table: payments.PaymentTable, store: Array, guess: Array | None
+    ) -> None:
         """Find a batch's values, and put those of one's own turn into the store.
 
-        `bases` are about the layers' values with an empty hand. `from_twin` says that `values.waiting` holds those of
-        a layer that differs from this one by about a constant.
+        `bases` are about the layers' values with an empty hand. A `guess` at `values.waiting` is a better start than
+        the last batch's values.
         """
         values, fail = self.values, batch.kind.fail
         moves = self._hands.moves(batch.kind.economy)
@@ -89,8 +90,9 @@ class Sweeper:
 
         pay(self._paying, ALL_BUT_THE_TRY if fail else ALL_PAYMENTS)
         kernels.trade(self._paying, self._paying, moves.trades.traders, moves.trades.results)
-        if from_twin:
-            values.own_turn[:] = values.waiting[:, 0]
+        if guess is not None and batch.kind.economy.production:
+            values.waiting[:] = guess
+            values.own_turn[:] = guess[:, 0]
         else:
             kernels.first_guess(values.waiting, self._paying, values.own_turn)
         if fail:

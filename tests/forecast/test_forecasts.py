@@ -144,7 +144,7 @@ def test_a_poor_racers_routes_are_bounded_from_below(miner):
     bounds = LowerBounds(Positions(miner, ()))
     for route in (("C2", "D1", "E1"), ("D3", "E2")):
         assert 0.7 < bounds.steady_bound(route) / cl.rally_time(miner, route).mean() <= 1
-    assert LowerBounds(Positions(miner.replace(settlements=()), ()))._rough_bound(("D3", "E2")) == math.inf
+    assert LowerBounds(Positions(miner.replace(settlements=()), ())).rough_bound(("D3", "E2")) == math.inf
 
 
 @pytest.mark.parametrize(

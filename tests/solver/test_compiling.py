@@ -13,7 +13,7 @@ import catan_lab as cl
 
 PACKAGE = Path(cl.__file__).parent
 # Prints a kernel's answer, and how often it was loaded from the cache.
-PROBE = "from catan_lab.solver.kernels.hand_sets import rank; print(rank(0, 0, 0, 0, 1), rank.stats.cache_hits.total())"
+PROBE = "from catan_lab.solver.kernels.forward import turns_left as f; print(f(7, 3), f.stats.cache_hits.total())"
 KERNELS = Path("solver", "kernels")
 
 

@@ -28,7 +28,7 @@ _STASHES = [(counts_of_one(resource, 1), f"stash 1 {resource}") for resource in 
 
 
 def _less(cards: Counts, others: Counts) -> Counts:
-    return tuple(max(0, a - b) for a, b in zip(cards, others, strict=True))
+    return tuple([a - b if a > b else 0 for a, b in zip(cards, others, strict=True)])  # quicker than max()
 
 
 class RallyQuestion(RaceQuestion):
@@ -45,6 +45,7 @@ class RallyQuestion(RaceQuestion):
         self.routes, self.tiles, self.marks = routes, routes[0], routes[0][1:]
         self.track = track_of(racer.board, racer.rules)
         self.steps, self.bill, self.is_a_choice = cache(self._steps), cache(self._bill), cache(self._is_a_choice)
+        self.saving, self.bill_beyond = cache(self._saving), cache(self._bill_beyond)
         self.cards = max(sum(self.bill(route, NO_BUILDS)) for route in routes)
         self._stashed_in_bulk: list[int] = []
         if racer.rules.stash:
@@ -67,6 +68,13 @@ class RallyQuestion(RaceQuestion):
     def _bill(self, ahead: Tiles, built: Built) -> Counts:
         return bill_of(self.steps(ahead, built))
 
+    def _bill_beyond(self, ahead: Tiles, built: Built) -> Counts:
+        """That of all steps after the next."""
+        return self.bill(ahead[1:], built)
+
+    def _saving(self, ahead: Tiles, before: Built, after: Built) -> Counts:
+        return _less(self.bill(ahead, before), self.bill(ahead, after))
+
     def _is_a_choice(self, ahead: Tiles, built: Built) -> tuple[bool, ...]:
         """For each step, whether its moment is a choice: it is a try, or more builds can make it cheaper."""
         later = [self.steps(ahead, more) for more in self.positions.racers if more > built]
@@ -85,15 +93,21 @@ class RallyQuestion(RaceQuestion):
     def _due(self, ahead: Tiles, unpaid: Counts, built: Built) -> Counts:
         """What the hand must add for the next step."""
         if self.racer.rules.stash:
-            return _less(unpaid, self.bill(ahead[1:], built))
+            return _less(unpaid, self.bill_beyond(ahead, built))
         return self.bill(ahead[:2], built)
+
+    def _is_short(self, ahead: Tiles, unpaid: Counts, built: Built) -> bool:
+        """Whether anything is due. This is asked for every payment, so it stops at the first such card."""
+        if self.racer.rules.stash:
+            return any(map(gt, unpaid, self.bill_beyond(ahead, built)))
+        return any(self._due(ahead, unpaid, built))
 
     def _drive_while_paid(self, ahead: Tiles, unpaid: Counts, built: Built) -> Key:
         while len(ahead) > 1:
             choices = self.is_a_choice(ahead, built)
             if self.racer.rules.stash and not any(choices):
                 break
-            if choices[0] or any(self._due(ahead, unpaid, built)):
+            if choices[0] or self._is_short(ahead, unpaid, built):
                 return ahead, unpaid, built
             ahead = ahead[1:]
         return ((), unpaid, built) if any(unpaid) else FINISH
@@ -101,9 +115,10 @@ class RallyQuestion(RaceQuestion):
     def advances(self, key: Key) -> list[Payment]:
         ahead, unpaid, built = key
         payments = []
-        if ahead:
+        stash = self.racer.rules.stash
+        if ahead and (self.is_a_choice(ahead, built)[0] or not stash):
             due, step = self._due(ahead, unpaid, built), self.steps(ahead, built)[0]
-            if step.chance < 1 or not self.racer.rules.stash or not any(due):
+            if step.chance < 1 or not stash or not any(due):
                 to = self._drive_while_paid(ahead[1:], _less(unpaid, due), built)
                 payments.append(Payment(due, to, "", self.track.chance_in_a_turn(step)))
         for at, (card, move) in enumerate(_STASHES):
@@ -113,12 +128,12 @@ class RallyQuestion(RaceQuestion):
         return payments
 
     def stashed(self, key: Key) -> tuple[int, ...]:
-        return tuple(at for at in self._stashed_in_bulk if key[1][at])
+        return tuple(filter(key[1].__getitem__, self._stashed_in_bulk))
 
     def after_build(self, key: Key, built: Built) -> Key:
         ahead, unpaid, before = key
-        saved = _less(self.bill(ahead, before), self.bill(ahead, built))
-        return self._drive_while_paid(ahead, _less(unpaid, saved), built)
+        saved = self.saving(ahead, before, built)
+        return self._drive_while_paid(ahead, _less(unpaid, saved) if any(saved) else unpaid, built)
 
     def passed(self, key: Key) -> int:
         if key is FINISH:

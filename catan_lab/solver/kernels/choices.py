@@ -89,7 +89,7 @@ def choose(
 
 @kernel
 def number_values(bits: Array, numbered: Array, values: Array) -> None:
-    """Round `values[hand, rolls]` into `numbered`, and put the hand into the low bits. `bits` is `numbered` as integers."""
+    """Round `values[hand, rolls]` into `numbered`, with the hand in the low bits. `bits` is its integer view."""
     lowest = UNREACHABLE
     for value in values.flat:
         lowest = min(lowest, value)

@@ -63,8 +63,8 @@ class Dice(NamedTuple):
 
 @kernel
 def turns_left(within: int, turn: int) -> int:
-    """The turns that a deadline leaves in some own turn, that one included."""
-    return max(0, within - turn + 1)
+    """The turns that a deadline leaves in some own turn, that one included. A lap's clock starts at turn 0."""
+    return max(0, within - max(turn, 1) + 1)
 
 
 @kernel_part

@@ -4,7 +4,7 @@ The four rolls between two turns lead to the same hands, and so do the layers of
 itself: plain Numba loops over the four rolls were 1.5 to 1.8 times slower, which is the only reason for this file.
 
 A vector is one row of a C-contiguous array of shape (hands, lanes) or (hands, 4 rolls, lanes). A float64 array has one
-lane, and a float32 array has eight, so Numba compiles each kernel for the width that it is given. No bounds are checked.
+lane, and a float32 array has eight, so Numba compiles each kernel for the width that it gets. No bounds are checked.
 
 Vectors take `+`, `-`, `*` and `/`, with each other or with numbers. Each function below is a Numba intrinsic: it is
 called with the types of its arguments, and returns a signature and a function that emits the LLVM instructions.
@@ -134,7 +134,7 @@ def join_rolls(_: Any, first: Any, second: Any, third: Any, fourth: Any) -> Any:
     """One vector from those of the four rolls."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        halves = [_pick(builder, *pair, list(range(2 * first.size))) for pair in (args[:2], args[2:])]
+        halves = [_pick(builder, pair[0], pair[1], list(range(2 * first.size))) for pair in (args[:2], args[2:])]
         return _pick(builder, halves[0], halves[1], list(range(ROLLS * first.size)))
 
     return _Vector(first.dtype, ROLLS * first.size)(first, second, third, fourth), emit
@@ -147,7 +147,8 @@ def split_rolls(_: Any, vector: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         places = [list(range(roll * lanes, (roll + 1) * lanes)) for roll in range(ROLLS)]
-        return context.make_tuple(builder, signature.return_type, [_pick(builder, *args * 2, own) for own in places])
+        parts = [_pick(builder, args[0], args[0], own) for own in places]
+        return context.make_tuple(builder, signature.return_type, parts)
 
     return types.UniTuple(_Vector(vector.dtype, lanes), ROLLS)(vector), emit
 

@@ -1,7 +1,7 @@
 """Kernels that find each hand's value, which is the mean turns still to come. docs/solver.md derives what they do.
 
-They solve a batch of layers at once, one in each lane. Values are counted from the lane's `base`, so that they are small
-and float32 holds them well.
+They solve a batch of layers at once, one in each lane. Values are counted from the lane's `base`, so that they are
+small and float32 holds them well.
 """
 
 from typing import NamedTuple
@@ -55,8 +55,8 @@ def discard(values: Array, best: Array, smaller: Array, cuts: Array) -> None:
     that shrink to it. Larger sizes go first, so that one array can hold both the results and the work.
     """
     for cut in range(len(cuts)):
-        for h in range(cuts[cut, 0], cuts[cut, 1]):
-            store(best, h, load(values, h))
+        for kept in range(cuts[cut, 0], cuts[cut, 1]):
+            store(best, kept, load(values, kept))
         for at in range(cuts[cut, 1], cuts[cut, 2]):
             h = uint32(at)
             low = least(load(best, smaller[h, 0]), load(best, smaller[h, 1]))
