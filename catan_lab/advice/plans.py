@@ -12,6 +12,7 @@ from catan_lab.errors import LimitError
 from catan_lab.forecast.race_times import RaceForecast
 from catan_lab.island.resources import NO_CARDS
 from catan_lab.planning.candidates import CandidatePlan
+from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.planning.plan_search import PlanSearch, every_build, pieces_needed, read_budget
 from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.races import RacePosition, race_named
@@ -178,7 +179,7 @@ def _with_everything(search: PlanSearch, builds: Built, plain: CandidatePlan) ->
     """The best of all plans, if the budget allows the question."""
     position = search.position
     try:
-        if ValueTable(position, plain._replace(builds=builds)).work > search.most_work_each:
+        if CoarseSolve(position, plain._replace(builds=builds)).work > search.most_work_each:
             return None
         tiles = position.race.fastest_route(position, builds)
     except LimitError:

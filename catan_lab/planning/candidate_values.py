@@ -83,6 +83,10 @@ class CandidateValues:
         if not self._has(plain):
             self.tables.append(self._new_table(position, plain))
 
+    def add_finer(self, position: RacePosition, candidate: CandidatePlan, level: float) -> None:
+        """Solve one more candidate over a larger set of hands, whatever the work. Raises `LimitError` if it cannot."""
+        self.tables.append(ValueTable(position, candidate, level, self.within, self.any_stash))
+
     def _likely(self, position: RacePosition, count: int) -> tuple[list[CandidatePlan], Tiles]:
         """The candidates worth solving, and the route that is best with no builds."""
         ranked = ranked_candidates(position, _ROUTES, self.building)

@@ -1,13 +1,15 @@
 """Looking for the best builds, and the best route with them.
 
 A build is never forced, so allowing more cannot hurt. Where every possible build fits into one question, its answer is
-therefore the best of all. Elsewhere the search is best-first: it takes the best set so far, and solves it coarsely with
-each of the few further build options that the quick estimate likes most.
+therefore the best of all. Elsewhere there are two searches, which both solve their candidates coarsely.
+
+- If the race can screen many sets of builds closely, those are solved from the best down.
+- Otherwise the search takes the best set so far, and adds each of the few builds that the quick estimate likes most.
 """
 
 import heapq
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import count
 from numbers import Real
 from operator import ge
@@ -16,8 +18,8 @@ from catan_lab import progress
 from catan_lab.errors import LimitError, OverLimitError, ReadError, quote
 from catan_lab.island.places import Tiles
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
-from catan_lab.planning.value_table import ValueTable, state_of
-from catan_lab.races import RacePosition
+from catan_lab.planning.coarse_solve import CoarseSolve
+from catan_lab.races.race import RacePosition, ScreenedPlan
 from catan_lab.rules.builds import MAX_BUILDS, NO_BUILDS, Build, Built, Positions
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import Racer
@@ -34,6 +36,9 @@ _ROAD_CANDIDATES = 2  # with roads alone, tried before all others
 _EXTENSIONS = 5  # build options tried on top of each set
 _SETS_EXTENDED = 8  # for a budget of 1
 _ROUTES = 5
+_FEW_BUILDS = 2  # a set of no more may take the whole budget
+_SCREEN_ERROR = 0.3  # turns by which a screened plan may seem to trail the best one, and still be solved
+_MOST_SCREENED = 12  # plans solved, for a budget of 1
 _REFUSAL_SHARE = 1 / 4  # of the largest question's work, charged for laying out one that proves too large
 
 
@@ -80,26 +85,27 @@ class PlanSearch:
         """A candidate's mean turns. Infinite if the budget does not allow it, unless it is `always` to be solved."""
         if candidate not in self.means:
             try:
-                table = ValueTable(self.position, candidate) if always else self._table_within_budget(candidate)
-                self.means[candidate] = 1 + table.value(state_of(self.position))
+                coarse = CoarseSolve(self.position, candidate) if always else self._within_budget(candidate)
+                self.means[candidate] = coarse.mean()
             except LimitError:
                 self.cut_short = True
                 return math.inf
-            self.work_left -= table.work
+            self.work_left -= coarse.work
         return self.means[candidate]
 
-    def _table_within_budget(self, candidate: CandidatePlan) -> ValueTable:
+    def _within_budget(self, candidate: CandidatePlan) -> CoarseSolve:
         """Raises `LimitError` if the budget is spent, or the candidate would take too much of it."""
         size = len(candidate.builds), sum(build.piece != "road" for build in candidate.builds)
         larger_than_a_refused_one = any(size != other and all(map(ge, size, other)) for other in self._too_large)
         if self.work_left <= 0 or larger_than_a_refused_one:
             raise LimitError
-        table = ValueTable(self.position, candidate)
-        if table.work > self.most_work_each:
+        coarse = CoarseSolve(self.position, candidate)
+        few_builds = len(candidate.builds) <= _FEW_BUILDS
+        if coarse.work > (self.budget * WORK if few_builds else self.most_work_each):
             self.work_left -= self.most_work_each * _REFUSAL_SHARE
             self._too_large.add(size)
             raise LimitError
-        return table
+        return coarse
 
     def _extensions(self, candidate: CandidatePlan) -> list[CandidatePlan]:
         """With one more build option, which may start from the others' pieces, or stand in for one of them."""
@@ -124,20 +130,39 @@ class PlanSearch:
 
     def run(self, routes: Iterable[Tiles]) -> None:
         """Search until the budget or the candidates run out. `routes` are tried beside the likely ones."""
+        screened = self.position.race.screen_plans(self.position, self.budget)
+        steps = self._solve_screened(screened) if screened else self._extend_the_best(routes)
+        with progress.bar("planning", 100, delay=progress.PATIENCE, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+            for _ in steps:
+                bar.update(min(100, int(100 - 100 * self.work_left / self.budget / WORK)) - bar.n)
+
+    def _solve_screened(self, screened: list[ScreenedPlan]) -> Iterator[None]:
+        """Solve one plan at each step. The best with few builds is first, so that larger ones cannot crowd it out."""
+        with_few_builds = [plan for plan in screened if len(plan.builds) <= _FEW_BUILDS]
+        gaps: list[float] = []  # between each solved mean and its estimate
+        for plan in dict.fromkeys(with_few_builds[:1] + screened):
+            hoped_for = plan.turns + min(gaps, default=0) - _SCREEN_ERROR * math.sqrt(self.budget)
+            if gaps and (hoped_for > min(self.means.values()) or len(gaps) >= _MOST_SCREENED * self.budget):
+                return
+            if math.isfinite(mean := self.solve(CandidatePlan(plan.tiles, plan.builds))):
+                gaps.append(mean - plan.turns)
+            yield
+
+    def _extend_the_best(self, routes: Iterable[Tiles]) -> Iterator[None]:
+        """Solve one plan at each step."""
         candidates = self._first_candidates(routes)
         queue: list[tuple[float, int, CandidatePlan]] = []
         order = count()  # breaks ties in the queue
         mean_to_beat = math.inf  # that of the set which the candidates extend
-        with progress.bar("planning", 100, delay=progress.PATIENCE, bar_format="{l_bar}{bar}| {elapsed}") as bar:
-            for _ in range(1 + math.ceil(_SETS_EXTENDED * self.budget)):
-                for candidate in candidates:
-                    if candidate not in self.means and self.solve(candidate) < mean_to_beat - TOLERANCE:
-                        heapq.heappush(queue, (self.means[candidate], next(order), candidate))
-                    bar.update(min(100, int(100 - 100 * self.work_left / self.budget / WORK)) - bar.n)
-                if not queue or self.work_left <= 0:
-                    break
-                mean_to_beat, _, best = heapq.heappop(queue)
-                candidates = self._extensions(best)
+        for _ in range(1 + math.ceil(_SETS_EXTENDED * self.budget)):
+            for candidate in candidates:
+                if candidate not in self.means and self.solve(candidate) < mean_to_beat - TOLERANCE:
+                    heapq.heappush(queue, (self.means[candidate], next(order), candidate))
+                yield
+            if not queue or self.work_left <= 0:
+                break
+            mean_to_beat, _, best = heapq.heappop(queue)
+            candidates = self._extensions(best)
 
     def ranking(self) -> list[CandidatePlan]:
         """The best first. A larger set must earn its further builds."""

@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catan_lab.island.resources import NO_CARDS, Counts
+from catan_lab.island.resources import Counts
 from catan_lab.planning.candidates import CandidatePlan
+from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.races import RacePosition
-from catan_lab.rules.builds import NO_BUILDS, Build, Built
+from catan_lab.rules.builds import Build, Built
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.racer import pieces_of
 from catan_lab.solver import deadline
 from catan_lab.solver.kernels import Array
 from catan_lab.solver.layers import FINISH, Key, Stage
 from catan_lab.solver.levels import COARSE
-from catan_lab.solver.schedule import Schedule
 from catan_lab.solver.solver import Solver
 from catan_lab.solver.sweeps import MAX_TURNS, TooSlowError
 
@@ -27,11 +27,7 @@ from catan_lab.solver.sweeps import MAX_TURNS, TooSlowError
 ENDED = -2  # on ending the turn
 TRIED = -1  # in one's own turn, after the last try has failed
 
-# All set by trial.
-_LAYER_WORK = 600  # what a layer costs beyond its hands, in hands
-_FINEST_LEVEL = 3  # to which a table is refined if its set of hands proves too small
-_SWEEP_TOLERANCE = 0.03
-_HUGE_HAND = 14  # from this many cards on, fewer stand-ins are tried for a hand that was not solved
+_HUGE_HAND = 14  # from this many cards on, fewer stand-ins are tried for a hand that was not solved; set by trial
 
 # The memory that a table is allowed for each hand of each layer.
 _BYTES_PER_HAND = 32
@@ -59,12 +55,11 @@ def state_of(position: RacePosition) -> RaceState:
     return RaceState(racer.hand.counts, racer.stash.counts, at, as_builds(pieces_of(racer)), racer.seat)
 
 
-class ValueTable:
+class ValueTable(CoarseSolve):
     """The value of every state that a racer can reach under one candidate plan. It is solved at the first look-up.
 
     A value is the mean turns after the next one in which the racer acts. With `within`, it is instead the chance of
-    needing more than so many turns, that one included. `level` sets how finely the race is solved. With `any_stash`,
-    the table also covers smaller stashes than the racer's. `work` is what solving costs, in hands.
+    needing more than so many turns, that one included. `level` sets how finely the race is solved.
     """
 
     def __init__(
@@ -75,20 +70,14 @@ class ValueTable:
         within: int | None = None,
         any_stash: bool = False,
     ) -> None:
-        self.position = position
-        self.candidate = candidate
         self.within = within
+        super().__init__(position, candidate, level, any_stash)
         self.pieces = as_builds(pieces_of(position.racer))
-        self.question = position.race.question(position, candidate.tiles, sorted(candidate.builds))
-        first_stash = NO_CARDS if any_stash else position.racer.stash.counts
-        self._schedule = Schedule(self.question, [self.question.key(0, first_stash, NO_BUILDS)])
-        self.solver = self._solver(level)
-        self.work = self.solver.states + _LAYER_WORK * len(self._schedule)
         self._cached_key = cache(self._find_key)
         self._cached_value = cache(self._find_value)
 
     def _solver(self, level: float) -> Solver:
-        solver = Solver(self._schedule, self.position.racer.hand.counts, level, _SWEEP_TOLERANCE)
+        solver = super()._solver(level)
         solver.check_memory(_BYTES_PER_HAND, stores=1 if self.within is None else self.within)
         return solver
 
@@ -97,13 +86,12 @@ class ValueTable:
         """For each layer's number, a row per hand and a column per value of `RaceState.rolls`."""
         if self.within is not None:
             return dict(deadline.risks(self.solver, self.within))
-        while self.solver.level < _FINEST_LEVEL and self.position.racer.production:
+        while self.may_lack_hands():
             with suppress(TooSlowError):
                 values = dict(self._means())
                 if all(of_layer[0, 0] < MAX_TURNS for of_layer in values.values()):
                     return values
-            # Anyone with an income gets there, so the set of hands was too small.
-            self.solver = self._solver(self.solver.level + 1)
+            self.refine()
         return dict(self._means())
 
     def _means(self) -> Iterator[tuple[int, Array]]:
@@ -122,7 +110,7 @@ class ValueTable:
         if passed is None or not pieces >= self.pieces or built not in self.question.positions.racers:
             return False
         key = self.question.key(passed, stash, built)
-        return key if key in self._schedule.numbers else False
+        return key if key in self.schedule.numbers else False
 
     def covers(self, state: RaceState) -> bool:
         return self._cached_key(state.stash, state.at, state.pieces) is not False
@@ -136,7 +124,7 @@ class ValueTable:
     def _find_value(self, key: Key, hand: Counts, rolls: int) -> float:
         if key is FINISH:
             return 0.0
-        values = self._values[self._schedule.numbers[key]]
+        values = self._values[self.schedule.numbers[key]]
         if (number := self.solver.hands(key).find(hand)) is not None:
             value = float(values[number, rolls])
             return value if value < MAX_TURNS else math.inf
@@ -147,7 +135,7 @@ class ValueTable:
 
         They come from dropping a card, and in one's own turn from making a payment or a trade.
         """
-        layer = self._schedule.layer(key)
+        layer = self.schedule.layer(key)
         piles = sorted(range(len(hand)), key=hand.__getitem__, reverse=True)
         huge = sum(hand) >= _HUGE_HAND
         dropped_from = piles[:1] if huge else piles[:3]

@@ -22,7 +22,7 @@ from catan_lab.figures.style import Point
 from catan_lab.island.places import Tiles
 from catan_lab.island.resources import Cards, Counts
 from catan_lab.races.variant import VARIANTS, Variant, all_verbs
-from catan_lab.rules.builds import Build
+from catan_lab.rules.builds import Build, Built
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.layers import RaceQuestion, Stage
@@ -47,6 +47,14 @@ class Advance(NamedTuple):
     cost: Counts
     stage: Stage
     chance: float = 1.0  # that one try succeeds
+
+
+class ScreenedPlan(NamedTuple):
+    """Builds and a route, with an estimate of their mean turns."""
+
+    turns: float
+    tiles: Tiles
+    builds: Built
 
 
 class Tuning(NamedTuple):
@@ -118,6 +126,10 @@ class Race(Variant, ABC):
     def fastest_routes(self, racer: Racer, starts: Sequence[str]) -> list[Tiles]:
         """The fastest route from each start, with no builds."""
         return [() for _ in starts]
+
+    def screen_plans(self, position: RacePosition, budget: float) -> list[ScreenedPlan]:
+        """Many sets of builds, the best first, if the race has a closer estimate of them than the quick one."""
+        return []
 
     def priced_route(self, racer: Racer, route: Tiles) -> Route | None:
         """A route as users get it."""

@@ -56,6 +56,12 @@ def test_large_candidates_do_not_crowd_out_a_road_that_pays(me):
 
 
 @pytest.mark.slow
+def test_a_racer_with_no_roads_builds_the_two_that_halve_a_step(me):
+    plan = cl.best_plan(me.replace(roads=[]), "rally", "S2")
+    assert plan.forecast.mean() < 15.11
+
+
+@pytest.mark.slow
 def test_a_boxed_in_racers_plan_is_proven_and_knows_until_when_it_pays(me):
     racer = me.replace(taken=set(SIDES) - set(me.roads), rules=cl.Rules(laps=1), seat=0)
     plan = cl.best_plan(racer, "regatta", "S2")

@@ -17,7 +17,7 @@ from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.island import Map
 from catan_lab.island.places import LAND, NORTH, Tiles, read_tile
 from catan_lab.island.resources import Cards
-from catan_lab.races.race import Advance, Race, RacePosition, Tuning
+from catan_lab.races.race import Advance, Race, RacePosition, ScreenedPlan, Tuning
 from catan_lab.races.rally import moves, pictures
 from catan_lab.races.rally.courses import RouteBook, route_book
 from catan_lab.races.rally.question import RallyQuestion
@@ -113,6 +113,11 @@ class Rally(Race):
         from catan_lab.races.rally.search.fastest import fastest_from_each
 
         return fastest_from_each(racer, starts)
+
+    def screen_plans(self, position: RacePosition, budget: float) -> list[ScreenedPlan]:
+        from catan_lab.races.rally.search.plans import screen_plans
+
+        return screen_plans(position.racer, position.start, budget)
 
     def priced_route(self, racer: Racer, route: Tiles) -> Route:
         return Route(racer, route)

@@ -1,6 +1,6 @@
 """The routes worth comparing. One route covers another if it asks no more of the racer at any point."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from operator import le
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from catan_lab.island.resources import Counts
 from catan_lab.races.rally.cheapest import open_steps
 from catan_lab.races.rally.track import Step, bill_of, track_of
 from catan_lab.rules.builds import NO_BUILDS, Positions
+from catan_lab.rules.racer import Racer
 
 MAX_PARTIAL_ROUTES = 200_000
 
@@ -41,15 +42,21 @@ def _no_dearer(step: Step, other: Step) -> bool:
 
 def contenders(positions: Positions, start: str, avoid_desert: bool) -> list[Tiles]:
     """The routes from a tile that no other route covers."""
-    return [route.tiles for route in _uncovered(positions, start, avoid_desert)]
+    road_sets = list(dict.fromkeys(racer.roads for racer in positions.racers.values()))
+    return [route.tiles for route in _uncovered(positions.racers[NO_BUILDS], road_sets, start, avoid_desert)]
 
 
-def contenders_among(positions: Positions, starts: Iterable[str]) -> list[Tiles]:
+def contenders_with_roads(racer: Racer, start: str, roads: Collection[str]) -> list[Tiles]:
+    """The same for a racer who has these roads, which need not be legal."""
+    return [route.tiles for route in _uncovered(racer, [roads], start, avoid_desert=False)]
+
+
+def contenders_among(racer: Racer, starts: Iterable[str]) -> list[Tiles]:
     """The routes from any of these tiles that no other such route covers."""
     rivals: list[_PartialRoute] = []
     for start in starts:
-        for route in _uncovered(positions, start, avoid_desert=False):
-            _admit(route, rivals, positions.racers[NO_BUILDS].rules.stash)
+        for route in _uncovered(racer, [racer.roads], start, avoid_desert=False):
+            _admit(route, rivals, racer.rules.stash)
     return [route.tiles for route in rivals]
 
 
@@ -61,10 +68,10 @@ def _admit(route: _PartialRoute, rivals: list[_PartialRoute], stash: bool) -> bo
     return True
 
 
-def _uncovered(positions: Positions, start: str, avoid_desert: bool) -> list[_PartialRoute]:
-    racer = positions.racers[NO_BUILDS]
+def _uncovered(
+    racer: Racer, road_sets: Sequence[Collection[str]], start: str, avoid_desert: bool
+) -> list[_PartialRoute]:
     track, onward = track_of(racer.board, racer.rules), open_steps(racer, start, avoid_desert)
-    road_sets = list(dict.fromkeys(other.roads for other in positions.racers.values()))
     best: dict[str, list[_PartialRoute]] = {}
     queue = [_PartialRoute((start,), ((),) * len(road_sets), (), (), 1.0)]
     for partial in queue:

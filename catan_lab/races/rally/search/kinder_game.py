@@ -24,6 +24,7 @@ Ints = NDArray[np.int16]
 HORIZON = 127  # turns; a longer race counts as this long, which keeps a bound a bound
 _HALVES = (64, 32, 16, 8, 4, 2, 1)  # these add up to the horizon
 _INCOMES_KEPT = 8
+_FEW_CUT_SHORT = 0.01  # the share of runs
 
 
 class Purse(NamedTuple):
@@ -31,7 +32,7 @@ class Purse(NamedTuple):
 
     racer: Racer  # with the builds made
     earned: Ints  # [run, turn, resource], the hand included
-    spent: Ints  # [resource]
+    spent: Ints  # [resource], or [run, resource]
 
 
 class KinderGame:
@@ -63,14 +64,28 @@ class KinderGame:
         return Purse(racer, self._income_of(racer) + np.array(racer.hand.counts, np.int16), spent.astype(np.int16))
 
     def after_build(self, purse: Purse, piece: str, owner: Racer) -> Purse:
-        """With a piece built as soon as it can be paid. `owner` is the racer who has it."""
+        """With a piece built as soon as it can be paid. `owner` is the racer who has it.
+
+        The trades for a building cannot be taken back. That is closer to real play, but no longer a bound on it.
+        """
         spent = purse.spent + np.array(COSTS[piece].counts, np.int16)
         if piece == "road":
             return Purse(owner, purse.earned, spent)
         built_on = self._first_turn_affording(purse, spent).clip(max=HORIZON - 1)
         more = self._income_of(owner) - self._income_of(purse.racer)
         more = np.maximum(more - more[self._runs, built_on][:, None], 0)
-        return Purse(owner, purse.earned + more, spent)
+        spare = purse.earned[self._runs, built_on] - spent
+        return Purse(owner, purse.earned + more, spent + self._trades(spare, purse.racer))
+
+    def _trades(self, spare: Ints, racer: Racer) -> Ints:
+        """[run, resource]: the cards given less those taken, if the largest piles are traded for all that is short."""
+        rates = np.array(list(racer.rates.values()), np.int16)
+        given = spare.clip(max=0)
+        short = -given.sum(axis=1)
+        for lot in range(short.max()):
+            piles = ((spare - given) / rates).argmax(axis=1)
+            given[self._runs, piles] += rates[piles] * (short > lot)
+        return given
 
     def _first_turn_affording(self, purse: Purse, need: Ints) -> NDArray[np.int64]:
         """For each run, the first turn (from 0) when `need` can be met, by bisection."""
@@ -89,9 +104,14 @@ class KinderGame:
         def unpaid(some: Sequence[Step]) -> Ints:
             return np.subtract(bill_of(some), purse.racer.stash.counts).clip(0).astype(np.int16)
 
-        times = self._first_turn_affording(purse, unpaid(steps) + purse.spent).astype(float)
+        times: NDArray[np.float64] = self._first_turn_affording(purse, unpaid(steps) + purse.spent).astype(float)
         for at, step in enumerate(steps):
             if (chance := self._track.chance_in_a_turn(step)) < 1:
                 ready = self._first_turn_affording(purse, unpaid(steps[: at + 1]))
                 times = np.maximum(times, ready + np.floor(np.log(self._desert_draws) / math.log(1 - chance)))
         return times + 1
+
+
+def is_past_horizon(times: NDArray[np.float64]) -> bool:
+    """Whether so many runs were cut short that a sample says little more than that the race is long."""
+    return bool(np.mean(times > HORIZON) > _FEW_CUT_SHORT)
