@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from catan_lab.races.rally.cheapest import cheapest_route, cheapest_routes
     from catan_lab.races.rally.forecast import rally_time
     from catan_lab.races.rally.graph import rally_graph
+    from catan_lab.races.rally.ranking import rank_routes
     from catan_lab.races.rally.routes import Route
     from catan_lab.races.rally.search.fastest import fastest_route
     from catan_lab.races.regatta.forecast import regatta_time
@@ -71,6 +72,7 @@ __all__ = [
     "rally_graph",
     "rally_time",
     "rank_openings",
+    "rank_routes",
     "rank_starts",
     "regatta_graph",
     "regatta_time",
@@ -95,6 +97,7 @@ _HOMES = {
     "races.regatta.graph": "regatta_graph",
     "advice.openings": "rank_openings rank_starts",
     "advice.plans": "best_plan",
+    "races.rally.ranking": "rank_routes",
     "races.rally.routes": "Route",
     "races.rally.cheapest": "cheapest_route cheapest_routes",
     "forecast.purchase": "time_to_afford",

@@ -26,6 +26,7 @@ RESULTS = {
     "forecast.times": ["Advice", "Forecast"],
     "lessons.answers": ["Feedback"],
     "races.rally.forecast": ["RallyForecast"],
+    "races.rally.ranking": ["RouteRanking"],
     "races.regatta.forecast": ["RegattaForecast"],
     "study.estimates": ["Estimates"],
     "study.study": ["Study"],

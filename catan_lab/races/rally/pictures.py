@@ -1,24 +1,31 @@
-"""Routes on the map, with the price of each step."""
+"""Pictures of routes: their prices on the map, and how they compare."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from catan_lab.figures.island import SCALE, Map, beside
+from catan_lab.figures.charts import Panel, chart
+from catan_lab.figures.island import SCALE, Map, beside, hexagon
 from catan_lab.figures.routes import add_own_piece, add_path, racer_map, wait_tag
-from catan_lab.figures.style import SERIES, tag
-from catan_lab.island.places import position
+from catan_lab.figures.style import INK, PAPER, SERIES, Spec, dots, faded, lines, shapes, tag, words
+from catan_lab.island.places import LAND, position
 from catan_lab.races.rally.track import Track, track_of
 from catan_lab.rules.rally_graph import RALLY_GRAPH
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from catan_lab.races.rally.routes import Route
 
 # Lengths on the map, in tiles.
 _ROUTE_SPACING = 0.1  # between routes side by side; more than three share the width of three
 _BELOW_CHIP, _ROW_HEIGHT, _ABOVE_CHIP = 0.25, 0.08, 0.33
+
+_SHADES = ("#fff7ec", "#fee8c8", "#fdd49e", "#fdbb84", "#fc9d64", "#f47f50")  # one hue, all light enough for dark text
+_CARDS_APART = 0.3  # between the dots of routes that cost the same, so that their lines both show
 
 
 def route_map(
@@ -72,3 +79,48 @@ def _add_prices(island: Map, routes: Sequence[Route]) -> None:
         height = 0.0 if centre_is_free else -_BELOW_CHIP - _ROW_HEIGHT * len(rows)
         island.tagged.add(tile)
         island.tags.append(tag(beside(tile, 0, height), "<br>".join(rows), island.px(12)))
+
+
+def cards_against_turns(table: pd.DataFrame) -> Spec:
+    """A dot for each row of a `RouteRanking` table, with its number."""
+    table = table[table["mean"] < math.inf]
+    same_cards = table.groupby("cards")["cards"]
+    places = table["cards"] + _CARDS_APART * (same_cards.cumcount() - (same_cards.transform("size") - 1) / 2)
+    points = list(zip(places, table["mean"], strict=True))
+    spreads = [[(x, max(0, mean - std)), (x, mean + std)] for (x, mean), std in zip(points, table["std"], strict=True)]
+    hover = [
+        f"{route}<br>{cards} cards: {bill}<br>mean {mean:.2f} turns, std {std:.2f}"
+        for route, cards, bill, mean, std in table[["route", "cards", "bill", "mean", "std"]].itertuples(index=False)
+    ]
+    low, high = min(table["cards"], default=1) - 1, max(table["cards"], default=1) + 1
+    ticks = list(range(max(0, low), high + 1, math.ceil((high - low) / 12)))
+    panel = Panel("cards", "own turns", x={"range": [low, high], "tickvals": ticks, "ticktext": list(map(str, ticks))})
+    panel.traces += [
+        lines(spreads, faded(SERIES[0], 0.5), 3),
+        dots(points, 20, SERIES[0], PAPER, hovertext=hover),
+        words(points, map(str, table.index), 11, PAPER),
+    ]
+    return chart("Each route by its row in the table: its mean, and one std either way", [panel], (620, 300))
+
+
+def turns_map(quickest: Route, turns: Mapping[str, float]) -> Spec:
+    """Tiles coloured by the turns still needed from there, under the quickest route."""
+    racer = quickest.racer
+    island = racer_map(racer.board, racer)
+    add_finish(island, track_of(racer.board, racer.rules))
+    most = max((value for value in turns.values() if math.isfinite(value)), default=0)
+    for tile, value in turns.items():
+        share = min(1, value / most) if most else 0
+        island.paths.append(shapes([hexagon(tile)], _SHADES[round(share * (len(_SHADES) - 1))], PAPER, width=2))
+        text = f"{value:.1f}" if math.isfinite(value) else "never"
+        island.tags.append(
+            tag(
+                beside(tile, 0, _ABOVE_CHIP if tile in LAND else -_ABOVE_CHIP),
+                f"<b>{text}</b>",
+                island.px(13),
+                edge=INK,
+            )
+        )
+    add_path(island, quickest.tiles)
+    RALLY_GRAPH.draw(island, racer.board, racer.rules)
+    return island.spec("Mean own turns from each tile (darker is longer), and the quickest route")

@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 
 from catan_lab.estimate.steady import steady_time
 from catan_lab.island.places import Tiles
-from catan_lab.races.rally.search.kinder_game import KinderGame, Purse
+from catan_lab.races.rally.search.kinder_game import KinderGame, Purse, is_past_horizon
 from catan_lab.races.rally.track import bill_of, track_of
 from catan_lab.rules.builds import NO_BUILDS, Built, Positions
 
 RUNS, FEW_RUNS = 4000, 300  # of the dice; the small sample rules most routes out already
+MANY_RUNS = 10_000  # for a spread, which a sample shows less well than a mean
+_STD_MARGIN = 3  # standard errors of a normal sample's spread; set by trial
 MARGIN = 6  # standard errors: a sample strays this far about once in a billion
 
 
@@ -68,6 +70,17 @@ class LowerBounds:
         # The large sample takes time, and can only help where the small one has come close.
         may_help = self._within or self._times(route, FEW_RUNS).mean() > cost
         return bool(may_help) and _least_mean(self._costs(route, RUNS)) > cost
+
+    def least_mean_and_std(self, route: Tiles, runs: int) -> tuple[float, float]:
+        """A bound on the mean, and a low guess at the spread, which sevens seldom make smaller.
+
+        A race that outruns the sample gets an infinite spread, so that it can win only on its cards or its mean.
+        """
+        times = self._times(route, runs)
+        mean = max(self.steady_bound(route), _least_mean(times))
+        if is_past_horizon(times):
+            return mean, math.inf
+        return mean, float(times.std()) * (1 - _STD_MARGIN / math.sqrt(2 * runs))
 
 
 def _least_mean(sample: NDArray[np.float64]) -> float:

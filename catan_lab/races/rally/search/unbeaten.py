@@ -1,0 +1,78 @@
+"""The routes that no other beats in cards, mean turns and spread together.
+
+The candidates are the contenders, which hold the cheapest and the quickest routes, and the next cheapest routes, among
+which a steadier one may lie. They are taken from the cheapest up. One is solved unless a route solved before beats what
+it does in the kinder game.
+"""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import networkx as nx
+
+from catan_lab.island.places import Tiles
+from catan_lab.progress import watched
+from catan_lab.races.rally.cheapest import open_steps
+from catan_lab.races.rally.forecast import RallyForecast, rally_time
+from catan_lab.races.rally.search.bounds import FEW_RUNS, MANY_RUNS, LowerBounds
+from catan_lab.races.rally.search.contenders import contenders_among
+from catan_lab.races.rally.track import bill_of, track_of
+from catan_lab.rules.builds import Positions
+from catan_lab.rules.racer import Racer
+
+CHEAPEST = 300  # routes that are looked at beside the contenders
+
+
+class Merits(NamedTuple):
+    """Of a route. Less is better in each."""
+
+    cards: int
+    mean: float
+    std: float
+
+    def beats(self, other: "Merits", tolerance: float) -> bool:
+        """Whether it is as good in each, as far as the solver can tell. Of two equal routes, the first is kept."""
+        return self.cards <= other.cards and self.mean <= other.mean + tolerance and self.std <= other.std + tolerance
+
+
+def unbeaten_routes(racer: Racer, starts: Sequence[str], tolerance: float) -> list[RallyForecast]:
+    """Their forecasts, the quickest first."""
+    bounds = LowerBounds(Positions(racer, ()))
+    cards = _candidates(racer, starts)
+    kept: dict[Merits, RallyForecast] = {}
+
+    def is_beaten(merits: Merits) -> bool:
+        return any(other.beats(merits, tolerance) for other in kept)
+
+    for route in watched(sorted(cards, key=lambda route: (cards[route], bounds.rough_bound(route))), "routes"):
+        at_best = (Merits(cards[route], *bounds.least_mean_and_std(route, runs)) for runs in (FEW_RUNS, MANY_RUNS))
+        if any(map(is_beaten, at_best)):
+            continue
+        forecast = rally_time(racer, route, tolerance=tolerance)
+        _, least_std = bounds.least_mean_and_std(route, MANY_RUNS)
+        if is_beaten(Merits(cards[route], forecast.mean(), least_std)):  # the spread takes longer than the mean
+            continue
+        merits = Merits(cards[route], forecast.mean(), forecast.std())
+        if not is_beaten(merits):
+            kept = {other: kept[other] for other in kept if not merits.beats(other, tolerance)} | {merits: forecast}
+    return [kept[merits] for merits in sorted(kept, key=lambda merits: merits.mean)]
+
+
+def _candidates(racer: Racer, starts: Sequence[str]) -> dict[Tiles, int]:
+    """The routes to look at, with their cards. Beside the contenders, there is one for each further bill."""
+    track = track_of(racer.board, racer.rules)
+    bills = {route: bill_of(track.steps_along(racer.roads, route)) for route in contenders_among(racer, starts)}
+    for route in _cheapest(racer, starts):
+        bill = bill_of(track.steps_along(racer.roads, route))
+        if bill not in bills.values():
+            bills[route] = bill
+    return {route: sum(bill) for route, bill in bills.items()}
+
+
+def _cheapest(racer: Racer, starts: Sequence[str]) -> list[Tiles]:
+    graph = open_steps(racer, starts[0], avoid_desert=False)
+    graph.add_edges_from((("begin", start) for start in starts), weight=0)
+    graph.add_edges_from(((tile, "end") for tile in racer.rules.finish), weight=0)
+    paths = nx.shortest_simple_paths(graph, "begin", "end", weight="weight")
+    return [tuple(path[1:-1]) for path in islice(paths, CHEAPEST)]

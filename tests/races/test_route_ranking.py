@@ -1,0 +1,46 @@
+"""The routes that no other beats, beside a forecast for every cheap route."""
+
+import math
+
+import pytest
+
+import catan_lab as cl
+from catan_lab.figures import svg
+
+SHORT = cl.Rules(finish=["C1", "C2", "C4", "C5"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("start", "rules"), [("C3", cl.Rules()), ("D2", cl.Rules(stash=False)), ("B3", SHORT)])
+def test_every_route_is_listed_or_beaten_and_none_listed_is_beaten(me, start, rules):
+    racer = me.replace(rules=rules)
+    ranking = cl.rank_routes(racer, start)
+    table = ranking.table
+    assert [" ".join(route.tiles) for route in ranking.routes] == table.route.tolist()
+    assert table["mean"].is_monotonic_increasing
+    for route in cl.cheapest_routes(racer, start, 7):
+        times = cl.rally_time(racer, route)
+        as_good = (table.cards <= route.cards) & (table["mean"] <= times.mean() + 0.02)
+        assert (as_good & (table["std"] <= times.std() + 0.02)).any()
+    for _, row in table.iterrows():
+        assert ((table.cards <= row.cards) & (table["mean"] <= row["mean"]) & (table["std"] <= row["std"])).sum() == 1
+
+
+@pytest.mark.slow
+def test_all_starts_compete_and_the_map_has_each_tiles_turns(me):
+    racer = me.replace(rules=cl.Rules(finish=["B1", "B2", "B3", "B4"]), stash="3 wool 3 brick")
+    ranking = cl.rank_routes(racer)
+    assert ranking.table["mean"][0] == pytest.approx(cl.rank_starts(racer, "rally").table["mean"].min(), abs=0.02)
+    exact = cl.rally_time(racer, cl.fastest_route(racer, "C2")).mean()
+    assert ranking.turns_from[["C2", "B2"]].tolist() == pytest.approx([exact, 0], abs=0.05)
+    assert f"{ranking.turns_from['C2']:.1f}" in svg.render(ranking.plot_map()._spec)
+    hover = [text for trace in ranking.plot().data for text in trace.hovertext or ()]
+    assert [text.partition("<br>")[0] for text in hover] == ranking.table.route.tolist()
+
+
+def test_hopeless_and_finished_racers_get_their_cheapest_route(board, me):
+    hopeless = cl.rank_routes(cl.Racer(board), "C2")
+    assert hopeless.routes[0].cards == cl.cheapest_route(cl.Racer(board), "C2").cards
+    assert hopeless.table["mean"].tolist() == [math.inf]
+    assert svg.render(hopeless.plot()._spec)
+    assert cl.rank_routes(me, "E1").table[["cards", "mean"]].to_numpy().tolist() == [[0, 0]]
