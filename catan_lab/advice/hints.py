@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import pandas as pd
@@ -16,7 +17,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player, PlayerState
-from catan_lab.errors import RuleError
+from catan_lab.errors import LimitError, RuleError
 from catan_lab.estimate.income import corner_earnings, earnings_of
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.notation import read_player
@@ -25,16 +26,18 @@ from catan_lab.island.places import TILES_AT
 from catan_lab.island.resources import RESOURCES, Cards, counts_of_one
 from catan_lab.planning import win_chances
 from catan_lab.planning.candidate_values import CandidateValues
-from catan_lab.planning.candidates import gambles
+from catan_lab.planning.candidates import CandidatePlan, gambles
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
 from catan_lab.races import races
 from catan_lab.rules import prices
+from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.solver.deadline import MAX_WITHIN
 
 # All set by trial.
 _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for
 _CANDIDATES = 2  # plans under which moves are weighed
 _WORK = 3e6  # hands that may be solved for those
+_DEADLINE_LEVEL = 1  # of the set of hands; a chance is then right to about 0.001
 _MOST_ROBBERIES = 20  # that are listed
 _BASE_THEFT_WEIGHT = 0.05  # added to a victim's income of each resource, when guessing which card is stolen
 
@@ -188,7 +191,10 @@ def _turn_hints(view: View, within: int | None) -> list[Hint]:
     A hint's value is the mean turns after this one. With `within`, it is the chance of needing more turns than that.
     """
     evaluator = prospects.evaluator_for(view, CandidateValues(within=within))
-    long_shots = [] if within is None else gambles(evaluator.position)
+    long_shots = []
+    if within is not None:
+        _solve_likeliest_in_time(evaluator, within)
+        long_shots = gambles(evaluator.position)
     evaluator.values.refresh(evaluator.position, _CANDIDATES, long_shots, work=_WORK)
     planner = Planner()
     planner.look(view, own_turn=True)
@@ -210,6 +216,14 @@ def _turn_hints(view: View, within: int | None) -> list[Hint]:
     move = planner.choose(view)
     reason = "it is free" if move.kind == "road" else "no move is seen to change the race"
     return [Hint(move, evaluator.now(), reason)]
+
+
+def _solve_likeliest_in_time(evaluator: MoveEvaluator, within: int) -> None:
+    """The route with the best chance, solved finely: a coarse chance could fall short of that of ordinary play."""
+    position = evaluator.position
+    with suppress(LimitError):
+        route = position.race.fastest_route(position, by_turn=within)
+        evaluator.values.add_finer(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
 
 
 def _robber_hints(evaluator: MoveEvaluator, planner: Planner) -> list[Hint]:

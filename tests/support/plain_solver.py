@@ -99,3 +99,24 @@ def plain_mean(racer, legs, with_stash=False):
     for _ in range(racer.seat):
         values = before_roll(values, racer)
     return 1 + values[NUMBER[0, 0, 0, 0, 0]]
+
+
+def plain_chance(racer, legs, by_turn):
+    """The best chance of finishing by an own turn, with no stash. Here a value is the chance of being late."""
+
+    @cache
+    def late(leg, turns_left):
+        if leg == len(legs) or turns_left == 0:
+            return np.full(len(HANDS), float(leg < len(legs)))
+        resources, cards, chance = legs[leg]
+        ending = late(leg, turns_left - 1)
+        for _ in range(racer.players):
+            ending = before_roll(ending, racer)
+        failed = with_trades(ending, racer)
+        paying = np.min([looked_up(late(leg + 1, turns_left), cards_of(one, -cards)) for one in resources], axis=0)
+        return with_trades(np.minimum(chance * paying + (1 - chance) * failed, ending), racer)
+
+    values = late(0, by_turn)
+    for _ in range(racer.seat):
+        values = before_roll(values, racer)
+    return 1 - values[NUMBER[0, 0, 0, 0, 0]]
