@@ -21,3 +21,10 @@ def test_each_column_holds_what_its_heading_says(waits, name):
     wanted = {"mean": peer.mean(), "std": peer.std(), "10%": peer.ppf(0.1), "median": peer.median()}
     wanted |= {"90%": peer.ppf(0.9), "tolerance": 0}
     assert waits.table.loc[name].to_dict() == pytest.approx(wanted, abs=0.01)
+
+
+def test_the_chance_of_finishing_first_gives_ties_to_the_earlier_entry(waits):
+    once, thrice = (peer.pmf(1) for peer in PEERS.values())
+    first = once / (1 - (1 - once) * (1 - thrice))
+    assert waits.chance_first.tolist() == pytest.approx([first, 1 - first], abs=1e-4)
+    assert "independent" in repr(waits)
