@@ -10,10 +10,15 @@ import storm_baseline as storm
 from common import cpu, fresh_process, heading, row
 
 import catan_lab as cl
+from catan_lab.rules.racer import example_racer
 
 REFERENCE = Path(__file__).parents[1] / "tests" / "reference"
 PIECES = {"settlements": ["B1-B2-C2", "C4-C5-D4"], "roads": ["B1-C2", "C4-C5"]}
 FIRST_ANSWER = f"import catan_lab as cl; cl.regatta_time(cl.Racer(cl.Board.beginners(), **{PIECES}), 'S2').mean()"
+NO_HAND_LIMIT = (
+    f"import catan_lab as cl; me = cl.Racer(cl.Board.beginners(), rules=cl.Rules(hand_limit=99), **{PIECES})\n"
+    "assert cl.regatta_time(me, 'S2', tolerance=0.1).tolerance <= 0.1"
+)
 
 
 def reference_racers():
@@ -36,7 +41,9 @@ def main():
     assert abs(mean - turns) < 0.02
     two = cpu(lambda: cl.regatta_time(me, "S2").mean(), 9)
     against(f"The benchmark race's mean ({mean:.3f} turns)", two)
-    row("Its whole distribution", f"{cpu(lambda: cl.regatta_time(me, 'S2').std(), 5):.3f} s")
+    against("Its whole distribution, the mean included", cpu(lambda: cl.regatta_time(me, "S2").std(), 5))
+    seconds, peak = fresh_process(NO_HAND_LIMIT)
+    against(f"Its mean with no hand limit, to 0.1 turn, in a new process of {peak:.0f} MB", seconds)
 
     racers = list(reference_racers())
     routes = [route for racer, start in racers for route in cl.cheapest_routes(racer, start, 30)]
@@ -47,6 +54,9 @@ def main():
     times = [cpu(lambda asked=asked: cl.fastest_route(*asked)) for asked in racers]
     against(f"`fastest_route`, median of {len(times)} positions", statistics.median(times))
     against("The slowest of those", max(times))
+    driver = example_racer()
+    against("`rank_starts` for the README's racer in the Rally", cpu(lambda: cl.rank_starts(driver, "rally")))
+    against("`rank_routes` for that racer from S2", cpu(lambda: cl.rank_routes(driver, "S2").table))
 
     with tempfile.TemporaryDirectory() as empty:
         first, compiling = fresh_process(FIRST_ANSWER, NUMBA_CACHE_DIR=empty)
