@@ -13,6 +13,7 @@ from packaging.version import Version
 from support import surface
 
 import catan_lab as cl
+from catan_lab.cli.notebooks import shipped
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/names.json"))
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
@@ -122,10 +123,20 @@ def test_stored_studies_open_whole(release):
         assert study.plot("progress").data
 
 
+def code_cells(path):
+    return [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+
+
+def is_still_shipped(path):
+    """Whether today's notebook of that name has all the same cells in the same order. test_manual.py runs those."""
+    todays = iter([cell for other in shipped() if other.name == path.name for cell in code_cells(other)])
+    return all(cell in todays for cell in code_cells(path))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "path",
-    [path for folder in RELEASES for path in sorted(folder.glob("notebooks/*.ipynb"))],
+    [path for folder in RELEASES for path in sorted(folder.glob("notebooks/*.ipynb")) if not is_still_shipped(path)],
     ids=lambda path: f"{path.parents[1].name}-{path.stem}",
 )
 def test_notebooks_run_and_the_courses_solutions_stay_right(path, tmp_path):
