@@ -50,7 +50,8 @@ def plan_island(plan: Plan, scale: float = SCALE) -> Map:
 
 def _how_long_it_pays(plan: Plan, last_stage: object) -> str:
     if last_stage is None:
-        return "only with the cards held now"
+        racer = plan.forecast.racer
+        return "only with the cards held now" if racer.hand or racer.stash else "little by itself"
     if plan.route:
         return f"until {last_stage}"
     return f"until {last_stage} tolls are paid"

@@ -43,7 +43,7 @@ class Plan(ShowsPicture):
     builds : tuple of str
         What to allow, written as moves, each after the builds that it needs.
     route : Route or None
-        The car's route in the Rally.
+        The car's route in the Rally, at its prices before the builds. The map shows those after them.
     forecast, baseline : RaceForecast
         The solo forecasts with these builds, and with none.
     saved : float
@@ -120,7 +120,7 @@ class Plan(ShowsPicture):
 
         That is a tile in the Rally, and a number of tolls in the Regatta: 9 means until nine tolls are paid. A build
         is worth starting if it saves a racer with no cards over 0.05 turn. A road counts for what it leads to.
-        `None` means that the build pays only with the cards held now.
+        `None` means that the build pays only with the cards held now, or little by itself.
         """
         import pandas as pd
 

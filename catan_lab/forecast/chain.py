@@ -31,6 +31,10 @@ class Chain(ShowsPicture):
 
     A state is what the racer has while waiting for an own turn: at the start, or after ending the turn before. One step
     of the chain is the rolls up to that turn, and the best play in it. So each visit to a state counts one own turn.
+    A small chain draws itself; see `plot` and `graph`.
+
+    Only likely hands are followed. So a rare, large hand can lose cards with no 7, at a cost that is within the
+    forecast's tolerance. With `by_turn`, the `turn` after it stands for all later ones.
 
     Attributes
     ----------
@@ -78,7 +82,7 @@ class Chain(ShowsPicture):
         for state in self.states.to_dict("records"):
             hand = Cards.of(state[resource] for resource in RESOURCES)
             parts = [templates[column].format(state[column]) for column in telling if state[column] != ""]
-            labels.append("; ".join([*parts, str(hand) if hand else "no cards"]))
+            labels.append("; ".join([*parts, str(hand) if hand else "empty hand"]))
         rolls = self.states.rolls.tolist()[0]
         labels[0] = f"start: {labels[0]}; {counted(rolls, 'roll')} to go"
         return labels
@@ -111,7 +115,7 @@ class Chain(ShowsPicture):
         >>> chain = cl.time_to_afford(me, "2 ore").chain()
         >>> graph = chain.graph()
         >>> graph.nodes[1]["label"], round(graph[1][1]["weight"], 3)  # four rolls with no 10
-        ('no cards', 0.706)
+        ('empty hand', 0.706)
         """
         import networkx as nx
 

@@ -157,7 +157,7 @@ class Forecast(Distribution):
 
     def _check_unfinished(self) -> None:
         if not self._race.marks:
-            raise ReadError("the car already stands on a finish tile, so there is nothing to advise")
+            raise ReadError("the car already stands on a finish tile, so there is nothing left to choose")
 
     def _situation(
         self, hand: CardsLike, passed: int, stash: CardsLike | None, built: Iterable[str], seat: int, left: int
@@ -301,7 +301,8 @@ class Forecast(Distribution):
     def policy(self, min_visits: float = 1e-5) -> pd.DataFrame:
         """The best play as a table: the states that occur, with the best moves and the turns to go.
 
-        A state is the moment after one's own roll and any discard, before one acts.
+        A state is the moment after one's own roll and any discard, before one acts. Steps that are free or already
+        paid for are driven at once, so the first rows may have `passed` some.
 
         Parameters
         ----------
@@ -356,7 +357,8 @@ class Forecast(Distribution):
         Raises
         ------
         LimitError
-            If it has more than 100,000 states or 10,000,000 transitions, as a whole Rally does.
+            If it has more than 100,000 states or 10,000,000 transitions, as a whole Rally can. That shows only while
+            it is built, which can take some seconds.
         CatanError
             If nothing is left to pay.
 

@@ -59,7 +59,9 @@ class Rally(Race):
     def read_position(self, racer: Racer, start: object, tolls_paid: object = 0) -> RacePosition:
         tile = read_tile(start)
         track_of(racer.board, racer.rules).check_leads_to_finish(tile)
-        return RacePosition(racer, self, tile, check_int("tolls_paid in a Rally", tolls_paid, 0, 0))
+        if check_int("tolls_paid", tolls_paid, 0):
+            raise ReadError("the Rally has no tolls; leave tolls_paid out, and give the car's tile as the start")
+        return RacePosition(racer, self, tile)
 
     def position_of(self, racer: Racer, player: Player) -> RacePosition:
         return RacePosition(racer, self, known(player.at))

@@ -35,7 +35,7 @@ class RouteRanking:
     routes : tuple of Route
         The quickest first.
     forecasts : tuple of RallyForecast
-        Of those routes, in the same order.
+        Of those routes, in the same order. `cl.compare` takes them.
     table : pandas.DataFrame
         A row for each of them.
     turns_from : pandas.Series
@@ -75,8 +75,8 @@ class RouteRanking:
     def turns_from(self) -> pd.Series[float]:
         """By tile, the mean own turns that the racer would need with the car there, to within 0.05.
 
-        The racer has the same cards on every tile, and takes the quickest route from it. It covers the starts that
-        were asked about, and all land from which the finish can be reached.
+        On every tile the racer has the hand and the stash that were given, and takes the quickest route from it.
+        It covers the starts that were asked about, and all land from which the finish can be reached.
         """
         import pandas as pd
 
@@ -128,10 +128,14 @@ class RouteRanking:
 
     def _summary(self) -> str:
         where = self._starts[0] if len(self._starts) == 1 else "any start"
-        return f"The routes from {where} that no other beats in cards, mean own turns and spread (std) together"
+        return (
+            f"The routes from {where} that no other beats in cards, mean own turns and spread (std) together.\n"
+            "Nine races in ten end within the turns under 90%."
+        )
 
     def _repr_html_(self) -> str:
-        return f"<p>{html.escape(self._summary())}</p>{self.table.to_html(float_format='{:.2f}'.format, border=0)}"
+        table = self.table.to_html(float_format="{:.2f}".format, formatters={"90%": "{:.0f}".format}, border=0)
+        return f"<p>{html.escape(self._summary())}</p>{table}"
 
     def __repr__(self) -> str:
         return f"{self._summary()}\n{self.table.round(2).to_string()}"
@@ -144,7 +148,7 @@ def rank_routes(racer: Racer, start: str | None = None, *, tolerance: float = TO
     that is left out, one in the list is as cheap, and within the tolerance as quick and as steady. There are no builds.
 
     For cards and turns, all routes are looked at. One that wins only by being steadier is sought among the 300
-    cheapest, and can be missed if it is steadier by no more than a few per cent.
+    cheapest, and can be missed if it is steadier by little. A whole race takes ten seconds or more.
 
     Parameters
     ----------

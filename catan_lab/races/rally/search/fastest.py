@@ -66,7 +66,8 @@ def fastest_route(
     Returns
     -------
     Route
-        The one with the least mean `rally_time`. If none can be finished for certain, the cheapest.
+        The one with the least mean `rally_time`, or with `by_turn` the best chance. If none can be finished for
+        certain, the cheapest.
 
     Raises
     ------

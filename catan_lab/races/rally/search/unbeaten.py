@@ -5,7 +5,8 @@ which a steadier one may lie. They are taken from the cheapest up. One is solved
 it does in the kinder game.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from catan_lab.rules.builds import Positions
 from catan_lab.rules.racer import Racer
 
 CHEAPEST = 300  # routes that are looked at beside the contenders
+_SHARED_EXCESS = 0.6  # of what sevens add to one route's spread, the share taken to hold for others; set by trial
 
 
 class Merits(NamedTuple):
@@ -41,20 +43,23 @@ def unbeaten_routes(racer: Racer, starts: Sequence[str], tolerance: float) -> li
     bounds = LowerBounds(Positions(racer, ()))
     cards = _candidates(racer, starts)
     kept: dict[Merits, RallyForecast] = {}
+    to_beat: list[Merits] = []  # of the solved routes, with their spreads brought near those of the kinder game
 
-    def is_beaten(merits: Merits) -> bool:
-        return any(other.beats(merits, tolerance) for other in kept)
+    def is_beaten(merits: Merits, others: Iterable[Merits]) -> bool:
+        return any(other.beats(merits, tolerance) for other in others)
 
     for route in watched(sorted(cards, key=lambda route: (cards[route], bounds.rough_bound(route))), "routes"):
         at_best = (Merits(cards[route], *bounds.least_mean_and_std(route, runs)) for runs in (FEW_RUNS, MANY_RUNS))
-        if any(map(is_beaten, at_best)):
+        if any(is_beaten(merits, to_beat) for merits in at_best):
             continue
         forecast = rally_time(racer, route, tolerance=tolerance)
-        _, least_std = bounds.least_mean_and_std(route, MANY_RUNS)
-        if is_beaten(Merits(cards[route], forecast.mean(), least_std)):  # the spread takes longer than the mean
-            continue
+        _, kinder_std = bounds.least_mean_and_std(route, MANY_RUNS)
+        if is_beaten(Merits(cards[route], forecast.mean(), kinder_std), to_beat):
+            continue  # before the spread is found, which takes longer than the mean
         merits = Merits(cards[route], forecast.mean(), forecast.std())
-        if not is_beaten(merits):
+        added_by_sevens = merits.std - kinder_std if kinder_std < merits.std < math.inf else 0.0
+        to_beat.append(merits._replace(std=merits.std - _SHARED_EXCESS * added_by_sevens))
+        if not is_beaten(merits, kept):
             kept = {other: kept[other] for other in kept if not merits.beats(other, tolerance)} | {merits: forecast}
     return [kept[merits] for merits in sorted(kept, key=lambda merits: merits.mean)]
 
