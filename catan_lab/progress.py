@@ -65,6 +65,7 @@ def bar(label: str, total: int, done: int = 0, **options: Any) -> Any:
         initial=done,
         leave=False,
         file=output,
+        position=None if output is sys.stderr else 0,  # a cell's line has no cursor to move for a bar within a bar
         mininterval=_REDRAW_SECONDS,
         disable=hidden,
         **options,
