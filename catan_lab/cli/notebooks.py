@@ -1,6 +1,7 @@
 """`catan-lab` with no command, which opens the notebooks in JupyterLab, and `catan-lab course`."""
 
 import argparse
+import asyncio
 import os
 import signal
 import sys
@@ -93,6 +94,7 @@ def is_jupyter_flag(option: str) -> bool:
 
 def _run_jupyterlab(arguments: list[str]) -> None:
     """In this process, so that no parent can kill it on Ctrl-C."""
+    from jupyter_core.utils import ensure_event_loop
     from jupyterlab.labapp import LabApp
 
     # At a POSIX terminal, JupyterLab takes Ctrl-C over and asks. Elsewhere, as on Windows, it would quit and leave its
@@ -102,6 +104,10 @@ def _run_jupyterlab(arguments: list[str]) -> None:
         LabApp.launch_instance(arguments)  # type: ignore[no-untyped-call]
     finally:
         signal.signal(signal.SIGINT, old_handler)
+    # JupyterLab stops its loop in the middle of any request, whose worker thread then keeps Python from ever exiting.
+    # A runner cancels what is left on its loop when it closes.
+    with asyncio.Runner(loop_factory=ensure_event_loop):
+        pass
 
 
 def launch(args: argparse.Namespace, for_jupyter: list[str]) -> int:

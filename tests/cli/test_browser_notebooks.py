@@ -1,6 +1,9 @@
 """The first five minutes: the notebooks as `catan-lab` copies them, in JupyterLab."""
 
+import os
 import signal
+import subprocess
+import sys
 
 import nbformat
 import psutil
@@ -126,3 +129,30 @@ def test_ctrl_c_lets_jupyterlab_shut_its_kernels_down(browser, tmp_path):
         assert lab.server.wait(60) == 0
     assert "Shutting down 1 kernel" in (tmp_path / "log").read_text()
     assert not kernel.is_running()
+
+
+STOPPED_IN_A_REQUEST = """
+import asyncio, sys
+import anyio.to_thread
+from jupyter_core.utils import ensure_event_loop
+from jupyterlab.labapp import LabApp
+from catan_lab.cli import main
+
+async def request():
+    await anyio.to_thread.run_sync(int)
+    asyncio.get_running_loop().stop()
+    await asyncio.sleep(1000)
+
+def serve(arguments):
+    serve.task = ensure_event_loop().create_task(request())
+    ensure_event_loop().run_forever()
+
+LabApp.launch_instance = serve
+sys.exit(main(["--dir", "work"]))
+"""
+
+
+def test_the_command_ends_even_if_jupyterlab_stops_in_a_request(tmp_path):
+    environment = os.environ | {"JUPYTER_DATA_DIR": str(tmp_path), "JUPYTER_CONFIG_DIR": str(tmp_path)}
+    command = [sys.executable, "-c", STOPPED_IN_A_REQUEST]
+    assert subprocess.run(command, cwd=tmp_path, env=environment, timeout=60, check=False).returncode == 0
