@@ -28,7 +28,10 @@ def test_the_board_draws_its_chips_harbours_and_names(board):
 def test_routes_and_rings_show_their_prices(me):
     route = cl.cheapest_route(me, "S2")
     assert {"1 wool", "3 brick", "free", "out on ≤ 3", "3 ore", "5 brick"} <= set(texts(route._repr_svg_()))
-    assert "12.0 turns" in texts(svg.render(cl.rally_time(me, route).plot_map()._spec))
+    race = cl.rally_time(me, route)
+    in_desert = race.timetable.set_index("place").wait["D2"]
+    assert in_desert == pytest.approx(12.05, abs=0.03)  # the order of stashing can tie, which moves the waits a little
+    assert f"{in_desert:.1f} turns" in texts(svg.render(race.plot_map()._spec))
     ring = cl.regatta_time(me.replace(rules=cl.Rules(tolls=(1, 7))), "S2", laps=1, tolerance=1).plot_map()
     assert [texts(svg.render(ring._spec)).count(word) for word in ("pay 1", "pay 7", "alike")] == [5, 4, 4]
 

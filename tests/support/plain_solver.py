@@ -4,7 +4,7 @@ A race is a list of `Leg`s. A value is the mean number of turns still to come af
 """
 
 from functools import cache
-from itertools import permutations, product
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ class Leg(NamedTuple):
     chance: float = 1.0  # of the turn's tries, out of the desert
 
 
+@cache
 def cards_of(resource, count):
     return tuple(count if other == resource else 0 for other in range(5))
 
@@ -56,9 +57,10 @@ def before_roll(values, racer):
 def with_trades(values, racer):
     rates = list(racer.rates.values())
     for _ in range(MOST_CARDS // min(rates)):
-        for give, take in permutations(range(5), 2):
-            change = tuple(np.add(cards_of(give, -rates[give]), cards_of(take, 1)).tolist())
-            values = np.minimum(values, looked_up(values, change))
+        taking = [looked_up(values, cards_of(take, 1)) for take in range(5)]
+        for give in range(5):
+            best_taken = np.min([taking[take] for take in range(5) if take != give], axis=0)
+            values = np.minimum(values, looked_up(best_taken, cards_of(give, -rates[give])))
     return values
 
 
@@ -88,7 +90,7 @@ def plain_mean(racer, legs, with_stash=False):
             ending = values
             for _ in range(racer.players):
                 ending = before_roll(ending, racer)
-            failed = with_trades(np.minimum(stashing[1], 1 + ending), racer)
+            failed = with_trades(np.minimum(stashing[1], 1 + ending), racer) if chance < 1 else ending
             trying = chance * paying + (1 - chance) * failed if chance < 1 else paying
             better = with_trades(np.minimum(np.minimum(stashing[0], trying), 1 + ending), racer)
             if np.abs(better - values).max() < 1e-4:
