@@ -1,6 +1,7 @@
-"""Rally plans against all sets of two builds on all routes: `python benchmarks/rally_plans.py [positions]`.
+"""Rally plans against the sets of two builds: `python benchmarks/rally_plans.py [first seed] [positions]`.
 
-Every other racer has no road. A set and a route are solved unless the kinder game shows that they cannot beat the plan.
+Every other racer has no road. Solving all sets on all routes takes over ten minutes a position. So each set and route
+gets its lower bound, which the plan's search does not use, and the lowest few are solved.
 """
 
 import statistics
@@ -12,35 +13,46 @@ from support.samples import random_racer
 from support.small import build_sets
 
 import catan_lab as cl
+from catan_lab.planning.candidates import CandidatePlan
+from catan_lab.planning.coarse_solve import CoarseSolve
+from catan_lab.races import race_named
 from catan_lab.races.rally.search.bounds import LowerBounds
 from catan_lab.races.rally.search.contenders import contenders
 from catan_lab.rules.builds import Positions, read_builds
 
 FIRST_SEED, POSITIONS = 1000, 30
+RIVALS = 8
+LEVEL = 0  # of the sets of hands, for the plan and its rivals alike
 MARGIN = 0.1  # turns
 
 
-def shortfall(racer, plan):
-    """By how much the best set of two beats the plan, where that is more than the margin."""
-    best = plan.forecast.mean() - MARGIN
-    for builds in build_sets(racer, 2):
-        positions = Positions(racer, read_builds(builds))
+def rivals(racer):
+    """Sets with the very same bound differ only in an idle road, so one of them is enough."""
+    by_bound = {}
+    for builds in map(read_builds, sorted(build_sets(racer, 2))):
+        positions = Positions(racer, builds)
         bounds = LowerBounds(positions)
         for route in contenders(positions, "S2", avoid_desert=False):
-            if not bounds.rules_out(route, best):
-                best = min(best, cl.rally_time(racer, route, builds=builds, tolerance=0.05).mean())
-    return plan.forecast.mean() - best
+            by_bound.setdefault(bounds.rough_bound(route), CandidatePlan(route, frozenset(builds)))
+    return [by_bound[bound] for bound in sorted(by_bound)[:RIVALS]]
 
 
-def main(positions):
+def shortfall(racer, plan):
+    position = race_named("rally").read_position(racer, "S2")
+    own = CandidatePlan(plan.route.tiles, frozenset(read_builds(plan.builds)))
+    means = {candidate: CoarseSolve(position, candidate, LEVEL).mean() for candidate in {own, *rivals(racer)}}
+    return means[own] - min(means.values())
+
+
+def main(first_seed=FIRST_SEED, positions=POSITIONS):
     heading()
     seconds, misses = [], []
-    for seed in range(FIRST_SEED, FIRST_SEED + positions):
+    for seed in range(first_seed, first_seed + positions):
         racer = random_racer(seed).replace(roads=[]) if seed % 2 else random_racer(seed)
         start = time.process_time()
         plan = cl.best_plan(racer, "rally", "S2")
         seconds.append(time.process_time() - start)
-        if (behind := shortfall(racer, plan)) > MARGIN + 1e-9:
+        if (behind := shortfall(racer, plan)) > MARGIN:
             misses.append(f"{behind:.2f}")
         print(seed, f"{seconds[-1]:.1f} s", f"{behind:.2f}", plan, file=sys.stderr, flush=True)
     row(f"Plans more than {MARGIN} turn behind, of {positions}", ", ".join(misses) if misses else "none")
@@ -48,4 +60,4 @@ def main(positions):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else POSITIONS)
+    main(*map(int, sys.argv[1:]))
