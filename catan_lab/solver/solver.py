@@ -141,14 +141,13 @@ class Solver:
         """Each hand's number in a later layer's set. At the finish there is one hand."""
         hands = self.sets[stashed]
         if later is None:
-            return (np.arange(hands.count + 1) == hands.count).astype(np.uint32)
+            return np.asarray(np.arange(hands.count + 1) == hands.count, np.uint32)
         return hands.numbers_in(self.sets[later])
 
     def paid(self, key: Key, payment: int) -> Array:
         """Each hand of a layer after one of its payments, by its number in the later layer."""
         start = int(self.table.link[self.table.first[self.schedule.numbers[key]] + payment])
-        paid: Array = self.table.paid[start : start + self.hands(key).count + 1]
-        return paid
+        return self.table.paid[start : start + self.hands(key).count + 1]
 
     def new_store(self) -> Array:
         store = np.empty(self.store_size)
