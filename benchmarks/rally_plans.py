@@ -20,7 +20,7 @@ from catan_lab.races.rally.search.bounds import LowerBounds
 from catan_lab.races.rally.search.contenders import contenders
 from catan_lab.rules.builds import Positions, read_builds
 
-FIRST_SEED, POSITIONS = 1000, 30
+FIRST_SEED, POSITIONS = 2000, 30
 RIVALS = 8
 LEVEL = 0  # of the sets of hands, for the plan and its rivals alike
 MARGIN = 0.1  # turns

@@ -11,7 +11,7 @@ from support.questions import random_question
 
 import catan_lab as cl
 
-POSITIONS = 1250
+POSITIONS = 1265
 FINE = 3e-5
 
 

@@ -9,6 +9,7 @@ therefore the best of all. Elsewhere there are two searches, which both solve th
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
 from numbers import Real
@@ -38,6 +39,7 @@ _SETS_EXTENDED = 8  # for a budget of 1
 _ROUTES = 5
 _FEW_BUILDS = 2  # a set of no more may take the whole budget
 _SCREEN_ERROR = 0.3  # turns by which a screened plan may seem to trail the best one, and still be solved
+_LEAST_GAP = 0.2  # turns; however much the screen flattered the plans so far, it may flatter the next no more
 _MOST_SCREENED = 12  # plans solved, for a budget of 1
 _REFUSAL_SHARE = 1 / 4  # of the largest question's work, charged for laying out one that proves too large
 
@@ -79,7 +81,8 @@ class PlanSearch:
         self.most_work_each = self.work_left * position.race.tuning.largest_plan_share
         self.means: dict[CandidatePlan, float] = {}
         self.cut_short = False
-        self._too_large: set[tuple[int, int]] = set()  # by the number of builds, and of buildings among them
+        # By route: the number of builds in each set that proved too large, and of buildings among them.
+        self._too_large: defaultdict[Tiles, set[tuple[int, int]]] = defaultdict(set)
 
     def solve(self, candidate: CandidatePlan, *, always: bool = False) -> float:
         """A candidate's mean turns. Infinite if the budget does not allow it, unless it is `always` to be solved."""
@@ -96,14 +99,16 @@ class PlanSearch:
     def _within_budget(self, candidate: CandidatePlan) -> CoarseSolve:
         """Raises `LimitError` if the budget is spent, or the candidate would take too much of it."""
         size = len(candidate.builds), sum(build.piece != "road" for build in candidate.builds)
-        larger_than_a_refused_one = any(size != other and all(map(ge, size, other)) for other in self._too_large)
+        few_builds = len(candidate.builds) <= _FEW_BUILDS
+        # A few builds may fit on a cheaper route. More seldom do, and laying them out takes time.
+        refused = self._too_large[candidate.tiles] if few_builds else set().union(*self._too_large.values())
+        larger_than_a_refused_one = any(size != other and all(map(ge, size, other)) for other in refused)
         if self.work_left <= 0 or larger_than_a_refused_one:
             raise LimitError
         coarse = CoarseSolve(self.position, candidate)
-        few_builds = len(candidate.builds) <= _FEW_BUILDS
         if coarse.work > (self.budget * WORK if few_builds else self.most_work_each):
             self.work_left -= self.most_work_each * _REFUSAL_SHARE
-            self._too_large.add(size)
+            self._too_large[candidate.tiles].add(size)
             raise LimitError
         return coarse
 
@@ -141,7 +146,7 @@ class PlanSearch:
         with_few_builds = [plan for plan in screened if len(plan.builds) <= _FEW_BUILDS]
         gaps: list[float] = []  # between each solved mean and its estimate
         for plan in dict.fromkeys(with_few_builds[:1] + screened):
-            hoped_for = plan.turns + min(gaps, default=0) - _SCREEN_ERROR * math.sqrt(self.budget)
+            hoped_for = plan.turns + min([_LEAST_GAP, *gaps]) - _SCREEN_ERROR * math.sqrt(self.budget)
             if gaps and (hoped_for > min(self.means.values()) or len(gaps) >= _MOST_SCREENED * self.budget):
                 return
             if math.isfinite(mean := self.solve(CandidatePlan(plan.tiles, plan.builds))):

@@ -2,7 +2,7 @@ import math
 from xml.etree import ElementTree
 
 import pytest
-from support.samples import racer_of, reference
+from support.samples import racer_of, random_racer, reference
 from support.small import exhaustive, small_position
 
 import catan_lab as cl
@@ -59,6 +59,11 @@ def test_large_candidates_do_not_crowd_out_a_road_that_pays(me):
 def test_a_racer_with_no_roads_builds_the_two_that_halve_a_step(me):
     plan = cl.best_plan(me.replace(roads=[]), "rally", "S2")
     assert plan.forecast.mean() < 15.11
+
+
+@pytest.mark.slow
+def test_plans_that_the_screen_flatters_do_not_hide_a_better_one():
+    assert cl.best_plan(random_racer(1024), "rally", "S2").saved > 0.45
 
 
 @pytest.mark.slow
