@@ -11,6 +11,7 @@ from catan_lab.engine.player_state import PlayerState, pass_cards
 from catan_lab.errors import CatanError, ReadError, RuleError, quote
 from catan_lab.game.notation import read_player
 from catan_lab.island.places import LAND, read_tile
+from catan_lab.island.resources import UNKNOWN
 from catan_lab.races import VARIANTS
 from catan_lab.rules.racer import Racer
 from catan_lab.rules.supply import BANK, DECK
@@ -40,6 +41,12 @@ def lay_out(table: BaseGame, position: object) -> dict[str, Any]:
     table.begin_turn(table.named[active])
     table.rolled = rolled
     return {"turn": active, "rolled": rolled, "robber": table.robber, **holders, "players": players}
+
+
+def has_unknown_start(position: Mapping[str, Any] | None) -> bool:
+    """Whether a position in its plain form has any card typed as "?"."""
+    parts = position["players"].values() if position else ()
+    return any(UNKNOWN in part.get(key, ()) for part in parts for key in ("hand", "stash", "cards"))
 
 
 def _give_awards(table: BaseGame, typed: Mapping[str, Any]) -> dict[str, str | bool]:

@@ -13,6 +13,7 @@ from catan_lab.errors import ReadError, quote, suggest
 RESOURCES = ("wood", "brick", "wool", "grain", "ore")
 DESERT = "desert"
 GENERIC = "3:1"  # the harbour that takes any resource
+UNKNOWN = "?"  # in place of a resource or a development card that nobody saw
 
 _OTHER_WORDS = {
     "wood": "woods lumber forest forests 木材",
