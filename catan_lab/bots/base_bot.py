@@ -1,20 +1,22 @@
 """How a bot keeps up with the game, and what it is saving for: a course to race, and perhaps a build."""
 
 from collections.abc import Sequence
+from math import inf
 from operator import add, sub
 
 from catan_lab.bots.view import View
+from catan_lab.checks import known
+from catan_lab.engine.player_state import Player
 from catan_lab.estimate import build_options
 from catan_lab.estimate.build_options import BuildOption
 from catan_lab.estimate.courses import Course
 from catan_lab.estimate.income import IncomeAndRates, corner_earnings, earnings_of, turns_to_earn
-from catan_lab.island.resources import RESOURCES
 from catan_lab.races import VARIANTS, Race
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.supply import BANK
 
 # These were set by trial in games between bots.
-_COURSES_IN_MIND = 3
+COURSES_IN_MIND = 3
 _COURSES_IN_MIND_IF_BANK_IS_OUT = 12
 _NEARLY_OUT = 2  # with fewer cards of a resource than this, the bank cannot be counted on for it
 _ROADS_FOR_A_POINT = 3  # the most roads that are built to reach a settlement that is wanted for its point
@@ -32,6 +34,8 @@ class BaseBot:
         The bot's own player.
     hand, stash, held : sequence of int
         Its cards by resource. `held` is the hand and the stash together.
+    bank : sequence of int
+        The bank's cards by resource.
     earnings : IncomeAndRates
         Its income, and its rates with the bank. `corners` has the same for a settlement on each corner.
     race : Race or None
@@ -54,12 +58,13 @@ class BaseBot:
         if view is not self._view:
             self._join_game(view)
         self.me = view.player()
-        self.hand = view.hand.counts
-        self.stash = view.stash.counts
+        self.hand = known(self.me.hand).counts
+        self.stash = known(self.me.stash).counts
+        self.bank = view.bank.counts
         self.held: list[int] = list(map(add, self.hand, self.stash))
         has_built = self._update_earnings()
         if view.turn:
-            self.bank_is_out = len(view.bank) < len(RESOURCES)
+            self.bank_is_out = 0 in self.bank
             self._update_plan(has_built, own_turn)
         else:
             self._owned = None  # so that the first look after the opening makes a plan
@@ -76,6 +81,7 @@ class BaseBot:
             self.book = self.race.course_book(view.board, view.rules)
             self.has_routes = self.book.has_routes
             self.advance_kind = self.race.advance_kind
+        self._earnings_by_buildings: dict[object, IncomeAndRates] = {}
         # What each kept result was worked out for. It is worked out again when that changes.
         self._owned = None
         self._courses_for: object = None
@@ -91,8 +97,15 @@ class BaseBot:
         if owned == self._owned:
             return False
         self._owned = owned
-        self.earnings = earnings_of(self.corners, me.settlements, me.cities)
+        self.earnings = self.earnings_for(me)
         return True
+
+    def earnings_for(self, player: Player) -> IncomeAndRates:
+        """What a player's buildings give."""
+        buildings = (player.settlements, player.cities)
+        if buildings not in self._earnings_by_buildings:
+            self._earnings_by_buildings[buildings] = earnings_of(self.corners, *buildings)
+        return self._earnings_by_buildings[buildings]
 
     def _update_plan(self, has_built: bool, own_turn: bool) -> None:
         me, turn = self.me, self.view.turn
@@ -114,19 +127,22 @@ class BaseBot:
         start = here
         if not self.has_routes and self.me.start:
             start = self.me.start  # tolls are counted from where the race began
-        count = _COURSES_IN_MIND_IF_BANK_IS_OUT if self.bank_is_out else _COURSES_IN_MIND
+        count = _COURSES_IN_MIND_IF_BANK_IS_OUT if self.bank_is_out else COURSES_IN_MIND
         return self.book.quickest(start, self.me.tolls, roads, earnings, self.held, count)
 
     def _quickest_course(self) -> Course | None:
-        if len(self.courses) > 1:
-            return min(self.courses, key=self._turns_with_shortages)
-        return self.courses[0] if self.courses else None
-
-    def _turns_with_shortages(self, course: Course) -> float:
-        """The turns to finish, and one more for each missing card that the bank is nearly out of."""
-        by_resource = zip(course.bill, self.held, self.view.bank.counts, strict=True)
-        hard_to_get = sum(max(0, owed - held) for owed, held, in_bank in by_resource if in_bank < _NEARLY_OUT)
-        return course.time(self.earnings, self.held) + hard_to_get
+        """By the turns to finish, and one more for each missing card that the bank is nearly out of."""
+        if len(self.courses) <= 1:
+            return self.courses[0] if self.courses else None
+        scarce = [resource for resource, in_bank in enumerate(self.bank) if in_bank < _NEARLY_OUT]
+        best, fewest_turns = None, inf
+        for course in self.courses:
+            turns = course.time(self.earnings, self.held, limit=fewest_turns)
+            if scarce:
+                turns += sum(max(0, course.bill[resource] - self.held[resource]) for resource in scarce)
+            if turns < fewest_turns:
+                best, fewest_turns = course, turns
+        return best
 
     def choose_build(self) -> BuildOption | None:
         """What to save for: nothing while racing, and otherwise whatever brings points the soonest."""
@@ -158,4 +174,4 @@ class BaseBot:
 
     def held_by_rivals(self, resource: int) -> int:
         """The cards of a resource that are neither in the bank nor its own."""
-        return BANK - self.view.bank.counts[resource] - self.held[resource]
+        return BANK - self.bank[resource] - self.held[resource]

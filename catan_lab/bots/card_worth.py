@@ -1,14 +1,13 @@
 """What each card is worth to a bot, given what it is saving for."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import sqrt
 
 from catan_lab.estimate.courses import ANY
-from catan_lab.estimate.income import IncomeAndRates
+from catan_lab.estimate.income import RESOURCE_NUMBERS, IncomeAndRates
 from catan_lab.island.arithmetic import add_up
-from catan_lab.island.resources import RESOURCES
 
-RESOURCE_NUMBERS = range(len(RESOURCES))
 TINY = 1e-9  # stands in for a divisor of zero
 
 # These were set by trial in games between bots.
@@ -38,12 +37,9 @@ class CardWorth:
         stashing: bool,
         pace: float,
     ) -> None:
-        income, rates = earnings
-        bought_per_turn = add_up(cards / rate for cards, rate in zip(income, rates, strict=True))
-        self.mean_rate = (add_up(income) or TINY) / (bought_per_turn or TINY)  # with the bank, over the whole income
-        self._spare = [self.mean_rate / rate for rate in rates]
+        self.mean_rate, self._spare = _spare_worths(earnings)
         self._wanted: list[list[float]] = [[] for _ in RESOURCE_NUMBERS]
-        self._weigh_payments(payments, income, hand, stashing, pace)
+        self._weigh_payments(payments, earnings.income, hand, stashing, pace)
 
     def _weigh_payments(
         self,
@@ -57,21 +53,26 @@ class CardWorth:
         wanted = self._wanted
         fade = _FADE_WITH_STASH if stashing else _FADE
         to_earn_first = -sum(hand) / 2  # about half of the hand will be of use
+        totals = _totals(payments) if stashing else []
         for position, (resource, count) in enumerate(payments if stashing else payments[:_PAYMENTS_AHEAD]):
-            wait = pace if stashing else max(0.0, to_earn_first) * pace
+            wait = pace
+            if not stashing:
+                wait = to_earn_first * pace if to_earn_first > 0 else 0.0
             to_earn_first += count
             if resource == ANY:
                 turns = 1 + wait / _FREE_CHOICE_WAIT_DIVISOR
-                resource = max(RESOURCE_NUMBERS, key=lambda r: hand[r] - len(wanted[r]) + income[r] * turns)
-                premiums = [_FREE_CHOICE_PREMIUM * _FREE_CHOICE_FADE**position] * count
-            else:
-                needed = count
-                if stashing:
-                    needed = sum(cards for paid, cards in payments if paid == resource) - len(wanted[resource])
-                coming = income[resource] * wait
-                full_premium = (self.mean_rate - 1) * fade**position
-                premiums = [full_premium * _chance_of_fewer(needed - n, coming) for n in range(count)]
-            wanted[resource] += [max(_LEAST_WANTED_WORTH + premium, self._spare[resource]) for premium in premiums]
+                left_over = [hand[r] - len(wanted[r]) + income[r] * turns for r in RESOURCE_NUMBERS]
+                resource = left_over.index(max(left_over))
+                worth = _LEAST_WANTED_WORTH + _FREE_CHOICE_PREMIUM * _FREE_CHOICE_FADE**position
+                wanted[resource] += [max(worth, self._spare[resource])] * count
+                continue
+            worths, spare = wanted[resource], self._spare[resource]
+            needed = totals[resource] - len(worths) if stashing else count
+            coming = income[resource] * wait
+            full_premium = (self.mean_rate - 1) * fade**position
+            for n in range(count):
+                worth = _LEAST_WANTED_WORTH + full_premium * _chance_of_fewer(needed - n, coming)
+                worths.append(worth if worth > spare else spare)
         for worths in wanted:
             worths.sort(reverse=True)
 
@@ -79,14 +80,27 @@ class CardWorth:
         wanted = self._wanted[resource]
         return wanted[nth - 1] if nth <= len(wanted) else self._spare[resource]
 
+    def most_wanted(self, hand: Sequence[int]) -> int:
+        """The resource of which one more card is worth the most."""
+        worths = [self.of(resource, hand[resource] + 1) for resource in RESOURCE_NUMBERS]
+        return worths.index(max(worths))
+
     def loss(self, resource: int, held: int, count: int) -> float:
         """What is lost by giving up `count` of the `held` cards of a resource."""
-        return add_up([self.of(resource, held - n) for n in range(count)])
+        lost = 0.0
+        for nth in range(held, held - count, -1):
+            lost += self.of(resource, nth)
+        return lost
 
     def trade_gain(self, hand: Sequence[int], gives: Sequence[int], gets: Sequence[int]) -> float:
         """The worth of the cards got, less that of the cards given."""
-        gained = add_up([self.loss(r, hand[r] + count, count) for r, count in enumerate(gets) if count])
-        return gained - add_up([self.loss(r, hand[r], count) for r, count in enumerate(gives) if count])
+        gained = lost = 0.0
+        for r in RESOURCE_NUMBERS:
+            if gets[r]:
+                gained += self.loss(r, hand[r] + gets[r], gets[r])
+            if gives[r]:
+                lost += self.loss(r, hand[r], gives[r])
+        return gained - lost
 
     def least_useful(self, hand: Sequence[int], count: int) -> list[int]:
         """The cards that hurt least to lose, by resource. Among spare ones, small piles go first."""
@@ -96,6 +110,23 @@ class CardWorth:
             cheapest = min(in_hand, key=lambda r: self.of(r, left[r]) + _PILE_BONUS * left[r])
             left[cheapest] -= 1
         return [held - kept for held, kept in zip(hand, left, strict=True)]
+
+
+@lru_cache(maxsize=64)
+def _spare_worths(earnings: IncomeAndRates) -> tuple[float, tuple[float, ...]]:
+    """The mean rate with the bank over the whole income, and the worth of a spare card of each resource."""
+    income, rates = earnings
+    bought_per_turn = add_up(cards / rate for cards, rate in zip(income, rates, strict=True))
+    mean_rate = (add_up(income) or TINY) / (bought_per_turn or TINY)
+    return mean_rate, tuple(mean_rate / rate for rate in rates)
+
+
+def _totals(payments: Sequence[tuple[int, int]]) -> list[int]:
+    """The cards to pay in each resource, and then in ANY."""
+    totals = [0] * (ANY + 1)
+    for resource, count in payments:
+        totals[resource] += count
+    return totals
 
 
 def _chance_of_fewer(wanted: float, coming: float) -> float:

@@ -5,7 +5,7 @@ from itertools import permutations
 from operator import itemgetter
 from typing import Any
 
-from catan_lab.bots.card_worth import RESOURCE_NUMBERS, TINY
+from catan_lab.bots.card_worth import TINY
 from catan_lab.bots.opening import played_out
 from catan_lab.bots.planner import Planner
 from catan_lab.bots.prospects import choices, evaluator_for, win_chances
@@ -13,6 +13,7 @@ from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.errors import LimitError
+from catan_lab.estimate.income import RESOURCE_NUMBERS
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import RESOURCES, Cards, cards_of_one
 from catan_lab.planning.candidate_values import CandidateValues

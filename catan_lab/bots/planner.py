@@ -1,19 +1,20 @@
 """The two bots that build for income: the builder by habit, and the planner when the quick estimate says it pays."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
+from math import inf
+from operator import itemgetter
 
 from catan_lab.bots.base_bot import BUY_A_CARD
-from catan_lab.bots.card_worth import RESOURCE_NUMBERS
+from catan_lab.bots.card_worth import CardWorth
 from catan_lab.bots.sprinter import LEAST_GAIN, Sprinter
 from catan_lab.bots.view import View
 from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.estimate import build_options
-from catan_lab.estimate.build_options import BuildOption, TimedBuild
-from catan_lab.estimate.courses import KEPT_IN_HAND, Course
-from catan_lab.estimate.income import NO_AMOUNTS, Amounts, IncomeAndRates, earnings_of, turns_to_earn
+from catan_lab.estimate.build_options import BuildOption, Shortlist, TimedBuild
+from catan_lab.estimate.courses import KEPT_IN_HAND, Assets, Course, least_time
+from catan_lab.estimate.income import NO_AMOUNTS, Amounts, IncomeAndRates, turns_to_earn
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import SIDES_AT, TILES_AT
 from catan_lab.island.resources import RESOURCES, cards_of_one
@@ -40,7 +41,7 @@ _THREAT_IF_FINISHED, _THREAT_AT_START, _THREAT_GROWTH = 0.1, 0.5, 2
 # A rival is likelier to accept, the more they earn of what is asked and the less they earn of what is offered.
 # These are added to the two incomes, so that an income of nothing does not settle it.
 _ASKED_INCOME_OFFSET, _OFFERED_INCOME_OFFSET = 0.1, 0.3
-_CARDS_OFFERED = (1, 2)
+_CARDS_OFFERED = (1, 2)  # the fewest first
 
 
 def _added_income(option: BuildOption) -> float:
@@ -69,38 +70,63 @@ class Planner(Sprinter):
 
     name = "planner"
     most_refusals = 2  # after so many in one turn, it makes no more offers
+    _open_offer: Move | None = None  # made since the last look
+    _shortlist: Shortlist | None = None
+    # What each kept result was worked out for.
     _partners_for: object = None
+    _deals_for: object = None
+
+    def look(self, view: View, own_turn: bool) -> None:
+        offer, self._open_offer = self._open_offer, None
+        # An offer that is turned down leaves the game as it was.
+        if offer is None or view is not self._view or offer not in view.refused:
+            super().look(view, own_turn)
 
     def choose_settlement(self, moves: list[Move]) -> Move:
-        richest = sorted(moves, key=lambda move: -add_up(self.corners[known(move.place)].income))[:_CORNERS_TRIED]
-        return min(richest, key=lambda move: self._turns_after_settling(known(move.place)))
+        """Of the richest corners, the one that would win in the fewest own turns."""
+        by_corner = {known(move.place): move for move in moves}
+        richest = sorted(by_corner, key=lambda corner: -add_up(self.corners[corner].income))[:_CORNERS_TRIED]
+        if self.race is None:
+            return by_corner[min(richest, key=self._turns_to_win_on_points)]
+        start = self.me.at or self.race.starts(self.view.board, self.view.rules)[0]
+        if self.has_routes:
+            return by_corner[self._best_corner_for_routes(richest, start)]
+        return by_corner[min(richest, key=lambda corner: self._turns_to_pay_tolls(corner, start))]
 
-    def _turns_after_settling(self, corner: str) -> float:
-        """The own turns to win, with an opening settlement on this corner."""
-        view = self.view
+    def _after_settling(self, corner: str) -> Assets:
+        """What it would have with an opening settlement on this corner, and roads on all of the corner's sides."""
         earnings = self.earnings.plus(self.corners[corner])
         held: Amounts = NO_AMOUNTS
         if self.me.settlements:
-            payout = [view.board.resources.get(tile) for tile in TILES_AT[corner]]
+            payout = [self.view.board.resources.get(tile) for tile in TILES_AT[corner]]
             held = [payout.count(resource) for resource in RESOURCES]
         else:
             earnings = earnings.plus(_TYPICAL_SETTLEMENT)  # for the second one, which is not yet chosen
-        if self.race is None:
-            return turns_to_earn(_BASE_GAME_BILL, earnings, 0, KEPT_IN_HAND)
-        start = self.me.at or self.race.starts(view.board, view.rules)[0]
-        if self.has_routes:
-            return min(course.time(earnings, held) for course in self._routes_with_road(corner, start, earnings, held))
+        return Assets((*self.me.roads, *SIDES_AT[corner]), earnings, held)
+
+    def _turns_to_win_on_points(self, corner: str) -> float:
+        return turns_to_earn(_BASE_GAME_BILL, self._after_settling(corner).earnings, 0, KEPT_IN_HAND)
+
+    def _turns_to_pay_tolls(self, corner: str, start: str) -> float:
+        """With or without a city on this corner, whichever is quicker."""
+        _, earnings, held = self._after_settling(corner)
         (course,) = self.book.quickest(start, 0, (), earnings, held, 1)
         city = build_options.build_option([("city", corner)], self.corners[corner])
         return min(course.time(earnings, held), build_options.time_with(city, course, earnings, held, held))
 
-    def _routes_with_road(self, corner: str, start: str, earnings: IncomeAndRates, held: Amounts) -> list[Course]:
+    def _best_corner_for_routes(self, corners: list[str], start: str) -> str:
         """Choose routes as if all of a corner's roads were there, and then price them with one road at a time."""
-        roads, sides = self.me.roads, SIDES_AT[corner]
-        routes = self.book.quickest(start, 0, (*roads, *sides), earnings, held, _ROUTES_PER_CORNER)
-        priced = (self.book.with_roads(route, (*roads, side)) for side in sides for route in routes)
-        one_for_each_bill = {tuple(course.bill): course for course in priced}
-        return list(one_for_each_bill.values())
+        assets = [self._after_settling(corner) for corner in corners]
+        routes_by_corner = self.book.quickest_routes(start, assets, _ROUTES_PER_CORNER)
+        best, fewest_turns = corners[0], inf
+        for corner, (_, earnings, held), routes in zip(corners, assets, routes_by_corner, strict=True):
+            by_route = [self.book.with_each_road(tiles, self.me.roads, SIDES_AT[corner]) for tiles in routes]
+            by_side = zip(*by_route, strict=True)
+            one_for_each_bill = {tuple(course.bill): course for courses in by_side for course in courses}
+            turns = least_time(one_for_each_bill.values(), earnings, held, limit=fewest_turns)
+            if turns < fewest_turns:
+                best, fewest_turns = corner, turns
+        return best
 
     def choose_build(self) -> BuildOption | None:
         """The build that saves the most turns. This may change `course` too, or drop it to go for points."""
@@ -112,20 +138,26 @@ class Planner(Sprinter):
             return self._best_build_for_points()
         if race_turns < _LEAST_TURNS_LEFT:
             return None
-        builds = self._builds_for_race(self.course, race_turns)
-        if not builds or builds[0].turns > race_turns - _LEAST_TURNS_SAVED:
+        build = self._best_build_for_race(self.course, race_turns)
+        if build is None:
             return None
-        self.course = builds[0].course
-        return builds[0].option
+        self.course = build.course
+        return build.option
 
-    def _builds_for_race(self, course: Course, race_turns: float) -> list[TimedBuild]:
-        """The roads that lower a payment and the most promising buildings, with the quickest first."""
-        likely_courses = self.courses[:_COURSES_TRIED_FOR_ROADS]
-        options = list(build_options.price_cutting_roads(self.book, self.pieces(), likely_courses))
-        promise = partial(build_options.promise, earnings=self.earnings, racing=race_turns)
-        likely = sorted(self.buildings(build_options.REACH), key=promise, reverse=True)[:_BUILDINGS_TRIED]
-        options += [(building, course) for building in likely if promise(building) > _LEAST_PROMISE]
-        return build_options.best_builds(options, self.earnings, self.held, self.hand)
+    def _best_build_for_race(self, course: Course, race_turns: float) -> TimedBuild | None:
+        """Of the roads that lower a payment and the most promising buildings, the quickest, if it saves enough."""
+        options: list[tuple[BuildOption, Course]] = []
+        if self.has_routes:
+            likely_courses = self.courses[:_COURSES_TRIED_FOR_ROADS]
+            options += build_options.price_cutting_roads(self.book, self.pieces(), likely_courses)
+        options += [(building, course) for building in self._promising_buildings(race_turns)]
+        return build_options.best_build(options, self.earnings, self.held, self.hand, race_turns - _LEAST_TURNS_SAVED)
+
+    def _promising_buildings(self, race_turns: float) -> list[BuildOption]:
+        buildings = self.buildings(build_options.REACH)  # a new list whenever the earnings change
+        if self._shortlist is None or self._shortlist.buildings is not buildings:
+            self._shortlist = Shortlist(buildings, self.earnings)
+        return self._shortlist.best(race_turns, _BUILDINGS_TRIED, _LEAST_PROMISE)
 
     def _missing_points(self) -> float:
         goal = self.view.points_to_win
@@ -186,35 +218,49 @@ class Planner(Sprinter):
 
     def _best_offer(self) -> Move | None:
         """Spare cards for the most wanted one, to whoever earns most of it and has not said no."""
-        view, hand = self.view, self.hand
-        if not view.rules.player_trades or len(view.refused) >= self.most_refusals or not any(hand):
+        view, refused = self.view, self.view.refused
+        if not view.rules.player_trades or len(refused) >= self.most_refusals or not any(self.hand):
             return None
-        worth = self.worth()
-        take = max(RESOURCE_NUMBERS, key=lambda r: worth.of(r, hand[r] + 1))
+        worth = self.worth()  # a new one whenever the hand, the plan or the turn changes
+        take = worth.most_wanted(self.hand)
         if not self.held_by_rivals(take):
             return None
-        best_offer, best_score = None, 0.0
-        for give, count, gain in self._prices_worth_paying(take):
-            for name, (income, _) in self.trade_partners():
-                willingness = (_ASKED_INCOME_OFFSET + income[take]) / (_OFFERED_INCOME_OFFSET + income[give]) * count
-                score = willingness * gain
-                if score > best_score:
-                    gives, gets = cards_of_one(RESOURCES[give], count), cards_of_one(RESOURCES[take], 1)
-                    offer = Move(view.name, "offer", None, gives, gets, name)
-                    if offer not in view.refused:
-                        best_offer, best_score = offer, score
-        return best_offer
+        if worth is not self._deals_for:
+            self._deals_for = worth
+            self._deals = sorted(self._deals_worth_making(worth, take), key=itemgetter(0), reverse=True)
+        for _, give, count, partner in self._deals:
+            gives, gets = cards_of_one(RESOURCES[give], count), cards_of_one(RESOURCES[take], 1)
+            offer = Move(view.name, "offer", None, gives, gets, partner)
+            if offer not in refused:
+                self._open_offer = offer
+                return offer
+        return None
 
-    def _prices_worth_paying(self, take: int) -> Iterator[tuple[int, int, float]]:
+    def _deals_worth_making(self, worth: CardWorth, take: int) -> list[tuple[float, int, int, str]]:
+        """For one card of `take`: each offer's score, the resource and count that it gives, and the rival to ask."""
+        prices = self._prices_worth_paying(worth, take)
+        if not prices:
+            return []
+        deals = []
+        partners = self.trade_partners()
+        for give, count, gain in prices:
+            for name, (income, _) in partners:
+                willingness = (_ASKED_INCOME_OFFSET + income[take]) / (_OFFERED_INCOME_OFFSET + income[give]) * count
+                deals.append((willingness * gain, give, count, name))
+        return deals
+
+    def _prices_worth_paying(self, worth: CardWorth, take: int) -> list[tuple[int, int, float]]:
         """For one card of `take`: each resource and count that it would give, with the gain."""
-        worth, hand = self.worth(), self.hand
-        worth_taken = worth.of(take, hand[take] + 1)
-        for give in RESOURCE_NUMBERS:
+        worth_taken = worth.of(take, self.hand[take] + 1)
+        prices = []
+        for give, held in enumerate(self.hand):
             for count in _CARDS_OFFERED:
-                if give != take and hand[give] >= count:
-                    gain = worth_taken - worth.loss(give, hand[give], count)
-                    if gain > LEAST_GAIN:
-                        yield give, count, gain
+                if give == take or held < count:
+                    break
+                gain = worth_taken - worth.loss(give, held, count)
+                if gain > LEAST_GAIN:
+                    prices.append((give, count, gain))
+        return prices
 
     def trade_partners(self) -> list[tuple[str, IncomeAndRates]]:
         """The rivals who hold cards and have not finished, with their earnings. They are listed once a turn."""
@@ -223,8 +269,6 @@ class Planner(Sprinter):
             self._partners_for = (view, view.turn)
             rivals = [view.player(name) for name in view.players if name != view.name]
             self._partners = [
-                (rival.name, earnings_of(self.corners, rival.settlements, rival.cities))
-                for rival in rivals
-                if rival.hand_size and not rival.finished
+                (rival.name, self.earnings_for(rival)) for rival in rivals if rival.hand_size and not rival.finished
             ]
         return self._partners

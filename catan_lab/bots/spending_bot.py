@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from operator import ge
 
 from catan_lab.bots.base_bot import BaseBot
-from catan_lab.bots.card_worth import RESOURCE_NUMBERS, TINY, CardWorth
+from catan_lab.bots.card_worth import TINY, CardWorth
 from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.estimate import build_options
 from catan_lab.estimate.courses import ANY, Course
+from catan_lab.estimate.income import RESOURCE_NUMBERS
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import NO_CARDS, RESOURCES, cards_of, cards_of_one
 
@@ -29,7 +30,9 @@ _LOSS_AT_LIMIT, _LOSS_PER_CARD_OVER, _MOST_LOSS = 0.3, 0.1, 0.62
 
 def _cost_in(resource: int, count: int) -> list[int]:
     """A cost that is all in one resource."""
-    return [count if other == resource else 0 for other in RESOURCE_NUMBERS]
+    cost = [0] * len(RESOURCES)
+    cost[resource] = count
+    return cost
 
 
 class SpendingBot(BaseBot):
@@ -54,13 +57,17 @@ class SpendingBot(BaseBot):
     def _payments_ahead(self) -> list[tuple[int, int]]:
         """What the hand still has to pay, in order: the build, and then whatever of the course is not stashed."""
         payments = list(self.next_build.payments) if self.next_build else []
-        if self.course:
-            stash = [*self.stash, 0]  # the last entry is for ANY
-            for resource, count in self.course.payments:
-                covered = min(count, stash[resource])
-                stash[resource] -= covered
-                if count > covered:
-                    payments.append((resource, count - covered))
+        if not self.course:
+            return payments
+        if not any(self.stash):
+            return payments + [payment for payment in self.course.payments if payment[1]]
+        stash = [*self.stash, 0]  # the last entry is for ANY
+        for resource, count in self.course.payments:
+            if count > stash[resource]:
+                payments.append((resource, count - stash[resource]))
+                stash[resource] = 0
+            else:
+                stash[resource] -= count
         return payments
 
     def _kept_for_build(self) -> Sequence[int]:
@@ -115,9 +122,12 @@ class SpendingBot(BaseBot):
 
     def _still_to_stash(self, course: Course) -> list[int]:
         """What the stash lacks for the route, as far as the desert if the route crosses it."""
-        lacking = [max(0, int(owed) - stashed) for owed, stashed in zip(course.bill, self.stash, strict=True)]
-        if course.delay:
-            return [max(0, owed - int(later)) for owed, later in zip(lacking, course.after, strict=True)]
+        lacking = []
+        for resource in RESOURCE_NUMBERS:
+            short = int(course.bill[resource]) - self.stash[resource]
+            if course.delay:
+                short -= int(course.after[resource])
+            lacking.append(short if short > 0 else 0)
         return lacking
 
     def break_jam(self) -> Move | None:
@@ -129,7 +139,7 @@ class SpendingBot(BaseBot):
         if not (course and course.tiles and course.payments):
             return None
         resource, _ = course.payments[0]
-        if view.bank.counts[resource] or self._jam_tried_on_turn == view.turn:
+        if self.bank[resource] or self._jam_tried_on_turn == view.turn:
             return None
         self._jam_tried_on_turn = view.turn
         steps = [move for move in view.legal_moves(self.advance_kind) if move.place != view.board.desert]
@@ -144,9 +154,15 @@ class SpendingBot(BaseBot):
         """A trade with the bank, if trades can make up all that the hand lacks of a cost."""
         hand, rates = self.hand, self.earnings.rates
         # Each lists a resource once for each card that is lacking, or for each trade that its spare cards allow.
-        lacking = [r for r in RESOURCE_NUMBERS for _ in range(cost[r] - hand[r])]
-        tradable = [r for r in RESOURCE_NUMBERS for _ in range((hand[r] - cost[r]) // rates[r])]
-        if not lacking or len(tradable) < len(lacking) or not self.view.bank.counts[lacking[0]]:
+        lacking: list[int] = []
+        tradable: list[int] = []
+        for resource in RESOURCE_NUMBERS:
+            spare = hand[resource] - cost[resource]
+            if spare < 0:
+                lacking += [resource] * -spare
+            elif spare >= rates[resource]:
+                tradable += [resource] * (spare // rates[resource])
+        if not lacking or len(tradable) < len(lacking) or not self.bank[lacking[0]]:
             return None
         return self._bank_trade(self._cheapest_to_trade(tradable), lacking[0])
 
@@ -163,10 +179,10 @@ class SpendingBot(BaseBot):
         return self._stash_for_route() or self._trade_before_a_seven()
 
     def _stash_for_route(self) -> Move | None:
-        if not (self.course and self.uses_stash):
+        if not (self.course and self.uses_stash and any(self.hand)):
             return None
         # Stashes that empty the bank can stall everyone, so what it is short of stays in the hand.
-        by_resource = zip(self.course.bill, self.view.bank.counts, strict=True)
+        by_resource = zip(self.course.bill, self.bank, strict=True)
         target = [int(owed) if in_bank >= _SCARCE else 0 for owed, in_bank in by_resource]
         if self.course.payments:
             resource, count = self.course.payments[0]
@@ -179,10 +195,12 @@ class SpendingBot(BaseBot):
         hand = self.hand
         income, rates = self.earnings
         tradable = [r for r in RESOURCE_NUMBERS if hand[r] >= rates[r]]
-        over_limit = sum(hand) + add_up(income) - self.view.rules.hand_limit  # by the next own turn
-        if not tradable or over_limit < -_SAFE_ROOM:
+        if not tradable:
             return None
-        worth, bank = self.worth(), self.view.bank.counts
+        over_limit = sum(hand) + add_up(income) - self.view.rules.hand_limit  # by the next own turn
+        if over_limit < -_SAFE_ROOM:
+            return None
+        worth, bank = self.worth(), self.bank
         give = self._cheapest_to_trade(tradable)
         in_stock = [r for r in RESOURCE_NUMBERS if r != give and bank[r]]
         if not in_stock:

@@ -4,12 +4,15 @@ It has three layers. `BaseBot` follows the game and keeps a plan, and `SpendingB
 `Sprinter` answers the game, and adds the opening, the robber, development cards and other players' offers.
 """
 
+from functools import lru_cache
+
+from catan_lab.bots.base_bot import COURSES_IN_MIND
 from catan_lab.bots.spending_bot import SpendingBot
 from catan_lab.bots.view import View
 from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
-from catan_lab.estimate.courses import ANY
+from catan_lab.estimate.courses import ANY, CourseBook, least_time
 from catan_lab.estimate.income import NO_AMOUNTS, IncomeAndRates
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.dice import WAYS
@@ -29,6 +32,13 @@ _LEAST_MONOPOLY_GAIN = 4  # for less, the card is kept
 _OTHER_CARD_GAIN = 2.0  # of a knight or Road Building
 
 
+@lru_cache(maxsize=8)  # every player at a table asks about the same few starts
+def _guessed_turns(book: CourseBook, start: str) -> float:
+    """The turns to finish from a start, before anything is settled."""
+    courses = book.quickest(start, 0, (), _GUESSED_EARNINGS, NO_AMOUNTS, COURSES_IN_MIND)
+    return least_time(courses, _GUESSED_EARNINGS, NO_AMOUNTS)
+
+
 class Sprinter(SpendingBot):
     """Races at once, and builds nothing for income. In the base game it goes for the cheapest next point."""
 
@@ -36,7 +46,7 @@ class Sprinter(SpendingBot):
 
     def choose(self, view: View) -> Move:
         kinds = view.kinds
-        has_no_choice = kinds == ("end",) or (kinds[0] == "roll" and not view.legal_moves("play"))
+        has_no_choice = kinds in (("end",), ("roll",)) or (kinds[0] == "roll" and not view.legal_moves("play"))
         if has_no_choice:
             return Move(view.name, kinds[0])
         has_rolled = "end" in kinds
@@ -73,8 +83,7 @@ class Sprinter(SpendingBot):
     def _slowness_of_start(self, start: str) -> float:
         """A score for a starting tile, where lower is better."""
         if not self.me.settlements:
-            courses = self.find_courses(start, (), _GUESSED_EARNINGS)
-            return min(course.time(_GUESSED_EARNINGS, NO_AMOUNTS) for course in courses)
+            return _guessed_turns(self.book, start)
         # A racer does best where the cards in hand fit the first tolls, and the scarce ones come late.
         payments = self.find_courses(start, (), self.earnings)[0].payments[:_EARLY_TOLLS]
         slowness = 0.0
@@ -99,11 +108,14 @@ class Sprinter(SpendingBot):
         me, pieces = self.me, self.pieces()
         planned = [place for _, place in self.next_build.moves] if self.view.turn and self.next_build else []
         routes = self.find_courses(me.at, me.roads, self.earnings) if me.at and self.has_routes else []
+        useful = {side for route in routes for sides, _ in self.book.road_savings(route, me.roads) for side in sides}
+        turns_now = least_time(routes, self.earnings, self.held)
 
         def appeal(move: Move) -> tuple[bool, float, float]:
-            side = known(move.place)
-            repriced = (self.book.with_roads(route, (*me.roads, side)) for route in routes)
-            turns = min((course.time(self.earnings, self.held) for course in repriced), default=0)
+            side, turns = known(move.place), turns_now
+            if side in useful:
+                repriced = [self.book.with_roads(route, (*me.roads, side)) for route in routes]
+                turns = least_time(repriced, self.earnings, self.held)
             beyond = (corner for end in CORNERS_OF[side] for corner in NEXT_CORNERS[end] if not pieces.crowding(corner))
             richest = max((add_up(self.corners[corner].income) for corner in beyond), default=0)
             return side in planned, -turns, richest

@@ -130,6 +130,8 @@ def player_record(player: PlayerState, points: int, openly: bool) -> Player:
 
 def spread(pile: Mapping[str, int]) -> tuple[str, ...]:
     """A pile card by card: {"knight": 2} gives ("knight", "knight")."""
+    if not any(pile.values()):
+        return ()  # the usual case, and a bot asks at every move
     return tuple(card for card, count in pile.items() for _ in range(count))
 
 

@@ -1,12 +1,13 @@
 """What a racer could build next, with the roads that it would take."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from math import inf
 from operator import sub
 from typing import NamedTuple
 
 from catan_lab.estimate.courses import Course, CourseBook
-from catan_lab.estimate.income import NO_EARNINGS, Amounts, IncomeAndRates, turns_to_earn
+from catan_lab.estimate.income import NO_EARNINGS, RESOURCE_NUMBERS, Amounts, IncomeAndRates, turns_to_earn
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import WAYS_FROM
 from catan_lab.island.resources import Counts
@@ -47,17 +48,24 @@ def cost_of(*kinds: str) -> Counts:
     return tuple(map(sum, zip(*costs, strict=True)))
 
 
+@cache
+def _cost_of_settling(roads: int) -> Counts:
+    return cost_of(*["road"] * roads, "settle")
+
+
 def approaches(pieces: Pieces, reach: int = REACH) -> dict[str, tuple[str, ...]]:
     """The corners in reach, each with the fewest new roads that lead there."""
-    ways: dict[str, tuple[str, ...]] = {corner: () for corner in pieces.ends() if corner not in pieces.taken}
+    taken = pieces.taken
+    ways: dict[str, tuple[str, ...]] = {corner: () for corner in pieces.ends() if corner not in taken}
     most = min(reach, pieces.left("road"))
     queue = list(ways)
     for corner in queue:
-        if len(ways[corner]) >= most:
-            continue
+        roads = ways[corner]
+        if len(roads) >= most:
+            break  # the queue is in order of distance
         for side, there in WAYS_FROM[corner]:
-            if there not in ways and there not in pieces.taken and side not in pieces.taken:
-                ways[there] = (*ways[corner], side)
+            if there not in ways and there not in taken and side not in taken:
+                ways[there] = (*roads, side)
                 queue.append(there)
     return ways
 
@@ -65,24 +73,32 @@ def approaches(pieces: Pieces, reach: int = REACH) -> dict[str, tuple[str, ...]]
 def buildings(pieces: Pieces, corners: dict[str, IncomeAndRates], reach: int = REACH) -> Iterator[BuildOption]:
     """Each city and settlement in reach, with the roads that it needs. `corners` is from `corner_earnings`."""
     for corner in pieces.sites("city"):
-        yield build_option([("city", corner)], corners[corner], 1)
+        yield BuildOption([("city", corner)], cost_of("city"), corners[corner], 1)
     if not pieces.left("settle"):
         return
     for corner, roads in approaches(pieces, reach).items():
         if not pieces.crowding(corner):
-            yield build_option([*(("road", side) for side in roads), ("settle", corner)], corners[corner], 1)
+            moves = [("road", side) for side in roads] + [("settle", corner)]
+            yield BuildOption(moves, _cost_of_settling(len(roads)), corners[corner], 1)
 
 
 def road_sites(pieces: Pieces) -> dict[str, tuple[str, ...]]:
     """The free sides in reach, each with the fewest new roads that end in it."""
     sites: dict[str, tuple[str, ...]] = {}
+    roads_left = pieces.left("road")
     for corner, roads in approaches(pieces, REACH - 1).items():
-        if len(roads) >= pieces.left("road"):
+        if len(roads) >= roads_left:
             continue
         for side, _ in WAYS_FROM[corner]:
             if side not in sites and side not in pieces.taken and side not in pieces.roads:
                 sites[side] = (*roads, side)
     return sites
+
+
+@lru_cache(maxsize=16)
+def _kept_road_sites(*pieces: Collection[str]) -> dict[str, tuple[str, ...]]:
+    """A bot asks on every turn, and pieces are placed far less often."""
+    return road_sites(Pieces(*pieces))
 
 
 def time_with(option: BuildOption, course: Course, earnings: IncomeAndRates, held: Amounts, hand: Amounts) -> float:
@@ -91,10 +107,16 @@ def time_with(option: BuildOption, course: Course, earnings: IncomeAndRates, hel
     The new income is counted from the start, and owed back for the time that building takes.
     """
     wait = turns_to_earn(list(map(sub, option.cost, hand)), earnings)
-    left = [
-        have - cost - wait * more for have, cost, more in zip(held, option.cost, option.earnings.income, strict=True)
-    ]
-    return max(wait, course.time(earnings.plus(option.earnings), left))
+    return _time_after_wait(option, course, earnings, held, wait)
+
+
+def _time_after_wait(
+    option: BuildOption, course: Course, earnings: IncomeAndRates, held: Amounts, wait: float, limit: float = inf
+) -> float:
+    """`wait` is the turns until the build is paid for, and `limit` is as for `Course.time`."""
+    cost, more = option.cost, option.earnings.income
+    left = [held[resource] - cost[resource] - wait * more[resource] for resource in RESOURCE_NUMBERS]
+    return max(wait, course.time(earnings.plus(option.earnings), left, limit))
 
 
 def price_cutting_roads(
@@ -103,11 +125,15 @@ def price_cutting_roads(
     """The roads that lower a payment, each with its course as it is then. `spare` admits some that save fewer cards."""
     if not book.has_routes:
         return
-    roads_to = road_sites(pieces)
+    roads_to = _kept_road_sites(
+        tuple(pieces.roads), tuple(pieces.settlements), tuple(pieces.cities), frozenset(pieces.taken)
+    )
     for course in courses:
         for sides, cards_saved in book.road_savings(course, pieces.roads):
-            chains = [roads_to[side] for side in sorted(sides & roads_to.keys())]
-            fewest = min(map(len, chains), default=0)
+            if roads_to.keys().isdisjoint(sides):
+                continue
+            chains = [roads_to[side] for side in sorted(sides) if side in roads_to]
+            fewest = min(map(len, chains))
             shortest = [roads for roads in chains if len(roads) == fewest]
             for roads in shortest[: 1 + spare]:
                 if len(roads) < cards_saved + spare:
@@ -131,8 +157,44 @@ def best_builds(
     return sorted(timed, key=lambda build: build.turns)
 
 
+def best_build(
+    options: Iterable[tuple[BuildOption, Course]], earnings: IncomeAndRates, held: Amounts, hand: Amounts, limit: float
+) -> TimedBuild | None:
+    """The first of `best_builds`, if it finishes in at most `limit` turns. Hopeless options are not timed in full."""
+    best = None
+    waits: dict[Counts, float] = {}  # by cost, which many options share
+    for option, course in options:
+        if option.cost not in waits:
+            waits[option.cost] = turns_to_earn(list(map(sub, option.cost, hand)), earnings)
+        if waits[option.cost] > limit:
+            continue
+        turns = _time_after_wait(option, course, earnings, held, waits[option.cost], limit)
+        if turns < limit or (turns == limit and best is None):
+            best, limit = TimedBuild(turns, option, course), turns
+    return best
+
+
+class Shortlist:
+    """Picks the most promising of some buildings. What does not depend on the turns left is worked out once."""
+
+    def __init__(self, buildings: Sequence[BuildOption], earnings: IncomeAndRates) -> None:
+        self.buildings = buildings
+        self._gains_and_costs = [(_cards_per_turn(option, earnings), sum(option.cost)) for option in buildings]
+
+    def best(self, racing: float, count: int, least: float) -> list[BuildOption]:
+        """Up to `count` buildings whose `promise` is over `least`, the highest first."""
+        promises = [gain * racing / cost for gain, cost in self._gains_and_costs]
+        order = sorted(range(len(promises)), key=promises.__getitem__, reverse=True)
+        return [self.buildings[at] for at in order[:count] if promises[at] > least]
+
+
 def promise(option: BuildOption, earnings: IncomeAndRates, racing: float) -> float:
     """About the cards that a building brings in `racing` turns, for each that it costs."""
+    return _cards_per_turn(option, earnings) * racing / sum(option.cost)
+
+
+def _cards_per_turn(option: BuildOption, earnings: IncomeAndRates) -> float:
+    """About what a building adds to these earnings, with a better rate at the bank counted as income."""
     has_better_rate = min(option.earnings.rates) < max(earnings.rates)
     harbour = _HARBOUR_GAIN * add_up(earnings.income) if has_better_rate else 0.0
-    return (add_up(option.earnings.income) + harbour) * racing / sum(option.cost)
+    return add_up(option.earnings.income) + harbour

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
+from math import inf
 from operator import sub
 from typing import NamedTuple
 
@@ -26,11 +27,16 @@ class Course(NamedTuple):
     delay: float = 0.0  # the mean turns lost in the desert
     after: Amounts = ()  # the part of the bill that lies beyond the desert
 
-    def time(self, earnings: IncomeAndRates, held: Amounts) -> float:
-        """The turns to finish with these cards in hand, or owed if negative."""
+    def time(self, earnings: IncomeAndRates, held: Amounts, limit: float = inf) -> float:
+        """The turns to finish with these cards in hand, or owed if negative.
+
+        A search can save work with a `limit`: for a course that takes longer, it gets just some time over the limit.
+        """
+        if self.delay > limit:
+            return self.delay
         need = list(map(sub, self.bill, held))
         paying = turns_to_earn(need, earnings, self.loose, self.kept)
-        if not self.delay:
+        if not self.delay or paying > limit:
             return paying
         # Cards for the rest of the way come in while the car waits.
         need_to_exit = list(map(sub, need, self.after))
@@ -38,6 +44,21 @@ class Course(NamedTuple):
         rest = max(0.0, paying - leaving + self.delay)
         overrun = _DESERT_OVERRUN * min(rest, self.delay) * self.delay / (rest + self.delay)
         return max(paying, leaving) + overrun
+
+
+def least_time(courses: Iterable[Course], earnings: IncomeAndRates, held: Amounts, limit: float = inf) -> float:
+    """The turns to finish by the quickest of some courses, or `limit` if none is quicker than that."""
+    for course in courses:
+        limit = min(limit, course.time(earnings, held, limit))
+    return limit
+
+
+class Assets(NamedTuple):
+    """What a racer has, as far as the choice of a route depends on it."""
+
+    roads: Collection[str]
+    earnings: IncomeAndRates
+    held: Amounts
 
 
 class CourseBook(ABC):
@@ -83,6 +104,14 @@ class CourseBook(ABC):
     def gambles(self, start: str, roads: Collection[str], held: Sequence[int]) -> list[Tiles]:
         """Routes that are slow on average, but could be finished soonest with luck."""
         return []
+
+    def quickest_routes(self, start: str, racers: Sequence[Assets], count: int) -> list[list[Tiles]]:
+        """For each of several racers, the routes that `quickest` would choose. It is faster to ask for all at once."""
+        raise NotImplementedError
+
+    def with_each_road(self, tiles: Tiles, roads: Collection[str], sides: Sequence[str]) -> list[Course]:
+        """For each of the `sides`, the course of a route for a racer with these roads and one more there."""
+        raise NotImplementedError
 
     def steps_to_finish(self, tile: str) -> float:
         """The fewest steps from a tile of a route."""

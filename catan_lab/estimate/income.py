@@ -21,13 +21,15 @@ Amounts = Sequence[float]  # per resource
 
 HOPELESS_TURNS = 1e6  # for a racer with no income; finite, so that choices can still be compared
 NO_AMOUNTS: Amounts = (0.0,) * len(RESOURCES)
+RESOURCE_NUMBERS = range(len(RESOURCES))
 
 # These were all set by trial.
 _SPREAD = 0.8  # how far a shortfall is rounded off
-_NEWTON_STEPS = 3
+_HALF_SPREAD = _SPREAD / 2
+_NEWTON_STEPS = range(3)
 _FIRST_GUESS = 1.4  # times the turns that it would take if every card were of use
 _LEAST_GUESS = 0.1  # turns
-_MOST_SHRINKING = 4  # the factor by which one step may cut the time
+_MOST_SHRINKING = 4.0  # the factor by which one step may cut the time
 _CLOSE_ENOUGH = 0.2  # the last step, as a share of the time
 
 
@@ -39,6 +41,8 @@ class IncomeAndRates(NamedTuple):
 
     def plus(self, other: "IncomeAndRates") -> "IncomeAndRates":
         """Both incomes, and the better rate for each resource."""
+        if other is NO_EARNINGS:
+            return self
         rates = self.rates if other.rates == NO_EARNINGS.rates else tuple(map(min, self.rates, other.rates))
         return IncomeAndRates(tuple(map(add, self.income, other.income)), rates)
 
@@ -53,8 +57,11 @@ def corner_earnings(board: Board, players: int) -> dict[str, IncomeAndRates]:
     for corner in CORNERS:
         income = [0.0] * len(RESOURCES)
         for total, cards in prices.production(board, [corner], ()).items():
-            income = [had + players * chance(total) * count for had, count in zip(income, cards, strict=True)]
-        earnings[corner] = IncomeAndRates(income, tuple(rates[0] for rates in prices.legal_rates(board, [corner])))
+            for resource, count in enumerate(cards):
+                if count:
+                    income[resource] += players * chance(total) * count
+        best_rates = [rates[0] for rates in prices.legal_rates(board, [corner])]
+        earnings[corner] = IncomeAndRates(tuple(income), tuple(best_rates))
     return earnings
 
 
@@ -74,35 +81,42 @@ def turns_to_earn(need: Amounts, earnings: IncomeAndRates, loose: float = 0, kep
     `kept` is the share of an income that can be saved until it is needed: less than 1 without a stash.
     """
     income, rates = earnings
-    # The bots' hottest code, so its sums are taken in one loop, in the order of `add_up`.
+    # The bots' hottest code. Its sums are taken in one loop, in the order of `add_up`, and an `if` stands for `max`.
     total = needed = 0.0  # the income and the need, in cards
     buying = owed = 0.0  # the same, in what the bank would give for them
     short = []
-    for cards, flow, rate in zip(need, income, rates, strict=False):
+    for resource in RESOURCE_NUMBERS:
+        cards, flow, rate = need[resource], income[resource], rates[resource]
         total += flow
-        needed += cards
         buying += flow / rate
-        owed += cards / rate
-        if cards > 0:
-            short.append((cards, kept * flow, 0.5 - 0.5 / rate))
-    if total <= 0:
+        if cards:
+            needed += cards
+            owed += cards / rate
+            if cards > 0:
+                short.append((cards, kept * flow, 0.5 - 0.5 / rate))
+    if total <= 0.0:
         spare = add_up(-cards / rate if cards < 0 else -cards for cards, rate in zip(need, rates, strict=True))
         return 0.0 if spare >= loose else HOPELESS_TURNS
-    least = (needed + loose) / total
-    time = max(least, _LEAST_GUESS) * _FIRST_GUESS
-    owed += loose / max(rates)
+    if loose:
+        needed += loose
+        owed += loose / max(rates)
+    least = needed / total
+    time = (least if least > _LEAST_GUESS else _LEAST_GUESS) * _FIRST_GUESS
     # Newton's method, for the time at which the balance with the bank is zero. A card that is still short costs a
     # whole card, not only its worth at the bank; `(gap + root) / 2` is `max(gap, 0)`, rounded off.
-    for _ in range(_NEWTON_STEPS):
+    for _ in _NEWTON_STEPS:
         balance = buying * time - owed
         slope = buying
         for wanted, flow, weight in short:
             gap = wanted - flow * time
             root = sqrt(gap * gap + _SPREAD * flow * time)
             balance -= weight * (gap + root)
-            slope += weight * flow * (1 + (gap - _SPREAD / 2) / root)
-        step = balance / max(slope, buying)
-        time = max(time - step, time / _MOST_SHRINKING)
+            slope += weight * flow * (1.0 + (gap - _HALF_SPREAD) / root)
+        step = balance / (slope if slope > buying else buying)
+        shortest = time / _MOST_SHRINKING
+        time -= step
+        if time < shortest:
+            time = shortest
         if abs(step) < _CLOSE_ENOUGH * time:
             break
-    return max(time, least)
+    return least if least > time else time

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from catan_lab.estimate.income import IncomeAndRates
 from catan_lab.island.resources import RESOURCES
 
 Floats = NDArray[np.float64]
@@ -23,7 +24,18 @@ def steady_time(needs: NDArray[Any], income: Sequence[float], rates: tuple[int, 
     over all sets of short resources, with a short card counted whole and any other as the fraction that it buys.
     """
     worth = _worth_by_shortage(rates)
-    times: Floats = (needs @ (worth / (income @ worth + _TRICKLE))).max(axis=1).clip(0)
+    time_per_card = worth / (income @ worth + _TRICKLE)
+    # With a row for each set, since NumPy finds the largest down columns several times faster than along short rows.
+    times: Floats = (time_per_card.T @ needs.T).max(axis=0, initial=0.0)
+    return times
+
+
+def steady_times(needs: Floats, earnings: Sequence[IncomeAndRates]) -> Floats:
+    """`steady_time` for several racers at once. `needs` is by racer, resource and bill; the times by racer and bill."""
+    worth = np.array([_worth_by_shortage(tuple(rates)) for _, rates in earnings])
+    incomes = np.array([[income] for income, _ in earnings])
+    time_per_card = worth / (incomes @ worth + _TRICKLE)
+    times: Floats = (time_per_card.transpose(0, 2, 1) @ needs).max(axis=1, initial=0.0)
     return times
 
 

@@ -56,6 +56,7 @@ class TollBook(CourseBook):
     def __init__(self, tolls_from: Callable[[str], Sequence[Toll]]) -> None:
         self._tolls_from = tolls_from
         self._payments: dict[str, list[tuple[int, int]]] = {}
+        self._courses: dict[tuple[str, int], Course] = {}  # by start and tolls paid
 
     def _payments_from(self, start: str) -> list[tuple[int, int]]:
         if start not in self._payments:
@@ -68,11 +69,13 @@ class TollBook(CourseBook):
     def quickest(
         self, start: str, tolls: int, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
     ) -> list[Course]:
-        payments = self._payments_from(start)[tolls:]
-        bill = [0] * (ANY + 1)
-        for resource, cards in payments:
-            bill[resource] += cards
-        return [Course(payments, bill[:ANY], bill[ANY], KEPT_IN_HAND)]
+        if (start, tolls) not in self._courses:
+            payments = tuple(self._payments_from(start)[tolls:])
+            bill = [0] * (ANY + 1)
+            for resource, cards in payments:
+                bill[resource] += cards
+            self._courses[start, tolls] = Course(payments, tuple(bill[:ANY]), bill[ANY], KEPT_IN_HAND)
+        return [self._courses[start, tolls]]
 
     def visible_progress(self, player: Player) -> float:
         return 0.0 if player.start is None else player.tolls / len(self._payments_from(player.start))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from catan_lab.island.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES_AT
 from catan_lab.rules.supply import PIECES, PLURAL
 
+_WITHIN_ONE_SIDE = {corner: (corner, *NEXT_CORNERS[corner]) for corner in CORNERS}
+
 
 class Pieces(NamedTuple):
     """One player's pieces, and the sides and corners that opponents hold."""
@@ -35,8 +37,9 @@ class Pieces(NamedTuple):
 
     def crowding(self, corner: str) -> str | None:
         """The building that keeps a settlement off this corner, if there is one."""
-        for near in (corner, *NEXT_CORNERS[corner]):
-            if self.built_on(near):
+        _, settlements, cities, taken = self
+        for near in _WITHIN_ONE_SIDE[corner]:
+            if near in taken or near in settlements or near in cities:
                 return near
         return None
 
@@ -59,7 +62,7 @@ class Pieces(NamedTuple):
 
     def ends(self) -> dict[str, None]:
         """The corners that one's own pieces touch, as the keys of a dict, which keeps their order."""
-        road_ends = (corner for side in self.roads for corner in CORNERS_OF[side])
+        road_ends = [corner for side in self.roads for corner in CORNERS_OF[side]]
         return dict.fromkeys((*road_ends, *self.settlements, *self.cities))
 
     def sites(self, piece: str, opening: bool = False) -> list[str]:

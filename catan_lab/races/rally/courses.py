@@ -7,19 +7,20 @@ from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from catan_lab.board.board import Board
 from catan_lab.engine.player_state import Player
-from catan_lab.estimate.courses import KEPT_IN_HAND, Course, CourseBook
+from catan_lab.estimate.courses import KEPT_IN_HAND, Assets, Course, CourseBook
 from catan_lab.estimate.income import Amounts, IncomeAndRates
-from catan_lab.estimate.steady import Floats, steady_time
+from catan_lab.estimate.steady import Floats, steady_time, steady_times
 from catan_lab.island.places import Tiles
 from catan_lab.island.resources import RESOURCES
 from catan_lab.races.rally.likely_routes import LikelyRoutes, likely_routes
 from catan_lab.races.rally.track import Track, track_of
 from catan_lab.rules.options import Rules
 
-_DELAY = len(RESOURCES)  # the column after a bill's cards
+_DELAY = len(RESOURCES)  # the row after a bill's cards
 
 # Set by trial, in games between planners.
 _DELAY_WEIGHT = 0.6  # cards come in during a wait in the desert, so only this share of it is lost
@@ -38,9 +39,22 @@ class _PricedStep(NamedTuple):
 
 
 class _PriceTable(NamedTuple):
-    full: Floats  # [step]: the cards by resource, and then the delay
-    halved: Floats  # the same with a road
-    steps_halved_by: dict[str, list[int]]  # by side
+    full: Floats  # a column for each step: the cards by resource, and then the delay
+    halvings: dict[str, list[tuple[int, int, int]]]  # by a road's side: each row and column, with the cards it leaves
+
+    def with_roads(self, roads: Collection[str]) -> Floats:
+        """As `full`, for a racer with these roads."""
+        costs = self.full.copy()
+        for side in roads:
+            for resource, column, cards in self.halvings.get(side, ()):
+                costs[resource, column] = cards
+        return costs
+
+
+def _quickest_first(paying: Floats, delays: Floats) -> NDArray[np.intp]:
+    """The order of some routes, by their turns to pay and their delays. The last axis runs over the routes."""
+    times = paying + _DELAY_WEIGHT * delays
+    return times.round(6).argsort(kind="stable")  # rounded, so that ties fall alike on every machine
 
 
 class RouteBook(CourseBook):
@@ -62,43 +76,47 @@ class RouteBook(CourseBook):
 
     def _price_all_steps(self, start: str) -> tuple[LikelyRoutes, _PriceTable]:
         likely = likely_routes(self.track, start)
-        full, halved = np.zeros((2, len(likely.steps), _DELAY + 1))
-        steps_halved_by: dict[str, list[int]] = {}
-        for row, step in enumerate(starmap(self._step, likely.steps)):
-            full[row, step.resource], halved[row, step.resource] = step.cards, step.halved
-            full[row, _DELAY] = halved[row, _DELAY] = step.delay
+        full = np.zeros((_DELAY + 1, len(likely.steps)))
+        halvings: dict[str, list[tuple[int, int, int]]] = {}
+        for column, step in enumerate(starmap(self._step, likely.steps)):
+            full[step.resource, column] = step.cards
+            if step.delay:
+                full[_DELAY, column] = step.delay
             for side in step.sides:
-                steps_halved_by.setdefault(side, []).append(row)
-        return likely, _PriceTable(full, halved, steps_halved_by)
+                halvings.setdefault(side, []).append((step.resource, column, step.halved))
+        return likely, _PriceTable(full, halvings)
 
     def bills(self, start: str, roads: Collection[str]) -> tuple[list[Tiles], Floats, Floats]:
         """The likely routes from a tile, each one's cards by resource, and each one's delay."""
         likely, prices = self._prices_from(start)
-        halved_rows = [row for side in roads for row in prices.steps_halved_by.get(side, ())]
-        costs = prices.full.copy()
-        costs[halved_rows] = prices.halved[halved_rows]
-        totals = likely.uses @ costs
-        return likely.routes, totals[:, :_DELAY], totals[:, _DELAY]
+        totals = prices.with_roads(roads) @ likely.uses
+        return likely.routes, totals[:_DELAY].T, totals[_DELAY]
 
     def along(self, tiles: Tiles, roads: Collection[str]) -> Course:
         payments, delay = [], 0.0
         bill, beyond_desert = [0] * len(RESOURCES), [0] * len(RESOURCES)
-        for step in map(self._step, tiles, tiles[1:]):
-            if cards := step.cards if step.sides.isdisjoint(roads) else step.halved:
-                payments.append((step.resource, cards))
-                bill[step.resource] += cards
+        for resource, full, halved, sides, step_delay in map(self._step, tiles, tiles[1:]):
+            if cards := full if sides.isdisjoint(roads) else halved:
+                payments.append((resource, cards))
+                bill[resource] += cards
                 if delay:
-                    beyond_desert[step.resource] += cards
-            delay += step.delay
+                    beyond_desert[resource] += cards
+            delay += step_delay
         return Course(payments, bill, 0, self._kept, tiles, delay, beyond_desert)
 
     def quickest(
         self, start: str, tolls: int, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
     ) -> list[Course]:
         routes, bills, delays = self.bills(start, roads)
-        times = steady_time(bills - held, earnings.income, tuple(earnings.rates)) + _DELAY_WEIGHT * delays
-        order = times.round(6).argsort(kind="stable")  # rounded, so that ties fall alike on every machine
+        order = _quickest_first(steady_time(bills - held, earnings.income, tuple(earnings.rates)), delays)
         return [self.along(routes[at], roads) for at in order[:count].tolist()]
+
+    def quickest_routes(self, start: str, racers: Sequence[Assets], count: int) -> list[list[Tiles]]:
+        likely, prices = self._prices_from(start)
+        totals = np.array([prices.with_roads(racer.roads) for racer in racers]) @ likely.uses  # [racer, row, route]
+        needs = totals[:, :_DELAY] - np.array([racer.held for racer in racers], float)[:, :, np.newaxis]
+        orders = _quickest_first(steady_times(needs, [racer.earnings for racer in racers]), totals[:, _DELAY])
+        return [[likely.routes[at] for at in order] for order in orders[:, :count].tolist()]
 
     def shortlist(
         self,
@@ -119,6 +137,11 @@ class RouteBook(CourseBook):
 
     def with_roads(self, course: Course, roads: Collection[str]) -> Course:
         return self.along(course.tiles, roads)
+
+    def with_each_road(self, tiles: Tiles, roads: Collection[str], sides: Sequence[str]) -> list[Course]:
+        halving = [side for step in map(self._step, tiles, tiles[1:]) for side in step.sides]
+        unchanged = self.along(tiles, roads)
+        return [self.along(tiles, (*roads, side)) if side in halving else unchanged for side in sides]
 
     def road_savings(self, course: Course, roads: Collection[str]) -> Iterator[tuple[frozenset[str], int]]:
         for step in map(self._step, course.tiles, course.tiles[1:]):

@@ -23,7 +23,7 @@ _CARDS_PER_LOST_TURN = 2  # in the desert
 class LikelyRoutes(NamedTuple):
     routes: list[Tiles]
     steps: list[tuple[str, str]]  # all that any of them takes
-    uses: Floats  # [route, step]: 1 where the route takes the step
+    uses: Floats  # [step, route]: 1 where the route takes the step
 
 
 def likely_routes(track: Track, start: str) -> LikelyRoutes:
@@ -43,8 +43,8 @@ def likely_routes(track: Track, start: str) -> LikelyRoutes:
 def _tabulated(routes: list[Tiles]) -> LikelyRoutes:
     taken = [set(pairwise(tiles)) for tiles in routes]
     steps = sorted(set().union(*taken))
-    uses = np.array([[step in own for step in steps] for own in taken], float)
-    return LikelyRoutes(routes, steps, uses.reshape(len(routes), len(steps)))
+    uses = np.array([[step in own for own in taken] for step in steps], float)
+    return LikelyRoutes(routes, steps, uses.reshape(len(steps), len(routes)))
 
 
 @lru_cache(maxsize=256)
