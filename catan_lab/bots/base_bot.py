@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import inf
-from operator import add, sub
+from operator import add, itemgetter, sub
 
 from catan_lab.bots.view import View
 from catan_lab.checks import known
@@ -11,6 +11,7 @@ from catan_lab.estimate import build_options
 from catan_lab.estimate.build_options import BuildOption
 from catan_lab.estimate.courses import Course
 from catan_lab.estimate.income import IncomeAndRates, corner_earnings, earnings_of, turns_to_earn
+from catan_lab.island.resources import RESOURCES
 from catan_lab.races import VARIANTS, Race
 from catan_lab.rules.placing import Pieces
 from catan_lab.rules.supply import BANK
@@ -21,6 +22,8 @@ _COURSES_IN_MIND_IF_BANK_IS_OUT = 12
 _NEARLY_OUT = 2  # with fewer cards of a resource than this, the bank cannot be counted on for it
 _ROADS_FOR_A_POINT = 3  # the most roads that are built to reach a settlement that is wanted for its point
 _POINTS_PER_CARD = 0.45  # a fifth of the development cards are points, and knights lead to an award
+
+_by_resource = itemgetter(*RESOURCES)  # quicker than `Cards.counts`, for cards that are read only once
 
 BUY_A_CARD = build_options.build_option([("buy", None)], points=_POINTS_PER_CARD)
 
@@ -60,7 +63,7 @@ class BaseBot:
         self.me = view.player()
         self.hand = known(self.me.hand).counts
         self.stash = known(self.me.stash).counts
-        self.bank = view.bank.counts
+        self.bank: tuple[int, ...] = _by_resource(view.bank)
         self.held: list[int] = list(map(add, self.hand, self.stash))
         has_built = self._update_earnings()
         if view.turn:

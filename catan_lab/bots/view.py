@@ -102,7 +102,8 @@ class View:
     @property
     def bank(self) -> Cards:
         """The cards left in the bank."""
-        return cards_in(self._table.bank)
+        # Made afresh, since the bank is too seldom the same for the cache of `cards_in`.
+        return Cards({resource: count for resource, count in self._table.bank.items() if count})
 
     @property
     def robber(self) -> str:
