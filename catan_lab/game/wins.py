@@ -40,15 +40,18 @@ def without_idle_claims(moves: Sequence[Move]) -> list[Move]:
     return kept
 
 
-def redeal(start: BaseGame, end: BaseGame, moves: Sequence[Move], winner: str) -> dict[int, str] | None:
+def redeal(start: BaseGame, end: BaseGame, moves: Sequence[Move], winner: str | None) -> dict[int, str] | None:
     """A card for each guessed purchase, by its index in `moves`, that gives `winner` the points. None if none can.
 
     The moves lead from `start` to `end`. The winner's point cards are bought as late as possible, since the game
-    would have stopped at an earlier win.
+    would have stopped at an earlier win. With no `winner`, the cards only account for those that are played.
     """
     if not end.goal:
         return None
-    dealt, unplayed = _played_guesses(start, moves)
+    accounted_for = _played_guesses(start, moves)
+    if accounted_for is None:
+        return None
+    dealt, unplayed = accounted_for
     deck = _unseen_cards(start, moves) - Counter(dealt.values())
     points = _certain_points(end, moves)
 
@@ -57,11 +60,12 @@ def redeal(start: BaseGame, end: BaseGame, moves: Sequence[Move], winner: str) -
         points[name] += 1
 
     point_cards = deck.pop("point", 0)
-    lacking = max(0, end.goal - points[winner])
-    if lacking > min(point_cards, len(unplayed[winner])):
-        return None
-    for _ in range(lacking):
-        deal_point(winner)
+    if winner:
+        lacking = max(0, end.goal - points[winner])
+        if lacking > min(point_cards, len(unplayed[winner])):
+            return None
+        for _ in range(lacking):
+            deal_point(winner)
     # When the deck is nearly sold out, somebody must hold the other point cards: whoever is furthest from winning.
     while sum(map(len, unplayed.values())) > deck.total():
         deal_point(min((name for name in unplayed if unplayed[name]), key=points.__getitem__))
@@ -88,8 +92,11 @@ def _is_guessed_point(move: Move) -> bool:
     return move.kind == "buy" and move.guessed and move.card == "point"
 
 
-def _played_guesses(start: BaseGame, moves: Sequence[Move]) -> tuple[dict[int, str], dict[str, list[int]]]:
-    """The guessed purchases that later plays account for, earliest first, and each player's remaining ones."""
+def _played_guesses(start: BaseGame, moves: Sequence[Move]) -> tuple[dict[int, str], dict[str, list[int]]] | None:
+    """The guessed purchases that later plays account for, earliest first, and each player's remaining ones.
+
+    None if a card is played that no purchase accounts for.
+    """
     played: dict[int, str] = {}
     unplayed: dict[str, list[int]] = {player.name: [] for player in start.players}
     seen_in_hand = {player.name: Counter(player.cards) for player in start.players}
@@ -105,6 +112,8 @@ def _played_guesses(start: BaseGame, moves: Sequence[Move]) -> tuple[dict[int, s
         elif move.kind == "play" and move.card:
             if seen_in_hand[move.player][move.card]:
                 seen_in_hand[move.player][move.card] -= 1
-            else:
+            elif unplayed[move.player]:
                 played[unplayed[move.player].pop(0)] = move.card
+            else:
+                return None
     return played, unplayed

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, NoReturn, Self
@@ -37,12 +37,26 @@ def fold_text(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def is_unknown(word: object) -> bool:
+    """Whether a typed word stands for a card that nobody saw."""
+    return isinstance(word, str) and fold_text(word).strip() in (UNKNOWN, "unknown", "unknowns")
+
+
 def read_resource(word: object) -> str:
     """The kit's word for a typed resource: "wool" for "Sheep"."""
+    if is_unknown(word):
+        raise ReadError(
+            f"{quote(word)} is not a resource, and only a game's position, a discard or a move to the stash can list "
+            f"unknown cards: use {', '.join(RESOURCES)}"
+        )
     resource = WORDS.get(fold_text(word).strip()) if isinstance(word, str) else None
     if resource is None or resource not in RESOURCES:
         raise ReadError(f"{quote(word)} is not a resource{suggest(word, RESOURCES)}: use {', '.join(RESOURCES)}")
     return resource
+
+
+def _read_kind(word: object, may_be_unknown: bool) -> str:
+    return UNKNOWN if may_be_unknown and is_unknown(word) else read_resource(word)
 
 
 def counts_of_one(resource: str, count: int) -> Counts:
@@ -61,37 +75,41 @@ def _is_number(token: str) -> bool:
 
 
 def _pair_with_counts(tokens: list[str], text: str) -> list[tuple[str, int]]:
-    """Resources with their counts. A count goes to the first neighbour that has none yet. `text` is for messages."""
+    """Words with their counts. A count goes to the first neighbour that has none yet. `text` is for messages."""
     pairs = []
     rest = deque(tokens)
     while rest:
         first = rest.popleft()
         if not rest or _is_number(first) == _is_number(rest[0]):
-            word, count = first, "1"
+            word, count = (UNKNOWN, str(len(first))) if set(first) == {UNKNOWN} else (first, "1")
         elif _is_number(first):
             word, count = rest.popleft(), first
         else:
             word, count = first, rest.popleft()
         if _is_number(word) or not re.fullmatch(r"\d{1,9}", count) or int(count) == 0:
             raise ReadError(f"{quote(text)} is not a list of cards: write counts of 1 or more, as in 2 wood 1 ore")
-        pairs.append((read_resource(word), int(count)))
+        pairs.append((word, int(count)))
     return pairs
 
 
-def _read_phrase(tokens: list[str], text: str) -> list[tuple[str, int]]:
-    """The resources and counts of a phrase, which must mean the same from either end. "wood 2 ore" does not."""
+def _read_phrase(tokens: list[str], text: str, may_be_unknown: bool) -> list[tuple[str, int]]:
+    """The words and counts of a phrase, which must mean the same from either end. "wood 2 ore" does not."""
     from_left = _pair_with_counts(tokens, text)
+    kinds = [(_read_kind(word, may_be_unknown), count) for word, count in from_left]
     from_right = _pair_with_counts(tokens[::-1], text)[::-1]
     if from_left != from_right:
         raise ReadError(
             f"in {quote(text)} a count could belong to the resource before it or after it: "
             "give each resource its count, as in 1 wood 2 ore"
         )
-    return from_left
+    return kinds
 
 
 class Cards(dict[str, int]):
-    """A read-only dict of cards per resource. A resource that is not listed counts as zero."""
+    """A read-only dict of cards per resource. A resource that is not listed counts as zero.
+
+    In a game with unknown cards, the key "?" counts those. `counts` leaves them out.
+    """
 
     @classmethod
     def of(cls, counts: Iterable[int]) -> Self:
@@ -99,33 +117,43 @@ class Cards(dict[str, int]):
         return cls((resource, int(count)) for resource, count in zip(RESOURCES, counts, strict=True) if count)
 
     @classmethod
-    def read(cls, name: str, cards: object) -> Self:
+    def read(cls, name: str, cards: object, may_be_unknown: bool = False) -> Self:
         """Cards from a user's dict or text. `name` is the argument's, for messages."""
         if isinstance(cards, str):
-            return cls.parse(cards)
+            return cls.parse(cards, may_be_unknown)
         if not isinstance(cards, Mapping):
             raise ReadError(f'{name} must be a dict such as {{"ore": 2}} or a text such as "2 ore", not {quote(cards)}')
-        counts = dict.fromkeys(RESOURCES, 0)
+        counts = Counter[str]()
         for word, count in cards.items():
-            resource = read_resource(word)
-            counts[resource] += check_int(f"the {resource} in {name}", count, 0)
-        return cls.of(counts.values())
+            kind = _read_kind(word, may_be_unknown)
+            counts[kind] += check_int(f"the {kind} in {name}", count, 0)
+        return cls._in_order(counts)
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, may_be_unknown: bool = False) -> Self:
         """Cards as people type them: `2 wood 1 ore`, `wood 2, ore 1` or `a wood and 2 ore`.
 
-        A missing count is 1, and a repeated resource is summed.
+        A missing count is 1, and a repeated resource is summed. If they `may_be_unknown`, `3 ?`, `3 unknown` and `???`
+        are each three cards that nobody saw.
         """
-        phrases = [_tokens(phrase) for phrase in re.split(r"[,;、+]|\band\b", fold_text(text))]
+        folded = re.sub(r"(\?|unknown) cards?\b", r"\1", fold_text(text))
+        phrases = [_tokens(phrase) for phrase in re.split(r"[,;、+]|\band\b", folded)]
         tokens = [token for phrase in phrases for token in phrase]
         if 2 * sum(map(_is_number, tokens)) == len(tokens):
             phrases = [tokens]  # every resource has a count, so the commas decide nothing
-        counts = dict.fromkeys(RESOURCES, 0)
+        counts = Counter[str]()
         for phrase in phrases:
-            for resource, count in _read_phrase(phrase, text):
-                counts[resource] += count
-        return cls.of(counts.values())
+            for kind, count in _read_phrase(phrase, text, may_be_unknown):
+                counts[kind] += count
+        return cls._in_order(counts)
+
+    @classmethod
+    def _in_order(cls, counts: Counter[str]) -> Self:
+        return cls((kind, counts[kind]) for kind in (*RESOURCES, UNKNOWN) if counts[kind])
+
+    def with_unknown(self, count: int) -> Self:
+        """The named cards, and so many unknown ones."""
+        return self._in_order(Counter({**self, UNKNOWN: count}))
 
     @cached_property
     def counts(self) -> Counts:
@@ -133,7 +161,7 @@ class Cards(dict[str, int]):
         return tuple([self.get(resource, 0) for resource in RESOURCES])
 
     def __missing__(self, word: str) -> int:
-        return 0 if word in RESOURCES else self.get(read_resource(word), 0)
+        return 0 if word in RESOURCES or word == UNKNOWN else self.get(read_resource(word), 0)
 
     def __str__(self) -> str:
         if not self:

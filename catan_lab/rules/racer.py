@@ -25,6 +25,8 @@ from catan_lab.rules.supply import BANK, FEWEST_PLAYERS, MOST_PLAYERS, PIECES, P
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+NO_STASH = "these rules have no stash; move its cards to the hand, or use stash=True"
+
 
 @dataclass(frozen=True, init=False, repr=False)
 class Racer(ShowsPicture):
@@ -46,6 +48,7 @@ class Racer(ShowsPicture):
     hand : dict or str, optional
         The resource cards: a dict such as {"wood": 1, "ore": 2}, or a text such as "1 wood 2 ore" or
         "a wood and 2 ore". A missing count is 1. "wood 2 ore" is refused, since the 2 could belong to either.
+        So is "?": a racer holds no unknown cards.
     stash : dict or str, optional
         In the Rally, the cards put aside for driving, written like `hand`.
     players : int, default 4
@@ -152,7 +155,7 @@ class Racer(ShowsPicture):
 
     def _check_cards(self) -> None:
         if self.stash and not self.rules.stash:
-            raise RuleError("these rules have no stash; move its cards to the hand, or use stash=True")
+            raise RuleError(NO_STASH)
         for resource in RESOURCES:
             if (held := self.hand[resource] + self.stash[resource]) > BANK:
                 raise RuleError(f"hand and stash hold {held} {resource}, but the game has only {BANK} (B2)")

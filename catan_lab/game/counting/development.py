@@ -59,6 +59,10 @@ class DevelopmentCount:
                     card.turns_kept += 1
         self._see_points(table)
 
+    def seen_cards(self, name: str) -> list[str]:
+        """Those of a player's cards that the viewer knows."""
+        return [card.kind for card in self._held[name] if card.kind]
+
     def _reveal(self, card: _HeldCard, kind: str) -> None:
         card.kind = kind
         self._unseen[kind] -= 1
@@ -90,9 +94,8 @@ class DevelopmentCount:
         for player in sorted(table.players, key=lambda player: player is not table.active):
             held = self._held[player.name]
             player.cards.update(dict.fromkeys(DECK, 0))
-            for card in held:
-                if card.kind:
-                    player.cards[card.kind] += 1
+            for kind in self.seen_cards(player.name):
+                player.cards[kind] += 1
             kinds = [card.kind or self._draw(card, player, table.deck, source) for card in held]
             if player is table.active:
                 table.bought = [kind for kind, card in zip(kinds, held, strict=True) if card.bought_in == table.turn]

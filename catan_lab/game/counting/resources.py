@@ -118,7 +118,7 @@ class ResourceCount:
         """Cards typed as "?" are taken to be discarded at random."""
         hand = self.hands[seat_index]
         self._exchange_with_bank(seat_index, hand, _negated(cards.counts))
-        for _ in range(cards.get(UNKNOWN, 0)):
+        for _ in range(cards[UNKNOWN]):
             self._fit_totals(table)
             self.totals.pass_unseen(seat_index, THE_BANK, self._likely_cards(seat_index, from_stash=False))
             hand.pass_unseen(1, None)

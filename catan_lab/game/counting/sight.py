@@ -25,4 +25,5 @@ class Sight:
 
     def sees(self, move: Move) -> bool:
         """Whether the viewer saw the cards that a theft, a purchase or a move to the stash names."""
-        return not move.guessed and self._viewer in (None, move.player, move.other)
+        names_a_guess = move.guessed and not move.gives
+        return not names_a_guess and self._viewer in (None, move.player, move.other)
