@@ -7,6 +7,8 @@ from typing import Any
 
 import catan_lab as cl
 from catan_lab.cli import options
+from catan_lab.game.game import has_unknown_cards
+from catan_lab.island.resources import UNKNOWN
 from catan_lab.races import VARIANTS, Race
 from catan_lab.words import counted
 
@@ -65,8 +67,10 @@ def _position_as_json(game: cl.Game) -> dict[str, Any]:
 
 
 def _position_in_words(game: cl.Game) -> str:
-    if game.guesses:
-        return f"{options.headline(game)} ({counted(len(game.guesses), 'card')} guessed)"
+    if holders := [name for name in game.players if has_unknown_cards(game, name)]:
+        return f"{options.headline(game)} (unknown cards with {', '.join(holders)})"
+    if guessed := sum(move.gives[UNKNOWN] or 1 for move in game.moves if move.guessed):
+        return f"{options.headline(game)} ({counted(guessed, 'card')} guessed)"
     return options.headline(game)
 
 

@@ -26,6 +26,7 @@ class Move(NamedTuple):
         The tile, side or corner where a piece or the robber goes.
     gives, gets : Cards
         The cards that the player trades away, discards or stashes; and those got by a trade or Year of Plenty.
+        In a discard or a move to the stash, the key "?" counts the cards that nobody saw.
     other : str or None
         The partner in a trade, or the victim of a theft.
     card : str or None
@@ -37,7 +38,8 @@ class Move(NamedTuple):
     from_stash : bool
         Whether a theft is from the victim's stash.
     guessed : bool
-        Whether nobody saw the card drawn or stolen, so that the kit picked it.
+        Whether nobody saw the card drawn or stolen, or some of those discarded or stashed, so that the kit guesses.
+        In a game with unknown cards the guess is not shown, and such a move's `card` or `resource` is None.
 
     Examples
     --------

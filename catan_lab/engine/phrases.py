@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from itertools import takewhile
 
+from catan_lab.engine.moves import Move
 from catan_lab.errors import ReadError, quote, suggest
-from catan_lab.island.resources import Cards, fold_text
+from catan_lab.island.resources import UNKNOWN, Cards, fold_text
 from catan_lab.rules.supply import DECK
 
 _OTHER_VERBS = {
@@ -85,10 +86,16 @@ def read_roll(text: str) -> int | None:
     return sum(dice)
 
 
-def read_cards(text: str) -> Cards:
+def read_cards(text: str, may_be_unknown: bool = False) -> Cards:
     """Resource cards, which a sentence may give as "two wood and an ore"."""
     text = re.sub(r"\bcards?\b", " ", text).replace("&", ",")
-    return Cards.parse(" ".join(_COUNTS.get(word, word) for word in text.split()))
+    return Cards.parse(" ".join(_COUNTS.get(word, word) for word in text.split()), may_be_unknown)
+
+
+def read_given_cards(move: Move, text: str) -> Move | None:
+    """A discard or a move to the stash, with the cards that it gives. Some or all may be "?"."""
+    cards = read_cards(text, may_be_unknown=True)
+    return move._replace(gives=cards, guessed=UNKNOWN in cards) if cards else None
 
 
 def is_unnamed_card(text: str) -> bool:

@@ -14,13 +14,16 @@ from catan_lab.display import ShowsPicture
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck, stream
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player, player_record
+from catan_lab.engine.player_state import Player
 from catan_lab.engine.racers import racer_at
 from catan_lab.errors import RuleError
 from catan_lab.game import guesses, history, saving, wins
 from catan_lab.game.notation import read_move, read_names, read_player
-from catan_lab.game.position import lay_out
-from catan_lab.island.resources import Cards, cards_in
+from catan_lab.game.position import Filling, lay_out
+from catan_lab.game.unknown import playing
+from catan_lab.game.unknown.filling import filling_before, make_filled, without_guess
+from catan_lab.game.unknown.search import Search
+from catan_lab.island.resources import UNKNOWN, Cards
 from catan_lab.races import VARIANTS, all_kinds, variant_named
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer, rules_or_default
@@ -61,7 +64,8 @@ class Game(ShowsPicture):
         A mid-game position, in place of the opening. Its keys are "turn" (whose it is), "rolled", "robber",
         "longest_road", "largest_army" and "players". The last has a dict for each name, with "settlements",
         "cities", "roads", "hand", "stash", "cards" and "played", as far as the variant has them. Only a car's "at"
-        and a ship's "start" are required; a ship may also have "tolls".
+        and a ship's "start" are required; a ship may also have "tolls". Cards that you have not seen are "?",
+        as in `"hand": "2 wool 3 ?"`, `"stash": "5 ?"` or `"cards": ["?"]`.
 
     Attributes
     ----------
@@ -109,8 +113,11 @@ class Game(ShowsPicture):
         check_type("board", board, Board)
         chosen = variant_named(variant)
         self._table = chosen.new_table(board, chosen.rules_on(board, rules_or_default(rules)), read_names(players))
-        self._position = None if position is None else lay_out(self._table, position)
+        self._filling: Filling = {}  # the guesses for unknown cards; empty just if the game has none
+        self._position = None if position is None else lay_out(self._table, position, self._filling)
         self._moves: list[Move] = []
+        if self._filling:
+            playing.drop_guessed_win(self)
         # The checksum of the file that it was loaded from, if that file has no comments that a save would lose.
         self._source: int | None = None
         self.notes: dict[str, Any] = {}
@@ -142,8 +149,8 @@ class Game(ShowsPicture):
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        """The moves so far, each with its chance outcome."""
-        return tuple(self._moves)
+        """The moves so far, each with its chance outcome. In a game with unknown cards, no guess is shown."""
+        return tuple(map(without_guess, self._moves) if self._filling else self._moves)
 
     @property
     def turn(self) -> int:
@@ -175,8 +182,8 @@ class Game(ShowsPicture):
 
     @property
     def bank(self) -> Cards:
-        """The resource cards that the bank has left."""
-        return cards_in(self._table.bank)
+        """The resource cards that the bank has left. In a game with unknown cards, "?" counts the uncertain."""
+        return playing.shown_cards(self).bank(self._table)
 
     def player(self, name: str) -> Player:
         """A player's cards, pieces and points, as they are now.
@@ -189,7 +196,8 @@ class Game(ShowsPicture):
         Returns
         -------
         Player
-            A record that hides nothing, and that later moves do not change.
+            A record that hides nothing, and that later moves do not change. In a game with unknown cards it names
+            only those that are certain, and has "?" for the rest; `points` then leaves out unknown point cards.
 
         Raises
         ------
@@ -206,7 +214,7 @@ class Game(ShowsPicture):
         'S2'
         """
         player = self._table.named[read_player(name, self.players)]
-        return player_record(player, self._table.points(player), openly=True)
+        return playing.shown_cards(self).player(self._table, player)
 
     def racer(self, name: str) -> Racer:
         """A player's position now, in the form that every forecast takes.
@@ -220,6 +228,7 @@ class Game(ShowsPicture):
         -------
         Racer
             Their pieces and cards, the places that opponents have taken, and as `seat` the rolls until they act.
+            In a game with unknown cards it holds only those that are certain, so its forecasts err on the slow side.
 
         Raises
         ------
@@ -233,14 +242,20 @@ class Game(ShowsPicture):
         >>> game.racer("blue").seat
         2
         """
-        return racer_at(self._table, self._table.named[read_player(name, self.players)])
+        player = self._table.named[read_player(name, self.players)]
+        racer = racer_at(self._table, player)
+        if not self._filling:
+            return racer
+        certain = playing.shown_cards(self).stripped(player)
+        return racer.replace(hand=certain.hand, stash=certain.stash)
 
     def legal_moves(self, kind: str | None = None) -> list[Move]:
         """The moves that can be made now, with their chance outcomes left open.
 
         Stashes are listed one resource at a time, trades with the bank one lot at a time, and trades between players
         one card for one. Larger ones are legal too, but too many to list. Robbing an opponent who has no cards is
-        listed as the robber's move alone, such as "robber B2".
+        listed as the robber's move alone, such as "robber B2". Where cards are guessed, the list is for the present
+        guess, and `play` also takes any move that another guess allows.
 
         Parameters
         ----------
@@ -269,7 +284,7 @@ class Game(ShowsPicture):
     def play(self, move: Move | str) -> Move:
         """Make a move. An illegal move changes nothing.
 
-        Earlier guesses, from "buy ?" or "steals ? from", are changed if the move needs that. "red wins" changes
+        Earlier guesses, for any card typed as "?", are changed if the move needs that. "red wins" changes
         them so that red has won, and counts as a move only if the win rests on a guess.
 
         Parameters
@@ -301,6 +316,10 @@ class Game(ShowsPicture):
         catan_lab.errors.RuleError: red has rolled already, and a turn has one roll (B4)
         """
         wanted = read_move(move, self.players, self._table.mover.name)
+        if self._filling or UNKNOWN in wanted.gives:
+            if wanted.kind == "robber":  # the discard that is due first may rest on a guess
+                wanted = read_move(move, self.players, self._table.active.name)
+            return without_guess(playing.play(self, wanted, Search(self._fresh_table, self._luck)))
         try:
             made = guesses.make_guessing(self._table, wanted, self._luck)
         except RuleError:
@@ -318,18 +337,18 @@ class Game(ShowsPicture):
 
     @property
     def guesses(self) -> tuple[int, ...]:
-        """The numbers, from 1, of the moves whose card nobody saw drawn or stolen."""
+        """The numbers, from 1, of the moves with a card that nobody saw drawn, stolen, discarded or stashed."""
         return tuple(number for number, move in enumerate(self._moves, 1) if move.guessed)
 
-    def _fresh_table(self) -> BaseGame:
-        """The table before the first move."""
+    def _fresh_table(self, filling: Filling | None = None) -> BaseGame:
+        """The table before the first move, with the game's own guesses for unknown cards unless others are given."""
         table = VARIANTS[self.variant].new_table(self.board, self.rules, self.players)
         if self._position is not None:
-            lay_out(table, self._position)
+            lay_out(table, self._position, self._filling if filling is None else filling)
         return table
 
-    def _branch(self, moves: Iterable[Move] = (), seed: int | None = None, rules: Rules | None = None) -> Game:
-        """A separate game with the same setting and these moves. The seed and the rules are its own if given."""
+    def _branch(self, moves: int, seed: int | None = None, rules: Rules | None = None) -> Game:
+        """A separate game with the same setting and its first `moves`. The seed and the rules are its own if given."""
         game = Game(
             self.variant,
             board=self.board,
@@ -338,7 +357,13 @@ class Game(ShowsPicture):
             seed=self.seed if seed is None else seed,
             position=self._position,
         )
-        game._moves = [guesses.make_guessing(game._table, move) for move in moves]
+        if self._filling:
+            game._filling = filling_before(moves, self._filling)
+            game._table = game._fresh_table()
+        kept = enumerate(self._moves[:moves])
+        game._moves = [make_filled(game._table, move, index, game._filling) for index, move in kept]
+        if game._filling:
+            playing.drop_guessed_win(game)
         game.notes = copy.deepcopy(self.notes)
         return game
 
@@ -370,7 +395,7 @@ class Game(ShowsPicture):
         True
         """
         kept = check_int("move", move, -len(self._moves), len(self._moves))
-        return self._branch(self._moves[:kept], seed)
+        return self._branch(len(self._moves[:kept]), seed)
 
     def undo(self) -> Move:
         """Take back the last move.
@@ -398,15 +423,17 @@ class Game(ShowsPicture):
         """
         if not self._moves:
             raise RuleError("there is no move to take back")
-        self._table = self.at(-1)._table
-        return self._moves.pop()
+        last, before = self.moves[-1], self.at(-1)
+        self._table, self._moves, self._filling = before._table, before._moves, before._filling
+        return last
 
     def _steps(self) -> Iterator[tuple[Move | None, BaseGame]]:
-        """One table, before the first move and after each."""
+        """One table, before the first move and after each. The moves are as in `moves`."""
         table = self._fresh_table()
         yield None, table
-        for move in self._moves:
-            yield guesses.make_guessing(table, move), table
+        for index, move in enumerate(self._moves):
+            made = make_filled(table, move, index, self._filling)
+            yield without_guess(made) if self._filling else made, table
 
     def save(self, path: files.FilePath, *, overwrite: bool = False) -> None:
         """Write the game file, which `cl.load` reads.
@@ -442,16 +469,17 @@ class Game(ShowsPicture):
 
         Its columns are "turn", "player", "kind", "place", "roll", the move's "text", and a "sentence" that tells it.
         """
-        return history.move_table(self._steps())
+        return history.move_table(self)
 
     @property
     def turn_table(self) -> pd.DataFrame:
         """A pandas table with a row for each player at the end of each turn. Turn 0 is the opening.
 
         It has their progress from 0 to 1, score, cards and pieces. It also counts the cards that have come in so far
-        ("earned", "gained") and gone out ("spent", "traded", "discarded", "stolen").
+        ("earned", "gained") and gone out ("spent", "traded", "discarded", "stolen"). In a game with unknown cards,
+        progress, score and the five resources count only what is certain, and a column "?" has the rest of the hand.
         """
-        return history.turn_table(self._steps())
+        return history.turn_table(self)
 
     def save_csv(self, path: files.FilePath, table: str = "turns") -> None:
         """Write one of the game's tables for a spreadsheet.
@@ -548,7 +576,7 @@ class Game(ShowsPicture):
         return f"<{history.headline(self)}>"
 
     def __eq__(self, other: object) -> bool:
-        parts = ("variant", "board", "rules", "players", "_position", "_moves")
+        parts = ("variant", "board", "rules", "players", "_position", "moves")
         return isinstance(other, Game) and all(getattr(self, part) == getattr(other, part) for part in parts)
 
 
@@ -556,7 +584,7 @@ class Game(ShowsPicture):
 
 
 def table_of(game: Game) -> BaseGame:
-    """The engine's table, which shows every hidden card. It must be changed only through `move_maker`."""
+    """The engine's table, which shows every hidden card and guess. It must be changed only through `move_maker`."""
     return game._table
 
 
@@ -575,4 +603,15 @@ def move_maker(game: Game) -> Callable[[Move], None]:
 
 def continued(game: Game, seed: int, rules: Rules) -> Game:
     """A separate game with the same moves, and other dice and rules from here on."""
-    return game._branch(game.moves, seed, rules)
+    return game._branch(len(game._moves), seed, rules)
+
+
+def has_guesses(game: Game) -> bool:
+    """Whether any card was typed as "?", so that other guesses may allow other moves."""
+    return bool(game._filling or game.guesses)
+
+
+def has_unknown_cards(game: Game, name: str) -> bool:
+    """Whether `game.player(name)` shows a "?". It never does where only purchases and thefts are guessed."""
+    player = game.player(name)
+    return any(UNKNOWN in (pile or ()) for pile in (player.hand, player.stash, player.cards))

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
-from catan_lab.island.resources import Cards, cards_in
+from catan_lab.game.unknown.certain import ShownCards
+from catan_lab.game.unknown.playing import shown_steps
+from catan_lab.island.resources import UNKNOWN, Cards, cards_in
 from catan_lab.races import VARIANTS, Race
 from catan_lab.rules.supply import NOUN
 from catan_lab.words import counted
@@ -19,8 +21,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from catan_lab.game.game import Game
-
-Steps = Iterable[tuple[Move | None, BaseGame]]
 
 CARD_NAMES = {
     "knight": "a knight",
@@ -47,7 +47,8 @@ def headline(game: Game) -> str:
 class _Before:
     """What a sentence needs to know of the table before its move."""
 
-    def __init__(self, table: BaseGame) -> None:
+    def __init__(self, table: BaseGame, shown: ShownCards) -> None:
+        self.has_unknown_cards = shown.has_unknown_cards
         self.hands = {player: dict(player.hand) for player in table.players}
         self.robber = table.robber
         self.winner = table.winner
@@ -59,22 +60,30 @@ class _Before:
         return cards_in({kind: max(0, count - self.hands[player][kind]) for kind, count in player.hand.items()})
 
 
-def narrated_steps(steps: Steps, start: int = 0) -> Iterator[tuple[Move | None, BaseGame, int, str]]:
-    """Each step, with the turn that its move belongs to and a sentence. Those before move `start` are left out."""
+class NarratedStep(NamedTuple):
+    move: Move | None
+    table: BaseGame  # after the move
+    shown: ShownCards
+    turn: int  # that the move belongs to
+    sentence: str
+
+
+def narrated_steps(game: Game, start: int = 0) -> Iterator[NarratedStep]:
+    """The game before its first move and after each. The steps before move `start` are left out."""
     before = None
-    for move, table in islice(steps, max(0, start), None):
+    for move, table, shown in islice(shown_steps(game), max(0, start), None):
         if move is None or before is None:
-            yield move, table, table.turn, f"The game begins, and {table.mover.name} is to move."
+            yield NarratedStep(move, table, shown, table.turn, f"The game begins, and {table.mover.name} is to move.")
         else:
-            yield move, table, before.turn, " ".join(_sentences(move, table, before))
-        before = _Before(table)
+            yield NarratedStep(move, table, shown, before.turn, " ".join(_sentences(move, table, before)))
+        before = _Before(table, shown)
 
 
 def _sentences(move: Move, table: BaseGame, before: _Before) -> Iterator[str]:
     player = table.named[move.player]
     variant = VARIANTS[table.variant]
     yield f"{player.name} {_what_was_done(move, player, table, before)}."
-    if move.guessed:
+    if move.guessed and move.outcome:
         yield "That card is a guess."
     yield from variant.remarks(table, move, before.robber)
     for award, holder in table.awards.items():
@@ -102,7 +111,8 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
             return f"rolls {move.roll}: {', '.join(incomes) if incomes else 'nobody gets a card'}"
         case "robber" if move.other:
             pile = "stash" if move.from_stash else "hand"
-            return f"moves the robber to {move.place}, and steals 1 {move.resource} from {move.other}'s {pile}"
+            loot = f"1 {move.resource}" if move.resource else "an unknown card"
+            return f"moves the robber to {move.place}, and steals {loot} from {move.other}'s {pile}"
         case "robber":
             return f"moves the robber to {move.place}"
         case "trade" | "offer":
@@ -110,7 +120,9 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
         case "discard":
             return f"discards {move.gives}"
         case "buy":
-            return f"buys {CARD_NAMES[known(move.card)]}"
+            return f"buys {CARD_NAMES[move.card] if move.card else 'an unknown card'}"
+        case "play" if move.card == "monopoly" and before.has_unknown_cards:
+            return f"plays Monopoly, and takes all the {move.resource} in the others' hands"
         case "play" if move.card in ("plenty", "monopoly"):
             return f"plays {CARD_NAMES[move.card]}, and takes {before.gained_by(player)}"
         case "play":
@@ -122,12 +134,12 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
     return VARIANTS[table.variant].verbs[move.kind].tell(table, player, move)
 
 
-def move_table(steps: Steps) -> pd.DataFrame:
+def move_table(game: Game) -> pd.DataFrame:
     import pandas as pd
 
     rows = [
         (turn, move.player, move.kind, move.place, move.roll, str(move), sentence)
-        for move, _, turn, sentence in narrated_steps(steps)
+        for move, _, _, turn, sentence in narrated_steps(game)
         if move
     ]
     columns = ["turn", "player", "kind", "place", "roll", "text", "sentence"]
@@ -135,26 +147,28 @@ def move_table(steps: Steps) -> pd.DataFrame:
     return table.astype({"roll": "Int64"})
 
 
-def _player_row(table: BaseGame, player: PlayerState) -> dict[str, Any]:
-    variant = VARIANTS[table.variant]
-    row: dict[str, Any] = {"player": player.name, "progress": table.progress(player)}
+def _player_row(table: BaseGame, player: PlayerState, shown: ShownCards) -> dict[str, Any]:
+    variant, certain = VARIANTS[table.variant], shown.stripped(player)
+    row: dict[str, Any] = {"player": player.name, "progress": shown.progress(table, player)}
     if isinstance(variant, Race):
         row["at"] = player.at
-    row[variant.score_name] = variant.score(table, player)
-    row |= {"hand": sum(player.hand.values()), **player.hand}
+    row[variant.score_name] = shown.score(table, player)
+    row |= {"hand": sum(player.hand.values()), **certain.hand}
+    if shown.has_unknown_cards:
+        row[UNKNOWN] = row["hand"] - sum(certain.hand.values())
     if variant.has_stash:
         row["stash"] = sum(player.stash.values())
     row |= {"roads": len(player.roads), "settlements": len(player.settlements), "cities": len(player.cities)}
     return row | player.ledger
 
 
-def turn_table(steps: Steps) -> pd.DataFrame:
+def turn_table(game: Game) -> pd.DataFrame:
     import pandas as pd
 
     rows_by_turn: dict[int, list[dict[str, Any]]] = {}
     turn = 0
-    for _, table in steps:
+    for _, table, shown in shown_steps(game):
         # Each move overwrites the rows of the turn in which it was made, so those of the turn's last move remain.
-        rows_by_turn[turn] = [{"turn": turn} | _player_row(table, player) for player in table.players]
+        rows_by_turn[turn] = [{"turn": turn} | _player_row(table, player, shown) for player in table.players]
         turn = table.turn
     return pd.DataFrame([row for rows in rows_by_turn.values() for row in rows])

@@ -9,17 +9,22 @@ from catan_lab import files
 from catan_lab.board.board import Board
 from catan_lab.checks import check_bool, check_int
 from catan_lab.engine.moves import Move
-from catan_lab.errors import GameError, ReadError, quote
+from catan_lab.errors import CatanError, GameError, ReadError, quote
 from catan_lab.game.game import Game
 from catan_lab.game.guesses import FILE_WORK, fill_in
 from catan_lab.game.keys import refuse_stray_settings, respelled
 from catan_lab.game.notation import COMMENT, read_move
 from catan_lab.game.saving import MAX_CHARACTERS, NEWEST_FORMAT, OWN_KEYS, checksum, is_untouched, without_signature
+from catan_lab.game.unknown import playing
+from catan_lab.game.unknown.search import Search
 from catan_lab.game.wins import without_idle_claims
+from catan_lab.island.resources import UNKNOWN
 from catan_lab.rules.options import OPTIONS
 from catan_lab.rules.stored import read_options
 
 _NEEDED = ("format", "variant", "players", "board", "moves")
+_UNKNOWN_CARDS_WORK = 2 * FILE_WORK  # enough for a Regatta of 50 laps that is typed from one seat
+_GAVE_UP = f"the search for the unknown cards stops after replaying {_UNKNOWN_CARDS_WORK:,} moves; name more of them"
 
 
 class _MoveLine(NamedTuple):
@@ -63,19 +68,36 @@ def read(text: str) -> Game:
     game = _game_before_its_moves(keys)
     lines = _move_lines(keys["moves"])
     moves, read_error = _read_moves(lines, game.players)
-    found = fill_in(game._fresh_table, moves, FILE_WORK)
-    game._table = found.table
-    game._moves = without_idle_claims(found.made)
+    has_unknown_cards = game._filling or any(UNKNOWN in move.gives for move in moves)
+    made, why_illegal = (_play_with_unknown_cards if has_unknown_cards else _play_with_guesses)(game, moves)
     # An illegal move is told first, since it comes before any line that could not be read.
-    if fault := found.error or read_error:
-        number = len(found.made) + 1
-        message = f"move {number}, {_where(lines[number - 1], text)}: {fault}"
-        if found.error and game.guesses:
-            message += "; no other guess for the ? before it was found to help"
-        raise GameError(message, game, number)
+    if fault := why_illegal or read_error:
+        raise GameError(f"move {made + 1}, {_where(lines[made], text)}: {fault}", game, made + 1)
     if not COMMENT.search(without_signature(text)):
         game._source = checksum(text)
     return game
+
+
+def _play_with_guesses(game: Game, moves: list[Move]) -> tuple[int, str | None]:
+    """Make the moves. Gives how many were legal, and why the next one is not."""
+    found = fill_in(game._fresh_table, moves, FILE_WORK)
+    game._table = found.table
+    game._moves = without_idle_claims(found.made)
+    if found.error is None:
+        return len(moves), None
+    remark = "; no other guess for the ? before it was found to help" if game.guesses else ""
+    return len(found.made), f"{found.error}{remark}"
+
+
+def _play_with_unknown_cards(game: Game, moves: list[Move]) -> tuple[int, str | None]:
+    """The same, by the steps that `game.play` takes. So a saved game opens with the guesses that it was played on."""
+    search = Search(game._fresh_table, work=_UNKNOWN_CARDS_WORK)
+    for index, move in enumerate(moves):
+        try:
+            playing.play(game, move, search)
+        except CatanError as error:
+            return index, _GAVE_UP if search.is_exhausted else str(error)
+    return len(moves), None
 
 
 def _move_lines(moves: str) -> list[_MoveLine]:

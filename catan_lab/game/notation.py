@@ -5,7 +5,15 @@ from collections.abc import Sequence
 
 from catan_lab.checks import as_list
 from catan_lab.engine.moves import NO_LOOT, Move
-from catan_lab.engine.phrases import VERBS, is_unnamed_card, kind_of_move, read_cards, read_roll, split_card
+from catan_lab.engine.phrases import (
+    VERBS,
+    is_unnamed_card,
+    kind_of_move,
+    read_cards,
+    read_given_cards,
+    read_roll,
+    split_card,
+)
 from catan_lab.errors import OverLimitError, ReadError, quote, suggest
 from catan_lab.island.places import read_corner, read_side, read_tile
 from catan_lab.island.resources import fold_text, read_resource
@@ -159,8 +167,8 @@ def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bo
             return move._replace(place=_PLACE_READERS[move.kind](tiles.upper()))
         case "upgrade" if found := re.fullmatch("(?:to (?:a )?city )?(?:on |at )?(.+?)(?: to (?:a )?city)?", text):
             return move._replace(kind="city", place=read_corner(found[1].upper()))
-        case "discard" if cards := read_cards(_text_with_commas(words)):
-            return move._replace(gives=cards)
+        case "discard":
+            return read_given_cards(move, _text_with_commas(words))
         case "buy":
             return _read_buy(move, text, in_file)
         case "play" if text:

@@ -1,5 +1,6 @@
 """A mid-game position: read from a dict or a game file's `[position]`, and laid out on a table."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,16 +8,21 @@ from catan_lab.checks import as_list, check_bool, refuse_unknown
 from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.phrases import read_card
-from catan_lab.engine.player_state import PlayerState, pass_cards
+from catan_lab.engine.player_state import Pile, PlayerState, pass_cards
 from catan_lab.errors import CatanError, ReadError, RuleError, quote
 from catan_lab.game.notation import read_player
 from catan_lab.island.places import LAND, read_tile
-from catan_lab.island.resources import UNKNOWN
+from catan_lab.island.resources import UNKNOWN, Cards, is_unknown
 from catan_lab.races import VARIANTS
-from catan_lab.rules.racer import Racer
-from catan_lab.rules.supply import BANK, DECK
+from catan_lab.rules.racer import NO_STASH, Racer
+from catan_lab.rules.supply import ALL_RESOURCE_CARDS, BANK, DECK
 
 _PIECES = {"roads": "road", "settlements": "settle", "cities": "city"}
+_PILES = ("hand", "stash", "cards")  # the keys that may have unknown cards
+
+# Where unknown cards were typed: in a player's pile of the position, or in the move with that index.
+Slot = tuple[str, str] | int
+Filling = dict[Slot, Mapping[str, int]]  # a guess for the cards of each
 
 
 def _read_dict(what: str, given: object, known: list[str] | None = None) -> dict[str, Any]:
@@ -27,10 +33,14 @@ def _read_dict(what: str, given: object, known: list[str] | None = None) -> dict
     return dict(given)
 
 
-def lay_out(table: BaseGame, position: object) -> dict[str, Any]:
-    """Set up a fresh table, and give the position in its plain form."""
+def lay_out(table: BaseGame, position: object, filling: Filling) -> dict[str, Any]:
+    """Set up a fresh table, and give the position in its plain form.
+
+    Unknown cards are laid out as the `filling` has them. Where it has no guess yet, one is put in.
+    """
     typed = _read_dict("the position", position, ["turn", "rolled", "robber", "players", *awards.MINIMUM])
     players = _lay_players(table, typed.get("players", {}))
+    _lay_unknown_cards(table, players, filling)
     table.robber = read_tile(typed.get("robber", table.robber))
     if table.robber not in LAND:
         raise RuleError(f"the robber stands on land, not on {table.robber} (B5)")
@@ -46,7 +56,7 @@ def lay_out(table: BaseGame, position: object) -> dict[str, Any]:
 def has_unknown_start(position: Mapping[str, Any] | None) -> bool:
     """Whether a position in its plain form has any card typed as "?"."""
     parts = position["players"].values() if position else ()
-    return any(UNKNOWN in part.get(key, ()) for part in parts for key in ("hand", "stash", "cards"))
+    return any(UNKNOWN in part.get(key, ()) for part in parts for key in _PILES)
 
 
 def _give_awards(table: BaseGame, typed: Mapping[str, Any]) -> dict[str, str | bool]:
@@ -102,7 +112,11 @@ def _lay_player(table: BaseGame, player: PlayerState, typed: object) -> dict[str
 
 
 def _lay_pieces_and_resources(table: BaseGame, player: PlayerState, part: Mapping[str, Any]) -> dict[str, Any]:
-    given = {key: part[key] for key in (*_PIECES, "hand", "stash") if key in part}
+    given = {key: part[key] for key in _PIECES if key in part}
+    piles = {key: _read_pile(part, key) for key in ("hand", "stash")}
+    if piles["stash"][UNKNOWN] and not table.rules.stash:
+        raise RuleError(NO_STASH)
+    given |= {key: cards.with_unknown(0) for key, cards in piles.items()}
     racer = Racer(table.board, rules=table.rules, taken=player.taken, **given)  # reads and checks them
     plain: dict[str, Any] = {key: list(getattr(racer, key)) for key in _PIECES}
     for key, piece in _PIECES.items():
@@ -110,11 +124,16 @@ def _lay_pieces_and_resources(table: BaseGame, player: PlayerState, part: Mappin
             table.place(player, piece, place)
     pass_cards(racer.hand, table.bank, player.hand)
     pass_cards(racer.stash, table.bank, player.stash)
-    return plain | {"hand": dict(racer.hand), "stash": dict(racer.stash)}
+    return plain | {key: dict(cards) for key, cards in piles.items()}
+
+
+def _read_pile(part: Mapping[str, Any], key: str) -> Cards:
+    return Cards() if part.get(key) is None else Cards.read(f"the {key}", part[key], may_be_unknown=True)
 
 
 def _deal_development_cards(table: BaseGame, player: PlayerState, part: Mapping[str, Any]) -> dict[str, list[str]]:
-    held = [read_card(card) for card in as_list("cards", part.get("cards", ()))]
+    listed = [UNKNOWN if is_unknown(card) else read_card(card) for card in as_list("cards", part.get("cards", ()))]
+    held = [card for card in listed if card != UNKNOWN]
     played = [read_card(card) for card in as_list("played", part.get("played", ()))]
     if "point" in played:
         raise RuleError("a point card is never played; list it under cards (B10)")
@@ -123,7 +142,52 @@ def _deal_development_cards(table: BaseGame, player: PlayerState, part: Mapping[
     for card in held:
         player.cards[card] += 1
     player.knights = played.count("knight")
-    return {"cards": held, "played": played}
+    return {"cards": listed, "played": played}
+
+
+def _lay_unknown_cards(table: BaseGame, parts: Mapping[str, Any], filling: Filling) -> None:
+    """They come from what all the named cards have left in the bank and the deck."""
+    for player in table.players:
+        for key in _PILES:
+            count = Counter(parts[player.name].get(key, ()))[UNKNOWN]
+            if not count:
+                continue
+            source = table.deck if key == "cards" else table.bank
+            _check_unknown_supply(player.name, key, count, left=sum(source.values()))
+            if (player.name, key) not in filling:
+                filling[player.name, key] = (_harmless_cards if key == "cards" else evenly_from)(source, count)
+            pass_cards(filling[player.name, key], source, getattr(player, key))
+
+
+def _check_unknown_supply(name: str, key: str, count: int, left: int) -> None:
+    if count > left:
+        supply = f"{sum(DECK.values())} development" if key == "cards" else f"{ALL_RESOURCE_CARDS} resource"
+        raise RuleError(
+            f"in the position of {name}: {key} has {quote(count)} unknown, but the game has {supply} cards, "
+            f"and the rest of the position leaves only {left} (B2)"
+        )
+
+
+def evenly_from(pile: Mapping[str, int], count: int) -> Counter[str]:
+    """So many cards of a pile, or all that it has. Each is of the kind that has most left."""
+    left, taken = Counter(pile), Counter[str]()
+    for _ in range(min(count, left.total())):
+        kind = max(left, key=left.__getitem__)
+        left[kind] -= 1
+        taken[kind] += 1
+    return taken
+
+
+def harmless_card(deck: Pile) -> str:
+    """A guess for a development card that wins no game: a point card only if there is no other."""
+    return max(deck, key=lambda card: (deck[card] > 0, card != "point", deck[card]))
+
+
+def _harmless_cards(deck: Mapping[str, int], count: int) -> Counter[str]:
+    left, taken = dict(deck), Counter[str]()
+    for _ in range(count):
+        pass_cards({harmless_card(left): 1}, left, taken)
+    return taken
 
 
 def _check_supply(table: BaseGame) -> None:

@@ -16,7 +16,7 @@ from catan_lab.rules.stored import has_own_graph, write_options
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
 
-NEWEST_FORMAT = 2  # it adds a race of one's own; any other game is still written as format 1
+NEWEST_FORMAT = 2  # it adds a race of one's own, and unknown cards; any other game is still written as format 1
 MAX_CHARACTERS = 5_000_000
 OWN_KEYS = ("format", "variant", "players", "seed", "custom_board", "board", "moves", "rules", "position")
 
@@ -34,13 +34,13 @@ def write(game: Game) -> str:
     """The text of a game's file, without the line that `save` adds."""
     if clash := set(game.notes) & set(OWN_KEYS):
         raise ReadError(f"the notes cannot have the key {clash.pop()}, which the file needs; rename it")
-    version = NEWEST_FORMAT if has_own_graph(game.rules) else 1
+    version = NEWEST_FORMAT if has_own_graph(game.rules) or game._filling else 1
     keys: dict[str, Any] = {"format": version, "variant": game.variant, "players": game.players, "seed": game.seed}
     keys |= game.notes
     if is_custom(game.board):
         keys["custom_board"] = True
     keys["board"] = str(game.board)
-    keys["moves"] = "\n".join(map(str, game._moves)) + "\n"
+    keys["moves"] = "\n".join(map(str, game.moves)) + "\n"
     if options := write_options(game.rules, game.board):
         keys["rules"] = options
     if game._position:

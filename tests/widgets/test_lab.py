@@ -199,3 +199,17 @@ def test_the_thief_can_choose_an_opponent_with_no_cards(board):
     lab._act("table", "click", "B2")
     assert "take nothing" in lab._html
     assert "rob blue&#x27;s hand" in lab._html
+
+
+def test_the_table_shows_unknown_cards_as_unknown():
+    red = {"settlements": ["A1-A2-B2"], "hand": "1 ore 8 ?", "stash": "5 ?", "cards": ["?"]}
+    game = midgame("rally", red=red, blue={"hand": "3 ?"}, top={"turn": "blue"})
+    for move in ("buy ?", "end", "roll 3", "end", "roll 3"):
+        game.play(move)
+    lab = cl.lab(game, alone=True)
+    act(lab, "look")
+    shown = " ".join(text(lab).split())
+    for part in ("hand 0 0 0 0 1 8 ?", "stash 0 0 0 0 0 5 ?", "Cards: ?", "blue buys an unknown card."):
+        assert part in shown
+    act(lab, "move", "red play monopoly ore")
+    assert str(lab.game.moves[-1]) == "red play monopoly ore"

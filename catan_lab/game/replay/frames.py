@@ -8,17 +8,19 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import PlayerState, spread
+from catan_lab.engine.player_state import PlayerState
 from catan_lab.errors import LimitError
 from catan_lab.figures import charts, svg
 from catan_lab.figures.island import HALF_HEIGHT, HALF_WIDTH, Map
 from catan_lab.figures.style import Point, Spec
 from catan_lab.game import pictures
-from catan_lab.game.history import AWARD_NAMES, headline, narrated_steps
+from catan_lab.game.history import AWARD_NAMES, NarratedStep, headline, narrated_steps
 from catan_lab.game.replay.scripts import SCRIPT, STYLE, plotly_expression
-from catan_lab.island.resources import RESOURCES
+from catan_lab.game.unknown.certain import ShownCards
+from catan_lab.island.resources import RESOURCES, UNKNOWN
 from catan_lab.races import VARIANTS, Race
 from catan_lab.words import counted
 
@@ -76,17 +78,19 @@ class _Recorder:
 
     def record(self) -> None:
         last_number = len(self._game._moves)
-        for number, (move, table, turn, sentence) in enumerate(narrated_steps(self._game._steps())):
-            self.frames.append(self._frame(move, table, turn, sentence))
+        for number, step in enumerate(narrated_steps(self._game)):
+            move, table, shown, _, _ = step
+            self.frames.append(self._frame(step))
             if move is None or move.kind not in _KEEP_PROGRESS or number == last_number:
                 for line, player in zip(self.progress, table.players, strict=True):
-                    line.append((number, table.progress(player)))
+                    line.append((number, shown.progress(table, player)))
 
-    def _frame(self, move: Move | None, table: BaseGame, turn: int, sentence: str) -> _Frame:
+    def _frame(self, step: NarratedStep) -> _Frame:
+        move, table, shown, turn, sentence = step
         ends_turn = move is not None and move.kind == "end"
         return _Frame(
             pieces=self._pieces(move, table),
-            rows=[self.pool.number(_player_row(table, player)) for player in table.players],
+            rows=[self.pool.number(_player_row(table, player, shown)) for player in table.players],
             turn=turn,
             mover=self._game.players.index(move.player) if move else None,
             roll=self.frames[-1].roll if ends_turn else table.roll,  # the table has begun the next turn by now
@@ -112,16 +116,22 @@ class _Recorder:
         return self.race_events.get(move.kind, "")
 
 
-def _player_row(table: BaseGame, player: PlayerState) -> dict[str, Any]:
+def _card_columns(has_unknown_cards: bool) -> tuple[str, ...]:
+    return (*RESOURCES, UNKNOWN) if has_unknown_cards else RESOURCES
+
+
+def _player_row(table: BaseGame, player: PlayerState, shown: ShownCards) -> dict[str, Any]:
+    record = shown.player(table, player)
+    hand, stash = known(record.hand), known(record.stash)
     notes = [AWARD_NAMES[award] for award, holder in table.awards.items() if holder is player]
-    if any(player.cards.values()):
-        notes.append(f"holds {', '.join(spread(player.cards))}")
+    if record.cards:
+        notes.append(f"holds {', '.join(record.cards)}")
     if player.knights:
         notes.append(f"{counted(player.knights, 'knight')} played")
     return {
-        "hand": list(player.hand.values()),
-        "stash": list(player.stash.values()),
-        "score": VARIANTS[table.variant].score(table, player),
+        "hand": [hand[kind] for kind in _card_columns(shown.has_unknown_cards)],
+        "stash": [stash[kind] for kind in _card_columns(shown.has_unknown_cards)],
+        "score": shown.score(table, player),
         "notes": "; ".join(notes),
     }
 
@@ -176,7 +186,7 @@ def frames_of(
     return {
         "title": headline(game),
         "players": [[name, *own] for name, own in zip(game.players, colours, strict=True)],
-        "resources": RESOURCES,
+        "resources": _card_columns(bool(game._filling)),
         "score": variant.score_name,
         "stashes": variant.uses_stash(game.rules),
         "events": events,

@@ -42,7 +42,8 @@ function playersTable(parent, replay) {
     label.append(name);
     const cells = replay.resources.map(() => add(row, "td"));
     const score = add(row, "td", { className: "score" });
-    return { body, cells, score, notes: add(add(body, "tr"), "td", { colSpan: 7, className: "notes" }) };
+    const notes = add(add(body, "tr"), "td", { colSpan: row.cells.length, className: "notes" });
+    return { body, cells, score, notes };
   });
   return (frame) =>
     views.forEach(({ body, cells, score, notes }, player) => {

@@ -8,7 +8,7 @@ from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame, shared_move
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
-from catan_lab.engine.phrases import read_cards, read_roll, without_commas
+from catan_lab.engine.phrases import read_given_cards, read_roll, without_commas
 from catan_lab.engine.player_state import PlayerState, pass_cards
 from catan_lab.engine.race_game import RaceGame
 from catan_lab.errors import RuleError
@@ -151,11 +151,6 @@ class RallyGame(RaceGame):
         return move
 
 
-def _read_stash(move: Move, text: str) -> Move | None:
-    cards = read_cards(text)
-    return move._replace(gives=cards) if cards else None
-
-
 def _tell_stash(table: BaseGame, player: PlayerState, move: Move) -> str:
     return f"stashes {move.gives}"
 
@@ -184,7 +179,11 @@ def _tell_drive(table: BaseGame, player: PlayerState, move: Move) -> str:
 
 VERBS = {
     "stash": Verb(
-        ("stashs", "stashes", "stashed"), "stash 2 ore", _read_stash, _tell_stash, "only the Rally has a stash (R2)"
+        ("stashs", "stashes", "stashed"),
+        "stash 2 ore",
+        read_given_cards,
+        _tell_stash,
+        "only the Rally has a stash (R2)",
     ),
     "drive": Verb(
         ("drives", "drove"),

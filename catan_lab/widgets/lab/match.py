@@ -9,7 +9,7 @@ from catan_lab.bots.loop import BotLoop
 from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
-from catan_lab.game.game import Game, table_of
+from catan_lab.game.game import Game, has_guesses, table_of
 
 PERSON = "person"
 
@@ -73,7 +73,7 @@ class Moment(NamedTuple):
             table = table_of(game)
             if move.kind not in table.allowed_kinds(table.named[move.player]):
                 table.make(move, None)  # raises, with the reason
-            if not game.guesses:
+            if not has_guesses(game):
                 table.check_offer(table.named[move.player], move)
             return self._replace(game=game, waiting=move)
         if self.real_dice and needs_chance(game, move):

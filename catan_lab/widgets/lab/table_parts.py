@@ -5,15 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from catan_lab.advice.pictures import expected_panel
-from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import player_record
 from catan_lab.figures import charts
-from catan_lab.game.game import Game, steps_of, table_of
+from catan_lab.game.game import Game, has_guesses, table_of
 from catan_lab.game.history import CARD_NAMES, headline, narrated_steps
 from catan_lab.game.pictures import colours_of
 from catan_lab.island.dice import WAYS
-from catan_lab.island.resources import EMPTY_CARDS, RESOURCES, Counts
+from catan_lab.island.resources import EMPTY_CARDS, RESOURCES, UNKNOWN, Cards, Counts
 from catan_lab.races import VARIANTS, races
 from catan_lab.races.toll_race import TollRace
 from catan_lab.rules.supply import DECK
@@ -59,8 +58,8 @@ def _as_seen_by(move: Move, sentence: str, viewer: str | None) -> str:
     if viewer == move.player or (viewer and viewer == move.other):
         return sentence
     match move.kind:
-        case "buy":
-            return sentence.replace(f"buys {CARD_NAMES[known(move.card)]}", "buys a card")
+        case "buy" if move.card:
+            return sentence.replace(f"buys {CARD_NAMES[move.card]}", "buys a card")
         case "stash":
             return f"{move.player} stashes {counted(sum(move.gives.values()), 'card')}."
         case "robber":
@@ -69,8 +68,8 @@ def _as_seen_by(move: Move, sentence: str, viewer: str | None) -> str:
 
 
 def _log(now: Moment) -> list[tuple[Move, str]]:
-    _, *steps = narrated_steps(steps_of(now.game), start=len(now.game.moves) - _MOVES_IN_LOG)
-    return [(move, text) for move, _, _, text in steps if move and move.kind != "end"]
+    _, *steps = narrated_steps(now.game, start=len(now.game.moves) - _MOVES_IN_LOG)
+    return [(move, text) for move, _, _, _, text in steps if move and move.kind != "end"]
 
 
 def _players(now: Moment, viewer: str | None) -> markup.Html:
@@ -79,7 +78,7 @@ def _players(now: Moment, viewer: str | None) -> markup.Html:
     variant = VARIANTS[game.variant]
     rows = []
     for seat, (player, (fill, _, ink)) in enumerate(zip(table.players, colours_of(game.players), strict=True)):
-        visible = player_record(player, table.points(player), player.name == viewer)
+        visible = game.player(viewer) if player.name == viewer else player_record(player, table.points(player), False)
         name = markup.tag("b" if player.name == game.to_move else "span", player.name, class_="name")
         row = [markup.join([markup.swatch(fill, seat + 1, ink), name]), now.controllers[seat], visible.hand_size]
         if variant.has_points:
@@ -99,15 +98,19 @@ def _pick_buttons(giving: bool, picked: Counts) -> list[markup.Html]:
     ]
 
 
+def _unknown(cards: Cards) -> str:
+    return f"{cards[UNKNOWN]} {UNKNOWN}" if cards[UNKNOWN] else ""
+
+
 def _picker(pane: TablePane, name: str, kinds: tuple[str, ...]) -> markup.Html:
     """A player's cards, and the buttons that pick some to give or to get."""
     player = pane.now.game.player(name)
     hand = player.hand or EMPTY_CARDS
-    rows: list[tuple[object, ...]] = [("hand", *(markup.tag("b", count) for count in hand.counts), "")]
+    rows: list[tuple[object, ...]] = [("hand", *(markup.tag("b", count) for count in hand.counts), _unknown(hand))]
     if player.stash:
-        rows.append(("stash", *player.stash.counts, ""))
+        rows.append(("stash", *player.stash.counts, _unknown(player.stash)))
     may_give = "trade" in kinds or "discard" in kinds
-    may_get = "trade" in kinds or ("play" in kinds and "plenty" in (player.cards or ()))
+    may_get = "trade" in kinds or ("play" in kinds and not {"plenty", UNKNOWN}.isdisjoint(player.cards or ()))
     clear = markup.button("clear", "clear")
     if may_give:
         rows.append(("give", *_pick_buttons(True, pane.gives), clear))
@@ -126,7 +129,7 @@ def _theft_label(move: Move) -> str:
 def _playable_cards(game: Game, name: str) -> set[str]:
     """The development cards that a player holds. While the game has guesses, they could be any."""
     held = set(game.player(name).cards or ())
-    return set(DECK) if held and game.guesses else held
+    return set(DECK) if held and has_guesses(game) else held
 
 
 def _moves_without_a_place(game: Game, name: str, kinds: tuple[str, ...]) -> list[str]:
@@ -134,7 +137,7 @@ def _moves_without_a_place(game: Game, name: str, kinds: tuple[str, ...]) -> lis
     race_kinds = [race.advance_kind for race in races().values()]
     moves = [move for kind in ("roll", *race_kinds, "buy", "play") for move in game.legal_moves(kind)]
     texts = [str(move).removeprefix(f"{name} ") for move in moves if move.place is None and move.card != "plenty"]
-    if game.guesses:  # another guess may allow these
+    if has_guesses(game):  # another guess may allow these
         if "buy" in kinds:
             texts.append("buy")
         race = VARIANTS[game.variant]
