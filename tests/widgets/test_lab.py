@@ -213,3 +213,20 @@ def test_the_table_shows_unknown_cards_as_unknown():
         assert part in shown
     act(lab, "move", "red play monopoly ore")
     assert str(lab.game.moves[-1]) == "red play monopoly ore"
+
+
+def test_a_late_answer_moves_no_row_of_the_routes(me):
+    """Or a click that was aimed at one route's button would pin another."""
+    lab = cl.lab(me.replace(rules=cl.Rules(finish=["B2"])), view="routes")
+
+    def row_names():
+        return re.findall(r"<tr><td>.*?>(cheapest|quickest|yours)</span></td>", lab._html)
+
+    with lab._lock:  # holds the slow answers back
+        for click in [("start", "S3"), ("click", "A2"), ("click", "B2")]:
+            lab._act(lab.view, *click)
+        assert "pin quickest" not in lab._html
+        before = row_names()
+    lab.wait()
+    assert "pin quickest" in lab._html
+    assert before == row_names() == ["cheapest", "quickest", "yours"]

@@ -145,18 +145,20 @@ class RoutePane(Pane):
     def _reaches_finish(self, tiles: Tiles) -> bool:
         return any(tile in self.racer.rules.finish for tile in tiles)
 
-    def routes(self) -> dict[str, Route]:
-        """Those on screen, by name. The quickest comes when it is known."""
+    def routes(self) -> dict[str, Route | None]:
+        """Those on screen, by name.
+
+        The quickest is None until it is known. It holds its place, so that no button moves as someone aims at it.
+        """
         racer = self.racer
         found = {
             "cheapest": cheapest_route(racer, self.start),
             "quickest": self.state.ask(fastest_route, racer, self.start),
         }
         typed = {"yours": self.drawn} | {f"pin {number}": tiles for number, tiles in enumerate(self.pins, 1)}
-        found |= {name: Route(racer, tiles) for name, tiles in typed.items() if self._reaches_finish(tiles)}
-        return {name: route for name, route in found.items() if route}
+        return found | {name: Route(racer, tiles) for name, tiles in typed.items() if self._reaches_finish(tiles)}
 
-    def _chart(self, routes: dict[str, Route], times: dict[str, Distribution | None]) -> Spec:
+    def _chart(self, routes: dict[str, Route | None], times: dict[str, Distribution | None]) -> Spec:
         known = {name: time for name, time in times.items() if time}
         if self.chart == "distributions":
             panel = distribution_panels(known, looks=[list(routes).index(name) for name in known])[0]
@@ -166,9 +168,9 @@ class RoutePane(Pane):
                 point for point in self.state.ask(_scatter, self.racer, self.start) or () if math.isfinite(point[1])
             ]
             panel = charts.Panel("cards", "mean turns", [dots(points, 7, "#9aa0a8", PAPER)])
-            for index, name in enumerate(routes):
-                if name in known and math.isfinite(known[name].mean()):
-                    panel.traces.append(dots([(routes[name].cards, known[name].mean())], 11, SERIES[index], PAPER))
+            for index, (name, route) in enumerate(routes.items()):
+                if route and name in known and math.isfinite(known[name].mean()):
+                    panel.traces.append(dots([(route.cards, known[name].mean())], 11, SERIES[index], PAPER))
         return charts.chart("", [panel], markup.CHART, legend=False)
 
     def _road_sentence(self, quickest: Distribution | None) -> markup.Html:
@@ -187,21 +189,24 @@ class RoutePane(Pane):
                 sentence += f"{max(0.0, quickest.mean() - if_paid):.2f} after its price"
         return markup.tag("p", sentence + ".", class_="answer")
 
-    def _map(self, routes: dict[str, Route]) -> Map:
+    def _map(self, routes: dict[str, Route | None]) -> Map:
         """The user's route once it has a step, and else the cheapest and the quickest."""
         if len(self.drawn) > 1:
             shown = {"yours": unchecked_route(self.racer, self.drawn)}
         else:
-            shown = {name: route for name, route in routes.items() if name in ("cheapest", "quickest")}
+            shown = {name: route for name, route in routes.items() if route and name in ("cheapest", "quickest")}
         looks = [[*routes, "yours"].index(name) for name in shown]  # each keeps the colour that it has in the table
         island = route_map(shown, scale=markup.SCALE, looks=looks)
         if self.side:
             island.pieces.append(island.roads([self.side], pictures.PLANNED))
         return island
 
-    def _route_table(self, routes: dict[str, Route], times: dict[str, Distribution | None]) -> markup.Html:
-        rows = []
+    def _route_table(self, routes: dict[str, Route | None], times: dict[str, Distribution | None]) -> markup.Html:
+        rows: list[tuple[object, ...]] = []
         for index, (name, route) in enumerate(routes.items()):
+            if route is None:
+                rows.append((markup.tag("span", markup.swatch(SERIES[index]), name), "…", format_turns(None), ""))
+                continue
             time = times[name]
             label = markup.tag("span", markup.swatch(SERIES[index]), name, title=" ".join(route.tiles))
             bill = markup.tag("span", markup.tag("b", route.cards), f": {route.bill}", class_="bill")
@@ -221,7 +226,7 @@ class RoutePane(Pane):
 
     def screen(self) -> Screen:
         routes = self.routes()
-        times = {name: self.state.ask(_times, self.racer, route.tiles) for name, route in routes.items()}
+        times = {name: self.state.ask(_times, self.racer, route.tiles) for name, route in routes.items() if route}
         if self.planning:
             plan = self.state.ask(planned, self.racer, RALLY.name, self.start, 0)
             sentence = markup.tag("p", plan.summary if plan else "Searching builds and routes …", class_="answer")
@@ -248,7 +253,9 @@ class RoutePane(Pane):
         start = self.start
         lines = super().code()
         found = {"cheapest": f'cl.cheapest_route(me, "{start}")', "quickest": f'cl.fastest_route(me, "{start}")'}
-        found |= {name: repr(" ".join(route.tiles)) for name, route in self.routes().items() if name not in found}
+        for name, route in self.routes().items():
+            if route and name not in found:
+                found[name] = repr(" ".join(route.tiles))
         lines.append("routes = {" + ", ".join(f'"{name}": {code}' for name, code in found.items()) + "}")
         if self.side and self.side not in self.racer.roads + self.racer.taken:
             lines.append(f'paved = me.replace(roads=[*me.roads, "{self.side}"])')

@@ -149,7 +149,7 @@ class Lab(Surface):
     def routes(self) -> dict[str, Route]:
         """The routes of the view "routes" that are known so far, by name: "cheapest", "quickest", "yours", "pin 1"."""
         with self._lock, self._answers.only_known():
-            return self._routes.routes()
+            return {name: route for name, route in self._routes.routes().items() if route}
 
     @property
     def buoy(self) -> str:
