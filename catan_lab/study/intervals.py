@@ -70,6 +70,13 @@ def rate_of(values: pd.Series, games: pd.Series, confidence: float, once_a_game:
     return Estimate(mean, min(max(0.0, low), mean), max(min(1.0, high), mean))
 
 
+def share_of(yeses: int, trials: int, confidence: float) -> Estimate:
+    """The share of yeses among independent trials, with Wilson's interval."""
+    share = yeses / trials
+    low, high = _wilson_interval(share, trials, confidence)
+    return Estimate(share, min(max(0.0, low), share), max(min(1.0, high), share))
+
+
 def _wilson_interval(rate: float, trials: float, confidence: float) -> tuple[float, float]:
     pull = float(ndtri((1 + confidence) / 2)) ** 2 / trials  # z squared over n, which pulls the middle towards a half
     middle = rate + pull / 2
