@@ -1,7 +1,8 @@
 """One player's side of the table."""
 
+import copy
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from catan_lab.engine.moves import Move
 from catan_lab.island.resources import RESOURCES, Cards, cards_in
@@ -13,6 +14,14 @@ from catan_lab.rules.supply import DECK
 LEDGER = ("earned", "gained", "spent", "traded", "discarded", "stolen")
 
 Pile = dict[str, int]
+
+
+def copy_containers(shallow_copy: object) -> None:
+    """Give an object its own copy of each dict, list and set among its attributes."""
+    attributes = vars(shallow_copy)
+    for name, value in attributes.items():
+        if isinstance(value, dict | list | set):
+            attributes[name] = value.copy()
 
 
 class PlayerState:
@@ -42,6 +51,13 @@ class PlayerState:
         self.finished = False
         self.ledger = dict.fromkeys(LEDGER, 0)
         self.builds = dict.fromkeys(("road", "settle", "city", "buy"), 0)  # after the opening
+
+    def copy(self) -> Self:
+        """A separate record. It is many times quicker than a deep copy, since no container here holds another."""
+        twin = copy.copy(self)
+        copy_containers(twin)
+        twin.pieces = Pieces(twin.roads, twin.settlements, twin.cities, twin.taken)
+        return twin
 
     def go(self, tile: str) -> None:
         """Put the car or ship on a tile. The first such tile is its start."""

@@ -1,11 +1,13 @@
 """All that lies on the table, and whose move it is."""
 
+import copy
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Self
 
 from catan_lab.board.board import Board
 from catan_lab.engine import awards
-from catan_lab.engine.player_state import Pile, PlayerState, holds, pass_cards
+from catan_lab.engine.player_state import Pile, PlayerState, copy_containers, holds, pass_cards
 from catan_lab.errors import RuleError
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import LAND, SIDES_AT, TILES_AT
@@ -53,6 +55,24 @@ class Table:
         self.winner: PlayerState | None = None
         self.won_by: str | None = None
         self.over = False
+
+    def copy(self) -> Self:
+        """A separate table in the same state, without a replay of the moves."""
+        table = copy.copy(self)
+        copy_containers(table)
+        twin = {player: player.copy() for player in self.players}
+        table.players = list(twin.values())
+        table.named = {player.name: player for player in table.players}
+        table.active = twin[self.active]
+        table.winner = twin[self.winner] if self.winner else None
+        table.awards = {award: twin[holder] if holder else None for award, holder in self.awards.items()}
+        table.due = [(twin[player], kind) for player, kind in self.due]
+        table.claims = {
+            total: [(tile, twin[player], resource) for tile, player, resource in claims]
+            for total, claims in self.claims.items()
+        }
+        table.sites = {}
+        return table
 
     def opening(self) -> list[tuple[PlayerState, str]]:
         """The moves that are due before the first turn (B3)."""
