@@ -8,7 +8,7 @@ from typing import Any
 from catan_lab.bots.card_worth import TINY
 from catan_lab.bots.opening import played_out
 from catan_lab.bots.planner import Planner
-from catan_lab.bots.prospects import choices, evaluator_for, win_chances
+from catan_lab.bots.prospects import choices, evaluator_for, quick_chances
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
@@ -126,7 +126,7 @@ class Expert(Planner):
         if not self.race or view.winner or not view.turn:
             return super().threat(rival)
         if self._chances_for != (view, view.turn):
-            self._chances = win_chances(view)
+            self._chances = quick_chances(view)
             self._chances_for = (view, view.turn)
         all_rivals = TINY + add_up(chance for name, chance in self._chances.items() if name != view.name)
         return _LEAST_THREAT + _THREAT_OF_ALL_CHANCES * self._chances[rival.name] / all_rivals

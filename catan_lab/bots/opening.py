@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 
 from catan_lab.bots.planner import Planner
-from catan_lab.bots.prospects import win_chances
+from catan_lab.bots.prospects import quick_chances
 from catan_lab.bots.view import View
 from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame
@@ -141,7 +141,7 @@ def _win_chance_after(view: View, move: Move) -> float:
             ranked = _OpeningEstimator(table, me).ranked_moves(_FIRST_CORNERS_IN_PLAY_OUT)
         next_move = ranked[0][1] if ranked else planner.choose(View(table, table.mover, stream(0, "trial")))
         table.make(next_move, None)
-    return win_chances(View(table, me, stream(0, "trial")))[view.name]
+    return quick_chances(View(table, me, stream(0, "trial")))[view.name]
 
 
 def played_out(view: View, count: int) -> Move | None:

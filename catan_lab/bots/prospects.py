@@ -5,7 +5,7 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.move_evaluator import MoveEvaluator, sample_of_moves
-from catan_lab.planning.win_chances import race_to_finish, turns_to_go
+from catan_lab.planning.quick_chances import race_to_finish, turns_to_go
 from catan_lab.races import RacePosition, race_named
 from catan_lab.rules.racer import Racer
 
@@ -64,8 +64,8 @@ def _racer_without_cards(view: View, rival: Player, seat: int) -> Racer:
     )
 
 
-def win_chances(view: View) -> dict[str, float]:
-    """By name, in seat order."""
+def quick_chances(view: View) -> dict[str, float]:
+    """Everyone's rough chance of winning: by name, in seat order."""
     if view.winner:
         return {name: float(name == view.winner) for name in view.players}
     means = everyones_turns_to_go(view)

@@ -1,4 +1,7 @@
-"""Each player's chance of winning a race, from what one player can see."""
+"""A rough chance of winning a race, in a millisecond, by which the expert rates openings and rivals.
+
+Each player's time comes from the quick estimate, and the times are taken as independent. Users get play-outs instead.
+"""
 
 import math
 from operator import add
@@ -11,10 +14,6 @@ from catan_lab.island.arithmetic import add_up
 from catan_lab.planning.candidates import earnings_at, likely_builds, likely_courses
 from catan_lab.races import RacePosition
 
-METHOD = (
-    "estimated: each player's turns to go by the quick estimate, with opponents' hidden cards guessed from their "
-    "number, spread as in games between planners, and taken as independent; a win on points is left out"
-)
 # All set by trial.
 _HORIZON = 400  # turns that are looked ahead
 _LEAST_MEAN = 0.05  # turns; a gamma distribution needs a mean above 0

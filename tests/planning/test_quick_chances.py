@@ -1,11 +1,13 @@
-"""The chances of winning that hints show."""
+"""The rough chances of winning that steer the expert."""
 
 import numpy as np
 import pytest
 from support.games import midgame
 
 import catan_lab as cl
-from catan_lab.planning.win_chances import race_to_finish
+from catan_lab.bots.prospects import quick_chances
+from catan_lab.bots.view import View
+from catan_lab.planning.quick_chances import race_to_finish
 from catan_lab.races import race_named
 
 
@@ -29,4 +31,5 @@ def test_a_car_near_the_finish_is_the_clear_favourite():
         red={"settlements": ["A1-A2-B2", "C1-C2-D1"]},
         blue={"settlements": ["B3-B4-C4", "C4-D3-D4"], "at": "D2"},
     )
+    assert quick_chances(View(game._table, game._table.named["white"], None))["blue"] > 0.9
     assert cl.hints(game, "white").chances["blue"] > 0.9
