@@ -176,9 +176,9 @@ class SpendingBot(BaseBot):
 
     def tidy_up(self) -> Move | None:
         """Before the turn ends: stash what the route needs, and trade what a 7 might take."""
-        return self._stash_for_route() or self._trade_before_a_seven()
+        return self.stash_for_route() or self._trade_before_a_seven()
 
-    def _stash_for_route(self) -> Move | None:
+    def stash_for_route(self) -> Move | None:
         if not (self.course and self.uses_stash and any(self.hand)):
             return None
         # Stashes that empty the bank can stall everyone, so what it is short of stays in the hand.

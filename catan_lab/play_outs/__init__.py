@@ -1,0 +1,1 @@
+"""Playing a race to its end many times, quickly, on evenly spread dice."""

@@ -1,0 +1,194 @@
+"""The lean policy of play-outs: it takes a plan from the planner now and then, and follows it by simple rules.
+
+A planner weighs every card before every move. A follower only sorts its hand into what the next payments need and what
+is spare. It moves on the engine's table directly, and reads only its own cards and what is public.
+"""
+
+import random
+from operator import ge
+
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.luck import Luck
+from catan_lab.engine.moves import Move, shared_move
+from catan_lab.engine.player_state import PlayerState
+from catan_lab.estimate.build_options import cost_of
+from catan_lab.estimate.courses import ANY, Course
+from catan_lab.estimate.income import RESOURCE_NUMBERS
+from catan_lab.island.resources import NO_CARDS, RESOURCES, cards_of
+from catan_lab.play_outs.followed_plan import PAYMENTS_AHEAD, FollowedPlan
+from catan_lab.play_outs.trader import Trader
+
+_SCARCE = 6  # with fewer cards of a resource in the bank, it is stashed only for the next step; set by trial
+
+
+class Follower:
+    """Plays one seat of a play-out, after the opening."""
+
+    def __init__(self, table: BaseGame, player: PlayerState, luck: Luck, source: random.Random) -> None:
+        self._table = table
+        self._player = player
+        self._luck = luck
+        self._plan = FollowedPlan(table, player, source)
+        self.trader = Trader(table, player, self._plan)
+
+    def move(self) -> None:
+        """Do what is next: a move that is due, a card, the roll, or all of the turn after the roll."""
+        table, player = self._table, self._player
+        if table.due:
+            is_discard = table.due[0][1] == "discard"
+            self._make(self._discard() if is_discard else self._ask_planner())
+        elif card := self._card_to_play():
+            self._make(card)
+        elif not table.rolled:
+            self._make(player.just_roll[0])
+        else:
+            self._spend()
+            if not table.winner:
+                self._make(player.just_end[0])
+
+    def _make(self, move: Move) -> Move:
+        return self._table.make(move, self._luck)
+
+    def _ask_planner(self) -> Move:
+        """The robber's move or a free road. These are rare enough for the planner's own care."""
+        self._plan.renew_if_missing()
+        if self._plan.view.kinds == ("robber",):
+            return self._plan.planner.rob(self._plan.view.legal_moves("robber"))
+        self._plan.drop()
+        return self._plan.planner.choose(self._plan.view)
+
+    def _card_to_play(self) -> Move | None:
+        if not any(self._player.cards.values()) or not self._table.legal(self._player, "play"):
+            return None
+        self._plan.renew()
+        return self._plan.planner.play_card()
+
+    def _spend(self) -> None:
+        table, trader = self._table, self.trader
+        self._plan.renew_if_old()
+        trader.may_offer = table.rules.player_trades
+        while self._build() or self._advance() or trader.with_a_rival() or trader.before_a_seven():
+            if table.winner:
+                return
+        self._stash()
+        self._leave_a_jam()
+
+    def _build(self) -> bool:
+        if not self._plan.builds:
+            return False
+        kind, place = self._plan.builds[0]
+        cost, player = cost_of(kind), self._player
+        if not all(map(ge, player.hand.values(), cost)) and not self.trader.can_get(cost):
+            return False
+        is_gone = player.pieces.obstacle(kind, place) if place else not any(self._table.deck.values())
+        if is_gone:
+            self._plan.start_afresh()
+            return True
+        if self.trader.towards(cost):
+            return True
+        self._make(shared_move(player.name, kind, place))
+        self._plan.save_for(self._plan.builds[1:])
+        if not self._plan.builds and not self._table.winner:
+            self._plan.renew()
+        return True
+
+    def _advance(self) -> bool:
+        course = self._plan.course
+        if not course:
+            return False
+        return self._take_step(course) if self._plan.planner.has_routes else self._pay_toll(course)
+
+    def _pay_toll(self, course: Course) -> bool:
+        resource, count = course.payments[0]
+        free = [held - kept for held, kept in zip(self._player.hand.values(), self._plan.kept, strict=True)]
+        if resource == ANY:
+            resource = self._resource_for_any_toll(free, count, course)
+        if count and free[resource] < count:
+            cost = [count if other == resource else 0 for other in RESOURCE_NUMBERS]
+            return not self._plan.builds and self.trader.towards(cost)
+        paid_in = RESOURCES[resource] if count else None
+        self._make(shared_move(self._player.name, self._plan.planner.advance_kind, resource=paid_in))
+        self._plan.course = course._replace(payments=course.payments[1:])
+        return True
+
+    def _resource_for_any_toll(self, free: list[int], count: int, course: Course) -> int:
+        """Of those that can pay it, the one that the next tolls need least; or else the largest pile."""
+        affordable = [resource for resource in RESOURCE_NUMBERS if free[resource] >= count]
+        if len(affordable) < 2:
+            return free.index(max(free))
+        left = [*free, 0]  # the last entry is for ANY
+        for resource, cards in course.payments[1 : 1 + PAYMENTS_AHEAD]:
+            left[resource] -= cards
+        return max(affordable, key=left.__getitem__)
+
+    def _take_step(self, course: Course) -> bool:
+        planner, player = self._plan.planner, self._player
+        if self._plan.builds and self._plan.builds[-1][0] == "road":
+            return False  # the road may halve this very step
+        resource, count = planner.book.first_payment(course, player.roads)
+        name = RESOURCES[resource]
+        if player.stash[name] + max(0, player.hand[name] - self._plan.kept[resource]) < count:
+            return not self._plan.builds and self.trader.towards(self._cost_before_stepping(course, resource, count))
+        step = shared_move(player.name, planner.advance_kind, course.tiles[1])
+        is_a_try = self._table.takes_roll(step)
+        if is_a_try and step not in self._table.legal(player, step.kind):
+            return False
+        self._make(step)
+        if player.at == step.place:
+            self._plan.course = planner.book.with_roads(course._replace(tiles=course.tiles[1:]), player.roads)
+        return True
+
+    def _cost_before_stepping(self, course: Course, resource: int, count: int) -> list[int]:
+        """Trades are dear, so with a stash they wait until they pay for all the way to the finish or the desert."""
+        if not self._plan.planner.uses_stash:
+            return [count if other == resource else 0 for other in RESOURCE_NUMBERS]
+        beyond = course.after if course.delay else NO_CARDS
+        by_resource = zip(course.bill, beyond, self._player.stash.values(), strict=True)
+        return [max(0, int(owed - later) - stashed) for owed, later, stashed in by_resource]
+
+    def _stash(self) -> None:
+        course, player = self._plan.course, self._player
+        if not (course and self._plan.planner.uses_stash):
+            return
+        next_resource = course.payments[0][0] if course.payments else None
+        counts = []
+        for resource, name in enumerate(RESOURCES):
+            is_plentiful = self._table.bank[name] >= _SCARCE or resource == next_resource
+            lacking = int(course.bill[resource]) - player.stash[name] if is_plentiful else 0
+            counts.append(max(0, min(player.hand[name] - self._plan.kept[resource], lacking)))
+        if any(counts):
+            self._make(Move(player.name, "stash", gives=cards_of(tuple(counts))))
+
+    def _leave_a_jam(self) -> None:
+        """When the bank is out of the next step's resource, another route may be better, or a step may free cards."""
+        course = self._plan.course
+        if not (course and course.tiles and course.payments) or self._table.bank[RESOURCES[course.payments[0][0]]]:
+            return
+        self._plan.renew()
+        if step := self._plan.planner.break_jam():
+            self._make(step)
+            self._plan.drop()
+
+    def _discard(self) -> Move:
+        """Spare cards first, the small piles before those that the bank would take; then from the largest piles."""
+        spare, _ = self._plan.sort_hand()
+        hand = list(self._player.hand.values())
+        left = list(hand)
+        for _ in range(self._table.cards_to_discard(self._player)):
+            if any(spare):
+                resource = spare.index(min(count for count in spare if count))
+                spare[resource] -= 1
+            else:
+                resource = left.index(max(left))
+            left[resource] -= 1
+        lost = tuple(held - kept for held, kept in zip(hand, left, strict=True))
+        return Move(self._player.name, "discard", gives=cards_of(lost))
+
+
+def seat_followers(table: BaseGame, luck: Luck, source: random.Random) -> dict[PlayerState, Follower]:
+    """A follower for each player. Each asks the others for trades in the order of their next turns."""
+    followers = [Follower(table, player, luck, source) for player in table.players]
+    traders = [follower.trader for follower in followers]
+    for seat_index, trader in enumerate(traders):
+        trader.rivals = traders[seat_index + 1 :] + traders[:seat_index]
+    return dict(zip(table.players, followers, strict=True))
