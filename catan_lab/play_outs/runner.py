@@ -1,0 +1,180 @@
+"""Playing a race to its end many times, each time with the hidden cards dealt afresh."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from catan_lab.bots.planner import Planner
+from catan_lab.bots.view import View
+from catan_lab.checks import known
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.luck import Luck, stream
+from catan_lab.engine.moves import Move
+from catan_lab.engine.player_state import holds
+from catan_lab.errors import RuleError
+from catan_lab.game.counting import HiddenCards
+from catan_lab.play_outs.follower import seat_followers
+from catan_lab.play_outs.spread_luck import BATCH, Batch, SpreadLuck
+from catan_lab.play_outs.winning_line import Line, line_wins, winning_line
+from catan_lab.progress import watched
+
+Choice = tuple[Move, ...]  # made one after the other; empty for doing nothing now
+
+# These were set by trial.
+_SET_UP_WORK = 15  # what a play-out's deal and first plans count as, in turns
+_DEALS_FOR_A_CHECK = 1000  # a choice that no deal among so many allows is refused
+_DEALS_FOR_A_PLAY_OUT = 20
+
+
+class Outcome(NamedTuple):
+    winner: str
+    turns: int  # begun in the play-out, so 0 for a win in the present turn
+    is_finished: bool = True  # or else it met the turn limit, and the winner is whoever was furthest on
+
+
+class Effort(NamedTuple):
+    """How many play-outs are made when the user names no number."""
+
+    work: int  # in turns played, so that every machine gives the same answer
+    least: int
+    most: int
+
+
+class PlayOuts:
+    """Play-outs from one table, as the `viewer` knows it. Those with one number share their deal and their dice.
+
+    Attributes
+    ----------
+    work : int
+        The turns played so far, with a few more for each play-out.
+    offers : sequence of Move
+        Offers that opponents have made. Every deal gives them the cards that they offered.
+    """
+
+    def __init__(self, table: BaseGame, hidden: HiddenCards, viewer: str | None, seed: int) -> None:
+        self._table = table
+        self._hidden = hidden
+        self._viewer = viewer
+        self._seed = seed
+        self._batch = Batch(seed, 0)
+        self._fitting_deals: dict[Choice, BaseGame] = {}
+        self._openings: dict[Choice, BaseGame] = {}
+        self._lines: dict[Choice, Line | None] = {}
+        self.offers: Sequence[Move] = ()
+        self.work = 0
+
+    def numbers(self, games: int | None, effort: Effort) -> Iterator[int]:
+        """The numbers of the play-outs to make, with a progress bar: `games` of them, or as many as the effort buys."""
+        done, goal = 0, games or effort.least
+        while done < goal:
+            yield from watched(range(done, goal), "play-outs")
+            done = goal
+            if games is None:
+                more_batches = (effort.work - self.work) * done // (max(1, self.work) * BATCH)
+                goal = min(effort.most, done + BATCH * more_batches)
+
+    def deal(self, name: object) -> BaseGame:
+        """A separate table, with one guess at the hidden cards. The same name gives the same deal."""
+        table = self._table.copy()
+        if table.turn:
+            self._hidden.deal(table, stream(self._seed, f"deal {name}"))
+        return table
+
+    def check(self, choice: Choice) -> None:
+        """Raise a `RuleError` unless some deal allows the choice. Its words tell nothing that the viewer cannot see."""
+        for attempt in range(_DEALS_FOR_A_CHECK):
+            table = self.deal(f"check {attempt}")
+            try:
+                self._make(table.copy(), choice, Luck(0))
+            except RuleError as error:
+                refusal = error
+            else:
+                self._fitting_deals[choice] = table
+                return
+        raise refusal
+
+    def allows(self, choice: Choice) -> bool:
+        """`check`, as a yes or a no."""
+        try:
+            self.check(choice)
+        except RuleError:
+            return False
+        return True
+
+    def _make(self, table: BaseGame, choice: Choice, luck: Luck) -> None:
+        for offer in self.offers:
+            self._check_unseen_side(table, offer)
+        for move in choice:
+            self._check_unseen_side(table, move)
+            table.make(move, luck)
+
+    def _check_unseen_side(self, table: BaseGame, move: Move) -> None:
+        """The engine would refuse such a trade too, but would name the cards in the hand."""
+        if move.kind != "offer" or move.kind not in table.allowed_kinds(table.named[move.player]):
+            return
+        for name, cards in ((move.player, move.gives), (known(move.other), move.gets)):
+            if name != self._viewer and not holds(table.named[name].hand, cards):
+                raise RuleError(f"by the cards that {self._viewer} has seen, {name}'s hand cannot pay {cards} (B6)")
+
+    def _luck(self, number: int) -> SpreadLuck:
+        batch_number, index = divmod(number, BATCH)
+        if batch_number != self._batch.number:
+            self._batch = Batch(self._seed, batch_number)
+        return SpreadLuck(self._batch, index)
+
+    def _after(self, choice: Choice, number: int) -> tuple[BaseGame, Luck]:
+        """A deal that allows the choice, with the choice made."""
+        for attempt in range(_DEALS_FOR_A_PLAY_OUT):
+            table, luck = self.deal(f"{number} {attempt}"), self._luck(number)
+            with suppress(RuleError):
+                self._make(table, choice, luck)
+                return table, luck
+        table, luck = self._fitting_deals[choice].copy(), self._luck(number)
+        self._make(table, choice, luck)
+        return table, luck
+
+    def _after_opening(self, table: BaseGame, choice: Choice) -> BaseGame:
+        """An opening has no chance in it, so planners finish it just once."""
+        if choice not in self._openings:
+            while not table.turn:
+                table.make(Planner().choose(View(table, table.mover, stream(self._seed, "opening"))), None)
+            self._openings[choice] = table
+        return self._openings[choice].copy()
+
+    def _has_win_in_hand(self, table: BaseGame, choice: Choice, luck: Luck) -> bool:
+        """Followers overlook a win by an unusual way, so it is searched for. This makes the roll, if there is one."""
+        if choice not in self._lines:
+            self._lines[choice] = winning_line(table)
+        line = self._lines[choice]
+        if line is None:
+            return False
+        if not table.rolled and not table.due:
+            table.make(table.active.just_roll[0], luck)
+        with_robber_moved = table.copy()
+        if with_robber_moved.due == [(with_robber_moved.active, "robber")]:
+            with_robber_moved.due.clear()  # moving the robber costs no card
+        return line_wins(with_robber_moved, line)
+
+    def play(self, number: int, choice: Choice = ()) -> Outcome:
+        """Make a choice that has passed `check`, and let followers race on."""
+        table, luck = self._after(choice, number)
+        if not table.turn:
+            table = self._after_opening(table, choice)
+        first_turn = self._table.turn
+        self.work += _SET_UP_WORK
+        if not table.winner and self._has_win_in_hand(table, choice, luck):
+            return Outcome(table.active.name, table.turn - first_turn)
+        followers = seat_followers(table, luck, stream(self._seed, f"bots {number}"))
+        last_turn = first_turn + table.rules.turn_limit
+        while not table.winner and table.turn <= last_turn:
+            followers[table.mover].move()
+        turns = table.turn - first_turn
+        self.work += turns
+        if table.winner:
+            return Outcome(table.winner.name, turns)
+        return Outcome(max(table.players, key=table.progress).name, turns, is_finished=False)
+
+    def is_certain(self, outcomes: Sequence[Outcome]) -> bool:
+        """Whether all were won in the present turn, in a number that has tried every throw of the dice."""
+        has_tried_all = len(outcomes) >= BATCH or self._table.winner is not None
+        return has_tried_all and not any(outcome.turns for outcome in outcomes)
