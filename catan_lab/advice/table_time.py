@@ -7,21 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from catan_lab.advice.hints import check_race
+from catan_lab.advice.arguments import check_race, read_games
+from catan_lab.advice.winning.chances import CONFIDENCE
 from catan_lab.bots.play import run
 from catan_lab.bots.roster import DEFAULT, read_bots
-from catan_lab.checks import check_within_limit
 from catan_lab.engine.luck import stream
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
+from catan_lab.game.counting import HiddenCards
 from catan_lab.game.game import Game, continued, read_seed, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.progress import watched
 from catan_lab.rules.options import MAX_COUNT
 from catan_lab.study.intervals import mean_of
-
-MAX_GAMES = 100_000
-_CONFIDENCE = 0.95
 
 
 class TableTime(Distribution):
@@ -55,7 +53,7 @@ class TableTime(Distribution):
         self.unfinished = games - len(turns)
         if turns:
             times = pd.Series(turns, dtype=float)
-            mean, _, high = mean_of(times, times.index.to_series(), _CONFIDENCE)
+            mean, _, high = mean_of(times, times.index.to_series(), CONFIDENCE)
         else:
             mean = high = math.inf
         chances = np.bincount(turns, minlength=2) / max(1, len(turns))
@@ -73,7 +71,8 @@ def full_table_time(
 ) -> TableTime:
     """How long will I really take, with opponents, the robber and all else?
 
-    Bots race on from the game's position many times, each time until the player finishes.
+    Bots race on from the game's position many times, each time until the player finishes. Cards that
+    were given as "?" are dealt afresh for each game.
 
     Parameters
     ----------
@@ -117,8 +116,10 @@ def full_table_time(
     turns_completed = at_first.turns - 1 if in_own_turn else at_first.turns
     rules = game.rules.replace(race_on=True, turn_limit=min(MAX_COUNT, game.turn + game.rules.turn_limit))
     turns = []
-    for number in watched(range(check_within_limit("games", games, 1, MAX_GAMES)), "games"):
+    hidden = HiddenCards(game, None)
+    for number in watched(range(read_games(games)), "games"):
         branch = continued(game, stream(seed, f"game {number}").getrandbits(48), rules)
+        hidden.deal(table_of(branch), stream(seed, f"deal {number}"))
         timed = table_of(branch).named[name]
         run(branch, seated_bots, until=timed)
         if timed.finished:
