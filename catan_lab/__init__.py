@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from catan_lab.advice.plans import best_plan
     from catan_lab.advice.review import review
     from catan_lab.advice.table_time import full_table_time
+    from catan_lab.advice.winning.chances import win_chances
+    from catan_lab.advice.winning.weighing import weigh
     from catan_lab.board.board import Board
     from catan_lab.board.graph_files import save_graph
     from catan_lab.board.graph_plot import plot_graph
@@ -81,6 +83,8 @@ __all__ = [
     "save_graph",
     "simulate",
     "time_to_afford",
+    "weigh",
+    "win_chances",
 ]
 
 _HOMES = {
@@ -108,6 +112,8 @@ _HOMES = {
     "lessons.lesson": "Lesson",
     "rules.options": "Rules",
     "rules.racer": "Racer",
+    "advice.winning.chances": "win_chances",
+    "advice.winning.weighing": "weigh",
     "advice.hints": "hints",
     "advice.review": "review",
     "study.simulate": "simulate",

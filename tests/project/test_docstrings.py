@@ -12,11 +12,13 @@ import catan_lab as cl
 
 # The classes of results that are not in `__all__`, by module.
 RESULTS = {
+    "advice.winning.chances": ["WinChances"],
     "advice.hints": ["Hints"],
     "advice.openings": ["Openings"],
     "advice.plans": ["Plan"],
     "advice.review": ["Review"],
     "advice.table_time": ["TableTime"],
+    "advice.winning.weighing": ["Weighing"],
     "bots.view": ["View"],
     "engine.moves": ["Move"],
     "engine.player_state": ["Player"],
