@@ -5,14 +5,20 @@ from __future__ import annotations
 import html
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 import pandas as pd
 
+from catan_lab.advice import reasons
+from catan_lab.advice.arguments import check_race
+from catan_lab.advice.winning.chances import win_chances
+from catan_lab.advice.winning.plausible import card_moves, plausible_choices
+from catan_lab.advice.winning.weighing import weigh
 from catan_lab.bots import opening, prospects
 from catan_lab.bots.planner import Planner
 from catan_lab.bots.view import View
-from catan_lab.checks import check_int, check_type, check_within_limit, known
+from catan_lab.checks import check_int, check_within_limit
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
@@ -22,14 +28,10 @@ from catan_lab.estimate.income import corner_earnings, earnings_of
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.island.arithmetic import add_up
-from catan_lab.island.places import TILES_AT
-from catan_lab.island.resources import RESOURCES, Cards, counts_of_one
-from catan_lab.planning import win_chances
+from catan_lab.island.resources import RESOURCES, counts_of_one
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.candidates import CandidatePlan, gambles
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
-from catan_lab.races import races
-from catan_lab.rules import prices
 from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.solver.deadline import MAX_WITHIN
 
@@ -38,8 +40,9 @@ _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for
 _CANDIDATES = 2  # plans under which moves are weighed
 _WORK = 3e6  # hands that may be solved for those
 _DEADLINE_LEVEL = 1  # of the set of hands; a chance is then right to about 0.001
-_MOST_ROBBERIES = 20  # that are listed
 _BASE_THEFT_WEIGHT = 0.05  # added to a victim's income of each resource, when guessing which card is stolen
+
+_SEED = 0  # of the play-outs, so that one position always gets the same hints
 
 
 class Hint(NamedTuple):
@@ -57,36 +60,46 @@ class Hints:
         The best first; `game.play` takes any of them. Empty if the player has no move.
     table : pandas.DataFrame
         Each `move`, its mean own `turns` to finish (or with `by_turn`, its `chance`), and a `reason`.
-    chances : dict or None
-        Each player's estimated chance of winning. None until the opening is complete.
     method : str
-        How those chances are estimated.
+        How the chances of winning are found.
 
     Examples
     --------
     >>> import catan_lab as cl
-    >>> hints = cl.hints(cl.play("rally", seed=1).at(40))
+    >>> hints = cl.hints(cl.play("rally", seed=1).at(-10))
     >>> list(hints.table)
     ['move', 'turns', 'reason']
     >>> round(sum(hints.chances.values()), 6)
     1.0
     """
 
-    def __init__(self, found: list[Hint], column: str, note: str, chances: dict[str, float] | None) -> None:
+    def __init__(self, found: list[Hint], column: str, note: str, game: Game, player: str) -> None:
         self.moves = tuple(hint.move for hint in found)
         rows = [(str(hint.move), hint.value, hint.reason) for hint in found]
         self.table = pd.DataFrame(rows, columns=["move", column, "reason"], index=pd.RangeIndex(1, len(rows) + 1))
-        self.chances = chances
-        self.method = win_chances.METHOD
+        self.method = f"estimated by play-outs among bots, from what {player} can know"
         self._note = note
+        self._game = game.at(len(game.moves))  # a copy, since the game may go on before the chances are read
+        self._player = player
+
+    @cached_property
+    def chances(self) -> dict[str, float] | None:
+        """Each player's chance of winning, from `win_chances` with seed 0. None until the opening is complete.
+
+        They take a few seconds, and so are worked out only when they are first read or shown.
+        """
+        if not self._game.turn:
+            return None
+        found = win_chances(self._game, self._player, seed=_SEED).table["mean"]
+        return dict(zip(self._game.players, found.tolist(), strict=True))
 
     def _odds(self) -> str:
         if self.chances is None:
             return "Chances of winning are given once the opening is complete."
         listed = ", ".join(f"{name} {chance:.0%}" for name, chance in self.chances.items())
-        if max(self.chances.values()) < 1:
-            return f"Chances of winning: {listed} ({self.method})."
-        return f"Chances of winning: {listed}"
+        if self._game.winner:
+            return f"Chances of winning: {listed}"
+        return f"Chances of winning: {listed} ({self.method})."
 
     def _repr_html_(self) -> str:
         with pd.option_context("display.max_colwidth", None):
@@ -95,21 +108,17 @@ class Hints:
         return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'
 
     def __repr__(self) -> str:
-        lines = [f"{move}: {value:.2f}; {reason}" for move, value, reason in self.table.itertuples(index=False)]
+        figure = "{:.2f} turns" if "turns" in self.table else "{:.0%}"
+        lines = [f"{move} ({figure.format(value)}): {why}" for move, value, why in self.table.itertuples(index=False)]
         return "\n".join([self._note, *lines, self._odds()])
-
-
-def check_race(game: Game) -> None:
-    check_type("game", game, Game)
-    if game.variant not in races():
-        raise RuleError("the base game has no race to forecast; this is for a Rally or a Regatta")
 
 
 def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int | None = None) -> Hints:
     """What should I play now, and who is winning?
 
     Moves are weighed under a few likely routes and builds, coarsely solved, from what the player can see. A move that
-    fits none of those is not listed, nor are offers to other players.
+    fits none of those is not listed, nor are offers to other players. The robber's moves and development cards are
+    ranked by `weigh` instead, which takes some seconds.
 
     Parameters
     ----------
@@ -146,33 +155,33 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     count = check_int("count", count, 1)
     advised = table.mover if player is None else table.named[read_player(player, game.players)]
     view = View(table, advised, stream(0, "hints"))
-    chances = prospects.win_chances(view) if table.turn else None
-    if why := _why_no_move(table, advised):
-        return Hints([], "turns", why, chances)
-    if table.turn and not (position := prospects.own_position(view)).race.can_finish(position):
-        return Hints([], "turns", f"{advised.name} is in a dead end, and can win only on points.", chances)
-    note = f"For {advised.name}: the mean own turns to finish alone with the dice, this one included, coarsely solved."
-    if not table.turn:
-        if by_turn is not None:
-            raise RuleError("by_turn needs a complete opening; leave it out until then")
-        return Hints(list(_opening_hints(table, advised, count))[:count], "turns", note, chances)
+    if why := _why_no_move(game, view):
+        return Hints([], "turns", why, game, view.name)
+    if not table.turn and by_turn is not None:
+        raise RuleError("by_turn needs a complete opening; leave it out until then")
     if by_turn is None:
-        found = [hint._replace(value=1 + hint.value) for hint in _turn_hints(view, None)]
-        return Hints(found[:count], "turns", note, chances)
+        note = f"For {view.name}. The turns are the mean own turns to finish with no opponents, this one included."
+        if table.turn:
+            found = [hint._replace(value=1 + hint.value) for hint in _turn_hints(game, view, None)]
+        else:
+            found = list(_opening_hints(table, advised, count))
+        return Hints(found[:count], "turns", note, game, view.name)
     now = advised.turns if advised is table.active else advised.turns + 1
     within = 1 + check_within_limit("by_turn", by_turn, now, now + MAX_WITHIN - 1) - now
-    note = f"For {advised.name}, in own turn {now}: the chance of finishing by own turn {by_turn}, alone with the dice."
-    found = [hint._replace(value=max(0.0, 1 - hint.value)) for hint in _turn_hints(view, within)]
-    return Hints(found[:count], "chance", note, chances)
+    note = f"For {view.name}, in own turn {now}: the chance of finishing by own turn {by_turn}, with no opponents."
+    found = [hint._replace(value=max(0.0, 1 - hint.value)) for hint in _turn_hints(game, view, within)]
+    return Hints(found[:count], "chance", note, game, view.name)
 
 
-def _why_no_move(table: BaseGame, player: PlayerState) -> str | None:
-    if table.over:
+def _why_no_move(game: Game, view: View) -> str | None:
+    if game.to_move is None:
         return "The game is over."
-    if player.finished:
-        return f"{player.name} has finished."
-    if not table.allowed_kinds(player):
-        return f"{player.name} has no move now."
+    if view.player().finished:
+        return f"{view.name} has finished."
+    if not view.kinds:
+        return f"{view.name} has no move now."
+    if view.turn and not (position := prospects.own_position(view)).race.can_finish(position):
+        return f"{view.name} is in a dead end, and can win only on points."
     return None
 
 
@@ -182,10 +191,10 @@ def _opening_hints(table: BaseGame, player: PlayerState, count: int) -> Iterator
         hoped = f"with {' and '.join(others)} to follow" if others else "with both settlements placed"
         route = f"the route {' '.join(solved.tiles)}" if solved.tiles else f"the race from {solved.start}"
         builds = ", ".join(map(str, solved.builds)) if solved.builds else "no builds"
-        yield Hint(move, solved.turns, f"for {route}, {hoped}, then {builds}")
+        yield Hint(move, solved.turns, f"This is for {route}, {hoped}, and then {builds}.")
 
 
-def _turn_hints(view: View, within: int | None) -> list[Hint]:
+def _turn_hints(game: Game, view: View, within: int | None) -> list[Hint]:
     """The hints after the opening, the best first.
 
     A hint's value is the mean turns after this one. With `within`, it is the chance of needing more turns than that.
@@ -199,23 +208,51 @@ def _turn_hints(view: View, within: int | None) -> list[Hint]:
     planner = Planner()
     planner.look(view, own_turn=True)
     if "robber" in view.kinds:
-        return _robber_hints(evaluator, planner)
-    ranked = evaluator.ranked(prospects.choices(view))
+        robberies = [move for (move,) in plausible_choices(view)]
+        return _by_play_outs(game, [_robber_hint(evaluator, view, move) for move in robberies])
+    found = _solo_hints(evaluator, view)
+    if not found:
+        move = planner.choose(view)
+        reason = "This road is free." if move.kind == "road" else "No move is seen to change the race."
+        found = [Hint(move, evaluator.now(), reason)]
+    cards = [_card_hint(evaluator, move) for move in card_moves(planner) if move != found[0].move]
+    if not cards:
+        return found
+    # In a tie, the first that is listed stays first. A card is free to play, but dear to buy.
+    plays = [hint for hint in cards if hint.move.kind == "play"]
+    purchases = [hint for hint in cards if hint.move.kind == "buy"]
+    return _by_play_outs(game, [*plays, found[0], *purchases]) + found[1:]
+
+
+def _solo_hints(evaluator: MoveEvaluator, view: View) -> list[Hint]:
+    ranked = evaluator.ranked(move for move in prospects.choices(view) if move.kind != "buy")
     # Every part of a pile can be stashed; the best stash of each resource is enough to show.
     best_stashes = {tuple(move.gives): move for _, move in reversed(ranked) if move.kind == "stash"}
-    found = [
-        Hint(move, value, _reason(evaluator, move))
+    return [
+        Hint(move, value, reasons.explain(evaluator, move))
         for value, move in ranked
         if move.kind != "stash" or move in best_stashes.values()
     ]
-    if card := planner.play_card():
-        gain = f"takes {card.gets}" if card.gets else "costs nothing; what it brings is not counted here"
-        found.insert(0, Hint(card, min(evaluator.after(card), evaluator.now()), gain))
-    if found:
+
+
+def _card_hint(evaluator: MoveEvaluator, move: Move) -> Hint:
+    """The solo model counts a card's price, and what Year of Plenty takes. It knows nothing of the other effects."""
+    value = evaluator.after(move)
+    return Hint(move, value if move.kind == "buy" else min(value, evaluator.now()), reasons.explain_card(move))
+
+
+def _by_play_outs(game: Game, found: list[Hint]) -> list[Hint]:
+    """The hints in the order of `weigh`, each with its chance of winning."""
+    if game.winner or len(found) == 1:
         return found
-    move = planner.choose(view)
-    reason = "it is free" if move.kind == "road" else "no move is seen to change the race"
-    return [Hint(move, evaluator.now(), reason)]
+    by_text = {str(hint.move): hint for hint in found}
+    table = weigh(game, list(by_text), found[0].move.player, seed=_SEED).table
+    ranked: list[Hint] = []
+    for text, chance, least_gap in zip(table.index, table["mean"], table.behind_low, strict=True):
+        reason = f"{by_text[text].reason} You then win {chance:.0%} of play-outs"
+        reason += ", too close to the best to call." if ranked and least_gap <= 0 else "."
+        ranked.append(by_text[text]._replace(reason=reason))
+    return ranked
 
 
 def _solve_likeliest_in_time(evaluator: MoveEvaluator, within: int) -> None:
@@ -226,26 +263,9 @@ def _solve_likeliest_in_time(evaluator: MoveEvaluator, within: int) -> None:
         evaluator.values.add_finer(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
 
 
-def _robber_hints(evaluator: MoveEvaluator, planner: Planner) -> list[Hint]:
-    """In the planner's order, since the harm to rivals is outside the solo model."""
-    view = planner.view
-    moves = view.legal_moves("robber")
-    found: list[Hint] = []
-    while moves and len(found) < _MOST_ROBBERIES:
-        move = planner.rob(moves)
-        moves.remove(move)
-        blocked = [
-            player.name
-            for player in map(view.player, view.players)
-            if any(move.place in TILES_AT[corner] for corner in player.settlements + player.cities)
-        ]
-        reason = f"blocks {' and '.join(blocked)}" if blocked and move.place in view.board.chips else "blocks nobody"
-        if move.other:
-            reason += f", and takes a card from {move.other}'s {'stash' if move.from_stash else 'hand'}"
-            found.append(Hint(move, _value_after_theft(evaluator, view.player(move.other)), reason))
-        else:
-            found.append(Hint(move, evaluator.now(), reason))
-    return found
+def _robber_hint(evaluator: MoveEvaluator, view: View, move: Move) -> Hint:
+    value = _value_after_theft(evaluator, view.player(move.other)) if move.other else evaluator.now()
+    return Hint(move, value, reasons.explain_robbery(view, move))
 
 
 def _value_after_theft(evaluator: MoveEvaluator, victim: Player) -> float:
@@ -255,41 +275,3 @@ def _value_after_theft(evaluator: MoveEvaluator, victim: Player) -> float:
     weights = [_BASE_THEFT_WEIGHT + income for income in earnings.income]
     values = [evaluator.now(with_cards(evaluator.state, counts_of_one(resource, 1))) for resource in RESOURCES]
     return add_up(weight * value for weight, value in zip(weights, values, strict=True)) / add_up(weights)
-
-
-def _reason(evaluator: MoveEvaluator, move: Move) -> str:
-    """What a move is for, under the candidate plan that is best after it."""
-    racer, race = evaluator.position.racer, evaluator.position.race
-    after = evaluator.state_after(move)
-    tiles, builds = evaluator.values.best(after).candidate
-    tiles_ahead = tiles[tiles.index(str(after.at)) + 1 :] if tiles else ()
-    still_to_build = sorted(builds - after.pieces)
-    kept = Cards.of(after.hand)
-    match move.kind:
-        case "roll":
-            return "the turn begins with it"
-        case race.advance_kind:
-            return race.explain_advance(evaluator.position, move, kept, tiles_ahead)
-        case "stash":
-            return f"safe from a 7, on the way by {' '.join(tiles_ahead)}"
-        case "trade":
-            return f"turns {move.gives} into 1 {next(iter(move.gets))}, and then holds {kept}"
-        case "discard":
-            return f"keeps {kept}"
-        case "city" | "settle":
-            more = add_up(corner_earnings(racer.board, racer.players)[known(move.place)].income)
-            return f"brings {more:.2f} more cards a turn"
-        case "road":
-            if sites := [place for piece, place in still_to_build if piece == "settle"]:
-                return f"leads to a settlement on {sites[0]}"
-            if tiles_ahead:
-                return f"for a cheaper way by {' '.join(tiles_ahead)}"
-            return "leads on"
-        case "buy":
-            return "its price is counted here, but not what the card may bring"
-    reason = f"keeps {kept}"
-    if prices.discards(sum(after.hand), racer.rules.hand_limit):
-        reason += ", which a 7 would halve"
-    if still_to_build:
-        reason += f"; in view: {', '.join(map(str, still_to_build))}"
-    return reason

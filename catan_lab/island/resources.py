@@ -196,6 +196,11 @@ def cards_in(pile: Mapping[str, int]) -> Cards:
     return cards_of(tuple(pile.values()))
 
 
+def lacking_of(cost: Iterable[int], held: Iterable[int]) -> Cards:
+    """The cards of a cost that are not held. Both are counts in the order of RESOURCES."""
+    return Cards.of(max(0, needed - have) for needed, have in zip(cost, held, strict=True))
+
+
 @lru_cache(maxsize=512)
 def cards_of_one(resource: str, count: int) -> Cards:
     """Cards of just one resource."""

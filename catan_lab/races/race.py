@@ -142,6 +142,10 @@ class Race(Variant, ABC):
         """A hint's reason for a move of the `advance_kind`, which leaves the cards `kept` in the hand."""
 
     @abstractmethod
+    def explain_waiting(self, position: RacePosition, hand: Counts, stash: Counts, tiles_ahead: Tiles) -> str:
+        """A hint's sentence on what a racer with these cards still needs to go on."""
+
+    @abstractmethod
     def click_target(self, table: BaseGame, player: PlayerState, move: Move) -> str:
         """The tile that stands for a legal move of the `advance_kind` on the lab's map."""
 

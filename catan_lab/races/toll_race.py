@@ -16,7 +16,7 @@ from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.island import Map
 from catan_lab.figures.routes import add_path, racer_map
 from catan_lab.island.places import Tiles, read_tile
-from catan_lab.island.resources import Cards
+from catan_lab.island.resources import Cards, Counts, lacking_of
 from catan_lab.races.race import Advance, Race, RacePosition
 from catan_lab.races.tolls import Toll, TollBook, TollQuestion
 from catan_lab.rules.builds import Build
@@ -89,7 +89,19 @@ class TollRace(Race):
 
     def explain_advance(self, position: RacePosition, move: Move, kept: Cards, tiles_ahead: Tiles) -> str:
         left = len(self._tolls_of(position)) - position.tolls - 1
-        return f"leaves {counted(left, 'toll')} to pay, and keeps {kept}" if left else "finishes the race"
+        if not left:
+            return "This toll finishes the race."
+        return f"Pay the toll. You keep {kept}, and have {counted(left, 'toll')} to go."
+
+    def explain_waiting(self, position: RacePosition, hand: Counts, stash: Counts, tiles_ahead: Tiles) -> str:
+        toll = self._tolls_of(position)[position.tolls]
+        shortfalls = [lacking_of(toll.cost_in(resource), hand) for resource in toll.resources]
+        lacking = min(shortfalls, key=lambda cards: sum(cards.values()))
+        if not lacking:
+            return f"You hold the cards for the toll at {toll.harbour}."
+        if toll.resource is None:
+            return f"The toll at {toll.harbour} takes {toll.cards} of a kind, and you are {lacking} short."
+        return f"You are {lacking} short of the toll at {toll.harbour}."
 
     def click_target(self, table: BaseGame, player: PlayerState, move: Move) -> str:
         return self.tolls(table.board, table.rules, known(player.start))[player.tolls].harbour

@@ -6,6 +6,8 @@ The solver and networkx are imported late, so that playing a game loads neither.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from operator import add
 from typing import TYPE_CHECKING, Any
 
 from catan_lab.board.board import Board
@@ -16,7 +18,7 @@ from catan_lab.engine.player_state import Player, PlayerState
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.island import Map
 from catan_lab.island.places import LAND, NORTH, Tiles, read_tile
-from catan_lab.island.resources import Cards
+from catan_lab.island.resources import Cards, Counts, lacking_of
 from catan_lab.races.race import Advance, Race, RacePosition, ScreenedPlan, Tuning
 from catan_lab.races.rally import moves, pictures
 from catan_lab.races.rally.courses import RouteBook, route_book
@@ -125,9 +127,27 @@ class Rally(Race):
         return Route(racer, route)
 
     def explain_advance(self, position: RacePosition, move: Move, kept: Cards, tiles_ahead: Tiles) -> str:
-        onward = f"goes on by {' '.join(tiles_ahead)}" if tiles_ahead else "finishes the race"
-        chance = self.advance(position, move).chance
-        return f"one try succeeds {chance:.0%} of the time; {onward}" if chance < 1 else onward
+        cost, _, chance = self.advance(position, move)
+        price = f"for {Cards.of(cost)}" if any(cost) else "for free"
+        onward = f"go on by {' '.join(tiles_ahead)}" if tiles_ahead else "finish the race"
+        reason = f"Drive to {move.place} {price}, and {onward}."
+        if chance < 1:
+            reason += f" A try to leave the desert succeeds {chance:.0%} of the time."
+        return reason
+
+    def explain_waiting(self, position: RacePosition, hand: Counts, stash: Counts, tiles_ahead: Tiles) -> str:
+        racer, held = position.racer, list(map(add, hand, stash))
+        track = track_of(racer.board, racer.rules)
+        steps = [track.step(racer.roads, here, there) for here, there in pairwise((position.start, *tiles_ahead))]
+        for_next_step, for_route = lacking_of(bill_of(steps[:1]), held), lacking_of(bill_of(steps), held)
+        route = f"the route {' '.join(tiles_ahead)}"
+        if not for_route:
+            return f"You hold the cards for {route}."
+        if for_next_step == for_route:
+            return f"You are {for_route} short of {tiles_ahead[0]}, on {route}."
+        if for_next_step:
+            return f"You are {for_next_step} short of {tiles_ahead[0]}, and {for_route} short of {route}."
+        return f"You can pay for {tiles_ahead[0]}, but are {for_route} short of {route}."
 
     def click_target(self, table: BaseGame, player: PlayerState, move: Move) -> str:
         return known(move.place)
