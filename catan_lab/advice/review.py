@@ -14,14 +14,17 @@ from __future__ import annotations
 import html
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from catan_lab.advice.hints import check_race
+from catan_lab.advice.arguments import check_race
+from catan_lab.advice.winning.curve import chance_curve, turning_points
+from catan_lab.advice.winning.typed_choices import NO_TRADE, from_other_side
 from catan_lab.bots.prospects import choices, evaluator_for
 from catan_lab.bots.view import View
-from catan_lab.checks import check_bool, known
+from catan_lab.checks import check_bool, check_choice, known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
@@ -131,7 +134,7 @@ class _Follower:
 
     def _preview(self, coming: Move, table: BaseGame, evaluator: MoveEvaluator) -> _Preview:
         if coming.kind == "offer":
-            return _Preview("no trade")
+            return _Preview(NO_TRADE)
         if coming.player != self.name or coming.kind not in self.own_choices:
             return _Preview()
         ranked = evaluator.ranked(choices(self._view(table)))
@@ -161,6 +164,11 @@ class _Follower:
         return {"opponents": change}
 
 
+def _as_own_move(move: Move, player: str) -> str:
+    """Accepting a trade is a choice too, though the game lists it as the move of the one who offered."""
+    return str(move if move.player == player else from_other_side(move))
+
+
 class Review:
     """Where a race was won and lost. `review` returns one.
 
@@ -179,7 +187,8 @@ class Review:
     summary : pandas.DataFrame
         By player, the expected finishing turn `at first` and `at last`, and the causes that add up to the gap.
     mistakes : pandas.DataFrame
-        The choices that cost 0.1 turn or more, the worst first: what was `played`, what was `better`, and the `cost`.
+        The choices that cost 0.1 turn or more, the worst first: whose they were, what that `player` `played`, what was
+        `better`, and the `cost`. A trade is told from that player's side, whoever offered it.
 
     Examples
     --------
@@ -198,15 +207,45 @@ class Review:
         parts = {"at first": by_player.expected.first()} | {cause: by_player[cause].sum() for cause in CAUSES}
         self.summary = pd.DataFrame(parts | {"at last": by_player.expected.last()})
         costly = found[found.choices >= NOTICED].sort_values("choices", ascending=False, kind="stable")
-        costly = costly.assign(played=[str(game.moves[number - 1]) for number in costly.move], cost=costly.choices)
+        moves = game.moves
+        played = list(map(_as_own_move, [moves[number - 1] for number in costly.move], costly.player))
+        costly = costly.assign(played=played, cost=costly.choices)
         self.mistakes = costly[["move", "player", "played", "better", "cost"]].reset_index(drop=True)
 
-    def plot(self) -> Figure:
-        """Draw the expected finishing turns over the game, beside their causes.
+    @cached_property
+    def chances(self) -> pd.DataFrame:
+        """Each `player`'s `chance` of winning after each `round`, which ended with that `move`. Round 0 is the opening.
+
+        Each comes from so many `games`, played out as in `win_chances` with all cards known. A long game has up to 30
+        evenly spaced rounds. This takes some seconds, and so is worked out only when it is first read or shown.
+        """
+        return chance_curve(self.game)
+
+    @cached_property
+    def turning_points(self) -> pd.DataFrame:
+        """Up to three rounds in which a `player`'s chance of winning rose by 15 points or more, `before` to `after`.
+
+        `move` is the number of that `round`'s weightiest move, and `what` tells it.
+        """
+        changes = self.table.assign(turns=self.table[CAUSES].sum(axis=1))
+        return turning_points(self.game, self.chances, changes)
+
+    def plot(self, what: str = "turns") -> Figure:
+        """Draw how the race went.
+
+        Parameters
+        ----------
+        what : {"turns", "chances"}, default "turns"
+            The expected finishing turns beside their causes; or the chances of winning, with the turning points.
 
         Returns
         -------
         plotly.graph_objects.Figure
+
+        Raises
+        ------
+        ReadError
+            If there is no such plot.
 
         Examples
         --------
@@ -214,19 +253,34 @@ class Review:
         >>> review = cl.review(cl.play("rally", seed=1).at(30), builds=False)
         >>> figure = review.plot()
         """
-        from catan_lab.advice import pictures
+        from catan_lab.advice.pictures import review_chart
+        from catan_lab.advice.winning.pictures import curve_chart
         from catan_lab.figures import spec
 
-        return spec.figure(pictures.review_chart(self))
+        plots = {"turns": review_chart, "chances": curve_chart}
+        return spec.figure(plots[check_choice("what", what, plots)](self))
+
+    def _turning_point_sentences(self) -> list[str]:
+        sentences = [
+            f"In round {rounds}, {name}'s chance of winning rose from {before:.0%} to {after:.0%}. Move {move}: {what}"
+            for rounds, name, before, after, move, what in self.turning_points.itertuples(index=False)
+        ]
+        return sentences or ["No single round turned the race."]
 
     def _repr_html_(self) -> str:
-        tables = [part.to_html(float_format="{:.2f}".format, border=0) for part in (self.summary, self.mistakes.head())]
-        titles = map(html.escape, ("The expected finishing turn, and what changed it", "The costliest choices"))
-        parts = "".join(f"<p>{title}</p>{table}" for title, table in zip(titles, tables, strict=True))
+        summary, mistakes = (
+            part.to_html(float_format="{:.2f}".format, border=0) for part in (self.summary, self.mistakes.head())
+        )
+        points = "".join(f"<li>{html.escape(sentence)}</li>" for sentence in self._turning_point_sentences())
+        parts = (
+            f"<p>The expected finishing turn, and what changed it</p>{summary}"
+            f"<p>The costliest choices, in own turns</p>{mistakes}<p>The turning points</p><ul>{points}</ul>"
+        )
         return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'
 
     def __repr__(self) -> str:
-        return f"{self.summary.round(2).to_string()}\n\n{self.mistakes.head().round(2).to_string()}"
+        tables = [part.round(2).to_string() for part in (self.summary, self.mistakes.head())]
+        return "\n\n".join([*tables, "\n".join(self._turning_point_sentences())])
 
 
 def review(game: Game, *, builds: bool = True) -> Review:
@@ -244,7 +298,7 @@ def review(game: Game, *, builds: bool = True) -> Review:
     Returns
     -------
     Review
-        The changes by move and by player, and the costliest choices.
+        The changes by move and by player, the costliest choices, and the chances of winning round by round.
 
     Raises
     ------
