@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from catan_lab.advice import reasons
-from catan_lab.advice.arguments import check_race
+from catan_lab.advice.arguments import check_race, why_cards_are_needed
 from catan_lab.advice.winning.chances import win_chances
 from catan_lab.advice.winning.plausible import card_moves, plausible_choices
 from catan_lab.advice.winning.weighing import weigh
@@ -60,6 +60,8 @@ class Hints:
         The best first; `game.play` takes any of them. Empty if the player has no move.
     table : pandas.DataFrame
         Each `move`, its mean own `turns` to finish (or with `by_turn`, its `chance`), and a `reason`.
+    note : str
+        What the table's figures mean, or why there are no moves.
     method : str
         How the chances of winning are found.
 
@@ -78,7 +80,9 @@ class Hints:
         rows = [(str(hint.move), hint.value, hint.reason) for hint in found]
         self.table = pd.DataFrame(rows, columns=["move", column, "reason"], index=pd.RangeIndex(1, len(rows) + 1))
         self.method = f"estimated by play-outs among bots, from what {player} can know"
-        self._note = note
+        if game.winner:
+            self.method = "the race is decided"
+        self.note = note
         self._game = game.at(len(game.moves))  # a copy, since the game may go on before the chances are read
         self._player = player
 
@@ -93,24 +97,23 @@ class Hints:
         found = win_chances(self._game, self._player, seed=_SEED).table["mean"]
         return dict(zip(self._game.players, found.tolist(), strict=True))
 
-    def _odds(self) -> str:
-        if self.chances is None:
-            return "Chances of winning are given once the opening is complete."
-        listed = ", ".join(f"{name} {chance:.0%}" for name, chance in self.chances.items())
-        if self._game.winner:
-            return f"Chances of winning: {listed}"
-        return f"Chances of winning: {listed} ({self.method})."
-
     def _repr_html_(self) -> str:
         with pd.option_context("display.max_colwidth", None):
             table = self.table.to_html(float_format="{:.2f}".format, border=0) if self.moves else ""
-        parts = f"<p>{html.escape(self._note)}</p>{table}<p>{html.escape(self._odds())}</p>"
+        parts = f"<p>{html.escape(self.note)}</p>{table}<p>{html.escape(describe_chances(self))}</p>"
         return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'
 
     def __repr__(self) -> str:
         figure = "{:.2f} turns" if "turns" in self.table else "{:.0%}"
         lines = [f"{move} ({figure.format(value)}): {why}" for move, value, why in self.table.itertuples(index=False)]
-        return "\n".join([self._note, *lines, self._odds()])
+        return "\n".join([self.note, *lines, describe_chances(self)])
+
+
+def describe_chances(found: Hints) -> str:
+    if found.chances is None:
+        return "Chances of winning are given once the opening is complete."
+    listed = ", ".join(f"{name} {chance:.0%}" for name, chance in found.chances.items())
+    return f"Chances of winning: {listed} ({found.method})."
 
 
 def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int | None = None) -> Hints:
@@ -180,6 +183,8 @@ def _why_no_move(game: Game, view: View) -> str | None:
         return f"{view.name} has finished."
     if not view.kinds:
         return f"{view.name} has no move now."
+    if why := why_cards_are_needed(game, view.name):
+        return f"No hints: {why}. Name those cards, or give your own moves to weigh."
     if view.turn and not (position := prospects.own_position(view)).race.can_finish(position):
         return f"{view.name} is in a dead end, and can win only on points."
     return None

@@ -29,7 +29,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
-from catan_lab.game.game import Game, steps_of
+from catan_lab.game.game import Game, has_guesses, steps_of
 from catan_lab.island.resources import NO_CARDS
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
@@ -267,19 +267,23 @@ class Review:
         ]
         return sentences or ["No single round turned the race."]
 
+    def _captioned_tables(self) -> dict[str, pd.DataFrame]:
+        caveat = ', going by the kit\'s guess at each card that was typed as "?"' if has_guesses(self.game) else ""
+        return {
+            f"The expected finishing turn, and what changed it{caveat}": self.summary,
+            "The costliest choices, in own turns": self.mistakes.head(),
+        }
+
     def _repr_html_(self) -> str:
-        summary, mistakes = (
-            part.to_html(float_format="{:.2f}".format, border=0) for part in (self.summary, self.mistakes.head())
-        )
+        parts = ""
+        for caption, table in self._captioned_tables().items():
+            parts += f"<p>{html.escape(caption)}</p>{table.to_html(float_format='{:.2f}'.format, border=0)}"
         points = "".join(f"<li>{html.escape(sentence)}</li>" for sentence in self._turning_point_sentences())
-        parts = (
-            f"<p>The expected finishing turn, and what changed it</p>{summary}"
-            f"<p>The costliest choices, in own turns</p>{mistakes}<p>The turning points</p><ul>{points}</ul>"
-        )
+        parts += f"<p>The turning points</p><ul>{points}</ul>"
         return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'
 
     def __repr__(self) -> str:
-        tables = [part.round(2).to_string() for part in (self.summary, self.mistakes.head())]
+        tables = [f"{caption}\n{table.round(2).to_string()}" for caption, table in self._captioned_tables().items()]
         return "\n\n".join([*tables, "\n".join(self._turning_point_sentences())])
 
 

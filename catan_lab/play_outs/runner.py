@@ -172,7 +172,9 @@ class PlayOuts:
         self.work += turns
         if table.winner:
             return Outcome(table.winner.name, turns)
-        return Outcome(max(table.players, key=table.progress).name, turns, is_finished=False)
+        furthest = max(map(table.progress, table.players))
+        leaders = [player.name for player in table.players if table.progress(player) == furthest]
+        return Outcome(leaders[number % len(leaders)], turns, is_finished=False)  # tied players take turns
 
     def is_certain(self, outcomes: Sequence[Outcome]) -> bool:
         """Whether all were won in the present turn, in a number that has tried every throw of the dice."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from catan_lab.advice.arguments import check_race, read_games
+from catan_lab.advice.arguments import check_race, read_games, why_cards_are_needed
 from catan_lab.advice.winning.chances import CONFIDENCE, chance_of, describe_play_outs
 from catan_lab.advice.winning.plausible import plausible_choices
 from catan_lab.advice.winning.typed_choices import label_of, offers_to, read_choices
@@ -251,7 +251,8 @@ def weigh(
     Raises
     ------
     RuleError
-        If a move is illegal, the race is decided, or no moves are given for a player who has none.
+        If a move is illegal, the race is decided, or no moves are given for a player who has none, or whose own cards
+        are unknown.
     CatanError
         If the game is no race, or an argument is not understood.
 
@@ -278,6 +279,9 @@ def weigh(
     play_outs = PlayOuts(table, HiddenCards(game, name), name, seed)
     if moves is None:
         choices = default_choices(play_outs, name)
+        only_robs = all(move.kind == "robber" for choice in choices for move in choice)
+        if not only_robs and (why := why_cards_are_needed(game, name)):
+            raise RuleError(f"{why}; name those cards, or list the moves to weigh")
     else:
         choices = read_choices(moves, table, name)
         play_outs.offers = offers_to(name, choices)

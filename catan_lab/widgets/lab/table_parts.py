@@ -210,6 +210,12 @@ def _hints(now: Moment) -> Hints:
     return hints(now.game)
 
 
+def _chances(found: Hints) -> str:
+    from catan_lab.advice.hints import describe_chances
+
+    return describe_chances(found)
+
+
 def _hint_list(state: LabState, now: Moment) -> markup.Html:
     if (found := state.ask(_hints, now)) is None:
         return markup.note("Working out the hints …")
@@ -223,10 +229,10 @@ def _hint_list(state: LabState, now: Moment) -> markup.Html:
         )
         for text, mean, reason in found.table.itertuples(index=False)
     ]
-    odds = ", ".join(f"{name} {chance:.0%}" for name, chance in (found.chances or {}).items())
-    return markup.join(
-        [*rows, markup.tag("p", f"Chances: {odds}", class_="note", title=found.method) if odds else None]
-    )
+    if not rows:
+        rows.append(markup.note(found.note))
+    # Asked for apart, so that the hints can be followed before the play-outs are done.
+    return markup.join([*rows, markup.note(state.ask(_chances, found) or "Working out who is winning …")])
 
 
 def playing(pane: TablePane) -> markup.Html:
