@@ -27,6 +27,8 @@ def game():
         lambda me, game: cl.best_plan(me, "rally", "S2", budget=10**400),
         lambda me, game: cl.hints(game, by_turn=1000),
         lambda me, game: cl.full_table_time(game, "red", games=100_001),
+        lambda me, game: cl.win_chances(game, games=100_001),
+        lambda me, game: cl.weigh(game, games=100_001),
     ],
 )
 def test_a_number_past_a_limit_is_caught_as_either_error(me, game, ask):

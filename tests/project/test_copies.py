@@ -40,6 +40,7 @@ def results(me):
         cl.best_plan(me, "regatta", "S2", tolls_paid=17, budget=0.01),
         cl.best_plan(me, "rally", "D1", budget=0.05),
         cl.rank_openings(first, "regatta", start="S2", budget=0.01),
+        *(cl.win_chances(game.at(20), games=2), cl.weigh(game.at(21), games=2)),
         *(cl.hints(game.at(20)), cl.review(game.at(22), builds=False)),
         *(cl.full_table_time(game.at(20), "red", games=2, seed=1), cl.Lesson(1).check("chance", 0.5)),
     ]

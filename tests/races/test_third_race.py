@@ -134,7 +134,8 @@ def test_its_last_step_takes_as_long_as_affording_its_toll(me):
 def test_it_gets_forecasts_advice_and_studies(me, tmp_path):
     assert sorted(cl.rank_starts(me, "hike").table.index) == sorted(STARTS)
     game = cl.play("hike", bots=["expert", "planner", "planner"], seed=2)
-    assert cl.hints(game.at(-1)).moves[0] == game.moves[-1]
+    assert cl.hints(game.at(-1)).moves[0] == cl.weigh(game.at(-1), games=4).best == game.moves[-1]
+    assert cl.win_chances(game.at(30), "red", games=4).unfinished == 0
     assert cl.review(game).summary["at last"][game.winner] == math.ceil(game.turn / 3)
     cl.simulate("hike", games=8, seed=1, folder=tmp_path)
     study = cl.load_study(tmp_path)
