@@ -17,6 +17,7 @@ from catan_lab.play_outs.follower import seat_followers
 from catan_lab.play_outs.spread_luck import BATCH, Batch, SpreadLuck
 from catan_lab.play_outs.winning_line import Line, line_wins, winning_line
 from catan_lab.progress import watched
+from catan_lab.races import race_named
 
 Choice = tuple[Move, ...]  # made one after the other; empty for doing nothing now
 
@@ -46,7 +47,7 @@ class PlayOuts:
     Attributes
     ----------
     work : int
-        The turns played so far, with a few more for each play-out.
+        The turns played so far, with a few more for each play-out, times the race's `turn_work`.
     offers : sequence of Move
         Offers that opponents have made. Every deal gives them the cards that they offered.
     """
@@ -56,6 +57,7 @@ class PlayOuts:
         self._hidden = hidden
         self._viewer = viewer
         self._seed = seed
+        self._turn_work = race_named(table.variant).tuning.turn_work
         self._batch = Batch(seed, 0)
         self._fitting_deals: dict[Choice, BaseGame] = {}
         self._openings: dict[Choice, BaseGame] = {}
@@ -161,7 +163,7 @@ class PlayOuts:
         if not table.turn:
             table = self._after_opening(table, choice)
         first_turn = self._table.turn
-        self.work += _SET_UP_WORK
+        self.work += _SET_UP_WORK * self._turn_work
         if not table.winner and self._has_win_in_hand(table, choice, luck):
             return Outcome(table.active.name, table.turn - first_turn)
         followers = seat_followers(table, luck, stream(self._seed, f"bots {number}"))
@@ -169,7 +171,7 @@ class PlayOuts:
         while not table.winner and table.turn <= last_turn:
             followers[table.mover].move()
         turns = table.turn - first_turn
-        self.work += turns
+        self.work += turns * self._turn_work
         if table.winner:
             return Outcome(table.winner.name, turns)
         furthest = max(map(table.progress, table.players))

@@ -64,6 +64,7 @@ class Tuning(NamedTuple):
     largest_plan_share: float  # of a plan's budget for one candidate, whose exact forecast takes several times as much
     coarse_openings: int  # how many of the best screened openings are solved coarsely
     building_pays: bool  # whether the race lasts long enough for several buildings to pay
+    turn_work: int = 1  # what a turn of a play-out counts as, so that default answers take about as long in any race
 
 
 class Race(Variant, ABC):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 CONFIDENCE = 0.95
-_EFFORT = Effort(work=10_000, least=72, most=360)  # a few seconds; set by trial
+_EFFORT = Effort(work=12_000, least=72, most=360)  # a few seconds; set by trial
 
 
 def chance_of(name: str, outcomes: Sequence[Outcome], play_outs: PlayOuts) -> Estimate:

@@ -15,7 +15,7 @@ from catan_lab.play_outs.spread_luck import BATCH
 from catan_lab.progress import watched
 
 # These were set by trial.
-_WORK = 90_000  # for the whole curve, as `PlayOuts` counts it
+_WORK = 120_000  # for the whole curve, as `PlayOuts` counts it
 _FEWEST_GAMES, _MOST_GAMES = 2 * BATCH, 6 * BATCH  # for each point
 _MOST_POINTS = 30
 _LEAST_SWING = 0.15  # of a turning point; less could be the play-outs' own noise

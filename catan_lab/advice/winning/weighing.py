@@ -27,7 +27,7 @@ from catan_lab.study.intervals import Estimate, Sample, rate_difference_of
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_EFFORT = Effort(work=34_000, least=72, most=720)  # set by trial
+_EFFORT = Effort(work=38_000, least=72, most=720)  # set by trial
 _CONFIDENCE_TO_DROP = 0.995  # high, since the test is repeated after every batch
 _NO_GAP = Estimate(0.0, 0.0, 0.0)
 

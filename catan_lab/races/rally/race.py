@@ -46,7 +46,9 @@ class Rally(Race):
     study_plots = ("traffic",)
     advance_kind = advance_event = "drive"
     piece = "car"
-    tuning = Tuning(time_spread=(1.2, 0.02), largest_plan_share=1 / 5, coarse_openings=30, building_pays=False)
+    tuning = Tuning(
+        time_spread=(1.2, 0.02), largest_plan_share=1 / 5, coarse_openings=30, building_pays=False, turn_work=2
+    )
 
     def starts(self, board: Board, rules: Rules) -> Sequence[str]:
         starts = track_of(board, rules).layout.starts
