@@ -16,12 +16,18 @@ from catan_lab.races import race_named
 RACES = ("rally", "regatta")
 
 
+def needs_play_outs(game):
+    """Such a hint takes the time of `weigh`, which chances.py measures."""
+    return any(move.kind in ("robber", "buy", "play") for move in game.legal_moves())
+
+
 def speed():
     cl.hints(cl.play("regatta", seed=0).at(90), by_turn=20)  # compiled before any clock runs
     found = {}
     for variant in RACES:
         games = [cl.play(variant, seed=seed) for seed in range(3)]
         moments = [game.at(at) for game in games for at in range(0, len(game.moves), 9)]
+        moments = [game for game in moments if not needs_play_outs(game)]
         racers, bots = map(random_racer, range(3)), ["expert", *["planner"] * 3]
         found |= {
             f"A {variant} plan": [cpu(lambda r=r, v=variant: cl.best_plan(r, v, "S2")) for r in racers],

@@ -1,6 +1,6 @@
-"""How far the solo forecast and the win chances hold at a full table: `python benchmarks/trust.py`.
+"""How far the solo forecast holds at a full table: `python benchmarks/trust.py`.
 
-It also draws docs/images/trust.svg. With `fit`, it fits the spread of the win chances instead, on other seeds.
+It also draws docs/images/trust.svg. With `fit`, it fits the spread of the expert's quick chances instead.
 """
 
 import sys
@@ -17,8 +17,8 @@ import catan_lab as cl
 from catan_lab.bots import prospects
 from catan_lab.bots.view import View
 from catan_lab.figures import charts, style, svg
-from catan_lab.planning import win_chances
 from catan_lab.planning.candidates import CandidatePlan
+from catan_lab.planning.quick_chances import race_to_finish
 from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.solver.flow import passing_times
 from catan_lab.solver.policy import Policy
@@ -57,11 +57,6 @@ def moments(variant, seed):
         yield view_of(game.at(20 + int(share * (len(game.moves) - 21))), game.players[seed % 4]), game.winner
 
 
-def predictions(variant, seed):
-    found = [(prospects.win_chances(view), winner) for view, winner in moments(variant, seed)]
-    return [(chance, name == winner) for odds, winner in found for name, chance in odds.items()]
-
-
 def fit(variant):
     cases = []
     for view, winner in (moment for seed in range(400) for moment in moments(variant, seed)):
@@ -69,7 +64,7 @@ def fit(variant):
         cases.append((list(means.values()), list(means).index(winner)))
 
     def score(spread):
-        return np.mean([np.log(1e-4 + win_chances.race_to_finish(means, spread)[won]) for means, won in cases])
+        return np.mean([np.log(1e-4 + race_to_finish(means, spread)[won]) for means, won in cases])
 
     print(variant, max(product((0.5, 0.8, 1.2, 1.6, 2, 2.5), (0, 0.02, 0.05, 0.1)), key=score))
 
@@ -77,9 +72,7 @@ def fit(variant):
 def main():
     heading()
     times = charts.Panel("solo forecast, own turns", "real mean, by fifths")
-    odds = charts.Panel("chance given", "share won", x=charts.PERCENT, y=charts.PERCENT)
     times.traces.append(style.lines([[(0, 0), (45, 45)]], style.FAINT, 1, "dot"))
-    odds.traces.append(style.lines([[(0, 0), (1, 1)]], style.FAINT, 1, "dot"))
     seeds = range(FIRST_SEED, FIRST_SEED + GAMES)
     with ProcessPoolExecutor(2) as pool:
         for at, variant in enumerate(RACES):
@@ -92,19 +85,13 @@ def main():
             inside, late = races.real.between(races.low, races.high).mean(), (races.real > races.high).mean()
             row(f"{variant}: within the 80% interval", f"{inside:.0%}; {late:.0%} later")
             fifths = done.groupby(pd.qcut(done["mean"], 5))[["mean", "real"]].mean()
-
-            given = [pair for pairs in pool.map(partial(predictions, variant), seeds) for pair in pairs]
-            given = pd.DataFrame(given, columns=["chance", "won"])
-            bins = given.groupby((given.chance * 10).astype(int).clip(0, 9))
-            error = (bins.size() * (bins.chance.mean() - bins.won.mean()).abs()).sum() / len(given)
-            brier = ((given.chance - given.won) ** 2).mean()
-            result = f"{100 * error:.1f} points off on average; Brier score {brier:.3f}, against 0.188 for 25% each"
-            row(f"{variant}: {len(given):,} win chances, by tenths", result)
             colour, dash = charts.series(at)
-            for panel, points, name in ((times, fifths, {"name": variant}), (odds, bins.mean(), {})):
-                line = [tuple(point) for point in points.to_numpy()]
-                panel.traces += [style.lines([line], colour, 2, dash, **name), style.dots(line, 7, colour, style.PAPER)]
-    picture = svg.render(charts.chart("At a full table; the dotted line is perfect", [times, odds]))
+            line = [tuple(point) for point in fifths.to_numpy()]
+            times.traces += [
+                style.lines([line], colour, 2, dash, name=variant),
+                style.dots(line, 7, colour, style.PAPER),
+            ]
+    picture = svg.render(charts.chart("At a full table; the dotted line is perfect", [times]))
     (Path(__file__).parents[1] / "docs" / "images" / "trust.svg").write_text(picture + "\n", encoding="utf-8")
 
 
