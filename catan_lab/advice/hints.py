@@ -34,12 +34,14 @@ from catan_lab.planning.candidates import CandidatePlan, gambles
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
 from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.solver.deadline import MAX_WITHIN
+from catan_lab.words import counted
 
 # All set by trial.
 _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for
 _CANDIDATES = 2  # plans under which moves are weighed
 _WORK = 3e6  # hands that may be solved for those
 _DEADLINE_LEVEL = 1  # of the set of hands; a chance is then right to about 0.001
+_WORTH_OF_SPARE_CARDS = 0.02  # in turns
 _BASE_THEFT_WEIGHT = 0.05  # added to a victim's income of each resource, when guessing which card is stolen
 
 _SEED = 0  # of the play-outs, so that one position always gets the same hints
@@ -87,15 +89,18 @@ class Hints:
         self._player = player
 
     @cached_property
+    def _chances_table(self) -> pd.DataFrame:
+        return win_chances(self._game, self._player, seed=_SEED).table
+
+    @property
     def chances(self) -> dict[str, float] | None:
         """Each player's chance of winning, from `win_chances` with seed 0. None until the opening is complete.
 
-        They take a few seconds, and so are worked out only when they are first read or shown.
+        They take a second or two, and so are worked out only when they are first read or shown.
         """
         if not self._game.turn:
             return None
-        found = win_chances(self._game, self._player, seed=_SEED).table["mean"]
-        return dict(zip(self._game.players, found.tolist(), strict=True))
+        return dict(zip(self._game.players, self._chances_table["mean"].tolist(), strict=True))
 
     def _repr_html_(self) -> str:
         with pd.option_context("display.max_colwidth", None):
@@ -113,6 +118,9 @@ def describe_chances(found: Hints) -> str:
     if found.chances is None:
         return "Chances of winning are given once the opening is complete."
     listed = ", ".join(f"{name} {chance:.0%}" for name, chance in found.chances.items())
+    table = found._chances_table
+    if margin := round(100 * (table.high - table.low).max() / 2):
+        listed += f", give or take {counted(margin, 'point')}"
     return f"Chances of winning: {listed} ({found.method})."
 
 
@@ -231,6 +239,10 @@ def _turn_hints(game: Game, view: View, within: int | None) -> list[Hint]:
 
 def _solo_hints(evaluator: MoveEvaluator, view: View) -> list[Hint]:
     ranked = evaluator.ranked(move for move in prospects.choices(view) if move.kind != "buy")
+    useful = [(value, move) for value, move in ranked if not reasons.only_shrinks_hand(evaluator, move)]
+    # At a real table a spare card can be traded, so it is kept unless a 7 is a real threat.
+    if useful and useful[0][0] - ranked[0][0] < _WORTH_OF_SPARE_CARDS:
+        ranked = useful
     # Every part of a pile can be stashed; the best stash of each resource is enough to show.
     best_stashes = {tuple(move.gives): move for _, move in reversed(ranked) if move.kind == "stash"}
     return [

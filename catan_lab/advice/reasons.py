@@ -15,6 +15,14 @@ from catan_lab.rules.builds import Build
 from catan_lab.rules.supply import NOUN
 
 
+def only_shrinks_hand(evaluator: MoveEvaluator, move: Move) -> bool:
+    """Whether a move stashes cards that might as well be thrown away."""
+    if move.kind != "stash":
+        return False
+    thrown_away = evaluator.state_after(move)._replace(stash=evaluator.state.stash)
+    return evaluator.values.value(thrown_away) <= evaluator.after(move)
+
+
 def explain(evaluator: MoveEvaluator, move: Move) -> str:
     """What a move is for, under the candidate plan that is best after it."""
     position = evaluator.position
@@ -29,6 +37,8 @@ def explain(evaluator: MoveEvaluator, move: Move) -> str:
             return "Roll the dice to begin your turn."
         case race.advance_kind:
             return race.explain_advance(position, move, kept, tiles_ahead)
+        case "stash" if only_shrinks_hand(evaluator, move):
+            return f"Stash {move.gives}, which your route does not need, so that a 7 finds a smaller hand."
         case "stash":
             return f"Stash {move.gives}, where a 7 cannot halve it, for the route {' '.join(tiles_ahead)}."
         case "trade":

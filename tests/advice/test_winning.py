@@ -292,3 +292,12 @@ def test_a_bad_trade_is_the_mistake_of_whoever_accepted_it():
 def test_a_full_table_time_takes_no_guess_for_a_fact():
     game = midgame("regatta", red={"tolls": 17, "hand": "2 wool 1 ?", "settlements": ["C1-C2-D1"]})
     assert 0.05 < cl.full_table_time(game, "red", games=60, seed=1).cdf(1) < 0.6
+
+
+def test_spare_cards_are_stashed_only_against_a_7_and_the_reason_says_so():
+    def hints(hand, stash):
+        red = {"settlements": ["B3-C3-C4", "D3-E2-E3"], "roads": ["B3-C4", "E2-E3"], "hand": hand, "stash": stash}
+        return cl.hints(midgame("rally", red=red | {"at": "S3"}, white={"at": "S4"}), count=9).table
+
+    assert "red stash 1 ore" not in hints("1 wood 2 wool 1 ore", "3 grain").move.tolist()
+    assert hints("2 brick 3 ore 3 grain", "9 grain").reason.str.contains("which your route does not need").any()

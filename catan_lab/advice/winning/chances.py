@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 CONFIDENCE = 0.95
-_EFFORT = Effort(work=12_000, least=72, most=360)  # a few seconds; set by trial
+_EFFORT = Effort(work=12_000, least=72, most=360)  # set by trial
 
 
 def chance_of(name: str, outcomes: Sequence[Outcome], play_outs: PlayOuts) -> Estimate:
@@ -120,7 +120,7 @@ def win_chances(
     player : str, optional
         Use only what this player can know. By default, every card that the game's record shows is known.
     games : int, optional
-        How many play-outs to make, up to 100,000. By default 72 to 360: as many as take a few seconds.
+        How many play-outs to make, up to 100,000. By default 72 to 360: as many as take a second or two.
     seed : int, optional
         The same seed gives the same answer. By default, a new one is drawn.
 

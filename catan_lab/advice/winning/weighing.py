@@ -137,6 +137,7 @@ class Weighing:
         self.games = int(self.table.games.max())
         self.seed = seed
         self._unfinished = unfinished
+        self._has_own_offers = any(move.kind == "offer" and move.player == player for one in rows for move in one)
 
     @property
     def too_close(self) -> bool:
@@ -170,6 +171,8 @@ class Weighing:
         columns = ["chance of winning", "points behind the best", "play-outs"]
         basis = describe_play_outs(self.games, self._unfinished, self.player, self.seed)
         caption = f"In brackets are 95% confidence intervals. Each choice had the same dice, in up to {basis}."
+        if self._has_own_offers:
+            caption += " A trade is weighed as if the other player agrees."
         return pd.DataFrame(rows, index=self.table.index, columns=columns), caption
 
     def plot(self) -> Figure:
@@ -239,7 +242,7 @@ def weigh(
     player : str, optional
         Whose choice it is. By default, whoever is to move. Name yourself to answer an offer out of turn.
     games : int, optional
-        The most play-outs for each choice, up to 100,000. By default 72 to 720: as many as take about ten seconds.
+        The most play-outs for each choice, up to 100,000. By default 72 to 720: as many as take a few seconds.
     seed : int, optional
         The same seed gives the same answer. By default, a new one is drawn.
 
