@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterable
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from catan_lab.checks import as_list, check_choice
 from catan_lab.errors import ReadError, quote
@@ -20,9 +22,28 @@ if TYPE_CHECKING:
 
 Measure = str | Callable[[pd.DataFrame], Any]
 By = str | Iterable[str] | None
-Groups = dict[Any, pd.DataFrame]  # for each group, the columns value, game and unfinished
 
 _NO_ESTIMATE = intervals.Estimate(math.nan, math.nan, math.nan)
+
+
+class Rows(NamedTuple):
+    """Some rows of a study's table, as arrays: for a small group, pandas takes far longer than the arithmetic."""
+
+    value: NDArray[np.float64]  # NaN where it is empty
+    game: NDArray[np.int64]
+    unfinished: NDArray[np.bool_]
+
+    def take(self, places: NDArray[Any]) -> Rows:
+        return Rows(self.value[places], self.game[places], self.unfinished[places])
+
+    def with_values(self) -> Rows:
+        return self.take(~np.isnan(self.value))
+
+    def followed_by(self, other: Rows) -> Rows:
+        return Rows._make(map(np.concatenate, zip(self, other, strict=True)))
+
+
+Groups = dict[Any, Rows]
 
 
 class Summary(NamedTuple):
@@ -106,10 +127,11 @@ def grouped_values(table: pd.DataFrame, of: Measure, by: By) -> tuple[Groups, li
         raise ReadError(f'{quote(of)} does not hold numbers; for a share, give of=lambda t: t.ended_by == "points"')
     named = [] if by is None else as_list("by", by)
     keys = [check_choice("by", key, table.columns) for key in named]
-    rows = pd.DataFrame({"value": values.astype(float), "game": table.game, "unfinished": table.unfinished})
+    rows = Rows(np.asarray(values.astype(float), np.float64), table.game.to_numpy(), table.unfinished.to_numpy(bool))
     groups: Groups = {("all",): rows}
     if keys:
-        groups = dict(iter(rows.groupby([table[key] for key in keys], dropna=False)))
+        places = pd.Series(np.arange(len(table)), table.index).groupby([table[key] for key in keys], dropna=False)
+        groups = {group: rows.take(own.to_numpy()) for group, own in places}
     return groups, keys, pd.api.types.is_bool_dtype(values)
 
 
@@ -120,28 +142,35 @@ def cut_off_note(games: int) -> str:
     return f"; includes {counted(games, 'game')} cut off by the turn limit"
 
 
-def _count_cut_off(groups: Iterable[pd.DataFrame]) -> int:
+def _count_cut_off(groups: Iterable[Rows]) -> int:
     """How many unfinished games give a value to any of these groups."""
-    return len({game for rows in groups for game in rows.game[rows.unfinished & rows.value.notna()]})
+    return len({game for rows in groups for game in rows.game[rows.unfinished & ~np.isnan(rows.value)]})
 
 
-def _sample(rows: pd.DataFrame) -> intervals.Sample:
-    """The values that are not empty, with their games."""
-    rows = rows[rows.value.notna()]
+def _sample(rows: Rows) -> intervals.Sample:
     return intervals.Sample(rows.value, rows.game)
 
 
-def _counts(rows: pd.DataFrame) -> dict[str, int]:
-    counts = {"games": rows.game.nunique(), "unfinished": rows.game[rows.unfinished].nunique()}
-    return counts | {"missing": int(rows.value.isna().sum())}
+def _mean(rows: Rows) -> float:
+    return float(rows.value.mean()) if len(rows.value) else math.nan
+
+
+def _counts(rows: Rows) -> dict[str, int]:
+    return {
+        "games": intervals.count_games(rows.game),
+        "unfinished": intervals.count_games(rows.game[rows.unfinished]),
+        "missing": int(np.isnan(rows.value).sum()),
+    }
 
 
 def _as_table(rows: dict[Any, dict[str, Any]], keys: list[str]) -> pd.DataFrame:
     if not rows:
         raise ReadError("there are no games, or no groups in common, to take a mean of")
     index = pd.MultiIndex.from_tuples(list(rows), names=keys or [None])
-    table = pd.DataFrame(list(rows.values()), index if len(keys) > 1 else index.get_level_values(0))
-    return table if table.missing.any() else table.drop(columns="missing")
+    records = list(rows.values())
+    if not any(record["missing"] for record in records):
+        records = [{name: value for name, value in record.items() if name != "missing"} for record in records]
+    return pd.DataFrame(records, index if len(keys) > 1 else index.get_level_values(0))
 
 
 def means(table: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summary:
@@ -149,8 +178,8 @@ def means(table: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summar
     groups, keys, rates = grouped_values(table, of, by)
     found = {}
     for group, rows in groups.items():
-        values, games = _sample(rows)
-        if values.empty:
+        values, games, _ = rows.with_values()
+        if len(values) == 0:
             estimate = _NO_ESTIMATE
         elif rates:
             estimate = intervals.rate_of(values, games, confidence, once_a_game=of == "won")
@@ -169,15 +198,17 @@ def differences(table: pd.DataFrame, other: pd.DataFrame, of: Measure, by: By, c
     for group in groups:
         if group not in others:
             continue
-        first, second = _sample(groups[group]), _sample(others[group])
-        if first.values.empty or second.values.empty:
+        first, second = groups[group].with_values(), others[group].with_values()
+        if len(first.value) == 0 or len(second.value) == 0:
             estimate = _NO_ESTIMATE
         elif rates:
-            estimate = intervals.rate_difference_of(first, second, confidence, once_a_game=of == "won")
+            estimate = intervals.rate_difference_of(
+                _sample(first), _sample(second), confidence, once_a_game=of == "won"
+            )
         else:
-            estimate = intervals.difference_of(first, second, confidence)
-        both = pd.concat([groups[group], others[group]], ignore_index=True)
+            estimate = intervals.difference_of(_sample(first), _sample(second), confidence)
+        both = groups[group].followed_by(others[group])
         found[group] = {"difference": estimate.mean, "low": estimate.low, "high": estimate.high}
-        found[group] |= {"this": first.values.mean(), "other": second.values.mean()} | _counts(both)
+        found[group] |= {"this": _mean(first), "other": _mean(second)} | _counts(both)
         compared.append(both)
     return Summary(_as_table(found, keys), rates, _count_cut_off(compared))

@@ -11,17 +11,20 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtrit
 
 _FEW_PAIRS = 10  # fewer differences than this say too little about their own size; set by trial
 _ROUNDING_ERROR = 1e-9  # a rate or a standard error below this is zero
 
+Shares = NDArray[np.float64]  # one for each game
+
 
 class Sample(NamedTuple):
     """Some values, and the game that each comes from."""
 
-    values: pd.Series
-    games: pd.Series
+    values: ArrayLike
+    games: ArrayLike
 
 
 class Estimate(NamedTuple):
@@ -30,36 +33,49 @@ class Estimate(NamedTuple):
     high: float
 
 
-def _mean_and_shares(values: pd.Series, games: pd.Series) -> tuple[float, pd.Series]:
+def count_games(games: ArrayLike) -> int:
+    """How many different games these are."""
+    return len(np.unique(games))
+
+
+def _mean_and_shares(values: ArrayLike, games: ArrayLike) -> tuple[float, Shares]:
     """The mean, and each game's share of its error."""
-    mean = float(values.mean())
-    return mean, (values - mean).groupby(games).sum() / len(values)
+    numbers = np.asarray(values, float)
+    mean = float(numbers.mean())
+    errors = np.subtract(numbers, mean, out=np.zeros(len(numbers)), where=numbers != mean)  # both may be infinite
+    return mean, _sum_by_game(errors, games) / len(numbers)
 
 
-def _variance(shares: pd.Series) -> float:
+def _sum_by_game(values: ArrayLike, games: ArrayLike) -> Shares:
+    """In the order of the games' numbers."""
+    _, places = np.unique(games, return_inverse=True)
+    return np.asarray(np.bincount(places, np.asarray(values)), float)
+
+
+def _variance(shares: Shares) -> float:
     return float(np.square(shares).sum()) * len(shares) / (len(shares) - 1)
 
 
-def _student_interval(mean: float, shares: pd.Series, confidence: float) -> Estimate:
+def _student_interval(mean: float, shares: Shares, confidence: float) -> Estimate:
     if len(shares) < 2:
         return Estimate(mean, -math.inf, math.inf)
     half = float(stdtrit(len(shares) - 1, (1 + confidence) / 2)) * math.sqrt(_variance(shares))
     return Estimate(mean, mean - half, mean + half)
 
 
-def mean_of(values: pd.Series, games: pd.Series, confidence: float) -> Estimate:
+def mean_of(values: ArrayLike, games: ArrayLike, confidence: float) -> Estimate:
     """The mean of numbers, with Student's interval."""
     return _student_interval(*_mean_and_shares(values, games), confidence)
 
 
-def rate_of(values: pd.Series, games: pd.Series, confidence: float, once_a_game: bool) -> Estimate:
+def rate_of(values: ArrayLike, games: ArrayLike, confidence: float, once_a_game: bool) -> Estimate:
     """The share of yeses, with Wilson's interval.
 
     `once_a_game` says that at most one row of a game can be a yes, as with a win. The interval is then worked out for
     the share of games with a yes, and scaled back to rows.
     """
     mean, shares = _mean_and_shares(values, games)
-    scale = len(values) / len(shares) if once_a_game else 1
+    scale = np.size(values) / len(shares) if once_a_game else 1
     rate = min(1.0, mean * scale)
     trials = float(len(shares))
     if _ROUNDING_ERROR < rate < 1 - _ROUNDING_ERROR and trials > 1:
@@ -84,18 +100,19 @@ def _wilson_interval(rate: float, trials: float, confidence: float) -> tuple[flo
     return (middle - half) / (1 + pull), (middle + half) / (1 + pull)
 
 
-def _difference_and_shares(first: Sample, second: Sample) -> tuple[float, pd.Series]:
+def _difference_and_shares(first: Sample, second: Sample) -> tuple[float, Shares]:
     """The difference of two means, and each game's share of its error. What both owe to board and dice cancels."""
     mean, shares = _mean_and_shares(*first)
     other, other_shares = _mean_and_shares(*second)
-    return mean - other, shares.sub(other_shares, fill_value=0)
+    games = np.concatenate([np.unique(sample_games) for _, sample_games in (first, second)])
+    return mean - other, _sum_by_game(np.concatenate([shares, -other_shares]), games)
 
 
 def _adjusted_interval(first: Sample, second: Sample, confidence: float, largest: float) -> Estimate:
     """The normal interval, after adding z squared imagined games that differ by `largest`, half of them each way."""
     difference, shares = _difference_and_shares(first, second)
     z = float(ndtri((1 + confidence) / 2))
-    games = min(sample_games.nunique() for _, sample_games in (first, second))
+    games = min(count_games(sample_games) for _, sample_games in (first, second))
     # The sum of the games' squared differences, and then of the imagined ones.
     squares = games**2 * float(np.square(shares).sum()) + games * difference**2 + z**2 * largest**2
     total = games + z**2
@@ -112,7 +129,7 @@ def rate_difference_of(first: Sample, second: Sample, confidence: float, once_a_
     add one each way. Here it is z squared over two, 1.92 at 95%, which gives Tango's score interval when no pair
     differs: 24 games that all agree leave 13.8 points either way. `once_a_game` is as in `rate_of`.
     """
-    largest = max(games.nunique() / len(games) for _, games in (first, second)) if once_a_game else 1.0
+    largest = max(count_games(games) / np.size(games) for _, games in (first, second)) if once_a_game else 1.0
     difference, low, high = _adjusted_interval(first, second, confidence, largest)
     return Estimate(difference, max(-1.0, low), min(1.0, high))
 
@@ -123,7 +140,9 @@ def difference_of(first: Sample, second: Sample, confidence: float) -> Estimate:
     That interval is too narrow when only a few games differ. The interval of `rate_difference_of` is then used, with
     imagined games that differ by the whole range of the values seen.
     """
-    ours, theirs = (values.groupby(games).mean() for values, games in (first, second))
+    ours, theirs = (
+        pd.Series(np.asarray(values)).groupby(np.asarray(games)).mean() for values, games in (first, second)
+    )
     differs = ours.ne(theirs)
     if len(differs) < 2 or differs.sum() >= min(_FEW_PAIRS, len(differs) / 2):
         return _student_interval(*_difference_and_shares(first, second), confidence)

@@ -15,14 +15,15 @@ SPRINTERS = {"bots": ["sprinter"] * 3, "seed": 1}
 
 def exact_coverage(games, chances):
     """For each pair of chances that a game differs upwards and downwards, summed over all but negligible outcomes."""
-    numbers, covered = pd.Series(range(games)), np.zeros(len(chances))
+    numbers, covered = np.arange(games), np.zeros(len(chances))
     truths = np.array([up - down for up, down in chances])
+    outcomes = np.array([[up, down, 1 - up - down] for up, down in chances])
     for ups in range(min(games, 30) + 1):
         for downs in range(min(games - ups, 30) + 1):
             counts = [ups, downs, games - ups - downs]
-            weights = stats.multinomial.pmf(counts, games, [[up, down, 1 - up - down] for up, down in chances])
+            weights = stats.multinomial.pmf(counts, games, outcomes)
             if weights.max() > 1e-5:
-                first, second = (pd.Series(np.repeat(values, counts)) for values in ([1.0, 0, 0], [0, 1.0, 0]))
+                first, second = (np.repeat(values, counts) for values in ([1.0, 0, 0], [0, 1.0, 0]))
                 _, low, high = intervals.rate_difference_of((first, numbers), (second, numbers), 0.95, False)
                 covered += weights * ((low <= truths) & (truths <= high))
     return covered
