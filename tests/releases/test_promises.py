@@ -3,6 +3,7 @@
 import json
 import shutil
 import zlib
+from functools import cache
 from pathlib import Path
 
 import nbformat
@@ -13,7 +14,8 @@ from packaging.version import Version
 from support import surface
 
 import catan_lab as cl
-from catan_lab.cli.notebooks import shipped
+from catan_lab.cli.notebooks import home, shipped
+from catan_lab.lessons import course
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/names.json"))
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
@@ -123,25 +125,31 @@ def test_stored_studies_open_whole(release):
         assert study.plot("progress").data
 
 
-def code_cells(path):
-    return [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+def code_cells(text):
+    return [cell.source for cell in nbformat.reads(text, 4).cells if cell.cell_type == "code"]
+
+
+@cache
+def todays_notebooks():
+    """The code cells by name. test_manual.py runs the shipped notebooks, and test_course.py the teacher's lessons."""
+    texts = {path.stem: path.read_text(encoding="utf-8") for path in shipped()}
+    texts |= {path.stem: course.notebook(path, teacher=True, seed=None) for path in home().glob("course/*.py")}
+    return {name: code_cells(text) for name, text in texts.items()}
 
 
 def is_still_shipped(path):
-    """Whether today's notebook of that name has all the same cells in the same order. test_manual.py runs those."""
-    todays = iter([cell for other in shipped() if other.name == path.name for cell in code_cells(other)])
-    return all(cell in todays for cell in code_cells(path))
+    """Whether today's notebook of that name has all the same cells in the same order."""
+    todays = iter(todays_notebooks().get(path.stem, ()))
+    return all(cell in todays for cell in code_cells(path.read_text(encoding="utf-8")))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "path",
-    [path for folder in RELEASES for path in sorted(folder.glob("notebooks/*.ipynb")) if not is_still_shipped(path)],
-    ids=lambda path: f"{path.parents[1].name}-{path.stem}",
-)
-def test_notebooks_run_and_the_courses_solutions_stay_right(path, tmp_path):
-    notebook = nbformat.read(path, 4)
-    NotebookClient(notebook, store_widget_state=False, resources={"metadata": {"path": tmp_path}}).execute()
-    assert all(cell.execution_count for cell in notebook.cells)
-    verdicts = [cell.outputs[-1].data["text/plain"] for cell in notebook.cells if "lesson.check(" in cell.source]
-    assert [verdict for verdict in verdicts if not verdict.startswith("Right")] == []
+def test_notebooks_run_and_the_courses_solutions_stay_right(release, tmp_path_factory):
+    for path in sorted(release.glob("notebooks/*.ipynb")):
+        if is_still_shipped(path):
+            continue
+        notebook, folder = nbformat.read(path, 4), tmp_path_factory.mktemp(path.stem)
+        NotebookClient(notebook, store_widget_state=False, resources={"metadata": {"path": folder}}).execute()
+        assert all(cell.execution_count for cell in notebook.cells), path.name
+        verdicts = [cell.outputs[-1].data["text/plain"] for cell in notebook.cells if "lesson.check(" in cell.source]
+        assert [verdict for verdict in verdicts if not verdict.startswith("Right")] == [], path.name
