@@ -9,7 +9,7 @@ import nbformat
 import psutil
 import pytest
 from playwright.sync_api import expect
-from support.browser import PATIENCE, command, jupyter_lab, reload, run_cell
+from support.browser import PATIENCE, command, jupyter_lab, reload, run_cell, switch_to
 
 from catan_lab.cli.notebooks import TOUR, shipped
 
@@ -43,10 +43,18 @@ def copy_from_elsewhere(lab, name):
     return f"sent-{name}"
 
 
+@pytest.fixture(scope="module")
+def reading_page(lab):
+    """A page on which no cell is ever run."""
+    page = lab.open(TOUR)
+    yield page
+    lab.close(page)
+
+
 @pytest.mark.parametrize("trusted", [True, False], ids=["fresh", "untrusted"])
 @pytest.mark.parametrize("path", shipped(), ids=lambda path: path.stem)
-def test_every_stored_picture_shows_before_anything_is_run(lab, path, trusted):
-    page = lab.open(path.name if trusted else copy_from_elsewhere(lab, path.name))
+def test_every_stored_picture_shows_before_anything_is_run(lab, reading_page, path, trusted):
+    switch_to(page := reading_page, path.name if trusted else copy_from_elsewhere(lab, path.name))
     assert is_trusted(page) == trusted
     pictures = 0
     for at, cell in enumerate(nbformat.read(path, 4).cells):
@@ -59,7 +67,6 @@ def test_every_stored_picture_shows_before_anything_is_run(lab, path, trusted):
             if is_widget:
                 expect(outputs.get_by_text("run this cell")).to_be_visible()
     assert pictures >= 3
-    lab.close(page)
 
 
 def test_the_tour_survives_a_reload_when_only_some_cells_have_run(lab):

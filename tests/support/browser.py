@@ -97,6 +97,20 @@ def command(page, name):
     page.evaluate("async name => { await jupyterapp.commands.execute(name) }", name)
 
 
+def switch_to(page, name):
+    """Show another notebook in place of the page's own. Loading JupyterLab afresh takes several times as long."""
+    page.evaluate(
+        """async path => {
+            const shown = jupyterapp.shell.currentWidget;
+            await shown.sessionContext.shutdown();
+            shown.dispose();
+            await (await jupyterapp.commands.execute("docmanager:open", {path})).revealed;
+        }""",
+        name,
+    )
+    page.wait_for_function(f"name => jupyterapp.shell.currentWidget?.context?.path === name && {_IDLE}", arg=name)
+
+
 def run_cell(page, at):
     page.evaluate("at => { jupyterapp.shell.currentWidget.content.activeCellIndex = at }", at)
     command(page, "notebook:run-cell")
