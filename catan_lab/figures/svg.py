@@ -5,7 +5,7 @@ Sizes are in pixels, and y runs downwards.
 
 import html
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
@@ -18,7 +18,7 @@ from catan_lab.figures.frame import (
     text_width,
     without_bold,
 )
-from catan_lab.figures.style import FAINT, FONT, GRID, INK, PAPER, Point, Spec
+from catan_lab.figures.style import FAINT, FONT, GRID, INK, Point, Spec
 
 _DASH_PATTERNS = {"dash": (3, 3), "dot": (1, 1), "dashdot": (3, 1, 1, 1)}  # ink and gap in turn, in line widths
 _SHORTEST_DASH = 3
@@ -93,7 +93,7 @@ def render(spec: Spec) -> str:
     left, right = margin["l"], width - margin["r"]
     top, bottom = margin["t"], height - margin["b"]
 
-    parts = [f'<rect width="{width}" height="{height}" fill="{PAPER}"/>']
+    parts = [f'<rect width="{width}" height="{height}" fill="{layout["paper_bgcolor"]}"/>']
     suffixes = [key.removeprefix("xaxis") for key in layout if key.startswith("xaxis")]  # "", "2", "3" and so on
     for suffix in suffixes:
         x_axis = _Axis(layout[f"xaxis{suffix}"], left, right)
@@ -113,6 +113,14 @@ def render(spec: Spec) -> str:
         f'font-family="{FONT}" text-anchor="middle" stroke-linejoin="round" role="img">'
         f"<title>{html.escape(description(spec))}</title>{''.join(parts)}</svg>"
     )
+
+
+def marks(traces: Iterable[Spec], layout: Spec) -> list[str]:
+    """Each trace by itself as SVG elements, in the pixels of a figure with this layout and one pair of axes."""
+    margin = layout["margin"]
+    x_axis = _Axis(layout["xaxis"], margin["l"], layout["width"] - margin["r"])
+    y_axis = _Axis(layout["yaxis"], layout["height"] - margin["b"], margin["t"])
+    return ["".join(_trace(trace, x_axis, y_axis)) for trace in traces]
 
 
 def _panel(spec: Spec, x_name: str, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
