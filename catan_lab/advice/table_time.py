@@ -13,6 +13,7 @@ from catan_lab.bots.play import run
 from catan_lab.bots.roster import DEFAULT, read_bots
 from catan_lab.engine.luck import stream
 from catan_lab.errors import RuleError
+from catan_lab.figures.players import colours_of, drawn_in
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.game.counting import HiddenCards
 from catan_lab.game.game import Game, continued, read_seed, table_of
@@ -124,4 +125,5 @@ def full_table_time(
         run(branch, seated_bots, until=timed)
         if timed.finished:
             turns.append(timed.turns - turns_completed)
-    return TableTime(f"{name} at the full table", turns, games, seed)
+    colours = colours_of(game.players)[game.players.index(name)]
+    return drawn_in(colours, TableTime(f"{name} at the full table", turns, games, seed))

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from catan_lab.figures.charts import PERCENT, Panel, chart, series, stairs
-from catan_lab.figures.style import Spec, bars, escaped, lines
+from catan_lab.figures.players import colours_named_in, owner_colours
+from catan_lab.figures.style import SERIES, Spec, bars, escaped, lines
 
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
@@ -20,6 +21,8 @@ _ENDLESS_RANGE = (1, 10)  # the turns shown if no forecast has a finite mean
 _MOST_POINTS = 400
 _FEW_TURNS = 8  # below this range, every turn has a tick
 _BAR_WIDTH = 0.8  # as a share of the distance between bars
+
+_NO_PLAYER = (SERIES[2], SERIES[3], SERIES[6])  # colours that no player has
 
 
 def distribution_panels(forecasts: Mapping[str, Distribution], looks: Sequence[int] = ()) -> list[Panel]:
@@ -32,8 +35,11 @@ def distribution_panels(forecasts: Mapping[str, Distribution], looks: Sequence[i
     pmf = Panel("own turns", "chance of exactly this", x=x, y=PERCENT)
     cdf = Panel("own turns", "chance of at most this", x=x, y=PERCENT | {"range": [0, 1.03]})
     numbers = looks if looks else range(len(forecasts))
+    players_colours = _players_colours(forecasts)
     for number, (name, forecast) in zip(numbers, forecasts.items(), strict=False):
         colour, dash = series(number)
+        if players_colours and not looks:
+            colour = players_colours.get(name, _NO_PLAYER[number % len(_NO_PLAYER)])
         look: Spec = {"legendgroup": str(number), "hoverinfo": "x+y"}
         exactly = forecast.pmf(turns)
         if len(forecasts) == 1:
@@ -45,6 +51,16 @@ def distribution_panels(forecasts: Mapping[str, Distribution], looks: Sequence[i
         at_most = list(zip(turns, forecast.cdf(turns), strict=True))
         cdf.traces.append(lines([stairs(at_most)], colour, 2, dash, **look))
     return [pmf, cdf]
+
+
+def _players_colours(forecasts: Mapping[str, Distribution]) -> dict[str, str]:
+    """The line colour of each forecast that is for a player of a game, or is named after a player's colour."""
+    colours = {}
+    for name, forecast in forecasts.items():
+        racer = getattr(forecast, "racer", None)
+        if found := owner_colours(forecast) or owner_colours(racer) or colours_named_in(name):
+            colours[name] = found.line
+    return colours
 
 
 def _range_shown(forecasts: Iterable[Distribution]) -> tuple[float, float]:

@@ -17,6 +17,7 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.engine.racers import racer_at
 from catan_lab.errors import RuleError
+from catan_lab.figures.players import colours_of, drawn_in
 from catan_lab.game import guesses, history, saving, wins
 from catan_lab.game.notation import read_move, read_names, read_player
 from catan_lab.game.position import Filling, lay_out
@@ -243,7 +244,8 @@ class Game(ShowsPicture):
         2
         """
         player = self._table.named[read_player(name, self.players)]
-        racer = racer_at(self._table, player)
+        colours = colours_of(self.players)[self.players.index(player.name)]
+        racer = drawn_in(colours, racer_at(self._table, player))
         if not self._filling:
             return racer
         certain = playing.shown_cards(self).stripped(player)

@@ -12,6 +12,7 @@ from catan_lab.checks import as_list, check_int, check_type, check_within_limit,
 from catan_lab.display import ShowsPicture
 from catan_lab.errors import RuleError
 from catan_lab.figures.island import roomy_map
+from catan_lab.figures.players import drawn_in, owner_colours
 from catan_lab.figures.style import Spec
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.dice import chance
@@ -186,7 +187,7 @@ class Racer(ShowsPicture):
         """
         arguments = {field.name: getattr(self, field.name) for field in fields(self)}
         refuse_unknown("a part of a racer", list(changes), list(arguments))
-        return Racer(**(arguments | changes))
+        return drawn_in(owner_colours(self), Racer(**(arguments | changes)))
 
     @property
     def production(self) -> dict[int, Cards]:
@@ -207,7 +208,7 @@ class Racer(ShowsPicture):
         return {resource: rates[0] for resource, rates in zip(RESOURCES, legal, strict=True)}
 
     def plot(self, *, names: bool | str = False) -> Figure:
-        """Draw the map, with the racer's pieces in red and the opponents' in grey.
+        """Draw the map, with the racer's pieces in red, or in their colour in a game, and the opponents' in grey.
 
         Parameters
         ----------
@@ -250,7 +251,8 @@ class Racer(ShowsPicture):
 
     def __repr__(self) -> str:
         default = Racer(self.board)
-        changed = [f"{name}={value!r}" for name, value in vars(self).items() if value != getattr(default, name)]
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        changed = [f"{name}={value!r}" for name, value in values.items() if value != getattr(default, name)]
         return f"Racer({', '.join(['board', *changed])})"
 
 

@@ -32,7 +32,7 @@ def test_no_folder_has_more_than_14_files():
 
 
 def is_private(name):
-    return name.startswith("_") and not name.endswith("_") and name not in ("_replace", "_asdict", "_fields")
+    return name.startswith("_") and not name.endswith("_") and name not in ("_replace", "_asdict", "_fields", "_make")
 
 
 def test_no_private_name_is_used_across_folders():

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks
 from catan_lab.figures.frame import FONT_SIZE, text_width
+from catan_lab.figures.players import colours_of
 from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, dots, escaped, lines
-from catan_lab.game.pictures import colours_of
 
 if TYPE_CHECKING:
     from catan_lab.advice.review import Review

@@ -15,6 +15,7 @@ from catan_lab.engine.player_state import PlayerState
 from catan_lab.errors import LimitError
 from catan_lab.figures import charts, svg
 from catan_lab.figures.island import HALF_HEIGHT, HALF_WIDTH, Map
+from catan_lab.figures.players import colours_of
 from catan_lab.figures.style import Point, Spec
 from catan_lab.game import pictures
 from catan_lab.game.history import AWARD_NAMES, NarratedStep, headline, narrated_steps
@@ -182,7 +183,7 @@ def frames_of(
         for number, remark in slips.items():
             frame = frames[number]
             frames[number] = frame._replace(events=[*frame.events, "slip"], sentence=f"{frame.sentence} {remark}")
-    colours = pictures.colours_of(game.players)
+    colours = colours_of(game.players)
     return {
         "title": headline(game),
         "players": [[name, *own] for name, own in zip(game.players, colours, strict=True)],

@@ -8,9 +8,9 @@ from catan_lab.advice.pictures import expected_panel
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import player_record
 from catan_lab.figures import charts
+from catan_lab.figures.players import colours_of
 from catan_lab.game.game import Game, has_guesses, table_of
 from catan_lab.game.history import CARD_NAMES, headline, narrated_steps
-from catan_lab.game.pictures import colours_of
 from catan_lab.island.dice import WAYS
 from catan_lab.island.resources import EMPTY_CARDS, RESOURCES, UNKNOWN, Cards, Counts
 from catan_lab.races import VARIANTS, races
