@@ -6,16 +6,16 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from catan_lab.figures.charts import Panel, chart, named_ticks, stairs
-from catan_lab.figures.island import HALF_WIDTH, SCALE, Map, beside
+from catan_lab.figures.island import HALF_WIDTH, OFF_THE_MAP, SCALE, Map
+from catan_lab.figures.players import colours_of
 from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, bars, dots, escaped, lines, tag, words
-from catan_lab.game.pictures import colours_of
 from catan_lab.island.places import position
 from catan_lab.rules.builds import Build
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from catan_lab.advice.openings import Openings
     from catan_lab.advice.plans import Plan
     from catan_lab.advice.review import Review
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 PLANNED = "#ffe14d"
 _HEAT = ("#08306b", "#2166ac", "#6baed6", "#c6dbef", "#ffffff")  # one hue, the best darkest
 _LAST_RANK_OF_SHADE = (3, 8, 16, 30, math.inf)  # set by trial
-_DARK_SHADES = 2  # that need light text
-_HEAT_SCALE = 60
-_OFF_THE_MAP = (9, 9)  # where a dot is drawn only for its line in the legend
+_RANKS = ("the best 3", "4th to 8th", "9th to 16th", "17th to 30th", "the rest")
+_DARK_SHADES = 2  # that show their values, in light text
+_HEAT_SCALE = 66
 # Each cause's label and colour.
 _CAUSES = {
     "dice": ("dice", SERIES[5]),
@@ -61,13 +61,10 @@ def plan_map(plan: Plan) -> Spec:
     island = plan_island(plan)
     for number, (build, last_stage) in enumerate(zip(plan._order, plan.table["pays until"], strict=True), 1):
         legend = f"{number}. {build}: pays {_how_long_it_pays(plan, last_stage)}"
-        island.pieces.append(dots([_OFF_THE_MAP], 10, PLANNED, INK, name=legend))
-        # A city's number goes on the left where a planned settlement's is on the right.
-        shares_corner = build.piece == "city" and ("settle", build.place) in plan._order
-        offset = -0.2 if shares_corner else 0.2
-        island.tags.append(tag(beside(build.place, offset, 0.14), f"<b>{number}</b>", 11, PLANNED))
+        island.pieces.append(dots([OFF_THE_MAP], 10, PLANNED, INK, name=legend))
+        island.tags.insert(0, tag(position(build.place), f"<b>{number}</b>", 11, PLANNED))  # first, to stay near it
     if plan.builds:
-        times = f"{plan.forecast.mean():.2f} own turns, {plan.saved:.2f} saved"
+        times = f"The plan: {plan.forecast.mean():.2f} own turns, {plan.saved:.2f} saved"
     else:
         times = f"Build nothing: {plan.forecast.mean():.2f} own turns"
     return island.spec(f"{times}; {plan._status()}")
@@ -80,17 +77,19 @@ def _corner_label(value: float, digits: int) -> str:
 
 
 def _heat_map(openings: Openings, values: pd.Series[float], ranks: pd.Series[float], digits: int) -> list[Spec]:
-    """The traces of one island, with each corner's value on a dot that is shaded by its rank."""
+    """The traces of one island. Each corner has a dot that is shaded by its rank, and the best show their values."""
     island = Map(openings.racer.board, False, _HEAT_SCALE)
+    island.fade()
     island.tagged.update(island.board.resources)
     island.add_racer(openings._screener.racer)
-    points = list(map(position, values.index))
-    shades = [sum(rank > last for last in _LAST_RANK_OF_SHADE) for rank in ranks]
-    labels = [_corner_label(value, digits) for value in values]
-    island.pieces += [
-        dots(points, 25, [_HEAT[shade] for shade in shades], FAINT, 0.7, hovertext=list(values.index)),
-        words(points, labels, 10, [PAPER if shade < _DARK_SHADES else INK for shade in shades]),
-    ]
+    shades = pd.Series([sum(rank > last for last in _LAST_RANK_OF_SHADE) for rank in ranks], values.index)
+    for are_best, size in ((False, 12), (True, 27)):
+        corners = list(values.index[(shades < _DARK_SHADES) == are_best])
+        points, labels = list(map(position, corners)), [_corner_label(value, digits) for value in values[corners]]
+        hover = [f"{corner}: {label}" for corner, label in zip(corners, labels, strict=True)]
+        island.pieces.append(dots(points, size, [_HEAT[shade] for shade in shades[corners]], FAINT, hovertext=hover))
+        if are_best:
+            island.pieces.append(words(points, labels, 11, PAPER))
     return list(island.spec()["data"])
 
 
@@ -100,8 +99,9 @@ def heat_maps(openings: Openings) -> Spec:
     left = _heat_map(openings, corners.turns, corners.turns.rank(method="min"), 1)
     right = _heat_map(openings, corners.pips, corners.pips.rank(method="min", ascending=False), 0)
     moved = [trace | {"x": [None if x is None else x + shift for x in trace["x"]]} for trace in right]
-    title = "Each corner by the turns of its best opening (left), and by its pips (right); the darker, the better"
-    return Map(openings.racer.board, False, _HEAT_SCALE).framed(left + moved, title, wider=shift)
+    legend = [dots([OFF_THE_MAP], 12, shade, FAINT, name=name) for shade, name in zip(_HEAT, _RANKS, strict=True)]
+    title = "The best corners: by the own turns of their best opening (left), and by their pips (right)"
+    return Map(openings.racer.board, False, _HEAT_SCALE).framed(left + moved + legend, title, wider=shift)
 
 
 def expected_panel(review: Review) -> Panel:

@@ -97,15 +97,9 @@ def add_closed_steps(island: Map, steps: Sequence[Step]) -> None:
 
 
 def _add_step_tag(island: Map, step: Step, text: str, fill: str, ink: str) -> None:
-    """A tag between two tiles, with an arrow for the step's direction."""
-    start, end = map(position, step)
-    arrow = "→↗↖←↙↘"[_sixth_of_turn(start, end)]
-    island.tags.append(tag(aside(start, end, 0.5, _PRICE_ASIDE), f"{arrow} {text}", island.px(10), fill, ink))
-
-
-def _sixth_of_turn(start: Point, end: Point) -> int:
-    """Which of the six directions a step takes, anticlockwise from east."""
-    return round(heading(start, end) / (math.tau / 6)) % 6
+    """A tag between two tiles, which names the one that the step leads to."""
+    at = aside(position(step[0]), position(step[1]), 0.5, _PRICE_ASIDE)
+    island.tags.append(tag(at, f"to {step[1]}:<br>{text}", island.px(10), fill, ink))
 
 
 def add_toll_tag(island: Map, here: str, towards: str, price: str) -> None:

@@ -11,11 +11,14 @@ FONT_SIZE = 12
 AXIS_TITLE_SIZE = 13
 TITLE_INSET = 12  # from the figure's top and sides
 LEGEND_ROW_HEIGHT = 20
+LINE_HEIGHT = 1.3  # as a share of the font's size
 
 _TITLE_HEIGHT = 34
 _LARGEST_TITLE_SIZE = 15
 _LEGEND_PADDING = 12
 _LEGEND_KEY_WIDTH = 50  # an entry's sample of line or colour, and the gap after its name
+_TAG_EXTRA_WIDTH, _TAG_EXTRA_HEIGHT = 6, 7
+_LETTER_HEIGHT = 0.95  # as a share of the font's size
 _LETTER_WIDTH = 0.56  # of a mean letter, as a share of the font's size
 _FIRST_WIDE_LETTER = 0x2E80  # Unicode's East Asian scripts start here, and their letters are square
 
@@ -42,6 +45,17 @@ def text_width(text: str, size: float) -> float:
     """About how many pixels the longest line takes."""
     lines = without_bold(text).split("<br>")
     return size * max(sum(map(_letter_width, line)) for line in lines)
+
+
+def text_size(text: str, size: float) -> Point:
+    """About how wide and how high a text is."""
+    return text_width(text, size), size * (LINE_HEIGHT * text.count("<br>") + _LETTER_HEIGHT)
+
+
+def tag_size(tag: Spec) -> Point:
+    """The width and the height of a tag's box."""
+    width, height = text_size(tag["text"], tag["font"]["size"])
+    return width + _TAG_EXTRA_WIDTH, height + _TAG_EXTRA_HEIGHT
 
 
 def _letter_width(letter: str) -> float:

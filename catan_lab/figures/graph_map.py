@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from catan_lab.figures.edits import aside, bow, heading
 from catan_lab.figures.icons import placed
-from catan_lab.figures.island import Map, beside, hexagon
+from catan_lab.figures.island import OFF_THE_MAP, Map, beside, hexagon
 from catan_lab.figures.style import (
     FAINT,
     INK,
@@ -32,7 +32,6 @@ Link = tuple[str, str]
 _SCALE = ("#f6d55c", "#f0a04b", "#dc6450", "#a63d6f", "#4b2a7b")
 _RESOURCE_COLOURS = {"wood": "#24552b", "brick": "#c1502e", "wool": "#86b83d", "grain": "#d9a404", "ore": "#5d6b8c"}
 _NO_VALUE = "#d5d8dc"
-_OFF_THE_MAP = (9, 9)  # where a mark that exists only for the legend is drawn
 
 # All set by eye. Pixels:
 _PLAIN_WIDTH, _THINNEST, _THICKEST = 1, 1, 11
@@ -86,7 +85,7 @@ def _colours(encoding: Encoding | None) -> tuple[dict[Any, str], list[Spec]]:
             colour_of = {name: _RESOURCE_COLOURS[name] for name in names}
         colours = {key: colour_of[_shown(value)] for key, value in encoding.values.items()}
         entries = [(colour, name) for name, colour in colour_of.items()]
-    return colours, [shapes([[_OFF_THE_MAP]], colour, INK, 0.5, name=name) for colour, name in entries]
+    return colours, [shapes([[OFF_THE_MAP]], colour, INK, 0.5, name=name) for colour, name in entries]
 
 
 def _sizes(encoding: Encoding | None) -> tuple[dict[Any, float], list[Spec]]:
@@ -96,9 +95,9 @@ def _sizes(encoding: Encoding | None) -> tuple[dict[Any, float], list[Spec]]:
     shares, _, high = _shares(encoding.values, from_zero=True)
     if encoding.is_on_edges:
         widths = {key: round(_THINNEST + share * (_THICKEST - _THINNEST), 1) for key, share in shares.items()}
-        return widths, [lines([[_OFF_THE_MAP]], FAINT, _THICKEST, name=f"widest: {_shown(high)}")]
+        return widths, [lines([[OFF_THE_MAP]], FAINT, _THICKEST, name=f"widest: {_shown(high)}")]
     diameters = {key: max(_SMALLEST_DOT, _LARGEST_DOT * share) for key, share in shares.items()}
-    return diameters, [dots([_OFF_THE_MAP], _PLAIN_DOT, FAINT, PAPER, name=f"largest: {_shown(high)}")]
+    return diameters, [dots([OFF_THE_MAP], _PLAIN_DOT, FAINT, PAPER, name=f"largest: {_shown(high)}")]
 
 
 def _line(link: Link, directed: bool) -> list[Point]:
@@ -128,7 +127,7 @@ def add_graph(
     """Draw a graph over a faded board."""
     (sizes, size_legend), (colours, colour_legend) = _sizes(width), _colours(colour)
     tiles = [node for node in nodes if node in TILES]
-    island.paths.append(shapes(map(hexagon, LAND), faded(PAPER, 0.6), PAPER, 2))
+    island.fade()
     island.tagged.update(LAND)  # the graph's lines would run through the resources' names
     if not set(tiles).isdisjoint(island.labels):
         island.labels = {}

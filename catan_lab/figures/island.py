@@ -8,9 +8,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from catan_lab.checks import check_choice
-from catan_lab.figures.frame import Margins, framed
+from catan_lab.figures.frame import Margins, framed, tag_size, text_size
 from catan_lab.figures.icons import circle, placed
-from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, lines, shapes, tag, words
+from catan_lab.figures.labels import Box, FreeRoom, line_boxes, solid_boxes
+from catan_lab.figures.players import COLOURS as PLAYER_COLOURS
+from catan_lab.figures.players import owner_colours
+from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, faded, lines, shapes, tag, words
 from catan_lab.island.dice import RED_CHIPS, WAYS
 from catan_lab.island.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, SEA, SIDES, TILES, position
 from catan_lab.island.resources import DESERT, GENERIC
@@ -18,7 +21,7 @@ from catan_lab.island.resources import DESERT, GENERIC
 SCALE = 88  # pixels from one tile's centre to the next
 HALF_WIDTH = 3.55
 HALF_HEIGHT = 3.22
-OWN = "#d7263d"  # a racer's pieces
+OFF_THE_MAP = (0, 9)  # where a mark is drawn that is there only for its entry in the legend
 OTHERS = "#9aa0a8"  # the opponents' pieces
 
 # The colours of each kind of tile, and of the icon on it.
@@ -45,7 +48,11 @@ _FLAG_OFFSET = (0.36, 0.02)
 _SEA_NAME_RISE = 0.37  # away from the island
 _PIPS_DROP = 0.1
 _PIP_SPACING = 0.052
-_BUILT_SITE_NAME_DROP = 0.19  # so that the name does not hide the piece
+
+_FADING = 0.6  # how much of the paper's colour covers a faded board
+_ON_TILE = 0.44  # a label whose centre is so near to a tile's is read as that tile's
+_NAME_DETOUR, _TAG_DETOUR = 0.6, 0.08  # how much further a label moves to keep off a line
+_LONGEST_PLAIN_MOVE = 0.3  # a tag that moves further, and is not on its tile, gets a line to where it belongs
 
 _ICON_SIZE = 0.12
 _BUILDING_SIZE = 0.125
@@ -144,7 +151,8 @@ def _read_names(names: bool | str) -> str | None:
 class Map:
     """A map under way: add to its lists, and then ask for its `spec`.
 
-    The ground is drawn first, then `paths`, the chips, `pieces` and `tags`.
+    The ground is drawn first, then `paths`, the chips, `pieces` and `tags`. A tag or a tile's name that would cover
+    something is moved aside, and a resource's name is left out.
     """
 
     def __init__(self, board: BoardData, names: bool | str = True, scale: float = SCALE) -> None:
@@ -158,11 +166,16 @@ class Map:
             sea: GENERIC if kind == GENERIC else f"2:1<br>{kind}" for sea, kind in board.harbours.items()
         }
         self.tagged: set[str] = set()  # tiles where a tag takes the place of the resource's name
-        self.built: set[str] = set()  # corners and sides that hold a piece
+        self.own_fill = PLAYER_COLOURS["red"].fill  # of the one racer's pieces
+        self._is_faded = False
 
     def px(self, size: float) -> float:
         """A size in pixels at the usual scale, at this map's."""
         return round(size * self.scale / SCALE, 1)
+
+    def fade(self) -> None:
+        """Make the board pale, so that the paths or the shading on it stand out."""
+        self._is_faded = True
 
     def ground(self) -> list[Spec]:
         """The sea, the land with its icons, and the harbours' piers."""
@@ -174,13 +187,9 @@ class Map:
             traces.append(shapes(map(hexagon, tiles), fill, PAPER, width=2))
             traces.append(shapes(icons, ink, icon_edge, width=0.7))
         piers = [(position(sea), position(corner)) for sea in self.labels for corner in CORNERS_OF[HARBOUR_SIDE[sea]]]
-        return [*traces, lines(piers, _PIER_COLOUR, width=self.px(3))]
-
-    def chips(self) -> list[Spec]:
-        """All that must stay readable above the paths: the harbours' labels, the chips, and the tiles' names."""
-        traces = [*self._harbour_labels(), *self._numbered_discs(), self._pips(), self._resource_names()]
-        if self.names is not None:
-            traces.append(self._tile_names())
+        traces.append(lines(piers, _PIER_COLOUR, width=self.px(3)))
+        if self._is_faded:
+            traces.append(shapes(map(hexagon, TILES), faded(PAPER, _FADING), PAPER, width=0))
         return traces
 
     def _harbour_labels(self) -> list[Spec]:
@@ -213,24 +222,54 @@ class Map:
                 inks.append(_chip_ink(chip))
         return dots(points, self.px(3.4), inks, INK, width=0)
 
-    def _resource_names(self) -> Spec:
-        tiles = [tile for tile in LAND if tile not in self.tagged]
-        points = [beside(tile, *_RESOURCE_NAME_OFFSET) for tile in tiles]
-        return words(points, [self.board.resources[tile] for tile in tiles], size=self.px(12))
+    def _in_tiles(self, pixels: Point) -> Point:
+        return pixels[0] / self.scale, pixels[1] / self.scale
 
-    def _tile_names(self) -> Spec:
-        inks = [INK if tile in LAND else _SEA_INK for tile in TILES]
-        return words(list(map(_name_position, TILES)), TILES, size=self.px(11), colour=inks)
+    def _resource_names(self, room: FreeRoom) -> Spec:
+        size, spots, names = self.px(12), [], []
+        for tile in LAND:
+            spot, name = beside(tile, *_RESOURCE_NAME_OFFSET), self.board.resources[tile]
+            if tile not in self.tagged and room.is_clear(spot, self._in_tiles(text_size(name, size))):
+                spots.append(spot)
+                names.append(name)
+        return words(spots, names, size, FAINT if self._is_faded else INK)
 
-    def _site_names(self) -> list[Spec]:
+    def _tile_names(self, room: FreeRoom) -> Spec:
+        size, spots = self.px(11), []
+        for tile in TILES:
+            extent = self._in_tiles(text_size(tile, size))
+            spots.append(room.take(_name_position(tile), extent, _NAME_DETOUR, within=(position(tile), _ON_TILE)))
+        return words(spots, TILES, size, colour=[INK if tile in LAND else _SEA_INK for tile in TILES])
+
+    def _site_names(self, room: FreeRoom) -> list[Spec]:
         """A tag on every corner or on every side, if their names were asked for."""
         if self.names not in _NAMED_SITES:
             return []
-        tags = []
-        for site in _NAMED_SITES[self.names]:
-            drop = _BUILT_SITE_NAME_DROP if site in self.built else 0.0
-            tags.append(tag(beside(site, 0, -drop), site, size=self.px(8), edge=PAPER))
-        return tags
+        tags = [tag(position(site), site, size=self.px(8), edge=PAPER) for site in _NAMED_SITES[self.names]]
+        # Those that a piece pushes aside go last, so that they take no other site's spot.
+        return sorted(tags, key=lambda one: not room.is_clear((one["x"], one["y"]), self._in_tiles(tag_size(one))))
+
+    def _placed_tags(self, tags: Sequence[Spec], room: FreeRoom) -> tuple[list[Spec], Spec]:
+        """The tags in free spots, and a trace of lines from those that had to move far."""
+        placed_tags, pointers = [], []
+        for one in tags:
+            wanted = one["x"], one["y"]
+            centre = next((centre for centre in map(position, TILES) if math.dist(centre, wanted) <= _ON_TILE), None)
+            within = None if centre is None else (centre, _ON_TILE)
+            spot = room.take(wanted, self._in_tiles(tag_size(one)), _TAG_DETOUR, within)
+            placed_tags.append(one | {"x": round(spot[0], 4), "y": round(spot[1], 4)})
+            if centre is not None and math.dist(spot, centre) > _ON_TILE:
+                pointers.append((spot, centre))
+            elif centre is None and math.dist(spot, wanted) > _LONGEST_PLAIN_MOVE:
+                pointers.append((spot, wanted))
+        return placed_tags, lines(pointers, INK, width=1)
+
+    def _free_room(self, discs: Sequence[Spec]) -> FreeRoom:
+        solid = [trace for trace in (*discs, *self.pieces) if trace["mode"] != "lines" or "fill" in trace]
+        trails = [trace for trace in self.pieces if trace["mode"] == "lines" and "fill" not in trace]
+        taken = [box for trace in solid for box in solid_boxes(trace, self.scale)]
+        crossed = [box for trace in (*self.paths, *trails) for box in line_boxes(trace, self.scale)]
+        return FreeRoom(Box(-HALF_WIDTH, -HALF_HEIGHT, HALF_WIDTH, HALF_HEIGHT), taken, crossed)
 
     def roads(self, sides: Iterable[str], colour: str) -> Spec:
         """A trace of roads, for the caller to add to `pieces`."""
@@ -243,13 +282,14 @@ class Map:
         return shapes(outlines, colour, INK, width=1.2)
 
     def add_racer(self, racer: PieceData) -> None:
-        """One player's pieces in red, and the opponents' in grey."""
-        self.built = {*racer.taken, *racer.roads, *racer.settlements, *racer.cities}
+        """One player's pieces, in red unless the racer comes from a game, and the opponents' in grey."""
+        if colours := owner_colours(racer):
+            self.own_fill = colours.fill
         self.pieces += [
             self.roads((place for place in racer.taken if place in SIDES), OTHERS),
             self.buildings((place for place in racer.taken if place in CORNERS), (), OTHERS),
-            self.roads(racer.roads, OWN),
-            self.buildings(racer.settlements, racer.cities, OWN),
+            self.roads(racer.roads, self.own_fill),
+            self.buildings(racer.settlements, racer.cities, self.own_fill),
         ]
 
     def add_finish(self, tiles: Sequence[str]) -> None:
@@ -267,8 +307,13 @@ class Map:
 
     def spec(self, title: str = "") -> Spec:
         """The finished figure."""
-        traces = self.ground() + self.paths + self.chips() + self.pieces
-        return self.framed(traces, title, annotations=self._site_names() + self.tags)
+        discs = [*self._harbour_labels(), *self._numbered_discs()]
+        room = self._free_room(discs)
+        # Names go first, since a tag that has to leave its tile can point back to it.
+        names = [] if self.names is None else [self._tile_names(room)]
+        tags, pointers = self._placed_tags([*self._site_names(room), *self.tags], room)
+        above_paths = [pointers, *discs, self._pips(), self._resource_names(room), *names]
+        return self.framed(self.ground() + self.paths + above_paths + self.pieces, title, annotations=tags)
 
     def framed(self, traces: list[Spec], title: str = "", wider: float = 0, **layout: Any) -> Spec:
         """Any traces in this map's frame, with `wider` tiles of extra room on the right."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from catan_lab.figures.edits import bow
 from catan_lab.figures.icons import placed
-from catan_lab.figures.island import OWN, SCALE, BoardData, Map, PieceData, beside
+from catan_lab.figures.island import SCALE, BoardData, Map, PieceData, beside
 from catan_lab.figures.style import INK, PAPER, SERIES, Point, Spec, escaped, lines, shapes, tag
 from catan_lab.island.places import NEIGHBOURS, position
 
@@ -38,17 +38,18 @@ def add_path(
     name: str | None = None,
 ) -> None:
     """A line with arrows over some tiles. `shift` moves it aside, and a `name` puts it in the legend."""
+    island.fade()
     points = [(x + shift, y + shift / 3) for x, y in line_over(tiles)]
     centres = [beside(tile, shift, shift / 3) for tile in tiles]
     steps = zip(pairwise(tiles), pairwise(centres), strict=True)
     legend = {} if name is None else {"name": escaped(name)}
-    island.paths.append(lines([points], colour, island.px(5), dash, **legend))
+    island.paths.append(lines([points], colour, island.px(6), dash, **legend))
     island.add_arrows([leg for (here, there), leg in steps if there in NEIGHBOURS[here]], colour, _ARROW_AT)
 
 
 def add_own_piece(island: Map, icon: str, points: Sequence[Point]) -> None:
     """The racer's car or ship, at each of these points."""
-    island.pieces.append(shapes(placed(icon, points, _PIECE_SIZE), OWN, INK, 1.2))
+    island.pieces.append(shapes(placed(icon, points, _PIECE_SIZE), island.own_fill, INK, 1.2))
 
 
 def wait_tag(at: Point, turns: float, size: float) -> Spec:

@@ -9,6 +9,7 @@ All sizes, offsets and colours in this folder were set by eye, unless a comment 
 import html
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 Spec = dict[str, Any]
@@ -55,6 +56,12 @@ def _scatter(paths: Iterable[Sequence[Point]], mode: str, **rest: Any) -> Spec:
     return {"type": "scatter", "x": xs, "y": ys, "mode": mode, "hoverinfo": hover, "showlegend": "name" in rest} | rest
 
 
+def strokes_of(trace: Spec) -> list[list[Point]]:
+    """A trace's paths or outlines."""
+    runs = groupby(zip(trace["x"], trace["y"], strict=True), key=lambda point: None in point)
+    return [list(points) for is_gap, points in runs if not is_gap]
+
+
 def lines(paths: Iterable[Sequence[Point]], colour: str, width: float, dash: str = "solid", **rest: Any) -> Spec:
     """A line along each path."""
     return _scatter(paths, "lines", line={"color": colour, "width": width, "dash": dash}, **rest)
@@ -73,7 +80,7 @@ def dots(points: Sequence[Point], size: float, fill: str | list[str], edge: str,
 
 
 def words(points: Sequence[Point], texts: Iterable[str], size: float, colour: str | list[str] = INK) -> Spec:
-    """A text centred on each point. It may hold <b> and <br>, so a user's text goes through `plain` first."""
+    """A text centred on each point. It may hold <b> and <br>, so a user's text goes through `escaped` first."""
     return _scatter([points], "text", text=list(texts), textfont={"size": size, "color": colour})
 
 

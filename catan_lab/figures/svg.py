@@ -6,19 +6,19 @@ Sizes are in pixels, and y runs downwards.
 import html
 import math
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from typing import Any
 
 from catan_lab.figures.frame import (
     AXIS_TITLE_SIZE,
     FONT_SIZE,
     LEGEND_ROW_HEIGHT,
+    LINE_HEIGHT,
     TITLE_INSET,
     legend_entries,
-    text_width,
+    tag_size,
     without_bold,
 )
-from catan_lab.figures.style import FAINT, FONT, GRID, INK, Point, Spec
+from catan_lab.figures.style import FAINT, FONT, GRID, INK, Point, Spec, strokes_of
 
 _DASH_PATTERNS = {"dash": (3, 3), "dot": (1, 1), "dashdot": (3, 1, 1, 1)}  # ink and gap in turn, in line widths
 _SHORTEST_DASH = 3
@@ -36,13 +36,7 @@ _TITLE_MIDDLE = 19  # below the figure's top
 _LEGEND_INDENT = 5
 _FIRST_LEGEND_ROW_MIDDLE = 14  # below the legend's top
 _THICKEST_LEGEND_LINE = 5
-_TAG_EXTRA_WIDTH = 5
-_TAG_EXTRA_HEIGHT = 4
-
-# As shares of the font's size.
-_LINE_HEIGHT = 1.3
-_BASELINE_DROP = 0.35  # below the middle of a line
-_TAG_LINE_HEIGHT = 1.15
+_BASELINE_DROP = 0.35  # below the middle of a line, as a share of the font's size
 
 
 class _Axis:
@@ -189,9 +183,8 @@ def _bars(trace: Spec, x_axis: _Axis, y_axis: _Axis) -> str:
 
 def _lines(trace: Spec, x_axis: _Axis, y_axis: _Axis) -> str:
     path = ""
-    for is_gap, points in groupby(_points(trace), key=lambda point: point[0] is None):
-        if not is_gap:
-            path += "M" + " ".join(f"{x_axis.pixel(x):g} {y_axis.pixel(y):g}" for x, y in points)
+    for points in strokes_of(trace):
+        path += "M" + " ".join(f"{x_axis.pixel(x):g} {y_axis.pixel(y):g}" for x, y in points)
     return f'<path d="{path}" fill="{trace.get("fillcolor", "none")}" {_stroke(trace["line"])}/>'
 
 
@@ -231,9 +224,9 @@ def _text(middle: Point, text: str, size: float, colour: str, anchor: str | None
     style = f'font-size="{size:.3g}" fill="{colour}"'
     if anchor is not None:
         style += f' text-anchor="{anchor}"'
-    first_baseline = y + size * (_BASELINE_DROP - _LINE_HEIGHT / 2 * (len(rows) - 1))
+    first_baseline = y + size * (_BASELINE_DROP - LINE_HEIGHT / 2 * (len(rows) - 1))
     return "".join(
-        f'<text x="{x:.1f}" y="{first_baseline + _LINE_HEIGHT * size * index:.1f}" {style}>{row}</text>'
+        f'<text x="{x:.1f}" y="{first_baseline + LINE_HEIGHT * size * index:.1f}" {style}>{row}</text>'
         for index, row in enumerate(rows)
         if row
     )
@@ -242,8 +235,7 @@ def _text(middle: Point, text: str, size: float, colour: str, anchor: str | None
 def _tag(tag: Spec, x: float, y: float) -> Iterator[str]:
     text = tag["text"]
     size = tag["font"]["size"]
-    width = text_width(text, size) + _TAG_EXTRA_WIDTH
-    height = size * (_LINE_HEIGHT * text.count("<br>") + _TAG_LINE_HEIGHT) + _TAG_EXTRA_HEIGHT
+    width, height = tag_size(tag)
     yield (
         f'<rect x="{x - width / 2:.1f}" y="{y - height / 2:.1f}" width="{width:.1f}" height="{height:.1f}" rx="3" '
         f'fill="{tag["bgcolor"]}" stroke="{tag["bordercolor"]}"/>'

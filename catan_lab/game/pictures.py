@@ -4,14 +4,30 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.player_state import LEDGER
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks, stairs
 from catan_lab.figures.icons import placed
-from catan_lab.figures.island import SCALE, Map, beside, seat_position
-from catan_lab.figures.style import DASHES, INK, PAPER, SERIES, Point, Spec, bars, dots, escaped, lines, shapes, words
+from catan_lab.figures.island import OFF_THE_MAP, SCALE, Map, beside, seat_position
+from catan_lab.figures.players import COLOURS, Colours, colours_of
+from catan_lab.figures.style import (
+    DASHES,
+    FAINT,
+    INK,
+    PAPER,
+    SERIES,
+    Point,
+    Spec,
+    bars,
+    dots,
+    escaped,
+    lines,
+    shapes,
+    tag,
+    words,
+)
 from catan_lab.game.history import headline
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.races import VARIANTS, Race
@@ -19,27 +35,10 @@ from catan_lab.races import VARIANTS, Race
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
 
-
-class Colours(NamedTuple):
-    """A player's colours."""
-
-    fill: str  # of a piece
-    line: str  # of a trail, or of a line in a chart
-    ink: str  # of a number on a piece
-
-
-# They differ in lightness as well as in hue.
-COLOURS = {
-    "red": Colours("#c1272d", "#c1272d", "#ffffff"),
-    "blue": Colours("#0061a8", "#0061a8", "#ffffff"),
-    "white": Colours("#ffffff", "#30343a", INK),
-    "orange": Colours("#f5a623", "#c77c00", INK),
-}
 # Sizes and gaps, all set by eye. Those on the map are in the map's own units.
 _ROBBER_OFFSET = 0.36
 _ROBBER_SIZE = 0.17
 _RACER_SIZE = 0.16
-_OFF_THE_MAP = (9, 9)  # for a shape that is there only for its entry in the legend
 _LINE_GAP = 0.008  # between the players' progress lines, so that equal ones all show
 _BAR_WIDTH = 0.12
 _BAR_SPACING = 0.13
@@ -54,15 +53,23 @@ _LEDGER_LABELS = {
 }
 
 
-def colours_of(players: Sequence[str]) -> list[Colours]:
-    """A player called by a colour gets it, and the others get those left. Of "Red" and "red", the first gets it."""
-    owners = {name.lower(): name for name in reversed(players) if name.lower() in COLOURS}
-    unclaimed = (colours for colour_name, colours in COLOURS.items() if colour_name not in owners)
-    return [COLOURS[name.lower()] if name in owners.values() else next(unclaimed) for name in players]
-
-
 def pieces(island: Map, table: BaseGame) -> list[Spec]:
     """All that can change on the map, always as the same traces in the same order."""
+    return [*_trails(island, table), *_standing_pieces(island, table)]
+
+
+def _trails(island: Map, table: BaseGame) -> list[Spec]:
+    variant = VARIANTS[table.variant]
+    if not isinstance(variant, Race):
+        return []
+    colours = colours_of(list(table.named))
+    return [
+        lines(variant.trail(table, player, index), colours[index].line, island.px(3), DASHES[index])
+        for index, player in enumerate(table.players)
+    ]
+
+
+def _standing_pieces(island: Map, table: BaseGame) -> list[Spec]:
     variant = VARIANTS[table.variant]
     colours = colours_of(list(table.named))
     robber = placed("robber", [beside(table.robber, _ROBBER_OFFSET, 0)], _ROBBER_SIZE)
@@ -72,11 +79,7 @@ def pieces(island: Map, table: BaseGame) -> list[Spec]:
         base_pieces.append(island.buildings(player.settlements, player.cities, own.fill))
     if not isinstance(variant, Race):
         return [*base_pieces, words([], [], island.px(12), [])]
-    trails = [
-        lines(variant.trail(table, player, index), colours[index].line, island.px(3), DASHES[index])
-        for index, player in enumerate(table.players)
-    ]
-    return [*trails, *base_pieces, *_racing_pieces(island, table, variant, colours)]
+    return [*base_pieces, *_racing_pieces(island, table, variant, colours)]
 
 
 def _racing_pieces(island: Map, table: BaseGame, race: Race, colours: Sequence[Colours]) -> list[Spec]:
@@ -106,11 +109,27 @@ def _legend_names(game: Game) -> list[str]:
     return [f"{seat} {escaped(name)}" for seat, name in enumerate(game.players, 1)]
 
 
+def _add_turn_numbers(island: Map, table: BaseGame, race: Race) -> None:
+    """Beside each trail, the own turns in which the piece moved, each where that turn's moves ended."""
+    for index, (player, colours) in enumerate(zip(table.players, colours_of(list(table.named)), strict=True)):
+        last_tile_by_turn = dict(race.shown_path(table, player)[1:])
+        for turn, tile in last_tile_by_turn.items():
+            at = seat_position(tile, index, race.lane_radius)
+            island.tags.append(tag(at, f"t{turn}", island.px(10), PAPER, colours.line, colours.line))
+
+
 def game_map(game: Game) -> Spec:
-    island = island_of(game)
-    island.pieces += pieces(island, game._table)
+    island, table, variant = island_of(game), game._table, VARIANTS[game.variant]
+    island.paths += _trails(island, table)
+    island.pieces += _standing_pieces(island, table)
     for name, colours in zip(_legend_names(game), colours_of(game.players), strict=True):
-        island.pieces.append(shapes([[_OFF_THE_MAP]], colours.fill, INK, 1, name=name))
+        island.pieces.append(shapes([[OFF_THE_MAP]], colours.fill, INK, 1, name=name))
+    island.pieces.append(shapes([[OFF_THE_MAP]], INK, INK, 1, name="robber"))
+    if isinstance(variant, Race) and any(len(player.path) > 1 for player in table.players):
+        island.fade()
+        _add_turn_numbers(island, table, variant)
+        island.pieces.append(lines([[OFF_THE_MAP]], FAINT, 3, "dash", name=f"{variant.piece}'s trail"))
+        island.pieces.append(shapes([[OFF_THE_MAP]], PAPER, FAINT, 1, name="t5: in own turn 5"))
     return island.spec(escaped(headline(game)))
 
 

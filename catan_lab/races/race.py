@@ -158,6 +158,10 @@ class Race(Variant, ABC):
     def plan_map(self, position: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
         """The way ahead with its prices, as they are once the new roads are built."""
 
+    def shown_path(self, table: BaseGame, player: PlayerState) -> Sequence[tuple[int, str]]:
+        """The part of a player's `path` that the trail shows."""
+        return player.path
+
     def trail(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
         """The lines that show where a piece has been."""
         return [[seat_position(tile, seat_index, self.lane_radius) for _, tile in player.path]]

@@ -23,14 +23,16 @@ def lightness(colour):
 @pytest.mark.parametrize(("side", "column", "low_is_good"), [(0, "turns", True), (1, "pips", False)])
 def test_the_heat_map_is_darkest_on_the_best_corners(openings, side, column, low_is_good):
     values, traces = openings.corners[column], openings.plot().data
-    index = [index for index, trace in enumerate(traces) if trace.hovertext == tuple(values.index)][side]
-    dots, labels = traces[index : index + 2]
-    colours = dict(zip(dots.hovertext, dots.marker.color, strict=True))
+    on_corners = [trace for trace in traces if trace.hovertext and trace.hovertext[0].count("-") == 2]
+    others, best = on_corners[2 * side : 2 * side + 2]
+    told = [text.split(": ") for text in best.hovertext + others.hovertext]
+    colours = dict(zip((corner for corner, _ in told), best.marker.color + others.marker.color, strict=True))
     best_first = [lightness(colours[corner]) for corner in values.sort_values(ascending=low_is_good).index]
     assert best_first == sorted(best_first)
     assert best_first[0] < best_first[-1]
-    drawn = {corner: float(text) for corner, text in zip(dots.hovertext, labels.text, strict=True)}
-    assert drawn == pytest.approx(values.to_dict(), abs=0.051)
+    assert {corner: float(text) for corner, text in told} == pytest.approx(values.to_dict(), abs=0.051)
+    labels = traces[traces.index(best) + 1]
+    assert (labels.x, list(labels.text)) == (best.x, [text for _, text in told[: len(best.x)]])
 
 
 @pytest.mark.slow

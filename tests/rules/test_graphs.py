@@ -102,7 +102,9 @@ def test_maps_show_what_differs(me):
     racer = me.replace(rules=cl.Rules(rally_graph=track))
     game = cl.Game("rally", board=me.board, rules=racer.rules)
     for figure in (racer.plot(), game.plot(), cl.Route(racer, "D1 E1").plot()):
-        assert {"closed", "↙ closed", "tunnel<br><b>7 ore</b>", "↘ 1 brick", "2 wool"} <= set(tags(figure))
+        assert {"closed", "to B1:<br>closed", "tunnel<br><b>7 ore</b>", "to B4:<br>1 brick", "2 wool"} <= set(
+            tags(figure)
+        )
     assert tags(me.plot()) == []
 
 

@@ -1,5 +1,6 @@
 """The numbers that a study's figures draw, against the same numbers counted by hand."""
 
+import math
 from collections import Counter
 from itertools import pairwise
 
@@ -88,7 +89,7 @@ def test_the_traffic_labels_each_step_with_its_share_of_the_cars(board, winners)
     assert len(labels) == len(cars) > 3
     for step, count in cars.items():
         middle = np.mean([position(TILES[tile]) for tile in step], axis=0)
-        texts = [label.text for label in labels if np.allclose((label.x, label.y), middle, atol=0.01)]
+        texts = [label.text for label in labels if math.dist((label.x, label.y), middle) < 0.25]
         assert f"{count / len(paths):.0%}" in texts
 
 

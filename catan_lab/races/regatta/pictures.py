@@ -1,7 +1,7 @@
 """The ring on the map, and a ship's trail and buoys."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from catan_lab.engine.player_state import PlayerState
@@ -25,6 +25,7 @@ _MIDDLE_SEAT = 1.5  # of the four seat indexes
 def ring_map(racer: Racer, ship: str, waits: Mapping[str, float] | None = None, scale: float = SCALE) -> Map:
     """The ring with its tolls, and a ship on one tile. `waits` are the mean turns spent on each tile."""
     island = racer_map(racer.board, racer, scale=scale)
+    island.fade()
     draw_ring(island, racer.board, ring_of(racer.board, racer.rules).edges)
     for tile, wait in (waits or {}).items():
         towards_land = math.copysign(_CLEAR_OF_SHIP, -position(tile)[1] - 0.1)
@@ -33,8 +34,8 @@ def ring_map(racer: Racer, ship: str, waits: Mapping[str, float] | None = None, 
     return island
 
 
-def ship_trail(ring: Ring, player: PlayerState, seat_index: int) -> list[list[Point]]:
-    """A ship's last lap, in a ring of its own that leaves a gap at each harbour."""
+def ship_trail(ring: Ring, path: Sequence[tuple[int, str]], seat_index: int) -> list[list[Point]]:
+    """A ship's path, in a ring of its own that leaves a gap at each harbour."""
 
     def on_own_ring(tile: str) -> Point:
         return between((0, 0), position(tile), 1 + _TRAIL_SPACING * (_MIDDLE_SEAT - seat_index))
@@ -43,7 +44,7 @@ def ship_trail(ring: Ring, player: PlayerState, seat_index: int) -> list[list[Po
         return [on_own_ring(sea), between(on_own_ring(sea), on_own_ring(harbour), _CLEAR_OF_HARBOUR)]
 
     towards_harbours, from_harbours = [], []
-    for _, tile in player.path[-ring.lap_length - 1 : -1]:
+    for _, tile in path[:-1]:
         for here, there in pairwise(ring.way_from[tile]):
             if here in ring.board.harbours:
                 from_harbours.append(leg(there, here))

@@ -83,8 +83,12 @@ class Regatta(TollRace):
         here = self._tolls_of(position)[position.tolls].here
         return pictures.ring_map(position.racer, here, scale=scale)
 
+    def shown_path(self, table: BaseGame, player: PlayerState) -> Sequence[tuple[int, str]]:
+        """The last lap."""
+        return player.path[-ring_of(table.board, table.rules).lap_length - 1 :]
+
     def trail(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
-        return pictures.ship_trail(ring_of(table.board, table.rules), player, seat_index)
+        return pictures.ship_trail(ring_of(table.board, table.rules), self.shown_path(table, player), seat_index)
 
     def markers(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
         return pictures.buoys(ring_of(table.board, table.rules), player, seat_index)
