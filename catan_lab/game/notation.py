@@ -133,6 +133,8 @@ def _words_with_player(line: str, players: Sequence[str], mover: str | None) -> 
     starts_with_player = len(words) > 1 and _find_player(words[0], players) and _verb(words[1])
     if mover and words and _verb(words[0]) and not starts_with_player:
         words.insert(0, mover)
+    if len(words) < 2 and mover and words and not _find_player(words[0], players):
+        words.insert(0, mover)  # so that the refusal lists the verbs
     if len(words) < 2:
         raise ReadError(f"{quote(line)} is not a move: write the player and then the move, as in {players[0]} roll 8")
     return words

@@ -1,5 +1,6 @@
 """A mid-game position: read from a dict or a game file's `[position]`, and laid out on a table."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -131,8 +132,15 @@ def _read_pile(part: Mapping[str, Any], key: str) -> Cards:
     return Cards() if part.get(key) is None else Cards.read(f"the {key}", part[key], may_be_unknown=True)
 
 
+def _read_held_cards(entry: object) -> list[str]:
+    """One development card, or some unknown ones, as in "2 ?"."""
+    if isinstance(entry, str) and (found := re.fullmatch(r"(\d\d?)\s*(\D+)", entry.strip())) and is_unknown(found[2]):
+        return [UNKNOWN] * int(found[1])
+    return [UNKNOWN if is_unknown(entry) else read_card(entry)]
+
+
 def _deal_development_cards(table: BaseGame, player: PlayerState, part: Mapping[str, Any]) -> dict[str, list[str]]:
-    listed = [UNKNOWN if is_unknown(card) else read_card(card) for card in as_list("cards", part.get("cards", ()))]
+    listed = [card for entry in as_list("cards", part.get("cards", ())) for card in _read_held_cards(entry)]
     held = [card for card in listed if card != UNKNOWN]
     played = [read_card(card) for card in as_list("played", part.get("played", ()))]
     if "point" in played:
@@ -153,19 +161,26 @@ def _lay_unknown_cards(table: BaseGame, parts: Mapping[str, Any], filling: Filli
             if not count:
                 continue
             source = table.deck if key == "cards" else table.bank
-            _check_unknown_supply(player.name, key, count, left=sum(source.values()))
+            if count > (left := sum(source.values())):
+                raise _too_many_unknown(parts, player.name, key, left)
             if (player.name, key) not in filling:
                 filling[player.name, key] = (_harmless_cards if key == "cards" else evenly_from)(source, count)
             pass_cards(filling[player.name, key], source, getattr(player, key))
 
 
-def _check_unknown_supply(name: str, key: str, count: int, left: int) -> None:
-    if count > left:
-        supply = f"{sum(DECK.values())} development" if key == "cards" else f"{ALL_RESOURCE_CARDS} resource"
-        raise RuleError(
-            f"in the position of {name}: {key} has {quote(count)} unknown, but the game has {supply} cards, "
-            f"and the rest of the position leaves only {left} (B2)"
-        )
+def _too_many_unknown(parts: Mapping[str, Any], name: str, key: str, left: int) -> RuleError:
+    """Blames the largest pile of unknown cards, which need not be the one at which the supply ran out."""
+    keys = ["cards"] if key == "cards" else ["hand", "stash"]
+    counts = {(owner, pile): Counter(part.get(pile, ()))[UNKNOWN] for owner, part in parts.items() for pile in keys}
+    in_order = list(counts)
+    for_all = left + sum(counts[earlier] for earlier in in_order[: in_order.index((name, key))])
+    owner, pile = largest = max(counts, key=counts.__getitem__)
+    for_largest = max(0, for_all - (sum(counts.values()) - counts[largest]))
+    supply = f"{sum(DECK.values())} development" if key == "cards" else f"{ALL_RESOURCE_CARDS} resource"
+    return RuleError(
+        f"in the position of {owner}: {pile} has {quote(counts[largest])} unknown, but the game has {supply} cards, "
+        f"and the rest of the position leaves only {for_largest} (B2)"
+    )
 
 
 def evenly_from(pile: Mapping[str, int], count: int) -> Counter[str]:

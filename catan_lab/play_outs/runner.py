@@ -116,7 +116,8 @@ class PlayOuts:
             return
         for name, cards in ((move.player, move.gives), (known(move.other), move.gets)):
             if name != self._viewer and not holds(table.named[name].hand, cards):
-                raise RuleError(f"by the cards that {self._viewer} has seen, {name}'s hand cannot pay {cards} (B6)")
+                unlikely = f"{name} has next to no chance of holding {cards}"
+                raise RuleError(f"by what {self._viewer} has seen, {unlikely} (B6)")
 
     def _luck(self, number: int) -> SpreadLuck:
         batch_number, index = divmod(number, BATCH)
