@@ -13,7 +13,9 @@ import pandas as pd
 from catan_lab.advice import reasons
 from catan_lab.advice.arguments import check_race, why_cards_are_needed
 from catan_lab.advice.winning.chances import win_chances
+from catan_lab.advice.winning.default_choices import sure_win
 from catan_lab.advice.winning.plausible import card_moves, plausible_choices
+from catan_lab.advice.winning.typed_choices import label_of
 from catan_lab.advice.winning.weighing import weigh
 from catan_lab.bots import opening, prospects
 from catan_lab.bots.planner import Planner
@@ -51,6 +53,7 @@ class Hint(NamedTuple):
     move: Move
     value: float
     reason: str
+    is_played_out: bool = False
 
 
 class Hints:
@@ -85,6 +88,8 @@ class Hints:
         if game.winner:
             self.method = "the race is decided"
         self.note = note
+        if any(hint.is_played_out for hint in found):
+            self.note += " Those with a share of play-outs are ranked by that share."
         self._game = game.at(len(game.moves))  # a copy, since the game may go on before the chances are read
         self._player = player
 
@@ -192,7 +197,7 @@ def _why_no_move(game: Game, view: View) -> str | None:
     if not view.kinds:
         return f"{view.name} has no move now."
     if why := why_cards_are_needed(game, view.name):
-        return f"No hints: {why}. Name those cards, or give your own moves to weigh."
+        return f"No hints: {why}. Start a game from a position that names them, or list your moves for weigh."
     if view.turn and not (position := prospects.own_position(view)).race.can_finish(position):
         return f"{view.name} is in a dead end, and can win only on points."
     return None
@@ -231,6 +236,9 @@ def _turn_hints(game: Game, view: View, within: int | None) -> list[Hint]:
     cards = [_card_hint(evaluator, move) for move in card_moves(planner) if move != found[0].move]
     if not cards:
         return found
+    if line := sure_win(game, view.name):
+        winning = Hint(line[0], 0.0, f"You win in this turn: {label_of(line).removeprefix(f'{view.name} ')}.")
+        return [winning, *(hint for hint in found if hint.move != winning.move)]
     # In a tie, the first that is listed stays first. A card is free to play, but dear to buy.
     plays = [hint for hint in cards if hint.move.kind == "play"]
     purchases = [hint for hint in cards if hint.move.kind == "buy"]
@@ -268,7 +276,7 @@ def _by_play_outs(game: Game, found: list[Hint]) -> list[Hint]:
     for text, chance, least_gap in zip(table.index, table["mean"], table.behind_low, strict=True):
         reason = f"{by_text[text].reason} You then win {chance:.0%} of play-outs"
         reason += ", too close to the best to call." if ranked and least_gap <= 0 else "."
-        ranked.append(by_text[text]._replace(reason=reason))
+        ranked.append(by_text[text]._replace(reason=reason, is_played_out=True))
     return ranked
 
 

@@ -29,7 +29,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
-from catan_lab.game.game import Game, has_guesses, steps_of
+from catan_lab.game.game import Game, has_guesses, has_unknown_cards, steps_of
 from catan_lab.island.resources import NO_CARDS
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
@@ -206,7 +206,10 @@ class Review:
         by_player = self.table.groupby("player", sort=False)
         parts = {"at first": by_player.expected.first()} | {cause: by_player[cause].sum() for cause in CAUSES}
         self.summary = pd.DataFrame(parts | {"at last": by_player.expected.last()})
-        costly = found[found.choices >= NOTICED].sort_values("choices", ascending=False, kind="stable")
+        # Nobody is blamed for how they played cards that the kit has only guessed.
+        seen = [name for name in game.players if not any(has_unknown_cards(one, name) for one in (game.at(0), game))]
+        costly = found[(found.choices >= NOTICED) & found.player.isin(seen)]
+        costly = costly[~costly.move.isin(game.guesses)].sort_values("choices", ascending=False, kind="stable")
         moves = game.moves
         played = list(map(_as_own_move, [moves[number - 1] for number in costly.move], costly.player))
         costly = costly.assign(played=played, cost=costly.choices)

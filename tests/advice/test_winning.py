@@ -198,7 +198,7 @@ def test_neither_a_refusal_nor_its_absence_shows_a_hidden_card():
     assert len(cl.weigh(sample_rally(), ["trade 1 wool for 1 wood with blue"], games=2).table) == 2
     with pytest.raises(cl.RuleError) as refusal:
         cl.weigh(sample_rally(), ["trade 1 wool for 4 brick with blue"])
-    assert str(refusal.value) == "by the cards that red has seen, blue's hand cannot pay 4 brick (B6)"
+    assert str(refusal.value) == "by what red has seen, blue has next to no chance of holding 4 brick (B6)"
 
 
 @pytest.mark.parametrize(
@@ -207,6 +207,8 @@ def test_neither_a_refusal_nor_its_absence_shows_a_hidden_card():
         (lambda game: cl.weigh(game, []), "moves is empty"),
         (lambda game: cl.weigh(game, ["end"] * 201), "up to 200 moves"),
         (lambda game: cl.weigh(sample_rally(rolled=False), [["roll", "end"]]), "must be the last move"),
+        (lambda game: cl.weigh(game, [["end", "blue roll 7"]]), "play that roll first"),
+        (lambda game: cl.weigh(game, ["wait"]), "'wait' is not a move.* drive"),
         (lambda game: cl.weigh(game, player="blue"), "blue has no move now"),
         (lambda game: cl.weigh(game, ["red buy"], "blue"), 'pass player="red"'),
         (lambda game: cl.win_chances(game, "green"), "green"),
@@ -301,3 +303,51 @@ def test_spare_cards_are_stashed_only_against_a_7_and_the_reason_says_so():
 
     assert "red stash 1 ore" not in hints("1 wood 2 wool 1 ore", "3 grain").move.tolist()
     assert hints("2 brick 3 ore 3 grain", "9 grain").reason.str.contains("which your route does not need").any()
+
+
+@pytest.mark.parametrize(
+    ("red", "reason"),
+    [
+        ({"hand": "5 brick", "cards": ["knight", "monopoly"]}, "You win in this turn: drive E1."),
+        ({"hand": "3 brick", "cards": ["monopoly"]}, "You win in this turn: play monopoly brick, then drive E1."),
+    ],
+)
+def test_a_win_in_hand_is_the_first_hint_whatever_cards_are_held(red, reason):
+    game = midgame("rally", red=red | {"at": "D2"}, blue={"hand": "2 brick 6 ?"})
+    assert cl.hints(game).table.loc[1, ["turns", "reason"]].tolist() == [1, reason]
+
+
+def test_every_monopoly_is_weighed():
+    choices = cl.weigh(sample_rally(red={"cards": ["monopoly"]}), games=1).table.index
+    assert choices.str.contains("monopoly").sum() == 5
+
+
+@pytest.mark.parametrize("holder", ["blue", "white"])
+def test_an_offer_goes_to_the_player_who_is_known_to_hold_the_card(holder):
+    hands = {name: {"hand": "2 brick 2 ?" if name == holder else "4 ?"} for name in ("blue", "white")}
+    game = midgame("rally", red={"at": "D2", "hand": "4 brick 1 wood", "settlements": ["C1-C2-D1"]}, **hands)
+    assert str(cl.weigh(game, games=4, seed=1).best) == f"red trade 1 wood for 1 brick with {holder}"
+
+
+def test_a_trade_is_weighed_for_the_player_whom_it_names_first():
+    game = sample_rally(top={"turn": "blue"})
+    assert cl.weigh(game, ["red trade 1 wool for 1 ore with blue", "no trade"], games=1).player == "red"
+    assert cl.weigh(game, ["trade 1 ore for 1 wool with red"], games=1).player == "blue"
+
+
+def test_nobody_is_blamed_for_guessed_cards():
+    def mistakes(hand, discard):
+        blue = {"settlements": ["A1-A2-B2"], "tolls": 17, "hand": hand}
+        game = midgame("regatta", rolled=False, red={"hand": "1 ore"}, blue=blue)
+        for move in ("roll 7", f"blue discard {discard}"):
+            game.play(move)
+        return cl.review(game, builds=False).mistakes.player.tolist()
+
+    assert mistakes("4 wool 1 wood 1 brick 1 grain 1 ore", "4 wool") == ["blue"]
+    assert mistakes("4 wool 4 ?", "4 wool") == []
+
+
+def test_too_many_unknown_cards_are_blamed_on_the_largest_pile():
+    with pytest.raises(cl.RuleError, match=r"of blue: hand has 90 unknown.* leaves only 87 "):
+        midgame("rally", blue={"hand": "90 ?"}, white={"hand": "3 ?", "stash": "5 ?"})
+    assert midgame("rally", blue={"cards": "2 ?"}).player("blue").cards == ("?", "?")

@@ -97,5 +97,7 @@ def curve_chart(review: Review) -> Spec:
     if len(turning_points):
         marks = list(zip(turning_points["round"], turning_points.after, strict=True))
         hover = list(map(escaped, turning_points.what))
-        panel.traces.append(dots(marks, 11, PAPER, INK, 2, name="turning point", hovertext=hover))
+        fills = [colours_of(names)[names.index(name)].fill for name in turning_points.player]
+        panel.traces.append(dots(marks, 12, fills, INK, 2, hovertext=hover))
+        panel.traces.append(dots([(0, -1)], 12, PAPER, INK, 2, name="turning point"))  # only for the legend
     return chart("Who was winning, by play-outs among bots", [panel], (620, 250))

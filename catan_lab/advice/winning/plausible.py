@@ -14,8 +14,8 @@ from catan_lab.rules.prices import discards
 
 # These were set by trial. More choices would leave too few play-outs for each.
 _MOST_CHOICES = 6
-_MOST_AFTER_THE_ROLL = 8
-_WAYS_TO_PLAY_A_CARD = 2  # for Year of Plenty and for Monopoly
+_MOST_AFTER_THE_ROLL = 11
+_WAYS_TO_PLAY_PLENTY = 2
 
 
 def plausible_choices(view: View) -> list[Choice]:
@@ -30,6 +30,7 @@ def plausible_choices(view: View) -> list[Choice]:
             return [(move,) for move in view.legal_moves()]
         case "roll":
             moves = [*view.legal_moves("roll"), *card_moves(planner)]
+            return [(move,) for move in dict.fromkeys([favourite, *moves])]
         case "robber":
             moves = _robberies(planner)
         case "discard":
@@ -85,7 +86,8 @@ def card_moves(planner: Planner) -> list[Move]:
     plays = sorted(view.legal_moves("play"), key=gain, reverse=True)
     moves = []
     for card in dict.fromkeys(move.card for move in plays):
-        moves += [move for move in plays if move.card == card][:_WAYS_TO_PLAY_A_CARD]
+        ways = [move for move in plays if move.card == card]
+        moves += ways[:_WAYS_TO_PLAY_PLENTY] if card == "plenty" else ways
     return moves + view.legal_moves("buy")
 
 

@@ -24,6 +24,21 @@ def label_of(choice: Choice) -> str:
     return ", then ".join([str(first), *(str(move).removeprefix(f"{first.player} ") for move in others)])
 
 
+def asker_of(moves: object, table: BaseGame) -> str:
+    """Who asks, if nobody is named: the player whose own trades these all are, or else the mover."""
+    if moves is None:
+        return table.mover.name
+    given = [moves] if isinstance(moves, Move) else as_list("moves", moves)
+    single = [entry for entry in given[:MAX_CHOICES] if isinstance(entry, str | Move) and not _is_refusal(entry)]
+    read = [read_move(str(entry).split(", then ")[0], list(table.named), table.mover.name) for entry in single]
+    traders = {move.player if move.kind == "offer" else table.mover.name for move in read}
+    return traders.pop() if len(traders) == 1 else table.mover.name
+
+
+def _is_refusal(entry: object) -> bool:
+    return entry is None or (isinstance(entry, str) and fold_text(entry).strip() in _REFUSALS)
+
+
 def read_choices(moves: object, table: BaseGame, player: str) -> list[Choice]:
     """The different choices among a user's `moves`. A trade with nothing to compare it with gets "no trade"."""
     given = [moves] if isinstance(moves, Move) else as_list("moves", moves)
@@ -44,7 +59,7 @@ def offers_to(player: str, choices: Sequence[Choice]) -> list[Move]:
 
 
 def _read_choice(entry: object, table: BaseGame, player: str) -> Choice:
-    if entry is None or (isinstance(entry, str) and fold_text(entry).strip() in _REFUSALS):
+    if _is_refusal(entry):
         return ()
     is_sequence = isinstance(entry, list | tuple) and not isinstance(entry, Move)
     parts = as_list("a choice", entry) if is_sequence else [entry]
@@ -58,7 +73,10 @@ def _read_choice(entry: object, table: BaseGame, player: str) -> Choice:
 
 
 def _read_move(typed: object, table: BaseGame, player: str) -> Move:
-    move = _without_outcome(read_move(typed, list(table.named), player))
+    move = read_move(typed, list(table.named), player)
+    if isinstance(typed, str) and move.kind == "roll" and move.roll:
+        raise ReadError(f'"{move}" is no choice; write "roll", or play that roll first and weigh what follows it')
+    move = _without_outcome(move)
     if move.kind == "offer" and move.other == table.active.name:
         move = from_other_side(move)  # the engine takes a trade from the player whose turn it is
     is_own = player in (move.player, move.other) if move.kind == "offer" else player == move.player

@@ -10,10 +10,8 @@ import pandas as pd
 
 from catan_lab.advice.arguments import check_race, read_games, why_cards_are_needed
 from catan_lab.advice.winning.chances import CONFIDENCE, chance_of, describe_play_outs
-from catan_lab.advice.winning.plausible import plausible_choices
-from catan_lab.advice.winning.typed_choices import label_of, offers_to, read_choices
-from catan_lab.bots.view import View
-from catan_lab.engine.luck import stream
+from catan_lab.advice.winning.default_choices import default_choices
+from catan_lab.advice.winning.typed_choices import asker_of, label_of, offers_to, read_choices
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
 from catan_lab.game.counting import HiddenCards
@@ -21,7 +19,6 @@ from catan_lab.game.game import Game, read_seed, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.play_outs.runner import Choice, Effort, Outcome, PlayOuts
 from catan_lab.play_outs.spread_luck import BATCH
-from catan_lab.play_outs.winning_line import winning_line
 from catan_lab.study.intervals import Estimate, Sample, rate_difference_of
 
 if TYPE_CHECKING:
@@ -204,20 +201,6 @@ class Weighing:
         return f"{self._verdict()}\n{table.to_string()}\n{caption}"
 
 
-def default_choices(play_outs: PlayOuts, player: str) -> list[Choice]:
-    """A win in hand, and the plausible choices that some deal allows."""
-    table = play_outs.deal("choices")
-    if not table.allowed_kinds(table.named[player]):
-        raise RuleError(
-            f"{player} has no move now. To answer an offer, give it as the move, "
-            f'as in "{table.active.name} trade 1 wood for 1 ore with {player}"'
-        )
-    choices = plausible_choices(View(table, table.named[player], stream(0, "choices")))
-    if table.rolled and not table.due and (line := winning_line(table)):
-        choices = list(dict.fromkeys([line, *(choice for choice in choices if choice != line[:1])]))
-    return [choice for choice in choices if play_outs.allows(choice)]
-
-
 def weigh(
     game: Game,
     moves: Sequence[Move | str | Sequence[Move | str]] | None = None,
@@ -240,7 +223,8 @@ def weigh(
         in a row, such as `["stash 2 ore", "end"]`. A trade with a player is weighed as if agreed, and "no trade" stands
         for making none. That choice is added if you give just one trade, or only offers that were made to you.
     player : str, optional
-        Whose choice it is. By default, whoever is to move. Name yourself to answer an offer out of turn.
+        Whose choice it is. Name yourself to answer an offer out of turn. By default it is whoever is to move, or the
+        player whom a list of trades names first.
     games : int, optional
         The most play-outs for each choice, up to 100,000. By default 72 to 720: as many as take a few seconds.
     seed : int, optional
@@ -276,7 +260,7 @@ def weigh(
     table = table_of(game)
     if table.winner:
         raise RuleError(f"{table.winner.name} has won; go back first, with game.at(move)")
-    name = table.mover.name if player is None else read_player(player, game.players)
+    name = asker_of(moves, table) if player is None else read_player(player, game.players)
     count = None if games is None else read_games(games)
     seed = read_seed(seed)
     play_outs = PlayOuts(table, HiddenCards(game, name), name, seed)
@@ -284,7 +268,7 @@ def weigh(
         choices = default_choices(play_outs, name)
         only_robs = all(move.kind == "robber" for choice in choices for move in choice)
         if not only_robs and (why := why_cards_are_needed(game, name)):
-            raise RuleError(f"{why}; name those cards, or list the moves to weigh")
+            raise RuleError(f"{why}; list the moves to weigh")
     else:
         choices = read_choices(moves, table, name)
         play_outs.offers = offers_to(name, choices)

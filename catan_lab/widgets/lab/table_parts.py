@@ -253,6 +253,8 @@ def playing(pane: TablePane) -> markup.Html:
     if pane.hinting and acting:
         parts.append(markup.tag("div", _hint_list(pane.state, now), class_="log"))
     else:
+        if pane.hinting and now.person and not viewer:
+            parts.append(markup.note(f"Hints give cards away, so they come once {now.person}'s cards are shown."))
         parts.append(_last_moves(now, viewer))
     return markup.join(parts)
 
