@@ -85,19 +85,27 @@ def choices_chart(weighing: Weighing) -> Spec:
     return _rows_chart(title, "percentage points behind the best, with 95% intervals", names, traces, x_axis)
 
 
-def curve_chart(review: Review) -> Spec:
-    """Each player's chance after each round, with a ring on each turning point."""
+def curve_panel(review: Review, by: str, x_title: str) -> Panel:
+    """Each player's chance after each round, with a dot on each turning point. `by` is "round" or "move"."""
     curve, turning_points, names = review.chances, review.turning_points, review.game.players
-    panel = Panel("rounds played", "chance of winning", y=PERCENT | _WHOLE_RANGE)
+    x_of_round = dict(zip(curve["round"], curve[by], strict=True))
+    panel = Panel(x_title, "chance of winning", y=PERCENT | _WHOLE_RANGE)
     for index, (name, colours) in enumerate(zip(names, colours_of(names), strict=True)):
         own = curve[curve.player == name]
-        points = list(zip(own["round"], own.chance, strict=True))
-        hover = [f"{escaped(name)} after round {rounds}: {chance:.0%}" for rounds, chance in points]
+        by_round = list(zip(own["round"], own.chance, strict=True))
+        points = [(x_of_round[rounds], chance) for rounds, chance in by_round]
+        hover = [f"{escaped(name)} after round {rounds}: {chance:.0%}" for rounds, chance in by_round]
         panel.traces.append(lines([points], colours.line, 2, DASHES[index], name=escaped(name), hovertext=hover))
     if len(turning_points):
-        marks = list(zip(turning_points["round"], turning_points.after, strict=True))
+        marks = list(zip(turning_points["round"].map(x_of_round), turning_points.after, strict=True))
         hover = list(map(escaped, turning_points.what))
         fills = [colours_of(names)[names.index(name)].fill for name in turning_points.player]
         panel.traces.append(dots(marks, 12, fills, INK, 2, hovertext=hover))
+    return panel
+
+
+def curve_chart(review: Review) -> Spec:
+    panel = curve_panel(review, "round", "rounds played")
+    if len(review.turning_points):
         panel.traces.append(dots([(0, -1)], 12, PAPER, INK, 2, name="turning point"))  # only for the legend
     return chart("Who was winning, by play-outs among bots", [panel], (620, 250))
