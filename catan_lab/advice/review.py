@@ -29,6 +29,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
+from catan_lab.files import FilePath
 from catan_lab.game.game import Game, has_guesses, has_unknown_cards, steps_of
 from catan_lab.island.resources import NO_CARDS
 from catan_lab.planning.candidate_values import CandidateValues
@@ -262,6 +263,31 @@ class Review:
 
         plots = {"turns": review_chart, "chances": curve_chart}
         return spec.figure(plots[check_choice("what", what, plots)](self))
+
+    def save_html(self, path: FilePath) -> None:
+        """Write the game's replay, with this review, as one web page that works offline.
+
+        Parameters
+        ----------
+        path : str or path
+            Where to write it.
+
+        Raises
+        ------
+        CatanError
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> game = cl.play("regatta", bots=["sprinter"] * 3, seed=1, rules=cl.Rules(laps=1))
+        >>> cl.review(game.at(16), builds=False).save_html("review.html")
+        """
+        from catan_lab.advice.commentary import commentary_of
+        from catan_lab.game.replay.frames import frames_of
+        from catan_lab.game.replay.page import save_page
+
+        save_page(path, frames_of(self.game, commentary_of(self)))
 
     def _turning_point_sentences(self) -> list[str]:
         sentences = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from catan_lab import files
 from catan_lab.board.board import Board
@@ -16,7 +16,7 @@ from catan_lab.engine.luck import Luck, stream
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.engine.racers import racer_at
-from catan_lab.errors import RuleError
+from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.players import colours_of, drawn_in
 from catan_lab.game import guesses, history, saving, wins
 from catan_lab.game.notation import read_move, read_names, read_player
@@ -40,6 +40,12 @@ MAX_SEED = 2**63 - 1  # the largest that TOML and Parquet hold
 def read_seed(seed: object) -> int:
     """A user's seed, checked; or a fresh one for None."""
     return secrets.randbits(32) if seed is None else check_within_limit("seed", seed, 0, MAX_SEED)
+
+
+class _Review(Protocol):
+    """What a game needs of its review, which is made in a folder above this one."""
+
+    def save_html(self, path: files.FilePath) -> None: ...
 
 
 class Game(ShowsPicture):
@@ -506,18 +512,20 @@ class Game(ShowsPicture):
         by_turn = check_choice("table", table, ("turns", "moves")) == "turns"
         files.write_csv(path, self.turn_table if by_turn else self.move_table.reset_index())
 
-    def save_html(self, path: files.FilePath) -> None:
+    def save_html(self, path: files.FilePath, *, review: _Review | None = None) -> None:
         """Write the replay as one web page that works offline.
 
         Parameters
         ----------
         path : str or path
             Where to write it.
+        review : Review, optional
+            `cl.review(game)`, to add the chances of winning, the expected finishing turns and the mistakes.
 
         Raises
         ------
         CatanError
-            If the file cannot be written.
+            If the file cannot be written, or the review is not of this game.
         LimitError
             If the game has more than 50,000 moves.
 
@@ -526,9 +534,15 @@ class Game(ShowsPicture):
         >>> import catan_lab as cl
         >>> cl.play("regatta", seed=1).at(30).save_html("replay.html")
         """
-        from catan_lab.game.replay.frames import page
+        from catan_lab.game.replay.frames import frames_of
+        from catan_lab.game.replay.page import save_page
 
-        files.write_whole(path, page(self))
+        if review is None:
+            save_page(path, frames_of(self))
+        elif getattr(review, "game", None) == self:
+            review.save_html(path)
+        else:
+            raise ReadError("review must be the review of this very game: write review=cl.review(game)")
 
     def plot(self, what: str = "map") -> Figure:
         """Draw the game.

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import traitlets
 
-from catan_lab.advice.pictures import expected_panel
+from catan_lab.advice.commentary import commentary_of
 from catan_lab.checks import check_int, check_type
 from catan_lab.errors import ReadError
-from catan_lab.files import asset
+from catan_lab.files import FilePath, asset
 from catan_lab.game.game import Game
 from catan_lab.game.replay.frames import frames_of
-from catan_lab.game.replay.scripts import SCRIPT, STYLE, packed_plotly
+from catan_lab.game.replay.page import SCRIPT, STYLE, save_page
 from catan_lab.widgets.base import WidgetWithPicture
 
 if TYPE_CHECKING:
@@ -42,17 +42,13 @@ class Replay(WidgetWithPicture):
     _noun = "replay"
     _esm = SCRIPT
     _css = asset("catan_lab.widgets", "view.css") + STYLE
-    _plotly = traitlets.Bytes().tag(sync=True)
     _frames = traitlets.Any().tag(sync=True)  # the frames: all that the browser needs to show any move
     move = traitlets.Any(0).tag(sync=True)
 
     def __init__(self, game: Game, move: int, review: Review | None) -> None:
         self._whole_game = game.at(len(game.moves))  # the user's own may go on
-        if review is None:
-            frames = frames_of(game)
-        else:
-            frames = frames_of(game, expected_panel(review), _mistake_sentences(review))
-        super().__init__(_plotly=packed_plotly(), _frames=frames, move=move)
+        frames = frames_of(game, None if review is None else commentary_of(review))
+        super().__init__(_frames=frames, move=move)
 
     @traitlets.validate("move")
     def _within_the_game(self, proposal: Any) -> int:
@@ -65,6 +61,26 @@ class Replay(WidgetWithPicture):
         """The game as it stands on screen: a copy, which you can play on or ask about."""
         return self._whole_game.at(self.move)
 
+    def save_html(self, path: FilePath) -> None:
+        """Write the replay as one web page that works offline. It keeps its review, and opens at the move on screen.
+
+        Parameters
+        ----------
+        path : str or path
+            Where to write it.
+
+        Raises
+        ------
+        CatanError
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> cl.replay(cl.play("regatta", seed=1).at(30), move=20).save_html("replay.html")
+        """
+        save_page(path, self._frames, self.move)
+
     def _still(self) -> str:
         return self._whole_game._repr_svg_()
 
@@ -72,19 +88,10 @@ class Replay(WidgetWithPicture):
         return f"<Replay at move {self.move} of {len(self._whole_game.moves)}>"
 
 
-def _mistake_sentences(review: Review) -> dict[int, str]:
-    """What to say of each of the review's mistakes, by the number of its move."""
-    sentences = {}
-    for move, name, _, better, cost in review.mistakes.itertuples(index=False):
-        loss = f"That costs {name} {cost:.1f} turns"
-        sentences[move] = f"{loss}; better: {better}." if isinstance(better, str) else f"{loss}."
-    return sentences
-
-
 def replay(game: Game, *, move: int = 0, review: Review | bool = False) -> Replay:
     """Step through a game, move by move, in a notebook.
 
-    The widget needs a running kernel. `Game.save_html` writes a replay that needs none.
+    The widget needs a running kernel. Its `save_html` writes a replay that needs none.
 
     Parameters
     ----------
@@ -93,7 +100,8 @@ def replay(game: Game, *, move: int = 0, review: Review | bool = False) -> Repla
     move : int, default 0
         Start after this many moves. A negative number counts from the end.
     review : Review or bool, default False
-        The game's `review`, or True to work it out. It adds a chart of the expected finishing turns, and the mistakes.
+        The game's `review`, or True to work it out. It adds the chances of winning with their turning points,
+        the expected finishing turns, and the mistakes. Working out the chances takes some seconds.
 
     Returns
     -------

@@ -5,9 +5,10 @@ from itertools import product
 
 import pytest
 from support.games import RICH, midgame
+from support.replays import chart_lines
 
 import catan_lab as cl
-from catan_lab.game.replay.frames import frames_of
+from catan_lab.game.replay.frames import Frame, frames_of
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +53,9 @@ def test_each_progress_line_ends_at_the_share_of_tolls_paid(regatta):
     tolls = Counter(move.player for move in regatta.moves if move.kind == "sail")
     shares = [tolls[name] / 9 for name in regatta.players]
     in_the_plot = [trace.y[-1] for trace in regatta.plot("progress").data]
-    in_the_replay = [trace["y"][-1] for trace in frames_of(regatta)["charts"][0]["data"]]
-    assert in_the_plot == in_the_replay == pytest.approx(shares, abs=0.013)  # the lines are drawn a little apart
+    assert in_the_plot == pytest.approx(shares, abs=0.013)  # the lines are drawn a little apart
+    lines = chart_lines(frames_of(regatta)["charts"][0], len(regatta.moves), regatta.plot("progress"))
+    assert [line[-1][1] for line in lines] == pytest.approx(in_the_plot, abs=0.001)  # a tenth of a pixel
 
 
 def test_the_turn_table_counts_each_kind_of_piece():
@@ -83,11 +85,11 @@ def test_the_replay_marks_thefts_builds_and_steps_and_shows_the_hands():
     for move in script:
         game.play(move)
     replay = frames_of(game)
-    _, rows, _, movers, rolls, events, _ = zip(*replay["frames"], strict=True)
-    assert list(events[1:]) == [[event] for event in script.values()]
-    assert movers == (None, 0, 0, 0, 0, 0, 0, 1, 1)
-    assert rolls == (None, 2, 2, 2, 2, 2, 2, 7, 7)
-    for number, row_numbers in enumerate(rows):
+    columns = Frame(*zip(*replay["frames"], strict=True))
+    assert list(map(" ".join, columns.events[1:])) == list(script.values())
+    assert columns.mover == (None, 0, 0, 0, 0, 0, 0, 1, 1)
+    assert columns.roll == (None, 2, 2, 2, 2, 2, 2, 7, 7)
+    for number, row_numbers in enumerate(columns.rows):
         for name, row_number in zip(game.players, row_numbers, strict=True):
             hand = game.at(number).player(name).hand
             assert replay["pool"][row_number]["hand"] == [hand.get(resource, 0) for resource in replay["resources"]]

@@ -121,7 +121,7 @@ def test_only_certain_cards_are_shown(tmp_path, capsys):
     assert list(last_row[["hand", *RESOURCES, "?", "stash", "progress"]]) == [2, 0, 0, 0, 0, 0, 2, 7, 0]
     replay = frames_of(game)
     row = replay["pool"][replay["frames"][-1][1][1]]
-    assert (replay["resources"][-1], row["stash"], row["notes"]) == ("?", [0, 0, 0, 0, 0, 7], "holds knight, ?, ?")
+    assert (replay["resources"][-1], row["stash"], row["cards"]) == ("?", [0, 0, 0, 0, 0, 7], {"knight": 1, "?": 2})
     game.save(tmp_path / "game.toml")
     assert main(["check", "--json", str(tmp_path / "game.toml")]) == 0
     assert json.loads(capsys.readouterr().out)["stashes"]["blue"] == {"?": 7}

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import base64
-import html
-import json
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab.checks import known
@@ -14,14 +12,15 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.errors import LimitError
 from catan_lab.figures import charts, svg
-from catan_lab.figures.island import HALF_HEIGHT, HALF_WIDTH, Map
 from catan_lab.figures.players import colours_of
-from catan_lab.figures.style import Point, Spec
+from catan_lab.figures.style import DASHES, Point
 from catan_lab.game import pictures
 from catan_lab.game.history import AWARD_NAMES, NarratedStep, headline, narrated_steps
-from catan_lab.game.replay.scripts import SCRIPT, STYLE, plotly_expression
+from catan_lab.game.replay import views
+from catan_lab.game.replay.drawings import drawings
+from catan_lab.game.replay.withheld import BeforeRoll, Withheld
 from catan_lab.game.unknown.certain import ShownCards
-from catan_lab.island.resources import RESOURCES, UNKNOWN
+from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.races import VARIANTS, Race
 from catan_lab.words import counted
 
@@ -31,20 +30,39 @@ if TYPE_CHECKING:
 MAX_MOVES = 50_000
 # Set by eye, in pixels.
 _MAP_SCALE = 64
-_CHART_SIZE = (290, 130)
-_MAP_MARGINS = 8  # what a map's margins add to its width and height
+_LONE_CHART_SIZE = (290, 116)
+_CHART_SIZE = (200, 116)  # three to a row
 _BUILDS = ("road", "settle", "city", "buy")
 _KEEP_PROGRESS = ("roll", "end", "trade", "offer")  # after these moves, progress is not worked out anew
 
 
-class _Frame(NamedTuple):
+class Remark(NamedTuple):
+    """A sentence to add at a move, with the name of the "next" button that stops there."""
+
+    move: int
+    event: str
+    sentence: str
+
+
+class Commentary(NamedTuple):
+    """What a review adds to a replay."""
+
+    panels: Sequence[charts.Panel] = ()  # each over the game's moves
+    caption: str = ""
+    remarks: Sequence[Remark] = ()
+
+
+class Frame(NamedTuple):
     """What is shown after one move. `frameAt` in replay.js reads these as a list, in this order."""
 
-    pieces: int  # the pool's number for a list of the pool's numbers of the map's traces
+    pieces: int  # the pool's number for a list of the pool's numbers of the map's marks
     rows: list[int]  # the pool's number for each player's row in the table
+    bank: int  # the pool's number for its count of each kind of card
     turn: int
     mover: int | None  # an index into the players
-    roll: int | None
+    roll: int | None  # of the turn
+    tried: int | None  # what was rolled for this move alone, as in a try to leave the desert
+    withheld: int  # the pool's number for a list of what the turn's roll did not pay
     events: list[str]  # what the "next" buttons look for
     sentence: str
 
@@ -66,36 +84,60 @@ class _Pool:
 class _Recorder:
     """Makes a game's frames and its progress lines, in one pass over its moves."""
 
-    def __init__(self, game: Game, island: Map) -> None:
+    def __init__(self, game: Game) -> None:
         variant = VARIANTS[game.variant]
         self._game = game
-        self._island = island
+        self._island = pictures.island_of(game, _MAP_SCALE)
+        self.map = self._island.spec()
         # The event that the race's own kind of move counts as.
         self.race_events = {variant.advance_kind: variant.advance_event} if isinstance(variant, Race) else {}
+        self.columns = (*RESOURCES, UNKNOWN) if game._filling else RESOURCES
         self.pool = _Pool()
-        self.frames: list[_Frame] = []
+        self.frames: list[Frame] = []
         self.progress: list[list[Point]] = [[] for _ in game.players]
         self._robber = game.board.desert  # where the last frame shows it
+        self._blocked = [0] * len(game.players)  # the cards that the robber has cost each player so far
 
     def record(self) -> None:
         last_number = len(self._game._moves)
+        before: BeforeRoll | None = None
         for number, step in enumerate(narrated_steps(self._game)):
             move, table, shown, _, _ = step
-            self.frames.append(self._frame(step))
+            withheld: list[Withheld] = []
+            if move and move.kind == "roll":
+                withheld = known(before).withheld(table, known(move.roll))
+            self._count_blocked(withheld)
+            self.frames.append(self._frame(step, withheld))
             if move is None or move.kind not in _KEEP_PROGRESS or number == last_number:
                 for line, player in zip(self.progress, table.players, strict=True):
                     line.append((number, shown.progress(table, player)))
+            before = None if table.rolled else BeforeRoll(table)
 
-    def _frame(self, step: NarratedStep) -> _Frame:
+    def _count_blocked(self, withheld: Sequence[Withheld]) -> None:
+        for cards in withheld:
+            if cards.robber:
+                self._blocked = [so_far + more for so_far, more in zip(self._blocked, cards.missed, strict=True)]
+
+    def _frame(self, step: NarratedStep, withheld: Sequence[Withheld]) -> Frame:
         move, table, shown, turn, sentence = step
-        ends_turn = move is not None and move.kind == "end"
-        return _Frame(
+        bank = shown.bank(table)
+        is_roll = move is not None and move.kind == "roll"
+        if self.frames and self.frames[-1].turn == turn and not is_roll:
+            # A roll stays on show up to the end of its turn, when the table has already begun the next.
+            roll, withheld_number = self.frames[-1].roll, self.frames[-1].withheld
+        else:
+            roll, withheld_number = table.roll, self.pool.number([_told(cards, bank) for cards in withheld])
+        rows = [self._row(table, *player, shown) for player in zip(table.players, self._blocked, strict=True)]
+        return Frame(
             pieces=self._pieces(move, table),
-            rows=[self.pool.number(_player_row(table, player, shown)) for player in table.players],
+            rows=list(map(self.pool.number, rows)),
+            bank=self.pool.number(self._counts(bank)),
             turn=turn,
             mover=self._game.players.index(move.player) if move else None,
-            roll=self.frames[-1].roll if ends_turn else table.roll,  # the table has begun the next turn by now
-            events=[self._event(move)],
+            roll=roll,
+            tried=move.roll if move and not is_roll else None,
+            withheld=withheld_number,
+            events=[*self._events(move), *("block" if cards.robber else "shortage" for cards in withheld)],
             sentence=sentence,
         )
 
@@ -103,38 +145,48 @@ class _Recorder:
         """Drawing is the slow part, so the pieces are drawn again only after a move that can change them."""
         if move is None or move.place or move.kind in self.race_events or table.robber != self._robber:
             self._robber = table.robber
-            return self.pool.number([self.pool.number(trace) for trace in pictures.pieces(self._island, table)])
+            marks = svg.marks(pictures.pieces(self._island, table), self.map["layout"])
+            return self.pool.number(list(map(self.pool.number, marks)))
         return self.frames[-1].pieces
 
-    def _event(self, move: Move | None) -> str:
-        """Which "next" button stops at this move; empty if none does."""
+    def _events(self, move: Move | None) -> list[str]:
+        """The "next" buttons that stop at this kind of move."""
         if move is None:
-            return ""
+            return []
         if (move.kind == "robber" and move.other) or (move.kind == "play" and move.card == "monopoly"):
-            return "theft"
+            return ["theft"]
         if move.kind in _BUILDS:
-            return "build"
-        return self.race_events.get(move.kind, "")
+            return ["build"]
+        return [self.race_events[move.kind]] if move.kind in self.race_events else []
+
+    def _counts(self, cards: Cards) -> list[int]:
+        return [cards[kind] for kind in self.columns]
+
+    def _row(self, table: BaseGame, player: PlayerState, blocked: int, shown: ShownCards) -> dict[str, Any]:
+        record = shown.player(table, player)
+        notes = [AWARD_NAMES[award] for award, holder in table.awards.items() if holder is player]
+        if player.knights:
+            notes.append(f"{counted(player.knights, 'knight')} played")
+        if blocked:
+            notes.append(f"{counted(blocked, 'card')} blocked so far")
+        return {
+            "hand": self._counts(known(record.hand)),
+            "stash": self._counts(known(record.stash)),
+            "cards": dict(Counter(record.cards)),
+            "score": shown.score(table, player),
+            "notes": "; ".join(notes),
+        }
 
 
-def _card_columns(has_unknown_cards: bool) -> tuple[str, ...]:
-    return (*RESOURCES, UNKNOWN) if has_unknown_cards else RESOURCES
-
-
-def _player_row(table: BaseGame, player: PlayerState, shown: ShownCards) -> dict[str, Any]:
-    record = shown.player(table, player)
-    hand, stash = known(record.hand), known(record.stash)
-    notes = [AWARD_NAMES[award] for award, holder in table.awards.items() if holder is player]
-    if record.cards:
-        notes.append(f"holds {', '.join(record.cards)}")
-    if player.knights:
-        notes.append(f"{counted(player.knights, 'knight')} played")
-    return {
-        "hand": [hand[kind] for kind in _card_columns(shown.has_unknown_cards)],
-        "stash": [stash[kind] for kind in _card_columns(shown.has_unknown_cards)],
-        "score": shown.score(table, player),
-        "notes": "; ".join(notes),
-    }
+def _told(cards: Withheld, bank: Cards) -> dict[str, Any]:
+    """Withheld cards, with the words that come before them."""
+    if cards.robber:
+        cause = f"The robber on {cards.robber} blocked"
+    elif bank[UNKNOWN]:
+        cause = f"By the kit's guess at the unknown cards, the bank ran short of {cards.resource}, and did not pay"
+    else:
+        cause = f"The bank ran short of {cards.resource}, and did not pay"
+    return cards._asdict() | {"cause": cause}
 
 
 def _only_changes(line: list[Point]) -> list[Point]:
@@ -146,67 +198,41 @@ def _only_changes(line: list[Point]) -> list[Point]:
     return [*kept, line[-1]]
 
 
-def _backdrop(island: Map) -> Spec:
-    """A layout with the fixed island as one image, so that a step redraws only the pieces."""
-    fixed = island.spec()
-    fixed["layout"]["width"] -= _MAP_MARGINS
-    fixed["layout"]["height"] -= _MAP_MARGINS
-    fixed["layout"]["margin"] = dict.fromkeys("ltrb", 0)
-    source = "data:image/svg+xml;base64," + base64.b64encode(svg.render(fixed).encode()).decode()
-    box = {"x": -HALF_WIDTH, "y": HALF_HEIGHT, "sizex": 2 * HALF_WIDTH, "sizey": 2 * HALF_HEIGHT, "sizing": "stretch"}
-    image = {"source": source, "xref": "x", "yref": "y", "layer": "below"} | box
-    return dict(island.framed([], images=[image])["layout"])
+def _players(names: Sequence[str]) -> list[dict[str, str]]:
+    """Each player's name, the colours of their token, and a sample of their line in the charts."""
+    return [
+        {"name": name, "fill": own.fill, "ink": own.ink, "line": views.line_sample(own.line, DASHES[index])}
+        for index, (name, own) in enumerate(zip(names, colours_of(names), strict=True))
+    ]
 
 
-def _small_chart(panel: charts.Panel, moves: int) -> Spec:
-    panel.x["range"] = [0, max(1, moves)]
-    return charts.chart("", [panel], _CHART_SIZE, legend=False)
-
-
-def frames_of(
-    game: Game, review_panel: charts.Panel | None = None, slips: Mapping[int, str] | None = None
-) -> dict[str, Any]:
-    """All that replay.js shows. A review adds a chart, and a sentence for each move that was a slip."""
+def frames_of(game: Game, commentary: Commentary | None = None) -> dict[str, Any]:
+    """All that replay.js shows."""
     if len(game.moves) > MAX_MOVES:
         raise LimitError(f"a replay shows up to {MAX_MOVES:,} moves; replay a part, game.at({MAX_MOVES})")
     variant = VARIANTS[game.variant]
-    island = pictures.island_of(game, _MAP_SCALE)
-    recorder = _Recorder(game, island)
+    added = commentary or Commentary()
+    recorder = _Recorder(game)
     recorder.record()
     frames = recorder.frames
-    panels = [pictures.progress_panel(game, [_only_changes(line) for line in recorder.progress], "move")]
-    events = [*recorder.race_events.values(), "theft", "build"]
-    if review_panel:
-        panels.append(review_panel)
-        events.append("slip")
-    if slips:
-        for number, remark in slips.items():
-            frame = frames[number]
-            frames[number] = frame._replace(events=[*frame.events, "slip"], sentence=f"{frame.sentence} {remark}")
-    colours = colours_of(game.players)
+    for move, event, sentence in added.remarks:
+        frame = frames[move]
+        frames[move] = frame._replace(events=[*frame.events, event], sentence=f"{frame.sentence} {sentence}")
+    happened = {event for frame in frames for event in frame.events}
+    rarer_events = dict.fromkeys(["block", "shortage", *(remark.event for remark in added.remarks)])
+    progress = pictures.progress_panel(game, [_only_changes(line) for line in recorder.progress], "move")
+    chart_size = _CHART_SIZE if added.panels else _LONE_CHART_SIZE
     return {
         "title": headline(game),
-        "players": [[name, *own] for name, own in zip(game.players, colours, strict=True)],
-        "resources": _card_columns(bool(game._filling)),
+        "players": _players(game.players),
+        "resources": recorder.columns,
         "score": variant.score_name,
         "stashes": variant.uses_stash(game.rules),
-        "events": events,
-        "map": _backdrop(island),
-        "charts": [_small_chart(panel, len(game.moves)) for panel in panels],
+        "events": [*recorder.race_events.values(), "theft", "build", *(one for one in rarer_events if one in happened)],
+        "drawings": drawings(),
+        "map": views.backdrop(recorder.map),
+        "charts": [views.move_chart(panel, len(game.moves), chart_size) for panel in (progress, *added.panels)],
+        "caption": added.caption,
         "pool": recorder.pool.values,
         "frames": [list(frame) for frame in frames],
     }
-
-
-def page(game: Game) -> str:
-    """One HTML file with all that it needs."""
-    # Neither the data nor the code may hold anything that would end the <script> element early.
-    data = json.dumps(frames_of(game), separators=(",", ":")).replace("<", "\\u003c")
-    code = f"{SCRIPT}\nPlotly = {plotly_expression()};".replace("</script", "<\\/script").replace("<!--", "\\x3C!--")
-    return (
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{html.escape(headline(game))}</title>'
-        f'<style>{STYLE}</style><body><div id="replay"></div>'
-        '<p style="font: 12px sans-serif">Made with Catan Lab, an unofficial kit.</p>'
-        f'<script type="module">{code}\nmount(document.getElementById("replay"), {data}, 0, () => {{}}).focus();'
-        "</script></html>"
-    )

@@ -1,15 +1,7 @@
-// Steps through the frames that frames.py makes. Users' text only ever goes in as text nodes.
+// Steps through the frames that frames.py makes. Users' text only ever goes in as text nodes;
+// `innerHTML` takes only the kit's own SVG, which holds no names.
 // `replay` is what `frames_of` gives, and `at` is the number of the move on screen.
 const AUTOPLAY_MS = 450; // between moves; set by trial
-const RESTORE_MS = 200; // lets the notebook's other widgets find their state before Plotly's start-up blocks the page
-let Plotly; // set by `render`, or by the page that includes this script
-
-async function unpackPlotly(packed) {
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const source = await new Response(stream, { headers: { "Content-Type": "text/javascript" } }).blob();
-  await new Promise((resume) => setTimeout(resume, RESTORE_MS));
-  return (await import(URL.createObjectURL(source))).default;
-}
 
 function add(parent, tag, properties = {}, ...children) {
   const child = parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -18,8 +10,8 @@ function add(parent, tag, properties = {}, ...children) {
 }
 
 function frameAt(replay, at) {
-  const [pieces, rows, turn, mover, roll, events, sentence] = replay.frames[at];
-  return { pieces, rows, turn, mover, roll, events, sentence };
+  const [pieces, rows, bank, turn, mover, roll, tried, withheld, events, sentence] = replay.frames[at];
+  return { pieces, rows, bank, turn, mover, roll, tried, withheld, events, sentence };
 }
 
 // The first frame from `at` in a direction that passes a test, or undefined.
@@ -29,58 +21,175 @@ function seek(replay, at, direction, wanted) {
   }
 }
 
-// Adds the table of everyone's cards, and gives a function that fills it in for a frame.
-function playersTable(parent, replay) {
+// A function that empties `parent` and has `draw` fill it, but only for another value than it had last time.
+function redrawing(parent, draw) {
+  let drawn;
+  return (value) => {
+    if (value === drawn) return;
+    drawn = value;
+    parent.replaceChildren();
+    draw(value);
+  };
+}
+
+function nameOf(kind) {
+  return kind === "?" ? "unknown" : kind;
+}
+
+function addDrawing(parent, replay, name, className) {
+  return add(parent, "span", { className, role: "img", ariaLabel: nameOf(name), innerHTML: replay.drawings[name] });
+}
+
+// A pile of one kind of card: its picture, with the edges of up to two more behind it, and the count.
+function addPile(parent, replay, kind, count) {
+  const pile = add(parent, "span", { className: "pile", title: `${count} ${nameOf(kind)}` });
+  addDrawing(pile, replay, kind, `card depth-${Math.min(count, 3)}`);
+  pile.append(count);
+  return pile;
+}
+
+function addName(parent, replay, index) {
+  const { name, fill, ink } = replay.players[index];
+  add(parent, "span", { className: "token", style: `background: ${fill}; color: ${ink}` }, index + 1);
+  parent.append(name);
+}
+
+// Each part of the replay adds itself to `parent`, and gives a function that makes it show a frame.
+
+function mapPart(parent, replay) {
+  const { image, width, height } = replay.map;
+  const map = add(parent, "div", { className: "map" });
+  add(map, "img", { src: image, width, height, alt: "The island, with everyone's pieces" });
+  const layers = replay.pool[frameAt(replay, 0).pieces].map(() => "<g></g>").join("");
+  map.insertAdjacentHTML("beforeend", `<svg viewBox="0 0 ${width} ${height}" aria-hidden="true">${layers}</svg>`);
+  const drawers = [...map.querySelectorAll("g")].map((layer) => redrawing(layer, (marks) => (layer.innerHTML = marks)));
+  return (frame) => replay.pool[frame.pieces].forEach((number, layer) => drawers[layer](replay.pool[number]));
+}
+
+// A game records only the total, so this shows every pair of dice that makes it.
+function dicePart(parent, replay) {
+  const dice = add(parent, "span", { className: "dice" });
+  const label = add(dice, "span");
+  const throws = add(dice, "span", { className: "throws" });
+  throws.title = "A game records only the total. These are the dice that can make it.";
+  const showTotal = redrawing(throws, (total) => {
+    if (total === null) return;
+    add(throws, "strong", {}, total);
+    for (let low = Math.max(1, total - 6); 2 * low <= total; low++) {
+      throws.append(throws.querySelector(".pair") ? "or" : "=");
+      const pair = add(throws, "span", { className: "pair" });
+      for (const face of [low, total - low]) addDrawing(pair, replay, face, "die");
+    }
+  });
+  return (frame) => {
+    const total = frame.tried ?? frame.roll;
+    label.textContent = total === null ? "" : frame.tried ? "try" : "roll";
+    showTotal(total);
+  };
+}
+
+function withheldPart(parent, replay) {
+  const box = add(parent, "div", { className: "withheld" });
+  const draw = redrawing(box, (number) => {
+    for (const { resource, missed, robber, cause } of replay.pool[number]) {
+      const line = add(box, "p", { className: robber ? "block" : "shortage" });
+      if (robber) addDrawing(line, replay, "robber", "card");
+      line.append(`${cause}: `);
+      missed.forEach((count, player) => {
+        if (!count) return;
+        const loss = add(line, "span", { className: "loss" });
+        addName(add(loss, "span", { className: "name" }), replay, player);
+        addPile(loss, replay, resource, count);
+      });
+    }
+  });
+  return (frame) => draw(frame.withheld);
+}
+
+function playerRows(table, replay, player) {
+  const body = add(table, "tbody");
+  const draw = redrawing(body, (number) => {
+    const { hand, stash, cards, score, notes } = replay.pool[number];
+    const row = add(body, "tr", { className: "hand" });
+    addName(add(row, "th", { scope: "row", title: replay.players[player].name }), replay, player);
+    replay.resources.forEach((kind, column) => {
+      const cell = add(row, "td");
+      if (hand[column]) addPile(cell, replay, kind, hand[column]);
+      else cell.append("·");
+    });
+    add(row, "td", { className: "score" }, score);
+    const more = add(add(add(body, "tr"), "td", { colSpan: row.cells.length }), "div", { className: "more" });
+    if (replay.stashes) {
+      const piles = add(more, "span", { className: "stash" }, stash.some(Boolean) ? "stash" : "stash empty");
+      replay.resources.forEach((kind, column) => stash[column] && addPile(piles, replay, kind, stash[column]));
+    }
+    if (Object.keys(cards).length) {
+      const piles = add(more, "span", { className: "development" }, "holds");
+      for (const [card, count] of Object.entries(cards)) addPile(piles, replay, card, count).append(` ${nameOf(card)}`);
+    }
+    if (notes) add(more, "span", { className: "notes" }, notes);
+  });
+  return (frame) => {
+    draw(frame.rows[player]);
+    body.className = player === frame.mover ? "moving" : "";
+  };
+}
+
+function bankRow(table, replay) {
+  const row = add(add(table, "tfoot"), "tr", { className: "bank" });
+  add(row, "th", { scope: "row" }, "bank");
+  const cells = replay.resources.map(() => add(row, "td"));
+  add(row, "td");
+  return (frame) => {
+    const scarce = replay.pool[frame.withheld].filter(({ robber }) => !robber).map(({ resource }) => resource);
+    cells.forEach((cell, column) => {
+      cell.textContent = replay.pool[frame.bank][column];
+      cell.className = scarce.includes(replay.resources[column]) ? "shortage" : "";
+    });
+  };
+}
+
+function tablePart(parent, replay) {
   const table = add(parent, "table");
   const head = add(add(table, "thead"), "tr");
   for (const name of ["player", ...replay.resources, replay.score]) add(head, "th", { scope: "col" }, name);
-  const views = replay.players.map(([name, fill, , ink], at) => {
-    const body = add(table, "tbody");
-    const row = add(body, "tr", { className: "hand" });
-    const label = add(row, "th", { scope: "row", title: name });
-    add(label, "span", { className: "token", style: `background: ${fill}; color: ${ink}` }, at + 1);
-    label.append(name);
-    const cells = replay.resources.map(() => add(row, "td"));
-    const score = add(row, "td", { className: "score" });
-    const notes = add(add(body, "tr"), "td", { colSpan: row.cells.length, className: "notes" });
-    return { body, cells, score, notes };
-  });
-  return (frame) =>
-    views.forEach(({ body, cells, score, notes }, player) => {
-      const row = replay.pool[frame.rows[player]];
-      const stash = row.stash.flatMap((count, at) => (count ? `${count} ${replay.resources[at]}` : []));
-      cells.forEach((cell, at) => (cell.textContent = row.hand[at] || "·"));
-      score.textContent = row.score;
-      const stashed = replay.stashes ? `stash: ${stash.join(", ") || "empty"}` : "";
-      notes.title = notes.textContent = [stashed, row.notes].filter(Boolean).join("; ");
-      body.className = player === frame.mover ? "moving" : "";
-    });
+  const rows = [...replay.players.map((_, player) => playerRows(table, replay, player)), bankRow(table, replay)];
+  return (frame) => rows.forEach((show) => show(frame));
 }
 
 // The cursor is a plain element over the chart, so that a step does not redraw the chart.
-function raceChart(parent, chart, go) {
-  const box = add(parent, "div", { className: "race", title: "Click to go to that move" });
-  const { data, layout } = structuredClone(chart);
-  Plotly.newPlot(add(box, "div"), data, layout, { staticPlot: true });
-  const { l, r, t, b } = layout.margin;
-  const width = layout.width - l - r;
-  const moves = layout.xaxis.range[1];
-  const cursor = add(box, "div", { className: "cursor", style: `top: ${t}px; bottom: ${b}px` });
-  box.onclick = (click) => go(Math.round(((click.clientX - box.getBoundingClientRect().left - l) / width) * moves));
-  return (at) => (cursor.style.left = `${l + (width * at) / moves}px`);
+function chartPart(parent, chart, moves, go) {
+  const box = add(parent, "div", { className: "race", innerHTML: chart.svg });
+  box.querySelector("title").textContent = `${chart.name}, by move. Click to go to a move.`;
+  const plot = add(box, "div", { className: "plot" });
+  for (const [side, share] of Object.entries(chart.plot)) plot.style[side] = `${100 * share}%`;
+  const cursor = add(plot, "div", { className: "cursor" });
+  box.onclick = (click) => {
+    const { left, width } = plot.getBoundingClientRect();
+    go(Math.round(((click.clientX - left) / width) * moves));
+  };
+  return (_, at) => (cursor.style.left = `${(100 * at) / Math.max(1, moves)}%`);
+}
+
+function addLegend(parent, replay) {
+  const legend = add(parent, "div", { className: "legend" });
+  for (const { name, line } of replay.players) add(legend, "span", { className: "name", innerHTML: line }, name);
+  if (replay.caption) add(legend, "p", {}, replay.caption);
 }
 
 // Builds the replay inside `el`, at move `start`. `report` hears of each move that the user goes to.
 function mount(el, replay, start, report) {
   const last = replay.frames.length - 1;
   let at = start;
-  let drawn, timer;
+  let timer;
   const root = add(el, "div", { className: "catan-replay", tabIndex: 0, role: "group", ariaLabel: replay.title });
   root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys
   const bar = add(root, "div", { className: "controls" });
   const turnEnds = (frame, to) => to === 0 || to === last || frameAt(replay, to + 1).turn !== frame.turn;
   const byTurn = (direction) => go(seek(replay, at, direction, turnEnds) ?? at);
-  const button = (text, ariaLabel, onclick) => add(bar, "button", { ariaLabel, title: ariaLabel, onclick }, text);
+  const steps = add(bar, "div", { className: "steps" });
+  const button = (text, ariaLabel, onclick, parent = steps) =>
+    add(parent, "button", { ariaLabel, title: ariaLabel, onclick }, text);
   button("« turn", "Previous turn (↑)", () => byTurn(-1));
   button("‹ move", "Previous move (←)", () => go(at - 1));
   const playButton = button("play", "Play or pause (space)", () => autoplay(!timer));
@@ -88,37 +197,30 @@ function mount(el, replay, start, report) {
   button("turn »", "Next turn (↓)", () => byTurn(1));
   const slider = add(bar, "input", { type: "range", min: 0, max: last, ariaLabel: "Move" });
   slider.oninput = () => go(slider.valueAsNumber);
-  add(bar, "span", {}, "next:");
+  const jumpBar = add(bar, "div", { className: "jumps" }, "next:");
   const jumps = replay.events.map((event) => {
     const hasEvent = (frame) => frame.events.includes(event);
     const final = seek(replay, last + 1, -1, hasEvent) ?? 0;
-    return [button(event, `Next ${event}`, () => go(seek(replay, at, 1, hasEvent))), final];
+    return [button(event, `Next ${event}`, () => go(seek(replay, at, 1, hasEvent)), jumpBar), final];
   });
-  const map = add(root, "div", { className: "map" });
+  const showMap = mapPart(root, replay);
   const side = add(root, "div", { className: "side" });
   const status = add(side, "div", { className: "status" });
   const counter = add(status, "span", { className: "counter" });
-  const dice = add(status, "span", { className: "dice" });
-  const sentence = add(side, "p", { className: "sentence", ariaLive: "polite" });
-  const showPlayers = playersTable(side, replay);
-  const below = replay.charts[1] ? add(root, "div", { className: "below" }) : side;
-  const cursors = replay.charts.map((chart) => raceChart(below, chart, go));
-  const layout = structuredClone(replay.map);
+  const story = add(side, "div", { className: "story", ariaLive: "polite" });
+  const sentence = add(story, "p", { className: "sentence" });
+  const parts = [showMap, dicePart(status, replay), withheldPart(story, replay), tablePart(side, replay)];
+  const charts = add(replay.charts.length > 1 ? root : side, "div", { className: "charts" });
+  parts.push(...replay.charts.map((chart) => chartPart(charts, chart, last, go)));
+  addLegend(charts, replay);
 
   function show() {
     const frame = frameAt(replay, at);
-    if (frame.pieces !== drawn) {
-      drawn = frame.pieces;
-      const traces = replay.pool[drawn].map((number) => ({ ...replay.pool[number] }));
-      Plotly.react(map, traces, layout, { staticPlot: true });
-    }
     slider.value = at;
     counter.textContent = `Move ${at} of ${last}, ${frame.turn ? `turn ${frame.turn}` : "the opening"}`;
-    dice.textContent = `dice: ${frame.roll ?? "–"}`;
     sentence.textContent = frame.sentence;
     for (const [jump, final] of jumps) jump.ariaDisabled = at >= final;
-    showPlayers(frame);
-    cursors.forEach((showCursor) => showCursor(at));
+    for (const showPart of parts) showPart(frame, at);
   }
 
   function go(to = at) {
@@ -159,23 +261,18 @@ function mount(el, replay, start, report) {
   };
   show();
   return {
-    focus: () => root.focus(),
+    focus: () => root.focus({ focusVisible: false }),
     follow(to) {
       if (to === at) return;
       at = to;
       show();
     },
-    close() {
-      autoplay(false);
-      root.querySelectorAll(".js-plotly-plot").forEach(Plotly.purge);
-    },
+    close: () => autoplay(false),
   };
 }
 
 export default {
-  async render({ model, el }) {
-    globalThis.catanLabPlotly ??= unpackPlotly(model.get("_plotly")); // once for all replays on the page
-    Plotly = await globalThis.catanLabPlotly;
+  render({ model, el }) {
     const view = mount(el, model.get("_frames"), model.get("move"), (at) => {
       model.set("move", at);
       model.save_changes();
