@@ -1,18 +1,137 @@
 """The replay without a browser: what it shows is read from the frames that it sends."""
 
-from support.games import midgame
+import json
+from collections import Counter
+
+import numpy as np
+import pytest
+from support.games import RICH, midgame
+from support.replays import chart_dots, chart_lines, saved_frames, wasteful_finish
 
 import catan_lab as cl
+from catan_lab.game.replay.frames import Frame, frames_of
 
 
-def test_a_slip_is_told_at_the_move_that_made_it():
-    red = {"settlements": ["B1-B2-C2", "C4-C5-D4"], "hand": "4 wood"}
-    game = midgame("regatta", cl.Rules(laps=1), red=red)
-    game.play("trade 4 wood for 1 brick")
-    game.play("end")
-    review = cl.review(game, builds=False)
-    (slip,) = review.mistakes.itertuples()
-    frames = cl.replay(game, review=review)._frames["frames"]
-    told = {number: sentence for number, (*_, events, sentence) in enumerate(frames) if "slip" in events}
-    remark = f"That costs red {slip.cost:.1f} turns; better: {slip.better}."
-    assert told == {1: f"{game.move_table.sentence[1]} {remark}"}
+def frames(replay):
+    return [Frame(*frame) for frame in replay["frames"]]
+
+
+def withheld(replay, number):
+    """By cause and resource, what each player missed."""
+    lines = replay["pool"][Frame(*replay["frames"][number]).withheld]
+    return {(line["robber"] or "bank", line["resource"]): line["missed"] for line in lines}
+
+
+@pytest.fixture(scope="module")
+def review():
+    return cl.review(wasteful_finish(), builds=False)
+
+
+def test_a_mistake_is_told_at_the_move_that_made_it(review):
+    (mistake,) = review.mistakes.itertuples()
+    shown = frames(cl.replay(review.game, review=review)._frames)
+    told = {number: frame.sentence for number, frame in enumerate(shown) if "mistake" in frame.events}
+    remark = f"A mistake: it costs red {mistake.cost:.1f} turns; better: {mistake.better}."
+    assert list(told) == [1]
+    assert told[1].startswith(f"{review.game.move_table.sentence[1]} {remark}")
+
+
+def test_the_chances_are_drawn_by_move_and_the_turning_points_are_marked_and_told(review):
+    replay = cl.replay(review.game, review=review)._frames
+    chart = replay["charts"][1], len(review.game.moves), review.plot("chances")
+    curves = [own[["move", "chance"]].to_numpy() for _, own in review.chances.groupby("player", sort=False)]
+    assert np.array(chart_lines(*chart)) == pytest.approx(np.array(curves), abs=0.002)
+    (point,) = review.turning_points.itertuples()
+    assert chart_dots(*chart) == [pytest.approx((len(review.game.moves), point.after), abs=0.002)]
+    (frame,) = [frame for frame in frames(replay) if "turning point" in frame.events]
+    assert frame.sentence.startswith(point.what)
+    assert frame.sentence.endswith(f"blue's chance of winning rises from {point.before:.0%} to 100%.")
+    assert replay["events"] == ["toll", "theft", "build", "mistake", "turning point"]
+
+
+def test_each_way_to_export_keeps_the_review(review, tmp_path):
+    view = cl.replay(review.game, review=review, move=2)
+    view.save_html(tmp_path / "view.html")
+    review.save_html(tmp_path / "review.html")
+    review.game.save_html(tmp_path / "game.html", review=review)
+    shown = json.loads(json.dumps(view._frames))
+    saved = [saved_frames(tmp_path / f"{name}.html") for name in ("view", "review", "game")]
+    assert saved == [(shown, 2), (shown, 0), (shown, 0)]
+
+
+def test_an_export_that_fails_says_why_and_leaves_no_file(review, tmp_path):
+    for game, wrong in ((review.game.at(1), review), (review.game, "yes"), (review.game, True)):
+        with pytest.raises(cl.ReadError, match=r"write review=cl.review\(game\)"):
+            game.save_html(tmp_path / "game.html", review=wrong)
+    for source in (review, cl.replay(review.game)):
+        with pytest.raises(cl.CatanError, match="cannot write"):
+            source.save_html(tmp_path / "missing" / "game.html")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("blue_corner", "missed"),
+    [("D1-D2-E1", [1, 0, 0]), ("D2-D3-E2", [2, 1, 0])],
+    ids=["a lone claimant takes what is left", "two claimants get nothing"],
+)
+def test_a_shortage_is_shown_from_its_roll_to_the_end_of_that_turn(blue_corner, missed):
+    red, white = {"cities": ["D3-D4-E3"]}, {"hand": "18 grain"}
+    game = midgame(rolled=False, red=red, blue={"settlements": [blue_corner]}, white=white)
+    for move in ("roll 4", "end", "roll 2"):  # D3 is grain 4
+        game.play(move)
+    replay = frames_of(game)
+    shortage = {("bank", "grain"): missed}
+    assert [withheld(replay, number) for number in range(4)] == [{}, shortage, shortage, {}]
+    assert [frame.events for frame in frames(replay)] == [[], ["shortage"], [], []]
+    assert replay["pool"][frames(replay)[1].withheld][0]["cause"].startswith("The bank ran short of grain")
+
+
+def test_a_shortage_that_rests_on_unknown_cards_is_called_a_guess():
+    game = midgame(rolled=False, red={"cities": ["D3-D4-E3"]}, white={"hand": "18 grain 2 ?"})
+    game.play("roll 4")
+    replay = frames_of(game)
+    frame = frames(replay)[1]
+    assert replay["pool"][frame.withheld][0]["cause"].startswith("By the kit's guess")
+    assert replay["pool"][frame.bank] == [game.bank[kind] for kind in replay["resources"]]
+
+
+@pytest.mark.parametrize("variant", ["rally", "regatta"])
+def test_what_was_paid_blocked_and_short_adds_up_to_what_the_buildings_produce(variant):
+    """In the Regatta, the roll that the robber blocks also sends it home."""
+    red = {"cities": ["B1-B2-C2", "D3-D4-E3"], "hand": RICH}
+    blue = {"cities": ["D2-D3-E2", "B2-B3-C3"], "hand": RICH}  # that leaves the bank one card of each kind
+    rules = cl.Rules(turn_limit=80, hand_limit=95, points=99)
+    start = midgame(variant, rules, rolled=False, top={"robber": "B2"}, red=red, blue=blue)
+    for move in ("roll 4", "end", "roll 6"):
+        start.play(move)
+    whole = cl.play_on(start, bots=["random"] * 3, seed=1)
+    replay, game, seen, blocked_so_far = frames_of(whole), whole.at(0), Counter(), Counter()
+    for number, move in enumerate(whole.moves, 1):
+        robber, before = game.robber, [game.player(name) for name in game.players]
+        game.play(move)
+        if move.kind != "roll":
+            continue
+        missed = withheld(replay, number)
+        seen.update("bank" if cause == "bank" else "robber" for cause, _ in missed)
+        for seat, player in enumerate(before):
+            corners = [*player.settlements, *player.cities, *player.cities]
+            tiles = [
+                tile for corner in corners for tile in corner.split("-") if game.board.chips.get(tile) == move.roll
+            ]
+            paid = Counter(game.player(player.name).hand) - Counter(player.hand)
+            blocked = Counter({kind: cards[seat] for (cause, kind), cards in missed.items() if cause == robber})
+            short = Counter({kind: cards[seat] for (cause, kind), cards in missed.items() if cause == "bank"})
+            assert blocked.total() == tiles.count(robber)
+            assert paid + blocked + short == Counter(game.board.resources[tile] for tile in tiles)
+            blocked_so_far[seat] += blocked.total()
+        assert replay["pool"][Frame(*replay["frames"][number]).bank] == [game.bank[one] for one in replay["resources"]]
+    assert set(seen) == {"bank", "robber"}
+    seat, most = blocked_so_far.most_common(1)[0]
+    assert f"{most} cards blocked so far" in replay["pool"][frames(replay)[-1].rows[seat]]["notes"]
+
+
+def test_a_try_to_leave_the_desert_shows_its_own_dice_for_that_move_only():
+    game = midgame("rally", rolled=False, red={"at": "C3", "hand": "4 grain"})
+    for move in ("roll 5", "drive D3 roll 9", "end"):
+        game.play(move)
+    assert [(frame.roll, frame.tried) for frame in frames(frames_of(game))[1:]] == [(5, None), (5, 9), (5, None)]
