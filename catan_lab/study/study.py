@@ -19,7 +19,7 @@ from catan_lab.errors import CatanError, ReadError, quote, suggest
 from catan_lab.game import loading
 from catan_lab.game.game import Game
 from catan_lab.races import VARIANTS
-from catan_lab.study import estimates
+from catan_lab.study import estimates, leads
 from catan_lab.study.columns import TRAJECTORIES, CollectedGames, as_table, schema_of
 from catan_lab.study.estimates import By, Estimates, Measure, cut_off_note, read_confidence
 from catan_lab.study.folder import Folder
@@ -90,9 +90,12 @@ class Study:
 
         `game`, `seed`, `seat`, `slot` and `bot` say who played where. `start`, `won`, `finished`, `turns` (own turns),
         `game_turns`, `ended_by` and `unfinished` say how it went. The score, the builds and the cards follow.
+        `led_halfway` says whether the player alone led after half of the game's rounds, `lead_changes` how often the
+        game's lead changed hands, and `margin` what share of the way the runner-up still had to go when it was won.
         """
         table: pd.DataFrame = self._rows.drop_columns(list(TRAJECTORIES)).to_pandas()
-        return table.astype({name: float for name in table.columns if str(name).startswith("lap_")})
+        table = table.astype({name: float for name in table.columns if str(name).startswith("lap_")})
+        return table.assign(**leads.lead_columns(self))
 
     @property
     def unfinished(self) -> int:
