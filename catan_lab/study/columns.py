@@ -10,6 +10,7 @@ from catan_lab.study.setting import Row, StudySetting
 # own turn, the tiles reached, the own turn in which each was reached, and the kind of each toll paid.
 TRAJECTORIES = {"track": pa.int8(), "path": pa.int8(), "arrivals": pa.int32(), "harbours": pa.int8()}
 FILE = pa.field("file", pa.string())  # the text of a game's file, in the first row of that game
+OPENING = pa.field("opening", pa.int64())  # its checksum; a folder has no need to store it, as it has the game files
 _MERGED_AT_ONCE = 16  # batches, since each small table costs memory of its own; set by trial
 
 
@@ -26,7 +27,7 @@ def schema_of(setting: StudySetting) -> pa.Schema:
         builds.append("bought")
     columns |= dict.fromkeys([*scores, *builds, *LEDGER, "game_turns", "slot"], pa.int32())
     columns["seed"] = pa.int64()
-    return pa.schema(columns | {name: pa.list_(kind) for name, kind in TRAJECTORIES.items()})
+    return pa.schema(columns | {name: pa.list_(kind) for name, kind in TRAJECTORIES.items()}).append(OPENING)
 
 
 def as_table(rows: list[Row], schema: pa.Schema) -> pa.Table:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,6 +19,8 @@ from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+    from catan_lab.study.caveats import Caveat
 
 Measure = str | Callable[[pd.DataFrame], Any]
 By = str | Iterable[str] | None
@@ -52,6 +54,27 @@ class Summary(NamedTuple):
     cut_off: int  # the unfinished games among them
 
 
+class Basis(NamedTuple):
+    """How some estimates came about."""
+
+    variant: str  # its title
+    games: int
+    seed: int
+    confidence: float
+    paired: bool = False
+
+    def __str__(self) -> str:
+        text = f"{counted(self.games, 'game')}, seed {self.seed}, {100 * self.confidence:g}% intervals"
+        return f"{text}, paired" if self.paired else text
+
+
+class Benchmark(NamedTuple):
+    """A value that estimates are to be held against."""
+
+    value: float
+    label: str
+
+
 class Estimates:
     """Simulated means with their confidence intervals, from `Study.win_rates`, `Study.means` or `Study.versus`.
 
@@ -68,6 +91,8 @@ class Estimates:
         What was measured, such as "Win rate".
     kind : str
         Always "simulated".
+    caveats : tuple of str
+        What could mislead, such as games that all opened alike. They are shown under the table.
 
     Examples
     --------
@@ -79,14 +104,22 @@ class Estimates:
 
     kind = "simulated"
 
-    def __init__(self, table: pd.DataFrame, name: str, basis: str, rates: bool) -> None:
-        self.table = table
+    def __init__(
+        self, summary: Summary, name: str, basis: Basis, caveats: Sequence[Caveat], benchmark: Benchmark | None
+    ) -> None:
+        self.table = summary.table
         self.name = name
-        self._basis = basis  # the caption, which says how the numbers came about
-        self._rates = rates
+        self.caveats = tuple(caveat.text for caveat in caveats)
+        self._brief_caveats = tuple(caveat.brief for caveat in caveats)
+        self._rates = summary.rates
+        self._cut_off = summary.cut_off
+        self._basis = basis
+        self._benchmark = benchmark
 
     def plot(self) -> Figure:
         """Draw each group's mean as a dot, and its interval as a line.
+
+        Win rates get a line at the fair share, and differences one at zero.
 
         Returns
         -------
@@ -100,18 +133,48 @@ class Estimates:
         >>> figure = study.means("discarded", by="seat").plot()
         """
         from catan_lab.figures import spec
-        from catan_lab.study import pictures
+        from catan_lab.study.pictures.means import estimates_chart
 
-        return spec.figure(pictures.intervals(self))
+        return spec.figure(estimates_chart(self))
+
+    def _caption(self) -> str:
+        return f"simulated, {self._basis}{cut_off_note(self._cut_off)}"
+
+    def _as_shown(self) -> pd.DataFrame:
+        """The table with its estimates as short texts."""
+        estimated = self.table.select_dtypes(float)
+        texts = {str(name): [shown(value, self._rates) for value in estimated[name]] for name in estimated}
+        table = self.table.assign(**texts)
+        return table.rename(index=group_name)
 
     def _repr_html_(self) -> str:
-        digits = "{:.1%}".format if self._rates else "{:.2f}".format
-        caption = f"<p><b>{html.escape(self.name)}</b>: {html.escape(self._basis)}</p>"
-        table = self.table.to_html(float_format=digits, border=0)
-        return f'<div class="tex2jax_ignore mathjax_ignore">{caption}{table}</div>'
+        caption = f"<p><b>{html.escape(self.name)}</b>: {html.escape(self._caption())}</p>"
+        table = self._as_shown().to_html(border=0)
+        caveats = "".join(map(caveat_html, self.caveats))
+        return f'<div class="tex2jax_ignore mathjax_ignore">{caption}{table}{caveats}</div>'
 
     def __repr__(self) -> str:
-        return f"{self.name}: {self._basis}\n{self.table.round(3).to_string()}"
+        return "\n".join([f"{self.name}: {self._caption()}", self._as_shown().to_string(), *self.caveats])
+
+
+def shown(value: float, rate: bool) -> str:
+    """An estimate or an end of its interval, for reading. What rounds to zero has no sign."""
+    if math.isnan(value):
+        return "none"
+    if math.isinf(value):
+        return "no bound"
+    return f"{value:z.1%}" if rate else f"{value:z.2f}"
+
+
+def group_name(value: object) -> str:
+    """The value that a group's rows have in one column, for reading."""
+    if isinstance(value, float):
+        return "none" if math.isnan(value) else f"{round(value, 3):z.12g}"
+    return str(value)
+
+
+def caveat_html(text: str) -> str:
+    return f'<p style="max-width: 46em"><b>Take care.</b> {html.escape(text)}</p>'
 
 
 def read_confidence(confidence: object) -> float:

@@ -19,14 +19,15 @@ from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import MAX_SEED
 from catan_lab.races import variant_named
 from catan_lab.rules.stored import has_own_graph
-from catan_lab.study.columns import FILE, schema_of
-from catan_lab.study.setting import StoredBot, StudySetting
+from catan_lab.study.columns import FILE, OPENING, schema_of
+from catan_lab.study.setting import StoredBot, StudySetting, opening_checksum
 from catan_lab.study.stored_rules import describe_rules, read_rules
 from catan_lab.version import __version__
 
 NEWEST_FORMAT = 2  # it adds a race of one's own; any other study is still written as format 1
 _MAX_CHARACTERS = 100_000  # of study.json; far more than any setting takes
 _PART = re.compile(r"(\d+)-(\d+)\.parquet")  # named by its first and last game
+_MOVES = re.compile(r'^moves = """\n([^"]*)', re.MULTILINE)  # in a game file that the kit wrote; a TOML parser is slow
 _KEYS = ("format", "version", "variant", "bots", "seed", "board", "rules", "rotate")
 
 
@@ -109,6 +110,7 @@ class Folder:
                     f"{path} does not belong to this study; move it out of the folder, or undo any edit to study.json"
                 )
             games_end = numbers.stop
+            table = table.append_column(OPENING, _openings(table, seats))
             yield table.select(schema.names).replace_schema_metadata()
 
     def clear_away(self, broken: list[Path]) -> None:
@@ -123,7 +125,7 @@ class Folder:
         """Save one batch of games as a part."""
         numbers = table["game"]
         buffer = pa.BufferOutputStream()
-        stamped = table.replace_schema_metadata({"catan_lab": _setting_stamp(setting)})
+        stamped = table.drop_columns(OPENING.name).replace_schema_metadata({"catan_lab": _setting_stamp(setting)})
         pq.write_table(stamped, buffer, compression="zstd", write_page_checksum=True, write_statistics=False)
         name = f"{numbers[0].as_py():08}-{numbers[-1].as_py():08}.parquet"
         try:
@@ -162,7 +164,7 @@ def _read_part(path: Path, schema: pa.Schema) -> pa.Table | None:
         content = path.read_bytes()
     except OSError as error:  # this is no sign of damage, so the part must not be redone
         raise _unreadable(path, error) from None
-    schema = schema.append(FILE)
+    schema = schema.remove(schema.get_field_index(OPENING.name)).append(FILE)
     try:
         with pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True) as part:
             table = part.read(schema.names, use_threads=False)
@@ -173,6 +175,15 @@ def _read_part(path: Path, schema: pa.Schema) -> pa.Table | None:
     # Checksums do not cover the pages' headers, where damage can drop values.
     has_every_file = len(table[FILE.name].drop_null()) == len(table["game"].unique())
     return table if has_every_file else None
+
+
+def _openings(part: pa.Table, seats: int) -> pa.Array:
+    """For each row, the checksum of its game's opening."""
+    checksums = []
+    for text in part[FILE.name].drop_null().to_pylist():
+        moves = "".join(_MOVES.findall(text))
+        checksums += [opening_checksum(moves.splitlines())] * seats
+    return pa.array(checksums, OPENING.type)
 
 
 def _format_of(setting: StudySetting) -> int:

@@ -1,9 +1,11 @@
 """What a study plays, and the rows that one game gives. Workers import only this."""
 
 import copy
+import hashlib
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import cloudpickle
@@ -105,10 +107,11 @@ class StudySetting:
             run(game, [self.copy_of_bot(slot) for slot in slots], record_progress)
         except GameError as error:
             raise GameError(f"in game {number} of the study, {error}", error.game, error.move) from error.__cause__
+        opening = opening_checksum(map(str, game.moves))
         rows = []
         for seat, (slot, player) in enumerate(zip(slots, table.players, strict=True)):
             who = {"game": number, "seat": seat + 1, "slot": slot + 1, "bot": game.notes["bots"][seat]}
-            rows.append(who | _player_columns(game, player) | {"track": tracks[player]})
+            rows.append(who | _player_columns(game, player) | {"track": tracks[player], "opening": opening})
         return game, rows
 
     def rows(self, number: int, with_file: bool) -> list[Row]:
@@ -137,6 +140,12 @@ def _player_columns(game: Game, player: PlayerState) -> Row:
         "arrivals": arrivals,
     }
     return row | VARIANTS[game.variant].study_values(table, player)
+
+
+def opening_checksum(moves: Iterable[str]) -> int:
+    """A number that stands for all the moves before a game's first roll, given as the lines of its file."""
+    opening = "\n".join(takewhile(lambda move: " roll " not in move, moves))
+    return int.from_bytes(hashlib.blake2b(opening.encode(), digest_size=8).digest(), signed=True)
 
 
 def unpack(packed: bytes) -> StudySetting:

@@ -20,10 +20,12 @@ from catan_lab.game import loading
 from catan_lab.game.game import Game
 from catan_lab.races import VARIANTS
 from catan_lab.study import estimates, leads
-from catan_lab.study.columns import TRAJECTORIES, CollectedGames, as_table, schema_of
-from catan_lab.study.estimates import By, Estimates, Measure, cut_off_note, read_confidence
+from catan_lab.study.caveats import caveats_of, games_by_opening
+from catan_lab.study.columns import OPENING, TRAJECTORIES, CollectedGames, as_table, schema_of
+from catan_lab.study.estimates import Basis, Benchmark, By, Estimates, Measure, read_confidence
 from catan_lab.study.folder import Folder
 from catan_lab.study.setting import StudySetting
+from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -48,6 +50,8 @@ class Study:
         A row for each game and player.
     games, unfinished : int
         How many games there are, and how many of them the turn limit stopped.
+    openings : int
+        How many different openings the games began with.
     interrupted : bool
         Whether the study was stopped before it had all its games.
     variant : str
@@ -93,9 +97,17 @@ class Study:
         `led_halfway` says whether the player alone led after half of the game's rounds, `lead_changes` how often the
         game's lead changed hands, and `margin` what share of the way the runner-up still had to go when it was won.
         """
-        table: pd.DataFrame = self._rows.drop_columns(list(TRAJECTORIES)).to_pandas()
+        table: pd.DataFrame = self._rows.drop_columns([*TRAJECTORIES, OPENING.name]).to_pandas()
         table = table.astype({name: float for name in table.columns if str(name).startswith("lap_")})
         return table.assign(**leads.lead_columns(self))
+
+    @property
+    def openings(self) -> int:
+        """How many different openings the games began with: all the moves before the first roll, starts included.
+
+        On random boards, each game has its own. On one board, few openings make a study say little about the board.
+        """
+        return len(games_by_opening(self))
 
     @property
     def unfinished(self) -> int:
@@ -147,8 +159,10 @@ class Study:
             return "bot" if len(set(self.bots)) > 1 else "seat"
         return by
 
-    def _basis(self, confidence: float, games: int) -> str:
-        return f"simulated, {games:,} games, seed {self.seed}, {100 * confidence:g}% intervals"
+    def _fair_share(self) -> Benchmark:
+        """What each of equal players would win. It is less than one in so many if some games have no winner."""
+        share = float(self.table.won.mean())
+        return Benchmark(share, f"fair share, {round(100 * share, 1):g}%")
 
     def means(self, of: Measure, *, by: By = None, confidence: float = 0.95) -> Estimates:
         """The mean of anything in the table, with a confidence interval.
@@ -181,15 +195,18 @@ class Study:
         >>> study.means("discarded", by="seat").table.index.tolist()
         [1, 2, 3]
         """
-        table, rates, cut_off = estimates.means(self.table, of, self._grouping(by), read_confidence(confidence))
-        return Estimates(
-            table, _measure_name(of, rates), self._basis(confidence, self.games) + cut_off_note(cut_off), rates
-        )
+        basis = Basis(VARIANTS[self.variant].title, self.games, self.seed, read_confidence(confidence))
+        summary = estimates.means(self.table, of, self._grouping(by), basis.confidence)
+        caveats = caveats_of(self, list(map(str, summary.table.index.names)))
+        fair_share = self._fair_share() if of == "won" else None
+        return Estimates(summary, _measure_name(of, summary.rates), basis, caveats, fair_share)
 
     def win_rates(self, by: By = "auto", *, confidence: float = 0.95) -> Estimates:
         """One player's chance of winning, with a confidence interval.
 
         Four equal bots have 25% each. A game that the turn limit stopped before anyone won is a win for nobody.
+        Where players choose among the starts in turn, as in the Rally, rates by "start" are confounded with the seat,
+        and say so. ``Rules(random_starts=True)`` deals the starts instead.
 
         Parameters
         ----------
@@ -257,9 +274,13 @@ class Study:
                 raise ReadError(f"a paired comparison needs the same boards and dice; give both studies one {part}")
         ours = self.table[self.table.game.isin(other.table.game)]
         theirs = other.table[other.table.game.isin(self.table.game)]
-        table, rates, cut_off = estimates.differences(ours, theirs, of, by, read_confidence(confidence))
-        basis = f"{self._basis(confidence, ours.game.nunique())}, paired{cut_off_note(cut_off)}"
-        return Estimates(table, f"{_measure_name(of, rates)}, this less the other", basis, rates)
+        titles = " less ".join(dict.fromkeys(VARIANTS[study.variant].title for study in (self, other)))
+        basis = Basis(titles, ours.game.nunique(), self.seed, read_confidence(confidence), paired=True)
+        summary = estimates.differences(ours, theirs, of, by, basis.confidence)
+        columns = list(map(str, summary.table.index.names))
+        caveats = list(dict.fromkeys(caveats_of(self, columns) + caveats_of(other, columns)))
+        name = f"{_measure_name(of, summary.rates)}, this less the other"
+        return Estimates(summary, name, basis, caveats, Benchmark(0, "no difference"))
 
     def plot(self, what: str = "wins", **options: Any) -> Figure:
         """Draw all the games in one picture.
@@ -292,10 +313,9 @@ class Study:
         >>> figure = study.plot("progress", by="seat")
         """
         from catan_lab.figures import spec
-        from catan_lab.study import pictures, regatta_pictures
+        from catan_lab.study.pictures import PLOTS
 
-        every_plot = pictures.PLOTS | regatta_pictures.PLOTS
-        plots = {name: every_plot[name] for name in ("wins", "progress", *VARIANTS[self.variant].study_plots)}
+        plots = {name: PLOTS[name] for name in ("wins", "progress", *VARIANTS[self.variant].study_plots)}
         plot = plots[check_choice(f"a plot of a {self.variant} study", what, plots)]
         _check_plot_options(what, plot, options)
         if not self.games:
@@ -323,11 +343,15 @@ class Study:
         """
         files.write_csv(path, self.table)
 
-    def _headline(self) -> str:
+    def _title(self) -> str:
         boards = "one board" if self.board else "random boards"
-        about = (
-            f"{VARIANTS[self.variant].title} study of {self.games:,} games on {boards}, {self.unfinished:,} unfinished"
-        )
+        return f"{VARIANTS[self.variant].title} study of {counted(self.games, 'game')} on {boards}"
+
+    def _openings_in_words(self) -> str:
+        return "1 opening" if self.openings == 1 else f"{self.openings:,} different openings"
+
+    def _headline(self) -> str:
+        about = f"{self._title()}, {self._openings_in_words()}, {self.unfinished:,} unfinished"
         return f"{about} (interrupted)" if self.interrupted else about
 
     def _repr_html_(self) -> str:

@@ -10,7 +10,8 @@ from scipy import stats
 import catan_lab as cl
 from catan_lab.cli import main
 from catan_lab.figures import svg
-from catan_lab.study import estimates, regatta_pictures, trajectories
+from catan_lab.study import estimates, trajectories
+from catan_lab.study.pictures import ships
 
 BOTS = ["planner", "sprinter", "sprinter", "random"]
 
@@ -130,7 +131,7 @@ def test_the_pictures_count_what_the_games_did(rallies, regattas):
     shares, cars = trajectories.traffic(rallies, winners=True)
     assert cars == 16 - rallies.unfinished
     assert sum(share for (_, there), share in shares.items() if there[0] == "E") == pytest.approx(1)
-    waits, first = regatta_pictures.mean_waits(regattas), regattas.table.query("tolls == 18")
+    waits, first = ships.mean_waits(regattas), regattas.table.query("tolls == 18")
     assert sorted(waits.index) == sorted(regattas.board.harbours)
     assert 18 * waits["mean"].min() < first.turns.mean() < 18 * waits["mean"].max()
     laps = regattas.plot("laps", sample=1)

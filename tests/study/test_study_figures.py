@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from support.studies import with_column
 
 import catan_lab as cl
 from catan_lab.island.places import TILES, position
-from catan_lab.study.study import Study
 
 BOTS = ["sprinter"] * 3
 
@@ -18,12 +18,6 @@ BOTS = ["sprinter"] * 3
 def regattas(board):
     """Short games, each of which ends with its winner's only lap."""
     return cl.simulate("regatta", games=6, bots=BOTS, seed=1, board=board, rules=cl.Rules(laps=1, tolls=[1, 1]))
-
-
-def with_column(study, name, values):
-    rows = study._rows
-    changed = rows.set_column(rows.schema.get_field_index(name), name, [values]).cast(rows.schema)
-    return Study(study._setting, changed, study.version)
 
 
 def with_tracks(study, tracks):
@@ -38,7 +32,7 @@ def heights(trace, turn):
 def test_the_fan_draws_the_median_the_middle_half_and_the_middle_80_percent(regattas):
     # After one turn, the 18 players are spread evenly from 0 to 34%, so the quantile q is at 0.34 q.
     study = with_tracks(regattas, [[2 * row, 4 * row] for row in range(18)])
-    outer, inner, median = study.plot("progress").data
+    *_, outer, inner, median = study.plot("progress").data
     for turn, leader in ((1, 0.34), (2, 0.68)):
         assert heights(outer, turn) == pytest.approx([0.1 * leader, 0.9 * leader], abs=1e-3)
         assert heights(inner, turn) == pytest.approx([0.25 * leader, 0.75 * leader], abs=1e-3)
@@ -58,7 +52,11 @@ def test_each_group_has_a_dot_at_its_mean_and_a_line_along_its_interval(regattas
     height_of = dict(zip(figure.layout.yaxis.ticktext, figure.layout.yaxis.tickvals, strict=True))
     for seat, row in found.table.iterrows():
         for trace, wanted in ((middles, [row["mean"]]), (spans, [row.low, row.high])):
-            drawn = [x for x, y in zip(trace.x, trace.y, strict=True) if y == height_of[str(seat)]]
+            drawn = [
+                x
+                for x, y in zip(trace.x, trace.y, strict=True)
+                if y == height_of[f"{seat} {regattas.game(0).players[seat - 1]}"]
+            ]
             assert drawn == pytest.approx(wanted, abs=1e-3)
 
 
@@ -98,6 +96,7 @@ def test_a_car_that_repeats_a_step_counts_once_in_the_traffic(board):
 
     def labels(*paths):
         driven = with_column(study, "path", [[TILES.index(tile) for tile in path.split()] for path in paths])
+        driven = with_column(driven, "arrivals", [list(range(len(path.split()))) for path in paths])
         return sorted(label.text for label in driven.plot("traffic").layout.annotations if label.text.endswith("%"))
 
     once_round = labels("S2 A2 B2 B3 A2", "S1", "S3")

@@ -46,6 +46,7 @@ class Rally(Race):
     study_plots = ("traffic",)
     advance_kind = advance_event = "drive"
     piece = "car"
+    exclusive_starts = True
     tuning = Tuning(
         time_spread=(1.2, 0.02), largest_plan_share=1 / 5, coarse_openings=30, building_pays=False, turn_work=2
     )

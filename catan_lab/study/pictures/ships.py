@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,12 +14,14 @@ from catan_lab.figures.charts import PERCENT, Panel, chart
 from catan_lab.figures.island import Map
 from catan_lab.figures.style import INK, PAPER, SERIES, Spec, bars, dots, lines, words
 from catan_lab.island.places import TILES, position
+from catan_lab.races import VARIANTS
 from catan_lab.races.regatta.race import TOLL_KINDS
 from catan_lab.races.regatta.ring import ring_of
 from catan_lab.study import estimates
 from catan_lab.study.estimates import cut_off_note
-from catan_lab.study.pictures import interval_chart
+from catan_lab.study.pictures.means import STUDY_COLOUR, interval_chart
 from catan_lab.study.trajectories import flat_lists, steps_taken
+from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
@@ -65,20 +66,27 @@ def exact_laps(study: Study, sample: int) -> list[tuple[Distribution, ...]]:
     return laps
 
 
+def _title(study: Study, subject: str) -> str:
+    games = counted(study.games, "game")
+    return f"{VARIANTS[study.variant].title}: {subject}, in {games}{cut_off_note(study.unfinished)}"
+
+
 def waits(study: Study) -> Spec:
     """The mean waits: as discs on the map for one board, and else as intervals by kind of harbour."""
     table = mean_waits(study)
-    title = f"Mean own turns before each toll that was paid, in {study.games:,} games{cut_off_note(study.unfinished)}"
+    title = _title(study, "mean own turns before each toll that was paid")
     if not study.board:
-        return interval_chart(title, table.sort_values("mean", ascending=False), "own turns, with 95% intervals", False)
+        longest_first = table.sort_values("mean", ascending=False)
+        return interval_chart(title, longest_first, "own turns, by kind of harbour (95% intervals)", rates=False)
     island = Map(study.board)
+    island.fade()
     waiting_at = {toll.harbour: toll.here for toll in ring_of(study.board, study.rules).toll_from.values()}
     for harbour, wait in table["mean"].items():
         here = position(waiting_at[str(harbour)])
         size = 62 * math.sqrt(wait / (table["mean"].max() or 1))
-        island.paths.append(lines([[here, position(str(harbour))]], SERIES[0], 3))
-        island.add_arrows([(here, position(str(harbour)))], SERIES[0], 0.58)
-        island.pieces.append(dots([here], max(26, size), SERIES[0], PAPER))
+        island.paths.append(lines([[here, position(str(harbour))]], STUDY_COLOUR, 3))
+        island.add_arrows([(here, position(str(harbour)))], STUDY_COLOUR, 0.58)
+        island.pieces.append(dots([here], max(26, size), STUDY_COLOUR, PAPER))
         island.pieces.append(words([here], [f"<b>{wait:.1f}</b>"], 13, PAPER))
     return island.spec(title)
 
@@ -116,7 +124,4 @@ def laps(study: Study, forecast: Any = None, sample: int = 12) -> Spec:
     for lap in range(min(_MOST_LAPS, study.rules.laps)):
         forecasts = [ship[lap] for ship in exact if lap < len(ship) and math.isfinite(ship[lap].mean())]
         panels.append(_lap_panel(lap + 1, study.table[f"lap_{lap + 1}"], forecasts, label))
-    return chart(f"Lap times in {study.games:,} games{cut_off_note(study.unfinished)}", panels)
-
-
-PLOTS: dict[str, Callable[..., Spec]] = {"waits": waits, "laps": laps}
+    return chart(_title(study, "lap times"), panels)
