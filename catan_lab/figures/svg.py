@@ -126,7 +126,7 @@ def _panel(spec: Spec, x_name: str, x_axis: _Axis, y_axis: _Axis) -> Iterator[st
     width, height = f"{x_axis.end - x_axis.start:.0f}", f"{y_axis.start - y_axis.end:.0f}"
     yield f'<svg x="{x}" y="{y}" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}">'
     for trace in spec["data"]:
-        if trace.get("xaxis", "x") == x_name:
+        if trace.get("xaxis", "x") == x_name and trace.get("visible", True):
             yield from _trace(trace, x_axis, y_axis)
     yield "</svg>"
     for tag in spec["layout"].get("annotations", ()):

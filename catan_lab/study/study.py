@@ -287,11 +287,15 @@ class Study:
 
         Parameters
         ----------
-        what : {"wins", "progress", "traffic", "waits", "laps"}, default "wins"
-            - "wins": the win rates with their intervals. It takes ``by=``, as `win_rates` does.
+        what : {"wins", "progress", "traffic", "flow", "waits", "laps"}, default "wins"
+            - "wins": the win rates with their intervals and the fair share. It takes ``by=``, as `win_rates` does.
             - "progress": the median, middle half and middle 80% of progress after each own turn, among the games still
-              going. It takes one column as ``by=``, and shows the four largest groups.
+              going. It takes one column as ``by=``, and shows the four largest groups. Underneath is a thin line for
+              each player of the first games, ``racers=200`` lines in all and at most 2,000. Winners have their own
+              colour. Hovering names the game, which `game` gives.
             - "traffic", in the Rally: the share of the cars that took each step. ``winners=True`` counts only winners.
+            - "flow", in the Rally: the steps taken so far and where the cars stand, with a slider for the own turn. It
+              opens at ``turn=``, by default the median length of a game, and takes ``winners=``.
             - "waits", in the Regatta: the mean own turns before each toll.
             - "laps", in the Regatta: the times of the first three laps. They are drawn under ``forecast=``, from
               `regatta_time`, or under the mean solo forecast of ``sample=12`` of the study's ships.

@@ -128,9 +128,11 @@ def test_a_study_runs_until_its_interval_is_narrow_enough():
 
 @pytest.mark.slow
 def test_the_pictures_count_what_the_games_did(rallies, regattas):
-    shares, cars = trajectories.traffic(rallies, winners=True)
-    assert cars == 16 - rallies.unfinished
-    assert sum(share for (_, there), share in shares.items() if there[0] == "E") == pytest.approx(1)
+    cars = trajectories.Cars(rallies, winners=True)
+    assert cars.count == 16 - rallies.unfinished
+    assert sum(crowd.share for (_, there), crowd in cars.steps_by(np.inf).items() if there[0] == "E") == pytest.approx(
+        1
+    )
     waits, first = ships.mean_waits(regattas), regattas.table.query("tolls == 18")
     assert sorted(waits.index) == sorted(regattas.board.harbours)
     assert 18 * waits["mean"].min() < first.turns.mean() < 18 * waits["mean"].max()

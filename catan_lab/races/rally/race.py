@@ -43,7 +43,7 @@ class Rally(Race):
     graph_kind = RALLY_GRAPH
     has_stash = True
     progress_label = "share of the way paid"
-    study_plots = ("traffic",)
+    study_plots = ("traffic", "flow")
     advance_kind = advance_event = "drive"
     piece = "car"
     exclusive_starts = True
