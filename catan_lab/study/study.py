@@ -30,6 +30,8 @@ from catan_lab.words import counted
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+    from catan_lab.study.report.report import Report
+
 
 def plays_alike(setting: StudySetting, rows: pa.Table, number: int) -> Game | None:
     """A game played again, if it comes out as recorded."""
@@ -325,6 +327,39 @@ class Study:
         if not self.games:
             raise ReadError("this study has no games to plot")
         return spec.figure(plot(self, **options))
+
+    def report(self, *, confidence: float = 0.95) -> Report:
+        """What the study found, on one page: who wins, how long games last, and how close they are.
+
+        Each question gets a chart, and an answer in words with its confidence interval.
+
+        Parameters
+        ----------
+        confidence : float, default 0.95
+            The confidence level of the intervals, between 0 and 1.
+
+        Returns
+        -------
+        Report
+            It shows itself, and has `save_html`.
+
+        Raises
+        ------
+        ReadError
+            If `confidence` is out of range, or there are no games.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
+        >>> study.report().answers["length"]
+        'A game lasts ... turns on average (95% interval ...'
+        """
+        from catan_lab.study.report.report import Report
+
+        if not self.games:
+            raise ReadError("this study has no games to report on; run it again with the same call to simulate")
+        return Report(self, read_confidence(confidence))
 
     def save_csv(self, path: files.FilePath) -> None:
         """Write the table for a spreadsheet.

@@ -31,6 +31,7 @@ RESULTS = {
     "races.rally.ranking": ["RouteRanking"],
     "races.regatta.forecast": ["RegattaForecast"],
     "study.estimates": ["Estimates"],
+    "study.report.report": ["Report"],
     "study.study": ["Study"],
     "widgets.lab.shell": ["Lab"],
     "widgets.replay": ["Replay"],

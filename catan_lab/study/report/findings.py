@@ -1,0 +1,191 @@
+"""The questions that a report asks of a study, each with its answer in words, numbers and a chart."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from catan_lab.figures.style import Spec
+from catan_lab.game.game import NAMES
+from catan_lab.races import VARIANTS, Race
+from catan_lab.study import estimates
+from catan_lab.study.caveats import caveats_of
+from catan_lab.study.estimates import Estimates, shown
+from catan_lab.study.intervals import Estimate
+from catan_lab.study.pictures.games import game_progress, histogram
+from catan_lab.study.pictures.means import interval_chart
+from catan_lab.words import counted
+
+if TYPE_CHECKING:
+    from catan_lab.study.study import Study
+
+# Every chart is 340 pixels wide with its margins, so that a phone shows it at full size.
+CHART_WIDTH = 340
+_PLOT_SIZE = (260, 170)
+
+
+class Finding(NamedTuple):
+    question: str
+    answer: str
+    chart: Spec | None = None
+    table: pd.DataFrame | None = None  # as that of `Estimates`
+    caveats: Sequence[str] = ()
+    game: int | None = None  # the number of the one game that it is about
+
+
+class Examiner:
+    """Works out the findings on one study."""
+
+    def __init__(self, study: Study, confidence: float) -> None:
+        self._study = study
+        self._confidence = confidence
+        self._variant = VARIANTS[study.variant]
+        self._level = f"{100 * confidence:g}%"
+        self._games = study.table[study.table.seat == 1].reset_index(drop=True)  # for the columns that players share
+        self.caveats = [caveat.text for caveat in caveats_of(study, ["seat"])]  # these bear on the whole report
+
+    def findings(self) -> dict[str, Finding]:
+        found = {"seat": self._wins("seat", "Are the seats fair?", lambda seat: f"seat {seat}")}
+        if isinstance(self._variant, Race):
+            found["start"] = self._wins("start", "Are the starts fair?", lambda start: f"start {start}")
+        if len(set(self._study.bots)) > 1:
+            found["bot"] = self._wins("bot", "Which bot is best?", lambda bot: f"the bot {bot}")
+        return found | {
+            "length": self._length(),
+            "halfway": self._halfway(),
+            "lead_changes": self._lead_changes(),
+            "margin": self._margin(),
+            "closest": self._extreme_game("closest", narrowest=True),
+            "most_lopsided": self._extreme_game("most lopsided", narrowest=False),
+        }
+
+    def _interval(self, row: Estimate | pd.Series, rate: bool) -> str:
+        if not math.isfinite(row.high):
+            return "(one game gives no interval)"
+        # None of these measures can be negative, though Student's interval for a few games can.
+        return f"({self._level} interval {shown(max(0, row.low), rate)} to {shown(row.high, rate)})"
+
+    def _rate(self, row: pd.Series) -> str:
+        return f"{shown(row['mean'], rate=True)} {self._interval(row, rate=True)}"
+
+    def _rates_chart(self, title: str, rates: Estimates, table: pd.DataFrame) -> Spec:
+        return interval_chart(
+            f"{self._variant.title}: {title}",
+            table,
+            f"win rate, with {self._level} interval",
+            rates=True,
+            benchmark=rates._benchmark,
+            notes=rates._brief_caveats,
+            width=CHART_WIDTH,
+        )
+
+    def _wins(self, by: str, question: str, name: Callable[[object], str]) -> Finding:
+        rates = self._study.win_rates(by, confidence=self._confidence)
+        chart = self._rates_chart(f"wins by {by}", rates, rates.table)
+        caveats = [caveat for caveat in rates.caveats if caveat not in self.caveats]
+        if not self._study.table.won.any():
+            return Finding(question, "Nobody won a game before the turn limit.", chart, rates.table, caveats)
+        ranked = rates.table.sort_values("mean", ascending=False, kind="stable")
+        best, worst = ranked.iloc[0], ranked.iloc[-1]
+        spread = f"The win rate is {self._rate(best)} for {name(best.name)}"
+        if len(ranked) > 1:
+            spread = (
+                f"Win rates run from {self._rate(worst)} for {name(worst.name)} "
+                f"to {self._rate(best)} for {name(best.name)}"
+            )
+        return Finding(question, f"{self._verdict(by, len(ranked), name)} {spread}.", chart, rates.table, caveats)
+
+    def _verdict(self, by: str, groups: int, name: Callable[[object], str]) -> str:
+        """Of several intervals, one may well miss the fair share by luck. So all are widened, by Bonferroni's rule."""
+        table = self._study.win_rates(by, confidence=1 - (1 - self._confidence) / groups).table
+        fair = self._study._fair_share().value
+        share = f"the fair share of {round(100 * fair, 1):g}%"
+        clauses = []
+        for side, off in (("more", table.index[table.low > fair]), ("less", table.index[table.high < fair])):
+            if len(off):
+                verb = "wins" if len(off) == 1 else "win"
+                clauses.append(f"{_listed(list(map(name, off)))} {verb} {side}")
+        if not clauses:
+            return f"No {by} is further from {share} than luck can explain in {counted(self._study.games, 'game')}."
+        return f"Against {share}, {', and '.join(clauses)}, beyond what luck can explain."
+
+    def _halfway(self) -> Finding:
+        question = "Does the leader at half way win?"
+        rates = self._study.win_rates("led_halfway", confidence=self._confidence)
+        table = rates.table.rename(index={True: "the leader", False: "any other"})[::-1]
+        if "the leader" not in table.index:
+            return Finding(question, "No game had a sole leader at half way.")
+        led = int(table.games.iloc[0])
+        answer = f"Whoever leads after half of a game's rounds wins {self._rate(table.iloc[0])} of the time."
+        if led < self._study.games:
+            answer += (
+                f" That leaves out {counted(self._study.games - led, 'game')} with a tie for the lead at that point."
+            )
+        return Finding(question, answer, self._rates_chart("wins by place at half way", rates, table), table)
+
+    def _spread(
+        self, column: str, title: str, x_title: str, shares: bool = False
+    ) -> tuple[Estimate, Spec, pd.DataFrame]:
+        """The mean over the games of a column that their players share, its histogram, and its table."""
+        table = estimates.means(self._games, column, None, self._confidence).table
+        mean = Estimate(*table.iloc[0, :3])
+        values = self._games[column].dropna().to_numpy()
+        title = f"{self._variant.title}: {title}"
+        return mean, histogram(title, x_title, values, mean, self._confidence, _PLOT_SIZE, shares), table
+
+    def _length(self) -> Finding:
+        mean, chart, table = self._spread("game_turns", "the length of games", "turns, all players counted")
+        each = mean.mean / len(self._study.bots)
+        answer = f"A game lasts {shown(mean.mean, rate=False)} turns on average {self._interval(mean, rate=False)}, "
+        answer += f"or {each:.1f} for each player."
+        shortest, longest = self._games.game_turns.min(), self._games.game_turns.max()
+        if shortest < longest:
+            answer += f" The shortest took {shortest:,}, and the longest {longest:,}."
+        return Finding("How long is a game?", answer, chart, table)
+
+    def _lead_changes(self) -> Finding:
+        mean, chart, table = self._spread("lead_changes", "changes of lead", "changes of lead in a game")
+        unchanged = int((self._games.lead_changes == 0).sum())
+        answer = (
+            f"The lead changes hands {shown(mean.mean, rate=False)} times a game {self._interval(mean, rate=False)}. "
+        )
+        answer += f"It never did in {unchanged:,} of {counted(self._study.games, 'game')}."
+        return Finding("How often does the lead change?", answer, chart, table)
+
+    def _margin(self) -> Finding:
+        question = "By how much are games won?"
+        without = int(self._games.margin.isna().sum())
+        if without == self._study.games:
+            return Finding(question, "No game has a winning margin.")
+        mean, chart, table = self._spread("margin", "winning margins", "the runner-up's way still to go", shares=True)
+        answer = f"At the win, the runner-up has on average {shown(mean.mean, rate=True)} of the way still to go "
+        answer += f"{self._interval(mean, rate=True)}."
+        if without:
+            answer += f" That leaves out {counted(without, 'game')} with no margin."
+        return Finding(question, answer, chart, table)
+
+    def _extreme_game(self, quality: str, narrowest: bool) -> Finding:
+        """Of equal margins, the closest game has the most changes of lead, and the most lopsided the fewest."""
+        question = f"The {quality} game"
+        ranked = self._games.dropna(subset="margin")
+        if ranked.empty:
+            return Finding(question, "No game has a winning margin.")
+        row = ranked.sort_values(["margin", "lead_changes"], ascending=[narrowest, not narrowest]).iloc[0]
+        table = self._study.table
+        winner = table[table.won & (table.game == row.game)].iloc[0]
+        answer = (
+            f"In game {row.game}, {NAMES[winner.seat - 1]} ({winner.bot}, seat {winner.seat}) won when the runner-up "
+            f"had {row.margin:.0%} of the way to go. The lead changed hands {counted(row.lead_changes, 'time')}."
+        )
+        place = int(np.searchsorted(self._games.game, row.game))
+        title = f"{self._variant.title}: game {row.game}, the {quality}"
+        return Finding(question, answer, game_progress(self._study, place, title, _PLOT_SIZE), game=int(row.game))
+
+
+def _listed(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

@@ -1,0 +1,129 @@
+"""A study's report: its numbers against pandas and SciPy, its verdicts, and its page."""
+
+import base64
+import pickle
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from scipy import stats
+from support.browser import chromium
+from support.studies import repeated, with_column
+
+import catan_lab as cl
+
+SPRINTERS = ["sprinter"] * 3
+SHORT = cl.Rules(laps=1, tolls=[1, 1])
+
+
+@pytest.fixture(scope="module")
+def study():
+    return cl.simulate("regatta", games=20, bots=SPRINTERS, seed=1, rules=SHORT)
+
+
+@pytest.fixture(scope="module")
+def report(study):
+    return study.report(confidence=0.9)
+
+
+@pytest.mark.parametrize(
+    ("question", "column", "digits"),
+    [("length", "game_turns", ".2f"), ("lead_changes", "lead_changes", ".2f"), ("margin", "margin", ".1%")],
+)
+def test_a_mean_has_scipys_interval_in_its_sentence_and_its_chart(study, report, question, column, digits):
+    values = study.table.groupby("game")[column].first()
+    low, high = stats.ttest_1samp(values, 0).confidence_interval(0.9)
+    assert report.table.loc[question].iloc[0].tolist() == pytest.approx([values.mean(), low, high, 20])
+    assert f"{values.mean():{digits}}" in report.answers[question]
+    assert f"(90% interval {low:{digits}} to {high:{digits}})" in report.answers[question]
+
+    bars, mean, interval = report.plot(question).data
+    assert [mean.x[0], min(interval.x), max(interval.x)] == pytest.approx([values.mean(), low, high], abs=1e-4)
+    nearest_bars = np.abs(np.subtract.outer(values.to_numpy(), bars.x)).argmin(axis=1)
+    assert list(bars.y) == pytest.approx(np.bincount(nearest_bars) / 20)
+
+
+def test_the_leader_at_half_way_has_wilsons_interval(study, report):
+    leaders = study.table[study.table.led_halfway]
+    low, high = stats.binomtest(int(leaders.won.sum()), len(leaders)).proportion_ci(0.9, method="wilson")
+    assert f"{leaders.won.mean():.1%} (90% interval {low:.1%} to {high:.1%})" in report.answers["halfway"]
+    assert report.table.games["halfway", "the leader"] == len(leaders)
+
+
+def test_it_names_the_games_with_the_smallest_and_the_largest_margin(study, report):
+    margins = study.table.groupby("game").margin.first()
+    assert margins[report.closest] == margins.min() < margins.max() == margins[report.most_lopsided]
+    for question in ("closest", "most_lopsided"):
+        number = getattr(report, question)
+        game = study.game(number)
+        assert f"In game {number}, {game.winner} " in report.answers[question]
+        assert f"study.game({number})" in report._repr_html_()
+        tolls_drawn = [round(9 * line.y[-1]) for line in report.plot(question).data]
+        assert tolls_drawn == [game.player(name).tolls for name in game.players]
+
+
+@pytest.mark.parametrize(
+    ("wins", "verdict"),
+    [
+        ([34, 33, 33], "No seat is further from the fair share of 33.3% than luck can explain in 100 games."),
+        ([43, 29, 28], "No seat is further"),  # seat 1's own interval misses the fair share, but it is one of three
+        ([50, 25, 25], "seat 1 wins more, beyond"),
+        ([10, 80, 10], "seat 2 wins more, and seat 1 and seat 3 win less, beyond"),
+    ],
+)
+def test_the_verdict_on_seats_allows_for_luck(study, wins, verdict):
+    won = np.repeat(np.eye(3, dtype=bool), wins, axis=0).ravel()
+    assert verdict in with_column(repeated(study, 5), "won", won).report().answers["seat"]
+
+
+@pytest.mark.parametrize("variant", ["rally", "base"])
+def test_one_game_that_nobody_won_claims_nothing(variant):
+    report = cl.simulate(variant, games=1, bots=SPRINTERS, seed=1, rules=cl.Rules(turn_limit=1)).report()
+    assert (report.closest, report.most_lopsided) == (None, None)
+    assert ("start" in report.answers) == (variant == "rally")
+    assert "Nobody won" in report.answers["seat"]
+    assert "The turn limit cut off 1 game" in report._repr_html_()
+    assert not re.search(r"\b(nan|inf)\b", repr(report))
+    with pytest.raises(cl.ReadError, match="a chart of this report must be one of seat"):
+        report.plot("margin")
+
+
+def test_a_bots_name_stays_text():
+    def odd(view):
+        return "end" if "end" in view.kinds else view.legal_moves()[0]
+
+    odd.name = "<b>x</b> 太郎"
+    page = cl.simulate("regatta", games=2, bots=[odd, *SPRINTERS], seed=1, rules=SHORT).report()._repr_html_()
+    assert "&lt;b&gt;x&lt;/b&gt; 太郎" in page
+    assert "<b>x" not in page
+    charts = [ElementTree.fromstring(base64.b64decode(data)) for data in re.findall(r'base64,([^"]+)', page)]
+    assert odd.name in [text for chart in charts for text in chart.itertext()]
+
+
+def test_a_copy_tells_the_same(report):
+    assert pickle.loads(pickle.dumps(report))._repr_html_() == report._repr_html_()
+
+
+def test_bad_input_is_named_and_leaves_no_file(study, report, tmp_path):
+    with pytest.raises(cl.ReadError, match="confidence lies between 0 and 1"):
+        study.report(confidence=95)
+    with pytest.raises(cl.CatanError, match="missing"):
+        report.save_html(tmp_path / "missing" / "report.html")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.slow
+def test_the_saved_page_fits_a_phone_and_follows_the_theme(report, tmp_path):
+    report.save_html(tmp_path / "report.html")
+    inks = set()
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 360, "height": 700}, offline=True)
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.evaluate("[...document.images].filter(image => image.naturalWidth > 0).length") == 8
+        assert all(answer in page.inner_text("body") for answer in report.answers.values())
+        for theme in ("light", "dark"):
+            page.emulate_media(color_scheme=theme)
+            inks.add(page.evaluate("getComputedStyle(document.querySelector('p')).color"))
+    assert inks == {"rgb(0, 0, 0)", "rgb(255, 255, 255)"}
