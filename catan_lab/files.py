@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,14 @@ def check_path(name: str, value: object) -> Path:
     if "\0" in text:
         raise ReadError(f"{name} holds a NUL character, which no file name can: {quote(text)}")
     return Path(text)
+
+
+def check_suffix(path: object, suffixes: Sequence[str]) -> str:
+    """The ending of a file's name, in lower case, if it is one of these."""
+    target = check_path("path", path)
+    if target.suffix.lower() not in suffixes:
+        raise ReadError(f"cannot save as {quote(target.name)}: change the suffix to {' or '.join(suffixes)}")
+    return target.suffix.lower()
 
 
 def read_text(path: FilePath, limit: int) -> str:

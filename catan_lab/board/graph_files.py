@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import io
 import re
-import zlib
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any
 
 import networkx as nx
 
 from catan_lab import files
-from catan_lab.checks import check_bool
-from catan_lab.errors import CatanError, ReadError, quote
+from catan_lab.errors import ReadError, quote
+from catan_lab.signatures import write_signed
 
 _WRITERS: dict[str, Callable[..., None]] = {".graphml": nx.write_graphml_xml, ".gexf": nx.write_gexf}
-_SIGNATURE = b"<!-- saved by Catan Lab, "
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _GEPHI_SCALE = 100  # its units from one tile's centre to the next
 
@@ -53,30 +50,10 @@ def save_graph(graph: nx.Graph[Any], path: files.FilePath, *, overwrite: bool = 
     """
     if not isinstance(graph, nx.Graph):
         raise ReadError(f"graph must be a networkx graph, such as cl.rally_graph(board), not {quote(graph)}")
-    target = files.check_path("path", path)
-    suffix = target.suffix.lower()
-    if suffix not in _WRITERS:
-        raise ReadError(f"a graph is saved as {' or '.join(_WRITERS)}, unlike {target.name}; change the suffix")
-    if not check_bool("overwrite", overwrite) and _holds_someones_work(target):
-        raise CatanError(f"{path} was made or edited elsewhere, and is kept; use another name, or pass overwrite=True")
+    suffix = files.check_suffix(path, list(_WRITERS))
     content = io.BytesIO()
     _WRITERS[suffix](_flattened(graph, with_gephi_positions=suffix == ".gexf"), content)
-    files.write_whole(target, _signed(content.getvalue()))
-
-
-def _signed(content: bytes) -> bytes:
-    """With a last line by which a later save can tell that nobody has edited the file."""
-    return content + _SIGNATURE + f"{zlib.crc32(content):08x} -->\n".encode()
-
-
-def _holds_someones_work(path: Path) -> bool:
-    try:
-        old = path.read_bytes()
-    except FileNotFoundError:
-        return False
-    except OSError as error:
-        raise CatanError(f"cannot write {path}: {error.strerror}; nothing was changed") from None
-    return bool(old) and old != _signed(old.rpartition(_SIGNATURE)[0])
+    write_signed(path, content.getvalue(), overwrite)
 
 
 def _flattened(graph: nx.Graph[Any], with_gephi_positions: bool) -> nx.Graph[Any]:
