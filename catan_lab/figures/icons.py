@@ -59,6 +59,16 @@ ICONS = {
     "ship": [_outline("-1.2 -.3 -.8 -.9 .8 -.9 1.2 -.3 .9 -.3 .9 -.15 0 1.25 -.8 -.15 -.8 -.3")],
 }
 
+# Markers besides the circle, by plotly's names for them, and about as large as plotly draws them at a radius of 1.
+SYMBOLS = {
+    "square": _box(-1, -1, 2, 2),
+    "diamond": circle((0, 0), 1.3, 4),
+    "triangle-up": _outline("-1.15 -.5 1.15 -.5 0 1"),
+    "triangle-down": _outline("-1.15 .5 1.15 .5 0 -1"),
+    "x": _outline("0 .55 .55 1.1 1.1 .55 .55 0 1.1 -.55 .55 -1.1 0 -.55 -.55 -1.1 -1.1 -.55 -.55 0 -1.1 .55 -.55 1.1"),
+    "star": _outline("0 1.4 .31 .43 1.33 .43 .51 -.17 .82 -1.13 0 -.53 -.82 -1.13 -.51 -.17 -1.33 .43 -.31 .43"),
+}
+
 
 def placed(icon: str, points: Iterable[Point], size: float, angle: float = 0) -> list[Sequence[Point]]:
     """An icon's outlines at each of these points, scaled by `size` and turned anticlockwise by `angle` radians."""

@@ -1,35 +1,55 @@
 """A spec as a plotly figure."""
 
+from html import escape
 from typing import Any
 
 import plotly.graph_objects as go
 
 from catan_lab.display import picture_bundle
 from catan_lab.figures import svg
+from catan_lab.figures.export.fitting import fitted, spec_of
+from catan_lab.figures.export.plain_figure import plain_figure
 from catan_lab.figures.style import CONFIG, Spec
 
 
 class Figure(go.Figure):  # type: ignore[misc]
     """An ordinary figure that also leaves a picture in the notebook, for previews that run no scripts."""
 
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None, **options: Any) -> dict[str, Any]:
+        # Some of plotly's renderers, such as Colab's, write HTML of their own, which must stay.
+        return _preview(spec_of(self)) | self._live_bundle()
+
+    def _live_bundle(self) -> dict[str, Any]:
+        """What plotly itself would put in the notebook. Outside a notebook, that is nothing."""
+        return dict(self._fitted()._repr_mimebundle_(config=CONFIG))
+
+    def _fitted(self) -> go.Figure:
+        return go.Figure(fitted(spec_of(self)))
+
     def _ipython_display_(self) -> None:
         from IPython.display import display
-        from plotly.io import renderers
 
-        spec = self.to_dict()
-        untouched = spec == getattr(self, "_as_made", None)  # the SVG knows only the kit's own marks
-        bundle: dict[str, Any] = renderers._build_mime_bundle(spec, config=CONFIG)
-        if untouched:
-            # Some of plotly's renderers, such as Colab's, write HTML of their own, which must stay.
-            bundle = picture_bundle(svg.render(self._spec), svg.description(self._spec)) | bundle
-        if not bundle:
-            bundle = {"text/plain": repr(self)}
-        display(bundle, raw=True)
+        display(self._repr_mimebundle_(), raw=True)
+
+    def show(self, *args: Any, **kwargs: Any) -> None:
+        """Show the figure as plotly does. With no arguments, in a notebook, this leaves a picture too."""
+        if args or kwargs or not self._live_bundle():
+            self._fitted().show(*args, **kwargs)
+        else:
+            self._ipython_display_()
+
+
+def _preview(spec: Spec) -> dict[str, str]:
+    plain, left_out = plain_figure(spec)
+    bundle = {"text/html": ""} if plain is None else picture_bundle(svg.render(plain), svg.description(plain))
+    if left_out:
+        note = f"This preview leaves out {'; and '.join(left_out)}. Run the cell to see it."
+        bundle["text/html"] += f"<p>{escape(note)}</p>"
+    return bundle
 
 
 def figure(spec: Spec) -> Figure:
-    """A plotly figure that remembers its spec, from which it can draw its preview."""
+    """A plotly figure in the kit's look."""
     made = Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})
     made._spec = spec
-    made._as_made = made.to_dict()
     return made

@@ -73,9 +73,17 @@ def shapes(outlines: Iterable[Sequence[Point]], fill: str, edge: str, width: flo
     return lines(closed, edge, width, fill="toself", fillcolor=fill, **rest)
 
 
-def dots(points: Sequence[Point], size: float, fill: str | list[str], edge: str, width: float = 1, **rest: Any) -> Spec:
-    """Discs `size` pixels across, in one colour or in one each."""
-    marker = {"size": size, "color": fill, "opacity": 1, "line": {"color": edge, "width": width}}
+def dots(
+    points: Sequence[Point],
+    size: float,
+    fill: str | list[str],
+    edge: str,
+    width: float = 1,
+    symbol: str = "circle",
+    **rest: Any,
+) -> Spec:
+    """Discs `size` pixels across, in one colour or in one each. `symbol` may name another shape, from icons.py."""
+    marker = {"size": size, "color": fill, "opacity": 1, "symbol": symbol, "line": {"color": edge, "width": width}}
     return _scatter([points], "markers", marker=marker, **rest)
 
 

@@ -1,4 +1,4 @@
-"""A spec as SVG, for static previews. It draws the marks of style.py, and no others.
+"""A spec as SVG. It draws the marks of style.py; export/plain_marks.py restates a user's own marks as those.
 
 Sizes are in pixels, and y runs downwards.
 """
@@ -16,12 +16,15 @@ from catan_lab.figures.frame import (
     TITLE_INSET,
     legend_entries,
     tag_size,
+    text_size,
     without_bold,
 )
-from catan_lab.figures.style import FAINT, FONT, GRID, INK, Point, Spec, strokes_of
+from catan_lab.figures.icons import SYMBOLS
+from catan_lab.figures.style import FAINT, FONT, GRID, Point, Spec, strokes_of
 
 _DASH_PATTERNS = {"dash": (3, 3), "dot": (1, 1), "dashdot": (3, 1, 1, 1)}  # ink and gap in turn, in line widths
 _SHORTEST_DASH = 3
+_INK = "currentColor"  # the figure's own, which its outermost element sets
 
 _PIXELS_PER_TICK = 26
 _FEWEST_TICKS = 2.5
@@ -32,10 +35,10 @@ _X_TITLE_GAP = 34
 _Y_LABEL_GAP = 4
 _Y_TITLE_GAP = 48
 
-_TITLE_MIDDLE = 19  # below the figure's top
 _LEGEND_INDENT = 5
 _FIRST_LEGEND_ROW_MIDDLE = 14  # below the legend's top
 _THICKEST_LEGEND_LINE = 5
+_LARGEST_LEGEND_DOT = 16
 _BASELINE_DROP = 0.35  # below the middle of a line, as a share of the font's size
 
 
@@ -58,7 +61,8 @@ class _Axis:
         if "tickvals" in self.spec:
             return list(zip(self.spec["tickvals"], self.spec["ticktext"], strict=True))
         step = self.spec["dtick"] if self.spec.get("dtick") else self._round_step()
-        values = [n * step for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
+        least, most = sorted((self.low, self.high))
+        values = [n * step for n in range(math.ceil(least / step), math.floor(most / step) + 1)]
         if "%" in self.spec.get("tickformat", ""):
             return [(value, f"{100 * value:g}%") for value in values]
         return [(value, f"{value:g}") for value in values]
@@ -66,7 +70,7 @@ class _Axis:
     def _round_step(self) -> float:
         """The least of 1, 2 or 5 times a power of ten that does not crowd the ticks."""
         ticks_that_fit = abs(self.end - self.start) / _PIXELS_PER_TICK
-        least_step = (self.high - self.low) / min(_MOST_TICKS, max(_FEWEST_TICKS, ticks_that_fit))
+        least_step = abs(self.high - self.low) / min(_MOST_TICKS, max(_FEWEST_TICKS, ticks_that_fit))
         power: float = 10 ** math.floor(math.log10(least_step))
         return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least_step)
 
@@ -95,7 +99,14 @@ def render(spec: Spec) -> str:
         parts += _panel(spec, f"x{suffix}", x_axis, y_axis)
 
     title = layout["title"]
-    parts.append(_text((TITLE_INSET, _TITLE_MIDDLE), title["text"], title["font"]["size"], INK, anchor="start"))
+    title_size = title["font"]["size"]
+    title_middle = TITLE_INSET + text_size(title["text"], title_size)[1] / 2
+    title_colour = title["font"].get("color", _INK)
+    if title["x"] == 0.5:
+        parts.append(_text((width / 2, title_middle), title["text"], title_size, title_colour))
+    else:
+        title_left = TITLE_INSET + title["x"] * width
+        parts.append(_text((title_left, title_middle), title["text"], title_size, title_colour, anchor="start"))
 
     legend_top = bottom - layout["legend"]["y"] * (bottom - top)
     for entry in legend_entries(spec["data"], right - left):
@@ -104,7 +115,8 @@ def render(spec: Spec) -> str:
         parts += _legend_entry(entry.trace, x, y)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-        f'font-family="{FONT}" text-anchor="middle" stroke-linejoin="round" role="img">'
+        f'font-family="{FONT}" color="{layout["font"]["color"]}" text-anchor="middle" stroke-linejoin="round" '
+        'role="img">'
         f"<title>{html.escape(description(spec))}</title>{''.join(parts)}</svg>"
     )
 
@@ -119,17 +131,20 @@ def marks(traces: Iterable[Spec], layout: Spec) -> list[str]:
 
 def _panel(spec: Spec, x_name: str, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
     """One pair of axes, with the traces and tags that belong to the x axis of this name."""
+    layout = spec["layout"]
+    x, y = f"{x_axis.start:.0f}", f"{y_axis.end:.0f}"
+    width, height = f"{x_axis.end - x_axis.start:.0f}", f"{y_axis.start - y_axis.end:.0f}"
+    if layout["plot_bgcolor"] != layout["paper_bgcolor"]:
+        yield f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{layout["plot_bgcolor"]}"/>'
     if x_axis.spec.get("visible", True):
         yield from _axes(x_axis, y_axis)
     # An inner <svg> clips the traces to the panel.
-    x, y = f"{x_axis.start:.0f}", f"{y_axis.end:.0f}"
-    width, height = f"{x_axis.end - x_axis.start:.0f}", f"{y_axis.start - y_axis.end:.0f}"
     yield f'<svg x="{x}" y="{y}" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}">'
     for trace in spec["data"]:
         if trace.get("xaxis", "x") == x_name and trace.get("visible", True):
             yield from _trace(trace, x_axis, y_axis)
     yield "</svg>"
-    for tag in spec["layout"].get("annotations", ()):
+    for tag in layout.get("annotations", ()):
         if tag.get("xref", "x") == x_name:
             yield from _tag(tag, x_axis.pixel(tag["x"]), y_axis.pixel(tag["y"]))
 
@@ -141,21 +156,25 @@ def _axes(x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
         x = x_axis.pixel(value)
         if x_axis.spec["showgrid"]:
             yield f'<path d="M{x} {bottom}V{top}" stroke="{GRID}"/>'
-        yield _text((x, bottom + _X_LABEL_GAP), label, FONT_SIZE, INK)
+        yield _text((x, bottom + _X_LABEL_GAP), label, FONT_SIZE, _INK)
     for value, label in y_axis.ticks():
         y = y_axis.pixel(value)
         if y_axis.spec["showgrid"]:
             yield f'<path d="M{left:.1f} {y}H{right:.1f}" stroke="{GRID}"/>'
-        yield _text((left - _Y_LABEL_GAP, y), label, FONT_SIZE, INK, anchor="end")
+        yield _text((left - _Y_LABEL_GAP, y), label, FONT_SIZE, _INK, anchor="end")
     yield f'<path d="M{left:.1f} {bottom}H{right:.1f}" stroke="{FAINT}"/>'
-    yield _text(((left + right) / 2, bottom + _X_TITLE_GAP), x_axis.spec["title"]["text"], AXIS_TITLE_SIZE, INK)
+    yield _text(((left + right) / 2, bottom + _X_TITLE_GAP), x_axis.spec["title"]["text"], AXIS_TITLE_SIZE, _INK)
     # In the turned frame, (x, y) is written as (-y, x).
-    y_title = _text((-(bottom + top) / 2, left - _Y_TITLE_GAP), y_axis.spec["title"]["text"], AXIS_TITLE_SIZE, INK)
+    y_title = _text((-(bottom + top) / 2, left - _Y_TITLE_GAP), y_axis.spec["title"]["text"], AXIS_TITLE_SIZE, _INK)
     yield f'<g transform="rotate(-90)">{y_title}</g>'
 
 
 def _trace(trace: Spec, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
-    if trace["type"] == "bar":
+    if "opacity" in trace:
+        yield f'<g opacity="{trace["opacity"]}">'
+        yield from _trace({key: value for key, value in trace.items() if key != "opacity"}, x_axis, y_axis)
+        yield "</g>"
+    elif trace["type"] == "bar":
         yield _bars(trace, x_axis, y_axis)
     elif trace["mode"] == "lines":
         yield _lines(trace, x_axis, y_axis)
@@ -192,7 +211,12 @@ def _dots(marker: Spec, centres: list[Point]) -> Iterator[str]:
     radius = marker["size"] / 2
     yield f"<g {_stroke(marker['line'])}>"
     for index, (x, y) in enumerate(centres):
-        yield f'<circle cx="{x}" cy="{y}" r="{radius:.3g}" fill="{_colour_of(index, marker["color"])}"/>'
+        fill = _colour_of(index, marker["color"])
+        if outline := SYMBOLS.get(marker.get("symbol", "circle")):
+            corners = " ".join(f"{x + radius * right:.1f} {y - radius * up:.1f}" for right, up in outline)
+            yield f'<polygon points="{corners}" fill="{fill}"/>'
+        else:
+            yield f'<circle cx="{x}" cy="{y}" r="{radius:.3g}" fill="{fill}"/>'
     yield "</g>"
 
 
@@ -244,11 +268,13 @@ def _tag(tag: Spec, x: float, y: float) -> Iterator[str]:
 
 
 def _legend_entry(trace: Spec, x: float, y: float) -> Iterator[str]:
-    """A square of the trace's colour or a piece of its line, and then its name."""
-    if "marker" in trace or "fillcolor" in trace:
+    """One of the trace's dots, a square of its colour or a piece of its line, and then its name."""
+    if trace.get("mode") == "markers":
+        yield from _dots(trace["marker"] | {"size": min(_LARGEST_LEGEND_DOT, trace["marker"]["size"])}, [(x + 15, y)])
+    elif "marker" in trace or "fillcolor" in trace:
         colour = trace["fillcolor"] if "fillcolor" in trace else trace["marker"]["color"]
         yield f'<rect x="{x + 9:.1f}" y="{y - 6:.1f}" width="12" height="12" fill="{colour}" stroke="{FAINT}"/>'
     else:
         line = trace["line"] | {"width": min(_THICKEST_LEGEND_LINE, trace["line"]["width"])}
         yield f'<path d="M{x:.1f} {y:.1f}h30" {_stroke(line)}/>'
-    yield _text((x + 36, y), trace["name"], FONT_SIZE, INK, anchor="start")
+    yield _text((x + 36, y), trace["name"], FONT_SIZE, _INK, anchor="start")

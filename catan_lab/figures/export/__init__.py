@@ -1,0 +1,1 @@
+"""A figure, with the user's edits, as a picture or a file."""
