@@ -16,6 +16,7 @@ dependencies:
   - numba
   - numpy
   - pandas
+  - pillow
   - plotly
   - pyarrow
   - scipy

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 from typing import Any
 
 import catan_lab as cl
@@ -17,14 +18,27 @@ def add_commands(add: options.AddCommand) -> None:
     check = add("check", help="replay game files under the rules")
     check.add_argument("files", nargs="+", metavar="FILE")
     options.add_json(check)
+    _add_export_options(check)
     check.set_defaults(run=_run_check)
     play = add("play", help="let bots play one game, and print or save its file")
     add_game_options(play)
     options.add_list(play, "--players", "NAME", "in seat order (default: red blue white orange)")
     play.add_argument("-o", "--out", "--output", metavar="FILE", help="save the game file here")
-    play.add_argument("--overwrite", action="store_true", help="even over a file that someone has edited")
-    play.add_argument("--html", metavar="FILE", help="save a replay that works offline")
+    _add_export_options(play)
     play.set_defaults(run=_run_play)
+
+
+def _add_export_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--html", metavar="FILE", help="save a replay that works offline")
+    parser.add_argument("--gif", metavar="FILE", help="save a short film; the name ends in .gif")
+    parser.add_argument("--overwrite", action="store_true", help="save even over a file that someone has edited")
+
+
+def _export(game: cl.Game, args: argparse.Namespace) -> None:
+    if args.gif:
+        game.save_gif(args.gif, overwrite=args.overwrite)
+    if args.html:
+        game.save_html(args.html)
 
 
 def add_game_options(parser: argparse.ArgumentParser) -> None:
@@ -75,6 +89,10 @@ def _position_in_words(game: cl.Game) -> str:
 
 
 def _run_check(args: argparse.Namespace) -> int:
+    if (args.html or args.gif) and len(args.files) > 1:
+        raise cl.ReadError(f"--html and --gif save one game, not {len(args.files)}; give one file")
+    if args.html and os.path.realpath(args.html) == os.path.realpath(args.files[0]):
+        raise cl.ReadError(f"--html {args.html} would replace the game file itself; give the replay another name")
     status = 0
     for path in args.files:
         try:
@@ -86,6 +104,8 @@ def _run_check(args: argparse.Namespace) -> int:
             move = error.move if isinstance(error, cl.GameError) else 0
             as_json = {"error": {"move": move, "message": str(error)}}
             in_words = str(error)
+        else:
+            _export(game, args)
         if args.json:
             options.print_json({"file": path, **as_json})
         else:
@@ -98,12 +118,11 @@ def _run_play(args: argparse.Namespace) -> int:
     game = cl.play(args.variant, players=names if names else None, **read_game_options(args))
     if args.out:
         game.save(args.out, overwrite=args.overwrite)
-    if args.html:
-        game.save_html(args.html)
+    _export(game, args)
     if args.json:
         ending = {"seed": game.seed, "ended_by": game.ended_by, "turns": game.turn}
         options.print_json(ending | _position_as_json(game))
-    elif args.out or args.html:
+    elif args.out or args.html or args.gif:
         print(f"{options.headline(game)} (seed {game.seed})")
     else:
         print(str(game).rstrip())

@@ -28,6 +28,7 @@ from catan_lab.island.resources import UNKNOWN, Cards
 from catan_lab.races import VARIANTS, all_kinds, variant_named
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer, rules_or_default
+from catan_lab.signatures import write_signed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -544,14 +545,49 @@ class Game(ShowsPicture):
         else:
             raise ReadError("review must be the review of this very game: write review=cl.review(game)")
 
+    def save_gif(self, path: files.FilePath, *, overwrite: bool = False) -> None:
+        """Write the game as a short film: the map, a caption and a progress chart, turn by turn.
+
+        The film has up to 150 frames, so a long game's film skips turns. It lasts under a minute, and repeats.
+
+        Parameters
+        ----------
+        path : str or path
+            Where to write it. It ends in ".gif".
+        overwrite : bool, default False
+            Whether to replace even a file that was made or edited elsewhere.
+
+        Raises
+        ------
+        ReadError
+            If the path has another ending.
+        CatanError
+            If the file cannot be written, or would lose someone's edits. Nothing is changed then.
+
+        Warns
+        -----
+        UserWarning
+            If no font on this machine has a letter of a player's name.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> cl.play("rally", seed=1).at(50).save_gif("race.gif")
+        """
+        from catan_lab.game.film import film
+
+        files.check_suffix(path, [".gif"])
+        write_signed(path, film(self), overwrite)
+
     def plot(self, what: str = "map") -> Figure:
         """Draw the game.
 
         Parameters
         ----------
-        what : {"map", "progress", "cards", "dice"}, default "map"
-            The board with the pieces and the paths taken; each player's progress by turn; the cards that each has
-            earned, spent and lost; or how often each total was rolled, against its expectation.
+        what : {"map", "progress", "timeline", "cards", "dice"}, default "map"
+            The board with the pieces and the paths taken; each player's progress by turn; a lane for each player with
+            drives, tolls, builds, thefts and discards; the cards that each has earned, spent and lost; or how often
+            each total was rolled, against its expectation.
 
         Returns
         -------

@@ -29,6 +29,7 @@ from catan_lab.figures.style import (
     words,
 )
 from catan_lab.game.history import headline
+from catan_lab.game.timeline import timeline
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.races import VARIANTS, Race
 
@@ -109,6 +110,10 @@ def _legend_names(game: Game) -> list[str]:
     return [f"{seat} {escaped(name)}" for seat, name in enumerate(game.players, 1)]
 
 
+def _legend_square(fill: str, edge: str, name: str) -> Spec:
+    return dots([OFF_THE_MAP], 12, fill, edge, symbol="square", name=name)
+
+
 def _add_turn_numbers(island: Map, table: BaseGame, race: Race) -> None:
     """Beside each trail, the own turns in which the piece moved, each where that turn's moves ended."""
     for index, (player, colours) in enumerate(zip(table.players, colours_of(list(table.named)), strict=True)):
@@ -123,13 +128,13 @@ def game_map(game: Game) -> Spec:
     island.paths += _trails(island, table)
     island.pieces += _standing_pieces(island, table)
     for name, colours in zip(_legend_names(game), colours_of(game.players), strict=True):
-        island.pieces.append(shapes([[OFF_THE_MAP]], colours.fill, INK, 1, name=name))
-    island.pieces.append(shapes([[OFF_THE_MAP]], INK, INK, 1, name="robber"))
+        island.pieces.append(_legend_square(colours.fill, INK, name))
+    island.pieces.append(_legend_square(INK, INK, "robber"))
     if isinstance(variant, Race) and any(len(player.path) > 1 for player in table.players):
         island.fade()
         _add_turn_numbers(island, table, variant)
         island.pieces.append(lines([[OFF_THE_MAP]], FAINT, 3, "dash", name=f"{variant.piece}'s trail"))
-        island.pieces.append(shapes([[OFF_THE_MAP]], PAPER, FAINT, 1, name="t5: in own turn 5"))
+        island.pieces.append(_legend_square(PAPER, FAINT, "t5: in own turn 5"))
     return island.spec(escaped(headline(game)))
 
 
@@ -175,4 +180,10 @@ def dice(game: Game) -> Spec:
     return chart(f"{seen.total():,} rolls against expectation", [panel])
 
 
-PLOTS: dict[str, Callable[[Game], Spec]] = {"map": game_map, "progress": progress, "cards": cards, "dice": dice}
+PLOTS: dict[str, Callable[[Game], Spec]] = {
+    "map": game_map,
+    "progress": progress,
+    "timeline": timeline,
+    "cards": cards,
+    "dice": dice,
+}
