@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from catan_lab.bots.play import play, play_on
     from catan_lab.bots.roster import bot
     from catan_lab.errors import CatanError, GameError, LimitError, ReadError, RuleError
+    from catan_lab.figures.export.saving import save_figure
     from catan_lab.forecast.compare import compare
     from catan_lab.forecast.distribution import Distribution
     from catan_lab.forecast.purchase import time_to_afford
@@ -80,6 +81,7 @@ __all__ = [
     "regatta_time",
     "replay",
     "review",
+    "save_figure",
     "save_graph",
     "simulate",
     "time_to_afford",
@@ -94,6 +96,7 @@ _HOMES = {
     "bots.play": "play play_on",
     "bots.roster": "bot",
     "errors": "CatanError GameError LimitError ReadError RuleError",
+    "figures.export.saving": "save_figure",
     "forecast.compare": "compare",
     "forecast.distribution": "Distribution",
     "races.rally.search.fastest": "fastest_route",

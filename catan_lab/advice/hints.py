@@ -36,6 +36,7 @@ from catan_lab.planning.candidates import CandidatePlan, gambles
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
 from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.solver.deadline import MAX_WITHIN
+from catan_lab.tables import Table
 from catan_lab.words import counted
 
 # All set by trial.
@@ -83,7 +84,7 @@ class Hints:
     def __init__(self, found: list[Hint], column: str, note: str, game: Game, player: str) -> None:
         self.moves = tuple(hint.move for hint in found)
         rows = [(str(hint.move), hint.value, hint.reason) for hint in found]
-        self.table = pd.DataFrame(rows, columns=["move", column, "reason"], index=pd.RangeIndex(1, len(rows) + 1))
+        self.table = Table(rows, columns=["move", column, "reason"], index=pd.RangeIndex(1, len(rows) + 1))
         self.method = f"estimated by play-outs among bots, from what {player} can know"
         if game.winner:
             self.method = "the race is decided"
@@ -109,7 +110,7 @@ class Hints:
 
     def _repr_html_(self) -> str:
         with pd.option_context("display.max_colwidth", None):
-            table = self.table.to_html(float_format="{:.2f}".format, border=0) if self.moves else ""
+            table = self.table.to_html(float_format="{:z.2f}".format, border=0) if self.moves else ""
         parts = f"<p>{html.escape(self.note)}</p>{table}<p>{html.escape(describe_chances(self))}</p>"
         return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'
 

@@ -115,6 +115,8 @@ class Openings:
         """The best openings with their exact mean `turns`, their `pips`, and their rank `by pips` among all."""
         import pandas as pd
 
+        from catan_lab.tables import Table
+
         rows = []
         for forecast, opening in self._exact:
             first, second = opening.settlements
@@ -123,16 +125,17 @@ class Openings:
             row = {"first": first, "second": second, "roads": ", ".join(opening.roads)}
             row |= {"route": " ".join(opening.tiles)} if opening.tiles else {"start": opening.start}
             rows.append(row | {"turns": forecast.mean(), "pips": own_pips, "by pips": rank_by_pips})
-        return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"))
+        return Table(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"))
 
     @property
     def corners(self) -> pd.DataFrame:
         """For each free corner, about the `turns` of the best opening found that has it, and its `pips`."""
-        import pandas as pd
+
+        from catan_lab.tables import Table
 
         best = _best_by_corner(self._coarse)
         turns = {corner: opening.turns for corner, opening in best.items() if corner in self._screener.free}
-        table = pd.DataFrame({"turns": turns, "pips": {corner: pips(self.racer.board, corner) for corner in turns}})
+        table = Table({"turns": turns, "pips": {corner: pips(self.racer.board, corner) for corner in turns}})
         return table.rename_axis("corner").sort_values("turns", kind="stable")
 
     def plot(self) -> Figure:
@@ -159,7 +162,7 @@ class Openings:
         return f"{counts}; no later builds"
 
     def _repr_html_(self) -> str:
-        return f"<p>{html.escape(self._summary())}</p>{self.table.to_html(float_format='{:.2f}'.format, border=0)}"
+        return f"<p>{html.escape(self._summary())}</p>{self.table.to_html(float_format='{:z.2f}'.format, border=0)}"
 
     def __repr__(self) -> str:
         return f"{self._summary()}\n{self.table.round(2).to_string()}"

@@ -88,7 +88,8 @@ class Plan(ShowsPicture):
     @property
     def runners_up(self) -> pd.DataFrame:
         """The next best plans that were tried: `builds`, a Rally's `route`, and about how many turns `behind`."""
-        import pandas as pd
+
+        from catan_lab.tables import Table
 
         means = self._search.means
         best_mean = min(means.values(), default=math.inf)
@@ -97,7 +98,7 @@ class Plan(ShowsPicture):
             if candidate != self._candidate and math.isfinite(means[candidate]):
                 builds = ", ".join(map(str, sorted(candidate.builds))) if candidate.builds else "nothing"
                 rows.append((builds, " ".join(candidate.tiles), means[candidate] - best_mean))
-        table = pd.DataFrame(rows[:_RUNNERS_UP], columns=["builds", "route", "behind"])
+        table = Table(rows[:_RUNNERS_UP], columns=["builds", "route", "behind"])
         return table if self.route else table.drop(columns="route")
 
     def _savings(self, build: Build) -> list[float]:

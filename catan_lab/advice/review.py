@@ -39,6 +39,7 @@ from catan_lab.progress import watched
 from catan_lab.races import RacePosition, race_named
 from catan_lab.rules.builds import Build
 from catan_lab.rules.racer import pieces_of
+from catan_lab.tables import Table
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -201,12 +202,12 @@ class Review:
 
     def __init__(self, game: Game, rows: Sequence[Row]) -> None:
         self.game = game
-        found = pd.DataFrame(rows, columns=["move", "player", "expected", *CAUSES, "better"])
+        found = Table(rows, columns=["move", "player", "expected", *CAUSES, "better"])
         found = found.sort_values("move", kind="stable", ignore_index=True)
         self.table = found.drop(columns="better")
         by_player = self.table.groupby("player", sort=False)
         parts = {"at first": by_player.expected.first()} | {cause: by_player[cause].sum() for cause in CAUSES}
-        self.summary = pd.DataFrame(parts | {"at last": by_player.expected.last()})
+        self.summary = Table(parts | {"at last": by_player.expected.last()})
         # Nobody is blamed for how they played cards that the kit has only guessed.
         seen = [name for name in game.players if not any(has_unknown_cards(one, name) for one in (game.at(0), game))]
         costly = found[(found.choices >= NOTICED) & found.player.isin(seen)]
@@ -306,7 +307,7 @@ class Review:
     def _repr_html_(self) -> str:
         parts = ""
         for caption, table in self._captioned_tables().items():
-            parts += f"<p>{html.escape(caption)}</p>{table.to_html(float_format='{:.2f}'.format, border=0)}"
+            parts += f"<p>{html.escape(caption)}</p>{table.to_html(float_format='{:z.2f}'.format, border=0)}"
         points = "".join(f"<li>{html.escape(sentence)}</li>" for sentence in self._turning_point_sentences())
         parts += f"<p>The turning points</p><ul>{points}</ul>"
         return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from catan_lab.figures.frame import FONT_SIZE, Margins, framed, text_width
+from catan_lab.figures.frame import FONT_SIZE, Margins, framed, tag_size, text_width
 from catan_lab.figures.icons import placed
 from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Point, Spec, escaped, lines, shapes, tag, words
 
@@ -16,6 +16,7 @@ _BOX_PADDING = 14
 _FIRST_REACH, _REACH_PER_ROW, _MOST_REACH = 10, 34, 300  # how far an arc swings out
 _LEAST_HALF_WIDTH = 240
 _ARC_POINTS = 24
+_BARE_ENDS = 4  # of an arc's points, so many at each end take no label
 _ARROW_SIZE = 7
 _LEAVING = 6  # an arc leaves this far from a box's middle, so that it misses the arrowheads
 _FINISH_FILL = "#d9efe6"
@@ -39,7 +40,7 @@ def chain_diagram(title: str, labels: Sequence[str], chances: Sequence[Sequence[
     steps = [(i, j, chance) for i, j, chance in steps if chance >= LEAST_DRAWN]
     longest = max((abs(j - i) for i, j, _ in steps), default=1)
     reach_per_row = min(_REACH_PER_ROW, _MOST_REACH / longest)
-    tags = []
+    tags: list[Spec] = []
     for i, j, chance in steps:
         arc = _arc(i, j, half_box, _FIRST_REACH + reach_per_row * abs(j - i))
         colour = SERIES[0] if j > i else SERIES[1]
@@ -47,7 +48,7 @@ def chain_diagram(title: str, labels: Sequence[str], chances: Sequence[Sequence[
         pointing = math.pi if j > i else 0.0
         tip = (arc[-1][0] - _ARROW_SIZE * math.cos(pointing), arc[-1][1])
         traces.append(shapes(placed("arrow", [tip], _ARROW_SIZE, pointing), colour, PAPER, 0.5))
-        tags.append(tag(arc[_ARC_POINTS // 2], _percent(chance), 10, ink=colour, edge=PAPER))
+        tags.append(_label_on(arc, _percent(chance), colour, tags))
 
     bottom = -_ROW_HEIGHT * len(texts)
     note = f"Arcs lead down on the right and up on the left. Those under {_percent(LEAST_DRAWN)} are left out."
@@ -63,6 +64,18 @@ def chain_diagram(title: str, labels: Sequence[str], chances: Sequence[Sequence[
         yaxis=hidden | {"range": [bottom, _ROW_HEIGHT / 2]},
         annotations=tags,
     )
+
+
+def _label_on(arc: Sequence[Point], text: str, colour: str, others: Sequence[Spec]) -> Spec:
+    """As near to the arc's middle as it can be without covering another label."""
+    from_the_middle = sorted(range(_BARE_ENDS, _ARC_POINTS + 1 - _BARE_ENDS), key=lambda at: abs(2 * at - _ARC_POINTS))
+    labels = [tag(arc[at], text, 10, ink=colour, edge=PAPER) for at in from_the_middle]
+    return min(labels, key=lambda label: sum(_overlap(label, other) for other in others))
+
+
+def _overlap(one: Spec, other: Spec) -> bool:
+    sizes = zip("xy", tag_size(one), tag_size(other), strict=True)
+    return all(abs(one[axis] - other[axis]) < (size + other_size) / 2 for axis, size, other_size in sizes)
 
 
 def _box_text(label: str, staying: float) -> str:

@@ -47,12 +47,14 @@ class Comparison:
         """A DataFrame with a row for each forecast: its mean, std, 10%, median, 90% and tolerance, in own turns."""
         import pandas as pd
 
+        from catan_lab.tables import Table
+
         rows = [
             (times.mean(), times.std(), times.ppf(0.1), times.median(), times.ppf(0.9), times.tolerance)
             for times in self._forecasts.values()
         ]
         columns = pd.Index(["mean", "std", "10%", "median", "90%", "tolerance"], name=Distribution.unit)
-        return pd.DataFrame(rows, index=list(self._forecasts), columns=columns)
+        return Table(rows, index=list(self._forecasts), columns=columns)
 
     @property
     def chance_first(self) -> pd.Series[float]:
@@ -99,7 +101,7 @@ class Comparison:
     def _repr_html_(self) -> str:
         digits: Any = dict.fromkeys(["10%", "median", "90%"], "{:.0f}".format) | {"tolerance": "{:.3f}".format}
         table, note = self._shown()
-        html = table.to_html(float_format="{:.2f}".format, formatters=digits | {"first": "{:.1%}".format}, border=0)
+        html = table.to_html(float_format="{:z.2f}".format, formatters=digits | {"first": "{:.1%}".format}, border=0)
         return f"{html}<p>{note}</p>" if note else html
 
     def __repr__(self) -> str:

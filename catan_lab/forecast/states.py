@@ -45,7 +45,8 @@ def as_sentence(moves: Sequence[str]) -> str:
 
 def state_table(race: CourseQuestion, policy: Policy, states: Sequence[States]) -> pd.DataFrame:
     """A row for each state: what `Forecast.advice` would need to be told of it."""
-    import pandas as pd
+
+    from catan_lab.tables import Table
 
     sizes = [len(group.hands) for group in states]
     by_group: dict[str, list[Any]] = {}
@@ -57,7 +58,7 @@ def state_table(race: CourseQuestion, policy: Policy, states: Sequence[States]) 
         by_group["stash"] = [str(Cards.of(stash)) if stash and any(stash) else "" for stash in stashes]
     if race.positions.builds:
         by_group["built"] = [", ".join(map(str, sorted(group.key[-1]))) for group in states]
-    table = pd.DataFrame({name: np.repeat(values, sizes) for name, values in by_group.items()})
+    table = Table({name: np.repeat(values, sizes) for name, values in by_group.items()})
     hands = [policy.solver.hands(group.key).cards[group.hands] for group in states]
     table[list(RESOURCES)] = np.concatenate([np.zeros((0, len(RESOURCES)), int), *hands])
     return table

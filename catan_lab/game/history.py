@@ -137,13 +137,15 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
 def move_table(game: Game) -> pd.DataFrame:
     import pandas as pd
 
+    from catan_lab.tables import Table
+
     rows = [
         (turn, move.player, move.kind, move.place, move.roll, str(move), sentence)
         for move, _, _, turn, sentence in narrated_steps(game)
         if move
     ]
     columns = ["turn", "player", "kind", "place", "roll", "text", "sentence"]
-    table = pd.DataFrame(rows, columns=columns, index=pd.RangeIndex(1, len(rows) + 1, name="move"))
+    table = Table(rows, columns=columns, index=pd.RangeIndex(1, len(rows) + 1, name="move"))
     return table.astype({"roll": "Int64"})
 
 

@@ -14,6 +14,7 @@ from catan_lab.game.game import Game, read_seed, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.play_outs.runner import Effort, Outcome, PlayOuts
 from catan_lab.study.intervals import Estimate, share_of
+from catan_lab.tables import Table
 from catan_lab.words import counted
 
 if TYPE_CHECKING:
@@ -153,4 +154,4 @@ def win_chances(
     play_outs = PlayOuts(table_of(game), HiddenCards(game, viewer), viewer, seed)
     outcomes = [play_outs.play(number) for number in play_outs.numbers(count, _EFFORT)]
     rows = [chance_of(name, outcomes, play_outs) for name in game.players]
-    return WinChances(pd.DataFrame(rows, index=pd.Index(game.players, name="player")), viewer, outcomes, seed)
+    return WinChances(Table(rows, index=pd.Index(game.players, name="player")), viewer, outcomes, seed)

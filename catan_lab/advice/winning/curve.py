@@ -13,6 +13,7 @@ from catan_lab.game.game import Game, steps_of
 from catan_lab.play_outs.runner import PlayOuts
 from catan_lab.play_outs.spread_luck import BATCH
 from catan_lab.progress import watched
+from catan_lab.tables import Table
 
 # These were set by trial.
 _WORK = 120_000  # for the whole curve, as `PlayOuts` counts it
@@ -72,7 +73,7 @@ def chance_curve(game: Game) -> pd.DataFrame:
         table, hidden = next(tables)
         shares, games = _shares_of_wins(PlayOuts(table, hidden, None, _SEED), _WORK / len(moments))
         rows += [(rounds, moves, name, shares.get(name, 0.0), games) for name in game.players]
-    return pd.DataFrame(rows, columns=["round", "move", "player", "chance", "games"])
+    return Table(rows, columns=["round", "move", "player", "chance", "games"])
 
 
 def turning_points(game: Game, curve: pd.DataFrame, changes: pd.DataFrame) -> pd.DataFrame:
@@ -92,7 +93,7 @@ def turning_points(game: Game, curve: pd.DataFrame, changes: pd.DataFrame) -> pd
         first, last = int(moves.shift()[rounds]) + 1, int(moves[rounds])
         move = _weightiest_move(changes[changes.move.between(first, last)], swing) or last
         rows.append((rounds, name, after - swing[name], after, move, sentences[move]))
-    return pd.DataFrame(rows, columns=TURNING_POINT_COLUMNS)
+    return Table(rows, columns=TURNING_POINT_COLUMNS)
 
 
 def _weightiest_move(changes: pd.DataFrame, swing: pd.Series) -> int | None:

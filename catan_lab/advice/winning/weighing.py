@@ -20,6 +20,7 @@ from catan_lab.game.notation import read_player
 from catan_lab.play_outs.runner import Choice, Effort, Outcome, PlayOuts
 from catan_lab.play_outs.spread_luck import BATCH
 from catan_lab.study.intervals import Estimate, Sample, rate_difference_of
+from catan_lab.tables import Table
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -129,7 +130,7 @@ class Weighing:
     def __init__(self, rows: Mapping[Choice, Mapping[str, Any]], player: str, unfinished: int, seed: int) -> None:
         best_choice = next(iter(rows))
         self.best = best_choice[0] if best_choice else None
-        self.table = pd.DataFrame(list(rows.values()), index=pd.Index(list(map(label_of, rows)), name="move"))
+        self.table = Table(list(rows.values()), index=pd.Index(list(map(label_of, rows)), name="move"))
         self.player = player
         self.games = int(self.table.games.max())
         self.seed = seed

@@ -63,13 +63,14 @@ class RouteRanking:
         `route` lists its tiles, and `cards` is what it costs. `mean` and `std` are the mean and the standard deviation
         of its own turns, and nine races in ten take at most `90%` turns. `bill` has the cards by resource.
         """
-        import pandas as pd
+
+        from catan_lab.tables import Table
 
         rows = [
             (" ".join(route.tiles), route.cards, times.mean(), times.std(), times.ppf(0.9), str(route.bill))
             for route, times in zip(self.routes, self.forecasts, strict=True)
         ]
-        return pd.DataFrame(rows, columns=["route", "cards", "mean", "std", "90%", "bill"])
+        return Table(rows, columns=["route", "cards", "mean", "std", "90%", "bill"])
 
     @cached_property
     def turns_from(self) -> pd.Series[float]:
@@ -134,7 +135,7 @@ class RouteRanking:
         )
 
     def _repr_html_(self) -> str:
-        table = self.table.to_html(float_format="{:.2f}".format, formatters={"90%": "{:.0f}".format}, border=0)
+        table = self.table.to_html(float_format="{:z.2f}".format, formatters={"90%": "{:.0f}".format}, border=0)
         return f"<p>{html.escape(self._summary())}</p>{table}"
 
     def __repr__(self) -> str:
