@@ -26,5 +26,5 @@ class Table(pd.DataFrame):
             return self._rounded()._repr_html_()  # type: ignore[operator]
 
     def __repr__(self) -> str:
-        with pd.option_context("display.max_colwidth", None):
+        with pd.option_context("display.max_colwidth", None, "display.max_columns", None):
             return repr(self._rounded())
