@@ -55,7 +55,7 @@ def _few_openings(study: Study) -> Caveat | None:
         )
     return Caveat(
         f"The games met only {counted(len(games), 'opening')}.",
-        f"{cause} on this board, and the intervals allow for no others. To judge the game itself, leave out board=.",
+        f"{cause} on this board, and the intervals allow for no others. To judge the game itself, use random boards.",
     )
 
 

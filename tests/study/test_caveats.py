@@ -76,6 +76,11 @@ def test_a_chart_of_wins_names_the_race_and_draws_the_fair_share(variant, seats,
     assert tags(figure) == [f"fair share, {label}"]
 
 
+def test_a_chart_has_the_starts_in_their_order_round_the_island(regattas):
+    top_down = regattas.plot("wins", by="start").layout.yaxis.ticktext[::-1]
+    assert list(top_down) == sorted(set(regattas.table.start), key=lambda tile: int(tile[1:]))
+
+
 def test_tables_show_few_digits_and_no_negative_zero(regattas):
     study = repeated(regattas, 2)
     study.table["third"] = study.table.seat / 3

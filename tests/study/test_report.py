@@ -38,10 +38,18 @@ def test_a_mean_has_scipys_interval_in_its_sentence_and_its_chart(study, report,
     assert f"{values.mean():{digits}}" in report.answers[question]
     assert f"(90% interval {low:{digits}} to {high:{digits}})" in report.answers[question]
 
-    bars, mean, interval = report.plot(question).data
+    *bars, mean, interval = report.plot(question).data
+    centres, heights = (np.concatenate([trace[axis] for trace in bars]) for axis in "xy")
     assert [mean.x[0], min(interval.x), max(interval.x)] == pytest.approx([values.mean(), low, high], abs=1e-4)
-    nearest_bars = np.abs(np.subtract.outer(values.to_numpy(), bars.x)).argmin(axis=1)
-    assert list(bars.y) == pytest.approx(np.bincount(nearest_bars) / 20)
+    nearest_bars = np.abs(np.subtract.outer(values.to_numpy(), centres)).argmin(axis=1)
+    assert heights == pytest.approx(np.bincount(nearest_bars) / 20)
+
+
+def test_one_stalled_game_gets_a_bar_of_its_own_and_does_not_squeeze_the_rest(study):
+    lengths = np.repeat([*range(20, 39), 1000], 3)
+    usual, stalled, *_ = with_column(study, "game_turns", lengths).report().plot("length").data
+    assert np.count_nonzero(usual.y) == 10
+    assert (stalled.name, stalled.y) == ("40 or more", (1 / 20,))
 
 
 def test_the_leader_at_half_way_has_wilsons_interval(study, report):

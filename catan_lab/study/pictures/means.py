@@ -13,6 +13,7 @@ from catan_lab.figures.frame import FONT_SIZE, text_width
 from catan_lab.figures.players import colours_of
 from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Spec, dots, escaped, lines, tag
 from catan_lab.game.game import NAMES
+from catan_lab.island.places import TILES
 from catan_lab.study.estimates import Benchmark, cut_off_note, group_name, shown
 
 if TYPE_CHECKING:
@@ -77,6 +78,8 @@ def interval_chart(
 ) -> Spec:
     """A dot and a line for each row of a table whose first columns are an estimate, `low` and `high`."""
     table = table[np.isfinite(table.iloc[:, 0])]
+    if set(table.index) <= set(TILES):
+        table = table.loc[[tile for tile in TILES if tile in table.index]]  # as texts, S10 comes before S2
     if len(table) > _MOST_ROWS:
         notes = [*notes, f"These are the first {_MOST_ROWS} of {len(table):,} groups."]
     table = table.iloc[:_MOST_ROWS][::-1]  # the first row goes on top
