@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from catan_lab.checks import as_list, check_choice
 from catan_lab.errors import ReadError, quote
 from catan_lab.study import intervals
+from catan_lab.tables import Table
 from catan_lab.words import counted
 
 if TYPE_CHECKING:
@@ -233,7 +234,7 @@ def _as_table(rows: dict[Any, dict[str, Any]], keys: list[str]) -> pd.DataFrame:
     records = list(rows.values())
     if not any(record["missing"] for record in records):
         records = [{name: value for name, value in record.items() if name != "missing"} for record in records]
-    return pd.DataFrame(records, index if len(keys) > 1 else index.get_level_values(0))
+    return Table(records, index if len(keys) > 1 else index.get_level_values(0))
 
 
 def means(table: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summary:

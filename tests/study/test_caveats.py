@@ -90,7 +90,7 @@ def test_tables_show_few_digits_and_no_negative_zero(regattas):
         study.versus(study, by="seat"),
         study.win_rates(),
     ]
-    for found in tables:
+    for found in [*tables, *(found.table for found in tables[1:]), study.report().table]:
         for shown in (repr(found), found._repr_html_()):
             assert re.search(r"\d\.\d", shown)
             assert not re.search(r"\.\d{4}|-0\.0+\b|\de-", shown)

@@ -14,6 +14,7 @@ from catan_lab.figures import svg
 from catan_lab.rules.options import Rules
 from catan_lab.study.estimates import caveat_html
 from catan_lab.study.report.findings import CHART_WIDTH, Examiner, Finding
+from catan_lab.tables import Table
 from catan_lab.words import counted
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ class Report:
         self._setting = _setting_in_words(study)
         self.answers = {name: finding.answer for name, finding in self._findings.items()}
         tables = {name: finding.table for name, finding in self._findings.items() if finding.table is not None}
-        self.table = pd.concat(tables, names=["question", "group"])[["mean", "low", "high", "games"]]
+        self.table = Table(pd.concat(tables, names=["question", "group"])[["mean", "low", "high", "games"]])
         self.closest = self._findings["closest"].game
         self.most_lopsided = self._findings["most_lopsided"].game
 
