@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from operator import itemgetter
 
-from catan_lab.bots.planner import Planner
+from catan_lab.bots.planner import StrictPlanner
 from catan_lab.bots.prospects import quick_chances
+from catan_lab.bots.sprinter import draw_near_best
 from catan_lab.bots.view import View
 from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame
@@ -20,6 +21,7 @@ from catan_lab.races import RacePosition, race_named
 # How many of the richest corners are looked at. These were set by trial in games between bots.
 _FIRST_CORNERS, _FIRST_CORNERS_IN_PLAY_OUT = 14, 7
 _SECOND_CORNERS = 8  # for each first one
+_NEARLY_EQUAL_CHANCES = 0.01  # of winning; between such moves chance decides, so that games on one board differ
 
 # Moves, the best first, each with the whole opening that it is part of.
 RankedMoves = list[tuple[Opening, Move]]
@@ -132,7 +134,7 @@ def _opening_so_far(view: View) -> BaseGame:
 
 def _win_chance_after(view: View, move: Move) -> float:
     """Make the move on a table of one's own, and finish the opening: oneself by estimate, the rivals as planners."""
-    table, planner = _opening_so_far(view), Planner()
+    table, planner = _opening_so_far(view), StrictPlanner()
     me = table.mover
     table.make(move, None)
     while not table.turn:
@@ -145,9 +147,12 @@ def _win_chance_after(view: View, move: Move) -> float:
 
 
 def played_out(view: View, count: int) -> Move | None:
-    """Of the `count` likeliest moves, the one that wins most if the rivals finish the opening as planners would."""
+    """Of the `count` likeliest moves, one that wins about the most if the rivals finish the opening as planners."""
     table = _opening_so_far(view)
     if _is_start_after_settling(table):
         return solved(table, table.mover, count)[0][1]
     likeliest = _OpeningEstimator(table, table.mover).ranked_moves(_FIRST_CORNERS)[:count]
-    return max((move for _, move in likeliest), key=lambda move: _win_chance_after(view, move), default=None)
+    if not likeliest:
+        return None
+    chances_of_losing = {move: 1 - _win_chance_after(view, move) for _, move in likeliest}
+    return draw_near_best(chances_of_losing, _NEARLY_EQUAL_CHANCES, view.random)

@@ -5,7 +5,7 @@ from math import inf
 from operator import itemgetter
 
 from catan_lab.bots.base_bot import BUY_A_CARD
-from catan_lab.bots.card_worth import CardWorth
+from catan_lab.bots.card_worth import TINY, CardWorth
 from catan_lab.bots.sprinter import LEAST_GAIN, Sprinter
 from catan_lab.bots.view import View
 from catan_lab.checks import known
@@ -28,6 +28,7 @@ _ENOUGH_SETTLEMENTS = 4  # for the builder, with a city counting two
 # The opening.
 _CORNERS_TRIED, _ROUTES_PER_CORNER = 10, 2
 _TYPICAL_SETTLEMENT = IncomeAndRates((0.22,) * len(RESOURCES), (4,) * len(RESOURCES))
+_LIKING_FOR_INCOME = 0.5  # 10% more income makes up for about 5% more turns, since it also feeds builds and trades
 _BASE_GAME_BILL = (7, 7, 6, 12, 13)  # about the cards that a win on points costs, by resource
 # Builds.
 _BUILDINGS_TRIED, _COURSES_TRIED_FOR_ROADS = 3, 2
@@ -83,26 +84,35 @@ class Planner(Sprinter):
             super().look(view, own_turn)
 
     def choose_settlement(self, moves: list[Move]) -> Move:
-        """Of the richest corners, the one that would win in the fewest own turns."""
+        """Of the richest corners, one that would win in about the fewest own turns, with a liking for income."""
         by_corner = {known(move.place): move for move in moves}
         richest = sorted(by_corner, key=lambda corner: -add_up(self.corners[corner].income))[:_CORNERS_TRIED]
         if self.race is None:
-            return by_corner[min(richest, key=self._turns_to_win_on_points)]
-        start = self.me.at or self.race.starts(self.view.board, self.view.rules)[0]
-        if self.has_routes:
-            return by_corner[self._best_corner_for_routes(richest, start)]
-        return by_corner[min(richest, key=lambda corner: self._turns_to_pay_tolls(corner, start))]
+            turns = {corner: self._turns_to_win_on_points(corner) for corner in richest}
+        else:
+            start = self.me.at or self.race.starts(self.view.board, self.view.rules)[0]
+            if self.has_routes:
+                turns = self._turns_by_routes(richest, start)
+            else:
+                turns = {corner: self._turns_to_pay_tolls(corner, start) for corner in richest}
+        costs = {}
+        for corner in richest:
+            income = add_up(self._earnings_after_settling(corner).income)
+            costs[by_corner[corner]] = turns[corner] / (TINY + income) ** _LIKING_FOR_INCOME
+        return self.one_of_the_best(costs)
+
+    def _earnings_after_settling(self, corner: str) -> IncomeAndRates:
+        """With a first settlement, a typical second one is counted too."""
+        earnings = self.earnings.plus(self.corners[corner])
+        return earnings if self.me.settlements else earnings.plus(_TYPICAL_SETTLEMENT)
 
     def _after_settling(self, corner: str) -> Assets:
         """What it would have with an opening settlement on this corner, and roads on all of the corner's sides."""
-        earnings = self.earnings.plus(self.corners[corner])
         held: Amounts = NO_AMOUNTS
         if self.me.settlements:
             payout = [self.view.board.resources.get(tile) for tile in TILES_AT[corner]]
             held = [payout.count(resource) for resource in RESOURCES]
-        else:
-            earnings = earnings.plus(_TYPICAL_SETTLEMENT)  # for the second one, which is not yet chosen
-        return Assets((*self.me.roads, *SIDES_AT[corner]), earnings, held)
+        return Assets((*self.me.roads, *SIDES_AT[corner]), self._earnings_after_settling(corner), held)
 
     def _turns_to_win_on_points(self, corner: str) -> float:
         return turns_to_earn(_BASE_GAME_BILL, self._after_settling(corner).earnings, 0, KEPT_IN_HAND)
@@ -114,19 +124,22 @@ class Planner(Sprinter):
         city = build_options.build_option([("city", corner)], self.corners[corner])
         return min(course.time(earnings, held), build_options.time_with(city, course, earnings, held, held))
 
-    def _best_corner_for_routes(self, corners: list[str], start: str) -> str:
-        """Choose routes as if all of a corner's roads were there, and then price them with one road at a time."""
+    def _turns_by_routes(self, corners: list[str], start: str) -> dict[str, float]:
+        """Choose routes as if all of a corner's roads were there, and then price them with one road at a time.
+
+        The richest corners come first. To save work, one that is clearly slower than a richer one just gets infinity.
+        """
         assets = [self._after_settling(corner) for corner in corners]
         routes_by_corner = self.book.quickest_routes(start, assets, _ROUTES_PER_CORNER)
-        best, fewest_turns = corners[0], inf
+        turns_by_corner, limit = {}, inf
         for corner, (_, earnings, held), routes in zip(corners, assets, routes_by_corner, strict=True):
             by_route = [self.book.with_each_road(tiles, self.me.roads, SIDES_AT[corner]) for tiles in routes]
             by_side = zip(*by_route, strict=True)
             one_for_each_bill = {tuple(course.bill): course for courses in by_side for course in courses}
-            turns = least_time(one_for_each_bill.values(), earnings, held, limit=fewest_turns)
-            if turns < fewest_turns:
-                best, fewest_turns = corner, turns
-        return best
+            turns = least_time(one_for_each_bill.values(), earnings, held, limit)
+            turns_by_corner[corner] = turns if turns < limit else inf
+            limit = min(limit, turns * (1 + self.opening_slack))
+        return turns_by_corner
 
     def choose_build(self) -> BuildOption | None:
         """The build that saves the most turns. This may change `course` too, or drop it to go for points."""
@@ -272,3 +285,9 @@ class Planner(Sprinter):
                 (rival.name, self.earnings_for(rival)) for rival in rivals if rival.hand_size and not rival.finished
             ]
         return self._partners
+
+
+class StrictPlanner(Planner):
+    """A planner that always opens with its very best move. It is for comparing moves, where variety would be noise."""
+
+    opening_slack = 0.0

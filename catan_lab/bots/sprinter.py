@@ -4,7 +4,10 @@ It has three layers. `BaseBot` follows the game and keeps a plan, and `SpendingB
 `Sprinter` answers the game, and adds the opening, the robber, development cards and other players' offers.
 """
 
+import random
+from collections.abc import Mapping
 from functools import lru_cache
+from math import isfinite
 
 from catan_lab.bots.base_bot import COURSES_IN_MIND
 from catan_lab.bots.spending_bot import SpendingBot
@@ -39,10 +42,20 @@ def _guessed_turns(book: CourseBook, start: str) -> float:
     return least_time(courses, _GUESSED_EARNINGS, NO_AMOUNTS)
 
 
+def draw_near_best(costs: Mapping[Move, float], margin: float, source: random.Random) -> Move:
+    """A random move among those that cost nearly the least. Its weight falls evenly, to 0 at `margin` above that."""
+    if not margin:
+        return min(costs, key=lambda move: costs[move])
+    too_costly = min(costs.values()) + margin
+    weights = [max(0.0, too_costly - cost) for cost in costs.values()]
+    return source.choices(list(costs), weights)[0]
+
+
 class Sprinter(SpendingBot):
     """Races at once, and builds nothing for income. In the base game it goes for the cheapest next point."""
 
     name = "sprinter"
+    opening_slack = 0.03  # a start or a corner may be chosen if it is worse than the best by less than this share
 
     def choose(self, view: View) -> Move:
         kinds = view.kinds
@@ -62,10 +75,17 @@ class Sprinter(SpendingBot):
             case "robber":
                 return self.rob(view.legal_moves("robber"))
             case "start":
-                return min(view.legal_moves("start"), key=lambda move: self._slowness_of_start(known(move.place)))
+                starts = view.legal_moves("start")
+                return self.one_of_the_best({move: self._slowness_of_start(known(move.place)) for move in starts})
             case "settle":
                 return self.choose_settlement(view.legal_moves("settle"))
         return self._choose_free_road(view.legal_moves("road"))
+
+    def one_of_the_best(self, costs: Mapping[Move, float]) -> Move:
+        """An opening move that costs nearly the least. With only the best, all games on one board would open alike."""
+        least = min(costs.values())
+        margin = self.opening_slack * abs(least) if isfinite(least) else 0.0
+        return draw_near_best(costs, margin, self.view.random)
 
     def accept(self, view: View, offer: Move) -> bool:
         return self.gain_from(view, offer) > LEAST_GAIN
@@ -95,13 +115,13 @@ class Sprinter(SpendingBot):
         return slowness
 
     def choose_settlement(self, moves: list[Move]) -> Move:
-        """In the opening: the corner with the most income, with a liking for resources that it lacks."""
+        """In the opening: a corner with about the most income, with a liking for resources that it lacks."""
 
         def appeal(move: Move) -> float:
             incomes = zip(self.corners[known(move.place)].income, self.earnings.income, strict=True)
             return add_up(more + _NEW_RESOURCE_BONUS if more > 0 and not had else more for more, had in incomes)
 
-        return max(moves, key=appeal)
+        return self.one_of_the_best({move: -appeal(move) for move in moves})
 
     def _choose_free_road(self, moves: list[Move]) -> Move:
         """A road of the planned build; else one that makes a route cheaper; else towards the richest free corner."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from catan_lab.bots.planner import Planner
+from catan_lab.bots.planner import StrictPlanner
 from catan_lab.bots.view import View
 from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame
@@ -140,7 +140,7 @@ class PlayOuts:
         """An opening has no chance in it, so planners finish it just once."""
         if choice not in self._openings:
             while not table.turn:
-                table.make(Planner().choose(View(table, table.mover, stream(self._seed, "opening"))), None)
+                table.make(StrictPlanner().choose(View(table, table.mover, stream(self._seed, "opening"))), None)
             self._openings[choice] = table
         return self._openings[choice].copy()
 

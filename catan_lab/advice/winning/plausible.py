@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from catan_lab.bots.planner import Planner
+from catan_lab.bots.planner import Planner, StrictPlanner
 from catan_lab.bots.view import View
 from catan_lab.checks import known
 from catan_lab.engine.moves import Move
@@ -20,7 +20,7 @@ _WAYS_TO_PLAY_PLENTY = 2
 
 def plausible_choices(view: View) -> list[Choice]:
     """For a player who has a move."""
-    planner = Planner()
+    planner = StrictPlanner()
     favourite = planner.choose(view)
     planner.look(view, own_turn=True)
     if "end" in view.kinds:
