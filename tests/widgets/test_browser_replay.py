@@ -15,11 +15,15 @@ pytestmark = pytest.mark.slow
 
 NAMES = ["<b>x</b>", "=1+1", "</script><i>", "$a$"]
 MAP_MARGINS = 8 / 64  # in tiles
-# The parts of a replay that reach past it, or past the window.
+# The parts of a replay that reach past it or past the window, and those that cannot hold what is in them.
 STICKS_OUT = """view => {
     const right = Math.min(view.getBoundingClientRect().right, innerWidth);
     const parts = [...view.querySelectorAll("button, input, img, table, p, .pile, .die, .race, .name")];
-    return parts.filter(part => part.getBoundingClientRect().right > right + 0.5).map(part => part.outerHTML);
+    const boxes = [...view.querySelectorAll(".status, thead th, .hand td")];
+    return [
+        ...parts.filter(part => part.getBoundingClientRect().right > right + 0.5),
+        ...boxes.filter(box => box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight),
+    ].map(part => part.outerHTML);
 }"""
 
 
@@ -179,7 +183,8 @@ def test_a_full_table_shows_its_cards_and_what_was_withheld_at_any_width_in_eith
     expect(view.locator("p.shortage")).to_contain_text("short of grain, and did not pay: 1red22blue1")
     assert piles(view.locator(".withheld")) == [["brick", 2], ["grain", 2], ["grain", 1]]
     expect(view.locator(".bank .shortage")).to_have_text("0")
-    for width, theme in ((360, "dark"), (600, "light"), (760, "dark"), (1400, "light")):
+    # JupyterLab leaves 240 pixels of a window of 360.
+    for width, theme in ((240, "light"), (360, "dark"), (600, "light"), (760, "dark"), (1400, "light")):
         view.page.set_viewport_size({"width": width, "height": 700})
         view.page.emulate_media(color_scheme=theme)
         assert (view.evaluate(STICKS_OUT), is_dark(view)) == ([], theme == "dark")
