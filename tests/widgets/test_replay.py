@@ -59,6 +59,15 @@ def test_each_way_to_export_keeps_the_review(review, tmp_path):
     assert saved == [(shown, 2), (shown, 0), (shown, 0)]
 
 
+def test_a_replay_brings_no_plotly_so_that_five_stay_under_six_megabytes(tmp_path):
+    view = cl.replay(cl.play("regatta", bots=["sprinter"] * 4, seed=1))
+    view.save_html(tmp_path / "game.html")
+    sent = json.dumps([view.get_state(), view._repr_mimebundle_()])
+    for text in (sent, (tmp_path / "game.html").read_text(encoding="utf-8")):
+        assert "plotly" not in text.lower()
+        assert 5 * len(text) < 6e6
+
+
 def test_an_export_that_fails_says_why_and_leaves_no_file(review, tmp_path):
     for game, wrong in ((review.game.at(1), review), (review.game, "yes"), (review.game, True)):
         with pytest.raises(cl.ReadError, match=r"write review=cl.review\(game\)"):
