@@ -55,6 +55,7 @@ def lightness(element, colour):
 def is_dark(view):
     """Whether the paper is dark. The text and the chart's labels must stand out from it in any case."""
     paper = lightness(view, "backgroundColor")
+    assert view.locator(".race rect:not([fill=none])").count() == 0  # a chart has no paper of its own
     inks = [lightness(view, "color"), lightness(view.locator(".race text").first, "fill")]
     assert min(abs(ink - paper) for ink in inks) > 0.6
     return paper < 0.5

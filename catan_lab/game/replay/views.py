@@ -11,7 +11,7 @@ from catan_lab.figures.style import Point, Spec, lines
 _DARKEST = 0.12  # the lightness that white takes in a dark theme; set by eye
 _SAMPLE_SIZE = (27, 10)  # pixels
 _FEW_MOVES = 7
-_PAINT = re.compile(r'(fill|stroke)="(#[0-9a-f]{6})"')
+_PAINT = re.compile(r'(fill|stroke|color)="(#[0-9a-f]{6})"')
 
 
 def _themed(colour: str) -> str:
@@ -26,7 +26,7 @@ def _for_either_theme(picture: str) -> str:
 
 
 def _without_paper(spec: Spec) -> str:
-    return svg.render(spec | {"layout": spec["layout"] | {"paper_bgcolor": "none"}})
+    return svg.render(spec | {"layout": spec["layout"] | {"paper_bgcolor": "none", "plot_bgcolor": "none"}})
 
 
 def backdrop(island: Spec) -> dict[str, Any]:
