@@ -41,8 +41,7 @@ def screenshot():
         cl.review(cl.play("regatta", seed=2)).save_html(path := Path(folder) / "game.html")
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(path.as_uri())
-        page.get_by_role("slider").fill("170")
-        page.get_by_role("button", name="Next block").click()
+        page.get_by_role("button", name="Next block").click(click_count=3)
         page.locator(".catan-replay").screenshot(path=DOCS / "images" / "replay.png")
         labs = {"regatta": cl.lab(view="regatta"), "table": cl.lab(cl.play("rally", seed=2).at(65))}
         labs["regatta"]._act("regatta", "click", "D1-D2-E1")
