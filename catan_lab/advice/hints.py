@@ -197,6 +197,8 @@ def _why_no_move(game: Game, view: View) -> str | None:
         return f"{view.name} has finished."
     if not view.kinds:
         return f"{view.name} has no move now."
+    if table_of(game).deals_start:
+        return f'The starts are dealt at random, so {view.name} has no choice: play "start".'
     if why := why_cards_are_needed(game, view.name):
         return f"No hints: {why}. Start a game from a position that names them, or list your moves for weigh."
     if view.turn and not (position := prospects.own_position(view)).race.can_finish(position):

@@ -67,8 +67,8 @@ class Expert(Planner):
         return evaluator
 
     def choose(self, view: View) -> Move:
-        if not view.turn and view.variant in races():
-            return played_out(view, _OPENING_MOVES_TRIED) or super().choose(view)
+        if not view.turn and view.variant in races() and (move := played_out(view, _OPENING_MOVES_TRIED)):
+            return move
         return self._solved_move(view) or super().choose(view)
 
     def _solved_move(self, view: View) -> Move | None:

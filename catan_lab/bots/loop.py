@@ -32,7 +32,8 @@ class _SeatedBot:
         move = read_move(self._choose(view), view.players, view.name)
         if move.player != view.name:
             raise RuleError(f'"{move}" is a move for another player')
-        if move.outcome is not None or move.guessed:
+        picks_dealt_start = view.rules.random_starts and move.kind == "start" and move.place
+        if move.outcome is not None or move.guessed or picks_dealt_start:
             raise RuleError(f'"{move}" names its own chance outcome; leave that out')
         return move
 

@@ -9,7 +9,7 @@ from catan_lab.bots.sprinter import draw_near_best
 from catan_lab.bots.view import View
 from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import stream
+from catan_lab.engine.luck import Luck, stream
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.engine.racers import racer_at
@@ -142,13 +142,15 @@ def _win_chance_after(view: View, move: Move) -> float:
         if table.mover is me and not _is_start_after_settling(table):
             ranked = _OpeningEstimator(table, me).ranked_moves(_FIRST_CORNERS_IN_PLAY_OUT)
         next_move = ranked[0][1] if ranked else planner.choose(View(table, table.mover, stream(0, "trial")))
-        table.make(next_move, None)
+        table.make(next_move, Luck(0))  # any dealt starts are the same for every move tried
     return quick_chances(View(table, me, stream(0, "trial")))[view.name]
 
 
 def played_out(view: View, count: int) -> Move | None:
     """Of the `count` likeliest moves, one that wins about the most if the rivals finish the opening as planners."""
     table = _opening_so_far(view)
+    if table.deals_start:
+        return None
     if _is_start_after_settling(table):
         return solved(table, table.mover, count)[0][1]
     likeliest = _OpeningEstimator(table, table.mover).ranked_moves(_FIRST_CORNERS)[:count]

@@ -74,6 +74,8 @@ class Sprinter(SpendingBot):
                 return self._discard()
             case "robber":
                 return self.rob(view.legal_moves("robber"))
+            case "start" if view.rules.random_starts:
+                return Move(view.name, "start")
             case "start":
                 starts = view.legal_moves("start")
                 return self.one_of_the_best({move: self._slowness_of_start(known(move.place)) for move in starts})

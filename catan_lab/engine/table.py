@@ -83,6 +83,11 @@ class Table:
         """Who moves next, which after a 7 need not be the player whose turn it is."""
         return self.due[0][0] if self.due else self.active
 
+    @property
+    def deals_start(self) -> bool:
+        """Whether the next move is a start that chance decides."""
+        return self.rules.random_starts and bool(self.due) and self.due[0][1] == "start"
+
     def points(self, player: PlayerState) -> int:
         """B10. Always 0 in a variant without points."""
         if not self.goal:

@@ -40,7 +40,7 @@ def _describe_due_move(table: Table, player: PlayerState, kind: str) -> str:
         owed = table.cards_to_discard(player)
         return f"{player.name}, who holds {size} cards, over the limit of {limit}, must discard {owed} (B5)"
     duties = {
-        "start": "choose a start (R1, G1)",
+        "start": "draw a start (random_starts)" if table.deals_start else "choose a start (R1, G1)",
         "settle": "place a settlement (B3)",
         "road": "place a free road (B8)" if table.turn else "place a road (B3)",
         "robber": "move the robber (B5)",

@@ -160,7 +160,7 @@ def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bo
             return move
         case "win" if text in ("", "the game", "the race"):
             return move
-        case "roll" if not text:
+        case "roll" | "start" if not text:
             return move
         case "roll" if (total := read_roll(text)) is not None:
             return move._replace(roll=total)

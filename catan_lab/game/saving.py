@@ -11,12 +11,12 @@ import tomli_w
 from catan_lab import files
 from catan_lab.board.board import Board
 from catan_lab.errors import CatanError, LimitError, ReadError
-from catan_lab.rules.stored import has_own_graph, write_options
+from catan_lab.rules.stored import needs_format_2, write_options
 
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
 
-NEWEST_FORMAT = 2  # it adds a race of one's own, and unknown cards; any other game is still written as format 1
+NEWEST_FORMAT = 2  # it adds some options, and unknown cards; any other game is still written as format 1
 MAX_CHARACTERS = 5_000_000
 OWN_KEYS = ("format", "variant", "players", "seed", "custom_board", "board", "moves", "rules", "position")
 
@@ -34,7 +34,7 @@ def write(game: Game) -> str:
     """The text of a game's file, without the line that `save` adds."""
     if clash := set(game.notes) & set(OWN_KEYS):
         raise ReadError(f"the notes cannot have the key {clash.pop()}, which the file needs; rename it")
-    version = NEWEST_FORMAT if has_own_graph(game.rules) or game._filling else 1
+    version = NEWEST_FORMAT if needs_format_2(game.rules) or game._filling else 1
     keys: dict[str, Any] = {"format": version, "variant": game.variant, "players": game.players, "seed": game.seed}
     keys |= game.notes
     if is_custom(game.board):

@@ -41,6 +41,11 @@ class Effort(NamedTuple):
     most: int
 
 
+def _deal_starts(table: BaseGame, luck: Luck) -> None:
+    while table.deals_start:
+        table.make(Move(table.mover.name, "start"), luck)
+
+
 class PlayOuts:
     """Play-outs from one table, as the `viewer` knows it. Those with one number share their deal and their dice.
 
@@ -60,7 +65,7 @@ class PlayOuts:
         self._turn_work = race_named(table.variant).tuning.turn_work
         self._batch = Batch(seed, 0)
         self._fitting_deals: dict[Choice, BaseGame] = {}
-        self._openings: dict[Choice, BaseGame] = {}
+        self._openings: dict[tuple[Choice, tuple[str | None, ...]], BaseGame] = {}
         self._lines: dict[Choice, Line | None] = {}
         self.offers: Sequence[Move] = ()
         self.work = 0
@@ -136,13 +141,17 @@ class PlayOuts:
         self._make(table, choice, luck)
         return table, luck
 
-    def _after_opening(self, table: BaseGame, choice: Choice) -> BaseGame:
-        """An opening has no chance in it, so planners finish it just once."""
-        if choice not in self._openings:
-            while not table.turn:
+    def _after_opening(self, table: BaseGame, choice: Choice, luck: Luck) -> BaseGame:
+        """Only dealt starts are left to chance in an opening, so planners finish it just once for each set of them."""
+        _deal_starts(table, luck)
+        begun = (choice, tuple(player.start for player in table.players))
+        if begun not in self._openings:
+            while not table.turn and not table.deals_start:
                 table.make(StrictPlanner().choose(View(table, table.mover, stream(self._seed, "opening"))), None)
-            self._openings[choice] = table
-        return self._openings[choice].copy()
+            self._openings[begun] = table
+        table = self._openings[begun].copy()
+        _deal_starts(table, luck)  # in a race where they follow the settlements
+        return table
 
     def _has_win_in_hand(self, table: BaseGame, choice: Choice, luck: Luck) -> bool:
         """Followers overlook a win by an unusual way, so it is searched for. This makes the roll, if there is one."""
@@ -162,7 +171,7 @@ class PlayOuts:
         """Make a choice that has passed `check`, and let followers race on."""
         table, luck = self._after(choice, number)
         if not table.turn:
-            table = self._after_opening(table, choice)
+            table = self._after_opening(table, choice, luck)
         first_turn = self._table.turn
         self.work += _SET_UP_WORK * self._turn_work
         if not table.winner and self._has_win_in_hand(table, choice, luck):

@@ -58,6 +58,9 @@ class Rules(_RefusesUnknownOptions):
         Bots stop a game unfinished after this many turns, all players counted.
     race_on : bool
         Whether a race goes on after its first winner, until everyone has finished.
+    random_starts : bool
+        Whether the starts of a race are dealt at random, not chosen. The move "start" then draws a tile, and
+        "start S2" records one that was drawn at a real table.
     rally_graph : networkx.DiGraph or function, optional
         Rally. A race of your own: any directed graph on the tiles, where an edge costs `weight` cards (0 to 19) of its
         `resource`. Start from `cl.rally_graph(board)`. The graph is copied, so later changes to it have no effect.
@@ -99,6 +102,7 @@ class Rules(_RefusesUnknownOptions):
     tolls: tuple[int, int] = (2, 3)
     turn_limit: int = 1000
     race_on: bool = False
+    random_starts: bool = False
     rally_graph: Any = None
     regatta_graph: Any = None
 

@@ -8,10 +8,16 @@ from catan_lab.rules.graph_text import read_changes, write_changes
 from catan_lab.rules.graphs import Edge, GraphKind, race_graph
 from catan_lab.rules.options import GRAPH_KINDS, Rules, changed_options
 
+_OPTIONS_SINCE_FORMAT_2 = frozenset({"rally_graph", "regatta_graph", "random_starts"})
+
 
 def has_own_graph(rules: Rules) -> bool:
-    """Whether storing these rules takes more than format 1 has."""
     return any(getattr(rules, kind.option) is not None for kind in GRAPH_KINDS)
+
+
+def needs_format_2(rules: Rules) -> bool:
+    """Whether storing these rules takes more than format 1 has."""
+    return not _OPTIONS_SINCE_FORMAT_2.isdisjoint(changed_options(rules))
 
 
 def _usual(kind: GraphKind, board: Board | None, rules: Rules) -> list[Edge]:

@@ -61,7 +61,7 @@ def _few_openings(study: Study) -> Caveat | None:
 
 def _start_follows_seat(study: Study) -> Caveat | None:
     race = VARIANTS[study.variant]
-    if not (isinstance(race, Race) and race.exclusive_starts):
+    if study.rules.random_starts or not (isinstance(race, Race) and race.exclusive_starts):
         return None
     return Caveat(
         "Start is confounded with seat.",

@@ -41,6 +41,9 @@ def test_random_play(variant, seed, tmp_path):
         # Picking an opponent with no cards is listed as the robber's move alone, and is tested below.
         for tile, (_, empty_handed) in robberies(now).items() if now.legal_moves("robber") else ():
             listed += [read_move(f"{now.to_move} robber {tile} steals from {o}", now.players) for o in empty_handed]
+        # A dealt start is listed without its tile, as a roll is without its total.
+        if now._table.deals_start:
+            listed += now._branch(at, rules=now.rules.replace(random_starts=False)).legal_moves("start")
         for name in {now.to_move or "red", rng.choice(now.players)}:
             for text in simple_moves(now, name):
                 if read_move(f"{name} {text}", now.players) not in listed:

@@ -20,6 +20,7 @@ OPTIONS = {
     "player_trades": [True, False],
     "tolls": [[2, 3], [1, 1]],
     "race_on": [False, True],
+    "random_starts": [False, True],
 }
 
 

@@ -15,9 +15,11 @@ PERSON = "person"
 
 
 def needs_chance(game: Game, move: Move) -> bool:
-    """Whether a move still lacks its roll, its drawn card or its stolen card."""
+    """Whether a move still lacks its roll, its drawn card, its stolen card or its dealt start."""
     if move.outcome is not None or move.guessed:
         return False
+    if move.kind == "start":
+        return table_of(game).deals_start and move.place is None
     return table_of(game).takes_roll(move) or move.kind == "buy" or (move.kind == "robber" and bool(move.other))
 
 

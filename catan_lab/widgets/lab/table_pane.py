@@ -134,6 +134,8 @@ class TablePane(Pane):
             self.do_move(f"{name} {piece} {place}")
         elif "robber" in kinds:
             self._move_robber(name, place)
+        elif table_of(game).deals_start:
+            raise RuleError("the starts are dealt at random; press start")
         elif "start" in kinds or race is None:
             self.do_move(f"{name} start {place}")
         else:
@@ -177,11 +179,13 @@ class TablePane(Pane):
         self._go_to(self.now.after(move))
 
     def do_outcome(self, outcome: int | str) -> None:
-        """Finish the waiting move with the roll or the card from a real table."""
+        """Finish the waiting move with the roll, the card or the start from a real table."""
         if (move := self.now.waiting) is None:
             raise RuleError("nothing is waiting for an outcome")
         if isinstance(outcome, int):
             move = move._replace(roll=outcome)
+        elif move.kind == "start":
+            move = move._replace(place=outcome)
         elif outcome == "?":
             move = move._replace(guessed=True)
         else:

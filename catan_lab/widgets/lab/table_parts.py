@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from catan_lab.advice.pictures import expected_panel
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import player_record
+from catan_lab.engine.race_game import RaceGame
 from catan_lab.figures import charts
 from catan_lab.figures.players import colours_of
 from catan_lab.game.game import Game, has_guesses, table_of
@@ -49,6 +50,8 @@ def prompt(now: Moment) -> str:
     if now.waiting or not now.person:
         return "Answer on the right." if now.waiting and not now.bots_turn else f"{now.game.to_move} is to move."
     kinds = move_kinds(now.game, now.person)
+    if table_of(now.game).deals_start:
+        return f"{now.person}: press start, to be dealt a tile."
     task = "click the map or a button, or end the turn" if "end" in kinds else _PROMPTS[kinds[0]]
     return f"{now.person}: {task}."
 
@@ -135,7 +138,7 @@ def _playable_cards(game: Game, name: str) -> set[str]:
 def _moves_without_a_place(game: Game, name: str, kinds: tuple[str, ...]) -> list[str]:
     """The moves that need a button, since they name no place to click and no cards to pick."""
     race_kinds = [race.advance_kind for race in races().values()]
-    moves = [move for kind in ("roll", *race_kinds, "buy", "play") for move in game.legal_moves(kind)]
+    moves = [move for kind in ("start", "roll", *race_kinds, "buy", "play") for move in game.legal_moves(kind)]
     texts = [str(move).removeprefix(f"{name} ") for move in moves if move.place is None and move.card != "plenty"]
     if has_guesses(game):  # another guess may allow these
         if "buy" in kinds:
@@ -180,7 +183,7 @@ def _buttons(pane: TablePane, name: str, kinds: tuple[str, ...]) -> markup.Html:
     return markup.join([_trade_row(game, name, kinds), markup.row(*buttons)])
 
 
-def _question(move: Move) -> markup.Html:
+def _question(game: Game, move: Move) -> markup.Html:
     """What a waiting move needs: an answer to an offer, or an outcome from a real table."""
     if move.kind == "offer":
         asked = f"{move.player} offers {move.other} {move.gives} for {move.gets}."
@@ -196,6 +199,9 @@ def _question(move: Move) -> markup.Html:
         options = [*DECK, "?"]
     elif move.kind == "robber":
         options = [*RESOURCES, "?"]
+    elif move.kind == "start" and isinstance(table := table_of(game), RaceGame):
+        what = "Which start was dealt?"
+        options = list(table.starts())
     else:
         what = "What did the dice show?"
         options = list(WAYS)
@@ -247,7 +253,7 @@ def playing(pane: TablePane) -> markup.Html:
     elif now.person:
         parts.append(markup.row(markup.button(f"show {now.person}'s cards", "look", class_="main")))
     if now.waiting and not now.bots_turn:
-        parts.append(_question(now.waiting))
+        parts.append(_question(now.game, now.waiting))
     elif viewer and acting:
         parts.append(_buttons(pane, viewer, kinds))
     if pane.hinting and acting:
