@@ -61,6 +61,12 @@ def test_start_is_confounded_with_seat_where_players_take_starts_from_each_other
     assert rallies.win_rates(["start", "seat"]).caveats == regattas.win_rates("start").caveats == ()
 
 
+def test_dealt_starts_are_not_confounded_with_seat():
+    dealt = cl.simulate("rally", games=2, bots=SPRINTERS, seed=1, rules=ONE_ROUND.replace(random_starts=True))
+    assert dealt.win_rates("start").caveats == ()
+    assert "confounded" not in repr(dealt.report())
+
+
 @pytest.mark.parametrize("rotate", [False, True])
 def test_bots_that_keep_their_seats_are_confounded_with_them(rotate):
     study = cl.simulate("regatta", games=1, bots=["random", *SPRINTERS], seed=1, rules=ONE_ROUND, rotate=rotate)
