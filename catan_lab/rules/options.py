@@ -14,6 +14,7 @@ from catan_lab.rules.supply import BANK
 
 GRAPH_KINDS = (RALLY_GRAPH, REGATTA_GRAPH)
 MAX_LAPS = 100
+_SEATS = 4
 MAX_COUNT = 1_000_000  # of turns, and of tries in a turn
 
 
@@ -61,6 +62,9 @@ class Rules(_RefusesUnknownOptions):
     random_starts : bool
         Whether the starts of a race are dealt at random, not chosen. The move "start" then draws a tile, and
         "start S2" records one that was drawn at a real table.
+    bonus_cards : (int, int, int, int)
+        For each seat, the cards that come with its first settlement. They are taken one at a time from the producing
+        tiles around it, in the order of the corner's name, and round again. With three players the last is unused.
     rally_graph : networkx.DiGraph or function, optional
         Rally. A race of your own: any directed graph on the tiles, where an edge costs `weight` cards (0 to 19) of its
         `resource`. Start from `cl.rally_graph(board)`. The graph is copied, so later changes to it have no effect.
@@ -103,6 +107,7 @@ class Rules(_RefusesUnknownOptions):
     turn_limit: int = 1000
     race_on: bool = False
     random_starts: bool = False
+    bonus_cards: tuple[int, int, int, int] = (0, 0, 0, 0)
     rally_graph: Any = None
     regatta_graph: Any = None
 
@@ -164,6 +169,11 @@ def _checked(name: str, value: object) -> object:
             if len(tolls) != 2:
                 raise ReadError(f"tolls must be two numbers, for a 2:1 and a 3:1 harbour, not {quote(value)}")
             return tuple(check_int("each of the tolls", toll, 1, BANK) for toll in tolls)
+        case "bonus_cards":
+            counts = as_list(name, value)
+            if len(counts) != _SEATS:
+                raise ReadError(f"bonus_cards must be four numbers, one for each seat, not {quote(value)}")
+            return tuple(check_int("each of the bonus_cards", count, 0, BANK) for count in counts)
         case "laps":
             return check_within_limit(name, value, 1, MAX_LAPS)
         case "points":

@@ -8,7 +8,7 @@ from catan_lab.rules.graph_text import read_changes, write_changes
 from catan_lab.rules.graphs import Edge, GraphKind, race_graph
 from catan_lab.rules.options import GRAPH_KINDS, Rules, changed_options
 
-_OPTIONS_SINCE_FORMAT_2 = frozenset({"rally_graph", "regatta_graph", "random_starts"})
+_OPTIONS_SINCE_FORMAT_2 = frozenset({"rally_graph", "regatta_graph", "random_starts", "bonus_cards"})
 
 
 def has_own_graph(rules: Rules) -> bool:

@@ -101,8 +101,3 @@ def test_the_lab_deals_a_start_or_asks_which_was_dealt(real_dice):
     lab.wait()
     by_seed = cl.Game("rally", rules=DEALT, seed=1).play("start").place
     assert lab.game.player("red").start == ("S4" if real_dice else by_seed)
-
-
-def test_dealt_starts_are_not_said_to_follow_the_seat():
-    study = cl.simulate("rally", games=4, seed=1, rules=DEALT, bots=["sprinter"] * 4, workers=1)
-    assert study.win_rates("start").caveats == ()

@@ -21,6 +21,7 @@ OPTIONS = {
     "tolls": [[2, 3], [1, 1]],
     "race_on": [False, True],
     "random_starts": [False, True],
+    "bonus_cards": [[0, 0, 0, 0], [0, 1, 3, 6], [19, 19, 0, 1]],
 }
 
 

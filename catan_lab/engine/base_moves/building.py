@@ -1,6 +1,7 @@
 """Roads, settlements and cities: in the opening (B3), bought (B7), and free from a card (B8)."""
 
 from collections.abc import Sequence
+from itertools import cycle, islice
 
 from catan_lab.checks import known
 from catan_lab.engine.moves import Move, moves_by_place
@@ -46,6 +47,8 @@ class BuildingMoves(Table):
             player.builds[piece] += 1
         elif piece == "settle" and len(player.settlements) == 2:
             self._deal_first_cards(player, place)
+        elif piece == "settle":
+            self._deal_bonus_cards(player, place)
         if self.due:
             self.done()
         self.count_points()
@@ -58,6 +61,13 @@ class BuildingMoves(Table):
         for tile in TILES_AT[corner]:
             if tile in self.board.chips:
                 self.earn(player, self.board.resources[tile])
+
+    def _deal_bonus_cards(self, player: PlayerState, corner: str) -> None:
+        """The house rule `bonus_cards`: the tiles around the first settlement give a card each in turn."""
+        resources = [self.board.resources[tile] for tile in TILES_AT[corner] if tile in self.board.chips]
+        count = self.rules.bonus_cards[self.players.index(player)]
+        for resource in islice(cycle(resources), count):
+            self.earn(player, resource)
 
 
 def _newest_settlement(player: PlayerState) -> str:
