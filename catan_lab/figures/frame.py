@@ -81,7 +81,7 @@ def _letter_width(letter: str) -> float:
 
 def legend_entries(traces: Iterable[Spec], width: float) -> list[LegendEntry]:
     """Where each named trace goes in the legend: in one row if they fit, and else in even columns."""
-    named = [trace for trace in traces if trace.get("showlegend")]
+    named = [trace for trace in traces if trace.get("showlegend") and trace.get("visible", True)]
     widths = [text_width(trace["name"], FONT_SIZE) + _LEGEND_KEY_WIDTH for trace in named]
     if sum(widths) <= width:
         return [LegendEntry(trace, sum(widths[:index]), 0) for index, trace in enumerate(named)]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import pytest
 
@@ -64,7 +64,9 @@ def test_each_stop_of_the_slider_shows_the_cars_after_that_turn(rallies, games, 
         for place, (share, named) in shown.items():
             assert share == f"{100 * counts[place] / len(cars):.1f}"
             assert named == set(sorted(seen_in[place])[:3])
-        assert stop.args[1]["title.text"].endswith(f"own turn {stop.label}")
+        names = [trace.name for trace in compress(figure.data, stop.args[0]["visible"]) if trace.showlegend]
+        assert [name for name in names if "own turn" in name] == [f"share of the cars after own turn {stop.label}"]
+        assert (stop.method, list(stop.args[0]), len(stop.args)) == ("restyle", ["visible"], 1)  # a title stays
 
 
 def test_the_flow_opens_at_the_turn_asked_for_and_its_picture_shows_only_that(rallies):
@@ -72,6 +74,7 @@ def test_the_flow_opens_at_the_turn_asked_for_and_its_picture_shows_only_that(ra
     (slider,) = figure.layout.sliders
     assert slider.steps[slider.active].label == "0"
     assert [trace.visible is not False for trace in figure.data] == list(slider.steps[slider.active].args[0]["visible"])
+    assert re.findall(r"after own turn (\d+)", svg.render(figure._spec)) == ["0"]
     shares = re.findall(r">(\d+)%<", svg.render(figure._spec))
     assert sum(map(int, shares)) == pytest.approx(100, abs=2)  # each is rounded
 

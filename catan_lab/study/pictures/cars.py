@@ -68,18 +68,17 @@ def flow(study: Study, winners: bool = False, turn: int | None = None) -> Spec:
     largest_share = _largest_share(cars.steps_by(math.inf))  # one scale for all turns, so that arrows only grow
 
     island = _island(study)
+    island.pieces.append(_legend_entry(_ARROW_COLOUR, "steps so far: the wider, the more cars"))
+    _, darkest = _DISCS[-1]
     for stop in stops:
         own = {"meta": stop, "visible": stop == first_shown}
         island.paths += [trace | own for trace in _arrows(cars.steps_by(stop), largest_share, "have taken this step")]
         island.pieces += [trace | own for trace in _discs(cars.tiles_after(stop))]
-    _, darkest = _DISCS[-1]
-    island.pieces += [
-        _legend_entry(_ARROW_COLOUR, "steps so far: the wider, the more cars"),
-        dots([_OFF_THE_MAP], 14, darkest, INK, name="share of the cars now on a tile"),
-    ]
-    titles = {stop: f"{_whose(study, cars, winners)}, after own turn {stop}" for stop in stops}
-    spec = _finished(study, island, titles[first_shown])
-    _add_slider(spec, titles, first_shown)
+        # The legend names the turn: a still picture has no slider, and the title is the user's to change.
+        name = f"share of the cars after own turn {stop}"
+        island.pieces.append(dots([_OFF_THE_MAP], 14, darkest, INK, name=name) | own)
+    spec = _finished(study, island, _whose(study, cars, winners))
+    _add_slider(spec, stops, first_shown)
     return spec
 
 
@@ -171,17 +170,17 @@ def _discs(tiles: Mapping[str, Crowd]) -> list[Spec]:
     return [*traces, words(list(spots.values()), [f"{crowd.share:.0%}" for crowd in drawn.values()], 11)]
 
 
-def _add_slider(spec: Spec, titles: Mapping[int, str], first_shown: int) -> None:
+def _add_slider(spec: Spec, stops: list[int], first_shown: int) -> None:
     """Each stop shows the traces whose `meta` is its turn, and those that have none."""
     layout = spec["layout"]
     steps = []
-    for stop, title in titles.items():
+    for stop in stops:
         visible = [trace.get("meta", stop) == stop for trace in spec["data"]]
-        steps.append({"label": str(stop), "method": "update", "args": [{"visible": visible}, {"title.text": title}]})
+        steps.append({"label": str(stop), "method": "restyle", "args": [{"visible": visible}]})
     layout["sliders"] = [
         {
             "steps": steps,
-            "active": list(titles).index(first_shown),
+            "active": stops.index(first_shown),
             "currentvalue": {"prefix": "own turn "},
             "pad": {"t": layout["margin"]["b"] - 8, "l": 12, "r": 12},  # under the legend
             "y": 0,
