@@ -72,11 +72,19 @@ class View:
     """
 
     def __init__(
-        self, table: BaseGame, player: PlayerState, source: random.Random, refused: Sequence[Move] = ()
+        self,
+        table: BaseGame,
+        player: PlayerState,
+        source: random.Random,
+        refused: Sequence[Move] = (),
+        *,
+        fixed_openings: bool = False,
     ) -> None:
         self._table = table
         self._player = player
         self._refused = refused  # whoever runs the game keeps this list up to date
+        # Asks the kit's bots to open as in release 0.1.0. From here it also reaches those inside a user's own bot.
+        self._fixed_openings = fixed_openings
         # For each kind of move, a function that lists the legal ones.
         self._listers: dict[str, Callable[[], Sequence[Move]]] = {
             kind: partial(lister, table, player) for kind, lister in table.listers.items()

@@ -41,6 +41,16 @@ def caveats_of(study: Study, grouped_by: Collection[str]) -> list[Caveat]:
     return [caveat for caveat in found if caveat]
 
 
+def caveats_of_pair(one: Study, other: Study, grouped_by: Collection[str]) -> list[Caveat]:
+    """Those that apply to the differences between two studies."""
+    found = list(dict.fromkeys(caveats_of(one, grouped_by) + caveats_of(other, grouped_by)))
+    if one._setting.fixed_openings != other._setting.fixed_openings:
+        brief = "The two studies' bots open differently."
+        cause = "One study was begun with Catan Lab 0.1.0, and keeps its fixed openings. Play it again in a new folder."
+        found.append(Caveat(brief, f"{brief} {cause}"))
+    return found
+
+
 def _few_openings(study: Study) -> Caveat | None:
     games = games_by_opening(study)
     pairs_alike = int((games * (games - 1)).sum())

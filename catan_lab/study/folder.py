@@ -18,13 +18,13 @@ from catan_lab.checks import as_list, check_bool, check_int
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import MAX_SEED
 from catan_lab.races import variant_named
-from catan_lab.rules.stored import needs_format_2
 from catan_lab.study.columns import FILE, OPENING, schema_of
 from catan_lab.study.setting import StoredBot, StudySetting, opening_checksum
 from catan_lab.study.stored_rules import describe_rules, read_rules
 from catan_lab.version import __version__
 
-NEWEST_FORMAT = 2  # it adds some options; any other study is still written as format 1
+NEWEST_FORMAT = 2  # it adds some options, and its bots vary their openings
+_FIXED_OPENINGS_FORMAT = 1
 _MAX_CHARACTERS = 100_000  # of study.json; far more than any setting takes
 _PART = re.compile(r"(\d+)-(\d+)\.parquet")  # named by its first and last game
 _MOVES = re.compile(r'^moves = """\n([^"]*)', re.MULTILINE)  # in a game file that the kit wrote; a TOML parser is slow
@@ -187,7 +187,7 @@ def _openings(part: pa.Table, seats: int) -> pa.Array:
 
 
 def _format_of(setting: StudySetting) -> int:
-    return NEWEST_FORMAT if needs_format_2(setting.rules) else 1
+    return _FIXED_OPENINGS_FORMAT if setting.fixed_openings else NEWEST_FORMAT
 
 
 def _setting_stamp(setting: StudySetting) -> bytes:
@@ -211,5 +211,6 @@ def _read_setting(about: Any) -> tuple[StudySetting, str]:
         rules,
         check_bool("rotate", about["rotate"]),
         describe_rules(rules, board, ()),
+        fixed_openings=about["format"] == _FIXED_OPENINGS_FORMAT,
     )
     return setting, str(about["version"])

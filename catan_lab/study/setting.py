@@ -48,6 +48,7 @@ class StudySetting:
     rules: Rules
     rotate: bool
     stored_rules: dict[str, Any]  # as plain data, worked out once; see stored_rules.py
+    fixed_openings: bool = False  # for a study that release 0.1.0 began: the kit's bots go on opening as they did then
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A study pickles whatever its bots are. Plain pickle would refuse a lambda or a local class."""
@@ -104,7 +105,7 @@ class StudySetting:
                 track.append(int(AT_FINISH * table.progress(player)))
 
         try:
-            run(game, [self.copy_of_bot(slot) for slot in slots], record_progress)
+            run(game, [self.copy_of_bot(slot) for slot in slots], record_progress, fixed_openings=self.fixed_openings)
         except GameError as error:
             raise GameError(f"in game {number} of the study, {error}", error.game, error.move) from error.__cause__
         opening = opening_checksum(map(str, game.moves))

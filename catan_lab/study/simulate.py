@@ -115,15 +115,25 @@ def simulate(
     ['planner', 'sprinter']
     """
     stored = None if folder is None else Folder(folder)
-    if seed is None and stored and (recorded := stored.recorded()):
+    fixed_openings = False
+    if stored and (recorded := stored.recorded()):
         recorded_setting, _ = recorded
-        seed = recorded_setting.seed
+        fixed_openings = recorded_setting.fixed_openings
+        if seed is None:
+            seed = recorded_setting.seed
     if board is not None:
         check_type("board", board, Board)
     chosen, study_seed = variant_named(variant), read_seed(seed)
     rules, stored_rules = _study_rules(chosen, rules_or_default(rules), board, study_seed)
     setting = StudySetting(
-        chosen.name, read_bots(bots), study_seed, board, rules, check_bool("rotate", rotate), stored_rules
+        chosen.name,
+        read_bots(bots),
+        study_seed,
+        board,
+        rules,
+        check_bool("rotate", rotate),
+        stored_rules,
+        fixed_openings,
     )
     if games is None:
         games = DEFAULT_MOST_GAMES if width else DEFAULT_GAMES

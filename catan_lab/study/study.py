@@ -20,7 +20,7 @@ from catan_lab.game import loading
 from catan_lab.game.game import Game
 from catan_lab.races import VARIANTS
 from catan_lab.study import estimates, leads
-from catan_lab.study.caveats import caveats_of, games_by_opening
+from catan_lab.study.caveats import caveats_of, caveats_of_pair, games_by_opening
 from catan_lab.study.columns import OPENING, TRAJECTORIES, CollectedGames, as_table, schema_of
 from catan_lab.study.estimates import Basis, Benchmark, By, Estimates, Measure, read_confidence
 from catan_lab.study.folder import Folder
@@ -279,8 +279,7 @@ class Study:
         titles = " less ".join(dict.fromkeys(VARIANTS[study.variant].title for study in (self, other)))
         basis = Basis(titles, ours.game.nunique(), self.seed, read_confidence(confidence), paired=True)
         summary = estimates.differences(ours, theirs, of, by, basis.confidence)
-        columns = list(map(str, summary.table.index.names))
-        caveats = list(dict.fromkeys(caveats_of(self, columns) + caveats_of(other, columns)))
+        caveats = caveats_of_pair(self, other, list(map(str, summary.table.index.names)))
         name = f"{_measure_name(of, summary.rates)}, this less the other"
         return Estimates(summary, name, basis, caveats, Benchmark(0, "no difference"))
 
