@@ -106,7 +106,7 @@ class Comparison:
 
     def __repr__(self) -> str:
         table, note = self._shown()
-        return f"{table.round(3)}\n{note}".rstrip()
+        return f"{table}\n{note}".rstrip()
 
 
 def compare(forecasts: Mapping[str, Distribution] | Iterable[Distribution]) -> Comparison:
