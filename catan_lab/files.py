@@ -1,5 +1,6 @@
 """Reading and writing users' files."""
 
+import io
 import os
 import uuid
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 FilePath = str | os.PathLike[str]
 
 _BYTE_ORDER_MARK = "\ufeff"
+_NOT_UTF8 = 'is not UTF-8 text; save it again with the encoding "UTF-8" (in a spreadsheet, "CSV UTF-8")'
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet may run a cell that starts so
 
 
@@ -39,7 +41,7 @@ def check_suffix(path: object, suffixes: Sequence[str]) -> str:
 def read_text(path: FilePath, limit: int) -> str:
     """The text of a UTF-8 file of at most `limit` characters."""
     source = check_path("path", path)
-    not_utf8 = f'{path} is not UTF-8 text; save it again with the encoding "UTF-8" (in a spreadsheet, "CSV UTF-8")'
+    not_utf8 = f"{path} {_NOT_UTF8}"
     try:
         with source.open(encoding="utf-8-sig") as file:
             text = file.read(limit + 1)
@@ -51,6 +53,17 @@ def read_text(path: FilePath, limit: int) -> str:
         raise ReadError(not_utf8)
     if len(text) > limit:
         raise LimitError(f"{path} is over the limit of {limit:,} characters; check that it is the right file")
+    return text
+
+
+def decode_text(content: bytes, name: str) -> str:
+    """The text of an uploaded file, as `read_text` would give it."""
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
+    except UnicodeDecodeError:
+        raise ReadError(f"{name} {_NOT_UTF8}") from None
+    if "\0" in text:
+        raise ReadError(f"{name} {_NOT_UTF8}")
     return text
 
 

@@ -123,10 +123,20 @@ def render(spec: Spec) -> str:
 
 def marks(traces: Iterable[Spec], layout: Spec) -> list[str]:
     """Each trace by itself as SVG elements, in the pixels of a figure with this layout and one pair of axes."""
+    x_axis, y_axis = _only_axes(layout)
+    return ["".join(_trace(trace, x_axis, y_axis)) for trace in traces]
+
+
+def pixels_of(points: Iterable[Point], layout: Spec) -> list[Point]:
+    """Where these points lie in a figure with this layout and one pair of axes."""
+    x_axis, y_axis = _only_axes(layout)
+    return [(x_axis.pixel(x), y_axis.pixel(y)) for x, y in points]
+
+
+def _only_axes(layout: Spec) -> tuple[_Axis, _Axis]:
     margin = layout["margin"]
     x_axis = _Axis(layout["xaxis"], margin["l"], layout["width"] - margin["r"])
-    y_axis = _Axis(layout["yaxis"], layout["height"] - margin["b"], margin["t"])
-    return ["".join(_trace(trace, x_axis, y_axis)) for trace in traces]
+    return x_axis, _Axis(layout["yaxis"], layout["height"] - margin["b"], margin["t"])
 
 
 def _panel(spec: Spec, x_name: str, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:

@@ -127,11 +127,12 @@ def _where(line: _MoveLine, text: str) -> str:
     return f"line {line.offset + 1} of the moves"
 
 
-def _toml(text: str) -> dict[str, Any]:
+def read_toml(text: str, what: str = "game file") -> dict[str, Any]:
+    """The keys of a file that someone may have typed."""
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        message = f"this is not a game file in TOML: {str(error)[:200]}"
+        message = f"this is not a {what} in TOML: {str(error)[:200]}"
         if re.search(r"=\s*\[?[“”‘]", text):
             message += '; use straight quotes ("), not curly ones'
         elif "end of document" in str(error):
@@ -143,7 +144,7 @@ def _keys(text: str) -> dict[str, Any]:
     # What the kit itself saved is taken to the letter: its other keys were `game.notes`, whatever they look like.
     saved = is_untouched(text.rstrip() + "\n")
     # Word processors and Japanese keyboards indent with spaces that TOML does not know.
-    keys = _toml(text) if saved else respelled(_toml(re.sub("[\xa0\u3000]", " ", text)), OWN_KEYS)
+    keys = read_toml(text) if saved else respelled(read_toml(re.sub("[\xa0\u3000]", " ", text)), OWN_KEYS)
     if "format" in keys and (version := check_int("format", keys["format"], 1)) > NEWEST_FORMAT:
         raise ReadError(
             f"this game file has format {version}, which is newer than this kit; upgrade Catan Lab to read it"

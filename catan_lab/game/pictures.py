@@ -70,11 +70,19 @@ def _trails(island: Map, table: BaseGame) -> list[Spec]:
     ]
 
 
+def robber_piece(tile: str) -> Spec:
+    return shapes(placed("robber", [beside(tile, _ROBBER_OFFSET, 0)], _ROBBER_SIZE), INK, PAPER, 1.2)
+
+
+def racing_piece(race: Race, tile: str, seat_index: int, fill: str) -> Spec:
+    """A car or a ship in its lane, with no game behind it."""
+    return shapes(placed(race.piece, [seat_position(tile, seat_index, race.lane_radius)], _RACER_SIZE), fill, INK, 1.2)
+
+
 def _standing_pieces(island: Map, table: BaseGame) -> list[Spec]:
     variant = VARIANTS[table.variant]
     colours = colours_of(list(table.named))
-    robber = placed("robber", [beside(table.robber, _ROBBER_OFFSET, 0)], _ROBBER_SIZE)
-    base_pieces = [shapes(robber, INK, PAPER, 1.2)]
+    base_pieces = [robber_piece(table.robber)]
     for player, own in zip(table.players, colours, strict=True):
         base_pieces.append(island.roads(player.roads, own.fill))
         base_pieces.append(island.buildings(player.settlements, player.cities, own.fill))

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
 from catan_lab.game.unknown.certain import CertainCards, ShownCards
-from catan_lab.game.unknown.filling import Record, replay
+from catan_lab.game.unknown.filling import Record, replay, without_guess
 from catan_lab.game.unknown.refusals import refusal
 from catan_lab.game.unknown.search import Search
 
@@ -46,6 +47,18 @@ def shown_steps(game: Game) -> Iterator[tuple[Move | None, BaseGame, ShownCards]
         elif game._filling:
             shown = CertainCards(table, game._position)
         yield move, table, shown
+
+
+def certain_cards(game: Game) -> ShownCards:
+    """As `shown_cards`, but a guessed purchase or theft shows as "?" too, where `game.player` gives the guess."""
+    if game._filling or not game.guesses:
+        return shown_cards(game)
+    steps = game._steps()
+    _, start = next(steps)
+    shown = CertainCards(start, game._position)
+    for move, table in steps:
+        shown.see(without_guess(known(move)), table)
+    return shown
 
 
 def shown_cards(game: Game) -> ShownCards:

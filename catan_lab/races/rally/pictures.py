@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from catan_lab.figures.charts import Panel, chart
 from catan_lab.figures.island import SCALE, Map, beside, hexagon
 from catan_lab.figures.routes import add_own_piece, add_path, racer_map, wait_tag
-from catan_lab.figures.style import INK, PAPER, SERIES, Spec, dots, faded, lines, shapes, tag, words
+from catan_lab.figures.style import INK, PAPER, SERIES, Spec, dots, faded, lines, shapes, strokes_of, tag, words
 from catan_lab.island.places import LAND, position
 from catan_lab.races.rally.track import Track, track_of
 from catan_lab.rules.rally_graph import RALLY_GRAPH
@@ -83,6 +83,14 @@ def _add_prices(island: Map, routes: Sequence[Route]) -> None:
 
 def cards_against_turns(table: pd.DataFrame) -> Spec:
     """A dot for each row of a `RouteRanking` table, with its number."""
+    panel = ranking_panel(table)
+    (points,) = strokes_of(panel.traces[-1]) or [[]]
+    panel.traces.append(words(points, map(str, table.index[: len(points)]), 11, PAPER))
+    return chart("Each route by its row in the table: its mean, and one std either way", [panel], (620, 300))
+
+
+def ranking_panel(table: pd.DataFrame) -> Panel:
+    """A line for the spread of each route that finishes, and then the dots. Those routes are the table's first."""
     table = table[table["mean"] < math.inf]
     same_cards = table.groupby("cards")["cards"]
     places = table["cards"] + _CARDS_APART * (same_cards.cumcount() - (same_cards.transform("size") - 1) / 2)
@@ -98,9 +106,8 @@ def cards_against_turns(table: pd.DataFrame) -> Spec:
     panel.traces += [
         lines(spreads, faded(SERIES[0], 0.5), 3),
         dots(points, 20, SERIES[0], PAPER, hovertext=hover),
-        words(points, map(str, table.index), 11, PAPER),
     ]
-    return chart("Each route by its row in the table: its mean, and one std either way", [panel], (620, 300))
+    return panel
 
 
 def turns_map(quickest: Route, turns: Mapping[str, float]) -> Spec:
