@@ -1,0 +1,1 @@
+"""What the lab, the map picker and the lessons' experiments are built from."""

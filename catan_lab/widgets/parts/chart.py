@@ -1,0 +1,52 @@
+"""A plotly chart that takes the width that it is given, and shows one spec after another."""
+
+from collections.abc import Callable
+from typing import Any
+
+import plotly.graph_objects as go
+
+from catan_lab.figures.style import CONFIG, Spec
+
+_CLEAR = "rgba(0, 0, 0, 0)"  # the style sheet gives the theme's colours to the paper, the grid and the texts
+
+
+class Chart:
+    """A `FigureWidget` brings 5 MB of script, so one serves for all of a view's charts.
+
+    It must stay in one box: once a drawing of it has been removed from the page, plotly updates no later one.
+    """
+
+    def __init__(self, spec: Spec, on_click: Callable[[int], None] | None = None) -> None:
+        self._spec = spec
+        self._on_click = on_click
+        self.widget = go.FigureWidget(spec["data"], _layout(spec))
+        self.widget._config = self.widget._config | CONFIG | {"responsive": True}  # plotly has no public way
+        self._listen()
+
+    def show(self, spec: Spec, on_click: Callable[[int], None] | None = None) -> None:
+        """`on_click` gets the number of a dot that has a hover text."""
+        self._on_click = on_click
+        if spec == self._spec:
+            return
+        self._spec = spec
+        self.widget.data = []
+        self.widget.layout = _layout(spec)
+        self.widget.add_traces(spec["data"])
+        self._listen()
+        self.widget._repr_mimebundle_()  # this stores the present state, which a reloaded page starts from
+
+    def _listen(self) -> None:
+        for trace in self.widget.data:
+            if trace.hovertext:
+                trace.on_click(self._clicked)
+
+    def _clicked(self, _trace: Any, points: Any, _state: Any) -> None:
+        if points.point_inds and self._on_click:  # every trace hears of every click
+            self._on_click(points.point_inds[0])
+
+
+def _layout(spec: Spec) -> Spec:
+    layout = {key: value for key, value in spec["layout"].items() if key != "width"}
+    layout["margin"] = layout["margin"] | {"autoexpand": True}  # a narrow chart's legend takes more rows
+    look = {"template": "none", "paper_bgcolor": _CLEAR, "plot_bgcolor": _CLEAR}
+    return layout | look | {"autosize": True, "dragmode": False}

@@ -1,0 +1,191 @@
+"""Standard ipywidgets, wired so that every change goes through one function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import ipywidgets
+
+from catan_lab.errors import LimitError, ReadError
+from catan_lab.files import decode_text
+from catan_lab.widgets.parts import markup
+
+Action = Callable[..., "str | None"]  # it may give a notice for the user
+
+
+def set_class(widget: Any, name: str, wanted: bool) -> None:
+    if wanted:
+        widget.add_class(name)
+    else:
+        widget.remove_class(name)
+
+
+def show(widget: Any, is_shown: object) -> None:
+    set_class(widget, "hidden", not is_shown)
+
+
+def write(widget: Any, *parts: object) -> None:
+    """Fill an HTML widget, and hide it while it is empty."""
+    widget.value = str(markup.join(parts))
+    show(widget, widget.value)
+
+
+def read_whole_number(what: str, text: str) -> int | None:
+    """None for an empty box."""
+    if not text.strip():
+        return None
+    try:
+        return int(text)
+    except ValueError:
+        raise ReadError(f"{what} must be a whole number, or left empty") from None
+
+
+class Controls:
+    """Makes widgets. `act(action, *arguments)` carries out what one of them asks for."""
+
+    def __init__(self, act: Callable[..., None]) -> None:
+        self.act = act
+        # Layouts and styles are widgets too. Sharing them saves two thirds of the messages to the browser.
+        self._layout = ipywidgets.Layout()
+        self._styles: dict[type, Any] = {}
+
+    def make(self, kind: type, look: str = "", **settings: Any) -> Any:
+        """`look` has the names of classes in the style sheet."""
+        if kind in self._styles:
+            settings["style"] = self._styles[kind]
+        widget = kind(layout=self._layout, _dom_classes=look.split(), **settings)
+        if hasattr(widget, "style"):
+            self._styles[kind] = widget.style
+        return widget
+
+    def row(self, *children: Any, look: str = "") -> Any:
+        return self.make(ipywidgets.HBox, f"line {look}", children=children)
+
+    def column(self, *children: Any, look: str = "") -> Any:
+        return self.make(ipywidgets.VBox, f"stack {look}", children=children)
+
+    def html(self, *parts: object, look: str = "") -> Any:
+        return self.make(ipywidgets.HTML, look, value=str(markup.join(parts)))
+
+    def label(self, text: str) -> Any:
+        return self.html(text, look="caption")
+
+    def button(self, label: str, action: Action, *arguments: object, look: str = "") -> Any:
+        button = self.make(ipywidgets.Button, look, description=label)
+        button.on_click(lambda _: self.act(action, *arguments))
+        return button
+
+    def field(self, kind: type, label: str, action: Action, look: str = "", **settings: Any) -> Any:
+        """A widget whose new value is given to `action`."""
+        widget = self.make(kind, look, description=label, **settings)
+        widget.observe(lambda change: self.act(action, change["new"]), "value")
+        return widget
+
+    def choice(self, label: str, options: Mapping[str, Any] | Iterable[Any], action: Action, look: str = "") -> Any:
+        """A row of buttons, of which one is pressed."""
+        return self.field(ipywidgets.ToggleButtons, label, action, look, options=_options(options))
+
+    def menu(self, label: str, options: Mapping[str, Any] | Iterable[Any], action: Action, **settings: Any) -> Any:
+        return self.field(ipywidgets.Dropdown, label, action, options=_options(options), **settings)
+
+    def number(self, label: str, action: Action, look: str = "") -> Any:
+        return self.field(ipywidgets.IntText, label, action, look)
+
+    def text(self, label: str, action: Action, placeholder: str = "", look: str = "") -> Any:
+        """Enter, or leaving the box, applies what was typed."""
+        return self.field(ipywidgets.Text, label, action, look, placeholder=placeholder, continuous_update=False)
+
+    def tick_box(self, label: str, action: Action) -> Any:
+        return self.field(ipywidgets.Checkbox, label, action, indent=False)
+
+    def upload(self, label: str, action: Action, limit: int) -> Any:
+        """`action` gets the text of a file of up to `limit` bytes."""
+        widget = self.make(ipywidgets.FileUpload, description=label, icon="")
+
+        def take(files: Sequence[Any]) -> str | None:
+            widget.value = ()  # so that the same file can come again
+            (file,) = files
+            if len(file.content) > limit:
+                raise LimitError(f"{file.name} is over the limit of {limit:,} bytes; check that it is the right file")
+            return action(decode_text(bytes(file.content), file.name))
+
+        widget.observe(lambda change: change["new"] and self.act(take, change["new"]), "value")
+        return widget
+
+
+def _options(options: Mapping[str, Any] | Iterable[Any]) -> list[tuple[str, Any]]:
+    return list(options.items()) if isinstance(options, Mapping) else [(str(option), option) for option in options]
+
+
+class Press(NamedTuple):
+    """One button of a `ButtonRow`. It is greyed out if it has no action."""
+
+    label: str
+    action: Action | None
+    look: str = ""
+
+
+def one_pressed(options: Mapping[str, Any], chosen: object, choose: Action) -> list[Press]:
+    """A button for each option, by its label."""
+    return [Press(label, partial(choose, one), "pressed" if one == chosen else "") for label, one in options.items()]
+
+
+def switch(label: str, is_on: bool, toggle: Action | None) -> Press:
+    return Press(label, toggle, "pressed" if is_on else "")
+
+
+class ButtonRow:
+    """Buttons that change. The widgets are used again, since each new one would stay in memory."""
+
+    _LOOKS = ("main", "pressed", "repeats")
+
+    def __init__(self, controls: Controls, label: str = "", look: str = "") -> None:
+        self._controls = controls
+        self._presses: Sequence[Press] = ()
+        self._buttons: list[Any] = []
+        self.widget = controls.row(*([controls.label(label)] if label else []), look=look)
+
+    def show(self, presses: Sequence[Press]) -> None:
+        self._presses = presses
+        count = len(self._buttons)
+        added = [self._controls.button("", partial(self._press, at)) for at in range(count, len(presses))]
+        self._buttons += added
+        for button, press in zip(self._buttons, presses, strict=False):
+            with button.hold_sync():
+                button.description, button.disabled = press.label, press.action is None
+                for look in self._LOOKS:
+                    set_class(button, look, look in press.look.split())
+                show(button, True)
+        for button in self._buttons[len(presses) :]:
+            show(button, False)
+        self.widget.children += tuple(added)
+        show(self.widget, presses)
+
+    def _press(self, at: int) -> str | None:
+        """A click may have been on its way while its button went."""
+        action = self._presses[at].action if at < len(self._presses) else None
+        return action() if action else None
+
+
+class Question:
+    """Asks before something is lost. It has a row of its own, so that it never appears under the pointer."""
+
+    def __init__(self, controls: Controls) -> None:
+        self._text = controls.html()
+        self._buttons = ButtonRow(controls)
+        self.widget = controls.column(self._text, self._buttons.widget, look="question hidden")
+
+    def ask(self, text: str, yes: str, action: Action) -> None:
+        def agree() -> str | None:
+            self.drop()
+            return action()
+
+        write(self._text, text)
+        self._buttons.show([Press("cancel", self.drop), Press(yes, agree)])
+        show(self.widget, True)
+
+    def drop(self) -> None:
+        self._buttons.show([])
+        show(self.widget, False)
