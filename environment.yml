@@ -9,6 +9,7 @@ dependencies:
   - filelock
   - ipython
   - ipywidgets
+  - jupyter_core
   - jupyterlab
   - loky
   - nbformat
