@@ -1,0 +1,171 @@
+"""The page on which all players are set up, for a game that is taken over in mid-race."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from catan_lab.checks import check_int, known
+from catan_lab.engine import awards
+from catan_lab.errors import RuleError
+from catan_lab.game.game import NAMES
+from catan_lab.game.history import AWARD_NAMES
+from catan_lab.island.places import CORNERS, LAND, SIDES, TILES
+from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards
+from catan_lab.races import races
+from catan_lab.rules.racer import pieces_of
+from catan_lab.rules.supply import DECK, NOUN
+from catan_lab.widgets.lab.board.page import CardBoxes, Page
+from catan_lab.widgets.lab.lab_state import LabState
+from catan_lab.widgets.lab.position import FIELD_OF_PIECE, NOBODY, Position, Seat
+from catan_lab.widgets.lab.table.match import PERSON, UNSEEN, Moment
+from catan_lab.widgets.parts.clickable_map import Target, Targets
+from catan_lab.widgets.parts.controls import ButtonRow, Controls, one_pressed, show
+
+_RACING_PIECE, _ROBBER = "racing piece", "robber"
+
+
+class PlayersPage(Page):
+    def __init__(self, state: LabState, make: Controls) -> None:
+        super().__init__(state)
+        self._name, self._tool = self.position.me, "settle"
+        self._table_fields = {
+            "variant": make.menu("Race", {race.title: name for name, race in races().items()}, self._set_race),
+            "me": make.menu("I am", NAMES, self._set_me),
+            "turn": make.menu("Whose turn", NAMES, partial(self._set, "turn")),
+            "rolled": make.tick_box("has rolled", partial(self._set, "rolled")),
+        }
+        self._name_row, self._tool_row = ButtonRow(make, "Set up"), ButtonRow(make, "A click places")
+        self._piles = CardBoxes(make, ("hand", "stash"), (*RESOURCES, UNKNOWN), self._set_resource_cards)
+        self._cards = CardBoxes(make, ("cards",), (*DECK, UNKNOWN), self._set_development_cards)
+        self._knights = make.number("Knights played", partial(self._set_count, "knights", DECK["knight"]))
+        self._tolls = make.number("Tolls paid", partial(self._set_count, "tolls", None))
+        holders = {"whoever leads": ""} | {name: name for name in (*NAMES, NOBODY)}
+        for award in awards.MINIMUM:
+            self._table_fields[award] = make.menu(AWARD_NAMES[award], holders, partial(self._set, award))
+        self._award_row = make.row(*(self._table_fields[award] for award in awards.MINIMUM), look="roomy")
+        open_button = make.button("go on from here at the table", self._open, look="main")
+        show(open_button, state.open_table)
+        self.widget = make.column(
+            make.row(*(self._table_fields[name] for name in ("variant", "me", "turn", "rolled")), look="roomy"),
+            self._name_row.widget,
+            self._tool_row.widget,
+            self._piles.widget,
+            self._cards.widget,
+            make.row(self._knights, self._tolls),
+            self._award_row,
+            make.row(open_button),
+        )
+
+    @property
+    def position(self) -> Position:
+        return self.state.position
+
+    @property
+    def name(self) -> str:
+        """Whose pieces and cards the controls are for."""
+        return self._name if self._name in self.position.names else self.position.me
+
+    @property
+    def seat(self) -> Seat:
+        return self.position.seat(self.name)
+
+    def _change(self, position: Position) -> None:
+        self.state.positions.change(position.with_racer())  # which checks that the names are at the table
+
+    def _set(self, part: str, value: Any) -> None:
+        self._change(replace(self.position, **{part: value}))
+
+    def _set_race(self, variant: str) -> None:
+        """A car's tile is no place for a ship."""
+        seats = tuple(replace(seat, tile="") for seat in self.position.seats)
+        self._change(replace(self.position, variant=variant, seats=seats))
+
+    def _set_me(self, name: str) -> None:
+        self._change(self.position.played_as(name))
+        self._name = name
+
+    def _choose_player(self, name: str) -> None:
+        self._name = name
+
+    def _choose_tool(self, tool: str) -> None:
+        self._tool = tool
+
+    def _set_resource_cards(self, pile: str, kind: str, count: int) -> None:
+        if kind == UNKNOWN and self.name == self.position.me:
+            raise RuleError("you see your own cards, so none of them is unknown")
+        cards = Cards.read(f"the {pile}", dict(getattr(self.seat, pile)) | {kind: count}, may_be_unknown=True)
+        self._change(self.position.with_seat(self.name, **{pile: cards}))
+
+    def _set_development_cards(self, _pile: str, kind: str, count: int) -> None:
+        held = Counter(self.seat.cards)
+        held[kind] = check_int("the number of such cards", count, 0, DECK.get(kind, sum(DECK.values())))
+        self._change(self.position.with_seat(self.name, cards=tuple(held.elements())))
+
+    def _set_count(self, part: str, most: int | None, count: int) -> None:
+        self._change(self.position.with_seat(self.name, **{part: check_int(f"the number of {part}", count, 0, most)}))
+
+    def _open(self) -> None:
+        position = self.position
+        seats = tuple(PERSON if name == position.me else UNSEEN for name in position.names)
+        known(self.state.open_table)(Moment(position.game(), seats, real_dice=True))
+
+    def click(self, place: str) -> None:
+        if self._tool == _ROBBER:
+            self._set("robber", place)
+        elif self._tool == _RACING_PIECE:
+            self._change(self.position.with_seat(self.name, tile=place))
+        else:
+            self._place_or_remove(place)
+
+    def _place_or_remove(self, place: str) -> None:
+        """A click on a grey piece gives it to the player, and a city replaces the player's settlement."""
+        position, field = self.position, FIELD_OF_PIECE[self._tool]
+        owner = position.owner_of(place)
+        if owner in position.names and owner != self.name:
+            raise RuleError(f"{place} is {owner}'s; choose {owner} to remove it")
+        changes = {part: set(getattr(self.seat, part)) - {place} for part in FIELD_OF_PIECE.values()}
+        if owner != self.name or (field == "cities" and place in self.seat.settlements):
+            changes[field].add(place)
+        position = position.with_racer(taken=set(self.racer.taken) - {place})
+        self._change(position.with_seat(self.name, **{part: tuple(sorted(places)) for part, places in changes.items()}))
+
+    def _racing_piece_name(self) -> str:
+        race = self.position.race
+        return f"{race.piece}'s start" if "start" in race.position_keys else race.piece
+
+    def draw(self) -> None:
+        position, seat, keys = self.position, self.seat, self.position.race.position_keys
+        for part, field in self._table_fields.items():
+            field.value = getattr(position, part)
+        players = {f"{name} (me)" if name == position.me else name: name for name in position.names}
+        tools = {NOUN[piece]: piece for piece in FIELD_OF_PIECE}
+        tools |= {self._racing_piece_name(): _RACING_PIECE, _ROBBER: _ROBBER}
+        self._name_row.show(one_pressed(players, self.name, self._choose_player))
+        self._tool_row.show(one_pressed(tools, self._tool, self._choose_tool))
+        self._piles.draw({"hand": seat.hand, "stash": seat.stash})
+        self._cards.draw({"cards": Counter(seat.cards)})
+        self._knights.value, self._tolls.value = seat.knights, seat.tolls
+        show(self._piles.rows["stash"], "stash" in keys and self.racer.rules.stash)
+        for widget in (self._cards.widget, self._knights, self._award_row):
+            show(widget, "cards" in keys)
+        show(self._tolls, "tolls" in keys)
+        self.prompt = f"Place {self.name}'s pieces by clicking. Count the cards that you have not seen as unknown."
+
+    def targets(self) -> Targets:
+        if self._tool == _ROBBER:
+            return {tile: Target(f"robber on {tile}", "transparent") for tile in LAND}
+        if self._tool == _RACING_PIECE:
+            racer, race = self.racer, self.position.race
+            land = () if "start" in race.position_keys else (tile for tile in LAND if tile not in racer.rules.finish)
+            tiles = {*race.starts(racer.board, racer.rules), *land}
+            return {tile: Target(f"{self._racing_piece_name()} on {tile}") for tile in TILES if tile in tiles}
+        pieces = pieces_of(self.racer)
+        places = SIDES if self._tool == "road" else CORNERS
+        targets: dict[str, Target | None] = dict.fromkeys(places)
+        for place in places:
+            if self.position.owner_of(place) == self.name or place in self.racer.taken:
+                targets[place] = Target(f"the piece on {place}", "transparent")
+            elif place not in self.racer.roads and (place in SIDES or not pieces.crowding(place)):
+                targets[place] = Target(f"{NOUN[self._tool]} on {place}")
+        return targets

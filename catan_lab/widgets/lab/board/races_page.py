@@ -1,0 +1,113 @@
+"""The page on which tiles are closed and prices changed."""
+
+from collections.abc import Collection
+
+from catan_lab.errors import CatanError, RuleError
+from catan_lab.island.places import LAND, NORTH
+from catan_lab.rules.graph_text import write_changes
+from catan_lab.rules.graphs import MAX_WEIGHT, Edge, GraphKind, race_graph, read_weight, tiles_of
+from catan_lab.rules.options import GRAPH_KINDS
+from catan_lab.rules.rally_graph import RALLY_GRAPH
+from catan_lab.rules.regatta_graph import REGATTA_GRAPH
+from catan_lab.widgets.lab.board.page import Page
+from catan_lab.widgets.lab.lab_state import LabState
+from catan_lab.widgets.parts import markup
+from catan_lab.widgets.parts.clickable_map import Target, Targets
+from catan_lab.widgets.parts.controls import Controls, show, write
+
+_CLOSE, _PRICE = "closes or opens a tile", "sets a price"
+
+
+class RacesPage(Page):
+    def __init__(self, state: LabState, make: Controls) -> None:
+        super().__init__(state)
+        self._tool, self._cards = _CLOSE, 1
+        self._tool_choice = make.choice("A click", (_CLOSE, _PRICE), self._set_tool)
+        self._cards_box = make.number("New price, in cards", self._set_cards)
+        self._changes = make.html()
+        self._reset_button = make.button("reset both races", self._reset)
+        self.widget = make.column(self._tool_choice, self._cards_box, self._changes, make.row(self._reset_button))
+
+    def _set_tool(self, tool: str) -> None:
+        self._tool = tool
+
+    def _set_cards(self, cards: int) -> None:
+        try:
+            self._cards = read_weight(cards)
+        except CatanError:
+            raise RuleError(f"a price is from 0 to {MAX_WEIGHT} cards") from None
+
+    def _reset(self) -> None:
+        self.state.change_racer(rules=self.racer.rules.replace(**{kind.option: None for kind in GRAPH_KINDS}))
+
+    def _edges(self, kind: GraphKind) -> Collection[Edge]:
+        return kind.edges_on(self.racer.board, self.racer.rules)
+
+    def _usual(self, kind: GraphKind) -> Collection[Edge]:
+        return kind.usual_edges(self.racer.board, self.racer.rules)
+
+    def _set_edges(self, kind: GraphKind, edges: Collection[Edge]) -> None:
+        is_usual = set(edges) == set(self._usual(kind))
+        graph = None if is_usual else race_graph(edges, kind.describe_tiles(self.racer.board))
+        self.state.change_racer(rules=self.racer.rules.replace(**{kind.option: graph}))
+
+    def click(self, place: str) -> None:
+        if self._tool == _CLOSE:
+            self._close_or_open(place)
+        elif place in LAND:
+            self._set_step_price(place)
+        else:
+            self._set_toll(place)
+
+    def _close_or_open(self, tile: str) -> None:
+        edges = self._edges(RALLY_GRAPH)
+        open_tiles = tiles_of(edges)
+        if tile in open_tiles:
+            changed = [edge for edge in edges if tile not in (edge.here, edge.there)]
+        else:
+            touching = [edge for edge in self._usual(RALLY_GRAPH) if tile in (edge.here, edge.there)]
+            changed = [*edges, *(edge for edge in touching if edge.here in open_tiles or edge.there in open_tiles)]
+        try:
+            self._set_edges(RALLY_GRAPH, changed)
+        except RuleError:
+            raise RuleError(f"with {tile} closed, no car could reach the finish") from None
+
+    def _set_step_price(self, tile: str) -> None:
+        """Of every step onto the tile. A free step has forgotten its resource, and takes the tile's."""
+        if tile == self.racer.board.desert:
+            raise RuleError("the desert has no resource to pay in; a car enters it for free")
+        edges = self._edges(RALLY_GRAPH)
+        if tile not in tiles_of(edges):
+            raise RuleError(f"{tile} is closed; first open it")
+        resource = self.racer.board.resources[tile]
+        changed = [self._priced(edge, edge.resource or resource) if edge.there == tile else edge for edge in edges]
+        self._set_edges(RALLY_GRAPH, changed)
+
+    def _set_toll(self, harbour: str) -> None:
+        edges = self._edges(REGATTA_GRAPH)
+        usual = next((edge.resource for edge in self._usual(REGATTA_GRAPH) if edge.harbour == harbour), None)
+        changed = [
+            self._priced(edge, edge.resource if edge.cards else usual) if edge.harbour == harbour else edge
+            for edge in edges
+        ]
+        self._set_edges(REGATTA_GRAPH, changed)
+
+    def _priced(self, edge: Edge, resource: str | None) -> Edge:
+        return edge._replace(cards=self._cards, resource=resource if self._cards else None)
+
+    def draw(self) -> None:
+        self._tool_choice.value, self._cards_box.value = self._tool, self._cards
+        show(self._cards_box, self._tool == _PRICE)
+        changes = "".join(write_changes(kind, self._edges(kind), self._usual(kind)) for kind in GRAPH_KINDS)
+        write(self._changes, markup.tag("pre", changes) if changes else markup.note("Both races are the usual ones."))
+        self._reset_button.disabled = all(getattr(self.racer.rules, kind.option) is None for kind in GRAPH_KINDS)
+        if self._tool == _CLOSE:
+            self.prompt = "Click a tile to close it to cars, or a closed one to open it."
+        else:
+            self.prompt = "Click a land tile to set what a car pays to enter it, or a harbour to set its toll."
+
+    def targets(self) -> Targets:
+        if self._tool == _CLOSE:
+            return {tile: Target(f"close or open {tile}", "transparent") for tile in (*NORTH, *LAND)}
+        harbours = [edge.harbour for edge in self._edges(REGATTA_GRAPH) if edge.harbour]
+        return {tile: Target(f"set the price of {tile}", "transparent") for tile in (*LAND, *harbours)}
