@@ -1,0 +1,49 @@
+"""What the views of both races share: the ranking of starts, and the best plan."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from catan_lab.advice import pictures
+from catan_lab.advice.plans import best_plan, summary_of
+from catan_lab.checks import known
+from catan_lab.figures.island import Map
+from catan_lab.planning.candidates import ranked_candidates
+from catan_lab.races import Race, RacePosition
+from catan_lab.rules.racer import Racer
+from catan_lab.widgets.lab.lab_state import format_turns
+from catan_lab.widgets.parts.clickable_map import SCALE
+from catan_lab.widgets.parts.controls import Press, one_pressed
+
+
+class Planned(NamedTuple):
+    """What the screen shows of a plan."""
+
+    summary: str
+    island: Map
+
+
+def planned(racer: Racer, variant: str, start: str, tolls: int) -> Planned:
+    plan = best_plan(racer, variant, start, tolls_paid=tolls)
+    return Planned(summary_of(plan), pictures.plan_island(plan, SCALE))
+
+
+@lru_cache(maxsize=8)
+def starts_by_estimate(racer: Racer, race: Race) -> list[str]:
+    """The starts in the order of the quick estimate, which stands in until their exact means are known."""
+
+    def estimate(start: str) -> float:
+        candidates = ranked_candidates(RacePosition(racer, race, start), 1, building=False)
+        return min((turns for turns, _ in candidates), default=float("inf"))
+
+    return sorted(race.starts(racer.board, racer.rules), key=estimate)
+
+
+def ranked_starts(means: Mapping[str, float | None]) -> list[str]:
+    """The quickest first once all means are known, and until then in the order given."""
+    return list(means) if None in means.values() else sorted(means, key=lambda start: known(means[start]))
+
+
+def start_buttons(means: Mapping[str, float | None], chosen: str, choose: Callable[[str], None]) -> list[Press]:
+    labelled = {f"{start}: {format_turns(means[start])}": start for start in ranked_starts(means)}
+    return one_pressed(labelled, chosen, choose)

@@ -1,0 +1,305 @@
+"""The view of a ship's laps."""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import ipywidgets
+
+from catan_lab.advice import pictures
+from catan_lab.errors import RuleError
+from catan_lab.estimate import build_options
+from catan_lab.figures import charts
+from catan_lab.figures.style import FAINT, PAPER, SERIES, Spec, dots, lines
+from catan_lab.forecast.distribution import Distribution, without_solver
+from catan_lab.forecast.pictures import distribution_panels
+from catan_lab.island.places import CORNERS, SEA
+from catan_lab.planning.candidates import CandidatePlan
+from catan_lab.planning.value_table import ValueTable, state_of
+from catan_lab.races import RacePosition
+from catan_lab.races.regatta.forecast import mean_waits, regatta_time
+from catan_lab.races.regatta.pictures import ring_map
+from catan_lab.races.regatta.race import REGATTA
+from catan_lab.races.regatta.ring import Ring, ring_of
+from catan_lab.rules.builds import read_builds
+from catan_lab.rules.racer import Racer, pieces_of
+from catan_lab.widgets.lab import planning
+from catan_lab.widgets.lab.lab_state import (
+    CHART_SIZE,
+    NO_PIECES,
+    LabState,
+    Screen,
+    View,
+    format_turns,
+    has_no_income,
+    turns_saved,
+)
+from catan_lab.widgets.parts import markup
+from catan_lab.widgets.parts.clickable_map import SCALE, Target, Targets
+from catan_lab.widgets.parts.controls import ButtonRow, Controls, Press, show, switch, write
+
+# These were set by trial.
+_MOST_NEW_ROADS = 3  # on the way to a settlement
+_MOST_LAPS = 3  # in the chart
+_MOST_POINTS = 18  # in the chart of savings
+_BEST_SITES = 3
+_LEAST_SAVING = 0.2  # turns; less is within the error of the coarse solve that colours the sites
+_SHADES = ("#ffffff", "#d9f0a3", "#78c679", "#238443", "#00401f")  # from no saving to the largest; after ColorBrewer
+_UNSOLVED = "transparent"
+
+Builds = tuple[str, ...]
+
+
+class _LapsAndWaits(NamedTuple):
+    laps: list[Distribution]
+    waits: dict[str, float]
+
+
+def _mean(racer: Racer, buoy: str, tolls: int, builds: Builds) -> float:
+    return regatta_time(racer, buoy, tolls_paid=tolls, builds=builds).mean()
+
+
+def _laps_and_waits(racer: Racer, buoy: str, tolls: int) -> _LapsAndWaits:
+    race = regatta_time(racer, buoy, tolls_paid=tolls)
+    return _LapsAndWaits(list(map(without_solver, race.laps[:_MOST_LAPS])), mean_waits(race.graph()))
+
+
+def _coarse_means(racer: Racer, buoy: str, builds: Builds) -> list[float]:
+    """The own turns to go with these builds allowed, for each number of tolls paid. One solve gives them all."""
+    position = RacePosition(racer, REGATTA, buoy)
+    values = ValueTable(position, CandidatePlan((), frozenset(read_builds(builds))))
+    race_length = ring_of(racer.board, racer.rules).race_length
+    return [values.value(state_of(position)._replace(at=tolls)) for tolls in range(race_length)]
+
+
+@lru_cache(maxsize=8)
+def _builds_by_corner(racer: Racer) -> dict[str, Builds]:
+    """For each corner that can be tried: its city, or its settlement and the roads that lead there. Nearest first."""
+    pieces = pieces_of(racer)
+    builds: dict[str, Builds] = {corner: (f"city {corner}",) for corner in pieces.sites("city")}
+    if pieces.left("settle"):
+        for corner, roads in build_options.approaches(pieces, _MOST_NEW_ROADS).items():
+            if not pieces.crowding(corner):
+                builds[corner] = (*(f"road {side}" for side in roads), f"settle {corner}")
+    return dict(sorted(builds.items(), key=lambda item: len(item[1])))
+
+
+class RegattaView(View):
+    title = "Regatta"
+
+    def __init__(self, state: LabState) -> None:
+        super().__init__(state)
+        self._buoy = ""  # empty until the user chooses one
+        self._tolls = 0
+        self._corner = ""  # where a building is being tried, if anywhere
+        self._is_planning = False
+
+    @property
+    def ring(self) -> Ring:
+        return ring_of(self.racer.board, self.racer.rules)
+
+    def _start_means(self) -> dict[str, float | None]:
+        buoys = planning.starts_by_estimate(self.racer, REGATTA)
+        return {buoy: self.state.ask(_mean, self.racer, buoy, 0, ()) for buoy in buoys}
+
+    @property
+    def start(self) -> str:
+        """The chosen buoy while the ring has it, or else the best."""
+        return self._buoy if self._buoy in self.ring.buoys else planning.ranked_starts(self._start_means())[0]
+
+    @property
+    def tolls_paid(self) -> int:
+        return min(self._tolls, self.ring.race_length - 1)
+
+    @property
+    def builds(self) -> Builds:
+        return _builds_by_corner(self.racer).get(self._corner, ())
+
+    def click(self, place: str) -> None:
+        if place in SEA:
+            self._buoy = self.ring.read_buoy(place)
+        elif place in _builds_by_corner(self.racer):
+            self._buoy = self.start
+            self._corner = "" if place == self._corner else place
+        else:
+            why = pieces_of(self.racer).obstacle("city" if place in self.racer.settlements else "settle", place, True)
+            raise RuleError(why or f"{place} is more than {_MOST_NEW_ROADS} new roads away")
+        self._is_planning = False
+
+    def _set_tolls(self, tolls: int) -> None:
+        self._buoy, self._tolls, self._is_planning = self.start, tolls, False
+
+    def _toggle_plan(self) -> None:
+        self._buoy, self._is_planning = self.start, not self._is_planning
+
+    def build(self, make: Controls) -> Any:
+        self._start_row = ButtonRow(make, "Turns from")
+        self._slider = make.field(ipywidgets.IntSlider, "Tolls paid", self._set_tolls)
+        self._total = make.html()
+        self._site_row = ButtonRow(make, "Turns saved by the best sites")
+        self._plan_row = ButtonRow(make)
+        self._sentence = make.html()
+        self._chart_note = make.html()
+        total = make.row(self._total, self._plan_row.widget, look="apart")
+        return make.column(
+            self._start_row.widget, self._slider, total, self._site_row.widget, self._sentence, self._chart_note
+        )
+
+    def build_under_map(self, make: Controls) -> Any:
+        shades = markup.join(map(markup.swatch, _SHADES))
+        self._key = make.html(markup.note("Building on a site saves: nothing ", shades, "the most"))
+        return self._key
+
+    def _saved(self, builds: Builds, tolls: int) -> float | None:
+        without, with_builds = (self.state.ask(_mean, self.racer, self.start, tolls, one) for one in ((), builds))
+        return turns_saved(without, with_builds)
+
+    def _site_savings(self) -> dict[str, float | None]:
+        """Roughly, for the sites' colours and order."""
+        racer, start, tolls = self.racer, self.start, self.tolls_paid
+        if None in self._start_means().values():  # the best start may yet change
+            return dict.fromkeys(_builds_by_corner(racer))
+        without = self.state.ask(_coarse_means, racer, start, ())
+        savings = {}
+        for corner, builds in _builds_by_corner(racer).items():
+            with_builds = self.state.ask(_coarse_means, racer, start, builds)
+            savings[corner] = turns_saved(without[tolls], with_builds[tolls]) if without and with_builds else None
+        return savings
+
+    def _best_sites(self) -> list[str]:
+        savings = self._site_savings()
+        if None in savings.values():
+            return []
+        paying = {corner: saved for corner, saved in savings.items() if saved and saved >= _LEAST_SAVING}
+        return sorted(paying, key=paying.__getitem__, reverse=True)[:_BEST_SITES]
+
+    def draw(self) -> Screen:
+        # Answers are worked out in the order in which they are asked for.
+        racer, start, tolls = self.racer, self.start, self.tolls_paid
+        mean = self.state.ask(_mean, racer, start, tolls, ())
+        sentence = self._saving_sentence()
+        race = self.state.ask(_laps_and_waits, racer, start, tolls)
+        plan = self.state.ask(planning.planned, racer, REGATTA.name, start, tolls) if self._is_planning else None
+        if self._is_planning:
+            sentence = markup.answer(plan.summary if plan else "Searching builds …")
+        self._start_row.show(planning.start_buttons(self._start_means(), start, self.click))
+        chart = self._saving_chart() if self.builds else self._lap_chart(race)
+        self._slider.max, self._slider.value = self.ring.race_length - 1, tolls
+        self._write_total(mean, race)
+        write(self._sentence, markup.answer(NO_PIECES) if has_no_income(racer) else sentence)
+        self._plan_row.show([switch("best plan", self._is_planning, self._toggle_plan)])
+        self._site_row.show(list(map(self._site_button, self._best_sites())))
+        show(self._key, _builds_by_corner(racer))
+        if plan:
+            island = plan.island
+        else:
+            island = ring_map(racer, self.ring.race_from(start)[tolls].here, race.waits if race else None, SCALE)
+            pictures.add_builds(island, read_builds(self.builds))
+        prompt = "Click an open-sea tile to start there. The blue tags are the mean waits before each toll."
+        return Screen(island, self._targets(), prompt, chart, self._jump_to_point if self.builds else None)
+
+    def _write_total(self, mean: float | None, race: _LapsAndWaits | None) -> None:
+        total = "The ship never finishes." if mean == math.inf else f"{format_turns(mean)} turns to go."
+        laps = [
+            markup.join([" ", markup.swatch(SERIES[index]), f"{lap.name.lower()}: {format_turns(lap.mean())}"])
+            for index, lap in enumerate(race.laps if race else [])
+        ]
+        write(self._total, markup.tag("p", markup.tag("b", total), *laps))
+
+    def _site_button(self, corner: str) -> Press:
+        saved = self._saved(_builds_by_corner(self.racer)[corner], self.tolls_paid)
+        figure = "all" if saved == math.inf else format_turns(saved)
+        return Press(f"{corner}: {figure}", partial(self.click, corner), "pressed" if corner == self._corner else "")
+
+    def _saving_sentence(self) -> markup.Html:
+        if not self.builds:
+            return markup.note("Click a coloured corner to see what a city or a settlement there would save.")
+        *roads, building = self.builds
+        subject = f"A {'city' if building.startswith('city') else 'settlement'} on {self._corner}"
+        if roads:
+            subject += f", with {' and '.join(roads)},"
+        saved = self._saved(self.builds, self.tolls_paid)
+        if saved == math.inf:
+            return markup.answer(f"{subject} lets the ship finish.")
+        return markup.answer(f"{subject} saves {format_turns(saved)} turns from here, after its price.")
+
+    def _charted_tolls(self) -> range:
+        length = self.ring.race_length
+        return range(0, length, math.ceil(length / _MOST_POINTS))
+
+    def _jump_to_point(self, number: int) -> None:
+        self._set_tolls(self._charted_tolls()[number])
+
+    def _saving_chart(self) -> Spec | None:
+        """What the builds save along the race, with a line where the ship is."""
+        savings = {tolls: self._saved(self.builds, tolls) for tolls in self._charted_tolls()}
+        points = [(tolls, saved) for tolls, saved in savings.items() if saved is not None and saved < math.inf]
+        if len(points) < len(savings):
+            write(
+                self._chart_note, markup.note("Working out until when it pays …") if None in savings.values() else None
+            )
+            return None
+        write(self._chart_note, markup.note("What it saves at each point of the race. The dotted line is the ship."))
+        ship_line = [(self.tolls_paid, 0), (self.tolls_paid, max([0.1, *(saved for _, saved in points)]))]
+        hover = [f"after {tolls} tolls: saves {saved:.2f} turns" for tolls, saved in points]
+        traces = [lines([ship_line], FAINT, 1.5, "dot"), lines([points], SERIES[2], 2.5)]
+        traces.append(dots(points, 7, SERIES[2], PAPER, hovertext=hover))
+        panel = charts.Panel("tolls paid", "turns saved", traces, x={"range": [-0.3, self.ring.race_length - 0.7]})
+        return charts.chart("", [panel], CHART_SIZE)
+
+    def _lap_chart(self, race: _LapsAndWaits | None) -> Spec | None:
+        if race is None or has_no_income(self.racer):
+            write(self._chart_note)
+            return None
+        write(self._chart_note, markup.note("The chance that a lap takes exactly so many own turns."))
+        panel = distribution_panels({lap.name: lap for lap in race.laps})[0]
+        panel.y_title = "chance"
+        return charts.chart("", [panel], CHART_SIZE, legend=False)
+
+    def _targets(self) -> Targets:
+        savings = self._site_savings()
+        most = max([_LEAST_SAVING, *(saved for saved in savings.values() if saved and saved < math.inf)])
+        targets: dict[str, Target | None] = dict.fromkeys((*SEA, *CORNERS))
+        for corner, builds in _builds_by_corner(self.racer).items():
+            targets[corner] = Target(f"try {builds[-1]}", _shade(savings[corner], most))
+        if self.builds:
+            targets[self._corner] = Target(f"remove the trial on {self._corner}", "transparent")
+        return targets
+
+    def code(self) -> list[str]:
+        start, tolls = self.start, self.tolls_paid
+        lines = [
+            *super().code(),
+            'print(cl.rank_starts(me, "regatta"))',
+            f'race = cl.regatta_time(me, "{start}", tolls_paid={tolls})',
+            f'print(f"after {tolls} tolls: {{race.mean():.2f}} turns")',
+        ]
+        if has_no_income(self.racer):
+            return lines
+        lines += [
+            'print(*(f"{lap.name}: {lap.mean():.2f}" for lap in race.laps))',
+            "for here, _, toll in race.graph().edges(data=True):",
+            '    waits = toll.get("waits", [0])',
+            """    print(f"{here}: pay {toll['weight']} after {sum(waits) / len(waits):.1f} turns")""",
+            "def saved(builds, tolls):",
+            f'    without = cl.regatta_time(me, "{start}", tolls_paid=tolls).mean()',
+            f'    with_them = cl.regatta_time(me, "{start}", tolls_paid=tolls, builds=builds).mean()',
+            '    return f"after {tolls} tolls, {builds} saves {max(0, without - with_them):.2f} turns"',
+        ]
+        tried = dict.fromkeys([*map(_builds_by_corner(self.racer).__getitem__, self._best_sites()), self.builds])
+        lines += [f"print(saved({list(builds)}, {tolls}))" for builds in tried if builds]
+        if self.builds:
+            lines += [f"for tolls in {self._charted_tolls()}:", f"    print(saved({list(self.builds)}, tolls))"]
+        if self._is_planning:
+            lines.append(f'print(cl.best_plan(me, "regatta", "{start}", tolls_paid={tolls}))')
+        return [*lines, "cl.compare(list(race.laps)).plot()"]
+
+
+def _shade(saved: float | None, most: float) -> str:
+    if saved is None:
+        return _UNSOLVED
+    if saved < _LEAST_SAVING:
+        return _SHADES[0]
+    return _SHADES[math.ceil((len(_SHADES) - 1) * min(1, saved / most))]

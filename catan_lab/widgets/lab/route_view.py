@@ -1,0 +1,363 @@
+"""The view of a car's routes."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from catan_lab.advice.pictures import PLANNED
+from catan_lab.errors import RuleError
+from catan_lab.figures import charts
+from catan_lab.figures.island import Map
+from catan_lab.figures.style import SERIES, Spec
+from catan_lab.forecast.distribution import Distribution, without_solver
+from catan_lab.forecast.pictures import distribution_panels
+from catan_lab.island.places import LAND, NORTH, SIDES, Tiles
+from catan_lab.races.rally.cheapest import cheapest_route
+from catan_lab.races.rally.forecast import rally_time
+from catan_lab.races.rally.pictures import ranking_panel, route_map
+from catan_lab.races.rally.race import RALLY
+from catan_lab.races.rally.ranking import rank_routes
+from catan_lab.races.rally.routes import Route, unchecked_route
+from catan_lab.races.rally.search.fastest import fastest_route
+from catan_lab.races.rally.track import Track, track_of
+from catan_lab.rules.racer import Racer, pieces_of
+from catan_lab.widgets.lab import planning
+from catan_lab.widgets.lab.lab_state import (
+    CHART_SIZE,
+    NO_PIECES,
+    LabState,
+    Screen,
+    View,
+    format_turns,
+    has_no_income,
+    turns_saved,
+)
+from catan_lab.widgets.parts import markup
+from catan_lab.widgets.parts.clickable_map import SCALE, Target, Targets
+from catan_lab.widgets.parts.controls import ButtonRow, Controls, Press, switch, write
+
+_MOST_PINS = 3
+_WITH_ROAD = "with the road"
+_LOOKS = ("cheapest", "quickest", "yours", "pin 1", "pin 2", "pin 3", _WITH_ROAD)  # each keeps its colour
+_DRAW, _TRY_ROAD = "draws a route", "tries a road"
+_RANKING, _TIMES = "routes worth a look", "race times"
+
+
+class _Quickest(NamedTuple):
+    route: Route
+    mean: float
+
+
+class _Ranking(NamedTuple):
+    routes: list[Tiles]
+    chart: Spec
+
+
+def _quickest(racer: Racer, start: str) -> _Quickest:
+    route = fastest_route(racer, start)
+    return _Quickest(route, rally_time(racer, route).mean())
+
+
+def _times(racer: Racer, tiles: Tiles) -> Distribution:
+    return without_solver(rally_time(racer, tiles))
+
+
+def _mean_paying_for_road(racer: Racer, tiles: Tiles, side: str) -> float:
+    return rally_time(racer, tiles, builds=[f"road {side}"]).mean()
+
+
+def _ranking(racer: Racer, start: str) -> _Ranking:
+    ranking = rank_routes(racer, start)
+    chart = charts.chart("", [ranking_panel(ranking.table)], CHART_SIZE)
+    return _Ranking([route.tiles for route in ranking.routes], chart)
+
+
+class RouteView(View):
+    title = "Routes"
+
+    def __init__(self, state: LabState) -> None:
+        super().__init__(state)
+        self._drawn: Tiles = ()  # empty until the user chooses a start
+        self._pins: list[Tiles] = []
+        self._side: str | None = None
+        self._tool = _DRAW
+        self._chart = _RANKING
+        self._is_planning = False
+
+    # The state, as far as it still fits the position
+
+    @property
+    def track(self) -> Track:
+        return track_of(self.racer.board, self.racer.rules)
+
+    def _is_drivable(self, tiles: Tiles) -> bool:
+        """The board view may have closed a tile or moved the finish since the route was drawn."""
+        layout = self.track.layout
+        passes_finish = any(tile in self.racer.rules.finish for tile in tiles[:-1])
+        return tiles[0] in layout.steps_to_finish and set(pairwise(tiles)) <= set(layout.steps) and not passes_finish
+
+    def _is_complete(self, tiles: Tiles) -> bool:
+        return tiles[-1] in self.racer.rules.finish
+
+    def _start_means(self) -> dict[str, float | None]:
+        starts = planning.starts_by_estimate(self.racer, RALLY) if self.track.layout.starts else []
+        found = {start: self.state.ask(_quickest, self.racer, start) for start in starts}
+        return {start: quickest.mean if quickest else None for start, quickest in found.items()}
+
+    @property
+    def drawn(self) -> Tiles:
+        """The user's own route so far, or else the best start."""
+        if self._drawn and self._is_drivable(self._drawn):
+            return self._drawn
+        steps = self.track.layout.steps_to_finish
+        return (next(iter(planning.ranked_starts(self._start_means())), max(steps, key=steps.__getitem__)),)
+
+    @property
+    def start(self) -> str:
+        return self.drawn[0]
+
+    @property
+    def pins(self) -> list[Tiles]:
+        return [tiles for tiles in self._pins if self._is_drivable(tiles) and self._is_complete(tiles)]
+
+    @property
+    def side(self) -> str | None:
+        """Where a road is being tried."""
+        is_free = self._side not in self.racer.roads + self.racer.taken and pieces_of(self.racer).left("road")
+        return self._side if is_free and self._tool == _TRY_ROAD else None
+
+    def _paved(self, side: str) -> Racer:
+        return self.racer.replace(roads=(*self.racer.roads, side))
+
+    def routes(self) -> dict[str, Route | None]:
+        """Those on screen, by name. The quickest is None until it is known, and holds its place meanwhile."""
+        racer, drawn = self.racer, self.drawn
+        quickest = self.state.ask(_quickest, racer, drawn[0])
+        found = {"cheapest": cheapest_route(racer, drawn[0]), "quickest": quickest.route if quickest else None}
+        typed = {"yours": drawn} | {f"pin {number}": tiles for number, tiles in enumerate(self.pins, 1)}
+        return found | {name: Route(racer, tiles) for name, tiles in typed.items() if self._is_complete(tiles)}
+
+    # Actions
+
+    def _draw_route(self, tiles: Tiles) -> None:
+        self._drawn = tiles
+        self._is_planning = False
+
+    def _choose_start(self, tile: str) -> None:
+        self.track.check_leads_to_finish(tile)
+        self._draw_route((tile,))
+
+    def _draw_ranked(self, ranking: _Ranking, number: int) -> None:
+        self._draw_route(ranking.routes[number])
+        self._tool = _DRAW
+
+    def click(self, place: str) -> None:
+        drawn = self.drawn
+        if place in SIDES:
+            self._try_road(place)
+        elif place in NORTH and place not in self.track.onward[drawn[-1]]:
+            self._choose_start(place)
+        elif place in drawn:
+            self._draw_route(drawn[: drawn.index(place)])
+        elif self._is_complete(drawn):
+            raise RuleError("your route has reached the finish; click one of its tiles to go back")
+        elif place in self.track.onward[drawn[-1]]:
+            self._draw_route((*drawn, place))
+        elif self.track.is_edited:
+            raise RuleError(self.track.why_no_step(drawn[-1], place))
+        else:
+            raise RuleError(f"{place} does not touch {drawn[-1]}, where your route stands (R4)")
+
+    def _try_road(self, side: str) -> None:
+        if side in self.racer.roads + self.racer.taken:
+            raise RuleError(f"{side} already has a road")
+        self._paved(side)  # raises if no road is left to place
+        self._side = None if side == self.side else side
+        self._draw_route(self.drawn)
+
+    def _pin(self, tiles: Tiles) -> None:
+        if len(self.pins) == _MOST_PINS:
+            raise RuleError(f"{_MOST_PINS} routes can be pinned; remove a pin first")
+        self._pins = [*self.pins, tiles]
+
+    def _unpin(self, tiles: Tiles) -> None:
+        self._pins = [pin for pin in self.pins if pin != tiles]
+
+    def _set_tool(self, tool: str) -> None:
+        self._tool = tool
+        self._is_planning = False
+
+    def _set_chart(self, chart: str) -> None:
+        self._chart = chart
+
+    def _toggle_plan(self) -> None:
+        self._drawn = self.drawn
+        self._is_planning = not self._is_planning
+
+    # The screen
+
+    def build(self, make: Controls) -> Any:
+        self._start_row = ButtonRow(make, "Turns from")
+        self._table = make.html(look="words")
+        self._pin_row = ButtonRow(make)
+        self._tool_choice = make.choice("A click", (_DRAW, _TRY_ROAD), self._set_tool)
+        self._plan_row = ButtonRow(make)
+        self._sentence = make.html()
+        self._chart_choice = make.choice("Chart", (_RANKING, _TIMES), self._set_chart)
+        self._chart_note = make.html()
+        tools = make.row(self._tool_choice, self._plan_row.widget, look="apart")
+        answers = (self._start_row.widget, self._table, self._pin_row.widget)
+        return make.column(*answers, tools, self._sentence, self._chart_choice, self._chart_note)
+
+    def draw(self) -> Screen:
+        racer, start = self.racer, self.start
+        routes = self.routes()
+        times = {name: self.state.ask(_times, racer, route.tiles) for name, route in routes.items() if route}
+        paved = self.state.ask(_quickest, self._paved(self.side), start) if self.side else None
+        plan = self.state.ask(planning.planned, racer, RALLY.name, start, 0) if self._is_planning else None
+        if has_no_income(racer):
+            write(self._sentence, markup.answer(NO_PIECES))
+        elif self._is_planning:
+            write(self._sentence, markup.answer(plan.summary if plan else "Searching builds and routes …"))
+        else:
+            write(self._sentence, self._road_sentence(paved))
+        self._start_row.show(planning.start_buttons(self._start_means(), start, self._choose_start))
+        write(self._table, self._route_table(routes, times))
+        self._pin_row.show(self._pin_buttons(routes))
+        self._plan_row.show([switch("best plan", self._is_planning, self._toggle_plan)])
+        self._tool_choice.value, self._chart_choice.value = self._tool, self._chart
+        island = plan.island if plan else self._map(routes, paved)
+        return self._with_chart(Screen(island, self._targets(), self._prompt()), times)
+
+    def _with_chart(self, screen: Screen, times: dict[str, Distribution | None]) -> Screen:
+        if has_no_income(self.racer):
+            write(self._chart_note)
+            return screen
+        if self._chart == _TIMES:
+            known = {name: time for name, time in times.items() if time}
+            write(self._chart_note, markup.note("The chance of finishing in exactly so many own turns."))
+            panel = distribution_panels(known, looks=list(map(_LOOKS.index, known)))[0]
+            panel.y_title = "chance"
+            return screen._replace(chart=charts.chart("", [panel], CHART_SIZE, legend=False) if known else None)
+        # It takes long, so it waits until the best start is known. A lab that no page shows never gets that far.
+        is_settled = None not in self._start_means().values()
+        ranking = self.state.ask(_ranking, self.racer, self.start) if is_settled else None
+        if ranking is None:
+            write(self._chart_note, markup.note(f"Ranking all routes from {self.start} …"))
+            return screen
+        caption = "No route beats these in cards, mean (dot) and spread (line) together. Click a dot to draw it."
+        write(self._chart_note, markup.note(caption))
+        return screen._replace(chart=ranking.chart, on_chart_click=partial(self._draw_ranked, ranking))
+
+    def _route_table(self, routes: dict[str, Route | None], times: dict[str, Distribution | None]) -> markup.Html:
+        rows = []
+        for name, route in routes.items():
+            label = markup.tag("span", markup.swatch(SERIES[_LOOKS.index(name)]), name, class_="name")
+            time = times.get(name)
+            tiles, bill, cards = (" ".join(route.tiles), route.bill, route.cards) if route else ("…", "…", "…")
+            way = markup.join([tiles, markup.note(bill)])
+            rows.append((label, way, cards, format_turns(time.mean() if time else None)))
+        return markup.table(["route", "tiles and price", "cards", "turns"], rows)
+
+    def _pin_buttons(self, routes: dict[str, Route | None]) -> list[Press]:
+        """The first three always stand in the same places."""
+        presses = []
+        for name in _LOOKS[:3]:
+            route = routes.get(name)
+            pin = partial(self._pin, route.tiles) if route and route.tiles not in self.pins else None
+            presses.append(Press(f"pin {name}", pin))
+        return presses + [Press(f"remove pin {at}", partial(self._unpin, pin)) for at, pin in enumerate(self.pins, 1)]
+
+    def _road_sentence(self, paved: _Quickest | None) -> markup.Html | None:
+        side, racer = self.side, self.racer
+        if side is None:
+            return None
+        now = self.state.ask(_quickest, racer, self.start)
+        if paved is None or now is None:
+            return markup.answer(f"Trying a road on {side} …")
+        saved = turns_saved(now.mean, paved.mean)
+        if not saved or paved.route.cards == Route(racer, paved.route.tiles).cards:
+            return markup.answer(f"A road on {side} saves nothing: the quickest route would not use it.")
+        route = " ".join(paved.route.tiles)
+        sentence = f"With a road on {side}, the quickest route is {route}, in {format_turns(paved.mean)} turns."
+        if math.isfinite(saved):
+            sentence += f" That saves {saved:.2f}"
+            if pieces_of(racer).obstacle("road", side):
+                sentence += ", but the road joins none of your pieces yet."
+            else:
+                paying = self.state.ask(_mean_paying_for_road, racer, paved.route.tiles, side)
+                sentence += f", or {format_turns(turns_saved(now.mean, paying))} once the road is paid for."
+        return markup.answer(sentence)
+
+    def _map(self, routes: dict[str, Route | None], paved: _Quickest | None) -> Map:
+        """The route that a trial road needs; or the user's, once it has a step; or the cheapest and the quickest."""
+        if paved:
+            shown = {_WITH_ROAD: paved.route}
+        elif len(self.drawn) > 1:
+            shown = {"yours": unchecked_route(self.racer, self.drawn)}
+        else:
+            shown = {name: route for name, route in routes.items() if route and name in _LOOKS[:2]}
+        island = route_map(shown, scale=SCALE, looks=list(map(_LOOKS.index, shown)))
+        if self.side:
+            island.pieces.append(island.roads([self.side], PLANNED))
+        return island
+
+    def _targets(self) -> Targets:
+        if self._tool == _TRY_ROAD:
+            free = [side for side in SIDES if side not in self.racer.roads + self.racer.taken]
+            joined = pieces_of(self.racer).sites("road")
+            fills = {side: "" if side in joined and side != self.side else "transparent" for side in free}
+            return dict.fromkeys(SIDES) | {side: Target(f"try a road on {side}", fills[side]) for side in free}
+        drawn = self.drawn
+        targets: dict[str, Target | None] = dict.fromkeys((*LAND, *NORTH))
+        if not self._is_complete(drawn):
+            targets |= {tile: Target(f"drive to {tile}") for tile in self.track.onward[drawn[-1]] if tile not in drawn}
+        if len(drawn) > 1:
+            targets[drawn[-1]] = Target(f"go back before {drawn[-1]}", "transparent")
+        return targets
+
+    def _prompt(self) -> str:
+        if self._tool == _TRY_ROAD:
+            return "Click a side to see what a road there would save. The yellow ones join your pieces."
+        if self._is_complete(self.drawn):
+            return "Click a tile of your route to go back to before it."
+        return "Click lit tiles to draw a route of your own, or a northern sea tile to start there."
+
+    def code(self) -> list[str]:
+        start = self.start
+        found = {"cheapest": f'cl.cheapest_route(me, "{start}")', "quickest": f'cl.fastest_route(me, "{start}")'}
+        for name, route in self.routes().items():
+            if route and name not in found:
+                found[name] = f'cl.Route(me, "{" ".join(route.tiles)}")'
+        lines = [
+            *super().code(),
+            *(['print(cl.rank_starts(me, "rally"))'] if self.track.layout.starts else []),
+            "routes = {" + ", ".join(f'"{name}": {code}' for name, code in found.items()) + "}",
+            "times = {name: cl.rally_time(me, route) for name, route in routes.items()}",
+            "for name, route in routes.items():",
+            '    print(f"{name}: {route}, {times[name].mean():.2f} turns")',
+            "    print(route.table)",
+        ]
+        if side := self.side:
+            lines += self._road_code(side)
+        if self._is_planning:
+            lines.append(f'print(cl.best_plan(me, "rally", "{start}"))')
+        if self._chart == _TIMES:
+            return [*lines, "cl.compare(times).plot()"]
+        return [*lines, f'ranking = cl.rank_routes(me, "{start}")', "print(ranking)", "ranking.plot()"]
+
+    def _road_code(self, side: str) -> list[str]:
+        lines = [
+            f'paved = me.replace(roads=[*me.roads, "{side}"])',
+            f'route = cl.fastest_route(paved, "{self.start}")',
+            'before, after = times["quickest"].mean(), cl.rally_time(paved, route).mean()',
+            'print(f"with the road: {route}, {after:.2f} turns, which saves {before - after:.2f}")',
+            "print(route.table)",
+        ]
+        if not pieces_of(self.racer).obstacle("road", side):
+            lines.append(f'paying = cl.rally_time(me, route.tiles, builds=["road {side}"]).mean()')
+            lines.append('print(f"once the road is paid for, it saves {max(0, before - paying):.2f}")')
+        return lines
