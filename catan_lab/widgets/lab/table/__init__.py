@@ -1,0 +1,1 @@
+"""The view in which a race is played, or recorded from a real table."""
