@@ -1,0 +1,101 @@
+"""Saving and opening a game's file."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import ipywidgets
+
+from catan_lab import files
+from catan_lab.errors import CatanError, GameError, ReadError
+from catan_lab.game import loading
+from catan_lab.game.saving import MAX_CHARACTERS, is_untouched
+from catan_lab.widgets.lab.lab_state import LabState
+from catan_lab.widgets.lab.table.match import taken_over
+from catan_lab.widgets.lab.table.table_state import TableState
+from catan_lab.widgets.parts import markup
+from catan_lab.widgets.parts.controls import Controls, Question
+
+USUAL_NAME = "game.toml"
+
+
+def open_text(table: TableState, text: str) -> str:
+    """Put the game of a file's text on the table. A faulty move is only numbered, since its reason may name cards."""
+    try:
+        game, notice = loading.read(text), "The game was opened."
+    except GameError as error:
+        game = error.game
+        notice = f"Move {error.move} of the file is not legal, so the game stops before it."
+    table.open(moment := taken_over(game))
+    table.safe_moment = moment
+    return f"{notice} Its dice {'come from a real table' if moment.real_dice else 'are random'}."
+
+
+class FilePanel:
+    """`close` is called once a game has been opened."""
+
+    def __init__(self, state: LabState, table: TableState, make: Controls, close: Callable[[], None]) -> None:
+        self._state, self._table, self._close = state, table, close
+        self._name = make.make(ipywidgets.Text, "wide", description="File", value=USUAL_NAME)
+        self._question = Question(make)
+        self._needing_game = [make.button("save", self._save), make.button("download", self._download)]
+        save, download = self._needing_game
+        self.widget = make.column(
+            make.row(self._name, save, make.button("open", self._open)),
+            make.row(download, make.upload("upload", self._open_text, MAX_CHARACTERS)),
+            make.html(markup.note("Save and open use the notebook's folder. A file holds every hidden card.")),
+            self._question.widget,
+        )
+
+    @property
+    def name(self) -> str:
+        return str(self._name.value).strip()
+
+    def _path(self) -> Path:
+        self._question.drop()
+        if not self.name:
+            raise ReadError(f"first type a name for the file, such as {USUAL_NAME}")
+        return files.check_path("the file's name", self.name)
+
+    def _save(self) -> str | None:
+        path = self._path()
+        if not os.path.lexists(path) or self._holds_earlier_moves(path):
+            return self._write(path)
+        self._question.ask(f"{path} exists. Replace it with this game?", "replace it", partial(self._write, path))
+        return None
+
+    def _holds_earlier_moves(self, path: Path) -> bool:
+        """Whether the file is an untouched save of this game, so that nothing is lost with it."""
+        try:
+            text = files.read_text(path, MAX_CHARACTERS)
+            saved = loading.read(text) if is_untouched(text) else None
+        except CatanError:
+            return False
+        game = self._table.now.game
+        return saved is not None and len(saved.moves) <= len(game.moves) and saved == game.at(len(saved.moves))
+
+    def _write(self, path: Path) -> str:
+        now = self._table.now
+        now.copy().save(path, overwrite=True)
+        self._table.safe_moment = now
+        return f"Saved as {path}."
+
+    def _download(self) -> str:
+        now, name = self._table.now, self._path().name
+        self._state.download(name, str(now.copy()))
+        self._table.safe_moment = now
+        return f"The game was sent to your browser, as {name}."
+
+    def _open(self) -> str:
+        return self._open_text(files.read_text(self._path(), MAX_CHARACTERS))
+
+    def _open_text(self, text: str) -> str:
+        had_game = self._table.history.now is not None
+        notice = open_text(self._table, text)
+        self._close()
+        return f"{notice} Undo brings back the game before it." if had_game else notice
+
+    def draw(self) -> None:
+        for button in self._needing_game:
+            button.disabled = self._table.history.now is None

@@ -1,0 +1,283 @@
+"""The buttons and the clicks on the map with which a person moves."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from catan_lab.checks import known
+from catan_lab.engine.moves import Move
+from catan_lab.engine.race_game import RaceGame
+from catan_lab.errors import RuleError
+from catan_lab.game.game import has_guesses, table_of
+from catan_lab.game.guesses import with_card
+from catan_lab.game.history import CARD_NAMES, headline
+from catan_lab.island.dice import WAYS
+from catan_lab.island.places import CORNERS, SIDES, TILES
+from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards
+from catan_lab.races import Race, races
+from catan_lab.rules.supply import DECK, NOUN
+from catan_lab.widgets.lab.table.match import Moment
+from catan_lab.widgets.lab.table.table_state import TableState
+from catan_lab.widgets.parts import markup
+from catan_lab.widgets.parts.clickable_map import Target, Targets
+from catan_lab.widgets.parts.controls import ButtonRow, Controls, Press, write
+
+_TASKS = {
+    "start": "click a lit tile to start there",
+    "settle": "click a lit corner for a settlement",
+    "road": "click a lit side for a road",
+    "robber": "click a lit tile for the robber",
+}
+_GIVE, _GET = "give", "get"
+
+
+class MovesPanel:
+    """What is half chosen here is dropped as soon as the game or the viewer changes."""
+
+    def __init__(self, table: TableState, make: Controls) -> None:
+        self._table = table
+        self._chosen_for: tuple[Moment, str | None] | None = None
+        self._picked = {_GIVE: Counter[str](), _GET: Counter[str]()}
+        self._robber_tile = ""  # clicked, and waiting for the choice of whom to rob
+        self._question = make.html()
+        self._main_row, self._card_row = ButtonRow(make), ButtonRow(make, "Development cards")
+        self._pick_rows = {_GIVE: ButtonRow(make, "Give", "picks"), _GET: ButtonRow(make, "Get", "picks")}
+        self._use_row = ButtonRow(make, "Then")
+        rows = (self._main_row, *self._pick_rows.values(), self._use_row, self._card_row)
+        self.widget = make.column(self._question, *(row.widget for row in rows))
+
+    @property
+    def _race(self) -> Race | None:
+        return races().get(self._table.now.game.variant)
+
+    def _is_start_drawn_here(self) -> bool:
+        now = self._table.now
+        return table_of(now.game).deals_start and not now.real_dice
+
+    def _dealt_starts(self) -> Sequence[str]:
+        """Those that a real table may have dealt, if a start is dealt now."""
+        table = table_of(self._table.now.game)
+        return table.starts() if table.deals_start and isinstance(table, RaceGame) else ()
+
+    # Actions
+
+    def _play(self, kind: str, **parts: object) -> str | None:
+        return self._table.play(Move(self._table.mover(), kind, **parts))  # type: ignore[arg-type]
+
+    def _play_listed(self, move: Move) -> str | None:
+        self._table.mover()
+        return self._table.play(move)
+
+    def click(self, place: str) -> str | None:
+        table = self._table
+        name = table.mover()
+        kinds, race = table.sight.kinds(name), self._race
+        if place in SIDES:
+            return self._play("road", place=place)
+        if place in CORNERS:
+            is_settled = place in table_of(table.now.game).named[name].settlements
+            return self._play("city" if is_settled else "settle", place=place)
+        if "robber" in kinds:
+            return self._move_robber(name, place)
+        if self._is_start_drawn_here():
+            raise RuleError("the starts are dealt at random; press draw a start")
+        if "start" in kinds:
+            return self._play("start", place=place)
+        if race is None or race.advance_kind not in kinds:
+            raise RuleError(f"a click on a tile does nothing now. {self.prompt()}")
+        return self._advance(race, name, place)
+
+    def _advance(self, race: Race, name: str, tile: str) -> str | None:
+        sight = self._table.sight
+        move = race.move_for_click(sight.hopeful_table, sight.hopeful_table.named[name], tile)
+        ways = sight.possible_moves(name, race.advance_kind)
+        if move.place is None and len(ways) != 1:  # a toll
+            raise RuleError("choose the resource to pay, with its button" if ways else f"{name} cannot pay this toll")
+        return self._table.play(move)
+
+    def _thefts_on(self, name: str, tile: str) -> list[Move]:
+        return [move for move in self._table.sight.possible_moves(name, "robber") if move.place == tile]
+
+    def _move_robber(self, name: str, tile: str) -> str | None:
+        thefts = self._thefts_on(name, tile)
+        if len(thefts) > 1:
+            self._robber_tile = tile
+            return f"Choose whom to rob on {tile}."
+        return self._table.play(thefts[0] if thefts else Move(name, "robber", tile))  # the rules say why not
+
+    def _pick(self, row: str, kind: str) -> None:
+        self._picked[row][kind] += 1
+
+    def _clear(self) -> None:
+        for picked in self._picked.values():
+            picked.clear()
+
+    def _cards(self, row: str) -> Cards:
+        return Cards.read("the cards", self._picked[row], may_be_unknown=True)
+
+    def _give(self, kind: str) -> str | None:
+        gives = self._cards(_GIVE)
+        return self._play(kind, gives=gives, guessed=UNKNOWN in gives)
+
+    def _trade(self, other: str | None) -> str | None:
+        return self._play("offer" if other else "trade", gives=self._cards(_GIVE), gets=self._cards(_GET), other=other)
+
+    def _finish_waiting(self, outcome: int | str) -> str | None:
+        """Give the waiting move its roll, its card or its start from a real table."""
+        if (move := self._table.now.waiting) is None:
+            return None
+        if isinstance(outcome, int):
+            return self._table.play(move._replace(roll=outcome))
+        if move.kind == "start":
+            return self._table.play(move._replace(place=outcome))
+        return self._table.play(move._replace(guessed=True) if outcome == UNKNOWN else with_card(move, outcome))
+
+    # The screen
+
+    def draw(self) -> None:
+        table, now = self._table, self._table.now
+        if self._chosen_for != (now, table.viewer):
+            self._chosen_for, self._robber_tile = (now, table.viewer), ""
+            self._clear()
+        name = None if now.waiting else now.person
+        kinds = table.sight.kinds(name) if name else ()
+        if now.waiting and not now.bots_turn:
+            question, presses = self._question_about(now.waiting)
+            write(self._question, markup.answer(question))
+        else:
+            write(self._question)
+            presses = self._main_presses(name, kinds) if name else []
+        self._main_row.show(presses)
+        plays = table.sight.possible_moves(name, "play") if name else ()
+        has_plenty = any(move.card == "plenty" for move in plays)
+        self._draw_pickers(name, kinds, has_plenty)
+        self._card_row.show(self._card_presses(name) if name else [])
+
+    def _question_about(self, move: Move) -> tuple[str, list[Press]]:
+        """What a waiting move needs: an answer to an offer, or an outcome from a real table."""
+        if move.kind == "offer":
+            answers = [Press(word, partial(self._table.answer, word == "accept")) for word in ("accept", "decline")]
+            offer = f"{move.player} offers {move.other} {move.gives} for {move.gets}."
+            return f"{offer} What does {move.other} say?", answers
+        outcomes: list[int | str]
+        if move.kind == "buy":
+            question, outcomes = f"Which card did {move.player} draw?", [*DECK, UNKNOWN]
+        elif move.kind == "robber":
+            question, outcomes = f"Which card did {move.player} steal from {move.other}?", [*RESOURCES, UNKNOWN]
+        elif move.kind == "start":
+            question, outcomes = f"Which start was dealt to {move.player}?", list(self._dealt_starts())
+        else:
+            question, outcomes = f"What did {move.player}'s dice show?", list(WAYS)
+        labels = {outcome: "not seen" if outcome == UNKNOWN else str(outcome) for outcome in outcomes}
+        return question, [Press(label, partial(self._finish_waiting, outcome)) for outcome, label in labels.items()]
+
+    def _main_presses(self, name: str, kinds: tuple[str, ...]) -> list[Press]:
+        sight, race = self._table.sight, self._race
+        if self._is_start_drawn_here():
+            return [Press("draw a start", partial(self._play, "start"), "main")]
+        if "roll" in kinds and self._table.now.real_dice:
+            return [Press(str(total), partial(self._play, "roll", roll=total)) for total in WAYS]
+        if "roll" in kinds:
+            return [Press("roll", partial(self._play, "roll"), "main")]
+        if "robber" in kinds:
+            thefts = self._thefts_on(name, self._robber_tile)
+            return [Press(_theft_label(move), partial(self._play_listed, move)) for move in thefts]
+        presses = [Press("end turn", partial(self._play, "end"), "main")] if "end" in kinds else []
+        tolls = [move for move in sight.possible_moves(name, race.advance_kind) if move.place is None] if race else []
+        return presses + [Press(str(move).removeprefix(f"{name} "), partial(self._play_listed, move)) for move in tolls]
+
+    def _card_presses(self, name: str) -> list[Press]:
+        sight = self._table.sight
+        presses = [Press("buy one", partial(self._play_listed, move)) for move in sight.possible_moves(name, "buy")]
+        for move in sight.possible_moves(name, "play"):
+            if move.card and move.card != "plenty":
+                label = f"play {CARD_NAMES[move.card]}" + (f" on {move.resource}" if move.resource else "")
+                presses.append(Press(label, partial(self._play_listed, move)))
+        game = self._table.now.game
+        goal, points = table_of(game).goal, sight.players[game.players.index(name)].points
+        if goal and has_guesses(game) and points < goal <= points + sight.card_counts[name]:
+            presses.append(Press("show the points that win", partial(self._play, "win")))
+        return presses
+
+    def _draw_pickers(self, name: str | None, kinds: tuple[str, ...], has_plenty: bool) -> None:
+        now = self._table.now
+        may_stash = "stash" in kinds and now.game.rules.stash
+        giving: tuple[str, ...] = RESOURCES if "trade" in kinds or "discard" in kinds else ()
+        if now.real_dice and (may_stash or "discard" in kinds):
+            giving += (UNKNOWN,)
+        for row, offered in ((_GIVE, giving), (_GET, RESOURCES if "trade" in kinds or has_plenty else ())):
+            self._pick_rows[row].show([self._pick_press(row, kind) for kind in offered])
+        gives, gets = self._picked[_GIVE], self._picked[_GET]
+        presses = []
+        if gives and "discard" in kinds:
+            presses.append(Press("discard", partial(self._give, "discard"), "main"))
+        if gives and not gets and may_stash:
+            presses.append(Press("stash", partial(self._give, "stash")))
+        if gives and gets and UNKNOWN not in gives:
+            presses.append(Press("trade with the bank", partial(self._trade, None)))
+            others = [other for other in now.game.players if other != name and "offer" in kinds]
+            presses += [Press(f"offer to {other}", partial(self._trade, other)) for other in others]
+        if gets and not gives and has_plenty:
+            plenty = partial(self._play, "play", gets=self._cards(_GET), card="plenty")
+            presses.append(Press(f"play {CARD_NAMES['plenty']}", plenty))
+        self._use_row.show([*presses, Press("clear", self._clear)] if gives or gets else [])
+
+    def _pick_press(self, row: str, kind: str) -> Press:
+        count, word = self._picked[row][kind], "unseen" if kind == UNKNOWN else kind
+        look = "repeats pressed" if count else "repeats"
+        return Press(f"{count} {word}" if count else word, partial(self._pick, row, kind), look)
+
+    def targets(self) -> Targets:
+        now = self._table.now
+        name = None if now.waiting else now.person
+        if name is None:
+            return dict.fromkeys(TILES)
+        sight, race = self._table.sight, self._race
+        kinds = sight.kinds(name)
+        takes_only_tiles = "robber" in kinds or "start" in kinds
+        targets: dict[str, Target | None] = dict.fromkeys(TILES if takes_only_tiles else (*TILES, *SIDES, *CORNERS))
+        if table_of(now.game).deals_start:
+            return targets | {tile: Target(f"start on {tile}") for tile in self._dealt_starts() if now.real_dice}
+        for kind in (*_TASKS, "city"):
+            for move in sight.possible_moves(name, kind):
+                fill = "transparent" if kind == "city" else ""
+                targets[known(move.place)] = Target(f"{NOUN.get(kind, kind)} on {move.place}", fill)
+        if race:
+            for move in sight.possible_moves(name, race.advance_kind):
+                tile = race.click_target(sight.hopeful_table, sight.hopeful_table.named[name], move)
+                targets[tile] = Target(f"{move.kind} {tile}")
+        return targets
+
+    def prompt(self) -> str:
+        """The line under the map, which says what to do next."""
+        now = self._table.now
+        if now.stopped:
+            return f"{headline(now.game)}."
+        if now.bots_turn:
+            return f"{now.game.to_move} is thinking."
+        if now.waiting or not now.person:
+            return "Answer the question beside the map."
+        return f"{now.person}: {self._task_of(now.person)}."
+
+    def _task_of(self, name: str) -> str:
+        now, kinds = self._table.now, self._table.sight.kinds(name)
+        if "discard" in kinds:
+            table = table_of(now.game)
+            return f"pick {table.cards_to_discard(table.named[name])} cards to give, and then press discard"
+        if self._is_start_drawn_here():
+            return "press draw a start"
+        if "roll" in kinds:
+            return "click the total that the dice show" if now.real_dice else "roll the dice"
+        if "end" not in kinds:
+            return _TASKS[kinds[0]]
+        if any(self.targets().values()):
+            return "click a lit place, pick cards to give and get, or end the turn"
+        return "pick cards to give and get, or end the turn"
+
+
+def _theft_label(move: Move) -> str:
+    if move.other is None:
+        return "take nothing"
+    return f"rob {move.other}'s {'stash' if move.from_stash else 'hand'}"
