@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from catan_lab.study.simulate import simulate
     from catan_lab.study.study import load_study
     from catan_lab.widgets.lab.shell import lab
+    from catan_lab.widgets.map_picker import map_picker
     from catan_lab.widgets.replay import replay
 
 
@@ -69,6 +70,7 @@ __all__ = [
     "lab",
     "load",
     "load_study",
+    "map_picker",
     "play",
     "play_on",
     "plot_graph",
@@ -123,6 +125,7 @@ _HOMES = {
     "study.study": "load_study",
     "advice.table_time": "full_table_time",
     "widgets.lab.shell": "lab",
+    "widgets.map_picker": "map_picker",
     "widgets.replay": "replay",
 }
 

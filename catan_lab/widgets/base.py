@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import anywidget
 from IPython.display import display
 
 from catan_lab.display import picture_bundle
 
 
-class WidgetWithPicture(anywidget.AnyWidget):
-    """A widget that leaves a picture of itself, and a line that says how to bring it to life."""
+class LeavesPicture:
+    """For a widget that leaves a picture of itself, and a line that says how to bring it to life."""
 
     _noun = "widget"  # as in "To use the widget, run this cell."
 
@@ -18,7 +17,8 @@ class WidgetWithPicture(anywidget.AnyWidget):
         raise NotImplementedError
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        bundle, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        live = super()._repr_mimebundle_(**options) or {}  # type: ignore[misc]
+        bundle, metadata = live if isinstance(live, tuple) else (live, {})  # anywidget gives both
         return bundle | picture_bundle(self._still(), repr(self)), metadata
 
     def _ipython_display_(self) -> None:

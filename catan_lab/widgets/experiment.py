@@ -1,13 +1,17 @@
 """A lesson's widget: a few choices, and a chart drawn from fresh dice."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from catan_lab.figures import svg
 from catan_lab.figures.style import Spec
-from catan_lab.widgets.lab import markup
-from catan_lab.widgets.lab.surface import Surface
+from catan_lab.widgets.parts import markup
+from catan_lab.widgets.parts.chart import Chart
+from catan_lab.widgets.parts.controls import write
+from catan_lab.widgets.parts.surface import Surface
 
 
 class Experiment(Surface):
@@ -18,32 +22,37 @@ class Experiment(Surface):
     def __init__(self, knobs: Mapping[str, Sequence[Any]], chart: Callable[..., Spec]) -> None:
         super().__init__()
         self._knobs = knobs
-        self._chart = chart
+        self._make_chart = chart
         self._rng = np.random.default_rng()
         self._chosen = {label: options[0] for label, options in knobs.items()}
-        self._draw()
-
-    def _handle(self, view: str, do: str, *arguments: Any) -> None:
-        if do == "set":
-            label, option = arguments
-            self._chosen[label] = option
-
-    def _draw(self) -> None:
-        self._spec = self._chart(self._rng, *self._chosen.values())
-        knobs = [
-            markup.choice(label, options, self._chosen[label], "set", label) for label, options in self._knobs.items()
-        ]
-        controls = markup.tag("div", *knobs, markup.button("run again", "again", class_="main"), class_="knobs")
-        self._show(
-            controls,
-            markup.picture(self._spec),
-            markup.tag("p", self._notice, role="alert"),
-            class_="screen plain",
-            data_view="",
+        self._run()
+        self._chart = Chart(self._spec)
+        make = self._controls
+        self._choices = {
+            label: make.choice(label, options, partial(self._set, label)) for label, options in knobs.items()
+        }
+        self._message = make.html(look="hidden")
+        self.children = (
+            self._link,
+            make.html(markup.answer("The kernel has stopped. Run this cell again."), look="stopped"),
+            make.row(*self._choices.values(), make.button("run again", self._run, look="main repeats"), look="knobs"),
+            make.column(self._chart.widget, self._message, look="experiment"),
         )
 
+    def _set(self, label: str, option: object) -> None:
+        self._chosen[label] = option
+        self._run()
+
+    def _run(self) -> None:
+        self._spec = self._make_chart(self._rng, *self._chosen.values())
+
+    def _draw(self) -> bool:
+        self._chart.show(self._spec)
+        write(self._message, self._notice)
+        return False
+
     def _still(self) -> str:
-        return markup.picture(self._spec)
+        return svg.render(self._spec)
 
     def __repr__(self) -> str:
         return f"<Experiment: {', '.join(f'{label} {value}' for label, value in self._chosen.items())}>"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import anywidget
 import traitlets
 
 from catan_lab.advice.commentary import commentary_of
@@ -13,13 +14,13 @@ from catan_lab.files import FilePath, asset
 from catan_lab.game.game import Game
 from catan_lab.game.replay.frames import frames_of
 from catan_lab.game.replay.page import SCRIPT, STYLE, save_page
-from catan_lab.widgets.base import WidgetWithPicture
+from catan_lab.widgets.base import LeavesPicture
 
 if TYPE_CHECKING:
     from catan_lab.advice.review import Review
 
 
-class Replay(WidgetWithPicture):
+class Replay(LeavesPicture, anywidget.AnyWidget):
     """A widget that steps through a game, from `replay`.
 
     Attributes

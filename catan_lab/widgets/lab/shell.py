@@ -1,27 +1,61 @@
-"""The lab's widget: the tabs, the notice, and the way from a click to the next screen."""
+"""The lab's widget: its tabs, and what stands around each view's own panel."""
 
 from __future__ import annotations
 
-from typing import Any
+from functools import partial
 
-import anywidget
+import ipywidgets
 
 from catan_lab.board.board import Board
 from catan_lab.checks import check_bool, check_choice
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures import svg
-from catan_lab.figures.island import Map
 from catan_lab.game.game import Game
 from catan_lab.races.rally.routes import Route
 from catan_lab.rules.racer import Racer, example_racer
-from catan_lab.widgets.lab import markup
 from catan_lab.widgets.lab.answers import Answers
-from catan_lab.widgets.lab.board_pane import BoardPane
-from catan_lab.widgets.lab.lab_state import LabState, Pane, Screen
-from catan_lab.widgets.lab.ring_pane import RingPane
-from catan_lab.widgets.lab.route_pane import RoutePane
-from catan_lab.widgets.lab.surface import Surface, error_message
-from catan_lab.widgets.lab.table_pane import TablePane
+from catan_lab.widgets.lab.board.view import BoardView
+from catan_lab.widgets.lab.lab_state import LabState, Screen, View
+from catan_lab.widgets.lab.recovery import Recovery
+from catan_lab.widgets.lab.regatta_view import RegattaView
+from catan_lab.widgets.lab.route_view import RouteView
+from catan_lab.widgets.lab.table.match import PERSON, Moment, taken_over
+from catan_lab.widgets.lab.table.view import TableView
+from catan_lab.widgets.map_picker import racer_map
+from catan_lab.widgets.parts import markup
+from catan_lab.widgets.parts.chart import Chart
+from catan_lab.widgets.parts.clickable_map import LabMap
+from catan_lab.widgets.parts.controls import Controls, set_class, show, write
+from catan_lab.widgets.parts.surface import Surface, error_message
+from catan_lab.widgets.replay import Replay
+
+_STOPPED = "The kernel has stopped, so the lab cannot answer. Run this cell again: it will offer what was unsaved."
+_WAIT_SECONDS = 0.1  # so that `wait` can be interrupted
+
+
+class _Frame:
+    """One view's widgets: the map over its notice, and the panel over the chart."""
+
+    def __init__(self, view: View, make: Controls) -> None:
+        self.map = LabMap()
+        self.map.on_msg(lambda _widget, place, _buffers: make.act(view.click, place))
+        self.notice = make.html(look="notice")
+        self._act = make.act
+        self._chart: Chart | None = None
+        self._chart_box = make.column()
+        under_map = view.build_under_map(make)
+        left = make.column(self.map, self.notice, *([under_map] if under_map else []), look="close")
+        self.columns = (left, make.column(view.build(make), self._chart_box))
+
+    def show_chart(self, screen: Screen) -> None:
+        """The chart is made when it is first needed, so that the rest is painted before its script arrives."""
+        show(self._chart_box, screen.chart)
+        if screen.chart is None:
+            return
+        if self._chart is None:
+            self._chart = Chart(screen.chart)
+            self._chart_box.children = (self._chart.widget,)
+        self._chart.show(screen.chart, partial(self._act, screen.on_chart_click) if screen.on_chart_click else None)
 
 
 class Lab(Surface):
@@ -44,7 +78,7 @@ class Lab(Surface):
     game : Game or None
         The game at the table.
     code : str
-        The lines that reproduce the open view.
+        The lines that print every number of the open view.
 
     Examples
     --------
@@ -55,68 +89,89 @@ class Lab(Surface):
 
     _noun = "lab"
 
-    def __init__(self, racer: Racer, game: Game | None, view: str, alone: bool) -> None:
+    def __init__(self, racer: Racer, moment: Moment | None, view: str, alone: bool) -> None:
         super().__init__()
-        self._answers = Answers(self._lock, self._draw)
-        self._state = LabState(racer, self._answers)
-        self._routes = RoutePane(self._state)
-        self._ring = RingPane(self._state)
-        self._table = TablePane(self._state)
-        panes = {"board": BoardPane(self._state), "routes": self._routes, "regatta": self._ring, "table": self._table}
-        self._view = check_choice("view", view, panes)
-        self._panes: dict[str, Pane] = {view: panes[view]} if alone else panes
-        self._showing_code = False
-        if game:
-            self._table.take_over(game)
-        self._draw()
+        make = self._controls
+        self._answers = Answers(self._lock)
+        self._state = state = LabState(racer, self._answers, self._download, None if alone else self._open_table)
+        self._routes, self._regatta, self._table = RouteView(state), RegattaView(state), TableView(state)
+        views = {"board": BoardView(state), "routes": self._routes, "regatta": self._regatta, "table": self._table}
+        self._view = check_choice("view", view, views)
+        self._views: dict[str, View] = {view: views[view]} if alone else views
+        if moment:
+            self._table.table.open(moment)
+            self._table.table.safe_moment = moment
+        self._frames: dict[str, _Frame] = {}
+        self._is_showing_code = False
+        self._boxes = {name: make.row(look="view") for name in self._views}
+        titles = [one.title for one in self._views.values()]
+        self._tabs = make.make(ipywidgets.Tab, children=list(self._boxes.values()), titles=titles)
+        self._tabs.observe(lambda change: self._act(self._open_tab, change["new"]), "selected_index")
+        self._recovery = Recovery(state, self._table.table, make, list(self._views), self._open_view)
+        self._code_button = make.button("show the code", self._toggle_code)
+        self._code = make.html()
+        self._redraw()
+        self.children = (
+            self._link,
+            make.html(markup.answer(_STOPPED), look="stopped"),
+            self._recovery.widget,
+            make.row(make.html("working …", look="working caption"), self._code_button, look="corner"),
+            self._tabs,
+            self._code,
+        )
 
-    def _handle(self, view: str, do: str, *arguments: Any) -> str | None:
-        if do == "view":
-            self._view = check_choice("view", arguments[0], self._panes)
-        elif do == "code":
-            self._showing_code = not self._showing_code
-        elif view == self._view:  # else it was meant for a screen that has gone
-            reply: str | None = getattr(self._panes[view], f"do_{do}")(*arguments)
-            return reply
-        return None
+    def _open_view(self, name: str) -> None:
+        self._view = name
 
-    def _draw(self) -> None:
-        with self._lock:
-            self._answers.begin()
-            try:
-                screen = self._panes[self._view].screen()
-                code = self.code if self._showing_code else None
-            except Exception as error:
-                screen = Screen(Map(self.board, True, markup.SCALE), {}, markup.Html(), "")
-                code = None
-                self._answers.faults.append(error)
-            busy = self._answers.end()
-            self._island = screen.island
-            panel = markup.tag("pre", code, tabindex=0, aria_label="the code") if code else screen.panel
-            self._show(
-                self._header(busy),
-                markup.tag("div", markup.clickable(screen.island, screen.targets), self._notice_line(screen.prompt)),
-                markup.tag("div", panel, class_="panel"),
-                class_="screen",
-                data_view=self._view,
-                aria_busy=str(busy).lower(),
-            )
+    def _open_tab(self, index: int | None) -> None:
+        if index is not None:
+            self._open_view(list(self._views)[index])
 
-    def _header(self, busy: bool) -> markup.Html:
-        tabs = markup.choice("", {pane.title: name for name, pane in self._panes.items()}, self._view, "view")
-        sign = markup.tag("span", "working …" if busy else "", class_="busy", role="status")
-        code_button = markup.button("show the code", "code", pressed=self._showing_code)
-        return markup.tag("div", tabs, markup.row(sign, code_button), class_="spread head")
+    def _open_table(self, moment: Moment) -> None:
+        self._table.table.open(moment)
+        self._open_view("table")
+
+    def _toggle_code(self) -> None:
+        self._is_showing_code = not self._is_showing_code
+
+    def _has_news(self) -> bool:
+        return self._answers.news.is_set()
+
+    def _frame(self) -> _Frame:
+        if self._view not in self._frames:
+            self._frames[self._view] = _Frame(self._views[self._view], self._controls)
+        return self._frames[self._view]
+
+    def _draw(self) -> bool:
+        frame = self._frame()
+        self._answers.begin()
+        try:
+            screen = self._views[self._view].draw()
+            code = self.code if self._is_showing_code else None
+        except Exception as error:
+            screen, code = Screen(racer_map(self.racer), {}, ""), None
+            self._answers.faults.append(error)
+        self._island = screen.island
+        frame.map.show(screen.island, screen.targets)
+        write(frame.notice, self._notice_line(screen.prompt))
+        self._boxes[self._view].children = frame.columns
+        self._tabs.selected_index = list(self._views).index(self._view)
+        set_class(self._code_button, "pressed", self._is_showing_code)
+        write(self._code, markup.tag("pre", code, tabindex=0, aria_label="the code") if code else None)
+        frame.show_chart(screen)
+        self._recovery.keep_drafts()
+        self._recovery.draw()
+        return self._answers.end()
 
     def _notice_line(self, prompt: str) -> markup.Html:
-        """The answer to the last click, or else what went wrong with the screen, or else what to do next."""
-        if self._notice:
-            text, is_error = self._notice, self._refused
+        """Why the last click was refused, or what went wrong with the screen; or else what to do next."""
+        if self._is_refusal:
+            text, is_error = self._notice, True
         elif self._answers.faults:
             text, is_error = error_message(self._answers.faults[0]), True
         else:
-            text, is_error = prompt, False
-        return markup.tag("div", text, class_="notice wrong" if is_error else "notice", role="alert")
+            text, is_error = f"{self._notice} {prompt}".strip(), False
+        return markup.tag("p", text, class_="wrong" if is_error else "", role="alert")
 
     def wait(self) -> None:
         """Return once every answer on screen has filled in.
@@ -127,8 +182,9 @@ class Lab(Surface):
         >>> opened = cl.lab(view="board")
         >>> opened.wait()
         """
-        while thread := self._answers.thread:
-            thread.join(0.1)
+        while self._link.status["busy"]:
+            if self._answers.news.wait(_WAIT_SECONDS):
+                self._redraw()
 
     @property
     def view(self) -> str:
@@ -138,7 +194,7 @@ class Lab(Surface):
     @property
     def racer(self) -> Racer:
         """The position on screen, with all that you have clicked into it."""
-        return self._state.racer
+        return self._state.position.racer
 
     @property
     def board(self) -> Board:
@@ -154,23 +210,25 @@ class Lab(Surface):
     @property
     def buoy(self) -> str:
         """Where the ship starts in the view "regatta"."""
-        return self._ring.start
+        with self._lock, self._answers.only_known():
+            return self._regatta.start
 
     @property
     def tolls_paid(self) -> int:
         """How many tolls the ship has paid in the view "regatta"."""
-        return self._ring.tolls_paid
+        return self._regatta.tolls_paid
 
     @property
     def game(self) -> Game | None:
         """A copy of the game at the table, or None before there is one."""
-        moment = self._table.moment
+        moment = self._table.table.history.now
         return moment.copy() if moment else None
 
     @property
     def code(self) -> str:
-        """The lines of Python that reproduce the open view."""
-        return "\n".join(self._panes[self._view].code())
+        """The lines of Python that print every number of the open view."""
+        with self._lock, self._answers.only_known():
+            return "\n".join(self._views[self._view].code())
 
     def _still(self) -> str:
         return svg.render(self._island.spec())
@@ -179,7 +237,15 @@ class Lab(Surface):
         return f"<Lab, at the view {self._view!r}>"
 
 
-def lab(subject: Board | Racer | Game | None = None, *, view: str | None = None, alone: bool = False) -> Lab:
+def _racer_at(moment: Moment) -> Racer:
+    """The one person's position. Where several share the screen, it is the mover's, without the cards."""
+    game = moment.game
+    if moment.controllers.count(PERSON) == 1:
+        return game.racer(game.players[moment.controllers.index(PERSON)])
+    return game.racer(game.to_move or game.players[0]).replace(hand=None, stash=None)
+
+
+def lab(subject: Board | Racer | Game | Replay | None = None, *, view: str | None = None, alone: bool = False) -> Lab:
     """Explore a position by clicking: set it up, compare routes and laps, or play a race.
 
     The widget needs a running kernel.
@@ -209,10 +275,10 @@ def lab(subject: Board | Racer | Game | None = None, *, view: str | None = None,
     >>> cl.lab(cl.Board.random(1)).view
     'board'
     """
-    found = subject.game if isinstance(subject, anywidget.AnyWidget) and hasattr(subject, "move") else subject
-    game = found if isinstance(found, Game) else None
-    if game:
-        racer = game.racer(game.to_move or game.players[0])
+    found = subject.game if isinstance(subject, Replay) else subject
+    moment = taken_over(found) if isinstance(found, Game) else None
+    if moment:
+        racer = _racer_at(moment)
         default_view = "table"
     elif isinstance(found, Racer):
         racer = found
@@ -222,4 +288,4 @@ def lab(subject: Board | Racer | Game | None = None, *, view: str | None = None,
         default_view = "board"
     else:
         raise ReadError(f"the lab opens on a board, a racer, a game or a replay, not {quote(subject)}")
-    return Lab(racer, game, default_view if view is None else view, check_bool("alone", alone))
+    return Lab(racer, moment, default_view if view is None else view, check_bool("alone", alone))

@@ -6,12 +6,18 @@ from functools import partial
 from typing import NamedTuple
 
 from catan_lab.bots.loop import BotLoop
+from catan_lab.bots.roster import BOTS
 from catan_lab.checks import known
+from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game, has_guesses, table_of
 
-PERSON = "person"
+PERSON = "person"  # whose cards the screen may show
+UNSEEN = "unseen opponent"  # someone at a real table, whose moves are recorded and whose cards are never shown
+PEOPLE = (PERSON, UNSEEN)
+_NOTE_KEY = "lab"  # under which a game's notes say who plays, and where the dice come from
+_REAL, _RANDOM = "real", "random"
 
 
 def needs_chance(game: Game, move: Move) -> bool:
@@ -27,10 +33,11 @@ class Moment(NamedTuple):
     """A game as it stood, which other threads can work on. It is known by its identity."""
 
     game: Game
-    controllers: tuple[str, ...]  # for each seat, PERSON or the name of a bot
+    controllers: tuple[str, ...]  # for each seat, one of PEOPLE or the name of a bot
     real_dice: bool  # whether chance comes from a real table
     refused: tuple[Move, ...] = ()  # this turn's declined offers
     waiting: Move | None = None  # for its outcome, or for an answer to an offer
+    postponed: tuple[Move, ...] = ()  # after a mended roll, the later moves that wait for a discard or the robber
 
     def __hash__(self) -> int:
         return hash((id(self.game), self[1:]))
@@ -52,8 +59,8 @@ class Moment(NamedTuple):
     @property
     def bots_turn(self) -> bool:
         if self.waiting:
-            return self._offer_is_open and self.played_by(self.waiting.other) != PERSON
-        return not self.stopped and self.played_by(self.game.to_move) != PERSON
+            return self._offer_is_open and self.played_by(self.waiting.other) not in PEOPLE
+        return not self.stopped and self.played_by(self.game.to_move) not in PEOPLE
 
     @property
     def _offer_is_open(self) -> bool:
@@ -63,10 +70,13 @@ class Moment(NamedTuple):
     def person(self) -> str | None:
         """Whose decision it is, if a person's."""
         name = self.waiting.other if self.waiting and self._offer_is_open else self.game.to_move
-        return name if name and not self.stopped and self.played_by(name) == PERSON else None
+        return name if name and not self.stopped and self.played_by(name) in PEOPLE else None
 
     def copy(self) -> Game:
-        return self.game.at(len(self.game.moves))
+        """The game, with a note by which it reopens as it is played here."""
+        game = self.game.at(len(self.game.moves))
+        game.notes[_NOTE_KEY] = {"seats": list(self.controllers), "dice": _REAL if self.real_dice else _RANDOM}
+        return game
 
     def after(self, move: Move, game: Game | None = None) -> Moment:
         """With the move made, or waiting. It is made on a copy unless a game is given."""
@@ -94,10 +104,37 @@ class Moment(NamedTuple):
         return self._replace(waiting=None, refused=(*self.refused, self.waiting))
 
 
+def taken_over(game: Game) -> Moment:
+    """A game from the lab goes on as it was played. In one between bots, a person plays whoever is to move."""
+    game = game.at(len(game.moves))
+    note = game.notes.get(_NOTE_KEY)
+    if isinstance(note, dict) and (seats := _seats_in(note.get("seats"), game)):
+        return Moment(game, tuple(seats), real_dice=note.get("dice") != _RANDOM)
+    if seats := _seats_in(game.notes.get("bots"), game):
+        seats[game.players.index(game.to_move or game.players[0])] = PERSON
+        return Moment(game, tuple(seats), real_dice=False)
+    return Moment(game, (PERSON,) * len(game.players), real_dice=has_guesses(game) or _has_typed_rolls(game))
+
+
+def _seats_in(names: object, game: Game) -> list[str] | None:
+    """A planner stands in for a bot that is not the kit's."""
+    if not isinstance(names, list) or len(names) != len(game.players):
+        return None
+    return [name if name in (*BOTS, *PEOPLE) else "planner" for name in names]
+
+
+def _has_typed_rolls(game: Game) -> bool:
+    """Whether any roll is not the one that the game's seed gives."""
+    luck = Luck(game.seed)
+    rolls = [move.roll for move in game.moves if move.kind == "roll"]
+    skipped = int(table_of(game.at(0)).rolled)  # a position may start after its turn's roll
+    return any(roll != luck.roll("dice", turn) for turn, roll in enumerate(rolls, 1 + skipped))
+
+
 def bots_play(moment: Moment) -> Moment:
     """Let the bots play to the end of the turn, or until a person is needed."""
     game = moment.copy()
-    bots = {name: moment.played_by(name) for name in game.players if moment.played_by(name) != PERSON}
+    bots = {name: moment.played_by(name) for name in game.players if moment.played_by(name) not in PEOPLE}
     loop = BotLoop(game, bots, f"table {len(game.moves)}")
     if moment.waiting:
         return moment.answered(loop.accepts(moment.waiting), game)

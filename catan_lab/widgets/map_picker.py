@@ -1,0 +1,123 @@
+"""The map as an input, for explorers of one's own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ipywidgets
+import traitlets
+
+from catan_lab.board.board import Board
+from catan_lab.checks import as_list, check_choice, known
+from catan_lab.errors import ReadError, quote
+from catan_lab.figures import svg
+from catan_lab.figures.island import Map
+from catan_lab.game import pictures
+from catan_lab.game.game import Game, table_of
+from catan_lab.island.places import CORNERS, SIDES, TILES, read_corner, read_side, read_tile
+from catan_lab.rules.options import GRAPH_KINDS
+from catan_lab.rules.racer import Racer
+from catan_lab.widgets.base import LeavesPicture
+from catan_lab.widgets.parts.clickable_map import SCALE, ClickableMap, Target
+
+_KINDS: dict[str, tuple[Sequence[str], Callable[[object], str]]] = {
+    "tiles": (TILES, read_tile),
+    "sides": (SIDES, read_side),
+    "corners": (CORNERS, read_corner),
+}
+
+
+class MapPicker(LeavesPicture, ClickableMap, ipywidgets.ValueWidget):  # type: ignore[misc]
+    """A map on which places are picked, from `map_picker`.
+
+    Attributes
+    ----------
+    value : tuple of str
+        The places picked, in the order of the clicks. Set it to a list of places, or to one place, to pick by code.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> picker = cl.map_picker(cl.Board.beginners(), "sides")
+    >>> picker.value = "b2-a2"
+    >>> picker.value
+    ('A2-B2',)
+    """
+
+    _noun = "map"
+    value = traitlets.Any(()).tag(sync=True, to_json=lambda places, _: list(places))
+    description = traitlets.Unicode()  # `interact` gives each of its widgets one
+
+    def __init__(self, island: Map, kind: str) -> None:
+        self._kind = kind
+        super().__init__()
+        self._draw(island, {place: Target(place) for place in _KINDS[kind][0]})
+
+    @traitlets.validate("value")
+    def _read_places(self, proposal: Any) -> tuple[str, ...]:
+        _, read = _KINDS[self._kind]
+        given = () if proposal["value"] is None else as_list("value", proposal["value"])
+        return tuple(dict.fromkeys(map(read, given)))
+
+    def _still(self) -> str:
+        return svg.render(known(self._island).spec())
+
+    def __repr__(self) -> str:
+        return f"<Map picker of {self._kind}: {' '.join(self.value) or 'none picked'}>"
+
+
+def map_picker(subject: Board | Racer | Game, kind: str = "tiles") -> MapPicker:
+    """Pick places by clicking on the map, for an explorer of your own.
+
+    A click picks a place, and another drops it; Tab and Enter work too. The picker is one of ipywidgets' value widgets,
+    so it works with `observe` and `interact`, and in any box. It needs a running kernel.
+
+    Parameters
+    ----------
+    subject : Board, Racer or Game
+        What the map shows.
+    kind : {"tiles", "sides", "corners"}, default "tiles"
+        Which places can be picked.
+
+    Returns
+    -------
+    MapPicker
+        The widget. Its `value` is a tuple of the places picked, in the order of the clicks.
+
+    Raises
+    ------
+    ReadError
+        If `subject` has no map, or there is no such kind.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> board = cl.Board.beginners()
+    >>> picker = cl.map_picker(board, "corners")
+    >>> picker.observe(lambda change: print(cl.Racer(board, settlements=change["new"]).production), "value")
+    >>> picker.value = ["A1-A2-B2"]  # as a click there does
+    {2: {'wool': 1}, 6: {'brick': 1}, 10: {'ore': 1}}
+    """
+    kind = check_choice("kind", kind, _KINDS)
+    if isinstance(subject, Game):
+        return MapPicker(game_map(subject), kind)
+    if isinstance(subject, Board | Racer):
+        return MapPicker(racer_map(subject if isinstance(subject, Racer) else Racer(subject)), kind)
+    raise ReadError(f"the map picker shows a board, a racer or a game, not {quote(subject)}")
+
+
+def racer_map(racer: Racer) -> Map:
+    """The racer's pieces, and how the races differ from the usual ones."""
+    island = Map(racer.board, True, SCALE)
+    island.add_racer(racer)
+    for kind in GRAPH_KINDS:
+        kind.draw(island, racer.board, racer.rules)
+    return island
+
+
+def game_map(game: Game) -> Map:
+    """All that lies openly on the board."""
+    island = pictures.island_of(game, SCALE)
+    island.pieces += pictures.pieces(island, table_of(game))
+    return island
