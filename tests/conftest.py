@@ -1,3 +1,5 @@
+import hashlib
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -21,6 +23,14 @@ def pytest_runtest_makereport(item):
     if report.skipped and item.config.getoption("--no-skips"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(autouse=True)
+def own_jupyter_folder(monkeypatch, tmp_path_factory, request):
+    """A lab keeps its drafts there, and offers those of earlier labs."""
+    name = hashlib.sha256(request.node.nodeid.encode()).hexdigest()[:16]
+    folder = tmp_path_factory.getbasetemp() / "jupyter" / name
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(folder))
 
 
 @pytest.fixture(scope="session")

@@ -57,7 +57,7 @@ def test_a_fresh_copy_is_trusted_but_not_one_that_was_changed(tmp_path):
     notary = NotebookNotary()
     trusted = [notary.check_signature(nbformat.read(path, 4)) for path in sorted(tmp_path.glob("*.ipynb"))]
     notary.store.close()
-    assert trusted == [False, *[True] * 6]
+    assert trusted == [False, *[True] * 7]
 
 
 def test_notebooks_are_copied_even_where_they_cannot_be_signed(file, tmp_path, monkeypatch, capsys):

@@ -147,10 +147,14 @@ def test_every_setting_of_every_experiment_draws():
         widget = cl.Lesson(number, seed=3).experiment()
         for label, options in widget._knobs.items():
             for option in options:
-                before = widget._html
-                widget._act("", "set", label, option)
-                assert (widget._refused, "nan" in widget._still()) == (False, False)
-                assert widget._still() not in before
+                before = widget._chart.widget.to_dict()
+                widget._choices[label].value = option
+                widget.children[2].children[-1].click()  # run again
+                assert (widget._is_refusal, "nan" in widget._still()) == (False, False)
+                assert widget._chart.widget.to_dict() != before
+                assert [trace.y for trace in widget._chart.widget.data] == [
+                    tuple(one["y"]) for one in widget._spec["data"]
+                ]
 
 
 def test_an_edited_copy_is_kept(folder, capsys):
@@ -164,4 +168,4 @@ def test_an_edited_copy_is_kept(folder, capsys):
 def test_an_experiment_follows_its_buttons_in_jupyterlab(lab):
     page = lab.run_cells("import catan_lab as cl\ncl.Lesson(1).experiment()")
     page.get_by_role("button", name="3600", exact=True).click()
-    expect(page.locator(".catan-lab svg").first).to_contain_text("3,600 throws", timeout=60_000)
+    expect(page.locator(".catan-lab .js-plotly-plot")).to_contain_text("3,600 throws", timeout=60_000)

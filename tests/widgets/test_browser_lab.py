@@ -1,150 +1,194 @@
-"""One whole task in each view, by clicking in JupyterLab."""
+"""One whole task in each view, by clicking in JupyterLab, in a wide window and in a narrow one."""
 
 import pytest
 from playwright.sync_api import expect
-from support.browser import PATIENCE, reload
+from support.browser import reload, run_cell
+from support.lab_page import Clicks
 
 import catan_lab as cl
+from catan_lab.widgets.lab.position_file import read_position
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=PATIENCE)
 
-
-class Clicks:
-    def __init__(self, page, nth=0):
-        self.page, self.screen = page, page.locator(".catan-lab .screen").nth(nth)
-
-    def do(self, act):
-        heard = int(self.screen.get_attribute("data-heard"))
-        act()
-        expect(self.screen).not_to_have_attribute("data-heard", str(heard))
-
-    def press(self, name):
-        self.do(self.button(name).click)
-
-    def button(self, name):
-        return self.screen.get_by_role("button", name=name, exact=True).first
-
-    def click(self, *places):
-        for place in places:
-            self.do(self.screen.locator(f'[data-place="{place}"]').click)
-
-    def type(self, label, text):
-        self.screen.get_by_label(label, exact=True).fill(text)
-        self.do(lambda: self.page.keyboard.press("Tab"))
-
-    def settled(self):
-        expect(self.screen).to_have_attribute("aria-busy", "false")
-        assert self.screen.locator(".panel").evaluate(
-            "p => p.scrollWidth <= p.clientWidth && p.scrollHeight <= p.clientHeight"
-        )
-        return self.screen
+# Short races, and few sites, so that the answers come soon.
+RACER = """cl.Racer(
+    cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["C2-D1"],
+    taken=["A1-A2", "A1-B2", "C1-C2", "C1-D1", "B2-B3-C3", "D1-D2"], rules=cl.Rules(finish=["B2", "B3"], laps=1),
+)"""
+ME = eval(RACER)
 
 
 @pytest.fixture(scope="module")
-def page(lab):
-    page = lab.run_cells("import catan_lab as cl\ncl.lab()", "cl.lab()")
-    page.set_viewport_size({"width": 1280, "height": 720})
-    return page
+def notebook(lab):
+    return lab.run_cells("import catan_lab as cl", "pass", "pass")
+
+
+def fresh_lab(page, code, at=1):
+    page.evaluate(
+        "([at, code]) => jupyterapp.shell.currentWidget.model.cells.get(at).sharedModel.setSource(code)", [at, code]
+    )
+    page.evaluate("document.querySelectorAll('.catan-lab').forEach((lab) => lab.classList.add('earlier'))")
+    run_cell(page, at)
+    expect(page.locator(".jp-CodeCell").nth(at).locator(".catan-lab:not(.earlier) .catan-map")).to_be_visible()
+    return Clicks(page, at - 1)
+
+
+@pytest.fixture(params=[1366, 800])
+def page(notebook, request):
+    notebook.set_viewport_size({"width": request.param, "height": 768})
+    return notebook
 
 
 def test_the_tour_runs_in_jupyterlab(lab):
     tour = lab.run("00_tour.ipynb")
     expect(tour.locator(".catan-lab").last).to_contain_text("quickest")
-    tour.close()
+    lab.close(tour)
 
 
-def test_setting_up_a_position_leaves_the_other_lab_alone_and_survives_a_reload(page, me):
-    user, board = Clicks(page, 1), cl.Board.random(3)
-    assert user.screen.evaluate(
-        "s => s.offsetWidth <= s.closest('.jp-OutputArea-output').clientWidth && s.offsetHeight < 560"
-    )
+def test_setting_up_a_position(page):
+    user, board = fresh_lab(page, "cl.lab()"), cl.Board.random(3)
+    map_box, panel_box = user.seen(".catan-map").bounding_box(), user.button("undo").bounding_box()
+    assert (panel_box["y"] > map_box["y"] + map_box["height"]) == (page.viewport_size["width"] == 800)
     user.press("board")
-    user.screen.get_by_label("board text").fill("ore 10, sand 2")
+    user.field("board text").fill("ore 10, sand 2")
     user.press("read this text")
-    expect(user.screen.get_by_role("alert")).to_contain_text("'sand' is not a resource")
-    upload = {"name": "ours.txt", "mimeType": "text/plain", "buffer": str(board).encode("utf-8-sig")}
-    user.do(lambda: user.screen.locator("[type=file]").set_input_files(upload))
-    with page.expect_download() as download:
-        user.screen.get_by_text("download").click()
-    assert cl.Board.load(download.value.path()) == board
+    expect(user.notice).to_contain_text("'sand' is not a resource")
+    user.upload("ours.txt", f"\ufeff{board}")
     user.settled()
     user.press("pieces")
-    user.click("A1-A2-B2", "D3-D4-E3", "D3-E2-E3")
-    expect(user.screen.get_by_role("alert")).to_contain_text("distance rule")
+    user.click("A1-A2-B2")
+    user.do(user.seen('[data-place="D3-D4-E3"]').dblclick)
+    user.click("D3-E2-E3")
+    expect(user.notice).to_contain_text("distance rule")
     user.press("city")
     user.button("city on C1-C2-D1").focus()
     user.do(lambda: page.keyboard.press("Enter"))
-    user.press("undo")
-    user.press("redo")
+    expect(user.seen('[data-place="C1-C2-D1"]')).to_be_focused()
+    user.press("undo", "redo")
     user.type("ore in the hand", "99")
-    expect(user.screen.get_by_label("ore in the hand")).to_have_value("0")
+    expect(user.field("ore in the hand")).to_have_value("0")
+    user.type("ore in the hand", "2")
+    expect(user.field("ore in the hand")).to_be_focused()
+    for name in ("races", "rules", "players"):
+        user.press(name)
+        user.settled()
+    with page.expect_download() as download:
+        user.press("download")
+    wanted = cl.Racer(board, settlements=["D3-D4-E3"], cities=["C1-C2-D1"], roads=["A2-B2", "C2-D1"], hand="2 ore")
+    assert read_position(download.value.path().read_text()).racer == wanted
 
-    def shows(screen, racer):
-        cells = screen.locator("tr", has_text="cards a turn").locator("td")
-        expect(cells).to_have_text(["cards a turn", *(f"{4 * cards:.2f}" for cards in racer.income.values())])
 
-    reload(page)
-    shows(Clicks(page, 0).screen, me)
-    shows(user.screen, cl.Racer(board, settlements=["D3-D4-E3"], cities=["C1-C2-D1"]))
-
-
-def test_drawing_and_pinning_a_route(page, me):
-    user = Clicks(page)
-    user.press("Routes")
-    user.click("A2", "D1")
-    expect(user.screen.get_by_role("alert")).to_contain_text("D1 does not touch A2")
-    user.click("B2", "C2", "D1", "E1")
+def test_comparing_routes_and_laps(page):
+    user = fresh_lab(page, f"cl.lab({RACER})")
+    start = user.settled().locator("button.pressed").first.inner_text().partition(":")[0]
+    dot = user.seen(".js-plotly-plot .point").last
+    dot.hover(force=True)
+    route = " ".join(cl.rank_routes(ME, start).routes[-1].tiles)
+    expect(user.seen(".hoverlayer")).to_contain_text(route)
+    user.do(lambda: dot.click(force=True))
+    expect(user.seen("tr").filter(has_text="yours")).to_contain_text(route)
     user.press("pin yours")
-    user.click("S3", "C2-D2")
-    rows, paved = user.settled().locator("tr"), me.replace(roads=[*me.roads, "C2-D2"])
-    expect(rows.filter(has_text="pin 1")).to_contain_text("19: 10 wood 8 brick 1 wool14.86")
-    quick, quicker = (cl.rally_time(one, cl.fastest_route(one, "S3")).mean() for one in (me, paved))
-    expect(rows.filter(has_text="quickest")).to_contain_text(f"{quick:.2f}")
-    expect(user.screen.locator(".answer")).to_contain_text(f"{quick - quicker:.2f} turns on the quickest")
-    user.press("cards against turns")
-    expect(user.settled().locator(".panel svg").first).to_contain_text("mean turns")
+    user.click("S4", "B3")
+    expect(user.notice).to_contain_text("B3 does not touch S4")
+    user.do(lambda: user.seen('[data-place="A3"]').click(position={"x": 4, "y": 30}))  # at the tile's very edge
+    user.click("B3")
+    expect(user.settled().locator("tr", has_text="yours")).to_contain_text(
+        f"{cl.rally_time(ME, 'S4 A3 B3').mean():.2f}"
+    )
+    user.press("tries a road")
+    user.click("A3-B3")
+    expect(user.settled().locator(".answer", has_text="road on A3-B3")).to_contain_text(
+        "the quickest route is S4 A3 B3"
+    )
 
-
-def test_seeing_when_a_city_stops_paying(page, me):
-    user = Clicks(page)
-    user.press("Regatta")
+    user.open("Regatta")
     user.click("S10", "C1-C2-D1")
-    user.do(lambda: user.screen.get_by_role("slider").fill("12"))
-    plain, built = (cl.regatta_time(me, "S10", tolls_paid=12, builds=one) for one in ((), ["city C1-C2-D1"]))
-    expect(user.settled().locator(".answer")).to_contain_text(f"saves {plain.mean() - built.mean():.2f} turns")
-    expect(user.screen.locator(".map")).to_contain_text(f"{plain.timetable.wait[1]:.1f} turns")
-    ranked = [f"{buoy} {mean:.2f}" for buoy, mean in cl.rank_starts(me, "regatta").table["mean"].items()]
-    expect(user.screen.locator(".starts button")).to_have_text([*ranked, "best plan"])
-    user.do(lambda: user.screen.get_by_role("slider").fill("16"))
-    user.press("best plan")
-    plan = cl.best_plan(me, "regatta", "S10", tolls_paid=16)
-    expect(user.settled().locator(".answer")).to_contain_text(f"{plan.forecast.mean():.2f} own turns")
+    user.seen("[role=slider]").focus()
+    user.do(lambda: page.keyboard.press("ArrowRight"))
+    plain, built = (cl.regatta_time(ME, "S10", tolls_paid=1, builds=one) for one in ((), ["city C1-C2-D1"]))
+    expect(user.settled()).to_contain_text(f"saves {plain.mean() - built.mean():.2f} turns")
+    expect(user.seen(".catan-map")).to_contain_text(f"{plain.timetable.wait[1]:.1f} turns")
+    expect(user.seen(".js-plotly-plot")).to_contain_text("turns saved")
 
 
 def test_playing_a_short_race_by_the_hints(page, lab):
-    user = Clicks(page)
-    user.press("Board and pieces")
-    user.press("rules")
-    user.type("finish", "B2 B3")
-    user.settled()
-    user.press("The table")
-    user.type("seed", "1")
-    user.press("new game")
-    user.press("hints")
-    for _ in range(200):
-        screen = user.settled()
-        if "won" in screen.get_by_role("alert").inner_text():
-            break
-        options = [
-            user.button("decline"),
-            screen.locator(".targets .lit").first if "lit" in screen.get_by_role("alert").inner_text() else None,
-        ]
-        user.do(next((one for one in options if one and one.count()), screen.locator(".hint button").first).click)
-    user.press("save")
-    game = cl.load(lab.folder / "game.toml")
-    expect(screen.get_by_role("alert")).to_contain_text("Saved")
+    name = f"{page.viewport_size['width']}.toml"
+    (lab.folder / name).write_text("somebody's notes")
+    user = fresh_lab(page, f'cl.lab({RACER}, view="table")')
+    user.type("Seed", "1")
+    user.press("new game", "hints and chances")
+    first_hint = user.seen(".line:has(> .caption:has-text('Follow a hint')) button").first
+    while "won" not in user.settled().get_by_role("alert").inner_text():
+        user.do((user.button("decline") if user.button("decline").count() else first_hint).click)
+    user.press("file")
+    user.field("File").fill(name)
+    user.do(user.button("save").dblclick)
+    expect(user.screen).to_contain_text(f"{name} exists")
+    assert (lab.folder / name).read_text() == "somebody's notes"
+    user.press("replace it", "review the game, with everyone's cards")
+    game = cl.load(lab.folder / name)
     first, *causes, last = cl.review(game).summary.loc[game.winner]
-    shown = [f"{first:.1f}", *(f"{turns:+.1f}" for turns in causes), f"{last:.1f}"]
-    assert screen.locator("tr", has_text=game.winner).locator("td").all_text_contents()[1:] == shown
-    assert game.rules.finish == ("B2", "B3")
+    shown = [f"{first:.1f}", *(f"{turns:+z.1f}" for turns in causes), f"{last:.1f}"]
+    assert user.settled().locator(".advice tr", has_text=game.winner).locator("td").all_text_contents()[1:] == shown
+    for part in (".log", "text=played by", "text=red's hand:", ".js-plotly-plot"):
+        expect(user.seen(part).first).to_be_visible()
+
+
+def test_two_labs_come_back_after_a_reload_with_their_last_charts(page):
+    routes, board = fresh_lab(page, f"cl.lab({RACER})"), fresh_lab(page, "cl.lab()", at=2)
+    board.click("A1-A2-B2")
+    routes.settled()
+    routes.press("race times")
+    routes.click("S4")  # its answers are still to come
+    reload(page)
+    expect(routes.seen(".js-plotly-plot")).to_contain_text("chance")
+    quickest = cl.rally_time(ME, cl.fastest_route(ME, "S4"))
+    expect(routes.settled().locator("tr", has_text="quickest")).to_contain_text(f"{quickest.mean():.2f}")
+    board.screen.scroll_into_view_if_needed()
+    board.press("undo")
+    expect(board.button("remove A1-A2-B2")).to_be_visible()
+
+
+def test_the_theme_the_keys_and_a_restart(notebook):
+    page = notebook
+    user = fresh_lab(page, "cl.lab(cl.Board.random(9))")
+    pressed = user.button("pieces")
+
+    def colours(element):
+        return element.evaluate("e => [getComputedStyle(e).color, getComputedStyle(e).backgroundColor]")
+
+    at_rest = colours(pressed)
+    pressed.hover()
+    assert colours(pressed) == at_rest
+    light_ink, light_paper = colours(user.screen)
+    page.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
+    expect(user.screen).not_to_have_css("background-color", light_paper)
+    expect(user.screen).not_to_have_css("color", light_ink)
+
+    user.button("road").focus()
+    user.do(lambda: page.keyboard.press("Enter"))
+    expect(user.button("road")).to_be_focused()
+    is_unsaved = "jupyterapp.shell.currentWidget.model.dirty"
+    for control in (user.button("road"), user.field("Seat")):
+        page.evaluate(f"{is_unsaved} = true")
+        control.press("Control+s")
+        page.wait_for_function(f"!{is_unsaved}")
+
+    user.type("Seat", "3")
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(user.screen.get_by_text("Run this cell again")).to_be_visible()
+    expect(user.screen.get_by_text("working")).to_be_hidden()
+    user = fresh_lab(page, 'import catan_lab as cl\ncl.lab(view="board", alone=True)')
+    user.press("bring it back")
+    expect(user.field("Seat")).to_have_value("3")
+
+
+def test_a_picker_drives_interact(notebook):
+    code = """import catan_lab as cl, ipywidgets
+ipywidgets.interact(lambda tiles: print("picked:", *tiles, "."), tiles=cl.map_picker(cl.Board.beginners()));"""
+    notebook.evaluate("code => jupyterapp.shell.currentWidget.model.cells.get(1).sharedModel.setSource(code)", code)
+    run_cell(notebook, 1)
+    cell = notebook.locator(".jp-CodeCell").nth(1)
+    for place, picked in (("B2", "B2"), ("A1", "B2 A1"), ("B2", "A1")):
+        cell.locator(f'[aria-pressed][data-place="{place}"]').click()
+        expect(cell).to_contain_text(f"picked: {picked} .")

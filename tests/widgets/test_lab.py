@@ -1,80 +1,185 @@
-"""The lab without a browser: its controls are read from the screen that it writes."""
+"""The lab's views of the board and of both races, without a browser."""
 
-import json
-import random
-import re
 import threading
-from html import unescape
 
+import ipywidgets
 import pytest
-from support.games import RICH, midgame
+from support.lab_user import User, assert_code_prints_the_screen
+from support.pictures import texts
 
 import catan_lab as cl
-from catan_lab.widgets.lab import answers, ring_pane
+from catan_lab.advice.pictures import PLANNED
+from catan_lab.rules.options import PLAIN_OPTIONS
+from catan_lab.widgets.lab import answers, regatta_view
+from catan_lab.widgets.lab.board.rules_page import help_of
+from catan_lab.widgets.lab.drafts import MOST_DRAFTS
+from catan_lab.widgets.parts.surface import error_message
+
+SHORT = cl.Rules(finish=["C2", "C4"], laps=1)
 
 
-def act(lab, *action):
-    lab._act(lab.view, *action)
-    lab.wait()
-    return lab._notice
-
-
-def text(lab):
-    return unescape(re.sub(r"<[^>]*>", " ", lab._html))
-
-
-def controls(lab):
-    pressed = re.findall(r'<(?:button|circle)([^>]*)data-do="([^"]*)"([^>]*)>', lab._html)
-    return [
-        json.loads(unescape(do))
-        for before, do, after in pressed
-        if "data-from" not in after and ("cx=" not in before or "role=" in before)
-    ]
+def test_the_code_prints_the_board_view(me, capsys):
+    user = User(cl.lab(me, view="board"))
+    user.set("ore in the hand", 13)
+    user.press("board", "ore")
+    user.click("A2")
+    user.press("pieces")
+    assert assert_code_prints_the_screen(user, capsys)["me"] == user.lab.racer != me
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("view", "clicks"),
-    [
-        ("board", [("page", "board"), ("click", "A1"), ("rule", "laps", 1), ("cards", "hand", "ore", 2)]),
-        ("routes", [("start", "S3"), ("click", "A2"), ("click", "B2"), ("click", "C2-D2")]),
-        ("regatta", [("click", "S8"), ("tolls", 10), ("click", "C1-C2-D1")]),
-        ("table", [("seed", 1), ("new",), ("save", False, "game.toml")]),
-    ],
-)
-def test_the_code_of_each_view_reproduces_it(view, clicks, me, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("plotly.graph_objects.Figure.show", lambda figure: None)
-    lab, names = (
-        cl.lab(me.replace(rules=cl.Rules(finish=["B2"])) if view == "routes" else me, view=view, alone=True),
-        {},
+def test_the_code_prints_the_routes_and_a_roads_savings(me, capsys):
+    user = User(cl.lab(me.replace(roads=[], rules=cl.Rules(finish=["B2", "B3"]))))
+    user.click("S3", "A3", "B3")
+    user.press("pin yours", "tries a road")
+    user.click("A2-B2")
+    assert "once the road is paid for" in user.text
+    assert_code_prints_the_screen(user, capsys)
+    user.press("best plan")
+    assert_code_prints_the_screen(user, capsys)
+
+
+@pytest.mark.slow
+def test_the_regatta_colours_the_sites_and_its_code_prints_the_savings(board, capsys):
+    me = cl.Racer(
+        board,
+        settlements=["A1-A2-B2", "C1-C2-D1"],
+        roads=["C2-D1"],
+        rules=SHORT,
+        taken=["A2-B2", "A1-B2", "A1-A2", "C1-C2", "C1-D1"],
     )
-    for click in clicks:
-        act(lab, *click)
-        assert not lab._refused
-    exec(lab.code, names)
-    assert names["game"] == lab.game if view == "table" else names["me"] == lab.racer
-    if view == "routes":
-        assert all(f"{cl.rally_time(lab.racer, route).mean():.2f}" in text(lab) for route in names["routes"].values())
-    if view == "regatta":
-        assert f"saves {float(capsys.readouterr().out.split()[-1]):.2f} turns" in text(lab)
+    user = User(cl.lab(me, view="regatta"))
+    user.lab.wait()
+    assert user.lab.buoy == cl.rank_starts(me, "regatta").table.index[0]
+    plain = cl.regatta_time(me, user.lab.buoy).mean()
+    shade_and_saving = [
+        (
+            regatta_view._SHADES.index(user.map._targets[corner]["fill"]),
+            plain - cl.regatta_time(me, user.lab.buoy, builds=builds).mean(),
+        )
+        for corner, builds in regatta_view._builds_by_corner(me).items()
+    ]
+    assert len({shade for shade, _ in shade_and_saving}) > 2
+    assert all(
+        saved < other + 0.2 for shade, saved in shade_and_saving for darker, other in shade_and_saving if shade < darker
+    )
+    user.click("C1-C2-D1")
+    user.set("Tolls paid", 2)
+    assert_code_prints_the_screen(user, capsys)
+
+
+@pytest.mark.slow
+def test_routes_opens_on_the_best_start_and_a_dot_draws_its_route(board):
+    me = cl.Racer(board, settlements=["A3-B3-B4", "B4-C4-C5"], roads=["A3-B4"], rules=cl.Rules(finish=["B4"]))
+    user = User(cl.lab(me))
+    user.lab.wait()
+    means = cl.rank_starts(me, "rally").table["mean"]
+    assert user.buttons[1:5] == [f"{start}: {mean:.2f}" for start, mean in means.items()]
+    assert user.lab.routes["quickest"].tiles[0] == means.index[0] != "S2"
+    ranked = cl.rank_routes(me, means.index[0]).routes
+    user.lab._frames["routes"]._chart._on_click(len(ranked) - 1)
+    assert user.lab.routes["yours"] == ranked[-1]
+
+
+@pytest.mark.slow
+def test_a_trial_road_names_and_draws_the_route_that_needs_it(me):
+    me = me.replace(roads=[], rules=cl.Rules(finish=["B2", "B3"]))
+    user = User(cl.lab(me))
+    user.click("S3")
+    user.press("tries a road")
+    user.click("A2-B2")
+    paved = me.replace(roads=[*me.roads, "A2-B2"])
+    route = cl.fastest_route(paved, "S3")
+    assert f"is {' '.join(route.tiles)}, in {cl.rally_time(paved, route).mean():.2f} turns" in user.text
+    assert {f"{step.cards} {step.resource}" for step in route.table.itertuples()} <= set(texts(user.map._picture))
+    user.open("Board and pieces")
+    user.press("their road")
+    user.click("A2-B2")
+    user.open("Routes")
+    assert "With a road" not in user.text
+    assert PLANNED not in user.map._picture
+
+
+@pytest.mark.slow
+def test_a_pin_goes_when_its_route_no_longer_ends_the_race(me):
+    user = User(cl.lab(me.replace(rules=SHORT)))
+    user.click("S2", "A2", "B2", "C2")
+    user.press("pin yours")
+    assert "pin 1" in user.lab.routes
+    user.open("Board and pieces")
+    user.press("rules")
+    user.set("finish", "B2")
+    user.open("Routes")
+    assert list(user.lab.routes) == ["cheapest", "quickest"]
+    assert not user.is_refused
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("view", ["routes", "regatta"])
+def test_with_no_pieces_it_says_to_place_one(board, view):
+    user = User(cl.lab(cl.Racer(board, rules=SHORT), view=view))
+    user.lab.wait()
+    assert "Place one under Board and pieces" in user.text
+    assert not user.is_refused
+    exec(user.lab.code, {})
 
 
 @pytest.mark.parametrize(
-    ("click", "cause"),
+    ("slip", "cause"),
     [
-        (("click", "A2-B2-B3"), "distance rule"),
-        (("paste", "ore 10, wool 2\nsand 3"), "'sand' is not a resource"),
-        (("paste", "\ufffd\ufffdo"), "UTF-8"),
-        (("cards", "hand", "ore", -1), "0 or more"),
-        (("rule", "tolls", "2"), "two numbers"),
-        (("step", True), "nothing to undo"),
+        (lambda user: user.click("A2-B2-B3"), "distance rule"),
+        (lambda user: user.upload("ore 10, wool 2\nsand 3"), "'sand' is not a resource"),
+        (lambda user: user.upload("ore 10".encode("utf-16")), "UTF-8"),
+        (lambda user: user.upload(b" " * 5_000_001), "over the limit"),
+        (lambda user: user.upload(str(cl.Game("rally"))), "open it at the table"),
+        (lambda user: user.set("ore in the hand", -1), "0 or more"),
+        (lambda user: user.press("rules") and user.set("tolls", "2"), "two numbers"),
+        (lambda user: user.press("rules") and user.set("laps", "two"), "whole number"),
+        (lambda user: user.press("board") and user.set("Random, from seed", "x"), "whole number"),
+        (lambda user: user.press("races", "sets a price") and user.set("New price, in cards", 20), "0 to 19"),
+        (lambda user: user.press("players", "go on from here at the table"), "red's car is not on the map"),
     ],
 )
-def test_a_refused_click_says_why_and_changes_nothing(me, click, cause):
-    lab = cl.lab(me, view="board")
-    assert cause in act(lab, *click)
-    assert (lab.racer, lab._answers.thread) == (me, None)
+def test_a_refused_step_says_why_and_changes_nothing(me, slip, cause):
+    user = User(cl.lab(me, view="board"))
+    assert cause in slip(user)
+    assert user.is_refused
+    assert user.lab.racer == me
+    assert "undo" not in user.buttons
+
+
+def test_a_refused_or_emptied_box_shows_what_holds(me):
+    user = User(cl.lab(me.replace(rules=SHORT), view="board"))
+    user.set("ore in the hand", 99)
+    assert user.field("ore in the hand").value == 0
+    user.press("rules")
+    user.set("laps", "")
+    assert (user.field("laps").value, user.lab.racer.rules.laps) == ("2", 2)
+    user.press("board")
+    user.set("Random, from seed", "5")
+    user.set("Random, from seed", "")
+    assert (user.lab.board, user.is_refused) == (cl.Board.random(5), False)
+
+
+def test_each_rule_has_a_line_of_help():
+    user = User(cl.lab())
+    user.press("rules")
+    for option in PLAIN_OPTIONS:
+        assert len(help_of(option)) > 20
+        assert help_of(option) in user.text
+
+
+@pytest.mark.parametrize(
+    ("message", "for_clicking"),
+    [
+        ("too many hands; give a looser tolerance", "too many hands"),
+        ("5 wood; pass custom=True\n- a second; mend it", "5 wood\n- a second; mend it"),
+        ("S1 takes 3 alike; name it, as in sail wool (rule G4)", "S1 takes 3 alike (rule G4)"),
+        ("A1 is closed; first open it", "A1 is closed; first open it"),
+    ],
+)
+def test_no_message_tells_someone_who_clicks_to_type(message, for_clicking):
+    assert error_message(cl.RuleError(message)) == for_clicking
 
 
 @pytest.mark.slow
@@ -86,147 +191,84 @@ def test_a_late_answer_never_shows_and_old_ones_are_let_go(me, monkeypatch):
         go.wait(60)
         return 100.0 + tolls
 
-    monkeypatch.setattr(ring_pane, "_mean", slow)
-    monkeypatch.setattr(answers, "KEPT", 12)
-    lab = cl.lab(me, view="regatta")
+    monkeypatch.setattr(regatta_view, "_mean", slow)
+    monkeypatch.setattr(regatta_view, "_builds_by_corner", lambda racer: {})
+    monkeypatch.setattr(answers, "KEPT", 14)
+    user = User(cl.lab(me, view="regatta"), is_patient=False)
     started.wait(60)
-    lab._act("regatta", "tolls", 17)
-    assert 'aria-busy="true"' in lab._html
+    user.set("Tolls paid", 17)
+    assert user.lab._link.status["busy"]
     go.set()
-    lab.wait()
-    assert "117.00 turns to go" in text(lab)
-    act(lab, "tolls", 16)
-    assert len(lab._answers._known) == 12
+    user.lab.wait()
+    assert "117.00 turns to go" in user.text
+    for tolls in (16, 15):
+        user.set("Tolls paid", tolls)
+        user.lab.wait()
+    assert len(user.lab._answers._known) == 14
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("variant", "typed", "second"),
-    [("rally", False, "random"), ("regatta", True, "person"), ("rally", True, "planner")],
-)
-def test_random_clicks_at_the_table_meet_no_fault(variant, typed, second):
-    lab, rng = cl.lab(view="table", alone=True), random.Random(1)
-    for click in (("variant", variant), ("typed", typed), ("seat", 1, second), ("seed", 1), ("new",)):
-        act(lab, *click)
-    for _ in range(250):
-        if lab.game.winner:
-            break
-        options = [one for one in controls(lab) if one[0] not in ("view", "code", "set_up", "hints", "undo")]
-        kind = rng.choice(sorted({one[0] for one in options}))
-        act(lab, *rng.choice([one for one in options if one[0] == kind]))
-        assert "fault in Catan Lab" not in lab._html
-    assert lab.game.turn > 4
+def test_a_late_answer_moves_no_pin_button_and_comes_only_when_the_page_asks(me):
+    """A click aimed at one route's button would pin another. And some hosts drop what a background thread sends."""
+    with pytest.MonkeyPatch.context() as patch:
+        senders = set()
+        patch.setattr(ipywidgets.Widget, "_send", lambda *_, **__: senders.add(threading.current_thread()))
+        user = User(cl.lab(me.replace(rules=cl.Rules(finish=["B2"])), view="board"), is_patient=False)
+
+        def pin_buttons():
+            return [one.description for one in user.widgets(ipywidgets.Button) if one.description.startswith("pin")]
+
+        with user.lab._lock:  # holds the slow answers back
+            user.open("Routes")
+            assert "pin quickest" not in user.buttons
+            before = pin_buttons()
+        while user.lab._link.status["busy"]:
+            user.lab._answers.news.wait(1)
+            user.lab._link._handle_custom_msg("poll", [])
+    assert "pin quickest" in user.buttons
+    assert pin_buttons() == before
+    assert senders == {threading.current_thread()}
 
 
-@pytest.mark.slow
-def test_every_legal_move_can_be_clicked():
-    red = {"settlements": ["A1-A2-B2"], "roads": ["A2-B2", "B2-B3"], "hand": RICH, "at": "A2"}
-    game = midgame("rally", red=red | {"cards": ["knight", "roads", "plenty", "monopoly"]}, blue={"hand": "1 ore"})
-    examples = {(move.kind, move.card): move for move in game.legal_moves()}
-    for move in examples.values():
-        lab = cl.lab(game)
-        act(lab, "look")
-        clicks = [
-            ["pick", giving, kind, 1]
-            for giving, cards in ((True, move.gives), (False, move.gets))
-            for kind in cards
-            for _ in range(cards[kind])
-        ]
-        if move.place:
-            clicks.append(["click", move.place])
-        elif not clicks:
-            clicks.append(["move", str(move)])
-        elif move.other:
-            clicks.append(["cards", move.card or move.kind, move.other])
-        else:
-            clicks.append(["cards", move.card or move.kind])
-        if move.other:
-            clicks.append(["answer", True])
-        for click in clicks:
-            assert click in controls(lab)
-            act(lab, *click)
-        assert lab.game.moves[0]._replace(card=move.card) == move
-    assert len(examples) == 13
+def test_clicks_make_no_new_widgets(me):
+    """Or the kernel's memory would grow, since ipywidgets keeps each one."""
+    user = User(cl.lab(me, view="board"))
+
+    def click_around():
+        user.click("D3-D4-E3", "D3-D4-E3")
+        user.press("players", "blue", "board", "rules", "pieces")
+        return len(ipywidgets.widgets.widget._instances)
+
+    assert click_around() == click_around()
 
 
-def test_hidden_cards_stay_hidden():
-    game = midgame("rally", red={"hand": "1 wool 1 grain 4 ore"}, blue={"hand": "7 brick"})
-    for move in ("buy monopoly", "stash 3 ore", "end"):
-        game.play(move)
-    lab = cl.lab(game)
-    assert "show blue's cards" in text(lab)
-    assert "<b>7</b>" not in lab._html
-    act(lab, "look")
-    assert "<b>7</b>" in lab._html
-    assert re.search("red stashes 3 cards.* red buys a card", text(lab))
-    assert "onopoly" not in lab._html + lab.code
-    assert "3 ore" not in lab._html
+def test_unsaved_work_is_offered_to_the_next_lab(me):
+    first = User(cl.lab(me, view="board"))
+    first.press("board", "ore")
+    first.click("A2")
+    first.open("The table")
+    first.press("from a real table", "new game")
+    first.click("S2")
+    second = User(cl.lab())
+    assert "An earlier lab left a game unsaved" in second.text
+    second.press("bring it back")
+    assert (second.lab.view, second.lab.game.notes) == ("table", first.lab.game.notes)
+    second.press("bring it back")
+    assert (second.lab.game, second.lab.racer) == (first.lab.game, first.lab.racer)
+    second.download()
+    third = User(cl.lab())
+    third.press("forget it")
+    assert "An earlier lab" not in third.text + User(cl.lab()).text
 
 
-def test_a_save_asks_before_it_replaces(tmp_path):
-    lab, path = cl.lab(midgame("rally")), tmp_path / "ours.toml"
-    path.write_text("ours")
-    assert "exists" in act(lab, "save", True, str(path))
-    assert path.read_text() == "ours"
-    act(lab, "save", True, str(path))
-    assert cl.load(path) == lab.game
-
-
-@pytest.mark.slow
-def test_it_takes_over_a_replay_undoes_and_keeps_names_as_text():
-    game = cl.play("regatta", seed=1, players=["<i>x</i>", "b", "c", "d"])
-    lab = cl.lab(cl.replay(game, move=20))
-    for move in ("roll", "end"):
-        act(lab, "move", move)
-    while ["answer", False] in controls(lab):
-        act(lab, "answer", False)
-    assert lab.game.turn == 5
-    act(lab, "undo")
-    assert lab.game == game.at(21)
-    assert "<i>" not in lab._html
-
-
-def test_the_thief_can_choose_an_opponent_with_no_cards(board):
-    players = {
-        "red": {"at": "S1"},
-        "blue": {"at": "S2", "settlements": ["A1-A2-B2"], "hand": "1 ore"},
-        "white": {"at": "B2"},
-    }
-    game = cl.Game("rally", board=board, players=list(players), position={"players": players})
-    game.play("roll 7")
-    lab = cl.lab(game)
-    lab._act("table", "look")
-    lab._act("table", "click", "B2")
-    assert "take nothing" in lab._html
-    assert "rob blue&#x27;s hand" in lab._html
-
-
-def test_the_table_shows_unknown_cards_as_unknown():
-    red = {"settlements": ["A1-A2-B2"], "hand": "1 ore 8 ?", "stash": "5 ?", "cards": ["?"]}
-    game = midgame("rally", red=red, blue={"hand": "3 ?"}, top={"turn": "blue"})
-    for move in ("buy ?", "end", "roll 3", "end", "roll 3"):
-        game.play(move)
-    lab = cl.lab(game, alone=True)
-    act(lab, "look")
-    shown = " ".join(text(lab).split())
-    for part in ("hand 0 0 0 0 1 8 ?", "stash 0 0 0 0 0 5 ?", "Cards: ?", "blue buys an unknown card."):
-        assert part in shown
-    act(lab, "move", "red play monopoly ore")
-    assert str(lab.game.moves[-1]) == "red play monopoly ore"
-
-
-def test_a_late_answer_moves_no_row_of_the_routes(me):
-    """Or a click that was aimed at one route's button would pin another."""
-    lab = cl.lab(me.replace(rules=cl.Rules(finish=["B2"])), view="routes")
-
-    def row_names():
-        return re.findall(r"<tr><td>.*?>(cheapest|quickest|yours)</span></td>", lab._html)
-
-    with lab._lock:  # holds the slow answers back
-        for click in [("start", "S3"), ("click", "A2"), ("click", "B2")]:
-            lab._act(lab.view, *click)
-        assert "pin quickest" not in lab._html
-        before = row_names()
-    lab.wait()
-    assert "pin quickest" in lab._html
-    assert before == row_names() == ["cheapest", "quickest", "yours"]
+def test_old_drafts_go_and_a_locked_folder_is_told(me, monkeypatch, tmp_path):
+    for _ in range(MOST_DRAFTS + 2):
+        user = User(cl.lab(me, view="board", alone=True))
+        user.set("Seat", 2)
+    assert len(user.lab._recovery._drafts._all()) == MOST_DRAFTS
+    (tmp_path / "a file").touch()
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "a file"))
+    user = User(cl.lab(me, view="board"))
+    user.set("Seat", 2)
+    assert "No draft can be kept" in user.text
+    assert user.lab.racer.seat == 2

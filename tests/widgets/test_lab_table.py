@@ -1,0 +1,352 @@
+"""The lab's table, without a browser."""
+
+import random
+import re
+
+import pytest
+from support.games import RICH, midgame
+from support.lab_user import User, assert_code_prints_the_screen
+
+import catan_lab as cl
+from catan_lab.game.history import CARD_NAMES
+from catan_lab.island.resources import RESOURCES
+from catan_lab.widgets.lab.drafts import Drafts
+
+NOT_MOVES = ("show the code", "set-up", "file", "mend a roll", "hints and chances", "weigh", "review")
+
+
+def new_table(race="Rally", dice="random", seats=("person",), seed="1"):
+    user = User(cl.lab(view="table", alone=True))
+    user.press(race, dice)
+    for seat, controller in enumerate(seats, 1):
+        user.set(f"Seat {seat}", controller)
+    user.set("Seed", seed)
+    user.press("new game")
+    return user
+
+
+def at_real_table(game):
+    user = User(cl.lab(game))
+    user.press("set-up", "from a real table", "go on with this game")
+    return user
+
+
+def pick(user, row, cards):
+    _, *buttons = user.lab._table._moves._pick_rows[row.lower()].widget.children
+    for kind, count in cards.items():
+        for _ in range(count):
+            buttons[(*RESOURCES, "?").index(kind)].click()
+
+
+def random_step(user, rng, skipped=NOT_MOVES, wrong_clicks=0.1):
+    """A button, a lit place, or now and then any place."""
+    labels = [label for label in user.buttons if not label.startswith(skipped)]
+    weights = [6 if label in ("end turn", "roll", "discard", "clear") else 1 for label in labels]
+    if rng.random() < wrong_clicks:
+        return "click", rng.choice(sorted(user.map._targets))
+    if user.lit and (not labels or rng.random() < 0.4):
+        return "click", rng.choice(sorted(user.lit))
+    return "press", rng.choices(labels, weights)[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("race", "dice", "second"),
+    [
+        ("Rally", "random", "random"),
+        ("Regatta", "from a real table", "person"),
+        ("Rally", "from a real table", "unseen opponent"),
+    ],
+)
+def test_random_clicks_at_the_table_meet_no_fault(race, dice, second):
+    user, rng = new_table(race, dice, ("person", second)), random.Random(1)
+    for _ in range(200):
+        if user.lab.game.winner:
+            break
+        do, what = random_step(user, rng, (*NOT_MOVES, "undo"))
+        getattr(user, do)(what)
+        assert "lit" not in user.notice.split() or user.lit
+    assert user.lab.game.turn > 4
+
+
+def shuffled_rivals(rng, variant, viewer):
+    """A position in which all but the viewer hold other cards with each `rng`, in piles of the same sizes."""
+    parts = {}
+    places = [
+        ("A1-A2-B2", "A2-B2", "A2"),
+        ("B3-B4-C4", "B3-C4", "B3"),
+        ("C1-C2-D1", "C2-D1", "C2"),
+        ("D2-D3-E2", "D2-D3", "B1"),
+    ]
+    for name, (corner, side, tile) in zip(("red", "blue", "white", "orange"), places, strict=True):
+        own = random.Random(0) if name == viewer else rng
+        parts[name] = {
+            "settlements": [corner],
+            "roads": [side],
+            "hand": " ".join(f"1 {kind}" for kind in own.choices(RESOURCES, k=8)),
+        }
+        if variant == "rally":
+            stash = " ".join(f"1 {kind}" for kind in own.choices(RESOURCES, k=2))
+            parts[name] |= {"at": tile, "stash": stash, "cards": [own.choice(["knight", "point"])]}
+        else:
+            parts[name]["start"] = "S18"
+    return cl.Game(variant, board=cl.Board.beginners(), seed=3, position={"players": parts})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", ["rally", "regatta"])
+@pytest.mark.parametrize("seed", range(2))
+def test_games_that_differ_only_in_others_hidden_cards_show_the_same_screens(variant, seed, monkeypatch):
+    monkeypatch.setattr(Drafts, "left_by_others", lambda *_: None)  # or each lab would offer the other's game
+    rng = random.Random(seed)
+    users = [at_real_table(shuffled_rivals(rng, variant, viewer="red")) for _ in range(2)]
+    # Monopoly shows, in the open, what the others held.
+    skipped = (*NOT_MOVES, "show blue", "show white", "show orange", "redo", "play Monopoly")
+    refusals = 0
+    for _ in range(120):
+        do, what = random_step(users[0], rng, skipped, wrong_clicks=0.2)
+        for user in users:
+            getattr(user, do)(what)
+        refusals += users[0].is_refused
+        if users[0].is_refused != users[1].is_refused:
+            refused, allowed = sorted(users, key=lambda user: not user.is_refused)
+            assert refused.notice == "that move was refused: the cards do not allow it"
+            allowed.press("undo")
+            users = [User(cl.lab(user.lab.game)) for user in users]  # with no half-made choice in either
+        assert users[0].everything_sent() == users[1].everything_sent()
+    assert refusals > 3
+    for user in users:
+        user.press("show the code")
+        user.open("Board and pieces")
+    assert users[0].everything_sent() == users[1].everything_sent()
+
+
+def test_hidden_cards_stay_hidden():
+    game = midgame("rally", red={"hand": "1 wool 1 grain 4 ore"}, blue={"hand": "7 brick"})
+    for move in ("buy monopoly", "stash 3 ore", "end"):
+        game.play(move)
+    user = User(cl.lab(game))
+    assert "7 brick" not in user.text
+    assert not user.lab.racer.hand
+    user.press("show blue's cards")
+    assert "7 brick" in user.text
+    assert re.search("red stashes 3 cards.* red buys a card", user.text)
+    assert not re.search("onopoly|3 ore", str(user.everything_sent()) + user.lab.code)
+    user.press("hide blue's cards")
+    assert "7 brick" not in str(user.everything_sent())
+
+
+def test_no_refusal_names_a_hidden_hand():
+    blue = {"settlements": ["B3-B4-C4"], "hand": "3 brick 3 ore"}
+    user = at_real_table(midgame("rally", red={"hand": "1 wood", "cards": ["knight"]}, blue=blue))
+    user.press("show red's cards")
+    pick(user, "Give", {"wood": 1})
+    pick(user, "Get", {"wool": 1})
+    notices = [user.press("offer to blue", "accept")]
+    user.press("decline", "play a knight")
+    user.click("B3")
+    notices.append(user.press("wool"))
+    assert notices == ["that move was refused: the cards do not allow it"] * 2
+    user.press("ore")
+    user.press("undo", "undo", "undo")
+    assert "wood" not in user.click("A1-S1-S2")
+
+
+@pytest.mark.slow
+def test_every_legal_move_can_be_clicked():
+    red = {"settlements": ["A1-A2-B2"], "roads": ["A2-B2", "B2-B3"], "hand": RICH, "at": "A2"}
+    game = midgame("rally", red=red | {"cards": ["knight", "roads", "plenty", "monopoly"]}, blue={"hand": "1 ore"})
+    examples = {(move.kind, move.card): move for move in game.legal_moves()}
+    for move in examples.values():
+        user = User(cl.lab(game))
+        user.press("show red's cards")
+        pick(user, "Give", move.gives)
+        pick(user, "Get", move.gets)
+        labels = {
+            "trade": "trade with the bank",
+            "offer": f"offer to {move.other}",
+            "buy": "buy one",
+            "end": "end turn",
+        }
+        if move.place:
+            assert move.place in user.lit
+            user.click(move.place)
+        elif move.card:
+            user.press(f"play {CARD_NAMES[move.card]}" + (f" on {move.resource}" if move.resource else ""))
+        else:
+            user.press(labels.get(move.kind, move.kind))
+        if move.other:
+            user.press("accept")
+        assert user.lab.game.moves[0]._replace(card=move.card) == move
+    assert len(examples) == 13
+
+
+def test_an_ordinary_turn_at_a_real_table_takes_two_clicks():
+    user = at_real_table(midgame("regatta"))
+    user.press("end turn", "8", "end turn", "5", "end turn")
+    assert list(map(str, user.lab.game.moves[1:])) == ["blue roll 8", "blue end", "white roll 5", "white end"]
+
+
+def test_a_mended_roll_keeps_the_later_moves_that_stay_legal():
+    game = midgame(
+        "rally", red={"settlements": ["A1-A2-B2"], "roads": ["A2-B2"], "hand": "1 wood"}, top={"rolled": False}
+    )
+    lines = ["red roll 6", "red road B2-B3", "red end", "blue roll 10", "blue end"]
+    for line in lines:
+        game.play(line)
+    user = at_real_table(game)
+
+    def mend_first_roll(total):
+        user.press("mend a roll")
+        user.field("Roll").label = "turn 1: red rolled 6"
+        return user.press(total)
+
+    assert "red's road" in mend_first_roll("5")
+    assert list(map(str, user.lab.game.moves)) == ["red roll 5", *lines[2:]]
+    user.press("undo")
+    assert "First record what is due" in mend_first_roll("7")
+    user.click("D3")
+    assert list(map(str, user.lab.game.moves)) == ["red roll 7", "red robber D3", *lines[2:]]
+    user.press("undo", "undo")
+    assert user.lab.game == game
+    user.press("redo", "redo")
+    assert user.lab.game.robber == "D3"
+
+
+@pytest.mark.parametrize(
+    ("dice", "seats"),
+    [
+        ("from a real table", ("person", "unseen opponent", "person", "person")),
+        ("random", ("person", "sprinter", "random", "planner")),
+    ],
+)
+def test_a_saved_game_reopens_with_its_players_and_its_dice(dice, seats, tmp_path):
+    user = new_table("Regatta", dice, seats)
+    user.press("file")
+    user.set("File", str(tmp_path / "ours.toml"))
+    user.press("save")
+    uploader = User(cl.lab(view="table"))
+    uploader.upload(user.download())
+    for reopened in (cl.lab(cl.load(tmp_path / "ours.toml")), uploader.lab):
+        now = reopened._table.table.now
+        assert (now.controllers, now.real_dice) == (seats, dice != "random")
+
+
+@pytest.mark.parametrize("is_typed", [False, True])
+def test_no_roll_is_made_up_in_a_game_that_was_typed_in(is_typed):
+    game = midgame("regatta", top={"rolled": False})
+    drawn = game.at(0).play("roll").roll
+    game.play(f"roll {next(total for total in (5, 6) if total != drawn) if is_typed else drawn}")
+    while game.legal_moves("robber"):
+        game.play(game.legal_moves("robber")[0])
+    game.play("end")
+    assert ("roll" in User(cl.lab(game)).buttons) != is_typed
+
+
+def test_a_new_game_asks_first_and_can_be_undone():
+    user = new_table(seats=("person",) * 4)
+    user.click("S2")
+    running = user.lab.game
+    user.press("set-up")
+    user.set("Seed", "")
+    user.press("new game", "new game", "cancel")
+    assert user.lab.game == running
+    user.press("new game", "start the new game")
+    assert user.lab.game.moves == ()
+    user.press("undo")
+    assert user.lab.game == running
+
+
+def test_a_save_asks_before_it_replaces_anything_but_its_own_past(tmp_path):
+    user, path = User(cl.lab(midgame("rally"))), tmp_path / "ours.toml"
+    path.write_text("ours")
+    user.press("file")
+    user.set("File", str(path))
+    user.press("save", "save")
+    assert path.read_text() == "ours"
+    user.press("replace it", "end turn", "save")
+    assert cl.load(path) == user.lab.game
+    user.press("undo", "save")
+    assert "replace it" in user.buttons
+
+
+@pytest.mark.slow
+def test_it_takes_over_a_replay_undoes_and_keeps_names_as_text():
+    game = cl.play("regatta", seed=1, players=["<i>x</i>", "b", "c", "d"])
+    user = User(cl.lab(cl.replay(game, move=20)))
+    user.press("roll", "end turn")
+    while "decline" in user.buttons:
+        user.press("decline")
+    assert user.lab.game.turn == 5
+    while len(user.lab.game.moves) > 21:
+        user.press("undo")
+    assert user.lab.game == game.at(21)
+    assert "<i>" not in user.html
+    assert "<i>x</i>" in user.text
+
+
+@pytest.mark.slow
+def test_the_code_prints_the_table_and_all_stays_in_sight(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    whole = cl.play("rally", seed=1, rules=cl.Rules(finish=["B2", "B3"]))
+    last_roll = max(number for number, move in enumerate(whole.moves, 1) if move.kind == "roll")
+    for game, buttons in (
+        (whole.at(last_roll), ["hints and chances"]),
+        (whole, ["review the game, with everyone's cards"]),
+    ):
+        user = User(cl.lab(game))
+        user.press(*buttons, "file")
+        user.set("File", f"{len(game.moves)}.toml")
+        user.press("save", "file")
+        assert all(part in user.text for part in ("played by", " rolled ", "'s hand:", " rolls "))
+        assert assert_code_prints_the_screen(user, capsys)["game"] == game
+
+
+def test_the_thief_can_choose_an_opponent_with_no_cards(board):
+    players = {
+        "red": {"at": "S1"},
+        "blue": {"at": "S2", "settlements": ["A1-A2-B2"], "hand": "1 ore"},
+        "white": {"at": "B2"},
+    }
+    game = cl.Game("rally", board=board, players=list(players), position={"players": players})
+    game.play("roll 7")
+    user = User(cl.lab(game))
+    user.click("B2")
+    assert {"take nothing", "rob blue's hand"} <= set(user.buttons)
+
+
+def test_the_table_shows_unknown_cards_as_unknown():
+    red = {"settlements": ["A1-A2-B2"], "hand": "1 ore 8 ?", "stash": "5 ?", "cards": ["?"]}
+    game = midgame("rally", red=red, blue={"hand": "3 ?"}, top={"turn": "blue"})
+    for move in ("buy ?", "end", "roll 3", "end", "roll 3"):
+        game.play(move)
+    user = User(cl.lab(game, alone=True))
+    user.press("show red's cards")
+    for part in ("hand: 1 ore 8 unknown", "stash: 5 unknown", "cards: 1 unknown", "blue buys an unknown card."):
+        assert part in user.text
+    user.press("play Monopoly on ore")
+    assert str(user.lab.game.moves[-1]) == "red play monopoly ore"
+
+
+def test_a_guess_is_not_shown_as_certain_and_a_harbour_takes_only_its_own_resource():
+    blue = {"settlements": ["B3-B4-C4"], "hand": "2 grain 2 ore"}
+    game = midgame("regatta", red={"hand": "1 grain", "start": "S2"}, blue=blue, top={"rolled": False})
+    for move in ("roll 7", "robber B3 steals ? from blue"):
+        game.play(move)
+    user = User(cl.lab(game))
+    user.press("show red's cards")
+    assert "hand: 1 grain 1 unknown" in user.text
+    assert "steals a card" in user.text
+    assert [label for label in user.buttons if label.startswith("sail")] == ["sail grain"]
+
+
+@pytest.mark.parametrize("is_real", [False, True])
+def test_a_dealt_start_is_drawn_or_recorded(is_real):
+    game = cl.Game("rally", rules=cl.Rules(random_starts=True), seed=1)
+    user = at_real_table(game) if is_real else User(cl.lab(game))
+    if is_real:
+        user.click("S4")
+    else:
+        assert "dealt at random" in user.click("S4")
+        user.press("draw a start")
+    assert user.lab.game.player("red").at == ("S4" if is_real else game.play("start").place)
