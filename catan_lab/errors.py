@@ -46,14 +46,14 @@ class ReadError(CatanError):
 class RuleError(CatanError):
     """The input is understood, but the rules do not allow it.
 
-    A mark such as (B7) in the message is the number of the rule in docs/rules.md.
+    A mark such as (rule B7) in the message is the number of the rule in docs/rules.md.
 
     Examples
     --------
     >>> import catan_lab as cl
     >>> cl.Racer(cl.Board.beginners(), hand="20 ore")
     Traceback (most recent call last):
-    catan_lab.errors.RuleError: hand and stash hold 20 ore, but the game has only 19 (B2)
+    catan_lab.errors.RuleError: hand and stash hold 20 ore, but the game has only 19 (rule B2)
     """
 
 

@@ -1,4 +1,4 @@
-"""Random boards, from the pieces in the box (B1).
+"""Random boards, from the pieces in the box (rule B1).
 
 A seed's board is promised to stay the same, so the order of the draws here must not change.
 """

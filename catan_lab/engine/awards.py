@@ -1,4 +1,4 @@
-"""Longest Road and Largest Army (B9)."""
+"""Longest Road and Largest Army (rule B9)."""
 
 from collections.abc import Mapping
 

@@ -81,7 +81,7 @@ class BaseGame(BuildingMoves, RobberyMoves, TradingMoves, DevelopmentMoves):
         if move.roll is None:
             return require_luck(luck, "the total rolled, as in roll 8").roll(dice, nth)
         if move.roll not in WAYS:
-            raise RuleError(f"two dice show 2 to 12, not {move.roll} (B4)")
+            raise RuleError(f"two dice show 2 to 12, not {move.roll} (rule B4)")
         return move.roll
 
     def list_roll(self, player: PlayerState) -> Sequence[Move]:

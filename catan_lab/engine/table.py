@@ -75,7 +75,7 @@ class Table:
         return table
 
     def opening(self) -> list[tuple[PlayerState, str]]:
-        """The moves that are due before the first turn (B3)."""
+        """The moves that are due before the first turn (rule B3)."""
         return [(player, piece) for player in self.players + self.players[::-1] for piece in ("settle", "road")]
 
     @property
@@ -104,7 +104,7 @@ class Table:
         return min(1.0, self.points(player) / self.goal) if self.goal else 0.0
 
     def cards_to_discard(self, player: PlayerState) -> int:
-        """What a 7 costs this player (B5)."""
+        """What a 7 costs this player (rule B5)."""
         return discards(sum(player.hand.values()), self.rules.hand_limit)
 
     def begin_turn(self, player: PlayerState) -> None:
@@ -129,7 +129,7 @@ class Table:
             self.due.clear()  # B8: the second free road has no room
 
     def count_points(self) -> None:
-        """Declare a win on points, if there is one. Only the player whose turn it is can win (B10)."""
+        """Declare a win on points, if there is one. Only the player whose turn it is can win (rule B10)."""
         if self.goal and self.turn and self.points(self.active) >= self.goal:
             self.win("points")
 
@@ -188,7 +188,7 @@ class Table:
         self.awards[award] = awards.next_holder(award, self.awards[award], self.players)
 
     def produce(self, total: int) -> None:
-        """Hand out the cards for a roll (B4)."""
+        """Hand out the cards for a roll (rule B4)."""
         claims = self.claims[total]
         if len(claims) > min(self.bank.values()):
             claims = self._without_shortages(claims)
@@ -216,7 +216,7 @@ class Table:
         """Refuse a move unless the hand has these cards. The message names `what` takes them, and the `rule`."""
         if not holds(player.hand, cards):
             held = " ".join(f"{player.hand[resource]} {resource}" for resource in cards)
-            raise RuleError(f"{what} takes {cards} from {player.name}, whose hand has {held} ({rule})")
+            raise RuleError(f"{what} takes {cards} from {player.name}, whose hand has {held} (rule {rule})")
 
     def spend(self, player: PlayerState, cards: Cards, what: str, rule: str) -> None:
         """Pay cards from the hand to the bank, or refuse as `need` does."""
@@ -226,7 +226,7 @@ class Table:
     def need_in_bank(self, cards: Cards, rule: str) -> None:
         if not holds(self.bank, cards):
             held = " ".join(f"{self.bank[resource]} {resource}" for resource in cards)
-            raise RuleError(f"the bank cannot give {cards}, since it has {held} ({rule})")
+            raise RuleError(f"the bank cannot give {cards}, since it has {held} (rule {rule})")
 
     def open_sites(self, player: PlayerState, piece: str) -> list[str]:
         """Where the player may put such a piece, whatever it costs."""

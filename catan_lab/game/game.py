@@ -322,7 +322,7 @@ class Game(ShowsPicture):
         <red roll 8>
         >>> game.play("roll")
         Traceback (most recent call last):
-        catan_lab.errors.RuleError: red has rolled already, and a turn has one roll (B4)
+        catan_lab.errors.RuleError: red has rolled already, and a turn has one roll (rule B4)
         """
         wanted = read_move(move, self.players, self._table.mover.name)
         if self._filling or UNKNOWN in wanted.gives:

@@ -44,7 +44,7 @@ def lay_out(table: BaseGame, position: object, filling: Filling) -> dict[str, An
     _lay_unknown_cards(table, players, filling)
     table.robber = read_tile(typed.get("robber", table.robber))
     if table.robber not in LAND:
-        raise RuleError(f"the robber stands on land, not on {table.robber} (B5)")
+        raise RuleError(f"the robber stands on land, not on {table.robber} (rule B5)")
     active = read_player(typed.get("turn", table.players[0].name), list(table.named))
     rolled = check_bool("rolled", typed.get("rolled", False))
     holders = _give_awards(table, typed)
@@ -83,7 +83,7 @@ def _holder(table: BaseGame, award: str, named: object) -> PlayerState | None:
     holder = table.named[read_player(named, list(table.named))] if named else None
     if named is None or holder not in allowed:
         choices = " or ".join(player.name if player else "false, for nobody" for player in allowed)
-        raise RuleError(f"in this position {award} must be given as {choices} (B9)")
+        raise RuleError(f"in this position {award} must be given as {choices} (rule B9)")
     return holder
 
 
@@ -144,7 +144,7 @@ def _deal_development_cards(table: BaseGame, player: PlayerState, part: Mapping[
     held = [card for card in listed if card != UNKNOWN]
     played = [read_card(card) for card in as_list("played", part.get("played", ()))]
     if "point" in played:
-        raise RuleError("a point card is never played; list it under cards (B10)")
+        raise RuleError("a point card is never played; list it under cards (rule B10)")
     for card in held + played:
         table.deck[card] -= 1
     for card in held:
@@ -179,7 +179,7 @@ def _too_many_unknown(parts: Mapping[str, Any], name: str, key: str, left: int) 
     supply = f"{sum(DECK.values())} development" if key == "cards" else f"{ALL_RESOURCE_CARDS} resource"
     return RuleError(
         f"in the position of {owner}: {pile} has {quote(counts[largest])} unknown, but the game has {supply} cards, "
-        f"and the rest of the position leaves only {for_largest} (B2)"
+        f"and the rest of the position leaves only {for_largest} (rule B2)"
     )
 
 
@@ -210,5 +210,5 @@ def _check_supply(table: BaseGame) -> None:
         if left < 0:
             supply = DECK.get(card, BANK)
             raise RuleError(
-                f"the players have {supply - left} {card} between them, but the game has only {supply} (B2)"
+                f"the players have {supply - left} {card} between them, but the game has only {supply} (rule B2)"
             )

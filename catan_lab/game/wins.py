@@ -15,13 +15,13 @@ def confirm(table: BaseGame, claim: Move) -> Move:
     if table.winner is player:
         return claim
     if table.winner:
-        why = f"{table.winner.name} has (B10, R7, G5)"
+        why = f"{table.winner.name} has (rules B10, R7, G5)"
     elif not table.goal:
-        why = f"the {race_named(table.variant).piece} has not finished (G5)"
+        why = f"the {race_named(table.variant).piece} has not finished (rule G5)"
     elif player is not table.active:
-        why = f"it is {table.active.name}'s turn, and a player wins only on their own (B10)"
+        why = f"it is {table.active.name}'s turn, and a player wins only on their own (rule B10)"
     else:
-        why = f"that takes {table.goal} points, and {player.name} has {table.points(player)} (B10)"
+        why = f"that takes {table.goal} points, and {player.name} has {table.points(player)} (rule B10)"
     raise RuleError(f"{player.name} has not won: {why}")
 
 

@@ -122,7 +122,7 @@ class PlayOuts:
         for name, cards in ((move.player, move.gives), (known(move.other), move.gets)):
             if name != self._viewer and not holds(table.named[name].hand, cards):
                 unlikely = f"{name} has next to no chance of holding {cards}"
-                raise RuleError(f"by what {self._viewer} has seen, {unlikely} (B6)")
+                raise RuleError(f"by what {self._viewer} has seen, {unlikely} (rule B6)")
 
     def _luck(self, number: int) -> SpreadLuck:
         batch_number, index = divmod(number, BATCH)

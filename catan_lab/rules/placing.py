@@ -1,4 +1,4 @@
-"""Where a piece may be placed (B2, B7)."""
+"""Where a piece may be placed (rules B2, B7)."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -46,18 +46,22 @@ class Pieces(NamedTuple):
     def obstacle(self, piece: str, place: str, opening: bool = False) -> str | None:
         """Why this piece cannot be built here; None if it can. In the opening, a settlement needs no road."""
         if not self.left(piece):
-            return f"all {PIECES[piece]} {PLURAL[piece]} are on the board (B2)"
+            return f"all {PIECES[piece]} {PLURAL[piece]} are on the board (rule B2)"
         if piece == "city":
-            return None if place in self.settlements else f"a city replaces one's own settlement; {place} has none (B7)"
+            return (
+                None
+                if place in self.settlements
+                else f"a city replaces one's own settlement; {place} has none (rule B7)"
+            )
         if piece == "settle":
             if near := self.crowding(place):
                 return too_close(place, near)
             joined = opening or any(side in self.roads for side in SIDES_AT[place])
-            return None if joined else f"none of one's own roads leads to {place} (B7)"
+            return None if joined else f"none of one's own roads leads to {place} (rule B7)"
         if place in self.roads or place in self.taken:
-            return f"{place} already has a road (B7)"
+            return f"{place} already has a road (rule B7)"
         if not any(map(self.reaches, CORNERS_OF[place])):
-            return f"{place} joins none of one's own buildings, nor an own road at a corner free of opponents (B7)"
+            return f"{place} joins none of one's own buildings, nor an own road at a corner free of opponents (rule B7)"
         return None
 
     def ends(self) -> dict[str, None]:
@@ -81,5 +85,5 @@ class Pieces(NamedTuple):
 def too_close(corner: str, near: str) -> str:
     """Why the building on `near` keeps a settlement off `corner`."""
     if corner == near:
-        return f"{corner} already has a building (B7)"
-    return f"{corner} is next to the building on {near}; the distance rule leaves a free corner between them (B7)"
+        return f"{corner} already has a building (rule B7)"
+    return f"{corner} is next to the building on {near}; the distance rule leaves a free corner between them (rule B7)"

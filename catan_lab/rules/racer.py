@@ -148,7 +148,7 @@ class Racer(ShowsPicture):
         pieces = pieces_of(self)
         for piece, most in PIECES.items():
             if pieces.left(piece) < 0:
-                raise RuleError(f"a player has {most} {PLURAL[piece]} (B2); remove {-pieces.left(piece)}")
+                raise RuleError(f"a player has {most} {PLURAL[piece]} (rule B2); remove {-pieces.left(piece)}")
         for corner in self.settlements + self.cities + self.taken:
             for near in NEXT_CORNERS.get(corner, ()):  # a taken side has none
                 if pieces.built_on(near):
@@ -159,7 +159,7 @@ class Racer(ShowsPicture):
             raise RuleError(NO_STASH)
         for resource in RESOURCES:
             if (held := self.hand[resource] + self.stash[resource]) > BANK:
-                raise RuleError(f"hand and stash hold {held} {resource}, but the game has only {BANK} (B2)")
+                raise RuleError(f"hand and stash hold {held} {resource}, but the game has only {BANK} (rule B2)")
 
     def replace(self, **changes: Any) -> Racer:
         """A copy with some arguments changed, checked like a new racer.

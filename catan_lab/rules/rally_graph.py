@@ -1,4 +1,4 @@
-"""The Rally's graph: the list price of every step (R4, R6), and what a user's own graph may hold."""
+"""The Rally's graph: the list price of every step (rules R4, R6), and what a user's own graph may hold."""
 
 from __future__ import annotations
 
@@ -91,7 +91,8 @@ class RallyGraph(GraphKind):
         for edge in edges:
             if edge.here == board.desert and edge.there not in board.chips:
                 raise RuleError(
-                    f"the edge {edge} leaves the desert for a tile with no chip to roll against (R6); lead it onto land"
+                    f"the edge {edge} leaves the desert for a tile with no chip to roll against (rule R6); "
+                    "lead it onto land"
                 )
         return edges
 

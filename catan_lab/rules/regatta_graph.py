@@ -1,4 +1,4 @@
-"""The Regatta's graph: the price of every toll (G4), and what a user's own ring may hold."""
+"""The Regatta's graph: the price of every toll (rule G4), and what a user's own ring may hold."""
 
 from __future__ import annotations
 

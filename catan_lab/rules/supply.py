@@ -1,4 +1,4 @@
-"""What is in the box (B2), and how many can play."""
+"""What is in the box (rule B2), and how many can play."""
 
 from catan_lab.island.resources import RESOURCES
 

@@ -198,7 +198,7 @@ def test_neither_a_refusal_nor_its_absence_shows_a_hidden_card():
     assert len(cl.weigh(sample_rally(), ["trade 1 wool for 1 wood with blue"], games=2).table) == 2
     with pytest.raises(cl.RuleError) as refusal:
         cl.weigh(sample_rally(), ["trade 1 wool for 4 brick with blue"])
-    assert str(refusal.value) == "by what red has seen, blue has next to no chance of holding 4 brick (B6)"
+    assert str(refusal.value) == "by what red has seen, blue has next to no chance of holding 4 brick (rule B6)"
 
 
 @pytest.mark.parametrize(

@@ -166,12 +166,15 @@ def test_a_failed_try_in_the_desert_keeps_its_cards():
     [
         (
             "city A1-A2-B2",
-            "whose hand has 0 grain 1 ore (B7). That counts only the known cards; blue's hand is 1 ore 3 ?",
+            "whose hand has 0 grain 1 ore (rule B7). That counts only the known cards; blue's hand is 1 ore 3 ?",
         ),
-        ("drive A1", "hand and stash hold 1 (R4). That counts only the known cards; blue's hand is 1 ore 3 ?, blue's"),
-        ("trade 40 wood for 10 ore", "whose hand has 0 wood (B6)"),
-        ("play knight", "blue has no knight card from an earlier turn (B8)"),
-        ("blue wins", "blue has 1 (B10)"),
+        (
+            "drive A1",
+            "hand and stash hold 1 (rule R4). That counts only the known cards; blue's hand is 1 ore 3 ?, blue's",
+        ),
+        ("trade 40 wood for 10 ore", "whose hand has 0 wood (rule B6)"),
+        ("play knight", "blue has no knight card from an earlier turn (rule B8)"),
+        ("blue wins", "blue has 1 (rule B10)"),
     ],
 )
 def test_a_refusal_names_no_guess_and_changes_nothing(move, message):

@@ -1,4 +1,4 @@
-"""Roads, settlements and cities: in the opening (B3), bought (B7), and free from a card (B8)."""
+"""Roads, settlements and cities: in the opening (rule B3), bought (rule B7), and free from a card (rule B8)."""
 
 from collections.abc import Sequence
 from itertools import cycle, islice
@@ -39,7 +39,7 @@ class BuildingMoves(Table):
         if obstacle := player.pieces.obstacle(piece, place, opening=in_opening):
             raise RuleError(f"{player.name} cannot build that {NOUN[piece]}: {obstacle}")
         if in_opening and piece == "road" and place not in SIDES_AT[_newest_settlement(player)]:
-            raise RuleError(f"this road must touch the settlement just placed, {_newest_settlement(player)} (B3)")
+            raise RuleError(f"this road must touch the settlement just placed, {_newest_settlement(player)} (rule B3)")
         if not self.due:
             self.spend(player, COSTS[piece], f"a {NOUN[piece]}", "B7")
         self.place(player, piece, place)

@@ -1,4 +1,4 @@
-"""Development cards: buying them (B7) and playing them (B8)."""
+"""Development cards: buying them (rule B7) and playing them (rule B8)."""
 
 from collections.abc import Sequence
 
@@ -29,10 +29,10 @@ class DevelopmentMoves(Table):
         card = move.card
         if card is None:
             if not any(self.deck.values()):
-                raise RuleError("the deck has no development card left (B2)")
+                raise RuleError("the deck has no development card left (rule B2)")
             card = require_luck(luck, "the card drawn, as in buy knight").pick("deck", self.draws["deck"], self.deck)
         elif not self.deck[card]:
-            raise RuleError(f"the deck has no {card} card left (B2)")
+            raise RuleError(f"the deck has no {card} card left (rule B2)")
         self.spend(player, COSTS["buy"], "a development card", "B7")
         self.draws["deck"] += 1
         pass_cards({card: 1}, self.deck, player.cards)
@@ -63,10 +63,10 @@ class DevelopmentMoves(Table):
     def make_play(self, player: PlayerState, move: Move, _: object) -> Move:
         card = move.card
         if card not in _PLAYABLE:
-            raise RuleError("a point card is never played; it counts as soon as it is bought (B10)")
+            raise RuleError("a point card is never played; it counts as soon as it is bought (rule B10)")
         if not self._may_play(player, card):
             why = "has played a card this turn" if self.card_played else f"has no {card} card from an earlier turn"
-            raise RuleError(f"{player.name} {why} (B8)")
+            raise RuleError(f"{player.name} {why} (rule B8)")
         if card == "plenty":
             self._play_plenty(player, move.gets)
         elif card == "monopoly":
@@ -86,7 +86,7 @@ class DevelopmentMoves(Table):
     def _play_plenty(self, player: PlayerState, cards: Cards) -> None:
         count = sum(cards.values())
         if count != self._plenty_size():
-            raise RuleError(f"plenty takes {self._plenty_size()} cards from the bank, not {count} (B8)")
+            raise RuleError(f"plenty takes {self._plenty_size()} cards from the bank, not {count} (rule B8)")
         self.need_in_bank(cards, "B8")
         player.ledger["gained"] += pass_cards(cards, self.bank, player.hand)
 

@@ -1,4 +1,4 @@
-"""What follows a 7 or a knight: discards, the robber's move, and the theft (B5)."""
+"""What follows a 7 or a knight: discards, the robber's move, and the theft (rule B5)."""
 
 from collections.abc import Collection, Sequence
 
@@ -17,7 +17,7 @@ VictimPile = tuple[str, bool]  # the owner's name, and whether the pile is the s
 class RobberyMoves(Table):
     """A race may open more to the thief, by overriding `exposed` and `empty_handed`."""
 
-    robbery_rules = "B5"  # the rules that a refusal cites
+    robbery_rules = "rule B5"  # the rules that a refusal cites
 
     def list_discard(self, player: PlayerState) -> Sequence[Move]:
         count = self.cards_to_discard(player)
@@ -27,7 +27,7 @@ class RobberyMoves(Table):
         owed, offered = self.cards_to_discard(player), sum(move.gives.values())
         if offered != owed:
             hand_size = sum(player.hand.values())
-            raise RuleError(f"{player.name} holds {hand_size} cards and must discard {owed}, not {offered} (B5)")
+            raise RuleError(f"{player.name} holds {hand_size} cards and must discard {owed}, not {offered} (rule B5)")
         self.check_holds(player, move.gives, "that discard", "B5")
         player.ledger["discarded"] += pass_cards(move.gives, player.hand, self.bank)
         self.due.remove((player, "discard"))
@@ -70,7 +70,7 @@ class RobberyMoves(Table):
     def make_robber(self, player: PlayerState, move: Move, luck: Luck | None) -> Move:
         tile = move.place
         if tile not in LAND or tile == self.robber:
-            raise RuleError(f"the robber is on {self.robber} and must move to another land tile, not {tile} (B5)")
+            raise RuleError(f"the robber is on {self.robber} and must move to another land tile, not {tile} (rule B5)")
         piles = [(victim, from_stash) for victim, from_stash, tiles in self.robbable_piles(player) if tile in tiles]
         if move.other and (move.other, move.from_stash) in piles and move.resource != NO_LOOT:
             move = self._rob(player, self.named[move.other], move, luck)
@@ -90,7 +90,7 @@ class RobberyMoves(Table):
             loot = luck.pick("thefts", self.draws["thefts"], pile)
         if not pile[loot]:
             whose = _pile_name(victim.name, move.from_stash)
-            raise RuleError(f"{whose} has {cards_in(pile)}, and no {loot} to steal (B5)")
+            raise RuleError(f"{whose} has {cards_in(pile)}, and no {loot} to steal (rule B5)")
         self.draws["thefts"] += 1
         steal(thief, victim, pile, {loot: 1})
         return shared_move(
@@ -111,7 +111,9 @@ class RobberyMoves(Table):
         elif takes_a_card:
             cause = "no opponent has a card that can be robbed"
         else:
-            raise RuleError(f"{move.other} is not an opponent on {move.place}; write just robber {move.place} (B5)")
+            raise RuleError(
+                f"{move.other} is not an opponent on {move.place}; write just robber {move.place} (rule B5)"
+            )
         raise RuleError(f"on {move.place}, {cause} ({self.robbery_rules})")
 
 

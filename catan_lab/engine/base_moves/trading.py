@@ -1,4 +1,4 @@
-"""Trades (B6). A "trade" is with the bank, and an "offer" is with another player.
+"""Trades (rule B6). A "trade" is with the bank, and an "offer" is with another player.
 
 A lot is the cards that the bank takes for one of its own, such as 4 wood.
 """
@@ -37,7 +37,9 @@ class TradingMoves(Table):
     def _check_several_lots(self, player: PlayerState, move: Move) -> None:
         """The cards given must split, at the player's rates, into a lot for each card taken."""
         if not _is_exchange(move):
-            raise RuleError("the bank gives 1 card for each lot of another resource; no resource goes both ways (B6)")
+            raise RuleError(
+                "the bank gives 1 card for each lot of another resource; no resource goes both ways (rule B6)"
+            )
         self.check_holds(player, move.gives, "that trade", "B6")  # first, since it keeps the counts below small
         possible_totals = {0}
         for given, count in move.gives.items():
@@ -45,7 +47,7 @@ class TradingMoves(Table):
             possible_totals = {total + lots for total in possible_totals for lots in lot_counts}
         if sum(move.gets.values()) not in possible_totals:
             rates = ", and ".join(_describe_rates(player, given) for given in move.gives)
-            raise RuleError(f"{player.name} trades {rates}, so not {move.gives} for {move.gets} (B6)")
+            raise RuleError(f"{player.name} trades {rates}, so not {move.gives} for {move.gets} (rule B6)")
 
     def partners(self, player: PlayerState) -> list[PlayerState]:
         """The opponents who are still playing."""
@@ -68,10 +70,10 @@ class TradingMoves(Table):
         partner = self.named[known(move.other)]
         if partner not in self.partners(player):
             raise RuleError(
-                f"{player.name} can trade only with an opponent who is still playing, not {partner.name} (B6)"
+                f"{player.name} can trade only with an opponent who is still playing, not {partner.name} (rule B6)"
             )
         if not _is_exchange(move):
-            raise RuleError("in a trade both sides give a card or more, and no resource goes both ways (B6)")
+            raise RuleError("in a trade both sides give a card or more, and no resource goes both ways (rule B6)")
         self.check_holds(player, move.gives, "that trade", "B6")
         return partner
 
@@ -92,7 +94,7 @@ def _is_exchange(move: Move) -> bool:
 def _check_one_lot(player: PlayerState, move: Move) -> None:
     ((given, count),) = move.gives.items()
     if (given, count) not in player.rates:
-        raise RuleError(f"{player.name} trades {_describe_rates(player, given)}, not {count}:1 (B6)")
+        raise RuleError(f"{player.name} trades {_describe_rates(player, given)}, not {count}:1 (rule B6)")
 
 
 def _swap(move: Move, hand: Pile, other_pile: Pile) -> int:

@@ -1,4 +1,4 @@
-"""The cards that a roll should have paid and did not, because of the robber or of a bank that ran short (B4)."""
+"""The cards that a roll should have paid and did not, because of the robber or of a bank that ran short (rule B4)."""
 
 from collections import Counter
 from typing import NamedTuple

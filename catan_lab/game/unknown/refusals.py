@@ -23,12 +23,12 @@ def refusal(table: BaseGame, shown: ShownCards, move: Move, error: RuleError) ->
     if move.kind not in table.allowed_kinds(mover) and move.kind != "win":
         return error
     if move.kind == "stash" and table.rules.stash and (size := sum(mover.hand.values())) < sum(move.gives.values()):
-        return RuleError(f"{mover.name}'s hand has {size} cards, too few to stash {sum(move.gives.values())} (R2)")
+        return RuleError(f"{mover.name}'s hand has {size} cards, too few to stash {sum(move.gives.values())} (rule R2)")
     unknown_piles = _unknown_piles(table, shown, move)
     _remove_guesses(table, shown)
     if move.kind == "robber":
         if is_theft(move) and _may_rob(table, move) and unknown_piles:
-            cause = f"{move.other} has no {move.resource} to steal (B5)"
+            cause = f"{move.other} has no {move.resource} to steal (rule B5)"
             return RuleError(f"{cause}: {unknown_piles}, and {_NO_GUESS_FITS}")
         return error
     reason = _reason(table, move) or str(error)

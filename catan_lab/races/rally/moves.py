@@ -20,7 +20,7 @@ from catan_lab.races.variant import Verb
 
 
 class RallyGame(RaceGame):
-    robbery_rules = "B5, R3"
+    robbery_rules = "rules B5, R3"
     usual_points = 12
     after_roll = ("drive", "stash", *BaseGame.after_roll)
 
@@ -40,7 +40,7 @@ class RallyGame(RaceGame):
         if tile in NORTH:
             self.track.check_leads_to_finish(tile)
         if tile not in self.starts():
-            raise RuleError(f"a car starts on a northern sea tile of its own: {', '.join(self.starts())} (R1)")
+            raise RuleError(f"a car starts on a northern sea tile of its own: {', '.join(self.starts())} (rule R1)")
 
     def progress(self, player: PlayerState) -> float:
         """By the cards that the stash lacks for the nearest likely route, against those needed from the start."""
@@ -119,14 +119,14 @@ class RallyGame(RaceGame):
         if there not in self.track.onward[here]:
             raise RuleError(f"{player.name}'s car cannot drive to {there}: {self.track.why_no_step(here, there)}")
         if self._is_out_of_tries(player):
-            raise RuleError(f"{player.name} has had this turn's {self.tries} try to leave the desert (R6)")
+            raise RuleError(f"{player.name} has had this turn's {self.tries} try to leave the desert (rule R6)")
         step = self.track.step(player.roads, here, there)
         if step.resource and not self._can_pay(player, step):
             price = f"{step.cards} {step.resource}"
             if step.road:
                 price += f" ({self.track.step((), here, there).cards}, halved by the road {step.road})"
             held = player.hand[step.resource] + player.stash[step.resource]
-            raise RuleError(f"{there} costs {player.name} {price}, but hand and stash hold {held} (R4)")
+            raise RuleError(f"{there} costs {player.name} {price}, but hand and stash hold {held} (rule R4)")
         return step
 
     def make_drive(self, player: PlayerState, move: Move, luck: Luck | None) -> Move:
@@ -140,7 +140,7 @@ class RallyGame(RaceGame):
             if total > self.track.highest_escape_roll(there):
                 return move
         elif move.roll is not None:
-            raise RuleError(f"only a car that leaves the desert rolls, and {player.name}'s is on {here} (R6)")
+            raise RuleError(f"only a car that leaves the desert rolls, and {player.name}'s is on {here} (rule R6)")
         if step.resource:
             from_stash = min(step.cards, player.stash[step.resource])  # R4: the stash pays first
             pass_cards({step.resource: from_stash}, player.stash, player.hand)
@@ -183,13 +183,13 @@ VERBS = {
         "stash 2 ore",
         read_given_cards,
         _tell_stash,
-        "only the Rally has a stash (R2)",
+        "only the Rally has a stash (rule R2)",
     ),
     "drive": Verb(
         ("drives", "drove"),
         "drive B2, or out of the desert drive D2 roll 5",
         _read_drive,
         _tell_drive,
-        "only the Rally has cars (R4)",
+        "only the Rally has cars (rule R4)",
     ),
 }

@@ -54,7 +54,9 @@ class Rally(Race):
     def starts(self, board: Board, rules: Rules) -> Sequence[str]:
         starts = track_of(board, rules).layout.starts
         if not starts:
-            raise RuleError(f"rally_graph has none of the starts {', '.join(NORTH)} (R1); add an edge from one of them")
+            raise RuleError(
+                f"rally_graph has none of the starts {', '.join(NORTH)} (rule R1); add an edge from one of them"
+            )
         return starts
 
     def new_table(self, board: Board, rules: Rules, names: Sequence[str]) -> BaseGame:
@@ -82,7 +84,9 @@ class Rally(Race):
         starts = [sea for sea in NORTH if may_share or all(other.at != sea for other in table.players)]
         entered = [there for _, there in layout.steps]
         if tile in table.rules.finish or tile not in (*LAND, *starts, *entered):
-            raise RuleError(f"a car stands on a start of its own or on land before the finish, not on {tile} (R1, R7)")
+            raise RuleError(
+                f"a car stands on a start of its own or on land before the finish, not on {tile} (rules R1, R7)"
+            )
         player.go(tile)
         return {"at": tile}
 

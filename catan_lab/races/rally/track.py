@@ -1,4 +1,4 @@
-"""The steps that a car can drive, and what one racer pays for each (R4 to R6).
+"""The steps that a car can drive, and what one racer pays for each (rules R4 to R6).
 
 The list prices come from the race's graph: see rules/rally_graph.py.
 """
@@ -97,7 +97,7 @@ class Track:
             cause = f"{there} is closed in this race"
         else:
             cause = f"this race has no step from {here} to {there}"
-        return f"{cause} (R4); {onward}"
+        return f"{cause} (rule R4); {onward}"
 
     def check_leads_to_finish(self, start: str) -> None:
         if start not in self.layout.steps_to_finish:

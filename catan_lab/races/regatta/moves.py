@@ -59,9 +59,11 @@ class RegattaGame(RaceGame):
             return None
         resource = named or toll.resource
         if resource is None:
-            raise RuleError(f"{toll.harbour} takes {toll.cards} of any one resource; name it, as in sail wool (G4)")
+            raise RuleError(
+                f"{toll.harbour} takes {toll.cards} of any one resource; name it, as in sail wool (rule G4)"
+            )
         if resource not in toll.resources:
-            raise RuleError(f"{toll.harbour} takes {toll.cards} {toll.resource}, not {resource} (G4)")
+            raise RuleError(f"{toll.harbour} takes {toll.cards} {toll.resource}, not {resource} (rule G4)")
         self.spend(player, cards_of_one(resource, toll.cards), f"the toll at {toll.harbour}", "G4")
         return resource
 
@@ -92,4 +94,4 @@ def _tell_sail(table: BaseGame, player: PlayerState, move: Move) -> str:
     return paid if tolls_into_lap else f"{paid}, ending lap {laps}"
 
 
-VERBS = {"sail": Verb(("sails", "sailed"), "sail wool", _read_sail, _tell_sail, "only the Regatta has ships (G4)")}
+VERBS = {"sail": Verb(("sails", "sailed"), "sail wool", _read_sail, _tell_sail, "only the Regatta has ships (rule G4)")}

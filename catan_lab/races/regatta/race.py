@@ -35,7 +35,7 @@ class Regatta(TollRace):
     title = "Regatta"
     game_class = moves.RegattaGame
     verbs = moves.VERBS
-    refusals = MappingProxyType(dict.fromkeys(("buy", "play"), "the Regatta has no development cards (G2)"))
+    refusals = MappingProxyType(dict.fromkeys(("buy", "play"), "the Regatta has no development cards (rule G2)"))
     position_keys = ("start", "tolls")
     graph_kind = REGATTA_GRAPH
     score_name = "tolls"

@@ -1,4 +1,4 @@
-"""The ring that ships sail, and its laps (G5). The prices come from the race's graph: see rules/regatta_graph.py."""
+"""The ring that ships sail, and its laps (rule G5). The prices come from rules/regatta_graph.py."""
 
 from functools import cached_property, lru_cache
 from typing import Any
@@ -50,9 +50,11 @@ class Ring:
         if tile in self.toll_from:
             return tile
         if REGATTA_GRAPH.is_edited(self.board, self.rules):
-            raise RuleError(f"{tile} is not on this race's ring, where a ship starts (G1): use {', '.join(self.buoys)}")
+            raise RuleError(
+                f"{tile} is not on this race's ring, where a ship starts (rule G1): use {', '.join(self.buoys)}"
+            )
         what = "a harbour" if tile in self.board.harbours else "land"
-        raise RuleError(f"{tile} is {what}, and a ship starts on the open sea (G1): use {', '.join(self.buoys)}")
+        raise RuleError(f"{tile} is {what}, and a ship starts on the open sea (rule G1): use {', '.join(self.buoys)}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ring_of, (self.board, self.rules)

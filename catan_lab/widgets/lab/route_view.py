@@ -169,7 +169,7 @@ class RouteView(View):
         elif self.track.is_edited:
             raise RuleError(self.track.why_no_step(drawn[-1], place))
         else:
-            raise RuleError(f"{place} does not touch {drawn[-1]}, where your route stands (R4)")
+            raise RuleError(f"{place} does not touch {drawn[-1]}, where your route stands (rule R4)")
 
     def _try_road(self, side: str) -> None:
         if side in self.racer.roads + self.racer.taken:

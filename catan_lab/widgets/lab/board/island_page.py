@@ -97,7 +97,7 @@ class IslandPage(Page):
         elif self._paint == DESERT:
             tiles[place], tiles[board.desert] = tiles[board.desert], tiles[place]
         elif place == board.desert:
-            raise RuleError("the island has one desert (B1); first put the desert where it belongs")
+            raise RuleError("the island has one desert (rule B1); first put the desert where it belongs")
         else:
             resource, chip = tiles[place]
             tiles[place] = (self._paint, chip) if self._part == "Tile" else (resource, int(self._paint))

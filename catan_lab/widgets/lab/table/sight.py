@@ -70,7 +70,7 @@ class Sight:
         table = table_of(self._game)
         if move.kind == "discard":
             owed, given = table.cards_to_discard(table.named[move.player]), sum(move.gives.values())
-            return RuleError(_REFUSED if owed == given else f"{move.player} must discard {owed}, not {given} (B5)")
+            return RuleError(_REFUSED if owed == given else f"{move.player} must discard {owed}, not {given} (rule B5)")
         try:
             if UNKNOWN not in move.gives:
                 self._table_with_unseen_cards(each_counts_as=ALL_RESOURCE_CARDS).make(move, Luck(0))
