@@ -59,6 +59,8 @@ class View:
         One's own offers that were turned down in this turn.
     random : random.Random
         The bot's own random numbers. Draw only from these, and the same seed always gives the same game.
+    fixed_openings : bool
+        True only while a study from release 0.1.0 is continued. The kit's bots then open as they did there.
 
     Examples
     --------
@@ -83,8 +85,7 @@ class View:
         self._table = table
         self._player = player
         self._refused = refused  # whoever runs the game keeps this list up to date
-        # Asks the kit's bots to open as in release 0.1.0. From here it also reaches those inside a user's own bot.
-        self._fixed_openings = fixed_openings
+        self.fixed_openings = fixed_openings
         # For each kind of move, a function that lists the legal ones.
         self._listers: dict[str, Callable[[], Sequence[Move]]] = {
             kind: partial(lister, table, player) for kind, lister in table.listers.items()

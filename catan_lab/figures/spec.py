@@ -50,6 +50,4 @@ def _preview(spec: Spec) -> dict[str, str]:
 
 def figure(spec: Spec) -> Figure:
     """A plotly figure in the kit's look."""
-    made = Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})
-    made._spec = spec
-    return made
+    return Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})

@@ -2,11 +2,11 @@ import math
 from xml.etree import ElementTree
 
 import pytest
+from support.pictures import drawing_of
 from support.samples import racer_of, random_racer, reference
 from support.small import exhaustive, small_position
 
 import catan_lab as cl
-from catan_lab.figures import svg
 from catan_lab.island.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES
 from catan_lab.island.resources import Cards
 from catan_lab.planning.opening_screener import OpeningScreener
@@ -130,7 +130,7 @@ def test_the_screened_opening_is_the_best_of_all_pairs(board, variant):
             means.append(cl.rally_time(racer, cl.fastest_route(racer, "C3")).mean())
     assert found.table.turns[1] == found.forecast.mean() == pytest.approx(min(means), abs=0.02)
     assert set(found.corners.index) == set(screener.free)
-    assert "pips" in svg.render(found.plot()._spec)
+    assert "pips" in drawing_of(found.plot())
 
 
 def test_a_board_with_no_free_corner_has_no_opening(board):

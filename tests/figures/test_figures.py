@@ -7,21 +7,18 @@ from xml.etree import ElementTree
 import plotly.graph_objects as go
 import pytest
 from IPython.core.formatters import DisplayFormatter
+from support.pictures import drawing_of, texts
 
 import catan_lab as cl
 from catan_lab.figures import charts, style, svg
 
 
-def texts(drawing):
-    return ["".join(node.itertext()) for node in ElementTree.fromstring(drawing).iterfind(".//{*}text")]
-
-
 def test_the_board_draws_its_chips_harbours_and_names(board):
     shown = texts(board._repr_svg_())
     assert [shown.count(word) for word in ("8", "12", "3:1", "2:1", "desert", "wood", "S18")] == [2, 1, 4, 5, 1, 5, 1]
-    assert "A1" not in texts(svg.render(board.plot()._spec))
-    assert "A1-A2-B2" in texts(svg.render(board.plot(names="corners")._spec))
-    assert "A2-B2" in texts(svg.render(board.plot(names="sides")._spec))
+    assert "A1" not in texts(drawing_of(board.plot()))
+    assert "A1-A2-B2" in texts(drawing_of(board.plot(names="corners")))
+    assert "A2-B2" in texts(drawing_of(board.plot(names="sides")))
 
 
 @pytest.mark.slow
@@ -31,9 +28,9 @@ def test_routes_and_rings_show_their_prices(me):
     race = cl.rally_time(me, route)
     in_desert = race.timetable.set_index("place").wait["D2"]
     assert in_desert == pytest.approx(12.05, abs=0.03)  # the order of stashing can tie, which moves the waits a little
-    assert f"{in_desert:.1f} turns" in texts(svg.render(race.plot_map()._spec))
+    assert f"{in_desert:.1f} turns" in texts(drawing_of(race.plot_map()))
     ring = cl.regatta_time(me.replace(rules=cl.Rules(tolls=(1, 7))), "S2", laps=1, tolerance=1).plot_map()
-    assert [texts(svg.render(ring._spec)).count(word) for word in ("pay 1", "pay 7", "alike")] == [5, 4, 4]
+    assert [texts(drawing_of(ring)).count(word) for word in ("pay 1", "pay 7", "alike")] == [5, 4, 4]
 
 
 @pytest.mark.slow
@@ -68,7 +65,7 @@ def test_names_stay_text(me):
     both = cl.compare(
         {name: cl.time_to_afford(me, {"ore": 1}), "never": cl.time_to_afford(cl.Racer(me.board), {"ore": 1})}
     )
-    assert any(text.startswith(name) for text in texts(svg.render(both.plot()._spec)))
+    assert any(text.startswith(name) for text in texts(drawing_of(both.plot())))
     assert "<b>" not in both._repr_html_() + both.plot().data[0].name
 
 

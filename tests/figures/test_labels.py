@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from support.edits import edited_race
+from support.pictures import plain_spec
 from support.samples import random_racer
 
 import catan_lab as cl
@@ -72,7 +73,7 @@ def test_nothing_collides_on_50_random_positions():
         maps = [
             route_map({"": route}, waits=[rng.uniform(0, 20) for _ in route.tiles[1:]]).spec(),
             ring_map(racer, racer.board.buoys[0], dict.fromkeys(racer.board.buoys, 12.5)).spec(),
-            game.at(rng.randrange(len(game.moves) // 2, len(game.moves))).plot()._spec,
+            plain_spec(game.at(rng.randrange(len(game.moves) // 2, len(game.moves))).plot()),
         ]
         assert [collisions(spec) for spec in maps] == [[], [], []], seed
 
@@ -81,7 +82,7 @@ def test_nothing_collides_on_50_random_positions():
 def test_a_builds_number_covers_no_price(me):
     plan = cl.best_plan(me.replace(roads=[], hand="2 wood 2 brick"), "rally", "B2", budget=0.05)
     assert plan.builds
-    assert collisions(plan.plot()._spec) == []
+    assert collisions(plain_spec(plan.plot())) == []
 
 
 def test_no_route_runs_through_a_tiles_name(me):

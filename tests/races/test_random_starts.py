@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+from support.lab_user import User
 from scipy.stats import chisquare
 
 import catan_lab as cl
@@ -89,15 +90,16 @@ def test_advice_and_the_expert_leave_the_start_to_chance(variant):
 
 @pytest.mark.parametrize("real_dice", [False, True])
 def test_the_lab_deals_a_start_or_asks_which_was_dealt(real_dice):
-    lab = cl.lab(cl.Racer(cl.Board.beginners(), rules=DEALT), view="table", alone=True)
-    for click in [("variant", "rally"), ("typed", real_dice), ("seed", 1), ("new",), ("click", "S4")]:
-        lab._act("table", *click)
-    assert lab.game.moves == ()
-    assert "red start" in lab._html
-    lab._act("table", "move", "red start")
+    user = User(lab := cl.lab(cl.Racer(cl.Board.beginners(), rules=DEALT), view="table", alone=True))
+    user.set("Seed", "1")
+    user.press("from a real table" if real_dice else "random", "new game")
+    user.click("S4")
     if real_dice:
-        assert "Which start was dealt?" in lab._html
-        lab._act("table", "outcome", "S4")
-    lab.wait()
+        assert "Which start was dealt to blue?" in user.text
+        user.press("S1")
+        assert lab.game.player("blue").start == "S1"
+    else:
+        assert (lab.game.moves, user.is_refused) == ((), True)
+        user.press("draw a start")
     by_seed = cl.Game("rally", rules=DEALT, seed=1).play("start").place
     assert lab.game.player("red").start == ("S4" if real_dice else by_seed)

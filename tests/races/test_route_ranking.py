@@ -3,9 +3,9 @@
 import math
 
 import pytest
+from support.pictures import drawing_of
 
 import catan_lab as cl
-from catan_lab.figures import svg
 
 SHORT = cl.Rules(finish=["C1", "C2", "C4", "C5"])
 
@@ -33,7 +33,7 @@ def test_all_starts_compete_and_the_map_has_each_tiles_turns(me):
     assert ranking.table["mean"][0] == pytest.approx(cl.rank_starts(racer, "rally").table["mean"].min(), abs=0.02)
     exact = cl.rally_time(racer, cl.fastest_route(racer, "C2")).mean()
     assert ranking.turns_from[["C2", "B2"]].tolist() == pytest.approx([exact, 0], abs=0.05)
-    assert f"{ranking.turns_from['C2']:.1f}" in svg.render(ranking.plot_map()._spec)
+    assert f"{ranking.turns_from['C2']:.1f}" in drawing_of(ranking.plot_map())
     hover = [text for trace in ranking.plot().data for text in trace.hovertext or ()]
     assert [text.partition("<br>")[0] for text in hover] == ranking.table.route.tolist()
 
@@ -42,5 +42,5 @@ def test_hopeless_and_finished_racers_get_their_cheapest_route(board, me):
     hopeless = cl.rank_routes(cl.Racer(board), "C2")
     assert hopeless.routes[0].cards == cl.cheapest_route(cl.Racer(board), "C2").cards
     assert hopeless.table["mean"].tolist() == [math.inf]
-    assert svg.render(hopeless.plot()._spec)
+    assert drawing_of(hopeless.plot())
     assert cl.rank_routes(me, "E1").table[["cards", "mean"]].to_numpy().tolist() == [[0, 0]]

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from support.pictures import drawing_of
 
 import catan_lab as cl
 from catan_lab.cli import main
-from catan_lab.figures import svg
 from catan_lab.study import estimates, trajectories
 from catan_lab.study.pictures import ships
 
@@ -140,7 +140,7 @@ def test_the_pictures_count_what_the_games_did(rallies, regattas):
     assert sum(laps.data[0].y) == pytest.approx(regattas.table.lap_1.notna().mean(), abs=0.02)
     assert sum(laps.data[1].y) == pytest.approx(1, abs=0.011)
     plots = [rallies.plot(what) for what in ("wins", "progress", "traffic")] + [regattas.plot("waits"), laps]
-    assert all(ElementTree.fromstring(svg.render(plot._spec)).findall(".//{*}path") for plot in plots)
+    assert all(ElementTree.fromstring(drawing_of(plot)).findall(".//{*}path") for plot in plots)
 
 
 def test_a_bots_name_stays_text(tmp_path):

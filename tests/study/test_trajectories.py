@@ -5,9 +5,9 @@ from collections import Counter
 from itertools import compress, pairwise
 
 import pytest
+from support.pictures import drawing_of
 
 import catan_lab as cl
-from catan_lab.figures import svg
 
 SPRINTERS = ["sprinter"] * 3
 
@@ -74,8 +74,8 @@ def test_the_flow_opens_at_the_turn_asked_for_and_its_picture_shows_only_that(ra
     (slider,) = figure.layout.sliders
     assert slider.steps[slider.active].label == "0"
     assert [trace.visible is not False for trace in figure.data] == list(slider.steps[slider.active].args[0]["visible"])
-    assert re.findall(r"after own turn (\d+)", svg.render(figure._spec)) == ["0"]
-    shares = re.findall(r">(\d+)%<", svg.render(figure._spec))
+    assert re.findall(r"after own turn (\d+)", drawing_of(figure)) == ["0"]
+    shares = re.findall(r">(\d+)%<", drawing_of(figure))
     assert sum(map(int, shares)) == pytest.approx(100, abs=2)  # each is rounded
 
 
@@ -115,4 +115,4 @@ def test_a_bad_option_is_named(rallies, what, options, cause):
 def test_a_study_in_which_nobody_moves_or_wins_can_be_drawn():
     study = cl.simulate("rally", games=1, bots=SPRINTERS, seed=1, rules=cl.Rules(turn_limit=1))
     assert "0 winning cars" in study.plot("flow", winners=True).layout.title.text
-    assert all(svg.render(study.plot(what)._spec) for what in ("flow", "traffic", "progress"))
+    assert all(drawing_of(study.plot(what)) for what in ("flow", "traffic", "progress"))

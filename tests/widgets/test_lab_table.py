@@ -338,15 +338,3 @@ def test_a_guess_is_not_shown_as_certain_and_a_harbour_takes_only_its_own_resour
     assert "hand: 1 grain 1 unknown" in user.text
     assert "steals a card" in user.text
     assert [label for label in user.buttons if label.startswith("sail")] == ["sail grain"]
-
-
-@pytest.mark.parametrize("is_real", [False, True])
-def test_a_dealt_start_is_drawn_or_recorded(is_real):
-    game = cl.Game("rally", rules=cl.Rules(random_starts=True), seed=1)
-    user = at_real_table(game) if is_real else User(cl.lab(game))
-    if is_real:
-        user.click("S4")
-    else:
-        assert "dealt at random" in user.click("S4")
-        user.press("draw a start")
-    assert user.lab.game.player("red").at == ("S4" if is_real else game.play("start").place)
