@@ -36,6 +36,11 @@ def pictures():
     yield "own-race", me.replace(rules=cl.Rules(rally_graph=track))._map(names=True)
 
 
+def film():
+    race = cl.play("regatta", board=cl.Board.beginners(), rules=cl.Rules(laps=1), seed=3)
+    race.save_gif(DOCS / "images" / "race.gif", overwrite=True)
+
+
 def screenshot():
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         cl.review(cl.play("regatta", seed=2)).save_html(path := Path(folder) / "game.html")
@@ -69,6 +74,7 @@ def store_outputs(path):
 if __name__ == "__main__":
     for name, spec in pictures():
         (DOCS / "images" / f"{name}.svg").write_text(svg.render(spec) + "\n", encoding="utf-8")
+    film()
     screenshot()
     for path in map(Path, sys.argv[1:]) if sys.argv[1:] else sorted(DOCS.parent.glob("notebooks/*.ipynb")):
         store_outputs(path)

@@ -268,7 +268,9 @@ def test_larger_stashes_and_trades_than_those_listed_are_legal():
 
 def test_an_error_gives_the_rule_and_the_numbers():
     game = midgame("rally", red={"at": "A2", "roads": ["A2-B2"], "hand": "1 brick", "stash": "1 brick"})
-    with pytest.raises(cl.RuleError, match=r"3 brick \(6, halved by the road A2-B2\), but hand and stash hold 2 \(rule R4"):
+    with pytest.raises(
+        cl.RuleError, match=r"3 brick \(6, halved by the road A2-B2\), but hand and stash hold 2 \(rule R4"
+    ):
         game.play("drive B2")
 
 

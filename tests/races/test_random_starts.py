@@ -3,8 +3,8 @@
 from collections import Counter
 
 import pytest
-from support.lab_user import User
 from scipy.stats import chisquare
+from support.lab_user import User
 
 import catan_lab as cl
 
