@@ -1,5 +1,6 @@
 """Saving an export with a checksum in a comment, by which a later save can tell that nobody has edited the file."""
 
+import re
 import zlib
 
 from catan_lab import files
@@ -8,6 +9,8 @@ from catan_lab.errors import CatanError
 
 # How many bytes end a file of each kind, and must stay last.
 _ENDINGS = {".png": 12, ".gif": 1}
+# Release 0.1.0 did not sign its replays, and programs that saved one must still be able to save it again.
+_FIRST_REPLAY = re.compile(rb'<!doctype html>.{,20000}<div id="replay">.*</script></html>', re.DOTALL)
 
 
 def write_signed(path: files.FilePath, content: bytes, overwrite: bool) -> None:
@@ -21,12 +24,16 @@ def write_signed(path: files.FilePath, content: bytes, overwrite: bool) -> None:
             old = b""
         except OSError as error:
             raise CatanError(f"cannot write {path}: {error.strerror}; nothing was changed") from None
-        if old and old != _signed(_without_signature(old, suffix), suffix):
+        if old and not _is_untouched(old, suffix):
             raise CatanError(
                 f"{path} was made or edited elsewhere, and is kept; "
                 "use another name, or pass overwrite=True (in a shell, --overwrite)"
             )
     files.write_whole(path, _signed(content, suffix))
+
+
+def _is_untouched(content: bytes, suffix: str) -> bool:
+    return content == _signed(_without_signature(content, suffix), suffix) or bool(_FIRST_REPLAY.fullmatch(content))
 
 
 def _comment(checksum: int, suffix: str) -> bytes:

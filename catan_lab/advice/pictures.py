@@ -64,7 +64,7 @@ def plan_map(plan: Plan) -> Spec:
         island.pieces.append(dots([OFF_THE_MAP], 10, PLANNED, INK, name=legend))
         island.tags.insert(0, tag(position(build.place), f"<b>{number}</b>", 11, PLANNED))  # first, to stay near it
     if plan.builds:
-        times = f"The plan: {plan.forecast.mean():.2f} own turns, {plan.saved:.2f} saved"
+        times = f"The plan: {plan.forecast.mean():.2f} own turns, {plan.saved:.2f} saved by building"
     else:
         times = f"Build nothing: {plan.forecast.mean():.2f} own turns"
     return island.spec(f"{times}; {plan._status()}")

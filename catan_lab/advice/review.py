@@ -265,18 +265,20 @@ class Review:
         plots = {"turns": review_chart, "chances": curve_chart}
         return spec.figure(plots[check_choice("what", what, plots)](self))
 
-    def save_html(self, path: FilePath) -> None:
+    def save_html(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write the game's replay, with this review, as one web page that works offline.
 
         Parameters
         ----------
         path : str or path
             Where to write it.
+        overwrite : bool, default False
+            Whether to replace even a file that was made or edited elsewhere.
 
         Raises
         ------
         CatanError
-            If the file cannot be written.
+            If the file cannot be written or would lose someone's edits.
 
         Examples
         --------
@@ -288,7 +290,7 @@ class Review:
         from catan_lab.game.replay.frames import frames_of
         from catan_lab.game.replay.page import save_page
 
-        save_page(path, frames_of(self.game, commentary_of(self)))
+        save_page(path, frames_of(self.game, commentary_of(self)), overwrite)
 
     def _turning_point_sentences(self) -> list[str]:
         sentences = [

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 from typing import Any
 
 import catan_lab as cl
@@ -30,6 +29,7 @@ def add_commands(add: options.AddCommand) -> None:
 
 def _add_export_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--html", metavar="FILE", help="save a replay that works offline")
+    parser.add_argument("--review", action="store_true", help="add the race's review to that replay")
     parser.add_argument("--gif", metavar="FILE", help="save a short film; the name ends in .gif")
     parser.add_argument("--overwrite", action="store_true", help="save even over a file that someone has edited")
 
@@ -38,7 +38,7 @@ def _export(game: cl.Game, args: argparse.Namespace) -> None:
     if args.gif:
         game.save_gif(args.gif, overwrite=args.overwrite)
     if args.html:
-        game.save_html(args.html)
+        game.save_html(args.html, review=cl.review(game) if args.review else None, overwrite=args.overwrite)
 
 
 def add_game_options(parser: argparse.ArgumentParser) -> None:
@@ -91,8 +91,6 @@ def _position_in_words(game: cl.Game) -> str:
 def _run_check(args: argparse.Namespace) -> int:
     if (args.html or args.gif) and len(args.files) > 1:
         raise cl.ReadError(f"--html and --gif save one game, not {len(args.files)}; give one file")
-    if args.html and os.path.realpath(args.html) == os.path.realpath(args.files[0]):
-        raise cl.ReadError(f"--html {args.html} would replace the game file itself; give the replay another name")
     status = 0
     for path in args.files:
         try:

@@ -46,7 +46,7 @@ def read_seed(seed: object) -> int:
 class _Review(Protocol):
     """What a game needs of its review, which is made in a folder above this one."""
 
-    def save_html(self, path: files.FilePath) -> None: ...
+    def save_html(self, path: files.FilePath, *, overwrite: bool = False) -> None: ...
 
 
 class Game(ShowsPicture):
@@ -513,7 +513,7 @@ class Game(ShowsPicture):
         by_turn = check_choice("table", table, ("turns", "moves")) == "turns"
         files.write_csv(path, self.turn_table if by_turn else self.move_table.reset_index())
 
-    def save_html(self, path: files.FilePath, *, review: _Review | None = None) -> None:
+    def save_html(self, path: files.FilePath, *, review: _Review | None = None, overwrite: bool = False) -> None:
         """Write the replay as one web page that works offline.
 
         Parameters
@@ -522,11 +522,13 @@ class Game(ShowsPicture):
             Where to write it.
         review : Review, optional
             `cl.review(game)`, to add the chances of winning, the expected finishing turns and the mistakes.
+        overwrite : bool, default False
+            Whether to replace even a file that was made or edited elsewhere.
 
         Raises
         ------
         CatanError
-            If the file cannot be written, or the review is not of this game.
+            If the file cannot be written or would lose someone's edits, or the review is not of this game.
         LimitError
             If the game has more than 50,000 moves.
 
@@ -539,9 +541,9 @@ class Game(ShowsPicture):
         from catan_lab.game.replay.page import save_page
 
         if review is None:
-            save_page(path, frames_of(self))
+            save_page(path, frames_of(self), overwrite)
         elif getattr(review, "game", None) == self:
-            review.save_html(path)
+            review.save_html(path, overwrite=overwrite)
         else:
             raise ReadError("review must be the review of this very game: write review=cl.review(game)")
 

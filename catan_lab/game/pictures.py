@@ -48,7 +48,7 @@ _LEDGER_LABELS = {
     "earned": "earned by rolls",
     "gained": "gained by thefts and cards",
     "spent": "spent",
-    "traded": "lost in trades",
+    "traded": "net loss by trades",
     "discarded": "discarded",
     "stolen": "stolen from them",
 }
@@ -142,7 +142,9 @@ def game_map(game: Game) -> Spec:
         island.fade()
         _add_turn_numbers(island, table, variant)
         island.pieces.append(lines([[OFF_THE_MAP]], FAINT, 3, "dash", name=f"{variant.piece}'s trail"))
-        island.pieces.append(_legend_square(PAPER, FAINT, "t5: in own turn 5"))
+        island.pieces.append(_legend_square(PAPER, PAPER, "t5: there in own turn 5"))
+        if any(variant.markers(table, player, seat) for seat, player in enumerate(table.players)):
+            island.pieces.append(dots([OFF_THE_MAP], 8, FAINT, INK, name="start; two after a lap"))
     return island.spec(escaped(headline(game)))
 
 

@@ -280,7 +280,7 @@ class Study:
         basis = Basis(titles, ours.game.nunique(), self.seed, read_confidence(confidence), paired=True)
         summary = estimates.differences(ours, theirs, of, by, basis.confidence)
         caveats = caveats_of_pair(self, other, list(map(str, summary.table.index.names)))
-        name = f"{_measure_name(of, summary.rates)}, this less the other"
+        name = f"{_measure_name(of, summary.rates)}, this study less the other"
         return Estimates(summary, name, basis, caveats, Benchmark(0, "no difference"))
 
     def plot(self, what: str = "wins", **options: Any) -> Figure:

@@ -190,3 +190,22 @@ def test_show_leaves_the_live_figure_and_its_preview(race, monkeypatch):
     assert shown[0] == shown[1]
     assert shown[0]["application/vnd.plotly.v1+json"]["layout"]["title"]["text"] == "My dice"
     assert "My dice" in texts(shown[0]["image/svg+xml"])
+
+
+@pytest.mark.parametrize("what", ["game", "replay", "report"])
+def test_a_saved_page_replaces_only_the_kits_own(race, what, tmp_path):
+    game, path = race.at(5), tmp_path / "page.html"
+    makers = {"game": lambda: game, "replay": lambda: cl.replay(game)}
+    makers["report"] = lambda: cl.simulate("rally", bots=["sprinter"] * 4, games=4, seed=1, workers=1).report()
+    result = makers[what]()
+    path.write_text(
+        '<!doctype html><title>As release 0.1.0 wrote it</title><div id="replay"></div><script></script></html>'
+    )
+    result.save_html(path)
+    result.save_html(path)
+    path.write_text(edited := path.read_text().replace("<title>", "<title>My "))
+    with pytest.raises(cl.CatanError, match="edited elsewhere"):
+        result.save_html(path)
+    assert path.read_text() == edited
+    result.save_html(path, overwrite=True)
+    assert "<title>My " not in path.read_text()

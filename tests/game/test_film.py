@@ -65,7 +65,7 @@ def test_the_command_line_writes_the_film_and_the_replay(rally, tmp_path, monkey
     for arguments, message in [
         (["game.toml", "game.toml", "--gif", "two.gif"], "one game, not 2"),
         (["game.toml", "--gif", "film.mp4"], "change the suffix to .gif"),
-        (["game.toml", "--html", "./game.toml"], "the game file itself"),
+        (["game.toml", "--html", "./game.toml"], "made or edited elsewhere"),
     ]:
         assert main(["check", *arguments]) != 0
         assert message in capsys.readouterr().err

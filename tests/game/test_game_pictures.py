@@ -43,7 +43,7 @@ def test_the_cards_plot_shows_every_card_that_came_or_went():
         "earned by rolls": [2, 0, 0],
         "gained by thefts and cards": [2, 1, 0],
         "spent": [2, 0, 0],
-        "lost in trades": [3, 0, 0],
+        "net loss by trades": [3, 0, 0],
         "discarded": [0, 5, 0],
         "stolen from them": [1, 0, 0],
     }

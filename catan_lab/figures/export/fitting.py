@@ -4,8 +4,6 @@ import copy
 from typing import Any
 
 from catan_lab.figures.frame import (
-    FONT_SIZE,
-    LINE_HEIGHT,
     META_KEY,
     TITLE_HEIGHT,
     TITLE_INSET,
@@ -87,9 +85,9 @@ def _fit_title(layout: Spec, first: FirstFrame) -> None:
     usual = title_settings(text, layout["width"], font.get("size", TITLE_SIZE))
     layout["title"] = usual | given | {"font": font | usual["font"]}
     if text:
+        if subtitle := given.get("subtitle", {}).get("text"):
+            text += f"<br>{subtitle}"
         needed = TITLE_INSET + text_size(text, usual["font"]["size"])[1] + _GAP_UNDER_TITLE
-        if given.get("subtitle", {}).get("text"):
-            needed += LINE_HEIGHT * FONT_SIZE
         layout["margin"]["t"] = max(layout["margin"]["t"], first.title_gap + max(TITLE_HEIGHT, round(needed)))
 
 

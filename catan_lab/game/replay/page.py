@@ -4,13 +4,14 @@ import html
 import json
 from typing import Any
 
-from catan_lab.files import FilePath, asset, write_whole
+from catan_lab.files import FilePath, asset
+from catan_lab.signatures import write_signed
 
 SCRIPT = asset(__package__, "replay.js")
 STYLE = asset(__package__, "replay.css")
 
 
-def save_page(path: FilePath, frames: dict[str, Any], move: int = 0) -> None:
+def save_page(path: FilePath, frames: dict[str, Any], overwrite: bool, move: int = 0) -> None:
     """Write what `frames_of` gave as one HTML file that needs no other, and that opens at this move."""
     # The data must not hold anything that would end the <script> element early.
     data = json.dumps(frames, separators=(",", ":")).replace("<", "\\u003c")
@@ -22,4 +23,4 @@ def save_page(path: FilePath, frames: dict[str, Any], move: int = 0) -> None:
         f'<script type="module">{SCRIPT}\nmount(document.querySelector("main"), {data}, {move}, () => {{}}).focus();'
         "</script></html>"
     )
-    write_whole(path, page)
+    write_signed(path, page.encode(), overwrite)

@@ -86,7 +86,11 @@ def cards_against_turns(table: pd.DataFrame) -> Spec:
     panel = ranking_panel(table)
     (points,) = strokes_of(panel.traces[-1]) or [[]]
     panel.traces.append(words(points, map(str, table.index[: len(points)]), 11, PAPER))
-    return chart("Each route by its row in the table: its mean, and one std either way", [panel], (620, 300))
+    return chart(
+        "Rally routes, numbered as in the ranking's table: mean turns (dot) and one std either way (line)",
+        [panel],
+        (620, 300),
+    )
 
 
 def ranking_panel(table: pd.DataFrame) -> Panel:

@@ -42,7 +42,7 @@ class Rally(Race):
     position_keys = ("cards", "played", "stash", "at")
     graph_kind = RALLY_GRAPH
     has_stash = True
-    progress_label = "share of the way paid"
+    progress_label = "way paid for or stashed"
     study_plots = ("traffic", "flow")
     advance_kind = advance_event = "drive"
     piece = "car"

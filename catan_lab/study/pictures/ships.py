@@ -103,7 +103,7 @@ def _lap_panel(number: int, times: pd.Series, forecasts: list[Distribution], lab
     def legend(name: str) -> dict[str, Any]:
         return {"name": name} if is_first else {}
 
-    x_title = f"lap {number}, own turns ({times.isna().mean():.0%} did not end it)"
+    x_title = f"lap {number}, own turns ({times.isna().mean():.0%} were cut off first)"
     panel = Panel(x_title, "share of all ships" if is_first else "", y=PERCENT)
     panel.traces.append(bars(turns, shares, SERIES[5], **legend("simulated")))
     if forecasts:
@@ -124,4 +124,7 @@ def laps(study: Study, forecast: Any = None, sample: int = 12) -> Spec:
     for lap in range(min(_MOST_LAPS, study.rules.laps)):
         forecasts = [ship[lap] for ship in exact if lap < len(ship) and math.isfinite(ship[lap].mean())]
         panels.append(_lap_panel(lap + 1, study.table[f"lap_{lap + 1}"], forecasts, label))
-    return chart(_title(study, "lap times"), panels)
+    title = _title(study, "lap times")
+    if not study.rules.race_on:
+        title += "; a game ends at its first win, so late laps show only the quickest ships"
+    return chart(title, panels)

@@ -110,7 +110,9 @@ class Examiner:
                 verb = "wins" if len(off) == 1 else "win"
                 clauses.append(f"{_listed(list(map(name, off)))} {verb} {side}")
         if not clauses:
-            return f"No {by} is further from {share} than luck can explain in {counted(self._study.games, 'game')}."
+            verdict = f"No {by} is further from {share} than luck can explain in {counted(self._study.games, 'game')}."
+            widest = 100 * (table.high - table.low).max() / 2
+            return f"{verdict} That does not prove them equal: a gap of up to {widest:.0f} points could go unseen."
         return f"Against {share}, {', and '.join(clauses)}, beyond what luck can explain."
 
     def _halfway(self) -> Finding:

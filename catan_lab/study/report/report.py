@@ -12,6 +12,7 @@ from catan_lab.checks import check_choice
 from catan_lab.display import picture_bundle
 from catan_lab.figures import svg
 from catan_lab.rules.options import Rules
+from catan_lab.signatures import write_signed
 from catan_lab.study.estimates import caveat_html
 from catan_lab.study.report.findings import CHART_WIDTH, Examiner, Finding
 from catan_lab.tables import Table
@@ -113,18 +114,20 @@ class Report:
         charts = {name: finding.chart for name, finding in self._findings.items() if finding.chart}
         return spec.figure(charts[check_choice("a chart of this report", what, charts)])
 
-    def save_html(self, path: files.FilePath) -> None:
+    def save_html(self, path: files.FilePath, *, overwrite: bool = False) -> None:
         """Write the report as one web page, which needs no network and runs no script.
 
         Parameters
         ----------
         path : str or path
             The file to write.
+        overwrite : bool, default False
+            Whether to replace even a file that was made or edited elsewhere.
 
         Raises
         ------
         CatanError
-            If the file cannot be written.
+            If the file cannot be written or would lose someone's edits.
 
         Examples
         --------
@@ -132,7 +135,8 @@ class Report:
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> study.report().save_html("report.html")
         """
-        files.write_whole(path, _PAGE.format(title=escape(self._title), report=self._repr_html_()))
+        page = _PAGE.format(title=escape(self._title), report=self._repr_html_())
+        write_signed(path, page.encode(), overwrite)
 
     def _repr_html_(self) -> str:
         heading = f"<h2>{escape(self._title)}</h2><p>{escape(self._setting)}</p>"
