@@ -52,9 +52,11 @@ def test_the_regatta_colours_the_sites_and_its_code_prints_the_savings(board, ca
     user.lab.wait()
     assert user.lab.buoy == cl.rank_starts(me, "regatta").table.index[0]
     plain = cl.regatta_time(me, user.lab.buoy).mean()
+    shades = user.lab._regatta._shades()
+    assert all(user.map._targets[corner]["fill"] == shades[corner] for corner in set(shades) - set(me.settlements))
     shade_and_saving = [
         (
-            regatta_view._SHADES.index(user.map._targets[corner]["fill"]),
+            regatta_view._SHADES.index(shades[corner]),
             plain - cl.regatta_time(me, user.lab.buoy, builds=builds).mean(),
         )
         for corner, builds in regatta_view._builds_by_corner(me).items()

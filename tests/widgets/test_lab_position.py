@@ -115,3 +115,17 @@ def test_a_faulty_position_file_names_the_cause(board, lines, cause):
 def test_a_newer_position_file_is_refused():
     with pytest.raises(cl.ReadError, match="upgrade"):
         read_position("position_format = 2")
+
+
+def test_a_car_stands_only_on_an_open_tile_and_routes_start_from_it(me):
+    user = User(cl.lab(me, view="board"), is_patient=False)
+    user.press("races")
+    user.click("C3")
+    user.press("players", "car")
+    assert "C3" not in user.map._targets
+    user.click("D1")
+    assert user.lab.routes["cheapest"].tiles[0] == "D1"
+    user.set("Race", "regatta")
+    user.click("S8")
+    user.set("Tolls paid", 4)
+    assert (user.lab.buoy, user.lab.tolls_paid) == ("S8", 4)

@@ -8,6 +8,7 @@ from support.games import RICH, midgame
 from support.lab_user import User, assert_code_prints_the_screen
 
 import catan_lab as cl
+from catan_lab.game import loading
 from catan_lab.game.history import CARD_NAMES
 from catan_lab.island.resources import RESOURCES
 from catan_lab.widgets.lab.drafts import Drafts
@@ -205,8 +206,10 @@ def test_a_mended_roll_keeps_the_later_moves_that_stay_legal():
     assert list(map(str, user.lab.game.moves)) == ["red roll 5", *lines[2:]]
     user.press("undo")
     assert "First record what is due" in mend_first_roll("7")
-    user.click("D3")
-    assert list(map(str, user.lab.game.moves)) == ["red roll 7", "red robber D3", *lines[2:]]
+    reopened = User(cl.lab(loading.read(str(user.lab.game))))  # as from a file or a draft
+    for one in (user, reopened):
+        one.click("D3")
+        assert list(map(str, one.lab.game.moves)) == ["red roll 7", "red robber D3", *lines[2:]]
     user.press("undo", "undo")
     assert user.lab.game == game
     user.press("redo", "redo")

@@ -67,6 +67,10 @@ class Position:
             return seat
         return replace(seat, **{part: getattr(self.racer, part) for part in _RACERS_PARTS})
 
+    def my_seat_in(self, race: Race) -> Seat:
+        """The user's seat, or an empty one if the players were set up for another race."""
+        return self.seat(self.me) if self.race is race else Seat()
+
     def owner_of(self, place: str) -> str | None:
         return next((name for name in NAMES if place in self.seat(name).places), None)
 

@@ -12,10 +12,10 @@ from catan_lab.advice import pictures
 from catan_lab.errors import RuleError
 from catan_lab.estimate import build_options
 from catan_lab.figures import charts
-from catan_lab.figures.style import FAINT, PAPER, SERIES, Spec, dots, lines
+from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Spec, dots, lines
 from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.forecast.pictures import distribution_panels
-from catan_lab.island.places import CORNERS, SEA
+from catan_lab.island.places import CORNERS, SEA, position
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.races import RacePosition
@@ -47,6 +47,7 @@ _MOST_POINTS = 18  # in the chart of savings
 _BEST_SITES = 3
 _LEAST_SAVING = 0.2  # turns; less is within the error of the coarse solve that colours the sites
 _SHADES = ("#ffffff", "#d9f0a3", "#78c679", "#238443", "#00401f")  # from no saving to the largest; after ColorBrewer
+_CITY_SITE_SIZE = 30  # pixels
 _UNSOLVED = "transparent"
 
 Builds = tuple[str, ...]
@@ -68,10 +69,10 @@ def _laps_and_waits(racer: Racer, buoy: str, tolls: int) -> _LapsAndWaits:
 
 def _coarse_means(racer: Racer, buoy: str, builds: Builds) -> list[float]:
     """The own turns to go with these builds allowed, for each number of tolls paid. One solve gives them all."""
-    position = RacePosition(racer, REGATTA, buoy)
-    values = ValueTable(position, CandidatePlan((), frozenset(read_builds(builds))))
+    at_start = RacePosition(racer, REGATTA, buoy)
+    values = ValueTable(at_start, CandidatePlan((), frozenset(read_builds(builds))))
     race_length = ring_of(racer.board, racer.rules).race_length
-    return [values.value(state_of(position)._replace(at=tolls)) for tolls in range(race_length)]
+    return [values.value(state_of(at_start)._replace(at=tolls)) for tolls in range(race_length)]
 
 
 @lru_cache(maxsize=8)
@@ -92,7 +93,7 @@ class RegattaView(View):
     def __init__(self, state: LabState) -> None:
         super().__init__(state)
         self._buoy = ""  # empty until the user chooses one
-        self._tolls = 0
+        self._tolls: int | None = None
         self._corner = ""  # where a building is being tried, if anywhere
         self._is_planning = False
 
@@ -106,12 +107,16 @@ class RegattaView(View):
 
     @property
     def start(self) -> str:
-        """The chosen buoy while the ring has it, or else the best."""
-        return self._buoy if self._buoy in self.ring.buoys else planning.ranked_starts(self._start_means())[0]
+        """The buoy chosen here, or else in the Board view, while the ring has it; or else the best."""
+        chosen = [
+            buoy for buoy in (self._buoy, self.state.position.my_seat_in(REGATTA).tile) if buoy in self.ring.buoys
+        ]
+        return (chosen or planning.ranked_starts(self._start_means()))[0]
 
     @property
     def tolls_paid(self) -> int:
-        return min(self._tolls, self.ring.race_length - 1)
+        tolls = self.state.position.my_seat_in(REGATTA).tolls if self._tolls is None else self._tolls
+        return min(tolls, self.ring.race_length - 1)
 
     @property
     def builds(self) -> Builds:
@@ -149,7 +154,7 @@ class RegattaView(View):
 
     def build_under_map(self, make: Controls) -> Any:
         shades = markup.join(map(markup.swatch, _SHADES))
-        self._key = make.html(markup.note("Building on a site saves: nothing ", shades, "the most"))
+        self._key = make.html(markup.note("Building on a site saves: next to nothing ", shades, "the most"))
         return self._key
 
     def _saved(self, builds: Builds, tolls: int) -> float | None:
@@ -192,13 +197,16 @@ class RegattaView(View):
         self._plan_row.show([switch("best plan", self._is_planning, self._toggle_plan)])
         self._site_row.show(list(map(self._site_button, self._best_sites())))
         show(self._key, _builds_by_corner(racer))
+        shades = self._shades()
         if plan:
             island = plan.island
         else:
             island = ring_map(racer, self.ring.race_from(start)[tolls].here, race.waits if race else None, SCALE)
             pictures.add_builds(island, read_builds(self.builds))
+            for corner in set(racer.settlements) & set(shades):  # under the settlement, which must stay in sight
+                island.paths.append(dots([position(corner)], _CITY_SITE_SIZE, shades[corner], INK))
         prompt = "Click an open-sea tile to start there. The blue tags are the mean waits before each toll."
-        return Screen(island, self._targets(), prompt, chart, self._jump_to_point if self.builds else None)
+        return Screen(island, self._targets(shades), prompt, chart, self._jump_to_point if self.builds else None)
 
     def _write_total(self, mean: float | None, race: _LapsAndWaits | None) -> None:
         total = "The ship never finishes." if mean == math.inf else f"{format_turns(mean)} turns to go."
@@ -211,11 +219,14 @@ class RegattaView(View):
     def _site_button(self, corner: str) -> Press:
         saved = self._saved(_builds_by_corner(self.racer)[corner], self.tolls_paid)
         figure = "all" if saved == math.inf else format_turns(saved)
-        return Press(f"{corner}: {figure}", partial(self.click, corner), "pressed" if corner == self._corner else "")
+        label = f"{'city' if corner in self.racer.settlements else 'settlement'} {corner}: {figure}"
+        return Press(label, partial(self.click, corner), "pressed" if corner == self._corner else "")
 
     def _saving_sentence(self) -> markup.Html:
+        if not self.builds and None not in self._site_savings().values() and not self._best_sites():
+            return markup.note("From here, no building saves much. Click a marked corner for its figure.")
         if not self.builds:
-            return markup.note("Click a coloured corner to see what a city or a settlement there would save.")
+            return markup.note("Click a marked corner to see what a city or a settlement there would save.")
         *roads, building = self.builds
         subject = f"A {'city' if building.startswith('city') else 'settlement'} on {self._corner}"
         if roads:
@@ -258,12 +269,16 @@ class RegattaView(View):
         panel.y_title = "chance"
         return charts.chart("", [panel], CHART_SIZE, legend=False)
 
-    def _targets(self) -> Targets:
+    def _shades(self) -> dict[str, str]:
         savings = self._site_savings()
         most = max([_LEAST_SAVING, *(saved for saved in savings.values() if saved and saved < math.inf)])
+        return {corner: _shade(saved, most) for corner, saved in savings.items()}
+
+    def _targets(self, shades: dict[str, str]) -> Targets:
         targets: dict[str, Target | None] = dict.fromkeys((*SEA, *CORNERS))
         for corner, builds in _builds_by_corner(self.racer).items():
-            targets[corner] = Target(f"try {builds[-1]}", _shade(savings[corner], most))
+            fill = "transparent" if corner in self.racer.settlements else shades[corner]
+            targets[corner] = Target(f"try {builds[-1]}", fill)
         if self.builds:
             targets[self._corner] = Target(f"remove the trial on {self._corner}", "transparent")
         return targets

@@ -109,10 +109,12 @@ class RouteView(View):
 
     @property
     def drawn(self) -> Tiles:
-        """The user's own route so far, or else the best start."""
+        """The user's own route so far, or else the car's tile from the Board view, or else the best start."""
         if self._drawn and self._is_drivable(self._drawn):
             return self._drawn
         steps = self.track.layout.steps_to_finish
+        if steps.get(car := self.state.position.my_seat_in(RALLY).tile):
+            return (car,)
         return (next(iter(planning.ranked_starts(self._start_means())), max(steps, key=steps.__getitem__)),)
 
     @property
@@ -286,10 +288,14 @@ class RouteView(View):
         if math.isfinite(saved):
             sentence += f" That saves {saved:.2f}"
             if pieces_of(racer).obstacle("road", side):
-                sentence += ", but the road joins none of your pieces yet."
+                sentence += " turns, but the road joins none of your pieces yet."
             else:
                 paying = self.state.ask(_mean_paying_for_road, racer, paved.route.tiles, side)
-                sentence += f", or {format_turns(turns_saved(now.mean, paying))} once the road is paid for."
+                net = format_turns(turns_saved(now.mean, paying))
+                if net == format_turns(0):
+                    sentence += " turns, but nothing once the road is paid for: it is not worth building."
+                else:
+                    sentence += f" turns, or {net} once the road is paid for."
         return markup.answer(sentence)
 
     def _map(self, routes: dict[str, Route | None], paved: _Quickest | None) -> Map:

@@ -13,6 +13,7 @@ from catan_lab.game.history import AWARD_NAMES
 from catan_lab.island.places import CORNERS, LAND, SIDES, TILES
 from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.races import races
+from catan_lab.rules.graphs import tiles_of
 from catan_lab.rules.racer import pieces_of
 from catan_lab.rules.supply import DECK, NOUN
 from catan_lab.widgets.lab.board.page import CardBoxes, Page
@@ -157,8 +158,10 @@ class PlayersPage(Page):
             return {tile: Target(f"robber on {tile}", "transparent") for tile in LAND}
         if self._tool == _RACING_PIECE:
             racer, race = self.racer, self.position.race
-            land = () if "start" in race.position_keys else (tile for tile in LAND if tile not in racer.rules.finish)
-            tiles = {*race.starts(racer.board, racer.rules), *land}
+            tiles = set(race.starts(racer.board, racer.rules))
+            if "start" not in race.position_keys:
+                open_tiles = tiles_of(known(race.graph_kind).edges_on(racer.board, racer.rules))
+                tiles |= {tile for tile in open_tiles if tile in LAND and tile not in racer.rules.finish}
             return {tile: Target(f"{self._racing_piece_name()} on {tile}") for tile in TILES if tile in tiles}
         pieces = pieces_of(self.racer)
         places = SIDES if self._tool == "road" else CORNERS

@@ -9,6 +9,7 @@ from catan_lab.advice.hints import Hints, hints
 from catan_lab.advice.pictures import expected_panel
 from catan_lab.advice.review import Review, review
 from catan_lab.advice.winning.chances import WinChances, win_chances
+from catan_lab.advice.winning.typed_choices import label_of
 from catan_lab.advice.winning.weighing import Weighing, weigh
 from catan_lab.engine.moves import Move
 from catan_lab.figures import charts
@@ -88,7 +89,9 @@ class AdvicePanel:
 
     def _wants_chances(self) -> bool:
         now = self._table.now
-        return self._is_hinting and self._adviser is not None and now.game.turn > 0 and not now.bots_turn
+        # A weighing has its own play-outs, whose figures would seem to contradict these.
+        is_time = now.game.turn > 0 and not now.bots_turn and self._weighed != now
+        return self._is_hinting and self._adviser is not None and is_time
 
     def chances(self) -> dict[str, str]:
         """For the standings, by player. It is empty while hints are off."""
@@ -119,8 +122,8 @@ class AdvicePanel:
 
     def _add_hints(self, now: Moment, parts: list[Any]) -> list[Press]:
         viewer = self._adviser
-        if self._is_hinting and viewer is None and self._table.has_several_viewers:
-            parts.append(markup.note("Hints give cards away, so they come only while a player's cards are shown."))
+        if viewer is None and self._table.has_several_viewers:
+            parts.append(markup.note("Advice gives cards away, so it comes only while a player's cards are shown."))
         if viewer is None or not self._wants_hints():
             return []
         if (found := self._ask(_hints, now, viewer)) is None:
@@ -136,10 +139,10 @@ class AdvicePanel:
     def _weighing_parts(self, now: Moment) -> list[Any]:
         if (found := self._ask(_weighing, now, self._adviser)) is None:
             return [markup.note("Playing each choice out, many times over …")]
-        rows = [
-            (str(label).removeprefix(f"{found.player} "), f"{mean:.0%}", f"{low:.0%} to {high:.0%}")
-            for label, mean, low, high in found.table[["mean", "low", "high"]].itertuples()
-        ]
+        rows = []
+        for label, mean, low, high in found.table[["mean", "low", "high"]].itertuples():
+            choice = "this trade" if now.waiting and label != label_of(()) else label.removeprefix(f"{found.player} ")
+            rows.append((choice, f"{mean:.0%}", f"{low:.0%} to {high:.0%}"))
         verdict = "The best ones are too close to call." if found.too_close else "The first is the best."
         caption = markup.note(f"{verdict} These are chances among bots; people may play otherwise.")
         return [markup.table(["choice", "you win", "likely range"], rows), caption]

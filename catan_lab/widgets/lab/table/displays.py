@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from catan_lab.checks import known
 from catan_lab.figures.players import colours_of
+from catan_lab.game.game import table_of
 from catan_lab.game.replay.drawings import drawings
 from catan_lab.island.resources import UNKNOWN
 from catan_lab.races import VARIANTS, Race
@@ -48,12 +49,11 @@ def dice(now: Moment) -> markup.Html:
     """The last roll. A game records only the total, so the two dice are the most even pair that makes it."""
     last = next((move for move in reversed(now.game.moves) if move.kind == "roll"), None)
     if last is None or last.roll is None:
-        return markup.note("Nobody has rolled yet.")
+        return markup.note("This turn has had its roll." if table_of(now.game).rolled else "No roll yet.")
     faces = (last.roll // 2, last.roll - last.roll // 2)
     pictures = [_DRAWINGS[str(face)] for face in faces]
     pair = markup.tag("span", *pictures, class_="picture", title="Only the total is recorded.")
-    roller = markup.tag("span", last.player, class_="name")
-    return markup.tag("p", pair, " ", roller, " rolled ", markup.tag("b", last.roll))
+    return markup.tag("p", pair, f" {last.player} rolled ", markup.tag("b", last.roll))
 
 
 def own_cards(sight: Sight) -> markup.Html | None:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from catan_lab.bots.loop import BotLoop
 from catan_lab.bots.roster import BOTS
-from catan_lab.checks import known
+from catan_lab.checks import as_list, known
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game, has_guesses, table_of
+from catan_lab.game.notation import read_move
 
 PERSON = "person"  # whose cards the screen may show
 UNSEEN = "unseen opponent"  # someone at a real table, whose moves are recorded and whose cards are never shown
@@ -76,6 +77,8 @@ class Moment(NamedTuple):
         """The game, with a note by which it reopens as it is played here."""
         game = self.game.at(len(self.game.moves))
         game.notes[_NOTE_KEY] = {"seats": list(self.controllers), "dice": _REAL if self.real_dice else _RANDOM}
+        if self.postponed:
+            game.notes[_NOTE_KEY]["postponed"] = list(map(str, self.postponed))
         return game
 
     def after(self, move: Move, game: Game | None = None) -> Moment:
@@ -109,11 +112,17 @@ def taken_over(game: Game) -> Moment:
     game = game.at(len(game.moves))
     note = game.notes.get(_NOTE_KEY)
     if isinstance(note, dict) and (seats := _seats_in(note.get("seats"), game)):
-        return Moment(game, tuple(seats), real_dice=note.get("dice") != _RANDOM)
+        return Moment(game, tuple(seats), real_dice=note.get("dice") != _RANDOM, postponed=_postponed_in(note, game))
     if seats := _seats_in(game.notes.get("bots"), game):
         seats[game.players.index(game.to_move or game.players[0])] = PERSON
         return Moment(game, tuple(seats), real_dice=False)
     return Moment(game, (PERSON,) * len(game.players), real_dice=has_guesses(game) or _has_typed_rolls(game))
+
+
+def _postponed_in(note: dict[str, object], game: Game) -> tuple[Move, ...]:
+    """They wait only while something is due. Someone may have played on since, outside the lab."""
+    lines = as_list("the postponed moves", note.get("postponed", ())) if table_of(game).due else []
+    return tuple(read_move(line, game.players) for line in lines)
 
 
 def _seats_in(names: object, game: Game) -> list[str] | None:

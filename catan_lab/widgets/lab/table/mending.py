@@ -7,7 +7,6 @@ from catan_lab.errors import CatanError
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.unknown.filling import without_guess
 from catan_lab.widgets.lab.table.match import Moment
-from catan_lab.words import counted
 
 _MOST_NAMED = 5
 
@@ -42,9 +41,8 @@ def resumed(moment: Moment) -> tuple[Moment, str]:
         except CatanError:
             due = {kind for _, kind in table_of(game).due}
             if due and move.kind != "discard" and (move.kind not in due or "discard" in due):
-                waiting = moment.postponed[index:]
-                notice = f"First record what is due now; {counted(len(waiting), 'later move')} will then follow."
-                return moment._replace(game=game, postponed=waiting), f"{_list_of(dropped)} {notice}".strip()
+                notice = f"{_list_of(dropped)} First record what is due now.".strip()
+                return moment._replace(game=game, postponed=moment.postponed[index:]), notice
             dropped.append(move)
     return moment._replace(game=game, postponed=()), _list_of(dropped) or "All later moves were kept."
 
@@ -55,4 +53,4 @@ def _list_of(dropped: Sequence[Move]) -> str:
         return ""
     named = ", ".join(f"{move.player}'s {move.kind}" for move in dropped[:_MOST_NAMED])
     more = " and others" if len(dropped) > _MOST_NAMED else ""
-    return f"Dropped as no longer legal: {named}{more}. Undo brings everything back."
+    return f"Dropped, since the cards or the dice no longer allow them: {named}{more}. Undo brings everything back."

@@ -23,6 +23,7 @@ from catan_lab.widgets.lab.table.table_state import TableState
 from catan_lab.widgets.parts import markup
 from catan_lab.widgets.parts.clickable_map import Target, Targets
 from catan_lab.widgets.parts.controls import ButtonRow, Controls, Press, write
+from catan_lab.words import counted
 
 _TASKS = {
     "start": "click a lit tile to start there",
@@ -259,7 +260,8 @@ class MovesPanel:
             return f"{now.game.to_move} is thinking."
         if now.waiting or not now.person:
             return "Answer the question beside the map."
-        return f"{now.person}: {self._task_of(now.person)}."
+        waiting = f" Then {counted(len(now.postponed), 'later move')} will follow." if now.postponed else ""
+        return f"{now.person}: {self._task_of(now.person)}.{waiting}"
 
     def _task_of(self, name: str) -> str:
         now, kinds = self._table.now, self._table.sight.kinds(name)
