@@ -42,6 +42,6 @@ def test_notebooks_run_and_keep_pictures_for_previews(path, tmp_path):
         return {name for name, data in shown if 'src="data:image/svg+xml;base64,' in data.get("text/html", "")}
 
     stored = pictures()
-    NotebookClient(notebook, store_widget_state=False, resources={"metadata": {"path": tmp_path}}).execute()
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     plots = {cell.id for cell in notebook.cells if cell.cell_type == "code" and ".plot" in cell.source}
     assert set() != pictures() == stored >= plots
