@@ -10,7 +10,9 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 from support.browser import PATIENCE, command, jupyter_lab, reload, run_cell, switch_to
+from support.lab_page import Clicks
 
+import catan_lab as cl
 from catan_lab.cli.notebooks import TOUR, shipped
 
 pytestmark = pytest.mark.slow
@@ -62,10 +64,10 @@ def test_every_stored_picture_shows_before_anything_is_run(lab, reading_page, pa
             continue
         is_widget = "cl.lab(" in cell.source or "cl.replay(" in cell.source
         if is_widget or ".plot" in cell.source or "image/svg+xml" in str(cell.outputs):
-            assert_drawn(outputs := show_cell(page, at))
+            assert_drawn(show_cell(page, at))
             pictures += 1
-            if is_widget:
-                expect(outputs.get_by_text("run this cell")).to_be_visible()
+        if is_widget or "@interact" in cell.source:
+            expect(show_cell(page, at).get_by_text("run this cell")).to_be_visible()
     assert pictures >= 3
 
 
@@ -86,22 +88,45 @@ def test_the_tour_survives_a_reload_when_only_some_cells_have_run(lab):
     reload(page)
     expect(show_cell(page, cell("cl.replay(")).locator(".counter")).to_contain_text("Move 25 of")
     expect(show_cell(page, cell("mine = ")).get_by_label("the code")).to_contain_text("B3-B4-C4")
-    own_lab.get_by_role("button", name="Regatta", exact=True).click()
-    expect(own_lab.locator(".screen")).to_have_attribute("data-view", "regatta")
-    expect(own_lab.get_by_text("run this cell")).to_be_hidden()
+    own_lab.get_by_role("tab", name="Regatta").click()
+    expect(own_lab.get_by_label("the code")).to_contain_text("regatta_time")
+    expect(own_lab.get_by_text("To use the lab")).to_be_hidden()
     assert_drawn(never_run := show_cell(page, cell("cl.lab(me)")))
     expect(never_run.get_by_text("run this cell")).to_be_visible()
     lab.close(page)
 
 
-def test_a_lab_catches_up_with_a_screen_that_the_page_missed(lab):
-    # Messages are dropped here as they are during a reload, while answers fill in.
-    page = lab.run_cells(
-        "import catan_lab as cl\nfrom unittest.mock import patch\nlab = cl.lab()\nlab.wait()",
-        "with patch.object(lab.comm, 'send'):\n    lab._act('board', 'view', 'routes')\n    lab.wait()\nlab",
-    )
-    expect(page.locator(".catan-lab .screen")).to_have_attribute("data-view", "routes")
-    expect(page.locator(".catan-lab .screen")).to_have_attribute("aria-busy", "false")
+SHORT_RACE = """cl.Racer(
+    cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], rules=cl.Rules(finish=["B2", "B3"], laps=1)
+)"""
+# As in Colab, a widget's message is delivered only while the kernel handles a cell or a message from the page.
+CUT_OFF_THREADS = """
+import threading, traceback
+import ipywidgets
+from ipykernel.comm.comm import BaseComm
+
+def publish_only_replies(*arguments, publish=BaseComm.publish_msg, **options):
+    if any(frame.f_code.co_name == "dispatch_shell" for frame, _ in traceback.walk_stack(None)):
+        publish(*arguments, **options)
+
+BaseComm.publish_msg = publish_only_replies
+probe = ipywidgets.Label("nothing from a thread")
+display(probe)
+thread = threading.Thread(target=setattr, args=(probe, "value", "delivered"))
+thread.start()
+thread.join()
+"""
+
+
+def test_answers_arrive_where_messages_from_other_threads_do_not(lab):
+    page = lab.run_cells(CUT_OFF_THREADS, f"import catan_lab as cl\ncl.lab({SHORT_RACE})")
+    user, me = Clicks(page), eval(SHORT_RACE)
+    user.settled()
+    user.click("S4")
+    quickest = cl.rally_time(me, cl.fastest_route(me, "S4"))
+    expect(user.settled().locator("tr", has_text="quickest")).to_contain_text(f"{quickest.mean():.2f}")
+    expect(user.seen(".js-plotly-plot .point").first).to_be_visible()
+    expect(show_cell(page, 0)).to_have_text("nothing from a thread")
     lab.close(page)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from nbclient import NotebookClient
 from playwright.sync_api import expect
+from support.lab_page import Clicks
 
 import catan_lab as cl
 from catan_lab.cli import main
@@ -167,5 +168,6 @@ def test_an_edited_copy_is_kept(folder, capsys):
 @pytest.mark.slow
 def test_an_experiment_follows_its_buttons_in_jupyterlab(lab):
     page = lab.run_cells("import catan_lab as cl\ncl.Lesson(1).experiment()")
-    page.get_by_role("button", name="3600", exact=True).click()
-    expect(page.locator(".catan-lab .js-plotly-plot")).to_contain_text("3,600 throws", timeout=60_000)
+    user = Clicks(page)
+    user.press("3600")
+    expect(user.seen(".js-plotly-plot")).to_contain_text("3,600 throws")
