@@ -4,10 +4,22 @@ from collections.abc import Callable
 from typing import Any
 
 import plotly.graph_objects as go
+import traitlets
 
 from catan_lab.figures.style import CONFIG, Spec
+from catan_lab.files import asset
 
 _CLEAR = "rgba(0, 0, 0, 0)"  # the style sheet gives the theme's colours to the paper, the grid and the texts
+
+
+class _PatientFigure(go.FigureWidget):  # type: ignore[misc]
+    """anywidget drops every message to a widget whose script took over 2 s to load, as plotly's can.
+
+    So a small script stands in, and loads plotly's.
+    """
+
+    _esm = asset("catan_lab.widgets.parts", "chart.js")
+    _plotly_script = traitlets.Unicode(str(go.FigureWidget._esm)).tag(sync=True)
 
 
 class Chart:
@@ -19,7 +31,7 @@ class Chart:
     def __init__(self, spec: Spec, on_click: Callable[[int], None] | None = None) -> None:
         self._spec = spec
         self._on_click = on_click
-        self.widget = go.FigureWidget(spec["data"], _layout(spec))
+        self.widget = _PatientFigure(spec["data"], _layout(spec))
         self.widget._config = self.widget._config | CONFIG | {"responsive": True}  # plotly has no public way
         self._listen()
 
