@@ -27,11 +27,35 @@ def chromium():
         yield playwright.chromium.launch(executable_path=path, args=_QUIET)
 
 
-@contextmanager
-def jupyter_lab(browser, folder):
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def serving(start, environment, folder, port):
+    """A server's process, once it listens at the port."""
+    with (folder / "log").open("w") as log:
+        server = subprocess.Popen(start, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=folder)
+    try:
+        while not is_listening(port):
+            assert server.poll() is None, (folder / "log").read_text()
+            time.sleep(0.2)
+        yield server
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+@contextmanager
+def jupyter_lab(browser, folder):
+    port = free_port()
     token = secrets.token_hex(16)
     private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = os.environ | {name: str(folder / name) for name in private} | {"JUPYTER_TOKEN": token}
@@ -39,41 +63,38 @@ def jupyter_lab(browser, folder):
         *("--no-browser", "--ip", "127.0.0.1", "--port", str(port), "--ServerApp.port_retries=0"),
         *("--LabApp.expose_app_in_browser=True", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--JupyterNotebookApp.expose_app_in_browser=True",
         *["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
     ]
     settings = folder / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True)
     (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     start = [sys.executable, "-m", "catan_lab", "--dir", folder / "work", *options]
-    with (folder / "log").open("w") as log:
-        server = subprocess.Popen(start, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=folder)
-    try:
-        while "is running at" not in (folder / "log").read_text():
-            assert server.poll() is None, (folder / "log").read_text()
-            time.sleep(0.2)
+    with serving(start, environment, folder, port) as server:
         yield Lab(browser, server, folder / "work", f"http://127.0.0.1:{port}", token)
-    finally:
-        server.terminate()
-        server.wait(60)
 
 
 class Lab:
     def __init__(self, browser, server, folder, address, token):
         self.browser, self.server, self.folder, self.address, self.token = browser, server, folder, address, token
 
-    def run_cells(self, *sources):
+    def write(self, *sources):
+        """The name of a new notebook with these cells."""
         name = f"{secrets.token_hex(4)}.ipynb"
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         cells = list(map(nbformat.v4.new_code_cell, sources))
         nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), self.folder / name)
-        return self.run(name)
+        return name
+
+    def run_cells(self, *sources):
+        return self.run(self.write(*sources))
 
     def open(self, name):
         """A page that shows the notebook, of which nothing has run."""
         page = self.browser.new_page(viewport={"width": 1280, "height": 900})
         page.set_default_timeout(PATIENCE)
         page.goto(f"{self.address}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.token}")
-        page.wait_for_function(f"window.jupyterapp && {_IDLE}")
+        wait_until_idle(page)
         return page
 
     def run(self, name):
@@ -91,6 +112,10 @@ class Lab:
         """Close the page, and end its kernel."""
         page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
         page.close()
+
+
+def wait_until_idle(page):
+    page.wait_for_function(f"window.jupyterapp && {_IDLE}")
 
 
 def command(page, name):
@@ -120,4 +145,4 @@ def reload(page):
     """Save, and reload. Widgets come back some time later, once the kernel has answered."""
     command(page, "docmanager:save")
     page.reload()
-    page.wait_for_function(f"window.jupyterapp && {_IDLE}")
+    wait_until_idle(page)
