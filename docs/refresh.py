@@ -1,24 +1,27 @@
 """Redraw the manual's pictures, and store the notebooks' outputs for static previews: `python docs/refresh.py`."""
 
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
-from playwright.sync_api import sync_playwright
 
 import catan_lab as cl
 from catan_lab.figures import charts, svg
-from catan_lab.files import asset
 from catan_lab.forecast.pictures import distribution_panels
 from catan_lab.races.rally.pictures import route_map
 from catan_lab.rules.racer import example_racer
 
 DOCS = Path(__file__).parent
+sys.path.append(str(DOCS.parent / "tests"))  # the screenshots drive JupyterLab as the tests do
+
+from support.browser import chromium, jupyter_lab  # noqa: E402
+from support.lab_page import Clicks  # noqa: E402
+
 # A picture is stored once, as HTML, which JupyterLab and the previews both prefer to its SVG.
 STATIC = ("text/html", "text/plain")
+WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def pictures():
@@ -41,30 +44,52 @@ def film():
     race.save_gif(DOCS / "images" / "race.gif", overwrite=True)
 
 
+def photograph_replay(browser, folder):
+    cl.review(cl.play("regatta", seed=2)).save_html(path := folder / "game.html")
+    page = browser.new_page()
+    page.goto(path.as_uri())
+    page.get_by_role("button", name="Next block").click(click_count=3)
+    page.locator(".catan-replay").screenshot(path=DOCS / "images" / "replay.png")
+
+
+def photograph_lab(user, name):
+    user.settled()
+    user.page.mouse.move(0, 0)
+    user.page.evaluate("document.activeElement.blur()")
+    user.screen.screenshot(path=DOCS / "images" / f"lab-{name}.png", animations="disabled")
+
+
 def screenshot():
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        cl.review(cl.play("regatta", seed=2)).save_html(path := Path(folder) / "game.html")
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(path.as_uri())
-        page.get_by_role("button", name="Next block").click(click_count=3)
-        page.locator(".catan-replay").screenshot(path=DOCS / "images" / "replay.png")
-        labs = {"regatta": cl.lab(view="regatta"), "table": cl.lab(cl.play("rally", seed=2).at(65))}
-        labs["regatta"]._act("regatta", "click", "D1-D2-E1")
-        for name, lab in labs.items():
-            lab.wait()
-            page.set_content(
-                f'<style>{asset("catan_lab.widgets", "lab.css")}</style><div class="catan-lab">{lab._html}</div>'
-            )
-            page.locator(".screen").screenshot(path=DOCS / "images" / f"lab-{name}.png")
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser, jupyter_lab(browser, Path(folder)) as lab:
+        photograph_replay(browser, Path(folder))
+        labs = 'cl.lab(view="regatta")', 'cl.lab(cl.play("rally", seed=2).at(65))'
+        page = lab.run_cells("import catan_lab as cl", *labs, "pass")
+        page.set_viewport_size({"width": 1366, "height": 2400})  # both labs fit, so nothing scrolls
+        page.add_style_tag(content=".jp-cell-toolbar { display: none }")
+        regatta, table = Clicks(page, 0), Clicks(page, 1)
+        regatta.settled()
+        regatta.click("D1-D2-E1")
+        regatta.settled().locator(".js-plotly-plot", has_text="turns saved").wait_for()
+        photograph_lab(regatta, "regatta")
+        table.press("hints and chances")
+        photograph_lab(table, "table")
+
+
+def without_kernel(data):
+    """What is kept of an output. Another library's widget, such as `interact`'s, leaves no picture of itself."""
+    if WIDGET in data and "text/html" not in data:
+        return {"text/html": "<p><em>To use the widget, run this cell.</em></p>"}
+    return {kind: data[kind] for kind in STATIC if data.get(kind)}
 
 
 def store_outputs(path):
     notebook = nbformat.read(path, 4)
-    NotebookClient(notebook, store_widget_state=False, record_timing=False).execute()
+    NotebookClient(notebook, record_timing=False).execute()
+    notebook.metadata.pop("widgets", None)  # with `store_widget_state=False`, nbclient fails on `interact`
     for cell in notebook.cells:
         for output in cell.get("outputs", ()):
             if "data" in output:
-                output.data = {kind: output.data[kind] for kind in STATIC if output.data.get(kind)}
+                output.data = without_kernel(output.data)
         if "outputs" in cell:
             cell.outputs = [output for output in cell.outputs if output.get("data", True)]
     notebook.metadata.language_info = {"name": "python"}
