@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 import ipywidgets
 
@@ -119,6 +120,12 @@ class Lab(Surface):
             self._tabs,
             self._code,
         )
+
+    def _hear(self, message: Any) -> None:
+        if isinstance(message, dict):
+            self._act(self._open_tab, message["tab"])
+        else:
+            super()._hear(message)
 
     def _open_view(self, name: str) -> None:
         self._view = name

@@ -45,6 +45,12 @@ function tame(root, signal) {
   listen(document, "plotlywidget-after-render", resize);
 }
 
+// After a reload, ipywidgets' tabs can ignore the pointer. The kernel then opens the tab.
+function passOnIgnoredTab(model, { target }) {
+  const tab = target.closest(".lm-TabBar-tab:not(.lm-mod-current)");
+  if (tab) model.send({ tab: [...tab.parentNode.children].indexOf(tab) });
+}
+
 export default {
   initialize({ model }) {
     model.on("msg:custom", download);
@@ -71,6 +77,7 @@ export default {
       root = el.closest(".catan-lab");
       if (!root) return void (timer = setTimeout(attach, 20)); // its box takes it in only after it has been drawn
       tame(root, ending.signal);
+      root.addEventListener("click", (event) => passOnIgnoredTab(model, event), { signal: ending.signal });
       model.on("change:status", follow);
       follow();
     }

@@ -48,7 +48,10 @@ class Surface(LeavesPicture, ipywidgets.VBox):  # type: ignore[misc]
         self._is_refusal = False
         self._controls = Controls(self._act)
         self._link = PageLink(_dom_classes=["hidden"])
-        self._link.on_msg(lambda *_: self._answer_poll())
+        self._link.on_msg(lambda _widget, message, _buffers: self._hear(message))
+
+    def _hear(self, message: Any) -> None:
+        self._answer_poll()
 
     def _draw(self) -> bool:
         """Set the widgets, and tell whether answers are still to come."""
