@@ -1,5 +1,6 @@
 """The lab beside a bare `FigureWidget`, in one JupyterLab: `python benchmarks/lab_clicks.py`."""
 
+import itertools
 import statistics
 import tempfile
 import time
@@ -9,8 +10,11 @@ import psutil
 from common import heading, row
 from replay import BARE, median_ms
 from support.browser import chromium, jupyter_lab
+from support.lab_page import Clicks
 
-FIRST = {"go.FigureWidget()": ".js-plotly-plot", "cl.lab()": ".catan-lab svg"}
+from catan_lab.rules.racer import example_racer
+
+FIRST = {"go.FigureWidget()": ".js-plotly-plot", "cl.lab()": ".catan-lab .catan-map .lit"}
 IMPORTS = "import catan_lab as cl, plotly.graph_objects as go"
 RUN = """async (code) => {
     const cells = jupyterapp.shell.currentWidget.content;
@@ -19,17 +23,20 @@ RUN = """async (code) => {
     jupyterapp.commands.execute("notebook:run-cell");
 }"""
 # From the click to the frame after Python's answer is in the page.
-CLICK = """async (selector) => {
-    const screen = document.querySelector(".catan-lab .screen"), start = performance.now();
+CLICK = """async (target) => {
+    const lab = target.closest(".catan-lab"), start = performance.now();
+    const before = lab.dataset.actions, wasSolving = lab.ariaBusy === "true";
     await new Promise((heard) => {
-        const before = screen.dataset.heard;
-        const check = new MutationObserver(() => screen.dataset.heard !== before && heard(check.disconnect()));
-        check.observe(screen, {attributes: true});
-        screen.querySelector(selector).dispatchEvent(new MouseEvent("click", {bubbles: true}));
+        const check = new MutationObserver(() => lab.dataset.actions !== before && heard(check.disconnect()));
+        check.observe(lab, {attributes: true});
+        const {x, y, width, height} = target.getBoundingClientRect();
+        const pointer = {bubbles: true, clientX: x + width / 2, clientY: y + height / 2};
+        for (const type of ["pointerdown", "pointerup", "click"]) target.dispatchEvent(new PointerEvent(type, pointer));
     });
     await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
-    return performance.now() - start;
+    return [performance.now() - start, wasSolving];
 }"""
+CLICKS, PARTS, COMPARED = 550, 5, 50
 
 
 def first_paint(lab, code):
@@ -38,7 +45,7 @@ def first_paint(lab, code):
     page.evaluate(RUN, code)
     page.locator(FIRST[code]).first.wait_for()
     seconds = time.perf_counter() - start
-    page.close()
+    lab.close(page)
     return seconds
 
 
@@ -47,17 +54,19 @@ def kernel_megabytes():
     return max(kernels, key=psutil.Process.create_time).memory_info().rss / 1e6
 
 
-def clicks(page, count, first=0):
-    """A settlement moves, and a view works on the new position: five clicks a round."""
-    corners = page.evaluate("[...document.querySelectorAll('.lit.corner')].map(one => one.dataset.place)")[2:]
-    times = []
-    for at in range(first, first + count // 5):
-        corner, view = f'[data-place="{corners[at % len(corners)]}"]', 2 + at % 2
-        tabs = [f".head [role=group] button:nth-child({n})" for n in (view, 1)]
-        for selector in (corner, tabs[0], f'[data-place="S{2 + 2 * (at // 2 % 2)}"]', tabs[1], corner):
-            times.append(page.evaluate(CLICK, selector))
-            page.wait_for_timeout(150)
-    return times
+def targets(user):
+    """What to click next, without end: a settlement is placed, a view works on the new position, and it is removed."""
+    corners = user.seen(".lit.corner").evaluate_all("all => all.map(one => one.dataset.place)")
+    free = [corner for corner in corners if corner not in example_racer().settlements]
+    tabs = user.screen.get_by_role("tab")
+    for at, corner in enumerate(itertools.cycle(free)):
+        site, start = (user.seen(f'[data-place="{place}"]') for place in (corner, ("S2", "S4")[at // 2 % 2]))
+        yield from (site, tabs.nth(1 + at % 2), start, tabs.first, site)
+
+
+def report(name, times, bare):
+    middle, high = statistics.median(times), statistics.quantiles(times, n=10)[-1]
+    row(name, f"median {middle:.0f} ms = {middle / bare:.2f} times; nine in ten within {high:.0f} ms")
 
 
 def main():
@@ -70,15 +79,20 @@ def main():
         page.set_viewport_size({"width": 1280, "height": 1500})
         bare = median_ms(page, page.get_by_role("button", name="bare"), page.locator(".js-plotly-plot").first)
         row("A bare batched update of a dozen traces", f"{bare:.0f} ms")
-        times, memory = [], []
-        for at in range(5):
-            times += clicks(page, 110, 22 * at)
-            memory.append(kernel_megabytes())
-        for name, part in (("Clicks 6 to 55", times[5:55]), ("Clicks 501 to 550", times[500:])):
-            middle, high = statistics.median(part), statistics.quantiles(part, n=10)[-1]
-            result = f"median {middle:.0f} ms = {middle / bare:.2f} times; nine in ten within {high:.0f} ms"
-            row(f"{name}, while solving", result)
-        row("The kernel's memory after each 110 clicks", ", ".join(f"{size:.0f}" for size in memory) + " MB")
+        user, clicks, memory = Clicks(page), [], []
+        user.settled()
+        for target in itertools.islice(targets(user), CLICKS):
+            clicks.append(target.evaluate(CLICK))
+            page.wait_for_timeout(150)
+            if len(clicks) % (CLICKS // PARTS) == 0:
+                memory.append(kernel_megabytes())
+        times = [ms for ms, _ in clicks]
+        report(f"{COMPARED} clicks, once each view has been opened", times[10 : 10 + COMPARED], bare)
+        report(f"{COMPARED} clicks after the first {CLICKS - COMPARED}", times[-COMPARED:], bare)
+        while_solving = [ms for ms, was_solving in clicks if was_solving]
+        report(f"The {len(while_solving)} clicks made while solving", while_solving, bare)
+        sizes = ", ".join(f"{size:.0f}" for size in memory)
+        row(f"The kernel's memory after each {CLICKS // PARTS} clicks", f"{sizes} MB")
 
 
 if __name__ == "__main__":
