@@ -150,23 +150,25 @@ class Lab(Surface):
         return self._frames[self._view]
 
     def _draw(self) -> bool:
-        frame = self._frame()
+        frame, screen = self._frame(), None
         self._answers.begin()
         try:
             screen = self._views[self._view].draw()
-            code = self.code if self._is_showing_code else None
-        except Exception as error:
-            screen, code = Screen(racer_map(self.racer), {}, ""), None
+            self._island = screen.island
+            frame.map.show(screen.island, screen.targets)
+            frame.show_chart(screen)
+            code = markup.tag("pre", self.code, tabindex=0, aria_label="the code") if self._is_showing_code else None
+            write(self._code, code)
+            self._recovery.keep_drafts()
+        except Exception as error:  # Jupyter would only log it, and the lab would seem to work for ever
             self._answers.faults.append(error)
-        self._island = screen.island
-        frame.map.show(screen.island, screen.targets)
-        write(frame.notice, self._notice_line(screen.prompt))
+        if screen is None:
+            self._island = racer_map(self.racer)
+            frame.map.show(self._island, {})
+        write(frame.notice, self._notice_line(screen.prompt if screen else ""))
         self._boxes[self._view].children = frame.columns
         self._tabs.selected_index = list(self._views).index(self._view)
         set_class(self._code_button, "pressed", self._is_showing_code)
-        write(self._code, markup.tag("pre", code, tabindex=0, aria_label="the code") if code else None)
-        frame.show_chart(screen)
-        self._recovery.keep_drafts()
         self._recovery.draw()
         return self._answers.end()
 
