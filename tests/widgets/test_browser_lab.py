@@ -16,6 +16,12 @@ RACER = """cl.Racer(
     taken=["A1-A2", "A1-B2", "C1-C2", "C1-D1", "B2-B3-C3", "D1-D2"], rules=cl.Rules(finish=["B2", "B3"], laps=1),
 )"""
 ME = eval(RACER)
+# anywidget's two seconds for each widget's start run out at once.
+NO_PATIENCE = """AbortSignal.timeout = () => {
+    const ending = new AbortController();
+    queueMicrotask(() => ending.abort());
+    return ending.signal;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -134,19 +140,24 @@ def test_playing_a_short_race_by_the_hints(page, lab):
         expect(user.seen(part).first).to_be_visible()
 
 
-def test_two_labs_come_back_after_a_reload_with_their_last_charts(page):
-    routes, board = fresh_lab(page, f"cl.lab({RACER})"), fresh_lab(page, "cl.lab()", at=2)
+def test_two_labs_come_back_after_one_reload_even_on_a_page_too_busy_for_anywidget(lab):
+    page = lab.run_cells(f"import catan_lab as cl\ncl.lab({RACER})", "cl.lab()")
+    routes, board = Clicks(page), Clicks(page, 1)
     board.click("A1-A2-B2")
     routes.settled()
     routes.press("race times")
     routes.click("S4")  # its answers are still to come
+    page.set_viewport_size({"width": 800, "height": 768})
+    page.add_init_script(NO_PATIENCE)
     reload(page)
-    expect(routes.seen(".js-plotly-plot")).to_contain_text("chance")
     quickest = cl.rally_time(ME, cl.fastest_route(ME, "S4"))
     expect(routes.settled().locator("tr", has_text="quickest")).to_contain_text(f"{quickest.mean():.2f}")
-    board.screen.scroll_into_view_if_needed()
+    expect(routes.seen(".js-plotly-plot .scatterlayer .trace")).to_have_count(2)
+    routes.press("routes worth a look")
+    expect(routes.seen(".js-plotly-plot")).to_contain_text("cards")
     board.press("undo")
     expect(board.button("remove A1-A2-B2")).to_be_visible()
+    lab.close(page)
 
 
 def test_the_theme_the_keys_and_a_restart(notebook):

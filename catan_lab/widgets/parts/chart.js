@@ -12,7 +12,9 @@ export default () => {
   return {
     async render({ model, el }) {
       loading ??= load(model);
-      const widget = (await loading)();
+      const makeWidget = await loading;
+      await keepHearing(model);
+      const widget = makeWidget();
       widget.initialize({ model });
       return widget.render({ el });
     },

@@ -7,18 +7,15 @@ import plotly.graph_objects as go
 import traitlets
 
 from catan_lab.figures.style import CONFIG, Spec
-from catan_lab.files import asset
+from catan_lab.widgets.parts.hearing import KeepsHearing, script
 
 _CLEAR = "rgba(0, 0, 0, 0)"  # the style sheet gives the theme's colours to the paper, the grid and the texts
 
 
-class _PatientFigure(go.FigureWidget):  # type: ignore[misc]
-    """anywidget drops every message to a widget whose script took over 2 s to load, as plotly's can.
+class _PatientFigure(KeepsHearing, go.FigureWidget):  # type: ignore[misc]
+    """A small script stands in for plotly's, and loads it only once the chart is drawn and can hear of changes."""
 
-    So a small script stands in, and loads plotly's.
-    """
-
-    _esm = asset("catan_lab.widgets.parts", "chart.js")
+    _esm = script("chart.js")
     _plotly_script = traitlets.Unicode(str(go.FigureWidget._esm)).tag(sync=True)
 
 

@@ -84,6 +84,7 @@ export default {
     model.on("change:value", drawTargets);
     drawPicture();
     drawTargets();
+    keepHearing(model);
     return () => window.removeEventListener("keydown", shareKeys, true);
   },
 };

@@ -10,6 +10,7 @@ from catan_lab.figures import svg
 from catan_lab.figures.island import Map
 from catan_lab.files import asset
 from catan_lab.island.places import CORNERS, SIDES, TILES, position
+from catan_lab.widgets.parts.hearing import KeepsHearing, script
 
 SCALE = 70  # pixels from one tile's centre to the next, before the map is fitted to its room
 _KIND_OF_PLACE = dict.fromkeys(TILES, "tile") | dict.fromkeys(SIDES, "side") | dict.fromkeys(CORNERS, "corner")
@@ -25,10 +26,10 @@ class Target(NamedTuple):
 Targets = Mapping[str, Target | None]  # a place with None takes a click too, so that the lab can say why not
 
 
-class ClickableMap(anywidget.AnyWidget):
+class ClickableMap(KeepsHearing, anywidget.AnyWidget):
     """It sends the name of each place that is clicked as a message."""
 
-    _esm = asset("catan_lab.widgets.parts", "clickable_map.js")
+    _esm = script("clickable_map.js")
     _css = asset("catan_lab.widgets", "view.css") + asset("catan_lab.widgets.parts", "clickable_map.css")
     _picture = traitlets.Unicode().tag(sync=True)
     _places = traitlets.Any().tag(sync=True)  # each place's kind and centre, in the picture's pixels

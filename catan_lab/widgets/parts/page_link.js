@@ -83,6 +83,7 @@ export default {
     }
 
     attach();
+    keepHearing(model);
     return () => {
       ending.abort();
       clearTimeout(timer);

@@ -12,6 +12,7 @@ from catan_lab.errors import CatanError
 from catan_lab.files import asset
 from catan_lab.widgets.base import LeavesPicture
 from catan_lab.widgets.parts.controls import Action, Controls
+from catan_lab.widgets.parts.hearing import KeepsHearing, script
 
 # A remedy that only someone who types code can follow, such as "; pass custom=True".
 _REMEDY_IN_CODE = re.compile(
@@ -26,13 +27,13 @@ def error_message(error: Exception) -> str:
     return _REMEDY_IN_CODE.sub("", str(error))
 
 
-class PageLink(anywidget.AnyWidget):
+class PageLink(KeepsHearing, anywidget.AnyWidget):
     """An unseen widget that brings the style sheet, and asks the kernel for news while `status` says "busy".
 
     So every change to the screen answers a message from the page. Some hosts, such as Colab, deliver no others.
     """
 
-    _esm = asset("catan_lab.widgets.parts", "page_link.js")
+    _esm = script("page_link.js")
     _css = asset("catan_lab.widgets", "view.css") + asset("catan_lab.widgets.parts", "surface.css")
     status = traitlets.Dict({"busy": False, "actions": 0, "polls": 0}).tag(sync=True)
 
