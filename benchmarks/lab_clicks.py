@@ -24,6 +24,7 @@ RUN = """async (code) => {
 }"""
 # From the click to the frame after Python's answer is in the page.
 CLICK = """async (target) => {
+    if (!target.isConnected) return null;
     const lab = target.closest(".catan-lab"), start = performance.now();
     const before = lab.dataset.actions, wasSolving = lab.ariaBusy === "true";
     await new Promise((heard) => {
@@ -64,6 +65,13 @@ def targets(user):
         yield from (site, tabs.nth(1 + at % 2), start, tabs.first, site)
 
 
+def timed_click(target):
+    """An answer can redraw the map between finding a place and clicking it. The place is then found anew."""
+    while (result := target.evaluate(CLICK)) is None:
+        pass
+    return result
+
+
 def report(name, times, bare):
     middle, high = statistics.median(times), statistics.quantiles(times, n=10)[-1]
     row(name, f"median {middle:.0f} ms = {middle / bare:.2f} times; nine in ten within {high:.0f} ms")
@@ -82,7 +90,7 @@ def main():
         user, clicks, memory = Clicks(page), [], []
         user.settled()
         for target in itertools.islice(targets(user), CLICKS):
-            clicks.append(target.evaluate(CLICK))
+            clicks.append(timed_click(target))
             page.wait_for_timeout(150)
             if len(clicks) % (CLICKS // PARTS) == 0:
                 memory.append(kernel_megabytes())
