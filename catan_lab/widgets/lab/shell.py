@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 
@@ -24,14 +24,23 @@ from catan_lab.widgets.lab.table.match import PERSON, Moment, taken_over
 from catan_lab.widgets.lab.table.view import TableView
 from catan_lab.widgets.map_picker import racer_map
 from catan_lab.widgets.parts import markup
-from catan_lab.widgets.parts.chart import Chart
 from catan_lab.widgets.parts.clickable_map import LabMap
 from catan_lab.widgets.parts.controls import Controls, set_class, show, write
 from catan_lab.widgets.parts.surface import Surface, error_message
 from catan_lab.widgets.replay import Replay
 
+if TYPE_CHECKING:
+    from catan_lab.widgets.parts.chart import Chart
+
 _STOPPED = "The kernel has stopped, so the lab cannot answer. Run this cell again: it will offer what was unsaved."
 _WAIT_SECONDS = 0.1  # so that `wait` can be interrupted
+
+
+def _load_chart_class() -> type[Chart]:
+    """Importing plotly's widget can take ten seconds, so the lab asks for this like any slow answer."""
+    from catan_lab.widgets.parts.chart import Chart
+
+    return Chart
 
 
 class _Frame:
@@ -41,7 +50,7 @@ class _Frame:
         self.map = LabMap()
         self.map.on_msg(lambda _widget, place, _buffers: make.act(view.click, place))
         self.notice = make.html(look="notice")
-        self._act = make.act
+        self._act, self._ask = make.act, view.state.ask
         self._chart: Chart | None = None
         self._chart_box = make.column()
         under_map = view.build_under_map(make)
@@ -54,7 +63,9 @@ class _Frame:
         if screen.chart is None:
             return
         if self._chart is None:
-            self._chart = Chart(screen.chart)
+            if (chart_class := self._ask(_load_chart_class)) is None:
+                return
+            self._chart = chart_class(screen.chart)
             self._chart_box.children = (self._chart.widget,)
         self._chart.show(screen.chart, partial(self._act, screen.on_chart_click) if screen.on_chart_click else None)
 
