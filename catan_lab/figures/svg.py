@@ -111,7 +111,7 @@ def render(spec: Spec) -> str:
     legend_top = bottom - layout["legend"]["y"] * (bottom - top)
     for entry in legend_entries(spec["data"], right - left):
         x = left + entry.offset + _LEGEND_INDENT
-        y = legend_top + _FIRST_LEGEND_ROW_MIDDLE + LEGEND_ROW_HEIGHT * entry.row
+        y = round(legend_top) + _FIRST_LEGEND_ROW_MIDDLE + LEGEND_ROW_HEIGHT * entry.row
         parts += _legend_entry(entry.trace, x, y)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '

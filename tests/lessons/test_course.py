@@ -146,6 +146,8 @@ def test_an_answer_is_right_within_one_percent(factor, correct):
 def test_every_setting_of_every_experiment_draws():
     for number in range(1, 9):
         widget = cl.Lesson(number, seed=3).experiment()
+        widget._rng = np.random.default_rng(number)  # fresh dice could draw the same chart twice
+        widget._act(widget._run)
         for label, options in widget._knobs.items():
             for option in options:
                 before = widget._chart.widget.to_dict()

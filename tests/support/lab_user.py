@@ -124,7 +124,9 @@ class User:
         def states(widget):
             state = widget.get_state()
             yield {
-                key: value for key, value in state.items() if key not in ("layout", "style", "children", "_esm", "_css")
+                key: value
+                for key, value in state.items()
+                if key not in ("layout", "style", "children", "_esm", "_css", "_own_id")
             }
             for child in getattr(widget, "children", ()):
                 yield from states(child)

@@ -32,7 +32,7 @@ def in_mid_rally(me):
 @pytest.mark.slow
 def test_a_player_in_mid_race_gets_chances_and_weighs_without_typing(me):
     user = in_mid_rally(me.replace(rules=cl.Rules(finish=["C2", "C4"])))
-    user.press("go on from here at the table", "hints and chances", "weigh my choices")
+    user.press("go on from here at the table", "hints and chances")
     mine = {"settlements": me.settlements, "roads": me.roads, "at": "B2", "hand": "3 wood", "cards": ["knight"]}
     players = {name: {"settlements": [corner], "at": tile, "hand": "4 ?"} for name, (corner, tile) in RIVALS.items()}
     players["orange"] |= {"hand": "1 ore 4 ?", "stash": "2 ?"}
@@ -41,6 +41,7 @@ def test_a_player_in_mid_race_gets_chances_and_weighs_without_typing(me):
     assert user.lab.game == typed
     for chance in cl.win_chances(typed, "red", seed=0).table["mean"]:
         assert f" {chance:.0%} " in user.text
+    user.press("weigh my choices")
     for label, chance in cl.weigh(typed, seed=0).table["mean"].items():
         assert f"{label.removeprefix('red ')} {chance:.0%}" in user.text
 
