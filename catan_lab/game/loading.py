@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -127,8 +128,13 @@ def _where(line: _MoveLine, text: str) -> str:
     return f"line {line.offset + 1} of the moves"
 
 
-def read_toml(text: str, what: str = "game file") -> dict[str, Any]:
-    """The keys of a file that someone may have typed."""
+def read_typed_toml(text: str, what: str, known_keys: Iterable[str]) -> dict[str, Any]:
+    """The keys of a file that someone may have typed. `what` names the kind of file."""
+    # Word processors and Japanese keyboards indent with spaces that TOML does not know.
+    return respelled(_toml(re.sub("[\xa0\u3000]", " ", text), what), known_keys)
+
+
+def _toml(text: str, what: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -143,8 +149,7 @@ def read_toml(text: str, what: str = "game file") -> dict[str, Any]:
 def _keys(text: str) -> dict[str, Any]:
     # What the kit itself saved is taken to the letter: its other keys were `game.notes`, whatever they look like.
     saved = is_untouched(text.rstrip() + "\n")
-    # Word processors and Japanese keyboards indent with spaces that TOML does not know.
-    keys = read_toml(text) if saved else respelled(read_toml(re.sub("[\xa0\u3000]", " ", text)), OWN_KEYS)
+    keys = _toml(text, "game file") if saved else read_typed_toml(text, "game file", OWN_KEYS)
     if "format" in keys and (version := check_int("format", keys["format"], 1)) > NEWEST_FORMAT:
         raise ReadError(
             f"this game file has format {version}, which is newer than this kit; upgrade Catan Lab to read it"

@@ -60,7 +60,7 @@ def test_the_whole_position_comes_back_from_its_file(me):
     user.press("pieces", "their road")
     user.click("E1-E2")
     text = user.download()
-    for saved in (text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig")):
+    for saved in (text.encode(), text.replace("\n", "\r\n").replace(" = ", " =\xa0").encode("utf-8-sig")):
         other = User(cl.lab(cl.Board.random(1)))
         assert "The position was read" in other.upload(saved)
         assert other.lab._state.position == user.lab._state.position

@@ -13,7 +13,7 @@ from catan_lab.engine.phrases import read_card
 from catan_lab.errors import ReadError, quote
 from catan_lab.game.game import NAMES
 from catan_lab.game.keys import respelled
-from catan_lab.game.loading import read_toml
+from catan_lab.game.loading import read_typed_toml
 from catan_lab.island.places import read_corner, read_side, read_tile
 from catan_lab.island.resources import UNKNOWN, Cards, is_unknown
 from catan_lab.races import races
@@ -58,7 +58,7 @@ def _fixed_graphs(racer: Racer) -> dict[str, Any]:
 
 def read_position(text: str) -> Position:
     """The position in the text of a file."""
-    keys = respelled(read_toml(text, "position file"), _KEYS)
+    keys = read_typed_toml(text, "position file", _KEYS)
     if (version := check_int(FORMAT_KEY, keys.get(FORMAT_KEY), 1)) > FORMAT:
         raise ReadError(f"this position file has format {version}, which is newer than this kit; upgrade Catan Lab")
     refuse_unknown("a part of a position file", list(keys), _KEYS)
