@@ -127,6 +127,13 @@ def test_answers_arrive_where_messages_from_other_threads_do_not(lab):
     expect(user.settled().locator("tr", has_text="quickest")).to_contain_text(f"{quickest.mean():.2f}")
     expect(user.seen(".js-plotly-plot .point").first).to_be_visible()
     expect(show_cell(page, 0)).to_have_text("nothing from a thread")
+
+    # A chart that was laid out while hidden has the wrong width, and must find its own once it shows.
+    plot = user.screen.locator(".js-plotly-plot")
+    plot.evaluate("plot => { plot.style.width = '900px'; window.dispatchEvent(new Event('resize')) }")
+    expect(plot.locator(".main-svg").first).to_have_attribute("width", "900")
+    plot.evaluate("plot => { plot.style.width = '' }")
+    user.settled()
     lab.close(page)
 
 

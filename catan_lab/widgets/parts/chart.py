@@ -10,6 +10,8 @@ from catan_lab.figures.style import CONFIG, Spec
 from catan_lab.widgets.parts.hearing import KeepsHearing, script
 
 _CLEAR = "rgba(0, 0, 0, 0)"  # the style sheet gives the theme's colours to the paper, the grid and the texts
+# Plotly answers a new height by fixing the width too, at whatever it then is.
+_SET_ONCE = ("height", "autosize", "template")
 
 
 class _PatientFigure(KeepsHearing, go.FigureWidget):  # type: ignore[misc]
@@ -37,9 +39,10 @@ class Chart:
         self._on_click = on_click
         if spec == self._spec:
             return
+        changes = dict.fromkeys(_layout(self._spec)) | _layout(spec)  # None removes a setting
         self._spec = spec
         self.widget.data = []
-        self.widget.layout = _layout(spec)
+        self.widget.plotly_relayout({key: value for key, value in changes.items() if key not in _SET_ONCE})
         self.widget.add_traces(spec["data"])
         self._listen()
         self.widget._repr_mimebundle_()  # this stores the present state, which a reloaded page starts from

@@ -36,13 +36,16 @@ function tame(root, signal) {
     const neighbours = [...(target.closest(".stack")?.querySelectorAll("button:enabled") ?? [])];
     (neighbours.find((button) => button.checkVisibility()) ?? root).focus({ preventScroll: true });
   });
-  // Plotly follows only the window's width.
-  const resize = () => root.querySelector(".js-plotly-plot") && window.dispatchEvent(new Event("resize"));
-  let width = 0;
-  const observer = new ResizeObserver(() => width !== (width = root.clientWidth) && resize());
-  observer.observe(root);
+  // Plotly follows only the window's width. A chart's own changes too, as when it was drawn while hidden.
+  const widths = new WeakMap();
+  const observer = new ResizeObserver((entries) => {
+    const changed = entries.filter(({ target }) => widths.get(target) !== target.clientWidth);
+    for (const { target } of changed) widths.set(target, target.clientWidth);
+    if (changed.length) window.dispatchEvent(new Event("resize"));
+  });
   signal.addEventListener("abort", () => observer.disconnect());
-  listen(document, "plotlywidget-after-render", resize);
+  for (const plot of root.querySelectorAll(".js-plotly-plot")) observer.observe(plot);
+  listen(document, "plotlywidget-after-render", ({ detail }) => observer.observe(detail.element));
 }
 
 // After a reload, ipywidgets' tabs can ignore the pointer. The kernel then opens the tab.
