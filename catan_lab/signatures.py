@@ -1,6 +1,7 @@
 """Saving an export with a checksum in a comment, by which a later save can tell that nobody has edited the file."""
 
-import re
+import html
+import json
 import zlib
 
 from catan_lab import files
@@ -10,7 +11,13 @@ from catan_lab.errors import CatanError
 # How many bytes end a file of each kind, and must stay last.
 _ENDINGS = {".png": 12, ".gif": 1}
 # Release 0.1.0 did not sign its replays, and programs that saved one must still be able to save it again.
-_FIRST_REPLAY = re.compile(rb'<!doctype html>.{,20000}<div id="replay">.*</script></html>', re.DOTALL)
+# They differ only in the title, the version of plotly.js and the game, which stand between these pairs of marks.
+_FIRST_REPLAY_MARKS = (
+    (b"<title>", b"</title>"),
+    (b"exports = module.exports;\n/**\n* plotly.js ", b"\n;return module.exports;"),
+    (b'\nmount(document.getElementById("replay"), ', b", 0, () => {}).focus();"),
+)
+_FIRST_REPLAY_CHECKSUM = 0x04D6F7F8  # of all the rest
 
 
 def write_signed(path: files.FilePath, content: bytes, overwrite: bool) -> None:
@@ -33,7 +40,24 @@ def write_signed(path: files.FilePath, content: bytes, overwrite: bool) -> None:
 
 
 def _is_untouched(content: bytes, suffix: str) -> bool:
-    return content == _signed(_without_signature(content, suffix), suffix) or bool(_FIRST_REPLAY.fullmatch(content))
+    return content == _signed(_without_signature(content, suffix), suffix) or _is_first_replay(content)
+
+
+def _is_first_replay(content: bytes) -> bool:
+    """Whether this is a page as release 0.1.0 wrote it. An edit inside plotly.js or to the game's values may pass."""
+    fixed, varying, rest = b"", [], content
+    for opening, closing in _FIRST_REPLAY_MARKS:
+        before, found_opening, rest = rest.partition(opening)
+        between, found_closing, rest = rest.partition(closing)
+        fixed += before + found_opening + found_closing
+        varying.append(between)
+    if zlib.crc32(fixed + rest) != _FIRST_REPLAY_CHECKSUM:
+        return False
+    title, _plotly, game = varying
+    try:
+        return title == html.escape(json.loads(game)["title"]).encode()
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return False
 
 
 def _comment(checksum: int, suffix: str) -> bytes:
