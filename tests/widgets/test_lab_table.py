@@ -271,6 +271,39 @@ def test_a_save_asks_before_it_replaces_anything_but_its_own_past(tmp_path):
     assert cl.load(path) == user.lab.game
     user.press("undo", "save")
     assert "replace it" in user.buttons
+    assert "more than this game" in user.text
+
+
+def with_illegal_second_move():
+    game = cl.Game("rally", seed=1)
+    for _ in range(3):
+        game.play(game.legal_moves()[0])
+    return str(game).replace(str(game.moves[1]), "blue end")
+
+
+def test_the_moves_after_an_illegal_one_are_not_dropped_unsaid(tmp_path):
+    user, path = User(cl.lab(midgame("rally"))), tmp_path / "ours.toml"
+    path.write_text(typed := with_illegal_second_move())
+    user.press("file")
+    user.set("File", str(path))
+    user.press("open")
+    assert "save or download from here lacks that move and all after it" in user.notice
+    user.press("set-up", "new game")
+    assert "is not saved" in user.text
+    user.press("cancel", "file", "save")
+    assert f"Move 2 of {path} is not legal. That move and all after it would be lost." in user.text
+    assert path.read_text() == typed
+    user.press("replace it")
+    assert len(cl.load(path).moves) == 1
+
+
+def test_a_draft_with_an_illegal_move_is_kept():
+    Drafts().keep("game", typed := with_illegal_second_move())
+    draft = Drafts().left_by_others("game")
+    user = User(cl.lab())
+    user.press("bring it back")
+    assert "Move 2 of the file is not legal" in user.notice
+    assert draft.path.read_text() == typed
 
 
 @pytest.mark.slow

@@ -29,16 +29,19 @@ class Recovery:
     def _bring_back(self, draft: Draft) -> str:
         self._offered.remove(draft)
         text = files.read_text(draft.path, MAX_CHARACTERS)
+        warning = None
         if draft.kind == "game":
-            open_text(self._table, text)
+            notice = open_text(self._table, text)
+            if self._table.safe_moment is None:  # the draft has more moves than could be opened
+                warning = f"{notice} The whole draft stays in {draft.path}."
             self._table.safe_moment = None
         else:
             self._state.positions.change(read_position(text))
         self._open_view(_VIEW_OF_KIND[draft.kind])
         self.keep_drafts()
-        if not self._drafts.is_failing:
+        if not self._drafts.is_failing and not warning:
             forget(draft.path)
-        return f"The {draft.kind} is back."
+        return warning or f"The {draft.kind} is back."
 
     def _forget(self, draft: Draft) -> None:
         self._offered.remove(draft)

@@ -16,6 +16,7 @@ from catan_lab.widgets.lab.table.match import taken_over
 from catan_lab.widgets.lab.table.table_state import TableState
 from catan_lab.widgets.parts import markup
 from catan_lab.widgets.parts.controls import Controls, Question
+from catan_lab.words import counted
 
 USUAL_NAME = "game.toml"
 
@@ -23,12 +24,15 @@ USUAL_NAME = "game.toml"
 def open_text(table: TableState, text: str) -> str:
     """Put the game of a file's text on the table. A faulty move is only numbered, since its reason may name cards."""
     try:
-        game, notice = loading.read(text), "The game was opened."
+        game, is_whole, notice = loading.read(text), True, "The game was opened."
     except GameError as error:
-        game = error.game
-        notice = f"Move {error.move} of the file is not legal, so the game stops before it."
+        game, is_whole = error.game, False
+        notice = (
+            f"Move {error.move} of the file is not legal, so the game stops before it. "
+            "What you save or download from here lacks that move and all after it."
+        )
     table.open(moment := taken_over(game))
-    table.safe_moment = moment
+    table.safe_moment = moment if is_whole else None
     return f"{notice} Its dice {'come from a real table' if moment.real_dice else 'are random'}."
 
 
@@ -60,20 +64,27 @@ class FilePanel:
 
     def _save(self) -> str | None:
         path = self._path()
-        if not os.path.lexists(path) or self._holds_earlier_moves(path):
+        loss = self._loss_by_replacing(path)
+        if loss is None:
             return self._write(path)
-        self._question.ask(f"{path} exists. Replace it with this game?", "replace it", partial(self._write, path))
+        self._question.ask(f"{loss} Replace it with this game?", "replace it", partial(self._write, path))
         return None
 
-    def _holds_earlier_moves(self, path: Path) -> bool:
-        """Whether the file is an untouched save of this game, so that nothing is lost with it."""
+    def _loss_by_replacing(self, path: Path) -> str | None:
+        """What to warn of. Nothing is lost with an untouched save of this game's earlier moves."""
+        if not os.path.lexists(path):
+            return None
         try:
             text = files.read_text(path, MAX_CHARACTERS)
-            saved = loading.read(text) if is_untouched(text) else None
+            saved = loading.read(text)
+        except GameError as error:
+            return f"Move {error.move} of {path} is not legal. That move and all after it would be lost."
         except CatanError:
-            return False
+            return f"{path} exists."
         game = self._table.now.game
-        return saved is not None and len(saved.moves) <= len(game.moves) and saved == game.at(len(saved.moves))
+        if (more := len(saved.moves) - len(game.moves)) > 0:
+            return f"{path} has {counted(more, 'move')} more than this game."
+        return None if is_untouched(text) and saved == game.at(len(saved.moves)) else f"{path} exists."
 
     def _write(self, path: Path) -> str:
         now = self._table.now
