@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from catan_lab.errors import CatanError, LimitError, ReadError, quote
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 FilePath = str | os.PathLike[str]
 
 _BYTE_ORDER_MARK = "\ufeff"
-_NOT_UTF8 = 'is not UTF-8 text; save it again with the encoding "UTF-8" (in a spreadsheet, "CSV UTF-8")'
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet may run a cell that starts so
 
 
@@ -41,16 +40,11 @@ def check_suffix(path: object, suffixes: Sequence[str]) -> str:
 def read_text(path: FilePath, limit: int) -> str:
     """The text of a UTF-8 file of at most `limit` characters."""
     source = check_path("path", path)
-    not_utf8 = f"{path} {_NOT_UTF8}"
     try:
-        with source.open(encoding="utf-8-sig") as file:
-            text = file.read(limit + 1)
-    except UnicodeDecodeError:
-        raise ReadError(not_utf8) from None
+        with source.open("rb") as file:
+            text = _read_utf8(file, str(path), limit + 1)
     except OSError as error:
         raise ReadError(f"cannot read {path}: {error.strerror}; check the name and the folder") from None
-    if "\0" in text:  # as in UTF-16, which can pass for UTF-8
-        raise ReadError(not_utf8)
     if len(text) > limit:
         raise LimitError(f"{path} is over the limit of {limit:,} characters; check that it is the right file")
     return text
@@ -58,12 +52,18 @@ def read_text(path: FilePath, limit: int) -> str:
 
 def decode_text(content: bytes, name: str) -> str:
     """The text of an uploaded file, as `read_text` would give it."""
+    return _read_utf8(io.BytesIO(content), name)
+
+
+def _read_utf8(file: BinaryIO, name: str, most_characters: int | None = None) -> str:
+    not_utf8 = f'{name} is not UTF-8 text; save it again with the encoding "UTF-8" (in a spreadsheet, "CSV UTF-8")'
     try:
-        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
+        with io.TextIOWrapper(file, encoding="utf-8-sig") as reader:
+            text = reader.read(most_characters)
     except UnicodeDecodeError:
-        raise ReadError(f"{name} {_NOT_UTF8}") from None
-    if "\0" in text:
-        raise ReadError(f"{name} {_NOT_UTF8}")
+        raise ReadError(not_utf8) from None
+    if "\0" in text:  # as in UTF-16, which can pass for UTF-8
+        raise ReadError(not_utf8)
     return text
 
 
