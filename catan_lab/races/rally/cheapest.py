@@ -1,6 +1,6 @@
 """The routes that cost the fewest cards."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from numbers import Real
 from typing import Any
@@ -9,7 +9,7 @@ import networkx as nx
 
 from catan_lab.checks import check_bool, check_choice, check_type, check_within_limit
 from catan_lab.errors import ReadError, RuleError, quote
-from catan_lab.island.places import read_tile
+from catan_lab.island.places import Tiles, read_tile
 from catan_lab.races.rally.graph import rally_graph
 from catan_lab.races.rally.routes import Route, unchecked_route
 from catan_lab.races.rally.track import track_of
@@ -63,6 +63,15 @@ def _scarcity(here: str, there: str, edge: dict[str, Any]) -> float:
     return float(edge["scarcity"])
 
 
+def cheapest_paths(graph: "nx.DiGraph[str]", start: str, finish: Iterable[str], k: int) -> list[Tiles]:
+    """Up to `k` paths to any tile of the finish, the least `weight` first. The graph gains a node "end" behind them."""
+    graph.add_edges_from(((tile, "end") for tile in finish), weight=0)
+    if not nx.has_path(graph, start, "end"):
+        return []
+    paths = nx.shortest_simple_paths(graph, start, "end", weight="weight")
+    return [tuple(path[:-1]) for path in islice(paths, k)]
+
+
 def cheapest_routes(
     racer: Racer, start: str, k: int, *, weight: Weight = "cards", avoid_desert: bool = False
 ) -> list[Route]:
@@ -104,11 +113,10 @@ def cheapest_routes(
     start = read_tile(start)
     k = check_within_limit("k", k, 1, MAX_ROUTES)
     graph = _weigh_steps(open_steps(racer, start, avoid_desert), racer, weight)
-    graph.add_edges_from(((tile, "end") for tile in racer.rules.finish), weight=0)
-    if not nx.has_path(graph, start, "end"):
+    paths = cheapest_paths(graph, start, racer.rules.finish, k)
+    if not paths:
         raise RuleError(f"the weight function rules out every route from {start}; let it return None for fewer steps")
-    paths = nx.shortest_simple_paths(graph, start, "end", weight="weight")
-    return [unchecked_route(racer, tuple(path[:-1])) for path in islice(paths, k)]
+    return [unchecked_route(racer, path) for path in paths]
 
 
 def cheapest_route(racer: Racer, start: str, *, weight: Weight = "cards", avoid_desert: bool = False) -> Route:

@@ -66,13 +66,15 @@ def _direct_routes(layout: Layout, start: str) -> LikelyRoutes:
 
 
 def _cheapest_routes(track: Track, start: str) -> list[Tiles]:
-    import networkx as nx  # late, so that playing the usual race does not load it
+    # Late, so that playing the usual race does not load networkx.
+    import networkx as nx
+
+    from catan_lab.races.rally.cheapest import cheapest_paths
 
     graph: nx.DiGraph[str] = nx.DiGraph()
-    graph.add_edges_from(((tile, "end") for tile in track.layout.finish), weight=0)
     for here, there in track.layout.steps:
         if here not in track.layout.finish:
             step = track.step((), here, there)
             lost_turns = 1 / track.chance_in_a_turn(step) - 1
             graph.add_edge(here, there, weight=step.cards + _CARDS_PER_STEP + _CARDS_PER_LOST_TURN * lost_turns)
-    return [tuple(path[:-1]) for path in islice(nx.shortest_simple_paths(graph, start, "end", "weight"), _CHEAPEST)]
+    return cheapest_paths(graph, start, track.layout.finish, _CHEAPEST)

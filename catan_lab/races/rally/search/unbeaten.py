@@ -7,14 +7,11 @@ it does in the kinder game.
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import NamedTuple
-
-import networkx as nx
 
 from catan_lab.island.places import Tiles
 from catan_lab.progress import watched
-from catan_lab.races.rally.cheapest import open_steps
+from catan_lab.races.rally.cheapest import cheapest_paths, open_steps
 from catan_lab.races.rally.forecast import RallyForecast, rally_time
 from catan_lab.races.rally.search.bounds import FEW_RUNS, MANY_RUNS, LowerBounds
 from catan_lab.races.rally.search.contenders import contenders_among
@@ -78,6 +75,4 @@ def _candidates(racer: Racer, starts: Sequence[str]) -> dict[Tiles, int]:
 def _cheapest(racer: Racer, starts: Sequence[str]) -> list[Tiles]:
     graph = open_steps(racer, starts[0], avoid_desert=False)
     graph.add_edges_from((("begin", start) for start in starts), weight=0)
-    graph.add_edges_from(((tile, "end") for tile in racer.rules.finish), weight=0)
-    paths = nx.shortest_simple_paths(graph, "begin", "end", weight="weight")
-    return [tuple(path[1:-1]) for path in islice(paths, CHEAPEST)]
+    return [path[1:] for path in cheapest_paths(graph, "begin", racer.rules.finish, CHEAPEST)]
