@@ -68,8 +68,8 @@ def timeline(game: Game) -> Spec:
     for step in narrated_steps(game):
         for name, kind in _events_of(step, race):
             events.setdefault((name, kind), {}).setdefault(step.turn, []).append(step.sentence)
-            if kind == _ADVANCE:
-                places[step.turn, lanes[name] + _PLACE_RISE] = step.table.named[name].at or ""
+            if kind == _ADVANCE and (place := step.table.named[name].at):
+                places[step.turn, lanes[name] + _PLACE_RISE] = place
 
     end = 1.03 * game.turn + 1
     panel = Panel("turn, all players counted; the opening is left out", "", x={"range": [0, end], "showgrid": True})

@@ -67,7 +67,8 @@ class Surface(LeavesPicture, ipywidgets.VBox):  # type: ignore[misc]
             if self._is_drawing:  # it was not the user who changed this widget
                 return
             try:
-                self._notice, self._is_refusal = action(*arguments) or "", False
+                notice = action(*arguments)
+                self._notice, self._is_refusal = ("" if notice is None else notice), False
             except Exception as error:
                 self._notice, self._is_refusal = error_message(error), True
             self._redraw("actions")

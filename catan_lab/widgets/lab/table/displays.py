@@ -31,7 +31,7 @@ def standings(now: Moment, sight: Sight, chances: Mapping[str, str]) -> markup.H
         row: dict[str, object] = {"player": player_label(game.players, player.name, player.name == game.to_move)}
         row["played by"] = markup.tag("span", controller, class_="note")
         if isinstance(variant, Race):
-            row[variant.piece] = player.at or ""
+            row[variant.piece] = "" if player.at is None else player.at
         row["hand"] = player.hand_size
         if variant.has_stash:
             row["stash"] = player.stash_size
