@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, Self
 
 _LONGEST_QUOTE = 60  # characters; set by eye
 _LONGEST_MISSPELLING = 40  # characters, well above any known word, so that a huge text is not compared in full
@@ -103,6 +103,32 @@ class GameError(CatanError):
         super().__init__(message)
         self.game = game
         self.move = move
+
+
+class Message(str):
+    """A text with a remedy that only someone who types code can follow. The lab shows its `cause`, which lacks that."""
+
+    cause: str
+
+    def __new__(cls, text: str, cause: str) -> Self:
+        message = super().__new__(cls, text)
+        message.cause = cause
+        return message
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
+        return type(self), (str(self), self.cause)  # errors come back from workers by pickle
+
+
+def with_code_remedy(cause: str, remedy: str, *, rule: str | None = None) -> Message:
+    """The message "cause; remedy", for a remedy such as "pass custom=True". A rule's number follows either form."""
+    mark = f" (rule {rule})" if rule else ""
+    return Message(f"{cause}; {remedy}{mark}", cause + mark)
+
+
+def cause_of(told: str | CatanError) -> str:
+    """A text or an error's message, without any remedy in code."""
+    message = told.args[0] if isinstance(told, CatanError) and told.args else told
+    return message.cause if isinstance(message, Message) else str(told)
 
 
 def quote(value: object) -> str:

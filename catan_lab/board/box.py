@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+from catan_lab.errors import Message
 from catan_lab.island.places import LAND
 from catan_lab.island.resources import DESERT, GENERIC, RESOURCES
 
@@ -25,7 +26,8 @@ def mix_faults(tiles: Mapping[str, Tile], harbours: Mapping[str, str]) -> list[s
     if len(harbours) == BOXED_HARBOURS.total():
         faults += _differences("harbours", harbours, BOXED_HARBOURS.elements())
     if faults:
-        faults[-1] += ". Correct the slip or, if it is meant, ask for a custom board (custom=True, or --custom)"
+        remedy = "Correct the slip or, if it is meant, ask for a custom board (custom=True, or --custom)"
+        faults[-1] = Message(f"{faults[-1]}. {remedy}", faults[-1])
     return faults
 
 

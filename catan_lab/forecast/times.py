@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from catan_lab.checks import check_bool, check_int
-from catan_lab.errors import LimitError, ReadError, RuleError
+from catan_lab.errors import LimitError, ReadError, RuleError, with_code_remedy
 from catan_lab.forecast.chain import Chain
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
 from catan_lab.forecast.states import as_sentence, moves_of_turn, policy_table, read_min_visits, state_table
@@ -130,10 +130,10 @@ class Forecast(Distribution):
 
     def _check_can_follow(self) -> None:
         if MAX_MEAN < self._least_mean < math.inf:
-            raise LimitError(
-                f"the mean is {self._least_mean:,.0f} turns, and whole distributions are given only up to "
-                f"{MAX_MEAN:,}; use mean(), or ask about a shorter race"
+            cause = (
+                f"the mean is {self._least_mean:,.0f} turns, and whole distributions are given only up to {MAX_MEAN:,}"
             )
+            raise LimitError(with_code_remedy(cause, "use mean(), or ask about a shorter race"))
 
     def _follow(self, restarts: Iterable[int] = ()) -> list[Floats]:
         """For each mark, the chance of passing it on each own turn. See `passing_times`."""

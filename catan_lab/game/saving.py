@@ -10,7 +10,7 @@ import tomli_w
 
 from catan_lab import files
 from catan_lab.board.board import Board
-from catan_lab.errors import CatanError, LimitError, ReadError
+from catan_lab.errors import CatanError, LimitError, ReadError, with_code_remedy
 from catan_lab.rules.stored import needs_format_2, write_options
 
 if TYPE_CHECKING:
@@ -73,7 +73,8 @@ def save(game: Game, path: files.FilePath, overwrite: bool) -> None:
     target = files.check_path("path", path)
     text = _signed(write(game))
     if len(text) > MAX_CHARACTERS:
-        raise LimitError(f"a game file holds {MAX_CHARACTERS:,} characters; save fewer moves with game.at(...)")
+        cause = f"a game file holds {MAX_CHARACTERS:,} characters"
+        raise LimitError(with_code_remedy(cause, "save fewer moves with game.at(...)"))
     # Path.is_file raises in a locked folder.
     if not overwrite and os.path.isfile(target) and not _is_safe_to_replace(path, game):  # noqa: PTH113
         raise CatanError(

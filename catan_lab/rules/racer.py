@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from catan_lab.board.board import Board
 from catan_lab.checks import as_list, check_int, check_type, check_within_limit, refuse_unknown
 from catan_lab.display import ShowsPicture
-from catan_lab.errors import RuleError
+from catan_lab.errors import RuleError, with_code_remedy
 from catan_lab.figures.island import roomy_map
 from catan_lab.figures.players import drawn_in, owner_colours
 from catan_lab.figures.style import Spec
@@ -26,7 +26,7 @@ from catan_lab.rules.supply import BANK, FEWEST_PLAYERS, MOST_PLAYERS, PIECES, P
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-NO_STASH = "these rules have no stash; move its cards to the hand, or use stash=True"
+NO_STASH = with_code_remedy("these rules have no stash", "move its cards to the hand, or use stash=True")
 
 
 @dataclass(frozen=True, init=False, repr=False)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catan_lab.errors import LimitError
+from catan_lab.errors import LimitError, with_code_remedy
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import Counts
 from catan_lab.progress import watched
@@ -99,10 +99,9 @@ class Solver:
                 sets[stashed] = Hands(self.question, self.hand, self.level, stashed, room)
                 room = max(1, room - sets[stashed].count)
         except TooManyHandsError:
-            raise LimitError(
-                f"this question has more different hands than fit into the limit of {MAX_BYTES / 1e9:g} GB; "
-                "ask with fewer cards in hand or in one payment, fewer builds, or a looser tolerance"
-            ) from None
+            cause = f"this question has more different hands than fit into the limit of {MAX_BYTES / 1e9:g} GB"
+            remedy = "ask with fewer cards in hand or in one payment, fewer builds, or a looser tolerance"
+            raise LimitError(with_code_remedy(cause, remedy)) from None
         return sets
 
     def hands(self, key: Key) -> Hands:
@@ -180,11 +179,12 @@ class Solver:
         """Refuse what would not fit. The arguments are those of `bytes_needed`."""
         size = self.bytes_needed(per_state, stores)
         if size > MAX_BYTES or self.states > MAX_STATES:
-            raise LimitError(
+            cause = (
                 f"this question has {self.states:,} states of bill, builds and hand, and needs about {size / 1e9:.1f} "
-                f"GB; the limits are {MAX_STATES:,} and {MAX_BYTES / 1e9:g} GB; "
-                "ask about a shorter route, fewer builds or a smaller hand, or give a looser tolerance"
+                f"GB; the limits are {MAX_STATES:,} and {MAX_BYTES / 1e9:g} GB"
             )
+            remedy = "ask about a shorter route, fewer builds or a smaller hand, or give a looser tolerance"
+            raise LimitError(with_code_remedy(cause, remedy))
 
     @cached_property
     def stopping_rule(self) -> StoppingRule:

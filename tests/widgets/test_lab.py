@@ -1,18 +1,23 @@
 """The lab's views of the board and of both races, without a browser."""
 
+import pickle
 import threading
 
 import ipywidgets
 import pytest
+from support.games import midgame
 from support.lab_user import User, assert_code_prints_the_screen
 from support.pictures import texts
 
 import catan_lab as cl
 from catan_lab.advice.pictures import PLANNED
+from catan_lab.errors import with_code_remedy
+from catan_lab.game import loading
 from catan_lab.rules.options import PLAIN_OPTIONS
 from catan_lab.widgets.lab import answers, regatta_view
 from catan_lab.widgets.lab.board.rules_page import help_of
 from catan_lab.widgets.lab.drafts import MOST_DRAFTS
+from catan_lab.widgets.lab.table import advice_panel
 from catan_lab.widgets.parts.surface import error_message
 
 SHORT = cl.Rules(finish=["C2", "C4"], laps=1)
@@ -172,16 +177,52 @@ def test_each_rule_has_a_line_of_help():
 
 
 @pytest.mark.parametrize(
-    ("message", "for_clicking"),
+    ("message", "in_full", "for_clicking"),
     [
-        ("too many hands; give a looser tolerance", "too many hands"),
-        ("5 wood; pass custom=True\n- a second; mend it", "5 wood\n- a second; mend it"),
-        ("S1 takes 3 alike; name it, as in sail wool (rule G4)", "S1 takes 3 alike (rule G4)"),
-        ("A1 is closed; first open it", "A1 is closed; first open it"),
+        (
+            with_code_remedy("too many hands", "give a looser tolerance"),
+            "too many hands; give a looser tolerance",
+            "too many hands",
+        ),
+        (
+            with_code_remedy("S1 takes 3 alike", "name it, as in sail wool", rule="G4"),
+            "S1 takes 3 alike; name it, as in sail wool (rule G4)",
+            "S1 takes 3 alike (rule G4)",
+        ),
+        ("A1 is closed; first open it", "A1 is closed; first open it", "A1 is closed; first open it"),
     ],
 )
-def test_no_message_tells_someone_who_clicks_to_type(message, for_clicking):
-    assert error_message(cl.RuleError(message)) == for_clicking
+def test_no_message_tells_someone_who_clicks_to_type(message, in_full, for_clicking):
+    for error in (cl.RuleError(message), pickle.loads(pickle.dumps(cl.RuleError(message)))):
+        assert (str(error), error_message(error)) == (in_full, for_clicking)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "ending", "remedy"),
+    [
+        ("wood 11", "wood 12", "too many)", "custom=True"),
+        ("[position]", "[rules]\nstash = false\n[position]", "red: these rules have no stash", "stash=True"),
+    ],
+)
+def test_a_refused_file_has_its_remedy_in_code_only_outside_the_lab(old, new, ending, remedy):
+    text = str(midgame("rally", red={"stash": "1 ore"})).replace(old, new)
+    with pytest.raises(cl.CatanError, match=remedy):
+        loading.read(text)
+    user = User(cl.lab(midgame("rally")))
+    user.press("file")
+    user.upload(text)
+    assert user.notice.rstrip(".").endswith(ending)
+
+
+def test_the_lab_says_why_there_are_no_hints_and_asks_for_no_code(monkeypatch):
+    monkeypatch.setattr(advice_panel, "_chances", lambda now, viewer: None)  # they would take seconds
+    game = midgame("rally", red={"hand": "2 ?"})
+    assert cl.hints(game).note.endswith("or list your moves for weigh.")
+    game.notes["lab"] = {"seats": ["person", *["unseen opponent"] * (len(game.players) - 1)]}
+    user = User(cl.lab(game))
+    user.press("hints and chances")
+    assert "No hints: moves cannot be suggested" in user.text
+    assert "list your moves" not in user.text
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from catan_lab.engine.moves import NO_LOOT, Move, moves_by_place, shared_move
 from catan_lab.engine.player_state import PlayerState, pass_cards, steal
 from catan_lab.engine.selections import Selections
 from catan_lab.engine.table import Table
-from catan_lab.errors import RuleError
+from catan_lab.errors import RuleError, with_code_remedy
 from catan_lab.island.places import LAND
 from catan_lab.island.resources import cards_in
 
@@ -111,9 +111,8 @@ class RobberyMoves(Table):
         elif takes_a_card:
             cause = "no opponent has a card that can be robbed"
         else:
-            raise RuleError(
-                f"{move.other} is not an opponent on {move.place}; write just robber {move.place} (rule B5)"
-            )
+            cause = f"{move.other} is not an opponent on {move.place}"
+            raise RuleError(with_code_remedy(cause, f"write just robber {move.place}", rule="B5"))
         raise RuleError(f"on {move.place}, {cause} ({self.robbery_rules})")
 
 

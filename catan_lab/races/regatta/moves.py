@@ -10,7 +10,7 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.phrases import without_commas
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.engine.race_game import RaceGame
-from catan_lab.errors import RuleError
+from catan_lab.errors import RuleError, with_code_remedy
 from catan_lab.island.resources import cards_of_one, read_resource
 from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.races.tolls import Toll
@@ -55,13 +55,13 @@ class RegattaGame(RaceGame):
         """Pay a toll, and give the resource that it was paid in."""
         if not toll.cards:
             if named:
-                raise RuleError(f"the toll at {toll.harbour} is free in this race; write sail with no resource")
+                cause = f"the toll at {toll.harbour} is free in this race"
+                raise RuleError(with_code_remedy(cause, "write sail with no resource"))
             return None
         resource = named or toll.resource
         if resource is None:
-            raise RuleError(
-                f"{toll.harbour} takes {toll.cards} of any one resource; name it, as in sail wool (rule G4)"
-            )
+            cause = f"{toll.harbour} takes {toll.cards} of any one resource"
+            raise RuleError(with_code_remedy(cause, "name it, as in sail wool", rule="G4"))
         if resource not in toll.resources:
             raise RuleError(f"{toll.harbour} takes {toll.cards} {toll.resource}, not {resource} (rule G4)")
         self.spend(player, cards_of_one(resource, toll.cards), f"the toll at {toll.harbour}", "G4")

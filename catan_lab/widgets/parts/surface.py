@@ -1,6 +1,5 @@
 """The box that holds a lab or an experiment, and the way from a click to the next screen."""
 
-import re
 import threading
 from typing import Any
 
@@ -8,23 +7,18 @@ import anywidget
 import ipywidgets
 import traitlets
 
-from catan_lab.errors import CatanError
+from catan_lab.errors import CatanError, cause_of
 from catan_lab.files import asset
 from catan_lab.widgets.base import LeavesPicture
 from catan_lab.widgets.parts.controls import Action, Controls
 from catan_lab.widgets.parts.hearing import KeepsHearing, script
-
-# A remedy that only someone who types code can follow, such as "; pass custom=True".
-_REMEDY_IN_CODE = re.compile(
-    r"; [^;\n]*(?:\w=|tolerance|\bcl\.|\w\(|as in |\bwrite )[^;\n]*?(?= \(rule |;|$)", re.MULTILINE
-)
 
 
 def error_message(error: Exception) -> str:
     """An error in words for someone who clicks."""
     if not isinstance(error, CatanError):
         return f"a fault in Catan Lab itself: {error!r}"
-    return _REMEDY_IN_CODE.sub("", str(error))
+    return cause_of(error)
 
 
 class PageLink(KeepsHearing, anywidget.AnyWidget):

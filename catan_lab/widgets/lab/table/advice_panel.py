@@ -12,6 +12,7 @@ from catan_lab.advice.winning.chances import WinChances, win_chances
 from catan_lab.advice.winning.typed_choices import label_of
 from catan_lab.advice.winning.weighing import Weighing, weigh
 from catan_lab.engine.moves import Move
+from catan_lab.errors import cause_of
 from catan_lab.figures import charts
 from catan_lab.figures.style import Spec
 from catan_lab.races import races
@@ -133,7 +134,7 @@ class AdvicePanel:
         for label, turns, reason in zip(labels, found.table["turns"], found.table["reason"], strict=True):
             parts.append(markup.tag("p", markup.tag("b", f"{label}: {turns:.2f} turns to go. "), reason))
         if not labels:
-            parts.append(markup.note(found.note.partition(" Start a game")[0]))
+            parts.append(markup.note(cause_of(found.note)))
         return [Press(label, partial(self._follow, move)) for label, move in zip(labels, found.moves, strict=True)]
 
     def _weighing_parts(self, now: Moment) -> list[Any]:

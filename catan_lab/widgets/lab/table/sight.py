@@ -75,7 +75,7 @@ class Sight:
             if UNKNOWN not in move.gives:
                 self._table_with_unseen_cards(each_counts_as=ALL_RESOURCE_CARDS).make(move, Luck(0))
         except CatanError as error:
-            return RuleError(str(error))
+            return RuleError(*error.args)
         return RuleError(_REFUSED)
 
     @cached_property
