@@ -1,29 +1,58 @@
-"""Reading a student's answer, and telling what is wrong with it."""
+"""Exercises, and telling what is wrong with an answer. `Lesson.check` and `catan-lab mark` both judge by a `Key`."""
 
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from fractions import Fraction
-from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from catan_lab.errors import ReadError, quote
-from catan_lab.island.resources import fold_text
+from catan_lab.lessons.messages import Feedback, unanswered
 from catan_lab.lessons.mistakes import MISTAKES
+from catan_lab.lessons.records import Numbers
+from catan_lab.lessons.typed_numbers import read_number
 
-_NUMBER = r"\d{1,15}(?:\.\d{0,20})?|\.\d{1,20}"
-_TYPED = re.compile(rf"(-?(?:{_NUMBER}))(?:\s*(?:/|⁄|in|out of)\s*({_NUMBER}))?\s*(%?)")
-_GREY = "#5d6570"
-_VERDICT_COLOURS = {True: "#00876c", False: "#d55e00", None: _GREY}
+USUAL_TOLERANCE = 0.01
+# A mistake must lie this many tolerances from the answer, so that it is still caught once it has been rounded.
+_CLEARANCE = 1.5
 
 
 class Below(NamedTuple):
-    """A mistake that shows as any answer under this."""
+    """A mistake that shows as any wrong answer under this."""
 
     limit: float
+
+
+class Key(NamedTuple):
+    """What an exercise's answer and its mistakes come to, as plain numbers. An int is a count, and must be exact."""
+
+    right: Numbers
+    mistakes: Mapping[str, Numbers | Below]
+    within: float
+
+    def accepts(self, given: Numbers) -> bool:
+        return _all_agree(given, self.right, self.within)
+
+    def mistake_behind(self, given: Numbers) -> str | None:
+        """The first named mistake that leads to this answer, if the answer is wrong."""
+        if self.accepts(given):
+            return None
+        for name, wrong in self.mistakes.items():
+            if isinstance(wrong, Below):
+                if len(given) == 1 and given[0] < wrong.limit:
+                    return name
+            elif _all_agree(given, wrong, self.within):
+                return name
+        return None
+
+    def unnoticed_mistakes(self) -> list[str]:
+        """The named mistakes that come so near the answer that they could pass as right."""
+        return [
+            name
+            for name, wrong in self.mistakes.items()
+            if not isinstance(wrong, Below) and _all_agree(wrong, self.right, _CLEARANCE * self.within)
+        ]
 
 
 class Exercise(NamedTuple):
@@ -34,115 +63,84 @@ class Exercise(NamedTuple):
     hints: Sequence[str]
     mistakes: Mapping[str, Any]  # by name, the answer that each leads to
     trials: Sequence[tuple[Any, ...]] = ()
-    within: float = 0.01  # the relative error that still counts as right
+    within: float = USUAL_TOLERANCE  # the relative error that still counts as right
+    advice: Mapping[str, str] = MISTAKES  # what to say about each mistake
+
+    def key(self) -> Key:
+        mistakes = {
+            name: wrong if isinstance(wrong, Below) else self._numbers_of(wrong)
+            for name, wrong in self.mistakes.items()
+        }
+        return Key(self._numbers_of(self.answer), mistakes, self.within)
+
+    def _numbers_of(self, answer: Any) -> Numbers:
+        results = [answer(*trial) for trial in self.trials] if self.trials else [answer]
+        return [result if isinstance(result, int) else float(result) for result in results]
 
 
-class Message:
-    """Text for a cell's output."""
-
-    def __init__(self, text: str, colour: str = _GREY) -> None:
-        self._text = text
-        self._colour = colour
-
-    def _repr_html_(self) -> str:
-        style = f"border-left: 4px solid {self._colour}; padding: 4px 10px; white-space: pre-line; font-size: 14px"
-        return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(self._text)}</div>'
-
-    def __repr__(self) -> str:
-        return self._text
-
-
-class Feedback(Message):
-    """The verdict on an answer, from `Lesson.check`. It shows itself, and is true if the answer was right.
-
-    Attributes
-    ----------
-    correct : bool or None
-        Whether the answer was right; None while there is no answer.
-    mistake : str or None
-        The name of the usual mistake that gives this answer, if there is one.
-
-    Examples
-    --------
-    >>> import catan_lab as cl
-    >>> feedback = cl.Lesson(1).check("chance", "1/11")
-    >>> feedback.correct, feedback.mistake
-    (False, 'eleven equally likely totals')
-    """
-
-    def __init__(self, correct: bool | None, text: str, mistake: str | None = None) -> None:
-        super().__init__(text, _VERDICT_COLOURS[correct])
-        self.correct = correct
-        self.mistake = mistake
-
-    def __bool__(self) -> bool:
-        return bool(self.correct)
-
-
-def unanswered() -> Feedback:
-    return Feedback(None, "Not answered yet. Put your answer in place of the three dots.")
-
-
-def read_number(typed: object) -> float:
-    """A number, or a text such as "5/36", "1 in 6" or "13.9%"."""
-    if isinstance(typed, np.ndarray | np.generic) and typed.size == 1:
-        typed = typed.item()
-    if isinstance(typed, int | float | Fraction) and not isinstance(typed, bool) and -1e300 < typed < 1e300:
-        return float(typed)
-    if isinstance(typed, str):
-        text = fold_text(typed).strip()
-        if re.search(r"(?<!\d)[1-9]\d{0,2},\d{3}(?!\d)", text):
-            raise ReadError(
-                f"the comma in {quote(typed)} could mark thousands or decimals; leave it out, or use a point"
-            )
-        if found := _TYPED.fullmatch(text.replace(",", ".")):
-            numerator, denominator, percent_sign = found.groups(default="1")
-            divisor = Fraction(denominator) * (100 if percent_sign else 1)
-            if divisor != 0:
-                return float(Fraction(numerator) / divisor)
-    raise ReadError(f'{quote(typed)} is not a number; write 0.25, 1/4, "1 in 4" or "25%"')
-
-
-def _agrees(given: float, wanted: Any, within: float) -> bool:
+def _agrees(given: float, wanted: float, within: float) -> bool:
     """Rounding to two significant digits is fine, but a count must be exact."""
-    if isinstance(wanted, Below):
-        return given < wanted.limit
     if isinstance(wanted, int):
         return math.isclose(given, wanted, abs_tol=1e-9)
     return math.isclose(given, wanted, rel_tol=within, abs_tol=1e-9) or math.isclose(given, float(f"{wanted:.2g}"))
 
 
-def _wrong_answer(matches: Callable[[Any], bool], exercise: Exercise, otherwise: str) -> Feedback:
-    """Name the first usual mistake whose answer `matches` the student's, or else say `otherwise`."""
-    for name, answer in exercise.mistakes.items():
-        if matches(answer):
-            return Feedback(False, f"Not yet. A usual mistake: {name}. {MISTAKES[name]}", name)
-    return Feedback(False, f"Not yet. {otherwise}")
+def _all_agree(given: Numbers, wanted: Numbers, within: float) -> bool:
+    return len(given) == len(wanted) and all(_agrees(*pair, within) for pair in zip(given, wanted, strict=True))
 
 
-def _check_function(exercise: Exercise, given: object) -> Feedback:
+def check(exercise: Exercise, given: object) -> tuple[Numbers | None, Feedback]:
+    """What a student's answer comes to, or None if there is none yet; and the verdict on it."""
+    if given is ...:
+        return None, unanswered()
+    if given is None:
+        return None, Feedback(None, "Not answered yet: this is None, which a function gives if it has no `return`.")
+    try:
+        numbers = _results_of(given, exercise.trials) if exercise.trials else [_one_number(given)]
+    except ReadError as error:
+        return [], Feedback(False, str(error))
+    if numbers is None:
+        return None, unanswered()
+    return numbers, _verdict(exercise, numbers)
+
+
+def _one_number(given: object) -> float:
+    if callable(given):
+        raise ReadError("This one asks for a number. To get one from a function, call it, with brackets.")
+    try:
+        return read_number(given)
+    except ReadError as error:
+        raise ReadError(f"That cannot be checked: {error}.") from None
+
+
+def _results_of(given: object, trials: Sequence[tuple[Any, ...]]) -> Numbers | None:
+    """What a student's function gives on each trial; None if it still returns only the three dots."""
     if not callable(given):
-        return Feedback(False, "This one asks for a function. Give its name, with no brackets after it.")
-    results = []
-    for trial in exercise.trials:
+        raise ReadError("This one asks for a function. Give its name, with no brackets after it.")
+    results = [_result_of(given, trial) for trial in trials]
+    if all(result is ... for result in results):
+        return None
+    numbers = []
+    for trial, result in zip(trials, results, strict=True):
+        opening = f"Not yet. For {_trial_text(trial)}, your function"
+        if result is None:
+            raise ReadError(f"{opening} returns nothing. Every branch needs a `return`; `print` only shows a value.")
+        if result is ...:
+            raise ReadError(f"{opening} still returns the three dots.")
         try:
-            if (result := given(*deepcopy(trial))) is None or result is ...:
-                return unanswered()
-            results.append(read_number(result))
-        except Exception as error:
-            return Feedback(
-                False, f"Not yet. For {_trial_text(trial)}, your function failed: {type(error).__name__}: {error}"
-            )
+            numbers.append(read_number(result))
+        except ReadError:
+            raise ReadError(f"{opening} returns {quote(result)}, where one number is wanted.") from None
+    return numbers
 
-    def misses(function: Callable[..., Any]) -> list[tuple[tuple[Any, ...], float]]:
-        pairs = zip(exercise.trials, results, strict=True)
-        return [(trial, result) for trial, result in pairs if not _agrees(result, function(*trial), exercise.within)]
 
-    if not (missed := misses(exercise.answer)):
-        return Feedback(True, f"Right, in all {len(results)} cases tried.")
-    trial, result = missed[0]
-    otherwise = f"For {_trial_text(trial)}, it gives {result:.4g}."
-    return _wrong_answer(lambda wrong: not misses(wrong), exercise, otherwise)
+def _result_of(function: Callable[..., object], trial: tuple[Any, ...]) -> object:
+    try:
+        return function(*deepcopy(trial))
+    except Exception as error:
+        raise ReadError(
+            f"Not yet. For {_trial_text(trial)}, your function failed: {type(error).__name__}: {error}"
+        ) from None
 
 
 def _trial_text(trial: tuple[Any, ...]) -> str:
@@ -151,18 +149,16 @@ def _trial_text(trial: tuple[Any, ...]) -> str:
     )
 
 
-def check(exercise: Exercise, given: object) -> Feedback:
-    """Mark what a student gave for an exercise."""
-    if given is None or given is ...:
-        return unanswered()
-    if exercise.trials:
-        return _check_function(exercise, given)
-    try:
-        number = read_number(given)
-    except ReadError as error:
-        return Feedback(False, f"That cannot be checked: {error}.")
-    if _agrees(number, exercise.answer, exercise.within):
-        return Feedback(True, f"Right: {exercise.answer:.4g}.")
-    meant_percent = exercise.answer < 1 and _agrees(number / 100, exercise.answer, exercise.within)
-    otherwise = 'If you mean a percentage, write it as in "25%".' if meant_percent else "Try again, or ask for a hint."
-    return _wrong_answer(lambda wrong: _agrees(number, wrong, exercise.within), exercise, otherwise)
+def _verdict(exercise: Exercise, numbers: Numbers) -> Feedback:
+    key = exercise.key()
+    if key.accepts(numbers):
+        told = f"Right, in all {len(numbers)} cases tried." if exercise.trials else f"Right: {key.right[0]:.4g}."
+        return Feedback(True, told)
+    if name := key.mistake_behind(numbers):
+        return Feedback(False, f"Not yet. A usual mistake: {name}. {exercise.advice[name]}", name)
+    for trial, result, right in zip(exercise.trials, numbers, key.right, strict=False):
+        if not _agrees(result, right, key.within):
+            return Feedback(False, f"Not yet. For {_trial_text(trial)}, it gives {result:.4g}.")
+    if key.right[0] < 1 and key.accepts([numbers[0] / 100]):
+        return Feedback(False, 'Not yet. If you mean a percentage, write it as in "25%".')
+    return Feedback(False, "Not yet. Try again, or ask for a hint.")

@@ -1,7 +1,8 @@
 """What a lesson is made of, and the position that all lessons draw their numbers from."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+import random
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,15 +12,19 @@ from catan_lab.board.board import Board
 from catan_lab.figures import charts
 from catan_lab.figures.style import INK, PAPER, SERIES, Spec, bars, dots, lines
 from catan_lab.island.dice import THROWS, WAYS, chance
-from catan_lab.island.places import CORNERS, NEIGHBOURS, NEXT_CORNERS, SIDES_AT, TILES_AT
+from catan_lab.island.places import CORNERS, NEXT_CORNERS, SIDES_AT, TILES_AT
 from catan_lab.lessons.answers import Exercise
 from catan_lab.rules.racer import Racer, example_racer
 
+T = TypeVar("T")
 Knobs = Mapping[str, Sequence[Any]]  # each control's label and options
 
 ROLLS_PER_TURN = 4  # from one own turn to the next, with four players
 _SHARE_SHOWN = 0.995  # a histogram leaves out the far tail; set by trial
 CHANCE_OF_SEVEN = chance(7)
+# The worked examples use 2, 7 and 12, so no student is asked about those.
+_ASKED_CHIPS = (3, 4, 5, 6, 8, 9, 10, 11)
+ATTEMPTS_PER_RACER = 3  # after so many, a seed's second settlement moves
 
 
 class Prediction(NamedTuple):
@@ -31,47 +36,69 @@ class Prediction(NamedTuple):
 class Unit(NamedTuple):
     """The content of one lesson. Each module in `units/` makes one from a `LessonSetting`."""
 
+    racer: Racer
     given: Mapping[str, Any]
     prediction: Prediction
     knobs: Knobs
     experiment: Callable[..., Spec]  # of a random generator, and a value for each knob
     exercises: Mapping[str, Exercise]
+    working: Mapping[str, Any] = {}  # further values for the written solutions, which the student must not be given
+    makes_its_point: bool = True  # if not, other numbers are tried
 
 
 def chance_of_at_most(total: int) -> float:
     return sum(chance(lower) for lower in WAYS if lower <= total)
 
 
-def _racer_on(board: Board) -> Racer:
-    """On the two richest corners that have three different numbers."""
+def in_words(items: Iterable[object]) -> str:
+    """A list as in "6, 10 and 2"."""
+    *others, last = map(str, items)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def with_article(total: int) -> str:
+    """A total as in "a 6" and "an 8"."""
+    return f"an {total}" if total in (8, 11) else f"a {total}"
+
+
+def _racer_on(board: Board, passed_over: int) -> Racer:
+    """On the two richest corners that have three different numbers, with so many passed over for the second."""
     varied = [
         corner
         for corner in CORNERS
         if len({board.chips[tile] for tile in TILES_AT[corner] if tile in board.chips}) == 3
     ]
     first, *others = sorted(varied, key=lambda corner: -pips(board, corner))
-    second = next(corner for corner in others if corner not in NEXT_CORNERS[first])
+    free = [corner for corner in others if corner not in NEXT_CORNERS[first]]
+    second = free[passed_over % len(free)]
     return Racer(board, settlements=[first, second], roads=[SIDES_AT[first][0], SIDES_AT[second][0]])
 
 
 class LessonSetting:
-    """The position that the lessons ask about, and the numbers that several of them take from it."""
+    """The position that the lessons ask about, and the numbers that several of them take from it.
 
-    def __init__(self, seed: int | None) -> None:
+    Each `attempt` gives other numbers on the same board.
+    """
+
+    def __init__(self, seed: int | None, attempt: int = 0) -> None:
         self.seed = 0 if seed is None else seed
-        self.racer = example_racer() if seed is None else _racer_on(Board.random(seed))
+        self.attempt = attempt
+        self._random = None if seed is None else random.Random(f"lesson {seed} {attempt}")
+        self.racer = example_racer() if seed is None else _racer_on(Board.random(seed), attempt // ATTEMPTS_PER_RACER)
         self.board = board = self.racer.board
         self.corner = self.racer.settlements[0]
         tiles = sorted(TILES_AT[self.corner], key=lambda tile: -WAYS[board.chips[tile]])
-        self.chips = [board.chips[tile] for tile in tiles]  # the most pips first
-        self.chip = self.chips[0]
+        self.chips = [board.chips[tile] for tile in tiles]  # the corner's, the most pips first
         self.resource = board.resources[tiles[0]]
+        # Two totals of unlike chances to ask about. They need not be the corner's, since rich corners are much alike.
+        self.chip = self.pick(self.chips[0], _ASKED_CHIPS)
+        self.second_chip = self.pick(self.chips[1], [chip for chip in _ASKED_CHIPS if WAYS[chip] != WAYS[self.chip]])
         self.chip_chance = chance(self.chip)
-        # A hard way out of the desert: the lowest chip beside it, but a 2 only if there is no other.
-        near = [tile for tile in NEIGHBOURS[board.desert] if tile in board.chips]
-        self.exit = min(near, key=lambda tile: (board.chips[tile] == 2, board.chips[tile]))
-        self.escape_chance = chance_of_at_most(board.chips[self.exit])
         self.income = ROLLS_PER_TURN * sum(self.racer.income.values())  # cards per own turn
+
+    def pick(self, usual: T, options: Sequence[T]) -> T:
+        """`usual` on the beginners' board, and on a seed's board one of the options."""
+        return usual if self._random is None else self._random.choice(options)
 
 
 def roll(rng: np.random.Generator, *shape: int) -> NDArray[np.int64]:

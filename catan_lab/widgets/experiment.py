@@ -15,17 +15,20 @@ from catan_lab.widgets.parts.surface import Surface
 
 
 class Experiment(Surface):
-    """`knobs` has each control's label and options. `chart` takes a random generator and the chosen options."""
+    """`knobs` has each control's label and options. `chart` takes a random generator and the chosen options.
+
+    If there is an `opening`, it stands in for the chart until the first click.
+    """
 
     _noun = "experiment"
 
-    def __init__(self, knobs: Mapping[str, Sequence[Any]], chart: Callable[..., Spec]) -> None:
+    def __init__(self, knobs: Mapping[str, Sequence[Any]], chart: Callable[..., Spec], opening: Spec | None) -> None:
         super().__init__()
         self._knobs = knobs
         self._make_chart = chart
         self._rng = np.random.default_rng()
         self._chosen = {label: options[0] for label, options in knobs.items()}
-        self._run()
+        self._spec = self._fresh_chart() if opening is None else opening
         self._chart = Chart(self._spec)
         make = self._controls
         self._choices = {
@@ -43,8 +46,11 @@ class Experiment(Surface):
         self._chosen[label] = option
         self._run()
 
+    def _fresh_chart(self) -> Spec:
+        return self._make_chart(self._rng, *self._chosen.values())
+
     def _run(self) -> None:
-        self._spec = self._make_chart(self._rng, *self._chosen.values())
+        self._spec = self._fresh_chart()
 
     def _draw(self) -> bool:
         self._chart.show(self._spec)

@@ -26,7 +26,7 @@ RESULTS = {
     "forecast.chain": ["Chain"],
     "forecast.race_times": ["RaceForecast"],
     "forecast.times": ["Advice", "Forecast"],
-    "lessons.answers": ["Feedback"],
+    "lessons.messages": ["Feedback"],
     "races.rally.forecast": ["RallyForecast"],
     "races.rally.ranking": ["RouteRanking"],
     "races.regatta.forecast": ["RegattaForecast"],

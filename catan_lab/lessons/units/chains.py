@@ -17,6 +17,7 @@ from catan_lab.lessons.unit import (
     histogram,
     roll,
     turns_for,
+    with_article,
 )
 from catan_lab.races.regatta.forecast import regatta_time
 from catan_lab.races.regatta.graph import regatta_graph
@@ -35,26 +36,32 @@ def _transitions(cards: int, p: float, wiped: float) -> NDArray[np.float64]:
 
 
 def unit(setting: LessonSetting) -> Unit:
-    p, r = setting.chip_chance, chance(setting.chips[1])
+    p, r = setting.chip_chance, chance(setting.second_chip)
     bill = round(regatta_graph(setting.board).size("weight"))
 
     def experiment(rng: np.random.Generator, toll: int, seven: str) -> Spec:
+        """On the second chip, since the first one's means are asked for."""
         held, rolls = np.zeros(3000, int), np.zeros(3000, int)
         while (waiting := held < toll).any():
             totals = roll(rng, int(waiting.sum()))
             held[waiting] = np.where(
-                (totals == 7) & (seven != "does nothing"), 0, held[waiting] + (totals == setting.chip)
+                (totals == 7) & (seven != "does nothing"), 0, held[waiting] + (totals == setting.second_chip)
             )
             rolls += waiting
-        title = f"3,000 ships took {rolls.mean():.1f} rolls on average; the bill over the mean income is {toll / p:.1f}"
+        title = (
+            f"A card on each {setting.second_chip}: 3,000 ships took {rolls.mean():.1f} rolls on average; "
+            f"toll ÷ income is {toll / r:.1f}"
+        )
         return figure(title, histogram("turns of four rolls", turns_for(rolls)))
+
+    unfinished = np.linalg.matrix_power(_transitions(2, p, CHANCE_OF_SEVEN), 12)[0]  # each state's chance, 12 rolls on
 
     def lap() -> float:
         return regatta_time(setting.racer, setting.board.buoys[0], laps=1).mean()
 
     exercises = {
         "two": Exercise(
-            f"A toll takes 2 {setting.resource}, and you get one on each {setting.chip}. "
+            f"A toll takes 2 cards. You have none, and get one on each {setting.chip}. "
             "How many rolls does it take on average?",
             2 / p,
             ["The states are 0, 1 and 2 cards.", "Each step up is a wait like the desert's."],
@@ -67,8 +74,8 @@ def unit(setting: LessonSetting) -> Unit:
             {"the bill over the mean income": 3 / (2 * p)},
         ),
         "both": Exercise(
-            f"You need one card that comes on a {setting.chip}, and one that comes on a {setting.chips[1]}. "
-            "How many rolls until you have both, on average?",
+            f"You need one card that comes on {with_article(setting.chip)}, and one that comes on "
+            f"{with_article(setting.second_chip)}. How many rolls until you have both, on average?",
             1 / p + 1 / r - 1 / (p + r),
             ["First wait for either.", "Then wait for the other. Which one that is depends on which came first."],
             {
@@ -78,12 +85,12 @@ def unit(setting: LessonSetting) -> Unit:
             },
         ),
         "steps": Exercise(
-            "Write a function steps(Q). Q[i, j] is the chance of moving from state i to j, among the unfinished "
-            "states. Give the mean steps to finish from state 0.",
+            "Write a function steps(Q) that gives the mean number of steps to finish from state 0. Q is a NumPy array "
+            "of any size, with the chances of moving among the unfinished states.",
             _mean_steps,
             [
                 "The means m satisfy m = 1 + Q m.",
-                "np.linalg.solve(np.eye(len(Q)) - Q, np.ones(len(Q))) gives them all.",
+                "np.linalg.solve(np.eye(len(Q)) - Q, np.ones(len(Q))) gives them all. Return the first.",
             ],
             {"not counting the success": lambda staying: _mean_steps(staying) - 1},
             [(_transitions(cards, p, wiped),) for cards, wiped in ((1, 0.0), (2, 0.0), (3, 0.1))],
@@ -97,21 +104,23 @@ def unit(setting: LessonSetting) -> Unit:
         ),
         "stretch": Exercise(
             "With those sevens, what is the chance of having paid within 12 rolls?",
-            1 - float(np.linalg.matrix_power(_transitions(2, p, CHANCE_OF_SEVEN), 12)[0].sum()),
+            1 - float(unfinished.sum()),
             ["Row 0 of Q to the 12th power holds the chances of each unfinished state.", "The rest has finished."],
-            {"a forgotten 7": float(stats.binom.sf(1, 12, p))},
+            {"a forgotten 7": float(stats.binom.sf(1, 12, p)), "the wrong side": float(unfinished.sum())},
         ),
     }
     question = (
-        f"One lap costs {bill} cards, and your racer earns {setting.income:.2f} a turn. Dividing gives "
+        f"One lap costs {bill} cards, and you earn {setting.income:.2f} in a turn of four rolls. Dividing gives "
         f"{bill / setting.income:.1f} turns. "
         "How many does the lap really take on average, with perfect play?"
     )
     knobs: Knobs = {"the toll": [2, 1, 3], "a 7": ["does nothing", "takes all"]}
     return Unit(
-        {"p": p, "r": r, "bill": bill, "income": setting.income},
+        setting.racer,
+        {"p": p, "r": r, "bill": bill, "income": setting.income, "numbers": [setting.chip, setting.second_chip]},
         Prediction(question, "turns", lap),
         knobs,
         experiment,
         exercises,
+        working={"unfinished": unfinished},
     )

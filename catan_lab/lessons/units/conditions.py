@@ -6,6 +6,7 @@ from scipy import stats
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import WAYS
 from catan_lab.lessons.answers import Exercise
+from catan_lab.lessons.typed_numbers import PERCENT
 from catan_lab.lessons.unit import (
     CHANCE_OF_SEVEN,
     ROLLS_PER_TURN,
@@ -14,22 +15,25 @@ from catan_lab.lessons.unit import (
     Unit,
     figure,
     histogram,
+    in_words,
     roll,
 )
 from catan_lab.rules import prices
 
 _HAND_LIMIT = 7
+_EXPERIMENT_ROLLS = 3  # with four, the chart would give two answers away
+_LOADED_SEVEN = 1 / 3  # the chance of a 7 with loaded dice
 
 
 def _experiment(rng: np.random.Generator, cards: int, stashed: int) -> Spec:
     hands = np.full(5000, cards - stashed)
     halves = np.array([prices.discards(size, _HAND_LIMIT) for size in range(cards + 1)])
-    for totals in roll(rng, ROLLS_PER_TURN, len(hands)):
+    for totals in roll(rng, _EXPERIMENT_ROLLS, len(hands)):
         hands -= (totals == 7) * halves[hands]
     lost = cards - stashed - hands
     panel = histogram("cards lost", lost)
     panel.x = {"range": [-0.6, 12.6]}
-    return figure(f"Over 5,000 rounds of four rolls, {lost.mean():.2f} cards were lost on average", panel)
+    return figure(f"In 5,000 rounds at a table of three, {lost.mean():.2f} cards were lost on average", panel)
 
 
 def unit(setting: LessonSetting) -> Unit:
@@ -39,42 +43,62 @@ def unit(setting: LessonSetting) -> Unit:
     stash = 3 + 2 * (pips % 2)
     risk = 1 - (1 - CHANCE_OF_SEVEN) ** ROLLS_PER_TURN
     in_hand, in_stash = 2 / cards, 2 / stash  # the chance of ore from each pile
-    piles = f"A hand of {cards} cards has 2 ore, and so has a stash of {stash}."
+    piles = f"Of the {cards} cards in your hand, 2 are ore. Of the {stash} cards in your stash, 2 are ore."
+    two_or_more = float(stats.binom.sf(1, ROLLS_PER_TURN, CHANCE_OF_SEVEN))
+    pairs = setting.pick(10, (8, 10, 12, 15, 20, 25))  # of dice, one of which is loaded
+    loaded = _LOADED_SEVEN**2 / (_LOADED_SEVEN**2 + (pairs - 1) * CHANCE_OF_SEVEN**2)
     exercises = {
         "risk": Exercise(
-            "What is the chance of at least one 7 in the four rolls before your next turn?",
+            "With four players, there are four rolls before you can spend cards again. What is the chance of at least "
+            "one 7 among them?",
             risk,
             ["Find the chance of no 7 at all.", "That is 5/6, four times over."],
-            {"adding overlapping chances": ROLLS_PER_TURN * CHANCE_OF_SEVEN, "only my own roll": CHANCE_OF_SEVEN},
+            {
+                "adding overlapping chances": ROLLS_PER_TURN * CHANCE_OF_SEVEN,
+                "only my own roll": CHANCE_OF_SEVEN,
+                "the wrong side": 1 - risk,
+            },
         ),
         "cost": Exercise(
-            f"You end your turn with {cards} cards, and get no more. How many do you lose before your next turn, on "
+            f"You end your turn with {cards} cards, and get no more. How many do you discard in those four rolls, on "
             "average?",
             risk * (cards // 2),
             ["What do you lose if a 7 comes? Can a second one take more?", "Weigh that loss by its chance."],
-            {"rounding the wrong way": risk * (cards + 1) / 2, "only my own roll": CHANCE_OF_SEVEN * (cards // 2)},
+            {
+                "rounding the wrong way": risk * (cards + 1) / 2,
+                "half a card": risk * cards / 2,
+                "only my own roll": CHANCE_OF_SEVEN * (cards // 2),
+                "the wrong side": (1 - risk) * (cards // 2),
+            },
         ),
         "paid": Exercise(
-            f"A roll was not a 7. What is the chance that it paid a corner with the chips {setting.chips}?",
+            f"A roll was not a 7. What is the chance that it paid a corner with the chips {in_words(setting.chips)}?",
             pips / 30,
             ["Strike the sevens from the 36 outcomes.", "The ways that pay are as before; there are fewer in all."],
-            {"a forgotten 7": pips / 36},
+            {"a forgotten 7": pips / 36, "the wrong side": 1 - pips / 30},
         ),
         "blind": Exercise(
-            f"{piles} A thief tosses a coin for the pile, and takes a card. What is the chance of ore?",
+            f"{piles} A thief tosses a coin to choose the hand or the stash, and takes a card from it at random. "
+            "What is the chance that it is ore?",
             (in_hand + in_stash) / 2,
             ["Find the chance of ore given each pile.", "Weigh each by the chance of that pile."],
-            {"pooling the piles": 4 / (cards + stash)},
+            {"pooling the piles": 4 / (cards + stash), "the wrong side": 1 - (in_hand + in_stash) / 2},
         ),
         "which": Exercise(
             "That thief got ore. What is the chance that it came from the stash?",
             in_stash / (in_hand + in_stash),
             ["Of all the ways to get ore, which share goes through the stash?", "Divide P(stash and ore) by P(ore)."],
-            {"ignoring the evidence": 0.5, "swapping the condition": in_stash},
+            {
+                "ignoring the evidence": 0.5,
+                "swapping the condition": in_stash,
+                "the wrong side": in_hand / (in_hand + in_stash),
+                "the joint chance for the conditional": in_stash / 2,
+            },
         ),
         "insured": Exercise(
-            "Write a function insured(cards, stashed): the mean loss to the first 7 in four rolls, if you stash so "
-            "many of your cards.",
+            "You have some cards, and put some of them in the stash. Write a function insured(cards, stashed) that "
+            "gives the mean number that you discard to the first 7, if one comes in the next four rolls, counting 0 "
+            "if none does.",
             lambda cards, stashed: risk * prices.discards(cards - stashed, _HAND_LIMIT),
             ["Only the hand counts, and only above seven cards.", "Half, rounded down, is // 2."],
             {
@@ -86,14 +110,21 @@ def unit(setting: LessonSetting) -> Unit:
         ),
         "stretch": Exercise(
             "At least one of four rolls was a 7. What is the chance that two or more were?",
-            float(stats.binom.sf(1, ROLLS_PER_TURN, CHANCE_OF_SEVEN)) / risk,
-            ["The number of sevens is binomial.", "Divide the chance of two or more by that of one or more."],
-            {"ignoring the evidence": float(stats.binom.sf(1, ROLLS_PER_TURN, CHANCE_OF_SEVEN))},
+            two_or_more / risk,
+            [
+                "Two or more is at least one, but not exactly one.",
+                "Divide the chance of two or more by that of one or more.",
+            ],
+            {"ignoring the evidence": two_or_more, "the wrong side": 1 - two_or_more / risk},
         ),
     }
     question = (
-        f"You end your turn with {cards} cards. In what percentage of rounds does a 7 come before your next turn?"
+        f"A club has {pairs} pairs of dice. One pair is loaded: it rolls a 7 one time in three, twice as often as "
+        "the others. You take a pair at random, and your first two rolls are both 7. In what percentage of such "
+        "cases is it the loaded pair?"
     )
     knobs = {"cards": [9, 8, 13, 16], "of them stashed": [0, 1, 2, 6]}
-    given = {"cards": cards, "stash": stash, "chips": setting.chips}
-    return Unit(given, Prediction(question, "percent", lambda: 100 * risk), knobs, _experiment, exercises)
+    given = {"cards": cards, "stash": stash, "chips": setting.chips, "pairs": pairs}
+    return Unit(
+        setting.racer, given, Prediction(question, PERCENT, lambda: 100 * loaded), knobs, _experiment, exercises
+    )

@@ -17,7 +17,8 @@ _RIVAL_CHANCE = 0.25  # of finishing on each turn
 def unit(setting: LessonSetting) -> Unit:
     income = round(setting.income, 2)
     more = round(ROLLS_PER_TURN * sum(map(chance, setting.chips)), 2)  # the cards a turn that a city adds
-    q = setting.escape_chance
+    # Under 1/4, so that the gamble is slower on average than the sure way.
+    q = setting.pick(3, range(3, 9)) / 36
     left = 40  # cards still to pay
     build = f"city {setting.corner}"
 
@@ -49,7 +50,7 @@ def unit(setting: LessonSetting) -> Unit:
         "build": Exercise(
             f"You earn {income} cards a turn, evenly, and have {left} to pay. "
             f"A city costs {_CITY_PRICE} and adds {more} a turn. "
-            "How many turns does the race take if you build it first?",
+            "You have no cards yet. How many turns does the race take if you build the city first?",
             _CITY_PRICE / income + left / (income + more),
             ["First save for the city, at the old income.", "Then pay the tolls, at the new one."],
             {"a forgotten price": left / (income + more)},
@@ -71,11 +72,11 @@ def unit(setting: LessonSetting) -> Unit:
             {"sunk cost": -5},
         ),
         "gamble": Exercise(
-            f"A sure way takes {_SURE_TURNS} turns. The desert lets you finish with a chance of {q:.4f} on each "
+            f"A sure way takes {_SURE_TURNS} turns. A short cut lets you finish with a chance of {q:.4f} on each "
             "turn. To win, you must finish within 3 turns. What is your best chance?",
             1 - (1 - q) ** 3,
-            ["What chance does the sure way give?", "For the desert, start from three failures."],
-            {"playing for the mean": 0.0, "adding overlapping chances": 3 * q},
+            ["What chance does the sure way give?", "For the short cut, start from three failures."],
+            {"playing for the mean": 0.0, "adding overlapping chances": 3 * q, "the wrong side": (1 - q) ** 3},
         ),
         "first": Exercise(
             "Write a function first(q, r): your chance of winning if you finish with chance q on each turn, your "
@@ -91,15 +92,16 @@ def unit(setting: LessonSetting) -> Unit:
             max((1 - _RIVAL_CHANCE) ** (_SURE_TURNS - 1), q / (1 - (1 - q) * (1 - _RIVAL_CHANCE))),
             [
                 f"On the sure way, the rival has {_SURE_TURNS - 1} turns before you finish.",
-                "For the desert, use your function.",
+                "For the short cut, use your function.",
             ],
             {"ignoring who goes first": (1 - _RIVAL_CHANCE) ** _SURE_TURNS},
         ),
     }
     guess = Prediction(
-        f"At the start of a two-lap Regatta, how many turns does the option of a {build} save on average?",
+        f"A Regatta of two laps costs 44 cards, and you earn {income} a turn. You may make the settlement on "
+        f"{setting.corner} a city, at the best moment. How many turns does that save on average?",
         "turns",
         saved,
     )
     given = {"income": income, "more": more, "left": left, "escape": q, "build": build}
-    return Unit(given, guess, {"cards left": [44, 22, 12, 5]}, experiment, exercises)
+    return Unit(setting.racer, given, guess, {"cards left": [44, 22, 12, 5]}, experiment, exercises)

@@ -9,8 +9,20 @@ from catan_lab.board.board import Board
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROLLS_PER_TURN, LessonSetting, Prediction, Unit, figure, histogram, roll
+from catan_lab.lessons.typed_numbers import PERCENT
+from catan_lab.lessons.unit import (
+    ROLLS_PER_TURN,
+    LessonSetting,
+    Prediction,
+    Unit,
+    figure,
+    histogram,
+    in_words,
+    roll,
+    with_article,
+)
 from catan_lab.rules.racer import Racer
+from catan_lab.words import counted
 
 
 def _twin_and_split(chip: int) -> tuple[Racer, Racer]:
@@ -34,73 +46,81 @@ def unit(setting: LessonSetting) -> Unit:
     twin, split = _twin_and_split(chip)
     pays = {total: sum(cards.values()) for total, cards in setting.racer.production.items()}
     cards, chances = list(pays.values()), list(map(chance, pays))
+    payouts = in_words(f"{counted(count, 'card')} on {with_article(total)}" for total, count in pays.items())
+    on_chip, on_mirror = with_article(chip), with_article(14 - chip)
     variance_if_independent = sum(count * odds * (1 - odds) for count, odds in zip(cards, chances, strict=True))
 
     def experiment(rng: np.random.Generator, rolls: int) -> Spec:
         totals = roll(rng, 2000, rolls)
         hits, mirrored = (totals == chip).sum(axis=1), (totals == 14 - chip).sum(axis=1)
         paid = {"twin": 2 * hits, "split": hits + mirrored}
-        panels = [
-            histogram(f"{name}: mean {got.mean():.2f}, spread {got.std():.2f}", got) for name, got in paid.items()
-        ]
+        panels = [histogram(f"cards of the {name} corner: mean {got.mean():.1f}", got) for name, got in paid.items()]
         for panel in panels:
             panel.x = {"range": [-0.6, float(np.quantile(paid["twin"], 0.995)) + 0.6]}
         return figure(f"Cards in {rolls} rolls, over 2,000 games", *panels)
 
     exercises = {
         "mean": Exercise(
-            f"The settlement on {setting.corner} has the chips {setting.chips}. "
+            f"The settlement on {setting.corner} has the chips {in_words(setting.chips)}. "
             "How many cards does it get from a roll, on average?",
             sum(map(chance, setting.chips)),
             ["Take the tiles one by one: each pays 1 card, with some chance.", "Means always add."],
             {"chips for pips": sum(setting.chips) / 36},
         ),
         "turn": Exercise(
-            f"Your racer gets these cards, by total: {pays}. How many a turn is that, on average, with four players?",
+            f"Your settlements get {payouts}. How many cards is that in a turn of four rolls, on average?",
             setting.income,
             ["First find the mean for one roll.", "How many rolls are there from one of your turns to the next?"],
             {"only my own roll": setting.income / ROLLS_PER_TURN},
         ),
         "twin": Exercise(
-            f"The twin corner pays 2 cards on a {chip}, and else none. What is the variance of one roll's cards?",
+            f"The twin corner pays 2 cards on {on_chip}, and else none. What is the variance of one roll's cards?",
             4 * p * (1 - p),
             ["Find the mean of the squared payout.", "Then take off the square of the mean."],
             {"assuming independence": 2 * p * (1 - p), "the mean of the square": 4 * p},
         ),
         "spread": Exercise(
-            f"The split corner pays 1 card on a {chip} or a {14 - chip}. What is the standard deviation of its "
+            f"The split corner pays 1 card on {on_chip} or {on_mirror}. What is the standard deviation of its "
             "cards over 40 rolls?",
             math.sqrt(40 * 2 * p * (1 - 2 * p)),
             ["Find the variance for one roll.", "Over independent rolls, variances add. Take the root last."],
-            {"adding spreads": 40 * math.sqrt(2 * p * (1 - 2 * p)), "no square root": 40 * 2 * p * (1 - 2 * p)},
+            {
+                "adding spreads": 40 * math.sqrt(2 * p * (1 - 2 * p)),
+                "the variance for the spread": 40 * 2 * p * (1 - 2 * p),
+            },
         ),
         "variance": Exercise(
-            "Write a function variance(values, chances) for two NumPy arrays.",
+            "Write a function variance(values, chances) that gives the variance of a payout. Its arguments are NumPy "
+            "arrays: all the values that the payout can take, and their chances.",
             _variance,
             ["values @ chances is the mean.", "Do the same for the squares, and subtract."],
             {"the mean of the square": lambda values, chances: float(values**2 @ chances)},
             [(np.array([0, 2]), np.array([1 - p, p])), (np.arange(2, 13), np.array(list(WAYS.values())) / 36)],
         ),
         "stretch": Exercise(
-            f"What is the variance of your racer's cards from one roll? It gets {pays}.",
+            f"Again, your settlements get {payouts}. What is the variance of their cards from one roll?",
             _variance(cards, chances),
             [
                 "The tiles are not independent: one roll decides them all.",
                 "Treat the whole payout as one quantity, which is 0 on other totals.",
             ],
-            {"assuming independence": variance_if_independent},
+            {
+                "assuming independence": variance_if_independent,
+                "the mean of the square": float(np.dot(np.square(cards), chances)),
+            },
         ),
     }
     question = (
-        f"Two corners have the same pips. The split one lies on a {chip} and a {14 - chip}, and gets nothing in "
-        f"{(1 - 2 * p) ** 8:.0%} of all runs of eight rolls. The twin one lies on two {chip}s. In what percentage "
-        "does it get nothing?"
+        f"The split corner lies on {on_chip} and {on_mirror}, and gets no card at all in {(1 - 2 * p) ** 8:.0%} of "
+        f"all runs of eight rolls. The twin corner lies on two {chip}s, and gets as many cards on average. In what "
+        "percentage of such runs does it get none?"
     )
     given = {"chip": chip, "chips": setting.chips, "pays": pays, "twin": twin, "split": split}
     return Unit(
+        setting.racer,
         given,
-        Prediction(question, "percent", lambda: 100 * (1 - p) ** 8),
-        {"rolls": [4, 8, 40, 160]},
+        Prediction(question, PERCENT, lambda: 100 * (1 - p) ** 8),
+        {"rolls": [8, 32, 128]},
         experiment,
         exercises,
     )

@@ -1,5 +1,7 @@
 """Lesson 7: shortest paths under chance."""
 
+from itertools import pairwise
+
 import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +11,7 @@ from catan_lab.island.dice import chance
 from catan_lab.island.places import LAND
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import (
+    ATTEMPTS_PER_RACER,
     ROLLS_PER_TURN,
     LessonSetting,
     Prediction,
@@ -17,12 +20,14 @@ from catan_lab.lessons.unit import (
     curves,
     figure,
     turns_for,
+    with_article,
 )
-from catan_lab.races.rally.cheapest import cheapest_route, cheapest_routes
+from catan_lab.lessons.units.route_example import route_example
 from catan_lab.races.rally.forecast import rally_time
 from catan_lab.races.rally.graph import rally_graph
 
 _DESERT_CARDS, _DETOUR_CARDS = 4, 7  # cards for the way through the desert, and for the way round
+_EXPERIMENT_CARDS = (2, 6)  # the same in the experiment, whose legend must not give the exercises away
 
 
 def _mean_rolls_for_both(cards: int, p: float, r: float) -> float:
@@ -38,26 +43,27 @@ def _mean_rolls_for_both(cards: int, p: float, r: float) -> float:
 def unit(setting: LessonSetting) -> Unit:
     racer = setting.racer
     board = setting.board
-    p, r = setting.chip_chance, chance(setting.chips[1])
-    start = "B2"
+    p, r = setting.chip_chance, chance(setting.second_chip)
+    example = route_example(racer, setting.attempt % ATTEMPTS_PER_RACER)
+    cheap = example.cheap
+    start = cheap.tiles[0]
     graph = rally_graph(racer)
-    cheap = cheapest_route(racer, start)
     pace = ROLLS_PER_TURN * p  # cards a turn
     odd_tile = next(tile for tile in LAND if board.chips.get(tile, 0) % 2)
     roadless_graph = rally_graph(racer.replace(roads=()))
-    routes = [(list(route.tiles),) for route in cheapest_routes(racer, "S2", 3)] + [
-        (["S1", "A1", "B1", "C1", "D1", "E1"],)
-    ]
+    # One trial enters a tile beside a road of the racer's, so that a forgotten road shows.
+    halved = next(step for step in graph.edges if graph.edges[step]["weight"] != roadless_graph.edges[step]["weight"])
+    routes = [["S1", "A1", "B1", "C1", "D1", "E1"], ["S4", "A3", "B4", "C5", "D4", "E3"], list(halved)]
 
     def experiment(rng: np.random.Generator, chip: int) -> Spec:
         def turns_to_earn(cards: int) -> NDArray[np.int64]:
             return turns_for(cards + rng.negative_binomial(cards, p, 4000))
 
+        few, many = _EXPERIMENT_CARDS
+        failed_tries = rng.geometric(chance_of_at_most(chip), 4000) - 1
         times = {
-            f"{_DESERT_CARDS} cards, then the desert": turns_to_earn(_DESERT_CARDS)
-            + rng.geometric(chance_of_at_most(chip), 4000)
-            - 1,
-            f"{_DETOUR_CARDS} cards": turns_to_earn(_DETOUR_CARDS),
+            f"{few} cards, then the desert": turns_to_earn(few) + failed_tries,
+            f"{many} cards": turns_to_earn(many),
         }
         turns = np.arange(1, 50)
         shares = {
@@ -70,22 +76,29 @@ def unit(setting: LessonSetting) -> Unit:
 
     exercises = {
         "step": Exercise(
-            f"{odd_tile} has the chip {board.chips[odd_tile]}. "
-            "How many cards does the step cost, if you have a road on that tile?",
+            f"The tile {odd_tile} has the chip {board.chips[odd_tile]}. "
+            "How many cards would the step onto it cost, if you had a road on one of its sides?",
             (board.chips[odd_tile] + 1) // 2,
             ["A road halves the price.", "Half a card cannot be paid, and the bank gives no discount."],
-            {"rounding the wrong way": board.chips[odd_tile] // 2, "a forgotten road": board.chips[odd_tile]},
+            {
+                "rounding the wrong way": board.chips[odd_tile] // 2,
+                "a forgotten road": board.chips[odd_tile],
+                "half a card": board.chips[odd_tile] / 2,
+            },
         ),
         "price": Exercise(
-            "Write a function price(tiles): the cards that your racer pays along a list of tiles. Use "
-            "lesson.given.graph.",
+            "Write a function price(tiles) that gives the cards that your car pays along a list of tiles. It starts on "
+            "the first. The prices are in given.graph.",
             lambda tiles: nx.path_weight(graph, tiles, "weight"),
-            ['graph[a][b]["weight"] is the price of one step.', "zip(tiles, tiles[1:]) gives the steps."],
+            [
+                'graph[a][b]["weight"] is the price of one step.',
+                "For each i in range(len(tiles) - 1), add the step from tiles[i] to tiles[i + 1].",
+            ],
             {"a forgotten road": lambda tiles: nx.path_weight(roadless_graph, tiles, "weight")},
-            routes,
+            [(tiles,) for tiles in routes],
         ),
         "cheapest": Exercise(
-            f"What is the least number of cards from {start} to any of E1, E2 and E3? Use networkx.",
+            f"Your car stands on {start}. What is the least number of cards that takes it to any of E1, E2 and E3?",
             cheap.cards,
             ["nx.dijkstra_path_length(graph, start, end) finds one end's.", "Take the least of the three."],
             {},
@@ -98,18 +111,18 @@ def unit(setting: LessonSetting) -> Unit:
                 "First the turns for the cards.",
                 "Each failed try adds a turn. How many failures come before the success?",
             ],
-            {"a forgotten desert": _DESERT_CARDS / pace},
+            {"a forgotten desert": _DESERT_CARDS / pace, "counting the success": _DESERT_CARDS / pace + 12},
         ),
         "even": Exercise(
             f"The way round costs {_DETOUR_CARDS} cards and has no desert. "
             "At what chance of a successful try are the two equally quick on average?",
             1 / (1 + (_DETOUR_CARDS - _DESERT_CARDS) / pace),
             ["With the chance q, failures average 1/q - 1.", "Set that equal to the turns for the further cards."],
-            {},
+            {"counting the success": pace / (_DETOUR_CARDS - _DESERT_CARDS)},
         ),
         "stretch": Exercise(
-            f"A route needs 3 cards that come on a {setting.chip} and 3 that come on a {setting.chips[1]}. "
-            "How many rolls until you have all six, on average? Simulating is fine.",
+            f"A route needs 3 cards that come on {with_article(setting.chip)} and 3 that come on "
+            f"{with_article(setting.second_chip)}. How many rolls until you have all six, on average?",
             _mean_rolls_for_both(3, p, r),
             [
                 "In each run, find when the third of each kind arrives.",
@@ -120,9 +133,17 @@ def unit(setting: LessonSetting) -> Unit:
         ),
     }
     question = (
-        f"The cheapest route is {cheap}. Your racer earns {setting.income:.2f} cards a turn. "
-        "How many turns does it take on average?"
+        f"Your car starts on {start} with no cards, and takes the route to E1, E2 or E3 that costs the fewest. You "
+        f"earn {setting.income:.2f} cards a turn. How many turns does it take on average?"
     )
-    given = {"graph": graph, "start": start, "chip": board.chips[odd_tile], "pace": pace, "numbers": setting.chips[:2]}
-    guess = Prediction(question, "turns", lambda: rally_time(racer, cheap).mean())
-    return Unit(given, guess, {"the exit's chip": [3, 4, 6, 9]}, experiment, exercises)
+    numbers = [setting.chip, setting.second_chip]
+    return Unit(
+        racer,
+        {"graph": graph, "start": start, "chip": board.chips[odd_tile], "pace": pace, "numbers": numbers},
+        Prediction(question, "turns", lambda: rally_time(racer, cheap).mean()),
+        {"the exit's chip": [3, 4, 6, 9]},
+        experiment,
+        exercises,
+        working={"cheap": cheap, "prices": [graph.edges[step]["weight"] for step in pairwise(cheap.tiles)]},
+        makes_its_point=example.is_beaten,
+    )

@@ -10,11 +10,13 @@ from catan_lab.figures.charts import Panel
 from catan_lab.figures.style import INK, SERIES, Spec, lines
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, figure, roll
+from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, figure, in_words, roll
 from catan_lab.races.regatta.forecast import regatta_time
 
 _Z = float(stats.norm.ppf(0.975))  # 1.96, for a 95% interval
 _ROLLS = 180
+_SMALL_GAP = 0.2  # turns; the prediction's gap is not the exercise's, whose answer it would give away
+_TAIL_SLACK = 0.004  # a simulated p-value may be this far from chi2's, which is itself approximate
 
 
 def _half_width(sample: NDArray[np.float64]) -> float:
@@ -26,9 +28,12 @@ def unit(setting: LessonSetting) -> Unit:
     spread = round(lap.std(), 2)
     gap = 0.5  # own turns between two buoys
     games = 2 * (_Z * spread / gap) ** 2
-    counts = np.bincount(roll(np.random.default_rng(setting.seed), _ROLLS), minlength=13)[2:]
+    dice = np.random.default_rng(setting.seed)
+    evenings = [roll(dice, _ROLLS) for _ in range(setting.attempt + 1)]
+    counts = np.bincount(evenings[-1], minlength=13)[2:]
     expected = _ROLLS * np.array(list(map(chance, WAYS)))
     misfit = float(stats.chisquare(counts, expected).statistic)
+    p_value = float(stats.chi2.sf(misfit, 10))
 
     def experiment(rng: np.random.Generator, size: int) -> Spec:
         samples = lap.rvs((40, size), rng)
@@ -49,25 +54,27 @@ def unit(setting: LessonSetting) -> Unit:
 
     exercises = {
         "error": Exercise(
-            f"Lap times have a standard deviation of {spread} turns. What is that of the mean of 100 laps?",
+            f"Your lap times have a standard deviation of {spread} turns. What is the standard error of the mean of "
+            "100 laps?",
             spread / 10,
             ["The sum of 100 laps has 100 times the variance.", "The mean is the sum over 100, and so is its spread."],
             {"no square root": spread / 100, "spread for error": spread},
         ),
         "half_width": Exercise(
-            "Write a function half_width(sample): how far a 95% interval reaches on each side of the sample's mean.",
+            "Write a function half_width(sample) that gives the margin of error: how far the 95% interval reaches on "
+            "each side of the mean. The sample is a NumPy array.",
             _half_width,
             ["The standard error is the sample's spread over the root of its size.", "Go 1.96 of those to each side."],
             {
                 "spread for error": lambda sample: _Z * sample.std(ddof=1),
                 "no square root": lambda sample: _Z * sample.std(ddof=1) / len(sample),
             },
-            [(lap.rvs(size, size),) for size in (200, 1000)],
+            [(stats.gamma.ppf(np.linspace(0.01, 0.99, size), shape).round(),) for size, shape in ((200, 16), (999, 9))],
             0.02,
         ),
         "games": Exercise(
-            f"Two buoys differ by {gap} turn. How many laps from each make the 95% interval of the difference reach "
-            f"just {gap} to each side?",
+            f"Laps from either of two buoys have a standard deviation of {spread} turns. How many laps from each bring "
+            f"the margin of error of the difference down to {gap} turns?",
             games,
             [
                 f"The difference of two means has the variance 2 * {spread}**2 / n.",
@@ -77,42 +84,44 @@ def unit(setting: LessonSetting) -> Unit:
             within=0.02,
         ),
         "misfit": Exercise(
-            f"Last night's {_ROLLS} rolls gave these counts for 2 to 12: {counts.tolist()}. Sum (seen - "
-            "expected)**2 / expected over the totals.",
+            f"In last night's {_ROLLS} rolls, the totals 2 to 12 came {in_words(counts)} times. What is the misfit?",
             misfit,
             [f"The expected count of a total is {_ROLLS} times its chance.", "The counts are in lesson.given.counts."],
             {"eleven equally likely totals": float(stats.chisquare(counts).statistic)},
         ),
         "unfair": Exercise(
-            "How often do fair dice give a misfit at least that large? Simulate it, or use scipy.stats.chi2.",
-            float(stats.chi2.sf(misfit, 10)),
+            "What is the p-value: the chance that fair dice give a misfit at least that large?",
+            p_value,
             [
-                "rng.multinomial makes many evenings at once.",
-                "For chi2, eleven counts with a fixed sum have ten degrees of freedom.",
+                "stats.chi2.sf takes the misfit and the degrees of freedom.",
+                "Eleven counts with a fixed sum have ten degrees of freedom.",
             ],
             {
                 "the wrong side": float(stats.chi2.cdf(misfit, 10)),
                 "too many degrees of freedom": float(stats.chi2.sf(misfit, 11)),
             },
-            within=0.04,
+            within=max(0.04, min(0.2, _TAIL_SLACK / p_value)),
         ),
         "stretch": Exercise(
             "Nine buoys are in truth equal. You test each on its own laps, with a 5% chance of a false alarm. What "
             "is the chance of at least one alarm?",
             1 - 0.95**9,
             ["Find the chance that all nine stay quiet.", "The tests are independent."],
-            {"one test among many": 0.05, "adding overlapping chances": 0.45},
+            {"one test among many": 0.05, "adding overlapping chances": 0.45, "the wrong side": 0.95**9},
         ),
     }
     question = (
-        f"Lap times vary by about {spread} turns, and one buoy is {gap} turn better than another. How many laps "
-        "from each does it take to show that?"
+        f"Your lap times have a standard deviation of {spread} turns, and one buoy is {_SMALL_GAP} turns quicker "
+        "than another on average. How many laps must you sail from each, before so small a gap is as large as the "
+        "error that luck can put into your comparison?"
     )
     given = {"spread": spread, "gap": gap, "counts": counts}
     return Unit(
+        setting.racer,
         given,
-        Prediction(question, "laps", lambda: games),
+        Prediction(question, "laps", lambda: games * (gap / _SMALL_GAP) ** 2),
         {"laps in a study": [10, 40, 160, 640]},
         experiment,
         exercises,
+        working={"expected": expected, "terms": (counts - expected) ** 2 / expected, "small_gap": _SMALL_GAP},
     )

@@ -7,7 +7,20 @@ import numpy as np
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROLLS_PER_TURN, Knobs, LessonSetting, Prediction, Unit, figure, histogram, roll
+from catan_lab.lessons.unit import (
+    ROLLS_PER_TURN,
+    Knobs,
+    LessonSetting,
+    Prediction,
+    Unit,
+    figure,
+    histogram,
+    in_words,
+    roll,
+)
+
+_SIMULATED_ROLLS = 100_000
+_STANDARD_ERRORS = 3.4  # that a simulated share may be off: one run in 1,500 is off by more
 
 
 def _unordered(total: int) -> int:
@@ -25,6 +38,9 @@ def unit(setting: LessonSetting) -> Unit:
     chip = setting.chip
     ways = WAYS[chip]
     paying = list(setting.racer.production)
+    corner_chance, paying_chance = sum(map(chance, setting.chips)), sum(map(chance, paying))
+    standard_error = math.sqrt(paying_chance * (1 - paying_chance) / _SIMULATED_ROLLS)
+    rolls = setting.pick(360, range(180, 901, 180))
     exercises = {
         "ways": Exercise(
             f"In how many of the 36 ways do two dice show a total of {chip}?",
@@ -36,16 +52,23 @@ def unit(setting: LessonSetting) -> Unit:
             f"What is the chance that one roll is {chip}?",
             setting.chip_chance,
             ["Which outcomes are equally likely?", "Divide the ways by the number of all pairs."],
-            {"eleven equally likely totals": 1 / 11, "unordered pairs": _unordered(chip) / 21},
+            {
+                "eleven equally likely totals": 1 / 11,
+                "unordered pairs": _unordered(chip) / 21,
+                "chips for pips": chip / 36,
+                "the wrong side": 1 - setting.chip_chance,
+            },
         ),
         "corner": Exercise(
-            f"The settlement on {setting.corner} has the chips {setting.chips}. "
+            f"The settlement on {setting.corner} has the chips {in_words(setting.chips)}. "
             "What is the chance that one roll pays it?",
-            sum(map(chance, setting.chips)),
+            corner_chance,
             ["Can one roll show two of those totals?", "Events that exclude each other add."],
             {
                 "multiplying alternatives": math.prod(map(chance, setting.chips)),
                 "chips for pips": sum(setting.chips) / 36,
+                "eleven equally likely totals": 3 / 11,
+                "the wrong side": 1 - corner_chance,
             },
         ),
         "count": Exercise(
@@ -56,11 +79,12 @@ def unit(setting: LessonSetting) -> Unit:
             [(total,) for total in WAYS],
         ),
         "simulate": Exercise(
-            f"Your racer is paid on {paying}. Roll two dice 100,000 times with NumPy. What share of the rolls pay?",
-            sum(map(chance, paying)),
+            f"Your two settlements are paid on {in_words(paying)}. Roll two dice {_SIMULATED_ROLLS:,} times. "
+            "What share of the rolls pay you?",
+            paying_chance,
             ["rng.integers(1, 7, size=(100_000, 2)) rolls the dice.", "Sum along axis 1, and use np.isin and mean."],
             {"eleven equally likely totals": len(paying) / 11},
-            within=0.02,
+            within=_STANDARD_ERRORS * standard_error / paying_chance,
         ),
         "stretch": Exercise(
             f"Four rolls pass from one of your turns to the next. What is the chance of at least one {chip} among "
@@ -74,13 +98,14 @@ def unit(setting: LessonSetting) -> Unit:
         ),
     }
     guess = Prediction(
-        f"In 360 rolls of two dice, how often does the total {chip} come up, on average?",
+        f"In {rolls} rolls of two dice, how often does the total {chip} come up, on average?",
         "rolls",
-        lambda: 360 * setting.chip_chance,
+        lambda: rolls * setting.chip_chance,
     )
     knobs: Knobs = {"throws": [36, 360, 3600, 36000], "of": ["two dice", "one die numbered 2 to 12"]}
     return Unit(
-        {"chip": chip, "chips": setting.chips, "paying": paying, "resource": setting.resource},
+        setting.racer,
+        {"chip": chip, "chips": setting.chips, "paying": paying, "resource": setting.resource, "rolls": rolls},
         guess,
         knobs,
         _experiment,

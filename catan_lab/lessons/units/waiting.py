@@ -5,8 +5,11 @@ from scipy import stats
 
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import chance
+from catan_lab.island.places import NEIGHBOURS
 from catan_lab.lessons.answers import Below, Exercise
 from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, chance_of_at_most, figure, histogram
+
+_HARD_CHIPS = (3, 4, 5, 6)  # a try at these fails more often than not
 
 
 def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:
@@ -20,18 +23,29 @@ def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:
     return figure(title, histogram("further tries", further, exact))
 
 
+def _exit(setting: LessonSetting) -> str:
+    """A hard way out of the desert. A 2 will not do, since "2 or less" is the same as "exactly 2"."""
+    chips = setting.board.chips
+    beside = [tile for tile in NEIGHBOURS[setting.board.desert] if chips.get(tile, 0) > 2]
+    hardest = min(beside, key=chips.__getitem__)
+    hard = [tile for tile in beside if chips[tile] in _HARD_CHIPS]
+    return setting.pick(hardest, hard if hard else [hardest])
+
+
 def unit(setting: LessonSetting) -> Unit:
-    chip = setting.board.chips[setting.exit]
-    q = setting.escape_chance
+    way_out = _exit(setting)
+    chip = setting.board.chips[way_out]
+    q = chance_of_at_most(chip)
     exercises = {
         "escape": Exercise(
-            f"The way out is {setting.exit}, whose chip is {chip}. What is the chance that one try succeeds?",
+            f"The way out is the tile {way_out}, whose chip is {chip}. What is the chance that one try succeeds?",
             q,
             [f"Any total from 2 to {chip} will do.", "Add up their ways, out of 36."],
             {
                 "exactly for at most": chance(chip),
                 "leaving out the edge": chance_of_at_most(chip - 1),
                 "eleven equally likely totals": (chip - 1) / 11,
+                "the wrong side": 1 - q,
             },
         ),
         "lost": Exercise(
@@ -60,6 +74,7 @@ def unit(setting: LessonSetting) -> Unit:
             {
                 "exactly for at most": lambda tries, q: q * (1 - q) ** (tries - 1),
                 "adding overlapping chances": lambda tries, q: tries * q,
+                "the wrong side": lambda tries, q: (1 - q) ** tries,
             },
             [(1, q), (3, q), (10, 0.25)],
         ),
@@ -71,16 +86,23 @@ def unit(setting: LessonSetting) -> Unit:
                 "The first to get out waits like one car with a better chance.",
                 "The earlier and the later time add up to the two cars' times.",
             ],
-            {"the mean of a maximum": 1 / q, "one after the other": 2 / q},
+            {
+                "the mean of a maximum": 1 / q,
+                "one after the other": 2 / q,
+                "the earlier for the later": 1 / (1 - (1 - q) ** 2),
+            },
         ),
     }
     question = (
-        f"A car needs a roll of {chip} or less to leave the desert. How many tries are enough for 95 cars in 100?"
+        f"A hundred cars each need a roll of {chip} or less to leave the desert. How many tries must each be allowed, "
+        "so that on average at least 95 of them get out?"
     )
     guess = Prediction(question, "tries", lambda: float(stats.geom.ppf(0.95, q)))
-    knobs = {"the exit's chip": [3, 4, 5, 6], "tries failed so far": [0, 2, 5]}
+    # The student's own chip is left out, since the chart would give its mean away.
+    knobs = {"the exit's chip": [other for other in _HARD_CHIPS if other != chip], "tries failed so far": [0, 2, 5]}
     return Unit(
-        {"chip": chip, "exit": setting.exit, "resource": setting.board.resources[setting.exit]},
+        setting.racer,
+        {"chip": chip, "exit": way_out, "resource": setting.board.resources[way_out]},
         guess,
         knobs,
         _experiment,

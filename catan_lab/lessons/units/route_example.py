@@ -1,0 +1,66 @@
+"""Lesson 7's example: a start from which the cheapest route is not the quickest."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from catan_lab.estimate.steady import steady_time
+from catan_lab.island.resources import RESOURCES
+from catan_lab.lessons.unit import ROLLS_PER_TURN
+from catan_lab.races.rally.cheapest import cheapest_routes
+from catan_lab.races.rally.forecast import rally_time
+from catan_lab.races.rally.routes import Route
+from catan_lab.races.rally.track import track_of
+from catan_lab.rules.racer import Racer
+
+# These were set by trial.
+_STARTS = ("B2", "B1", "B3", "B4", "A1", "A2", "A3", "C1", "C2", "C4", "C5")
+_ROUTES_COMPARED = 10  # from each start, by cards and again by scarcity
+_PROMISING_GAIN = 2  # turns, by the rough estimate
+_CLEAR_GAIN = 0.5  # turns, by the solver
+_TOLERANCE = 0.1  # turns
+
+
+class RouteExample(NamedTuple):
+    cheap: Route
+    is_beaten: bool  # whether a route that costs more is clearly quicker than any at the lowest price
+
+
+class _Contest(NamedTuple):
+    cheapest: list[Route]  # all at the lowest price
+    rival: Route  # of those that cost more, the one that looks quickest
+
+    def rough_gain(self) -> float:
+        return min(map(_rough_turns, self.cheapest)) - _rough_turns(self.rival)
+
+
+def _rough_turns(route: Route) -> float:
+    racer = route.racer
+    bill = np.array([[route.bill[resource] for resource in RESOURCES]])
+    income = [ROLLS_PER_TURN * racer.income[resource] for resource in RESOURCES]
+    earning = steady_time(bill, income, tuple(racer.rates[resource] for resource in RESOURCES))[0]
+    steps = track_of(racer.board, racer.rules).steps_along(racer.roads, route.tiles)
+    return float(earning) + sum(1 / step.chance - 1 for step in steps)
+
+
+def _contest(racer: Racer, start: str) -> _Contest:
+    by_cards = cheapest_routes(racer, start, _ROUTES_COMPARED)
+    by_scarcity = cheapest_routes(racer, start, _ROUTES_COMPARED, weight="scarcity")
+    least = by_cards[0].cards
+    dearer = [route for route in by_cards + by_scarcity if route.cards > least]
+    return _Contest([route for route in by_cards if route.cards == least], min(dearer, key=_rough_turns))
+
+
+def route_example(racer: Racer, passed_over: int) -> RouteExample:
+    """From the first start if that looks promising, or else from the most promising. So many are passed over."""
+    first = _contest(racer, _STARTS[0])
+    if passed_over == 0 and first.rough_gain() > _PROMISING_GAIN:
+        contest = first
+    else:
+        contests = sorted((_contest(racer, start) for start in _STARTS), key=_Contest.rough_gain, reverse=True)
+        contest = contests[passed_over]
+
+    def turns(route: Route) -> float:
+        return rally_time(racer, route, tolerance=_TOLERANCE).mean()
+
+    return RouteExample(contest.cheapest[0], min(map(turns, contest.cheapest)) - turns(contest.rival) > _CLEAR_GAIN)
