@@ -4,14 +4,18 @@ from base64 import b64encode
 from html import escape
 
 
+def picture_address(svg: str) -> str:
+    """What an HTML or Markdown image takes in place of a file's name."""
+    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+
+
 def picture_bundle(svg: str, description: str) -> dict[str, str]:
     """A picture as notebook output, by MIME type.
 
     JupyterLab draws no SVG output in a notebook that it does not trust, such as one from another machine. It does draw
     the same SVG as an HTML image, where no script can run. The bare SVG serves exports that take no HTML.
     """
-    source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
-    return {"text/html": f'<img alt="{escape(description)}" src="{source}">', "image/svg+xml": svg}
+    return {"text/html": f'<img alt="{escape(description)}" src="{picture_address(svg)}">', "image/svg+xml": svg}
 
 
 class ShowsPicture:
