@@ -9,9 +9,11 @@ dependencies:
   - filelock
   - ipython
   - ipywidgets
+  - jinja2
   - jupyter_core
   - jupyterlab
   - loky
+  - mistune
   - nbformat
   - networkx
   - numba
