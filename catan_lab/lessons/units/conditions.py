@@ -96,9 +96,8 @@ def unit(setting: LessonSetting) -> Unit:
             },
         ),
         "insured": Exercise(
-            "You have some cards, and put some of them in the stash. Write a function insured(cards, stashed) that "
-            "gives the mean number that you discard to the first 7, if one comes in the next four rolls, counting 0 "
-            "if none does.",
+            "You have up to 13 cards, and put some of them in the stash. Write a function insured(cards, stashed) "
+            "that gives the mean number that you discard in those four rolls.",
             lambda cards, stashed: risk * prices.discards(cards - stashed, _HAND_LIMIT),
             ["Only the hand counts, and only above seven cards.", "Half, rounded down, is // 2."],
             {
