@@ -1,0 +1,98 @@
+"""The files of a course's folder."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from catan_lab.lessons.course import tables, worksheets
+from catan_lab.lessons.course.class_key import CLASS_FILE, ClassKey, key_of, load_class
+from catan_lab.lessons.course.notebooks import notebook
+from catan_lab.lessons.course.source import FilledLesson, figures_of, fill, sources_in
+from catan_lab.lessons.course.teachers_file import TeachersFile
+from catan_lab.lessons.lesson import Lesson
+from catan_lab.lessons.records import PREDICTION
+
+TEACHER, STUDENT, STUDENTS = "teacher", "student", "students"  # the folders; a class has the last for the second
+KEY_TABLE = Path(TEACHER, "key.csv")
+_KEY_COLUMNS = ("student", "seed", "lesson", "exercise", "question", "answer")
+
+File = tuple[str, bytes]  # its path within the course's folder, and its content
+
+
+@dataclass
+class Course:
+    """Makes the files, and notes the answers to each notebook that is not in the folder yet."""
+
+    sources: Path
+    folder: Path
+    seed: int | None
+    on_paper: bool = False
+    install: str | None = None
+    questions: TeachersFile | None = None
+    key: ClassKey = field(init=False)
+    remarks: list[str] = field(init=False, default_factory=list)
+
+    def __post_init__(self) -> None:
+        Lesson(1, seed=self.seed)  # refuses a bad seed
+        class_file = self.folder / CLASS_FILE
+        self.key = load_class(class_file) if class_file.is_file() else ClassKey()
+
+    def _filled(self, seed: int | None, whose: str) -> Iterator[FilledLesson]:
+        for number, source in enumerate(sources_in(self.sources), 1):
+            lesson = Lesson(number, seed=seed)
+            if self.questions:
+                with warnings.catch_warnings(record=True) as caught:
+                    warnings.simplefilter("always")
+                    self.questions.add_to(lesson)
+                self.remarks += [f"{whose}, lesson {number}: {one.message}" for one in caught]
+            yield fill(source, lesson)
+
+    def _students_copy(self, filled: FilledLesson, folder: str, student: str | None) -> Iterator[File]:
+        path = f"{folder}/{filled.stem}.ipynb"
+        which = (filled.lesson._seed, filled.lesson._number)
+        # A notebook that is there already is kept, and so its answers must be.
+        if which not in self.key.lessons or not (self.folder / path).exists():
+            self.key.lessons[which] = key_of(filled.lesson, filled.truth)
+        yield path, notebook(filled, teacher=False, student=student, install=self.install).encode()
+        if self.on_paper:
+            yield f"{folder}/{filled.stem}.html", worksheets.worksheet(filled, student).encode()
+
+    def common_files(self, with_students_copy: bool) -> Iterator[File]:
+        """The teacher's copies, and perhaps one copy for all students, on the same board."""
+        for filled in self._filled(self.seed, "the teacher's copy"):
+            if with_students_copy:
+                yield from self._students_copy(filled, STUDENT, None)
+            yield f"{TEACHER}/{filled.stem}.ipynb", notebook(filled, teacher=True, install=self.install).encode()
+            if self.on_paper:
+                yield f"{TEACHER}/{filled.stem}_key.html", worksheets.answer_key(filled, None).encode()
+        yield f"{TEACHER}/guide.md", (self.sources / "guide.md").read_bytes()
+
+    def files_of(self, name: str) -> Iterator[File]:
+        """Those of one student, who has been enrolled in the key."""
+        seed, folder = self.key.students[name]
+        for filled in self._filled(seed, name):
+            yield from self._students_copy(filled, f"{STUDENTS}/{folder}", name)
+            if self.on_paper:
+                yield f"{TEACHER}/keys/{folder}/{filled.stem}_key.html", worksheets.answer_key(filled, name).encode()
+
+    def save_key(self) -> None:
+        """The class file for `catan-lab mark`, and for a class also a table of its answers for the teacher."""
+        self.key.save(self.folder / CLASS_FILE)
+        if not self.key.students:
+            return
+        if tables.is_edited(self.folder / KEY_TABLE):
+            self.remarks.append(f"kept your {self.folder / KEY_TABLE}; rename it to get a fresh copy")
+        else:
+            tables.save_table(self.folder / KEY_TABLE, _KEY_COLUMNS, list(self._key_rows()))
+
+    def _key_rows(self) -> Iterator[dict[str, object]]:
+        names = {student.seed: name for name, student in self.key.students.items()}
+        for (seed, number), lesson in self.key.lessons.items():
+            if seed not in names:
+                continue
+            answers = {PREDICTION: [lesson.truth]} | {name: key.right for name, key in lesson.keys.items()}
+            for name, right in answers.items():
+                answer = figures_of(right[0]) if len(right) == 1 else "a function: see the teacher's copy"
+                row = (names[seed], seed, number, name, lesson.questions[name], answer)
+                yield dict(zip(_KEY_COLUMNS, row, strict=True))

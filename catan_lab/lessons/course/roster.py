@@ -1,0 +1,145 @@
+"""A class's roster, as a spreadsheet saves it, and a folder's name for each student."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from catan_lab.errors import LimitError, ReadError, quote
+from catan_lab.files import read_text
+
+MOST_STUDENTS = 2000
+LONGEST_NAME = 100  # characters
+_LARGEST_FILE = 2_000_000  # characters
+_LONGEST_FOLDER_NAME = 50  # characters, which stays under every system's 255 bytes
+
+# Headings, in lower case and without spaces or signs.
+_WHOLE_NAME = {"name", "names", "fullname", "studentname", "studentsname", "pupilname", "氏名", "名前"}
+_STUDENT = {"student", "students", "pupil", "pupils"}  # may hold a number, if another column has the name
+_FIRST_NAME = {"firstname", "givenname", "forename", "first", "vorname", "名"}
+_LAST_NAME = {"lastname", "familyname", "surname", "last", "nachname", "姓"}
+_LIKE_A_TITLE = re.compile(r"\d|:|\b(?:class|roster|list|course|students|group|total)\b", re.IGNORECASE)
+_NOT_IN_A_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
+_RESERVED_ON_WINDOWS = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
+_ADD_A_HEADING = 'put the heading "name" above the names, or "first name" and "last name"'
+
+Row = tuple[int, list[str]]  # a line's number, and its cells
+
+
+def read_roster(path: Path) -> list[str]:
+    """The students' names. A second student of one name gets "(2)" after it."""
+    text = read_text(path, _LARGEST_FILE)
+    try:
+        names = _names_in(text)
+    except (ReadError, csv.Error) as error:
+        raise ReadError(f"cannot read the roster {path}: {error}") from None
+    if not names:
+        raise ReadError(f"the roster {path} has no names; give one student on each line")
+    if len(names) > MOST_STUDENTS:
+        raise LimitError(
+            f"the roster {path} has {len(names):,} names; split it into classes of up to {MOST_STUDENTS:,}"
+        )
+    return told_apart(names)
+
+
+def _names_in(text: str) -> list[str]:
+    for delimiter in ",;\t":
+        rows = _rows(text, delimiter)
+        for place, (_, cells) in enumerate(rows):
+            if columns := _name_columns(cells):
+                if len(cells) == 1:
+                    return _names_in_one_column(rows[place + 1 :], cells, delimiter)
+                return _names_under(cells, columns, rows[place + 1 :])
+    return _names_without_heading(text)
+
+
+def _rows(text: str, delimiter: str) -> list[Row]:
+    """The rows that are not empty."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows = [(reader.line_num, [_tidied(cell) for cell in cells]) for cells in reader]
+    return [(line, cells) for line, cells in rows if any(cell.strip(",; ") for cell in cells)]
+
+
+def _tidied(cell: str) -> str:
+    visible = re.sub(r"[\u200b\u200e\u200f\ufeff]", "", unicodedata.normalize("NFC", cell))
+    return re.sub(r"[\x00-\x20\x7f-\xa0\u2028\u2029\u202f]+", " ", visible).strip()
+
+
+def _name_columns(cells: Sequence[str]) -> list[int]:
+    """If this row is the heading, the columns that make up a name."""
+    headings = [re.sub(r"[\s_\-.'’:*]", "", unicodedata.normalize("NFKC", cell)).casefold() for cell in cells]
+    whole, student, first, last = (
+        [column for column, heading in enumerate(headings) if heading in kind]
+        for kind in (_WHOLE_NAME, _STUDENT, _FIRST_NAME, _LAST_NAME)
+    )
+    if len(whole) > 1:
+        raise ReadError(f"several columns are headed {quote(cells[whole[0]])}; rename all but one")
+    if first and last:
+        is_japanese = headings[last[0]] == "姓"
+        return [last[0], first[0]] if is_japanese else [first[0], last[0]]
+    if whole:  # beside a first or a last name alone, "name" is the other part
+        return [*first[:1], *whole, *last[:1]]
+    return student[:1] or first[:1] or last[:1]
+
+
+def _names_under(heading: list[str], columns: Sequence[int], rows: Iterable[Row]) -> list[str]:
+    names = []
+    for line, cells in rows:
+        if cells == heading:  # repeated, as on each page of a printed list
+            continue
+        if any(cells[len(heading) :]):
+            raise ReadError(f"line {line} has more cells than the heading; put a name with a comma in quotation marks")
+        parts = [cells[column] for column in columns if column < len(cells)]
+        names.append(_checked(" ".join(parts).strip(), line))
+    return names
+
+
+def _names_in_one_column(rows: Iterable[Row], heading: list[str], delimiter: str) -> list[str]:
+    """With no other column, a comma is part of the name, as in "Lee, Sam"."""
+    return [_checked(f"{delimiter} ".join(filter(None, cells)), line) for line, cells in rows if cells != heading]
+
+
+def _names_without_heading(text: str) -> list[str]:
+    for delimiter in ",;\t":
+        for line, cells in _rows(text, delimiter):
+            if sum(map(bool, cells)) > 1:
+                raise ReadError(
+                    f"line {line} has several cells, and no heading says which is the name; {_ADD_A_HEADING}"
+                )
+    rows = [(line, "".join(cells).strip(";")) for line, cells in _rows(text, ",")]
+    if len(rows) > 1:
+        (first_line, first), (second_line, second) = rows[:2]
+        is_odd_one = _LIKE_A_TITLE.search(first) and not _LIKE_A_TITLE.search(second)
+        if is_odd_one or second_line > first_line + 1:
+            raise ReadError(f"{quote(first)} on line {first_line} could be a title or a student; {_ADD_A_HEADING}")
+    return [_checked(name, line) for line, name in rows]
+
+
+def _checked(name: str, line: int) -> str:
+    if not name:
+        raise ReadError(f"line {line} has no name, but is not empty; fill in the name, or delete the line")
+    if len(name) > LONGEST_NAME:
+        raise ReadError(f"the name on line {line} has over {LONGEST_NAME} characters; look for a stray quotation mark")
+    return name
+
+
+def told_apart(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """The names, with a number after any that has come before or is `taken`, in whatever letter case."""
+    used = {name.casefold() for name in taken}
+    distinct = []
+    for name in names:
+        numbered, number = name, 1
+        while numbered.casefold() in used:
+            number += 1
+            numbered = f"{name} ({number})"
+        used.add(numbered.casefold())
+        distinct.append(numbered)
+    return distinct
+
+
+def folder_name(student: str) -> str:
+    """As near to the name as every system allows."""
+    name = _NOT_IN_A_FILE_NAME.sub("-", student)[:_LONGEST_FOLDER_NAME].strip(". ")
+    return f"student {name}".strip() if not name or _RESERVED_ON_WINDOWS.fullmatch(name) else name
