@@ -1,0 +1,94 @@
+"""Finding the notebooks that were handed in, and reading their records. Nothing in them is run."""
+
+import json
+import os
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from catan_lab.errors import CatanError, ReadError
+from catan_lab.files import read_text
+from catan_lab.lessons import records
+from catan_lab.lessons.course.notebooks import METADATA_KEY, checksum
+from catan_lab.lessons.records import Record
+from catan_lab.lessons.units import UNITS
+
+LARGEST_NOTEBOOK = 50_000_000  # bytes; a lesson with its widget's saved state has about a tenth of that
+_NOT_A_NOTEBOOK = "it is damaged, or not a Jupyter notebook"
+_NOT_A_LESSON = "it is not one of the course's lessons, or was never run with a Catan Lab that records answers"
+
+
+class Submission(NamedTuple):
+    """One lesson's notebook."""
+
+    path: Path
+    lesson: int
+    student: str | None  # as the notebook was last run, or else as it was written
+    seed: int | None
+    records: list[Record]  # the earliest first
+    written_for: str | None  # the student whose copy it began as
+    is_untouched: bool
+
+    @property
+    def time(self) -> float:
+        """Of its last record."""
+        return self.records[-1].time if self.records else 0.0
+
+
+def files_in(folder: Path, left_out: Collection[Path]) -> Iterator[Path]:
+    """All files, at any depth, but for hidden ones such as Jupyter's checkpoints. `left_out` holds resolved paths."""
+
+    def is_wanted(path: Path) -> bool:
+        return (
+            not path.name.startswith(".") and path.name != "__MACOSX" and Path(os.path.realpath(path)) not in left_out
+        )
+
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if is_wanted(Path(parent, name)))
+        yield from (path for name in sorted(names) if is_wanted(path := Path(parent, name)))
+
+
+def read_submission(path: Path) -> Submission:
+    """Raises a `ReadError` that says why a file cannot be marked."""
+    notebook = _read_json(path)
+    try:
+        cells = notebook["cells"]
+        about = notebook.get("metadata", {}).get(METADATA_KEY, {})
+        stored = [
+            output["data"][records.MIME_TYPE]
+            for cell in cells
+            for output in cell.get("outputs", ())
+            if records.MIME_TYPE in output.get("data", ())
+        ]
+        is_untouched = about.get("checksum") == checksum("".join(cell["source"]) for cell in cells)
+    except (TypeError, KeyError, AttributeError):
+        raise ReadError(_NOT_A_NOTEBOOK) from None
+    if about.get("teacher"):
+        raise ReadError("it is a teacher's copy")
+    found = sorted(map(records.read_record, stored), key=lambda record: record.time)
+    if len({record.lesson for record in found}) > 1:
+        raise ReadError("it has answers to several lessons; each lesson needs a notebook of its own")
+    written_for = about.get("student")
+    if found:
+        lesson, student, seed = found[-1].lesson, found[-1].student, found[-1].seed
+    else:
+        lesson, student, seed = about.get("lesson"), written_for, about.get("seed")
+    is_seed = seed is None or (type(seed) is int and seed >= 0)
+    if not (type(lesson) is int and 1 <= lesson <= len(UNITS) and is_seed and isinstance(written_for, str | None)):
+        raise ReadError(_NOT_A_LESSON)
+    return Submission(path, lesson, student, seed, found, written_for, is_untouched and not found)
+
+
+def _read_json(path: Path) -> Any:
+    if path.suffix.lower() == ".zip":
+        raise ReadError("it is an archive; unpack it here")
+    if not path.is_file():
+        raise ReadError("it is not an ordinary file")
+    if path.stat().st_size > LARGEST_NOTEBOOK:
+        raise ReadError(f"it is over the limit of {LARGEST_NOTEBOOK // 10**6} MB")
+    if not os.access(path, os.R_OK):
+        raise ReadError("you have no permission to read it")
+    try:
+        return json.loads(read_text(path, LARGEST_NOTEBOOK))
+    except (CatanError, ValueError, RecursionError):
+        raise ReadError(_NOT_A_NOTEBOOK) from None
