@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Collection, Sequence
 
-from catan_lab.cli import forecasts, games, notebooks, options, studies
+from catan_lab.cli import course, forecasts, games, notebooks, options, studies
 from catan_lab.errors import CatanError
 from catan_lab.version import __version__
 
@@ -27,7 +27,7 @@ def _parser() -> tuple[argparse.ArgumentParser, Collection[str]]:
     forecasts.add_commands(commands.add_parser)
     games.add_commands(commands.add_parser)
     studies.add_commands(commands.add_parser)
-    notebooks.add_commands(commands.add_parser)
+    course.add_commands(commands.add_parser)
     return parser, commands.choices
 
 

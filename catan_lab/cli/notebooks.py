@@ -1,4 +1,4 @@
-"""`catan-lab` with no command, which opens the notebooks in JupyterLab, and `catan-lab course`."""
+"""`catan-lab` with no command, which opens the notebooks in JupyterLab."""
 
 import argparse
 import asyncio
@@ -14,6 +14,7 @@ from catan_lab.errors import CatanError
 from catan_lab.files import write_whole
 
 TOUR = "00_tour.ipynb"
+_GUIDE = Path("teacher", "guide.md")
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -22,13 +23,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--dir", type=Path, default=Path("catan-lab-notebooks"), help="the folder (default: %(default)s)"
     )
     parser.add_argument("--copy-only", action="store_true", help="copy the notebooks, and do not start JupyterLab")
-
-
-def add_commands(add: options.AddCommand) -> None:
-    course = add("course", help="write the probability course: a student's and a teacher's copy of each lesson")
-    course.add_argument("folder", type=Path, metavar="DIR")
-    course.add_argument("--seed", type=int, help="a random board, in place of the beginners' one")
-    course.set_defaults(run=_run_course)
 
 
 def home() -> Path:
@@ -41,15 +35,16 @@ def shipped() -> list[Path]:
     return sorted(home().glob("*.ipynb"))
 
 
-def _write_missing(folder: Path, contents: Iterable[tuple[str, bytes]]) -> None:
-    """Write these files into a folder, but never over a file that is there."""
+def write_missing(folder: Path, contents: Iterable[tuple[str, bytes]], *, quietly: bool = False) -> None:
+    """Write these files into a folder, but never over a file that is there. `quietly` names only the files kept."""
     try:
         for name, content in contents:
             copy = folder / name
             copy.parent.mkdir(parents=True, exist_ok=True)
             if not os.path.lexists(copy):
                 write_whole(copy, content)
-                print(f"copied {copy}")
+                if not quietly:
+                    print(f"copied {copy}")
             elif copy.read_bytes() != content:
                 print(f"kept your {copy}; rename it to get a fresh copy")
     except BrokenPipeError:  # from print, and no fault of the folder
@@ -58,11 +53,13 @@ def _write_missing(folder: Path, contents: Iterable[tuple[str, bytes]]) -> None:
         raise CatanError(f"cannot use {error.filename}: {error.strerror}; name another folder") from None
 
 
-def _run_course(args: argparse.Namespace) -> int:
-    from catan_lab.lessons.course import copies
-
-    _write_missing(args.folder, copies(home() / "course", args.seed))
-    return 0
+def _course_page(folder: Path) -> str | None:
+    """What JupyterLab should open if this folder holds lessons, or a whole course; None if it does not."""
+    for source in sorted(home().glob("course/*.py")):
+        if (folder / f"{source.stem}.ipynb").is_file():
+            return f"/lab/tree/{source.stem}.ipynb"
+    is_in_a_course = (folder / _GUIDE).is_file() or (folder.name == "students" and (folder.parent / _GUIDE).is_file())
+    return "/lab" if is_in_a_course and not (folder / TOUR).exists() else None
 
 
 def _trust_shipped() -> None:
@@ -111,11 +108,16 @@ def _run_jupyterlab(arguments: list[str]) -> None:
 
 
 def launch(args: argparse.Namespace, for_jupyter: list[str]) -> int:
-    """Copy the notebooks and open the tour. It returns when JupyterLab stops."""
-    _write_missing(args.dir, ((path.name, path.read_bytes()) for path in shipped()))
-    _trust_shipped()
+    """Copy the notebooks and open the tour, or open a folder of lessons as it is. It returns when JupyterLab stops."""
+    page = _course_page(args.dir.absolute())
+    if page is None:
+        write_missing(args.dir, ((path.name, path.read_bytes()) for path in shipped()))
+        _trust_shipped()
+        page = f"/lab/tree/{TOUR}"
+    else:
+        print(f"{args.dir} holds the course's lessons, so no other notebooks are copied there")
     if not args.copy_only:
         sys.stdout.flush()
         with chdir(args.dir):
-            _run_jupyterlab([f"--LabApp.default_url=/lab/tree/{TOUR}", *for_jupyter])
+            _run_jupyterlab([f"--LabApp.default_url={page}", *for_jupyter])
     return 0
