@@ -1,21 +1,21 @@
+"""The lessons' notebooks and experiments."""
+
 import re
-from fractions import Fraction
 
 import nbformat
 import numpy as np
 import pytest
-from nbclient import NotebookClient
 from playwright.sync_api import expect
+from support import browser, course
 from support.lab_page import Clicks
 
 import catan_lab as cl
-from catan_lab.cli import main
-from catan_lab.cli.notebooks import home
-from catan_lab.lessons import answers, course
+from catan_lab.cli import main, notebooks
+from catan_lab.lessons import answers
 from catan_lab.lessons.mistakes import MISTAKES
 
-SOURCES = sorted((home() / "course").glob("*.py"))
 SEEDS = [None, 1, 2]
+each_lesson = pytest.mark.parametrize("number", course.SOURCES)
 
 
 @pytest.fixture(scope="module")
@@ -24,39 +24,98 @@ def folder(tmp_path_factory):
     return folder
 
 
+def read(folder, reader, number):
+    return nbformat.read(folder / reader / f"{course.SOURCES[number].stem}.ipynb", 4)
+
+
+@pytest.fixture(scope="module")
+def run(folder, tmp_path_factory):
+    """Every notebook after Run All, by reader and lesson."""
+    copies = {
+        (reader, number): read(folder, reader, number) for reader in ("student", "teacher") for number in course.SOURCES
+    }
+    course.run_in_one_kernel(copies.values(), tmp_path_factory.mktemp("run"))
+    return copies
+
+
+def prose(notebook):
+    return "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown" and cell.source[:2] != "![")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("reader", ["student", "teacher"])
-@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
-def test_both_copies_run(folder, source, reader):
-    notebook = nbformat.read(folder / reader / f"{source.stem}.ipynb", 4)
+@each_lesson
+def test_both_copies_run(run, number, reader):
+    notebook = run[reader, number]
     nbformat.validate(notebook)
-    NotebookClient(notebook, store_widget_state=False).execute()
-    checks = [cell for cell in notebook.cells if cell.cell_type == "code" and "lesson.check(" in cell.source]
-    verdicts = {cell.outputs[-1].data["text/plain"][:5] for cell in checks}
-    assert (len(checks) >= 6, verdicts) == (True, {"Right" if reader == "teacher" else "Not a"})
-    (revealed,) = (cell.outputs[-1].data for cell in notebook.cells if cell.source == "lesson.reveal()")
-    assert (
-        ("image/svg+xml" in revealed)
-        == any("**Solution" in cell.source for cell in notebook.cells)
-        == (reader == "teacher")
+    verdicts = course.verdicts(notebook)
+    assert (len(verdicts) >= 6, {text[:5] for text in verdicts.values()}) == (
+        True,
+        {"Right" if reader == "teacher" else "Not a"},
     )
+    (revealed,) = (cell.outputs[-1].data for cell in notebook.cells if cell.source == "lesson.reveal()")
+    assert ("image/svg+xml" in revealed) == ("**Solution" in prose(notebook)) == (reader == "teacher")
     if reader == "student":
         assert all(
             re.fullmatch(r'(def \w+\([\w, ]+\):\s+return \.\.\.\s+)?lesson\.check\("\w+", (\.\.\.|\w+)\)', cell.source)
-            for cell in checks
+            for cell in course.code_of(notebook)
+            if "lesson.check(" in cell.source
         )
+    assert not any("np.float64" in str(cell.outputs) for cell in course.code_of(notebook))
+
+
+def numbers_shown(notebook):
+    """Those with three digits or more, in its prose, its outputs and the labels of its charts."""
+    texts = [prose(notebook)]
+    for output in (output for cell in course.code_of(notebook)[1:] for output in cell.outputs):
+        data = output.get("data", {})
+        labels = re.findall(r">([^<]+)<", data.get("image/svg+xml", ""))
+        texts += [output.get("text", ""), data.get("text/plain", ""), *labels]
+    numbers = re.findall(r"\d+\.\d+", " ".join(texts))
+    return [number for number in numbers if len(number.replace(".", "").lstrip("0")) >= 3]
+
+
+def shows(notebook, value):
+    return any(number == f"{value:.{len(number.partition('.')[2])}f}" for number in numbers_shown(notebook))
+
+
+@pytest.mark.slow
+@each_lesson
+def test_an_unanswered_copy_gives_no_answer_away(run, number):
+    unit = cl.Lesson(number)._unit
+    values = {name: one.answer for name, one in unit.exercises.items() if not one.trials}
+    values["prediction"] = unit.prediction.answer()
+    assert [name for name, value in values.items() if shows(run["student", number], value)] == []
+    assert any(shows(run["teacher", number], value) for value in values.values())
+
+
+def test_the_cheapest_route_is_not_in_the_opening_question():
+    lesson = cl.Lesson(7)
+    cheap = cl.cheapest_route(lesson.racer, lesson.given.start)
+    assert not re.search(rf"\b({cheap.cards}|{cheap.tiles[1]})\b", repr(lesson.ask("prediction")))
+
+
+@each_lesson
+def test_a_students_copy_teaches_and_holds_its_questions(folder, number):
+    notebook, lesson = read(folder, "student", number), cl.Lesson(number)
+    text = prose(notebook)
+    assert [name for name in ["prediction", *lesson._unit.exercises] if repr(lesson.ask(name)) not in text] == []
+    words = re.findall(r"\S*\w\S*", re.sub(r"(?s)\$\$.*?\$\$|\$.*?\$", "", text))
+    assert 900 <= len(words) <= 1500
+    assert any(cell.source.startswith("![") for cell in notebook.cells)
+    parts = ["$$", "**Example.**", "place to break", "## Summary", "**Outside Catan.**"]
+    assert [part for part in parts if part not in text] == []
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS[1:])
-@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
-def test_the_solutions_pass_on_other_boards(source, seed, monkeypatch):
+@each_lesson
+def test_the_solutions_pass_on_other_boards(number, seed, monkeypatch):
     marked, check = {}, cl.Lesson.check
     monkeypatch.setattr(cl.Lesson, "check", lambda self, name, answer: marked.update({name: check(self, name, answer)}))
     names = {}
-    for cell in nbformat.reads(course.notebook(source, True, seed), 4).cells:
-        if cell.cell_type == "code":
-            exec(cell.source, names)
+    for cell in course.code_of(course.teachers_copy(number, seed)):
+        exec(cell.source, names)
     assert names["me"].board == cl.Board.random(seed)
     assert {name: repr(one) for name, one in marked.items() if not one} == {}
     assert marked.keys() == names["lesson"]._unit.exercises.keys()
@@ -80,66 +139,6 @@ def test_every_check_rejects_a_wrong_answer_and_every_mistake_draws_its_message(
     assert min(map(len, drawn_on.values())) >= len(MISTAKES) - 2
     assert set().union(*drawn_on.values()) == set(MISTAKES)
     assert len(set(MISTAKES.values())) >= 20
-
-
-@pytest.mark.parametrize(
-    "typed", [5 / 36, Fraction(5, 36), "5/36", " 5 in 36", "13.9 %", "１４％", "0,139", 0.14, np.array([0.1389])]
-)
-def test_an_answer_is_read_as_people_type_it(typed):
-    assert cl.Lesson(1).check("chance", typed)
-
-
-@pytest.mark.parametrize(
-    ("name", "typed", "told"),
-    [
-        ("chance", 13.9, "percentage"),
-        ("chance", 0.1, "Not yet"),
-        ("chance", "1/0", "not a number"),
-        ("chance", "1,389", "comma"),
-        ("chance", float("nan"), "not a number"),
-        ("chance", "<b>__import__('os')", "not a number"),
-        ("ways", 5.04, "Not yet"),
-        ("count", 5, "This one asks for a function"),
-        ("count", lambda total: 1 / 0, "ZeroDivisionError"),
-        ("count", lambda total: total - 1, "For 8, it gives 7"),
-    ],
-)
-def test_a_bad_answer_gets_a_message_and_no_traceback(name, typed, told):
-    feedback = cl.Lesson(1).check(name, typed)
-    assert (feedback.correct, told in repr(feedback), "<b>" in feedback._repr_html_()) == (False, True, False)
-
-
-def test_a_function_that_changes_its_arguments_is_marked_by_its_results():
-    def variance(values, chances):
-        mean = values @ chances
-        values **= 2
-        return values @ chances - mean**2
-
-    lesson = cl.Lesson(2)
-    assert [lesson.check("variance", variance).correct for _ in range(2)] == [True, True]
-
-
-def test_a_prediction_comes_before_the_answer_and_stays():
-    lesson = cl.Lesson(1)
-    assert "first" in repr(lesson.reveal())
-    lesson.predict(33)
-    assert [trace.y[0] for trace in lesson.reveal().data] == pytest.approx([33, 50])
-    lesson.predict(50)
-    assert lesson.prediction == 33
-
-
-def test_each_bar_of_a_prediction_stands_over_its_own_label():
-    lesson = cl.Lesson(1)
-    lesson.predict(33)
-    figure = lesson.reveal()
-    labels = dict(zip(figure.layout.xaxis.tickvals, figure.layout.xaxis.ticktext, strict=True))
-    drawn = {labels[bar.x[0]]: bar.y[0] for bar in figure.data}
-    assert drawn == pytest.approx({"your prediction: 33": 33, "the answer: 50": 50})
-
-
-@pytest.mark.parametrize(("factor", "correct"), [(0.985, False), (0.995, True), (1.005, True), (1.015, False)])
-def test_an_answer_is_right_within_one_percent(factor, correct):
-    assert cl.Lesson(1).check("chance", factor * 5 / 36).correct is correct
 
 
 @pytest.mark.slow
@@ -173,3 +172,33 @@ def test_an_experiment_follows_its_buttons_in_jupyterlab(lab):
     user = Clicks(page)
     user.press("3600")
     expect(user.seen(".js-plotly-plot")).to_contain_text("3,600 throws")
+
+
+@pytest.mark.slow
+def test_in_jupyterlab_a_lesson_is_typeset_and_its_prediction_outlasts_a_restart(lab, folder):
+    notebook = read(folder, "student", 1)
+    notebook.cells = notebook.cells[: next(at for at, cell in enumerate(notebook.cells) if "Example" in cell.source)]
+    for name, guess in (("before.ipynb", "33"), ("after.ipynb", "50")):
+        course.answer(notebook, "prediction", guess)
+        nbformat.write(notebook, lab.folder / name)
+        page = lab.run(name)
+        browser.command(page, "docmanager:save")
+        page.set_viewport_size({"width": 1280, "height": 4000})
+        expect(page.locator(".jp-MarkdownCell mjx-container").first).to_be_visible()
+        page.wait_for_function("document.querySelector('.jp-MarkdownCell img')?.naturalWidth > 100")
+        lab.close(page)
+    assert "stays at 33 rolls" in (lab.folder / "after.ipynb").read_text(encoding="utf-8")
+    main(["mark", str(lab.folder), "--lesson", "1"])
+    assert "\nafter.ipynb,1,marked,0,0,6,6,0,33.0,50.0," in (lab.folder / "marks.csv").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("inside", "page"),
+    [("student", "/lab/tree/1_sample_spaces.ipynb"), ("teacher", "/lab/tree/1_sample_spaces.ipynb"), (".", "/lab")],
+)
+def test_a_folder_of_lessons_opens_as_it_is(folder, inside, page, monkeypatch):
+    started = []
+    monkeypatch.setattr(notebooks, "_run_jupyterlab", started.append)
+    before = sorted(folder.rglob("*"))
+    assert main(["--dir", str(folder / inside)]) == 0
+    assert (started, sorted(folder.rglob("*"))) == ([[f"--LabApp.default_url={page}"]], before)

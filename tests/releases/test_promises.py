@@ -9,13 +9,11 @@ from pathlib import Path
 import nbformat
 import pandas as pd
 import pytest
-from nbclient import NotebookClient
 from packaging.version import Version
-from support import surface
+from support import course, surface
 
 import catan_lab as cl
-from catan_lab.cli.notebooks import home, shipped
-from catan_lab.lessons import course
+from catan_lab.cli.notebooks import shipped
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/names.json"))
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
@@ -131,9 +129,8 @@ def code_cells(text):
 
 @cache
 def todays_notebooks():
-    """The code cells by name. test_manual.py runs the shipped notebooks, and test_course.py the teacher's lessons."""
+    """The code cells of the shipped notebooks, which test_manual.py runs, by name."""
     texts = {path.stem: path.read_text(encoding="utf-8") for path in shipped()}
-    texts |= {path.stem: course.notebook(path, teacher=True, seed=None) for path in home().glob("course/*.py")}
     return {name: code_cells(text) for name, text in texts.items()}
 
 
@@ -144,12 +141,12 @@ def is_still_shipped(path):
 
 
 @pytest.mark.slow
-def test_notebooks_run_and_the_courses_solutions_stay_right(release, tmp_path_factory):
-    for path in sorted(release.glob("notebooks/*.ipynb")):
-        if is_still_shipped(path):
-            continue
-        notebook, folder = nbformat.read(path, 4), tmp_path_factory.mktemp(path.stem)
-        NotebookClient(notebook, store_widget_state=False, resources={"metadata": {"path": folder}}).execute()
-        assert all(cell.execution_count for cell in notebook.cells), path.name
-        verdicts = [cell.outputs[-1].data["text/plain"] for cell in notebook.cells if "lesson.check(" in cell.source]
-        assert [verdict for verdict in verdicts if not verdict.startswith("Right")] == [], path.name
+def test_notebooks_run_and_the_courses_solutions_stay_right(release, tmp_path):
+    paths = [path for path in sorted(release.glob("notebooks/*.ipynb")) if not is_still_shipped(path)]
+    notebooks = {path.name: nbformat.read(path, 4) for path in paths}
+    course.run_in_one_kernel(notebooks.values(), tmp_path)
+    for name, notebook in notebooks.items():
+        assert all(cell.execution_count for cell in notebook.cells), name
+        assert [verdict for verdict in course.verdicts(notebook).values() if not verdict.startswith("Right")] == [], (
+            name
+        )

@@ -8,7 +8,7 @@ import re
 import catan_lab as cl
 from catan_lab.cli import main
 
-COMMANDS = ["", "route", "laps", "check", "play", "simulate", "course"]
+COMMANDS = ["", "route", "laps", "check", "play", "simulate", "course", "mark"]
 VARIANTS = ["rally", "regatta", "base"]
 
 
