@@ -51,7 +51,8 @@ def chain_diagram(title: str, labels: Sequence[str], chances: Sequence[Sequence[
         tags.append(_label_on(arc, _percent(chance), colour, tags))
 
     bottom = -_ROW_HEIGHT * len(texts)
-    note = f"Arcs lead down on the right and up on the left. Those under {_percent(LEAST_DRAWN)} are left out."
+    directions = "down on the right and up on the left" if any(j < i for i, j, _ in steps) else "down"
+    note = f"Arcs lead {directions}. Those under {_percent(LEAST_DRAWN)} are left out."
     traces.append(words([(0, bottom + _ROW_HEIGHT / 4)], [note], 11, FAINT))
     half_width = max(_LEAST_HALF_WIDTH, half_box + _FIRST_REACH + reach_per_row * longest + 2 * _BOX_PADDING)
     hidden = {"visible": False, "fixedrange": True}

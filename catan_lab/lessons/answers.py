@@ -1,5 +1,6 @@
 """Exercises, and telling what is wrong with an answer. `Lesson.check` and `catan-lab mark` both judge by a `Key`."""
 
+import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
@@ -16,6 +17,7 @@ from catan_lab.lessons.typed_numbers import read_number
 USUAL_TOLERANCE = 0.01
 # A mistake must lie this many tolerances from the answer, so that it is still caught once it has been rounded.
 _CLEARANCE = 1.5
+_CLOSE = 0.05  # a wrong answer within this share of the right one may only have been rounded too much
 
 
 class Below(NamedTuple):
@@ -96,7 +98,7 @@ def check(exercise: Exercise, given: object) -> tuple[Numbers | None, Feedback]:
     if given is None:
         return None, Feedback(None, "Not answered yet: this is None, which a function gives if it has no `return`.")
     try:
-        numbers = _results_of(given, exercise.trials) if exercise.trials else [_one_number(given)]
+        numbers = _results_of(given, exercise) if exercise.trials else [_one_number(given)]
     except ReadError as error:
         return [], Feedback(False, str(error))
     if numbers is None:
@@ -113,16 +115,16 @@ def _one_number(given: object) -> float:
         raise ReadError(f"That cannot be checked: {error}.") from None
 
 
-def _results_of(given: object, trials: Sequence[tuple[Any, ...]]) -> Numbers | None:
+def _results_of(given: object, exercise: Exercise) -> Numbers | None:
     """What a student's function gives on each trial; None if it still returns only the three dots."""
     if not callable(given):
         raise ReadError("This one asks for a function. Give its name, with no brackets after it.")
-    results = [_result_of(given, trial) for trial in trials]
+    results = [_result_of(given, exercise, trial) for trial in exercise.trials]
     if all(result is ... for result in results):
         return None
     numbers = []
-    for trial, result in zip(trials, results, strict=True):
-        opening = f"Not yet. For {_trial_text(trial)}, your function"
+    for trial, result in zip(exercise.trials, results, strict=True):
+        opening = f"Not yet. For {_trial_text(exercise, trial)}, your function"
         if result is None:
             raise ReadError(f"{opening} returns nothing. Every branch needs a `return`; `print` only shows a value.")
         if result is ...:
@@ -134,31 +136,42 @@ def _results_of(given: object, trials: Sequence[tuple[Any, ...]]) -> Numbers | N
     return numbers
 
 
-def _result_of(function: Callable[..., object], trial: tuple[Any, ...]) -> object:
+def _result_of(function: Callable[..., object], exercise: Exercise, trial: tuple[Any, ...]) -> object:
     try:
         return function(*deepcopy(trial))
     except Exception as error:
         raise ReadError(
-            f"Not yet. For {_trial_text(trial)}, your function failed: {type(error).__name__}: {error}"
+            f"Not yet. For {_trial_text(exercise, trial)}, your function failed: {type(error).__name__}: {error}"
         ) from None
 
 
-def _trial_text(trial: tuple[Any, ...]) -> str:
-    return ", ".join(
-        quote(argument.round(3).tolist() if isinstance(argument, np.ndarray) else argument) for argument in trial
-    )
+def _trial_text(exercise: Exercise, trial: tuple[Any, ...]) -> str:
+    """Several arguments go by their names."""
+    shown = [quote(np.round(one, 3).tolist() if isinstance(one, np.ndarray | float) else one) for one in trial]
+    if len(shown) == 1:
+        return shown[0]
+    names = inspect.signature(exercise.answer).parameters
+    return " and ".join(f"{name}={argument}" for name, argument in zip(names, shown, strict=True))
+
+
+def _praise(exercise: Exercise, numbers: Numbers, right: Numbers) -> str:
+    if exercise.trials:
+        return "Right, in both cases tried." if len(numbers) == 2 else f"Right, in all {len(numbers)} cases tried."
+    given, exact = f"{numbers[0]:.4g}", f"{right[0]:.4g}"
+    return f"Right: {exact}." if given == exact else f"Right: {exact}. Your {given} is near enough."
 
 
 def _verdict(exercise: Exercise, numbers: Numbers) -> Feedback:
     key = exercise.key()
     if key.accepts(numbers):
-        told = f"Right, in all {len(numbers)} cases tried." if exercise.trials else f"Right: {key.right[0]:.4g}."
-        return Feedback(True, told)
+        return Feedback(True, _praise(exercise, numbers, key.right))
     if name := key.mistake_behind(numbers):
         return Feedback(False, f"Not yet. A usual mistake: {name}. {exercise.advice[name]}", name)
     for trial, result, right in zip(exercise.trials, numbers, key.right, strict=False):
         if not _agrees(result, right, key.within):
-            return Feedback(False, f"Not yet. For {_trial_text(trial)}, it gives {result:.4g}.")
+            return Feedback(False, f"Not yet. For {_trial_text(exercise, trial)}, it gives {result:.4g}.")
     if key.right[0] < 1 and key.accepts([numbers[0] / 100]):
         return Feedback(False, 'Not yet. If you mean a percentage, write it as in "25%".')
+    if not isinstance(key.right[0], int) and math.isclose(numbers[0], key.right[0], rel_tol=_CLOSE):
+        return Feedback(False, "Not yet, but close. If you rounded, keep more digits on the way, or use fractions.")
     return Feedback(False, "Not yet. Try again, or ask for a hint.")

@@ -10,15 +10,18 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from catan_lab.checks import check_bool, check_choice, check_int, check_type
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures import charts
+from catan_lab.figures.frame import title_settings
 from catan_lab.figures.style import SERIES, Spec, bars
 from catan_lab.lessons import answers, memory, own_questions
 from catan_lab.lessons.messages import Feedback, Message, unanswered
 from catan_lab.lessons.records import PREDICTION, Numbers, Record
 from catan_lab.lessons.typed_numbers import read_guess
-from catan_lab.lessons.unit import Unit, figure
+from catan_lab.lessons.unit import Unit
 from catan_lab.lessons.units import UNITS, make_unit
 from catan_lab.version import __version__
 
@@ -232,7 +235,7 @@ class Lesson:
         names = charts.named_ticks([f"{name}: {value:.4g}" for name, value in values.items()])
         guess, answer = values.values()
         traces = [bars([0], [guess], SERIES[1], 0.5), bars([1], [answer], SERIES[0], 0.5)]
-        return spec.figure(charts.chart("", [charts.Panel("", asked.unit, traces, x=names)], (420, 170)))
+        return spec.figure(charts.chart("", [charts.Panel("", asked.unit, traces, x=names)], (280, 170)))
 
     def after_prediction(self, result: object) -> Any:
         """Hold back a result that would give the opening question away, until there is a prediction.
@@ -285,9 +288,8 @@ class Lesson:
             self._note_answer_seen()
             return self._unit.experiment(*arguments)
 
-        no_axes = charts.Panel("", "", x={"visible": False}, y={"visible": False})
-        reminder = figure("Make your prediction first, above. Then press “run again”.", no_axes)
-        return Experiment(self._unit.knobs, chart, opening=reminder if self.prediction is None else None)
+        opening = _empty_chart(self._unit) if self.prediction is None else None
+        return Experiment(self._unit.knobs, chart, opening)
 
     def check(self, name: str, answer: object) -> Feedback:
         """Mark an answer, and name the mistake if it is a usual one.
@@ -454,3 +456,11 @@ class Lesson:
 
 def _predict_first() -> Message:
     return Message("Make your prediction first, above, and run this cell again. A wrong one teaches more than none.")
+
+
+def _empty_chart(unit: Unit) -> Spec:
+    """It has the size and the axes of the experiment's real charts, since a live chart cannot gain any."""
+    layout = unit.experiment(np.random.default_rng(), *(options[0] for options in unit.knobs.values()))["layout"]
+    hidden = {name: axis | {"visible": False} for name, axis in layout.items() if name[1:].startswith("axis")}
+    title = title_settings("Make your prediction first, above. Then press “run again”.", layout["width"])
+    return {"data": [], "layout": layout | hidden | {"title": title}}

@@ -110,13 +110,15 @@ def turns_for(rolls: NDArray[np.int64]) -> NDArray[np.int64]:
     return (rolls + ROLLS_PER_TURN - 1) // ROLLS_PER_TURN
 
 
-def histogram(x_title: str, values: ArrayLike, exact: Mapping[int, float] | None = None) -> charts.Panel:
-    """The shares of whole numbers, with the exact chances as dots."""
-    seen, counts = np.unique(np.asarray(values), return_counts=True)
-    shown = seen <= np.quantile(np.asarray(values), _SHARE_SHOWN, method="higher")
-    panel = charts.Panel(
-        x_title, "share", [bars(seen[shown], counts[shown] / counts.sum(), SERIES[5])], y=charts.PERCENT
-    )
+def histogram(
+    x_title: str, values: ArrayLike, exact: Mapping[int, float] | None = None, width: int = 1
+) -> charts.Panel:
+    """The shares of whole numbers, `width` of them to a bar, with the exact chances as dots."""
+    middles = np.ceil(np.asarray(values) / width) * width - (width - 1) / 2
+    seen, counts = np.unique(middles, return_counts=True)
+    shown = seen <= np.quantile(middles, _SHARE_SHOWN, method="higher")
+    shares = bars(seen[shown], counts[shown] / counts.sum(), SERIES[5], 0.8 * width)
+    panel = charts.Panel(x_title, "share", [shares], y=charts.PERCENT)
     if exact:
         panel.traces.append(
             dots([point for point in exact.items() if point[0] <= max(12, seen[shown][-1])], 6, INK, PAPER)

@@ -15,9 +15,14 @@
 # tiles around it. You can ignore the red roads and the sea for now.
 
 # %% screen
-# Run each cell with Shift+Enter, and put your answers in place of the three dots: `0.25`, `1/4` and `"25%"` all work,
-# and so does code that works out the answer. For a hint, run `lesson.hint("name")` in a new cell, with the question's
-# name. Save the notebook before you hand it in.
+# How to use these notebooks:
+#
+# - Run each cell with Shift+Enter. That also restores a text or a picture that a double click has turned into its
+#   source.
+# - Put your answers in place of the three dots. `0.25`, `1/4` and `"25%"` with its quotation marks all work, and so
+#   does code that works the answer out. If you round, keep three digits, as in 0.0456.
+# - For a hint on a question such as `ways`, run `lesson.hint("ways")` in a new cell, and again for more.
+# - Save the notebook before you hand it in.
 #
 # The first cell loads NumPy, a library for tables of numbers, and Catan Lab. `me` is your position, and `given` holds
 # the numbers that the questions use.
@@ -74,9 +79,9 @@ lesson.experiment()
 # P(A) = \frac{\text{outcomes in } A}{\text{all outcomes}}
 # $$
 #
-# The experiment suggests that the eleven totals are not equally likely. So what is? Imagine one red die and one blue.
-# Each of the six red faces can meet each of the six blue ones, and no pair is favoured. That makes $6 \times 6 = 36$
-# equally likely outcomes. Red 1 with blue 2 is one of them, and red 2 with blue 1 is another.
+# The experiment suggests that the eleven totals are not equally likely, so we need other outcomes to count. Imagine one
+# red die and one blue. Each of the six red faces can meet each of the six blue ones, and no pair is favoured. That
+# makes $6 \times 6 = 36$ equally likely outcomes. Red 1 with blue 2 is one of them, and red 2 with blue 1 is another.
 
 # %% picture sevens
 # A table of the 36 pairs of faces, with their totals. The six sevens lie on a diagonal.
@@ -184,11 +189,21 @@ lesson.check("count", count)
 # twelves, which we counted as $7/36 \approx 0.194$.
 
 # %%
-rng = np.random.default_rng()  # a source of random numbers
-dice = rng.integers(1, 7, size=(100_000, 2))  # faces from 1 to 6: a row for each roll, a column for each die
-totals = dice.sum(axis=1)  # adds along each row, which gives 100,000 totals
-hits = np.isin(totals, [7, 12])  # for each total, True if it is in the list
-print(hits.mean())  # True counts as 1 and False as 0, so the mean is the share
+rng = np.random.default_rng()
+dice = rng.integers(1, 7, size=(100_000, 2))
+totals = dice.sum(axis=1)
+hits = np.isin(totals, [7, 12])
+print(hits.mean())
+
+# %% screen
+# Line by line:
+#
+# 1. `rng` is a source of random numbers.
+# 2. `rng.integers` fills a table with faces from 1 to 6. It has a row for each of 100,000 rolls, and a column for each
+#    die.
+# 3. `.sum(axis=1)` adds along each row, which gives the totals.
+# 4. `np.isin` gives True for each total that is in the list, and False for the others.
+# 5. `.mean()` takes the average. True counts as 1 and False as 0, so that is the share of hits.
 
 # %% paper
 # With no computer, count the exact share that a simulation would come close to.
@@ -228,7 +243,7 @@ lesson.check("simulate", np.isin(totals, given.paying).mean())
 # 3. So at least one is a 7 with the chance $1 - 25/36 = 11/36 \approx 0.306$.
 
 # %% screen
-# In Python, $(5/6)^2$ is written `(5 / 6) ** 2`.
+# In Python, $(5/6)^2$ is written `(5 / 6) ** 2`. The sign `^` does not mean a power there.
 
 # %% exercise
 lesson.check("stretch", 1 - (1 - ways / 36) ** 4)
@@ -252,11 +267,14 @@ lesson.reveal()
 # ## The full race
 #
 # The later lessons are about two races that are paid for with these cards. With four players, four rolls pass from one
-# of your turns to the next, and we call that one *turn*. Here is how many turns you wait for one card of <<resource>>,
-# if you may also trade for it. The kit followed every way that the dice can fall, as you did for one roll.
+# of your own turns to the next. The next cell has Catan Lab, "the kit", work out how many turns you wait for one card
+# of <<resource>>. You may also swap four alike cards for it. You need not understand the code.
+#
+# The left chart has the chance that the wait ends on each turn. The right one adds those up, and so gives the chance
+# that it has ended by then. The kit counted the ways that the dice can fall, as you did for one roll.
 
 # %%
-cl.time_to_afford(me.replace(seat=4), {given.resource: 1})  # seat 4 plays after four rolls
+cl.time_to_afford(me.replace(seat=4), {given.resource: 1})
 
 # %% text
 # ## Summary

@@ -15,8 +15,9 @@
 # out of 36.
 
 # %% screen
-# Run each cell with Shift+Enter, and put your answers in place of the three dots. Code that works out the answer is
-# welcome. For a hint, run `lesson.hint("name")` in a new cell, with the question's name.
+# Run each cell with Shift+Enter, and put your answers in place of the three dots. Give at least three digits, or
+# better, the code that works the answer out. For a hint on a question such as `stretch`, run `lesson.hint("stretch")`
+# in a new cell, and again for more.
 
 # %% paper
 # Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
@@ -48,8 +49,9 @@ lesson.predict(10)  # a usual guess: the same as for the split corner
 # %% screen
 # ## Experiment
 #
-# Each bar is the share of games in which a corner got that many cards. Compare the two corners. Are their means alike?
-# Which chart is wider? Then take four times as many rolls. Does the width grow fourfold too?
+# Each bar is the share of games in which a corner got that many cards. Compare the two corners. Under each chart stand
+# its mean and the range of the middle 80% of the games. Are the means alike? Which range is wider? Then take four times
+# as many rolls. Does the range get four times as wide?
 
 # %%
 lesson.experiment()
@@ -65,7 +67,8 @@ lesson.experiment()
 #
 # A *random variable* is a number that chance decides, such as the cards that a roll pays you. We name it with a capital
 # letter. Its *expectation*, or *mean*, $E[X]$ is its average over very many repeats. To find it, multiply each value
-# $x$ by its chance, and add up. The sign $\sum$ means "add up over all the values".
+# $x$ by its chance, and add up. Here $P(X = x)$ is the chance that $X$ takes the value $x$, and $\sum$ means "add up
+# over all the values".
 #
 # $$
 # E[X] = \sum x \times P(X = x)
@@ -120,14 +123,14 @@ lesson.check("turn", 4 * sum(chance[total] * cards for total, cards in given.pay
 # **Example.** The values of $X$ lie 1, 0 and 2 away from its mean. So its variance is
 # $1^2 \times 1/2 + 0^2 \times 1/4 + 2^2 \times 1/4 = 1.5$.
 #
-# A short cut gives the same number: take the mean of the square, less the square of the mean.
+# A quicker formula gives the same number: take the mean of the square, less the square of the mean.
 #
 # $$
-# \text{Var}(X) = E[X^2] - E[X]^2
+# \text{Var}(X) = E[X^2] - (E[X])^2
 # $$
 #
-# Here $E[X^2] = 0^2 \times 1/2 + 1^2 \times 1/4 + 3^2 \times 1/4 = 2.5$, and $2.5 - 1^2 = 1.5$ again. For $Y$ it is
-# $1.25 - 1^2 = 0.25$.
+# Here $E[X^2] = 0^2 \times 1/2 + 1^2 \times 1/4 + 3^2 \times 1/4 = 2.5$, and $2.5 - 1^2 = 1.5$ again. For $Y$, the mean
+# of the square is $1^2 \times 3/4 + 2^2 \times 1/8 = 1.25$, so its variance is $1.25 - 1^2 = 0.25$.
 #
 # A variance is in squared cards. Its square root, the *standard deviation* or *spread*, is in cards again:
 # $\sqrt{1.5} \approx 1.22$ for $X$, and 0.5 for $Y$. Think of it as a typical distance from the mean.
@@ -166,6 +169,9 @@ lesson.check("twin", 2**2 * p - (2 * p) ** 2)
 # **Example.** Collect $X$ on each of 24 rolls. The mean is $24 \times 1 = 24$ cards. The variance is
 # $24 \times 1.5 = 36$, so the standard deviation is $\sqrt{36} = 6$ cards. Four times as many rolls give four times the
 # mean, but only twice the spread, since good and bad luck partly cancel.
+#
+# The split corner's two tiles hang on one roll, so they are not independent. Start from the chance that a roll pays it
+# at all.
 
 # %% screen
 # In Python, `np.sqrt(36)` is the square root of 36.
@@ -242,7 +248,8 @@ lesson.reveal()
 # is slower on average, with the same pips: its cards come in pairs, so it must earn four.
 
 # %%
-twin, split = cl.time_to_afford(given.twin, {"ore": 3}), cl.time_to_afford(given.split, {"ore": 3})
+twin = cl.time_to_afford(given.twin.replace(seat=4), {"ore": 3})
+split = cl.time_to_afford(given.split.replace(seat=4), {"ore": 3})
 cl.compare({"twin": twin, "split": split}).plot()
 
 # %% text

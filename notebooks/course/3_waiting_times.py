@@ -15,8 +15,9 @@
 # You need the three rules of lesson 1, for "or", "and" and "not", and the means of lesson 2.
 
 # %% screen
-# Run each cell with Shift+Enter, and put your answers in place of the three dots. Code that works out the answer is
-# welcome. For a hint, run `lesson.hint("name")` in a new cell, with the question's name.
+# Run each cell with Shift+Enter, and put your answers in place of the three dots. Give at least three digits, or
+# better, the code that works the answer out. For a hint on a question such as `stretch`, run `lesson.hint("stretch")`
+# in a new cell, and again for more.
 
 # %% paper
 # Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
@@ -45,9 +46,9 @@ lesson.predict(12)  # a usual guess
 # %% screen
 # ## Experiment
 #
-# Here 20,000 cars try other ways out than yours. Each bar is the share that needed so many tries, and the dots are the
-# exact chances. Which number of tries is the likeliest? Is it near the mean in the title? Then look only at the cars
-# that have already failed 2 or 5 times. Are they any nearer to getting out?
+# Here 20,000 cars try to leave the desert. Each bar is the share that needed so many tries, and the dots are the exact
+# chances. Which number of tries is the likeliest? Is it near the mean in the title? Then look only at the cars that
+# have already failed 2 or 5 times. Are they any nearer to getting out?
 
 # %%
 lesson.experiment()
@@ -82,13 +83,13 @@ lesson.check("escape", q)
 # the same chance $q$.
 #
 # A *tree* shows all that can happen. Each fork is one try, and each branch carries its chance. To find the chance of an
-# end, multiply along the path that leads there. This tree has $q = 1/4$.
+# end, multiply along the path that leads there. This tree has $q = 1/5$.
 
 # %% picture tries
-# A tree of three tries. Each leads out with the chance 1/4, or on to the next try.
+# A tree of three tries. Each leads out with the chance 1/5, or on to the next try.
 
 # %% text
-# To get out on exactly the third try, a car must fail, fail and succeed: $3/4 \times 3/4 \times 1/4 = 9/64$. To be
+# To get out on exactly the third try, a car must fail, fail and succeed: $4/5 \times 4/5 \times 1/5 = 16/125$. To be
 # still lost after $n$ tries, it must fail $n$ times. In general:
 #
 # $$
@@ -99,9 +100,9 @@ lesson.check("escape", q)
 # P(\text{still lost after } n \text{ tries}) = (1 - q)^n
 # $$
 #
-# **Example.** With $q = 1/4$, a car is still lost after two tries with the chance $(3/4)^2 = 9/16$. Being out *within*
-# two tries is the opposite, so its chance is $1 - 9/16 = 7/16$. The tree agrees: its first two shaded ends add up to
-# $1/4 + 3/16 = 7/16$.
+# **Example.** With $q = 1/5$, a car is still lost after two tries with the chance $(4/5)^2 = 16/25$. Being out *within*
+# two tries is the opposite, so its chance is $1 - 16/25 = 9/25$. The tree agrees: its first two shaded ends add up to
+# $1/5 + 4/25 = 9/25$.
 
 # %% exercise
 lesson.check("lost", (1 - q) ** 3)
@@ -136,11 +137,11 @@ lesson.check("out_by", out_by)
 # %% text
 # ## The mean wait
 #
-# Each further try is less likely to be the one that succeeds, since the car must still be there to make it. So the
-# likeliest wait is one try, while rare long waits pull the mean to the right.
+# Fewer cars get out on each later try, because fewer are left to make it. So the likeliest wait is one try. The rare
+# long waits, the *tail* of the chart, pull the mean to the right.
 
 # %% picture geometric
-# Bars that fall from 25% at one try, by a quarter with each further try.
+# Bars that fall from 20% at one try, by a fifth with each further try.
 
 # %% text
 # Lesson 2's formula for the mean would need an endless sum. The *first-step method* avoids it. Call the unknown mean
@@ -156,8 +157,8 @@ lesson.check("out_by", out_by)
 # m = 1 + q \times 0 + (1 - q) \times m
 # $$
 #
-# **Example.** With $q = 1/4$ it reads $m = 1 + 0.75 m$. Take $0.75 m$ from both sides, which leaves $0.25 m = 1$. So
-# $m = 4$ tries. The same steps work for any $q$, and give $m = 1/q$: what happens one time in four takes four tries on
+# **Example.** With $q = 1/5$ it reads $m = 1 + 0.8 m$. Take $0.8 m$ from both sides, which leaves $0.2 m = 1$. So
+# $m = 5$ tries. The same steps work for any $q$, and give $m = 1/q$: what happens one time in five takes five tries on
 # average.
 
 # %% exercise
@@ -173,7 +174,7 @@ lesson.check("mean", 1 / q)
 # After a run of failures, it feels as if a success must come soon. That feeling is the *gambler's fallacy*. Test it on
 # the tree.
 #
-# Of 64 cars, on average 48 fail the first try, and 12 of those get out on the second. That is one in four, just as on
+# Of 100 cars, on average 80 fail the first try, and 16 of those get out on the second. That is one in five, just as on
 # the first try. The part of the tree behind each "still lost" has the same forks as the whole tree. We say that the
 # wait has *no memory*.
 
@@ -191,7 +192,8 @@ lesson.check("due", 1 / q)
 # on average than one car's wait, because either car can be the unlucky one. Two facts give its mean.
 #
 # First, the wait for the *earlier* car is geometric: a round ends it unless both cars fail. Second, the earlier time
-# and the later time are just the two cars' times, in some order. So they have the same sum, and means add:
+# and the later time are just the two cars' times, in some order: waits of 7 and 2 make the earlier 2 and the later 7.
+# Either way they add up to 9. Means add, so:
 #
 # $$
 # E[\text{earlier}] + E[\text{later}] = \frac{1}{q} + \frac{1}{q}
@@ -227,9 +229,10 @@ lesson.reveal()
 # %% screen
 # ## The full race
 #
-# In a real Rally the way out also costs cards: <<chip>> <<resource>> for the tile <<exit>>, or fewer with a road there.
-# A car may try only when it can pay. Here is the kit's forecast for a car in the desert with no cards, in a race that
-# ends on that tile. How much longer is it than your mean? Can you still see the long tail?
+# In a real Rally the way out also costs cards: <<chip>> <<resource>> for the tile <<exit>>, or half of that if one of
+# your red roads runs along it. A car may try only when it has those cards, and pays only when it gets out. Here is the
+# kit's forecast for a car in the desert with no cards, in a race that ends on that tile. How much longer is it than
+# your mean? Can you still see the long tail?
 
 # %%
 short_race = me.replace(rules=cl.Rules(finish=[given.exit]))

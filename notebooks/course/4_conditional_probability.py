@@ -14,8 +14,9 @@
 # You need "at least once" from lesson 1, means from lesson 2, and trees from lesson 3.
 
 # %% screen
-# Run each cell with Shift+Enter, and put your answers in place of the three dots. Code that works out the answer is
-# welcome. For a hint, run `lesson.hint("name")` in a new cell, with the question's name.
+# Run each cell with Shift+Enter, and put your answers in place of the three dots. Give at least three digits, or
+# better, the code that works the answer out. For a hint on a question such as `stretch`, run `lesson.hint("stretch")`
+# in a new cell, and again for more.
 
 # %% paper
 # Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
@@ -30,7 +31,8 @@ me
 # %% text
 # ## Predict
 #
-# Give your guess as a percentage, such as 25.
+# Dice are *fair* if all faces are equally likely, and *loaded* if someone has made them otherwise. Give your guess as a
+# percentage, such as 25.
 
 # %% exercise
 lesson.predict(80)  # a usual guess
@@ -44,9 +46,9 @@ lesson.predict(80)  # a usual guess
 # %% screen
 # ## Experiment
 #
-# First, what a 7 costs. At a table of three, three rolls pass before you can spend cards again. Each bar is the share
-# of those rounds in which you lost so many cards. Start with 9 cards, and stash one, and then two. Does each stashed
-# card help as much as the one before?
+# The dice come later. First, what does a 7 cost in discards? We leave the thief out for now. With three players, three
+# rolls pass before you can spend cards again. Each bar is the share of those rounds in which you discarded so many
+# cards. Start with 9 cards, and stash one, and then two. Does each stashed card help as much as the one before?
 
 # %%
 lesson.experiment()
@@ -54,8 +56,8 @@ lesson.experiment()
 # %% paper
 # ## Experiment
 #
-# You hold 8 cards at a table of three. Roll two dice three times, and note how many cards you lose. Do that five times,
-# and pool your results with your neighbours'. What is the mean loss?
+# You hold 8 cards, in a game of three players. Leave the thief out for now. Roll two dice three times, and note how
+# many cards you discard. Do that five times, and pool your results with your neighbours'. What is the mean loss?
 
 # %% text
 # ## Splitting into cases
@@ -67,12 +69,12 @@ lesson.experiment()
 # E[X] = P(B) \times (\text{mean if } B) + P(\text{not } B) \times (\text{mean if not } B)
 # $$
 #
-# **Example.** You hold 8 cards at a table of three, and get no more.
+# **Example.** You hold 8 cards, and get no more. There are three players, so three rolls pass before you can spend any.
 #
 # 1. No 7 comes in three rolls with the chance $(5/6)^3 \approx 0.579$. At least one comes with the chance
 #    $1 - 0.579 = 0.421$.
 # 2. If one comes, you discard 4 cards. A second 7 takes nothing, since you no longer hold more than seven.
-# 3. So you lose $0.421 \times 4 + 0.579 \times 0 \approx 1.68$ cards on average.
+# 3. So you discard $0.421 \times 4 + 0.579 \times 0 \approx 1.68$ cards on average.
 
 # %% exercise
 risk = 1 - (5 / 6) ** 4
@@ -228,8 +230,9 @@ lesson.check("stretch", (risk - exactly_one) / risk)
 # %% text
 # ## Back to your prediction
 #
-# Draw its tree: first "loaded" or "fair", and then "two sevens" or not. Two sevens are four times as likely with the
-# loaded pair, but there are many more fair pairs.
+# Draw its tree: first "loaded" or "fair", and then "two sevens" or not. Two sevens have the chance 1/9 with the loaded
+# pair, and 1/36 with a fair one. So among the paths to two sevens, the loaded pair weighs 4, and each fair pair
+# weighs 1. What share of the whole weight is the loaded pair's?
 
 # %%
 lesson.reveal()
@@ -243,7 +246,9 @@ lesson.reveal()
 # %%
 route = cl.cheapest_route(me, "C2", avoid_desert=True)
 no_stash = me.replace(rules=cl.Rules(stash=False))
-cl.compare({"with a stash": cl.rally_time(me, route), "without": cl.rally_time(no_stash, route, tolerance=0.1)}).plot()
+with_stash = cl.rally_time(me, route)
+without = cl.rally_time(no_stash, route, tolerance=0.1)  # may be 0.1 turn off
+cl.compare({"with a stash": with_stash, "without": without}).plot()
 
 # %% text
 # ## Summary

@@ -2,8 +2,9 @@
 # # 5. How long until the next toll?
 #
 # In the *Regatta*, a ship sails round the island and pays a *toll* at each harbour: 2 cards of that harbour's resource,
-# or 3 alike where it has none. It is tempting to divide the whole bill by your mean income. This lesson shows why that
-# is too hopeful, and how to get the true time.
+# or 3 alike where it has none. On the map, those harbours are marked 2:1 and 3:1. You may save cards for later tolls,
+# and swap four alike cards for any one other. It is tempting to divide the whole bill by your mean income. This lesson
+# shows why that is too hopeful, and how to get the true time.
 #
 # **By the end you can:**
 #
@@ -13,8 +14,9 @@
 # You need the first-step method of lesson 3.
 
 # %% screen
-# Run each cell with Shift+Enter, and put your answers in place of the three dots. Code that works out the answer is
-# welcome. For a hint, run `lesson.hint("name")` in a new cell, with the question's name.
+# Run each cell with Shift+Enter, and put your answers in place of the three dots. Give at least three digits, or
+# better, the code that works the answer out. For a hint on a question such as `stretch`, run `lesson.hint("stretch")`
+# in a new cell, and again for more.
 
 # %% paper
 # Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
@@ -42,7 +44,8 @@ lesson.predict(given.bill / given.income)  # a usual guess
 # %% screen
 # ## Experiment
 #
-# Compare the mean wait with the toll divided by the income. Do they agree? Now let a 7 take all your cards.
+# Each bar is the share of ships that needed about so many rolls to pay one toll. In the title, compare their mean with
+# the toll divided by the income. Do they agree? Now let a 7 take all your cards.
 
 # %%
 lesson.experiment()
@@ -89,7 +92,8 @@ lesson.check("two", 2 / p)
 # the toll by the income is right here, since no card is wasted.
 
 # %% text
-# A *city* is a settlement that gets two cards at a time. Its arrows skip a state, so draw the diagram afresh.
+# A *city* is a settlement that gets two cards at a time. Its arrows skip a state, so draw the diagram afresh. Compare
+# the result with the toll divided by the income.
 
 # %% exercise
 lesson.check("lumps", 2 / p)
@@ -155,22 +159,28 @@ lesson.check("both", (1 + p / r + r / p) / (p + r))
 #
 # ## The same with a matrix
 #
-# With many states, let a computer solve the equations. A *matrix* is a table of numbers. The matrix $Q$ has a row for
-# each unfinished state that you can be in, and a column for each that you can go to. What a row lacks of 1 is the
-# chance of finishing.
+# With many states, let a computer solve the equations. A *matrix* is a table of numbers. The matrix $Q$ holds the
+# arrows among the unfinished states. What a row lacks of 1 is the chance of finishing.
+#
+# | Q | to 0 cards | to 1 card |
+# |---|---|---|
+# | **from 0 cards** | 0.75 | 0.25 |
+# | **from 1 card** | 0.1 | 0.65 |
+#
+# Let $m$ be the list of means, $m_0$ and $m_1$. The product $Qm$ is a new list, with a number for each row: multiply
+# the row's entries by the means, and add. The first row gives $0.75 m_0 + 0.25 m_1$. So the two equations above are
+# just $m = 1 + Qm$, where 1 stands for a list of ones.
+#
+# A computer wants all the unknowns on the left: $m - Qm = 1$. The *identity matrix* $I$ helps to write that as one
+# product. It has ones from its top left to its bottom right, and zeros elsewhere, so $Im$ is just $m$. Matrices are
+# subtracted entry by entry:
 #
 # $$
-# Q = \begin{pmatrix} 0.75 & 0.25 \\ 0.1 & 0.65 \end{pmatrix}
+# I = \begin{pmatrix} 1 & 0 \\ 0 & 1 \end{pmatrix} \qquad
+# I - Q = \begin{pmatrix} 0.25 & -0.25 \\ -0.1 & 0.35 \end{pmatrix}
 # $$
 #
-# Let $m$ be the list of means. The product $Qm$ is a new list: for each row, multiply its entries by the means, and
-# add. So the two equations above are just $m = 1 + Qm$, where 1 stands for a list of ones.
-#
-# The *identity matrix* $I$ has ones on its diagonal and zeros elsewhere, so $Im = m$. Take $Qm$ from both sides:
-#
-# $$
-# (I - Q) m = 1
-# $$
+# So the equations to solve are $(I - Q) m = 1$.
 
 # %%
 example = np.array([[0.75, 0.25], [0.1, 0.65]])  # a matrix is typed row by row
@@ -212,10 +222,11 @@ lesson.check("seven", steps(Q))
 # - 0 cards: $0.75 \times 0.75 + 0.25 \times 0.1 = 0.5875$;
 # - 1 card: $0.75 \times 0.25 + 0.25 \times 0.65 = 0.35$.
 #
-# The rest, $1 - 0.5875 - 0.35 = 0.0625$, has paid within two rolls. These two chances are the first row of the *matrix
-# power* $Q^2$. After $n$ rolls, they are the first row of $Q^n$.
+# The rest, $1 - 0.5875 - 0.35 = 0.0625$, has paid within two rolls. The numbers 0.5875 and 0.35 are the first row of
+# the *matrix power* $Q^2$. The first row of $Q^n$ holds the chances of the states after $n$ rolls.
 
 # %%
+# Not example**2, which would only square each entry.
 unfinished = np.linalg.matrix_power(example, 2)[0]  # the first row of Q to the power 2
 print(unfinished, 1 - unfinished.sum())
 
@@ -235,14 +246,16 @@ lesson.check("stretch", 1 - np.linalg.matrix_power(Q, 12)[0].sum())
 # ## The full race
 #
 # The kit builds such chains by itself, with a turn of four rolls as one step. This one is for a player who needs 3 ore,
-# and gets one on each 10. An arrow can skip a state, since a turn may bring two.
+# and gets one whenever the dice total 10. It starts four rolls before their turn. An arrow can skip a state, since a
+# turn may bring two cards. The percentages are rounded.
 
 # %% picture kits_chain
 # The kit's chain for affording 3 ore: four states in a column, with arcs between them.
 
 # %% screen
 # `cl.time_to_afford(player, {"ore": 3}).chain()` drew it. For a whole lap, a state is the tolls paid and every card in
-# your hand. The map shows when your ship passes each harbour.
+# your hand. The map shows your ship's mean wait from each harbour to the next. A wait is short where you have saved up
+# for it already.
 
 # %%
 lap = cl.regatta_time(me, me.board.buoys[0], laps=1)

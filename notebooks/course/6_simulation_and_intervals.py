@@ -2,8 +2,8 @@
 # # 6. How many games show that one start is better?
 #
 # Where no formula is at hand, play many games and take the mean. But each run gives a different mean. How far can one
-# be trusted? Our example is the time for a lap of the Regatta. A ship starts at a *buoy* of its choice, and some buoys
-# may be better than others.
+# be trusted? Our example is the time for a lap of the Regatta. A ship starts at a *buoy*, on any sea tile without a
+# harbour, and some buoys may be better than others.
 #
 # **By the end you can:**
 #
@@ -14,8 +14,9 @@
 # You need the variance and the standard deviation of lesson 2.
 
 # %% screen
-# Run each cell with Shift+Enter, and put your answers in place of the three dots. Code that works out the answer is
-# welcome. For a hint, run `lesson.hint("name")` in a new cell, with the question's name.
+# Run each cell with Shift+Enter, and put your answers in place of the three dots. Give at least three digits, or
+# better, the code that works the answer out. For a hint on a question such as `stretch`, run `lesson.hint("stretch")`
+# in a new cell, and again for more.
 
 # %% paper
 # Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
@@ -100,7 +101,11 @@ lesson.check("error", given.spread / np.sqrt(100))
 laps = np.array([18, 25, 14, 21, 22])
 print(len(laps))  # n, the size of the sample
 print(laps.mean())
-print(laps.std(ddof=1))  # its standard deviation; ddof=1 makes up for a small sample looking too steady
+print(laps.std(ddof=1))  # its standard deviation
+
+# %% screen
+# A sample lies a little nearer to its own mean than to the true one. To make up for that, `ddof=1` divides the sum of
+# the squared distances by $n - 1$, and not by $n$.
 
 
 # %% exercise
@@ -127,15 +132,17 @@ lesson.check("half_width", half_width)
 # $$
 #
 # **Example.** With $\sigma = 6$, how many laps bring that margin down to 2 turns? Square both sides:
-# $2^2 = 1.96^2 \times 2 \times 6^2 / n$. So $n = 1.96^2 \times 72 / 4 \approx 69$ laps from each.
+# $2^2 = 1.96^2 \times 2 \times 6^2 / n$. So $n = 1.96^2 \times 72 / 4 \approx 69.1$. Laps are whole, so it takes 70
+# from each.
 
 # %% exercise
 lesson.check("games", 1.96**2 * 2 * given.spread**2 / given.gap**2)
 
 # %% solution
 # **Solution.** Square both sides: $<<gap>>^2 = 1.96^2 \times 2 \times <<spread>>^2 / n$. So
-# $n = 1.96^2 \times <<2 * spread ** 2>> / <<gap ** 2>>$, which is about <<answer.games>> laps from each. A true gap of
-# just that size then shows in only half of all studies, so a careful study takes more.
+# $n = 1.96^2 \times <<2 * spread ** 2>> / <<gap ** 2>>$, which is <<answer.games>>, and so
+# <<answer.games | round(0, "ceil")>> whole laps from each. A true gap of just that size then shows in only half of all
+# studies, so a careful study takes more.
 
 # %% screen
 # ---
@@ -182,8 +189,10 @@ lesson.check("misfit", misfit)
 # | <<at + 2>> | <<counts[at]>> | <<expected[at]>> | <<terms[at].round(3)>> |<% endfor %>
 
 # %% text
-# Is 9.4 large? Ask how often fair dice do at least as badly. That share is the *p-value*. It is the area under a known
-# curve, to the right of your misfit.
+# Is the example's misfit of 9.4 large? Ask how often fair dice do at least as badly. That share is the *p-value*.
+#
+# Imagine a bar chart of the misfits of very many fair evenings. Its outline is a known curve. The p-value is the share
+# of the whole area under that curve that lies to the right of 9.4.
 
 # %% picture misfit_tail
 # A curve of misfits that peaks at 3. The tail from 9.4 onwards is shaded.
@@ -243,8 +252,10 @@ lesson.reveal()
 # %% screen
 # ## The full race
 #
-# Here four alike computer players sail 36 whole Regattas. Is it better to play first, in seat 1? Each dot is a seat's
-# share of the wins, and its line is the confidence interval. See how little a few dozen games can tell.
+# Here four alike computer players sail 36 whole Regattas. Is it better to play first, in seat 1? The chart has each
+# seat's share of the wins, with its confidence interval. For a share, that is a little lopsided, since it cannot go
+# below 0. Equal seats would win 25% each. Does any interval miss 25%? How many games would make the intervals half as
+# long?
 
 # %%
 study = cl.simulate("regatta", games=36, bots=["sprinter"] * 4, board=me.board, seed=1)

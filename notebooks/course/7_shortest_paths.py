@@ -12,8 +12,9 @@
 # - say why times cannot be added up step by step.
 
 # %% screen
-# Run each cell with Shift+Enter, and put your answers in place of the three dots. Code that works out the answer is
-# welcome. For a hint, run `lesson.hint("name")` in a new cell, with the question's name.
+# Run each cell with Shift+Enter, and put your answers in place of the three dots. Give at least three digits, or
+# better, the code that works the answer out. For a hint on a question such as `stretch`, run `lesson.hint("stretch")`
+# in a new cell, and again for more.
 
 # %% paper
 # Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
@@ -73,7 +74,7 @@ lesson.experiment()
 # **Example.** The path from S by A to F costs $2 + 7 = 9$.
 #
 # On the island, your red *roads* change the weights. If you have a road on any side of a tile, the step onto that tile
-# costs half, rounded up. So a tile with a 12 would cost 6, and one with a 7 would cost 4.
+# costs half, rounded up. So a price of 12 would become 6, and one of 13 would become 7.
 
 # %% exercise
 lesson.check("step", (given.chip + 1) // 2)
@@ -115,7 +116,7 @@ lesson.check("price", price)
 # ## The shortest path
 #
 # A large graph has too many paths to try them all. *Dijkstra's method* notes beside each place the lowest cost found so
-# far. It starts with 0 at the start, and repeats two steps:
+# far. It starts with 0 at the start, and repeats two steps until the finish is settled:
 #
 # 1. Of the places not yet *settled*, settle the one with the lowest note. No other way to it can be cheaper, since any
 #    other starts out dearer.
@@ -129,7 +130,8 @@ lesson.check("price", price)
 # | A, at 2 | | 2 + 1 = 3 | 2 + 7 = 9 |
 # | B, at 3 | | | 3 + 3 = 6 |
 #
-# So the shortest path is S, A, B, F, and costs 6. It has the most steps, and the lowest cost.
+# F is settled next, at 6. To find the path, go backwards: F got its last note from B, B got its from A, and A from S.
+# So the shortest path is S, A, B, F. It has the most steps, and the lowest cost.
 
 # %%
 print(nx.dijkstra_path(small, "S", "F"))
@@ -197,18 +199,19 @@ lesson.check("even", 1 / (1 + (7 - 4) / given.pace))
 # For a whole bill, you wait for whichever resource is complete last. As with the two cars in lesson 3, that takes
 # longer on average than either wait, but less than both in a row.
 #
-# **Example.** You need two cards that come on a 7, and one that comes on a 12. Alone, these take $2 \times 6 = 12$ and
-# 36 rolls on average. So the mean for the whole bill lies between 36 and 48. A simulation finds about 38.4.
+# **Example.** You need two cards that come on a 2, and one that comes on a 12. Each has the chance 1/36, so alone the
+# two kinds take $2 \times 36 = 72$ and 36 rolls on average. The mean for the whole bill must lie between 72 and
+# $72 + 36 = 108$. A simulation finds about 81.
 
 # %%
 waits = []
 for _ in range(10_000):  # each time round is one race
-    sevens, twelves, rolls = 0, 0, 0
-    while sevens < 2 or twelves < 1:  # repeats for as long as a card is missing
+    twos, twelves, rolls = 0, 0, 0
+    while twos < 2 or twelves < 1:  # repeats for as long as a card is missing
         total = random.randint(1, 6) + random.randint(1, 6)  # randint includes both ends
         rolls += 1
-        if total == 7:
-            sevens += 1
+        if total == 2:
+            twos += 1
         if total == 12:
             twelves += 1
     waits.append(rolls)
@@ -247,12 +250,17 @@ lesson.check("stretch", sum(waits) / len(waits))
 # ## The full race
 #
 # So the kit cannot use Dijkstra's method for turns. It solves a Markov chain for each route that could be the best.
-# Here are the times of two routes from your start. The quickest costs more cards than the cheapest.
+# Here are two routes from your start. The left chart has the chance of finishing on each of your turns, and the right
+# one the chance of having finished by then. The quickest route costs more cards than the cheapest.
 
 # %%
 cheap, quick = cl.cheapest_route(me, given.start), cl.fastest_route(me, given.start)
-times = cl.compare({"cheapest": cl.rally_time(me, cheap), "quickest": cl.rally_time(me, quick)})
-lesson.after_prediction(times.plot())
+times = {"cheapest": cl.rally_time(me, cheap), "quickest": cl.rally_time(me, quick)}
+lesson.after_prediction(cl.compare(times).plot())
+
+# %% screen
+# Once you have answered the question `cheapest`, run `cheap` in a new cell, and `quick` in another. Each draws its
+# route, with the cards that it needs.
 
 # %% text
 # ## Back to your prediction

@@ -2,8 +2,8 @@
 # # 8. Build or sail, and should the player who is behind gamble?
 #
 # For 5 cards you can turn a settlement into a *city*, which gets twice as many cards from then on. That costs time now,
-# and saves time later. A short cut may win the race, or lose it by a mile. Chances alone do not say what to do: that
-# depends on what you want.
+# and saves time later. And a risky short cut, like the desert's, may win a race or lose it by a mile. Chances alone do
+# not say what to do: that depends on what you want.
 #
 # **By the end you can:**
 #
@@ -14,8 +14,9 @@
 # You need the geometric wait and the first-step method of lesson 3.
 
 # %% screen
-# Run each cell with Shift+Enter, and put your answers in place of the three dots. Code that works out the answer is
-# welcome. For a hint, run `lesson.hint("name")` in a new cell, with the question's name.
+# Run each cell with Shift+Enter, and put your answers in place of the three dots. Give at least three digits, or
+# better, the code that works the answer out. For a hint on a question such as `stretch`, run `lesson.hint("stretch")`
+# in a new cell, and again for more.
 
 # %% paper
 # Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
@@ -44,7 +45,7 @@ lesson.predict(1)  # a usual guess
 #
 # In this simple race, any card pays for anything. Each curve shows the share of races that are over by that turn, so
 # the higher curve is the better one. Move the ship towards the finish, by leaving fewer cards to pay. Where does
-# building stop paying?
+# building stop being worth it?
 
 # %%
 lesson.experiment()
@@ -166,9 +167,9 @@ lesson.check("gamble", 1 - (1 - q) ** 3)
 # %% text
 # ## Against a rival
 #
-# A real deadline is set by a rival, and is random too. Say that you both take short cuts, turn about, and you go first.
-# Call your chance of winning $w$. The first-step method works for chances as it did for means: follow one round, until
-# somebody has won or all starts afresh.
+# A real deadline is set by a rival, and is random too. Say that you both take short cuts. You take turns, and you go
+# first. Call your chance of winning $w$. The first-step method works for chances as it did for means: follow one round,
+# until somebody has won or all starts afresh.
 
 # %% picture duel
 # A tree of one round. You finish, or you fail and the rival finishes, or both fail.
@@ -221,8 +222,8 @@ lesson.check("stretch", max(0.75**3, first(q, 0.25)))
 # %% text
 # ## Back to your prediction
 #
-# Our even flow of cards gives a first estimate, with 44 cards left to pay. A real city needs 3 ore and 2 grain, and the
-# tolls need particular resources too, so the true saving can be far from it.
+# For a first estimate, work out both plans' times with $R = 44$, and subtract. A real city needs 3 ore and 2 grain, and
+# the tolls need particular resources too, so the true saving can be far from it.
 
 # %%
 lesson.reveal()
@@ -239,14 +240,9 @@ def turns(paid, builds):
     return cl.regatta_time(me, me.board.buoys[0], tolls_paid=paid, builds=builds, tolerance=0.05).mean()
 
 
-saved = {}
 for paid in [6, 10, 14]:
-    saving = turns(paid, []) - turns(paid, [given.build])
-    saved[f"turns saved after {paid} tolls"] = round(max(0, saving), 1)
-lesson.after_prediction(saved)
-
-# %% screen
-# That ends the course. Run `cl.lab()` to play a race yourself, with hints.
+    saving = turns(paid, []) - turns(paid, [given.build])  # with no builds allowed, and with the city
+    print("Turns saved after", paid, "tolls:", lesson.after_prediction(round(max(0, saving), 1)))
 
 # %% text
 # ## Summary
@@ -258,3 +254,6 @@ lesson.after_prediction(saved)
 # **Outside Catan.** Solar panels are a city: they pay if you stay in the house past the point where they break even. An
 # ice hockey team that trails near the end swaps its goalkeeper for an attacker. That worsens its mean score, and
 # improves its chance of a draw.
+
+# %% screen
+# That ends the course. To play a race yourself, with hints, run `cl.lab(view="table")`.

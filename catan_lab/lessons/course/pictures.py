@@ -37,17 +37,17 @@ def _two_payouts() -> Spec:
 
 
 def _tries() -> Spec:
-    third = [Branch("1/4", "out", "9/64"), Branch("3/4", "still lost", "27/64")]
-    second = [Branch("1/4", "out", "3/16"), Branch("3/4", "still lost", third)]
-    first = [Branch("1/4", "out", "1/4"), Branch("3/4", "still lost", second)]
-    return tree("Three tries, each with the chance 1/4", "lost", first, shaded="out")
+    third = [Branch("1/5", "out", "16/125"), Branch("4/5", "still lost", "64/125")]
+    second = [Branch("1/5", "out", "4/25"), Branch("4/5", "still lost", third)]
+    first = [Branch("1/5", "out", "1/5"), Branch("4/5", "still lost", second)]
+    return tree("Three tries, each with the chance 1/5", "lost", first, shaded="out")
 
 
 def _geometric() -> Spec:
-    tries = np.arange(1, 17)
-    traces = [bars(tries, stats.geom.pmf(tries, 1 / 4), SERIES[5]), lines([[(4, 0), (4, 0.26)]], INK, 1.5, "dash")]
+    tries = np.arange(1, 21)
+    traces = [bars(tries, stats.geom.pmf(tries, 1 / 5), SERIES[5]), lines([[(5, 0), (5, 0.21)]], INK, 1.5, "dash")]
     panel = charts.Panel("the try that succeeds", "chance", traces, y=charts.PERCENT)
-    return charts.chart("A geometric wait with q = 1/4; the dashed line is the mean", [panel], _CHART_SIZE)
+    return charts.chart("A geometric wait with q = 1/5; the dashed line is the mean", [panel], _CHART_SIZE)
 
 
 def _thief() -> Spec:
@@ -104,7 +104,7 @@ def _misfit_tail() -> Spec:
     tail = [(9.4, 0.0), *(point for point in curve if point[0] >= 9.4), (20.0, 0.0)]
     traces = [shapes([tail], faded(SERIES[1], 0.45), SERIES[1], 1), lines([curve], SERIES[0], 2.2)]
     panel = charts.Panel("misfit", "how often", traces, y={"tickvals": [], "ticktext": []})
-    return charts.chart("The misfits of one fair die; the shaded share is 9.4 or more", [panel], _CHART_SIZE)
+    return charts.chart("The misfits of one fair die; those of 9.4 or more are shaded", [panel], _CHART_SIZE)
 
 
 def _small_graph() -> Spec:
@@ -116,7 +116,9 @@ def _small_graph() -> Spec:
 def _break_even() -> Spec:
     left = np.array([0, 36])
     panel = curves("cards left to pay", "turns", left, {"sail on": left / 2, "build first": 3 + left / 3})
-    return charts.chart("The two plans break even where their lines cross", [panel], _CHART_SIZE)
+    panel.traces.append(lines([[(18, 0), (18, 9)]], INK, 1.5, "dot"))
+    panel.x = {"tickvals": [0, 6, 12, 18, 24, 30, 36], "ticktext": ["0", "6", "12", "18", "24", "30", "36"]}
+    return charts.chart("The two plans break even where their lines cross", [panel], (400, 240))
 
 
 def _duel() -> Spec:

@@ -1,5 +1,7 @@
 """Lesson 5: Markov chains."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
@@ -16,11 +18,12 @@ from catan_lab.lessons.unit import (
     figure,
     histogram,
     roll,
-    turns_for,
     with_article,
 )
 from catan_lab.races.regatta.forecast import regatta_time
 from catan_lab.races.regatta.graph import regatta_graph
+
+_BARS_UP_TO_THE_MEAN = 12  # in the experiment; set by eye
 
 
 def _mean_steps(staying: NDArray[np.float64]) -> float:
@@ -48,11 +51,9 @@ def unit(setting: LessonSetting) -> Unit:
                 (totals == 7) & (seven != "does nothing"), 0, held[waiting] + (totals == setting.second_chip)
             )
             rolls += waiting
-        title = (
-            f"A card on each {setting.second_chip}: 3,000 ships took {rolls.mean():.1f} rolls on average; "
-            f"toll ÷ income is {toll / r:.1f}"
-        )
-        return figure(title, histogram("turns of four rolls", turns_for(rolls)))
+        title = f"3,000 ships took {rolls.mean():.1f} rolls on average; the toll over the income is {toll / r:.1f}"
+        axis = f"rolls, with a card whenever the dice total {setting.second_chip}"
+        return figure(title, histogram(axis, rolls, width=math.ceil(rolls.mean() / _BARS_UP_TO_THE_MEAN)))
 
     unfinished = np.linalg.matrix_power(_transitions(2, p, CHANCE_OF_SEVEN), 12)[0]  # each state's chance, 12 rolls on
 
@@ -61,14 +62,15 @@ def unit(setting: LessonSetting) -> Unit:
 
     exercises = {
         "two": Exercise(
-            f"A toll takes 2 cards. You have none, and get one on each {setting.chip}. "
+            f"A toll takes 2 cards. You have none, and get one whenever the dice total {setting.chip}. "
             "How many rolls does it take on average?",
             2 / p,
             ["The states are 0, 1 and 2 cards.", "Each step up is a wait like the desert's."],
             {"waiting for a streak": 1 / p**2},
         ),
         "lumps": Exercise(
-            f"With a city you get two cards on each {setting.chip}. How many rolls does a toll of 3 take on average?",
+            f"With a city you get two cards whenever the dice total {setting.chip}. How many rolls does a toll of "
+            "three cards take on average?",
             2 / p,
             ["Which numbers of cards can you hold?", "How many times must the number come?"],
             {"the bill over the mean income": 3 / (2 * p)},
@@ -96,14 +98,15 @@ def unit(setting: LessonSetting) -> Unit:
             [(_transitions(cards, p, wiped),) for cards, wiped in ((1, 0.0), (2, 0.0), (3, 0.1))],
         ),
         "seven": Exercise(
-            f"Again you need 2 cards, one on each {setting.chip}. But now every 7 takes all that you hold. "
-            "How many rolls on average?",
+            f"Again you need 2 cards, and get one whenever the dice total {setting.chip}. But now every 7 takes all "
+            "that you hold. How many rolls on average?",
             _mean_steps(_transitions(2, p, CHANCE_OF_SEVEN)),
             ["From one card, a 7 leads back to none.", "Write Q for the states 0 and 1, and use your function."],
             {"a forgotten 7": 2 / p},
         ),
         "stretch": Exercise(
-            "With those sevens, what is the chance of having paid within 12 rolls?",
+            f"Once more you need 2 cards, get one whenever the dice total {setting.chip}, and lose all on a 7. What is "
+            "the chance of having paid within 12 rolls?",
             1 - float(unfinished.sum()),
             ["Row 0 of Q to the 12th power holds the chances of each unfinished state.", "The rest has finished."],
             {"a forgotten 7": float(stats.binom.sf(1, 12, p)), "the wrong side": float(unfinished.sum())},
@@ -114,7 +117,7 @@ def unit(setting: LessonSetting) -> Unit:
         f"{bill / setting.income:.1f} turns. "
         "How many does the lap really take on average, with perfect play?"
     )
-    knobs: Knobs = {"the toll": [2, 1, 3], "a 7": ["does nothing", "takes all"]}
+    knobs: Knobs = {"the toll": [1, 2, 3], "a 7": ["does nothing", "takes all"]}
     return Unit(
         setting.racer,
         {"p": p, "r": r, "bill": bill, "income": setting.income, "numbers": [setting.chip, setting.second_chip]},

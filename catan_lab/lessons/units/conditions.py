@@ -31,9 +31,9 @@ def _experiment(rng: np.random.Generator, cards: int, stashed: int) -> Spec:
     for totals in roll(rng, _EXPERIMENT_ROLLS, len(hands)):
         hands -= (totals == 7) * halves[hands]
     lost = cards - stashed - hands
-    panel = histogram("cards lost", lost)
+    panel = histogram("cards discarded", lost)
     panel.x = {"range": [-0.6, 12.6]}
-    return figure(f"In 5,000 rounds at a table of three, {lost.mean():.2f} cards were lost on average", panel)
+    return figure(f"In 5,000 rounds of three rolls, {lost.mean():.2f} cards were discarded on average", panel)
 
 
 def unit(setting: LessonSetting) -> Unit:
@@ -85,7 +85,8 @@ def unit(setting: LessonSetting) -> Unit:
             {"pooling the piles": 4 / (cards + stash), "the wrong side": 1 - (in_hand + in_stash) / 2},
         ),
         "which": Exercise(
-            "That thief got ore. What is the chance that it came from the stash?",
+            f"The thief who tossed a coin for your hand of {cards} or your stash of {stash}, each with 2 ore, got ore. "
+            "What is the chance that it came from the stash?",
             in_stash / (in_hand + in_stash),
             ["Of all the ways to get ore, which share goes through the stash?", "Divide P(stash and ore) by P(ore)."],
             {
@@ -96,8 +97,8 @@ def unit(setting: LessonSetting) -> Unit:
             },
         ),
         "insured": Exercise(
-            "You have up to 13 cards, and put some of them in the stash. Write a function insured(cards, stashed) "
-            "that gives the mean number that you discard in those four rolls.",
+            "Write a function insured(cards, stashed) that gives the mean number that you discard in those four "
+            "rolls. Here cards is all that you own, up to 13, and stashed is how many of those lie in the stash.",
             lambda cards, stashed: risk * prices.discards(cards - stashed, _HAND_LIMIT),
             ["Only the hand counts, and only above seven cards.", "Half, rounded down, is // 2."],
             {
@@ -122,7 +123,7 @@ def unit(setting: LessonSetting) -> Unit:
         "the others. You take a pair at random, and your first two rolls are both 7. In what percentage of such "
         "cases is it the loaded pair?"
     )
-    knobs = {"cards": [9, 8, 13, 16], "of them stashed": [0, 1, 2, 6]}
+    knobs = {"cards": [9, 10, 13, 16], "of them stashed": [0, 1, 2, 6]}
     given = {"cards": cards, "stash": stash, "chips": setting.chips, "pairs": pairs}
     return Unit(
         setting.racer, given, Prediction(question, PERCENT, lambda: 100 * loaded), knobs, _experiment, exercises

@@ -56,7 +56,8 @@ def unit(setting: LessonSetting) -> Unit:
             {"a forgotten price": left / (income + more)},
         ),
         "last": Exercise(
-            "With how many cards left to pay is building just as quick as not building?",
+            f"Again you earn {income} a turn, and a city costs {_CITY_PRICE} and adds {more}. With how many cards left "
+            "to pay do building and sailing on break even?",
             _CITY_PRICE * (income + more) / more,
             ["Write both times, with R for the cards left.", "Set them equal, and solve for R."],
             {},
@@ -87,8 +88,9 @@ def unit(setting: LessonSetting) -> Unit:
             [(q, _RIVAL_CHANCE), (0.5, 0.5), (0.1, 0.9)],
         ),
         "stretch": Exercise(
-            f"You go first, and a rival finishes with a chance of {_RIVAL_CHANCE} on each turn. What is your chance of "
-            "winning with the better of those two ways?",
+            f"You go first, and a rival finishes with a chance of {_RIVAL_CHANCE} on each turn. You can take a sure "
+            f"way of {_SURE_TURNS} turns, or a short cut that succeeds with a chance of {q:.4f} on each turn. What is "
+            "your chance of winning with the better of the two?",
             max((1 - _RIVAL_CHANCE) ** (_SURE_TURNS - 1), q / (1 - (1 - q) * (1 - _RIVAL_CHANCE))),
             [
                 f"On the sure way, the rival has {_SURE_TURNS - 1} turns before you finish.",

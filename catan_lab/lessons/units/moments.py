@@ -54,9 +54,14 @@ def unit(setting: LessonSetting) -> Unit:
         totals = roll(rng, 2000, rolls)
         hits, mirrored = (totals == chip).sum(axis=1), (totals == 14 - chip).sum(axis=1)
         paid = {"twin": 2 * hits, "split": hits + mirrored}
-        panels = [histogram(f"cards of the {name} corner: mean {got.mean():.1f}", got) for name, got in paid.items()]
+        panels = []
+        for name, got in paid.items():
+            low, high = np.quantile(got, [0.1, 0.9])
+            panels.append(histogram(f"{name}: mean {got.mean():.1f}, mostly {low:.0f} to {high:.0f}", got))
+        tallest = max(max(panel.traces[0]["y"]) for panel in panels)
         for panel in panels:
             panel.x = {"range": [-0.6, float(np.quantile(paid["twin"], 0.995)) + 0.6]}
+            panel.y = panel.y | {"range": [0, 1.05 * tallest]}
         return figure(f"Cards in {rolls} rolls, over 2,000 games", *panels)
 
     exercises = {
@@ -87,13 +92,14 @@ def unit(setting: LessonSetting) -> Unit:
             {
                 "adding spreads": 40 * math.sqrt(2 * p * (1 - 2 * p)),
                 "the variance for the spread": 40 * 2 * p * (1 - 2 * p),
+                "assuming independence": math.sqrt(40 * 2 * p * (1 - p)),
             },
         ),
         "variance": Exercise(
             "Write a function variance(values, chances) that gives the variance of a payout. Its arguments are NumPy "
             "arrays: all the values that the payout can take, and their chances.",
             _variance,
-            ["values @ chances is the mean.", "Do the same for the squares, and subtract."],
+            ["Find the mean, and then the mean of the squared values.", "The second is (values**2 * chances).sum()."],
             {"the mean of the square": lambda values, chances: float(values**2 @ chances)},
             [(np.array([0, 2]), np.array([1 - p, p])), (np.arange(2, 13), np.array(list(WAYS.values())) / 36)],
         ),
@@ -106,6 +112,9 @@ def unit(setting: LessonSetting) -> Unit:
             ],
             {
                 "assuming independence": variance_if_independent,
+                "a variance for each total": sum(
+                    count**2 * odds * (1 - odds) for count, odds in zip(cards, chances, strict=True)
+                ),
                 "the mean of the square": float(np.dot(np.square(cards), chances)),
             },
         ),

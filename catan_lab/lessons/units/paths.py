@@ -27,7 +27,8 @@ from catan_lab.races.rally.forecast import rally_time
 from catan_lab.races.rally.graph import rally_graph
 
 _DESERT_CARDS, _DETOUR_CARDS = 4, 7  # cards for the way through the desert, and for the way round
-_EXPERIMENT_CARDS = (2, 6)  # the same in the experiment, whose legend must not give the exercises away
+_EXPERIMENT_CARDS = (3, 5)  # the same in the experiment, whose legend must not give the exercises away
+_EXPERIMENT_CHANCE = 1 / 8  # of a card on a roll; with this, the exit's chip decides which way is quicker
 
 
 def _mean_rolls_for_both(cards: int, p: float, r: float) -> float:
@@ -52,12 +53,13 @@ def unit(setting: LessonSetting) -> Unit:
     odd_tile = next(tile for tile in LAND if board.chips.get(tile, 0) % 2)
     roadless_graph = rally_graph(racer.replace(roads=()))
     # One trial enters a tile beside a road of the racer's, so that a forgotten road shows.
-    halved = next(step for step in graph.edges if graph.edges[step]["weight"] != roadless_graph.edges[step]["weight"])
-    routes = [["S1", "A1", "B1", "C1", "D1", "E1"], ["S4", "A3", "B4", "C5", "D4", "E3"], list(halved)]
+    over_land = [step for step in graph.edges if step[0] in LAND]
+    halved = next(step for step in over_land if graph.edges[step]["weight"] != roadless_graph.edges[step]["weight"])
+    routes = [["A1", "B1", "C1", "D1", "E1"], ["A3", "B4", "C5", "D4", "E3"], list(halved)]
 
     def experiment(rng: np.random.Generator, chip: int) -> Spec:
         def turns_to_earn(cards: int) -> NDArray[np.int64]:
-            return turns_for(cards + rng.negative_binomial(cards, p, 4000))
+            return turns_for(cards + rng.negative_binomial(cards, _EXPERIMENT_CHANCE, 4000))
 
         few, many = _EXPERIMENT_CARDS
         failed_tries = rng.geometric(chance_of_at_most(chip), 4000) - 1
@@ -65,14 +67,12 @@ def unit(setting: LessonSetting) -> Unit:
             f"{few} cards, then the desert": turns_to_earn(few) + failed_tries,
             f"{many} cards": turns_to_earn(many),
         }
-        turns = np.arange(1, 50)
+        turns = np.arange(1, 40)
         shares = {
             f"{name}: mean {drawn.mean():.1f}": np.bincount(drawn, minlength=50)[turns] / len(drawn)
             for name, drawn in times.items()
         }
-        return figure(
-            f"4,000 cars on each way, with a card on every {setting.chip}", curves("turns", "share", turns, shares)
-        )
+        return figure("4,000 cars on each way, which earn half a card a turn", curves("turns", "share", turns, shares))
 
     exercises = {
         "step": Exercise(
@@ -91,8 +91,8 @@ def unit(setting: LessonSetting) -> Unit:
             "the first. The prices are in given.graph.",
             lambda tiles: nx.path_weight(graph, tiles, "weight"),
             [
-                'graph[a][b]["weight"] is the price of one step.',
-                "For each i in range(len(tiles) - 1), add the step from tiles[i] to tiles[i + 1].",
+                "Add up the weight of the edge from each tile to the next.",
+                'Step number i costs given.graph[tiles[i]][tiles[i + 1]]["weight"].',
             ],
             {"a forgotten road": lambda tiles: nx.path_weight(roadless_graph, tiles, "weight")},
             [(tiles,) for tiles in routes],
@@ -100,12 +100,16 @@ def unit(setting: LessonSetting) -> Unit:
         "cheapest": Exercise(
             f"Your car stands on {start}. What is the least number of cards that takes it to any of E1, E2 and E3?",
             cheap.cards,
-            ["nx.dijkstra_path_length(graph, start, end) finds one end's.", "Take the least of the three."],
+            [
+                "Find the cost to each of the three ends, and take the least.",
+                f'nx.dijkstra_path_length(given.graph, "{start}", "E1") finds the first.',
+            ],
             {},
         ),
         "through": Exercise(
-            f"You earn {pace:.3f} cards a turn, evenly. A way costs {_DESERT_CARDS} cards, and then you try the "
-            "desert's exit once a turn, from that turn on, with a chance of 1/12. How many turns on average?",
+            f"Suppose that you earn only {pace:.3f} cards a turn, evenly. A way costs {_DESERT_CARDS} cards, and leads "
+            "through the desert. You first try its exit on the turn when you have the cards, and each try succeeds "
+            "with the chance 1/12. How many turns does this way take on average?",
             _DESERT_CARDS / pace + 11.0,
             [
                 "First the turns for the cards.",
@@ -114,8 +118,8 @@ def unit(setting: LessonSetting) -> Unit:
             {"a forgotten desert": _DESERT_CARDS / pace, "counting the success": _DESERT_CARDS / pace + 12},
         ),
         "even": Exercise(
-            f"The way round costs {_DETOUR_CARDS} cards and has no desert. "
-            "At what chance of a successful try are the two equally quick on average?",
+            f"Again you earn {pace:.3f} cards a turn. The way through the desert costs {_DESERT_CARDS} cards, and a "
+            f"way round it costs {_DETOUR_CARDS}. At what chance of a successful try do these two break even?",
             1 / (1 + (_DETOUR_CARDS - _DESERT_CARDS) / pace),
             ["With the chance q, failures average 1/q - 1.", "Set that equal to the turns for the further cards."],
             {"counting the success": pace / (_DETOUR_CARDS - _DESERT_CARDS)},

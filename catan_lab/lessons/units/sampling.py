@@ -68,6 +68,7 @@ def unit(setting: LessonSetting) -> Unit:
             {
                 "spread for error": lambda sample: _Z * sample.std(ddof=1),
                 "no square root": lambda sample: _Z * sample.std(ddof=1) / len(sample),
+                "error for margin": lambda sample: _half_width(sample) / _Z,
             },
             [(stats.gamma.ppf(np.linspace(0.01, 0.99, size), shape).round(),) for size, shape in ((200, 16), (999, 9))],
             0.02,
@@ -77,7 +78,7 @@ def unit(setting: LessonSetting) -> Unit:
             f"the margin of error of the difference down to {gap} turns?",
             games,
             [
-                f"The difference of two means has the variance 2 * {spread}**2 / n.",
+                f"The difference of two means has the variance 2 × {spread}² / n.",
                 f"Set 1.96 times its root to {gap}, and solve for n.",
             ],
             {"one noisy side": games / 2},
@@ -86,15 +87,15 @@ def unit(setting: LessonSetting) -> Unit:
         "misfit": Exercise(
             f"In last night's {_ROLLS} rolls, the totals 2 to 12 came {in_words(counts)} times. What is the misfit?",
             misfit,
-            [f"The expected count of a total is {_ROLLS} times its chance.", "The counts are in lesson.given.counts."],
+            [f"The expected count of a total is {_ROLLS} times its chance.", "The counts are in given.counts."],
             {"eleven equally likely totals": float(stats.chisquare(counts).statistic)},
         ),
         "unfair": Exercise(
-            "What is the p-value: the chance that fair dice give a misfit at least that large?",
+            f"What is the p-value of last night's {_ROLLS} rolls, whose misfit you have just worked out?",
             p_value,
             [
-                "stats.chi2.sf takes the misfit and the degrees of freedom.",
                 "Eleven counts with a fixed sum have ten degrees of freedom.",
+                "stats.chi2.sf takes the misfit and the degrees of freedom.",
             ],
             {
                 "the wrong side": float(stats.chi2.cdf(misfit, 10)),
@@ -111,9 +112,8 @@ def unit(setting: LessonSetting) -> Unit:
         ),
     }
     question = (
-        f"Your lap times have a standard deviation of {spread} turns, and one buoy is {_SMALL_GAP} turns quicker "
-        "than another on average. How many laps must you sail from each, before so small a gap is as large as the "
-        "error that luck can put into your comparison?"
+        f"Your lap times stray from their mean by about {spread} turns. You sail many laps from each of two buoys, and "
+        f"compare the means. How many from each, until luck seldom shifts their difference by over {_SMALL_GAP} turns?"
     )
     given = {"spread": spread, "gap": gap, "counts": counts}
     return Unit(

@@ -31,7 +31,9 @@ def _unordered(total: int) -> int:
 def _experiment(rng: np.random.Generator, rolls: int, dice: str) -> Spec:
     totals = roll(rng, rolls) if dice == "two dice" else rng.integers(2, 13, rolls)
     exact = {total: chance(total) if dice == "two dice" else 1 / len(WAYS) for total in WAYS}
-    return figure(f"{rolls:,} throws; the dots are the exact chances", histogram("total", totals, exact))
+    panel = histogram("total", totals, exact)
+    panel.x = {"range": [1.4, 12.6], "tickvals": list(WAYS), "ticktext": list(map(str, WAYS))}
+    return figure(f"{rolls:,} throws; the dots show where the bars settle in the long run", panel)
 
 
 def unit(setting: LessonSetting) -> Unit:
@@ -72,9 +74,12 @@ def unit(setting: LessonSetting) -> Unit:
             },
         ),
         "count": Exercise(
-            "Write a function count(total) that gives the number of ways to roll a total from 2 to 12.",
+            "Write a function count(total) that gives the number of ways to roll that total. So count(7) should be 6.",
             WAYS.__getitem__,
-            ["Loop over both dice: range(1, 7) twice.", "Count the pairs whose sum is the total."],
+            [
+                "Go through every face of the red die, and for each through every face of the blue.",
+                "Count the pairs whose sum is the total.",
+            ],
             {"unordered pairs": _unordered},
             [(total,) for total in WAYS],
         ),
@@ -82,7 +87,7 @@ def unit(setting: LessonSetting) -> Unit:
             f"Your two settlements are paid on {in_words(paying)}. Roll two dice {_SIMULATED_ROLLS:,} times. "
             "What share of the rolls pay you?",
             paying_chance,
-            ["rng.integers(1, 7, size=(100_000, 2)) rolls the dice.", "Sum along axis 1, and use np.isin and mean."],
+            ["A roll pays if its total is any of those.", "In the example, put your totals in place of [7, 12]."],
             {"eleven equally likely totals": len(paying) / 11},
             within=_STANDARD_ERRORS * standard_error / paying_chance,
         ),

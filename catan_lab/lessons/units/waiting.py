@@ -16,11 +16,10 @@ def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:
     tries = rng.geometric(chance_of_at_most(chip), 20_000)
     further = tries[tries > failed] - failed
     exact = {n: float(stats.geom.pmf(n, chance_of_at_most(chip))) for n in range(1, 200)}
-    title = (
-        f"The {len(further):,} of 20,000 cars that failed {failed} times needed {further.mean():.2f} more tries on "
-        "average"
-    )
-    return figure(title, histogram("further tries", further, exact))
+    cars = f"The {len(further):,} cars that had failed {failed} times" if failed else "All 20,000 cars"
+    tries_counted = "more tries" if failed else "tries"
+    title = f"{cars} needed {further.mean():.2f} {tries_counted} on average"
+    return figure(title, histogram(tries_counted, further, exact))
 
 
 def _exit(setting: LessonSetting) -> str:
@@ -49,21 +48,21 @@ def unit(setting: LessonSetting) -> Unit:
             },
         ),
         "lost": Exercise(
-            "What is the chance that the car is still in the desert after three tries?",
+            f"Your car needs {chip} or less. What is the chance that it is still in the desert after three tries?",
             (1 - q) ** 3,
             ["All three must fail.", "Independent chances multiply."],
             {"the wrong side": 1 - (1 - q) ** 3, "adding overlapping chances": 1 - 3 * q},
         ),
         "mean": Exercise(
-            "How many tries does it take on average, the successful one included?",
+            f"Your car needs {chip} or less. How many tries does it take on average, the successful one included?",
             1 / q,
             ["Call it m. One try is always made.", "If it fails, all starts afresh: m = 1 + (1 - q) m."],
             {"not counting the success": 1 / q - 1},
         ),
         "due": Exercise(
-            "A car has failed five times. How many more tries does it need, on average?",
+            f"Your car needs {chip} or less, and has failed five times. How many more tries does it take on average?",
             1 / q,
-            ["Try it in the experiment.", "What do the dice know of the earlier tries?"],
+            ["What do the dice know of the earlier tries?", "Compare this car with one that has only just got lost."],
             {"the gambler's fallacy": Below(1 / q)},
         ),
         "out_by": Exercise(
@@ -79,8 +78,8 @@ def unit(setting: LessonSetting) -> Unit:
             [(1, q), (3, q), (10, 0.25)],
         ),
         "stretch": Exercise(
-            "Two cars are lost, with that same way out. Each tries once a round. How many rounds until both are "
-            "out, on average?",
+            f"Two cars are lost, and each needs {chip} or less. Each tries once a round. How many rounds until both "
+            "are out, on average?",
             2 / q - 1 / (1 - (1 - q) ** 2),
             [
                 "The first to get out waits like one car with a better chance.",
