@@ -6,15 +6,13 @@ import nbformat
 import storm_baseline as storm
 from common import heading, row
 from nbclient import NotebookClient
-
-from catan_lab.cli.notebooks import home
-from catan_lab.lessons import course
+from support import course
 
 PEAK = "print(next(int(line.split()[1]) for line in open('/proc/self/status') if line.startswith('VmHWM')) / 1000)"
 
 
-def run(source):
-    notebook = nbformat.reads(course.notebook(source, True, None), 4)
+def run(number):
+    notebook = course.teachers_copy(number)
     notebook.cells.append(nbformat.v4.new_code_cell(PEAK))
     start = time.perf_counter()
     NotebookClient(notebook, store_widget_state=False).execute()
@@ -22,9 +20,8 @@ def run(source):
 
 
 def measure(peer):
-    sources = sorted((home() / "course").glob("*.py"))
-    run(sources[0])  # compiles the solver
-    seconds, peak = map(max, zip(*map(run, sources), strict=True))
+    run(1)  # compiles the solver
+    seconds, peak = map(max, zip(*map(run, course.SOURCES), strict=True))
     row("The slowest lesson, in wall time", f"{seconds:.1f} s = T / {peer / seconds:.1f}")
     row("The largest lesson's memory", f"{peak:.0f} MB")
 

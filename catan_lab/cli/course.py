@@ -108,9 +108,7 @@ def _run_mark(args: argparse.Namespace) -> int:
         )
     key = class_key.ClassKey() if course is None else class_key.load_class(course / class_key.CLASS_FILE)
     teachers = [] if course is None else [course / folder.TEACHER]
-    # Worksheets, the roster and earlier marks lie among the notebooks, and need no mention.
-    files = (path for path in files_in(args.folder, teachers) if path.suffix.lower() not in (".csv", ".html", ".py"))
-    marking = marks.Marking(args.folder, files, key, lessons)
+    marking = marks.Marking(args.folder, files_in(args.folder, teachers), key, lessons)
 
     titles = {number: source.title_of(path) for number, path in sources.items()}
     write_signed(page, class_page(marking.marks, titles).encode(), args.overwrite)

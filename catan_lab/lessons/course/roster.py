@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from catan_lab.errors import LimitError, ReadError, quote
 from catan_lab.files import read_text
@@ -13,6 +14,8 @@ from catan_lab.files import read_text
 MOST_STUDENTS = 2000
 LONGEST_NAME = 100  # characters
 _LARGEST_FILE = 2_000_000  # characters
+_DELIMITERS = ",;\t"
+_LATEST_HEADING = 30  # it is looked for in so many rows
 _LONGEST_FOLDER_NAME = 50  # characters, which stays under every system's 255 bytes
 
 # Headings, in lower case and without spaces or signs.
@@ -20,7 +23,8 @@ _WHOLE_NAME = {"name", "names", "fullname", "studentname", "studentsname", "pupi
 _STUDENT = {"student", "students", "pupil", "pupils"}  # may hold a number, if another column has the name
 _FIRST_NAME = {"firstname", "givenname", "forename", "first", "vorname", "名"}
 _LAST_NAME = {"lastname", "familyname", "surname", "last", "nachname", "姓"}
-_LIKE_A_TITLE = re.compile(r"\d|:|\b(?:class|roster|list|course|students|group|total)\b", re.IGNORECASE)
+_LIKE_A_TITLE = re.compile(r"[:#`]|^sep=|\d\w|\b(?:class|roster|list|course|students|group)\b", re.IGNORECASE)
+_LIKE_A_FOOTER = re.compile(r"(?:total|end of|exported|printed|generated)\b", re.IGNORECASE)
 _NOT_IN_A_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
 _RESERVED_ON_WINDOWS = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
 _ADD_A_HEADING = 'put the heading "name" above the names, or "first name" and "last name"'
@@ -44,15 +48,28 @@ def read_roster(path: Path) -> list[str]:
     return told_apart(names)
 
 
+class _Heading(NamedTuple):
+    """A row that could be the heading."""
+
+    cells: list[str]
+    name_columns: list[int]
+    delimiter: str
+    rows_below: list[Row]
+
+    def likelihood(self) -> tuple[bool, int]:
+        """A title may say "Students" too, but then a fuller row follows that says "name"."""
+        says_name = _folded(self.cells[self.name_columns[0]]) not in _STUDENT
+        return says_name, sum(map(bool, self.cells))
+
+
 def _names_in(text: str) -> list[str]:
-    for delimiter in ",;\t":
+    headings = []
+    for delimiter in _DELIMITERS:
         rows = _rows(text, delimiter)
-        for place, (_, cells) in enumerate(rows):
+        for place, (_, cells) in enumerate(rows[:_LATEST_HEADING]):
             if columns := _name_columns(cells):
-                if len(cells) == 1:
-                    return _names_in_one_column(rows[place + 1 :], cells, delimiter)
-                return _names_under(cells, columns, rows[place + 1 :])
-    return _names_without_heading(text)
+                headings.append(_Heading(cells, columns, delimiter, rows[place + 1 :]))
+    return _names_under(max(headings, key=_Heading.likelihood)) if headings else _names_without_heading(text)
 
 
 def _rows(text: str, delimiter: str) -> list[Row]:
@@ -64,12 +81,16 @@ def _rows(text: str, delimiter: str) -> list[Row]:
 
 def _tidied(cell: str) -> str:
     visible = re.sub(r"[\u200b\u200e\u200f\ufeff]", "", unicodedata.normalize("NFC", cell))
-    return re.sub(r"[\x00-\x20\x7f-\xa0\u2028\u2029\u202f]+", " ", visible).strip()
+    return re.sub(r"[\x00-\x09\x0b-\x20\x7f-\xa0\u2028\u2029\u202f]+", " ", visible).strip()
+
+
+def _folded(cell: str) -> str:
+    return re.sub(r"[\s_\-.'’:*]", "", unicodedata.normalize("NFKC", cell)).casefold()
 
 
 def _name_columns(cells: Sequence[str]) -> list[int]:
     """If this row is the heading, the columns that make up a name."""
-    headings = [re.sub(r"[\s_\-.'’:*]", "", unicodedata.normalize("NFKC", cell)).casefold() for cell in cells]
+    headings = list(map(_folded, cells))
     whole, student, first, last = (
         [column for column, heading in enumerate(headings) if heading in kind]
         for kind in (_WHOLE_NAME, _STUDENT, _FIRST_NAME, _LAST_NAME)
@@ -84,25 +105,23 @@ def _name_columns(cells: Sequence[str]) -> list[int]:
     return student[:1] or first[:1] or last[:1]
 
 
-def _names_under(heading: list[str], columns: Sequence[int], rows: Iterable[Row]) -> list[str]:
+def _names_under(heading: _Heading) -> list[str]:
     names = []
-    for line, cells in rows:
-        if cells == heading:  # repeated, as on each page of a printed list
+    for line, cells in heading.rows_below:
+        if cells == heading.cells:  # repeated, as on each page of a printed list
             continue
-        if any(cells[len(heading) :]):
+        if len(heading.cells) == 1:  # so a comma is part of the name, as in "Lee, Sam"
+            name = f"{heading.delimiter} ".join(filter(None, cells))
+        elif any(cells[len(heading.cells) :]):
             raise ReadError(f"line {line} has more cells than the heading; put a name with a comma in quotation marks")
-        parts = [cells[column] for column in columns if column < len(cells)]
-        names.append(_checked(" ".join(parts).strip(), line))
+        else:
+            name = " ".join(cells[column] for column in heading.name_columns if column < len(cells)).strip()
+        names.append(_checked(name, line))
     return names
 
 
-def _names_in_one_column(rows: Iterable[Row], heading: list[str], delimiter: str) -> list[str]:
-    """With no other column, a comma is part of the name, as in "Lee, Sam"."""
-    return [_checked(f"{delimiter} ".join(filter(None, cells)), line) for line, cells in rows if cells != heading]
-
-
 def _names_without_heading(text: str) -> list[str]:
-    for delimiter in ",;\t":
+    for delimiter in _DELIMITERS:
         for line, cells in _rows(text, delimiter):
             if sum(map(bool, cells)) > 1:
                 raise ReadError(
@@ -110,8 +129,8 @@ def _names_without_heading(text: str) -> list[str]:
                 )
     rows = [(line, "".join(cells).strip(";")) for line, cells in _rows(text, ",")]
     if len(rows) > 1:
-        (first_line, first), (second_line, second) = rows[:2]
-        is_odd_one = _LIKE_A_TITLE.search(first) and not _LIKE_A_TITLE.search(second)
+        (first_line, first), (second_line, _) = rows[:2]
+        is_odd_one = _LIKE_A_TITLE.search(first) and not all(_LIKE_A_TITLE.search(name) for _, name in rows)
         if is_odd_one or second_line > first_line + 1:
             raise ReadError(f"{quote(first)} on line {first_line} could be a title or a student; {_ADD_A_HEADING}")
     return [_checked(name, line) for line, name in rows]
@@ -120,8 +139,12 @@ def _names_without_heading(text: str) -> list[str]:
 def _checked(name: str, line: int) -> str:
     if not name:
         raise ReadError(f"line {line} has no name, but is not empty; fill in the name, or delete the line")
+    if "\n" in name:
+        raise ReadError(f"the name that ends on line {line} has several lines; look for a stray quotation mark")
     if len(name) > LONGEST_NAME:
-        raise ReadError(f"the name on line {line} has over {LONGEST_NAME} characters; look for a stray quotation mark")
+        raise ReadError(f"the name on line {line} has over {LONGEST_NAME} characters; shorten it")
+    if _folded(name) in _WHOLE_NAME | _STUDENT or _LIKE_A_FOOTER.match(name):
+        raise ReadError(f"{quote(name)} on line {line} does not look like a student; leave one heading, and the names")
     return name
 
 

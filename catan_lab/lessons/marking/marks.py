@@ -88,7 +88,7 @@ class Marking:
         for path in files:
             try:
                 submission = read_submission(path)
-                if submission.lesson in lessons and not _is_as_issued(submission):
+                if submission and submission.lesson in lessons and not _is_as_issued(submission):
                     student = self._whose(submission)
                     self._lesson_key(self._seed_of(student, submission), submission.lesson)  # fails if there is none
                     handed_in[student, submission.lesson].append(submission)
@@ -146,7 +146,7 @@ class Marking:
         for record in latest.records:
             by_name[record.exercise].append(record)
         verdicts = {name: _verdict(one, by_name[name]) for name, one in key.keys.items()}
-        guesses = [record.answer[0] for record in by_name[PREDICTION] if record.answer]
+        guesses = [float(record.answer[0]) for record in by_name[PREDICTION] if record.answer]
         notes = [f"also handed in: {other}" for other in others] + _oddities(latest, student, seed, key)
         status = MARKED if latest.records else NOT_RUN
         return Mark(student, lesson, status, key, verdicts, guesses[0] if guesses else None, file, notes)

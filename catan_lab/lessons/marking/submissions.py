@@ -4,12 +4,13 @@ import json
 import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from catan_lab.errors import CatanError, ReadError
 from catan_lab.files import read_text
 from catan_lab.lessons import records
 from catan_lab.lessons.course.notebooks import METADATA_KEY, checksum
+from catan_lab.lessons.course.page import FOOTER
 from catan_lab.lessons.records import Record
 from catan_lab.lessons.units import UNITS
 
@@ -48,9 +49,15 @@ def files_in(folder: Path, left_out: Collection[Path]) -> Iterator[Path]:
         yield from (path for name in sorted(names) if is_wanted(path := Path(parent, name)))
 
 
-def read_submission(path: Path) -> Submission:
-    """Raises a `ReadError` that says why a file cannot be marked."""
-    notebook = _read_json(path)
+def read_submission(path: Path) -> Submission | None:
+    """None for a roster, a worksheet or earlier marks. A `ReadError` says why any other file cannot be marked."""
+    text = _text_of(path)
+    try:
+        notebook = json.loads(text)
+    except (ValueError, RecursionError):
+        if path.suffix.lower() == ".csv" or FOOTER in text:
+            return None
+        raise ReadError(_NOT_A_NOTEBOOK) from None
     try:
         cells = notebook["cells"]
         about = notebook.get("metadata", {}).get(METADATA_KEY, {})
@@ -79,7 +86,7 @@ def read_submission(path: Path) -> Submission:
     return Submission(path, lesson, student, seed, found, written_for, is_untouched and not found)
 
 
-def _read_json(path: Path) -> Any:
+def _text_of(path: Path) -> str:
     if path.suffix.lower() == ".zip":
         raise ReadError("it is an archive; unpack it here")
     if not path.is_file():
@@ -89,6 +96,6 @@ def _read_json(path: Path) -> Any:
     if not os.access(path, os.R_OK):
         raise ReadError("you have no permission to read it")
     try:
-        return json.loads(read_text(path, LARGEST_NOTEBOOK))
-    except (CatanError, ValueError, RecursionError):
+        return read_text(path, LARGEST_NOTEBOOK)
+    except CatanError:
         raise ReadError(_NOT_A_NOTEBOOK) from None

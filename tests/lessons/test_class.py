@@ -1,0 +1,149 @@
+"""Writing a class's folders, its worksheets, and a teacher's own questions."""
+
+import csv
+import html
+import re
+import shutil
+
+import nbformat
+import pytest
+from support import course
+
+import catan_lab as cl
+from catan_lab.cli import main
+from catan_lab.cli.notebooks import home
+from catan_lab.lessons.course.class_key import load_class
+
+pytestmark = pytest.mark.slow
+
+ODD_NAME = '<b>A/B</b> "$x$" *y* \\(太郎\\)'
+# The guide's own example.
+QUESTIONS = re.search(r"(?s)```python\n(.*?)```", (home() / "course" / "guide.md").read_text(encoding="utf-8"))[1]
+
+
+def write_class(folder, names, *options):
+    with (folder / "names.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["name"], *([name] for name in names)])
+    (folder / "questions.py").write_text(QUESTIONS, encoding="utf-8")
+    inputs = ["--roster", str(folder / "names.csv"), "--questions", str(folder / "questions.py")]
+    return main(["course", str(folder / "class"), *inputs, *options])
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("class")
+    assert write_class(folder, [ODD_NAME, "=1+1"], "--print") == 0
+    return folder / "class"
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def folder_of(written, name):
+    return written / "students" / load_class(written / "teacher" / "class.json").students[name].folder
+
+
+def test_the_key_has_each_students_own_answers(written):
+    rows = table(written / "teacher" / "key.csv")
+    assert {row["student"] for row in rows} == {ODD_NAME, "'=1+1"}
+    assert len({row["seed"] for row in rows}) == 2
+    asked = [row for row in rows if row["lesson"] in "1348" and row["exercise"] not in ("prediction", "twice")]
+    numeric = [row for row in asked if "function" not in row["question"]]
+    assert len(numeric) == 42
+    for row in numeric:
+        lesson = cl.Lesson(int(row["lesson"]), seed=int(row["seed"]))
+        assert repr(lesson.ask(row["exercise"])) == row["question"]
+        assert lesson.check(row["exercise"], row["answer"])
+
+
+def test_a_teachers_question_reaches_the_student_and_is_marked(written, tmp_path):
+    notebook = nbformat.read(folder_of(written, ODD_NAME) / "1_sample_spaces.ipynb", 4)
+    course.answer(notebook, "twice", "2 * (6 - abs(given.chip - 7)) / 36")
+    lesson = course.run_questions(notebook, tmp_path)
+    assert "adding for both. For this and that, multiply." in course.verdicts(notebook)["twice"]
+    assert repr(lesson.hint("twice")) == "Hint 1 of 2: Find the chance for one roll."
+    right = ((6 - abs(lesson.given.chip - 7)) / 36) ** 2
+    assert str(right)[:6] not in "".join(cell.source for cell in notebook.cells)
+    course.answer(notebook, "twice", right)
+    course.run_questions(notebook, tmp_path)
+    nbformat.write(notebook, tmp_path / "mine.ipynb")
+    assert main(["mark", str(tmp_path), "--course", str(written)]) == 0
+    first, *others = table(tmp_path / "marks.csv")
+    marked = [first[column] for column in ("student", "right", "questions", "right_at_first_try", "mistakes")]
+    assert (marked, len(others)) == ([ODD_NAME, "1", "7", "0", "adding for both"], 15)
+
+
+def test_a_name_stays_text_in_jupyterlab(written, lab):
+    shutil.copy(folder_of(written, ODD_NAME) / "1_sample_spaces.ipynb", lab.folder / "odd.ipynb")
+    page = lab.open("odd.ipynb")
+    page.set_viewport_size({"width": 1280, "height": 4000})
+    page.locator("mjx-container").first.wait_for()
+    assert f"The copy of {ODD_NAME}," in page.locator(".jp-RenderedMarkdown").first.inner_text()
+    lab.close(page)
+
+
+@pytest.mark.parametrize("number", course.SOURCES)
+def test_a_worksheet_and_its_key_stand_alone(written, number, browser):
+    folder, stem = folder_of(written, ODD_NAME), course.SOURCES[number].stem
+    key = load_class(written / "teacher" / "class.json")
+    questions = key.lessons[key.students[ODD_NAME].seed, number].questions.values()
+    page = browser.new_page(viewport={"width": 400, "height": 800}, offline=True)
+    for path in folder / f"{stem}.html", written / "teacher" / "keys" / folder.name / f"{stem}_key.html":
+        source, is_key = path.read_text(encoding="utf-8"), path.stem.endswith("key")
+        assert not re.search(r'<script|<link|(src|href)="(?!data:)', source)
+        page.goto(path.as_uri())
+        text = page.inner_text("body")
+        assert [one for one in (ODD_NAME, *questions) if one not in text] == []
+        assert text.count("Solution.") == (len(questions) if is_key else 0)
+        assert not re.search(r"[$\\]|<<|\*\*", text.replace(ODD_NAME, "")), "a formula or a value was left raw"
+        assert page.locator("math").count() > 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400
+        if not is_key:
+            assert page.evaluate("document.images.length > 1 && [...document.images].every(one => one.naturalWidth)")
+            assert not re.search(r"Shift\+Enter|\bthe cell\b|lesson\.", html.unescape(text).replace("this lesson.", ""))
+    page.close()
+
+
+def test_a_late_student_changes_nothing_of_the_others(written, tmp_path, capsys):
+    folder = shutil.copytree(written, tmp_path / "class")
+    work = folder_of(folder, "=1+1") / "2_expectation_and_variance.ipynb"
+    work.write_text("my work")
+    (folder / "teacher" / "key.csv").write_text("my notes")
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != "class.json"}
+    old = load_class(folder / "teacher" / "class.json")
+    assert write_class(tmp_path, ["Late", "=1+1"], "--seed", "9") == 0
+    new = load_class(folder / "teacher" / "class.json")
+    assert {path: path.read_bytes() for path in before} == before
+    assert (old.students.items() < new.students.items(), len(list(folder_of(folder, "Late").iterdir()))) == (True, 8)
+    assert all(new.lessons[which] == lesson for which, lesson in old.lessons.items())
+    assert f"kept your {work}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("code", "told"),
+    [
+        ("def lesson_1(lesson):\n    lesson.given.chap", "line 2, failed with seed=None: AttributeError"),
+        ("def lesson_1(lesson)", "SyntaxError"),
+        ("def lesson_9(lesson): pass", "from 1 to 8"),
+        ("x = 1", "adds no questions"),
+        ("def lesson_1(lesson): lesson.add_question('ways', 'Why?', answer=1)", "already has a question called"),
+        ("def lesson_1(lesson): lesson.add_question('a b', 'Why?', answer=1)", "one word"),
+        ("def lesson_1(lesson): lesson.add_question('a', 'Why?', answer='many')", "answer: 'many' is not a number"),
+        ("def lesson_1(lesson): lesson.add_question('a', 'Why?', answer=1, mistakes={'x': 2})", "write mistakes="),
+    ],
+)
+def test_a_faulty_question_is_named_and_nothing_is_written(code, told, tmp_path, capsys):
+    (tmp_path / "questions.py").write_text(code)
+    assert main(["course", str(tmp_path / "class"), "--questions", str(tmp_path / "questions.py")]) == 1
+    assert (told in capsys.readouterr().err, (tmp_path / "class").exists()) == (True, False)
+
+
+def test_a_teachers_mistake_that_equals_the_answer_is_left_out_with_a_warning():
+    lesson = cl.Lesson(1)
+    with pytest.warns(UserWarning, match="'near' comes too near"):
+        lesson.add_question("own", "Half?", answer=0.5, mistakes={"near": (0.503, "No."), "far": (0.7, "No.")})
+    assert [lesson.check("own", typed).mistake for typed in (0.507, 0.7)] == [None, "far"]
+    with pytest.raises(cl.ReadError, match="damaged"):
+        lesson.load_questions("not packed")

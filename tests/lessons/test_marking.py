@@ -1,0 +1,261 @@
+"""`catan-lab mark`, on thirty notebooks whose answers are known."""
+
+import copy
+import csv
+import json
+import random
+import re
+import shutil
+from collections import Counter
+
+import nbformat
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import course
+
+import catan_lab as cl
+from catan_lab.cli import main
+from catan_lab.lessons.course import notebooks
+from catan_lab.lessons.course.class_key import ClassKey, key_of
+from catan_lab.lessons.marking import submissions
+from catan_lab.lessons.records import MIME_TYPE
+
+NAMES = ["=1+1", "山田 太郎", "<b>Ada</b>", *(f"Student {number}" for number in range(27))]
+WAYS = "(6 - abs(given.chip - 7))"
+# For lesson 1: a right answer, a wrong one, and the name of that mistake.
+ANSWERS = {
+    "ways": (WAYS, f"({WAYS} + 1) // 2", "unordered pairs"),
+    "chance": (f"f'{{{WAYS}}} in 36'", "1 / 11", "eleven equally likely totals"),
+    "corner": ("sum(6 - abs(chip - 7) for chip in given.chips) / 36", "'no idea'", None),
+    "count": ("lambda total: min(total - 1, 13 - total)", "lambda total: total - 1", None),
+    "simulate": ("sum(6 - abs(chip - 7) for chip in given.paying) / 36", "0.99", None),
+    "stretch": (f"1 - (1 - {WAYS} / 36) ** 4", f"(1 - {WAYS} / 36) ** 4", "the wrong side"),
+}
+ALL_RIGHT = dict.fromkeys(ANSWERS, "right")
+
+
+@pytest.fixture(scope="module")
+def issued(tmp_path_factory):
+    """A class's folder as `catan-lab course` writes it, but with lesson 1 alone, which needs no solver."""
+    folder, key = tmp_path_factory.mktemp("class"), ClassKey()
+    key.enrol(NAMES, None)
+    for name, (seed, own) in key.students.items():
+        filled = course.filled(1, seed)
+        key.lessons[seed, 1] = key_of(filled.lesson, filled.truth)
+        (folder / "students" / own).mkdir(parents=True)
+        (folder / "students" / own / "1.ipynb").write_bytes(
+            notebooks.notebook(filled, teacher=False, student=name).encode()
+        )
+    (folder / "teacher").mkdir()
+    key.save(folder / "teacher" / "class.json")
+    return folder, key
+
+
+class Classroom:
+    def __init__(self, issued, tmp_path, capsys):
+        self.folder = shutil.copytree(issued[0], tmp_path / "class")
+        self.students, self.scratch, self.capsys = issued[1].students, tmp_path, capsys
+        self.inbox = self.folder / "handed in"
+        self.inbox.mkdir()
+
+    def blank(self, name):
+        return nbformat.read(self.folder / "students" / self.students[name].folder / "1.ipynb", 4)
+
+    def work(self, name, plan, guess="..."):
+        notebook = self.blank(name)
+        course.answer(notebook, "prediction", guess)
+        for exercise, outcome in plan.items():
+            if outcome != "blank":
+                course.answer(notebook, exercise, ANSWERS[exercise][outcome == "wrong"])
+        course.run_questions(notebook, self.scratch)
+        return notebook
+
+    def hand_in(self, file, notebook):
+        (self.inbox / file).write_text(json.dumps(notebook), encoding="utf-8")
+
+    def mark(self, *options, folder=None):
+        """The rows by student; `printed` has the rest."""
+        status = main(["mark", str(folder or self.folder), "--csv", str(self.scratch / "marks.csv"), *options])
+        self.printed = "".join(self.capsys.readouterr())
+        assert status == 0, self.printed
+        with (self.scratch / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
+            return {row["student"]: row for row in csv.DictReader(file)}
+
+
+@pytest.fixture
+def room(issued, tmp_path, capsys):
+    return Classroom(issued, tmp_path, capsys)
+
+
+def records_in(notebook):
+    outputs = [output for cell in course.code_of(notebook) for output in cell.outputs]
+    return {output.data[MIME_TYPE]["exercise"]: output.data[MIME_TYPE] for output in outputs}
+
+
+@pytest.mark.slow
+def test_thirty_notebooks_are_marked_exactly(room):
+    chooser = random.Random(1)
+    plans = {name: {one: chooser.choice(["right", "wrong", "blank"]) for one in ANSWERS} for name in NAMES}
+    for place, (name, plan) in enumerate(plans.items()):
+        room.hand_in(
+            f"upload {place}{chooser.choice(['.ipynb', '.IPYNB', '.txt', '.html', ''])}",
+            room.work(name, plan, 10 + place),
+        )
+    rows = room.mark()
+    assert list(rows) == ["'=1+1", *NAMES[1:]]
+    mistakes = Counter()
+    for place, (row, (name, plan)) in enumerate(zip(rows.values(), plans.items(), strict=True)):
+        names = {outcome: [one for one in plan if plan[one] == outcome] for outcome in ("right", "wrong", "blank")}
+        assert [int(row[outcome]) for outcome in names] == list(map(len, names.values()))
+        assert (row["wrong_exercises"].split(), row["blank_exercises"].split()) == (names["wrong"], names["blank"])
+        named = [ANSWERS[one][2] for one in names["wrong"] if ANSWERS[one][2]]
+        assert (row["mistakes"], row["status"], row["notes"]) == ("; ".join(named), "marked", "")
+        given = cl.Lesson(1, seed=room.students[name].seed).given
+        assert (float(row["prediction"]), float(row["truth"])) == (
+            10 + place,
+            given.rolls * (6 - abs(given.chip - 7)) / 36,
+        )
+        mistakes.update(named)
+    assert "30 notebooks marked, 0 not run, 0 not handed in, 0 files left out" in room.printed
+
+    page = (room.scratch / "marks.html").read_text(encoding="utf-8")
+    right = {one: sum(plan[one] == "right" for plan in plans.values()) for one in ANSWERS}
+    listed = re.findall(r"<tr><td>(\w+)</td><td>[^<]+</td><td>(\d+)</td>", page)
+    assert listed == sorted(
+        ((one, str(count)) for one, count in right.items()), key=lambda pair: (int(pair[1]), pair[0])
+    )
+    assert all(f"<td>{name}</td><td>{count}</td>" in page for name, count in mistakes.items())
+    low = sum(float(row["prediction"]) < 0.9 * float(row["truth"]) for row in rows.values())
+    assert (f"Of 30 predictions: {low} too low" in page, "Student 1" in page, "Ada" in page) == (True, False, False)
+
+
+def test_files_that_cannot_be_marked_are_listed_and_stop_nothing(room, monkeypatch):
+    good = room.work("Student 1", ALL_RIGHT)
+    room.hand_in("good.ipynb", good)
+    (room.inbox / ".ipynb_checkpoints").mkdir()
+    room.hand_in(".ipynb_checkpoints/good.ipynb", good)
+    (room.inbox / "cut.ipynb").write_text(json.dumps(good)[:5000])
+    (room.inbox / "deep.ipynb").write_text("[" * 100_000)
+    (room.inbox / "photo.ipynb").write_bytes(b"\x89PNG\0\xff")
+    (room.inbox / "all.zip").write_bytes(b"PK")
+    with (room.inbox / "huge.ipynb").open("wb") as file:
+        file.truncate(submissions.LARGEST_NOTEBOOK + 1)
+    trap = room.scratch / "was run"
+    room.hand_in(
+        "foreign.ipynb", nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(f"open({str(trap)!r}, 'w')")])
+    )
+    room.hand_in("teacher.ipynb", course.teachers_copy(1))
+    room.hand_in("other class.ipynb", json.loads(notebooks.notebook(course.filled(1, 3), teacher=False, student="Zed")))
+    for file, change in {"newer.ipynb": {"format": 2}, "edited.ipynb": {"answer": "all"}}.items():
+        changed = copy.deepcopy(good)
+        records_in(changed)["ways"].update(change)
+        room.hand_in(file, changed)
+    rows = room.mark()
+    reasons = dict(re.findall(r"(?m)^left out handed in/([^:]+): (.*)", room.printed))
+    expected = {
+        **dict.fromkeys(["cut.ipynb", "deep.ipynb", "photo.ipynb", "edited.ipynb"], "damaged"),
+        "all.zip": "unpack",
+        "huge.ipynb": "50 MB",
+        "foreign.ipynb": "not one of the course's lessons",
+        "teacher.ipynb": "teacher's copy",
+        "other class.ipynb": "not from this class",
+        "newer.ipynb": "newer",
+    }
+    assert {file: word in reasons.get(file, "") for file, word in expected.items()} == dict.fromkeys(reasons, True)
+    assert Counter(row["status"] for row in rows.values()) == {"marked": 1, "not handed in": 29}
+    assert (rows["Student 1"]["right"], trap.exists()) == ("6", False)
+
+
+def test_of_two_copies_the_one_run_last_counts_and_a_first_try_is_remembered(room):
+    room.hand_in("z early.ipynb", room.work("Student 1", {"chance": "wrong", "ways": "right"}))
+    room.hand_in("a late.ipynb", room.work("Student 1", ALL_RIGHT))
+    row = room.mark()["Student 1"]
+    assert (row["right"], row["right_at_first_try"], row["mistakes"]) == ("6", "5", "eleven equally likely totals")
+    assert (row["file"], row["notes"]) == ("handed in/a late.ipynb", "also handed in: handed in/z early.ipynb")
+    assert "left out handed in/z early.ipynb: Student 1 handed in lesson 1 more than once" in room.printed
+
+
+def test_a_forged_verdict_and_a_classmates_numbers_earn_nothing(room):
+    forged = room.work("Student 1", {"chance": "wrong"})
+    for output in (output for cell in course.code_of(forged) for output in cell.outputs):
+        output.data.update({"text/plain": "Right: 0.1389.", "text/html": "Right: 0.1389."})
+    room.hand_in("forged.ipynb", forged)
+    ways = {name: 6 - abs(cl.Lesson(1, seed=room.students[name].seed).given.chip - 7) for name in NAMES[5:]}
+    donor = next(name for name in ways if ways[name] != ways["Student 2"])
+    copied = room.work(donor, {"ways": "right", "chance": "right"})
+    course.code_of(copied)[0].source = course.code_of(copied)[0].source.replace(donor, "Student 2")
+    course.run_questions(copied, room.scratch)
+    room.hand_in("copied.ipynb", copied)
+    rows = room.mark()
+    assert [(rows[name]["right"], rows[name]["wrong"]) for name in ("Student 1", "Student 2")] == [
+        ("0", "1"),
+        ("0", "2"),
+    ]
+    assert re.search(f"began as the copy of '{donor}'.*another seed", rows["Student 2"]["notes"])
+
+
+def test_work_in_a_students_own_folder_is_found_and_unrun_work_is_named(room):
+    typed = room.blank("Student 2")
+    course.answer(typed, "ways", WAYS)
+    for name, notebook in {"Student 1": room.work("Student 1", ALL_RIGHT), "Student 2": typed}.items():
+        nbformat.write(notebook, room.folder / "students" / name / "1.ipynb")
+    rows = room.mark()
+    assert [rows[f"Student {number}"]["status"] for number in (1, 2, 3)] == ["marked", "not run", "not handed in"]
+    assert "must be run" in rows["Student 2"]["notes"]
+
+
+def test_with_no_class_file_the_notebooks_own_seed_is_used_and_that_is_said(room):
+    room.hand_in("mine.ipynb", room.work("Student 1", ALL_RIGHT | {"ways": "wrong"}))
+    inside = room.mark(folder=room.inbox)["Student 1"]
+    elsewhere = shutil.copytree(room.inbox, room.scratch / "elsewhere")
+    assert (room.mark(folder=elsewhere), inside["right"]) == ({"Student 1": inside}, "5")
+    assert "taken on trust" in room.printed
+
+
+@pytest.mark.parametrize("file", ["marks.csv", "marks.html"])
+def test_marks_are_written_again_but_not_over_a_teachers_edits(room, file):
+    room.mark()
+    room.hand_in("late.ipynb", room.work("Student 1", ALL_RIGHT))
+    assert room.mark()["Student 1"]["right"] == "6"
+    edited = (room.scratch / file).read_bytes() + b"well done"
+    (room.scratch / file).write_bytes(edited)
+    assert main(["mark", str(room.folder), "--csv", str(room.scratch / "marks.csv")]) == 1
+    assert ((room.scratch / file).read_bytes(), "--overwrite" in room.capsys.readouterr().err) == (edited, True)
+    room.mark("--overwrite")
+    assert b"well done" not in (room.scratch / file).read_bytes()
+
+
+def test_a_damaged_class_file_is_named(room):
+    (room.folder / "teacher" / "class.json").write_text('{"format": 1, "students": []}')
+    assert (main(["mark", str(room.folder)]), "class.json is damaged" in room.capsys.readouterr().err) == (1, True)
+
+
+JSON = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text(max_size=3)
+    | st.just(10**400)
+    | st.just("\ud800"),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2),
+    max_leaves=3,
+)
+
+
+@pytest.mark.slow
+def test_no_edit_of_a_record_stops_the_marking(room):
+    shutil.rmtree(room.folder / "students" / "Student 2")
+    good = room.work("Student 1", ALL_RIGHT, 30)
+    room.hand_in("other.ipynb", room.work("Student 3", ALL_RIGHT, 30))
+
+    @given(st.sampled_from(["prediction", "count", "stretch", None]), st.data(), JSON)
+    def edit_and_mark(exercise, data, value):
+        notebook = json.loads(json.dumps(good), object_hook=nbformat.NotebookNode)
+        edited = records_in(notebook)[exercise] if exercise else notebook.metadata.catan_lab
+        edited[data.draw(st.sampled_from(sorted(edited)))] = value
+        room.hand_in("edited.ipynb", notebook)
+        assert room.mark(folder=room.inbox)["Student 3"]["right"] == "6"
+
+    edit_and_mark()
