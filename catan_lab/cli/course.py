@@ -3,11 +3,17 @@
 import argparse
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from catan_lab.cli import options
 from catan_lab.cli.notebooks import home, write_missing
 from catan_lab.errors import CatanError, ReadError
 from catan_lab.words import counted
+
+if TYPE_CHECKING:
+    from catan_lab.lessons.marking.marks import Marking
+
+_MOST_OTHER_FILES = 50  # that are listed as left out, beside the notebooks
 
 
 def add_commands(add: options.AddCommand) -> None:
@@ -46,12 +52,12 @@ def _run_course(args: argparse.Namespace) -> int:
     from catan_lab.lessons.course import folder, roster
     from catan_lab.lessons.course.teachers_file import TeachersFile
 
-    names = roster.read_roster(args.roster) if args.roster else []
+    listed = roster.read_roster(args.roster) if args.roster else []
     questions = TeachersFile(args.questions) if args.questions else None
     course = folder.Course(
         home() / "course", args.folder, args.seed, args.print, _install_source(args.install), questions
     )
-    course.key.enrol(names, args.seed)
+    names = course.enrol(listed)
     # All is made before anything is written, so that a faulty question leaves no half of a course behind.
     common = list(course.common_files(with_students_copy=not names))
     own_files: list[folder.File] = []
@@ -64,13 +70,13 @@ def _run_course(args: argparse.Namespace) -> int:
     for remark in course.remarks:
         options.complain(remark)
     if names:
-        print(f"{counted(len(names), 'student')} in {args.folder / folder.STUDENTS}")
+        print(f"{counted(len(course.key.students), 'student')} in {args.folder / folder.STUDENTS}")
         print(f"their answers are in {args.folder / folder.KEY_TABLE}; keep the teacher's folder to yourself")
     return 0
 
 
 def _course_folder(args: argparse.Namespace) -> Path | None:
-    """The one that `--course` names, or else the nearest one that holds the notebooks."""
+    """The one that `--course` names, or else the nearest one that holds the notebooks, or the only one in DIR."""
     from catan_lab.lessons.course.class_key import CLASS_FILE
 
     if args.course:
@@ -78,7 +84,13 @@ def _course_folder(args: argparse.Namespace) -> Path | None:
             raise ReadError(f"{args.course} has no {CLASS_FILE}; name the folder that `catan-lab course` wrote")
         return Path(args.course).resolve()
     here: Path = args.folder.resolve()
-    return next((place for place in (here, *here.parents) if (place / CLASS_FILE).is_file()), None)
+    for place in (here, *here.parents):
+        if (place / CLASS_FILE).is_file():
+            return place
+    inside = [path.parents[1] for path in here.glob(f"*/{CLASS_FILE.as_posix()}")]
+    if len(inside) > 1:
+        raise ReadError(f"{args.folder} holds several courses; name one of them, or pass --course")
+    return inside[0] if inside else None
 
 
 def _run_mark(args: argparse.Namespace) -> int:
@@ -94,7 +106,8 @@ def _run_mark(args: argparse.Namespace) -> int:
         raise ReadError(f"{args.folder} is not a folder; name the one with the notebooks that were handed in")
     sources = dict(enumerate(source.sources_in(home() / "course"), 1))
     lessons = sorted({check_int("--lesson", number, 1, len(sources)) for number in args.lesson or sources})
-    table = args.csv or args.folder / "marks.csv"
+    which = f"_lesson_{'_'.join(map(str, lessons))}" if args.lesson else ""
+    table = args.csv or args.folder / f"marks{which}.csv"
     check_suffix(table, [".csv"])
     page = args.html or table.with_suffix(".html")
     check_suffix(page, [".html", ".htm"])
@@ -102,10 +115,6 @@ def _run_mark(args: argparse.Namespace) -> int:
         raise CatanError(f"{table} was made or edited elsewhere, and is kept; use another name, or pass --overwrite")
 
     course = _course_folder(args)
-    if course is None:
-        options.complain(
-            f"found no {class_key.CLASS_FILE} (see --course), so each notebook's name and seed are taken on trust"
-        )
     key = class_key.ClassKey() if course is None else class_key.load_class(course / class_key.CLASS_FILE)
     teachers = [] if course is None else [course / folder.TEACHER]
     marking = marks.Marking(args.folder, files_in(args.folder, teachers), key, lessons)
@@ -113,13 +122,29 @@ def _run_mark(args: argparse.Namespace) -> int:
     titles = {number: source.title_of(path) for number, path in sources.items()}
     write_signed(page, class_page(marking.marks, titles).encode(), args.overwrite)
     tables.save_table(table, marks.COLUMNS, [mark.row() for mark in marking.marks])
-    for file, reason in marking.left_out:
+    _report(marking)
+    print(f"wrote {table} and {page}")
+    if course is None:
+        trust = "so each notebook's name and seed are taken on trust, and your own questions are not marked"
+        options.complain(f"found no {class_key.CLASS_FILE} (see --course), {trust}")
+    return 0
+
+
+def _report(marking: "Marking") -> None:
+    from catan_lab.lessons.marking.marks import MARKED, MISSING, NOT_RUN
+
+    # A wrong folder can hold thousands of files, so those that are named like notebooks come first.
+    left_out = sorted(marking.left_out, key=lambda entry: not entry[0].lower().endswith(".ipynb"))
+    listed = _MOST_OTHER_FILES + sum(file.lower().endswith(".ipynb") for file, _ in left_out)
+    for file, reason in left_out[:listed]:
         print(f"left out {file}: {reason}")
+    if left_out[listed:]:
+        print(f"left out {counted(len(left_out) - listed, 'more file')}, not named like notebooks")
     for mark in marking.marks:
         if mark.notes:
             print(f"{mark.student}, lesson {mark.lesson}: {'; '.join(mark.notes)}")
     counts = Counter(mark.status for mark in marking.marks)
-    print(f"{counted(counts[marks.MARKED], 'notebook')} marked, {counts[marks.NOT_RUN]} not run, ", end="")
-    print(f"{counts[marks.MISSING]} not handed in, {counted(len(marking.left_out), 'file')} left out")
-    print(f"wrote {table} and {page}")
-    return 0
+    print(
+        f"{counted(counts[MARKED], 'notebook')} marked, {counts[NOT_RUN]} not run, {counts[MISSING]} not handed in, "
+        f"{counted(len(left_out), 'file')} left out"
+    )

@@ -28,7 +28,7 @@
 # the numbers that the questions use.
 
 # %% paper
-# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
+# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are at the end.
 
 # %% map
 import numpy as np

@@ -20,7 +20,7 @@
 # in a new cell, and again for more.
 
 # %% paper
-# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
+# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are at the end.
 
 # %% map
 import numpy as np
@@ -195,6 +195,9 @@ chances = np.array([1 / 2, 1 / 4, 1 / 4])
 print(values**2)  # each value, squared
 print(values * chances)  # each value times its own chance
 print((values * chances).sum())  # the mean
+
+# %% screen
+# The next function gets two such arrays.
 
 
 # %% exercise

@@ -19,7 +19,7 @@
 # in a new cell, and again for more.
 
 # %% paper
-# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
+# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are at the end.
 
 # %% map
 import numpy as np
@@ -231,7 +231,7 @@ unfinished = np.linalg.matrix_power(example, 2)[0]  # the first row of Q to the 
 print(unfinished, 1 - unfinished.sum())
 
 # %% paper
-# By hand, repeat that step in a table with a line for each roll.
+# By hand, repeat that step on another sheet, in a table with a line for each roll.
 
 # %% exercise
 lesson.check("stretch", 1 - np.linalg.matrix_power(Q, 12)[0].sum())
@@ -268,6 +268,9 @@ lesson.after_prediction(lap.plot_map())
 
 # %%
 lesson.reveal()
+
+# %% paper
+# The exact answer takes a computer. It is in your teacher's key.
 
 # %% text
 # ## Summary

@@ -19,7 +19,7 @@
 # in a new cell, and again for more.
 
 # %% paper
-# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
+# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are at the end.
 
 # %% map
 import numpy as np
@@ -105,7 +105,7 @@ print(laps.std(ddof=1))  # its standard deviation
 
 # %% screen
 # A sample lies a little nearer to its own mean than to the true one. To make up for that, `ddof=1` divides the sum of
-# the squared distances by $n - 1$, and not by $n$.
+# the squared distances by $n - 1$, and not by $n$. The next function gets its sample as such an array.
 
 
 # %% exercise

@@ -17,7 +17,7 @@
 # in a new cell, and again for more.
 
 # %% paper
-# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
+# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are at the end.
 
 # %% map
 import random
@@ -270,6 +270,9 @@ lesson.after_prediction(cl.compare(times).plot())
 
 # %%
 lesson.reveal()
+
+# %% paper
+# The exact answer takes a computer. It is in your teacher's key.
 
 # %% text
 # ## Summary

@@ -19,7 +19,7 @@
 # in a new cell, and again for more.
 
 # %% paper
-# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are on the last page.
+# Use a calculator. Where a question asks for a function, give its formula or its steps. Hints are at the end.
 
 # %% map
 import catan_lab as cl
@@ -227,6 +227,9 @@ lesson.check("stretch", max(0.75**3, first(q, 0.25)))
 
 # %%
 lesson.reveal()
+
+# %% paper
+# The exact answer takes a computer. It is in your teacher's key.
 
 # %% screen
 # ## The full race

@@ -124,7 +124,7 @@ def test_a_late_student_changes_nothing_of_the_others(written, tmp_path, capsys)
 @pytest.mark.parametrize(
     ("code", "told"),
     [
-        ("def lesson_1(lesson):\n    lesson.given.chap", "line 2, failed with seed=None: AttributeError"),
+        ("def lesson_1(lesson):\n    lesson.given.chap", "line 2, failed for the teacher's copy: AttributeError"),
         ("def lesson_1(lesson)", "SyntaxError"),
         ("def lesson_9(lesson): pass", "from 1 to 8"),
         ("x = 1", "adds no questions"),
@@ -147,3 +147,13 @@ def test_a_teachers_mistake_that_equals_the_answer_is_left_out_with_a_warning():
     assert [lesson.check("own", typed).mistake for typed in (0.507, 0.7)] == [None, "far"]
     with pytest.raises(cl.ReadError, match="damaged"):
         lesson.load_questions("not packed")
+
+
+def test_a_class_keeps_its_students_and_is_told_of_a_forgotten_option(tmp_path, capsys):
+    assert write_class(tmp_path, ["Ada"]) == 0
+    assert "your questions for lesson 1: twice" in capsys.readouterr().err
+    assert main(["course", str(tmp_path / "class"), "--print", "--seed", "4"]) == 0
+    told = capsys.readouterr().err
+    assert ("was written with --questions" in told, "keep their boards" in told) == (True, True)
+    assert sorted(path.name for path in (tmp_path / "class").iterdir()) == ["students", "teacher"]
+    assert len(list(tmp_path.glob("class/students/Ada/*.html"))) == 8

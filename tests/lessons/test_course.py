@@ -189,7 +189,9 @@ def test_in_jupyterlab_a_lesson_is_typeset_and_its_prediction_outlasts_a_restart
         lab.close(page)
     assert "stays at 33 rolls" in (lab.folder / "after.ipynb").read_text(encoding="utf-8")
     main(["mark", str(lab.folder), "--lesson", "1"])
-    assert "\nafter.ipynb,1,marked,0,0,6,6,0,33.0,50.0," in (lab.folder / "marks.csv").read_text(encoding="utf-8")
+    assert "\nafter.ipynb,1,marked,0,0,6,6,0,33.0,50.0," in (lab.folder / "marks_lesson_1.csv").read_text(
+        encoding="utf-8"
+    )
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def test_the_first_cell_installs_the_kit_and_the_lesson_goes_on(tmp_path, monkey
 
     builder = venv.EnvBuilder(with_pip=True)
     builder.create("empty")
-    python = builder.ensure_directories("empty").env_exec_cmd
+    python = builder.ensure_directories(tmp_path / "empty").env_exec_cmd
     if request.config.getoption("--download"):
         subprocess.run([python, "-m", "pip", "install", "--quiet", "ipykernel"], check=True)
     else:

@@ -121,7 +121,7 @@ def test_thirty_notebooks_are_marked_exactly(room):
 
     page = (room.scratch / "marks.html").read_text(encoding="utf-8")
     right = {one: sum(plan[one] == "right" for plan in plans.values()) for one in ANSWERS}
-    listed = re.findall(r"<tr><td>(\w+)</td><td>[^<]+</td><td>(\d+)</td>", page)
+    listed = re.findall(r"<tr><td>(\w+): [^<]+</td><td>(\d+)</td>", page)
     assert listed == sorted(
         ((one, str(count)) for one, count in right.items()), key=lambda pair: (int(pair[1]), pair[0])
     )
@@ -172,8 +172,26 @@ def test_of_two_copies_the_one_run_last_counts_and_a_first_try_is_remembered(roo
     room.hand_in("a late.ipynb", room.work("Student 1", ALL_RIGHT))
     row = room.mark()["Student 1"]
     assert (row["right"], row["right_at_first_try"], row["mistakes"]) == ("6", "5", "eleven equally likely totals")
-    assert (row["file"], row["notes"]) == ("handed in/a late.ipynb", "also handed in: handed in/z early.ipynb")
+    assert (row["file"], row["notes"]) == (
+        "handed in/a late.ipynb",
+        "also handed in: handed in/z early.ipynb, with 1 right",
+    )
     assert "left out handed in/z early.ipynb: Student 1 handed in lesson 1 more than once" in room.printed
+
+
+def test_a_later_run_of_a_blank_copy_does_not_replace_finished_work(room):
+    room.hand_in("done.ipynb", room.work("Student 1", ALL_RIGHT, 30))
+    room.hand_in("blank.ipynb", room.work("Student 1", {}))
+    assert room.mark()["Student 1"]["right"] == "6"
+
+
+def test_from_the_folder_above_the_course_is_found_and_stray_files_do_not_flood(room):
+    room.hand_in("done.ipynb", room.work("Student 1", ALL_RIGHT))
+    for number in range(80):
+        (room.scratch / f"{number}.log").write_text("text")
+    (room.scratch / "z.ipynb").write_text("{")
+    assert len(room.mark(folder=room.scratch)) == 30
+    assert ("left out z.ipynb" in room.printed, "left out 30 more files" in room.printed) == (True, True)
 
 
 def test_a_forged_verdict_and_a_classmates_numbers_earn_nothing(room):

@@ -33,6 +33,7 @@ class LessonKey(NamedTuple):
     truth: float  # the answer to the prediction's question
     unit: str  # of that answer
     keys: dict[str, Key]  # by exercise
+    advice: dict[str, str]  # on the mistakes in a teacher's own questions
     version: str  # of the kit that worked these out
 
 
@@ -40,13 +41,15 @@ def key_of(lesson: Lesson, truth: float) -> LessonKey:
     exercises = lesson._exercises()
     questions = {name: repr(lesson.ask(name)) for name in (PREDICTION, *exercises)}
     keys = {name: exercise.key() for name, exercise in exercises.items()}
-    return LessonKey(questions, truth, lesson._unit.prediction.unit, keys, __version__)
+    advice = {name: text for own in lesson._own.values() for name, (_, text) in own.mistakes.items()}
+    return LessonKey(questions, truth, lesson._unit.prediction.unit, keys, advice, __version__)
 
 
 @dataclass
 class ClassKey:
     students: dict[str, Student] = field(default_factory=dict)  # by name
     lessons: dict[tuple[int | None, int], LessonKey] = field(default_factory=dict)  # by seed and lesson's number
+    options: dict[str, str] = field(default_factory=dict)  # those of `catan-lab course` that shaped the notebooks
 
     def enrol(self, names: Iterable[str], class_seed: int | None) -> None:
         """Give each new student a folder and a seed. The seed follows from the name, whatever the roster's order."""
@@ -63,6 +66,7 @@ class ClassKey:
     def save(self, path: Path) -> None:
         content = {
             "format": FORMAT,
+            "options": self.options,
             "students": {name: student._asdict() for name, student in self.students.items()},
             "lessons": [
                 {"seed": seed, "lesson": number, **key._asdict(), "keys": _stored_keys(key.keys)}
@@ -98,7 +102,8 @@ def _read_numbers(stored: list[Any]) -> list[float]:
 def _read_lesson(stored: dict[str, Any]) -> LessonKey:
     keys = {name: _read_key(key) for name, key in stored["keys"].items()}
     questions = {name: str(stored["questions"][name]) for name in (PREDICTION, *keys)}
-    return LessonKey(questions, float(stored["truth"]), str(stored["unit"]), keys, str(stored["version"]))
+    advice = {name: str(text) for name, text in stored["advice"].items()}
+    return LessonKey(questions, float(stored["truth"]), str(stored["unit"]), keys, advice, str(stored["version"]))
 
 
 def load_class(path: Path) -> ClassKey:
@@ -110,7 +115,8 @@ def load_class(path: Path) -> ClassKey:
                 name: Student(int(student["seed"]), roster.folder_name(student["folder"]))
                 for name, student in content["students"].items()
             }
-            return ClassKey(students, {(one["seed"], one["lesson"]): _read_lesson(one) for one in content["lessons"]})
+            lessons = {(one["seed"], one["lesson"]): _read_lesson(one) for one in content["lessons"]}
+            return ClassKey(students, lessons, dict(content["options"]))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise ReadError(
             f"{path} is damaged; move it away, and run `catan-lab course` as you did before to write it again"

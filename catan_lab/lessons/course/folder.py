@@ -1,7 +1,7 @@
 """The files of a course's folder."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -38,13 +38,37 @@ class Course:
         class_file = self.folder / CLASS_FILE
         self.key = load_class(class_file) if class_file.is_file() else ClassKey()
 
+    def enrol(self, roster: Sequence[str]) -> list[str]:
+        """Add the roster's new students. Gives those whose files are to be written: with no roster, everyone."""
+        if self.key.students:
+            self._remark_on_changes(roster)
+        self.key.options = self._options() | self.key.options
+        self.key.enrol(roster, self.seed)
+        return list(roster or self.key.students)
+
+    def _options(self) -> dict[str, str]:
+        given = {"--seed": self.seed, "--install": self.install, "--questions": self.questions and self.questions.path}
+        return {option: str(value) for option, value in given.items() if value is not None}
+
+    def _remark_on_changes(self, roster: Sequence[str]) -> None:
+        now, before = self._options(), self.key.options
+        for option in sorted(before.keys() - now.keys() - {"--seed"}):
+            self.remarks.append(
+                f"this class was written with {option} {before[option]}, which any new notebook now lacks; "
+                "delete the new ones, and run this again with that option"
+            )
+        if "--seed" in now and now["--seed"] != before.get("--seed"):
+            self.remarks.append("students who are in the class already keep their boards; for others, use a new folder")
+        if roster and (gone := [name for name in self.key.students if name not in roster]):
+            self.remarks.append(f"no longer in the roster, but kept in the class and its marks: {', '.join(gone)}")
+
     def _filled(self, seed: int | None, whose: str) -> Iterator[FilledLesson]:
         for number, source in enumerate(sources_in(self.sources), 1):
             lesson = Lesson(number, seed=seed)
             if self.questions:
                 with warnings.catch_warnings(record=True) as caught:
                     warnings.simplefilter("always")
-                    self.questions.add_to(lesson)
+                    self.questions.add_to(lesson, whose)
                 self.remarks += [f"{whose}, lesson {number}: {one.message}" for one in caught]
             yield fill(source, lesson)
 
@@ -61,6 +85,8 @@ class Course:
     def common_files(self, with_students_copy: bool) -> Iterator[File]:
         """The teacher's copies, and perhaps one copy for all students, on the same board."""
         for filled in self._filled(self.seed, "the teacher's copy"):
+            if own := filled.lesson._own:
+                self.remarks.append(f"your questions for lesson {filled.lesson._number}: {', '.join(own)}")
             if with_students_copy:
                 yield from self._students_copy(filled, STUDENT, None)
             yield f"{TEACHER}/{filled.stem}.ipynb", notebook(filled, teacher=True, install=self.install).encode()

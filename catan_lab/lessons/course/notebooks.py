@@ -32,11 +32,12 @@ def install_cell(source: str) -> str:
             f"cannot install from {quote(source)}; give one path or address, with no quotation marks, $ or braces"
         )
     return (
-        "# Installs Catan Lab if this machine lacks it. That can take a few minutes.\n"
+        "# Installs Catan Lab if this machine lacks it. That takes a few minutes, and shows no progress.\n"
         "import importlib.util\n\n"
         'if importlib.util.find_spec("catan_lab") is None:\n'
         f'    %pip install --quiet "{source}"\n'
-        "    importlib.invalidate_caches()"
+        "    importlib.invalidate_caches()\n"
+        '    print("Now save, and reload this page once, so that the experiments can show.")'
     )
 
 

@@ -7,7 +7,7 @@ from html import escape
 
 from catan_lab.display import picture_bundle
 from catan_lab.figures import charts, svg
-from catan_lab.figures.style import INK, PAPER, SERIES, dots, faded, lines
+from catan_lab.figures.style import INK, PAPER, SERIES, dots, faded, lines, words
 from catan_lab.lessons.course.page import page
 from catan_lab.lessons.marking.marks import BLANK, MARKED, RIGHT, WRONG, Mark
 from catan_lab.lessons.mistakes import MISTAKES
@@ -67,11 +67,13 @@ def _predictions(marks: Sequence[Mark]) -> str:
 def _prediction_chart(pairs: Sequence[tuple[float, float]], unit: str) -> str:
     largest = max(1.0, *(truth for truth, _ in pairs))
     edge = _CHART_REACH * largest
-    shown = [(truth, guess) for truth, guess in pairs if 0 <= guess <= edge]
+    shown = Counter((truth, guess) for truth, guess in pairs if 0 <= guess <= edge)
+    shared = {point: count for point, count in shown.items() if count > 1}
     beyond = [(truth, edge if guess > 0 else 0) for truth, guess in pairs if not 0 <= guess <= edge]
     traces = [
         lines([[(0, 0), (1.1 * largest, 1.1 * largest)]], INK, 1.5, "dash", name="a perfect prediction"),
-        dots(shown, 11, faded(SERIES[0], 0.6), PAPER, name="a student"),
+        dots(list(shown), 14, faded(SERIES[0], 0.75), PAPER, name="a student, or as many as it says"),
+        words(list(shared), map(str, shared.values()), 10, PAPER),
     ]
     if beyond:
         traces.append(dots(beyond, 11, SERIES[1], PAPER, symbol="diamond", name="off the chart"))
@@ -88,8 +90,8 @@ def _exercises(marks: Sequence[Mark]) -> str:
         outcomes = Counter(verdict.outcome for verdict in verdicts)
         at_first = sum(verdict.is_right_at_first_try for verdict in verdicts)
         ease = (outcomes[RIGHT] / len(verdicts), at_first / len(verdicts))
-        rows.append((ease, (name, question, outcomes[RIGHT], at_first, outcomes[WRONG], outcomes[BLANK])))
-    heading = ("Exercise", "Question", "Right", "Right at first try", "Wrong", "Blank")
+        rows.append((ease, (f"{name}: {question}", outcomes[RIGHT], at_first, outcomes[WRONG], outcomes[BLANK])))
+    heading = ("Exercise", "Right", "At first try", "Wrong", "Blank")
     return _table(heading, (row for _, row in sorted(rows)))
 
 
@@ -97,8 +99,9 @@ def _mistakes(marks: Sequence[Mark]) -> str:
     students = Counter(name for mark in marks for name in mark.mistakes())
     if not students:
         return "<p>No answer showed a mistake that has a name.</p>"
+    advice = MISTAKES | {name: text for mark in marks for name, text in mark.key.advice.items()}
     rows = []
     for name, count in students.most_common(_MOST_MISTAKES):
         where = {exercise for mark in marks for exercise, verdict in mark.verdicts.items() if name in verdict.mistakes}
-        rows.append((name, count, ", ".join(sorted(where)), MISTAKES.get(name, "")))
+        rows.append((name, count, ", ".join(sorted(where)), advice.get(name, "")))
     return _table(("Mistake", "Students, in any try", "In", "What to say"), rows)

@@ -76,6 +76,13 @@ def _verdict(key: Key, records: Sequence[Record]) -> Verdict:
     return Verdict(RIGHT if is_right else WRONG, is_right and key.accepts(tries[0]), list(dict.fromkeys(mistakes)))
 
 
+def _verdicts(key: LessonKey, submission: Submission) -> dict[str, Verdict]:
+    return {
+        name: _verdict(one, [record for record in submission.records if record.exercise == name])
+        for name, one in key.keys.items()
+    }
+
+
 class Marking:
     """Reads the files, and then has `marks`, and the files that were `left_out` with the reason for each."""
 
@@ -134,22 +141,20 @@ class Marking:
             key = self._lesson_key(self._key.students[student].seed, lesson)
             blanks = {name: _verdict(one, []) for name, one in key.keys.items()}
             return Mark(student, lesson, MISSING, key, blanks, None, "", [])
-        latest = max(copies, key=lambda copy: copy.time)
+        latest = max(copies, key=lambda copy: (copy.time, len(copy.records)))
         file = self._shown(latest.path)
-        others = [self._shown(copy.path) for copy in copies if copy is not latest]
-        reason = f"{student} handed in lesson {lesson} more than once, and no copy was run later than {file}"
-        self.left_out += [(other, reason) for other in others]
-
         seed = self._seed_of(student, latest)
         key = self._lesson_key(seed, lesson)
-        by_name = defaultdict(list)
-        for record in latest.records:
-            by_name[record.exercise].append(record)
-        verdicts = {name: _verdict(one, by_name[name]) for name, one in key.keys.items()}
-        guesses = [float(record.answer[0]) for record in by_name[PREDICTION] if record.answer]
-        notes = [f"also handed in: {other}" for other in others] + _oddities(latest, student, seed, key)
+        notes = _oddities(latest, student, seed, key)
+        for other in copies:
+            if other is not latest:
+                right = sum(verdict.outcome == RIGHT for verdict in _verdicts(key, other).values())
+                notes.append(f"also handed in: {self._shown(other.path)}, with {right} right")
+                reason = f"{student} handed in lesson {lesson} more than once, and {file} is marked instead"
+                self.left_out.append((self._shown(other.path), reason))
+        guesses = [float(one.answer[0]) for one in latest.records if one.exercise == PREDICTION and one.answer]
         status = MARKED if latest.records else NOT_RUN
-        return Mark(student, lesson, status, key, verdicts, guesses[0] if guesses else None, file, notes)
+        return Mark(student, lesson, status, key, _verdicts(key, latest), guesses[0] if guesses else None, file, notes)
 
 
 def _is_as_issued(submission: Submission) -> bool:
@@ -167,11 +172,13 @@ def _oddities(submission: Submission, student: str, seed: int | None, key: Lesso
     if submission.written_for not in (None, student):
         notes.append(f"it began as the copy of {quote(submission.written_for)}")
     if any(record.seed != seed for record in records):
-        notes.append(f"it was run with another seed than {seed}, whose numbers it is marked against")
+        notes.append(f"it was run with another seed, but is marked against this student's own, {seed}")
     if len({record.student for record in records if record.student}) > 1:
         notes.append("its answers were recorded under several names")
     if any(record.version != key.version for record in records):
         notes.append(f"it was run with another version of Catan Lab than {key.version}, which made the key")
     if unknown := sorted({record.exercise for record in records} - {PREDICTION, *key.keys}):
         notes.append(f"the key has no question {quote(', '.join(unknown))}")
+    if lacking := sorted(key.keys.keys() - submission.asked - {record.exercise for record in records}):
+        notes.append(f"it has no cell for {', '.join(lacking)}, which counts as blank")
     return notes

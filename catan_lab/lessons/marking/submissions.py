@@ -2,11 +2,12 @@
 
 import json
 import os
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from catan_lab.errors import CatanError, ReadError
+from catan_lab.errors import CatanError, LimitError, ReadError
 from catan_lab.files import read_text
 from catan_lab.lessons import records
 from catan_lab.lessons.course.notebooks import METADATA_KEY, checksum
@@ -15,6 +16,7 @@ from catan_lab.lessons.records import Record
 from catan_lab.lessons.units import UNITS
 
 LARGEST_NOTEBOOK = 50_000_000  # bytes; a lesson with its widget's saved state has about a tenth of that
+MOST_FILES = 100_000
 _NOT_A_NOTEBOOK = "it is damaged, or not a Jupyter notebook"
 _NOT_A_LESSON = "it is not one of the course's lessons, or was never run with a Catan Lab that records answers"
 
@@ -29,14 +31,16 @@ class Submission(NamedTuple):
     records: list[Record]  # the earliest first
     written_for: str | None  # the student whose copy it began as
     is_untouched: bool
+    asked: set[str]  # the exercises that it has a cell for
 
     @property
     def time(self) -> float:
-        """Of its last record."""
-        return self.records[-1].time if self.records else 0.0
+        """When an exercise was last answered in it. A run with all the dots still there does not count."""
+        answered = [one.time for one in self.records if one.answer is not None and one.exercise != records.PREDICTION]
+        return max(answered, default=0.0)
 
 
-def files_in(folder: Path, left_out: Collection[Path]) -> Iterator[Path]:
+def files_in(folder: Path, left_out: Collection[Path]) -> list[Path]:
     """All files, at any depth, but for hidden ones such as Jupyter's checkpoints. `left_out` holds resolved paths."""
 
     def is_wanted(path: Path) -> bool:
@@ -44,9 +48,13 @@ def files_in(folder: Path, left_out: Collection[Path]) -> Iterator[Path]:
             not path.name.startswith(".") and path.name != "__MACOSX" and Path(os.path.realpath(path)) not in left_out
         )
 
+    files: list[Path] = []
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if is_wanted(Path(parent, name)))
-        yield from (path for name in sorted(names) if is_wanted(path := Path(parent, name)))
+        files += [path for name in sorted(names) if is_wanted(path := Path(parent, name))]
+        if len(files) > MOST_FILES:
+            raise LimitError(f"{folder} holds over {MOST_FILES:,} files; name the folder that has the notebooks")
+    return files
 
 
 def read_submission(path: Path) -> Submission | None:
@@ -67,7 +75,8 @@ def read_submission(path: Path) -> Submission | None:
             for output in cell.get("outputs", ())
             if records.MIME_TYPE in output.get("data", ())
         ]
-        is_untouched = about.get("checksum") == checksum("".join(cell["source"]) for cell in cells)
+        sources = ["".join(cell["source"]) for cell in cells]
+        is_untouched = about.get("checksum") == checksum(sources)
     except (TypeError, KeyError, AttributeError):
         raise ReadError(_NOT_A_NOTEBOOK) from None
     if about.get("teacher"):
@@ -83,7 +92,8 @@ def read_submission(path: Path) -> Submission | None:
     is_seed = seed is None or (type(seed) is int and seed >= 0)
     if not (type(lesson) is int and 1 <= lesson <= len(UNITS) and is_seed and isinstance(written_for, str | None)):
         raise ReadError(_NOT_A_LESSON)
-    return Submission(path, lesson, student, seed, found, written_for, is_untouched and not found)
+    asked = set(re.findall(r"""\.check\(\s*["'](\w+)""", "\n".join(sources)))
+    return Submission(path, lesson, student, seed, found, written_for, is_untouched and not found, asked)
 
 
 def _text_of(path: Path) -> str:

@@ -87,7 +87,7 @@ def unit(setting: LessonSetting) -> Unit:
             },
         ),
         "steps": Exercise(
-            "Write a function steps(Q) that gives the mean number of steps to finish from state 0. Q is a NumPy array "
+            "Write a function steps(Q) that gives the mean number of steps to finish from state 0. Q is a matrix "
             "of any size, with the chances of moving among the unfinished states.",
             _mean_steps,
             [

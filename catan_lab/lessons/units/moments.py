@@ -96,8 +96,8 @@ def unit(setting: LessonSetting) -> Unit:
             },
         ),
         "variance": Exercise(
-            "Write a function variance(values, chances) that gives the variance of a payout. Its arguments are NumPy "
-            "arrays: all the values that the payout can take, and their chances.",
+            "Write a function variance(values, chances) that gives the variance of a payout. Its arguments are all "
+            "the values that the payout can take, and their chances.",
             _variance,
             ["Find the mean, and then the mean of the squared values.", "The second is (values**2 * chances).sum()."],
             {"the mean of the square": lambda values, chances: float(values**2 @ chances)},

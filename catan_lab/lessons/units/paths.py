@@ -88,7 +88,7 @@ def unit(setting: LessonSetting) -> Unit:
         ),
         "price": Exercise(
             "Write a function price(tiles) that gives the cards that your car pays along a list of tiles. It starts on "
-            "the first. The prices are in given.graph.",
+            "the first. In code, take the prices from given.graph.",
             lambda tiles: nx.path_weight(graph, tiles, "weight"),
             [
                 "Add up the weight of the edge from each tile to the next.",

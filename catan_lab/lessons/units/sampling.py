@@ -62,7 +62,7 @@ def unit(setting: LessonSetting) -> Unit:
         ),
         "half_width": Exercise(
             "Write a function half_width(sample) that gives the margin of error: how far the 95% interval reaches on "
-            "each side of the mean. The sample is a NumPy array.",
+            "each side of the mean.",
             _half_width,
             ["The standard error is the sample's spread over the root of its size.", "Go 1.96 of those to each side."],
             {
