@@ -22,7 +22,7 @@ def write_class(folder, size, after_run_all):
     key.enrol([f"Student {number}" for number in range(size)], None)
     (folder / CLASS_FILE).parent.mkdir(parents=True)
     for name, (seed, _) in key.students.items():
-        filled = course.filled(1, seed)
+        filled = course.filled(1, seed, varied=True)
         key.lessons[seed, 1] = key_of(filled.lesson, filled.truth)
         notebook = nbformat.reads(notebooks.notebook(filled, teacher=False, student=name), 4)
         for cell, done in zip(course.code_of(notebook), course.code_of(after_run_all), strict=True):

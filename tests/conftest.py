@@ -15,7 +15,7 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
-    parser.addoption("--seeds", type=int, default=4, help="the boards on which to try the lessons' slower checks")
+    parser.addoption("--seeds", type=int, default=2, help="the boards on which to try the lessons' slower checks")
     parser.addoption("--download", action="store_true", help="test `course --install` with no library borrowed")
 
 

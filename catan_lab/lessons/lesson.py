@@ -42,6 +42,9 @@ class Lesson:
         simulation and intervals, shortest paths, and decisions.
     seed : int, optional
         Take the numbers from this seed's random board. By default, they come from the beginners' board.
+    varied : bool, default False
+        Let the seed choose from a wider range of numbers than the board itself suggests, so that fewer students
+        share an answer. The copies for a roster do.
     student : str, optional
         The name under which `catan-lab mark` lists this notebook's answers.
     remember : bool, default False
@@ -71,10 +74,17 @@ class Lesson:
     """
 
     def __init__(
-        self, number: int, *, seed: int | None = None, student: str | None = None, remember: bool = False
+        self,
+        number: int,
+        *,
+        seed: int | None = None,
+        varied: bool = False,
+        student: str | None = None,
+        remember: bool = False,
     ) -> None:
         self._number = check_int("a lesson's number", number, 1, len(UNITS))
         self._seed = None if seed is None else check_int("seed", seed, 0)
+        self._varied = check_bool("varied", varied)
         if student is not None:
             check_type("student", student, str)
         self._student = student
@@ -90,7 +100,7 @@ class Lesson:
 
     @cached_property
     def _unit(self) -> Unit:
-        return make_unit(self._number, self._seed)
+        return make_unit(self._number, self._seed, self._varied)
 
     def __getstate__(self) -> dict[str, Any]:
         """The student's progress, which a copy does not share. The unit holds local functions, and is made again."""
@@ -127,7 +137,8 @@ class Lesson:
 
     def _record(self, message: Message, name: str, answer: Numbers | None) -> None:
         tries = deepcopy(self._progress.tries.get(name, []))
-        message._record = Record(self._number, self._seed, self._student, name, answer, tries, time.time(), __version__)
+        whose = (self._number, self._seed, self._varied, self._student)
+        message._record = Record(*whose, name, answer, tries, time.time(), __version__)
 
     def _exercises(self) -> dict[str, answers.Exercise]:
         return {**self._unit.exercises, **{name: own.exercise() for name, own in self._own.items()}}

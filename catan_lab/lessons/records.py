@@ -16,6 +16,7 @@ Numbers = list[float]
 class Record(NamedTuple):
     lesson: int
     seed: int | None
+    varied: bool
     student: str | None
     exercise: str
     answer: Numbers | None  # None while the dots are still there
@@ -48,6 +49,7 @@ def read_record(stored: object) -> Record:
         case {
             "lesson": int(lesson),
             "seed": int() | None as seed,
+            "varied": bool(varied),
             "student": str() | None as student,
             "exercise": str(exercise),
             "answer": answer,
@@ -55,5 +57,5 @@ def read_record(stored: object) -> Record:
             "time": time,
             "version": str(version),
         } if (answer is None or are_numbers(answer)) and are_tries(tries) and is_number(time):
-            return Record(lesson, seed, student, exercise, answer, tries, time, version)
+            return Record(lesson, seed, varied, student, exercise, answer, tries, time, version)
     raise ReadError("one of its recorded answers is damaged; ask for it to be run and saved again")

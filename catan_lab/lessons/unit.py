@@ -12,7 +12,7 @@ from catan_lab.board.board import Board
 from catan_lab.figures import charts
 from catan_lab.figures.style import INK, PAPER, SERIES, Spec, bars, dots, lines
 from catan_lab.island.dice import THROWS, WAYS, chance
-from catan_lab.island.places import CORNERS, NEXT_CORNERS, SIDES_AT, TILES_AT
+from catan_lab.island.places import CORNERS, NEIGHBOURS, NEXT_CORNERS, SIDES_AT, TILES_AT
 from catan_lab.lessons.answers import Exercise
 from catan_lab.rules.racer import Racer, example_racer
 
@@ -24,7 +24,9 @@ _SHARE_SHOWN = 0.995  # a histogram leaves out the far tail; set by trial
 CHANCE_OF_SEVEN = chance(7)
 # The worked examples use 2, 7 and 12, so no student is asked about those.
 _ASKED_CHIPS = (3, 4, 5, 6, 8, 9, 10, 11)
+HARD_CHIPS = (3, 4, 5, 6)  # a try to leave the desert by these fails more often than not
 ATTEMPTS_PER_RACER = 3  # after so many, a seed's second settlement moves
+_ATTEMPTS_BEFORE_VARYING = 12  # if so many fail, the totals themselves may be at fault
 
 
 class Prediction(NamedTuple):
@@ -77,28 +79,39 @@ def _racer_on(board: Board, passed_over: int) -> Racer:
 class LessonSetting:
     """The position that the lessons ask about, and the numbers that several of them take from it.
 
-    Each `attempt` gives other numbers on the same board.
+    Unless they are `varied`, the numbers are those of release 0.1.0, which notebooks may have typed in. Each `attempt`
+    gives other numbers on the same board.
     """
 
-    def __init__(self, seed: int | None, attempt: int = 0) -> None:
+    def __init__(self, seed: int | None, varied: bool = False, attempt: int = 0) -> None:
         self.seed = 0 if seed is None else seed
         self.attempt = attempt
-        self._random = None if seed is None else random.Random(f"lesson {seed} {attempt}")
+        self.is_varied = varied or attempt >= _ATTEMPTS_BEFORE_VARYING
+        self._random = random.Random(f"lesson {seed} {attempt}")
         self.racer = example_racer() if seed is None else _racer_on(Board.random(seed), attempt // ATTEMPTS_PER_RACER)
         self.board = board = self.racer.board
         self.corner = self.racer.settlements[0]
         tiles = sorted(TILES_AT[self.corner], key=lambda tile: -WAYS[board.chips[tile]])
         self.chips = [board.chips[tile] for tile in tiles]  # the corner's, the most pips first
         self.resource = board.resources[tiles[0]]
-        # Two totals of unlike chances to ask about. They need not be the corner's, since rich corners are much alike.
+        # Two totals to ask about. Varied ones need not be the corner's, since rich corners are much alike.
         self.chip = self.pick(self.chips[0], _ASKED_CHIPS)
-        self.second_chip = self.pick(self.chips[1], [chip for chip in _ASKED_CHIPS if WAYS[chip] != WAYS[self.chip]])
+        self.second_chip = self.pick(self.chips[1], [chip for chip in _ASKED_CHIPS if chip != self.chip])
+        # A hard way out of the desert. A 2 will not do, since "2 or less" is the same as "exactly 2".
+        exits = [tile for tile in NEIGHBOURS[board.desert] if board.chips.get(tile, 0) > 2]
+        hardest = min(exits, key=board.chips.__getitem__)
+        hard = [tile for tile in exits if board.chips[tile] in HARD_CHIPS]
+        self.exit = self.pick(hardest, hard if hard else [hardest])
         self.chip_chance = chance(self.chip)
         self.income = ROLLS_PER_TURN * sum(self.racer.income.values())  # cards per own turn
 
+    def draw(self, options: Sequence[T]) -> T:
+        """One of them, by the seed."""
+        return self._random.choice(options)
+
     def pick(self, usual: T, options: Sequence[T]) -> T:
-        """`usual` on the beginners' board, and on a seed's board one of the options."""
-        return usual if self._random is None else self._random.choice(options)
+        """`usual`, or one of the options if the numbers are varied."""
+        return self.draw(options) if self.is_varied else usual
 
 
 def roll(rng: np.random.Generator, *shape: int) -> NDArray[np.int64]:

@@ -53,7 +53,7 @@ def test_the_key_has_each_students_own_answers(written):
     numeric = [row for row in asked if "function" not in row["question"]]
     assert len(numeric) == 42
     for row in numeric:
-        lesson = cl.Lesson(int(row["lesson"]), seed=int(row["seed"]))
+        lesson = cl.Lesson(int(row["lesson"]), seed=int(row["seed"]), varied=True)
         assert repr(lesson.ask(row["exercise"])) == row["question"]
         assert lesson.check(row["exercise"], row["answer"])
 

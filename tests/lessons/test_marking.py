@@ -41,7 +41,7 @@ def issued(tmp_path_factory):
     folder, key = tmp_path_factory.mktemp("class"), ClassKey()
     key.enrol(NAMES, None)
     for name, (seed, own) in key.students.items():
-        filled = course.filled(1, seed)
+        filled = course.filled(1, seed, varied=True)
         key.lessons[seed, 1] = key_of(filled.lesson, filled.truth)
         (folder / "students" / own).mkdir(parents=True)
         (folder / "students" / own / "1.ipynb").write_bytes(

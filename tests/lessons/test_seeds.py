@@ -13,6 +13,7 @@ MANY = [None, *range(200)]
 NEED_THE_SOLVER = (6, 7)
 RELEASED = Path(__file__).parents[1] / "releases" / "0.1.0" / "notebooks"
 each_lesson = pytest.mark.parametrize("number", course.SOURCES)
+both_ways = pytest.mark.parametrize("varied", [False, True])
 pytestmark = pytest.mark.slow
 
 
@@ -21,10 +22,11 @@ def few(request):
     return [None, *range(request.config.getoption("--seeds"))]
 
 
+@both_ways
 @each_lesson
-def test_no_named_mistake_passes_even_when_rounded(number, few):
+def test_no_named_mistake_passes_even_when_rounded(number, varied, few):
     for seed in few if number in NEED_THE_SOLVER else MANY:
-        lesson = cl.Lesson(number, seed=seed)
+        lesson = cl.Lesson(number, seed=seed, varied=varied)
         for name, exercise in lesson._unit.exercises.items():
             for mistake, wrong in exercise.mistakes.items():
                 if isinstance(wrong, Below):
@@ -39,7 +41,7 @@ def test_todays_solutions_and_the_first_releases_are_right(number, few, tmp_path
     released = (RELEASED / f"{course.SOURCES[number].stem}.ipynb").read_text(encoding="utf-8")
     for seed in few:
         for notebook in (
-            course.teachers_copy(number, seed),
+            course.teachers_copy(number, seed, varied=seed is not None),
             nbformat.reads(released.replace("seed=None", f"seed={seed}"), 4),
         ):
             lesson = course.run_questions(notebook, tmp_path)
@@ -107,12 +109,29 @@ POINTS = [
 ]
 
 
+@both_ways
 @each_lesson
-def test_what_a_lesson_claims_is_true(number, few):
-    assert [seed for seed in few if not POINTS[number - 1](cl.Lesson(number, seed=seed))] == []
+def test_what_a_lesson_claims_is_true(number, varied, few):
+    assert [seed for seed in few if not POINTS[number - 1](cl.Lesson(number, seed=seed, varied=varied))] == []
 
 
 @pytest.mark.parametrize(("number", "name"), [(1, "ways"), (2, "twin"), (3, "escape"), (5, "two"), (8, "gamble")])
 def test_thirty_seeds_spread_over_at_least_four_answers(number, name):
-    found = [answers_of(cl.Lesson(number, seed=seed))[name] for seed in range(30)]
+    found = [answers_of(cl.Lesson(number, seed=seed, varied=number > 1))[name] for seed in range(30)]
     assert len(set(found)) >= 4
+
+
+@pytest.mark.parametrize(
+    ("number", "seed", "typed"),
+    [
+        (2, 1, {"mean": 0.3333, "turn": 2.778, "twin": 0.4784, "spread": 2.833, "stretch": 0.4344}),
+        (3, 1, {"escape": 0.1667, "lost": 0.5787, "mean": 6, "due": 6, "stretch": 8.727}),
+        (4, 1, {"cost": 2.071, "paid": 0.4, "blind": 0.4444, "which": 0.75}),
+        (5, 1, {"two": 14.4, "lumps": 14.4, "both": 12.2, "seven": 23.04, "stretch": 0.3742}),
+        (7, 0, {"step": 6, "cheapest": 15, "through": 18.2, "even": 0.1563, "stretch": 32.17}),
+        (8, 1, {"build": 11.53, "last": 15.45, "gamble": 0.4213, "stretch": 0.4444}),
+    ],
+)
+def test_numbers_that_the_first_release_took_for_a_seed_stay_right(number, seed, typed):
+    lesson = cl.Lesson(number, seed=seed)
+    assert [name for name, answer in typed.items() if not lesson.check(name, answer)] == []

@@ -18,12 +18,12 @@ SOURCES = dict(enumerate(source.sources_in(home() / "course"), 1))
 _FORMATTER = DisplayFormatter()
 
 
-def filled(number, seed=None):
-    return source.fill(SOURCES[number], cl.Lesson(number, seed=seed))
+def filled(number, seed=None, varied=False):
+    return source.fill(SOURCES[number], cl.Lesson(number, seed=seed, varied=varied))
 
 
-def teachers_copy(number, seed=None):
-    return nbformat.reads(notebooks.notebook(filled(number, seed), teacher=True), 4)
+def teachers_copy(number, seed=None, varied=False):
+    return nbformat.reads(notebooks.notebook(filled(number, seed, varied), teacher=True), 4)
 
 
 def code_of(notebook):

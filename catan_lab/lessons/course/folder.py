@@ -62,9 +62,9 @@ class Course:
         if roster and (gone := [name for name in self.key.students if name not in roster]):
             self.remarks.append(f"no longer in the roster, but kept in the class and its marks: {', '.join(gone)}")
 
-    def _filled(self, seed: int | None, whose: str) -> Iterator[FilledLesson]:
+    def _filled(self, seed: int | None, whose: str, *, varied: bool) -> Iterator[FilledLesson]:
         for number, source in enumerate(sources_in(self.sources), 1):
-            lesson = Lesson(number, seed=seed)
+            lesson = Lesson(number, seed=seed, varied=varied)
             if self.questions:
                 with warnings.catch_warnings(record=True) as caught:
                     warnings.simplefilter("always")
@@ -84,7 +84,7 @@ class Course:
 
     def common_files(self, with_students_copy: bool) -> Iterator[File]:
         """The teacher's copies, and perhaps one copy for all students, on the same board."""
-        for filled in self._filled(self.seed, "the teacher's copy"):
+        for filled in self._filled(self.seed, "the teacher's copy", varied=False):
             if own := filled.lesson._own:
                 self.remarks.append(f"your questions for lesson {filled.lesson._number}: {', '.join(own)}")
             if with_students_copy:
@@ -97,7 +97,7 @@ class Course:
     def files_of(self, name: str) -> Iterator[File]:
         """Those of one student, who has been enrolled in the key."""
         seed, folder = self.key.students[name]
-        for filled in self._filled(seed, name):
+        for filled in self._filled(seed, name, varied=True):
             yield from self._students_copy(filled, f"{STUDENTS}/{folder}", name)
             if self.on_paper:
                 yield f"{TEACHER}/keys/{folder}/{filled.stem}_key.html", worksheets.answer_key(filled, name).encode()

@@ -58,6 +58,8 @@ def _without_answer(code: str) -> str:
 
 def _opening_call(filled: FilledLesson, teacher: bool, student: str | None) -> str:
     call = f"cl.Lesson({filled.lesson._number}, seed={filled.lesson._seed}"
+    if filled.lesson._varied:
+        call += ", varied=True"
     if teacher:
         return f"{call})"
     if student is None:
@@ -98,6 +100,7 @@ def notebook(filled: FilledLesson, *, teacher: bool, student: str | None = None,
         "format": FORMAT,
         "lesson": filled.lesson._number,
         "seed": filled.lesson._seed,
+        "varied": filled.lesson._varied,
         "student": student,
         "teacher": teacher,
         "checksum": checksum(cell["source"] for cell in cells),

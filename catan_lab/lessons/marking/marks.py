@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,7 +98,7 @@ class Marking:
                 submission = read_submission(path)
                 if submission and submission.lesson in lessons and not _is_as_issued(submission):
                     student = self._whose(submission)
-                    self._lesson_key(self._seed_of(student, submission), submission.lesson)  # fails if there is none
+                    self._lesson_key(student, submission)  # fails if there is none
                     handed_in[student, submission.lesson].append(submission)
             except CatanError as error:
                 self.left_out.append((self._shown(path), str(error)))
@@ -126,26 +127,24 @@ class Marking:
             return submission.written_for
         raise ReadError(f"it is not from this class: no student has the name {quote(name)} or its seed")
 
-    def _seed_of(self, student: str, submission: Submission) -> int | None:
-        return self._key.students[student].seed if self._key.students else submission.seed
+    def _numbers_of(self, student: str, submission: Submission) -> tuple[int | None, bool]:
+        """The seed, and whether it is varied: by the roster if there is one, and else as the notebook says."""
+        return (self._key.students[student].seed, True) if self._key.students else (submission.seed, submission.varied)
 
-    def _lesson_key(self, seed: int | None, number: int) -> LessonKey:
+    def _lesson_key(self, student: str, submission: Submission) -> LessonKey:
         """From the class file, or else worked out afresh."""
-        if (seed, number) not in self._key.lessons:
-            lesson = Lesson(number, seed=seed)
-            self._key.lessons[seed, number] = key_of(lesson, lesson._unit.prediction.answer())
-        return self._key.lessons[seed, number]
+        seed, varied = self._numbers_of(student, submission)
+        return self._key.lessons.get((seed, submission.lesson)) or _fresh_key(submission.lesson, seed, varied)
 
     def _mark(self, student: str, lesson: int, copies: Sequence[Submission]) -> Mark:
         if not copies:
-            key = self._lesson_key(self._key.students[student].seed, lesson)
+            key = self._key.lessons[self._key.students[student].seed, lesson]
             blanks = {name: _verdict(one, []) for name, one in key.keys.items()}
             return Mark(student, lesson, MISSING, key, blanks, None, "", [])
         latest = max(copies, key=lambda copy: (copy.time, len(copy.records)))
         file = self._shown(latest.path)
-        seed = self._seed_of(student, latest)
-        key = self._lesson_key(seed, lesson)
-        notes = _oddities(latest, student, seed, key)
+        key = self._lesson_key(student, latest)
+        notes = _oddities(latest, student, self._numbers_of(student, latest), key)
         for other in copies:
             if other is not latest:
                 right = sum(verdict.outcome == RIGHT for verdict in _verdicts(key, other).values())
@@ -157,13 +156,19 @@ class Marking:
         return Mark(student, lesson, status, key, _verdicts(key, latest), guesses[0] if guesses else None, file, notes)
 
 
+@lru_cache(maxsize=4096)
+def _fresh_key(number: int, seed: int | None, varied: bool) -> LessonKey:
+    lesson = Lesson(number, seed=seed, varied=varied)
+    return key_of(lesson, lesson._unit.prediction.answer())
+
+
 def _is_as_issued(submission: Submission) -> bool:
     """Whether it is the blank copy, still where `catan-lab course` put it."""
     folder = submission.path.absolute().parent
     return submission.is_untouched and (folder.name == STUDENT or folder.parent.name == STUDENTS)
 
 
-def _oddities(submission: Submission, student: str, seed: int | None, key: LessonKey) -> list[str]:
+def _oddities(submission: Submission, student: str, numbers: tuple[int | None, bool], key: LessonKey) -> list[str]:
     """What a teacher should know before trusting the mark."""
     records = submission.records
     notes = []
@@ -171,8 +176,8 @@ def _oddities(submission: Submission, student: str, seed: int | None, key: Lesso
         notes.append("it has no outputs: it must be run, and then saved")
     if submission.written_for not in (None, student):
         notes.append(f"it began as the copy of {quote(submission.written_for)}")
-    if any(record.seed != seed for record in records):
-        notes.append(f"it was run with another seed, but is marked against this student's own, {seed}")
+    if any((record.seed, record.varied) != numbers for record in records):
+        notes.append("it was run with another seed or other numbers, but is marked against this student's own")
     if len({record.student for record in records if record.student}) > 1:
         notes.append("its answers were recorded under several names")
     if any(record.version != key.version for record in records):

@@ -28,6 +28,7 @@ class Submission(NamedTuple):
     lesson: int
     student: str | None  # as the notebook was last run, or else as it was written
     seed: int | None
+    varied: bool
     records: list[Record]  # the earliest first
     written_for: str | None  # the student whose copy it began as
     is_untouched: bool
@@ -86,14 +87,15 @@ def read_submission(path: Path) -> Submission | None:
         raise ReadError("it has answers to several lessons; each lesson needs a notebook of its own")
     written_for = about.get("student")
     if found:
-        lesson, student, seed = found[-1].lesson, found[-1].student, found[-1].seed
+        last = found[-1]
+        lesson, student, seed, varied = last.lesson, last.student, last.seed, last.varied
     else:
-        lesson, student, seed = about.get("lesson"), written_for, about.get("seed")
+        lesson, student, seed, varied = about.get("lesson"), written_for, about.get("seed"), bool(about.get("varied"))
     is_seed = seed is None or (type(seed) is int and seed >= 0)
     if not (type(lesson) is int and 1 <= lesson <= len(UNITS) and is_seed and isinstance(written_for, str | None)):
         raise ReadError(_NOT_A_LESSON)
     asked = set(re.findall(r"""\.check\(\s*["'](\w+)""", "\n".join(sources)))
-    return Submission(path, lesson, student, seed, found, written_for, is_untouched and not found, asked)
+    return Submission(path, lesson, student, seed, varied, found, written_for, is_untouched and not found, asked)
 
 
 def _text_of(path: Path) -> str:

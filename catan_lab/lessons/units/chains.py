@@ -42,17 +42,17 @@ def unit(setting: LessonSetting) -> Unit:
     p, r = setting.chip_chance, chance(setting.second_chip)
     bill = round(regatta_graph(setting.board).size("weight"))
 
+    # The experiment's total must not have the chance p, or it would give answers away.
+    shown = 10 if p == chance(9) else 9
+
     def experiment(rng: np.random.Generator, toll: int, seven: str) -> Spec:
-        """On the second chip, since the first one's means are asked for."""
         held, rolls = np.zeros(3000, int), np.zeros(3000, int)
         while (waiting := held < toll).any():
             totals = roll(rng, int(waiting.sum()))
-            held[waiting] = np.where(
-                (totals == 7) & (seven != "does nothing"), 0, held[waiting] + (totals == setting.second_chip)
-            )
+            held[waiting] = np.where((totals == 7) & (seven != "does nothing"), 0, held[waiting] + (totals == shown))
             rolls += waiting
-        title = f"3,000 ships took {rolls.mean():.1f} rolls on average; the toll over the income is {toll / r:.1f}"
-        axis = f"rolls, with a card whenever the dice total {setting.second_chip}"
+        title = f"3,000 ships took {rolls.mean():.1f} rolls on average; the toll over the income is {toll / chance(shown):.1f}"
+        axis = f"rolls, with a card whenever the dice total {shown}"
         return figure(title, histogram(axis, rolls, width=math.ceil(rolls.mean() / _BARS_UP_TO_THE_MEAN)))
 
     unfinished = np.linalg.matrix_power(_transitions(2, p, CHANCE_OF_SEVEN), 12)[0]  # each state's chance, 12 rolls on

@@ -38,8 +38,8 @@ def _experiment(rng: np.random.Generator, cards: int, stashed: int) -> Spec:
 
 def unit(setting: LessonSetting) -> Unit:
     pips = sum(WAYS[chip] for chip in setting.chips)
-    cards = setting.pick(9, (9, 11, 13))  # odd, so that rounding matters; and a second 7 takes nothing
-    stash = setting.pick(5, range(3, 8))
+    cards = setting.pick(9 + 2 * (pips % 3), (9, 11, 13))  # odd, so that rounding matters
+    stash = setting.pick(3 + 2 * (pips % 2), range(3, 8))
     risk = 1 - (1 - CHANCE_OF_SEVEN) ** ROLLS_PER_TURN
     in_hand, in_stash = 2 / cards, 2 / stash  # the chance of ore from each pile
     piles = f"Of the {cards} cards in your hand, 2 are ore. Of the {stash} cards in your stash, 2 are ore."

@@ -5,7 +5,16 @@ import numpy as np
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import ROLLS_PER_TURN, LessonSetting, Prediction, Unit, curves, figure, roll
+from catan_lab.lessons.unit import (
+    ROLLS_PER_TURN,
+    LessonSetting,
+    Prediction,
+    Unit,
+    chance_of_at_most,
+    curves,
+    figure,
+    roll,
+)
 from catan_lab.races.regatta.forecast import regatta_time
 from catan_lab.rules import prices
 
@@ -17,8 +26,9 @@ _RIVAL_CHANCE = 0.25  # of finishing on each turn
 def unit(setting: LessonSetting) -> Unit:
     income = round(setting.income, 2)
     more = round(ROLLS_PER_TURN * sum(map(chance, setting.chips)), 2)  # the cards a turn that a city adds
-    # Under 1/4, so that the gamble is slower on average than the sure way.
-    q = setting.pick(3, range(3, 9)) / 36
+    q = chance_of_at_most(setting.board.chips[setting.exit])
+    if setting.is_varied or q >= 1 / _SURE_TURNS:  # the gamble must be slower on average than the sure way
+        q = setting.draw(range(3, 9)) / 36
     left = 40  # cards still to pay
     build = f"city {setting.corner}"
 

@@ -13,10 +13,11 @@ from catan_lab.races.rally.routes import Route
 from catan_lab.races.rally.track import track_of
 from catan_lab.rules.racer import Racer
 
+_USUAL_START = "B2"
+
 # These were set by trial.
-_STARTS = ("B2", "B1", "B3", "B4", "A1", "A2", "A3", "C1", "C2", "C4", "C5")
+_OTHER_STARTS = ("B1", "B3", "B4", "A1", "A2", "A3", "C1", "C2", "C4", "C5")
 _ROUTES_COMPARED = 10  # from each start, by cards and again by scarcity
-_PROMISING_GAIN = 2  # turns, by the rough estimate
 _CLEAR_GAIN = 0.5  # turns, by the solver
 _TOLERANCE = 0.1  # turns
 
@@ -51,14 +52,13 @@ def _contest(racer: Racer, start: str) -> _Contest:
     return _Contest([route for route in by_cards if route.cards == least], min(dearer, key=_rough_turns))
 
 
-def route_example(racer: Racer, passed_over: int) -> RouteExample:
-    """From the first start if that looks promising, or else from the most promising. So many are passed over."""
-    first = _contest(racer, _STARTS[0])
-    if passed_over == 0 and first.rough_gain() > _PROMISING_GAIN:
-        contest = first
+def route_example(racer: Racer, attempt: int) -> RouteExample:
+    """Attempt 0 is from the usual start, attempt 1 from the most promising of the others, and so on."""
+    if attempt == 0:
+        contest = _contest(racer, _USUAL_START)
     else:
-        contests = sorted((_contest(racer, start) for start in _STARTS), key=_Contest.rough_gain, reverse=True)
-        contest = contests[passed_over]
+        contests = sorted((_contest(racer, start) for start in _OTHER_STARTS), key=_Contest.rough_gain, reverse=True)
+        contest = contests[attempt - 1]
 
     def turns(route: Route) -> float:
         return rally_time(racer, route, tolerance=_TOLERANCE).mean()

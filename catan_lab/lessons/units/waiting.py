@@ -5,11 +5,8 @@ from scipy import stats
 
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import chance
-from catan_lab.island.places import NEIGHBOURS
 from catan_lab.lessons.answers import Below, Exercise
-from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, chance_of_at_most, figure, histogram
-
-_HARD_CHIPS = (3, 4, 5, 6)  # a try at these fails more often than not
+from catan_lab.lessons.unit import HARD_CHIPS, LessonSetting, Prediction, Unit, chance_of_at_most, figure, histogram
 
 
 def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:
@@ -22,22 +19,12 @@ def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:
     return figure(title, histogram(tries_counted, further, exact))
 
 
-def _exit(setting: LessonSetting) -> str:
-    """A hard way out of the desert. A 2 will not do, since "2 or less" is the same as "exactly 2"."""
-    chips = setting.board.chips
-    beside = [tile for tile in NEIGHBOURS[setting.board.desert] if chips.get(tile, 0) > 2]
-    hardest = min(beside, key=chips.__getitem__)
-    hard = [tile for tile in beside if chips[tile] in _HARD_CHIPS]
-    return setting.pick(hardest, hard if hard else [hardest])
-
-
 def unit(setting: LessonSetting) -> Unit:
-    way_out = _exit(setting)
-    chip = setting.board.chips[way_out]
+    chip = setting.board.chips[setting.exit]
     q = chance_of_at_most(chip)
     exercises = {
         "escape": Exercise(
-            f"The way out is the tile {way_out}, whose chip is {chip}. What is the chance that one try succeeds?",
+            f"The way out is the tile {setting.exit}, whose chip is {chip}. What is the chance that one try succeeds?",
             q,
             [f"Any total from 2 to {chip} will do.", "Add up their ways, out of 36."],
             {
@@ -98,10 +85,10 @@ def unit(setting: LessonSetting) -> Unit:
     )
     guess = Prediction(question, "tries", lambda: float(stats.geom.ppf(0.95, q)))
     # The student's own chip is left out, since the chart would give its mean away.
-    knobs = {"the exit's chip": [other for other in _HARD_CHIPS if other != chip], "tries failed so far": [0, 2, 5]}
+    knobs = {"the exit's chip": [other for other in HARD_CHIPS if other != chip], "tries failed so far": [0, 2, 5]}
     return Unit(
         setting.racer,
-        {"chip": chip, "exit": way_out, "resource": setting.board.resources[way_out]},
+        {"chip": chip, "exit": setting.exit, "resource": setting.board.resources[setting.exit]},
         guess,
         knobs,
         _experiment,
