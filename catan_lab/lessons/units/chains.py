@@ -51,7 +51,8 @@ def unit(setting: LessonSetting) -> Unit:
             totals = roll(rng, int(waiting.sum()))
             held[waiting] = np.where((totals == 7) & (seven != "does nothing"), 0, held[waiting] + (totals == shown))
             rolls += waiting
-        title = f"3,000 ships took {rolls.mean():.1f} rolls on average; the toll over the income is {toll / chance(shown):.1f}"
+        by_dividing = toll / chance(shown)
+        title = f"3,000 ships took {rolls.mean():.1f} rolls on average; the toll over the income is {by_dividing:.1f}"
         axis = f"rolls, with a card whenever the dice total {shown}"
         return figure(title, histogram(axis, rolls, width=math.ceil(rolls.mean() / _BARS_UP_TO_THE_MEAN)))
 
