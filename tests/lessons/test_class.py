@@ -80,7 +80,7 @@ def test_a_name_stays_text_in_jupyterlab(written, lab):
     page = lab.open("odd.ipynb")
     page.set_viewport_size({"width": 1280, "height": 4000})
     page.locator("mjx-container").first.wait_for()
-    assert f"The copy of {ODD_NAME}," in page.locator(".jp-RenderedMarkdown").first.inner_text()
+    assert f"This copy belongs to {ODD_NAME}," in page.locator(".jp-RenderedMarkdown").first.inner_text()
     lab.close(page)
 
 

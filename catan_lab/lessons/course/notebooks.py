@@ -72,7 +72,7 @@ def _cells(filled: FilledLesson, teacher: bool, student: str | None) -> Iterator
     for place, (kind, body, _) in enumerate(filled.cells):
         if place == 0 and student is not None:
             title, _, rest = body.partition("\n")
-            yield _markdown(f"{title}\n\nThe copy of {as_markdown(student)}, with numbers of its own.\n{rest}")
+            yield _markdown(f"{title}\n\nThis copy belongs to {as_markdown(student)}, and has its own numbers.\n{rest}")
         elif kind in ("text", "screen") or (kind == "solution" and teacher):
             yield _markdown(body)
         elif kind == "exercise":
