@@ -115,6 +115,11 @@ def test_what_a_lesson_claims_is_true(number, varied, few):
     assert [seed for seed in few if not POINTS[number - 1](cl.Lesson(number, seed=seed, varied=varied))] == []
 
 
+@pytest.mark.parametrize("seed", [13, 139])
+def test_building_pays_even_where_the_richest_corners_lack_ore_and_grain(seed):
+    assert building_pays_and_the_gamble_has_the_worse_mean(cl.Lesson(8, seed=seed))
+
+
 @pytest.mark.parametrize(("number", "name"), [(1, "ways"), (2, "twin"), (3, "escape"), (5, "two"), (8, "gamble")])
 def test_thirty_seeds_spread_over_at_least_four_answers(number, name):
     found = [answers_of(cl.Lesson(number, seed=seed, varied=number > 1))[name] for seed in range(30)]

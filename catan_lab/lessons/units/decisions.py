@@ -19,6 +19,7 @@ from catan_lab.races.regatta.forecast import regatta_time
 from catan_lab.rules import prices
 
 _CITY_PRICE = sum(prices.COSTS["city"].values())
+_LEAST_CITY_INCOME = 0.2  # with less, a city comes too late to save anything; set by trial
 _SURE_TURNS = 4
 _RIVAL_CHANCE = 0.25  # of finishing on each turn
 
@@ -116,4 +117,8 @@ def unit(setting: LessonSetting) -> Unit:
         saved,
     )
     given = {"income": income, "more": more, "left": left, "escape": q, "build": build}
-    return Unit(setting.racer, given, guess, {"cards left": [44, 22, 12, 5]}, experiment, exercises)
+    # The ore and grain from a roll, each weighed by how much of it a city needs.
+    city_income = sum(cards * setting.racer.income[resource] for resource, cards in prices.COSTS["city"].items())
+    knobs = {"cards left": [44, 22, 12, 5]}
+    is_worth_building = city_income > _LEAST_CITY_INCOME
+    return Unit(setting.racer, given, guess, knobs, experiment, exercises, makes_its_point=is_worth_building)
