@@ -105,7 +105,7 @@ class GameError(CatanError):
         self.move = move
 
 
-class Message(str):
+class TextWithRemedy(str):
     """A text with a remedy that only someone who types code can follow. The lab shows its `cause`, which lacks that."""
 
     cause: str
@@ -119,16 +119,16 @@ class Message(str):
         return type(self), (str(self), self.cause)  # errors come back from workers by pickle
 
 
-def with_code_remedy(cause: str, remedy: str, *, rule: str | None = None) -> Message:
+def with_code_remedy(cause: str, remedy: str, *, rule: str | None = None) -> TextWithRemedy:
     """The message "cause; remedy", for a remedy such as "pass custom=True". A rule's number follows either form."""
     mark = f" (rule {rule})" if rule else ""
-    return Message(f"{cause}; {remedy}{mark}", cause + mark)
+    return TextWithRemedy(f"{cause}; {remedy}{mark}", cause + mark)
 
 
 def cause_of(told: str | CatanError) -> str:
     """A text or an error's message, without any remedy in code."""
     message = told.args[0] if isinstance(told, CatanError) and told.args else told
-    return message.cause if isinstance(message, Message) else str(told)
+    return message.cause if isinstance(message, TextWithRemedy) else str(told)
 
 
 def quote(value: object) -> str:

@@ -25,7 +25,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player, PlayerState
-from catan_lab.errors import LimitError, Message, RuleError
+from catan_lab.errors import LimitError, RuleError, TextWithRemedy
 from catan_lab.estimate.income import corner_earnings, earnings_of
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.notation import read_player
@@ -201,7 +201,9 @@ def _why_no_move(game: Game, view: View) -> str | None:
         return f'The starts are dealt at random, so {view.name} has no choice: play "start".'
     if why := why_cards_are_needed(game, view.name):
         cause = f"No hints: {why}."
-        return Message(f"{cause} Start a game from a position that names them, or list your moves for weigh.", cause)
+        return TextWithRemedy(
+            f"{cause} Start a game from a position that names them, or list your moves for weigh.", cause
+        )
     if view.turn and not (position := prospects.own_position(view)).race.can_finish(position):
         return f"{view.name} is in a dead end, and can win only on points."
     return None

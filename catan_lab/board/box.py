@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from catan_lab.errors import Message
+from catan_lab.errors import TextWithRemedy
 from catan_lab.island.places import LAND
 from catan_lab.island.resources import DESERT, GENERIC, RESOURCES
 
@@ -27,7 +27,7 @@ def mix_faults(tiles: Mapping[str, Tile], harbours: Mapping[str, str]) -> list[s
         faults += _differences("harbours", harbours, BOXED_HARBOURS.elements())
     if faults:
         remedy = "Correct the slip or, if it is meant, ask for a custom board (custom=True, or --custom)"
-        faults[-1] = Message(f"{faults[-1]}. {remedy}", faults[-1])
+        faults[-1] = TextWithRemedy(f"{faults[-1]}. {remedy}", faults[-1])
     return faults
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from catan_lab.board.box import BOXED_HARBOURS, BOXED_TILES, Layout, Tile, custom_mix_faults, mix_faults
 from catan_lab.board.lines import DESERT_NUMBERS, Cells, HarbourLine, Row, harbour_kind, is_number, sort_lines
 from catan_lab.checks import known
-from catan_lab.errors import LimitError, Message, ReadError, cause_of, quote, suggest
+from catan_lab.errors import LimitError, ReadError, TextWithRemedy, cause_of, quote, suggest
 from catan_lab.island.dice import CHIPS
 from catan_lab.island.places import ROWS, SEA, clockwise
 from catan_lab.island.resources import DESERT, GENERIC, RESOURCES, WORDS
@@ -40,7 +40,7 @@ def read(text: str, custom: bool) -> Layout:
         if len(faults) > MAX_FAULTS:
             shown.append(f"and {len(faults) - MAX_FAULTS} more")
         lines = ["the board cannot be read:", *shown]
-        raise ReadError(Message("\n- ".join(lines), "\n- ".join(map(cause_of, lines))))
+        raise ReadError(TextWithRemedy("\n- ".join(lines), "\n- ".join(map(cause_of, lines))))
     return tiles, harbours
 
 

@@ -10,7 +10,7 @@ from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.phrases import read_card
 from catan_lab.engine.player_state import Pile, PlayerState, pass_cards
-from catan_lab.errors import CatanError, Message, ReadError, RuleError, cause_of, quote
+from catan_lab.errors import CatanError, ReadError, RuleError, TextWithRemedy, cause_of, quote
 from catan_lab.game.notation import read_player
 from catan_lab.island.places import LAND, read_tile
 from catan_lab.island.resources import UNKNOWN, Cards, is_unknown
@@ -101,7 +101,7 @@ def _lay_players(table: BaseGame, typed: object) -> dict[str, Any]:
             plain[player.name] = _lay_player(table, player, parts.get(player.name, {}))
         except CatanError as error:
             where = f"in the position of {player.name}"
-            raise type(error)(Message(f"{where}: {error}", f"{where}: {cause_of(error)}")) from None
+            raise type(error)(TextWithRemedy(f"{where}: {error}", f"{where}: {cause_of(error)}")) from None
     return plain
 
 
