@@ -10,14 +10,10 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from catan_lab.checks import check_bool, check_choice, check_int, check_type
 from catan_lab.errors import ReadError, quote
-from catan_lab.figures import charts
-from catan_lab.figures.frame import title_settings
-from catan_lab.figures.style import SERIES, Spec, bars
-from catan_lab.lessons import answers, memory, own_questions
+from catan_lab.figures.style import SERIES, Spec
+from catan_lab.lessons import answers, memory, own_questions, prediction_charts
 from catan_lab.lessons.messages import Feedback, Message, unanswered
 from catan_lab.lessons.records import PREDICTION, Numbers, Record
 from catan_lab.lessons.typed_numbers import read_guess
@@ -241,12 +237,7 @@ class Lesson:
         from catan_lab.figures import spec
 
         self._note_answer_seen()
-        asked = self._unit.prediction
-        values = {"your prediction": self.prediction, "the answer": asked.answer()}
-        names = charts.named_ticks([f"{name}: {value:.4g}" for name, value in values.items()])
-        guess, answer = values.values()
-        traces = [bars([0], [guess], SERIES[1], 0.5), bars([1], [answer], SERIES[0], 0.5)]
-        return spec.figure(charts.chart("", [charts.Panel("", asked.unit, traces, x=names)], (280, 170)))
+        return spec.figure(prediction_charts.guess_against_answer(self.prediction, self._unit.prediction))
 
     def after_prediction(self, result: object) -> Any:
         """Hold back a result that would give the opening question away, until there is a prediction.
@@ -299,7 +290,7 @@ class Lesson:
             self._note_answer_seen()
             return self._unit.experiment(*arguments)
 
-        opening = _empty_chart(self._unit) if self.prediction is None else None
+        opening = prediction_charts.waiting_experiment(self._unit) if self.prediction is None else None
         return Experiment(self._unit.knobs, chart, opening)
 
     def check(self, name: str, answer: object) -> Feedback:
@@ -467,11 +458,3 @@ class Lesson:
 
 def _predict_first() -> Message:
     return Message("Make your prediction first, above, and run this cell again. A wrong one teaches more than none.")
-
-
-def _empty_chart(unit: Unit) -> Spec:
-    """It has the size and the axes of the experiment's real charts, since a live chart cannot gain any."""
-    layout = unit.experiment(np.random.default_rng(), *(options[0] for options in unit.knobs.values()))["layout"]
-    hidden = {name: axis | {"visible": False} for name, axis in layout.items() if name[1:].startswith("axis")}
-    title = title_settings("Make your prediction first, above. Then press “run again”.", layout["width"])
-    return {"data": [], "layout": layout | hidden | {"title": title}}

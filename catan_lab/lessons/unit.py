@@ -22,7 +22,7 @@ Knobs = Mapping[str, Sequence[Any]]  # each control's label and options
 ROLLS_PER_TURN = 4  # from one own turn to the next, with four players
 _SHARE_SHOWN = 0.995  # a histogram leaves out the far tail; set by trial
 CHANCE_OF_SEVEN = chance(7)
-# The worked examples use 2, 7 and 12, so no student is asked about those.
+# The worked examples use 2, 7 and 12, so none of those is drawn as a student's own total.
 _ASKED_CHIPS = (3, 4, 5, 6, 8, 9, 10, 11)
 HARD_CHIPS = (3, 4, 5, 6)  # a try to leave the desert by these fails more often than not
 ATTEMPTS_PER_RACER = 3  # after so many, a seed's second settlement moves
@@ -65,12 +65,12 @@ def with_article(total: int) -> str:
 
 def _racer_on(board: Board, passed_over: int) -> Racer:
     """On the two richest corners that have three different numbers, with so many passed over for the second."""
-    varied = [
+    on_three_numbers = [
         corner
         for corner in CORNERS
         if len({board.chips[tile] for tile in TILES_AT[corner] if tile in board.chips}) == 3
     ]
-    first, *others = sorted(varied, key=lambda corner: -pips(board, corner))
+    first, *others = sorted(on_three_numbers, key=lambda corner: -pips(board, corner))
     free = [corner for corner in others if corner not in NEXT_CORNERS[first]]
     second = free[passed_over % len(free)]
     return Racer(board, settlements=[first, second], roads=[SIDES_AT[first][0], SIDES_AT[second][0]])

@@ -112,11 +112,10 @@ class Marking:
         self.marks = [self._mark(student, lesson, handed_in.get((student, lesson), [])) for student, lesson in rows]
 
     def _shown(self, path: Path) -> str:
-        """A file's name need not be valid text."""
-        return path.relative_to(self._folder).as_posix().encode(errors="replace").decode()
+        return _writable(path.relative_to(self._folder).as_posix())
 
     def _whose(self, submission: Submission) -> str:
-        name = (submission.student or "").strip().encode(errors="replace").decode()
+        name = "" if submission.student is None else _writable(submission.student.strip())
         if not self._key.students:
             return name or self._shown(submission.path)
         if name in self._key.students:
@@ -154,6 +153,11 @@ class Marking:
         guesses = [float(one.answer[0]) for one in latest.records if one.exercise == PREDICTION and one.answer]
         status = MARKED if latest.records else NOT_RUN
         return Mark(student, lesson, status, key, _verdicts(key, latest), guesses[0] if guesses else None, file, notes)
+
+
+def _writable(text: str) -> str:
+    """A file's name, or a text from JSON, may hold half a character, which UTF-8 cannot write. That becomes "?"."""
+    return text.encode(errors="replace").decode()
 
 
 @lru_cache(maxsize=4096)
