@@ -1,7 +1,7 @@
 """What a lesson is made of, and the position that all lessons draw their numbers from."""
 
 import random
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -50,12 +50,6 @@ class Unit(NamedTuple):
 
 def chance_of_at_most(total: int) -> float:
     return sum(chance(lower) for lower in WAYS if lower <= total)
-
-
-def in_words(items: Iterable[object]) -> str:
-    """A list as in "6, 10 and 2"."""
-    *others, last = map(str, items)
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def with_article(total: int) -> str:

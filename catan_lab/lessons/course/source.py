@@ -34,7 +34,7 @@ from catan_lab.lessons.course.markdown_text import as_markdown
 from catan_lab.lessons.course.pictures import picture
 from catan_lab.lessons.lesson import Lesson
 from catan_lab.lessons.records import PREDICTION
-from catan_lab.lessons.unit import in_words
+from catan_lab.words import in_words
 
 
 class Cell(NamedTuple):

@@ -15,10 +15,10 @@ from catan_lab.lessons.unit import (
     Unit,
     figure,
     histogram,
-    in_words,
     roll,
 )
 from catan_lab.rules import prices
+from catan_lab.words import in_words
 
 _HAND_LIMIT = 7
 _EXPERIMENT_ROLLS = 3  # with four, the chart would give two answers away

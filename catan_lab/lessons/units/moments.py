@@ -17,12 +17,11 @@ from catan_lab.lessons.unit import (
     Unit,
     figure,
     histogram,
-    in_words,
     roll,
     with_article,
 )
 from catan_lab.rules.racer import Racer
-from catan_lab.words import counted
+from catan_lab.words import counted, in_words
 
 
 def _twin_and_split(chip: int) -> tuple[Racer, Racer]:

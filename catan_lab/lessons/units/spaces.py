@@ -15,9 +15,9 @@ from catan_lab.lessons.unit import (
     Unit,
     figure,
     histogram,
-    in_words,
     roll,
 )
+from catan_lab.words import in_words
 
 _SIMULATED_ROLLS = 100_000
 _STANDARD_ERRORS = 3.4  # that a simulated share may be off: one run in 1,500 is off by more

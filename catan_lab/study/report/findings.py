@@ -18,7 +18,7 @@ from catan_lab.study.estimates import Estimates, shown
 from catan_lab.study.intervals import Estimate
 from catan_lab.study.pictures.games import game_progress, histogram
 from catan_lab.study.pictures.means import interval_chart
-from catan_lab.words import counted
+from catan_lab.words import counted, in_words
 
 if TYPE_CHECKING:
     from catan_lab.study.study import Study
@@ -108,7 +108,7 @@ class Examiner:
         for side, off in (("more", table.index[table.low > fair]), ("less", table.index[table.high < fair])):
             if len(off):
                 verb = "wins" if len(off) == 1 else "win"
-                clauses.append(f"{_listed(list(map(name, off)))} {verb} {side}")
+                clauses.append(f"{in_words(map(name, off))} {verb} {side}")
         if not clauses:
             verdict = f"No {by} is further from {share} than luck can explain in {counted(self._study.games, 'game')}."
             widest = 100 * (table.high - table.low).max() / 2
@@ -186,8 +186,3 @@ class Examiner:
         place = int(np.searchsorted(self._games.game, row.game))
         title = f"{self._variant.title}: game {row.game}, the {quality}"
         return Finding(question, answer, game_progress(self._study, place, title, _PLOT_SIZE), game=int(row.game))
-
-
-def _listed(names: Sequence[str]) -> str:
-    """As in "a, b and c"."""
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
