@@ -2,14 +2,18 @@
 
 import inspect
 import json
+import os
 import re
 import shutil
 import tempfile
 import zlib
+from contextlib import chdir
 from pathlib import Path
+from unittest import mock
 
 import nbformat
-from support import surface
+from support import course, surface
+from support.lab_user import User
 
 import catan_lab as cl
 from catan_lab.cli import main
@@ -65,6 +69,16 @@ def games():
     game.play("buy ?")
     game.notes["title"] = "A position, and a guess"
     yield "position", game
+    players["Jürgen"]["hand"] = "2 wool 6 ?"
+    game = cl.Game("rally", players=list(players), seed=7, position={"players": players})
+    game.play("roll 7")
+    game.play("discard 4 ?")
+    yield "unknown-cards", game
+    track = cl.rally_graph(cl.Board.beginners())
+    track.remove_node("C2")
+    track.add_edge("B1", "D1", weight=4, resource="ore")
+    rules = cl.Rules(rally_graph=track, random_starts=True, bonus_cards=[0, 1, 4, 8])
+    yield "own-race", cl.play("rally", seed=9, board=cl.Board.beginners(), rules=rules)
 
 
 def record_files(folder):
@@ -84,6 +98,62 @@ def record_files(folder):
         checksums[variant] = [zlib.crc32(str(study.game(number).moves).encode()) for number in range(study.games)]
         (path / ".lock").unlink(missing_ok=True)
     write_json(folder / "studies.json", checksums)
+
+
+def record_lab(folder):
+    """A downloaded position, and the drafts that the same lab leaves of it and of a game."""
+    (folder / "drafts").mkdir()
+    with tempfile.TemporaryDirectory() as data, mock.patch.dict(os.environ, JUPYTER_DATA_DIR=data):
+        racer = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2"], roads=["A2-B2"], hand="3 wood")
+        user = User(cl.lab(racer, view="board"))
+        user.press("races")
+        user.click("C2")
+        user.press("sets a price")
+        user.set("New price, in cards", 5)
+        user.click("D3")
+        user.press("players", "car")
+        user.click("B2")
+        for name, corner, tile in [
+            ("blue", "B3-B4-C4", "S3"),
+            ("white", "D2-D3-E2", "A3"),
+            ("orange", "C5-D4-S8", "S4"),
+        ]:
+            user.press(name, "settlement")
+            user.click(corner)
+            user.press("car")
+            user.click(tile)
+            user.set("unknown cards in the hand", 4)
+        user.set("has rolled", True)
+        (folder / "position.toml").write_text(user.download(), encoding="utf-8")
+        user.press("go on from here at the table")
+        states = {"position": surface.state(user.lab.game)}
+        user.press("end turn")
+        states["drafted game"] = surface.state(user.lab.game)
+        user.open("Board and pieces")
+        user.set("unknown cards in the hand", 5)
+        for draft in Path(data).rglob("*.toml"):
+            shutil.copy(draft, folder / "drafts")
+    write_json(folder / "lab.json", states)
+
+
+def record_class(folder):
+    """A class of one, with lesson 1 handed in and marked. The other notebooks are left out for their size."""
+    home = folder / "class"
+    with tempfile.TemporaryDirectory() as scratch:
+        roster = Path(scratch, "names.csv")
+        roster.write_text("name\nJürgen Groß\n", encoding="utf-8")
+        main(["course", str(home), "--roster", str(roster)])
+    for path in home.rglob("[2-8]_*.ipynb"):
+        path.unlink()
+    (own,) = home.glob("students/*/1_*.ipynb")
+    notebook = nbformat.read(own, 4)
+    for name, answer in {"prediction": "30", "ways": "6 - abs(given.chip - 7)", "chance": "1 / 11"}.items():
+        course.answer(notebook, name, answer)
+    course.run_in_one_kernel([notebook], own.parent)
+    (home / "handed-in").mkdir()
+    nbformat.write(notebook, home / "handed-in" / own.name)
+    with chdir(home):
+        main(["mark", ".", "--csv", "marks.csv"])
 
 
 def record_notebooks(folder):
@@ -106,6 +176,8 @@ if __name__ == "__main__":
     try:
         record_interface(release)
         record_files(release)
+        record_lab(release)
+        record_class(release)
         record_notebooks(release)
     except BaseException:
         shutil.rmtree(release)

@@ -1,6 +1,8 @@
-"""What was written against a release keeps working, and what was stored with it still opens."""
+"""What was written against the present release keeps working, and what was stored with any release still opens."""
 
+import hashlib
 import json
+import os
 import shutil
 import zlib
 from functools import cache
@@ -11,17 +13,29 @@ import pandas as pd
 import pytest
 from packaging.version import Version
 from support import course, surface
+from support.lab_user import User
 
 import catan_lab as cl
+from catan_lab.cli import main
 from catan_lab.cli.notebooks import shipped
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/names.json"))
+RELEASES = sorted(
+    (path.parent for path in Path(__file__).parent.glob("*/seeds.json")), key=lambda one: Version(one.name)
+)
+PRESENT = RELEASES[-1]
+WITHDRAWN = {"view.fixed_openings"}  # each has its upgrade step in CHANGELOG.md
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
 def release(request):
     return request.param
+
+
+def releases_with(part):
+    return pytest.mark.parametrize(
+        "release", [one for one in RELEASES if (one / part).exists()], ids=lambda one: one.name
+    )
 
 
 def recorded(release, name):
@@ -62,20 +76,22 @@ def test_a_changed_signature_is_noticed():
 
 
 def test_the_version_is_not_behind_a_release():
-    assert Version(cl.__version__) >= max(Version(folder.name) for folder in RELEASES)
+    assert Version(cl.__version__) >= Version(PRESENT.name)
 
 
-def test_public_names_keep_their_parameters(release):
-    names = recorded(release, "names")
+def test_public_names_keep_their_parameters():
+    names = recorded(PRESENT, "names")
     assert set(names) <= set(cl.__all__)
     broken = {name: list(broken_calls(old, getattr(cl, name))) for name, old in names.items() if old is not None}
     assert {name: faults for name, faults in broken.items() if faults} == {}
 
 
 @pytest.mark.slow
-def test_results_keep_their_documented_attributes(release):
+def test_results_keep_their_documented_attributes():
     results, broken = surface.results(), {}
-    for name, old in recorded(release, "attributes").items():
+    for name, old in recorded(PRESENT, "attributes").items():
+        if name in WITHDRAWN:
+            continue
         kind, attribute = name.split(".")
         value = getattr(results[kind], attribute)
         if old is not None:
@@ -83,15 +99,15 @@ def test_results_keep_their_documented_attributes(release):
     assert {name: faults for name, faults in broken.items() if faults} == {}
 
 
-def test_rules_take_every_option_by_name(release):
-    attributes = [name.removeprefix("rules.") for name in recorded(release, "attributes") if name.startswith("rules.")]
+def test_rules_take_every_option_by_name():
+    attributes = [name.removeprefix("rules.") for name in recorded(PRESENT, "attributes") if name.startswith("rules.")]
     options = {name: getattr(cl.Rules(), name) for name in attributes if name != "replace"}
     assert len(options) >= 12
     assert cl.Rules(**options) == cl.Rules().replace(**options) == cl.Rules()
 
 
-def test_commands_keep_their_flags(release):
-    for command, old in recorded(release, "flags").items():
+def test_commands_keep_their_flags():
+    for command, old in recorded(PRESENT, "flags").items():
         assert {"--help"} < set(old) <= set(surface.flags(command))
 
 
@@ -123,6 +139,50 @@ def test_stored_studies_open_whole(release):
         assert study.plot("progress").data
 
 
+@releases_with("position.toml")
+def test_a_stored_position_opens_whole(release):
+    user = User(cl.lab(view="board"))
+    user.upload((release / "position.toml").read_bytes())
+    user.press("players", "go on from here at the table")
+    assert_same_table(user.lab.game, recorded(release, "lab")["position"])
+
+
+@releases_with("drafts")
+def test_stored_drafts_come_back_whole(release):
+    working_folder = hashlib.sha256(bytes(Path.cwd())).hexdigest()[:16]
+    shutil.copytree(release / "drafts", Path(os.environ["JUPYTER_DATA_DIR"], "catan_lab", "drafts", working_folder))
+    user = User(cl.lab(view="board"))
+    user.press("bring it back", "bring it back")
+    assert as_json(surface.state(user.lab.game)) == recorded(release, "lab")["drafted game"]
+    assert (user.lab.racer.settlements, user.lab.racer.hand["wood"]) == (("A1-A2-B2",), 3)
+    track = cl.rally_graph(user.lab.board, rules=user.lab.racer.rules)
+    assert ("C2" in track, track["C4"]["D3"]["weight"]) == (False, 5)
+    assert 'hand = "5 ?"' in user.download()
+
+
+def assert_same_table(game, old):
+    """A game that starts from a position gets a new seed."""
+    new = as_json(surface.state(game))
+    assert (new["setting"][:3], new["table"], new["players"]) == (old["setting"][:3], old["table"], old["players"])
+
+
+@releases_with("class")
+def test_a_stored_class_is_marked_as_it_was_and_its_marks_count_as_unedited(release, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(release / "class", tmp_path / "class"))
+    assert main(["mark", ".", "--csv", "marks.csv"]) == 0
+    old = pd.read_csv(release / "class" / "marks.csv")
+    assert pd.read_csv("marks.csv")[old.columns].equals(old)
+
+
+@releases_with("class")
+def test_a_students_stored_progress_is_remembered(release, tmp_path, monkeypatch):
+    (own,) = release.glob("class/students/*")
+    monkeypatch.chdir(shutil.copytree(own, tmp_path / "own"))
+    names = {}
+    exec(code_cells(Path("1_sample_spaces.ipynb").read_text(encoding="utf-8"))[0], names)
+    assert names["lesson"].prediction == 30
+
+
 def code_cells(text):
     return [cell.source for cell in nbformat.reads(text, 4).cells if cell.cell_type == "code"]
 
@@ -141,8 +201,8 @@ def is_still_shipped(path):
 
 
 @pytest.mark.slow
-def test_notebooks_run_and_the_courses_solutions_stay_right(release, tmp_path):
-    paths = [path for path in sorted(release.glob("notebooks/*.ipynb")) if not is_still_shipped(path)]
+def test_notebooks_run_and_the_courses_solutions_stay_right(tmp_path):
+    paths = [path for path in sorted(PRESENT.glob("notebooks/*.ipynb")) if not is_still_shipped(path)]
     notebooks = {path.name: nbformat.read(path, 4) for path in paths}
     course.run_in_one_kernel(notebooks.values(), tmp_path)
     for name, notebook in notebooks.items():
