@@ -71,7 +71,7 @@ class Board(ShowsPicture):
     """
 
     def __init__(self, *layout: Any, **unknown: Any) -> None:
-        # The kit itself, and the pickles of every release, call Board(tiles, harbours) with the parts of a `Layout`.
+        # Only the kit itself calls Board(tiles, harbours), with the parts of a `Layout`.
         if unknown or not _is_layout(layout):
             raise ReadError(
                 "cl.Board(...) does not make a board: use cl.Board.beginners(), cl.Board.random(seed), "

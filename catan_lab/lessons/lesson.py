@@ -109,11 +109,6 @@ class Lesson:
         """The guess that `predict` recorded, or None."""
         return self._progress.prediction
 
-    @prediction.setter
-    def prediction(self, guess: float | None) -> None:
-        with self._changing_progress() as progress:
-            progress.prediction = guess
-
     def _recall(self) -> None:
         if self._file is not None and self._file.exists():
             self._progress = memory.load(self._file)

@@ -73,8 +73,8 @@ def _racer_on(board: Board, passed_over: int) -> Racer:
 class LessonSetting:
     """The position that the lessons ask about, and the numbers that several of them take from it.
 
-    Unless they are `varied`, the numbers are those of release 0.1.0, which notebooks may have typed in. Each `attempt`
-    gives other numbers on the same board.
+    Unless they are `varied`, the numbers are the ones that the board suggests. Each `attempt` gives other numbers on
+    the same board.
     """
 
     def __init__(self, seed: int | None, varied: bool = False, attempt: int = 0) -> None:

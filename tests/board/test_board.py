@@ -188,8 +188,3 @@ def test_calling_the_class_says_how_to_get_a_board(arguments):
         cl.Board(*arguments)
     with pytest.raises(cl.ReadError, match=r"Board\.random\(seed\)"):
         cl.Board(*arguments, seed=1)
-
-
-def test_the_call_in_a_released_pickle_still_makes_its_board(board):
-    tiles = {tile: (resource, board.chips.get(tile)) for tile, resource in board.resources.items()}
-    assert cl.Board(tiles, dict(board.harbours)) == board

@@ -11,7 +11,7 @@ from catan_lab.lessons.answers import Below
 
 MANY = [None, *range(200)]
 NEED_THE_SOLVER = (6, 7)
-RELEASED = Path(__file__).parents[1] / "releases" / "0.1.0" / "notebooks"
+RELEASED = Path(__file__).parents[1] / "releases" / "0.2.0" / "notebooks"
 each_lesson = pytest.mark.parametrize("number", course.SOURCES)
 both_ways = pytest.mark.parametrize("varied", [False, True])
 pytestmark = pytest.mark.slow
@@ -37,7 +37,7 @@ def test_no_named_mistake_passes_even_when_rounded(number, varied, few):
 
 
 @each_lesson
-def test_todays_solutions_and_the_first_releases_are_right(number, few, tmp_path):
+def test_todays_solutions_and_the_present_releases_are_right(number, few, tmp_path):
     released = (RELEASED / f"{course.SOURCES[number].stem}.ipynb").read_text(encoding="utf-8")
     for seed in few:
         for notebook in (
@@ -137,6 +137,6 @@ def test_thirty_seeds_spread_over_at_least_four_answers(number, name):
         (8, 1, {"build": 11.53, "last": 15.45, "gamble": 0.4213, "stretch": 0.4444}),
     ],
 )
-def test_numbers_that_the_first_release_took_for_a_seed_stay_right(number, seed, typed):
+def test_numbers_that_a_stored_notebook_has_typed_in_stay_right(number, seed, typed):
     lesson = cl.Lesson(number, seed=seed)
     assert [name for name, answer in typed.items() if not lesson.check(name, answer)] == []

@@ -88,8 +88,10 @@ def test_public_names_keep_their_parameters():
 
 @pytest.mark.slow
 def test_results_keep_their_documented_attributes():
+    """The record has those that the manual names. Some that an earlier manual named are now in `help()` alone."""
+    documented = {name: old for release in RELEASES for name, old in recorded(release, "attributes").items()}
     results, broken = surface.results(), {}
-    for name, old in recorded(PRESENT, "attributes").items():
+    for name, old in documented.items():
         if name in WITHDRAWN:
             continue
         kind, attribute = name.split(".")
