@@ -12,7 +12,6 @@ import networkx as nx
 
 from catan_lab import files
 from catan_lab.errors import ReadError, quote
-from catan_lab.signatures import write_signed
 
 _WRITERS: dict[str, Callable[..., None]] = {".graphml": nx.write_graphml_xml, ".gexf": nx.write_gexf}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -53,7 +52,7 @@ def save_graph(graph: nx.Graph[Any], path: files.FilePath, *, overwrite: bool = 
     suffix = files.check_suffix(path, list(_WRITERS))
     content = io.BytesIO()
     _WRITERS[suffix](_flattened(graph, with_gephi_positions=suffix == ".gexf"), content)
-    write_signed(path, content.getvalue(), overwrite)
+    files.save(path, content.getvalue(), suffix.removeprefix("."), overwrite)
 
 
 def _flattened(graph: nx.Graph[Any], with_gephi_positions: bool) -> nx.Graph[Any]:

@@ -5,9 +5,10 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from catan_lab import files
 from catan_lab.cli import options
 from catan_lab.cli.notebooks import home, write_missing
-from catan_lab.errors import CatanError, ReadError
+from catan_lab.errors import ReadError
 from catan_lab.words import counted
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def add_commands(add: options.AddCommand) -> None:
     mark.add_argument("--html", type=Path, metavar="FILE", help="the page for the next class (default: beside the CSV)")
     mark.add_argument("--course", type=Path, metavar="DIR", help="the course's folder, if DIR is not in it")
     mark.add_argument("--lesson", type=int, nargs="+", action="extend", metavar="N", help="mark only these lessons")
-    mark.add_argument("--overwrite", action="store_true", help="replace the CSV and the page even if they were edited")
+    options.add_overwrite(mark)
     mark.set_defaults(run=_run_mark)
 
 
@@ -94,13 +95,13 @@ def _course_folder(args: argparse.Namespace) -> Path | None:
 
 
 def _run_mark(args: argparse.Namespace) -> int:
+    import pandas as pd
+
     from catan_lab.checks import check_int
-    from catan_lab.files import check_suffix
-    from catan_lab.lessons.course import class_key, folder, source, tables
+    from catan_lab.lessons.course import class_key, folder, source
     from catan_lab.lessons.marking import marks
     from catan_lab.lessons.marking.class_page import class_page
     from catan_lab.lessons.marking.submissions import files_in
-    from catan_lab.signatures import write_signed
 
     if not args.folder.is_dir():
         raise ReadError(f"{args.folder} is not a folder; name the one with the notebooks that were handed in")
@@ -108,11 +109,10 @@ def _run_mark(args: argparse.Namespace) -> int:
     lessons = sorted({check_int("--lesson", number, 1, len(sources)) for number in args.lesson or sources})
     which = f"_lesson_{'_'.join(map(str, lessons))}" if args.lesson else ""
     table = args.csv or args.folder / f"marks{which}.csv"
-    check_suffix(table, [".csv"])
+    files.check_suffix(table, [".csv"])
     page = args.html or table.with_suffix(".html")
-    check_suffix(page, [".html", ".htm"])
-    if tables.is_edited(table) and not args.overwrite:
-        raise CatanError(f"{table} was made or edited elsewhere, and is kept; use another name, or pass --overwrite")
+    files.check_suffix(page, [".html", ".htm"])
+    files.check_replaceable(table, "csv", args.overwrite)  # before the page is written, so that the two agree
 
     course = _course_folder(args)
     key = class_key.ClassKey() if course is None else class_key.load_class(course / class_key.CLASS_FILE)
@@ -120,8 +120,9 @@ def _run_mark(args: argparse.Namespace) -> int:
     marking = marks.Marking(args.folder, files_in(args.folder, teachers), key, lessons)
 
     titles = {number: source.title_of(path) for number, path in sources.items()}
-    write_signed(page, class_page(marking.marks, titles).encode(), args.overwrite)
-    tables.save_table(table, marks.COLUMNS, [mark.row() for mark in marking.marks])
+    files.save(page, class_page(marking.marks, titles).encode(), "html", args.overwrite)
+    rows = [mark.row() for mark in marking.marks]
+    files.save_csv(table, pd.DataFrame(rows, columns=list(marks.COLUMNS), dtype=object), args.overwrite)
     _report(marking)
     print(f"wrote {table} and {page}")
     if course is None:

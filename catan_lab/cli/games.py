@@ -31,7 +31,7 @@ def _add_export_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--html", metavar="FILE", help="save a replay that works offline")
     parser.add_argument("--review", action="store_true", help="add the race's review to that replay")
     parser.add_argument("--gif", metavar="FILE", help="save a short film; the name ends in .gif")
-    parser.add_argument("--overwrite", action="store_true", help="save even over a file that someone has edited")
+    options.add_overwrite(parser)
 
 
 def _export(game: cl.Game, args: argparse.Namespace) -> None:

@@ -29,6 +29,10 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="save even over a file made or edited elsewhere")
+
+
 def add_list(parser: argparse.ArgumentParser, name: str, item: str, text: str, nargs: int | str = "+") -> None:
     """An option that takes several items, and may be given more than once."""
     parser.add_argument(name, nargs=nargs, action="extend", default=[], metavar=item, help=text)

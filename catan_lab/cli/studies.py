@@ -5,6 +5,7 @@ import json
 import warnings
 
 import catan_lab as cl
+from catan_lab import files
 from catan_lab.cli import games, options
 
 
@@ -18,10 +19,13 @@ def add_commands(add: options.AddCommand) -> None:
     options.add_list(simulate, "--by", "COLUMN", "such as seat or start (default: bot, or seat if all are alike)")
     simulate.add_argument("--no-rotate", action="store_true", help="keep each bot in its seat")
     simulate.add_argument("--csv", metavar="FILE", help="write a row per game and player")
+    options.add_overwrite(simulate)
     simulate.set_defaults(run=_run_simulate)
 
 
 def _run_simulate(args: argparse.Namespace) -> int:
+    if args.csv:
+        files.check_replaceable(args.csv, "csv", args.overwrite)
     columns = options.split_commas(args.by)
     by = columns if columns else "auto"
     with warnings.catch_warnings(record=True) as remarks:
@@ -38,7 +42,7 @@ def _run_simulate(args: argparse.Namespace) -> int:
     for remark in remarks:
         options.complain(remark.message)
     if args.csv:
-        study.save_csv(args.csv)
+        study.save_csv(args.csv, overwrite=args.overwrite)
     if study.games and args.json:
         rates = json.loads(study.win_rates(by).table.reset_index().to_json(orient="records"))
         options.print_json({"games": study.games, "unfinished": study.unfinished, "seed": study.seed, "wins": rates})

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from catan_lab import files
 from catan_lab.board.board import Board
-from catan_lab.checks import check_bool, check_choice, check_int, check_type, check_within_limit
+from catan_lab.checks import check_choice, check_int, check_type, check_within_limit
 from catan_lab.display import ShowsPicture
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck, stream
@@ -28,7 +28,6 @@ from catan_lab.island.resources import UNKNOWN, Cards
 from catan_lab.races import VARIANTS, all_kinds, variant_named
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer, rules_or_default
-from catan_lab.signatures import write_signed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -470,7 +469,7 @@ class Game(ShowsPicture):
         >>> cl.load("friday.toml") == game
         True
         """
-        saving.save(self, path, check_bool("overwrite", overwrite))
+        saving.save(self, path, overwrite)
 
     @property
     def move_table(self) -> pd.DataFrame:
@@ -490,7 +489,7 @@ class Game(ShowsPicture):
         """
         return history.turn_table(self)
 
-    def save_csv(self, path: files.FilePath, table: str = "turns") -> None:
+    def save_csv(self, path: files.FilePath, table: str = "turns", *, overwrite: bool = False) -> None:
         """Write one of the game's tables for a spreadsheet.
 
         Parameters
@@ -499,11 +498,13 @@ class Game(ShowsPicture):
             Where to write it.
         table : {"turns", "moves"}, default "turns"
             Whether to write `turn_table` or `move_table`.
+        overwrite : bool, default False
+            Whether to replace any file. Without it, only a table that the kit saved and nobody edited is replaced.
 
         Raises
         ------
         CatanError
-            If there is no such table, or the file cannot be written.
+            If there is no such table, or the file is kept or cannot be written.
 
         Examples
         --------
@@ -511,7 +512,7 @@ class Game(ShowsPicture):
         >>> cl.play("regatta", seed=1).save_csv("moves.csv", "moves")
         """
         by_turn = check_choice("table", table, ("turns", "moves")) == "turns"
-        files.write_csv(path, self.turn_table if by_turn else self.move_table.reset_index())
+        files.save_csv(path, self.turn_table if by_turn else self.move_table.reset_index(), overwrite)
 
     def save_html(self, path: files.FilePath, *, review: _Review | None = None, overwrite: bool = False) -> None:
         """Write the replay as one web page that works offline.
@@ -579,7 +580,7 @@ class Game(ShowsPicture):
         from catan_lab.game.film import film
 
         files.check_suffix(path, [".gif"])
-        write_signed(path, film(self), overwrite)
+        files.save(path, film(self), "gif", overwrite)
 
     def plot(self, what: str = "map") -> Figure:
         """Draw the game.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import re
 import zlib
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ import tomli_w
 
 from catan_lab import files
 from catan_lab.board.board import Board
-from catan_lab.errors import CatanError, LimitError, ReadError, with_code_remedy
+from catan_lab.errors import LimitError, ReadError, with_code_remedy
 from catan_lab.rules.stored import needs_format_2, write_options
 
 if TYPE_CHECKING:
@@ -55,39 +55,18 @@ def checksum(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
-def _signed(text: str) -> str:
-    """The text with a last line by which a later save can tell that nobody has edited it."""
-    return f"{text}# saved by Catan Lab, {checksum(text):08x}\n"
-
-
 def without_signature(text: str) -> str:
-    return text.rpartition("# saved by Catan Lab")[0] or text
+    return re.sub(r"(?m)^# saved by Catan Lab, [0-9a-f]{8}$", "", text)
 
 
 def is_untouched(text: str) -> bool:
     """Whether this is a file just as `save` wrote it."""
-    return text == _signed(without_signature(text))
+    return files.is_signed(text.encode(), "game")
 
 
 def save(game: Game, path: files.FilePath, overwrite: bool) -> None:
-    target = files.check_path("path", path)
-    text = _signed(write(game))
-    if len(text) > MAX_CHARACTERS:
+    content = write(game).encode()
+    if len(files.signed(content, "game").decode()) > MAX_CHARACTERS:
         cause = f"a game file holds {MAX_CHARACTERS:,} characters"
         raise LimitError(with_code_remedy(cause, "save fewer moves with game.at(...)"))
-    # Path.is_file raises in a locked folder.
-    if not overwrite and os.path.isfile(target) and not _is_safe_to_replace(path, game):  # noqa: PTH113
-        raise CatanError(
-            f"{path} was typed or edited by someone, and is kept; "
-            "save under another name, or pass overwrite=True (in a shell, --overwrite)"
-        )
-    files.write_whole(path, text)
-
-
-def _is_safe_to_replace(path: files.FilePath, game: Game) -> bool:
-    """Whether a file is empty, an untouched save, or the very text that the game was loaded from."""
-    try:
-        old = files.read_text(path, MAX_CHARACTERS)
-    except CatanError:
-        return False
-    return not old or is_untouched(old) or checksum(old) == game._source
+    files.save(path, content, "game", overwrite, loaded_from=game._source)

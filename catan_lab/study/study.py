@@ -360,18 +360,20 @@ class Study:
             raise ReadError("this study has no games to report on; run it again with the same call to simulate")
         return Report(self, read_confidence(confidence))
 
-    def save_csv(self, path: files.FilePath) -> None:
+    def save_csv(self, path: files.FilePath, *, overwrite: bool = False) -> None:
         """Write the table for a spreadsheet.
 
         Parameters
         ----------
         path : str or path
             The file to write.
+        overwrite : bool, default False
+            Whether to replace any file. Without it, only a table that the kit saved and nobody edited is replaced.
 
         Raises
         ------
         CatanError
-            If the file cannot be written.
+            If the file is kept or cannot be written.
 
         Examples
         --------
@@ -379,7 +381,7 @@ class Study:
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> study.save_csv("study.csv")
         """
-        files.write_csv(path, self.table)
+        files.save_csv(path, self.table, overwrite)
 
     def _title(self) -> str:
         boards = "one board" if self.board else "random boards"

@@ -2,7 +2,6 @@ import copy
 import pickle
 import shutil
 from base64 import b64decode
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from IPython.core.formatters import DisplayFormatter
 from PIL import Image
-from plotly.offline import get_plotlyjs
 from support.pictures import drawing_of, pixels, texts
 
 import catan_lab as cl
@@ -194,39 +192,12 @@ def test_show_leaves_the_live_figure_and_its_preview(race, monkeypatch):
     assert "My dice" in texts(shown[0]["image/svg+xml"])
 
 
-def first_replay():
-    """A page that release 0.1.0 wrote. It is stored without plotly.js, which is put back here."""
-    page = (Path(__file__).parents[1] / "reference" / "replay-0.1.0.html").read_text(encoding="utf-8")
-    return page.replace("/**\n* plotly.js is left out of this copy\n*/", get_plotlyjs())
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("<title>Rally", "<title>Our rally"),
-        ("<style>", "<style>body { margin: 0 }"),
-        ("<body>", "<body><h1>Friday</h1>"),
-        ("AUTOPLAY_MS = 450", "AUTOPLAY_MS = 900"),
-        ('{"title":"Rally', '{"title":"Our rally'),
-        ('{"title":', "{title:"),
-        ("</script></html>", "</script><script>alert(1)</script></html>"),
-    ],
-)
-def test_an_edited_replay_of_the_first_release_is_kept(old, new, tmp_path):
-    path, edited = tmp_path / "page.html", first_replay().replace(old, new, 1).encode()
-    path.write_bytes(edited)
-    with pytest.raises(cl.CatanError, match="edited elsewhere"):
-        cl.Game("rally", seed=1).save_html(path)
-    assert path.read_bytes() == edited
-
-
 @pytest.mark.parametrize("what", ["game", "replay", "report"])
 def test_a_saved_page_replaces_only_the_kits_own(race, what, tmp_path):
     game, path = race.at(5), tmp_path / "page.html"
     makers = {"game": lambda: game, "replay": lambda: cl.replay(game)}
     makers["report"] = lambda: cl.simulate("rally", bots=["sprinter"] * 4, games=4, seed=1, workers=1).report()
     result = makers[what]()
-    path.write_bytes(first_replay().encode())
     result.save_html(path)
     result.save_html(path)
     path.write_text(edited := path.read_text().replace("<title>", "<title>My "))

@@ -7,7 +7,6 @@ from catan_lab.checks import check_within_limit
 from catan_lab.errors import CatanError, LimitError, ReadError, quote
 from catan_lab.figures import svg
 from catan_lab.figures.style import CONFIG, Spec
-from catan_lab.signatures import write_signed
 
 MAX_SIDE = 10_000  # pixels of a PNG
 MAX_SCALE = 10
@@ -66,7 +65,7 @@ def save_figure(figure: Any, path: files.FilePath, *, scale: int = 1, overwrite:
         content = svg.render(_drawable(spec, suffix)).encode()
     else:
         content = _png(_drawable(spec, suffix), scale)
-    write_signed(path, content, overwrite)
+    files.save(path, content, suffix.removeprefix("."), overwrite)
 
 
 def _png(spec: Spec, scale: int) -> bytes:

@@ -4,8 +4,7 @@ import html
 import json
 from typing import Any
 
-from catan_lab.files import FilePath, asset
-from catan_lab.signatures import write_signed
+from catan_lab.files import FilePath, asset, save
 
 SCRIPT = asset(__package__, "replay.js")
 STYLE = asset(__package__, "replay.css")
@@ -23,4 +22,4 @@ def save_page(path: FilePath, frames: dict[str, Any], overwrite: bool, move: int
         f'<script type="module">{SCRIPT}\nmount(document.querySelector("main"), {data}, {move}, () => {{}}).focus();'
         "</script></html>"
     )
-    write_signed(path, page.encode(), overwrite)
+    save(path, page.encode(), "html", overwrite)

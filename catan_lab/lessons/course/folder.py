@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from catan_lab.lessons.course import tables, worksheets
+from catan_lab import files
+from catan_lab.lessons.course import worksheets
 from catan_lab.lessons.course.class_key import CLASS_FILE, ClassKey, key_of, load_class
 from catan_lab.lessons.course.notebooks import notebook
 from catan_lab.lessons.course.source import FilledLesson, figures_of, fill, sources_in
@@ -104,13 +105,16 @@ class Course:
 
     def save_key(self) -> None:
         """The class file for `catan-lab mark`, and for a class also a table of its answers for the teacher."""
+        import pandas as pd
+
         self.key.save(self.folder / CLASS_FILE)
         if not self.key.students:
             return
-        if tables.is_edited(self.folder / KEY_TABLE):
+        if files.reason_to_keep(self.folder / KEY_TABLE, "csv"):
             self.remarks.append(f"kept your {self.folder / KEY_TABLE}; rename it to get a fresh copy")
         else:
-            tables.save_table(self.folder / KEY_TABLE, _KEY_COLUMNS, list(self._key_rows()))
+            table = pd.DataFrame(self._key_rows(), columns=list(_KEY_COLUMNS), dtype=object)
+            files.save_csv(self.folder / KEY_TABLE, table, overwrite=False)
 
     def _key_rows(self) -> Iterator[dict[str, object]]:
         names = {student.seed: name for name, student in self.key.students.items()}

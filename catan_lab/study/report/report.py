@@ -12,7 +12,6 @@ from catan_lab.checks import check_choice
 from catan_lab.display import picture_bundle
 from catan_lab.figures import svg
 from catan_lab.rules.options import Rules
-from catan_lab.signatures import write_signed
 from catan_lab.study.estimates import caveat_html
 from catan_lab.study.report.findings import CHART_WIDTH, Examiner, Finding
 from catan_lab.tables import Table
@@ -136,7 +135,7 @@ class Report:
         >>> study.report().save_html("report.html")
         """
         page = _PAGE.format(title=escape(self._title), report=self._repr_html_())
-        write_signed(path, page.encode(), overwrite)
+        files.save(path, page.encode(), "html", overwrite)
 
     def _repr_html_(self) -> str:
         heading = f"<h2>{escape(self._title)}</h2><p>{escape(self._setting)}</p>"

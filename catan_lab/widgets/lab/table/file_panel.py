@@ -10,7 +10,7 @@ import ipywidgets
 from catan_lab import files
 from catan_lab.errors import CatanError, GameError, ReadError
 from catan_lab.game import loading
-from catan_lab.game.saving import MAX_CHARACTERS, is_untouched
+from catan_lab.game.saving import MAX_CHARACTERS
 from catan_lab.widgets.lab.lab_state import LabState
 from catan_lab.widgets.lab.table.match import taken_over
 from catan_lab.widgets.lab.table.table_state import TableState
@@ -75,8 +75,7 @@ class FilePanel:
         if not os.path.lexists(path):
             return None
         try:
-            text = files.read_text(path, MAX_CHARACTERS)
-            saved = loading.read(text)
+            saved = loading.read(files.read_text(path, MAX_CHARACTERS))
         except GameError as error:
             return f"Move {error.move} of {path} is not legal. That move and all after it would be lost."
         except CatanError:
@@ -84,7 +83,8 @@ class FilePanel:
         game = self._table.now.game
         if (more := len(saved.moves) - len(game.moves)) > 0:
             return f"{path} has {counted(more, 'move')} more than this game."
-        return None if is_untouched(text) and saved == game.at(len(saved.moves)) else f"{path} exists."
+        is_earlier_save = not files.reason_to_keep(path, "game") and saved == game.at(len(saved.moves))
+        return None if is_earlier_save else f"{path} exists."
 
     def _write(self, path: Path) -> str:
         now = self._table.now
