@@ -1,15 +1,18 @@
 """Numba's cache, tried on a copy of the package."""
 
 import os
+import random
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 
 import catan_lab as cl
+from catan_lab.solver.kernels.compiling import kernel
 
 PACKAGE = Path(cl.__file__).parent
 # Prints a kernel's answer, and how often it was loaded from the cache.
@@ -44,6 +47,69 @@ def test_the_cache_serves_until_another_compiled_file_changes(installed, changed
     with (installed / "catan_lab" / KERNELS / changed).open("a", encoding="utf-8") as file:
         file.write("MENDED = True\n")
     assert probe(installed) == ["5", "0"]
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    return tmp_path
+
+
+def double_afresh(number=21):
+    """A new kernel's answer, as in a new process, and whether it came from the cache."""
+
+    @kernel
+    def double(number):
+        return 2 * number
+
+    return double(number), bool(double.stats.cache_hits)
+
+
+def fill_the_disk(monkeypatch, suffix=""):
+    def replace(source, target, replace=os.replace):
+        if str(target).endswith(suffix):
+            raise OSError(28, "No space left on device")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+
+
+DAMAGE = {
+    "empty": lambda content: b"",
+    "cut short": lambda content: content[: len(content) // 2],
+    "garbage": lambda content: random.Random(1).randbytes(len(content)),
+    "zeros within": lambda content: content[:100] + bytes(len(content[100:900])) + content[900:],
+}
+
+
+@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
+@pytest.mark.parametrize("damage", [*DAMAGE, "unreadable"])
+def test_a_damaged_cache_heals(cache, suffix, damage):
+    double_afresh()
+    (file,) = cache.rglob(f"*{suffix}")
+    if damage == "unreadable":  # permissions do not stop root, but a link to itself does
+        file.unlink()
+        file.symlink_to(file)
+    else:
+        file.write_bytes(DAMAGE[damage](file.read_bytes()))
+    assert [double_afresh(), double_afresh()] == [(42, False), (42, True)]
+
+
+def test_a_full_disk_only_costs_time_even_with_a_damaged_index(cache, monkeypatch):
+    with monkeypatch.context() as patch:
+        fill_the_disk(patch)
+        assert double_afresh() == (42, False)
+    assert [double_afresh(), double_afresh()] == [(42, False), (42, True)]
+    next(cache.rglob("*.nbi")).write_bytes(b"")
+    fill_the_disk(monkeypatch)
+    assert double_afresh() == (42, False)
+
+
+def test_a_save_that_failed_halfway_does_not_serve_other_code(cache, monkeypatch):
+    double_afresh(21)
+    next(cache.rglob("*.nbi")).unlink()
+    fill_the_disk(monkeypatch, ".nbc")
+    assert [double_afresh(0.25), double_afresh(0.25)] == [(0.5, False), (0.5, False)]
 
 
 def test_no_other_file_is_compiled_in():
