@@ -1,5 +1,6 @@
 """Progress bars, for notebooks and terminals alike."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +12,7 @@ T = TypeVar("T")
 
 PATIENCE = 1.5  # seconds before a bar appears; set by eye
 _REDRAW_SECONDS = 0.25  # the least time between two updates of a bar; set by eye
+_FALSE_WORDS = ("", "0", "false", "no", "off", "f", "n")  # what tqdm reads as false in a variable
 
 
 class _CellLine:
@@ -53,23 +55,24 @@ def _in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
-def bar(label: str, total: int, done: int = 0, **options: Any) -> Any:
-    """A tqdm bar that vanishes when it is closed. Background work gets one that shows nothing."""
+def _are_bars_seen() -> bool:
+    """Not in background work, in a script's log, or with tqdm's own switch."""
+    if _wanted.get() is not None or os.environ.get("TQDM_DISABLE", "").strip().lower() not in _FALSE_WORDS:
+        return False
+    return _in_notebook() or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
+
+
+def bar(label: str, total: int, done: int = 0, **style: Any) -> Any:
+    """A tqdm bar that vanishes when it is closed. The user's TQDM_ variables go before `style`."""
     from tqdm import tqdm
 
-    hidden = _wanted.get() is not None
-    output: Any = _CellLine() if _in_notebook() and not hidden else sys.stderr
-    return tqdm(
-        desc=label,
-        total=total,
-        initial=done,
-        leave=False,
-        file=output,
-        position=None if output is sys.stderr else 0,  # a cell's line has no cursor to move for a bar within a bar
-        mininterval=_REDRAW_SECONDS,
-        disable=hidden,
-        **options,
-    )
+    if not _are_bars_seen():
+        return tqdm(total=total, initial=done, disable=True)
+    style = {"leave": False, "mininterval": _REDRAW_SECONDS, **style}
+    options = {name: value for name, value in style.items() if f"TQDM_{name.upper()}" not in os.environ}
+    if _in_notebook():
+        options |= {"file": _CellLine(), "position": 0}  # a cell's line has no cursor to move for a bar within a bar
+    return tqdm(desc=label, total=total, initial=done, disable=False, **options)
 
 
 def watched(items: Sequence[T], label: str) -> Iterator[T]:
