@@ -48,9 +48,7 @@ class BotLoop:
     A bot's random numbers come from the game's seed, its seat and `stream_name`.
     """
 
-    def __init__(
-        self, game: Game, bots: Mapping[str, Any], stream_name: str = "bot", *, fixed_openings: bool = False
-    ) -> None:
+    def __init__(self, game: Game, bots: Mapping[str, Any], stream_name: str = "bot") -> None:
         self._game = game
         self._given = bots
         self._table = table_of(game)
@@ -60,7 +58,7 @@ class BotLoop:
         for seat_index, player in enumerate(self._table.players):
             if player.name in bots:
                 source = stream(game.seed, f"{stream_name} {seat_index}")
-                view = View(self._table, player, source, self.refused[player.name], fixed_openings=fixed_openings)
+                view = View(self._table, player, source, self.refused[player.name])
                 try:
                     self._bots[player.name] = _SeatedBot(bots[player.name], view)
                 except Exception as error:

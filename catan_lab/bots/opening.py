@@ -141,7 +141,7 @@ def _win_chance_after(view: View, move: Move) -> float:
         ranked: RankedMoves = []
         if table.mover is me and not _is_start_after_settling(table):
             ranked = _OpeningEstimator(table, me).ranked_moves(_FIRST_CORNERS_IN_PLAY_OUT)
-        movers_view = View(table, table.mover, stream(0, "trial"), fixed_openings=view.fixed_openings)
+        movers_view = View(table, table.mover, stream(0, "trial"))
         next_move = ranked[0][1] if ranked else planner.choose(movers_view)
         table.make(next_move, Luck(0))  # any dealt starts are the same for every move tried
     return quick_chances(View(table, me, stream(0, "trial")))[view.name]
@@ -158,5 +158,4 @@ def played_out(view: View, count: int) -> Move | None:
     if not likeliest:
         return None
     chances_of_losing = {move: 1 - _win_chance_after(view, move) for _, move in likeliest}
-    margin = 0.0 if view.fixed_openings else _NEARLY_EQUAL_CHANCES
-    return draw_near_best(chances_of_losing, margin, view.random)
+    return draw_near_best(chances_of_losing, _NEARLY_EQUAL_CHANCES, view.random)

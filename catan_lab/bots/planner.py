@@ -95,8 +95,6 @@ class Planner(Sprinter):
                 turns = self._turns_by_routes(richest, start)
             else:
                 turns = {corner: self._turns_to_pay_tolls(corner, start) for corner in richest}
-        if self.view.fixed_openings:
-            return by_corner[min(richest, key=lambda corner: turns[corner])]
         costs = {}
         for corner in richest:
             income = add_up(self._earnings_after_settling(corner).income)

@@ -113,20 +113,17 @@ def run(
     given: list[Any],
     after_turn: Callable[[PlayerState], None] | None = None,
     until: PlayerState | None = None,
-    *,
-    fixed_openings: bool = False,
 ) -> Game:
     """Let the bots play `game` itself to its end, or until the player `until` has finished.
 
-    `given` has a bot for each seat. `after_turn` is called with the player whose turn has just ended. With
-    `fixed_openings`, the kit's bots open as they did in release 0.1.0.
+    `given` has a bot for each seat. `after_turn` is called with the player whose turn has just ended.
     """
     if len(given) != len(game.players):
         raise ReadError(f"there are {len(game.players)} players and {len(given)} bots; give one bot for each player")
     game.notes["bots"] = list(map(bot_name, given))
     table = table_of(game)
     limit = game.rules.turn_limit
-    loop = BotLoop(game, dict(zip(game.players, given, strict=True)), fixed_openings=fixed_openings)
+    loop = BotLoop(game, dict(zip(game.players, given, strict=True)))
     while not table.over and table.turn <= limit and not (until and until.finished):
         in_opening = not table.turn
         active = table.active

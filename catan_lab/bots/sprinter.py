@@ -86,7 +86,7 @@ class Sprinter(SpendingBot):
     def one_of_the_best(self, costs: Mapping[Move, float]) -> Move:
         """An opening move that costs nearly the least. With only the best, all games on one board would open alike."""
         least = min(costs.values())
-        margin = self.opening_slack * abs(least) if isfinite(least) and not self.view.fixed_openings else 0.0
+        margin = self.opening_slack * abs(least) if isfinite(least) else 0.0
         return draw_near_best(costs, margin, self.view.random)
 
     def accept(self, view: View, offer: Move) -> bool:

@@ -59,8 +59,6 @@ class View:
         One's own offers that were turned down in this turn.
     random : random.Random
         The bot's own random numbers. Draw only from these, and the same seed always gives the same game.
-    fixed_openings : bool
-        True only while a study from release 0.1.0 is continued. The kit's bots then open as they did there.
 
     Examples
     --------
@@ -74,18 +72,11 @@ class View:
     """
 
     def __init__(
-        self,
-        table: BaseGame,
-        player: PlayerState,
-        source: random.Random,
-        refused: Sequence[Move] = (),
-        *,
-        fixed_openings: bool = False,
+        self, table: BaseGame, player: PlayerState, source: random.Random, refused: Sequence[Move] = ()
     ) -> None:
         self._table = table
         self._player = player
         self._refused = refused  # whoever runs the game keeps this list up to date
-        self.fixed_openings = fixed_openings
         # For each kind of move, a function that lists the legal ones.
         self._listers: dict[str, Callable[[], Sequence[Move]]] = {
             kind: partial(lister, table, player) for kind, lister in table.listers.items()

@@ -44,9 +44,9 @@ def caveats_of(study: Study, grouped_by: Collection[str]) -> list[Caveat]:
 def caveats_of_pair(one: Study, other: Study, grouped_by: Collection[str]) -> list[Caveat]:
     """Those that apply to the differences between two studies."""
     found = list(dict.fromkeys(caveats_of(one, grouped_by) + caveats_of(other, grouped_by)))
-    if one._setting.fixed_openings != other._setting.fixed_openings:
-        brief = "The two studies' bots open differently."
-        cause = "One study was begun with Catan Lab 0.1.0, and keeps its fixed openings. Play it again in a new folder."
+    if one._setting.format != other._setting.format:
+        brief = "The two studies' bots may play differently."
+        cause = "One study's folder has an older format, from a kit with other bots. Play it again in a new folder."
         found.append(Caveat(brief, f"{brief} {cause}"))
     return found
 

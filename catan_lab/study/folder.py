@@ -19,12 +19,10 @@ from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import MAX_SEED
 from catan_lab.races import variant_named
 from catan_lab.study.columns import FILE, OPENING, schema_of
-from catan_lab.study.setting import StoredBot, StudySetting, opening_checksum
+from catan_lab.study.setting import NEWEST_FORMAT, StoredBot, StudySetting, opening_checksum
 from catan_lab.study.stored_rules import describe_rules, read_rules
 from catan_lab.version import __version__
 
-NEWEST_FORMAT = 2  # it adds some options, and its bots vary their openings
-_FIXED_OPENINGS_FORMAT = 1
 _MAX_CHARACTERS = 100_000  # of study.json; far more than any setting takes
 _PART = re.compile(r"(\d+)-(\d+)\.parquet")  # named by its first and last game
 _MOVES = re.compile(r'^moves = """\n([^"]*)', re.MULTILINE)  # in a game file that the kit wrote; a TOML parser is slow
@@ -83,7 +81,7 @@ class Folder:
         try:
             if (version := self._version_if_same(setting)) is None:
                 version = __version__
-                about = {"format": _format_of(setting), "version": version} | setting.described()
+                about = {"format": setting.format, "version": version} | setting.described()
                 files.write_whole(self._study_file, json.dumps(about, indent=2, ensure_ascii=False) + "\n")
             yield version
         finally:
@@ -186,13 +184,9 @@ def _openings(part: pa.Table, seats: int) -> pa.Array:
     return pa.array(checksums, OPENING.type)
 
 
-def _format_of(setting: StudySetting) -> int:
-    return _FIXED_OPENINGS_FORMAT if setting.fixed_openings else NEWEST_FORMAT
-
-
 def _setting_stamp(setting: StudySetting) -> bytes:
     """What each part carries, so that a part of another study is noticed."""
-    return json.dumps({"format": _format_of(setting)} | setting.described(), sort_keys=True).encode()
+    return json.dumps({"format": setting.format} | setting.described(), sort_keys=True).encode()
 
 
 def _read_setting(about: Any) -> tuple[StudySetting, str]:
@@ -211,6 +205,6 @@ def _read_setting(about: Any) -> tuple[StudySetting, str]:
         rules,
         check_bool("rotate", about["rotate"]),
         describe_rules(rules, board, ()),
-        fixed_openings=about["format"] == _FIXED_OPENINGS_FORMAT,
+        about["format"],
     )
     return setting, str(about["version"])

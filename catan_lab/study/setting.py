@@ -23,6 +23,7 @@ from catan_lab.rules.options import Rules
 
 Row = dict[str, Any]
 
+NEWEST_FORMAT = 3  # of a study's folder; it is raised whenever the kit's bots come to play otherwise
 AT_FINISH = 100  # a track records progress in whole percent
 _SEED_BITS = 48  # so that a game's seed fits in the 15 digits that spreadsheets keep
 
@@ -48,7 +49,7 @@ class StudySetting:
     rules: Rules
     rotate: bool
     stored_rules: dict[str, Any]  # as plain data, worked out once; see stored_rules.py
-    fixed_openings: bool = False  # for a study that release 0.1.0 began: the kit's bots go on opening as they did then
+    format: int = NEWEST_FORMAT  # of the study's folder
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A study pickles whatever its bots are. Plain pickle would refuse a lambda or a local class."""
@@ -105,7 +106,7 @@ class StudySetting:
                 track.append(int(AT_FINISH * table.progress(player)))
 
         try:
-            run(game, [self.copy_of_bot(slot) for slot in slots], record_progress, fixed_openings=self.fixed_openings)
+            run(game, [self.copy_of_bot(slot) for slot in slots], record_progress)
         except GameError as error:
             raise GameError(f"in game {number} of the study, {error}", error.game, error.move) from error.__cause__
         opening = opening_checksum(map(str, game.moves))

@@ -22,7 +22,7 @@ from catan_lab.rules.stored import has_own_graph
 from catan_lab.study import estimates
 from catan_lab.study.columns import FILE, CollectedGames, as_table, schema_of
 from catan_lab.study.folder import Folder
-from catan_lab.study.setting import Row, StudySetting, seed_of_game
+from catan_lab.study.setting import NEWEST_FORMAT, Row, StudySetting, seed_of_game
 from catan_lab.study.stored_rules import SAMPLE_BOARDS, describe_rules
 from catan_lab.study.study import Study, plays_alike
 from catan_lab.study.workers import ClientClosed, Runner, make_runner
@@ -37,7 +37,6 @@ _EVEN_ROTATION = 12  # after a multiple of this many games, the bots have had al
 _LARGEST_BATCH = 20  # games, and so the most that one part of a folder holds
 _SMALLEST_BATCH = 2
 _BATCHES_LEFT_PER_WORKER = 4  # towards the end, batches shrink so that each worker can still get this many
-_GAMES_TO_REPLAY = 24  # recorded games that must come out alike before a study from another version goes on
 _FIRST_CHECKPOINT = 96  # with `width`, the games played before the intervals are first measured
 _CHECKPOINT_GROWTH = 1.2
 
@@ -115,10 +114,10 @@ def simulate(
     ['planner', 'sprinter']
     """
     stored = None if folder is None else Folder(folder)
-    fixed_openings = False
+    folder_format = NEWEST_FORMAT
     if stored and (recorded := stored.recorded()):
         recorded_setting, _ = recorded
-        fixed_openings = recorded_setting.fixed_openings
+        folder_format = recorded_setting.format
         if seed is None:
             seed = recorded_setting.seed
     if board is not None:
@@ -133,7 +132,7 @@ def simulate(
         rules,
         check_bool("rotate", rotate),
         stored_rules,
-        fixed_openings,
+        folder_format,
     )
     if games is None:
         games = DEFAULT_MOST_GAMES if width else DEFAULT_GAMES
@@ -211,8 +210,11 @@ class _Run:
             self.collected.add(part)
         self.done = self.collected.numbers()
         # Another version's bots may well play otherwise, which matters only once games are to be added.
-        if version == __version__:
+        if self._was_begun_by_this_kit():
             self._prepare_to_add(folder)
+
+    def _was_begun_by_this_kit(self) -> bool:
+        return (self.version, self.setting.format) == (__version__, NEWEST_FORMAT)
 
     def play_up_to(self, goal: int, runner: Runner) -> None:
         if all(number in self.done for number in range(goal)):
@@ -223,18 +225,19 @@ class _Run:
 
     def _prepare_to_add(self, folder: Folder) -> None:
         """Refuse bots that have changed and kept their names. If none has, make room to redo the damaged parts."""
-        if self.version == __version__:
-            count = len(self.setting.bots)
+        if self._was_begun_by_this_kit():
+            sample = sorted(self.done)[: len(self.setting.bots)]
             remedy = "use another folder, and let your bot draw only from view.random"
         else:
-            count = _GAMES_TO_REPLAY
+            sample = sorted(self.done)  # all, since a better bot may differ in only one game of hundreds
             remedy = (
-                f"that study was begun with Catan Lab {self.version}, and this is {__version__}. Finish it with "
-                f"{self.version} and the same bots, or use another folder; cl.load_study opens the games so far"
+                f"that study was begun with Catan Lab {self.version}. Finish it with that release and the same bots, "
+                "or use another folder; cl.load_study opens the games so far"
             )
-        sample = sorted(self.done)[:count]
+        if self.setting.format == 1:
+            raise CatanError(f"{folder.path} has format 1, which takes no more games; {remedy}")
         rows = self.collected.first(max(sample, default=0) + 1)
-        if not all(plays_alike(self.setting, rows, number) for number in sample):
+        if not all(plays_alike(self.setting, rows, number) for number in progress.watched(sample, "games checked")):
             raise CatanError(f"these bots do not play as those in {folder.path} did; {remedy}")
         folder.clear_away(self._broken)
         self._bots_checked = True

@@ -214,7 +214,7 @@ def test_a_full_disk_loses_nothing(folder, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("text", "cause"), [('{"format": 3}', "upgrade"), ("{", "cannot be read"), ("[]", "must have")]
+    ("text", "cause"), [('{"format": 4}', "upgrade"), ("{", "cannot be read"), ("[]", "must have")]
 )
 def test_a_bad_study_file_names_its_cause(folder, text, cause):
     (folder / "study.json").write_text(text)
@@ -441,7 +441,7 @@ def test_a_study_pickles_without_a_bot_that_cannot(tmp_path):
         twin.game(0)
 
 
-def mark_as_from_0_1_0(folder):
+def mark_as_from_another_version(folder):
     about = json.loads((folder / "study.json").read_text())
     (folder / "study.json").write_text(json.dumps(about | {"version": "0.1.0"}))
 
@@ -456,7 +456,7 @@ def test_a_finished_study_from_an_earlier_release_is_returned(tmp_path):
 
 @pytest.mark.slow
 def test_an_unfinished_study_from_another_version_goes_on(plain, folder):
-    mark_as_from_0_1_0(folder)
+    mark_as_from_another_version(folder)
     sorted(folder.glob("games/*"))[2].write_bytes(b"PAR1")
     assert_frame_equal(cl.simulate("rally", folder=folder, **ASKED).table, plain.table)
 
@@ -466,7 +466,7 @@ def test_bots_that_changed_between_versions_add_no_games(plain, folder):
     def planner(view):
         return view.random.choice(view.legal_moves())
 
-    mark_as_from_0_1_0(folder)
+    mark_as_from_another_version(folder)
     before, asked = contents(folder), ASKED | {"bots": [planner, *ASKED["bots"][1:]]}
     assert_frame_equal(cl.simulate("rally", folder=folder, **asked).table, plain.table)
     with pytest.raises(cl.CatanError, match=r"do not play as.*begun with Catan Lab 0\.1\.0.*another folder"):
