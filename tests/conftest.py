@@ -16,7 +16,14 @@ settings.load_profile("quick")
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
     parser.addoption("--seeds", type=int, default=2, help="the boards on which to try the lessons' slower checks")
-    parser.addoption("--download", action="store_true", help="test `course --install` with no library borrowed")
+    parser.addoption("--long", action="store_true", help="run the long tests too, which also download libraries")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Long tests are deselected, since a skip would count as a failure under `--no-skips`."""
+    if not config.getoption("--long"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("long")])
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
 
 
 @pytest.hookimpl(wrapper=True)

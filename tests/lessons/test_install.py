@@ -1,6 +1,6 @@
 """`catan-lab course --install`: a lesson on a machine that does not have the kit.
 
-The test run borrows the other libraries, to save minutes. With `--download`, pip fetches them all afresh.
+The test run borrows the other libraries, to save minutes. With `--long`, pip fetches them all afresh.
 """
 
 import json
@@ -41,7 +41,7 @@ def test_the_first_cell_installs_the_kit_and_the_lesson_goes_on(tmp_path, monkey
     builder = venv.EnvBuilder(with_pip=True)
     builder.create("empty")
     python = builder.ensure_directories(tmp_path / "empty").env_exec_cmd
-    if request.config.getoption("--download"):
+    if request.config.getoption("--long"):
         subprocess.run([python, "-m", "pip", "install", "--quiet", "ipykernel"], check=True)
     else:
         borrow_all_but_the_kit(python, tmp_path / "borrowed")
@@ -55,7 +55,7 @@ def test_the_first_cell_installs_the_kit_and_the_lesson_goes_on(tmp_path, monkey
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
 
     notebook = nbformat.read("course/teacher/1_sample_spaces.ipynb", 4)
-    if not request.config.getoption("--download"):  # the rest would compile the solver afresh
+    if not request.config.getoption("--long"):  # the rest would compile the solver afresh
         notebook.cells = [cell for cell in notebook.cells if "time_to_afford" not in cell.source]
     NotebookClient(notebook, kernel_name="empty", resources={"metadata": {"path": "course/teacher"}}).execute()
     assert [text[:5] for text in course.verdicts(notebook).values()] == ["Right"] * 6
