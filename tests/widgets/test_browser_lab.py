@@ -73,6 +73,12 @@ def test_setting_up_a_position(page):
     user.press("undo", "redo")
     user.type("ore in the hand", "99")
     expect(user.field("ore in the hand")).to_have_value("0")
+    for keys in ("1.5", "1,5", "1 5"):
+        user.field("ore in the hand").select_text()
+        page.keyboard.type(keys)
+        user.do(lambda: page.keyboard.press("Enter"))
+        expect(user.notice).to_contain_text("1.5 is not a whole number")
+        expect(user.field("ore in the hand")).to_have_value("0")
     user.type("ore in the hand", "2")
     expect(user.field("ore in the hand")).to_be_focused()
     for name in ("races", "rules", "players"):

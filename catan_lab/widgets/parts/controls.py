@@ -91,7 +91,14 @@ class Controls:
         return self.field(ipywidgets.Dropdown, label, action, options=_options(options), **settings)
 
     def number(self, label: str, action: Action, look: str = "") -> Any:
-        return self.field(ipywidgets.IntText, label, action, look)
+        """`action` gets a whole number. ipywidgets' `IntText` would drop the point of "1.5", and give 15."""
+
+        def take(number: float) -> str | None:
+            if not number.is_integer():
+                raise ReadError(f"{number} is not a whole number; type one, such as 2")
+            return action(int(number))
+
+        return self.field(ipywidgets.FloatText, label, take, look, step=1)
 
     def text(self, label: str, action: Action, placeholder: str = "", look: str = "") -> Any:
         """Enter, or leaving the box, applies what was typed."""

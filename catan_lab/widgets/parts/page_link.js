@@ -28,6 +28,13 @@ function tame(root, signal) {
       root.dispatchEvent(new KeyboardEvent("keydown", event));
     }
   });
+  // A number box drops what it cannot read, so "1,5" would become 15. As "1.5", it is refused.
+  listen(root, "beforeinput", (event) => {
+    const typed = event.data?.trim().replace(/[^\d+-]+/g, ".");
+    if (event.target.type !== "number" || typed === undefined || typed === event.data) return;
+    event.preventDefault();
+    document.execCommand("insertText", false, typed || ".");
+  });
   // A button that hides or is greyed out would drop the focus out of the widget.
   root.tabIndex = -1;
   listen(root, "focusout", ({ target, relatedTarget }) => {
