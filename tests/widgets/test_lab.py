@@ -140,6 +140,8 @@ def test_with_no_pieces_it_says_to_place_one(board, view):
         (lambda user: user.upload(b" " * 5_000_001), "over the limit"),
         (lambda user: user.upload(str(cl.Game("rally"))), "open it at the table"),
         (lambda user: user.set("ore in the hand", -1), "0 or more"),
+        (lambda user: user.set("ore in the hand", 1.5), "1.5 is not a whole number"),
+        (lambda user: user.press("players") and user.set("Knights played", 0.5), "0.5 is not a whole number"),
         (lambda user: user.press("rules") and user.set("tolls", "2"), "two numbers"),
         (lambda user: user.press("rules") and user.set("laps", "two"), "whole number"),
         (lambda user: user.press("board") and user.set("Random, from seed", "x"), "whole number"),
@@ -166,6 +168,11 @@ def test_a_refused_or_emptied_box_shows_what_holds(me):
     user.set("Random, from seed", "5")
     user.set("Random, from seed", "")
     assert (user.lab.board, user.is_refused) == (cl.Board.random(5), False)
+
+
+def test_the_view_and_alone_can_be_given_by_position():
+    user = User(cl.lab(midgame("rally"), "table", True))
+    assert user.widgets(ipywidgets.Tab)[0].titles == ("The table",)
 
 
 def test_each_rule_has_a_line_of_help():

@@ -265,7 +265,7 @@ def _racer_at(moment: Moment) -> Racer:
     return game.racer(game.to_move or game.players[0]).replace(hand=None, stash=None)
 
 
-def lab(subject: Board | Racer | Game | Replay | None = None, *, view: str | None = None, alone: bool = False) -> Lab:
+def lab(subject: Board | Racer | Game | Replay | None = None, view: str | None = None, alone: bool = False) -> Lab:
     """Explore a position by clicking: set it up, compare routes and laps, or play a race.
 
     The widget needs a running kernel.
