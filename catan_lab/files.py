@@ -89,7 +89,7 @@ def save(path: FilePath, content: bytes, kind: str, overwrite: bool, loaded_from
     write_whole(path, signed(content, kind))
 
 
-def check_replaceable(path: FilePath, kind: str, overwrite: bool, spare: Container[int] = ()) -> None:
+def check_replaceable(path: FilePath, kind: str, overwrite: bool, spare: Container[int | None] = ()) -> None:
     """Refuse a file that `save` would keep. Ask before long work, whose result would otherwise be lost."""
     if not check_bool("overwrite", overwrite) and (reason := reason_to_keep(path, kind, spare)):
         raise CatanError(
@@ -97,7 +97,7 @@ def check_replaceable(path: FilePath, kind: str, overwrite: bool, spare: Contain
         )
 
 
-def reason_to_keep(path: FilePath, kind: str, spare: Container[int] = ()) -> str | None:
+def reason_to_keep(path: FilePath, kind: str, spare: Container[int | None] = ()) -> str | None:
     """Why this file must not give way to one of that kind, or None. A file whose CRC-32 is in `spare` is no loss."""
     with _writing_to(path) as target:
         if not target.exists():
