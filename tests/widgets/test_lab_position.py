@@ -1,10 +1,21 @@
 """Setting up a whole position by clicking, and its file."""
 
+from pathlib import Path
+from threading import RLock
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.games import midgame
 from support.lab_user import User
 
 import catan_lab as cl
-from catan_lab.widgets.lab.position_file import read_position
+from catan_lab.widgets.lab.answers import Answers
+from catan_lab.widgets.lab.board.races_page import RacesPage
+from catan_lab.widgets.lab.lab_state import LabState
+from catan_lab.widgets.lab.position import Position
+from catan_lab.widgets.lab.position_file import read_position, write_position
+from catan_lab.widgets.parts.controls import Controls
 
 RIVALS = {"blue": ("B3-B4-C4", "S3"), "white": ("D2-D3-E2", "A3"), "orange": ("C5-D4-S8", "S4")}
 
@@ -59,7 +70,17 @@ def test_the_whole_position_comes_back_from_its_file(me):
     user.set("laps", "3")
     user.press("pieces", "their road")
     user.click("E1-E2")
+    user.is_patient = False
+    user.press("races", "closes or opens a tile")
+    user.click("B1")  # whose price is now kept out of sight
+    user.open("Routes")
+    user.press("pin cheapest")
+    user.click("C3")
+    user.open("Regatta")
+    user.click("S8")
+    user.open("Board and pieces")
     text = user.download()
+    assert all(part in text for part in ("position_format = 2", "pins", "drawn", "other_tiles", "[closed]"))
     for saved in (text.encode(), text.replace("\n", "\r\n").replace(" = ", " =\xa0").encode("utf-8-sig")):
         other = User(cl.lab(cl.Board.random(1)))
         assert "The position was read" in other.upload(saved)
@@ -87,6 +108,135 @@ def test_closing_and_pricing_edit_the_graphs(me):
     assert "no car could reach" in user.click("E1", "E2", "E3")
 
 
+def on_races_page(racer):
+    user = User(cl.lab(racer, "board", alone=True))
+    user.press("races")
+    return user
+
+
+def edit(user, tile, price=None):
+    """Set a tile's price, or with none, close or open it."""
+    user.press("closes or opens a tile" if price is None else "sets a price")
+    if price is not None:
+        user.set("New price, in cards", price)
+    user.click(tile)
+    assert not user.is_refused, user.notice
+
+
+def prices(racer):
+    return {
+        (here, there): cards
+        for here, there, cards in cl.rally_graph(racer.board, rules=racer.rules).edges(data="weight")
+    }
+
+
+def test_reopening_a_tile_keeps_a_later_price(me):
+    user = on_races_page(me)
+    for step in (["C4"], ["D3", 1], ["C4"]):
+        edit(user, *step)
+    assert prices(user.lab.racer)["C4", "D3"] == 1
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(
+    st.lists(st.tuples(st.sampled_from(["A1", "B1", "C4", "D3"]), st.sampled_from([None, None, 0, 1, 7])), max_size=8)
+)
+def test_edits_compose_in_any_order_and_across_a_file(edits):
+    board = cl.Board.beginners()
+    graph = cl.rally_graph(board)
+    graph.add_edge("A1", "D3", weight=2, resource="ore")
+    graph.remove_edge("C4", "D4")
+    # The page alone, since drawing the map after each click would take most of the time.
+    state = LabState(Position(cl.Racer(board, rules=cl.Rules(rally_graph=graph))), Answers(RLock()), print, None)
+    page, closed = RacesPage(state, Controls(print)), set()
+    for tile, price in edits:
+        if price is None:
+            page._close_or_open(tile)
+            closed ^= {tile}
+        else:
+            page._set_cards(price)
+            page._set_step_price(tile)
+            graph.add_weighted_edges_from([(here, tile, price) for here in graph.predecessors(tile)])
+        assert read_position(write_position(state.position)) == state.position
+        wanted = {(here, there): cards for here, there, cards in graph.edges(data="weight")}
+        assert prices(state.position.racer) == {
+            step: cards for step, cards in wanted.items() if closed.isdisjoint(step)
+        }
+
+
+def test_a_tile_closed_in_a_file_of_format_1_reopens_at_its_neighbours_prices():
+    position = read_position((Path(__file__).parents[1] / "releases/0.2.0/position.toml").read_text())
+    assert write_position(position).startswith("position_format = 1")
+    user = on_races_page(position.racer)
+    edit(user, "C4")
+    user = on_races_page(user.lab.racer)
+    edit(user, "C4")
+    assert user.lab.racer == position.racer
+
+
+def test_a_closed_tile_that_is_repainted_reopens_at_its_new_price(me):
+    user = on_races_page(me)
+    for step in (["C4", 1], ["D3", 1], ["C4"], ["D3"]):
+        edit(user, *step)
+    user.press("board", "9")
+    user.click("C4")
+    user.press("races")
+    edit(user, "C4")
+    edit(user, "D3")
+    assert [prices(user.lab.racer)[step] for step in (("D3", "C4"), ("C4", "D3"))] == [9, 1]
+
+
+def test_routes_and_the_players_page_move_one_car(me):
+    user = User(cl.lab(me, "routes"), is_patient=False)
+    user.click("S3", "A3", "B3", "C3", "D3", "E3")
+    for tile, yours in (("B3", "B3 C3 D3 E3"), ("D1", None)):
+        user.open("Board and pieces")
+        user.press("players", "car")
+        user.click(tile)
+        assert f"starts from {tile}" in user.open("Routes")
+        routes = {name: " ".join(route.tiles) for name, route in user.lab.routes.items()}
+        assert (routes["cheapest"][:2], routes.get("yours")) == (tile, yours)
+    user.click("S1")
+    assert 'tile = "S1"' in write_position(user.lab._state.position)
+    assert "Your car" not in user.press("whichever is best")
+    user.open("Board and pieces")
+    assert "tile" not in user.download()
+
+
+def test_regatta_and_the_players_page_move_one_ship(me):
+    user = User(cl.lab(me, "regatta"), is_patient=False)
+    user.click("C1-C2-D1")
+    user.set("Tolls paid", 3)
+    assert "whichever is best" not in user.buttons  # neither has fixed the buoy
+    user.click("S8")
+    user.open("Board and pieces")
+    user.press("players", "car")
+    user.click("B2")
+    user.set("Race", "regatta")
+    assert (user.field("Tolls paid").value, user.lab.buoy) == (3, "S8")
+    user.click("S12")
+    user.set("Tolls paid", 5)
+    user.open("Regatta")
+    assert (user.field("Tolls paid").value, user.lab.buoy) == (5, "S12")
+    user.open("Board and pieces")
+    assert user.lab.routes["cheapest"].tiles[0] == "B2"
+
+
+def test_the_position_follows_the_table_and_shows_no_hidden_card():
+    game = midgame("rally", red={"at": "B2", "hand": "11 wood"}, blue={"hand": "3 ore"})
+    game.notes["lab"] = {"seats": ["person", *["unseen opponent"] * (len(game.players) - 1)]}
+    user = User(cl.lab(game, "table"), is_patient=False)
+    assert user.lab.routes["cheapest"].tiles[0] == "B2"
+    user.click("C2")
+    assert "now that of the table" in user.open("Board and pieces")
+    assert (user.lab.racer, user.lab.routes["cheapest"].tiles[0]) == (user.lab.game.racer("red"), "C2")
+    assert 'hand = "3 ?"' in user.download()
+    user.press("undo")
+    assert user.lab.racer == game.racer("red")
+    user.press("redo", "players", "go on from here at the table")
+    assert user.lab.game.racer("red") == user.lab.racer
+
+
 def test_a_grey_piece_needs_an_owner(me):
     user = in_mid_rally(me.replace(taken=["E1-E2"]))
     assert "E1-E2 has no owner" in user.press("go on from here at the table")
@@ -105,6 +255,10 @@ def test_a_grey_piece_needs_an_owner(me):
         ('[red]\nhand = "1 ore"', "go under .racer"),
         ('[blue]\nroads = ["A1-A2"]\n[white]\nroads = ["A2-A1"]', "both blue and white"),
         ("[blue]\nknights = 99", "0 to 14"),
+        ("[routes]\ndrawn = 3", "must be one text"),
+        ('[routes]\npins = ["S1 A1", "S2 A1", "S2 A2", "S3 A2"]', "0 to 3"),
+        ('[red]\nother_tiles = {regata = "S8"}', "'regata' is not a part"),
+        ('[closed]\ntiles = ["F9"]', "F9"),
         ("[green]", "'green' is not a part"),
     ],
 )
@@ -115,7 +269,7 @@ def test_a_faulty_position_file_names_the_cause(board, lines, cause):
 
 def test_a_newer_position_file_is_refused():
     with pytest.raises(cl.ReadError, match="upgrade"):
-        read_position("position_format = 2")
+        read_position("position_format = 3")
 
 
 def test_a_car_stands_only_on_an_open_tile_and_routes_start_from_it(me):

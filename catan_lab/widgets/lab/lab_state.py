@@ -59,13 +59,14 @@ class LabState:
 
     def __init__(
         self,
-        racer: Racer,
+        position: Position,
         answers: Answers,
         download: Callable[[str, str], None],
         open_table: Callable[[Moment], None] | None,
     ) -> None:
-        self.positions = History(Position(racer))
+        self.positions = History(position)
         self.safe_position = self.position  # as it was last given, downloaded or uploaded
+        self.from_table: Position | None = None  # as it was last taken from the game at the table
         self.ask = answers.ask
         self.download = download  # takes a file's name and text
         self.open_table = open_table  # None if the lab has no table

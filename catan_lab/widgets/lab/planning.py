@@ -1,7 +1,7 @@
 """What the views of both races share: the ranking of starts, and the best plan."""
 
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from catan_lab.advice import pictures
@@ -13,7 +13,7 @@ from catan_lab.races import Race, RacePosition
 from catan_lab.rules.racer import Racer
 from catan_lab.widgets.lab.lab_state import format_turns
 from catan_lab.widgets.parts.clickable_map import SCALE
-from catan_lab.widgets.parts.controls import Press, one_pressed
+from catan_lab.widgets.parts.controls import Action, Press, one_pressed
 
 
 class Planned(NamedTuple):
@@ -44,6 +44,14 @@ def ranked_starts(means: Mapping[str, float | None]) -> list[str]:
     return list(means) if None in means.values() else sorted(means, key=lambda start: known(means[start]))
 
 
-def start_buttons(means: Mapping[str, float | None], chosen: str, choose: Callable[[str], None]) -> list[Press]:
+def start_buttons(means: Mapping[str, float | None], shown: str, placed: str, place: Action) -> list[Press]:
+    """`placed` is the tile of the user's piece, if any. `place` moves the piece, or for "" takes it off the map."""
     labelled = {f"{start}: {format_turns(means[start])}": start for start in ranked_starts(means)}
-    return one_pressed(labelled, chosen, choose)
+    return [*one_pressed(labelled, shown, place), Press("whichever is best", partial(place, "") if placed else None)]
+
+
+def start_note(piece: str, shown: str, placed: str) -> str:
+    """Says why the view is at this start."""
+    if shown == placed:
+        return f"Your {piece} starts from {shown}."
+    return f"Your {piece} cannot race from {placed}, so this is the best start." if placed else ""

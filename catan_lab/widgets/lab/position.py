@@ -1,22 +1,60 @@
-"""All that the Board view sets up: one racer, and for a game in mid-race the other players too."""
+"""The one position that all views show and change: a racer, its routes, and in mid-race the other players too."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
+from catan_lab.board.board import Board
 from catan_lab.engine import awards
 from catan_lab.errors import RuleError
 from catan_lab.game.game import NAMES, Game
+from catan_lab.island.places import LAND, Tiles
 from catan_lab.island.resources import EMPTY_CARDS, Cards
 from catan_lab.races import Race, race_named, races
+from catan_lab.rules.graphs import Edge, GraphKind, race_graph, tiles_of
 from catan_lab.rules.racer import Racer
+from catan_lab.rules.rally_graph import RALLY_GRAPH
 
 FIELD_OF_PIECE = {"settle": "settlements", "city": "cities", "road": "roads"}
 PIECE_FIELDS = tuple(FIELD_OF_PIECE.values())
 _RACERS_PARTS = (*PIECE_FIELDS, "hand", "stash")
 NOBODY = "nobody"
+MOST_PINS = 3
+
+
+class TrackEdits(NamedTuple):
+    """The Rally's graph with its closed tiles kept apart, so that closing a tile forgets no price and no tunnel."""
+
+    steps: frozenset[Edge]  # those of closed tiles too
+    closed: frozenset[str]
+
+    @property
+    def open_steps(self) -> set[Edge]:
+        return {step for step in self.steps if self.closed.isdisjoint((step.here, step.there))}
+
+    @classmethod
+    def inferred(cls, racer: Racer) -> TrackEdits:
+        """From the graph alone. A closed tile has its usual steps, at the price that the other ways in share."""
+        edges, usual = RALLY_GRAPH.edges_on(racer.board, racer.rules), RALLY_GRAPH.usual_edges(racer.board, racer.rules)
+        open_tiles = tiles_of(edges)
+        # A sea tile whose whole coast is closed is only cut off.
+        reachable = {*LAND, *(step.here for step in usual if step.there in open_tiles)}
+        closed = frozenset(reachable.difference(open_tiles))
+        steps, usual_ends = set(edges), {(step.here, step.there) for step in usual}
+        for step in usual:
+            if step.here not in open_tiles or step.there not in open_tiles:
+                ways_in = [edge for edge in edges if edge.there == step.there and (edge.here, edge.there) in usual_ends]
+                shared = {edge._replace(here=step.here) for edge in ways_in}
+                steps.add(shared.pop() if len(shared) == 1 else step)
+        return cls(frozenset(steps), closed)
+
+    def moved_to(self, board: Board, racer: Racer) -> TrackEdits:
+        """From the racer's board to another. The steps onto a repainted tile take its new price."""
+        before, after = (set(RALLY_GRAPH.usual_edges(one, racer.rules)) for one in (racer.board, board))
+        repriced = {(step.here, step.there): step for step in after - before}
+        return self._replace(steps=frozenset(repriced.get((step.here, step.there), step) for step in self.steps))
 
 
 @dataclass(frozen=True)
@@ -31,6 +69,7 @@ class Seat:
     cards: tuple[str, ...] = ()  # development cards
     knights: int = 0  # played
     tile: str = ""  # where the car stands, or where the ship started
+    other_tiles: tuple[tuple[str, str], ...] = ()  # each other race's name, with the player's tile in it
     tolls: int = 0
 
     @property
@@ -52,6 +91,9 @@ class Position:
     # Each award's holder matters only in a tie. It is empty where that was not said.
     longest_road: str = ""
     largest_army: str = ""
+    route: Tiles = ()  # as far as it is drawn; it counts from the car's tile on
+    pins: tuple[Tiles, ...] = ()
+    kept_edits: TrackEdits | None = None  # only if the graph alone does not tell them
 
     @property
     def race(self) -> Race:
@@ -67,9 +109,39 @@ class Position:
             return seat
         return replace(seat, **{part: getattr(self.racer, part) for part in _RACERS_PARTS})
 
-    def my_seat_in(self, race: Race) -> Seat:
-        """The user's seat, or an empty one if the players were set up for another race."""
-        return self.seat(self.me) if self.race is race else Seat()
+    def with_race(self, variant: str) -> Position:
+        """Each player's tile in the race before is put by, since a car's tile is no place for a ship."""
+        seats = []
+        for seat in self.seats:
+            tiles = dict(seat.other_tiles) | {self.variant: seat.tile}
+            others = sorted((race, tile) for race, tile in tiles.items() if tile and race != variant)
+            seats.append(replace(seat, tile=tiles.get(variant, ""), other_tiles=tuple(others)))
+        return replace(self, variant=variant, seats=tuple(seats))
+
+    def my_tile(self, race: Race) -> str:
+        """Where the user's car stands, or the ship started. It is empty until the piece is placed."""
+        return self.with_race(race.name).seat(self.me).tile
+
+    def with_my_tile(self, race: Race, tile: str) -> Position:
+        return self.with_race(race.name).with_seat(self.me, tile=tile).with_race(self.variant)
+
+    def with_graph(self, kind: GraphKind, edges: Collection[Edge]) -> Position:
+        board, rules = self.racer.board, self.racer.rules
+        is_usual = set(edges) == set(kind.usual_edges(board, rules))
+        graph = None if is_usual else race_graph(edges, kind.describe_tiles(board))
+        return self.with_racer(rules=rules.replace(**{kind.option: graph}))
+
+    @property
+    def edits(self) -> TrackEdits:
+        """The kept ones count only while they give the racer's graph, which may have been replaced since."""
+        kept, racer = self.kept_edits, self.racer
+        if kept and kept.open_steps == set(RALLY_GRAPH.edges_on(racer.board, racer.rules)):
+            return kept
+        return TrackEdits.inferred(racer)
+
+    def with_edits(self, edits: TrackEdits) -> Position:
+        changed = self.with_graph(RALLY_GRAPH, edits.open_steps)
+        return replace(changed, kept_edits=None if edits == TrackEdits.inferred(changed.racer) else edits)
 
     def owner_of(self, place: str) -> str | None:
         return next((name for name in NAMES if place in self.seat(name).places), None)
@@ -78,7 +150,8 @@ class Position:
         """A rival's piece goes when its place is no longer taken."""
         racer = self.racer.replace(**changes)
         seats = tuple(replace(seat, **_pieces_within(seat, racer.taken)) for seat in self.seats)
-        changed = replace(self, racer=racer, seats=seats)
+        edits = self.kept_edits.moved_to(racer.board, self.racer) if self.kept_edits else None
+        changed = replace(self, racer=racer, seats=seats, kept_edits=edits)
         for name in (self.me, self.turn):
             if name not in changed.names:
                 raise RuleError(f"with {racer.players} players there is no {name}; first choose another, under players")

@@ -1,4 +1,4 @@
-"""The position file: all that the Board view holds, as TOML."""
+"""The position file: all that the lab's position holds, as TOML."""
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
@@ -14,26 +14,30 @@ from catan_lab.errors import ReadError, quote
 from catan_lab.game.game import NAMES
 from catan_lab.game.keys import respelled
 from catan_lab.game.loading import read_typed_toml
-from catan_lab.island.places import read_corner, read_side, read_tile
+from catan_lab.island.places import Tiles, read_corner, read_side, read_tile
 from catan_lab.island.resources import UNKNOWN, Cards, is_unknown
 from catan_lab.races import races
+from catan_lab.rules.graph_text import read_changes, write_changes
 from catan_lab.rules.options import GRAPH_KINDS, OPTIONS
 from catan_lab.rules.racer import Racer
+from catan_lab.rules.rally_graph import RALLY_GRAPH
 from catan_lab.rules.stored import read_options, write_options
 from catan_lab.rules.supply import DECK
-from catan_lab.widgets.lab.position import NOBODY, PIECE_FIELDS, Position, Seat
+from catan_lab.widgets.lab.position import MOST_PINS, NOBODY, PIECE_FIELDS, Position, Seat, TrackEdits
 
-FORMAT = 1
+FORMAT = 2  # which added [routes], [closed] and other_tiles; a file without them is written as format 1
 FORMAT_KEY = "position_format"
 _RACER_KEYS = (*PIECE_FIELDS, "taken", "hand", "stash", "players", "seat")
 _TABLE_KEYS = ("variant", "me", "turn", "rolled", "robber", *awards.MINIMUM)
 _SEAT_KEYS = tuple(field.name for field in fields(Seat))
-_KEYS = (FORMAT_KEY, "board", "racer", "rules", "table", *NAMES)
+_KEYS = (FORMAT_KEY, "board", "racer", "rules", "table", "routes", "closed", *NAMES)
 
 
 def _changed(value: object, usual: object, keys: tuple[str, ...]) -> dict[str, Any]:
     """The attributes that differ from the usual ones, as TOML can hold them."""
     found = {key: getattr(value, key) for key in keys if getattr(value, key) != getattr(usual, key)}
+    if "other_tiles" in found:
+        found["other_tiles"] = dict(found["other_tiles"])
     return {key: str(part) if isinstance(part, Cards) else part for key, part in found.items()}
 
 
@@ -45,10 +49,26 @@ def write_position(position: Position) -> str:
         "racer": _changed(racer, Racer(racer.board), _RACER_KEYS),
         "rules": write_options(rules, racer.board),
         "table": _changed(position, Position(racer), _TABLE_KEYS),
+        "routes": _routes_table(position),
+        "closed": _closed_table(position),
     }
     tables |= {name: _changed(seat, Seat(), _SEAT_KEYS) for name, seat in zip(NAMES, position.seats, strict=True)}
-    keys = {FORMAT_KEY: FORMAT, "board": str(racer.board)} | {name: table for name, table in tables.items() if table}
-    return tomli_w.dumps(keys, multiline_strings=True)
+    needs_format_2 = tables["routes"] or tables["closed"] or any(seat.other_tiles for seat in position.seats)
+    keys = {FORMAT_KEY: FORMAT if needs_format_2 else 1, "board": str(racer.board)}
+    return tomli_w.dumps(keys | {name: table for name, table in tables.items() if table}, multiline_strings=True)
+
+
+def _routes_table(position: Position) -> dict[str, Any]:
+    table = {"drawn": " ".join(position.route), "pins": [" ".join(pin) for pin in position.pins]}
+    return {key: value for key, value in table.items() if value}
+
+
+def _closed_table(position: Position) -> dict[str, Any]:
+    edits, racer = position.edits, position.racer
+    if edits != position.kept_edits:
+        return {}
+    reopened = write_changes(RALLY_GRAPH, edits.steps, RALLY_GRAPH.usual_edges(racer.board, racer.rules))
+    return {"tiles": sorted(edits.closed), "reopened": reopened}
 
 
 def _fixed_graphs(racer: Racer) -> dict[str, Any]:
@@ -77,7 +97,24 @@ def read_position(text: str) -> Position:
             if owner := position.owner_of(place):
                 raise ReadError(f"both {owner} and {name} have a piece on {place}; keep one")
         position = position.with_seat(name, **parts)
-    return position
+    routes = _table(keys, "routes", ("drawn", "pins"))
+    pins = tuple(filter(None, map(_read_route, as_list("pins", routes.get("pins", ())))))
+    check_int("the number of pins", len(pins), 0, MOST_PINS)
+    edits = _read_edits(_table(keys, "closed", ("tiles", "reopened")), racer)
+    return replace(position, route=_read_route(routes.get("drawn", "")), pins=pins, kept_edits=edits)
+
+
+def _read_route(text: object) -> Tiles:
+    if not isinstance(text, str):
+        raise ReadError(f'a route must be one text, such as "S2 A2 B2", not {quote(text)}')
+    return tuple(map(read_tile, text.split()))
+
+
+def _read_edits(given: Mapping[str, Any], racer: Racer) -> TrackEdits | None:
+    if not given:
+        return None
+    steps = read_changes(RALLY_GRAPH, given.get("reopened", ""), RALLY_GRAPH.usual_edges(racer.board, racer.rules))
+    return TrackEdits(frozenset(steps), frozenset(map(read_tile, as_list("tiles", given.get("tiles", ())))))
 
 
 def _table(keys: Mapping[str, Any], name: str, known: tuple[str, ...]) -> dict[str, Any]:
@@ -117,6 +154,9 @@ def _read_seat_part(key: str, value: Any) -> object:
             return tuple(UNKNOWN if is_unknown(card) else read_card(card) for card in as_list(key, value))
         case "tile":
             return read_tile(value)
+        case "other_tiles":
+            tiles = _table({key: value}, key, tuple(races()))
+            return tuple(sorted((race, read_tile(tile)) for race, tile in tiles.items()))
         case "knights":
             return check_int(key, value, 0, DECK["knight"])
     return check_int(key, value, 0)

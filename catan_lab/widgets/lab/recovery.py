@@ -30,6 +30,7 @@ class Recovery:
         self._offered.remove(draft)
         text = files.read_text(draft.path, MAX_CHARACTERS)
         warning = None
+        self._open_view(_VIEW_OF_KIND[draft.kind])
         if draft.kind == "game":
             notice = open_text(self._table, text)
             if self._table.safe_moment is None:  # the draft has more moves than could be opened
@@ -37,7 +38,6 @@ class Recovery:
             self._table.safe_moment = None
         else:
             self._state.positions.change(read_position(text))
-        self._open_view(_VIEW_OF_KIND[draft.kind])
         self.keep_drafts()
         if not self._drafts.is_failing and not warning:
             forget(draft.path)
@@ -62,9 +62,11 @@ class Recovery:
     def keep_drafts(self) -> None:
         """Write what has changed, and drop the draft of what is safe."""
         state, table = self._state, self._table
-        position = None if state.position == state.safe_position else state.position
+        position: object = None if state.position == state.safe_position else state.position
+        if state.position == state.from_table:  # the game holds it, so the draft can stay that of the position before
+            position = self._kept["position"]
         if position != self._kept["position"]:
-            self._drafts.keep("position", write_position(position) if position else None)
+            self._drafts.keep("position", write_position(state.position) if position else None)
         moment = table.now if table.is_unsaved else None
         if moment != self._kept["game"]:
             self._drafts.keep("game", str(moment.copy()) if moment else None)

@@ -92,8 +92,6 @@ class RegattaView(View):
 
     def __init__(self, state: LabState) -> None:
         super().__init__(state)
-        self._buoy = ""  # empty until the user chooses one
-        self._tolls: int | None = None
         self._corner = ""  # where a building is being tried, if anywhere
         self._is_planning = False
 
@@ -107,16 +105,14 @@ class RegattaView(View):
 
     @property
     def start(self) -> str:
-        """The buoy chosen here, or else in the Board view, while the ring has it; or else the best."""
-        chosen = [
-            buoy for buoy in (self._buoy, self.state.position.my_seat_in(REGATTA).tile) if buoy in self.ring.buoys
-        ]
-        return (chosen or planning.ranked_starts(self._start_means()))[0]
+        """The ship's buoy, if it has one on the ring; or else the best."""
+        buoy = self.state.position.my_tile(REGATTA)
+        return buoy if buoy in self.ring.buoys else planning.ranked_starts(self._start_means())[0]
 
     @property
     def tolls_paid(self) -> int:
-        tolls = self.state.position.my_seat_in(REGATTA).tolls if self._tolls is None else self._tolls
-        return min(tolls, self.ring.race_length - 1)
+        now = self.state.position
+        return min(now.seat(now.me).tolls, self.ring.race_length - 1)
 
     @property
     def builds(self) -> Builds:
@@ -124,20 +120,25 @@ class RegattaView(View):
 
     def click(self, place: str) -> None:
         if place in SEA:
-            self._buoy = self.ring.read_buoy(place)
+            self._place_ship(self.ring.read_buoy(place))
         elif place in _builds_by_corner(self.racer):
-            self._buoy = self.start
             self._corner = "" if place == self._corner else place
         else:
             why = pieces_of(self.racer).obstacle("city" if place in self.racer.settlements else "settle", place, True)
             raise RuleError(why or f"{place} is more than {_MOST_NEW_ROADS} new roads away")
         self._is_planning = False
 
+    def _place_ship(self, buoy: str) -> None:
+        self.state.positions.change(self.state.position.with_my_tile(REGATTA, buoy))
+        self._is_planning = False
+
     def _set_tolls(self, tolls: int) -> None:
-        self._buoy, self._tolls, self._is_planning = self.start, tolls, False
+        now = self.state.position
+        self.state.positions.change(now.with_seat(now.me, tolls=tolls))
+        self._is_planning = False
 
     def _toggle_plan(self) -> None:
-        self._buoy, self._is_planning = self.start, not self._is_planning
+        self._is_planning = not self._is_planning
 
     def build(self, make: Controls) -> Any:
         self._start_row = ButtonRow(make, "Turns from")
@@ -189,7 +190,8 @@ class RegattaView(View):
         plan = self.state.ask(planning.planned, racer, REGATTA.name, start, tolls) if self._is_planning else None
         if self._is_planning:
             sentence = markup.answer(plan.summary if plan else "Searching builds …")
-        self._start_row.show(planning.start_buttons(self._start_means(), start, self.click))
+        placed = self.state.position.my_tile(REGATTA)
+        self._start_row.show(planning.start_buttons(self._start_means(), start, placed, self._place_ship))
         chart = self._saving_chart() if self.builds else self._lap_chart(race)
         self._slider.max, self._slider.value = self.ring.race_length - 1, tolls
         self._write_total(mean, race)
@@ -205,7 +207,8 @@ class RegattaView(View):
             pictures.add_builds(island, read_builds(self.builds))
             for corner in set(racer.settlements) & set(shades):  # under the settlement, which must stay in sight
                 island.paths.append(dots([position(corner)], _CITY_SITE_SIZE, shades[corner], INK))
-        prompt = "Click an open-sea tile to start there. The blue tags are the mean waits before each toll."
+        prompt = planning.start_note(REGATTA.piece, start, placed)
+        prompt += " Click an open-sea tile to start there. The blue tags are the mean waits before each toll."
         return Screen(island, self._targets(shades), prompt, chart, self._jump_to_point if self.builds else None)
 
     def _write_total(self, mean: float | None, race: _LapsAndWaits | None) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -35,11 +36,11 @@ from catan_lab.widgets.lab.lab_state import (
     has_no_income,
     turns_saved,
 )
+from catan_lab.widgets.lab.position import MOST_PINS
 from catan_lab.widgets.parts import markup
 from catan_lab.widgets.parts.clickable_map import SCALE, Target, Targets
 from catan_lab.widgets.parts.controls import ButtonRow, Controls, Press, switch, write
 
-_MOST_PINS = 3
 _WITH_ROAD = "with the road"
 _LOOKS = ("cheapest", "quickest", "yours", "pin 1", "pin 2", "pin 3", _WITH_ROAD)  # each keeps its colour
 _DRAW, _TRY_ROAD = "draws a route", "tries a road"
@@ -80,8 +81,6 @@ class RouteView(View):
 
     def __init__(self, state: LabState) -> None:
         super().__init__(state)
-        self._drawn: Tiles = ()  # empty until the user chooses a start
-        self._pins: list[Tiles] = []
         self._side: str | None = None
         self._tool = _DRAW
         self._chart = _RANKING
@@ -109,11 +108,12 @@ class RouteView(View):
 
     @property
     def drawn(self) -> Tiles:
-        """The user's own route so far, or else the car's tile from the Board view, or else the best start."""
-        if self._drawn and self._is_drivable(self._drawn):
-            return self._drawn
+        """The car's tile, with what is left of the user's route from there; or else the best start."""
+        car, route = self.state.position.my_tile(RALLY), self.state.position.route
+        if car in route[:-1] and self._is_drivable(ahead := route[route.index(car) :]):
+            return ahead
         steps = self.track.layout.steps_to_finish
-        if steps.get(car := self.state.position.my_seat_in(RALLY).tile):
+        if steps.get(car):
             return (car,)
         return (next(iter(planning.ranked_starts(self._start_means())), max(steps, key=steps.__getitem__)),)
 
@@ -123,7 +123,7 @@ class RouteView(View):
 
     @property
     def pins(self) -> list[Tiles]:
-        return [tiles for tiles in self._pins if self._is_drivable(tiles) and self._is_complete(tiles)]
+        return [tiles for tiles in self.state.position.pins if self._is_drivable(tiles) and self._is_complete(tiles)]
 
     @property
     def side(self) -> str | None:
@@ -145,11 +145,14 @@ class RouteView(View):
     # Actions
 
     def _draw_route(self, tiles: Tiles) -> None:
-        self._drawn = tiles
+        """The car goes to the route's first tile."""
+        position = self.state.position.with_my_tile(RALLY, tiles[0])
+        self.state.positions.change(replace(position, route=tiles if len(tiles) > 1 else ()))
         self._is_planning = False
 
     def _choose_start(self, tile: str) -> None:
-        self.track.check_leads_to_finish(tile)
+        if tile:
+            self.track.check_leads_to_finish(tile)
         self._draw_route((tile,))
 
     def _draw_ranked(self, ranking: _Ranking, number: int) -> None:
@@ -163,7 +166,7 @@ class RouteView(View):
         elif place in NORTH and place not in self.track.onward[drawn[-1]]:
             self._choose_start(place)
         elif place in drawn:
-            self._draw_route(drawn[: drawn.index(place)])
+            self._draw_route(drawn[: max(1, drawn.index(place))])
         elif self._is_complete(drawn):
             raise RuleError("your route has reached the finish; click one of its tiles to go back")
         elif place in self.track.onward[drawn[-1]]:
@@ -178,15 +181,16 @@ class RouteView(View):
             raise RuleError(f"{side} already has a road")
         self._paved(side)  # raises if no road is left to place
         self._side = None if side == self.side else side
-        self._draw_route(self.drawn)
+        self._is_planning = False
 
     def _pin(self, tiles: Tiles) -> None:
-        if len(self.pins) == _MOST_PINS:
-            raise RuleError(f"{_MOST_PINS} routes can be pinned; remove a pin first")
-        self._pins = [*self.pins, tiles]
+        if len(self.pins) == MOST_PINS:
+            raise RuleError(f"{MOST_PINS} routes can be pinned; remove a pin first")
+        self.state.positions.change(replace(self.state.position, pins=(*self.pins, tiles)))
 
     def _unpin(self, tiles: Tiles) -> None:
-        self._pins = [pin for pin in self.pins if pin != tiles]
+        pins = tuple(pin for pin in self.pins if pin != tiles)
+        self.state.positions.change(replace(self.state.position, pins=pins))
 
     def _set_tool(self, tool: str) -> None:
         self._tool = tool
@@ -196,7 +200,6 @@ class RouteView(View):
         self._chart = chart
 
     def _toggle_plan(self) -> None:
-        self._drawn = self.drawn
         self._is_planning = not self._is_planning
 
     # The screen
@@ -226,13 +229,15 @@ class RouteView(View):
             write(self._sentence, markup.answer(plan.summary if plan else "Searching builds and routes …"))
         else:
             write(self._sentence, self._road_sentence(paved))
-        self._start_row.show(planning.start_buttons(self._start_means(), start, self._choose_start))
+        placed = self.state.position.my_tile(RALLY)
+        self._start_row.show(planning.start_buttons(self._start_means(), start, placed, self._choose_start))
         write(self._table, self._route_table(routes, times))
         self._pin_row.show(self._pin_buttons(routes))
         self._plan_row.show([switch("best plan", self._is_planning, self._toggle_plan)])
         self._tool_choice.value, self._chart_choice.value = self._tool, self._chart
         island = plan.island if plan else self._map(routes, paved)
-        return self._with_chart(Screen(island, self._targets(), self._prompt()), times)
+        prompt = f"{planning.start_note(RALLY.piece, start, placed)} {self._prompt()}"
+        return self._with_chart(Screen(island, self._targets(), prompt), times)
 
     def _with_chart(self, screen: Screen, times: dict[str, Distribution | None]) -> Screen:
         if has_no_income(self.racer):

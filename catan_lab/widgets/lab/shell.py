@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,16 +12,20 @@ from catan_lab.board.board import Board
 from catan_lab.checks import check_bool, check_choice
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures import svg
-from catan_lab.game.game import Game
+from catan_lab.game.game import NAMES, Game, table_of
+from catan_lab.island.resources import UNKNOWN, Cards
+from catan_lab.races import races
 from catan_lab.races.rally.routes import Route
 from catan_lab.rules.racer import Racer, example_racer
 from catan_lab.widgets.lab.answers import Answers
 from catan_lab.widgets.lab.board.view import BoardView
 from catan_lab.widgets.lab.lab_state import LabState, Screen, View
+from catan_lab.widgets.lab.position import PIECE_FIELDS, Position, Seat
 from catan_lab.widgets.lab.recovery import Recovery
 from catan_lab.widgets.lab.regatta_view import RegattaView
 from catan_lab.widgets.lab.route_view import RouteView
 from catan_lab.widgets.lab.table.match import PERSON, Moment, taken_over
+from catan_lab.widgets.lab.table.sight import Sight
 from catan_lab.widgets.lab.table.view import TableView
 from catan_lab.widgets.map_picker import racer_map
 from catan_lab.widgets.parts import markup
@@ -101,11 +106,11 @@ class Lab(Surface):
 
     _noun = "lab"
 
-    def __init__(self, racer: Racer, moment: Moment | None, view: str, alone: bool) -> None:
+    def __init__(self, position: Position, moment: Moment | None, view: str, alone: bool) -> None:
         super().__init__()
         make = self._controls
         self._answers = Answers(self._lock)
-        self._state = state = LabState(racer, self._answers, self._download, None if alone else self._open_table)
+        self._state = state = LabState(position, self._answers, self._download, None if alone else self._open_table)
         self._routes, self._regatta, self._table = RouteView(state), RegattaView(state), TableView(state)
         views = {"board": BoardView(state), "routes": self._routes, "regatta": self._regatta, "table": self._table}
         self._view = check_choice("view", view, views)
@@ -113,6 +118,7 @@ class Lab(Surface):
         if moment:
             self._table.table.open(moment)
             self._table.table.safe_moment = moment
+        self._followed = moment.game if moment else None  # the last game that the position has caught up with
         self._frames: dict[str, _Frame] = {}
         self._is_showing_code = False
         self._boxes = {name: make.row(look="view") for name in self._views}
@@ -138,14 +144,24 @@ class Lab(Surface):
         else:
             super()._hear(message)
 
-    def _open_view(self, name: str) -> None:
+    def _open_view(self, name: str) -> str | None:
+        """The position catches up with the table when that is left, so that a whole game is one step to undo."""
         self._view = name
+        now, state = self._table.table.history.now, self._state
+        if name == "table" or now is None or now.game is self._followed:
+            return None
+        self._followed, before = now.game, state.position
+        state.from_table = replace(
+            _position_at(now), route=before.route, pins=before.pins, kept_edits=before.kept_edits
+        )
+        state.positions.change(state.from_table)
+        return "The position is now that of the table. Undo, under Board and pieces, brings back the one before."
 
-    def _open_tab(self, index: int | None) -> None:
-        if index is not None:
-            self._open_view(list(self._views)[index])
+    def _open_tab(self, index: int | None) -> str | None:
+        return None if index is None else self._open_view(list(self._views)[index])
 
     def _open_table(self, moment: Moment) -> None:
+        self._followed = moment.game
         self._table.table.open(moment)
         self._open_view("table")
 
@@ -213,7 +229,7 @@ class Lab(Surface):
 
     @property
     def racer(self) -> Racer:
-        """The position on screen, with all that you have clicked into it."""
+        """The position, with all that you have clicked into it. It catches up with the table when you leave that."""
         return self._state.position.racer
 
     @property
@@ -257,12 +273,28 @@ class Lab(Surface):
         return f"<Lab, at the view {self._view!r}>"
 
 
-def _racer_at(moment: Moment) -> Racer:
-    """The one person's position. Where several share the screen, it is the mover's, without the cards."""
-    game = moment.game
-    if moment.controllers.count(PERSON) == 1:
-        return game.racer(game.players[moment.controllers.index(PERSON)])
-    return game.racer(game.to_move or game.players[0]).replace(hand=None, stash=None)
+def _position_at(moment: Moment) -> Position:
+    """As the one person sees it. Where several share the screen, it is the mover's, without the cards."""
+    game, table = moment.game, table_of(moment.game)
+    viewer = game.players[moment.controllers.index(PERSON)] if moment.controllers.count(PERSON) == 1 else None
+    me = viewer or game.to_move or game.players[0]
+    racer = game.racer(me) if viewer else game.racer(me).replace(hand=None, stash=None)
+    sight, race = Sight(game, viewer), races().get(game.variant)
+    seats = [Seat()] * len(NAMES)
+    for index, player in enumerate(sight.players):
+        own = sight.own if player.name == me else None
+        cards = own.cards if own and own.cards else (UNKNOWN,) * sight.card_counts[player.name]
+        tile = player.start if race and "start" in race.position_keys else player.at
+        parts: dict[str, Any] = {}
+        if player.name != me:
+            parts = {part: tuple(sorted(getattr(player, part))) for part in PIECE_FIELDS}
+            for pile, size in (("hand", player.hand_size), ("stash", player.stash_size)):
+                parts[pile] = Cards.read(pile, {UNKNOWN: size}, may_be_unknown=True)
+        seats[index] = Seat(cards=cards, knights=player.knights, tile=tile or "", tolls=player.tolls, **parts)
+    colour_of = dict(zip(game.players, NAMES, strict=False))
+    position = Position(racer, tuple(seats), me=colour_of[me], turn=colour_of[table.active.name], rolled=table.rolled)
+    holders: dict[str, Any] = {award: colour_of[holder.name] for award, holder in table.awards.items() if holder}
+    return replace(position, variant=race.name if race else position.variant, robber=game.robber, **holders)
 
 
 def lab(subject: Board | Racer | Game | Replay | None = None, view: str | None = None, alone: bool = False) -> Lab:
@@ -298,14 +330,14 @@ def lab(subject: Board | Racer | Game | Replay | None = None, view: str | None =
     found = subject.game if isinstance(subject, Replay) else subject
     moment = taken_over(found) if isinstance(found, Game) else None
     if moment:
-        racer = _racer_at(moment)
+        position = _position_at(moment)
         default_view = "table"
     elif isinstance(found, Racer):
-        racer = found
+        position = Position(found)
         default_view = "routes"
     elif found is None or isinstance(found, Board):
-        racer = example_racer() if found is None else Racer(found)
+        position = Position(example_racer() if found is None else Racer(found))
         default_view = "board"
     else:
         raise ReadError(f"the lab opens on a board, a racer, a game or a replay, not {quote(subject)}")
-    return Lab(racer, moment, default_view if view is None else view, check_bool("alone", alone))
+    return Lab(position, moment, default_view if view is None else view, check_bool("alone", alone))

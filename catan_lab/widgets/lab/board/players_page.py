@@ -78,9 +78,7 @@ class PlayersPage(Page):
         self._change(replace(self.position, **{part: value}))
 
     def _set_race(self, variant: str) -> None:
-        """A car's tile is no place for a ship."""
-        seats = tuple(replace(seat, tile="") for seat in self.position.seats)
-        self._change(replace(self.position, variant=variant, seats=seats))
+        self._change(self.position.with_race(variant))
 
     def _set_me(self, name: str) -> None:
         self._change(self.position.played_as(name))

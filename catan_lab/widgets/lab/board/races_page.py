@@ -1,13 +1,13 @@
 """The page on which tiles are closed and prices changed."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from catan_lab.errors import CatanError, RuleError
 from catan_lab.island.places import LAND, NORTH
 from catan_lab.rules.graph_text import write_changes
-from catan_lab.rules.graphs import MAX_WEIGHT, Edge, GraphKind, race_graph, read_weight, tiles_of
+from catan_lab.rules.graphs import MAX_WEIGHT, Edge, GraphKind, read_weight, tiles_of
 from catan_lab.rules.options import GRAPH_KINDS
-from catan_lab.rules.rally_graph import RALLY_GRAPH
 from catan_lab.rules.regatta_graph import REGATTA_GRAPH
 from catan_lab.widgets.lab.board.page import Page
 from catan_lab.widgets.lab.lab_state import LabState
@@ -38,7 +38,8 @@ class RacesPage(Page):
             raise RuleError(f"a price is from 0 to {MAX_WEIGHT} cards") from None
 
     def _reset(self) -> None:
-        self.state.change_racer(rules=self.racer.rules.replace(**{kind.option: None for kind in GRAPH_KINDS}))
+        rules = self.racer.rules.replace(**{kind.option: None for kind in GRAPH_KINDS})
+        self.state.positions.change(replace(self.state.position.with_racer(rules=rules), kept_edits=None))
 
     def _edges(self, kind: GraphKind) -> Collection[Edge]:
         return kind.edges_on(self.racer.board, self.racer.rules)
@@ -46,42 +47,35 @@ class RacesPage(Page):
     def _usual(self, kind: GraphKind) -> Collection[Edge]:
         return kind.usual_edges(self.racer.board, self.racer.rules)
 
-    def _set_edges(self, kind: GraphKind, edges: Collection[Edge]) -> None:
-        is_usual = set(edges) == set(self._usual(kind))
-        graph = None if is_usual else race_graph(edges, kind.describe_tiles(self.racer.board))
-        self.state.change_racer(rules=self.racer.rules.replace(**{kind.option: graph}))
-
-    def click(self, place: str) -> None:
+    def click(self, place: str) -> str | None:
         if self._tool == _CLOSE:
             self._close_or_open(place)
         elif place in LAND:
             self._set_step_price(place)
+            if place in self.state.position.edits.closed:
+                return f"{place} is closed, and will have that price once it is opened."
         else:
             self._set_toll(place)
+        return None
 
     def _close_or_open(self, tile: str) -> None:
-        edges = self._edges(RALLY_GRAPH)
-        open_tiles = tiles_of(edges)
-        if tile in open_tiles:
-            changed = [edge for edge in edges if tile not in (edge.here, edge.there)]
-        else:
-            touching = [edge for edge in self._usual(RALLY_GRAPH) if tile in (edge.here, edge.there)]
-            changed = [*edges, *(edge for edge in touching if edge.here in open_tiles or edge.there in open_tiles)]
+        position, edits = self.state.position, self.state.position.edits
+        if tile not in edits.closed and tile not in tiles_of(edits.open_steps):
+            raise RuleError(f"{tile} is only cut off; open a tile beside it")
         try:
-            self._set_edges(RALLY_GRAPH, changed)
+            self.state.positions.change(position.with_edits(edits._replace(closed=edits.closed ^ {tile})))
         except RuleError:
-            raise RuleError(f"with {tile} closed, no car could reach the finish") from None
+            state = "open" if tile in edits.closed else "closed"
+            raise RuleError(f"with {tile} {state}, no car could reach the finish") from None
 
     def _set_step_price(self, tile: str) -> None:
-        """Of every step onto the tile. A free step has forgotten its resource, and takes the tile's."""
+        """Of every step onto the tile, open or not. A free step has forgotten its resource, and takes the tile's."""
         if tile == self.racer.board.desert:
             raise RuleError("the desert has no resource to pay in; a car enters it for free")
-        edges = self._edges(RALLY_GRAPH)
-        if tile not in tiles_of(edges):
-            raise RuleError(f"{tile} is closed; first open it")
-        resource = self.racer.board.resources[tile]
-        changed = [self._priced(edge, edge.resource or resource) if edge.there == tile else edge for edge in edges]
-        self._set_edges(RALLY_GRAPH, changed)
+        position, resource = self.state.position, self.racer.board.resources[tile]
+        edits = position.edits
+        steps = (self._priced(step, step.resource or resource) if step.there == tile else step for step in edits.steps)
+        self.state.positions.change(position.with_edits(edits._replace(steps=frozenset(steps))))
 
     def _set_toll(self, harbour: str) -> None:
         edges = self._edges(REGATTA_GRAPH)
@@ -90,7 +84,7 @@ class RacesPage(Page):
             self._priced(edge, edge.resource if edge.cards else usual) if edge.harbour == harbour else edge
             for edge in edges
         ]
-        self._set_edges(REGATTA_GRAPH, changed)
+        self.state.positions.change(self.state.position.with_graph(REGATTA_GRAPH, changed))
 
     def _priced(self, edge: Edge, resource: str | None) -> Edge:
         return edge._replace(cards=self._cards, resource=resource if self._cards else None)

@@ -8,8 +8,10 @@ from catan_lab.errors import ReadError
 from catan_lab.figures.island import Map
 from catan_lab.figures.players import COLOURS, drawn_in
 from catan_lab.game import pictures
+from catan_lab.game.game import NAMES
 from catan_lab.game.saving import MAX_CHARACTERS
 from catan_lab.island.resources import fold_text
+from catan_lab.races import race_named
 from catan_lab.widgets.lab.board.island_page import IslandPage, describe_mix, set_board
 from catan_lab.widgets.lab.board.page import Page
 from catan_lab.widgets.lab.board.pieces_page import PiecesPage
@@ -57,7 +59,7 @@ class BoardView(View):
     def _download(self) -> str:
         self.state.download("position.toml", write_position(self.state.position))
         self.state.safe_position = self.state.position
-        return "The board, the pieces, the cards and the rules were sent to your browser, as position.toml."
+        return "The whole position was sent to your browser, as position.toml."
 
     def _upload(self, text: str) -> str:
         """A position file, or just a board's text."""
@@ -103,6 +105,10 @@ def _map_of(position: Position) -> Map:
             island.pieces += [island.roads(seat.roads, fill), island.buildings(seat.settlements, seat.cities, fill)]
         if seat.tile:
             island.pieces.append(pictures.racing_piece(position.race, seat.tile, index, fill))
+    # The user's piece in another race takes the next lane, so that a car and a ship can share a tile.
+    for lane, (name, tile) in enumerate(position.seat(position.me).other_tiles, position.names.index(position.me) + 1):
+        piece = pictures.racing_piece(race_named(name), tile, lane % len(NAMES), COLOURS[position.me].fill)
+        island.pieces.append(piece)
     if position.robber:
         island.pieces.append(pictures.robber_piece(position.robber))
     return island
