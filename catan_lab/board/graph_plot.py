@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
+import pandas as pd
 
 from catan_lab.board.board import Board
+from catan_lab.board.graph_files import is_blank, place_of, with_defaults
 from catan_lab.checks import check_type
 from catan_lab.errors import ReadError, quote, suggest
 from catan_lab.figures.graph_map import Encoding, add_graph, is_number
@@ -29,12 +31,12 @@ def plot_graph(
     Parameters
     ----------
     graph : networkx.Graph or networkx.DiGraph
-        Its nodes are the names of places, such as "B2".
+        Its nodes, or else their labels, are the names of places, such as "B2".
     board : Board
         The board to draw under it.
     width : str or dict, optional
         Numbers for the widths of the edges, or for the sizes of the nodes: the name of an edge or node attribute, or a
-        dict by edge or by node, as networkx's algorithms return them.
+        dict by edge or by node, as networkx's algorithms return them. A pandas Series will do for a dict.
     colour : str or dict, optional
         Likewise for the colours. Numbers get a scale from light to dark, and other values a colour each.
     title : str, optional
@@ -64,10 +66,13 @@ def plot_graph(
     if not isinstance(graph, nx.Graph) or graph.is_multigraph():
         raise ReadError(f"graph must be a networkx Graph or DiGraph, such as cl.rally_graph(board), not {quote(graph)}")
     check_type("board", board, Board)
-    for node in graph:
-        if node not in TILES_AT:
+    graph = with_defaults(graph)
+    places = {node: place_of(node, attributes) for node, attributes in graph.nodes(data=True)}
+    for node, place in places.items():
+        if place not in TILES_AT:
             raise ReadError(f"the node {quote(node)} is no tile, side or corner, such as B2; rename or remove it")
-    encodings = {"width": _encoding(graph, "width", width), "colour": _encoding(graph, "colour", colour)}
+    graph = nx.relabel_nodes(graph, places)
+    encodings = {look: _encoding(graph, places, look, given) for look, given in (("width", width), ("colour", colour))}
     if encodings["width"] and not all(map(is_number, encodings["width"].values.values())):
         raise ReadError(f"width needs numbers, and {quote(width)} holds other values; show those with colour=")
     if title is None:
@@ -78,14 +83,14 @@ def plot_graph(
     return spec.figure(island.spec(escaped(title)))
 
 
-def _encoding(graph: nx.Graph[Any], argument: str, given: object) -> Encoding | None:
+def _encoding(graph: nx.Graph[Any], places: Mapping[Any, str], argument: str, given: object) -> Encoding | None:
     if given is None:
         return None
     if isinstance(given, str):
         return _attribute(graph, argument, given)
-    if not isinstance(given, Mapping):
+    if not isinstance(given, Mapping | pd.Series):
         raise ReadError(f"{argument} must be an attribute's name, or a dict by node or by edge, not {quote(given)}")
-    values = _without_gaps(given)
+    values = {_renamed(key, places): value for key, value in given.items() if not is_blank(value)}
     if not values:
         raise ReadError(f"{argument} has no values; give one for some nodes or edges, or leave it out")
     if all(key in graph for key in values):
@@ -99,20 +104,18 @@ def _encoding(graph: nx.Graph[Any], argument: str, given: object) -> Encoding | 
 
 
 def _attribute(graph: nx.Graph[Any], argument: str, name: str) -> Encoding:
-    if on_edges := _without_gaps(nx.get_edge_attributes(graph, name)):
+    if on_edges := nx.get_edge_attributes(graph, name):
         return Encoding(name, on_edges, is_on_edges=True)
-    if on_nodes := _without_gaps(nx.get_node_attributes(graph, name)):
+    if on_nodes := nx.get_node_attributes(graph, name):
         return Encoding(name, on_nodes, is_on_edges=False)
     holders = [*graph.edges.values(), *graph.nodes.values()]
-    names = sorted({str(key) for attributes in holders for key in _without_gaps(attributes)})
+    names = sorted({str(key) for attributes in holders for key in attributes})
     raise ReadError(
         f"for {argument}, no edge or node has a value for {quote(name)}{suggest(name, names)}; "
         f"the graph has {', '.join(names) or 'no attributes'}"
     )
 
 
-def _without_gaps(values: Mapping[Any, Any]) -> dict[Any, Any]:
-    """Without None, and without NaN, which differs from itself."""
-    return {
-        key: value for key, value in values.items() if value is not None and not (is_number(value) and value != value)
-    }
+def _renamed(key: Any, places: Mapping[Any, str]) -> Any:
+    """A node or an edge, by the names of its places."""
+    return tuple(places.get(end, end) for end in key) if isinstance(key, tuple) else places.get(key, key)
