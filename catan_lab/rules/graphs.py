@@ -6,15 +6,20 @@ The usual races are graphs too, so all prices take one path: `GraphKind.edges_on
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from decimal import Decimal
+from difflib import get_close_matches
 from functools import lru_cache
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab.board.board import Board
+from catan_lab.checks import as_list
 from catan_lab.errors import CatanError, OverLimitError, ReadError, RuleError, quote
-from catan_lab.island.places import TILES, read_tile
+from catan_lab.island.places import TILES, read_tile, tile_words
+from catan_lab.island.resources import fold_text
 from catan_lab.rules.supply import BANK
 from catan_lab.words import counted
 
@@ -26,6 +31,10 @@ if TYPE_CHECKING:
 
 MAX_WEIGHT = BANK  # nobody can hold more cards of one resource
 _TILE_ORDER = {tile: place for place, tile in enumerate(TILES)}
+_WORDS_FOR_NOTHING = ("none", "nan", "na", "n/a", "#n/a", "<na>", "null", "-")  # as programs and people fill a gap
+_FLAGS = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
+_SLIP_LIKENESS = 0.75  # by difflib: one wrong letter in "toll", or two in "resource"
+_NO_SLIPS = ("height", "heights", "freight", "roll", "poll", "tall", "tool", "troll")  # words in their own right
 
 
 class Edge(NamedTuple):
@@ -73,7 +82,7 @@ class GraphKind(ABC):
     """What one race asks of its graph. Each race has one subclass, with one instance."""
 
     option: str  # of `Rules`, and the function that gives the usual graph
-    price_attributes: tuple[str, ...]  # all that is read from an edge
+    price_attributes: tuple[str, ...]  # what sets an edge's price
     misnomers: Mapping[str, str]  # attributes that users set by mistake, each with the one that they mean
     replaces: tuple[str, ...] = ()  # the options of `Rules` that a graph makes idle
     has_one_way_out = False  # whether just one edge leaves each tile
@@ -102,8 +111,9 @@ class GraphKind(ABC):
     def draw(self, island: Map, board: Board, rules: Rules) -> None:
         """Show on a map how the race differs from the usual one."""
 
-    def check_nodes(self, nodes: Mapping[str, Mapping[str, Any]], rules: Rules) -> None:  # noqa: B027
-        """Refuse nodes of a user's graph that ask for something which they cannot bring about."""
+    @abstractmethod
+    def check_finish(self, marks: Mapping[str, bool], rules: Rules) -> None:
+        """Refuse a graph whose nodes' `finish` was edited, since that cannot move the finish."""
 
     def read(self, value: object, rules: Rules) -> RaceGraph | Callable[[Board], Any] | None:
         """The option's value as `Rules` keeps it."""
@@ -119,42 +129,56 @@ class GraphKind(ABC):
     def _copy(self, graph: object, rules: Rules) -> RaceGraph:
         import networkx as nx
 
+        from catan_lab.board.graph_files import is_blank, place_of, with_defaults
+
         if not isinstance(graph, nx.Graph):
             raise ReadError(
                 f"give a networkx graph or a function from a board to one, not {quote(graph)}; "
                 f"start from cl.{self.option}(board), and change it"
             )
         if not graph.is_directed():
-            raise ReadError("the edges have no direction; give a networkx DiGraph, such as graph.to_directed()")
-        tiles = _tiles_by_node(graph)
+            raise ReadError(
+                "the edges have no direction; read a table with create_using=nx.DiGraph, "
+                "or give graph.to_directed() if each edge costs the same both ways"
+            )
+        graph = with_defaults(graph)
+        blank = {node for node in graph if is_blank(node)}  # from a table's empty rows, unless they lead to a tile
+        graph.remove_nodes_from([node for node in blank if blank.issuperset(nx.all_neighbors(graph, node))])
         self._refuse_another_races_graph(graph)
-        self.check_nodes({tiles[node]: graph.nodes[node] for node in graph}, rules)
+        tiles = {node: _read_node(place_of(node, attributes)) for node, attributes in graph.nodes(data=True)}
+        made_for = self._read_nodes(graph, tiles, rules)
         edges: dict[tuple[str, str], Edge] = {}
         for tail, head, attributes in graph.edges(data=True):
             here, there = tiles[tail], tiles[head]
-            try:
+            with _naming(f"the edge {here} -> {there}"):
                 if (here, there) in edges:
                     raise ReadError("it is there twice; keep one")
-                self._refuse_misnamed(attributes)
-                edges[here, there] = self.read_edge(here, there, attributes)
-            except CatanError as error:
-                raise type(error)(f"the edge {here} -> {there}: {error}") from None
-        made_for = {tiles[node]: str(what) for node, what in nx.get_node_attributes(graph, "made_for").items()}
+                stated = _stated(attributes, self.price_attributes, self.misnomers)
+                edges[here, there] = self.read_edge(here, there, stated)
         return race_graph(edges.values(), made_for)
 
-    def _refuse_another_races_graph(self, graph: nx.Graph[Any]) -> None:
-        for kind in GraphKind.__subclasses__():
-            telling = set(kind.price_attributes) - set(self.price_attributes)
-            if telling and graph.edges and all(telling <= set(edge) for *_, edge in graph.edges(data=True)):
-                raise ReadError(f"this is a graph from cl.{kind.option}; give it as {kind.option}=")
+    def _read_nodes(self, graph: nx.Graph[Any], tiles: Mapping[Any, str], rules: Rules) -> dict[str, str]:
+        """What the nodes remember of their board, once all marks of a finish are checked."""
+        made_for, marks = {}, {}
+        for node, attributes in graph.nodes(data=True):
+            with _naming(f"the node {tiles[node]}"):
+                stated = _stated(attributes, ("finish", "made_for"), {})
+                if read_name(stated, "made_for"):
+                    made_for[tiles[node]] = str(stated["made_for"]).strip()
+                if "finish" in stated:
+                    marks[tiles[node]] = _read_flag("finish", stated["finish"])
+        if "finish" in graph.graph:
+            named = tile_words(" ".join(map(str, as_list("finish", graph.graph["finish"]))))
+            marks = dict.fromkeys(tiles.values(), False) | dict.fromkeys(map(read_tile, named), True)
+        self.check_finish(marks, rules)
+        return made_for
 
-    def _refuse_misnamed(self, attributes: Mapping[str, Any]) -> None:
-        """An edge may carry anything, but a slip in a price's name would leave the old price in force unseen."""
-        by_letters = {"".join(sorted(name)): name for name in self.price_attributes}
-        for name in map(str, attributes):
-            meant = self.misnomers.get(name) or by_letters.get("".join(sorted(name.lower())))
-            if meant and meant != name:
-                raise ReadError(f"{quote(name)} has no effect in this race; set {meant} instead")
+    def _refuse_another_races_graph(self, graph: nx.Graph[Any]) -> None:
+        used = {name for *_, edge in graph.edges(data=True) for name in edge}
+        for kind in GraphKind.__subclasses__():
+            theirs, ours = set(kind.price_attributes), set(self.price_attributes)
+            if theirs != ours and theirs <= used and used.isdisjoint(ours - theirs):
+                raise ReadError(f"this is a graph from cl.{kind.option}; give it as {kind.option}=")
 
     def with_function_called(self, board: Board, rules: Rules) -> Rules:
         """The rules with a graph in place of a function of the board."""
@@ -221,16 +245,75 @@ def _edges_on(kind: GraphKind, board: Board, rules: Rules) -> tuple[Edge, ...]:
         raise type(error)(f"{kind.option} does not fit: {error}") from None
 
 
-def _tiles_by_node(graph: nx.Graph[Any]) -> dict[Any, str]:
+@contextmanager
+def _naming(part: str) -> Iterator[None]:
     try:
-        return {node: read_tile(node) for node in graph}
+        yield
+    except CatanError as error:
+        raise type(error)(f"{part}: {error}") from None
+
+
+def _read_node(name: object) -> str:
+    try:
+        return read_tile(name)
     except ReadError as error:
-        raise ReadError(f"the node {error}; rename or remove it") from None
+        raise ReadError(f"the node {error}; rename or remove it, or give it a tile as its label") from None
+
+
+def _stated(attributes: Mapping[Any, Any], names: Collection[str], misnomers: Mapping[str, str]) -> dict[str, Any]:
+    """The attributes that hold a value, by their names in lower case, since a table's heading may be "Weight".
+
+    They may be anything, but a slip in one of `names` would leave the old value in force unseen, so it is refused.
+    """
+    meanings = {name: name for name in names} | dict(misnomers)
+    stated: dict[str, Any] = {}
+    for typed, value in sorted(attributes.items(), key=lambda item: item[0] not in names):
+        if isinstance(value, str) and fold_text(value).strip() in _WORDS_FOR_NOTHING:
+            continue
+        name = fold_text(str(typed)).strip()
+        meant = meanings.get(_mistyped(name, tuple(meanings)))
+        if meant and (meant != name or str(stated.get(name, value)) != str(value)):
+            raise ReadError(
+                f"{quote(typed)} has no effect in this race; set {meant} instead, "
+                "or rename it if it is an attribute of your own"
+            )
+        stated.setdefault(name, value)
+    return stated
+
+
+@lru_cache(maxsize=256)  # every edge has the same few names
+def _mistyped(name: str, words: tuple[str, ...]) -> str:
+    """The word that a name is, or is a slip for, or else the name. "weighted" and "weight_2" are made on purpose."""
+    if name in words or name in _NO_SLIPS or not name.isalpha():
+        return name
+    as_long = [word for word in words if abs(len(word) - len(name)) <= 1]
+    shuffled = [word for word in as_long if sorted(word) == sorted(name)]
+    return next(iter(shuffled or get_close_matches(name, as_long, cutoff=_SLIP_LIKENESS)), name)
+
+
+def is_flag(value: object) -> bool:
+    """Whether this is true or false, as any table or graph file spells it."""
+    return fold_text(str(value)).strip() in _FLAGS
+
+
+def _read_flag(name: str, value: object) -> bool:
+    if not is_flag(value):
+        raise ReadError(f"its {name} is {quote(value)}; set {name} to True or False")
+    return _FLAGS[fold_text(str(value)).strip()]
+
+
+def read_name(attributes: Mapping[str, Any], name: str) -> Any:
+    """An attribute that names a resource or a place, or None. A table's gaps may have been filled with 0 or False."""
+    value = attributes.get(name)
+    return None if is_flag(value) and not _read_flag(name, value) else value
 
 
 def read_weight(weight: object) -> int:
-    """An edge's cards. 3.0 will do for 3, since some graph files hold nothing but floats."""
+    """An edge's cards. 3.0 and "3" will do for 3, since some files hold nothing but floats, or nothing but text."""
     remedy = f"set weight to a whole number of cards, from 0 (free) to {MAX_WEIGHT}"
+    if isinstance(weight, str | Decimal):
+        with suppress(ValueError):
+            weight = float(weight)
     if weight is None:
         raise ReadError(f"it has no weight; {remedy}")
     if isinstance(weight, bool) or not isinstance(weight, Real) or weight < 0 or weight % 1:

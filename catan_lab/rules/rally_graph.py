@@ -7,11 +7,11 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from catan_lab.board.board import Board
-from catan_lab.errors import OverLimitError, ReadError, RuleError
+from catan_lab.errors import OverLimitError, ReadError, RuleError, quote
 from catan_lab.figures import edits
-from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, TILES
+from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, TILES, read_side
 from catan_lab.island.resources import RESOURCES, read_resource
-from catan_lab.rules.graphs import MAX_WEIGHT, Edge, GraphKind, in_map_order, read_weight, tiles_of
+from catan_lab.rules.graphs import MAX_WEIGHT, Edge, GraphKind, in_map_order, is_flag, read_name, read_weight, tiles_of
 
 if TYPE_CHECKING:
     from catan_lab.figures.island import Map
@@ -59,22 +59,29 @@ class RallyGraph(GraphKind):
         if here == there:
             raise RuleError("a step must lead to another tile; remove it")
         cards = read_weight(attributes.get("weight"))
-        if attributes.get("road"):
+        if _has_road(read_name(attributes, "road")):
             # The graph came from a racer, whose road halves this step. Rules hold list prices, so undo the halving.
             # If the user has changed the weight, choose a list price that the road halves to the new weight.
             list_price = read_weight(attributes.get("full_weight", 0))
             cards = list_price if halved(list_price) == cards else _doubled(cards)
-        resource = attributes.get("resource")
+        resource = read_name(attributes, "resource")
         if resource is None and cards:
             raise ReadError(f"it has no resource; set resource to one of {', '.join(RESOURCES)}, or weight to 0")
         resource = None if resource is None else read_resource(resource)
         return Edge(here, there, resource if cards else None, cards)
 
-    def check_nodes(self, nodes: Mapping[str, Mapping[str, Any]], rules: Rules) -> None:
-        marked = [tile for tile, attributes in nodes.items() if attributes.get("finish")]
-        for tile in marked:
-            if tile not in rules.finish and tile not in type(rules).finish:
-                raise RuleError(f"the node {tile} is marked as a finish, which only the rules set; add finish={marked}")
+    def check_finish(self, marks: Mapping[str, bool], rules: Rules) -> None:
+        """The usual marks may stay on a graph whose rules name another finish."""
+        usual = type(rules).finish
+        added = [tile for tile, is_marked in marks.items() if is_marked and tile not in (*rules.finish, *usual)]
+        removed = [tile for tile in usual if rules.finish == usual and not marks.get(tile, True)]
+        if added or removed:
+            change = f"{added[0]} is marked" if added else f"{removed[0]} is no longer marked"
+            marked = [tile for tile in TILES if marks.get(tile, tile in rules.finish)]
+            raise RuleError(
+                f"the node {change} as a finish, which only the rules set; "
+                f"add finish={marked or '[...]'} to the rules, or undo the change"
+            )
 
     def check_shape(self, edges: Collection[Edge], rules: Rules) -> None:
         """A graph without the northern starts will do for routes, which can begin anywhere."""
@@ -115,6 +122,18 @@ class RallyGraph(GraphKind):
                 edits.add_tile_price(island, tile, _price(repriced[0]))
             else:
                 edits.add_step_prices(island, {(edge.here, tile): _price(edge) for edge in repriced})
+
+
+def _has_road(road: object) -> bool:
+    if road is None or is_flag(road):
+        return road is not None
+    try:
+        return bool(read_side(road))
+    except ReadError:
+        raise ReadError(
+            f"its road is {quote(road)}; set road to the side whose road has halved the weight, such as A2-B2, "
+            "or to None, or rename it if it is an attribute of your own"
+        ) from None
 
 
 def _doubled(cards: int) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from itertools import pairwise
@@ -14,13 +15,14 @@ from catan_lab.figures import edits
 from catan_lab.figures.style import SERIES, Point, lines
 from catan_lab.island.places import SEA, Tiles, clockwise, position, read_tile
 from catan_lab.island.resources import GENERIC, RESOURCES, WORDS, fold_text
-from catan_lab.rules.graphs import Edge, GraphKind, in_map_order, read_weight, tiles_of
+from catan_lab.rules.graphs import Edge, GraphKind, in_map_order, read_name, read_weight, tiles_of
 
 if TYPE_CHECKING:
     from catan_lab.figures.island import Map
     from catan_lab.rules.options import Rules
 
 ANY_RESOURCE = "alike"  # in a toll's price, as in "3 alike"
+_GENERIC_AS_TIME = re.compile(r"0?3:01(:00)?( am)?")  # what a spreadsheet makes of 3:1
 
 
 class RegattaGraph(GraphKind):
@@ -50,21 +52,27 @@ class RegattaGraph(GraphKind):
         return described
 
     def read_edge(self, here: str, there: str, attributes: Mapping[str, Any]) -> Edge:
-        harbour = None if attributes.get("harbour") is None else read_tile(attributes["harbour"])
+        harbour = read_name(attributes, "harbour")
+        harbour = None if harbour is None else read_tile(harbour)
         for tile in (here, there, harbour):
             if tile is not None and tile not in SEA:
                 raise RuleError(f"{tile} is land, and a ship stays at sea; use the tiles S1 to S18")
-        cards, toll = read_weight(attributes.get("weight")), attributes.get("toll")
+        cards, toll = read_weight(attributes.get("weight")), read_name(attributes, "toll")
         remedy = f'set toll to one of {", ".join(RESOURCES)}, or to "{GENERIC}" for any one resource'
         if toll is None:
             if cards:
                 raise ReadError(f"it has no toll; {remedy}")
             return Edge(here, there, None, 0, harbour)
         word = fold_text(str(toll)).strip()
-        kind = GENERIC if word == ANY_RESOURCE else WORDS.get(word)
+        kind = GENERIC if word == ANY_RESOURCE or _GENERIC_AS_TIME.fullmatch(word) else WORDS.get(word)
         if kind not in (*RESOURCES, GENERIC):
             raise ReadError(f"its toll {quote(toll)} is not a resource{suggest(toll, RESOURCES)}; {remedy}")
         return Edge(here, there, kind if cards and kind != GENERIC else None, cards, harbour)
+
+    def check_finish(self, marks: Mapping[str, bool], rules: Rules) -> None:
+        for tile, is_marked in marks.items():
+            if is_marked:
+                raise RuleError(f"the node {tile} is marked as a finish, but a lap ends where it began; unmark it")
 
     def check_shape(self, edges: Collection[Edge], rules: Rules) -> None:
         remedy = "the ring must be one cycle, with one edge into each of its tiles and one out"

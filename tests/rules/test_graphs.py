@@ -1,6 +1,7 @@
 """What a user's own graph may hold, and how it shows."""
 
 import math
+from decimal import Decimal
 
 import networkx as nx
 import numpy as np
@@ -21,8 +22,8 @@ def without(graph, *nodes):
     return graph
 
 
-def marked_as_finish(graph, tile):
-    graph.nodes[tile]["finish"] = True
+def marked_as_finish(graph, tile, mark=True, name="finish"):
+    graph.nodes[tile][name] = mark
     return graph
 
 
@@ -32,8 +33,18 @@ def marked_as_finish(graph, tile):
         (lambda track: changed(track, "B1", "F1", weight=1, resource="ore"), "node 'F1' is not a tile.*remove it"),
         (lambda track: changed(track, "A2", "B2", weight=-1), "A2 -> B2.* -1; set weight"),
         (lambda track: changed(track, "A2", "B2", weight=1.5), "A2 -> B2.* 1.5; set weight"),
-        (lambda track: changed(track, "A2", "B2", weight=math.nan), "A2 -> B2.* nan; set weight"),
-        (lambda track: changed(track, "A2", "B2", weight="3"), "A2 -> B2.* '3'; set weight"),
+        (lambda track: changed(track, "A2", "B2", weight=math.nan), "A2 -> B2.* no weight; set weight"),
+        (lambda track: changed(track, "A2", "B2", weight="a few"), "A2 -> B2.* 'a few'; set weight"),
+        (lambda track: changed(track, "A2", "B2", weight="1.5"), "A2 -> B2.* 1.5; set weight"),
+        (lambda track: changed(track, "A2", "B2", weight="inf"), "A2 -> B2.* inf; set weight"),
+        (lambda track: changed(track, "A2", "B2", resource=math.nan), "A2 -> B2.* no resource"),
+        (lambda track: changed(track, "A2", "B2", road="gravel"), "A2 -> B2.*'gravel'; set road"),
+        (lambda track: changed(track, math.nan, "B2", weight=0), "node nan is not a tile"),
+        (lambda track: marked_as_finish(track, "E2", False), r"E2 is no longer marked.*finish=\['E1', 'E3'\]"),
+        (lambda track: marked_as_finish(track, "D1", "true"), r"D1 is marked.*finish=\['D1', 'E1', 'E2', 'E3'\]"),
+        (lambda track: marked_as_finish(track, "D1", "maybe"), "node D1.*'maybe'; set finish"),
+        (lambda track: marked_as_finish(track, "D1", name="finsh"), "node D1.*'finsh' has no effect"),
+        (lambda track: nx.DiGraph(track, finish=["D2"]), r"D2 is marked.*finish=\['D2'\]"),
         (lambda track: changed(track, "A2", "B2", weight=20), r"A2 -> B2.* from 0 \(free\) to 19"),
         (lambda track: changed(track, "B1", "D1", resource="ore"), "B1 -> D1.* no weight"),
         (lambda track: changed(track, "B1", "D1", weight=4), "B1 -> D1.* no resource"),
@@ -68,6 +79,7 @@ def two_rings(ring):
     [
         (lambda ring: without(ring, "S6"), "no edge leads out of the node S4.*one cycle"),
         (lambda ring: changed(ring, "S2", "S6", weight=1, toll="ore"), "2 edges lead out of the node S2"),
+        (lambda ring: marked_as_finish(ring, "S6"), "S6 is marked as a finish"),
         (two_rings, "from the node S2 never comes to S6"),
         (lambda ring: nx.relabel_nodes(ring, {"S2": "A1"}), "A1 is land"),
         (lambda ring: changed(ring, "S2", "S4", toll="gold"), "S2 -> S4.*'gold' is not a resource"),
@@ -84,9 +96,15 @@ def test_a_bad_ring_is_refused_with_its_cause(board, edit, cause):
 
 def test_weights_and_names_are_read_as_elsewhere(board):
     plain = changed(cl.rally_graph(board), "B1", "D1", weight=4, resource="wool")
-    for weight in (4.0, np.int64(4)):
+    for weight in (4.0, np.int64(4), np.float32(4), "4", " 4.0", Decimal(4)):
         typed = changed(cl.rally_graph(board), "b1", "d1", weight=weight, resource="Sheep")
         assert cl.Rules(rally_graph=typed) == cl.Rules(rally_graph=plain)
+
+
+def test_the_rules_finish_goes_with_the_usual_marks_or_with_its_own(board):
+    moved = cl.Rules(finish=["D2"])
+    tracks = cl.rally_graph(board), cl.rally_graph(board, rules=moved)
+    assert len({moved.replace(rally_graph=track) for track in tracks}) == 1
 
 
 def tags(figure):
@@ -121,6 +139,15 @@ def test_a_ring_is_drawn_in_its_direction(me, reverse, turning):
     ("option", "edge", "slip", "meant"),
     [
         ("rally_graph", ("A2", "B2"), {"wieght": 1}, "weight"),
+        ("rally_graph", ("A2", "B2"), {"wight": 1}, "weight"),
+        ("rally_graph", ("A2", "B2"), {"weights": 1}, "weight"),
+        ("rally_graph", ("A2", "B2"), {"Weight ": 1}, "weight"),
+        ("rally_graph", ("A2", "B2"), {"resouce": "ore"}, "resource"),
+        ("rally_graph", ("A2", "B2"), {"resorse": "ore"}, "resource"),
+        ("rally_graph", ("A2", "B2"), {"tolls": "ore"}, "resource"),
+        ("regatta_graph", ("S2", "S4"), {"tolls": "ore"}, "toll"),
+        ("regatta_graph", ("S2", "S4"), {"tol": "ore"}, "toll"),
+        ("regatta_graph", ("S2", "S4"), {"habour": "S3"}, "harbour"),
         ("rally_graph", ("A2", "B2"), {"Resource": "ore"}, "resource"),
         ("rally_graph", ("A2", "B2"), {"toll": "ore"}, "resource"),
         ("regatta_graph", ("S2", "S4"), {"resource": "ore"}, "toll"),
@@ -130,7 +157,9 @@ def test_a_ring_is_drawn_in_its_direction(me, reverse, turning):
 def test_a_misnamed_price_is_refused_and_any_other_attribute_is_kept_out_of_it(board, option, edge, slip, meant):
     graph = getattr(cl, option)(board)
     usual = cl.Rules(**{option: graph})
-    graph.edges[edge].update(height=3, cost=1, betweenness=0.5)
+    graph.edges[edge].update(height=3, cost=1, betweenness=0.5, width=2, source="A2", weighted=True, weight_2=1, roll=8)
+    graph.edges[edge].update(colour=np.array([0.1, 0.2, 0.3]), label="C4", tile="C4", total=3, load=[1, 2])
+    graph.nodes[edge[0]].update(label="C4", weight=3, resource="ore", finished=True, pos=np.zeros(2))
     assert cl.Rules(**{option: graph}) == usual
     graph.edges[edge].update(slip)
     with pytest.raises(cl.ReadError, match=f"{edge[0]} -> {edge[1]}: .* has no effect in this race; set {meant} "):
