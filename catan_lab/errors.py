@@ -1,11 +1,15 @@
 """What bad input raises, and the parts of its messages."""
 
+import linecache
+import sys
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any, Self
 
 _LONGEST_QUOTE = 60  # characters; set by eye
 _LONGEST_MISSPELLING = 40  # characters, well above any known word, so that a huge text is not compared in full
+_NOT_THE_USERS = {"catan_lab", "IPython", *sys.stdlib_module_names}
 
 
 class CatanError(ValueError):
@@ -29,6 +33,22 @@ class CatanError(ValueError):
     ...     print(error)
     chips must be one of spiral, shuffled, not 'spirl' (did you mean spiral?)
     """
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows: the message, the user's own lines that led to it, and any fault behind it in full."""
+        lines = [f"\x1b[31m{type(self).__name__}\x1b[0m: {self}", *getattr(self, "__notes__", ())]
+        error: BaseException | None = self
+        while isinstance(error, CatanError):  # a bot's own lines are in the cause
+            for frame, number in traceback.walk_tb(error.__traceback__):
+                module, code = frame.f_globals.get("__name__", ""), frame.f_code
+                if module.partition(".")[0] not in _NOT_THE_USERS:
+                    place = f"{module}.{code.co_qualname}".removeprefix("__main__.").replace("<module>", "the cell")
+                    source = linecache.getline(code.co_filename, number).strip()
+                    lines.append(f"  line {number} of {place}: {source}")
+            error = error.__cause__
+        if error is not None:
+            lines += ["", "It was caused by:", "".join(traceback.format_exception(error))]
+        return lines
 
 
 class ReadError(CatanError):
