@@ -4,27 +4,31 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - anywidget
-  - cloudpickle
-  - filelock
-  - ipython
-  - ipywidgets
-  - jinja2
-  - jupyter_core
-  - jupyterlab
-  - loky
-  - mistune
-  - nbformat
-  - networkx
-  - numba
-  - numpy
-  - pandas
-  - pillow
-  - plotly
-  - pyarrow
-  - scipy
-  - tomli-w
-  - tqdm
+  - anywidget>=0.9.13
+  - cloudpickle>=3.0
+  - filelock>=3.13
+  - ipython>=7.34
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - jupyter_core>=5.7
+  - jupyterlab>=4.2
+  - llvmlite>=0.43
+  - loky>=3.5
+  - mistune>=3.0
+  - nbformat>=5.10.3
+  - networkx>=3.3
+  - numba>=0.60
+  - numpy>=2.0
+  - pandas>=2.2.2
+  - pillow>=10.3
+  - plotly>=6.1
+  - pyarrow>=16
+  - scipy>=1.15
+  - tomli-w>=1.1
+  - tqdm>=4.66
+  - traitlets>=5.7.1
   - pip
   - pip:
+      - latex2mathml>=3.77
+      - resvg-py>=0.5
       - .[test]

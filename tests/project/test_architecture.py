@@ -15,7 +15,7 @@ ROOT, PACKAGE = Path(__file__).parents[2], Path(cl.__file__).parent
 MODULES = {
     path.relative_to(PACKAGE): ast.parse(path.read_text(encoding="utf-8"))
     for path in PACKAGE.rglob("*.py")
-    if "notebooks" not in path.relative_to(PACKAGE).parts
+    if path.relative_to(PACKAGE).parts[0] not in ("docs", "notebooks")
 }
 
 

@@ -54,7 +54,7 @@ def serving(start, environment, folder, port):
 
 
 @contextmanager
-def jupyter_lab(browser, folder):
+def jupyter_lab(browser, folder, python=sys.executable):
     port = free_port()
     token = secrets.token_hex(16)
     private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
@@ -69,7 +69,7 @@ def jupyter_lab(browser, folder):
     settings = folder / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True)
     (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
-    start = [sys.executable, "-m", "catan_lab", "--dir", folder / "work", *options]
+    start = [python, "-m", "catan_lab", "--dir", folder / "work", *options]
     with serving(start, environment, folder, port) as server:
         yield Lab(browser, server, folder / "work", f"http://127.0.0.1:{port}", token)
 
