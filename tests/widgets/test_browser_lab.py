@@ -198,6 +198,10 @@ def test_the_theme_the_keys_and_a_restart(notebook):
     user = fresh_lab(page, 'import catan_lab as cl\ncl.lab(view="board", alone=True)')
     user.press("bring it back")
     expect(user.field("Seat")).to_have_value("3")
+    user.type("Seat", "2")
+    user = fresh_lab(page, 'cl.lab(view="board", alone=True)')  # the same cell again, in the same kernel
+    user.press("bring it back")
+    expect(user.field("Seat")).to_have_value("2")
 
 
 def test_a_picker_drives_interact(notebook):

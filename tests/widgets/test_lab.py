@@ -1,6 +1,8 @@
 """The lab's views of the board and of both races, without a browser."""
 
 import pickle
+import subprocess
+import sys
 import threading
 
 import ipywidgets
@@ -16,7 +18,7 @@ from catan_lab.game import loading
 from catan_lab.rules.options import PLAIN_OPTIONS
 from catan_lab.widgets.lab import answers, regatta_view
 from catan_lab.widgets.lab.board.rules_page import help_of
-from catan_lab.widgets.lab.drafts import MOST_DRAFTS
+from catan_lab.widgets.lab.drafts import MOST_DRAFTS, Drafts
 from catan_lab.widgets.lab.table import advice_panel
 from catan_lab.widgets.parts.surface import error_message
 
@@ -299,6 +301,8 @@ def test_unsaved_work_is_offered_to_the_next_lab(me):
     first.open("The table")
     first.press("from a real table", "new game")
     first.click("S2")
+    assert "An earlier lab" not in User(cl.lab()).text
+    first.lab.close()
     second = User(cl.lab())
     assert "An earlier lab left a game unsaved" in second.text
     second.press("bring it back")
@@ -306,16 +310,66 @@ def test_unsaved_work_is_offered_to_the_next_lab(me):
     second.press("bring it back")
     assert (second.lab.game, second.lab.racer) == (first.lab.game, first.lab.racer)
     second.download()
+    second.lab.close()
     third = User(cl.lab())
     third.press("forget it")
     assert "An earlier lab" not in third.text + User(cl.lab()).text
 
 
-def test_old_drafts_go_and_a_locked_folder_is_told(me, monkeypatch, tmp_path):
-    for _ in range(MOST_DRAFTS + 2):
-        user = User(cl.lab(me, view="board", alone=True))
-        user.set("Seat", 2)
-    assert len(user.lab._recovery._drafts._all()) == MOST_DRAFTS
+def test_a_draft_of_another_process_is_offered_only_once_that_has_ended():
+    code = (
+        "from catan_lab.widgets.lab.drafts import Drafts; d = Drafts(); d.keep('game', 'x'); print(flush=True); input()"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()
+        assert Drafts().left_by_others("game") is None
+        other.kill()
+    assert Drafts().left_by_others("game").path.read_text() == "x"
+
+
+def test_pins_the_route_and_the_buoy_come_back_even_after_forgetting(me):
+    first = User(cl.lab(me.replace(rules=SHORT)), is_patient=False)
+    first.click("S2", "A2", "B2", "C2")
+    first.press("pin yours")
+    first.click("S3", "A3", "B3", "C4")
+    first.open("Regatta")
+    first.click("S8")
+    first.set("Tolls paid", 2)
+    first.open("Board and pieces")
+    first.lab.close()
+    second = User(cl.lab())
+    second.press("forget it")
+    (kept,) = Drafts()._folder.glob("*.toml")
+    assert str(kept) in second.text
+    assert "An earlier lab" not in User(cl.lab()).text
+    second.press("offer the position again", "bring it back")
+    routes = {name: " ".join(second.lab.routes[name].tiles) for name in ("yours", "pin 1")}
+    assert routes == {"yours": "S3 A3 B3 C4", "pin 1": "S2 A2 B2 C2"}
+    assert (second.lab.buoy, second.lab.tolls_paid) == ("S8", 2)
+
+
+def test_a_game_at_the_table_leaves_the_draft_of_the_position_before(me):
+    first = User(cl.lab(me, view="board"), is_patient=False)
+    first.set("Seat", 2)
+    first.open("The table")
+    first.press("from a real table", "new game")
+    first.open("Board and pieces")
+    assert first.lab.racer.settlements == ()
+    first.lab.close()
+    second = User(cl.lab(view="board", alone=True))
+    second.press("bring it back")
+    assert second.lab.racer == me.replace(seat=2)
+
+
+def test_only_old_drafts_of_ended_labs_go_and_a_locked_folder_is_told(me, monkeypatch, tmp_path):
+    running = Drafts()
+    running.keep("position", "the oldest")
+    for _ in range(MOST_DRAFTS + 3):
+        ended = Drafts()
+        ended.keep("position", "")
+        ended.leave()
+    texts = [path.read_text() for path in running._folder.glob("*.toml")]
+    assert sorted(texts) == [""] * (MOST_DRAFTS + 1) + ["the oldest"]
     (tmp_path / "a file").touch()
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "a file"))
     user = User(cl.lab(me, view="board"))

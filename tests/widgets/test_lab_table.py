@@ -97,8 +97,7 @@ def shuffled_rivals(rng, variant, viewer):
 @pytest.mark.slow
 @pytest.mark.parametrize("variant", ["rally", "regatta"])
 @pytest.mark.parametrize("seed", range(2))
-def test_games_that_differ_only_in_others_hidden_cards_show_the_same_screens(variant, seed, monkeypatch):
-    monkeypatch.setattr(Drafts, "left_by_others", lambda *_: None)  # or each lab would offer the other's game
+def test_games_that_differ_only_in_others_hidden_cards_show_the_same_screens(variant, seed):
     rng = random.Random(seed)
     users = [at_real_table(shuffled_rivals(rng, variant, viewer="red")) for _ in range(2)]
     # Monopoly shows, in the open, what the others held.
@@ -298,7 +297,9 @@ def test_the_moves_after_an_illegal_one_are_not_dropped_unsaid(tmp_path):
 
 
 def test_a_draft_with_an_illegal_move_is_kept():
-    Drafts().keep("game", typed := with_illegal_second_move())
+    earlier = Drafts()
+    earlier.keep("game", typed := with_illegal_second_move())
+    earlier.leave()
     draft = Drafts().left_by_others("game")
     user = User(cl.lab())
     user.press("bring it back")

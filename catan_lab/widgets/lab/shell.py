@@ -19,6 +19,7 @@ from catan_lab.races.rally.routes import Route
 from catan_lab.rules.racer import Racer, example_racer
 from catan_lab.widgets.lab.answers import Answers
 from catan_lab.widgets.lab.board.view import BoardView
+from catan_lab.widgets.lab.drafts import Drafts
 from catan_lab.widgets.lab.lab_state import LabState, Screen, View
 from catan_lab.widgets.lab.position import PIECE_FIELDS, Position, Seat
 from catan_lab.widgets.lab.recovery import Recovery
@@ -107,6 +108,7 @@ class Lab(Surface):
     _noun = "lab"
 
     def __init__(self, position: Position, moment: Moment | None, view: str, alone: bool) -> None:
+        self._drafts = Drafts()
         super().__init__()
         make = self._controls
         self._answers = Answers(self._lock)
@@ -125,7 +127,7 @@ class Lab(Surface):
         titles = [one.title for one in self._views.values()]
         self._tabs = make.make(ipywidgets.Tab, children=list(self._boxes.values()), titles=titles)
         self._tabs.observe(lambda change: self._act(self._open_tab, change["new"]), "selected_index")
-        self._recovery = Recovery(state, self._table.table, make, list(self._views), self._open_view)
+        self._recovery = Recovery(self._drafts, state, self._table.table, make, list(self._views), self._open_view)
         self._code_button = make.button("show the code", self._toggle_code)
         self._code = make.html()
         self._redraw()
@@ -137,6 +139,17 @@ class Lab(Surface):
             self._tabs,
             self._code,
         )
+
+    def close(self) -> None:
+        """End the lab. The next one offers what it left unsaved.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> cl.lab().close()
+        """
+        self._drafts.leave()
+        super().close()
 
     def _hear(self, message: Any) -> None:
         if isinstance(message, dict):
