@@ -9,6 +9,16 @@ from catan_lab.errors import OverLimitError, ReadError, quote, suggest
 T = TypeVar("T")
 
 
+def as_builtin(value: Any) -> Any:
+    """Python's own value for a NumPy scalar, and a dict for a pandas Series. Any other value is left as it is."""
+    dimensions = getattr(value, "ndim", None)  # so as not to load either library
+    if dimensions == 0:
+        return value.item()
+    if dimensions == 1 and hasattr(value, "to_dict") and value.index.is_unique:
+        return value.to_dict()
+    return value
+
+
 def check_int(name: str, value: object, least: int, most: int | None = None) -> int:
     """`value` as an int, if it is a whole number in range."""
     if isinstance(value, Integral) and not isinstance(value, bool):
@@ -21,9 +31,10 @@ def check_int(name: str, value: object, least: int, most: int | None = None) -> 
 
 def check_bool(name: str, value: object) -> bool:
     """`value`, if it is True or False. No other value stands in for them."""
-    if not isinstance(value, bool):
+    flag = as_builtin(value)
+    if not isinstance(flag, bool):
         raise ReadError(f"{name} must be true or false, not {quote(value)}")
-    return value
+    return flag
 
 
 def check_choice(name: str, value: object, choices: Iterable[str]) -> str:
@@ -31,7 +42,7 @@ def check_choice(name: str, value: object, choices: Iterable[str]) -> str:
     allowed = list(choices)
     if not isinstance(value, str) or value not in allowed:
         raise ReadError(f"{name} must be one of {', '.join(allowed)}, not {quote(value)}{suggest(value, allowed)}")
-    return value
+    return allowed[allowed.index(value)]  # a plain str, even for NumPy's
 
 
 def as_list(name: str, value: object) -> list[Any]:
@@ -41,7 +52,7 @@ def as_list(name: str, value: object) -> list[Any]:
     # A NumPy array of no dimensions claims to be iterable, and is not.
     if not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0:
         raise ReadError(f"{name} must be a list, not {quote(value)}")
-    return list(value)
+    return value.tolist() if hasattr(value, "tolist") else list(value)
 
 
 def check_type(name: str, value: object, kind: type) -> None:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from catan_lab.board.box import BOXED_HARBOURS, BOXED_TILES, Layout, Tile
 from catan_lab.board.lines import DESERT_NUMBERS, harbour_kind, tokens_in
+from catan_lab.checks import as_builtin
 from catan_lab.errors import ReadError, RuleError, quote, suggest
 from catan_lab.island.dice import CHIPS
 from catan_lab.island.places import LAND, read_tile
@@ -37,6 +38,7 @@ def _read_changes(argument: str, changes: object, read_value: Callable[[str, obj
     """One argument's changes, under the kit's own names for tiles and values."""
     if changes is None:
         return {}
+    changes = as_builtin(changes)
     if not isinstance(changes, Mapping):
         raise ReadError(f"{argument} must be a dict by tile, such as {_EXAMPLES[argument]}, not {quote(changes)}")
     values = {}

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
-import pandas as pd
 
 from catan_lab.board.board import Board
 from catan_lab.board.graph_files import is_blank, place_of, with_defaults
-from catan_lab.checks import check_type
+from catan_lab.checks import as_builtin, check_type
 from catan_lab.errors import ReadError, quote, suggest
 from catan_lab.figures.graph_map import Encoding, add_graph, is_number
 from catan_lab.figures.island import Map
@@ -84,11 +83,12 @@ def plot_graph(
 
 
 def _encoding(graph: nx.Graph[Any], places: Mapping[Any, str], argument: str, given: object) -> Encoding | None:
+    given = as_builtin(given)
     if given is None:
         return None
     if isinstance(given, str):
         return _attribute(graph, argument, given)
-    if not isinstance(given, Mapping | pd.Series):
+    if not isinstance(given, Mapping):
         raise ReadError(f"{argument} must be an attribute's name, or a dict by node or by edge, not {quote(given)}")
     values = {_renamed(key, places): value for key, value in given.items() if not is_blank(value)}
     if not values:

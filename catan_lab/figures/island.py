@@ -7,7 +7,7 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from catan_lab.checks import check_choice
+from catan_lab.checks import as_builtin, check_choice
 from catan_lab.figures.frame import Margins, framed, tag_size, text_size
 from catan_lab.figures.icons import circle, placed
 from catan_lab.figures.labels import Box, FreeRoom, line_boxes, solid_boxes
@@ -141,6 +141,7 @@ def _chip_ink(chip: int) -> str:
 
 def _read_names(names: bool | str) -> str | None:
     """Which places a user wants named: "tiles", "corners", "sides" or None."""
+    names = as_builtin(names)
     if names is False:
         return None
     if names is True:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from catan_lab.checks import as_list, check_bool, refuse_unknown
+from catan_lab.checks import as_builtin, as_list, check_bool, refuse_unknown
 from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.phrases import read_card
@@ -67,7 +67,7 @@ def _give_awards(table: BaseGame, typed: Mapping[str, Any]) -> dict[str, str | b
     if not table.goal:
         return {}
     for award in awards.MINIMUM:
-        table.awards[award] = _holder(table, award, typed.get(award))
+        table.awards[award] = _holder(table, award, as_builtin(typed.get(award)))
     return {award: holder.name if holder else False for award, holder in table.awards.items()}
 
 
@@ -80,7 +80,8 @@ def _holder(table: BaseGame, award: str, named: object) -> PlayerState | None:
         allowed.append(None)
     if named is None and len(allowed) == 1:
         return allowed[0]
-    holder = table.named[read_player(named, list(table.named))] if named else None
+    is_nobody = isinstance(named, str | int | None) and not named
+    holder = None if is_nobody else table.named[read_player(named, list(table.named))]
     if named is None or holder not in allowed:
         choices = " or ".join(player.name if player else "false, for nobody" for player in allowed)
         raise RuleError(f"in this position {award} must be given as {choices} (rule B9)")

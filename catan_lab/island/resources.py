@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, NoReturn, Self
 
-from catan_lab.checks import check_int
+from catan_lab.checks import as_builtin, check_int
 from catan_lab.errors import ReadError, quote, suggest
 
 RESOURCES = ("wood", "brick", "wool", "grain", "ore")
@@ -119,6 +119,7 @@ class Cards(dict[str, int]):
     @classmethod
     def read(cls, name: str, cards: object, may_be_unknown: bool = False) -> Self:
         """Cards from a user's dict or text. `name` is the argument's, for messages."""
+        cards = as_builtin(cards)
         if isinstance(cards, str):
             return cls.parse(cards, may_be_unknown)
         if not isinstance(cards, Mapping):

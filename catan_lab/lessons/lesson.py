@@ -412,7 +412,7 @@ class Lesson:
         >>> lesson.check("twice", 10 / 36)
         Not yet. A usual mistake: adding for both. For this and that, multiply.
         """
-        self._add(own_questions.checked(name, question, answer, hints, mistakes or {}, within, solution))
+        self._add(own_questions.checked(name, question, answer, hints, mistakes, within, solution))
 
     def load_questions(self, packed: str) -> None:
         """Add the questions that `catan-lab course --questions` packed into a student's notebook. It runs no code.

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from catan_lab.checks import check_type
+from catan_lab.checks import as_list, check_type
 from catan_lab.errors import ReadError, quote
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.typed_numbers import read_number
@@ -42,6 +42,8 @@ def _number(what: str, value: object) -> float:
 
 def _mistakes(given: object) -> dict[str, tuple[float, str]]:
     form = 'write mistakes={"its name": (the wrong answer, "what to tell the student")}'
+    if given is None:
+        return {}
     if not isinstance(given, Mapping):
         raise ReadError(f"cannot read the mistakes {quote(given)}; {form}")
     mistakes = {}
@@ -61,7 +63,7 @@ def checked(
         raise ReadError(f"a question's name is one word of up to 40 letters a to z, digits and _, not {quote(name)}")
     check_type("question", question, str)
     check_type("solution", solution, str)
-    hints = list(hints) if isinstance(hints, list | tuple) else [hints]
+    hints = as_list("hints", hints)
     for hint in hints:
         check_type("a hint", hint, str)
     tolerance = _number("within", within)

@@ -142,7 +142,7 @@ def simulate(
     for slot in range(len(setting.bots)):
         setting.copy_of_bot(slot)  # a bot that cannot be copied is refused before a folder is made
     run = _Run(setting, stored)
-    if width or by != "auto":  # a misspelt column should not cost a run
+    if width or not isinstance(by, str) or by != "auto":  # a misspelt column should not cost a run
         empty = run.study(0)
         estimates.grouped_values(empty.table, of, empty._grouping(by))
     goal = most_games

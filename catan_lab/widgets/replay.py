@@ -8,7 +8,7 @@ import anywidget
 import traitlets
 
 from catan_lab.advice.commentary import commentary_of
-from catan_lab.checks import check_int, check_type
+from catan_lab.checks import as_builtin, check_int, check_type
 from catan_lab.errors import ReadError
 from catan_lab.files import FilePath, asset
 from catan_lab.game.game import Game
@@ -124,6 +124,7 @@ def replay(game: Game, *, move: int = 0, review: Review | bool = False) -> Repla
     20
     """
     check_type("game", game, Game)
+    review = as_builtin(review)
     if review is True:
         from catan_lab.advice.review import review as review_of  # late, since only a review needs the solver
 
