@@ -1,5 +1,6 @@
 """The DataFrame in which results give their tables."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -17,7 +18,7 @@ class Table(pd.DataFrame):
         shown = pd.DataFrame(self).copy()
         for position, (_, column) in enumerate(self.items()):
             if pd.api.types.is_float_dtype(column):
-                decimals = 2 if (column.abs() > 1).any() else 3
+                decimals = 2 if column.abs().between(1, math.inf, inclusive="neither").any() else 3
                 shown.isetitem(position, (column.round(decimals) + 0.0).array)  # adding 0 turns -0.0 into 0.0
         return shown
 

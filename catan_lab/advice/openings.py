@@ -11,7 +11,7 @@ from catan_lab.advice.plans import exact_forecast
 from catan_lab.board.board import Board
 from catan_lab.checks import as_list, check_type
 from catan_lab.errors import RuleError
-from catan_lab.forecast.compare import Comparison
+from catan_lab.forecast.compare import Ranking
 from catan_lab.island.dice import WAYS
 from catan_lab.island.places import TILES_AT
 from catan_lab.planning.candidates import CandidatePlan
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _EXACT_OPENINGS = 8  # solved exactly, for a budget of 1; set by trial
 
 
-def rank_starts(racer: Racer, variant: str) -> Comparison:
+def rank_starts(racer: Racer, variant: str) -> Ranking:
     """Where should my car or ship start?
 
     Compares the solo forecasts from each start, with no builds. A car takes its fastest route.
@@ -43,8 +43,9 @@ def rank_starts(racer: Racer, variant: str) -> Comparison:
 
     Returns
     -------
-    Comparison
-        The forecasts by start, the quickest first.
+    Ranking
+        The forecasts by start, the quickest first, as from `compare`. The table's column `behind` has the turns
+        behind the best, and `chance_first` shares ties.
 
     Raises
     ------
@@ -64,7 +65,7 @@ def rank_starts(racer: Racer, variant: str) -> Comparison:
     starts = race.starts(racer.board, racer.rules)
     for start, route in watched(list(zip(starts, race.fastest_routes(racer, starts), strict=True)), "starts"):
         forecasts[start] = race.forecast(race.read_position(racer, start), route, NO_BUILDS)
-    return Comparison(dict(sorted(forecasts.items(), key=lambda item: item[1].mean())))
+    return Ranking(forecasts)
 
 
 def pips(board: Board, *corners: str) -> int:

@@ -86,7 +86,8 @@ class Distribution(ShowsPicture):
     def _pmf(self) -> Floats:
         chances = self._find_chances()
         total = float(chances.sum())
-        return chances / total if total > 1 - _LOST_TAIL else chances
+        lacks_only_tail = total > 1 - _LOST_TAIL and self._mean != math.inf
+        return chances / total if lacks_only_tail else chances
 
     @cached_property
     def _cdf(self) -> Floats:
@@ -394,7 +395,8 @@ class Distribution(ShowsPicture):
     def _repr_svg_(self) -> str | None:
         from catan_lab.figures import svg
 
-        return svg.render(distributions({self.name: self})) if self.mean() <= MAX_MEAN else None
+        can_be_drawn = self.kind == "simulated" or self.mean() <= MAX_MEAN
+        return svg.render(distributions({self.name: self})) if can_be_drawn else None
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self._summary()}>"

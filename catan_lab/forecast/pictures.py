@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # These were set by trial.
 _SHOWN_QUANTILES = (0.0005, 0.998)
-_ENDLESS_RANGE = (1, 10)  # the turns shown if no forecast has a finite mean
+_ENDLESS_RANGE = (1, 10)  # the turns shown if no forecast ever finishes
 _MOST_POINTS = 400
 _FEW_TURNS = 8  # below this range, every turn has a tick
 _BAR_WIDTH = 0.8  # as a share of the distance between bars
@@ -64,8 +64,9 @@ def _players_colours(forecasts: Mapping[str, Distribution]) -> dict[str, str]:
 
 
 def _range_shown(forecasts: Iterable[Distribution]) -> tuple[float, float]:
-    """The first and the last turn on the axis."""
-    ranges = [forecast.ppf(_SHOWN_QUANTILES) for forecast in forecasts if math.isfinite(forecast.mean())]
+    """The first and the last turn on the axis, to fit the races that end."""
+    finishing = [(forecast, forecast.cdf(math.inf)) for forecast in forecasts]
+    ranges = [forecast.ppf(np.multiply(_SHOWN_QUANTILES, chance)) for forecast, chance in finishing if chance]
     if not ranges:
         ranges = [np.array(_ENDLESS_RANGE)]
     return max(0, min(low for low, _ in ranges) - 1), max(high for _, high in ranges) + 1

@@ -22,7 +22,7 @@ RESULTS = {
     "bots.view": ["View"],
     "engine.moves": ["Move"],
     "engine.player_state": ["Player"],
-    "forecast.compare": ["Comparison"],
+    "forecast.compare": ["Comparison", "Ranking"],
     "forecast.chain": ["Chain"],
     "forecast.race_times": ["RaceForecast"],
     "forecast.times": ["Advice", "Forecast"],
