@@ -21,6 +21,7 @@ from catan_lab.game.notation import read_player
 from catan_lab.progress import watched
 from catan_lab.rules.options import MAX_COUNT
 from catan_lab.study.intervals import mean_of
+from catan_lab.words import counted
 
 
 class TableTime(Distribution):
@@ -33,7 +34,8 @@ class TableTime(Distribution):
     games, seed : int
         How many games were played, and the seed that repeats them.
     unfinished : int
-        The games in which the player had not finished at the turn limit. They are left out of the distribution.
+        The games in which the player had not finished at the turn limit. They count as never finishing, so the chances
+        then add up to less than 1, and the mean is infinite.
     tolerance : float
         Half the width of the mean's 95% confidence interval, in own turns.
 
@@ -52,19 +54,23 @@ class TableTime(Distribution):
         self.games = games
         self.seed = seed
         self.unfinished = games - len(turns)
-        if turns:
+        mean = tolerance = math.inf
+        if not self.unfinished:
             times = pd.Series(turns, dtype=float)
             mean, _, high = mean_of(times, times.index.to_series(), CONFIDENCE)
-        else:
-            mean = high = math.inf
-        chances = np.bincount(turns, minlength=2) / max(1, len(turns))
-        super().__init__(name, chances.copy, high - mean, mean)
+            tolerance = high - mean
+        chances = np.bincount(turns, minlength=2) / games
+        super().__init__(name, chances.copy, tolerance, mean)
 
     def _summary(self) -> str:
-        basis = f"simulated in {self.games:,} games with seed {self.seed}"
-        if self.unfinished:
-            basis += f", without the {self.unfinished:,} that reached the turn limit"
-        return f"mean {self.mean():.2f} ± {self.tolerance:.2f} {self.unit}, {basis}"
+        basis = f"simulated in {counted(self.games, 'game')} with seed {self.seed}"
+        if not self.unfinished:
+            return f"mean {self.mean():.2f} ± {self.tolerance:.2f} {self.unit}, {basis}"
+        if self.unfinished == self.games:
+            return f"unfinished at the turn limit every time, {basis}"
+        mean_of_rest = np.average(self.table.index, weights=self.table.pmf)
+        cut_off = f"unfinished in {counted(self.unfinished, 'game')}"
+        return f"{cut_off}, else mean {mean_of_rest:.2f} {self.unit}, {basis}"
 
 
 def full_table_time(
@@ -72,8 +78,8 @@ def full_table_time(
 ) -> TableTime:
     """How long will I really take, with opponents, the robber and all else?
 
-    Bots race on from the game's position many times, each time until the player finishes. Cards that
-    were given as "?" are dealt afresh for each game.
+    Bots race on from the game's position many times, each time until the player finishes. Only what the player
+    can know is used: all other cards are dealt afresh for each game, as in `win_chances`.
 
     Parameters
     ----------
@@ -117,7 +123,7 @@ def full_table_time(
     turns_completed = at_first.turns - 1 if in_own_turn else at_first.turns
     rules = game.rules.replace(race_on=True, turn_limit=min(MAX_COUNT, game.turn + game.rules.turn_limit))
     turns = []
-    hidden = HiddenCards(game, None)
+    hidden = HiddenCards(game, name)
     for number in watched(range(read_games(games)), "games"):
         branch = continued(game, stream(seed, f"game {number}").getrandbits(48), rules)
         hidden.deal(table_of(branch), stream(seed, f"deal {number}"))

@@ -13,6 +13,7 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import holds
 from catan_lab.errors import RuleError
 from catan_lab.game.counting import HiddenCards
+from catan_lab.island.arithmetic import add_up
 from catan_lab.play_outs.follower import seat_followers
 from catan_lab.play_outs.spread_luck import BATCH, Batch, SpreadLuck
 from catan_lab.play_outs.winning_line import Line, line_wins, winning_line
@@ -28,9 +29,8 @@ _DEALS_FOR_A_PLAY_OUT = 20
 
 
 class Outcome(NamedTuple):
-    winner: str
+    winner: str | None  # None if the race stalled
     turns: int  # begun in the play-out, so 0 for a win in the present turn
-    is_finished: bool = True  # or else it met the turn limit, and the winner is whoever was furthest on
 
 
 class Effort(NamedTuple):
@@ -177,16 +177,15 @@ class PlayOuts:
         if not table.winner and self._has_win_in_hand(table, choice, luck):
             return Outcome(table.active.name, table.turn - first_turn)
         followers = seat_followers(table, luck, stream(self._seed, f"bots {number}"))
-        last_turn = first_turn + table.rules.turn_limit
-        while not table.winner and table.turn <= last_turn:
-            followers[table.mover].move()
+        # A race of many laps outlasts the turn limit, so it gets that many turns again for as long as it gets further.
+        last_turn, progress_before = first_turn, -1.0
+        while not table.winner and (progress := add_up(map(table.progress, table.players))) > progress_before:
+            last_turn, progress_before = last_turn + table.rules.turn_limit, progress
+            while not table.winner and table.turn <= last_turn:
+                followers[table.mover].move()
         turns = table.turn - first_turn
         self.work += turns * self._turn_work
-        if table.winner:
-            return Outcome(table.winner.name, turns)
-        furthest = max(map(table.progress, table.players))
-        leaders = [player.name for player in table.players if table.progress(player) == furthest]
-        return Outcome(leaders[number % len(leaders)], turns, is_finished=False)  # tied players take turns
+        return Outcome(table.winner.name if table.winner else None, turns)
 
     def is_certain(self, outcomes: Sequence[Outcome]) -> bool:
         """Whether all were won in the present turn, in a number that has tried every throw of the dice."""

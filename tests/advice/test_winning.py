@@ -1,5 +1,7 @@
 """`win_chances` and `weigh`, and what the hints and the review make of them."""
 
+import math
+
 import pandas as pd
 import pytest
 from support.games import NAMES, midgame
@@ -111,10 +113,19 @@ def test_a_long_regatta_does_not_drift_to_equal_shares():
     assert (means(found)["red"], found.unfinished) == (1, 0)
 
 
-def test_a_race_that_nobody_can_finish_says_so_and_favours_no_seat():
-    found = cl.win_chances(midgame("regatta", cl.Rules(turn_limit=6)), games=6, seed=1)
-    assert (found.unfinished, set(means(found).values())) == (6, {1 / 3})
+def test_a_race_that_nobody_can_finish_says_so_and_is_won_by_nobody():
+    game = midgame("regatta", cl.Rules(turn_limit=6), red={"tolls": 9})
+    found = cl.win_chances(game, games=6, seed=1)
+    assert (found.unfinished, set(means(found).values())) == (6, {0})
     assert "6 met the turn limit" in repr(found)
+    assert cl.weigh(game, ["end"], games=6, seed=1).table["mean"].item() == 0
+    assert set(cl.review(game, builds=False).chances.chance) == {0}
+
+
+def test_a_race_that_is_only_long_is_played_to_its_end():
+    red = {"cities": ["C1-C2-D1", "C4-D3-D4", "D2-E1-E2", "A3-B3-B4"]}
+    found = cl.win_chances(midgame("regatta", cl.Rules(laps=5, turn_limit=30), red=red), games=4, seed=1)
+    assert (means(found)["red"], found.unfinished) == (1, 0)
 
 
 def test_play_outs_stop_when_nobody_waits_for_them():
@@ -294,6 +305,22 @@ def test_a_bad_trade_is_the_mistake_of_whoever_accepted_it():
 def test_a_full_table_time_takes_no_guess_for_a_fact():
     game = midgame("regatta", red={"tolls": 17, "hand": "2 wool 1 ?", "settlements": ["C1-C2-D1"]})
     assert 0.05 < cl.full_table_time(game, "red", games=60, seed=1).cdf(1) < 0.6
+
+
+def test_a_race_that_does_not_end_counts_as_one_at_the_full_table():
+    def finishes_at_once_or_never(view):
+        return next(iter(view.legal_moves("sail" if view.turn == 1 else "end") or view.legal_moves()[-1:]))
+
+    red = {"tolls": 17, "hand": "2 wool", "settlements": ["A2-A3-B3", "C4-C5-D4"]}
+    game = midgame("regatta", cl.Rules(turn_limit=6), rolled=False, red=red)
+    time = cl.full_table_time(game, "red", games=60, bots=[finishes_at_once_or_never] * 3, seed=1)
+    finishing = 1 - time.unfinished / 60
+    assert 0 < finishing < 0.5
+    assert time.cdf(500) == time.pmf(1) == pytest.approx(finishing)
+    assert time.mean() == time.median() == math.inf
+    assert f"unfinished in {time.unfinished} games, else mean 1.00" in repr(time)
+    slow_but_sure = cl.time_to_afford(game.racer("red"), "city")
+    assert cl.compare([time, slow_but_sure]).chance_first.tolist() == pytest.approx([finishing, 1 - finishing])
 
 
 def test_spare_cards_are_stashed_only_against_a_7_and_the_reason_says_so():

@@ -37,7 +37,7 @@ def describe_play_outs(games: int, unfinished: int, viewer: str | None, seed: in
     knowledge = f"from what {viewer} can know" if viewer else "from all the cards that the game's record shows"
     basis = f"{counted(games, 'play-out')} among bots, {knowledge}, with seed {seed}"
     if unfinished:
-        basis += f"; {unfinished:,} met the turn limit, and went to whoever was furthest on"
+        basis += f"; {unfinished:,} met the turn limit with nobody getting further, and had no winner"
     return basis
 
 
@@ -54,7 +54,7 @@ class WinChances:
     games, seed : int
         How many play-outs were made, and the seed that repeats them.
     unfinished : int
-        The play-outs that met the turn limit. Each counts as won by whoever was furthest on.
+        The play-outs that stalled: nobody got further in `turn_limit` turns. They are a win for nobody.
     kind : str
         Always "simulated".
 
@@ -73,7 +73,7 @@ class WinChances:
         self.player = player
         self.games = len(outcomes)
         self.seed = seed
-        self.unfinished = sum(not outcome.is_finished for outcome in outcomes)
+        self.unfinished = sum(outcome.winner is None for outcome in outcomes)
 
     def _basis(self) -> str:
         return describe_play_outs(self.games, self.unfinished, self.player, self.seed)

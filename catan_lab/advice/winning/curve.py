@@ -56,12 +56,12 @@ def _tables_after(game: Game, numbers_of_moves: set[int]) -> Iterator[tuple[Base
 
 def _shares_of_wins(play_outs: PlayOuts, work: float) -> tuple[pd.Series, int]:
     """Each winner's share, and the number of play-outs: whole batches, while the next would fit in the work."""
-    winners: list[str] = []
+    winners: list[str | None] = []
     while len(winners) < _FEWEST_GAMES or (
         len(winners) < _MOST_GAMES and play_outs.work * (1 + BATCH / len(winners)) <= work
     ):
         winners += [play_outs.play(number).winner for number in range(len(winners), len(winners) + BATCH)]
-    return pd.Series(winners).value_counts(normalize=True), len(winners)
+    return pd.Series(winners).value_counts() / len(winners), len(winners)
 
 
 def chance_curve(game: Game) -> pd.DataFrame:

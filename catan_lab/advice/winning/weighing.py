@@ -277,5 +277,5 @@ def weigh(
             play_outs.check(choice)
     contest = Contest(play_outs, name, choices)
     contest.run(count, _EFFORT)
-    unfinished = sum(not outcome.is_finished for outcome in contest.outcomes[contest.best])
+    unfinished = sum(outcome.winner is None for outcome in contest.outcomes[contest.best])
     return Weighing(contest.rows(), name, unfinished, seed)
