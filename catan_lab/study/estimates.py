@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -27,6 +27,7 @@ Measure = str | Callable[[pd.DataFrame], Any]
 By = str | Iterable[str] | None
 
 _NO_ESTIMATE = intervals.Estimate(math.nan, math.nan, math.nan)
+_EMPTY_UNTIL_COMPLETE = ("lap_", "margin")  # how the names of such columns begin
 
 
 class Rows(NamedTuple):
@@ -35,12 +36,13 @@ class Rows(NamedTuple):
     value: NDArray[np.float64]  # NaN where it is empty
     game: NDArray[np.int64]
     unfinished: NDArray[np.bool_]
+    cut_short: NDArray[np.bool_]
 
     def take(self, places: NDArray[Any]) -> Rows:
-        return Rows(self.value[places], self.game[places], self.unfinished[places])
+        return Rows._make(column[places] for column in self)
 
     def with_values(self) -> Rows:
-        return self.take(~np.isnan(self.value))
+        return self.take(~np.isnan(self.value) & ~self.cut_short)
 
     def followed_by(self, other: Rows) -> Rows:
         return Rows._make(map(np.concatenate, zip(self, other, strict=True)))
@@ -52,7 +54,7 @@ Groups = dict[Any, Rows]
 class Summary(NamedTuple):
     table: pd.DataFrame
     rates: bool  # whether the values were yes or no
-    cut_off: int  # the unfinished games among them
+    cut_off_note: str  # on the unfinished games among them
 
 
 class Basis(NamedTuple):
@@ -113,7 +115,7 @@ class Estimates:
         self.caveats = tuple(caveat.text for caveat in caveats)
         self._brief_caveats = tuple(caveat.brief for caveat in caveats)
         self._rates = summary.rates
-        self._cut_off = summary.cut_off
+        self._cut_off_note = summary.cut_off_note
         self._basis = basis
         self._benchmark = benchmark
 
@@ -139,7 +141,7 @@ class Estimates:
         return spec.figure(estimates_chart(self))
 
     def _caption(self) -> str:
-        return f"simulated, {self._basis}{cut_off_note(self._cut_off)}"
+        return f"simulated, {self._basis}{self._cut_off_note}"
 
     def _as_shown(self) -> pd.DataFrame:
         """The table with its estimates as short texts."""
@@ -191,24 +193,43 @@ def grouped_values(table: pd.DataFrame, of: Measure, by: By) -> tuple[Groups, li
         raise ReadError(f'{quote(of)} does not hold numbers; for a share, give of=lambda t: t.ended_by == "points"')
     named = [] if by is None else as_list("by", by)
     keys = [check_choice("by", key, table.columns) for key in named]
-    rows = Rows(np.asarray(values.astype(float), np.float64), table.game.to_numpy(), table.unfinished.to_numpy(bool))
+    rates = pd.api.types.is_bool_dtype(values)
+    unfinished = table.unfinished.to_numpy(bool)
+    left_out = np.zeros_like(unfinished) if rates else cut_short(table, of)
+    rows = Rows(np.asarray(values.astype(float), np.float64), table.game.to_numpy(), unfinished, left_out)
     groups: Groups = {("all",): rows}
     if keys:
         places = pd.Series(np.arange(len(table)), table.index).groupby([table[key] for key in keys], dropna=False)
         groups = {group: rows.take(own.to_numpy()) for group, own in places}
-    return groups, keys, pd.api.types.is_bool_dtype(values)
+    return groups, keys, rates
 
 
-def cut_off_note(games: int) -> str:
-    """The end of a caption, for figures that include this many unfinished games."""
+def cut_short(table: pd.DataFrame, of: Measure) -> NDArray[np.bool_]:
+    """The rows whose number depends on where the turn limit lies, and so would bend a mean."""
+    unfinished = table.unfinished.to_numpy(bool)
+    if of == "turns" and "finished" in table:
+        return unfinished & ~table.finished.to_numpy(bool)
+    if of in ("turns", "game_turns"):
+        return unfinished
+    # If no game ended, all were stopped at the same turn, and their counts can be compared.
+    if unfinished.all() or str(of).startswith(_EMPTY_UNTIL_COMPLETE):
+        return np.zeros_like(unfinished)
+    return unfinished
+
+
+def cut_off_note(games: int, verb: str = "includes") -> str:
+    """The end of a caption, on this many unfinished games."""
     if games == 0:
         return ""
-    return f"; includes {counted(games, 'game')} cut off by the turn limit"
+    return f"; {verb} {counted(games, 'game')} cut off by the turn limit"
 
 
-def _count_cut_off(groups: Iterable[Rows]) -> int:
-    """How many unfinished games give a value to any of these groups."""
-    return len({game for rows in groups for game in rows.game[rows.unfinished & ~np.isnan(rows.value)]})
+def _note_on(groups: Collection[Rows]) -> str:
+    """On the unfinished games whose values these groups leave out, or else on those that they include."""
+    if left_out := {game for rows in groups for game in rows.game[rows.cut_short]}:
+        return cut_off_note(len(left_out), "leaves out")
+    included = {game for rows in map(Rows.with_values, groups) for game in rows.game[rows.unfinished]}
+    return cut_off_note(len(included))
 
 
 def _sample(rows: Rows) -> intervals.Sample:
@@ -242,7 +263,7 @@ def means(table: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summar
     groups, keys, rates = grouped_values(table, of, by)
     found = {}
     for group, rows in groups.items():
-        values, games, _ = rows.with_values()
+        values, games, *_ = rows.with_values()
         if len(values) == 0:
             estimate = _NO_ESTIMATE
         elif rates:
@@ -250,7 +271,7 @@ def means(table: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summar
         else:
             estimate = intervals.mean_of(values, games, confidence)
         found[group] = estimate._asdict() | _counts(rows)
-    return Summary(_as_table(found, keys), rates, _count_cut_off(groups.values()))
+    return Summary(_as_table(found, keys), rates, _note_on(groups.values()))
 
 
 def differences(table: pd.DataFrame, other: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summary:
@@ -275,4 +296,4 @@ def differences(table: pd.DataFrame, other: pd.DataFrame, of: Measure, by: By, c
         found[group] = {"difference": estimate.mean, "low": estimate.low, "high": estimate.high}
         found[group] |= {"this": _mean(first), "other": _mean(second)} | _counts(both)
         compared.append(both)
-    return Summary(_as_table(found, keys), rates, _count_cut_off(compared))
+    return Summary(_as_table(found, keys), rates, _note_on(compared))

@@ -169,7 +169,8 @@ class Study:
     def means(self, of: Measure, *, by: By = None, confidence: float = 0.95) -> Estimates:
         """The mean of anything in the table, with a confidence interval.
 
-        Unfinished games count as they stood at the turn limit. Empty values are left out.
+        Shares are of all games. Numbers that the turn limit cut short, such as an unfinished game's length, are left
+        out, and so are empty values.
 
         Parameters
         ----------

@@ -45,7 +45,18 @@ def test_a_mean_has_scipys_interval_in_its_sentence_and_its_chart(study, report,
     assert heights == pytest.approx(np.bincount(nearest_bars) / 20)
 
 
-def test_one_stalled_game_gets_a_bar_of_its_own_and_does_not_squeeze_the_rest(study):
+def test_a_games_length_is_that_of_the_games_that_ended(study):
+    lengths = study.table.groupby("game").game_turns.first()
+    limit = int(lengths.quantile(0.7))
+    ended = lengths[lengths <= limit]
+    report = cl.simulate("regatta", games=20, bots=SPRINTERS, seed=1, rules=SHORT.replace(turn_limit=limit)).report()
+    assert report.table.loc["length"].iloc[0][["mean", "games"]].tolist() == pytest.approx([ended.mean(), len(ended)])
+    assert f"A game that ends lasts {ended.mean():.2f} turns" in report.answers["length"]
+    assert f"longest {ended.max()}. Of 20 games, {20 - len(ended)} did not end" in report.answers["length"]
+    assert f"of {len(ended)} games that ended" in report.answers["lead_changes"]
+
+
+def test_one_long_game_gets_a_bar_of_its_own_and_does_not_squeeze_the_rest(study):
     lengths = np.repeat([*range(20, 39), 1000], 3)
     usual, stalled, *_ = with_column(study, "game_turns", lengths).report().plot("length").data
     assert np.count_nonzero(usual.y) == 10
@@ -91,6 +102,7 @@ def test_one_game_that_nobody_won_claims_nothing(variant):
     assert (report.closest, report.most_lopsided) == (None, None)
     assert ("start" in report.answers) == (variant == "rally")
     assert "Nobody won" in report.answers["seat"]
+    assert report.answers["length"] == "No game ended within the limit of 1 turn."
     assert "The turn limit cut off 1 game" in report._repr_html_()
     assert not re.search(r"\b(nan|inf)\b", repr(report))
     with pytest.raises(cl.ReadError, match="a chart of this report must be one of seat"):

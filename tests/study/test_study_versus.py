@@ -126,16 +126,42 @@ def test_games_that_all_agree_do_not_prove_that_there_is_no_difference():
     assert ends(lambda table: 0 * table.turns, None) == (-math.inf, 0, math.inf)
 
 
+def test_a_mean_leaves_out_the_numbers_that_the_turn_limit_cut_short():
+    rules = cl.Rules(laps=1, tolls=[1, 1], race_on=True, turn_limit=24)
+    study = cl.simulate("regatta", games=12, rules=rules, **SPRINTERS)
+    table = study.table
+    ended = table[~table.unfinished]
+    assert (table.unfinished & table.finished).any()
+    assert 1 < study.unfinished < 11
+    for of, wanted in [
+        ("game_turns", ended.game_turns),
+        ("earned", ended.earned),
+        (lambda t: t.game_turns / 3, ended.game_turns / 3),
+        ("turns", table.turns[table.finished]),
+        ("lap_1", table.lap_1),
+        ("finished", table.finished),
+    ]:
+        assert study.means(of).table["mean"].item() == pytest.approx(wanted.mean())
+
+
+def test_games_that_all_stop_at_one_turn_have_counts_but_no_length():
+    study = cl.simulate("regatta", games=3, rules=cl.Rules(turn_limit=6), **SPRINTERS)
+    assert study.means("earned").table["mean"].item() == pytest.approx(study.table.earned.mean())
+    assert math.isnan(study.means("game_turns").table["mean"].item())
+
+
 @pytest.mark.slow
-def test_a_mean_says_that_it_includes_games_that_were_cut_off():
+def test_a_mean_says_what_became_of_games_that_were_cut_off():
     whole, cut = (cl.simulate("regatta", games=12, rules=cl.Rules(turn_limit=n), **SPRINTERS) for n in (1000, 75))
     assert whole.unfinished == 0
     assert 1 < cut.unfinished < 12
-    note = f"includes {cut.unfinished} games cut off by the turn limit"
-    for found in (cut.means("turns"), cut.win_rates(), cut.versus(whole, "turns"), whole.versus(cut)):
+    note = f"{cut.unfinished} games cut off by the turn limit"
+    verbs = {cut.means("turns"): "leaves out", cut.versus(whole, "turns"): "leaves out"}
+    verbs |= {cut.win_rates(): "includes", whole.versus(cut): "includes"}
+    for found, verb in verbs.items():
         for shown in (repr(found), found._repr_html_(), found.plot().layout.title.text):
-            assert note in shown
+            assert f"{verb} {note}" in shown
     assert note in cut.plot("waits").layout.title.text
     assert note in cut.plot("laps", sample=0).layout.title.text
     assert "cut off" not in repr(whole.means("turns"))
-    assert "cut off" not in repr(cut.means(lambda table: table.turns.mask(table.unfinished)))
+    assert "cut off" not in repr(cut.means("lap_2"))

@@ -61,7 +61,9 @@ def traffic(study: Study, winners: bool = False) -> Spec:
 def flow(study: Study, winners: bool = False, turn: int | None = None) -> Spec:
     """The steps taken so far and where the cars stand, after the own turn that a slider picks."""
     cars = Cars(study, check_bool("winners", winners))
-    lengths = leads.endings(study).rounds
+    ends = leads.endings(study)
+    was_won = ends.winner != leads.NOBODY
+    lengths = ends.rounds[was_won] if was_won.any() else ends.rounds
     first_shown = int(np.median(lengths)) if turn is None else check_int("turn", turn, 0)
     last = int(np.quantile(lengths, _LAST_STOP, method="higher"))
     stops = sorted({*range(0, last, math.ceil(last / _MOST_STOPS) or 1), last, first_shown})

@@ -38,7 +38,7 @@ def histogram(
     """The share of the games in each bin, under the mean and its interval.
 
     `values` are whole numbers, or whole percentages if they are `shares`. Those that are far out share a last bar, so
-    that one stalled game does not squeeze the rest.
+    that one long game does not squeeze the rest.
     """
     unit = 0.01 if shares else 1
     whole = np.rint(values / unit).astype(int)

@@ -14,7 +14,7 @@ from catan_lab.figures.players import colours_of
 from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Spec, dots, escaped, lines, tag
 from catan_lab.game.game import NAMES
 from catan_lab.island.places import TILES
-from catan_lab.study.estimates import Benchmark, cut_off_note, group_name, shown
+from catan_lab.study.estimates import Benchmark, group_name, shown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -126,7 +126,7 @@ def estimates_chart(found: Estimates) -> Spec:
     columns = " and ".join(str(name) for name in found.table.index.names if name)
     grouping = f", by {columns}" if columns else ""
     return interval_chart(
-        escaped(f"{found._basis.variant}: {measure}{grouping}{cut_off_note(found._cut_off)}"),
+        escaped(f"{found._basis.variant}: {measure}{grouping}{found._cut_off_note}"),
         found.table,
         escaped(f"{measure} ({found._basis})"),
         rates=found._rates,

@@ -24,7 +24,7 @@ _MOST_RACERS = 2000  # each is a trace of its own, and browsers slow down with m
 _USUAL_RACERS = 200
 _PLOT_SIZE = (760, 320)
 
-# Lines stop at this quantile of the racers' numbers of own turns, so that one stalled game does not squeeze the rest.
+# Lines stop at this quantile of the racers' numbers of own turns, in the games that ended if there are any.
 _LONGEST_LINE = 0.98
 _WINNER_COLOUR = faded(SERIES[2], 0.6)
 _OTHER_COLOUR = faded(FAINT, 0.3)
@@ -37,7 +37,8 @@ def fans_over_racers(study: Study, by: str | None = "auto", racers: int = _USUAL
     seats = len(study.bots)
     games_drawn = min(study.games, check_within_limit("racers", racers, 0, _MOST_RACERS) // seats)
     tracks = trajectories.flat_lists(study, "track")
-    last_turn = max(1, int(np.quantile(np.diff(tracks.bounds), _LONGEST_LINE, method="higher")))
+    lengths, ended = np.diff(tracks.bounds), ~study._rows["unfinished"].to_numpy()
+    last_turn = max(1, int(np.quantile(lengths[ended] if ended.any() else lengths, _LONGEST_LINE, method="higher")))
     panels = []
     for name, rows in trajectories.largest_groups(study, by):
         panel = Panel(f"own turns: {escaped(name)}" if by else "own turns", "")

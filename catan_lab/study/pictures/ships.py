@@ -47,7 +47,8 @@ def mean_waits(study: Study) -> pd.DataFrame:
     else:
         harbours = np.array(TOLL_KINDS)[flat_lists(study, "harbours").values]
     turns_waited = arrivals[there] - arrivals[here]
-    tolls = study.table[["game", "unfinished"]].iloc[rows].assign(wait=turns_waited, harbour=harbours)
+    tolls = study.table[["game"]].iloc[rows].assign(wait=turns_waited, harbour=harbours)
+    tolls["unfinished"] = False  # the wait for a toll that was paid is complete, however its game went on
     return estimates.means(tolls.reset_index(drop=True), "wait", "harbour", 0.95).table
 
 

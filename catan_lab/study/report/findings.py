@@ -129,33 +129,45 @@ class Examiner:
             )
         return Finding(question, answer, self._rates_chart("wins by place at half way", rates, table), table)
 
+    def _games_that_count(self, column: str) -> pd.DataFrame:
+        return self._games[~estimates.cut_short(self._games, column)]
+
     def _spread(
         self, column: str, title: str, x_title: str, shares: bool = False
     ) -> tuple[Estimate, Spec, pd.DataFrame]:
         """The mean over the games of a column that their players share, its histogram, and its table."""
-        table = estimates.means(self._games, column, None, self._confidence).table
+        games = self._games_that_count(column)
+        table = estimates.means(games, column, None, self._confidence).table
         mean = Estimate(*table.iloc[0, :3])
-        values = self._games[column].dropna().to_numpy()
+        values = games[column].dropna().to_numpy()
         title = f"{self._variant.title}: {title}"
         return mean, histogram(title, x_title, values, mean, self._confidence, _PLOT_SIZE, shares), table
 
     def _length(self) -> Finding:
-        mean, chart, table = self._spread("game_turns", "the length of games", "turns, all players counted")
-        each = mean.mean / len(self._study.bots)
-        answer = f"A game lasts {shown(mean.mean, rate=False)} turns on average {self._interval(mean, rate=False)}, "
-        answer += f"or {each:.1f} for each player."
-        shortest, longest = self._games.game_turns.min(), self._games.game_turns.max()
+        question, study = "How long is a game?", self._study
+        limit = f"the limit of {counted(study.rules.turn_limit, 'turn')}"
+        lengths = self._games_that_count("game_turns").game_turns
+        if lengths.empty:
+            return Finding(question, f"No game ended within {limit}.")
+        subject, which = ("A game that ends", "games that ended") if study.unfinished else ("A game", "games")
+        mean, chart, table = self._spread("game_turns", f"the length of {which}", "turns, all players counted")
+        answer = f"{subject} lasts {shown(mean.mean, rate=False)} turns on average {self._interval(mean, rate=False)}, "
+        answer += f"or {mean.mean / len(study.bots):.1f} for each player."
+        shortest, longest = lengths.min(), lengths.max()
         if shortest < longest:
             answer += f" The shortest took {shortest:,}, and the longest {longest:,}."
-        return Finding("How long is a game?", answer, chart, table)
+        if study.unfinished:
+            answer += f" Of {counted(study.games, 'game')}, {study.unfinished:,} did not end within {limit}."
+        return Finding(question, answer, chart, table)
 
     def _lead_changes(self) -> Finding:
         mean, chart, table = self._spread("lead_changes", "changes of lead", "changes of lead in a game")
-        unchanged = int((self._games.lead_changes == 0).sum())
+        changes = self._games_that_count("lead_changes").lead_changes
         answer = (
             f"The lead changes hands {shown(mean.mean, rate=False)} times a game {self._interval(mean, rate=False)}. "
         )
-        answer += f"It never did in {unchanged:,} of {counted(self._study.games, 'game')}."
+        answer += f"It never did in {(changes == 0).sum():,} of {counted(len(changes), 'game')}"
+        answer += " that ended." if len(changes) < self._study.games else "."
         return Finding("How often does the lead change?", answer, chart, table)
 
     def _margin(self) -> Finding:

@@ -160,7 +160,7 @@ def _setting_in_words(study: Study) -> str:
         bots = f"All {len(study.bots)} seats had the bot {study.bots[0]}"
     text = f"{bots}. They played by {rules}, from seed {study.seed}, and met {study._openings_in_words()}."
     if study.unfinished:
-        text += f" The turn limit cut off {counted(study.unfinished, 'game')}; each counts as it stood then."
+        text += f" The turn limit cut off {counted(study.unfinished, 'game')}."
     if study.interrupted:
         text += " The study was interrupted."
     return text
