@@ -62,9 +62,9 @@ def save_graph(graph: nx.Graph[Any], path: files.FilePath, *, overwrite: bool = 
     files.save(path, content.getvalue(), suffix.removeprefix("."), overwrite)
 
 
-def is_blank(value: object) -> bool:
+def is_blank(value: Any) -> bool:
     """Whether this is how a table or a graph file leaves a value out: None, NaN, pandas' NA or an empty text."""
-    return not value.strip() if isinstance(value, str) else pd.api.types.is_scalar(value) and bool(pd.isna([value])[0])
+    return not value.strip() if isinstance(value, str) else pd.api.types.is_scalar(value) and bool(pd.isna(value))
 
 
 def with_defaults(graph: nx.Graph[Any]) -> nx.Graph[Any]:
