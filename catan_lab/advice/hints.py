@@ -44,6 +44,7 @@ _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for
 _CANDIDATES = 2  # plans under which moves are weighed
 _WORK = 3e6  # hands that may be solved for those
 _DEADLINE_LEVEL = 1  # of the set of hands; a chance is then right to about 0.001
+_MOST_POINTS_IN_A_TURN = 5  # that are looked for: three buildings and the Longest Road
 _WORTH_OF_SPARE_CARDS = 0.02  # in turns
 _BASE_THEFT_WEIGHT = 0.05  # added to a victim's income of each resource, when guessing which card is stolen
 
@@ -133,9 +134,10 @@ def describe_chances(found: Hints) -> str:
 def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int | None = None) -> Hints:
     """What should I play now, and who is winning?
 
-    Moves are weighed under a few likely routes and builds, coarsely solved, from what the player can see. A move that
-    fits none of those is not listed, nor are offers to other players. The robber's moves and development cards are
-    ranked by `weigh` instead, which takes some seconds.
+    Moves are weighed under a few likely routes and builds, coarsely solved, from what the player can see. So is every
+    build that the hand can pay for, with bank trades or without. Drives off those routes, roads that gain nothing and
+    offers to other players are not listed. The robber's moves and development cards are ranked by `weigh` instead,
+    which takes some seconds.
 
     Parameters
     ----------
@@ -229,6 +231,7 @@ def _turn_hints(game: Game, view: View, within: int | None) -> list[Hint]:
         _solve_likeliest_in_time(evaluator, within)
         long_shots = gambles(evaluator.position)
     evaluator.values.refresh(evaluator.position, _CANDIDATES, long_shots, work=_WORK)
+    evaluator.values.weigh_builds(evaluator.position, _CANDIDATES, _WORK, evaluator.free)
     planner = Planner()
     planner.look(view, own_turn=True)
     if "robber" in view.kinds:
@@ -240,15 +243,22 @@ def _turn_hints(game: Game, view: View, within: int | None) -> list[Hint]:
         reason = "This road is free." if move.kind == "road" else "No move is seen to change the race."
         found = [Hint(move, evaluator.now(), reason)]
     cards = [_card_hint(evaluator, move) for move in card_moves(planner) if move != found[0].move]
-    if not cards:
-        return found
-    if line := sure_win(game, view.name):
+    if (cards or _may_build_to_win(view)) and (line := sure_win(game, view.name)):
         winning = Hint(line[0], 0.0, f"You win in this turn: {label_of(line).removeprefix(f'{view.name} ')}.")
         return [winning, *(hint for hint in found if hint.move != winning.move)]
+    if not cards:
+        return found
     # In a tie, the first that is listed stays first. A card is free to play, but dear to buy.
     plays = [hint for hint in cards if hint.move.kind == "play"]
     purchases = [hint for hint in cards if hint.move.kind == "buy"]
     return _by_play_outs(game, [*plays, found[0], *purchases]) + found[1:]
+
+
+def _may_build_to_win(view: View) -> bool:
+    """The solo model counts no points, so a build that wins on them has to be looked for."""
+    if view.winner or view.points_to_win is None or "end" not in view.kinds:
+        return False
+    return view.player().points + _MOST_POINTS_IN_A_TURN >= view.points_to_win
 
 
 def _solo_hints(evaluator: MoveEvaluator, view: View) -> list[Hint]:

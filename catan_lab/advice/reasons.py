@@ -16,9 +16,9 @@ from catan_lab.rules.supply import NOUN
 
 
 def only_shrinks_hand(evaluator: MoveEvaluator, move: Move) -> bool:
-    """Whether a move stashes cards that might as well be thrown away."""
+    """Whether a move stashes or spends cards that might as well be thrown away."""
     if move.kind != "stash":
-        return False
+        return evaluator.is_idle_road(move)
     thrown_away = evaluator.state_after(move)._replace(stash=evaluator.state.stash)
     return evaluator.values.value(thrown_away) <= evaluator.after(move)
 
@@ -28,9 +28,10 @@ def explain(evaluator: MoveEvaluator, move: Move) -> str:
     position = evaluator.position
     racer, race = position.racer, position.race
     after = evaluator.state_after(move)
-    tiles, builds = evaluator.values.best(after).candidate
+    table = evaluator.values.best(after)
+    tiles, builds = table.candidate
     tiles_ahead = tiles[tiles.index(str(after.at)) + 1 :] if tiles else ()
-    to_build = sorted(builds - after.pieces)
+    to_build = sorted((table.pieces | builds) - after.pieces)
     kept = Cards.of(after.hand)
     match move.kind:
         case "roll":
@@ -48,6 +49,8 @@ def explain(evaluator: MoveEvaluator, move: Move) -> str:
         case "city" | "settle":
             more = add_up(corner_earnings(racer.board, racer.players)[known(move.place)].income)
             return f"This {NOUN[move.kind]} brings you {more:.2f} more cards a round."
+        case "road" if evaluator.is_idle_road(move):
+            return "This road only spends cards, so that a 7 finds fewer."
         case "road":
             return _explain_road(tiles_ahead, to_build)
     reason = f"End your turn. {_explain_waiting(evaluator, after, tiles_ahead, to_build)}"

@@ -131,6 +131,7 @@ class _Follower:
         )
         if moved_or_built or self.values.drop_outdated(position) or not self.values.covers(state):
             self.values.refresh(position, _CANDIDATES, self._own_plan(position, played))
+        self.values.weigh_builds(position, 0, free=evaluator.free)
         next_turn = player.turns if player is table.active else player.turns + 1
         return evaluator, next_turn + evaluator.now()
 

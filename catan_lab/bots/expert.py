@@ -64,6 +64,8 @@ class Expert(Planner):
                 self.values.refresh(evaluator.position, _PLANS_SOLVED, work=_SOLVER_WORK)
             except LimitError:
                 return None
+        if own_turn:
+            self.values.weigh_builds(evaluator.position, 0, _SOLVER_WORK)
         return evaluator
 
     def choose(self, view: View) -> Move:

@@ -1,14 +1,17 @@
 """Which routes and builds are worth solving exactly, by the quick estimate."""
 
 from collections.abc import Iterable
-from operator import add, itemgetter
+from functools import lru_cache
+from itertools import combinations_with_replacement
+from operator import add, itemgetter, sub
 from typing import NamedTuple
 
 from catan_lab.checks import known
 from catan_lab.estimate.build_options import REACH, BuildOption, TimedBuild, best_builds, buildings, price_cutting_roads
 from catan_lab.estimate.courses import Course, CourseBook
-from catan_lab.estimate.income import Amounts, IncomeAndRates, corner_earnings, earnings_of
+from catan_lab.estimate.income import RESOURCE_NUMBERS, Amounts, IncomeAndRates, corner_earnings, earnings_of
 from catan_lab.island.places import Tiles
+from catan_lab.island.resources import Counts
 from catan_lab.races import RacePosition
 from catan_lab.rules.builds import NO_BUILDS, Build, Built
 from catan_lab.rules.racer import Racer, pieces_of
@@ -92,6 +95,27 @@ def ranked_candidates(
     timed.sort(key=itemgetter(0))
     best_times = {candidate: turns for turns, candidate in reversed(timed)}
     return sorted(((turns, candidate) for candidate, turns in best_times.items()), key=itemgetter(0))
+
+
+def next_builds(racer: Racer) -> list[tuple[Build, ...]]:
+    """Each city, each settlement in reach after the roads that lead to it, and each legal road."""
+    pieces = pieces_of(racer)
+    options = buildings(pieces, corner_earnings(racer.board, racer.players))
+    found = [tuple(Build(kind, known(place)) for kind, place in option.moves) for option in options]
+    return found + [(Build("road", side),) for side in pieces.sites("road")]
+
+
+@lru_cache(maxsize=4096)
+def hands_after_paying(hand: Counts, cost: Counts, rates: Counts) -> list[Counts]:
+    """What can be left of a hand that pays a cost, and buys from the bank just what it lacks. Empty if it cannot."""
+    balance = list(map(sub, hand, cost))
+    lacking = -sum(cards for cards in balance if cards < 0)
+    plentiful = [resource for resource in RESOURCE_NUMBERS if balance[resource] >= rates[resource]]
+    hands = [
+        tuple(max(0, balance[resource]) - rates[resource] * sold.count(resource) for resource in RESOURCE_NUMBERS)
+        for sold in combinations_with_replacement(plentiful, lacking)
+    ]
+    return [left for left in hands if min(left) >= 0]
 
 
 def gambles(position: RacePosition) -> list[CandidatePlan]:

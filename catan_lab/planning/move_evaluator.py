@@ -15,10 +15,10 @@ from catan_lab.rules import prices
 from catan_lab.rules.builds import Build
 
 # Of moves with nearly equal values, the more eager goes first: advancing, then building, stashing, ending the turn,
-# and last a trade. All set by trial.
+# a trade, and last an idle road. All set by trial.
 _TIE = 5e-4  # turns that one point of eagerness is worth
 _EAGERNESS = {"city": 3, "settle": 3, "road": 3, "stash": 2, "end": 1}
-_ADVANCING_EAGERNESS = 4
+_ADVANCING_EAGERNESS, _IDLE_EAGERNESS = 4, -1
 _EAGERNESS_PER_STASHED_CARD = 0.01
 
 _MOST_MOVES = 3000  # of one kind that are weighed; set by trial
@@ -74,7 +74,10 @@ class MoveEvaluator:
                 return self._after_paying(prices.COSTS["buy"])
             case "road" | "settle" | "city":
                 paid = state if self.free else self._after_paying(prices.COSTS[move.kind])
-                return paid._replace(pieces=state.pieces | {Build(move.kind, known(move.place))})
+                built = paid._replace(pieces=state.pieces | {Build(move.kind, known(move.place))})
+                # A road that no candidate needs is worth as much as throwing its cards away.
+                may_be_idle = move.kind == "road" and self.values.building and not self.free
+                return paid if may_be_idle and self.values.value(paid) < self.values.value(built) else built
             case self.position.race.advance_kind:
                 cost, stage, _ = self.position.race.advance(self.position, move)
                 from_stash = tuple(map(min, cost, state.stash))
@@ -99,7 +102,13 @@ class MoveEvaluator:
         valued.sort(key=lambda entry: entry[0] - _TIE * self._eagerness(entry[1]))
         return [(value, move) for value, move in valued if math.isfinite(value)]
 
+    def is_idle_road(self, move: Move) -> bool:
+        """Whether a move builds a road that no candidate needs."""
+        return move.kind == "road" and self.state_after(move).pieces == self.state.pieces
+
     def _eagerness(self, move: Move) -> float:
+        if self.is_idle_road(move):
+            return _IDLE_EAGERNESS
         if move.kind == self.position.race.advance_kind:
             return _ADVANCING_EAGERNESS
         if move.kind == "stash":

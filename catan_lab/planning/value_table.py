@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catan_lab.estimate.build_options import cost_of
 from catan_lab.island.resources import Counts
-from catan_lab.planning.candidates import CandidatePlan
+from catan_lab.planning.candidates import CandidatePlan, hands_after_paying
 from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.races import RacePosition
 from catan_lab.rules.builds import Build, Built
@@ -120,6 +121,15 @@ class ValueTable(CoarseSolve):
         if key is FINISH and state.rolls == ENDED:
             return float(self.within in (None, 1))  # the stash would have covered the rest
         return math.inf if key is False else self._cached_value(key, state.hand, state.rolls)
+
+    def value_by_building(self, state: RaceState, rates: Counts) -> float:
+        """As `value`, but any pieces that this table starts with and the state lacks are first built at once."""
+        missing = self.pieces - state.pieces
+        if not missing or state.rolls not in (0, TRIED):
+            return self.value(state)
+        hands = hands_after_paying(state.hand, cost_of(*sorted(build.piece for build in missing)), rates)
+        built = state._replace(pieces=state.pieces | missing)
+        return min((self.value(built._replace(hand=hand)) for hand in hands), default=math.inf)
 
     def _find_value(self, key: Key, hand: Counts, rolls: int) -> float:
         if key is FINISH:
