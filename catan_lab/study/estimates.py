@@ -206,9 +206,9 @@ def grouped_values(table: pd.DataFrame, of: Measure, by: By) -> tuple[Groups, li
 
 def cut_short(table: pd.DataFrame, of: Measure) -> NDArray[np.bool_]:
     """The rows whose number depends on where the turn limit lies, and so would bend a mean."""
-    unfinished: NDArray[np.bool_] = table.unfinished.to_numpy(bool)
+    unfinished = table.unfinished.to_numpy(bool)
     if of == "turns" and "finished" in table:
-        return unfinished & ~table.finished.to_numpy(bool)
+        return np.asarray(unfinished & ~table.finished.to_numpy(bool))
     if of in ("turns", "game_turns"):
         return unfinished
     # If no game ended, all were stopped at the same turn, and their counts can be compared.
