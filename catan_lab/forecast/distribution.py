@@ -170,15 +170,13 @@ class Distribution(ShowsPicture):
         """
         return float(self.ppf(0.5))
 
-    def pmf(self, turns: ArrayLike | None = None, *, k: ArrayLike | None = None) -> Any:
+    def pmf(self, k: ArrayLike) -> Any:
         """The chance of taking exactly this many own turns.
 
         Parameters
         ----------
-        turns : float or array_like
-            Own turns.
         k : float or array_like
-            SciPy's name for `turns`. Give one of the two.
+            Own turns.
 
         Returns
         -------
@@ -188,7 +186,7 @@ class Distribution(ShowsPicture):
         Raises
         ------
         ReadError
-            If the turns are not numbers, or are given under both names or neither.
+            If the turns are not numbers.
 
         Examples
         --------
@@ -198,19 +196,17 @@ class Distribution(ShowsPicture):
         >>> round(times.pmf(5), 2)
         0.11
         """
-        at = _numbers("turns", _either(turns=turns, k=k))
+        at = _numbers("turns", k)
         inside = (at >= 0) & (at < len(self._pmf)) & (at == np.floor(at))
         return _answer(at, np.where(inside, self._pmf[np.where(inside, at, 0).astype(int)], 0.0))
 
-    def cdf(self, turns: ArrayLike | None = None, *, x: ArrayLike | None = None) -> Any:
+    def cdf(self, x: ArrayLike) -> Any:
         """The chance of taking at most this many own turns.
 
         Parameters
         ----------
-        turns : float or array_like
-            Own turns.
         x : float or array_like
-            SciPy's name for `turns`. Give one of the two.
+            Own turns.
 
         Returns
         -------
@@ -220,7 +216,7 @@ class Distribution(ShowsPicture):
         Raises
         ------
         ReadError
-            If the turns are not numbers, or are given under both names or neither.
+            If the turns are not numbers.
 
         Examples
         --------
@@ -230,19 +226,17 @@ class Distribution(ShowsPicture):
         >>> times.cdf([5, 10]).round(2).tolist()
         [0.15, 0.85]
         """
-        at = _numbers("turns", _either(turns=turns, x=x))
+        at = _numbers("turns", x)
         rows = np.nan_to_num(at).clip(0, len(self._cdf) - 1).astype(int)
         return _answer(at, np.where(at < 0, 0.0, self._cdf[rows]))
 
-    def sf(self, turns: ArrayLike | None = None, *, x: ArrayLike | None = None) -> Any:
+    def sf(self, x: ArrayLike) -> Any:
         """The chance of taking more than this many own turns, or of never finishing.
 
         Parameters
         ----------
-        turns : float or array_like
-            Own turns.
         x : float or array_like
-            SciPy's name for `turns`. Give one of the two.
+            Own turns.
 
         Returns
         -------
@@ -252,7 +246,7 @@ class Distribution(ShowsPicture):
         Raises
         ------
         ReadError
-            If the turns are not numbers, or are given under both names or neither.
+            If the turns are not numbers.
 
         Examples
         --------
@@ -262,17 +256,15 @@ class Distribution(ShowsPicture):
         >>> round(times.sf(10), 2)
         0.15
         """
-        return 1 - self.cdf(turns, x=x)
+        return 1 - self.cdf(x)
 
-    def ppf(self, chance: ArrayLike | None = None, *, q: ArrayLike | None = None) -> Any:
+    def ppf(self, q: ArrayLike) -> Any:
         """The fewest own turns that are enough with at least this chance.
 
         Parameters
         ----------
-        chance : float or array_like
-            From 0 to 1, so 90% is 0.9.
         q : float or array_like
-            SciPy's name for `chance`. Give one of the two.
+            From 0 to 1, so 90% is 0.9.
 
         Returns
         -------
@@ -283,7 +275,7 @@ class Distribution(ShowsPicture):
         Raises
         ------
         ReadError
-            If a chance is not a number from 0 to 1, or is given under both names or neither.
+            If a chance is not a number from 0 to 1.
 
         Examples
         --------
@@ -293,7 +285,7 @@ class Distribution(ShowsPicture):
         >>> times.ppf(0.9)
         11.0
         """
-        wanted = _chances(_either(chance=chance, q=q))
+        wanted = _chances(q)
         turns = np.searchsorted(self._cdf, np.maximum(wanted - _ROUNDING, _ABOVE_ZERO))
         endless = (wanted == 1) & (np.count_nonzero(self._pmf) > 1)
         return _answer(wanted, np.where((turns == len(self._cdf)) | endless, np.inf, turns))
@@ -405,14 +397,6 @@ class Distribution(ShowsPicture):
         if math.isinf(self.mean()):
             return "may never finish, so the mean is infinite"
         return f"mean {self.mean():.2f} {self.unit}, exact to {math.ceil(self.tolerance * 1000) / 1000:g}"
-
-
-def _either(**names: ArrayLike | None) -> ArrayLike:
-    """An argument that goes by two names, the kit's and SciPy's."""
-    given = [value for value in names.values() if value is not None]
-    if len(given) != 1:
-        raise ReadError(f"give one number or array of numbers, as either {' or '.join(names)}")
-    return given[0]
 
 
 def _numbers(name: str, values: ArrayLike) -> Floats:

@@ -34,11 +34,6 @@ def test_values_shapes_and_keywords(times, method, keyword, values):
             np.testing.assert_allclose(answer, theirs(**{keyword: value}), atol=1e-6)
 
 
-def test_the_kits_own_keywords(times):
-    assert (times.pmf(turns=3), times.cdf(turns=3), times.sf(turns=3)) == (times.pmf(3), times.cdf(3), times.sf(3))
-    assert times.ppf(chance=0.5) == times.median()
-
-
 def test_draws_follow_numpys_global_seed(times):
     state, draws = np.random.get_state(), []
     for seed in (1, 1, 2):
@@ -63,8 +58,6 @@ def test_the_differences_that_the_manual_lists(times):
     ("ask", "cause"),
     [
         (lambda times: times.interval([50, 90]), "write 90% as 0.9"),
-        (lambda times: times.ppf(), "chance or q"),
-        (lambda times: times.pmf(1, k=2), "turns or k"),
         (lambda times: times.cdf("3"), "a number or an array"),
         (lambda times: times.cdf([1, [2, 3]]), "a number or an array"),
         (lambda times: times.rvs(size=1e3), "size must be a whole number"),
