@@ -9,7 +9,7 @@ from catan_lab.checks import known
 from catan_lab.engine.player_state import Player
 from catan_lab.estimate import build_options
 from catan_lab.estimate.build_options import BuildOption
-from catan_lab.estimate.courses import Course
+from catan_lab.estimate.courses import TURNS_PER_BLOCKED_CARD, Assets, Course
 from catan_lab.estimate.income import IncomeAndRates, corner_earnings, earnings_of, turns_to_earn
 from catan_lab.island.resources import RESOURCES
 from catan_lab.races import VARIANTS, Race
@@ -20,6 +20,8 @@ from catan_lab.rules.supply import BANK
 COURSES_IN_MIND = 3
 _COURSES_IN_MIND_IF_BANK_IS_OUT = 12
 _NEARLY_OUT = 2  # with fewer cards of a resource than this, the bank cannot be counted on for it
+_PATIENCE = 8  # own turns of waiting for cards that the bank lacks; most such waits end by themselves
+_DETOURS_TRIED = 4  # in a jam, each with the roads that would make it cheaper
 _ROADS_FOR_A_POINT = 3  # the most roads that are built to reach a settlement that is wanted for its point
 _POINTS_PER_CARD = 0.45  # a fifth of the development cards are points, and knights lead to an award
 
@@ -49,6 +51,8 @@ class BaseBot:
         What it is saving to build. This comes before the course.
     bank_is_out : bool
         Whether the bank has run out of some resource.
+    is_jammed : bool
+        Whether it has waited too long for cards that the bank lacks, and so has left its usual plan.
     """
 
     def __init__(self) -> None:
@@ -92,6 +96,9 @@ class BaseBot:
         self._worth_for: object = None
         self._planned_on_turn: int | None = None
         self._jam_tried_on_turn: int | None = None
+        self.course: Course | None = None
+        self._blocked_turns: set[int] = set()
+        self.is_jammed = False
 
     def _update_earnings(self) -> bool:
         """Tells whether the bot's pieces or development cards have changed since its last look."""
@@ -114,7 +121,10 @@ class BaseBot:
         me, turn = self.me, self.view.turn
         is_new_turn = own_turn and turn != self._planned_on_turn
         progress = (me.at, me.tolls, self.bank_is_out)
-        if has_built or progress != self._courses_for:
+        bound_course = self._course_after_free_step()
+        if bound_course:
+            self._courses_for, self.courses = progress, [bound_course]
+        elif has_built or progress != self._courses_for:
             self._courses_for = progress
             self.courses = self.find_courses(me.at, me.roads, self.earnings) if me.at and not me.finished else []
         elif not is_new_turn:
@@ -124,6 +134,62 @@ class BaseBot:
         self.course = self._quickest_course()
         if has_built or is_new_turn or self.has_routes:
             self.next_build = None if me.finished else self.choose_build()
+        if self.has_routes and self.courses and not bound_course:
+            self._watch_for_jam(own_turn)
+
+    def _course_after_free_step(self) -> Course | None:
+        """If its last step could lead in a circle, the rest of that route. A fresh choice might turn back."""
+        me, course = self.me, self.course
+        if course and course.tiles[1:2] == (me.at,) and not me.finished and self.book.may_circle(course):
+            return self.book.with_roads(course._replace(tiles=course.tiles[1:]), me.roads)
+        return None
+
+    def _watch_for_jam(self, own_turn: bool) -> None:
+        """Stashes can hold all of a resource for good. After waiting long enough, it plans without those cards."""
+        is_blocked = self._blocked_cards(self.next_build, self.course) > 0
+        if is_blocked and own_turn:
+            self._blocked_turns.add(self.view.turn)
+        self.is_jammed = is_blocked and len(self._blocked_turns) > _PATIENCE
+        if self.is_jammed:
+            self.next_build, self.course = self._way_round_jam()
+            self.courses = [self.book.with_roads(self.course, self.me.roads)]
+
+    def _blocked_cards(self, build: BuildOption | None, course: Course | None) -> int:
+        """The cards that a build and a course need beyond its own and the bank's.
+
+        Only the largest payment in each resource counts, since cards that are paid go back to the bank.
+        """
+        blocked = [0] * len(RESOURCES)
+        for goal, owned in ((build, self.hand), (course, self.held)):
+            for resource, count in goal.payments if goal else ():
+                blocked[resource] = max(blocked[resource], count - owned[resource] - self.bank[resource])
+        return sum(blocked)
+
+    def _way_round_jam(self) -> tuple[BuildOption | None, Course]:
+        """A detour, perhaps with roads that halve a price. If even that is blocked, it builds for points meanwhile."""
+        me, pieces = self.me, self.pieces()
+        roads_in_reach = (*me.roads, *build_options.road_sites(pieces))
+
+        def turns(plan: tuple[BuildOption | None, Course]) -> float:
+            build, course = plan
+            if build:
+                racing = build_options.time_with(build, course, self.earnings, self.held, self.hand)
+            else:
+                racing = course.time(self.earnings, self.held)
+            return racing + TURNS_PER_BLOCKED_CARD * self._blocked_cards(build, course)
+
+        plans: list[tuple[BuildOption | None, Course]] = []
+        for roads in (me.roads, roads_in_reach):
+            assets = Assets(roads, self.earnings, self.held)
+            detours = self.book.detours(known(me.at), assets, self.bank, _DETOURS_TRIED)
+            courses = [self.book.with_roads(detour, me.roads) for detour in detours]
+            plans += [(None, course) for course in courses]
+            plans += build_options.price_cutting_roads(self.book, pieces, courses, spare=build_options.REACH)
+        build, course = min(plans, key=turns)
+        if self._blocked_cards(build, course._replace(payments=course.payments[:1])):
+            in_stock = [option for option in self.builds_for_points() if not self._blocked_cards(option, None)]
+            return self._soonest_points(in_stock), self.book.with_roads(course, me.roads)
+        return build, course
 
     def find_courses(self, here: str, roads: Sequence[str], earnings: IncomeAndRates) -> list[Course]:
         """The few quickest courses for a racer on the tile `here`."""
@@ -149,9 +215,10 @@ class BaseBot:
 
     def choose_build(self) -> BuildOption | None:
         """What to save for: nothing while racing, and otherwise whatever brings points the soonest."""
-        if self.course:
-            return None
-        return min(self.builds_for_points(), key=lambda option: self.turns_to_get(option) / option.points, default=None)
+        return None if self.course else self._soonest_points(self.builds_for_points())
+
+    def _soonest_points(self, options: list[BuildOption]) -> BuildOption | None:
+        return min(options, key=lambda option: self.turns_to_get(option) / option.points, default=None)
 
     def builds_for_points(self) -> list[BuildOption]:
         options = list(self.buildings(_ROADS_FOR_A_POINT))

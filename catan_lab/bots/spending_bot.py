@@ -14,13 +14,14 @@ from catan_lab.estimate import build_options
 from catan_lab.estimate.courses import ANY, Course
 from catan_lab.estimate.income import RESOURCE_NUMBERS
 from catan_lab.island.arithmetic import add_up
+from catan_lab.island.places import LAND
 from catan_lab.island.resources import NO_CARDS, RESOURCES, cards_of, cards_of_one
 
 # These were set by trial in games between bots.
 _EARNED_PER_CARD_PAID = 1.4  # since some cards are lost in trades and to 7s
 _SHARE_OF_RACE_TO_WAIT = 0.8  # a card for the stash is in time if it comes within this share of the turns to finish
 _TIE_BREAK = 0.01  # a weight that only decides between cards of about equal worth
-_SCARCE = 6  # with fewer cards of a resource in the bank, it is stashed only for the next step
+SCARCE = 6  # with fewer cards of a resource in the bank, it is stashed only for the next step
 # The chance of a step out of a jam, by how it changes the steps left to the finish. A longer detour is never taken.
 _STEP_CHANCES: dict[float, float] = {-1: 1, 0: 0.3, 1: 0.05}
 # A bot that fears a 7 trades at a loss. The loss that it takes is a share of the price of a card at the bank.
@@ -33,6 +34,14 @@ def _cost_in(resource: int, count: int) -> list[int]:
     cost = [0] * len(RESOURCES)
     cost[resource] = count
     return cost
+
+
+def may_stash_for_step(at: str | None, lacking: int, in_bank: int) -> bool:
+    """Whether a scarce resource may be stashed for the next step, for which hand and stash are `lacking` some cards.
+
+    The robber cannot reach a stash at sea. So there the bank must hold the rest, or all cars might be stranded.
+    """
+    return at in LAND or lacking <= in_bank
 
 
 class SpendingBot(BaseBot):
@@ -142,12 +151,17 @@ class SpendingBot(BaseBot):
         if self.bank[resource] or self._jam_tried_on_turn == view.turn:
             return None
         self._jam_tried_on_turn = view.turn
-        steps = [move for move in view.legal_moves(self.advance_kind) if move.place != view.board.desert]
+        here = known(self.me.at)
+        steps = [
+            move
+            for move in view.legal_moves(self.advance_kind)
+            if move.place != view.board.desert and not self.book.is_free(here, known(move.place))
+        ]
         if not steps:
             return None
         steps_to_finish = self.book.steps_to_finish
         best = min(steps, key=lambda move: steps_to_finish(known(move.place)))
-        change = steps_to_finish(known(best.place)) - steps_to_finish(known(self.me.at))
+        change = steps_to_finish(known(best.place)) - steps_to_finish(here)
         return best if view.random.random() < _STEP_CHANCES.get(change, 0) else None
 
     def trade_towards(self, cost: Sequence[int]) -> Move | None:
@@ -183,10 +197,11 @@ class SpendingBot(BaseBot):
             return None
         # Stashes that empty the bank can stall everyone, so what it is short of stays in the hand.
         by_resource = zip(self.course.bill, self.bank, strict=True)
-        target = [int(owed) if in_bank >= _SCARCE else 0 for owed, in_bank in by_resource]
+        target = [int(owed) if in_bank >= SCARCE else 0 for owed, in_bank in by_resource]
         if self.course.payments:
             resource, count = self.course.payments[0]
-            target[resource] = max(target[resource], count)
+            if may_stash_for_step(self.me.at, count - self.held[resource], self.bank[resource]):
+                target[resource] = max(target[resource], count)
         kept = self._kept_for_build()
         to_stash = tuple(max(0, min(self.hand[r] - kept[r], target[r] - self.stash[r])) for r in RESOURCE_NUMBERS)
         return Move(self.me.name, "stash", gives=cards_of(to_stash)) if any(to_stash) else None

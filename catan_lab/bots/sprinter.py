@@ -31,6 +31,7 @@ _TRADED_INCOME = 0.3  # cards of a resource that can be had without earning it
 _NEW_RESOURCE_BONUS = 0.15  # income that a corner is credited with, for each resource that the bot lacks
 _OWN_THREAT = -3.0  # blocking one's own pips is three times as bad as blocking an average rival's is good
 _THEFT_PIPS, _STASH_THEFT_PIPS = 5, 8  # a stolen card is as good as blocking so many pips
+_JAM_THEFT_PIPS = 100  # in a jam, a card out of a stash is worth more than any blocking
 _LEAST_MONOPOLY_GAIN = 4  # for less, the card is kept
 _OTHER_CARD_GAIN = 2.0  # of a knight or Road Building
 
@@ -155,11 +156,12 @@ class Sprinter(SpendingBot):
             player.name: _OWN_THREAT if player.name == self.me.name else self.threat(player) for player in players
         }
         blocked = self._weighted_pips(players, threats)
+        stash_pips = _JAM_THEFT_PIPS if self.is_jammed else _STASH_THEFT_PIPS
 
         def harm(move: Move) -> float:
             theft = 0.0
             if move.other:
-                theft = threats[move.other] * (_STASH_THEFT_PIPS if move.from_stash else _THEFT_PIPS)
+                theft = threats[move.other] * (stash_pips if move.from_stash else _THEFT_PIPS)
             return blocked[known(move.place)] + theft
 
         return max(moves, key=harm)

@@ -13,6 +13,7 @@ from catan_lab.island.resources import RESOURCES
 
 ANY = len(RESOURCES)  # in place of a resource's number, for a toll of any one resource
 KEPT_IN_HAND = 0.45  # the share of an income that survives in the hand until it is needed; set by trial
+TURNS_PER_BLOCKED_CARD = 20  # about the wait until the robber frees a wanted card from a stash
 _DESERT_OVERRUN = 0.4  # what it adds that a wait in the desert is sometimes much longer than its mean; set by trial
 
 
@@ -117,6 +118,21 @@ class CourseBook(ABC):
         """The fewest steps from a tile of a route."""
         raise NotImplementedError
 
+    def detours(self, start: str, racer: Assets, bank: Sequence[int], count: int) -> list[Course]:
+        """The best routes, longer ones included, if cards that neither the racer nor the bank has are slow to come."""
+        raise NotImplementedError
+
+    def is_free(self, here: str, there: str) -> bool:
+        """Whether a step of a route costs no cards."""
+        raise NotImplementedError
+
+    def may_circle(self, course: Course) -> bool:
+        """Whether the next step is free and leads to another free step, so that a racer could go round for ever."""
+        return False
+
     def first_payment(self, course: Course, roads: Collection[str]) -> tuple[int, int]:
-        """The resource's number and the cards for the very next step or toll. A free step costs 0 cards."""
+        """The resource's number and the cards to hold before the very next step or toll.
+
+        A free step needs none. But one that `may_circle` waits for the payment beyond it, while the plan may change.
+        """
         return course.payments[0]

@@ -7,6 +7,7 @@ is spare. It moves on the engine's table directly, and reads only its own cards 
 import random
 from operator import ge
 
+from catan_lab.bots.spending_bot import SCARCE, may_stash_for_step
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move, shared_move
@@ -17,8 +18,6 @@ from catan_lab.estimate.income import RESOURCE_NUMBERS
 from catan_lab.island.resources import NO_CARDS, RESOURCES, cards_of
 from catan_lab.play_outs.followed_plan import PAYMENTS_AHEAD, FollowedPlan
 from catan_lab.play_outs.trader import Trader
-
-_SCARCE = 6  # with fewer cards of a resource in the bank, it is stashed only for the next step; set by trial
 
 
 class Follower:
@@ -150,11 +149,12 @@ class Follower:
         course, player = self._plan.course, self._player
         if not (course and self._plan.planner.uses_stash):
             return
-        next_resource = course.payments[0][0] if course.payments else None
+        next_resource, price = course.payments[0] if course.payments else (None, 0)
         counts = []
         for resource, name in enumerate(RESOURCES):
-            is_plentiful = self._table.bank[name] >= _SCARCE or resource == next_resource
-            lacking = int(course.bill[resource]) - player.stash[name] if is_plentiful else 0
+            in_bank, held = self._table.bank[name], player.hand[name] + player.stash[name]
+            is_for_step = resource == next_resource and may_stash_for_step(player.at, price - held, in_bank)
+            lacking = int(course.bill[resource]) - player.stash[name] if in_bank >= SCARCE or is_for_step else 0
             counts.append(max(0, min(player.hand[name] - self._plan.kept[resource], lacking)))
         if any(counts):
             self._make(Move(player.name, "stash", gives=cards_of(tuple(counts))))

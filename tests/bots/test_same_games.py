@@ -18,7 +18,7 @@ def test_floats_are_added_from_left_to_right():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("variant", "checksum"), [("rally", 2937113126), ("regatta", 939903403), ("base", 3793512881)])
+@pytest.mark.parametrize(("variant", "checksum"), [("rally", 989810729), ("regatta", 939903403), ("base", 3793512881)])
 def test_seeds_give_the_recorded_games(variant, checksum):
     """A change to how a bot plays changes these. A change of Python must not."""
     games = [cl.play(variant, bots=bots, seed=seed).moves for bots in TABLES for seed in range(10, 16)]

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from catan_lab.board.board import Board
 from catan_lab.engine.player_state import Player
-from catan_lab.estimate.courses import KEPT_IN_HAND, Assets, Course, CourseBook
+from catan_lab.estimate.courses import KEPT_IN_HAND, TURNS_PER_BLOCKED_CARD, Assets, Course, CourseBook
 from catan_lab.estimate.income import Amounts, IncomeAndRates
 from catan_lab.estimate.steady import Floats, steady_time, steady_times
 from catan_lab.island.places import Tiles
 from catan_lab.island.resources import RESOURCES
-from catan_lab.races.rally.likely_routes import LikelyRoutes, likely_routes
+from catan_lab.races.rally.likely_routes import DETOUR, LikelyRoutes, likely_routes
 from catan_lab.races.rally.track import Track, track_of
 from catan_lab.rules.options import Rules
 
@@ -24,6 +24,7 @@ _DELAY = len(RESOURCES)  # the row after a bill's cards
 
 # Set by trial, in games between planners.
 _DELAY_WEIGHT = 0.6  # cards come in during a wait in the desert, so only this share of it is lost
+_LONG_DETOUR = 2  # steps more than the fewest, to get round a resource that cannot be had
 _USUAL_STEPS = 5  # from a start to the finish
 _STASHED_CARD_PROGRESS = 0.04  # the share of a race that a rival's stashed card is taken to be worth
 
@@ -74,8 +75,8 @@ class RouteBook(CourseBook):
         delay = 1 / self.track.chance_in_a_turn(full) - 1
         return _PricedStep(resource, full.cards, halved.cards, frozenset(sides), delay)
 
-    def _price_all_steps(self, start: str) -> tuple[LikelyRoutes, _PriceTable]:
-        likely = likely_routes(self.track, start)
+    def _price_all_steps(self, start: str, detour: int = DETOUR) -> tuple[LikelyRoutes, _PriceTable]:
+        likely = likely_routes(self.track, start, detour)
         full = np.zeros((_DELAY + 1, len(likely.steps)))
         halvings: dict[str, list[tuple[int, int, int]]] = {}
         for column, step in enumerate(starmap(self._step, likely.steps)):
@@ -157,8 +158,26 @@ class RouteBook(CourseBook):
     def steps_to_finish(self, tile: str) -> float:
         return self.track.layout.steps_to_finish.get(tile, math.inf)
 
+    def detours(self, start: str, racer: Assets, bank: Sequence[int], count: int) -> list[Course]:
+        likely, prices = self._prices_from(start, _LONG_DETOUR)
+        costs = prices.with_roads(racer.roads)
+        blocked = (costs[:_DELAY].T - racer.held - bank).clip(0).sum(axis=1) @ likely.uses
+        totals = costs @ likely.uses
+        paying = steady_time(totals[:_DELAY].T - racer.held, racer.earnings.income, tuple(racer.earnings.rates))
+        order = _quickest_first(paying + TURNS_PER_BLOCKED_CARD * blocked, totals[_DELAY])
+        return [self.along(likely.routes[at], racer.roads) for at in order[:count].tolist()]
+
+    def is_free(self, here: str, there: str) -> bool:
+        return not self._step(here, there).cards
+
+    def may_circle(self, course: Course) -> bool:
+        here, there = course.tiles[:2]
+        return self.is_free(here, there) and any(self.is_free(there, beyond) for beyond in self.track.onward[there])
+
     def first_payment(self, course: Course, roads: Collection[str]) -> tuple[int, int]:
         step = self._step(*course.tiles[:2])
+        if course.payments and not step.delay and self.may_circle(course):
+            return course.payments[0]
         return step.resource, step.cards if step.sides.isdisjoint(roads) else step.halved
 
     def visible_progress(self, player: Player) -> float:

@@ -11,7 +11,7 @@ from catan_lab.estimate.steady import Floats
 from catan_lab.island.places import NEIGHBOURS, Tiles
 from catan_lab.races.rally.track import Layout, Track, layout_of
 
-_DETOUR = 1  # steps more than the fewest that a fairly direct route may take
+DETOUR = 1  # steps more than the fewest that a fairly direct route may take
 _MOST_DIRECT = 2000  # routes; the usual race has far fewer, but a graph full of tunnels could have millions
 
 # For an edited race. Set by trial, in games between planners.
@@ -26,17 +26,17 @@ class LikelyRoutes(NamedTuple):
     uses: Floats  # [step, route]: 1 where the route takes the step
 
 
-def likely_routes(track: Track, start: str) -> LikelyRoutes:
-    """The fairly direct routes from a tile. There are none from a dead end.
+def likely_routes(track: Track, start: str, detour: int) -> LikelyRoutes:
+    """The routes from a tile with at most `detour` steps more than the fewest. There are none from a dead end.
 
     In an edited race those may all be dear, as when a costly tunnel is the only short way. So there the fairly direct
     routes over land and the cheapest routes count too.
     """
-    direct = _direct_routes(track.layout, start)
+    direct = _direct_routes(track.layout, start, detour)
     if not track.is_edited or not direct.routes:
         return direct
     no_tunnels = tuple((here, there) for here, there in track.layout.steps if there in NEIGHBOURS[here])
-    over_land = _direct_routes(layout_of(no_tunnels, track.layout.finish), start)
+    over_land = _direct_routes(layout_of(no_tunnels, track.layout.finish), start, detour)
     return _tabulated(list(dict.fromkeys([*direct.routes, *over_land.routes, *_cheapest_routes(track, start)])))
 
 
@@ -48,7 +48,7 @@ def _tabulated(routes: list[Tiles]) -> LikelyRoutes:
 
 
 @lru_cache(maxsize=256)
-def _direct_routes(layout: Layout, start: str) -> LikelyRoutes:
+def _direct_routes(layout: Layout, start: str, detour: int) -> LikelyRoutes:
     steps_left = layout.steps_to_finish
 
     def continuations(tiles: Tiles) -> Iterator[Tiles]:
@@ -61,7 +61,7 @@ def _direct_routes(layout: Layout, start: str) -> LikelyRoutes:
 
     if start not in steps_left:
         return _tabulated([])
-    most_steps = steps_left[start] + _DETOUR
+    most_steps = steps_left[start] + detour
     return _tabulated(list(islice(continuations((start,)), _MOST_DIRECT)))
 
 
