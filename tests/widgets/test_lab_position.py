@@ -222,6 +222,17 @@ def test_regatta_and_the_players_page_move_one_ship(me):
     assert user.lab.routes["cheapest"].tiles[0] == "B2"
 
 
+@pytest.mark.parametrize("players", [3, 4])
+def test_the_seat_and_whose_turn_it_is_always_agree(board, players):
+    position = Position(cl.Racer(board, players=players))
+    for name in position.names:
+        position = position.with_seat(name, tile="B2")
+    position = position.played_as("blue")
+    changed = [position.seated(seat, players) for seat in range(players + 1)]
+    changed += [position.with_turn(turn=name, rolled=rolled) for name in position.names for rolled in (False, True)]
+    assert [one.racer.seat for one in changed] == [one.game().racer("blue").seat for one in changed]
+
+
 def test_the_position_follows_the_table_and_shows_no_hidden_card():
     game = midgame("rally", red={"at": "B2", "hand": "11 wood"}, blue={"hand": "3 ore"})
     game.notes["lab"] = {"seats": ["person", *["unseen opponent"] * (len(game.players) - 1)]}

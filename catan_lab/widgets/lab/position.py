@@ -167,12 +167,23 @@ class Position:
         seats = (*self.seats[:index], new, *self.seats[index + 1 :])
         return replace(self, seats=seats).with_racer(taken=taken, **own)
 
+    def with_turn(self, **changes: Any) -> Position:
+        """Changes `turn` or `rolled`, and the racer's seat with them."""
+        changed = replace(self, **changes).with_racer()  # which checks that the names are at the table
+        turns_ahead = (NAMES.index(changed.me) - NAMES.index(changed.turn)) % self.racer.players
+        return changed.with_racer(seat=turns_ahead if changed.rolled else turns_ahead + 1)
+
+    def seated(self, seat: int, players: int) -> Position:
+        """Changes the racer's seat, and whose turn it is with that."""
+        changed = replace(self, turn=self.me).with_racer(seat=seat, players=players)
+        return replace(changed, turn=changed.names[NAMES.index(self.me) - max(seat - 1, 0)], rolled=seat == 0)
+
     def played_as(self, name: str) -> Position:
         """The user's pieces change colour with that player's."""
         seats = list(self.seats)
         mine, theirs = NAMES.index(self.me), NAMES.index(name)
         seats[mine], seats[theirs] = seats[theirs], seats[mine]
-        return replace(self, seats=tuple(seats), me=name, turn=name if self.turn == self.me else self.turn)
+        return replace(self, seats=tuple(seats), me=name).with_turn(turn=name if self.turn == self.me else self.turn)
 
     def game(self) -> Game:
         """A game that starts here."""

@@ -346,7 +346,7 @@ def lab(subject: Board | Racer | Game | Replay | None = None, view: str | None =
         position = _position_at(moment)
         default_view = "table"
     elif isinstance(found, Racer):
-        position = Position(found)
+        position = replace(Position(found).seated(found.seat, found.players), racer=found)  # it keeps its colour
         default_view = "routes"
     elif found is None or isinstance(found, Board):
         position = Position(example_racer() if found is None else Racer(found))

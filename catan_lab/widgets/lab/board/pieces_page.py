@@ -1,7 +1,6 @@
 """The page of one's own pieces and cards."""
 
 from collections.abc import Iterable
-from functools import partial
 
 from catan_lab.errors import RuleError
 from catan_lab.island.places import CORNERS, SIDES
@@ -30,8 +29,8 @@ class PiecesPage(Page):
         self._theirs = make.choice("Opponents'", _THEIR_TOOLS, self._set_tool)
         self._income = make.html()
         self._cards = CardBoxes(make, ("hand", "stash"), RESOURCES, self._set_cards)
-        self._players = make.choice("Players", range(FEWEST_PLAYERS, MOST_PLAYERS + 1), partial(self._set, "players"))
-        self._seat = make.number("Seat", partial(self._set, "seat"))
+        self._players = make.choice("Players", range(FEWEST_PLAYERS, MOST_PLAYERS + 1), self._set_players)
+        self._seat = make.number("Seat", self._set_seat)
         self.widget = make.column(
             self._mine,
             self._theirs,
@@ -44,8 +43,11 @@ class PiecesPage(Page):
     def _set_tool(self, tool: tuple[str, bool]) -> None:
         self._piece, self._is_theirs = tool
 
-    def _set(self, name: str, value: int) -> None:
-        self.state.change_racer(**{name: value})
+    def _set_players(self, players: int) -> None:
+        self.state.positions.change(self.state.position.seated(min(self.racer.seat, players), players))
+
+    def _set_seat(self, seat: int) -> None:
+        self.state.positions.change(self.state.position.seated(seat, self.racer.players))
 
     def _set_cards(self, pile: str, resource: str, count: int) -> None:
         self.state.change_racer(**{pile: dict(getattr(self.racer, pile)) | {resource: count}})

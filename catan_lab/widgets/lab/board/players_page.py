@@ -33,8 +33,8 @@ class PlayersPage(Page):
         self._table_fields = {
             "variant": make.menu("Race", {race.title: name for name, race in races().items()}, self._set_race),
             "me": make.menu("I am", NAMES, self._set_me),
-            "turn": make.menu("Whose turn", NAMES, partial(self._set, "turn")),
-            "rolled": make.tick_box("has rolled", partial(self._set, "rolled")),
+            "turn": make.menu("Whose turn", NAMES, partial(self._set_turn, "turn")),
+            "rolled": make.tick_box("has rolled", partial(self._set_turn, "rolled")),
         }
         self._name_row, self._tool_row = ButtonRow(make, "Set up"), ButtonRow(make, "A click places")
         self._piles = CardBoxes(make, ("hand", "stash"), (*RESOURCES, UNKNOWN), self._set_resource_cards)
@@ -72,10 +72,13 @@ class PlayersPage(Page):
         return self.position.seat(self.name)
 
     def _change(self, position: Position) -> None:
-        self.state.positions.change(position.with_racer())  # which checks that the names are at the table
+        self.state.positions.change(position)
 
     def _set(self, part: str, value: Any) -> None:
         self._change(replace(self.position, **{part: value}))
+
+    def _set_turn(self, part: str, value: object) -> None:
+        self._change(self.position.with_turn(**{part: value}))
 
     def _set_race(self, variant: str) -> None:
         self._change(self.position.with_race(variant))
