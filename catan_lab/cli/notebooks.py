@@ -3,11 +3,14 @@
 import argparse
 import asyncio
 import os
+import posixpath
+import re
 import signal
 import sys
 from collections.abc import Iterable
 from contextlib import chdir, closing
 from pathlib import Path
+from urllib.parse import quote
 
 from catan_lab.cli import options
 from catan_lab.errors import CatanError
@@ -16,13 +19,17 @@ from catan_lab.files import write_whole
 TOUR = "00_tour.ipynb"
 _GUIDE = Path("teacher", "guide.md")
 _PACKAGE = Path(__file__).parents[1]
+_MANUAL = "docs"
+_LINK = re.compile(r'(?P<lead>\]\(|src=")(?P<file>[\w./-]*)(?:#(?P<section>[\w-]+))?(?=[)"])')
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dir", type=Path, default=Path("catan-lab-notebooks"), help="the folder (default: %(default)s)"
     )
-    parser.add_argument("--copy-only", action="store_true", help="copy the notebooks, and do not start JupyterLab")
+    parser.add_argument(
+        "--copy-only", action="store_true", help="copy the notebooks and the manual, and do not start JupyterLab"
+    )
 
 
 def home() -> Path:
@@ -33,6 +40,43 @@ def home() -> Path:
 def shipped() -> list[Path]:
     """The notebooks that `catan-lab` copies."""
     return sorted(home().glob("*.ipynb"))
+
+
+def _copy_names() -> dict[Path, str]:
+    """Each shipped file's name in the user's folder: the notebooks on top, and the whole manual in one folder."""
+    root = home().parent.resolve()
+    names = {path.resolve(): path.name for path in shipped()}
+    for page in (
+        root / "README.md",
+        root / "CHANGELOG.md",
+        root / "notebooks/course/guide.md",
+        *root.glob("docs/*.md"),
+    ):
+        names[page] = f"{_MANUAL}/{page.name}"
+    return names | {image: f"{_MANUAL}/images/{image.name}" for image in root.glob("docs/images/*.*")}
+
+
+def _anchors(page: Path) -> dict[str, str]:
+    """JupyterLab's anchor for each of GitHub's. Only JupyterLab keeps a heading's capitals and punctuation."""
+    headings = re.findall(r"(?m)^#+ (.+)", page.read_text(encoding="utf-8"))
+    anchors = [heading.replace("`", "").replace(" ", "-") for heading in headings]
+    return {re.sub(r"[^\w-]", "", anchor.lower()): quote(anchor) for anchor in reversed(anchors)}
+
+
+def _copy_of(source: Path, names: dict[Path, str]) -> bytes:
+    """A shipped file's content, with its links leading to the other copies."""
+
+    def relink(link: re.Match[str]) -> str:
+        target = (source.parent / link["file"]).resolve() if link["file"] else source
+        if target not in names:
+            return link[0]
+        file = link["file"] and posixpath.relpath(f"/{names[target]}", posixpath.dirname(f"/{names[source]}"))
+        section = f"#{_anchors(target).get(link['section'], link['section'])}" if link["section"] else ""
+        return link["lead"] + file + section
+
+    if source.suffix not in (".md", ".ipynb"):
+        return source.read_bytes()
+    return _LINK.sub(relink, source.read_text(encoding="utf-8")).encode()
 
 
 def write_missing(folder: Path, contents: Iterable[tuple[str, bytes]], *, quietly: bool = False) -> None:
@@ -62,7 +106,7 @@ def _course_page(folder: Path) -> str | None:
     return "/lab" if is_in_a_course and not (folder / TOUR).exists() else None
 
 
-def _trust_shipped() -> None:
+def _trust(notebooks: Iterable[bytes]) -> None:
     """Sign the shipped notebooks, as `jupyter trust` does. A copy that was changed elsewhere is not covered.
 
     One stored output that was never run here leaves a whole notebook untrusted, and a reload then drops its widgets.
@@ -73,8 +117,8 @@ def _trust_shipped() -> None:
     try:
         notary = NotebookNotary()
         with closing(notary.store):
-            for path in shipped():
-                notary.sign(nbformat.read(path, as_version=4))
+            for notebook in notebooks:
+                notary.sign(nbformat.reads(notebook.decode(), as_version=4))
     except OSError as error:
         options.complain(
             f"cannot mark the notebooks as trusted ({error.filename}: {error.strerror}); "
@@ -94,6 +138,9 @@ def _run_jupyterlab(arguments: list[str]) -> None:
     from jupyter_core.utils import ensure_event_loop
     from jupyterlab.labapp import LabApp
 
+    # The settings in labconfig/ make a double click open the manual rendered. A user's own settings come first.
+    settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).parent)]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
     # At a POSIX terminal, JupyterLab takes Ctrl-C over and asks. Elsewhere, as on Windows, it would quit and leave its
     # kernels behind; on SIGTERM it shuts them down first.
     old_handler = signal.signal(signal.SIGINT, lambda _number, _frame: signal.raise_signal(signal.SIGTERM))
@@ -108,11 +155,16 @@ def _run_jupyterlab(arguments: list[str]) -> None:
 
 
 def launch(args: argparse.Namespace, for_jupyter: list[str]) -> int:
-    """Copy the notebooks and open the tour, or open a folder of lessons as it is. It returns when JupyterLab stops."""
+    """Copy the notebooks and the manual and open the tour, or open a folder of lessons, until JupyterLab stops."""
     page = _course_page(args.dir.absolute())
     if page is None:
-        write_missing(args.dir, ((path.name, path.read_bytes()) for path in shipped()))
-        _trust_shipped()
+        names = _copy_names()
+        manual = {name: _copy_of(source, names) for source, name in names.items()}
+        notebooks = {path.name: manual.pop(path.name) for path in shipped()}
+        write_missing(args.dir, notebooks.items())
+        write_missing(args.dir, manual.items(), quietly=True)
+        print(f"the manual is in {args.dir / _MANUAL}")
+        _trust(notebooks.values())
         page = f"/lab/tree/{TOUR}"
     else:
         print(f"{args.dir} holds the course's lessons, so no other notebooks are copied there")

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from urllib.parse import unquote
 
 import nbformat
 import psutil
@@ -69,6 +70,46 @@ def test_every_stored_picture_shows_before_anything_is_run(lab, reading_page, pa
         if is_widget or "@interact" in cell.source:
             expect(show_cell(page, at).get_by_text("run this cell")).to_be_visible()
     assert pictures >= 3
+
+
+def follow(page, link):
+    """Click a link, and see its page open rendered, at its heading."""
+    file, _, section = link.get_attribute("href").partition("#")
+    name = file.partition("?")[0].rpartition("/")[2]
+    link.click()
+    page.wait_for_function("name => jupyterapp.shell.currentWidget.context.path.endsWith(name)", arg=name)
+    headings = page.locator(".jp-MainAreaWidget:visible .jp-RenderedMarkdown :is(h1, h2, h3, h4)")
+    if section:
+        expect(headings.and_(page.locator(f'[data-jupyter-id="{unquote(section)}"]')).first).to_be_in_viewport()
+    else:
+        expect(headings.first).to_be_attached()
+
+
+def test_the_manual_opens_rendered_from_a_notebook_and_from_the_file_browser(lab, reading_page):
+    switch_to(page := reading_page, name := "04_regatta_laps_and_plans.ipynb")
+    cells = nbformat.read(lab.folder / name, 4).cells
+    show_cell(page, next(at for at, cell in enumerate(cells) if "advice.md#How-far" in cell.source))
+    follow(page, page.locator('a[href*="/files/docs/advice.md"]'))
+    assert_drawn(page.locator(".jp-MarkdownViewer:visible"))
+    command(page, "application:close")
+    for entry in ("docs", "README.md"):
+        page.locator(".jp-DirListing-item").get_by_text(entry, exact=True).dblclick()
+    assert_drawn(page.locator(".jp-MarkdownViewer:visible", has_text="Other ways to install"))
+    command(page, "application:close")
+
+
+@pytest.mark.long
+def test_every_link_of_the_manual_can_be_followed(lab):
+    page = lab.open(TOUR)
+    for path in sorted(lab.folder.glob("docs/*.md")):
+        show = "async path => { await (await jupyterapp.commands.execute('docmanager:open', {path})).revealed }"
+        page.evaluate(show, f"docs/{path.name}")
+        viewer = page.locator(".jp-MarkdownViewer:visible")
+        expect(viewer.locator("h1")).to_be_visible()
+        for link in viewer.locator('a:not(.jp-InternalAnchorLink):not([target="_blank"]), a[href*="/files/"]').all():
+            follow(page, link)
+            page.evaluate(show, f"docs/{path.name}")
+    page.close()
 
 
 def test_the_tour_survives_a_reload_when_only_some_cells_have_run(lab):

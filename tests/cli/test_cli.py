@@ -1,9 +1,14 @@
 import json
 import os
+import re
 import subprocess
 import sys
+import zipfile
+from html import unescape
 from pathlib import Path
+from urllib.parse import unquote
 
+import mistune
 import nbformat
 import pytest
 from jupyterlab.labapp import LabApp
@@ -26,6 +31,7 @@ def launches(tmp_path, monkeypatch):
     """The folder and the user's options, for each start of JupyterLab."""
     started = []
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JUPYTER_CONFIG_PATH", "")  # which the launcher adds to
     monkeypatch.setattr(LabApp, "launch_instance", lambda argv: started.append((Path.cwd().name, argv[1:])))
     return started
 
@@ -45,6 +51,51 @@ def test_notebooks_are_copied_but_never_over_an_edited_one(tmp_path, capsys):
     assert tour.read_text() == "mine"
     assert "kept your" in capsys.readouterr().out
     assert main(["--dir", str(tour), "--copy-only"]) == 1
+
+
+def test_an_edited_page_of_the_manual_is_kept(tmp_path, capsys):
+    page, command = tmp_path / "docs" / "rules.md", ["--dir", str(tmp_path), "--copy-only"]
+    main(command)
+    page.write_text("mine")
+    main(command)
+    assert (page.read_text(), capsys.readouterr().out.count("kept your")) == ("mine", 1)
+
+
+def rendered(path):
+    """The HTML of a page, or of a notebook's text."""
+    if path.suffix == ".md":
+        return mistune.html(path.read_text(encoding="utf-8"))
+    return "".join(mistune.html(cell.source) for cell in nbformat.read(path, 4).cells if cell.cell_type == "markdown")
+
+
+def test_every_link_in_the_folder_leads_to_a_file_there_and_to_its_heading(tmp_path):
+    main(["--dir", str(folder := tmp_path / "work"), "--copy-only"])
+    files = {path for path in folder.rglob("*") if path.is_file()}
+    pages = {path: rendered(path) for path in files if path.suffix in (".md", ".ipynb")}
+    reached = set()
+    for page, html in pages.items():
+        for file, section in re.findall(r'(?:href|src)="(?!http)([^"#]*)#?([^"]*)"', html):
+            target = (page.parent / file).resolve() if file else page
+            assert target in files, (page.name, file)
+            reached.add(target.name)
+            if section:
+                headings = [re.sub("<.*?>", "", text) for text in re.findall(r"<h\d>(.*)</h\d>", pages[target])]
+                assert unquote(section) in [unescape(text).replace(" ", "-") for text in headings], (page.name, file)
+    assert reached >= {path.name for path in pages}
+
+
+@pytest.mark.slow
+def test_a_wheel_writes_the_same_folder_as_a_clone(tmp_path):
+    def written(name, package_home):
+        command = [sys.executable, "-m", "catan_lab", "--dir", tmp_path / name, "--copy-only"]
+        subprocess.run(command, cwd=package_home, check=True)
+        return {path.relative_to(tmp_path / name): path.read_bytes() for path in (tmp_path / name).rglob("*.*")}
+
+    clone = Path(__file__).parents[2]
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=clone, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    assert written("from a wheel", tmp_path / "site") == written("from a clone", clone)
 
 
 def test_a_fresh_copy_is_trusted_but_not_one_that_was_changed(tmp_path):
