@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from catan_lab import files
 from catan_lab.bots.roster import bot_name
-from catan_lab.checks import check_choice, check_int, check_type
+from catan_lab.checks import as_list, check_choice, check_int, check_type
 from catan_lab.errors import CatanError, ReadError, quote, suggest
 from catan_lab.game import loading
 from catan_lab.game.game import Game
@@ -156,7 +156,26 @@ class Study:
             "and a graph's function depend only on the board; or give the study a folder, which keeps every move"
         )
 
+    def _column_name(self, given: Any) -> Any:
+        """A column of the table, such as `table.seat`, stands for its name. Anything else is left as it is."""
+        if isinstance(given, pd.Series) and given.equals(self.table.get(str(given.name))):
+            return given.name
+        return given
+
+    def _column_names(self, by: object) -> By:
+        named = self._column_name(by)
+        if named is None or isinstance(named, str):
+            return named
+        names = [self._column_name(column) for column in as_list("by", named)]
+        if not all(isinstance(name, str) for name in names):
+            raise ReadError(
+                f'by takes the names of columns, as in by="seat", not {quote(names)}; '
+                "for groups of your own, use study.table.groupby"
+            )
+        return names
+
     def _grouping(self, by: By) -> By:
+        by = self._column_names(by)
         if by == "auto":
             return "bot" if len(set(self.bots)) > 1 else "seat"
         return by
@@ -199,6 +218,7 @@ class Study:
         [1, 2, 3]
         """
         basis = Basis(VARIANTS[self.variant].title, self.games, self.seed, read_confidence(confidence))
+        of = self._column_name(of)
         summary = estimates.means(self.table, of, self._grouping(by), basis.confidence)
         caveats = caveats_of(self, list(map(str, summary.table.index.names)))
         fair_share = self._fair_share() if of == "won" else None
@@ -279,6 +299,7 @@ class Study:
         theirs = other.table[other.table.game.isin(self.table.game)]
         titles = " less ".join(dict.fromkeys(VARIANTS[study.variant].title for study in (self, other)))
         basis = Basis(titles, ours.game.nunique(), self.seed, read_confidence(confidence), paired=True)
+        of, by = self._column_name(of), self._column_names(by)
         summary = estimates.differences(ours, theirs, of, by, basis.confidence)
         caveats = caveats_of_pair(self, other, list(map(str, summary.table.index.names)))
         name = f"{_measure_name(of, summary.rates)}, this study less the other"
@@ -324,6 +345,8 @@ class Study:
         plots = {name: PLOTS[name] for name in ("wins", "progress", *VARIANTS[self.variant].study_plots)}
         plot = plots[check_choice(f"a plot of a {self.variant} study", what, plots)]
         _check_plot_options(what, plot, options)
+        if "by" in options:
+            options["by"] = self._column_names(options["by"])
         if not self.games:
             raise ReadError("this study has no games to plot")
         return spec.figure(plot(self, **options))
