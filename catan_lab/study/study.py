@@ -158,7 +158,7 @@ class Study:
 
     def _column_name(self, given: Any) -> Any:
         """A column of the table, such as `table.seat`, stands for its name. Anything else is left as it is."""
-        if isinstance(given, pd.Series) and given.equals(self.table.get(str(given.name))):
+        if isinstance(given, pd.Series) and given.name in self.table and given.equals(self.table[str(given.name)]):
             return given.name
         return given
 
