@@ -140,9 +140,9 @@ class BaseBot:
     def _course_after_free_step(self) -> Course | None:
         """If its last step could lead in a circle, the rest of that route. A fresh choice might turn back."""
         me, course = self.me, self.course
-        if course and course.tiles[1:2] == (me.at,) and not me.finished and self.book.may_circle(course):
-            return self.book.with_roads(course._replace(tiles=course.tiles[1:]), me.roads)
-        return None
+        if not course or me.finished or course.tiles[1:2] != (me.at,) or not self.book.may_circle(*course.tiles[:2]):
+            return None
+        return self.book.with_roads(course._replace(tiles=course.tiles[1:]), me.roads)
 
     def _watch_for_jam(self, own_turn: bool) -> None:
         """Stashes can hold all of a resource for good. After waiting long enough, it plans without those cards."""

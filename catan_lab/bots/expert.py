@@ -9,12 +9,15 @@ from catan_lab.bots.card_worth import TINY
 from catan_lab.bots.opening import played_out
 from catan_lab.bots.planner import Planner
 from catan_lab.bots.prospects import choices, evaluator_for, quick_chances
+from catan_lab.bots.spending_bot import SCARCE
 from catan_lab.bots.view import View
+from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.errors import LimitError
 from catan_lab.estimate.income import RESOURCE_NUMBERS
 from catan_lab.island.arithmetic import add_up
+from catan_lab.island.places import LAND
 from catan_lab.island.resources import RESOURCES, Cards, cards_of_one
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
@@ -34,7 +37,7 @@ class Expert(Planner):
     """Solves its likeliest routes and builds, and looks up every trade, discard and payment there.
 
     It plays its openings out, and asks its rivals for whatever saves turns. The planner stands in where the solo model
-    has nothing to say: the robber, development cards, a race for points, an empty bank, and the base game.
+    has nothing to say: the robber, development cards, a race for points, a drained bank, free steps, and the base game.
     """
 
     name = "expert"
@@ -54,7 +57,7 @@ class Expert(Planner):
             self.values = CandidateValues()
             self._solved_for = None
         self.look(view, own_turn)
-        if not self.race or not view.turn or not self.course:
+        if not self.race or not view.turn or not self.course or self.is_jammed:
             return None
         evaluator = evaluator_for(view, self.values)
         moment = (view.turn, evaluator.state.pieces, evaluator.state.at)
@@ -90,9 +93,15 @@ class Expert(Planner):
         if not ranked:
             return None
         _, best = ranked[0]
-        if best.kind == "end" and self.bank_is_out:
-            return None  # the solo model would wait for cards that the bank does not have
-        return best
+        return None if self._could_get_stuck(best) else best
+
+    def _could_get_stuck(self, move: Move) -> bool:
+        """The solo model has an endless bank, and sees no harm in a free step there and back."""
+        if move.kind == "stash":
+            return self.me.at not in LAND and any(self.view.bank[resource] < SCARCE for resource in move.gives)
+        if move.kind == self.advance_kind and self.has_routes:
+            return self.book.may_circle(known(self.me.at), known(move.place))
+        return move.kind == "end" and self.bank_is_out
 
     def _next_offer(self, evaluator: MoveEvaluator) -> Move | None:
         """The best offer that has not been turned down."""

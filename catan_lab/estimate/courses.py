@@ -126,9 +126,9 @@ class CourseBook(ABC):
         """Whether a step of a route costs no cards."""
         raise NotImplementedError
 
-    def may_circle(self, course: Course) -> bool:
-        """Whether the next step is free and leads to another free step, so that a racer could go round for ever."""
-        return False
+    def may_circle(self, here: str, there: str) -> bool:
+        """Whether a step is free and leads to another free step, so that a racer could go round for ever."""
+        raise NotImplementedError
 
     def first_payment(self, course: Course, roads: Collection[str]) -> tuple[int, int]:
         """The resource's number and the cards to hold before the very next step or toll.

@@ -170,13 +170,12 @@ class RouteBook(CourseBook):
     def is_free(self, here: str, there: str) -> bool:
         return not self._step(here, there).cards
 
-    def may_circle(self, course: Course) -> bool:
-        here, there = course.tiles[:2]
+    def may_circle(self, here: str, there: str) -> bool:
         return self.is_free(here, there) and any(self.is_free(there, beyond) for beyond in self.track.onward[there])
 
     def first_payment(self, course: Course, roads: Collection[str]) -> tuple[int, int]:
         step = self._step(*course.tiles[:2])
-        if course.payments and not step.delay and self.may_circle(course):
+        if course.payments and not step.delay and self.may_circle(*course.tiles[:2]):
             return course.payments[0]
         return step.resource, step.cards if step.sides.isdisjoint(roads) else step.halved
 
