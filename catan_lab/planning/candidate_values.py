@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import reduce
+from itertools import accumulate
 
 from catan_lab.errors import LimitError, RuleError
 from catan_lab.estimate.build_options import cost_of
@@ -119,32 +119,37 @@ class CandidateValues:
         """If the best of the builds is a close call or better, its route is sought among all, and more may follow."""
         afforded = list(self._after_each_build(before, free))
         wanted: dict[tuple[Built, CandidatePlan], RacePosition] = {}
-        for after in afforded:
+        for steps in afforded:
+            after = steps[-1]
             likely, plain = _likely(ranked_candidates(after, _ROUTES, building=count > 0), count)
             for candidate in [*_shared(after, likely), plain]:
-                start = _earliest_start(before, after, candidate)
-                wanted[state_of(start).pieces, candidate] = start
+                start = _earliest_start(steps, candidate)
+                wanted.setdefault((state_of(start).pieces, candidate), start)
         for (_, candidate), start in sorted(wanted.items(), key=lambda entry: -len(entry[0][1].builds)):
             self._solve_within(start, [candidate], work if candidate.builds else math.inf)
         if not afforded or not count:
             return
         state = state_of(before)
 
-        def value_after(after: RacePosition) -> float:
-            built = state_of(after)
+        def value_after(steps: list[RacePosition]) -> float:
+            built = state_of(steps[-1])
             return min(self.value(built), self.value(built._replace(pieces=state.pieces)))
 
-        best = min(afforded, key=value_after)
+        best_steps = min(afforded, key=value_after)
+        best = best_steps[-1]
         can_search = self.within is None and self.best(state).work * _ROUTE_SEARCH_TABLES <= work
-        if can_search and value_after(best) < self.value(state) + _CLOSE_CALL:
+        if can_search and value_after(best_steps) < self.value(state) + _CLOSE_CALL:
             with suppress(LimitError):
                 fastest = CandidatePlan(best.race.fastest_route(best), NO_BUILDS)
-                self._solve_within(_earliest_start(before, best, fastest), [fastest], math.inf)
+                self._solve_within(_earliest_start(best_steps, fastest), [fastest], math.inf)
         if depth > 1 and self.value(state_of(best)) < self.value(state) + _CLOSE_CALL:
             self._solve_after_builds(best, count, work, False, depth - 1)
 
-    def _after_each_build(self, position: RacePosition, free: bool) -> Iterator[RacePosition]:
-        """Of the ways to trade for a build, the one is taken that leaves the best hand for the plans so far."""
+    def _after_each_build(self, position: RacePosition, free: bool) -> Iterator[list[RacePosition]]:
+        """For each build that can be paid for: this position, and that after each of its pieces.
+
+        Of the ways to trade for it, the one is taken that leaves the best hand for the plans so far.
+        """
         racer, state = position.racer, state_of(position)
         for builds in next_builds(racer):
             paid_for = [piece for piece, _ in builds]
@@ -153,7 +158,8 @@ class CandidateValues:
             cost = cost_of(*paid_for) if paid_for else NO_CARDS
             if hands := hands_after_paying(state.hand, cost, tuple(racer.rates.values())):
                 hand = min(hands, key=lambda hand: self.value(state._replace(hand=hand)))
-                yield position._replace(racer=reduce(with_build, builds, racer).replace(hand=Cards.of(hand)))
+                _, *racers = accumulate(builds, with_build, initial=racer.replace(hand=Cards.of(hand)))
+                yield [position, *(position._replace(racer=later) for later in racers)]
 
     def _solve_within(self, position: RacePosition, candidates: Iterable[CandidatePlan], work: float) -> None:
         # The largest go first, since a table also serves every candidate with a part of its builds.
@@ -201,12 +207,17 @@ def _shared(position: RacePosition, likely: list[CandidatePlan]) -> list[Candida
     return [CandidatePlan((), builds)]
 
 
-def _earliest_start(before: RacePosition, after: RacePosition, candidate: CandidatePlan) -> RacePosition:
-    """Where to solve a candidate from. Most roads do nothing for it, and one table from before them serves for all."""
-    if before.racer.settlements != after.racer.settlements:
-        return after
-    try:
-        without, having = (one.race.question(one, candidate.tiles, sorted(candidate.builds)) for one in (before, after))
-    except RuleError:  # one of its builds needs the new road
-        return after
-    return before if without.cards == having.cards else after
+def _earliest_start(steps: list[RacePosition], candidate: CandidatePlan) -> RacePosition:
+    """The first of some positions, each with one more piece, that is as good for a candidate as the last.
+
+    Most roads do nothing for it, and one table from before them serves for all.
+    """
+    last = steps[-1]
+    builds = sorted(candidate.builds)
+    for earlier in steps[:-1]:
+        if earlier.racer.settlements == last.racer.settlements:
+            with suppress(RuleError, LimitError):  # without the later roads, a build is out of reach or a bill too long
+                without, having = (one.race.question(one, candidate.tiles, builds) for one in (earlier, last))
+                if without.cards == having.cards:
+                    return earlier
+    return last

@@ -7,7 +7,15 @@ from operator import add, itemgetter, sub
 from typing import NamedTuple
 
 from catan_lab.checks import known
-from catan_lab.estimate.build_options import REACH, BuildOption, TimedBuild, best_builds, buildings, price_cutting_roads
+from catan_lab.estimate.build_options import (
+    REACH,
+    BuildOption,
+    TimedBuild,
+    best_builds,
+    buildings,
+    price_cutting_roads,
+    road_sites,
+)
 from catan_lab.estimate.courses import Course, CourseBook
 from catan_lab.estimate.income import RESOURCE_NUMBERS, Amounts, IncomeAndRates, corner_earnings, earnings_of
 from catan_lab.island.places import Tiles
@@ -98,11 +106,11 @@ def ranked_candidates(
 
 
 def next_builds(racer: Racer) -> list[tuple[Build, ...]]:
-    """Each city, each settlement in reach after the roads that lead to it, and each legal road."""
+    """Each city, and each settlement and road in reach after the roads that lead to it."""
     pieces = pieces_of(racer)
     options = buildings(pieces, corner_earnings(racer.board, racer.players))
     found = [tuple(Build(kind, known(place)) for kind, place in option.moves) for option in options]
-    return found + [(Build("road", side),) for side in pieces.sites("road")]
+    return found + [tuple(Build("road", side) for side in sides) for sides in road_sites(pieces).values()]
 
 
 @lru_cache(maxsize=4096)

@@ -86,6 +86,14 @@ def test_a_road_is_weighed_with_the_roads_that_it_leads_to():
     assert hints.table.turns[1] == pytest.approx(race.mean(), abs=0.05)
 
 
+def test_a_road_is_weighed_when_only_a_trade_pays_for_the_next():
+    """The quick estimate prefers two cities to the settlement that these roads lead to, which is 1.4 turns quicker."""
+    game = cl.load(HERE / "two_roads_to_a_settlement.toml")
+    hinted = cl.hints(game).table.turns[1]
+    game.play("orange road C2-D1")
+    assert hinted < cl.hints(game).table.turns[1] + 0.15
+
+
 def test_a_build_that_wins_on_points_is_the_first_hint():
     red = {"settlements": ["A1-A2-B2", "C1-C2-D1"], "at": "D2", "hand": "2 grain 3 ore"}
     game = midgame("rally", cl.Rules(points=3), red=red)
