@@ -16,7 +16,7 @@ dependencies:
   - loky>=3.5
   - mistune>=3.0
   - nbformat>=5.10.3
-  - networkx>=3.3
+  - networkx>=3.6
   - numba>=0.60
   - numpy>=2.0
   - pandas>=2.2.2
