@@ -29,6 +29,7 @@ _MOST_BEHIND = 2  # turns by which a candidate may trail the best one and still 
 _ESTIMATE_ERROR = 0.4  # turns by which the quick estimate may be wrong about a candidate
 _USUAL_WORK = 12e6  # hands that one refresh may solve
 _MOST_BUILDS_IN_A_TURN = 3  # that are weighed one on top of another
+_WAYS_TO_TRADE = 3  # for one build; the hand that is left decides which candidates are likely
 _CLOSE_CALL = 0.3  # turns by which a build may trail the best move, and still be looked into further
 _ROUTE_SEARCH_TABLES = 3  # about what it costs to seek a route among all
 _WORTH_A_TABLE = 0.05  # the least gain from building at once for which building later is solved too
@@ -148,16 +149,16 @@ class CandidateValues:
     def _after_each_build(self, position: RacePosition, free: bool) -> Iterator[list[RacePosition]]:
         """For each build that can be paid for: this position, and that after each of its pieces.
 
-        Of the ways to trade for it, the one is taken that leaves the best hand for the plans so far.
+        Of the ways to trade for it, those are taken that leave the best hands for the plans so far.
         """
         racer, state = position.racer, state_of(position)
-        for builds in next_builds(racer):
+        for builds in next_builds(position):
             paid_for = [piece for piece, _ in builds]
             if free and paid_for[0] == "road":
                 del paid_for[0]
             cost = cost_of(*paid_for) if paid_for else NO_CARDS
-            if hands := hands_after_paying(state.hand, cost, tuple(racer.rates.values())):
-                hand = min(hands, key=lambda hand: self.value(state._replace(hand=hand)))
+            hands = hands_after_paying(state.hand, cost, tuple(racer.rates.values()))
+            for hand in sorted(hands, key=lambda hand: self.value(state._replace(hand=hand)))[:_WAYS_TO_TRADE]:
                 _, *racers = accumulate(builds, with_build, initial=racer.replace(hand=Cards.of(hand)))
                 yield [position, *(position._replace(racer=later) for later in racers)]
 

@@ -11,6 +11,7 @@ from catan_lab.estimate.build_options import (
     REACH,
     BuildOption,
     TimedBuild,
+    approaches,
     best_builds,
     buildings,
     price_cutting_roads,
@@ -28,6 +29,8 @@ from catan_lab.rules.racer import Racer, pieces_of
 _FRESH_ROUTES = 4  # looked at for each building
 _KEPT_ROUTES = 2  # of those
 _SPARE_ROADS = 2  # see `price_cutting_roads`
+
+_LONGEST_CHAIN = 4  # roads in a row that are weighed, where the last may lower a price
 
 
 class CandidatePlan(NamedTuple):
@@ -105,12 +108,16 @@ def ranked_candidates(
     return sorted(((turns, candidate) for candidate, turns in best_times.items()), key=itemgetter(0))
 
 
-def next_builds(racer: Racer) -> list[tuple[Build, ...]]:
+def next_builds(position: RacePosition) -> list[tuple[Build, ...]]:
     """Each city, and each settlement and road in reach after the roads that lead to it."""
+    racer = position.racer
     pieces = pieces_of(racer)
     options = buildings(pieces, corner_earnings(racer.board, racer.players))
     found = [tuple(Build(kind, known(place)) for kind, place in option.moves) for option in options]
-    return found + [tuple(Build("road", side) for side in sides) for sides in road_sites(pieces).values()]
+    chains = list(road_sites(pieces).values())
+    if course_book_at(position).has_routes:
+        chains += [sides for sides in approaches(pieces, _LONGEST_CHAIN).values() if len(sides) > REACH]
+    return found + [tuple(Build("road", side) for side in sides) for sides in chains]
 
 
 @lru_cache(maxsize=4096)

@@ -86,11 +86,21 @@ def test_a_road_is_weighed_with_the_roads_that_it_leads_to():
     assert hints.table.turns[1] == pytest.approx(race.mean(), abs=0.05)
 
 
-def test_a_road_is_weighed_when_only_a_trade_pays_for_the_next():
-    """The quick estimate prefers two cities to the settlement that these roads lead to, which is 1.4 turns quicker."""
-    game = cl.load(HERE / "two_roads_to_a_settlement.toml")
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("name", "moves"),
+    [
+        ("two_roads_to_a_settlement", ["orange road C2-D1"]),
+        ("two_trades_for_a_city", ["blue trade 4 wood for 1 ore", "blue city A1-B1-B2"]),
+        ("three_roads_in_hand", ["orange road A3-B3"]),
+    ],
+)
+def test_no_better_plan_turns_up_once_a_build_is_made(name, moves, monkeypatch):
+    monkeypatch.setattr("catan_lab.advice.hints.card_moves", lambda planner: [])  # their play-outs are slow
+    game = cl.load(HERE / f"{name}.toml")
     hinted = cl.hints(game).table.turns[1]
-    game.play("orange road C2-D1")
+    for move in moves:
+        game.play(move)
     assert hinted < cl.hints(game).table.turns[1] + 0.15
 
 
