@@ -60,7 +60,7 @@ def _anchors(page: Path) -> dict[str, str]:
     """JupyterLab's anchor for each of GitHub's. Only JupyterLab keeps a heading's capitals and punctuation."""
     headings = re.findall(r"(?m)^#+ (.+)", page.read_text(encoding="utf-8"))
     anchors = [heading.replace("`", "").replace(" ", "-") for heading in headings]
-    return {re.sub(r"[^\w-]", "", anchor.lower()): quote(anchor) for anchor in reversed(anchors)}
+    return {re.sub(r"[^\w-]", "", anchor.lower()): quote(anchor, safe="'?,:") for anchor in reversed(anchors)}
 
 
 def _copy_of(source: Path, names: dict[Path, str]) -> bytes:
@@ -70,7 +70,8 @@ def _copy_of(source: Path, names: dict[Path, str]) -> bytes:
         target = (source.parent / link["file"]).resolve() if link["file"] else source
         if target not in names:
             return link[0]
-        file = link["file"] and posixpath.relpath(f"/{names[target]}", posixpath.dirname(f"/{names[source]}"))
+        # A link within a page names its file too, or JupyterLab looks for the heading in all open pages.
+        file = posixpath.relpath(f"/{names[target]}", posixpath.dirname(f"/{names[source]}"))
         section = f"#{_anchors(target).get(link['section'], link['section'])}" if link["section"] else ""
         return link["lead"] + file + section
 

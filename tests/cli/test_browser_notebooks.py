@@ -78,11 +78,12 @@ def follow(page, link):
     name = file.partition("?")[0].rpartition("/")[2]
     link.click()
     page.wait_for_function("name => jupyterapp.shell.currentWidget.context.path.endsWith(name)", arg=name)
-    headings = page.locator(".jp-MainAreaWidget:visible .jp-RenderedMarkdown :is(h1, h2, h3, h4)")
+    shown = page.evaluate("jupyterapp.shell.currentWidget.id")
+    headings = page.locator(f'[id="{shown}"] .jp-RenderedMarkdown :is(h1, h2, h3, h4)')
     if section:
         expect(headings.and_(page.locator(f'[data-jupyter-id="{unquote(section)}"]')).first).to_be_in_viewport()
     else:
-        expect(headings.first).to_be_attached()
+        expect(headings.first).to_be_visible()
 
 
 def test_the_manual_opens_rendered_from_a_notebook_and_from_the_file_browser(lab, reading_page):
