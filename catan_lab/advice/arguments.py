@@ -1,6 +1,6 @@
 """Checks of the arguments that all advice on a game takes."""
 
-from catan_lab.checks import check_type, check_within_limit
+from catan_lab._checks import check_type, check_within_limit
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game, has_unknown_cards
 from catan_lab.races import races

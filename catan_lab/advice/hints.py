@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from catan_lab._checks import check_int, check_within_limit
+from catan_lab._display import counted
+from catan_lab._tables import RoundedFrame
 from catan_lab.advice import reasons
 from catan_lab.advice.arguments import check_race, why_cards_are_needed
 from catan_lab.advice.winning.chances import win_chances
@@ -20,7 +23,6 @@ from catan_lab.advice.winning.weighing import weigh
 from catan_lab.bots import opening, prospects
 from catan_lab.bots.planner import Planner
 from catan_lab.bots.view import View
-from catan_lab.checks import check_int, check_within_limit
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
@@ -36,8 +38,6 @@ from catan_lab.planning.candidates import CandidatePlan, gambles
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
 from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.solver.deadline import MAX_WITHIN
-from catan_lab.tables import Table
-from catan_lab.words import counted
 
 # All set by trial.
 _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for
@@ -85,7 +85,7 @@ class Hints:
     def __init__(self, found: list[Hint], column: str, note: str, game: Game, player: str) -> None:
         self.moves = tuple(hint.move for hint in found)
         rows = [(str(hint.move), hint.value, hint.reason) for hint in found]
-        self.table = Table(rows, columns=["move", column, "reason"], index=pd.RangeIndex(1, len(rows) + 1))
+        self.table = RoundedFrame(rows, columns=["move", column, "reason"], index=pd.RangeIndex(1, len(rows) + 1))
         self.method = f"estimated by play-outs among bots, from what {player} can know"
         if game.winner:
             self.method = "the race is decided"

@@ -7,9 +7,10 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from catan_lab._checks import as_list, check_type
+from catan_lab._progress import watched
 from catan_lab.advice.plans import exact_forecast
 from catan_lab.board.board import Board
-from catan_lab.checks import as_list, check_type
 from catan_lab.errors import RuleError
 from catan_lab.forecast.compare import Ranking
 from catan_lab.island.dice import WAYS
@@ -17,7 +18,6 @@ from catan_lab.island.places import TILES_AT
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.opening_screener import Opening, OpeningScreener
 from catan_lab.planning.plan_search import read_budget
-from catan_lab.progress import watched
 from catan_lab.races import race_named
 from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.rules.racer import Racer
@@ -116,7 +116,7 @@ class Openings:
         """The best openings with their exact mean `turns`, their `pips`, and their rank `by pips` among all."""
         import pandas as pd
 
-        from catan_lab.tables import Table
+        from catan_lab._tables import RoundedFrame
 
         rows = []
         for forecast, opening in self._exact:
@@ -126,17 +126,17 @@ class Openings:
             row = {"first": first, "second": second, "roads": ", ".join(opening.roads)}
             row |= {"route": " ".join(opening.tiles)} if opening.tiles else {"start": opening.start}
             rows.append(row | {"turns": forecast.mean(), "pips": own_pips, "by pips": rank_by_pips})
-        return Table(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"))
+        return RoundedFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"))
 
     @property
     def corners(self) -> pd.DataFrame:
         """For each free corner, about the `turns` of the best opening found that has it, and its `pips`."""
 
-        from catan_lab.tables import Table
+        from catan_lab._tables import RoundedFrame
 
         best = _best_by_corner(self._coarse)
         turns = {corner: opening.turns for corner, opening in best.items() if corner in self._screener.free}
-        table = Table({"turns": turns, "pips": {corner: pips(self.racer.board, corner) for corner in turns}})
+        table = RoundedFrame({"turns": turns, "pips": {corner: pips(self.racer.board, corner) for corner in turns}})
         return table.rename_axis("corner").sort_values("turns", kind="stable")
 
     def plot(self) -> Figure:

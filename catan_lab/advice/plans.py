@@ -6,8 +6,8 @@ import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from catan_lab.checks import check_type
-from catan_lab.display import ShowsPicture
+from catan_lab._checks import check_type
+from catan_lab._display import ShowsPicture
 from catan_lab.errors import LimitError
 from catan_lab.forecast.race_times import RaceForecast
 from catan_lab.island.resources import NO_CARDS
@@ -15,7 +15,7 @@ from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.planning.plan_search import PlanSearch, every_build, pieces_needed, read_budget
 from catan_lab.planning.value_table import ValueTable, state_of
-from catan_lab.races import RacePosition, race_named
+from catan_lab.races.race import RacePosition, race_named
 from catan_lab.rules.builds import NO_BUILDS, Build, Built
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.levels import TOLERANCE
@@ -89,7 +89,7 @@ class Plan(ShowsPicture):
     def runners_up(self) -> pd.DataFrame:
         """The next best plans that were tried: `builds`, a Rally's `route`, and about how many turns `behind`."""
 
-        from catan_lab.tables import Table
+        from catan_lab._tables import RoundedFrame
 
         means = self._search.means
         best_mean = min(means.values(), default=math.inf)
@@ -98,7 +98,7 @@ class Plan(ShowsPicture):
             if candidate != self._candidate and math.isfinite(means[candidate]):
                 builds = ", ".join(map(str, sorted(candidate.builds))) if candidate.builds else "nothing"
                 rows.append((builds, " ".join(candidate.tiles), means[candidate] - best_mean))
-        table = Table(rows[:_RUNNERS_UP], columns=["builds", "route", "behind"])
+        table = RoundedFrame(rows[:_RUNNERS_UP], columns=["builds", "route", "behind"])
         return table if self.route else table.drop(columns="route")
 
     def _savings(self, build: Build) -> list[float]:

@@ -1,7 +1,7 @@
 """Why a hint suggests a move, in sentences for a player."""
 
+from catan_lab._checks import not_none
 from catan_lab.bots.view import View
-from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.estimate.income import corner_earnings
 from catan_lab.game.history import CARD_NAMES
@@ -47,7 +47,7 @@ def explain(evaluator: MoveEvaluator, move: Move) -> str:
         case "discard":
             return f"You keep {kept}. {_explain_waiting(evaluator, after, tiles_ahead, to_build)}"
         case "city" | "settle":
-            more = add_up(corner_earnings(racer.board, racer.players)[known(move.place)].income)
+            more = add_up(corner_earnings(racer.board, racer.players)[not_none(move.place)].income)
             return f"This {NOUN[move.kind]} brings you {more:.2f} more cards a round."
         case "road" if evaluator.is_idle_road(move):
             return "This road only spends cards, so that a 7 finds fewer."
@@ -80,7 +80,7 @@ def _explain_road(tiles_ahead: Tiles, to_build: list[Build]) -> str:
 
 
 def explain_robbery(view: View, move: Move) -> str:
-    tile = known(move.place)
+    tile = not_none(move.place)
     owners = [
         "you" if player.name == view.name else player.name
         for player in map(view.player, view.players)
@@ -105,5 +105,5 @@ def explain_card(move: Move) -> str:
         "plenty": f"take {move.gets} from the bank",
         "monopoly": f"take all the {move.resource} in the others' hands",
     }
-    card = known(move.card)
+    card = not_none(move.card)
     return f"Play {CARD_NAMES[card]} to {effects[card]}."

@@ -19,27 +19,27 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
+from catan_lab._checks import check_bool, check_choice, not_none
+from catan_lab._files import FilePath
+from catan_lab._progress import watched
+from catan_lab._tables import RoundedFrame
 from catan_lab.advice.arguments import check_race
 from catan_lab.advice.winning.curve import chance_curve, turning_points
 from catan_lab.advice.winning.typed_choices import NO_TRADE, from_other_side
 from catan_lab.bots.prospects import choices, evaluator_for
 from catan_lab.bots.view import View
-from catan_lab.checks import check_bool, check_choice, known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
-from catan_lab.files import FilePath
 from catan_lab.game.game import Game, has_guesses, has_unknown_cards, steps_of
 from catan_lab.island.resources import NO_CARDS
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
-from catan_lab.progress import watched
 from catan_lab.races import RacePosition, race_named
 from catan_lab.rules.builds import Build
 from catan_lab.rules.racer import pieces_of
-from catan_lab.tables import Table
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -109,7 +109,7 @@ class _Follower:
         builds = []
         for move in self.moves[played:]:
             if move.player == self.name and move.kind in _PIECES:
-                builds.append(Build(move.kind, known(move.place)))
+                builds.append(Build(move.kind, not_none(move.place)))
                 if move.kind != "road" or len(builds) == _MOST_OWN_BUILDS:
                     break
         if not builds or builds[0].place in pieces_of(position.racer).taken:
@@ -152,7 +152,7 @@ class _Follower:
         """Share out the change that a move made to the expected finishing turn."""
         own = move.player == self.name
         if move.kind == "roll":
-            paid = before.position.racer.production.get(known(move.roll))
+            paid = before.position.racer.production.get(not_none(move.roll))
             alone = with_cards(after.state._replace(hand=before.state.hand), paid.counts if paid else NO_CARDS)
             withheld = after.now() - after.now(alone)  # by the robber, or by a bank that ran short
             return {"dice": change - withheld, "opponents": withheld}
@@ -203,12 +203,12 @@ class Review:
 
     def __init__(self, game: Game, rows: Sequence[Row]) -> None:
         self.game = game
-        found = Table(rows, columns=["move", "player", "expected", *CAUSES, "better"])
+        found = RoundedFrame(rows, columns=["move", "player", "expected", *CAUSES, "better"])
         found = found.sort_values("move", kind="stable", ignore_index=True)
         self.table = found.drop(columns="better")
         by_player = self.table.groupby("player", sort=False)
         parts = {"at first": by_player.expected.first()} | {cause: by_player[cause].sum() for cause in CAUSES}
-        self.summary = Table(parts | {"at last": by_player.expected.last()})
+        self.summary = RoundedFrame(parts | {"at last": by_player.expected.last()})
         # Nobody is blamed for how they played cards that the kit has only guessed.
         seen = [name for name in game.players if not any(has_unknown_cards(one, name) for one in (game.at(0), game))]
         costly = found[(found.choices >= NOTICED) & found.player.isin(seen)]

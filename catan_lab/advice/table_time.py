@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from catan_lab._display import counted
+from catan_lab._intervals import mean_of
+from catan_lab._progress import watched
 from catan_lab.advice.arguments import check_race, read_games
 from catan_lab.advice.winning.chances import CONFIDENCE
 from catan_lab.bots.play import run
@@ -18,10 +21,7 @@ from catan_lab.forecast.distribution import Distribution
 from catan_lab.game.counting import HiddenCards
 from catan_lab.game.game import Game, continued, read_seed, table_of
 from catan_lab.game.notation import read_player
-from catan_lab.progress import watched
 from catan_lab.rules.options import MAX_COUNT
-from catan_lab.study.intervals import mean_of
-from catan_lab.words import counted
 
 
 class TableTime(Distribution):

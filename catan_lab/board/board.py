@@ -8,13 +8,13 @@ from random import Random
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from catan_lab import files
+from catan_lab import _files
+from catan_lab._checks import check_bool, check_choice, check_int
+from catan_lab._display import ShowsPicture
 from catan_lab.board import text as board_text
 from catan_lab.board.box import Layout
 from catan_lab.board.changes import changed_layout
 from catan_lab.board.random_boards import CHIP_ORDERS, balanced_layout, random_layout
-from catan_lab.checks import check_bool, check_choice, check_int
-from catan_lab.display import ShowsPicture
 from catan_lab.errors import ReadError, quote
 from catan_lab.island import places
 from catan_lab.island.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, NEIGHBOURS, SEA, SIDES, SIDES_AT, TILES
@@ -211,7 +211,7 @@ class Board(ShowsPicture):
         return cls(*board_text.read(text, check_bool("custom", custom)))
 
     @classmethod
-    def load(cls, path: files.FilePath, *, custom: bool = False) -> Board:
+    def load(cls, path: _files.FilePath, *, custom: bool = False) -> Board:
         """Read a board from a file, as `Board.parse` reads it from a text.
 
         Parameters
@@ -241,7 +241,7 @@ class Board(ShowsPicture):
         >>> cl.Board.load("board.txt") == cl.Board.random(7)
         True
         """
-        return cls.parse(files.read_text(path, board_text.MAX_CHARACTERS), custom=custom)
+        return cls.parse(_files.read_text(path, board_text.MAX_CHARACTERS), custom=custom)
 
     def replace(
         self,

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Mapping
 from numbers import Real
 from typing import TypeVar
 
+from catan_lab._checks import as_builtin
 from catan_lab.board.box import BOXED_HARBOURS, BOXED_TILES, Layout, Tile
 from catan_lab.board.lines import DESERT_NUMBERS, harbour_kind, tokens_in
-from catan_lab.checks import as_builtin
 from catan_lab.errors import ReadError, RuleError, quote, suggest
 from catan_lab.island.dice import CHIPS
 from catan_lab.island.places import LAND, read_tile

@@ -13,7 +13,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from catan_lab import files
+from catan_lab import _files
 from catan_lab.errors import ReadError, quote
 from catan_lab.island.places import TILES_AT
 
@@ -23,7 +23,7 @@ _GEPHI_SCALE = 100  # its units from one tile's centre to the next
 _NAME_ATTRIBUTES = ("label", "id", "name", "_nx_name", "__networkx_node__")
 
 
-def save_graph(graph: nx.Graph[Any], path: files.FilePath, *, overwrite: bool = False) -> None:
+def save_graph(graph: nx.Graph[Any], path: _files.FilePath, *, overwrite: bool = False) -> None:
     """Write a graph as a GraphML or GEXF file.
 
     Those formats hold only numbers, text and true or false. So `pos` becomes `x` and `y`, an attribute that is None or
@@ -55,11 +55,11 @@ def save_graph(graph: nx.Graph[Any], path: files.FilePath, *, overwrite: bool = 
     """
     if not isinstance(graph, nx.Graph):
         raise ReadError(f"graph must be a networkx graph, such as cl.rally_graph(board), not {quote(graph)}")
-    suffix = files.check_suffix(path, [".graphml", ".gexf"])
+    suffix = _files.check_suffix(path, [".graphml", ".gexf"])
     content = io.BytesIO()
     write = _write_gexf if suffix == ".gexf" else _write_graphml
     write(_flattened(graph), content)
-    files.save(path, content.getvalue(), suffix.removeprefix("."), overwrite)
+    _files.save(path, content.getvalue(), suffix.removeprefix("."), overwrite)
 
 
 def is_blank(value: Any) -> bool:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 
+from catan_lab._checks import as_builtin, check_type
 from catan_lab.board.board import Board
 from catan_lab.board.graph_files import is_blank, place_of, with_defaults
-from catan_lab.checks import as_builtin, check_type
 from catan_lab.errors import ReadError, quote, suggest
 from catan_lab.figures.graph_map import Encoding, add_graph, is_number
 from catan_lab.figures.island import Map

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from catan_lab._checks import not_none
 from catan_lab.board.box import BOXED_HARBOURS, BOXED_TILES, Layout, Tile, custom_mix_faults, mix_faults
 from catan_lab.board.lines import DESERT_NUMBERS, Cells, HarbourLine, Row, harbour_kind, is_number, sort_lines
-from catan_lab.checks import known
 from catan_lab.errors import LimitError, ReadError, TextWithRemedy, cause_of, quote, suggest
 from catan_lab.island.dice import CHIPS
 from catan_lab.island.places import ROWS, SEA, clockwise
@@ -104,7 +104,7 @@ def _read_tile(tokens: list[str], faults: list[str]) -> Tile | None:
         faults.append(f"there is no chip {quote(number)}; chips run from 2 to 12, without 7")
     if faults:
         return None
-    return known(resource), int(float(known(number)))  # a spreadsheet may write 6.0
+    return not_none(resource), int(float(not_none(number)))  # a spreadsheet may write 6.0
 
 
 def _harbour_words(cells: Cells) -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from math import inf
 from operator import add, itemgetter, sub
 
+from catan_lab._checks import not_none
 from catan_lab.bots.view import View
-from catan_lab.checks import known
 from catan_lab.engine.player_state import Player
 from catan_lab.estimate import build_options
 from catan_lab.estimate.build_options import BuildOption
@@ -65,8 +65,8 @@ class BaseBot:
         if view is not self._view:
             self._join_game(view)
         self.me = view.player()
-        self.hand = known(self.me.hand).counts
-        self.stash = known(self.me.stash).counts
+        self.hand = not_none(self.me.hand).counts
+        self.stash = not_none(self.me.stash).counts
         self.bank: tuple[int, ...] = _by_resource(view.bank)
         self.held: list[int] = list(map(add, self.hand, self.stash))
         has_built = self._update_earnings()
@@ -181,7 +181,7 @@ class BaseBot:
         plans: list[tuple[BuildOption | None, Course]] = []
         for roads in (me.roads, roads_in_reach):
             assets = Assets(roads, self.earnings, self.held)
-            detours = self.book.detours(known(me.at), assets, self.bank, _DETOURS_TRIED)
+            detours = self.book.detours(not_none(me.at), assets, self.bank, _DETOURS_TRIED)
             courses = [self.book.with_roads(detour, me.roads) for detour in detours]
             plans += [(None, course) for course in courses]
             plans += build_options.price_cutting_roads(self.book, pieces, courses, spare=build_options.REACH)

@@ -5,13 +5,13 @@ from itertools import permutations
 from operator import itemgetter
 from typing import Any
 
+from catan_lab._checks import not_none
 from catan_lab.bots.card_worth import TINY
 from catan_lab.bots.opening import played_out
 from catan_lab.bots.planner import Planner
 from catan_lab.bots.prospects import choices, evaluator_for, quick_chances
 from catan_lab.bots.spending_bot import SCARCE
 from catan_lab.bots.view import View
-from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.errors import LimitError
@@ -100,7 +100,7 @@ class Expert(Planner):
         if move.kind == "stash":
             return self.me.at not in LAND and any(self.view.bank[resource] < SCARCE for resource in move.gives)
         if move.kind == self.advance_kind and self.has_routes:
-            return self.book.may_circle(known(self.me.at), known(move.place))
+            return self.book.may_circle(not_none(self.me.at), not_none(move.place))
         return move.kind == "end" and self.bank_is_out
 
     def _next_offer(self, evaluator: MoveEvaluator) -> Move | None:

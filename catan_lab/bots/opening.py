@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from operator import itemgetter
 
+from catan_lab._checks import not_none
 from catan_lab.bots.planner import StrictPlanner
 from catan_lab.bots.prospects import quick_chances
 from catan_lab.bots.sprinter import draw_near_best
 from catan_lab.bots.view import View
-from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck, stream
 from catan_lab.engine.moves import Move
@@ -45,7 +45,7 @@ class _OpeningEstimator:
     def ranked_moves(self, corners: int) -> RankedMoves:
         """`corners` sets the width of the search: it is the number of corners tried for a first settlement."""
         _, kind = self._table.due[0]
-        moves = {known(move.place): move for move in self._table.legal(self._player, kind)}
+        moves = {not_none(move.place): move for move in self._table.legal(self._player, kind)}
         openings = self._openings_by_place(kind, list(moves), corners)
         ranked = sorted((opening, place) for place, opening in openings.items() if opening)
         return [(opening, moves[place]) for opening, place in ranked]
@@ -103,7 +103,7 @@ def _solved_starts(table: BaseGame, player: PlayerState) -> list[tuple[Opening, 
     """Every starting tile, each solved with the plan that is best for the first of them."""
     racer, race = racer_at(table, player), race_named(table.variant)
     moves = table.legal(player, "start")
-    positions = [RacePosition(racer, race, known(move.place)) for move in moves]
+    positions = [RacePosition(racer, race, not_none(move.place)) for move in moves]
     _, plan = ranked_candidates(positions[0], 1)[0]
     builds = tuple(sorted(plan.builds))
     first, second = player.settlements

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from math import inf
 from operator import itemgetter
 
+from catan_lab._checks import not_none
 from catan_lab.bots.base_bot import BUY_A_CARD
 from catan_lab.bots.card_worth import TINY, CardWorth
 from catan_lab.bots.sprinter import LEAST_GAIN, Sprinter
 from catan_lab.bots.view import View
-from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.estimate import build_options
@@ -85,7 +85,7 @@ class Planner(Sprinter):
 
     def choose_settlement(self, moves: list[Move]) -> Move:
         """Of the richest corners, one that would win in about the fewest own turns, with a liking for income."""
-        by_corner = {known(move.place): move for move in moves}
+        by_corner = {not_none(move.place): move for move in moves}
         richest = sorted(by_corner, key=lambda corner: -add_up(self.corners[corner].income))[:_CORNERS_TRIED]
         if self.race is None:
             turns = {corner: self._turns_to_win_on_points(corner) for corner in richest}

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from catan_lab._checks import check_type
 from catan_lab.board.board import Board
 from catan_lab.bots.loop import BotLoop
 from catan_lab.bots.roster import DEFAULT, bot_name, read_bots
-from catan_lab.checks import check_type
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.game.game import NAMES, Game, table_of

@@ -6,9 +6,9 @@ Each method that gives `Move | None` gives the next move towards its end, or Non
 from collections.abc import Sequence
 from operator import ge
 
+from catan_lab._checks import not_none
 from catan_lab.bots.base_bot import BaseBot
 from catan_lab.bots.card_worth import TINY, CardWorth
-from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.estimate import build_options
 from catan_lab.estimate.courses import ANY, Course
@@ -151,17 +151,17 @@ class SpendingBot(BaseBot):
         if self.bank[resource] or self._jam_tried_on_turn == view.turn:
             return None
         self._jam_tried_on_turn = view.turn
-        here = known(self.me.at)
+        here = not_none(self.me.at)
         steps = [
             move
             for move in view.legal_moves(self.advance_kind)
-            if move.place != view.board.desert and not self.book.is_free(here, known(move.place))
+            if move.place != view.board.desert and not self.book.is_free(here, not_none(move.place))
         ]
         if not steps:
             return None
         steps_to_finish = self.book.steps_to_finish
-        best = min(steps, key=lambda move: steps_to_finish(known(move.place)))
-        change = steps_to_finish(known(best.place)) - steps_to_finish(here)
+        best = min(steps, key=lambda move: steps_to_finish(not_none(move.place)))
+        change = steps_to_finish(not_none(best.place)) - steps_to_finish(here)
         return best if view.random.random() < _STEP_CHANCES.get(change, 0) else None
 
     def trade_towards(self, cost: Sequence[int]) -> Move | None:

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from math import isfinite
 
+from catan_lab._checks import not_none
 from catan_lab.bots.base_bot import COURSES_IN_MIND
 from catan_lab.bots.spending_bot import SpendingBot
 from catan_lab.bots.view import View
-from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.estimate.courses import ANY, CourseBook, least_time
@@ -79,7 +79,7 @@ class Sprinter(SpendingBot):
                 return Move(view.name, "start")
             case "start":
                 starts = view.legal_moves("start")
-                return self.one_of_the_best({move: self._slowness_of_start(known(move.place)) for move in starts})
+                return self.one_of_the_best({move: self._slowness_of_start(not_none(move.place)) for move in starts})
             case "settle":
                 return self.choose_settlement(view.legal_moves("settle"))
         return self._choose_free_road(view.legal_moves("road"))
@@ -121,7 +121,7 @@ class Sprinter(SpendingBot):
         """In the opening: a corner with about the most income, with a liking for resources that it lacks."""
 
         def appeal(move: Move) -> float:
-            incomes = zip(self.corners[known(move.place)].income, self.earnings.income, strict=True)
+            incomes = zip(self.corners[not_none(move.place)].income, self.earnings.income, strict=True)
             return add_up(more + _NEW_RESOURCE_BONUS if more > 0 and not had else more for more, had in incomes)
 
         return self.one_of_the_best({move: -appeal(move) for move in moves})
@@ -135,7 +135,7 @@ class Sprinter(SpendingBot):
         turns_now = least_time(routes, self.earnings, self.held)
 
         def appeal(move: Move) -> tuple[bool, float, float]:
-            side, turns = known(move.place), turns_now
+            side, turns = not_none(move.place), turns_now
             if side in useful:
                 repriced = [self.book.with_roads(route, (*me.roads, side)) for route in routes]
                 turns = least_time(repriced, self.earnings, self.held)
@@ -162,7 +162,7 @@ class Sprinter(SpendingBot):
             theft = 0.0
             if move.other:
                 theft = threats[move.other] * (stash_pips if move.from_stash else _THEFT_PIPS)
-            return blocked[known(move.place)] + theft
+            return blocked[not_none(move.place)] + theft
 
         return max(moves, key=harm)
 

@@ -4,8 +4,8 @@ import random
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from catan_lab._checks import check_choice
 from catan_lab.board.board import Board
-from catan_lab.checks import check_choice
 from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move

@@ -7,7 +7,7 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from catan_lab.checks import as_builtin, check_choice
+from catan_lab._checks import as_builtin, check_choice
 from catan_lab.figures.frame import Margins, framed, tag_size, text_size
 from catan_lab.figures.icons import circle, placed
 from catan_lab.figures.labels import Box, FreeRoom, line_boxes, solid_boxes

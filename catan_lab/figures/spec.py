@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from catan_lab.display import picture_bundle
+from catan_lab._display import picture_bundle
 from catan_lab.figures import svg
 from catan_lab.figures.export.fitting import fitted, spec_of
 from catan_lab.figures.export.plain_figure import plain_figure

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from catan_lab.checks import as_list, check_type
+from catan_lab._checks import as_list, check_type
 from catan_lab.errors import ReadError
 from catan_lab.forecast.distribution import Distribution, Floats
 from catan_lab.forecast.pictures import distributions
@@ -48,14 +48,14 @@ class Comparison:
         """A DataFrame with a row for each forecast: its mean, std, 10%, median, 90% and tolerance, in own turns."""
         import pandas as pd
 
-        from catan_lab.tables import Table
+        from catan_lab._tables import RoundedFrame
 
         rows = [
             (times.mean(), times.std(), times.ppf(0.1), times.median(), times.ppf(0.9), times.tolerance)
             for times in self._forecasts.values()
         ]
         columns = pd.Index(["mean", "std", "10%", "median", "90%", "tolerance"], name=Distribution.unit)
-        return Table(rows, index=list(self._forecasts), columns=columns)
+        return RoundedFrame(rows, index=list(self._forecasts), columns=columns)
 
     @property
     def chance_first(self) -> pd.Series[float]:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from catan_lab.checks import as_list, check_int
-from catan_lab.display import ShowsPicture
+from catan_lab._checks import as_list, check_int
+from catan_lab._display import ShowsPicture
 from catan_lab.errors import LimitError, ReadError, quote
 from catan_lab.forecast.pictures import distributions
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from catan_lab.checks import check_type
+from catan_lab._checks import check_type
 from catan_lab.errors import LimitError
 from catan_lab.forecast.times import Forecast
 from catan_lab.island.resources import CardsLike, Counts

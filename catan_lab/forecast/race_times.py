@@ -60,14 +60,14 @@ class RaceForecast(Forecast):
         """
         import pandas as pd
 
-        from catan_lab.tables import Table
+        from catan_lab._tables import RoundedFrame
 
         rows = [
             (at.name, wait, at.mean(), at.std(), at.ppf(0.1), at.median(), at.ppf(0.9))
             for at, wait in zip(self.passes, self._waits(), strict=True)
         ]
         columns = ["place", "wait", "mean", "std", "10%", "median", "90%"]
-        return Table(rows, columns=columns, index=pd.RangeIndex(1, len(rows) + 1, name="passed"))
+        return RoundedFrame(rows, columns=columns, index=pd.RangeIndex(1, len(rows) + 1, name="passed"))
 
     def _waits(self) -> list[float]:
         means = [0.0, *(at.mean() for at in self.passes)]

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from catan_lab._progress import watched
 from catan_lab.errors import LimitError, ReadError, quote
 from catan_lab.island.resources import RESOURCES, Cards, Counts
-from catan_lab.progress import watched
 from catan_lab.solver import deadline
 from catan_lab.solver.flow import FINEST_GRAIN, Flow, usual_grain
 from catan_lab.solver.layers import CourseQuestion, Key, States
@@ -46,7 +46,7 @@ def as_sentence(moves: Sequence[str]) -> str:
 def state_table(race: CourseQuestion, policy: Policy, states: Sequence[States]) -> pd.DataFrame:
     """A row for each state: what `Forecast.advice` would need to be told of it."""
 
-    from catan_lab.tables import Table
+    from catan_lab._tables import RoundedFrame
 
     sizes = [len(group.hands) for group in states]
     by_group: dict[str, list[Any]] = {}
@@ -58,7 +58,7 @@ def state_table(race: CourseQuestion, policy: Policy, states: Sequence[States]) 
         by_group["stash"] = [str(Cards.of(stash)) if stash and any(stash) else "" for stash in stashes]
     if race.positions.builds:
         by_group["built"] = [", ".join(map(str, sorted(group.key[-1]))) for group in states]
-    table = Table({name: np.repeat(values, sizes) for name, values in by_group.items()})
+    table = RoundedFrame({name: np.repeat(values, sizes) for name, values in by_group.items()})
     hands = [policy.solver.hands(group.key).cards[group.hands] for group in states]
     table[list(RESOURCES)] = np.concatenate([np.zeros((0, len(RESOURCES)), int), *hands])
     return table

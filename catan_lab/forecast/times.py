@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from catan_lab.checks import check_bool, check_int
+from catan_lab._checks import check_bool, check_int
 from catan_lab.errors import LimitError, ReadError, RuleError, with_code_remedy
 from catan_lab.forecast.chain import Chain
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats

@@ -7,10 +7,10 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
-from catan_lab import files
+from catan_lab import _files
+from catan_lab._checks import check_choice, check_int, check_type, check_within_limit
+from catan_lab._display import ShowsPicture
 from catan_lab.board.board import Board
-from catan_lab.checks import check_choice, check_int, check_type, check_within_limit
-from catan_lab.display import ShowsPicture
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck, stream
 from catan_lab.engine.moves import Move
@@ -45,7 +45,7 @@ def read_seed(seed: object) -> int:
 class _Review(Protocol):
     """What a game needs of its review, which is made in a folder above this one."""
 
-    def save_html(self, path: files.FilePath, *, overwrite: bool = False) -> None: ...
+    def save_html(self, path: _files.FilePath, *, overwrite: bool = False) -> None: ...
 
 
 class Game(ShowsPicture):
@@ -443,7 +443,7 @@ class Game(ShowsPicture):
             made = make_filled(table, move, index, self._filling)
             yield without_guess(made) if self._filling else made, table
 
-    def save(self, path: files.FilePath, *, overwrite: bool = False) -> None:
+    def save(self, path: _files.FilePath, *, overwrite: bool = False) -> None:
         """Write the game file, which `cl.load` reads.
 
         Parameters
@@ -489,7 +489,7 @@ class Game(ShowsPicture):
         """
         return history.turn_table(self)
 
-    def save_csv(self, path: files.FilePath, table: str = "turns", *, overwrite: bool = False) -> None:
+    def save_csv(self, path: _files.FilePath, table: str = "turns", *, overwrite: bool = False) -> None:
         """Write one of the game's tables for a spreadsheet.
 
         Parameters
@@ -512,9 +512,9 @@ class Game(ShowsPicture):
         >>> cl.play("regatta", seed=1).save_csv("moves.csv", "moves")
         """
         by_turn = check_choice("table", table, ("turns", "moves")) == "turns"
-        files.save_csv(path, self.turn_table if by_turn else self.move_table.reset_index(), overwrite)
+        _files.save_csv(path, self.turn_table if by_turn else self.move_table.reset_index(), overwrite)
 
-    def save_html(self, path: files.FilePath, *, review: _Review | None = None, overwrite: bool = False) -> None:
+    def save_html(self, path: _files.FilePath, *, review: _Review | None = None, overwrite: bool = False) -> None:
         """Write the replay as one web page that works offline.
 
         Parameters
@@ -548,7 +548,7 @@ class Game(ShowsPicture):
         else:
             raise ReadError("review must be the review of this very game: write review=cl.review(game)")
 
-    def save_gif(self, path: files.FilePath, *, overwrite: bool = False) -> None:
+    def save_gif(self, path: _files.FilePath, *, overwrite: bool = False) -> None:
         """Write the game as a short film: the map, a caption and a progress chart, turn by turn.
 
         The film has up to 150 frames, so a long game's film skips turns. It lasts under a minute, and repeats.
@@ -579,8 +579,8 @@ class Game(ShowsPicture):
         """
         from catan_lab.game.film import film
 
-        files.check_suffix(path, [".gif"])
-        files.save(path, film(self), "gif", overwrite)
+        _files.check_suffix(path, [".gif"])
+        _files.save(path, film(self), "gif", overwrite)
 
     def plot(self, what: str = "map") -> Figure:
         """Draw the game.

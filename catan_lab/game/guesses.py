@@ -8,7 +8,7 @@ import heapq
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
@@ -55,7 +55,7 @@ def make_guessing(table: BaseGame, move: Move, luck: Luck | None = None) -> Move
 def _pile_drawn_from(table: BaseGame, move: Move) -> Pile:
     if move.kind == "buy":
         return table.deck
-    victim = table.named[known(move.other)]
+    victim = table.named[not_none(move.other)]
     return victim.stash if move.from_stash else victim.hand
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
+from catan_lab._display import counted
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
@@ -15,7 +16,6 @@ from catan_lab.game.unknown.playing import shown_steps
 from catan_lab.island.resources import UNKNOWN, Cards, cards_in
 from catan_lab.races import VARIANTS, Race
 from catan_lab.rules.supply import NOUN
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +36,7 @@ _HOW_WON = {"finish": "at the finish", "points": "on points"}
 def headline(game: Game) -> str:
     """Where a game stands, as in "Rally after 30 moves: red to move"."""
     if game.winner:
-        state = f"{game.winner} won {_HOW_WON[known(game.ended_by)]}"
+        state = f"{game.winner} won {_HOW_WON[not_none(game.ended_by)]}"
     elif game.ended_by:
         state = "stopped at the turn limit"
     else:
@@ -90,7 +90,7 @@ def _sentences(move: Move, table: BaseGame, before: _Before) -> Iterator[str]:
         if holder is not before.awards[award]:
             yield f"{AWARD_NAMES[award]} goes to {holder.name if holder else 'nobody'}."
     if table.winner and not before.winner:
-        yield f"{table.winner.name} wins {_HOW_WON[known(table.won_by)]}!"
+        yield f"{table.winner.name} wins {_HOW_WON[not_none(table.won_by)]}!"
     elif player.finished and isinstance(variant, Race) and move.kind == variant.advance_kind:
         yield f"{player.name} has finished."
 
@@ -126,7 +126,7 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
         case "play" if move.card in ("plenty", "monopoly"):
             return f"plays {CARD_NAMES[move.card]}, and takes {before.gained_by(player)}"
         case "play":
-            return f"plays {CARD_NAMES[known(move.card)]}"
+            return f"plays {CARD_NAMES[not_none(move.card)]}"
         case "win":
             return "shows the point cards that win"
         case "end":
@@ -137,7 +137,7 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
 def move_table(game: Game) -> pd.DataFrame:
     import pandas as pd
 
-    from catan_lab.tables import Table
+    from catan_lab._tables import RoundedFrame
 
     rows = [
         (turn, move.player, move.kind, move.place, move.roll, str(move), sentence)
@@ -145,7 +145,7 @@ def move_table(game: Game) -> pd.DataFrame:
         if move
     ]
     columns = ["turn", "player", "kind", "place", "roll", "text", "sentence"]
-    table = Table(rows, columns=columns, index=pd.RangeIndex(1, len(rows) + 1, name="move"))
+    table = RoundedFrame(rows, columns=columns, index=pd.RangeIndex(1, len(rows) + 1, name="move"))
     return table.astype({"roll": "Int64"})
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
-from catan_lab import files
+from catan_lab import _files
+from catan_lab._checks import check_bool, check_int
 from catan_lab.board.board import Board
-from catan_lab.checks import check_bool, check_int
 from catan_lab.engine.moves import Move
 from catan_lab.errors import CatanError, GameError, ReadError, quote
 from catan_lab.game.game import Game
@@ -33,7 +33,7 @@ class _MoveLine(NamedTuple):
     text: str
 
 
-def load(path: files.FilePath) -> Game:
+def load(path: _files.FilePath) -> Game:
     """Read a game file, and replay its moves under the rules.
 
     Parameters
@@ -60,7 +60,7 @@ def load(path: files.FilePath) -> Game:
     >>> len(cl.load("friday.toml").moves)
     30
     """
-    return read(files.read_text(path, MAX_CHARACTERS))
+    return read(_files.read_text(path, MAX_CHARACTERS))
 
 
 def read(text: str) -> Game:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from catan_lab.checks import as_list
+from catan_lab._checks import as_list
 from catan_lab.engine.moves import NO_LOOT, Move
 from catan_lab.engine.phrases import (
     VERBS,

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from catan_lab.checks import as_builtin, as_list, check_bool, refuse_unknown
+from catan_lab._checks import as_builtin, as_list, check_bool, refuse_unknown
 from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.phrases import read_card

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import tomli_w
 
-from catan_lab import files
+from catan_lab import _files
 from catan_lab.board.board import Board
 from catan_lab.errors import LimitError, ReadError, with_code_remedy
 from catan_lab.rules.stored import needs_format_2, write_options
@@ -61,12 +61,12 @@ def without_signature(text: str) -> str:
 
 def is_untouched(text: str) -> bool:
     """Whether this is a file just as `save` wrote it."""
-    return files.is_signed(text.encode(), "game")
+    return _files.is_signed(text.encode(), "game")
 
 
-def save(game: Game, path: files.FilePath, overwrite: bool) -> None:
+def save(game: Game, path: _files.FilePath, overwrite: bool) -> None:
     content = write(game).encode()
-    if len(files.signed(content, "game").decode()) > MAX_CHARACTERS:
+    if len(_files.signed(content, "game").decode()) > MAX_CHARACTERS:
         cause = f"a game file holds {MAX_CHARACTERS:,} characters"
         raise LimitError(with_code_remedy(cause, "save fewer moves with game.at(...)"))
-    files.save(path, content, "game", overwrite, loaded_from=game._source)
+    _files.save(path, content, "game", overwrite, loaded_from=game._source)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, NoReturn, Self
 
-from catan_lab.checks import as_builtin, check_int
+from catan_lab._checks import as_builtin, check_int
 from catan_lab.errors import ReadError, quote, suggest
 
 RESOURCES = ("wood", "brick", "wool", "grain", "ore")

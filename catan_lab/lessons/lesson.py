@@ -10,7 +10,7 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from catan_lab.checks import check_bool, check_choice, check_int, check_type
+from catan_lab._checks import check_bool, check_choice, check_int, check_type
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures.style import SERIES, Spec
 from catan_lab.lessons import answers, memory, own_questions, prediction_charts

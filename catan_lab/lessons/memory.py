@@ -5,8 +5,8 @@ import warnings
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from catan_lab._files import read_text, write_whole
 from catan_lab.errors import CatanError, ReadError
-from catan_lab.files import read_text, write_whole
 from catan_lab.lessons.records import Numbers, are_tries, is_number
 
 FORMAT = 1

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from catan_lab.checks import as_list, check_type
+from catan_lab._checks import as_list, check_type
 from catan_lab.errors import ReadError, quote
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.typed_numbers import read_number

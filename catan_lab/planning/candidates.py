@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 from operator import add, itemgetter, sub
 from typing import NamedTuple
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.estimate.build_options import (
     REACH,
     BuildOption,
@@ -66,7 +66,7 @@ def _courses_after(position: RacePosition, option: BuildOption, course: Course, 
     racer, _, start, tolls = position
     book = course_book_at(position)
     earnings = earnings_at(racer).plus(option.earnings)
-    roads = (*racer.roads, *(known(place) for kind, place in option.moves if kind == "road"))
+    roads = (*racer.roads, *(not_none(place) for kind, place in option.moves if kind == "road"))
     courses = [book.with_roads(course, roads), *book.quickest(start, tolls, roads, earnings, held, _FRESH_ROUTES)]
     return sorted(courses, key=lambda course: course.time(earnings, held))[:_KEPT_ROUTES]
 
@@ -100,7 +100,7 @@ def ranked_candidates(
     timed = [(course.time(earnings, held), CandidatePlan(course.tiles, NO_BUILDS)) for course in courses]
     if building:
         for turns, option, course in likely_builds(position, courses, held, racer.hand.counts, wide):
-            builds = frozenset(Build(kind, known(place)) for kind, place in option.moves)
+            builds = frozenset(Build(kind, not_none(place)) for kind, place in option.moves)
             timed.append((turns, CandidatePlan(course.tiles, builds)))
     # Going from the worst up leaves each candidate its best time. Of equal candidates, the one found last leads.
     timed.sort(key=itemgetter(0))
@@ -113,7 +113,7 @@ def next_builds(position: RacePosition) -> list[tuple[Build, ...]]:
     racer = position.racer
     pieces = pieces_of(racer)
     options = buildings(pieces, corner_earnings(racer.board, racer.players))
-    found = [tuple(Build(kind, known(place)) for kind, place in option.moves) for option in options]
+    found = [tuple(Build(kind, not_none(place)) for kind, place in option.moves) for option in options]
     chains = list(road_sites(pieces).values())
     if course_book_at(position).has_routes:
         chains += [sides for sides in approaches(pieces, _LONGEST_CHAIN).values() if len(sides) > REACH]

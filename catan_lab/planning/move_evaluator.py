@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from operator import add, sub
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.engine.moves import Move
 from catan_lab.engine.selections import Selections
 from catan_lab.island.resources import NO_CARDS, RESOURCES, Cards, Counts
@@ -74,7 +74,7 @@ class MoveEvaluator:
                 return self._after_paying(prices.COSTS["buy"])
             case "road" | "settle" | "city":
                 paid = state if self.free else self._after_paying(prices.COSTS[move.kind])
-                built = paid._replace(pieces=state.pieces | {Build(move.kind, known(move.place))})
+                built = paid._replace(pieces=state.pieces | {Build(move.kind, not_none(move.place))})
                 # A road that no candidate needs is worth as much as throwing its cards away.
                 may_be_idle = move.kind == "road" and self.values.building and not self.free
                 return paid if may_be_idle and self.values.value(paid) < self.values.value(built) else built

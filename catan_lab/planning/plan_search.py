@@ -15,7 +15,7 @@ from itertools import count
 from numbers import Real
 from operator import ge
 
-from catan_lab import progress
+from catan_lab import _progress
 from catan_lab.errors import LimitError, OverLimitError, ReadError, quote
 from catan_lab.island.places import Tiles
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
@@ -137,7 +137,7 @@ class PlanSearch:
         """Search until the budget or the candidates run out. `routes` are tried beside the likely ones."""
         screened = self.position.race.screen_plans(self.position, self.budget)
         steps = self._solve_screened(screened) if screened else self._extend_the_best(routes)
-        with progress.bar("planning", 100, delay=progress.PATIENCE, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+        with _progress.bar("planning", 100, delay=_progress.PATIENCE, bar_format="{l_bar}{bar}| {elapsed}") as bar:
             for _ in steps:
                 bar.update(min(100, int(100 - 100 * self.work_left / self.budget / WORK)) - bar.n)
 

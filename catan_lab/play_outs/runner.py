@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from catan_lab._checks import not_none
+from catan_lab._progress import watched
 from catan_lab.bots.planner import StrictPlanner
 from catan_lab.bots.view import View
-from catan_lab.checks import known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck, stream
 from catan_lab.engine.moves import Move
@@ -17,7 +18,6 @@ from catan_lab.island.arithmetic import add_up
 from catan_lab.play_outs.follower import seat_followers
 from catan_lab.play_outs.spread_luck import BATCH, Batch, SpreadLuck
 from catan_lab.play_outs.winning_line import Line, line_wins, winning_line
-from catan_lab.progress import watched
 from catan_lab.races import race_named
 
 Choice = tuple[Move, ...]  # made one after the other; empty for doing nothing now
@@ -119,7 +119,7 @@ class PlayOuts:
         """The engine would refuse such a trade too, but would name the cards in the hand."""
         if move.kind != "offer" or move.kind not in table.allowed_kinds(table.named[move.player]):
             return
-        for name, cards in ((move.player, move.gives), (known(move.other), move.gets)):
+        for name, cards in ((move.player, move.gives), (not_none(move.other), move.gets)):
             if name != self._viewer and not holds(table.named[name].hand, cards):
                 unlikely = f"{name} has next to no chance of holding {cards}"
                 raise RuleError(f"by what {self._viewer} has seen, {unlikely} (rule B6)")

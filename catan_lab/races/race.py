@@ -11,8 +11,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
+from catan_lab._checks import check_choice
 from catan_lab.board.board import Board
-from catan_lab.checks import check_choice
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player, PlayerState

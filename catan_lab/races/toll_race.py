@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
+from catan_lab._checks import check_int, not_none
+from catan_lab._display import counted
 from catan_lab.board.board import Board
-from catan_lab.checks import check_int, known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player, PlayerState
@@ -22,7 +23,6 @@ from catan_lab.races.tolls import Toll, TollBook, TollQuestion
 from catan_lab.rules.builds import Build
 from catan_lab.rules.options import Rules
 from catan_lab.rules.racer import Racer
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from catan_lab.forecast.race_times import RaceForecast
@@ -51,7 +51,7 @@ class TollRace(Race):
         return RacePosition(racer, self, tile, check_int("tolls_paid", tolls_paid, 0, last))
 
     def position_of(self, racer: Racer, player: Player) -> RacePosition:
-        return RacePosition(racer, self, known(player.start), player.tolls)
+        return RacePosition(racer, self, not_none(player.start), player.tolls)
 
     def place_racer(self, table: BaseGame, player: PlayerState, given: Mapping[str, Any]) -> dict[str, Any]:
         if "start" not in given:
@@ -104,7 +104,7 @@ class TollRace(Race):
         return f"You are {lacking} short of the toll at {toll.harbour}."
 
     def click_target(self, table: BaseGame, player: PlayerState, move: Move) -> str:
-        return self.tolls(table.board, table.rules, known(player.start))[player.tolls].harbour
+        return self.tolls(table.board, table.rules, not_none(player.start))[player.tolls].harbour
 
     def move_for_click(self, table: BaseGame, player: PlayerState, tile: str) -> Move:
         unnamed = Move(player.name, self.advance_kind)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from catan_lab.checks import as_list
+from catan_lab._checks import as_list
 from catan_lab.errors import LimitError, ReadError, RuleError, quote
 from catan_lab.island.places import read_corner, read_side
 from catan_lab.island.resources import fold_text

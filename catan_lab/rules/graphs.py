@@ -15,13 +15,13 @@ from functools import lru_cache
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from catan_lab._checks import as_list
+from catan_lab._display import counted
 from catan_lab.board.board import Board
-from catan_lab.checks import as_list
 from catan_lab.errors import CatanError, OverLimitError, ReadError, RuleError, quote
 from catan_lab.island.places import TILES, read_tile, tile_words
 from catan_lab.island.resources import fold_text
 from catan_lab.rules.supply import BANK
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     import networkx as nx

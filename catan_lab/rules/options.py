@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from catan_lab.checks import as_list, check_bool, check_choice, check_int, check_within_limit, refuse_unknown
+from catan_lab._checks import as_list, check_bool, check_choice, check_int, check_within_limit, refuse_unknown
 from catan_lab.errors import ReadError, RuleError, quote
 from catan_lab.island.places import LAND, read_tile
 from catan_lab.rules.rally_graph import RALLY_GRAPH

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
+from catan_lab._checks import as_list, check_int, check_type, check_within_limit, refuse_unknown
+from catan_lab._display import ShowsPicture
 from catan_lab.board.board import Board
-from catan_lab.checks import as_list, check_int, check_type, check_within_limit, refuse_unknown
-from catan_lab.display import ShowsPicture
 from catan_lab.errors import RuleError, with_code_remedy
 from catan_lab.figures.island import roomy_map
 from catan_lab.figures.players import drawn_in, owner_colours

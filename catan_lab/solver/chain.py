@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from catan_lab._progress import watched
 from catan_lab.errors import LimitError
-from catan_lab.progress import watched
 from catan_lab.solver.flow import Roller
 from catan_lab.solver.kernels.tables import Array
 from catan_lab.solver.layers import Key, States

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catan_lab.checks import check_within_limit
-from catan_lab.progress import watched
+from catan_lab._checks import check_within_limit
+from catan_lab._progress import watched
 from catan_lab.solver.hands import Hands, Moves
 from catan_lab.solver.kernels import payments
 from catan_lab.solver.kernels import values as kernels

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from catan_lab.progress import watched
+from catan_lab._progress import watched
 from catan_lab.solver.kernels import forward
 from catan_lab.solver.kernels.forward import STILL_HERE, Arrivals
 from catan_lab.solver.kernels.tables import Array

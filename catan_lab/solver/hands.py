@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.errors import LimitError
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.resources import NO_CARDS, Counts
@@ -92,7 +92,7 @@ class Hands:
 
     def number(self, hand: Counts) -> int:
         """The number of a hand that is known to be in the set."""
-        return known(self.find(hand))
+        return not_none(self.find(hand))
 
     def find(self, hand: Counts) -> int | None:
         """A hand's number, if it is in the set."""

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from catan_lab._display import counted
 from catan_lab.races import VARIANTS, Race
 from catan_lab.study.leads import by_game
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from catan_lab.study.study import Study

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from catan_lab.checks import as_list, check_choice
+from catan_lab import _intervals
+from catan_lab._checks import as_list, check_choice
+from catan_lab._display import counted
+from catan_lab._tables import RoundedFrame
 from catan_lab.errors import ReadError, quote
-from catan_lab.study import intervals
-from catan_lab.tables import Table
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 Measure = str | Callable[[pd.DataFrame], Any]
 By = str | Iterable[str] | None
 
-_NO_ESTIMATE = intervals.Estimate(math.nan, math.nan, math.nan)
+_NO_ESTIMATE = _intervals.Estimate(math.nan, math.nan, math.nan)
 _EMPTY_UNTIL_COMPLETE = ("lap_", "margin")  # how the names of such columns begin
 
 
@@ -232,8 +232,8 @@ def _note_on(groups: Collection[Rows]) -> str:
     return cut_off_note(len(included))
 
 
-def _sample(rows: Rows) -> intervals.Sample:
-    return intervals.Sample(rows.value, rows.game)
+def _sample(rows: Rows) -> _intervals.Sample:
+    return _intervals.Sample(rows.value, rows.game)
 
 
 def _mean(rows: Rows) -> float:
@@ -242,8 +242,8 @@ def _mean(rows: Rows) -> float:
 
 def _counts(rows: Rows) -> dict[str, int]:
     return {
-        "games": intervals.count_games(rows.game),
-        "unfinished": intervals.count_games(rows.game[rows.unfinished]),
+        "games": _intervals.count_games(rows.game),
+        "unfinished": _intervals.count_games(rows.game[rows.unfinished]),
         "missing": int(np.isnan(rows.value).sum()),
     }
 
@@ -255,7 +255,7 @@ def _as_table(rows: dict[Any, dict[str, Any]], keys: list[str]) -> pd.DataFrame:
     records = list(rows.values())
     if not any(record["missing"] for record in records):
         records = [{name: value for name, value in record.items() if name != "missing"} for record in records]
-    return Table(records, index if len(keys) > 1 else index.get_level_values(0))
+    return RoundedFrame(records, index if len(keys) > 1 else index.get_level_values(0))
 
 
 def means(table: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summary:
@@ -267,9 +267,9 @@ def means(table: pd.DataFrame, of: Measure, by: By, confidence: float) -> Summar
         if len(values) == 0:
             estimate = _NO_ESTIMATE
         elif rates:
-            estimate = intervals.rate_of(values, games, confidence, once_a_game=of == "won")
+            estimate = _intervals.rate_of(values, games, confidence, once_a_game=of == "won")
         else:
-            estimate = intervals.mean_of(values, games, confidence)
+            estimate = _intervals.mean_of(values, games, confidence)
         found[group] = estimate._asdict() | _counts(rows)
     return Summary(_as_table(found, keys), rates, _note_on(groups.values()))
 
@@ -287,11 +287,11 @@ def differences(table: pd.DataFrame, other: pd.DataFrame, of: Measure, by: By, c
         if len(first.value) == 0 or len(second.value) == 0:
             estimate = _NO_ESTIMATE
         elif rates:
-            estimate = intervals.rate_difference_of(
+            estimate = _intervals.rate_difference_of(
                 _sample(first), _sample(second), confidence, once_a_game=of == "won"
             )
         else:
-            estimate = intervals.difference_of(_sample(first), _sample(second), confidence)
+            estimate = _intervals.difference_of(_sample(first), _sample(second), confidence)
         both = groups[group].followed_by(others[group])
         found[group] = {"difference": estimate.mean, "low": estimate.low, "high": estimate.high}
         found[group] |= {"this": _mean(first), "other": _mean(second)} | _counts(both)

@@ -11,10 +11,10 @@ import filelock
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from catan_lab import files
+from catan_lab import _files
+from catan_lab._checks import as_list, check_bool, check_int
 from catan_lab.board.board import Board
 from catan_lab.bots.roster import read_bots
-from catan_lab.checks import as_list, check_bool, check_int
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import MAX_SEED
 from catan_lab.races import variant_named
@@ -32,8 +32,8 @@ _KEYS = ("format", "version", "variant", "bots", "seed", "board", "rules", "rota
 class Folder:
     """Reads and writes one study's files. A part is the Parquet file of one batch of games."""
 
-    def __init__(self, path: files.FilePath) -> None:
-        self.path = files.check_path("folder", path).absolute()
+    def __init__(self, path: _files.FilePath) -> None:
+        self.path = _files.check_path("folder", path).absolute()
         self._study_file = self.path / "study.json"
         self._parts_folder = self.path / "games"
 
@@ -41,7 +41,7 @@ class Folder:
         """The setting, and the version of the kit that began the study."""
         if self._study_file not in _entries(self.path):
             return None
-        text = files.read_text(self._study_file, _MAX_CHARACTERS)
+        text = _files.read_text(self._study_file, _MAX_CHARACTERS)
         try:
             return _read_setting(json.loads(text))
         except json.JSONDecodeError as error:
@@ -82,7 +82,7 @@ class Folder:
             if (version := self._version_if_same(setting)) is None:
                 version = __version__
                 about = {"format": setting.format, "version": version} | setting.described()
-                files.write_whole(self._study_file, json.dumps(about, indent=2, ensure_ascii=False) + "\n")
+                _files.write_whole(self._study_file, json.dumps(about, indent=2, ensure_ascii=False) + "\n")
             yield version
         finally:
             lock.release()
@@ -127,7 +127,7 @@ class Folder:
         pq.write_table(stamped, buffer, compression="zstd", write_page_checksum=True, write_statistics=False)
         name = f"{numbers[0].as_py():08}-{numbers[-1].as_py():08}.parquet"
         try:
-            files.write_whole(self._parts_folder / name, buffer.getvalue().to_pybytes())
+            _files.write_whole(self._parts_folder / name, buffer.getvalue().to_pybytes())
         except CatanError as error:
             raise CatanError(f"{error}. The games saved so far are safe, and the same call goes on from them") from None
 

@@ -9,10 +9,10 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from catan_lab import files, progress
+from catan_lab import _files, _progress
+from catan_lab._checks import check_bool, check_type, check_within_limit
 from catan_lab.board.board import Board
 from catan_lab.bots.roster import DEFAULT, read_bots
-from catan_lab.checks import check_bool, check_type, check_within_limit
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import Game, read_seed
 from catan_lab.races import Variant, variant_named
@@ -51,7 +51,7 @@ def simulate(
     rules: Rules | None = None,
     rotate: bool = True,
     workers: Any = 1,
-    folder: files.FilePath | None = None,
+    folder: _files.FilePath | None = None,
     width: float | None = None,
     of: estimates.Measure = "won",
     by: estimates.By = "auto",
@@ -151,7 +151,7 @@ def simulate(
         runner = stack.enter_context(closing(make_runner(workers, setting, with_files=bool(stored))))
         if stored:
             run.resume(stored, stack.enter_context(stored.writing(setting)))
-        run.bar = stack.enter_context(progress.bar("games", most_games, len(run.done), delay=progress.PATIENCE / 3))
+        run.bar = stack.enter_context(_progress.bar("games", most_games, len(run.done), delay=_progress.PATIENCE / 3))
         try:
             for goal in _checkpoints(most_games) if width else [most_games]:
                 run.play_up_to(goal, runner)
@@ -237,7 +237,7 @@ class _Run:
         if self.setting.format == 1:
             raise CatanError(f"{folder.path} has format 1, which takes no more games; {remedy}")
         rows = self.collected.first(max(sample, default=0) + 1)
-        if not all(plays_alike(self.setting, rows, number) for number in progress.watched(sample, "games checked")):
+        if not all(plays_alike(self.setting, rows, number) for number in _progress.watched(sample, "games checked")):
             raise CatanError(f"these bots do not play as those in {folder.path} did; {remedy}")
         folder.clear_away(self._broken)
         self._bots_checked = True

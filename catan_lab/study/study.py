@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from catan_lab import files
+from catan_lab import _files
+from catan_lab._checks import as_list, check_choice, check_int, check_type
+from catan_lab._display import counted
 from catan_lab.bots.roster import bot_name
-from catan_lab.checks import as_list, check_choice, check_int, check_type
 from catan_lab.errors import CatanError, ReadError, quote, suggest
 from catan_lab.game import loading
 from catan_lab.game.game import Game
@@ -25,7 +26,6 @@ from catan_lab.study.columns import OPENING, TRAJECTORIES, CollectedGames, as_ta
 from catan_lab.study.estimates import Basis, Benchmark, By, Estimates, Measure, read_confidence
 from catan_lab.study.folder import Folder
 from catan_lab.study.setting import StudySetting
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -384,7 +384,7 @@ class Study:
             raise ReadError("this study has no games to report on; run it again with the same call to simulate")
         return Report(self, read_confidence(confidence))
 
-    def save_csv(self, path: files.FilePath, *, overwrite: bool = False) -> None:
+    def save_csv(self, path: _files.FilePath, *, overwrite: bool = False) -> None:
         """Write the table for a spreadsheet.
 
         Parameters
@@ -405,7 +405,7 @@ class Study:
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> study.save_csv("study.csv")
         """
-        files.save_csv(path, self.table, overwrite)
+        _files.save_csv(path, self.table, overwrite)
 
     def _title(self) -> str:
         boards = "one board" if self.board else "random boards"
@@ -440,7 +440,7 @@ def _measure_name(of: Measure, rates: bool) -> str:
     return f"{name} of {of}" if isinstance(of, str) else name
 
 
-def load_study(folder: files.FilePath) -> Study:
+def load_study(folder: _files.FilePath) -> Study:
     """Open the games in a study's folder, even while it is being written.
 
     Damaged parts are left out, with a warning.

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from catan_lab.checks import check_choice
+from catan_lab._checks import check_choice
 from catan_lab.errors import ReadError, quote
 from catan_lab.island.places import TILES
 from catan_lab.study.estimates import group_name

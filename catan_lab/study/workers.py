@@ -13,7 +13,7 @@ from typing import Any
 
 import loky
 
-from catan_lab.checks import check_within_limit
+from catan_lab._checks import check_within_limit
 from catan_lab.errors import CatanError
 from catan_lab.study.packing import pack
 from catan_lab.study.setting import Row, StudySetting, play_batch

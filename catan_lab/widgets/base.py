@@ -4,7 +4,7 @@ from typing import Any
 
 from IPython.display import display
 
-from catan_lab.display import picture_bundle
+from catan_lab._display import picture_bundle
 
 
 class LeavesPicture:

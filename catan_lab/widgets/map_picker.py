@@ -8,8 +8,8 @@ from typing import Any
 import ipywidgets
 import traitlets
 
+from catan_lab._checks import as_list, check_choice, not_none
 from catan_lab.board.board import Board
-from catan_lab.checks import as_list, check_choice, known
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures import svg
 from catan_lab.figures.island import Map
@@ -61,7 +61,7 @@ class MapPicker(LeavesPicture, ClickableMap, ipywidgets.ValueWidget):  # type: i
         return tuple(dict.fromkeys(map(read, given)))
 
     def _still(self) -> str:
-        return svg.render(known(self._island).spec())
+        return svg.render(not_none(self._island).spec())
 
     def __repr__(self) -> str:
         return f"<Map picker of {self._kind}: {' '.join(self.value) or 'none picked'}>"

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import anywidget
 import traitlets
 
+from catan_lab._checks import as_builtin, check_int, check_type
+from catan_lab._files import FilePath, asset
 from catan_lab.advice.commentary import commentary_of
-from catan_lab.checks import as_builtin, check_int, check_type
 from catan_lab.errors import ReadError
-from catan_lab.files import FilePath, asset
 from catan_lab.game.game import Game
 from catan_lab.game.replay.frames import frames_of
 from catan_lab.game.replay.page import SCRIPT, STYLE, save_page

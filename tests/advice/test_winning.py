@@ -7,7 +7,7 @@ import pytest
 from support.games import NAMES, midgame
 
 import catan_lab as cl
-from catan_lab import progress
+from catan_lab import _progress
 
 NO_TRADES = cl.Rules(player_trades=False)
 ONE_TOLL_LEFT = {"tolls": 17, "hand": "3 wool"}
@@ -129,7 +129,7 @@ def test_a_race_that_is_only_long_is_played_to_its_end():
 
 
 def test_play_outs_stop_when_nobody_waits_for_them():
-    with progress.in_background(lambda: False), pytest.raises(progress.UnwantedError):
+    with _progress.in_background(lambda: False), pytest.raises(_progress.UnwantedError):
         cl.win_chances(sample_rally(), games=100_000)
 
 

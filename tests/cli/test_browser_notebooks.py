@@ -14,7 +14,7 @@ from support.browser import PATIENCE, command, jupyter_lab, reload, run_cell, sw
 from support.lab_page import Clicks
 
 import catan_lab as cl
-from catan_lab.cli.notebooks import TOUR, shipped
+from catan_lab._launcher import TOUR, shipped
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=PATIENCE)

@@ -180,7 +180,7 @@ def test_following_the_dice_ends_even_if_a_rare_hand_would_wait_for_ever():
 
 
 def test_a_long_solve_shows_progress(me, monkeypatch, capsys):
-    monkeypatch.setattr("catan_lab.progress.PATIENCE", -1)
+    monkeypatch.setattr("catan_lab._progress.PATIENCE", -1)
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     cl.regatta_time(me, "S2")
     assert "solving" in capsys.readouterr().err

@@ -10,8 +10,8 @@ import pytest
 from support import course
 
 import catan_lab as cl
+from catan_lab._launcher import home
 from catan_lab.cli import main
-from catan_lab.cli.notebooks import home
 from catan_lab.lessons.course.class_key import load_class
 
 pytestmark = pytest.mark.slow

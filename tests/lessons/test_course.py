@@ -10,7 +10,8 @@ from support import browser, course
 from support.lab_page import Clicks
 
 import catan_lab as cl
-from catan_lab.cli import main, notebooks
+from catan_lab import _launcher
+from catan_lab.cli import main
 from catan_lab.lessons import answers
 from catan_lab.lessons.mistakes import MISTAKES
 
@@ -200,7 +201,7 @@ def test_in_jupyterlab_a_lesson_is_typeset_and_its_prediction_outlasts_a_restart
 )
 def test_a_folder_of_lessons_opens_as_it_is(folder, inside, page, monkeypatch):
     started = []
-    monkeypatch.setattr(notebooks, "_run_jupyterlab", started.append)
+    monkeypatch.setattr(_launcher, "_run_jupyterlab", started.append)
     before = sorted(folder.rglob("*"))
     assert main(["--dir", str(folder / inside)]) == 0
     assert (started, sorted(folder.rglob("*"))) == ([[f"--LabApp.default_url={page}"]], before)

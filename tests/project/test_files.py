@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import catan_lab as cl
-from catan_lab import files
+from catan_lab import _files
 from catan_lab.cli import main
 
 RELEASED = Path(__file__).parents[1] / "releases" / "0.2.0"
@@ -89,7 +89,7 @@ def test_no_kind_of_file_replaces_another():
     for kept, other in permutations(one_of_each, 2):
         path = Path(shutil.copy(kept, f"{kept}{Path(other).suffix}"))
         kind = "game" if other == "game.toml" else path.suffix.removeprefix(".")
-        assert (files.reason_to_keep(other, kind), bool(files.reason_to_keep(path, kind))) == (None, True)
+        assert (_files.reason_to_keep(other, kind), bool(_files.reason_to_keep(path, kind))) == (None, True)
     for kept, other in permutations(FREE_WRITERS, 2):
         before = Path(kept).read_bytes()
         with pytest.raises(cl.CatanError, match="another kind"):
@@ -177,7 +177,7 @@ def test_a_game_whose_line_ends_were_changed_is_untouched():
 def test_a_released_class_folder_is_untouched():
     shutil.copytree(RELEASED / "class", "class")
     for name in ("marks.csv", "teacher/key.csv", "marks.html"):
-        assert files.reason_to_keep(Path("class", name), name.partition(".")[2]) is None
+        assert _files.reason_to_keep(Path("class", name), name.partition(".")[2]) is None
 
 
 def test_simulate_refuses_a_hand_made_table_before_it_plays(capsys):

@@ -9,7 +9,7 @@ import pytest
 from nbclient import NotebookClient
 
 import catan_lab as cl
-from catan_lab.cli.notebooks import shipped
+from catan_lab._launcher import shipped
 
 ROOT, PACKAGE = Path(__file__).parents[2], Path(cl.__file__).parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -6,15 +6,15 @@ import sys
 
 import pytest
 
-from catan_lab import progress
+from catan_lab import _progress
 
 
 def test_a_bar_within_a_bar_writes_no_cursor_codes_into_a_cell(monkeypatch):
     written = []
-    monkeypatch.setattr(progress, "_in_notebook", lambda: True)
-    monkeypatch.setattr(progress._CellLine, "__init__", lambda self: None)
-    monkeypatch.setattr(progress._CellLine, "write", lambda self, text: written.append(text))
-    with progress.bar("routes", 2), progress.bar("solving", 2):
+    monkeypatch.setattr(_progress, "_in_notebook", lambda: True)
+    monkeypatch.setattr(_progress._CellLine, "__init__", lambda self: None)
+    monkeypatch.setattr(_progress._CellLine, "write", lambda self, text: written.append(text))
+    with _progress.bar("routes", 2), _progress.bar("solving", 2):
         pass
     assert "solving" in "".join(written)
     assert "\x1b" not in "".join(written)
@@ -25,17 +25,17 @@ def test_a_bar_within_a_bar_writes_no_cursor_codes_into_a_cell(monkeypatch):
 def test_a_bar_needs_a_terminal_and_obeys_tqdms_switch(is_terminal, switch, is_wanted, monkeypatch, capsys):
     monkeypatch.setenv("TQDM_DISABLE", switch)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
-    monkeypatch.setattr(progress, "PATIENCE", -1)
-    assert list(progress.watched("abc", "solving")) == ["a", "b", "c"]
+    monkeypatch.setattr(_progress, "PATIENCE", -1)
+    assert list(_progress.watched("abc", "solving")) == ["a", "b", "c"]
     assert bool(capsys.readouterr().err) == (is_terminal and is_wanted)
 
 
 def test_tqdms_switch_leaves_nothing_in_a_cell(monkeypatch):
     lines = []
     monkeypatch.setenv("TQDM_DISABLE", "1")
-    monkeypatch.setattr(progress, "_in_notebook", lambda: True)
-    monkeypatch.setattr(progress._CellLine, "__init__", lambda self: lines.append(self))
-    with progress.bar("routes", 2) as bar:
+    monkeypatch.setattr(_progress, "_in_notebook", lambda: True)
+    monkeypatch.setattr(_progress._CellLine, "__init__", lambda self: lines.append(self))
+    with _progress.bar("routes", 2) as bar:
         bar.update()
     assert not lines
 

@@ -16,8 +16,8 @@ from support import course, surface
 from support.lab_user import User
 
 import catan_lab as cl
+from catan_lab._launcher import shipped
 from catan_lab.cli import main
-from catan_lab.cli.notebooks import shipped
 
 RELEASES = sorted(
     (path.parent for path in Path(__file__).parent.glob("*/seeds.json")), key=lambda one: Version(one.name)

@@ -8,7 +8,8 @@ import pytest
 from scipy import stats
 
 import catan_lab as cl
-from catan_lab.study import estimates, intervals
+from catan_lab import _intervals
+from catan_lab.study import estimates
 
 SPRINTERS = {"bots": ["sprinter"] * 3, "seed": 1}
 
@@ -24,7 +25,7 @@ def exact_coverage(games, chances):
             weights = stats.multinomial.pmf(counts, games, outcomes)
             if weights.max() > 1e-5:
                 first, second = (np.repeat(values, counts) for values in ([1.0, 0, 0], [0, 1.0, 0]))
-                _, low, high = intervals.rate_difference_of((first, numbers), (second, numbers), 0.95, False)
+                _, low, high = _intervals.rate_difference_of((first, numbers), (second, numbers), 0.95, False)
                 covered += weights * ((low <= truths) & (truths <= high))
     return covered
 

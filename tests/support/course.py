@@ -11,7 +11,7 @@ from IPython.core.formatters import DisplayFormatter
 from nbclient import NotebookClient
 
 import catan_lab as cl
-from catan_lab.cli.notebooks import home
+from catan_lab._launcher import home
 from catan_lab.lessons.course import notebooks, source
 
 SOURCES = dict(enumerate(source.sources_in(home() / "course"), 1))

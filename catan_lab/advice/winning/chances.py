@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from catan_lab._display import counted
+from catan_lab._intervals import Estimate, share_of
+from catan_lab._tables import RoundedFrame
 from catan_lab.advice.arguments import check_race, read_games
 from catan_lab.game.counting import HiddenCards
 from catan_lab.game.game import Game, read_seed, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.play_outs.runner import Effort, Outcome, PlayOuts
-from catan_lab.study.intervals import Estimate, share_of
-from catan_lab.tables import Table
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -154,4 +154,4 @@ def win_chances(
     play_outs = PlayOuts(table_of(game), HiddenCards(game, viewer), viewer, seed)
     outcomes = [play_outs.play(number) for number in play_outs.numbers(count, _EFFORT)]
     rows = [chance_of(name, outcomes, play_outs) for name in game.players]
-    return WinChances(Table(rows, index=pd.Index(game.players, name="player")), viewer, outcomes, seed)
+    return WinChances(RoundedFrame(rows, index=pd.Index(game.players, name="player")), viewer, outcomes, seed)

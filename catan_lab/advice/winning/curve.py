@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
+from catan_lab._progress import watched
+from catan_lab._tables import RoundedFrame
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.game.counting import HiddenCards
 from catan_lab.game.game import Game, steps_of
 from catan_lab.play_outs.runner import PlayOuts
 from catan_lab.play_outs.spread_luck import BATCH
-from catan_lab.progress import watched
-from catan_lab.tables import Table
 
 # These were set by trial.
 _WORK = 120_000  # for the whole curve, as `PlayOuts` counts it
@@ -49,7 +49,7 @@ def _tables_after(game: Game, numbers_of_moves: set[int]) -> Iterator[tuple[Base
     hidden = HiddenCards(game.at(0), None)
     for moves, (move, table) in enumerate(steps_of(game)):
         if moves:
-            hidden.see(known(move), table)
+            hidden.see(not_none(move), table)
         if moves in numbers_of_moves:
             yield table, hidden
 
@@ -73,7 +73,7 @@ def chance_curve(game: Game) -> pd.DataFrame:
         table, hidden = next(tables)
         shares, games = _shares_of_wins(PlayOuts(table, hidden, None, _SEED), _WORK / len(moments))
         rows += [(rounds, moves, name, shares.get(name, 0.0), games) for name in game.players]
-    return Table(rows, columns=["round", "move", "player", "chance", "games"])
+    return RoundedFrame(rows, columns=["round", "move", "player", "chance", "games"])
 
 
 def turning_points(game: Game, curve: pd.DataFrame, changes: pd.DataFrame) -> pd.DataFrame:
@@ -93,7 +93,7 @@ def turning_points(game: Game, curve: pd.DataFrame, changes: pd.DataFrame) -> pd
         first, last = int(moves.shift()[rounds]) + 1, int(moves[rounds])
         move = _weightiest_move(changes[changes.move.between(first, last)], swing) or last
         rows.append((rounds, name, after - swing[name], after, move, sentences[move]))
-    return Table(rows, columns=TURNING_POINT_COLUMNS)
+    return RoundedFrame(rows, columns=TURNING_POINT_COLUMNS)
 
 
 def _weightiest_move(changes: pd.DataFrame, swing: pd.Series) -> int | None:

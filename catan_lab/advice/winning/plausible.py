@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+from catan_lab._checks import not_none
 from catan_lab.bots.planner import Planner, StrictPlanner
 from catan_lab.bots.view import View
-from catan_lab.checks import known
 from catan_lab.engine.moves import Move
 from catan_lab.estimate.income import RESOURCE_NUMBERS
 from catan_lab.island.arithmetic import add_up
@@ -106,4 +106,4 @@ def _after_the_roll(planner: Planner) -> Iterator[Choice]:
 
 def _richest_building(planner: Planner) -> Move | None:
     moves = planner.view.legal_moves("city") + planner.view.legal_moves("settle")
-    return max(moves, key=lambda move: add_up(planner.corners[known(move.place)].income), default=None)
+    return max(moves, key=lambda move: add_up(planner.corners[not_none(move.place)].income), default=None)

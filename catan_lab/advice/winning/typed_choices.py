@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from catan_lab.checks import as_list, known
+from catan_lab._checks import as_list, not_none
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import NO_LOOT, Move
 from catan_lab.errors import OverLimitError, ReadError, RuleError
@@ -88,7 +88,7 @@ def _read_move(typed: object, table: BaseGame, player: str) -> Move:
 
 def from_other_side(trade: Move) -> Move:
     """A trade between two players, as the partner would tell it."""
-    return trade._replace(player=known(trade.other), other=trade.player, gives=trade.gets, gets=trade.gives)
+    return trade._replace(player=not_none(trade.other), other=trade.player, gives=trade.gets, gets=trade.gives)
 
 
 def _without_outcome(move: Move) -> Move:

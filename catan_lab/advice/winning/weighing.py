@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from catan_lab._intervals import Estimate, Sample, rate_difference_of
+from catan_lab._tables import RoundedFrame
 from catan_lab.advice.arguments import check_race, read_games, why_cards_are_needed
 from catan_lab.advice.winning.chances import CONFIDENCE, chance_of, describe_play_outs
 from catan_lab.advice.winning.default_choices import default_choices
@@ -19,8 +21,6 @@ from catan_lab.game.game import Game, read_seed, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.play_outs.runner import Choice, Effort, Outcome, PlayOuts
 from catan_lab.play_outs.spread_luck import BATCH
-from catan_lab.study.intervals import Estimate, Sample, rate_difference_of
-from catan_lab.tables import Table
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -130,7 +130,7 @@ class Weighing:
     def __init__(self, rows: Mapping[Choice, Mapping[str, Any]], player: str, unfinished: int, seed: int) -> None:
         best_choice = next(iter(rows))
         self.best = best_choice[0] if best_choice else None
-        self.table = Table(list(rows.values()), index=pd.Index(list(map(label_of, rows)), name="move"))
+        self.table = RoundedFrame(list(rows.values()), index=pd.Index(list(map(label_of, rows)), name="move"))
         self.player = player
         self.games = int(self.table.games.max())
         self.seed = seed

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import cycle, islice
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.engine.moves import Move, moves_by_place
 from catan_lab.engine.player_state import PlayerState, holds
 from catan_lab.engine.table import Table
@@ -34,7 +34,7 @@ class BuildingMoves(Table):
         return [moves[site] for site in sites]
 
     def _make_piece(self, player: PlayerState, move: Move, _: object) -> Move:
-        piece, place = move.kind, known(move.place)
+        piece, place = move.kind, not_none(move.place)
         in_opening = self.turn == 0
         if obstacle := player.pieces.obstacle(piece, place, opening=in_opening):
             raise RuleError(f"{player.name} cannot build that {NOUN[piece]}: {obstacle}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.engine.luck import Luck, require_luck
 from catan_lab.engine.moves import Move, shared_move
 from catan_lab.engine.player_state import PlayerState, holds, pass_cards, steal
@@ -70,7 +70,7 @@ class DevelopmentMoves(Table):
         if card == "plenty":
             self._play_plenty(player, move.gets)
         elif card == "monopoly":
-            self._play_monopoly(player, known(move.resource))
+            self._play_monopoly(player, not_none(move.resource))
         elif card == "roads":
             self._play_roads(player)
         else:

@@ -6,7 +6,7 @@ A lot is the cards that the bank takes for one of its own, such as 4 wood.
 from collections.abc import Sequence
 from functools import lru_cache
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Pile, PlayerState, pass_cards
 from catan_lab.engine.table import Table
@@ -67,7 +67,7 @@ class TradingMoves(Table):
 
     def check_offer(self, player: PlayerState, move: Move) -> PlayerState:
         """Refuse all that the one who offers can know to be wrong, and give the partner."""
-        partner = self.named[known(move.other)]
+        partner = self.named[not_none(move.other)]
         if partner not in self.partners(player):
             raise RuleError(
                 f"{player.name} can trade only with an opponent who is still playing, not {partner.name} (rule B6)"

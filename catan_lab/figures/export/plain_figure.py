@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.figures import style
 from catan_lab.figures.export.fitting import SMALLEST_PLOT, first_frame, fitted, legend_names, plot_size
 from catan_lab.figures.export.markup import plain_markup
@@ -55,7 +55,7 @@ def _plain_axis(name: str, axis: Spec) -> Spec:
     low, high = sorted(ends)
     plain = {"showgrid": False} | axis | {"range": ends, "title": {"text": _text_of(axis.get("title", {}))}}
     if "tickvals" in axis:
-        values = [known(number(value)) for value in axis["tickvals"]]
+        values = [not_none(number(value)) for value in axis["tickvals"]]
         labels = axis.get("ticktext", [f"{value:g}" for value in values])
         ticks = [(value, label) for value, label in zip(values, labels, strict=False) if low <= value <= high]
         plain |= {"tickvals": [value for value, _ in ticks], "ticktext": [plain_markup(label) for _, label in ticks]}
@@ -107,7 +107,7 @@ class _Restatement:
         font = {"size": title["font"]["size"], "color": colour_text(title["font"].get("color", self._ink))}
         changes = {
             "title": {"text": "<br>".join(lines), "x": title["x"], "font": font},
-            "legend": {"y": -known(first_frame(self._source)).legend_gap / plot_size(layout)[1]},
+            "legend": {"y": -not_none(first_frame(self._source)).legend_gap / plot_size(layout)[1]},
             "annotations": self._tags,
             "font": {"color": self._ink},
             "paper_bgcolor": colour_text(layout.get("paper_bgcolor", PAPER)),

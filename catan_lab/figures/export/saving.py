@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from catan_lab import files
-from catan_lab.checks import check_within_limit
+from catan_lab import _files
+from catan_lab._checks import check_within_limit
 from catan_lab.errors import CatanError, LimitError, ReadError, quote
 from catan_lab.figures import svg
 from catan_lab.figures.style import CONFIG, Spec
@@ -13,7 +13,7 @@ MAX_SCALE = 10
 _SUFFIXES = (".svg", ".png", ".html")
 
 
-def save_figure(figure: Any, path: files.FilePath, *, scale: int = 1, overwrite: bool = False) -> None:
+def save_figure(figure: Any, path: _files.FilePath, *, scale: int = 1, overwrite: bool = False) -> None:
     """Write one of the kit's figures as SVG, PNG or a web page. This needs no browser.
 
     Parameters
@@ -56,7 +56,7 @@ def save_figure(figure: Any, path: files.FilePath, *, scale: int = 1, overwrite:
 
     from catan_lab.figures.export.fitting import fitted, spec_of
 
-    suffix = files.check_suffix(path, _SUFFIXES)
+    suffix = _files.check_suffix(path, _SUFFIXES)
     scale = check_within_limit("scale", scale, 1, MAX_SCALE)
     spec = spec_of(_read_figure(figure))
     if suffix == ".html":
@@ -65,7 +65,7 @@ def save_figure(figure: Any, path: files.FilePath, *, scale: int = 1, overwrite:
         content = svg.render(_drawable(spec, suffix)).encode()
     else:
         content = _png(_drawable(spec, suffix), scale)
-    files.save(path, content, suffix.removeprefix("."), overwrite)
+    _files.save(path, content, suffix.removeprefix("."), overwrite)
 
 
 def _png(spec: Spec, scale: int) -> bytes:

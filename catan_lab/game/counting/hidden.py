@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from typing import TYPE_CHECKING
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.game.counting.dealing import ResourceDealer
@@ -33,7 +33,7 @@ class HiddenCards:
         self._development = DevelopmentCount(start, sight)
         self._dealer: ResourceDealer | None = None
         for move, table in steps:
-            self.see(known(move), table)
+            self.see(not_none(move), table)
 
     def see(self, move: Move, table: BaseGame) -> None:
         """Take in the next move, which has just been made on this table."""

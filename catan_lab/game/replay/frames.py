@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
+from catan_lab._display import counted
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
@@ -22,7 +23,6 @@ from catan_lab.game.replay.withheld import BeforeRoll, Withheld
 from catan_lab.game.unknown.certain import ShownCards
 from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.races import VARIANTS, Race
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
@@ -105,7 +105,7 @@ class _Recorder:
             move, table, shown, _, _ = step
             withheld: list[Withheld] = []
             if move and move.kind == "roll":
-                withheld = known(before).withheld(table, known(move.roll))
+                withheld = not_none(before).withheld(table, not_none(move.roll))
             self._count_blocked(withheld)
             self.frames.append(self._frame(step, withheld))
             if move is None or move.kind not in _KEEP_PROGRESS or number == last_number:
@@ -170,8 +170,8 @@ class _Recorder:
         if blocked:
             notes.append(f"{counted(blocked, 'card')} blocked so far")
         return {
-            "hand": self._counts(known(record.hand)),
-            "stash": self._counts(known(record.stash)),
+            "hand": self._counts(not_none(record.hand)),
+            "stash": self._counts(not_none(record.stash)),
             "cards": dict(Counter(record.cards)),
             "score": shown.score(table, player),
             "notes": "; ".join(notes),

@@ -4,7 +4,7 @@ import html
 import json
 from typing import Any
 
-from catan_lab.files import FilePath, asset, save
+from catan_lab._files import FilePath, asset, save
 
 SCRIPT = asset(__package__, "replay.js")
 STYLE = asset(__package__, "replay.css")

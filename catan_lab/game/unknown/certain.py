@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from copy import copy
 from typing import Any
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Pile, Player, PlayerState, player_record, spread
@@ -53,7 +53,7 @@ class CertainCards(ShownCards):
 
     def __init__(self, start: BaseGame, position: Mapping[str, Any] | None) -> None:
         sight = Sight(None, position)
-        parts = {name: known(sight.typed_start(name)) for name in start.named}
+        parts = {name: not_none(sight.typed_start(name)) for name in start.named}
         self._hands = {name: _named(part.get("hand", {})) for name, part in parts.items()}
         self._stashes = {name: _named(part.get("stash", {})) for name, part in parts.items()}
         self._bank = Counter[str]()
@@ -65,7 +65,7 @@ class CertainCards(ShownCards):
         self._development.see(move, table)
         hand = self._hands[move.player]
         if is_theft(move) and move.guessed:
-            victim = table.named[known(move.other)]
+            victim = table.named[not_none(move.other)]
             certain, left = (self._stashes, victim.stash) if move.from_stash else (self._hands, victim.hand)
             self._pass_unseen(1, victim.name, certain[victim.name], left, hand)
         elif UNKNOWN in move.gives:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import pass_cards, spread
 from catan_lab.game import wins
@@ -32,7 +32,7 @@ def other_development_cards(
     first_purchases = len(moves) - len(record.moves)
     start = fresh(record.filling)
     for purchase in moves[:first_purchases]:
-        pass_cards({known(purchase.card): 1}, start.named[purchase.player].cards, start.deck)
+        pass_cards({not_none(purchase.card): 1}, start.named[purchase.player].cards, start.deck)
     # Only a card that is played or seen says anything of the others.
     evidence = [*moves, refused] if refused and not refused.guessed else moves
     claimant = next((move.player for move in evidence if move.kind == "win"), None)
@@ -43,5 +43,5 @@ def other_development_cards(
         moves[index] = with_card(moves[index], card)
     at_start: dict[str, Counter[str]] = {}
     for purchase in moves[:first_purchases]:
-        at_start.setdefault(purchase.player, Counter())[known(purchase.card)] += 1
+        at_start.setdefault(purchase.player, Counter())[not_none(purchase.card)] += 1
     return moves[first_purchases:], record.filling | {(name, "cards"): cards for name, cards in at_start.items()}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
@@ -57,7 +57,7 @@ def certain_cards(game: Game) -> ShownCards:
     _, start = next(steps)
     shown = CertainCards(start, game._position)
     for move, table in steps:
-        shown.see(without_guess(known(move)), table)
+        shown.see(without_guess(not_none(move)), table)
     return shown
 
 

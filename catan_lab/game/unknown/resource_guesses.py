@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from operator import sub
 from typing import NamedTuple
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import NO_LOOT, Move
 from catan_lab.engine.player_state import Pile, player_record
@@ -142,7 +142,7 @@ class _Shifts:
             self._follow_payout(resource, claimed, before[_THE_BANK][resource])
         hand = (move.player, "hand")
         if is_theft(move) and move.guessed:
-            self._free(index, {known(move.resource): 1}, _robbed_pile(move), hand)
+            self._free(index, {not_none(move.resource): 1}, _robbed_pile(move), hand)
         elif UNKNOWN in move.gives:
             target = (move.player, "stash") if move.kind == "stash" else _THE_BANK
             self._free(index, self._filling[index], hand, target)
@@ -325,4 +325,4 @@ def lend_cards(table: BaseGame, count: int) -> None:
 
 
 def _robbed_pile(move: Move) -> PileName:
-    return known(move.other), "stash" if move.from_stash else "hand"
+    return not_none(move.other), "stash" if move.from_stash else "hand"

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
@@ -113,6 +113,6 @@ class Search:
 def _may_have_likelier_effect(move: Move, table: BaseGame, had_stash: bool, bank_before: Pile) -> bool:
     """Whether a move just made was a step that a stash may have paid, or a roll that the bank could not pay."""
     if move.kind == "roll":
-        claims = claims_of(table, known(table.roll))
+        claims = claims_of(table, not_none(table.roll))
         return any(claimed.total() > bank_before[resource] for resource, claimed in claims.items())
     return had_stash and is_advance(table, move)

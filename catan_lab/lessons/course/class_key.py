@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from catan_lab._files import read_text, write_whole
 from catan_lab.errors import ReadError
-from catan_lab.files import read_text, write_whole
 from catan_lab.lessons.answers import Below, Key
 from catan_lab.lessons.course import roster
 from catan_lab.lessons.lesson import Lesson

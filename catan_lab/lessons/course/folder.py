@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from catan_lab import files
+from catan_lab import _files
 from catan_lab.lessons.course import worksheets
 from catan_lab.lessons.course.class_key import CLASS_FILE, ClassKey, key_of, load_class
 from catan_lab.lessons.course.notebooks import notebook
@@ -110,11 +110,11 @@ class Course:
         self.key.save(self.folder / CLASS_FILE)
         if not self.key.students:
             return
-        if files.reason_to_keep(self.folder / KEY_TABLE, "csv"):
+        if _files.reason_to_keep(self.folder / KEY_TABLE, "csv"):
             self.remarks.append(f"kept your {self.folder / KEY_TABLE}; rename it to get a fresh copy")
         else:
             table = pd.DataFrame(self._key_rows(), columns=list(_KEY_COLUMNS), dtype=object)
-            files.save_csv(self.folder / KEY_TABLE, table, overwrite=False)
+            _files.save_csv(self.folder / KEY_TABLE, table, overwrite=False)
 
     def _key_rows(self) -> Iterator[dict[str, object]]:
         names = {student.seed: name for name, student in self.key.students.items()}

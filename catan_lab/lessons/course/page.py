@@ -2,7 +2,7 @@
 
 from html import escape
 
-from catan_lab.files import asset
+from catan_lab._files import asset
 
 FOOTER = "<footer>Made with Catan Lab, which is unofficial.</footer>"
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from catan_lab._files import read_text
 from catan_lab.errors import LimitError, ReadError, quote
-from catan_lab.files import read_text
 
 MOST_STUDENTS = 2000
 LONGEST_NAME = 100  # characters

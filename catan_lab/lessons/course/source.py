@@ -27,14 +27,13 @@ from typing import Any, NamedTuple
 import jinja2
 import numpy as np
 
-from catan_lab.display import picture_address
+from catan_lab._display import in_words, picture_address
 from catan_lab.island.dice import WAYS
 from catan_lab.lessons import own_questions
 from catan_lab.lessons.course.markdown_text import as_markdown
 from catan_lab.lessons.course.pictures import picture
 from catan_lab.lessons.lesson import Lesson
 from catan_lab.lessons.records import PREDICTION
-from catan_lab.words import in_words
 
 
 class Cell(NamedTuple):

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from catan_lab._files import read_text
 from catan_lab.errors import CatanError, LimitError, ReadError
-from catan_lab.files import read_text
 from catan_lab.lessons import records
 from catan_lab.lessons.course.notebooks import METADATA_KEY, checksum
 from catan_lab.lessons.course.page import FOOTER

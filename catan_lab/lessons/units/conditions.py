@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import stats
 
+from catan_lab._display import in_words
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import WAYS
 from catan_lab.lessons.answers import Exercise
@@ -18,7 +19,6 @@ from catan_lab.lessons.unit import (
     roll,
 )
 from catan_lab.rules import prices
-from catan_lab.words import in_words
 
 _HAND_LIMIT = 7
 _EXPERIMENT_ROLLS = 3  # with four, the chart would give two answers away

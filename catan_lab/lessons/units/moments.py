@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from catan_lab._display import counted, in_words
 from catan_lab.board.board import Board
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import WAYS, chance
@@ -21,7 +22,6 @@ from catan_lab.lessons.unit import (
     with_article,
 )
 from catan_lab.rules.racer import Racer
-from catan_lab.words import counted, in_words
 
 
 def _twin_and_split(chip: int) -> tuple[Racer, Racer]:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from catan_lab._display import in_words
 from catan_lab.figures.style import Spec
 from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
@@ -17,7 +18,6 @@ from catan_lab.lessons.unit import (
     histogram,
     roll,
 )
-from catan_lab.words import in_words
 
 _SIMULATED_ROLLS = 100_000
 _STANDARD_ERRORS = 3.4  # that a simulated share may be off: one run in 1,500 is off by more

@@ -7,7 +7,7 @@ from typing import Any
 
 import networkx as nx
 
-from catan_lab.checks import check_bool, check_choice, check_type, check_within_limit
+from catan_lab._checks import check_bool, check_choice, check_type, check_within_limit
 from catan_lab.errors import ReadError, RuleError, quote
 from catan_lab.island.places import Tiles, read_tile
 from catan_lab.races.rally.graph import rally_graph

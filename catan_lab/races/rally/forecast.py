@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from catan_lab.checks import check_type
+from catan_lab._checks import check_type
 from catan_lab.forecast.race_times import RaceForecast, with_builds
 from catan_lab.races.rally.pictures import route_map
 from catan_lab.races.rally.question import RallyQuestion

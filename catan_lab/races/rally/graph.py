@@ -4,8 +4,8 @@ import math
 
 import networkx as nx
 
+from catan_lab._checks import check_type
 from catan_lab.board.board import Board
-from catan_lab.checks import check_type
 from catan_lab.errors import ReadError
 from catan_lab.island.arithmetic import add_up
 from catan_lab.island.places import position

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from catan_lab.checks import known
-from catan_lab.engine.base_game import BaseGame, shared_move
+from catan_lab._checks import not_none
+from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck
-from catan_lab.engine.moves import Move
+from catan_lab.engine.moves import Move, shared_move
 from catan_lab.engine.phrases import read_given_cards, read_roll, without_commas
 from catan_lab.engine.player_state import PlayerState, pass_cards
 from catan_lab.engine.race_game import RaceGame
@@ -108,7 +108,7 @@ class RallyGame(RaceGame):
     def list_drive(self, player: PlayerState) -> Sequence[Move]:
         if self._is_out_of_tries(player):
             return ()
-        here = known(player.at)
+        here = not_none(player.at)
         return [
             shared_move(player.name, "drive", there)
             for there in self.track.onward[here]
@@ -130,7 +130,7 @@ class RallyGame(RaceGame):
         return step
 
     def make_drive(self, player: PlayerState, move: Move, luck: Luck | None) -> Move:
-        here, there = known(player.at), known(move.place)
+        here, there = not_none(player.at), not_none(move.place)
         step = self._checked_step(player, here, there)
         if here == self.board.desert:
             total = self.throw(move, luck, "desert", self.draws["desert"])
@@ -167,7 +167,7 @@ def _read_drive(move: Move, text: str) -> Move | None:
 
 
 def _tell_drive(table: BaseGame, player: PlayerState, move: Move) -> str:
-    track, there = track_of(table.board, table.rules), known(move.place)
+    track, there = track_of(table.board, table.rules), not_none(move.place)
     if player.at != there:
         return f"rolls {move.roll}, too high for the {track.highest_escape_roll(there)} on {there}, and stays"
     _, came_from = player.path[-2]

@@ -10,8 +10,8 @@ from itertools import pairwise
 from operator import add
 from typing import TYPE_CHECKING, Any
 
+from catan_lab._checks import check_int, not_none
 from catan_lab.board.board import Board
-from catan_lab.checks import check_int, known
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player, PlayerState
@@ -71,7 +71,7 @@ class Rally(Race):
         return RacePosition(racer, self, tile)
 
     def position_of(self, racer: Racer, player: Player) -> RacePosition:
-        return RacePosition(racer, self, known(player.at))
+        return RacePosition(racer, self, not_none(player.at))
 
     def place_racer(self, table: BaseGame, player: PlayerState, given: Mapping[str, Any]) -> dict[str, Any]:
         if "at" not in given:
@@ -97,7 +97,7 @@ class Rally(Race):
         return route[:-1]
 
     def advance(self, position: RacePosition, move: Move) -> Advance:
-        racer, there = position.racer, known(move.place)
+        racer, there = position.racer, not_none(move.place)
         step = track_of(racer.board, racer.rules).step(racer.roads, position.start, there)
         return Advance(bill_of([step]), there, step.chance)
 
@@ -157,7 +157,7 @@ class Rally(Race):
         return f"You can pay for {tiles_ahead[0]}, but are {for_route} short of {route}."
 
     def click_target(self, table: BaseGame, player: PlayerState, move: Move) -> str:
-        return known(move.place)
+        return not_none(move.place)
 
     def move_for_click(self, table: BaseGame, player: PlayerState, tile: str) -> Move:
         return Move(player.name, "drive", tile)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from catan_lab.checks import check_type
+from catan_lab._checks import check_type
+from catan_lab._progress import watched
 from catan_lab.island.places import LAND, read_tile
-from catan_lab.progress import watched
 from catan_lab.races.rally import pictures
 from catan_lab.races.rally.forecast import RallyForecast, rally_time
 from catan_lab.races.rally.race import RALLY
@@ -64,13 +64,13 @@ class RouteRanking:
         of its own turns, and nine races in ten take at most `90%` turns. `bill` has the cards by resource.
         """
 
-        from catan_lab.tables import Table
+        from catan_lab._tables import RoundedFrame
 
         rows = [
             (" ".join(route.tiles), route.cards, times.mean(), times.std(), times.ppf(0.9), str(route.bill))
             for route, times in zip(self.routes, self.forecasts, strict=True)
         ]
-        return Table(rows, columns=["route", "cards", "mean", "std", "90%", "bill"])
+        return RoundedFrame(rows, columns=["route", "cards", "mean", "std", "90%", "bill"])
 
     @cached_property
     def turns_from(self) -> pd.Series[float]:

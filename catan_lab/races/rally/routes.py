@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from catan_lab.checks import as_list, check_type
-from catan_lab.display import ShowsPicture
+from catan_lab._checks import as_list, check_type
+from catan_lab._display import ShowsPicture
 from catan_lab.errors import LimitError, RuleError
 from catan_lab.island.places import Tiles, read_tile, tile_words
 from catan_lab.island.resources import Cards

@@ -7,7 +7,8 @@ from functools import cached_property
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from catan_lab.checks import check_int, check_type
+from catan_lab._checks import check_int, check_type
+from catan_lab._display import counted
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.race_times import RaceForecast, with_builds
@@ -18,7 +19,6 @@ from catan_lab.races.tolls import TollQuestion
 from catan_lab.rules.builds import Build, read_builds
 from catan_lab.rules.racer import Racer
 from catan_lab.solver.levels import TOLERANCE
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     import networkx as nx

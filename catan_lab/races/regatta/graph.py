@@ -2,8 +2,8 @@
 
 import networkx as nx
 
+from catan_lab._checks import check_type
 from catan_lab.board.board import Board
-from catan_lab.checks import check_type
 from catan_lab.races.regatta.ring import ring_of
 from catan_lab.races.tolls import toll_graph
 from catan_lab.rules.options import Rules

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from catan_lab.checks import known
-from catan_lab.engine.base_game import BaseGame, shared_move
-from catan_lab.engine.moves import Move
+from catan_lab._checks import not_none
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.moves import Move, shared_move
 from catan_lab.engine.phrases import without_commas
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.engine.race_game import RaceGame
@@ -47,7 +47,7 @@ class RegattaGame(RaceGame):
             self.robber = self.board.desert
 
     def list_sail(self, player: PlayerState) -> Sequence[Move]:
-        toll = self.ring.toll_from[known(player.at)]
+        toll = self.ring.toll_from[not_none(player.at)]
         affordable = [resource for resource in toll.resources if not resource or player.hand[resource] >= toll.cards]
         return [shared_move(player.name, "sail", resource=resource) for resource in affordable]
 
@@ -68,7 +68,7 @@ class RegattaGame(RaceGame):
         return resource
 
     def make_sail(self, player: PlayerState, move: Move, _: object) -> Move:
-        toll = self.ring.toll_from[known(player.at)]
+        toll = self.ring.toll_from[not_none(player.at)]
         resource = self._pay(player, toll, move.resource)
         player.go(toll.to)
         player.tolls += 1
@@ -87,7 +87,7 @@ def _read_sail(move: Move, text: str) -> Move:
 
 def _tell_sail(table: BaseGame, player: PlayerState, move: Move) -> str:
     ring = ring_of(table.board, table.rules)
-    toll = ring.race_from(known(player.start))[player.tolls - 1]
+    toll = ring.race_from(not_none(player.start))[player.tolls - 1]
     where = f"to {toll.to}" if toll.harbour == toll.to else f"past {toll.harbour}"
     paid = f"pays {toll.cards} {move.resource} to sail {where}" if toll.cards else f"sails {where} for free"
     laps, tolls_into_lap = divmod(player.tolls, ring.lap_length)

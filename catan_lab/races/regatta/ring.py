@@ -3,8 +3,8 @@
 from functools import cached_property, lru_cache
 from typing import Any
 
+from catan_lab._checks import not_none
 from catan_lab.board.board import Board
-from catan_lab.checks import known
 from catan_lab.errors import RuleError
 from catan_lab.island.places import Tiles, read_tile
 from catan_lab.races.tolls import Toll
@@ -19,7 +19,7 @@ class Ring:
         self.board, self.rules = board, rules
         self.edges = REGATTA_GRAPH.edges_on(board, rules)
         self.toll_from = {
-            edge.here: Toll(edge.here, edge.there, known(edge.harbour), edge.resource, edge.cards)
+            edge.here: Toll(edge.here, edge.there, not_none(edge.harbour), edge.resource, edge.cards)
             for edge in self.edges
         }
         self.buoys = tuple(self.toll_from)

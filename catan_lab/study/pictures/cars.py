@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from catan_lab._checks import check_bool, check_int
+from catan_lab._display import counted
 from catan_lab.board.board import Board
-from catan_lab.checks import check_bool, check_int
 from catan_lab.figures.island import Map, beside, between, hexagon
 from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, faded, shapes, tag, words
 from catan_lab.island.places import LAND, SEA, TILES, position
@@ -17,7 +18,6 @@ from catan_lab.races import VARIANTS
 from catan_lab.study import leads
 from catan_lab.study.pictures.means import STUDY_COLOUR
 from catan_lab.study.trajectories import Cars, Crowd, Step
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from catan_lab.study.study import Study

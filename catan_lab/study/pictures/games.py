@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from catan_lab._intervals import Estimate
 from catan_lab.figures.charts import PERCENT, Panel, chart
 from catan_lab.figures.players import colours_of
 from catan_lab.figures.style import DASHES, INK, SERIES, Point, Spec, bars, faded, lines, shapes
 from catan_lab.game.game import NAMES
 from catan_lab.races import VARIANTS
-from catan_lab.study.intervals import Estimate
 from catan_lab.study.pictures.means import STUDY_COLOUR, seat_names
 from catan_lab.study.trajectories import flat_lists, track_points
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from catan_lab.checks import check_within_limit
+from catan_lab._checks import check_within_limit
+from catan_lab._display import counted
 from catan_lab.figures.charts import PERCENT, Panel, chart
 from catan_lab.figures.style import FAINT, SERIES, Spec, escaped, faded, lines, shapes
 from catan_lab.races import VARIANTS
 from catan_lab.study import trajectories
 from catan_lab.study.pictures.means import STUDY_COLOUR, seat_names
 from catan_lab.study.trajectories import FlatLists
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from catan_lab.study.study import Study

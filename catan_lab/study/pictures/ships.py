@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from catan_lab.checks import check_int, known
+from catan_lab._checks import check_int, not_none
+from catan_lab._display import counted
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures.charts import PERCENT, Panel, chart
 from catan_lab.figures.island import Map
@@ -21,7 +22,6 @@ from catan_lab.study import estimates
 from catan_lab.study.estimates import cut_off_note
 from catan_lab.study.pictures.means import STUDY_COLOUR, interval_chart
 from catan_lab.study.trajectories import flat_lists, steps_taken
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
@@ -63,7 +63,7 @@ def exact_laps(study: Study, sample: int) -> list[tuple[Distribution, ...]]:
         opened = game.at(next(count for count, move in enumerate(game.moves) if move.kind == "roll"))
         # The bots move one seat on with each game. One more seat after each full rotation samples every bot.
         name = game.players[(index + index // seats) % seats]
-        laps.append(regatta_time(opened.racer(name), known(opened.player(name).start), tolerance=_TOLERANCE).laps)
+        laps.append(regatta_time(opened.racer(name), not_none(opened.player(name).start), tolerance=_TOLERANCE).laps)
     return laps
 
 

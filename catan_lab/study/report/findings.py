@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
+from catan_lab._display import counted, in_words
+from catan_lab._intervals import Estimate
 from catan_lab.figures.style import Spec
 from catan_lab.game.game import NAMES
 from catan_lab.races import VARIANTS, Race
 from catan_lab.study import estimates
 from catan_lab.study.caveats import caveats_of
 from catan_lab.study.estimates import Estimates, shown
-from catan_lab.study.intervals import Estimate
 from catan_lab.study.pictures.games import game_progress, histogram
 from catan_lab.study.pictures.means import interval_chart
-from catan_lab.words import counted, in_words
 
 if TYPE_CHECKING:
     from catan_lab.study.study import Study

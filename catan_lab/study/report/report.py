@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from catan_lab import files
-from catan_lab.checks import check_choice
-from catan_lab.display import picture_bundle
+from catan_lab import _files
+from catan_lab._checks import check_choice
+from catan_lab._display import counted, picture_bundle
+from catan_lab._tables import RoundedFrame
 from catan_lab.figures import svg
 from catan_lab.rules.options import Rules
 from catan_lab.study.estimates import caveat_html
 from catan_lab.study.report.findings import CHART_WIDTH, Examiner, Finding
-from catan_lab.tables import Table
-from catan_lab.words import counted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -80,7 +79,7 @@ class Report:
         self._setting = _setting_in_words(study)
         self.answers = {name: finding.answer for name, finding in self._findings.items()}
         tables = {name: finding.table for name, finding in self._findings.items() if finding.table is not None}
-        self.table = Table(pd.concat(tables, names=["question", "group"])[["mean", "low", "high", "games"]])
+        self.table = RoundedFrame(pd.concat(tables, names=["question", "group"])[["mean", "low", "high", "games"]])
         self.closest = self._findings["closest"].game
         self.most_lopsided = self._findings["most_lopsided"].game
 
@@ -113,7 +112,7 @@ class Report:
         charts = {name: finding.chart for name, finding in self._findings.items() if finding.chart}
         return spec.figure(charts[check_choice("a chart of this report", what, charts)])
 
-    def save_html(self, path: files.FilePath, *, overwrite: bool = False) -> None:
+    def save_html(self, path: _files.FilePath, *, overwrite: bool = False) -> None:
         """Write the report as one web page, which needs no network and runs no script.
 
         Parameters
@@ -135,7 +134,7 @@ class Report:
         >>> study.report().save_html("report.html")
         """
         page = _PAGE.format(title=escape(self._title), report=self._repr_html_())
-        files.save(path, page.encode(), "html", overwrite)
+        _files.save(path, page.encode(), "html", overwrite)
 
     def _repr_html_(self) -> str:
         heading = f"<h2>{escape(self._title)}</h2><p>{escape(self._setting)}</p>"

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
-from catan_lab.progress import UnwantedError, in_background
+from catan_lab._progress import UnwantedError, in_background
 
 T = TypeVar("T")
 

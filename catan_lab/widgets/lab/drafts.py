@@ -12,7 +12,7 @@ import filelock
 from IPython.core.getipython import get_ipython
 from jupyter_core.paths import jupyter_data_dir
 
-from catan_lab import files
+from catan_lab import _files
 from catan_lab.errors import CatanError
 
 MOST_DRAFTS = 20  # of each kind, for one working folder; the oldest goes first
@@ -84,7 +84,7 @@ class Drafts:
             self._folder.mkdir(parents=True, exist_ok=True)
             if not self._lock.is_locked:
                 self._lock.acquire()
-            files.write_whole(path, text)
+            _files.write_whole(path, text)
         except (OSError, CatanError):
             self.is_failing = True
             return

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from catan_lab._checks import not_none
 from catan_lab.advice import pictures
 from catan_lab.advice.plans import best_plan, summary_of
-from catan_lab.checks import known
 from catan_lab.figures.island import Map
 from catan_lab.planning.candidates import ranked_candidates
 from catan_lab.races import Race, RacePosition
@@ -41,7 +41,7 @@ def starts_by_estimate(racer: Racer, race: Race) -> list[str]:
 
 def ranked_starts(means: Mapping[str, float | None]) -> list[str]:
     """The quickest first once all means are known, and until then in the order given."""
-    return list(means) if None in means.values() else sorted(means, key=lambda start: known(means[start]))
+    return list(means) if None in means.values() else sorted(means, key=lambda start: not_none(means[start]))
 
 
 def start_buttons(means: Mapping[str, float | None], shown: str, placed: str, place: Action) -> list[Press]:

@@ -6,8 +6,8 @@ from typing import Any
 
 import tomli_w
 
+from catan_lab._checks import as_list, check_bool, check_choice, check_int, refuse_unknown
 from catan_lab.board.board import Board
-from catan_lab.checks import as_list, check_bool, check_choice, check_int, refuse_unknown
 from catan_lab.engine import awards
 from catan_lab.engine.phrases import read_card
 from catan_lab.errors import ReadError, quote

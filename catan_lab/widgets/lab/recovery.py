@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from catan_lab import files
+from catan_lab import _files
 from catan_lab.game.saving import MAX_CHARACTERS
 from catan_lab.widgets.lab.drafts import Draft, Drafts, delete, move
 from catan_lab.widgets.lab.lab_state import LabState
@@ -31,7 +31,7 @@ class Recovery:
 
     def _bring_back(self, draft: Draft) -> str:
         self._offered.remove(draft)
-        text = files.read_text(draft.path, MAX_CHARACTERS)
+        text = _files.read_text(draft.path, MAX_CHARACTERS)
         warning = None
         self._open_view(next(view for view in self._views if view in _VIEWS_OF_KIND[draft.kind]))
         if draft.kind == "game":

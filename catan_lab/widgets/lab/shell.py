@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 
+from catan_lab._checks import check_bool, check_choice
 from catan_lab.board.board import Board
-from catan_lab.checks import check_bool, check_choice
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures import svg
 from catan_lab.game.game import NAMES, Game, table_of

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import anywidget
 import traitlets
 
+from catan_lab._files import asset
 from catan_lab.figures import svg
 from catan_lab.figures.island import Map
-from catan_lab.files import asset
 from catan_lab.island.places import CORNERS, SIDES, TILES, position
 from catan_lab.widgets.parts.hearing import KeepsHearing, script
 

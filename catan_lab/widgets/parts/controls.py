@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import ipywidgets
 
+from catan_lab._files import decode_text
 from catan_lab.errors import LimitError, ReadError
-from catan_lab.files import decode_text
 from catan_lab.widgets.parts import markup
 
 Action = Callable[..., "str | None"]  # it may give a notice for the user

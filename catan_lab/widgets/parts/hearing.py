@@ -5,7 +5,7 @@ from typing import Any
 
 import traitlets
 
-from catan_lab.files import asset
+from catan_lab._files import asset
 
 _UNCHANGING = ("_esm", "_css", "_plotly_script")
 

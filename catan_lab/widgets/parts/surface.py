@@ -7,8 +7,8 @@ import anywidget
 import ipywidgets
 import traitlets
 
+from catan_lab._files import asset
 from catan_lab.errors import CatanError, cause_of
-from catan_lab.files import asset
 from catan_lab.widgets.base import LeavesPicture
 from catan_lab.widgets.parts.controls import Action, Controls
 from catan_lab.widgets.parts.hearing import KeepsHearing, script

@@ -9,8 +9,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from catan_lab._progress import watched
 from catan_lab.island.places import Tiles
-from catan_lab.progress import watched
 from catan_lab.races.rally.cheapest import cheapest_paths, open_steps
 from catan_lab.races.rally.forecast import RallyForecast, rally_time
 from catan_lab.races.rally.search.bounds import FEW_RUNS, MANY_RUNS, LowerBounds

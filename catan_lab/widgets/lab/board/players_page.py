@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from catan_lab.checks import check_int, known
+from catan_lab._checks import check_int, not_none
 from catan_lab.engine import awards
 from catan_lab.errors import RuleError
 from catan_lab.game.game import NAMES
@@ -110,7 +110,7 @@ class PlayersPage(Page):
     def _open(self) -> None:
         position = self.position
         seats = tuple(PERSON if name == position.me else UNSEEN for name in position.names)
-        known(self.state.open_table)(Moment(position.game(), seats, real_dice=True))
+        not_none(self.state.open_table)(Moment(position.game(), seats, real_dice=True))
 
     def click(self, place: str) -> None:
         if self._tool == _ROBBER:
@@ -161,7 +161,7 @@ class PlayersPage(Page):
             racer, race = self.racer, self.position.race
             tiles = set(race.starts(racer.board, racer.rules))
             if "start" not in race.position_keys:
-                open_tiles = tiles_of(known(race.graph_kind).edges_on(racer.board, racer.rules))
+                open_tiles = tiles_of(not_none(race.graph_kind).edges_on(racer.board, racer.rules))
                 tiles |= {tile for tile in open_tiles if tile in LAND and tile not in racer.rules.finish}
             return {tile: Target(f"{self._racing_piece_name()} on {tile}") for tile in TILES if tile in tiles}
         pieces = pieces_of(self.racer)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
 from catan_lab.figures.players import colours_of
 from catan_lab.game.game import table_of
 from catan_lab.game.replay.drawings import drawings
@@ -61,7 +61,11 @@ def own_cards(sight: Sight) -> markup.Html | None:
     own = sight.own
     if own is None:
         return None
-    piles = {"hand": known(own.hand), "stash": known(own.stash), "development cards": Counter(known(own.cards))}
+    piles = {
+        "hand": not_none(own.hand),
+        "stash": not_none(own.stash),
+        "development cards": Counter(not_none(own.cards)),
+    }
     rows = []
     for label, pile in piles.items():
         if pile or label == "hand":

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import ipywidgets
 
-from catan_lab import files
+from catan_lab import _files
+from catan_lab._display import counted
 from catan_lab.errors import CatanError, GameError, ReadError
 from catan_lab.game import loading
 from catan_lab.game.saving import MAX_CHARACTERS
@@ -16,7 +17,6 @@ from catan_lab.widgets.lab.table.match import taken_over
 from catan_lab.widgets.lab.table.table_state import TableState
 from catan_lab.widgets.parts import markup
 from catan_lab.widgets.parts.controls import Controls, Question
-from catan_lab.words import counted
 
 USUAL_NAME = "game.toml"
 
@@ -60,7 +60,7 @@ class FilePanel:
         self._question.drop()
         if not self.name:
             raise ReadError(f"first type a name for the file, such as {USUAL_NAME}")
-        return files.check_path("the file's name", self.name)
+        return _files.check_path("the file's name", self.name)
 
     def _save(self) -> str | None:
         path = self._path()
@@ -75,7 +75,7 @@ class FilePanel:
         if not os.path.lexists(path):
             return None
         try:
-            saved = loading.read(files.read_text(path, MAX_CHARACTERS))
+            saved = loading.read(_files.read_text(path, MAX_CHARACTERS))
         except GameError as error:
             return f"Move {error.move} of {path} is not legal. That move and all after it would be lost."
         except CatanError:
@@ -83,7 +83,7 @@ class FilePanel:
         game = self._table.now.game
         if (more := len(saved.moves) - len(game.moves)) > 0:
             return f"{path} has {counted(more, 'move')} more than this game."
-        is_earlier_save = not files.reason_to_keep(path, "game") and saved == game.at(len(saved.moves))
+        is_earlier_save = not _files.reason_to_keep(path, "game") and saved == game.at(len(saved.moves))
         return None if is_earlier_save else f"{path} exists."
 
     def _write(self, path: Path) -> str:
@@ -99,7 +99,7 @@ class FilePanel:
         return f"The game was sent to your browser, as {name}."
 
     def _open(self) -> str:
-        return self._open_text(files.read_text(self._path(), MAX_CHARACTERS))
+        return self._open_text(_files.read_text(self._path(), MAX_CHARACTERS))
 
     def _open_text(self, text: str) -> str:
         had_game = self._table.history.now is not None

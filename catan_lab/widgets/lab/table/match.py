@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import NamedTuple
 
+from catan_lab._checks import as_list, not_none
 from catan_lab.bots.loop import BotLoop
 from catan_lab.bots.roster import BOTS
-from catan_lab.checks import as_list, known
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
@@ -50,7 +50,7 @@ class Moment(NamedTuple):
         return not self == other
 
     def played_by(self, name: str | None) -> str:
-        return self.controllers[self.game.players.index(known(name))]
+        return self.controllers[self.game.players.index(not_none(name))]
 
     @property
     def stopped(self) -> bool:

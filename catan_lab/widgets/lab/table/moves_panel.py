@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from catan_lab.checks import known
+from catan_lab._checks import not_none
+from catan_lab._display import counted
 from catan_lab.engine.moves import Move
 from catan_lab.engine.race_game import RaceGame
 from catan_lab.errors import RuleError
@@ -23,7 +24,6 @@ from catan_lab.widgets.lab.table.table_state import TableState
 from catan_lab.widgets.parts import markup
 from catan_lab.widgets.parts.clickable_map import Target, Targets
 from catan_lab.widgets.parts.controls import ButtonRow, Controls, Press, write
-from catan_lab.words import counted
 
 _TASKS = {
     "start": "click a lit tile to start there",
@@ -244,7 +244,7 @@ class MovesPanel:
         for kind in (*_TASKS, "city"):
             for move in sight.possible_moves(name, kind):
                 fill = "transparent" if kind == "city" else ""
-                targets[known(move.place)] = Target(f"{NOUN.get(kind, kind)} on {move.place}", fill)
+                targets[not_none(move.place)] = Target(f"{NOUN.get(kind, kind)} on {move.place}", fill)
         if race:
             for move in sight.possible_moves(name, race.advance_kind):
                 tile = race.click_target(sight.hopeful_table, sight.hopeful_table.named[name], move)

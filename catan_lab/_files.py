@@ -16,7 +16,7 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from catan_lab.checks import check_bool
+from catan_lab._checks import check_bool
 from catan_lab.errors import CatanError, LimitError, ReadError, quote
 
 if TYPE_CHECKING:

@@ -12,13 +12,12 @@ from contextlib import chdir, closing
 from pathlib import Path
 from urllib.parse import quote
 
-from catan_lab.cli import options
+from catan_lab._files import write_whole
 from catan_lab.errors import CatanError
-from catan_lab.files import write_whole
 
 TOUR = "00_tour.ipynb"
 _GUIDE = Path("teacher", "guide.md")
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parent
 _MANUAL = "docs"
 _LINK = re.compile(r'(?P<lead>\]\(|src=")(?P<file>[\w./-]*)(?:#(?P<section>[\w-]+))?(?=[)"])')
 
@@ -121,9 +120,10 @@ def _trust(notebooks: Iterable[bytes]) -> None:
             for notebook in notebooks:
                 notary.sign(nbformat.reads(notebook.decode(), as_version=4))
     except OSError as error:
-        options.complain(
-            f"cannot mark the notebooks as trusted ({error.filename}: {error.strerror}); "
-            "after a reload of the page, run a widget's cell again"
+        print(
+            f"catan-lab: cannot mark the notebooks as trusted ({error.filename}: {error.strerror}); "
+            "after a reload of the page, run a widget's cell again",
+            file=sys.stderr,
         )
 
 
@@ -140,7 +140,7 @@ def _run_jupyterlab(arguments: list[str]) -> None:
     from jupyterlab.labapp import LabApp
 
     # The settings in labconfig/ make a double click open the manual rendered. A user's own settings come first.
-    settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).parent)]
+    settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(home())]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
     # At a POSIX terminal, JupyterLab takes Ctrl-C over and asks. Elsewhere, as on Windows, it would quit and leave its
     # kernels behind; on SIGTERM it shuts them down first.

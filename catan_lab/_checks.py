@@ -77,7 +77,7 @@ def refuse_unknown(what: str, given: Sequence[str], known: Sequence[str]) -> Non
             raise ReadError(f"{quote(name)} is not {what}{suggest(name, known)}: choose from {', '.join(known)}")
 
 
-def known(value: T | None) -> T:
+def not_none(value: T | None) -> T:
     """A value that cannot be None at this point, such as the place of a move that builds. Not for users' input."""
     assert value is not None
     return value

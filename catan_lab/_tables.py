@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 
-class Table(pd.DataFrame):
+class RoundedFrame(pd.DataFrame):
     """An ordinary DataFrame that shows its texts whole and its numbers rounded. The values themselves stay exact."""
 
     @property
-    def _constructor(self) -> type["Table"]:
-        return Table
+    def _constructor(self) -> type["RoundedFrame"]:
+        return RoundedFrame
 
     def _rounded(self) -> pd.DataFrame:
         """With two decimals, or three in a column that stays under 1, such as one of chances."""
