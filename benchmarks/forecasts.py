@@ -10,7 +10,7 @@ import storm_baseline as storm
 from common import cpu, fresh_process, heading, row
 
 import catan_lab as cl
-from catan_lab.rules.racer import example_racer
+from catan_lab.board.racer import example_racer
 
 REFERENCE = Path(__file__).parents[1] / "tests" / "reference"
 PIECES = {"settlements": ["B1-B2-C2", "C4-C5-D4"], "roads": ["B1-C2", "C4-C5"]}

@@ -12,7 +12,7 @@ from replay import BARE, median_ms
 from support.browser import chromium, jupyter_lab
 from support.lab_page import Clicks
 
-from catan_lab.rules.racer import example_racer
+from catan_lab.board.racer import example_racer
 
 FIRST = {"go.FigureWidget()": ".js-plotly-plot", "cl.lab()": ".catan-lab .catan-map .lit"}
 IMPORTS = "import catan_lab as cl, plotly.graph_objects as go"

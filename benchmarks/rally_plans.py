@@ -13,12 +13,12 @@ from support.samples import random_racer
 from support.small import build_sets
 
 import catan_lab as cl
+from catan_lab.board.racer import Positions, read_builds
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.races import race_named
 from catan_lab.races.rally.search.bounds import LowerBounds
 from catan_lab.races.rally.search.contenders import contenders
-from catan_lab.rules.builds import Positions, read_builds
 
 FIRST_SEED, POSITIONS = 2000, 30
 RIVALS = 8

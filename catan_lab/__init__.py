@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from catan_lab.advice.winning.chances import win_chances
     from catan_lab.advice.winning.weighing import weigh
     from catan_lab.board.board import Board
-    from catan_lab.board.graph_files import save_graph
     from catan_lab.board.graph_plot import plot_graph
+    from catan_lab.board.graphs import save_graph
+    from catan_lab.board.racer import Racer
+    from catan_lab.board.rules import Rules
     from catan_lab.bots.play import play, play_on
     from catan_lab.bots.roster import bot
     from catan_lab.errors import CatanError, GameError, LimitError, ReadError, RuleError
@@ -37,8 +39,6 @@ if TYPE_CHECKING:
     from catan_lab.races.rally.search.fastest import fastest_route
     from catan_lab.races.regatta.forecast import regatta_time
     from catan_lab.races.regatta.graph import regatta_graph
-    from catan_lab.rules.options import Rules
-    from catan_lab.rules.racer import Racer
     from catan_lab.study.simulate import simulate
     from catan_lab.study.study import load_study
     from catan_lab.widgets.lab.shell import lab
@@ -100,8 +100,10 @@ _HOMES = {
     "advice.winning.chances": "win_chances",
     "advice.winning.weighing": "weigh",
     "board.board": "Board",
-    "board.graph_files": "save_graph",
     "board.graph_plot": "plot_graph",
+    "board.graphs": "save_graph",
+    "board.racer": "Racer",
+    "board.rules": "Rules",
     "bots.play": "play play_on",
     "bots.roster": "bot",
     "errors": "CatanError GameError LimitError ReadError RuleError",
@@ -120,8 +122,6 @@ _HOMES = {
     "races.rally.search.fastest": "fastest_route",
     "races.regatta.forecast": "regatta_time",
     "races.regatta.graph": "regatta_graph",
-    "rules.options": "Rules",
-    "rules.racer": "Racer",
     "study.simulate": "simulate",
     "study.study": "load_study",
     "widgets.lab.shell": "lab",

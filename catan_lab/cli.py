@@ -20,12 +20,12 @@ from catan_lab import _files, _launcher
 from catan_lab._display import counted
 from catan_lab._launcher import home, write_missing
 from catan_lab.board.board import Board
+from catan_lab.board.places import NORTH
+from catan_lab.board.resources import UNKNOWN
+from catan_lab.board.rules import Rules
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import has_unknown_cards
-from catan_lab.island.places import NORTH
-from catan_lab.island.resources import UNKNOWN
 from catan_lab.races import VARIANTS, Race
-from catan_lab.rules.options import Rules
 from catan_lab.version import __version__
 
 if TYPE_CHECKING:

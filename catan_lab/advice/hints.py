@@ -20,6 +20,9 @@ from catan_lab.advice.winning.default_choices import sure_win
 from catan_lab.advice.winning.plausible import card_moves, plausible_choices
 from catan_lab.advice.winning.typed_choices import label_of
 from catan_lab.advice.winning.weighing import weigh
+from catan_lab.board.places import add_up
+from catan_lab.board.racer import NO_BUILDS
+from catan_lab.board.resources import RESOURCES, counts_of_one
 from catan_lab.bots import opening, prospects
 from catan_lab.bots.planner import Planner
 from catan_lab.bots.view import View
@@ -31,12 +34,9 @@ from catan_lab.errors import LimitError, RuleError, TextWithRemedy
 from catan_lab.estimate.income import corner_earnings, earnings_of
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.notation import read_player
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.resources import RESOURCES, counts_of_one
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.candidates import CandidatePlan, gambles
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
-from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.solver.deadline import MAX_WITHIN
 
 # All set by trial.

@@ -11,16 +11,15 @@ from catan_lab._checks import as_list, check_type
 from catan_lab._progress import watched
 from catan_lab.advice.plans import exact_forecast
 from catan_lab.board.board import Board
+from catan_lab.board.places import TILES_AT
+from catan_lab.board.racer import NO_BUILDS, Racer
+from catan_lab.board.resources import WAYS
 from catan_lab.errors import RuleError
 from catan_lab.forecast.compare import Ranking
-from catan_lab.island.dice import WAYS
-from catan_lab.island.places import TILES_AT
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.opening_screener import Opening, OpeningScreener
 from catan_lab.planning.plan_search import read_budget
 from catan_lab.races import race_named
-from catan_lab.rules.builds import NO_BUILDS
-from catan_lab.rules.racer import Racer
 
 if TYPE_CHECKING:
     import pandas as pd

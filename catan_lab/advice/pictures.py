@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from catan_lab.board.places import position
+from catan_lab.board.racer import Build
 from catan_lab.figures.charts import Panel, chart, named_ticks, stairs
 from catan_lab.figures.island import HALF_WIDTH, OFF_THE_MAP, SCALE, Map
 from catan_lab.figures.players import colours_of
 from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, bars, dots, escaped, lines, tag, words
-from catan_lab.island.places import position
-from catan_lab.rules.builds import Build
 
 if TYPE_CHECKING:
     from catan_lab.advice.openings import Openings

@@ -1,18 +1,17 @@
 """Why a hint suggests a move, in sentences for a player."""
 
 from catan_lab._checks import not_none
+from catan_lab.board import building
+from catan_lab.board.building import NOUN
+from catan_lab.board.places import TILES_AT, Tiles, add_up
+from catan_lab.board.racer import Build
+from catan_lab.board.resources import Cards, lacking_of
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.estimate.income import corner_earnings
 from catan_lab.game.history import CARD_NAMES
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.places import TILES_AT, Tiles
-from catan_lab.island.resources import Cards, lacking_of
 from catan_lab.planning.move_evaluator import MoveEvaluator
 from catan_lab.planning.value_table import RaceState
-from catan_lab.rules import prices
-from catan_lab.rules.builds import Build
-from catan_lab.rules.supply import NOUN
 
 
 def only_shrinks_hand(evaluator: MoveEvaluator, move: Move) -> bool:
@@ -54,7 +53,7 @@ def explain(evaluator: MoveEvaluator, move: Move) -> str:
         case "road":
             return _explain_road(tiles_ahead, to_build)
     reason = f"End your turn. {_explain_waiting(evaluator, after, tiles_ahead, to_build)}"
-    if prices.discards(sum(after.hand), racer.rules.hand_limit):
+    if building.discards(sum(after.hand), racer.rules.hand_limit):
         reason += f" A 7 would take half of your {sum(after.hand)} cards."
     return reason
 
@@ -65,7 +64,7 @@ def _explain_waiting(evaluator: MoveEvaluator, state: RaceState, tiles_ahead: Ti
     sentence = position.race.explain_waiting(position, state.hand, state.stash, tiles_ahead)
     if not to_build:
         return sentence
-    lacking = {build: lacking_of(prices.COSTS[build.piece].counts, state.hand) for build in to_build}
+    lacking = {build: lacking_of(building.COSTS[build.piece].counts, state.hand) for build in to_build}
     piece, place = nearest = min(to_build, key=lambda build: sum(lacking[build].values()))
     sentence += f" A {NOUN[piece]} on {place} may pay"
     return f"{sentence}, and for that you lack {lacking[nearest]}." if lacking[nearest] else f"{sentence} later."
@@ -98,7 +97,7 @@ def explain_robbery(view: View, move: Move) -> str:
 def explain_card(move: Move) -> str:
     """For buying or playing a development card."""
     if move.kind == "buy":
-        return f"Buy a development card for {prices.COSTS['buy']}."
+        return f"Buy a development card for {building.COSTS['buy']}."
     effects = {
         "knight": "move the robber, and steal a card",
         "roads": "build two roads for free",

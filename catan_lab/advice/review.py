@@ -26,6 +26,8 @@ from catan_lab._tables import RoundedFrame
 from catan_lab.advice.arguments import check_race
 from catan_lab.advice.winning.curve import chance_curve, turning_points
 from catan_lab.advice.winning.typed_choices import NO_TRADE, from_other_side
+from catan_lab.board.racer import Build, pieces_of
+from catan_lab.board.resources import NO_CARDS
 from catan_lab.bots.prospects import choices, evaluator_for
 from catan_lab.bots.view import View
 from catan_lab.engine.base_game import BaseGame
@@ -33,13 +35,10 @@ from catan_lab.engine.luck import stream
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game, has_guesses, has_unknown_cards, steps_of
-from catan_lab.island.resources import NO_CARDS
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
 from catan_lab.races import RacePosition, race_named
-from catan_lab.rules.builds import Build
-from catan_lab.rules.racer import pieces_of
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

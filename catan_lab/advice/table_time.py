@@ -12,6 +12,7 @@ from catan_lab._intervals import mean_of
 from catan_lab._progress import watched
 from catan_lab.advice.arguments import check_race, read_games
 from catan_lab.advice.winning.chances import CONFIDENCE
+from catan_lab.board.rules import MAX_COUNT
 from catan_lab.bots.play import run
 from catan_lab.bots.roster import DEFAULT, read_bots
 from catan_lab.engine.luck import stream
@@ -21,7 +22,6 @@ from catan_lab.forecast.distribution import Distribution
 from catan_lab.game.counting import HiddenCards
 from catan_lab.game.game import Game, continued, read_seed, table_of
 from catan_lab.game.notation import read_player
-from catan_lab.rules.options import MAX_COUNT
 
 
 class TableTime(Distribution):

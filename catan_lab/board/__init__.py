@@ -1,1 +1,1 @@
-"""A board: what lies on each tile, its text, and random boards."""
+"""The island, the rules' options, the prices, and one racer's position."""

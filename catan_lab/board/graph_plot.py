@@ -9,12 +9,12 @@ import networkx as nx
 
 from catan_lab._checks import as_builtin, check_type
 from catan_lab.board.board import Board
-from catan_lab.board.graph_files import is_blank, place_of, with_defaults
+from catan_lab.board.graphs import is_blank, place_of, with_defaults
+from catan_lab.board.places import TILES, TILES_AT
 from catan_lab.errors import ReadError, quote, suggest
 from catan_lab.figures.graph_map import Encoding, add_graph, is_number
 from catan_lab.figures.island import Map
 from catan_lab.figures.style import escaped
-from catan_lab.island.places import TILES, TILES_AT
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -5,16 +5,15 @@ from math import inf
 from operator import add, itemgetter, sub
 
 from catan_lab._checks import not_none
+from catan_lab.board.building import BANK, Pieces
+from catan_lab.board.resources import RESOURCES
 from catan_lab.bots.view import View
 from catan_lab.engine.player_state import Player
 from catan_lab.estimate import build_options
 from catan_lab.estimate.build_options import BuildOption
 from catan_lab.estimate.courses import TURNS_PER_BLOCKED_CARD, Assets, Course
 from catan_lab.estimate.income import IncomeAndRates, corner_earnings, earnings_of, turns_to_earn
-from catan_lab.island.resources import RESOURCES
 from catan_lab.races import VARIANTS, Race
-from catan_lab.rules.placing import Pieces
-from catan_lab.rules.supply import BANK
 
 # These were set by trial in games between bots.
 COURSES_IN_MIND = 3

@@ -6,6 +6,8 @@ from operator import itemgetter
 from typing import Any
 
 from catan_lab._checks import not_none
+from catan_lab.board.places import LAND, add_up
+from catan_lab.board.resources import RESOURCES, Cards, cards_of_one
 from catan_lab.bots.card_worth import TINY
 from catan_lab.bots.opening import played_out
 from catan_lab.bots.planner import Planner
@@ -16,9 +18,6 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.errors import LimitError
 from catan_lab.estimate.income import RESOURCE_NUMBERS
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.places import LAND
-from catan_lab.island.resources import RESOURCES, Cards, cards_of_one
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
 from catan_lab.races import races

@@ -5,6 +5,8 @@ from math import inf
 from operator import itemgetter
 
 from catan_lab._checks import not_none
+from catan_lab.board.places import SIDES_AT, TILES_AT, add_up
+from catan_lab.board.resources import RESOURCES, cards_of_one
 from catan_lab.bots.base_bot import BUY_A_CARD
 from catan_lab.bots.card_worth import TINY, CardWorth
 from catan_lab.bots.sprinter import LEAST_GAIN, Sprinter
@@ -15,9 +17,6 @@ from catan_lab.estimate import build_options
 from catan_lab.estimate.build_options import BuildOption, Shortlist, TimedBuild
 from catan_lab.estimate.courses import KEPT_IN_HAND, Assets, Course, least_time
 from catan_lab.estimate.income import NO_AMOUNTS, Amounts, IncomeAndRates, turns_to_earn
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.places import SIDES_AT, TILES_AT
-from catan_lab.island.resources import RESOURCES, cards_of_one
 
 _BUY_A_POINT_CARD = BUY_A_CARD._replace(points=0.2)  # a fifth of the deck are points, and the award counts only once
 _LONGEST_ROAD_POINTS = 2

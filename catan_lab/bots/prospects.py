@@ -1,5 +1,6 @@
 """How a race stands, from one player's view: their position, their choices, and everyone's chance of winning."""
 
+from catan_lab.board.racer import Racer
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
@@ -7,7 +8,6 @@ from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.move_evaluator import MoveEvaluator, sample_of_moves
 from catan_lab.planning.quick_chances import race_to_finish, turns_to_go
 from catan_lab.races import RacePosition, race_named
-from catan_lab.rules.racer import Racer
 
 _OUTSIDE_THE_MODEL = ("offer", "robber", "play", "start")
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from catan_lab._checks import as_list, check_choice
+from catan_lab.board.building import FEWEST_PLAYERS, MOST_PLAYERS
 from catan_lab.bots.planner import Builder, Planner
 from catan_lab.bots.random_bot import Random
 from catan_lab.bots.sprinter import Sprinter
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.errors import OverLimitError, ReadError, quote
-from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
 
 
 class Bot(Protocol):

@@ -7,15 +7,14 @@ from collections.abc import Sequence
 from operator import ge
 
 from catan_lab._checks import not_none
+from catan_lab.board.places import LAND, add_up
+from catan_lab.board.resources import NO_CARDS, RESOURCES, cards_of, cards_of_one
 from catan_lab.bots.base_bot import BaseBot
 from catan_lab.bots.card_worth import TINY, CardWorth
 from catan_lab.engine.moves import Move
 from catan_lab.estimate import build_options
 from catan_lab.estimate.courses import ANY, Course
 from catan_lab.estimate.income import RESOURCE_NUMBERS
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.places import LAND
-from catan_lab.island.resources import NO_CARDS, RESOURCES, cards_of, cards_of_one
 
 # These were set by trial in games between bots.
 _EARNED_PER_CARD_PAID = 1.4  # since some cards are lost in trades and to 7s

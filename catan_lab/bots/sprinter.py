@@ -10,6 +10,9 @@ from functools import lru_cache
 from math import isfinite
 
 from catan_lab._checks import not_none
+from catan_lab.board.building import discards
+from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, TILES_AT, add_up
+from catan_lab.board.resources import NO_CARDS, RESOURCES, WAYS, cards_of
 from catan_lab.bots.base_bot import COURSES_IN_MIND
 from catan_lab.bots.spending_bot import SpendingBot
 from catan_lab.bots.view import View
@@ -17,11 +20,6 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player
 from catan_lab.estimate.courses import ANY, CourseBook, least_time
 from catan_lab.estimate.income import NO_AMOUNTS, IncomeAndRates
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.dice import WAYS
-from catan_lab.island.places import CORNERS_OF, NEXT_CORNERS, TILES_AT
-from catan_lab.island.resources import NO_CARDS, RESOURCES, cards_of
-from catan_lab.rules.prices import discards
 
 # These were set by trial in games between bots. Gains are in spare cards: see `CardWorth`.
 LEAST_GAIN = 0.5  # from a trade with a player

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from catan_lab.board.places import CORNERS_OF, WAYS_FROM
 from catan_lab.engine.player_state import PlayerState
-from catan_lab.island.places import CORNERS_OF, WAYS_FROM
 
 AWARD_POINTS = 2
 MINIMUM = {"longest_road": 5, "largest_army": 3}  # the roads or the knights that an award takes

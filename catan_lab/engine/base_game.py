@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 from catan_lab.board.board import Board
+from catan_lab.board.resources import WAYS
+from catan_lab.board.rules import Rules
 from catan_lab.engine import timing
 from catan_lab.engine.base_moves.building import BuildingMoves
 from catan_lab.engine.base_moves.development import DevelopmentMoves
@@ -13,8 +15,6 @@ from catan_lab.engine.luck import Luck, require_luck
 from catan_lab.engine.moves import Move, shared_move
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.errors import RuleError
-from catan_lab.island.dice import WAYS
-from catan_lab.rules.options import Rules
 
 __all__ = ["BaseGame", "shared_move"]
 

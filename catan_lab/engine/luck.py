@@ -3,8 +3,8 @@
 import random
 from collections.abc import Mapping
 
+from catan_lab.board.resources import THROWS
 from catan_lab.errors import ReadError
-from catan_lab.island.dice import THROWS
 
 
 def stream(seed: int, name: object) -> random.Random:

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from catan_lab.island.places import CORNERS, LAND, SIDES
-from catan_lab.island.resources import EMPTY_CARDS, Cards
+from catan_lab.board.places import CORNERS, LAND, SIDES
+from catan_lab.board.resources import EMPTY_CARDS, Cards
 
 NO_LOOT = "nothing"  # the `resource` of a typed "steals nothing from blue", until the move is made
 

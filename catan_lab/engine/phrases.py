@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from itertools import takewhile
 
+from catan_lab.board.building import DECK
+from catan_lab.board.resources import UNKNOWN, Cards, fold_text
 from catan_lab.engine.moves import Move
 from catan_lab.errors import ReadError, quote, suggest
-from catan_lab.island.resources import UNKNOWN, Cards, fold_text
-from catan_lab.rules.supply import DECK
 
 _OTHER_VERBS = {
     "start": "starts started",

@@ -4,11 +4,9 @@ import copy
 from collections.abc import Mapping
 from typing import NamedTuple, Self
 
+from catan_lab.board.building import BANK_RATE, DECK, Pieces
+from catan_lab.board.resources import RESOURCES, Cards, cards_in
 from catan_lab.engine.moves import Move
-from catan_lab.island.resources import RESOURCES, Cards, cards_in
-from catan_lab.rules.placing import Pieces
-from catan_lab.rules.prices import BANK_RATE
-from catan_lab.rules.supply import DECK
 
 # Cards in (the first two) and out. "traded" is what trades cost beyond what they brought.
 LEDGER = ("earned", "gained", "spent", "traded", "discarded", "stolen")

@@ -1,8 +1,8 @@
 """A player at the table as a `Racer`, which is what forecasts take."""
 
+from catan_lab.board.racer import Racer
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.player_state import PlayerState
-from catan_lab.rules.racer import Racer
 
 
 def racer_at(table: BaseGame, player: PlayerState) -> Racer:

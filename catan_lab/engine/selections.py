@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from catan_lab.board.resources import Cards, Counts, cards_of
 from catan_lab.engine.moves import Move
-from catan_lab.island.resources import Cards, Counts, cards_of
 
 
 @lru_cache(maxsize=1 << 16)

@@ -6,15 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Self
 
 from catan_lab.board.board import Board
+from catan_lab.board.building import BANK, DECK, YIELD, discards, legal_rates
+from catan_lab.board.places import LAND, SIDES_AT, TILES_AT
+from catan_lab.board.resources import RESOURCES, WAYS, Cards
+from catan_lab.board.rules import Rules
 from catan_lab.engine import awards
 from catan_lab.engine.player_state import Pile, PlayerState, copy_containers, holds, pass_cards
 from catan_lab.errors import RuleError
-from catan_lab.island.dice import WAYS
-from catan_lab.island.places import LAND, SIDES_AT, TILES_AT
-from catan_lab.island.resources import RESOURCES, Cards
-from catan_lab.rules.options import Rules
-from catan_lab.rules.prices import YIELD, discards, legal_rates
-from catan_lab.rules.supply import BANK, DECK
 
 Claim = tuple[str, PlayerState, str]  # to one card when a number is rolled: the tile, the player and the resource
 

@@ -6,13 +6,11 @@ from math import inf
 from operator import sub
 from typing import NamedTuple
 
+from catan_lab.board.building import COSTS, Pieces
+from catan_lab.board.places import WAYS_FROM, add_up
+from catan_lab.board.resources import Counts
 from catan_lab.estimate.courses import Course, CourseBook
 from catan_lab.estimate.income import NO_EARNINGS, RESOURCE_NUMBERS, Amounts, IncomeAndRates, turns_to_earn
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.places import WAYS_FROM
-from catan_lab.island.resources import Counts
-from catan_lab.rules.placing import Pieces
-from catan_lab.rules.prices import COSTS
 
 REACH = 2  # the most new roads for one build; set by trial
 _HARBOUR_GAIN = 0.1  # what a better bank rate is worth, as a share of the income; set by trial

@@ -6,10 +6,10 @@ from math import inf
 from operator import sub
 from typing import NamedTuple
 
+from catan_lab.board.places import Tiles
+from catan_lab.board.resources import RESOURCES
 from catan_lab.engine.player_state import Player
 from catan_lab.estimate.income import Amounts, IncomeAndRates, turns_to_earn
-from catan_lab.island.places import Tiles
-from catan_lab.island.resources import RESOURCES
 
 ANY = len(RESOURCES)  # in place of a resource's number, for a toll of any one resource
 KEPT_IN_HAND = 0.45  # the share of an income that survives in the hand until it is needed; set by trial

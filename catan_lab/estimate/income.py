@@ -10,12 +10,10 @@ from math import sqrt
 from operator import add
 from typing import NamedTuple
 
+from catan_lab.board import building
 from catan_lab.board.board import Board
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.dice import chance
-from catan_lab.island.places import CORNERS
-from catan_lab.island.resources import RESOURCES
-from catan_lab.rules import prices
+from catan_lab.board.places import CORNERS, add_up
+from catan_lab.board.resources import RESOURCES, chance
 
 Amounts = Sequence[float]  # per resource
 
@@ -47,7 +45,7 @@ class IncomeAndRates(NamedTuple):
         return IncomeAndRates(tuple(map(add, self.income, other.income)), rates)
 
 
-NO_EARNINGS = IncomeAndRates(NO_AMOUNTS, (prices.BANK_RATE,) * len(RESOURCES))
+NO_EARNINGS = IncomeAndRates(NO_AMOUNTS, (building.BANK_RATE,) * len(RESOURCES))
 
 
 @lru_cache(maxsize=64)
@@ -56,11 +54,11 @@ def corner_earnings(board: Board, players: int) -> dict[str, IncomeAndRates]:
     earnings = {}
     for corner in CORNERS:
         income = [0.0] * len(RESOURCES)
-        for total, cards in prices.production(board, [corner], ()).items():
+        for total, cards in building.production(board, [corner], ()).items():
             for resource, count in enumerate(cards):
                 if count:
                     income[resource] += players * chance(total) * count
-        best_rates = [rates[0] for rates in prices.legal_rates(board, [corner])]
+        best_rates = [rates[0] for rates in building.legal_rates(board, [corner])]
         earnings[corner] = IncomeAndRates(tuple(income), tuple(best_rates))
     return earnings
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from catan_lab.board.resources import RESOURCES
 from catan_lab.estimate.income import IncomeAndRates
-from catan_lab.island.resources import RESOURCES
 
 Floats = NDArray[np.float64]
 

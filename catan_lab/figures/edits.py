@@ -3,10 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from catan_lab.board.places import LAND, position
 from catan_lab.figures.icons import placed
 from catan_lab.figures.island import Map, beside, between, hexagon
 from catan_lab.figures.style import INK, PAPER, Point, faded, lines, shapes, tag
-from catan_lab.island.places import LAND, position
 
 Step = tuple[str, str]
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
+from catan_lab.board.places import LAND, NEIGHBOURS, SEA, TILES, position
 from catan_lab.figures.edits import aside, bow, heading
 from catan_lab.figures.icons import placed
 from catan_lab.figures.island import OFF_THE_MAP, Map, beside, hexagon
@@ -24,7 +25,6 @@ from catan_lab.figures.style import (
     tag,
     words,
 )
-from catan_lab.island.places import LAND, NEIGHBOURS, SEA, TILES, position
 
 Link = tuple[str, str]
 

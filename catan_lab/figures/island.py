@@ -8,15 +8,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from catan_lab._checks import as_builtin, check_choice
+from catan_lab.board.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, SEA, SIDES, TILES, position
+from catan_lab.board.resources import DESERT, GENERIC, RED_CHIPS, WAYS
 from catan_lab.figures.frame import Margins, framed, tag_size, text_size
 from catan_lab.figures.icons import circle, placed
 from catan_lab.figures.labels import Box, FreeRoom, line_boxes, solid_boxes
 from catan_lab.figures.players import COLOURS as PLAYER_COLOURS
 from catan_lab.figures.players import owner_colours
 from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, faded, lines, shapes, tag, words
-from catan_lab.island.dice import RED_CHIPS, WAYS
-from catan_lab.island.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, SEA, SIDES, TILES, position
-from catan_lab.island.resources import DESERT, GENERIC
 
 SCALE = 88  # pixels from one tile's centre to the next
 HALF_WIDTH = 3.55

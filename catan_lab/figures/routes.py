@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from catan_lab.board.places import NEIGHBOURS, position
 from catan_lab.figures.edits import bow
 from catan_lab.figures.icons import placed
 from catan_lab.figures.island import SCALE, BoardData, Map, PieceData, beside
 from catan_lab.figures.style import INK, PAPER, SERIES, Point, Spec, escaped, lines, shapes, tag
-from catan_lab.island.places import NEIGHBOURS, position
 
 _PIECE_SIZE = 0.19  # in tiles
 _ARROW_AT = 0.58  # the share of a step's length, which clears the chips at both ends

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from catan_lab._display import ShowsPicture, counted
+from catan_lab.board.resources import RESOURCES, Cards
 from catan_lab.errors import LimitError
 from catan_lab.figures.chain import chain_diagram
 from catan_lab.figures.style import Spec
 from catan_lab.forecast.distribution import Floats
-from catan_lab.island.resources import RESOURCES, Cards
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from catan_lab._checks import check_type
+from catan_lab.board.building import read_cost
+from catan_lab.board.racer import Build, Racer, read_builds
+from catan_lab.board.resources import CardsLike, Counts
 from catan_lab.errors import LimitError
 from catan_lab.forecast.times import Forecast
-from catan_lab.island.resources import CardsLike, Counts
-from catan_lab.rules.builds import Build, read_builds
-from catan_lab.rules.prices import read_cost
-from catan_lab.rules.racer import Racer
 from catan_lab.solver.layers import FINISH, CourseQuestion, Key, Payment
 from catan_lab.solver.levels import TOLERANCE
 

@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from catan_lab.board.racer import Build
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.times import Forecast
-from catan_lab.rules.builds import Build
 from catan_lab.solver.layers import RaceQuestion
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from catan_lab._progress import watched
+from catan_lab.board.resources import RESOURCES, Cards, Counts
 from catan_lab.errors import LimitError, ReadError, quote
-from catan_lab.island.resources import RESOURCES, Cards, Counts
 from catan_lab.solver import deadline
 from catan_lab.solver.flow import FINEST_GRAIN, Flow, usual_grain
 from catan_lab.solver.layers import CourseQuestion, Key, States

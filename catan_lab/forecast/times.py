@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from catan_lab._checks import check_bool, check_int
+from catan_lab.board.racer import Racer
+from catan_lab.board.resources import Cards, CardsLike
 from catan_lab.errors import LimitError, ReadError, RuleError, with_code_remedy
 from catan_lab.forecast.chain import Chain
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
 from catan_lab.forecast.states import as_sentence, moves_of_turn, policy_table, read_min_visits, state_table
-from catan_lab.island.resources import Cards, CardsLike
-from catan_lab.rules.racer import Racer
 from catan_lab.solver.deadline import read_deadline
 from catan_lab.solver.flow import finishing_times, passing_times
 from catan_lab.solver.layers import FINISH, CourseQuestion, Key

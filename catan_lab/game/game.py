@@ -11,6 +11,9 @@ from catan_lab import _files
 from catan_lab._checks import check_choice, check_int, check_type, check_within_limit
 from catan_lab._display import ShowsPicture
 from catan_lab.board.board import Board
+from catan_lab.board.racer import Racer, rules_or_default
+from catan_lab.board.resources import UNKNOWN, Cards
+from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck, stream
 from catan_lab.engine.moves import Move
@@ -24,10 +27,7 @@ from catan_lab.game.position import Filling, lay_out
 from catan_lab.game.unknown import playing
 from catan_lab.game.unknown.filling import filling_before, make_filled, without_guess
 from catan_lab.game.unknown.search import Search
-from catan_lab.island.resources import UNKNOWN, Cards
 from catan_lab.races import VARIANTS, all_kinds, variant_named
-from catan_lab.rules.options import Rules
-from catan_lab.rules.racer import Racer, rules_or_default
 
 if TYPE_CHECKING:
     import pandas as pd

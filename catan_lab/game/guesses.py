@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from catan_lab._checks import not_none
+from catan_lab.board.building import DECK
+from catan_lab.board.resources import RESOURCES
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Pile
 from catan_lab.errors import CatanError
 from catan_lab.game import wins
-from catan_lab.island.resources import RESOURCES
-from catan_lab.rules.supply import DECK
 
 # The search gives up after replaying so many moves: for a file, and for one move that a player is waiting on.
 FILE_WORK = 1_000_000

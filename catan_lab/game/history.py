@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab._checks import not_none
 from catan_lab._display import counted
+from catan_lab.board.building import NOUN
+from catan_lab.board.resources import UNKNOWN, Cards, cards_in
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.game.unknown.certain import ShownCards
 from catan_lab.game.unknown.playing import shown_steps
-from catan_lab.island.resources import UNKNOWN, Cards, cards_in
 from catan_lab.races import VARIANTS, Race
-from catan_lab.rules.supply import NOUN
 
 if TYPE_CHECKING:
     import pandas as pd

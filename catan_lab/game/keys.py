@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import Any
 
+from catan_lab.board.resources import fold_text
+from catan_lab.board.rules import OPTIONS, Rules
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.saving import OWN_KEYS
-from catan_lab.island.resources import fold_text
-from catan_lab.rules.options import OPTIONS, Rules
 
 _POSITION_KEYS = ("turn", "rolled", "robber")
 _SETTINGS_TABLE = re.compile("rules|setting|option|config")

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from catan_lab import _files
 from catan_lab._checks import check_bool, check_int
 from catan_lab.board.board import Board
+from catan_lab.board.resources import UNKNOWN
+from catan_lab.board.rules import OPTIONS, read_options
 from catan_lab.engine.moves import Move
 from catan_lab.errors import CatanError, GameError, ReadError, quote
 from catan_lab.game.game import Game
@@ -19,9 +21,6 @@ from catan_lab.game.saving import MAX_CHARACTERS, NEWEST_FORMAT, OWN_KEYS, check
 from catan_lab.game.unknown import playing
 from catan_lab.game.unknown.search import Search
 from catan_lab.game.wins import without_idle_claims
-from catan_lab.island.resources import UNKNOWN
-from catan_lab.rules.options import OPTIONS
-from catan_lab.rules.stored import read_options
 
 _NEEDED = ("format", "variant", "players", "board", "moves")
 _UNKNOWN_CARDS_WORK = 2 * FILE_WORK  # enough for a Regatta of 50 laps that is typed from one seat

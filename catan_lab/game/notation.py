@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 
 from catan_lab._checks import as_list
+from catan_lab.board.building import FEWEST_PLAYERS, MOST_PLAYERS
+from catan_lab.board.places import read_corner, read_side, read_tile
+from catan_lab.board.resources import fold_text, read_resource
 from catan_lab.engine.moves import NO_LOOT, Move
 from catan_lab.engine.phrases import (
     VERBS,
@@ -15,10 +18,7 @@ from catan_lab.engine.phrases import (
     split_card,
 )
 from catan_lab.errors import OverLimitError, ReadError, quote, suggest
-from catan_lab.island.places import read_corner, read_side, read_tile
-from catan_lab.island.resources import fold_text, read_resource
 from catan_lab.races import all_verbs, races
-from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS
 
 MAX_NAME = 40  # characters
 MAX_LINE = 400

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from catan_lab.board.resources import WAYS, chance
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.player_state import LEDGER
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks, stairs
@@ -30,7 +31,6 @@ from catan_lab.figures.style import (
 )
 from catan_lab.game.history import headline
 from catan_lab.game.timeline import timeline
-from catan_lab.island.dice import WAYS, chance
 from catan_lab.races import VARIANTS, Race
 
 if TYPE_CHECKING:

@@ -6,17 +6,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from catan_lab._checks import as_builtin, as_list, check_bool, refuse_unknown
+from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
+from catan_lab.board.places import LAND, read_tile
+from catan_lab.board.racer import NO_STASH, Racer
+from catan_lab.board.resources import UNKNOWN, Cards, is_unknown
 from catan_lab.engine import awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.phrases import read_card
 from catan_lab.engine.player_state import Pile, PlayerState, pass_cards
 from catan_lab.errors import CatanError, ReadError, RuleError, TextWithRemedy, cause_of, quote
 from catan_lab.game.notation import read_player
-from catan_lab.island.places import LAND, read_tile
-from catan_lab.island.resources import UNKNOWN, Cards, is_unknown
 from catan_lab.races import VARIANTS
-from catan_lab.rules.racer import NO_STASH, Racer
-from catan_lab.rules.supply import ALL_RESOURCE_CARDS, BANK, DECK
 
 _PIECES = {"roads": "road", "settlements": "settle", "cities": "city"}
 _PILES = ("hand", "stash", "cards")  # the keys that may have unknown cards

@@ -10,8 +10,8 @@ import tomli_w
 
 from catan_lab import _files
 from catan_lab.board.board import Board
+from catan_lab.board.rules import needs_format_2, write_options
 from catan_lab.errors import LimitError, ReadError, with_code_remedy
-from catan_lab.rules.stored import needs_format_2, write_options
 
 if TYPE_CHECKING:
     from catan_lab.game.game import Game

@@ -7,8 +7,8 @@ from numbers import Real
 
 import numpy as np
 
+from catan_lab.board.resources import fold_text
 from catan_lab.errors import ReadError, quote
-from catan_lab.island.resources import fold_text
 
 PERCENT = "percent"  # the unit of a prediction that asks for a percentage
 

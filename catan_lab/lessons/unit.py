@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from catan_lab.advice.openings import pips
 from catan_lab.board.board import Board
+from catan_lab.board.places import CORNERS, NEIGHBOURS, NEXT_CORNERS, SIDES_AT, TILES_AT
+from catan_lab.board.racer import Racer, example_racer
+from catan_lab.board.resources import THROWS, WAYS, chance
 from catan_lab.figures import charts
 from catan_lab.figures.style import INK, PAPER, SERIES, Spec, bars, dots, lines
-from catan_lab.island.dice import THROWS, WAYS, chance
-from catan_lab.island.places import CORNERS, NEIGHBOURS, NEXT_CORNERS, SIDES_AT, TILES_AT
 from catan_lab.lessons.answers import Exercise
-from catan_lab.rules.racer import Racer, example_racer
 
 T = TypeVar("T")
 Knobs = Mapping[str, Sequence[Any]]  # each control's label and options

@@ -7,6 +7,9 @@ from operator import add, itemgetter, sub
 from typing import NamedTuple
 
 from catan_lab._checks import not_none
+from catan_lab.board.places import Tiles
+from catan_lab.board.racer import NO_BUILDS, Build, Built, Racer, pieces_of
+from catan_lab.board.resources import Counts
 from catan_lab.estimate.build_options import (
     REACH,
     BuildOption,
@@ -19,11 +22,7 @@ from catan_lab.estimate.build_options import (
 )
 from catan_lab.estimate.courses import Course, CourseBook
 from catan_lab.estimate.income import RESOURCE_NUMBERS, Amounts, IncomeAndRates, corner_earnings, earnings_of
-from catan_lab.island.places import Tiles
-from catan_lab.island.resources import Counts
 from catan_lab.races import RacePosition
-from catan_lab.rules.builds import NO_BUILDS, Build, Built
-from catan_lab.rules.racer import Racer, pieces_of
 
 # For a wide search. Set by trial, against exhaustive searches of small positions.
 _FRESH_ROUTES = 4  # looked at for each building

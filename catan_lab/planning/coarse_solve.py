@@ -3,10 +3,10 @@
 import math
 from contextlib import suppress
 
-from catan_lab.island.resources import NO_CARDS
+from catan_lab.board.racer import NO_BUILDS
+from catan_lab.board.resources import NO_CARDS
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.races import RacePosition
-from catan_lab.rules.builds import NO_BUILDS
 from catan_lab.solver.levels import COARSE
 from catan_lab.solver.schedule import Schedule
 from catan_lab.solver.solver import Solver

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from operator import add, sub
 
 from catan_lab._checks import not_none
+from catan_lab.board import building
+from catan_lab.board.racer import Build
+from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts
 from catan_lab.engine.moves import Move
 from catan_lab.engine.selections import Selections
-from catan_lab.island.resources import NO_CARDS, RESOURCES, Cards, Counts
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.value_table import ENDED, TRIED, RaceState, state_of
 from catan_lab.races import RacePosition
-from catan_lab.rules import prices
-from catan_lab.rules.builds import Build
 
 # Of moves with nearly equal values, the more eager goes first: advancing, then building, stashing, ending the turn,
 # a trade, and last an idle road. All set by trial.
@@ -54,7 +54,7 @@ class MoveEvaluator:
             state = self.state
         if not self.owing:
             return self.values.value(state)
-        owed = prices.discards(sum(state.hand), self.position.racer.rules.hand_limit)
+        owed = building.discards(sum(state.hand), self.position.racer.rules.hand_limit)
         hand = dict(zip(RESOURCES, state.hand, strict=True))
         discards = Selections(hand, owed, lambda lost: Move("", "discard", gives=lost))
         return min(map(self.after, sample_of_moves(discards)))
@@ -71,9 +71,9 @@ class MoveEvaluator:
             case "stash":
                 return self._after_paying(move.gives)._replace(stash=tuple(map(add, state.stash, move.gives.counts)))
             case "buy":
-                return self._after_paying(prices.COSTS["buy"])
+                return self._after_paying(building.COSTS["buy"])
             case "road" | "settle" | "city":
-                paid = state if self.free else self._after_paying(prices.COSTS[move.kind])
+                paid = state if self.free else self._after_paying(building.COSTS[move.kind])
                 built = paid._replace(pieces=state.pieces | {Build(move.kind, not_none(move.place))})
                 # A road that no candidate needs is worth as much as throwing its cards away.
                 may_be_idle = move.kind == "road" and self.values.building and not self.free

@@ -4,16 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
+from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT, Tiles, add_up
+from catan_lab.board.racer import Build, Racer, pieces_of
+from catan_lab.board.resources import RESOURCES, Counts, cards_of
 from catan_lab.estimate import courses
 from catan_lab.estimate.income import corner_earnings
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT, Tiles
-from catan_lab.island.resources import RESOURCES, Counts, cards_of
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
 from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.races import Race, RacePosition
-from catan_lab.rules.builds import Build
-from catan_lab.rules.racer import Racer, pieces_of
 
 _ROUTES = 3  # compared for each pair of settlements and start; set by trial
 

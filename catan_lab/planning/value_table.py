@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catan_lab.board.building import Pieces
+from catan_lab.board.racer import Build, Built, pieces_of
+from catan_lab.board.resources import Counts
 from catan_lab.estimate.build_options import cost_of
-from catan_lab.island.resources import Counts
 from catan_lab.planning.candidates import CandidatePlan, hands_after_paying
 from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.races import RacePosition
-from catan_lab.rules.builds import Build, Built
-from catan_lab.rules.placing import Pieces
-from catan_lab.rules.racer import pieces_of
 from catan_lab.solver import deadline
 from catan_lab.solver.kernels import Array
 from catan_lab.solver.layers import FINISH, Key, Stage

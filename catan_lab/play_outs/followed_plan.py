@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 
+from catan_lab.board.resources import NO_CARDS
 from catan_lab.bots.planner import Planner
 from catan_lab.bots.view import View
 from catan_lab.engine.base_game import BaseGame
@@ -10,7 +11,6 @@ from catan_lab.engine.player_state import PlayerState
 from catan_lab.estimate.build_options import cost_of
 from catan_lab.estimate.courses import ANY, Course
 from catan_lab.estimate.income import RESOURCE_NUMBERS
-from catan_lab.island.resources import NO_CARDS
 
 # These were set by trial, so that play-outs end as games between planners do.
 PAYMENTS_AHEAD = 4  # that the hand is kept for, where there is no stash

@@ -7,6 +7,7 @@ is spare. It moves on the engine's table directly, and reads only its own cards 
 import random
 from operator import ge
 
+from catan_lab.board.resources import NO_CARDS, RESOURCES, cards_of
 from catan_lab.bots.spending_bot import SCARCE, may_stash_for_step
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck
@@ -15,7 +16,6 @@ from catan_lab.engine.player_state import PlayerState
 from catan_lab.estimate.build_options import cost_of
 from catan_lab.estimate.courses import ANY, Course
 from catan_lab.estimate.income import RESOURCE_NUMBERS
-from catan_lab.island.resources import NO_CARDS, RESOURCES, cards_of
 from catan_lab.play_outs.followed_plan import PAYMENTS_AHEAD, FollowedPlan
 from catan_lab.play_outs.trader import Trader
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from catan_lab._checks import not_none
 from catan_lab._progress import watched
+from catan_lab.board.places import add_up
 from catan_lab.bots.planner import StrictPlanner
 from catan_lab.bots.view import View
 from catan_lab.engine.base_game import BaseGame
@@ -14,7 +15,6 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import holds
 from catan_lab.errors import RuleError
 from catan_lab.game.counting import HiddenCards
-from catan_lab.island.arithmetic import add_up
 from catan_lab.play_outs.follower import seat_followers
 from catan_lab.play_outs.spread_luck import BATCH, Batch, SpreadLuck
 from catan_lab.play_outs.winning_line import Line, line_wins, winning_line

@@ -13,18 +13,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from catan_lab._checks import check_choice
 from catan_lab.board.board import Board
+from catan_lab.board.places import Tiles
+from catan_lab.board.racer import Build, Built, Racer
+from catan_lab.board.resources import Cards, Counts
+from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player, PlayerState
 from catan_lab.estimate.courses import CourseBook
 from catan_lab.figures.island import Map, seat_position
 from catan_lab.figures.style import Point
-from catan_lab.island.places import Tiles
-from catan_lab.island.resources import Cards, Counts
 from catan_lab.races.variant import VARIANTS, Variant, all_verbs
-from catan_lab.rules.builds import Build, Built
-from catan_lab.rules.options import Rules
-from catan_lab.rules.racer import Racer
 from catan_lab.solver.layers import RaceQuestion, Stage
 
 if TYPE_CHECKING:

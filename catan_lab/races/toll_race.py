@@ -10,19 +10,18 @@ from typing import TYPE_CHECKING, Any
 from catan_lab._checks import check_int, not_none
 from catan_lab._display import counted
 from catan_lab.board.board import Board
+from catan_lab.board.places import Tiles, read_tile
+from catan_lab.board.racer import Build, Racer
+from catan_lab.board.resources import Cards, Counts, lacking_of
+from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player, PlayerState
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.island import Map
 from catan_lab.figures.routes import add_path, racer_map
-from catan_lab.island.places import Tiles, read_tile
-from catan_lab.island.resources import Cards, Counts, lacking_of
 from catan_lab.races.race import Advance, Race, RacePosition
 from catan_lab.races.tolls import Toll, TollBook, TollQuestion
-from catan_lab.rules.builds import Build
-from catan_lab.rules.options import Rules
-from catan_lab.rules.racer import Racer
 
 if TYPE_CHECKING:
     from catan_lab.forecast.race_times import RaceForecast

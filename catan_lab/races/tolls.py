@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from catan_lab.board.places import position
+from catan_lab.board.racer import NO_BUILDS, Build, Racer
+from catan_lab.board.resources import GENERIC, NO_CARDS, RESOURCES, Counts, counts_of_one
 from catan_lab.estimate.courses import ANY, KEPT_IN_HAND, Course, CourseBook
 from catan_lab.estimate.income import Amounts, IncomeAndRates
-from catan_lab.island.places import position
-from catan_lab.island.resources import GENERIC, NO_CARDS, RESOURCES, Counts, counts_of_one
-from catan_lab.rules.builds import NO_BUILDS, Build
-from catan_lab.rules.racer import Racer
 from catan_lab.solver.layers import Key, Payment, RaceQuestion, Stage
 
 if TYPE_CHECKING:

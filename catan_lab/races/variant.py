@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from catan_lab._checks import check_choice
 from catan_lab.board.board import Board
+from catan_lab.board.graphs import GraphKind
+from catan_lab.board.resources import fold_text
+from catan_lab.board.rules import GRAPH_KINDS, Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.figures.island import Map
-from catan_lab.island.resources import fold_text
-from catan_lab.rules.graphs import GraphKind
-from catan_lab.rules.options import GRAPH_KINDS, Rules
 
 
 class Verb(NamedTuple):

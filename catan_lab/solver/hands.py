@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from catan_lab._checks import not_none
+from catan_lab.board.building import discards
+from catan_lab.board.places import add_up
+from catan_lab.board.resources import NO_CARDS, Counts
 from catan_lab.errors import LimitError
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.resources import NO_CARDS, Counts
-from catan_lab.rules.prices import discards
 from catan_lab.solver.kernels import hand_sets
 from catan_lab.solver.kernels.tables import SEVEN, Array, RollTable, TradeTable
 from catan_lab.solver.layers import Economy, Question

@@ -9,13 +9,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from catan_lab.board.building import COSTS
+from catan_lab.board.places import Tiles
+from catan_lab.board.racer import NO_BUILDS, Build, Built, Positions, Racer
+from catan_lab.board.resources import Counts, chance
 from catan_lab.errors import LimitError
-from catan_lab.island.dice import chance
-from catan_lab.island.places import Tiles
-from catan_lab.island.resources import Counts
-from catan_lab.rules.builds import NO_BUILDS, Build, Built, Positions
-from catan_lab.rules.prices import COSTS
-from catan_lab.rules.racer import Racer
 
 if TYPE_CHECKING:
     import networkx as nx

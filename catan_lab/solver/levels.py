@@ -6,8 +6,8 @@ from itertools import pairwise
 from numbers import Real
 from typing import NamedTuple
 
+from catan_lab.board.resources import Counts
 from catan_lab.errors import LimitError, ReadError, quote
-from catan_lab.island.resources import Counts
 from catan_lab.solver.layers import FINISH, Key, Question
 from catan_lab.solver.policy import policy_fits
 from catan_lab.solver.schedule import Schedule

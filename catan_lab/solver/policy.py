@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from catan_lab.island.resources import Cards, Counts
+from catan_lab.board.resources import Cards, Counts
 from catan_lab.solver.deadline import DeadlineSolver, lateness
 from catan_lab.solver.hands import Hands
 from catan_lab.solver.kernels import choices as kernels

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catan_lab.island.resources import Counts
+from catan_lab.board.resources import Counts
 from catan_lab.solver.kernels.simd import WIDE
 from catan_lab.solver.kernels.tables import Array
 from catan_lab.solver.layers import FINISH, Economy, Key, Layer, Question, check_layers

@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from catan_lab._progress import watched
+from catan_lab.board.places import add_up
+from catan_lab.board.racer import Racer
+from catan_lab.board.resources import Counts
 from catan_lab.errors import LimitError, with_code_remedy
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.resources import Counts
-from catan_lab.rules.racer import Racer
 from catan_lab.solver.guesses import GUESSES_BYTES, Guesses
 from catan_lab.solver.hands import Hands, TooManyHandsError
 from catan_lab.solver.kernels.payments import PaymentTable

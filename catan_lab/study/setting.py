@@ -11,15 +11,15 @@ from typing import Any
 import cloudpickle
 
 from catan_lab.board.board import Board
+from catan_lab.board.places import TILES
+from catan_lab.board.rules import Rules
 from catan_lab.bots.play import run
 from catan_lab.bots.roster import bot_name
 from catan_lab.engine.luck import stream
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.errors import GameError, ReadError
 from catan_lab.game.game import NAMES, Game, table_of
-from catan_lab.island.places import TILES
 from catan_lab.races import VARIANTS
-from catan_lab.rules.options import Rules
 
 Row = dict[str, Any]
 

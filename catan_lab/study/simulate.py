@@ -12,13 +12,12 @@ from typing import Any
 from catan_lab import _files, _progress
 from catan_lab._checks import check_bool, check_type, check_within_limit
 from catan_lab.board.board import Board
+from catan_lab.board.racer import rules_or_default
+from catan_lab.board.rules import Rules, has_own_graph
 from catan_lab.bots.roster import DEFAULT, read_bots
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import Game, read_seed
 from catan_lab.races import Variant, variant_named
-from catan_lab.rules.options import Rules
-from catan_lab.rules.racer import rules_or_default
-from catan_lab.rules.stored import has_own_graph
 from catan_lab.study import estimates
 from catan_lab.study.columns import FILE, CollectedGames, as_table, schema_of
 from catan_lab.study.folder import Folder

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 from catan_lab.board.board import Board
+from catan_lab.board.race_graphs import write_changes
+from catan_lab.board.rules import GRAPH_KINDS, Rules, read_options, write_options
 from catan_lab.errors import ReadError
-from catan_lab.rules.graph_text import write_changes
-from catan_lab.rules.options import GRAPH_KINDS, Rules
-from catan_lab.rules.stored import read_options, write_options
 
 SAMPLE_BOARDS = 50  # the study's first ones, on which a function's graphs are compared
 

@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from catan_lab._checks import check_choice
+from catan_lab.board.places import TILES
 from catan_lab.errors import ReadError, quote
-from catan_lab.island.places import TILES
 from catan_lab.study.estimates import group_name
 from catan_lab.study.setting import AT_FINISH
 

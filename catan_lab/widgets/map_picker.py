@@ -10,14 +10,14 @@ import traitlets
 
 from catan_lab._checks import as_list, check_choice, not_none
 from catan_lab.board.board import Board
+from catan_lab.board.places import CORNERS, SIDES, TILES, read_corner, read_side, read_tile
+from catan_lab.board.racer import Racer
+from catan_lab.board.rules import GRAPH_KINDS
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures import svg
 from catan_lab.figures.island import Map
 from catan_lab.game import pictures
 from catan_lab.game.game import Game, table_of
-from catan_lab.island.places import CORNERS, SIDES, TILES, read_corner, read_side, read_tile
-from catan_lab.rules.options import GRAPH_KINDS
-from catan_lab.rules.racer import Racer
 from catan_lab.widgets.base import LeavesPicture
 from catan_lab.widgets.parts.clickable_map import SCALE, ClickableMap, Target
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support.games import midgame
 
 import catan_lab as cl
-from catan_lab.island.resources import RESOURCES
+from catan_lab.board.resources import RESOURCES
 from catan_lab.play_outs.runner import PlayOuts
 
 SHORT_RUN = {"games": 4, "seed": 1}

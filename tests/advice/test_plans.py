@@ -7,8 +7,8 @@ from support.samples import racer_of, random_racer, reference
 from support.small import exhaustive, small_position
 
 import catan_lab as cl
-from catan_lab.island.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES
-from catan_lab.island.resources import Cards
+from catan_lab.board.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES
+from catan_lab.board.resources import Cards
 from catan_lab.planning.opening_screener import OpeningScreener
 from catan_lab.races import race_named
 

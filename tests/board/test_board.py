@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import catan_lab as cl
-from catan_lab.island.places import NEIGHBOURS
+from catan_lab.board.places import NEIGHBOURS
 
 TEXT = str(cl.Board.beginners())
 seeds = st.integers(0, 10**6)

@@ -4,7 +4,7 @@ import networkx as nx
 import pytest
 
 import catan_lab as cl
-from catan_lab.island.places import position
+from catan_lab.board.places import position
 
 READERS = {".graphml": nx.read_graphml, ".gexf": nx.read_gexf}
 

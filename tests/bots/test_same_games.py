@@ -7,7 +7,7 @@ import zlib
 import pytest
 
 import catan_lab as cl
-from catan_lab.island.arithmetic import add_up
+from catan_lab.board.places import add_up
 
 VARIANTS = ["rally", "regatta", "base"]
 TABLES = [["planner"] * 4, ["sprinter", "builder", "planner"], ["builder", "random", "sprinter", "builder"]]

@@ -8,8 +8,8 @@ from support.games import NAMES, RICH, midgame
 from support.invariants import check_game, random_game, robberies, simple_moves
 
 import catan_lab as cl
+from catan_lab.board.places import CORNERS_OF, SIDES_AT
 from catan_lab.game.notation import read_move
-from catan_lab.island.places import CORNERS_OF, SIDES_AT
 
 SHORE = ["A1-S1", "A1-S2", "A2-S2", "A2-S3", "A3-S3", "A3-S4", "A3-S5", "B4-S5", "B4-S6", "C5-S6", "C5-S7", "C5-S8"]
 SHORE += ["D4-S8", "D4-S9", "E3-S9"]

@@ -5,12 +5,12 @@ import random
 import pytest
 
 import catan_lab as cl
+from catan_lab.board.building import Pieces
+from catan_lab.board.places import CORNERS, SIDES_AT
 from catan_lab.estimate import build_options
 from catan_lab.estimate.courses import Assets, least_time
 from catan_lab.estimate.income import corner_earnings, earnings_of
-from catan_lab.island.places import CORNERS, SIDES_AT
 from catan_lab.races.rally.courses import route_book
-from catan_lab.rules.placing import Pieces
 
 
 class Case:

@@ -10,10 +10,10 @@ from support.pictures import plain_spec
 from support.samples import random_racer
 
 import catan_lab as cl
+from catan_lab.board.places import TILES
 from catan_lab.figures import svg
 from catan_lab.figures.players import COLOURS
 from catan_lab.figures.style import INK, SERIES
-from catan_lab.island.places import TILES
 from catan_lab.races.rally.pictures import route_map
 from catan_lab.races.regatta.pictures import ring_map
 

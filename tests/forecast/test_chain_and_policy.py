@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.sparse.linalg import gmres
 
 import catan_lab as cl
+from catan_lab.board.resources import RESOURCES
 from catan_lab.forecast import chain as chains
-from catan_lab.island.resources import RESOURCES
 
 QUESTIONS = {
     "a purchase": lambda me: cl.time_to_afford(me, "road"),

@@ -8,9 +8,9 @@ from support.games import midgame
 from support.invariants import random_game
 
 import catan_lab as cl
+from catan_lab.board.resources import RESOURCES
 from catan_lab.game.counting import HiddenCards, totals
 from catan_lab.game.game import steps_of, table_of
-from catan_lab.island.resources import RESOURCES
 
 
 def cards_on(table):

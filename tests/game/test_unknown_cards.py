@@ -9,6 +9,7 @@ from support.games import midgame
 from support.masking import seen_by
 
 import catan_lab as cl
+from catan_lab.board.resources import RESOURCES
 from catan_lab.cli import main
 from catan_lab.game import loading
 from catan_lab.game.counting import HiddenCards
@@ -16,7 +17,6 @@ from catan_lab.game.game import has_unknown_cards, table_of
 from catan_lab.game.loading import read
 from catan_lab.game.replay.frames import frames_of
 from catan_lab.game.unknown.resource_guesses import claims_of
-from catan_lab.island.resources import RESOURCES
 
 TOWN = {"settlements": ["A1-A2-B2"], "roads": ["A2-B2"]}
 

@@ -3,7 +3,7 @@
 import pytest
 
 import catan_lab as cl
-from catan_lab.island.resources import Cards
+from catan_lab.board.resources import Cards
 
 
 @pytest.mark.parametrize(

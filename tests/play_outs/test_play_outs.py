@@ -11,10 +11,10 @@ from support.games import midgame
 from support.invariants import OPTIONS, check_pieces
 
 import catan_lab as cl
+from catan_lab.board.resources import WAYS
 from catan_lab.bots.play import run
 from catan_lab.engine.luck import Luck
 from catan_lab.game.game import continued, table_of
-from catan_lab.island.dice import WAYS
 from catan_lab.play_outs.follower import seat_followers
 from catan_lab.play_outs.spread_luck import BATCH, Batch, SpreadLuck
 from catan_lab.play_outs.winning_line import winning_line

@@ -13,8 +13,8 @@ from support.policy import play_policy
 from support.samples import random_racer
 
 import catan_lab as cl
-from catan_lab.island.places import LAND
-from catan_lab.island.resources import RESOURCES
+from catan_lab.board.places import LAND
+from catan_lab.board.resources import RESOURCES
 
 
 def price(track, racer, here, there):

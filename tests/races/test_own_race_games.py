@@ -13,7 +13,7 @@ from support.games import midgame
 from support.invariants import check_game
 
 import catan_lab as cl
-from catan_lab.island.dice import WAYS
+from catan_lab.board.resources import WAYS
 
 RACES = ["rally", "regatta"]
 

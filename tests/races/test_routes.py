@@ -8,7 +8,7 @@ from support.games import midgame
 from support.samples import random_racer
 
 import catan_lab as cl
-from catan_lab.island.places import TILES
+from catan_lab.board.places import TILES
 
 
 def all_routes(racer, start, most_steps):

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 import catan_lab as cl
-from catan_lab.rules.graph_text import read_changes
-from catan_lab.rules.rally_graph import RALLY_GRAPH
+from catan_lab.board.race_graphs import RALLY_GRAPH, read_changes
 
 
 def changed(graph, here, there, **attributes):

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 import catan_lab as cl
-from catan_lab.island.places import CORNERS, SIDES
+from catan_lab.board.places import CORNERS, SIDES
 
 
 def test_income_and_rates(me):

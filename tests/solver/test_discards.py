@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 import catan_lab as cl
-from catan_lab.island.resources import Cards
+from catan_lab.board.resources import Cards
 
 TOLERANCE = 1e-4
 

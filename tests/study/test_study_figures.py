@@ -9,7 +9,7 @@ import pytest
 from support.studies import with_column
 
 import catan_lab as cl
-from catan_lab.island.places import TILES, position
+from catan_lab.board.places import TILES, position
 
 BOTS = ["sprinter"] * 3
 

@@ -3,8 +3,8 @@
 import networkx as nx
 
 import catan_lab as cl
-from catan_lab.island.places import LAND, NORTH, SEA
-from catan_lab.island.resources import RESOURCES
+from catan_lab.board.places import LAND, NORTH, SEA
+from catan_lab.board.resources import RESOURCES
 
 FINISH = cl.Rules().finish
 

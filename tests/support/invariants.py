@@ -4,8 +4,8 @@ import random
 from collections import Counter
 
 import catan_lab as cl
-from catan_lab.island.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES, SIDES_AT, TILES, TILES_AT
-from catan_lab.island.resources import RESOURCES
+from catan_lab.board.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES, SIDES_AT, TILES, TILES_AT
+from catan_lab.board.resources import RESOURCES
 from support.edits import edited_race
 
 OPTIONS = {

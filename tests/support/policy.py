@@ -2,7 +2,7 @@
 
 from operator import add, sub
 
-from catan_lab.island.resources import Cards
+from catan_lab.board.resources import Cards
 from catan_lab.solver.layers import FINISH
 
 

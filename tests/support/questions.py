@@ -5,9 +5,9 @@ from collections import Counter
 from functools import partial
 
 import catan_lab as cl
-from catan_lab.island.places import CORNERS, SIDES_AT
-from catan_lab.island.resources import RESOURCES
-from catan_lab.rules.racer import pieces_of
+from catan_lab.board.places import CORNERS, SIDES_AT
+from catan_lab.board.racer import pieces_of
+from catan_lab.board.resources import RESOURCES
 from support.samples import random_racer
 
 KINDS = ("purchase", "rally", "regatta")

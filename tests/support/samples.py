@@ -5,8 +5,8 @@ import random
 from pathlib import Path
 
 import catan_lab as cl
-from catan_lab.island.dice import WAYS
-from catan_lab.island.places import CORNERS, NEXT_CORNERS, SIDES_AT, TILES_AT
+from catan_lab.board.places import CORNERS, NEXT_CORNERS, SIDES_AT, TILES_AT
+from catan_lab.board.resources import WAYS
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 

@@ -3,9 +3,8 @@
 import random
 
 import catan_lab as cl
-from catan_lab.island.places import CORNERS_OF, SIDES
-from catan_lab.rules.builds import Build, with_build
-from catan_lab.rules.racer import pieces_of
+from catan_lab.board.places import CORNERS_OF, SIDES
+from catan_lab.board.racer import Build, pieces_of, with_build
 from support.samples import random_racer
 
 

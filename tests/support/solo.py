@@ -1,7 +1,7 @@
 """One racer under the solo model's conditions, played by the real engine."""
 
 import catan_lab as cl
-from catan_lab.island.places import LAND, NORTH
+from catan_lab.board.places import LAND, NORTH
 
 OTHERS = ("blue", "white", "orange")
 

@@ -10,7 +10,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from support.browser import PATIENCE
 
 import catan_lab as cl
-from catan_lab.island.resources import RESOURCES
+from catan_lab.board.resources import RESOURCES
 
 pytestmark = pytest.mark.slow
 

@@ -8,9 +8,9 @@ from support.games import RICH, midgame
 from support.lab_user import User, assert_code_prints_the_screen
 
 import catan_lab as cl
+from catan_lab.board.resources import RESOURCES
 from catan_lab.game import loading
 from catan_lab.game.history import CARD_NAMES
-from catan_lab.island.resources import RESOURCES
 from catan_lab.widgets.lab.drafts import Drafts
 
 NOT_MOVES = ("show the code", "set-up", "file", "mend a roll", "hints and chances", "weigh", "review")

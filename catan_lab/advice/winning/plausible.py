@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 
 from catan_lab._checks import not_none
+from catan_lab.board.building import discards
+from catan_lab.board.places import add_up
+from catan_lab.board.resources import NO_CARDS, RESOURCES, cards_of
 from catan_lab.bots.planner import Planner, StrictPlanner
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.estimate.income import RESOURCE_NUMBERS
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.resources import NO_CARDS, RESOURCES, cards_of
 from catan_lab.play_outs.runner import Choice
-from catan_lab.rules.prices import discards
 
 # These were set by trial. More choices would leave too few play-outs for each.
 _MOST_CHOICES = 6

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from catan_lab._checks import as_list, not_none
+from catan_lab.board.resources import fold_text
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import NO_LOOT, Move
 from catan_lab.errors import OverLimitError, ReadError, RuleError
 from catan_lab.game.notation import read_move
-from catan_lab.island.resources import fold_text
 from catan_lab.play_outs.runner import Choice
 
 NO_TRADE = "no trade"

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from itertools import cycle, islice
 
 from catan_lab._checks import not_none
+from catan_lab.board.building import COSTS, NOUN
+from catan_lab.board.places import SIDES_AT, TILES_AT
 from catan_lab.engine.moves import Move, moves_by_place
 from catan_lab.engine.player_state import PlayerState, holds
 from catan_lab.engine.table import Table
 from catan_lab.errors import RuleError
-from catan_lab.island.places import SIDES_AT, TILES_AT
-from catan_lab.rules.prices import COSTS
-from catan_lab.rules.supply import NOUN
 
 
 class BuildingMoves(Table):

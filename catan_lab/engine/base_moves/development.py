@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from catan_lab._checks import not_none
+from catan_lab.board.building import COSTS
+from catan_lab.board.resources import RESOURCES, Cards
 from catan_lab.engine.luck import Luck, require_luck
 from catan_lab.engine.moves import Move, shared_move
 from catan_lab.engine.player_state import PlayerState, holds, pass_cards, steal
 from catan_lab.engine.selections import Selections
 from catan_lab.engine.table import Table
 from catan_lab.errors import RuleError
-from catan_lab.island.resources import RESOURCES, Cards
-from catan_lab.rules.prices import COSTS
 
 _PLAYABLE = ("knight", "roads", "plenty", "monopoly")
 _FREE_ROADS = 2  # B8

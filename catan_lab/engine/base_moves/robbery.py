@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
+from catan_lab.board.places import LAND
+from catan_lab.board.resources import cards_in
 from catan_lab.engine.luck import Luck, require_luck
 from catan_lab.engine.moves import NO_LOOT, Move, moves_by_place, shared_move
 from catan_lab.engine.player_state import PlayerState, pass_cards, steal
 from catan_lab.engine.selections import Selections
 from catan_lab.engine.table import Table
 from catan_lab.errors import RuleError, with_code_remedy
-from catan_lab.island.places import LAND
-from catan_lab.island.resources import cards_in
 
 VictimPile = tuple[str, bool]  # the owner's name, and whether the pile is the stash
 

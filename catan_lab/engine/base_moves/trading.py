@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from catan_lab._checks import not_none
+from catan_lab.board.resources import RESOURCES, cards_of_one
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Pile, PlayerState, pass_cards
 from catan_lab.engine.table import Table
 from catan_lab.errors import RuleError
-from catan_lab.island.resources import RESOURCES, cards_of_one
 
 
 class TradingMoves(Table):

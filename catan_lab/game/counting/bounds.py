@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
-from catan_lab.island.resources import NO_CARDS
+from catan_lab.board.resources import NO_CARDS
 
 
 class PileBounds:

@@ -6,14 +6,14 @@ from itertools import accumulate
 
 import numpy as np
 
+from catan_lab.board.building import BANK
+from catan_lab.board.places import add_up
+from catan_lab.board.resources import RESOURCES
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.estimate.income import NO_AMOUNTS, Amounts
 from catan_lab.game.counting.resources import ResourceCount, hand_shares, player_earnings
 from catan_lab.game.counting.totals import OPEN
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.resources import RESOURCES
 from catan_lab.races import VARIANTS, Race
-from catan_lab.rules.supply import BANK
 
 _RESOURCE_NUMBERS = range(len(RESOURCES))
 

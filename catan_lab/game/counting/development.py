@@ -3,12 +3,12 @@
 import random
 from dataclasses import dataclass
 
+from catan_lab.board.building import DECK
+from catan_lab.board.resources import UNKNOWN
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Pile, PlayerState
 from catan_lab.game.counting.sight import Sight
-from catan_lab.island.resources import UNKNOWN
-from catan_lab.rules.supply import DECK
 
 # The chance that a player keeps a card through a turn in which they could play it, and play no other. The bots keep
 # only a monopoly. People keep more, so no card is ever ruled out.

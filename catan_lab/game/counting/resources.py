@@ -10,6 +10,9 @@ from operator import add, sub
 
 import numpy as np
 
+from catan_lab.board.building import BANK
+from catan_lab.board.places import add_up
+from catan_lab.board.resources import NO_CARDS, RESOURCES, UNKNOWN, Cards, Counts, counts_of_one
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
@@ -18,10 +21,7 @@ from catan_lab.estimate.steady import Floats
 from catan_lab.game.counting.bounds import PileBounds
 from catan_lab.game.counting.sight import Sight
 from catan_lab.game.counting.totals import OPEN, THE_BANK, Ints, Totals
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.resources import NO_CARDS, RESOURCES, UNKNOWN, Cards, Counts, counts_of_one
 from catan_lab.races import VARIANTS, Race
-from catan_lab.rules.supply import BANK
 
 _INCOME_OFFSET = 0.15  # cards a round; trades and thefts bring a player some of what they do not earn
 

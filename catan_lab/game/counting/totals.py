@@ -12,10 +12,10 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
+from catan_lab.board.building import BANK
+from catan_lab.board.places import add_up
+from catan_lab.board.resources import RESOURCES
 from catan_lab.estimate.steady import Floats
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.resources import RESOURCES
-from catan_lab.rules.supply import BANK
 
 Ints = NDArray[np.int16]
 

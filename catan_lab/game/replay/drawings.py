@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from catan_lab.board.resources import RESOURCES, UNKNOWN
 from catan_lab.figures.icons import placed
 from catan_lab.figures.island import COLOURS
 from catan_lab.figures.style import FAINT, INK, Point
-from catan_lab.island.resources import RESOURCES, UNKNOWN
 
 _CARD_WIDTH, _CARD_HEIGHT = 18, 24
 _ICON_SIZE = 6

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab._checks import not_none
 from catan_lab._display import counted
+from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
@@ -21,7 +22,6 @@ from catan_lab.game.replay import views
 from catan_lab.game.replay.drawings import drawings
 from catan_lab.game.replay.withheld import BeforeRoll, Withheld
 from catan_lab.game.unknown.certain import ShownCards
-from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.races import VARIANTS, Race
 
 if TYPE_CHECKING:

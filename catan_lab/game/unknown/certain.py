@@ -10,15 +10,15 @@ from copy import copy
 from typing import Any
 
 from catan_lab._checks import not_none
+from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
+from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards, cards_in
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Pile, Player, PlayerState, player_record, spread
 from catan_lab.game.counting.development import DevelopmentCount
 from catan_lab.game.counting.sight import Sight
 from catan_lab.game.unknown.resource_guesses import is_advance, is_theft
-from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards, cards_in
 from catan_lab.races import VARIANTS
-from catan_lab.rules.supply import ALL_RESOURCE_CARDS, BANK, DECK
 
 
 class ShownCards:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
@@ -11,7 +12,6 @@ from catan_lab.engine.player_state import holds
 from catan_lab.errors import CatanError
 from catan_lab.game.guesses import make_guessing
 from catan_lab.game.position import Filling, evenly_from
-from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards
 
 FreshTable = Callable[[Filling], BaseGame]  # gives the table before the first move
 

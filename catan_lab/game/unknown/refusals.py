@@ -1,5 +1,7 @@
 """Why a move is refused in a game with unknown cards, told without any guess."""
 
+from catan_lab.board.building import ALL_RESOURCE_CARDS
+from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
@@ -8,8 +10,6 @@ from catan_lab.errors import RuleError
 from catan_lab.game.guesses import make_guessing
 from catan_lab.game.unknown.certain import ShownCards
 from catan_lab.game.unknown.resource_guesses import is_advance, is_theft, lend_cards
-from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards
-from catan_lab.rules.supply import ALL_RESOURCE_CARDS
 
 _NO_GUESS_FITS = "no choice for the unknown cards fits the moves so far and this one"
 

@@ -11,6 +11,8 @@ from operator import sub
 from typing import NamedTuple
 
 from catan_lab._checks import not_none
+from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, discards
+from catan_lab.board.resources import RESOURCES, UNKNOWN
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import NO_LOOT, Move
 from catan_lab.engine.player_state import Pile, player_record
@@ -20,10 +22,7 @@ from catan_lab.game.guesses import with_card
 from catan_lab.game.position import Filling, Slot
 from catan_lab.game.unknown.filling import FreshTable, Record, make_filled
 from catan_lab.game.unknown.program import IntegerProgram, Terms, sum_of
-from catan_lab.island.resources import RESOURCES, UNKNOWN
 from catan_lab.races import VARIANTS, Race, race_named
-from catan_lab.rules.prices import discards
-from catan_lab.rules.supply import ALL_RESOURCE_CARDS, BANK
 
 PileName = tuple[str, str]  # the owner, and "hand" or "stash"
 _THE_BANK: PileName = ("", "bank")

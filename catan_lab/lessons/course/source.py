@@ -28,7 +28,7 @@ import jinja2
 import numpy as np
 
 from catan_lab._display import in_words, picture_address
-from catan_lab.island.dice import WAYS
+from catan_lab.board.resources import WAYS
 from catan_lab.lessons import own_questions
 from catan_lab.lessons.course.markdown_text import as_markdown
 from catan_lab.lessons.course.pictures import picture

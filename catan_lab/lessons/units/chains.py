@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
+from catan_lab.board.resources import chance
 from catan_lab.figures.style import Spec
-from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import (
     CHANCE_OF_SEVEN,

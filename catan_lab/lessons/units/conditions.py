@@ -4,8 +4,9 @@ import numpy as np
 from scipy import stats
 
 from catan_lab._display import in_words
+from catan_lab.board import building
+from catan_lab.board.resources import WAYS
 from catan_lab.figures.style import Spec
-from catan_lab.island.dice import WAYS
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.typed_numbers import PERCENT
 from catan_lab.lessons.unit import (
@@ -18,7 +19,6 @@ from catan_lab.lessons.unit import (
     histogram,
     roll,
 )
-from catan_lab.rules import prices
 
 _HAND_LIMIT = 7
 _EXPERIMENT_ROLLS = 3  # with four, the chart would give two answers away
@@ -27,7 +27,7 @@ _LOADED_SEVEN = 1 / 3  # the chance of a 7 with loaded dice
 
 def _experiment(rng: np.random.Generator, cards: int, stashed: int) -> Spec:
     hands = np.full(5000, cards - stashed)
-    halves = np.array([prices.discards(size, _HAND_LIMIT) for size in range(cards + 1)])
+    halves = np.array([building.discards(size, _HAND_LIMIT) for size in range(cards + 1)])
     for totals in roll(rng, _EXPERIMENT_ROLLS, len(hands)):
         hands -= (totals == 7) * halves[hands]
     lost = cards - stashed - hands
@@ -98,7 +98,7 @@ def unit(setting: LessonSetting) -> Unit:
         "insured": Exercise(
             "Write a function insured(cards, stashed) that gives the mean number that you discard in those four "
             "rolls. Here cards is all that you own, up to 13, and stashed is how many of those lie in the stash.",
-            lambda cards, stashed: risk * prices.discards(cards - stashed, _HAND_LIMIT),
+            lambda cards, stashed: risk * building.discards(cards - stashed, _HAND_LIMIT),
             ["Only the hand counts, and only above seven cards.", "Half, rounded down, is // 2."],
             {
                 "rounding the wrong way": lambda cards, stashed: (

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from catan_lab.board import building
+from catan_lab.board.resources import chance
 from catan_lab.figures.style import Spec
-from catan_lab.island.dice import chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import (
     ROLLS_PER_TURN,
@@ -16,9 +17,8 @@ from catan_lab.lessons.unit import (
     roll,
 )
 from catan_lab.races.regatta.forecast import regatta_time
-from catan_lab.rules import prices
 
-_CITY_PRICE = sum(prices.COSTS["city"].values())
+_CITY_PRICE = sum(building.COSTS["city"].values())
 _LEAST_CITY_INCOME = 0.2  # with less, a city comes too late to save anything; set by trial
 _SURE_TURNS = 4
 _RIVAL_CHANCE = 0.25  # of finishing on each turn
@@ -118,7 +118,7 @@ def unit(setting: LessonSetting) -> Unit:
     )
     given = {"income": income, "more": more, "left": left, "escape": q, "build": build}
     # The ore and grain from a roll, each weighed by how much of it a city needs.
-    city_income = sum(cards * setting.racer.income[resource] for resource, cards in prices.COSTS["city"].items())
+    city_income = sum(cards * setting.racer.income[resource] for resource, cards in building.COSTS["city"].items())
     knobs = {"cards left": [44, 22, 12, 5]}
     is_worth_building = city_income > _LEAST_CITY_INCOME
     return Unit(setting.racer, given, guess, knobs, experiment, exercises, makes_its_point=is_worth_building)

@@ -6,9 +6,9 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
+from catan_lab.board.places import LAND
+from catan_lab.board.resources import chance
 from catan_lab.figures.style import Spec
-from catan_lab.island.dice import chance
-from catan_lab.island.places import LAND
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import (
     ATTEMPTS_PER_RACER,

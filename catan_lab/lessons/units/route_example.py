@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catan_lab.board.racer import Racer
+from catan_lab.board.resources import RESOURCES
 from catan_lab.estimate.steady import steady_time
-from catan_lab.island.resources import RESOURCES
 from catan_lab.lessons.unit import ROLLS_PER_TURN
 from catan_lab.races.rally.cheapest import cheapest_routes
 from catan_lab.races.rally.forecast import rally_time
 from catan_lab.races.rally.routes import Route
 from catan_lab.races.rally.track import track_of
-from catan_lab.rules.racer import Racer
 
 _USUAL_START = "B2"
 

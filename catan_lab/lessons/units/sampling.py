@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from catan_lab._display import in_words
+from catan_lab.board.resources import WAYS, chance
 from catan_lab.figures.charts import Panel
 from catan_lab.figures.style import INK, SERIES, Spec, lines
-from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, figure, roll
 from catan_lab.races.regatta.forecast import regatta_time

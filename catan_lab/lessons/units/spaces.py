@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from catan_lab._display import in_words
+from catan_lab.board.resources import WAYS, chance
 from catan_lab.figures.style import Spec
-from catan_lab.island.dice import WAYS, chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import (
     ROLLS_PER_TURN,

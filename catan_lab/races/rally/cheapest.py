@@ -8,12 +8,12 @@ from typing import Any
 import networkx as nx
 
 from catan_lab._checks import check_bool, check_choice, check_type, check_within_limit
+from catan_lab.board.places import Tiles, read_tile
+from catan_lab.board.racer import Racer
 from catan_lab.errors import ReadError, RuleError, quote
-from catan_lab.island.places import Tiles, read_tile
 from catan_lab.races.rally.graph import rally_graph
 from catan_lab.races.rally.routes import Route, unchecked_route
 from catan_lab.races.rally.track import track_of
-from catan_lab.rules.racer import Racer
 
 MAX_ROUTES = 10_000
 

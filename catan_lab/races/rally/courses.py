@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catan_lab.board.board import Board
+from catan_lab.board.places import Tiles
+from catan_lab.board.resources import RESOURCES
+from catan_lab.board.rules import Rules
 from catan_lab.engine.player_state import Player
 from catan_lab.estimate.courses import KEPT_IN_HAND, TURNS_PER_BLOCKED_CARD, Assets, Course, CourseBook
 from catan_lab.estimate.income import Amounts, IncomeAndRates
 from catan_lab.estimate.steady import Floats, steady_time, steady_times
-from catan_lab.island.places import Tiles
-from catan_lab.island.resources import RESOURCES
 from catan_lab.races.rally.likely_routes import DETOUR, LikelyRoutes, likely_routes
 from catan_lab.races.rally.track import Track, track_of
-from catan_lab.rules.options import Rules
 
 _DELAY = len(RESOURCES)  # the row after a bill's cards
 

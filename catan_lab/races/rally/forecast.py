@@ -7,12 +7,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from catan_lab._checks import check_type
+from catan_lab.board.racer import Racer, read_builds
 from catan_lab.forecast.race_times import RaceForecast, with_builds
 from catan_lab.races.rally.pictures import route_map
 from catan_lab.races.rally.question import RallyQuestion
 from catan_lab.races.rally.routes import Route, read_route
-from catan_lab.rules.builds import read_builds
-from catan_lab.rules.racer import Racer
 from catan_lab.solver.levels import TOLERANCE
 
 if TYPE_CHECKING:

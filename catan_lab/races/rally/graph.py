@@ -6,14 +6,13 @@ import networkx as nx
 
 from catan_lab._checks import check_type
 from catan_lab.board.board import Board
+from catan_lab.board.places import add_up, position
+from catan_lab.board.race_graphs import RALLY_GRAPH
+from catan_lab.board.racer import Racer
+from catan_lab.board.resources import RESOURCES
+from catan_lab.board.rules import Rules
 from catan_lab.errors import ReadError
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.places import position
-from catan_lab.island.resources import RESOURCES
 from catan_lab.races.rally.track import track_of
-from catan_lab.rules.options import Rules
-from catan_lab.rules.racer import Racer
-from catan_lab.rules.rally_graph import RALLY_GRAPH
 
 
 def rally_graph(racer: Racer | Board, *, rules: Rules | None = None) -> "nx.DiGraph[str]":

@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from catan_lab.board.places import LAND, position
+from catan_lab.board.race_graphs import RALLY_GRAPH
 from catan_lab.figures.charts import Panel, chart
 from catan_lab.figures.island import SCALE, Map, beside, hexagon
 from catan_lab.figures.routes import add_own_piece, add_path, racer_map, wait_tag
 from catan_lab.figures.style import INK, PAPER, SERIES, Spec, dots, faded, lines, shapes, strokes_of, tag, words
-from catan_lab.island.places import LAND, position
 from catan_lab.races.rally.track import Track, track_of
-from catan_lab.rules.rally_graph import RALLY_GRAPH
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,11 +10,10 @@ from itertools import groupby
 from operator import gt
 from typing import TYPE_CHECKING, Any
 
-from catan_lab.island.places import Tiles
-from catan_lab.island.resources import NO_CARDS, RESOURCES, Cards, Counts, counts_of_one
+from catan_lab.board.places import Tiles
+from catan_lab.board.racer import NO_BUILDS, Build, Built, Racer
+from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, counts_of_one
 from catan_lab.races.rally.track import Step, bill_of, track_of
-from catan_lab.rules.builds import NO_BUILDS, Build, Built
-from catan_lab.rules.racer import Racer
 from catan_lab.solver.layers import FINISH, Key, Payment, RaceQuestion, Stage, check_layers
 
 if TYPE_CHECKING:

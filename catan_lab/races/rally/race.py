@@ -12,23 +12,22 @@ from typing import TYPE_CHECKING, Any
 
 from catan_lab._checks import check_int, not_none
 from catan_lab.board.board import Board
+from catan_lab.board.places import LAND, NORTH, Tiles, read_tile
+from catan_lab.board.race_graphs import RALLY_GRAPH
+from catan_lab.board.racer import Build, Racer
+from catan_lab.board.resources import Cards, Counts, lacking_of
+from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import Player, PlayerState
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.island import Map
-from catan_lab.island.places import LAND, NORTH, Tiles, read_tile
-from catan_lab.island.resources import Cards, Counts, lacking_of
 from catan_lab.races.race import Advance, Race, RacePosition, ScreenedPlan, Tuning
 from catan_lab.races.rally import moves, pictures
 from catan_lab.races.rally.courses import RouteBook, route_book
 from catan_lab.races.rally.question import RallyQuestion
 from catan_lab.races.rally.routes import Route
 from catan_lab.races.rally.track import bill_of, track_of
-from catan_lab.rules.builds import Build
-from catan_lab.rules.options import Rules
-from catan_lab.rules.racer import Racer
-from catan_lab.rules.rally_graph import RALLY_GRAPH
 
 if TYPE_CHECKING:
     from catan_lab.races.rally.forecast import RallyForecast

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from catan_lab._checks import as_list, check_type
 from catan_lab._display import ShowsPicture
+from catan_lab.board.places import Tiles, read_tile, tile_words
+from catan_lab.board.racer import Racer
+from catan_lab.board.resources import Cards
 from catan_lab.errors import LimitError, RuleError
-from catan_lab.island.places import Tiles, read_tile, tile_words
-from catan_lab.island.resources import Cards
 from catan_lab.races.rally.pictures import route_map
 from catan_lab.races.rally.track import Step, bill_of, track_of
-from catan_lab.rules.racer import Racer
 
 if TYPE_CHECKING:
     import pandas as pd

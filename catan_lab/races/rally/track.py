@@ -9,12 +9,11 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from catan_lab.board.board import Board
+from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, SIDE_BETWEEN, TILES, Tiles
+from catan_lab.board.race_graphs import RALLY_GRAPH, halved, steps_to_finish
+from catan_lab.board.resources import RESOURCES, WAYS, Counts
+from catan_lab.board.rules import Rules
 from catan_lab.errors import RuleError
-from catan_lab.island.dice import WAYS
-from catan_lab.island.places import LAND, NEIGHBOURS, NORTH, SIDE_BETWEEN, TILES, Tiles
-from catan_lab.island.resources import RESOURCES, Counts
-from catan_lab.rules.options import Rules
-from catan_lab.rules.rally_graph import RALLY_GRAPH, halved, steps_to_finish
 
 # A sea tile has sides only towards the land.
 _SIDES_AROUND = {

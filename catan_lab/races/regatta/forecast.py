@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from catan_lab._checks import check_int, check_type
 from catan_lab._display import counted
+from catan_lab.board.racer import Build, Racer, read_builds
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.race_times import RaceForecast, with_builds
@@ -16,8 +17,6 @@ from catan_lab.races.regatta.graph import regatta_graph
 from catan_lab.races.regatta.pictures import ring_map
 from catan_lab.races.regatta.ring import ring_of
 from catan_lab.races.tolls import TollQuestion
-from catan_lab.rules.builds import Build, read_builds
-from catan_lab.rules.racer import Racer
 from catan_lab.solver.levels import TOLERANCE
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ import networkx as nx
 
 from catan_lab._checks import check_type
 from catan_lab.board.board import Board
+from catan_lab.board.race_graphs import REGATTA_GRAPH
+from catan_lab.board.racer import rules_or_default
+from catan_lab.board.rules import Rules
 from catan_lab.races.regatta.ring import ring_of
 from catan_lab.races.tolls import toll_graph
-from catan_lab.rules.options import Rules
-from catan_lab.rules.racer import rules_or_default
-from catan_lab.rules.regatta_graph import REGATTA_GRAPH
 
 
 def regatta_graph(board: Board, *, rules: Rules | None = None) -> "nx.DiGraph[str]":

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from catan_lab._checks import not_none
+from catan_lab.board.resources import cards_of_one, read_resource
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move, shared_move
 from catan_lab.engine.phrases import without_commas
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.engine.race_game import RaceGame
 from catan_lab.errors import RuleError, with_code_remedy
-from catan_lab.island.resources import cards_of_one, read_resource
 from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.races.tolls import Toll
 from catan_lab.races.variant import Verb

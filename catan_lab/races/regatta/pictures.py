@@ -4,15 +4,15 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from catan_lab.board.places import position
+from catan_lab.board.race_graphs import draw_ring
+from catan_lab.board.racer import Racer
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.figures.icons import circle
 from catan_lab.figures.island import SCALE, Map, beside, between
 from catan_lab.figures.routes import add_own_piece, racer_map, wait_tag
 from catan_lab.figures.style import Point
-from catan_lab.island.places import position
 from catan_lab.races.regatta.ring import Ring, ring_of
-from catan_lab.rules.racer import Racer
-from catan_lab.rules.regatta_graph import draw_ring
 
 # Lengths on the map, in tiles.
 _TRAIL_SPACING = 0.028  # between two ships' trails, as a share of their distance from the island's centre

@@ -8,21 +8,21 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from catan_lab.board.board import Board
+from catan_lab.board.places import Tiles
+from catan_lab.board.race_graphs import REGATTA_GRAPH
+from catan_lab.board.racer import Build
+from catan_lab.board.resources import GENERIC, RESOURCES
+from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.player_state import PlayerState
 from catan_lab.figures.island import Map
 from catan_lab.figures.style import Point
-from catan_lab.island.places import Tiles
-from catan_lab.island.resources import GENERIC, RESOURCES
 from catan_lab.races.race import RacePosition, Tuning
 from catan_lab.races.regatta import moves, pictures
 from catan_lab.races.regatta.ring import ring_of
 from catan_lab.races.toll_race import TollRace
 from catan_lab.races.tolls import Toll
-from catan_lab.rules.builds import Build
-from catan_lab.rules.options import Rules
-from catan_lab.rules.regatta_graph import REGATTA_GRAPH
 
 if TYPE_CHECKING:
     from catan_lab.races.regatta.forecast import RegattaForecast

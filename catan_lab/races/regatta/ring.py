@@ -5,11 +5,11 @@ from typing import Any
 
 from catan_lab._checks import not_none
 from catan_lab.board.board import Board
+from catan_lab.board.places import Tiles, read_tile
+from catan_lab.board.race_graphs import REGATTA_GRAPH, ways_along_coast
+from catan_lab.board.rules import Rules
 from catan_lab.errors import RuleError
-from catan_lab.island.places import Tiles, read_tile
 from catan_lab.races.tolls import Toll
-from catan_lab.rules.options import Rules
-from catan_lab.rules.regatta_graph import REGATTA_GRAPH, ways_along_coast
 
 
 class Ring:

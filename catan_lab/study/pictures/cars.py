@@ -11,9 +11,9 @@ import numpy as np
 from catan_lab._checks import check_bool, check_int
 from catan_lab._display import counted
 from catan_lab.board.board import Board
+from catan_lab.board.places import LAND, SEA, TILES, position
 from catan_lab.figures.island import Map, beside, between, hexagon
 from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, faded, shapes, tag, words
-from catan_lab.island.places import LAND, SEA, TILES, position
 from catan_lab.races import VARIANTS
 from catan_lab.study import leads
 from catan_lab.study.pictures.means import STUDY_COLOUR

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from catan_lab.board.places import TILES
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks
 from catan_lab.figures.frame import FONT_SIZE, text_width
 from catan_lab.figures.players import colours_of
 from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Spec, dots, escaped, lines, tag
 from catan_lab.game.game import NAMES
-from catan_lab.island.places import TILES
 from catan_lab.study.estimates import Benchmark, group_name, shown
 
 if TYPE_CHECKING:

@@ -10,11 +10,11 @@ import pandas as pd
 
 from catan_lab._checks import check_int, not_none
 from catan_lab._display import counted
+from catan_lab.board.places import TILES, position
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures.charts import PERCENT, Panel, chart
 from catan_lab.figures.island import Map
 from catan_lab.figures.style import INK, PAPER, SERIES, Spec, bars, dots, lines, words
-from catan_lab.island.places import TILES, position
 from catan_lab.races import VARIANTS
 from catan_lab.races.regatta.race import TOLL_KINDS
 from catan_lab.races.regatta.ring import ring_of

@@ -11,8 +11,8 @@ from catan_lab import _files
 from catan_lab._checks import check_choice
 from catan_lab._display import counted, picture_bundle
 from catan_lab._tables import RoundedFrame
+from catan_lab.board.rules import Rules
 from catan_lab.figures import svg
-from catan_lab.rules.options import Rules
 from catan_lab.study.estimates import caveat_html
 from catan_lab.study.report.findings import CHART_WIDTH, Examiner, Finding
 

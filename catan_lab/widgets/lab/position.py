@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from catan_lab.board.board import Board
+from catan_lab.board.graphs import Edge, GraphKind, race_graph, tiles_of
+from catan_lab.board.places import LAND, Tiles
+from catan_lab.board.race_graphs import RALLY_GRAPH
+from catan_lab.board.racer import Racer
+from catan_lab.board.resources import EMPTY_CARDS, Cards
 from catan_lab.engine import awards
 from catan_lab.errors import RuleError
 from catan_lab.game.game import NAMES, Game
-from catan_lab.island.places import LAND, Tiles
-from catan_lab.island.resources import EMPTY_CARDS, Cards
 from catan_lab.races import Race, race_named, races
-from catan_lab.rules.graphs import Edge, GraphKind, race_graph, tiles_of
-from catan_lab.rules.racer import Racer
-from catan_lab.rules.rally_graph import RALLY_GRAPH
 
 FIELD_OF_PIECE = {"settle": "settlements", "city": "cities", "road": "roads"}
 PIECE_FIELDS = tuple(FIELD_OF_PIECE.values())

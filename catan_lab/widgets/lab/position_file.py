@@ -8,21 +8,19 @@ import tomli_w
 
 from catan_lab._checks import as_list, check_bool, check_choice, check_int, refuse_unknown
 from catan_lab.board.board import Board
+from catan_lab.board.building import DECK
+from catan_lab.board.places import Tiles, read_corner, read_side, read_tile
+from catan_lab.board.race_graphs import RALLY_GRAPH, read_changes, write_changes
+from catan_lab.board.racer import Racer
+from catan_lab.board.resources import UNKNOWN, Cards, is_unknown
+from catan_lab.board.rules import GRAPH_KINDS, OPTIONS, read_options, write_options
 from catan_lab.engine import awards
 from catan_lab.engine.phrases import read_card
 from catan_lab.errors import ReadError, quote
 from catan_lab.game.game import NAMES
 from catan_lab.game.keys import respelled
 from catan_lab.game.loading import read_typed_toml
-from catan_lab.island.places import Tiles, read_corner, read_side, read_tile
-from catan_lab.island.resources import UNKNOWN, Cards, is_unknown
 from catan_lab.races import races
-from catan_lab.rules.graph_text import read_changes, write_changes
-from catan_lab.rules.options import GRAPH_KINDS, OPTIONS
-from catan_lab.rules.racer import Racer
-from catan_lab.rules.rally_graph import RALLY_GRAPH
-from catan_lab.rules.stored import read_options, write_options
-from catan_lab.rules.supply import DECK
 from catan_lab.widgets.lab.position import MOST_PINS, NOBODY, PIECE_FIELDS, Position, Seat, TrackEdits
 
 FORMAT = 2  # which added [routes], [closed] and other_tiles; a file without them is written as format 1

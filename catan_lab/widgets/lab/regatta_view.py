@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import ipywidgets
 
 from catan_lab.advice import pictures
+from catan_lab.board.places import CORNERS, SEA, position
+from catan_lab.board.racer import Racer, pieces_of, read_builds
 from catan_lab.errors import RuleError
 from catan_lab.estimate import build_options
 from catan_lab.figures import charts
 from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Spec, dots, lines
 from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.forecast.pictures import distribution_panels
-from catan_lab.island.places import CORNERS, SEA, position
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.races import RacePosition
@@ -23,8 +24,6 @@ from catan_lab.races.regatta.forecast import mean_waits, regatta_time
 from catan_lab.races.regatta.pictures import ring_map
 from catan_lab.races.regatta.race import REGATTA
 from catan_lab.races.regatta.ring import Ring, ring_of
-from catan_lab.rules.builds import read_builds
-from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import planning
 from catan_lab.widgets.lab.lab_state import (
     CHART_SIZE,

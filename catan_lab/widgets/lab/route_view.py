@@ -9,13 +9,14 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from catan_lab.advice.pictures import PLANNED
+from catan_lab.board.places import LAND, NORTH, SIDES, Tiles
+from catan_lab.board.racer import Racer, pieces_of
 from catan_lab.errors import RuleError
 from catan_lab.figures import charts
 from catan_lab.figures.island import Map
 from catan_lab.figures.style import SERIES, Spec
 from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.forecast.pictures import distribution_panels
-from catan_lab.island.places import LAND, NORTH, SIDES, Tiles
 from catan_lab.races.rally.cheapest import cheapest_route
 from catan_lab.races.rally.forecast import rally_time
 from catan_lab.races.rally.pictures import ranking_panel, route_map
@@ -24,7 +25,6 @@ from catan_lab.races.rally.ranking import rank_routes
 from catan_lab.races.rally.routes import Route, unchecked_route
 from catan_lab.races.rally.search.fastest import fastest_route
 from catan_lab.races.rally.track import Track, track_of
-from catan_lab.rules.racer import Racer, pieces_of
 from catan_lab.widgets.lab import planning
 from catan_lab.widgets.lab.lab_state import (
     CHART_SIZE,

@@ -10,13 +10,13 @@ import ipywidgets
 
 from catan_lab._checks import check_bool, check_choice
 from catan_lab.board.board import Board
+from catan_lab.board.racer import Racer, example_racer
+from catan_lab.board.resources import UNKNOWN, Cards
 from catan_lab.errors import ReadError, quote
 from catan_lab.figures import svg
 from catan_lab.game.game import NAMES, Game, table_of
-from catan_lab.island.resources import UNKNOWN, Cards
 from catan_lab.races import races
 from catan_lab.races.rally.routes import Route
-from catan_lab.rules.racer import Racer, example_racer
 from catan_lab.widgets.lab.answers import Answers
 from catan_lab.widgets.lab.board.view import BoardView
 from catan_lab.widgets.lab.drafts import Drafts

@@ -11,11 +11,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from catan_lab.board.places import Tiles
+from catan_lab.board.racer import NO_BUILDS, Built, Positions
 from catan_lab.estimate.steady import steady_time
-from catan_lab.island.places import Tiles
 from catan_lab.races.rally.search.kinder_game import KinderGame, Purse, is_past_horizon
 from catan_lab.races.rally.track import bill_of, track_of
-from catan_lab.rules.builds import NO_BUILDS, Built, Positions
 
 RUNS, FEW_RUNS = 4000, 300  # of the dice; the small sample rules most routes out already
 MANY_RUNS = 10_000  # for a spread, which a sample shows less well than a mean

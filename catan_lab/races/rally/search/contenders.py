@@ -4,13 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 from operator import le
 from typing import NamedTuple
 
+from catan_lab.board.places import Tiles
+from catan_lab.board.racer import NO_BUILDS, Positions, Racer
+from catan_lab.board.resources import Counts
 from catan_lab.errors import LimitError
-from catan_lab.island.places import Tiles
-from catan_lab.island.resources import Counts
 from catan_lab.races.rally.cheapest import open_steps
 from catan_lab.races.rally.track import Step, bill_of, track_of
-from catan_lab.rules.builds import NO_BUILDS, Positions
-from catan_lab.rules.racer import Racer
 
 MAX_PARTIAL_ROUTES = 200_000
 

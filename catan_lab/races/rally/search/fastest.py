@@ -10,15 +10,14 @@ Three filters leave a few routes to solve exactly.
 import math
 from collections.abc import Iterable, Sequence
 
+from catan_lab.board.places import Tiles, read_tile
+from catan_lab.board.racer import NO_BUILDS, Positions, Racer, read_builds
 from catan_lab.errors import LimitError
-from catan_lab.island.places import Tiles, read_tile
 from catan_lab.races.rally.cheapest import cheapest_route
 from catan_lab.races.rally.question import RallyQuestion
 from catan_lab.races.rally.routes import Route
 from catan_lab.races.rally.search.bounds import LowerBounds
 from catan_lab.races.rally.search.contenders import contenders
-from catan_lab.rules.builds import NO_BUILDS, Positions, read_builds
-from catan_lab.rules.racer import Racer
 from catan_lab.solver import deadline
 from catan_lab.solver.levels import COARSE, TOLERANCE, read_tolerance
 from catan_lab.solver.schedule import Schedule

@@ -13,11 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from catan_lab.island.dice import THROWS
-from catan_lab.island.resources import RESOURCES, Counts
+from catan_lab.board.building import COSTS
+from catan_lab.board.racer import Racer
+from catan_lab.board.resources import RESOURCES, THROWS, Counts
 from catan_lab.races.rally.track import Step, bill_of, track_of
-from catan_lab.rules.prices import COSTS
-from catan_lab.rules.racer import Racer
 
 Ints = NDArray[np.int16]
 

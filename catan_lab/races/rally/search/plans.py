@@ -10,18 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catan_lab.board.building import COSTS, PIECES
+from catan_lab.board.places import Tiles
+from catan_lab.board.racer import Build, Built, Racer, pieces_of, with_build
+from catan_lab.board.resources import NO_CARDS
 from catan_lab.estimate.build_options import road_sites
 from catan_lab.estimate.steady import Floats, steady_time
-from catan_lab.island.places import Tiles
-from catan_lab.island.resources import NO_CARDS
 from catan_lab.races.race import ScreenedPlan
 from catan_lab.races.rally.search.contenders import contenders_with_roads
 from catan_lab.races.rally.search.kinder_game import KinderGame, Purse, is_past_horizon
 from catan_lab.races.rally.track import bill_of, track_of
-from catan_lab.rules.builds import Build, Built, with_build
-from catan_lab.rules.prices import COSTS
-from catan_lab.rules.racer import Racer, pieces_of
-from catan_lab.rules.supply import PIECES
 
 # These were set by trial, against searches of all sets of two builds.
 _RUNS = 600  # of the dice

@@ -10,14 +10,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from catan_lab._progress import watched
-from catan_lab.island.places import Tiles
+from catan_lab.board.places import Tiles
+from catan_lab.board.racer import Positions, Racer
 from catan_lab.races.rally.cheapest import cheapest_paths, open_steps
 from catan_lab.races.rally.forecast import RallyForecast, rally_time
 from catan_lab.races.rally.search.bounds import FEW_RUNS, MANY_RUNS, LowerBounds
 from catan_lab.races.rally.search.contenders import contenders_among
 from catan_lab.races.rally.track import bill_of, track_of
-from catan_lab.rules.builds import Positions
-from catan_lab.rules.racer import Racer
 
 CHEAPEST = 300  # routes that are looked at beside the contenders
 _SHARED_EXCESS = 0.6  # of what sevens add to one route's spread, the share taken to hold for others; set by trial

@@ -3,11 +3,10 @@
 import ipywidgets
 
 from catan_lab.board.board import Board
+from catan_lab.board.places import LAND, SEA, clockwise
+from catan_lab.board.resources import CHIPS, DESERT, GENERIC, RESOURCES
+from catan_lab.board.rules import GRAPH_KINDS
 from catan_lab.errors import ReadError, RuleError
-from catan_lab.island.dice import CHIPS
-from catan_lab.island.places import LAND, SEA, clockwise
-from catan_lab.island.resources import DESERT, GENERIC, RESOURCES
-from catan_lab.rules.options import GRAPH_KINDS
 from catan_lab.widgets.lab.board.page import Page
 from catan_lab.widgets.lab.lab_state import LabState
 from catan_lab.widgets.parts import markup

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from catan_lab.board.building import FEWEST_PLAYERS, MOST_PLAYERS, NOUN
+from catan_lab.board.places import CORNERS, SIDES
+from catan_lab.board.racer import pieces_of
+from catan_lab.board.resources import RESOURCES
 from catan_lab.errors import RuleError
-from catan_lab.island.places import CORNERS, SIDES
-from catan_lab.island.resources import RESOURCES
-from catan_lab.rules.racer import pieces_of
-from catan_lab.rules.supply import FEWEST_PLAYERS, MOST_PLAYERS, NOUN
 from catan_lab.widgets.lab.board.page import CardBoxes, Page, card_heading
 from catan_lab.widgets.lab.lab_state import LabState
 from catan_lab.widgets.lab.position import FIELD_OF_PIECE

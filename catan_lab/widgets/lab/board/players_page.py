@@ -6,16 +6,16 @@ from functools import partial
 from typing import Any
 
 from catan_lab._checks import check_int, not_none
+from catan_lab.board.building import DECK, NOUN
+from catan_lab.board.graphs import tiles_of
+from catan_lab.board.places import CORNERS, LAND, SIDES, TILES
+from catan_lab.board.racer import pieces_of
+from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine import awards
 from catan_lab.errors import RuleError
 from catan_lab.game.game import NAMES
 from catan_lab.game.history import AWARD_NAMES
-from catan_lab.island.places import CORNERS, LAND, SIDES, TILES
-from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.races import races
-from catan_lab.rules.graphs import tiles_of
-from catan_lab.rules.racer import pieces_of
-from catan_lab.rules.supply import DECK, NOUN
 from catan_lab.widgets.lab.board.page import CardBoxes, Page
 from catan_lab.widgets.lab.lab_state import LabState
 from catan_lab.widgets.lab.position import FIELD_OF_PIECE, NOBODY, Position, Seat

@@ -3,12 +3,11 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from catan_lab.board.graphs import MAX_WEIGHT, Edge, GraphKind, read_weight, tiles_of
+from catan_lab.board.places import LAND, NORTH
+from catan_lab.board.race_graphs import REGATTA_GRAPH, write_changes
+from catan_lab.board.rules import GRAPH_KINDS
 from catan_lab.errors import CatanError, RuleError
-from catan_lab.island.places import LAND, NORTH
-from catan_lab.rules.graph_text import write_changes
-from catan_lab.rules.graphs import MAX_WEIGHT, Edge, GraphKind, read_weight, tiles_of
-from catan_lab.rules.options import GRAPH_KINDS
-from catan_lab.rules.regatta_graph import REGATTA_GRAPH
 from catan_lab.widgets.lab.board.page import Page
 from catan_lab.widgets.lab.lab_state import LabState
 from catan_lab.widgets.parts import markup

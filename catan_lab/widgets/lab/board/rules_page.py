@@ -4,7 +4,7 @@ import re
 from functools import partial
 from typing import Any
 
-from catan_lab.rules.options import GRAPH_KINDS, PLAIN_OPTIONS, Rules
+from catan_lab.board.rules import GRAPH_KINDS, PLAIN_OPTIONS, Rules
 from catan_lab.widgets.lab.board.page import Page
 from catan_lab.widgets.lab.lab_state import LabState
 from catan_lab.widgets.parts import markup

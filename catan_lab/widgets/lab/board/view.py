@@ -4,13 +4,13 @@ import re
 from typing import Any
 
 from catan_lab.board.board import Board
+from catan_lab.board.resources import fold_text
 from catan_lab.errors import ReadError
 from catan_lab.figures.island import Map
 from catan_lab.figures.players import COLOURS, drawn_in
 from catan_lab.game import pictures
 from catan_lab.game.game import NAMES
 from catan_lab.game.saving import MAX_CHARACTERS
-from catan_lab.island.resources import fold_text
 from catan_lab.races import race_named
 from catan_lab.widgets.lab.board.island_page import IslandPage, describe_mix, set_board
 from catan_lab.widgets.lab.board.page import Page

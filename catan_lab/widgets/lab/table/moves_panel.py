@@ -8,17 +8,16 @@ from functools import partial
 
 from catan_lab._checks import not_none
 from catan_lab._display import counted
+from catan_lab.board.building import DECK, NOUN
+from catan_lab.board.places import CORNERS, SIDES, TILES
+from catan_lab.board.resources import RESOURCES, UNKNOWN, WAYS, Cards
 from catan_lab.engine.moves import Move
 from catan_lab.engine.race_game import RaceGame
 from catan_lab.errors import RuleError
 from catan_lab.game.game import has_guesses, table_of
 from catan_lab.game.guesses import with_card
 from catan_lab.game.history import CARD_NAMES, headline
-from catan_lab.island.dice import WAYS
-from catan_lab.island.places import CORNERS, SIDES, TILES
-from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.races import Race, races
-from catan_lab.rules.supply import DECK, NOUN
 from catan_lab.widgets.lab.table.match import Moment
 from catan_lab.widgets.lab.table.table_state import TableState
 from catan_lab.widgets.parts import markup

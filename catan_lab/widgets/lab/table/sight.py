@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from catan_lab._display import counted
+from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
+from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.luck import Luck
 from catan_lab.engine.moves import Move
@@ -14,8 +16,6 @@ from catan_lab.errors import CatanError, RuleError
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.history import CARD_NAMES, narrated_steps
 from catan_lab.game.unknown.playing import certain_cards
-from catan_lab.island.resources import RESOURCES, UNKNOWN, Cards
-from catan_lab.rules.supply import ALL_RESOURCE_CARDS, BANK, DECK
 
 _MOVES_IN_LOG = 40
 _REFUSED = "that move was refused: the cards do not allow it"

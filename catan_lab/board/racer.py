@@ -1,30 +1,30 @@
-"""One player's position: all that a forecast needs to know."""
+"""One player's position, which is all that a forecast needs to know, and the builds that it allows."""
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab._checks import as_list, check_int, check_type, check_within_limit, refuse_unknown
 from catan_lab._display import ShowsPicture
+from catan_lab.board import building
 from catan_lab.board.board import Board
-from catan_lab.errors import RuleError, with_code_remedy
+from catan_lab.board.building import BANK, FEWEST_PLAYERS, MOST_PLAYERS, PIECES, PLURAL, Pieces, too_close
+from catan_lab.board.places import NEXT_CORNERS, add_up, read_corner, read_side, read_site
+from catan_lab.board.resources import RESOURCES, Cards, CardsLike, chance, fold_text
+from catan_lab.board.rules import GRAPH_KINDS, Rules
+from catan_lab.errors import LimitError, ReadError, RuleError, quote, with_code_remedy
 from catan_lab.figures.island import roomy_map
 from catan_lab.figures.players import drawn_in, owner_colours
 from catan_lab.figures.style import Spec
-from catan_lab.island.arithmetic import add_up
-from catan_lab.island.dice import chance
-from catan_lab.island.places import NEXT_CORNERS, read_corner, read_side, read_site
-from catan_lab.island.resources import RESOURCES, Cards, CardsLike
-from catan_lab.rules import prices
-from catan_lab.rules.options import GRAPH_KINDS, Rules
-from catan_lab.rules.placing import Pieces, too_close
-from catan_lab.rules.supply import BANK, FEWEST_PLAYERS, MOST_PLAYERS, PIECES, PLURAL
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+# ----------------------------------------------------------------------------
+# One player's position: all that a forecast needs to know.
 
 NO_STASH = with_code_remedy("these rules have no stash", "move its cards to the hand, or use stash=True")
 
@@ -192,7 +192,7 @@ class Racer(ShowsPicture):
     @property
     def production(self) -> dict[int, Cards]:
         """The cards that each total of the dice pays, such as {6: {"brick": 1}}. Other totals pay nothing."""
-        paid = prices.production(self.board, self.settlements, self.cities)
+        paid = building.production(self.board, self.settlements, self.cities)
         return {total: Cards.of(counts) for total, counts in paid.items()}
 
     @property
@@ -204,7 +204,7 @@ class Racer(ShowsPicture):
     @property
     def rates(self) -> dict[str, int]:
         """How many of each resource the bank asks for one other card: 4, or 3 or 2 with a harbour."""
-        legal = prices.legal_rates(self.board, self.settlements + self.cities)
+        legal = building.legal_rates(self.board, self.settlements + self.cities)
         return {resource: rates[0] for resource, rates in zip(RESOURCES, legal, strict=True)}
 
     def plot(self, *, names: bool | str = False) -> Figure:
@@ -276,3 +276,93 @@ def pieces_of(racer: Racer) -> Pieces:
 
 def _read_places(name: str, places: object, read: Callable[[object], str]) -> tuple[str, ...]:
     return tuple(sorted(map(read, as_list(name, places))))
+
+
+# ----------------------------------------------------------------------------
+# The builds that a question allows, and the positions that they lead to.
+
+MAX_BUILDS = 10  # a stated limit: each further build can double the positions to solve
+
+_PIECES = {"road": "road", "settle": "settle", "settlement": "settle", "city": "city"}
+
+
+class Build(NamedTuple):
+    """A piece ("road", "settle" or "city") on a place."""
+
+    piece: str
+    place: str
+
+    def __str__(self) -> str:
+        return f"{self.piece} {self.place}"
+
+
+Built = frozenset[Build]  # the builds made so far
+NO_BUILDS: Built = frozenset()
+
+
+def read_builds(builds: object) -> tuple[Build, ...]:
+    """A user's list of builds, sorted and with no repeats."""
+    typed = [] if builds is None else as_list("builds", builds)
+    if len(typed) > MAX_BUILDS:
+        raise LimitError(f"a question can allow up to {MAX_BUILDS} builds, not {len(typed):,}; ask about fewer at once")
+    return tuple(sorted(set(map(_read_build, typed))))
+
+
+def _read_build(text: object) -> Build:
+    words = fold_text(text).split(maxsplit=1) if isinstance(text, str) else []
+    if len(words) != 2 or words[0] not in _PIECES:
+        raise ReadError(f'{quote(text)} is not a build: write "road A2-B2", "settle A1-A2-B2" or "city A1-A2-B2"')
+    piece = _PIECES[words[0]]
+    read_place = read_side if piece == "road" else read_corner
+    return Build(piece, read_place(words[1].upper()))
+
+
+def with_build(racer: Racer, build: Build) -> Racer:
+    """The racer with this piece on the board. No cards are paid."""
+    piece, place = build
+    if piece == "road":
+        return racer.replace(roads=(*racer.roads, place))
+    if piece == "settle":
+        return racer.replace(settlements=(*racer.settlements, place))
+    return racer.replace(settlements=set(racer.settlements) - {place}, cities=(*racer.cities, place))
+
+
+class Positions:
+    """Every set of the builds that can be made in some legal order.
+
+    `racers` has the racer with each such set on the board, smaller sets first. `next` has the builds that can follow.
+    """
+
+    def __init__(self, racer: Racer, builds: Iterable[Build]) -> None:
+        self.builds = tuple(builds)
+        self.racers = {NO_BUILDS: racer}
+        self.next: dict[Built, list[Build]] = {}
+        self._search_breadth_first()
+        self._refuse_impossible_builds()
+
+    def _search_breadth_first(self) -> None:
+        queue = deque([NO_BUILDS])
+        while queue:
+            built = queue.popleft()
+            pieces = pieces_of(self.racers[built])
+            self.next[built] = [build for build in self.builds if build not in built and not pieces.obstacle(*build)]
+            for build in self.next[built]:
+                after = built | {build}
+                if after not in self.racers:
+                    self.racers[after] = with_build(self.racers[built], build)
+                    queue.append(after)
+
+    def _refuse_impossible_builds(self) -> None:
+        for build in self.builds:
+            if not any(build in built for built in self.racers):
+                with_most_builds = list(self.racers.values())[-1]
+                why = pieces_of(with_most_builds).obstacle(*build)
+                raise RuleError(f'"{build}" can never be built: {why}. Drop it, or add the builds that it needs')
+
+    def read(self, built: object) -> Built:
+        """A typed list of builds already made."""
+        made = frozenset(read_builds(built))
+        if made not in self.racers:
+            allowed = ", ".join(map(str, self.builds)) if self.builds else "none"
+            raise RuleError(f"built must list builds of this forecast that can stand together; it has {allowed}")
+        return made

@@ -3,11 +3,30 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import combinations
 from typing import NamedTuple
 
 from catan_lab.errors import ReadError, quote
-from catan_lab.island.arithmetic import add_up
+
+# ----------------------------------------------------------------------------
+# Arithmetic that gives the same last digit on every Python.
+
+
+def add_up(values: Iterable[float]) -> float:
+    """The sum of floats, from left to right.
+
+    The built-in `sum` rounds otherwise from Python 3.12 on. The last digit breaks a bot's ties, so with `sum` one
+    seed would give different games. Whole numbers are safe with either.
+    """
+    total = 0.0
+    for value in values:
+        total += value
+    return total
+
+
+# ----------------------------------------------------------------------------
+# Tiles, sides and corners: their names, where they lie and what touches what.
 
 Tiles = tuple[str, ...]  # a route, or any other list of tiles
 

@@ -1,1 +1,0 @@
-"""What every board has in common: the places, the resources and the dice."""
