@@ -2,7 +2,7 @@
 
 from common import fresh_process, heading, row
 
-from catan_lab.solver.solver import MAX_BYTES
+from catan_lab.forecast.solver.solver import MAX_BYTES
 
 SET_UP = """
 import catan_lab as cl

@@ -11,7 +11,7 @@ from common import fresh_process, heading, row
 from support.studies import repeated
 
 import catan_lab as cl
-from catan_lab.engine.luck import stream
+from catan_lab.engine.moves import stream
 
 # Sprinters play quickly, and their rows are as large as any other bot's.
 MANY = "import catan_lab as cl; cl.simulate('regatta', games={}, bots=['sprinter'] * 4, seed=1, workers=2).table"

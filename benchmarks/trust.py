@@ -17,11 +17,11 @@ import catan_lab as cl
 from catan_lab.bots import prospects
 from catan_lab.bots.view import View
 from catan_lab.figures import charts, style, svg
+from catan_lab.forecast.solver.flow import passing_times
+from catan_lab.forecast.solver.policy import Policy
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.quick_chances import race_to_finish
 from catan_lab.planning.value_table import ValueTable, state_of
-from catan_lab.solver.flow import passing_times
-from catan_lab.solver.policy import Policy
 
 GAMES, FIRST_SEED = 500, 200_000
 RACES = ("rally", "regatta")

@@ -25,9 +25,8 @@ if TYPE_CHECKING:
     from catan_lab.bots.roster import bot
     from catan_lab.errors import CatanError, GameError, LimitError, ReadError, RuleError
     from catan_lab.figures.export.saving import save_figure
-    from catan_lab.forecast.compare import compare
-    from catan_lab.forecast.distribution import Distribution
-    from catan_lab.forecast.purchase import time_to_afford
+    from catan_lab.forecast.distribution import Distribution, compare
+    from catan_lab.forecast.times import time_to_afford
     from catan_lab.game.game import Game
     from catan_lab.game.loading import load
     from catan_lab.lessons.lesson import Lesson
@@ -108,9 +107,8 @@ _HOMES = {
     "bots.roster": "bot",
     "errors": "CatanError GameError LimitError ReadError RuleError",
     "figures.export.saving": "save_figure",
-    "forecast.compare": "compare",
-    "forecast.distribution": "Distribution",
-    "forecast.purchase": "time_to_afford",
+    "forecast.distribution": "compare Distribution",
+    "forecast.times": "time_to_afford",
     "game.game": "Game",
     "game.loading": "load",
     "lessons.lesson": "Lesson",

@@ -27,17 +27,16 @@ from catan_lab.bots import opening, prospects
 from catan_lab.bots.planner import Planner
 from catan_lab.bots.view import View
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import stream
-from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player, PlayerState
+from catan_lab.engine.moves import Move, stream
+from catan_lab.engine.table import Player, PlayerState
 from catan_lab.errors import LimitError, RuleError, TextWithRemedy
-from catan_lab.estimate.income import corner_earnings, earnings_of
+from catan_lab.forecast.estimate import corner_earnings, earnings_of
+from catan_lab.forecast.solver.policy import MAX_WITHIN
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.candidates import CandidatePlan, gambles
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
-from catan_lab.solver.deadline import MAX_WITHIN
 
 # All set by trial.
 _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for

@@ -15,7 +15,7 @@ from catan_lab.board.places import TILES_AT
 from catan_lab.board.racer import NO_BUILDS, Racer
 from catan_lab.board.resources import WAYS
 from catan_lab.errors import RuleError
-from catan_lab.forecast.compare import Ranking
+from catan_lab.forecast.distribution import Ranking
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.opening_screener import Opening, OpeningScreener
 from catan_lab.planning.plan_search import read_budget

@@ -11,13 +11,13 @@ from catan_lab._display import ShowsPicture
 from catan_lab.board.racer import NO_BUILDS, Build, Built, Racer
 from catan_lab.board.resources import NO_CARDS
 from catan_lab.errors import LimitError
-from catan_lab.forecast.race_times import RaceForecast
+from catan_lab.forecast.solver.levels import TOLERANCE
+from catan_lab.forecast.times import RaceForecast
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.planning.plan_search import PlanSearch, every_build, pieces_needed, read_budget
 from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.races.race import RacePosition, race_named
-from catan_lab.solver.levels import TOLERANCE
 
 if TYPE_CHECKING:
     import pandas as pd

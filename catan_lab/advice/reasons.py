@@ -8,7 +8,7 @@ from catan_lab.board.racer import Build
 from catan_lab.board.resources import Cards, lacking_of
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
-from catan_lab.estimate.income import corner_earnings
+from catan_lab.forecast.estimate import corner_earnings
 from catan_lab.game.history import CARD_NAMES
 from catan_lab.planning.move_evaluator import MoveEvaluator
 from catan_lab.planning.value_table import RaceState

@@ -31,8 +31,7 @@ from catan_lab.board.resources import NO_CARDS
 from catan_lab.bots.prospects import choices, evaluator_for
 from catan_lab.bots.view import View
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import stream
-from catan_lab.engine.moves import Move
+from catan_lab.engine.moves import Move, stream
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game, has_guesses, has_unknown_cards, steps_of
 from catan_lab.planning.candidate_values import CandidateValues

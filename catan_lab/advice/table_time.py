@@ -15,7 +15,7 @@ from catan_lab.advice.winning.chances import CONFIDENCE
 from catan_lab.board.rules import MAX_COUNT
 from catan_lab.bots.play import run
 from catan_lab.bots.roster import DEFAULT, read_bots
-from catan_lab.engine.luck import stream
+from catan_lab.engine.moves import stream
 from catan_lab.errors import RuleError
 from catan_lab.figures.players import colours_of, drawn_in
 from catan_lab.forecast.distribution import Distribution

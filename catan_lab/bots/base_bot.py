@@ -8,11 +8,18 @@ from catan_lab._checks import not_none
 from catan_lab.board.building import BANK, Pieces
 from catan_lab.board.resources import RESOURCES
 from catan_lab.bots.view import View
-from catan_lab.engine.player_state import Player
-from catan_lab.estimate import build_options
-from catan_lab.estimate.build_options import BuildOption
-from catan_lab.estimate.courses import TURNS_PER_BLOCKED_CARD, Assets, Course
-from catan_lab.estimate.income import IncomeAndRates, corner_earnings, earnings_of, turns_to_earn
+from catan_lab.engine.table import Player
+from catan_lab.forecast import estimate
+from catan_lab.forecast.estimate import (
+    TURNS_PER_BLOCKED_CARD,
+    Assets,
+    BuildOption,
+    IncomeAndRates,
+    Payments,
+    corner_earnings,
+    earnings_of,
+    turns_to_earn,
+)
 from catan_lab.races import VARIANTS, Race
 
 # These were set by trial in games between bots.
@@ -26,7 +33,7 @@ _POINTS_PER_CARD = 0.45  # a fifth of the development cards are points, and knig
 
 _by_resource = itemgetter(*RESOURCES)  # quicker than `Cards.counts`, for cards that are read only once
 
-BUY_A_CARD = build_options.build_option([("buy", None)], points=_POINTS_PER_CARD)
+BUY_A_CARD = estimate.build_option([("buy", None)], points=_POINTS_PER_CARD)
 
 
 class BaseBot:
@@ -95,7 +102,7 @@ class BaseBot:
         self._worth_for: object = None
         self._planned_on_turn: int | None = None
         self._jam_tried_on_turn: int | None = None
-        self.course: Course | None = None
+        self.course: Payments | None = None
         self._blocked_turns: set[int] = set()
         self.is_jammed = False
 
@@ -136,7 +143,7 @@ class BaseBot:
         if self.has_routes and self.courses and not bound_course:
             self._watch_for_jam(own_turn)
 
-    def _course_after_free_step(self) -> Course | None:
+    def _course_after_free_step(self) -> Payments | None:
         """If its last step could lead in a circle, the rest of that route. A fresh choice might turn back."""
         me, course = self.me, self.course
         if not course or me.finished or course.tiles[1:2] != (me.at,) or not self.book.may_circle(*course.tiles[:2]):
@@ -153,7 +160,7 @@ class BaseBot:
             self.next_build, self.course = self._way_round_jam()
             self.courses = [self.book.with_roads(self.course, self.me.roads)]
 
-    def _blocked_cards(self, build: BuildOption | None, course: Course | None) -> int:
+    def _blocked_cards(self, build: BuildOption | None, course: Payments | None) -> int:
         """The cards that a build and a course need beyond its own and the bank's.
 
         Only the largest payment in each resource counts, since cards that are paid go back to the bank.
@@ -164,33 +171,33 @@ class BaseBot:
                 blocked[resource] = max(blocked[resource], count - owned[resource] - self.bank[resource])
         return sum(blocked)
 
-    def _way_round_jam(self) -> tuple[BuildOption | None, Course]:
+    def _way_round_jam(self) -> tuple[BuildOption | None, Payments]:
         """A detour, perhaps with roads that halve a price. If even that is blocked, it builds for points meanwhile."""
         me, pieces = self.me, self.pieces()
-        roads_in_reach = (*me.roads, *build_options.road_sites(pieces))
+        roads_in_reach = (*me.roads, *estimate.road_sites(pieces))
 
-        def turns(plan: tuple[BuildOption | None, Course]) -> float:
+        def turns(plan: tuple[BuildOption | None, Payments]) -> float:
             build, course = plan
             if build:
-                racing = build_options.time_with(build, course, self.earnings, self.held, self.hand)
+                racing = estimate.time_with(build, course, self.earnings, self.held, self.hand)
             else:
                 racing = course.time(self.earnings, self.held)
             return racing + TURNS_PER_BLOCKED_CARD * self._blocked_cards(build, course)
 
-        plans: list[tuple[BuildOption | None, Course]] = []
+        plans: list[tuple[BuildOption | None, Payments]] = []
         for roads in (me.roads, roads_in_reach):
             assets = Assets(roads, self.earnings, self.held)
             detours = self.book.detours(not_none(me.at), assets, self.bank, _DETOURS_TRIED)
             courses = [self.book.with_roads(detour, me.roads) for detour in detours]
             plans += [(None, course) for course in courses]
-            plans += build_options.price_cutting_roads(self.book, pieces, courses, spare=build_options.REACH)
+            plans += estimate.price_cutting_roads(self.book, pieces, courses, spare=estimate.REACH)
         build, course = min(plans, key=turns)
         if self._blocked_cards(build, course._replace(payments=course.payments[:1])):
             in_stock = [option for option in self.builds_for_points() if not self._blocked_cards(option, None)]
             return self._soonest_points(in_stock), self.book.with_roads(course, me.roads)
         return build, course
 
-    def find_courses(self, here: str, roads: Sequence[str], earnings: IncomeAndRates) -> list[Course]:
+    def find_courses(self, here: str, roads: Sequence[str], earnings: IncomeAndRates) -> list[Payments]:
         """The few quickest courses for a racer on the tile `here`."""
         start = here
         if not self.has_routes and self.me.start:
@@ -198,7 +205,7 @@ class BaseBot:
         count = _COURSES_IN_MIND_IF_BANK_IS_OUT if self.bank_is_out else COURSES_IN_MIND
         return self.book.quickest(start, self.me.tolls, roads, earnings, self.held, count)
 
-    def _quickest_course(self) -> Course | None:
+    def _quickest_course(self) -> Payments | None:
         """By the turns to finish, and one more for each missing card that the bank is nearly out of."""
         if len(self.courses) <= 1:
             return self.courses[0] if self.courses else None
@@ -231,7 +238,7 @@ class BaseBot:
         key = (reach, self._owned, len(pieces.taken))
         if key != self._buildings_for:
             self._buildings_for = key
-            self._buildings = list(build_options.buildings(pieces, self.corners, reach))
+            self._buildings = list(estimate.buildings(pieces, self.corners, reach))
         return self._buildings
 
     def pieces(self) -> Pieces:

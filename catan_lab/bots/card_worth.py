@@ -5,8 +5,7 @@ from functools import lru_cache
 from math import sqrt
 
 from catan_lab.board.places import add_up
-from catan_lab.estimate.courses import ANY
-from catan_lab.estimate.income import RESOURCE_NUMBERS, IncomeAndRates
+from catan_lab.forecast.estimate import ANY, RESOURCE_NUMBERS, IncomeAndRates
 
 TINY = 1e-9  # stands in for a divisor of zero
 

@@ -15,9 +15,9 @@ from catan_lab.bots.prospects import choices, evaluator_for, quick_chances
 from catan_lab.bots.spending_bot import SCARCE
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player
+from catan_lab.engine.table import Player
 from catan_lab.errors import LimitError
-from catan_lab.estimate.income import RESOURCE_NUMBERS
+from catan_lab.forecast.estimate import RESOURCE_NUMBERS
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
 from catan_lab.races import races

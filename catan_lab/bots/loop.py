@@ -6,9 +6,8 @@ from typing import Any
 
 from catan_lab.bots.roster import bot, bot_name
 from catan_lab.bots.view import View
-from catan_lab.engine.luck import stream
-from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import holds
+from catan_lab.engine.moves import Move, stream
+from catan_lab.engine.table import holds
 from catan_lab.errors import CatanError, GameError, RuleError
 from catan_lab.game.game import Game, move_maker, table_of
 from catan_lab.game.notation import read_move

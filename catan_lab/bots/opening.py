@@ -8,11 +8,9 @@ from catan_lab.bots.planner import StrictPlanner
 from catan_lab.bots.prospects import quick_chances
 from catan_lab.bots.sprinter import draw_near_best
 from catan_lab.bots.view import View
-from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import Luck, stream
-from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import PlayerState
-from catan_lab.engine.racers import racer_at
+from catan_lab.engine.base_game import BaseGame, racer_at
+from catan_lab.engine.moves import Luck, Move, stream
+from catan_lab.engine.table import PlayerState
 from catan_lab.planning.candidates import ranked_candidates
 from catan_lab.planning.opening_screener import Opening, OpeningScreener
 from catan_lab.planning.value_table import ValueTable, state_of

@@ -12,11 +12,21 @@ from catan_lab.bots.card_worth import TINY, CardWorth
 from catan_lab.bots.sprinter import LEAST_GAIN, Sprinter
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player
-from catan_lab.estimate import build_options
-from catan_lab.estimate.build_options import BuildOption, Shortlist, TimedBuild
-from catan_lab.estimate.courses import KEPT_IN_HAND, Assets, Course, least_time
-from catan_lab.estimate.income import NO_AMOUNTS, Amounts, IncomeAndRates, turns_to_earn
+from catan_lab.engine.table import Player
+from catan_lab.forecast import estimate
+from catan_lab.forecast.estimate import (
+    KEPT_IN_HAND,
+    NO_AMOUNTS,
+    Amounts,
+    Assets,
+    BuildOption,
+    IncomeAndRates,
+    Payments,
+    Shortlist,
+    TimedBuild,
+    least_time,
+    turns_to_earn,
+)
 
 _BUY_A_POINT_CARD = BUY_A_CARD._replace(points=0.2)  # a fifth of the deck are points, and the award counts only once
 _LONGEST_ROAD_POINTS = 2
@@ -56,7 +66,7 @@ class Builder(Sprinter):
     def choose_build(self) -> BuildOption | None:
         if self.course and len(self.me.settlements) + 2 * len(self.me.cities) >= _ENOUGH_SETTLEMENTS:
             return None
-        options = [option for option in self.buildings(build_options.REACH) if _added_income(option)]
+        options = [option for option in self.buildings(estimate.REACH) if _added_income(option)]
         if not options:
             return super().choose_build()
         return max(options, key=lambda option: _added_income(option) / self.turns_to_get(option))
@@ -120,8 +130,8 @@ class Planner(Sprinter):
         """With or without a city on this corner, whichever is quicker."""
         _, earnings, held = self._after_settling(corner)
         (course,) = self.book.quickest(start, 0, (), earnings, held, 1)
-        city = build_options.build_option([("city", corner)], self.corners[corner])
-        return min(course.time(earnings, held), build_options.time_with(city, course, earnings, held, held))
+        city = estimate.build_option([("city", corner)], self.corners[corner])
+        return min(course.time(earnings, held), estimate.time_with(city, course, earnings, held, held))
 
     def _turns_by_routes(self, corners: list[str], start: str) -> dict[str, float]:
         """Choose routes as if all of a corner's roads were there, and then price them with one road at a time.
@@ -156,17 +166,17 @@ class Planner(Sprinter):
         self.course = build.course
         return build.option
 
-    def _best_build_for_race(self, course: Course, race_turns: float) -> TimedBuild | None:
+    def _best_build_for_race(self, course: Payments, race_turns: float) -> TimedBuild | None:
         """Of the roads that lower a payment and the most promising buildings, the quickest, if it saves enough."""
-        options: list[tuple[BuildOption, Course]] = []
+        options: list[tuple[BuildOption, Payments]] = []
         if self.has_routes:
             likely_courses = self.courses[:_COURSES_TRIED_FOR_ROADS]
-            options += build_options.price_cutting_roads(self.book, self.pieces(), likely_courses)
+            options += estimate.price_cutting_roads(self.book, self.pieces(), likely_courses)
         options += [(building, course) for building in self._promising_buildings(race_turns)]
-        return build_options.best_build(options, self.earnings, self.held, self.hand, race_turns - _LEAST_TURNS_SAVED)
+        return estimate.best_build(options, self.earnings, self.held, self.hand, race_turns - _LEAST_TURNS_SAVED)
 
     def _promising_buildings(self, race_turns: float) -> list[BuildOption]:
-        buildings = self.buildings(build_options.REACH)  # a new list whenever the earnings change
+        buildings = self.buildings(estimate.REACH)  # a new list whenever the earnings change
         if self._shortlist is None or self._shortlist.buildings is not buildings:
             self._shortlist = Shortlist(buildings, self.earnings)
         return self._shortlist.best(race_turns, _BUILDINGS_TRIED, _LEAST_PROMISE)
@@ -194,7 +204,7 @@ class Planner(Sprinter):
         """With a road that would bring Longest Road, if one would."""
         options = super().builds_for_points()
         if sides := self.view.award_roads():
-            options.append(build_options.build_option([("road", sides[0])], points=_LONGEST_ROAD_POINTS))
+            options.append(estimate.build_option([("road", sides[0])], points=_LONGEST_ROAD_POINTS))
         return options
 
     def _best_build_for_points(self) -> BuildOption | None:

@@ -8,7 +8,7 @@ from catan_lab.board.board import Board
 from catan_lab.board.rules import Rules
 from catan_lab.bots.loop import BotLoop
 from catan_lab.bots.roster import DEFAULT, bot_name, read_bots
-from catan_lab.engine.player_state import PlayerState
+from catan_lab.engine.table import PlayerState
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.game.game import NAMES, Game, table_of
 from catan_lab.game.notation import read_names

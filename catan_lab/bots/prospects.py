@@ -3,7 +3,7 @@
 from catan_lab.board.racer import Racer
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player
+from catan_lab.engine.table import Player
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.move_evaluator import MoveEvaluator, sample_of_moves
 from catan_lab.planning.quick_chances import race_to_finish, turns_to_go

@@ -12,9 +12,8 @@ from catan_lab.board.resources import NO_CARDS, RESOURCES, cards_of, cards_of_on
 from catan_lab.bots.base_bot import BaseBot
 from catan_lab.bots.card_worth import TINY, CardWorth
 from catan_lab.engine.moves import Move
-from catan_lab.estimate import build_options
-from catan_lab.estimate.courses import ANY, Course
-from catan_lab.estimate.income import RESOURCE_NUMBERS
+from catan_lab.forecast import estimate
+from catan_lab.forecast.estimate import ANY, RESOURCE_NUMBERS, Payments
 
 # These were set by trial in games between bots.
 _EARNED_PER_CARD_PAID = 1.4  # since some cards are lost in trades and to 7s
@@ -86,7 +85,7 @@ class SpendingBot(BaseBot):
         if not self.next_build:
             return None
         kind, place = self.next_build.moves[0]
-        cost = build_options.cost_of(kind)
+        cost = estimate.cost_of(kind)
         if all(map(ge, self.hand, cost)):
             return Move(self.me.name, kind, place)
         return self.trade_towards(cost)
@@ -97,7 +96,7 @@ class SpendingBot(BaseBot):
             return None
         return self._take_step(self.course) if self.has_routes else self._pay_toll(self.course)
 
-    def _pay_toll(self, course: Course) -> Move | None:
+    def _pay_toll(self, course: Payments) -> Move | None:
         hand, kept = self.hand, self._kept_for_build()
         resource, count = course.payments[0]
         if not count:
@@ -116,7 +115,7 @@ class SpendingBot(BaseBot):
             resource = hand.index(max(hand))
         return self.trade_towards(_cost_in(resource, count))
 
-    def _take_step(self, course: Course) -> Move | None:
+    def _take_step(self, course: Payments) -> Move | None:
         if self.next_build and self.next_build.moves[-1][0] == "road":
             return None  # the road may halve this very step
         view, next_tile = self.view, course.tiles[1]
@@ -128,7 +127,7 @@ class SpendingBot(BaseBot):
             return None
         return self.trade_towards(self._still_to_stash(course) if self.uses_stash else _cost_in(resource, count))
 
-    def _still_to_stash(self, course: Course) -> list[int]:
+    def _still_to_stash(self, course: Payments) -> list[int]:
         """What the stash lacks for the route, as far as the desert if the route crosses it."""
         lacking = []
         for resource in RESOURCE_NUMBERS:

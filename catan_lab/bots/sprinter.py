@@ -17,9 +17,8 @@ from catan_lab.bots.base_bot import COURSES_IN_MIND
 from catan_lab.bots.spending_bot import SpendingBot
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player
-from catan_lab.estimate.courses import ANY, CourseBook, least_time
-from catan_lab.estimate.income import NO_AMOUNTS, IncomeAndRates
+from catan_lab.engine.table import Player
+from catan_lab.forecast.estimate import ANY, NO_AMOUNTS, CourseBook, IncomeAndRates, least_time
 
 # These were set by trial in games between bots. Gains are in spare cards: see `CardWorth`.
 LEAST_GAIN = 0.5  # from a trade with a player

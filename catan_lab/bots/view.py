@@ -9,11 +9,10 @@ from catan_lab.board.board import Board
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import Cards, cards_in
 from catan_lab.board.rules import Rules
-from catan_lab.engine import awards
-from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine import table as awards
+from catan_lab.engine.base_game import BaseGame, racer_at
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player, PlayerState, player_record
-from catan_lab.engine.racers import racer_at
+from catan_lab.engine.table import Player, PlayerState, player_record
 from catan_lab.game.notation import read_player
 from catan_lab.races import all_kinds
 

@@ -1,1 +1,1 @@
-"""The one rules engine: the state of a table, and the moves of the base game."""
+"""The state of a game in play, and the base game's moves."""

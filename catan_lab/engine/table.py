@@ -3,16 +3,231 @@
 import copy
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 from catan_lab.board.board import Board
-from catan_lab.board.building import BANK, DECK, YIELD, discards, legal_rates
-from catan_lab.board.places import LAND, SIDES_AT, TILES_AT
-from catan_lab.board.resources import RESOURCES, WAYS, Cards
+from catan_lab.board.building import BANK, BANK_RATE, DECK, YIELD, Pieces, discards, legal_rates
+from catan_lab.board.places import CORNERS_OF, LAND, SIDES_AT, TILES_AT, WAYS_FROM
+from catan_lab.board.resources import RESOURCES, WAYS, Cards, cards_in
 from catan_lab.board.rules import Rules
-from catan_lab.engine import awards
-from catan_lab.engine.player_state import Pile, PlayerState, copy_containers, holds, pass_cards
+from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
+
+# ----------------------------------------------------------------------------
+# One player's side of the table.
+
+# Cards in (the first two) and out. "traded" is what trades cost beyond what they brought.
+LEDGER = ("earned", "gained", "spent", "traded", "discarded", "stolen")
+
+Pile = dict[str, int]
+
+
+def copy_containers(shallow_copy: object) -> None:
+    """Give an object its own copy of each dict, list and set among its attributes."""
+    attributes = vars(shallow_copy)
+    for name, value in attributes.items():
+        if isinstance(value, dict | list | set):
+            attributes[name] = value.copy()
+
+
+class PlayerState:
+    """The engine's own, changing record of a player. Users get a `Player` instead."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.hand: Pile = dict.fromkeys(RESOURCES, 0)
+        self.stash: Pile = dict.fromkeys(RESOURCES, 0)
+        self.cards: Pile = dict.fromkeys(DECK, 0)  # development cards not yet played
+        self.knights = 0  # played
+        self.roads: dict[str, None] = {}  # dicts, since a set's order changes with the hash seed
+        self.settlements: dict[str, None] = {}
+        self.cities: dict[str, None] = {}
+        self.taken: set[str] = set()  # the opponents' corners and sides
+        self.pieces = Pieces(self.roads, self.settlements, self.cities, self.taken)
+        self.tiles: dict[str, None] = {}  # the land around its buildings
+        self.rates = [(resource, BANK_RATE) for resource in RESOURCES]  # every legal rate with the bank
+        self.just_roll = (Move(name, "roll"),)  # the legal moves of these two kinds, made once for speed
+        self.just_end = (Move(name, "end"),)
+        self.longest = 0  # the roads in its longest trail
+        self.turns = 0  # own turns begun
+        self.path: list[tuple[int, str]] = []  # the car's or ship's tiles, each with the own turn of arriving
+        self.at: str | None = None
+        self.start: str | None = None
+        self.tolls = 0
+        self.finished = False
+        self.ledger = dict.fromkeys(LEDGER, 0)
+        self.builds = dict.fromkeys(("road", "settle", "city", "buy"), 0)  # after the opening
+
+    def copy(self) -> Self:
+        """A separate record. It is many times quicker than a deep copy, since no container here holds another."""
+        twin = copy.copy(self)
+        copy_containers(twin)
+        twin.pieces = Pieces(twin.roads, twin.settlements, twin.cities, twin.taken)
+        return twin
+
+    def go(self, tile: str) -> None:
+        """Put the car or ship on a tile. The first such tile is its start."""
+        if self.start is None:
+            self.start = tile
+        self.at = tile
+        self.path.append((self.turns, tile))
+
+
+class Player(NamedTuple):
+    """A player's cards, pieces and points at one moment, from `game.player(name)` or a bot's `view.player(name)`.
+
+    A bot sees no opponent's cards: their `hand`, `stash` and `cards` are None.
+
+    Attributes
+    ----------
+    name : str
+        The player's name.
+    hand, stash : Cards or None
+        The resource cards in the hand, and those put aside for driving in the Rally.
+    cards : tuple of str or None
+        The development cards not yet played.
+    hand_size, stash_size : int
+        How many cards those two piles have, which everyone can see.
+    knights : int
+        The knights played.
+    points : int
+        Victory points; always 0 in the Regatta. A bot does not see those of an opponent's point cards.
+    roads, settlements, cities : tuple of str
+        Where the pieces are.
+    start, at : str or None
+        The tile where the car or ship started, and where it is now. None while there is none on the board.
+    tolls : int
+        The tolls paid in the Regatta.
+    finished : bool
+        Whether the car or ship has finished.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> position = {"players": {"red": {"cities": ["A1-A2-B2"], "hand": "2 ore"}}}
+    >>> red = cl.Game("base", position=position).player("red")
+    >>> red.points, red.hand_size, red.cities
+    (2, 2, ('A1-A2-B2',))
+    """
+
+    name: str
+    hand: Cards | None
+    stash: Cards | None
+    cards: tuple[str, ...] | None
+    hand_size: int
+    stash_size: int
+    knights: int
+    points: int
+    roads: tuple[str, ...]
+    settlements: tuple[str, ...]
+    cities: tuple[str, ...]
+    start: str | None
+    at: str | None
+    tolls: int
+    finished: bool
+
+
+def player_record(player: PlayerState, points: int, openly: bool) -> Player:
+    """The player as they see themselves if `openly`, and otherwise as an opponent does."""
+    if points and not openly:
+        points -= player.cards["point"]
+    return Player(
+        player.name,
+        cards_in(player.hand) if openly else None,
+        cards_in(player.stash) if openly else None,
+        spread(player.cards) if openly else None,
+        sum(player.hand.values()),
+        sum(player.stash.values()),
+        player.knights,
+        points,
+        tuple(player.roads),
+        tuple(player.settlements),
+        tuple(player.cities),
+        player.start,
+        player.at,
+        player.tolls,
+        player.finished,
+    )
+
+
+def spread(pile: Mapping[str, int]) -> tuple[str, ...]:
+    """A pile card by card: {"knight": 2} gives ("knight", "knight")."""
+    if not any(pile.values()):
+        return ()  # the usual case, and a bot asks at every move
+    return tuple(card for card, count in pile.items() for _ in range(count))
+
+
+def holds(pile: Pile, cards: Cards) -> bool:
+    for resource, count in cards.items():  # noqa: SIM110 - the engine's hottest loop
+        if pile[resource] < count:
+            return False
+    return True
+
+
+def pass_cards(cards: Mapping[str, int], source: Pile, target: Pile) -> int:
+    """Move cards from one pile to another, unchecked, and give their number."""
+    for resource, count in cards.items():
+        source[resource] -= count
+        target[resource] += count
+    return sum(cards.values())
+
+
+def steal(thief: PlayerState, victim: PlayerState, pile: Pile, cards: Mapping[str, int]) -> None:
+    """Move cards from one of the victim's piles to the thief's hand, and enter that in both ledgers."""
+    count = pass_cards(cards, pile, thief.hand)
+    thief.ledger["gained"] += count
+    victim.ledger["stolen"] += count
+
+
+# ----------------------------------------------------------------------------
+# Longest Road and Largest Army (rule B9).
+
+AWARD_POINTS = 2
+MINIMUM = {"longest_road": 5, "largest_army": 3}  # the roads or the knights that an award takes
+
+
+def trail_through(player: PlayerState, road: str) -> int:
+    """The longest trail that has this road in it."""
+    unused = set(player.roads) - {road}
+    blocked = player.taken
+
+    def walk(corner: str, other_end: str | None) -> int:
+        # Wherever one end stops, the other may grow over the roads that are left.
+        best = walk(other_end, None) if other_end else 0
+        if corner not in blocked:
+            for side, there in WAYS_FROM[corner]:
+                if side in unused:
+                    unused.remove(side)
+                    best = max(best, 1 + walk(there, other_end))
+                    unused.add(side)
+        return best
+
+    return 1 + walk(*CORNERS_OF[road])
+
+
+def longest_trail(player: PlayerState) -> int:
+    return max((trail_through(player, road) for road in player.roads), default=0)
+
+
+def leaders(award: str, players: list[PlayerState]) -> list[PlayerState]:
+    """The players with the best score for an award, if that score is enough for it."""
+    scores: Mapping[PlayerState, int] = {
+        player: player.longest if award == "longest_road" else player.knights for player in players
+    }
+    best = max(MINIMUM[award], *scores.values())
+    return [player for player in players if scores[player] == best]
+
+
+def next_holder(award: str, holder: PlayerState | None, players: list[PlayerState]) -> PlayerState | None:
+    """The holder keeps an award in a tie. Otherwise it goes to a sole leader, or to nobody."""
+    best = leaders(award, players)
+    if holder in best:
+        return holder
+    return best[0] if len(best) == 1 else None
+
+
+# ----------------------------------------------------------------------------
+# All that lies on the table, and whose move it is.
 
 Claim = tuple[str, PlayerState, str]  # to one card when a number is rolled: the tile, the player and the resource
 
@@ -37,7 +252,7 @@ class Table:
         self.bank: Pile = dict.fromkeys(RESOURCES, BANK)
         self.deck: Pile = dict(DECK)
         self.robber = board.desert
-        self.awards: dict[str, PlayerState | None] = dict.fromkeys(awards.MINIMUM)
+        self.awards: dict[str, PlayerState | None] = dict.fromkeys(MINIMUM)
         self.claims: dict[int, list[Claim]] = {total: [] for total in WAYS}
         self.sites: dict[tuple[PlayerState, str], list[str]] = {}  # where pieces fit, until the next is placed
         self.draws = Counter[str]()  # how many outcomes each stream of chance has given
@@ -92,9 +307,9 @@ class Table:
             return 0
         points = len(player.settlements) + 2 * len(player.cities) + player.cards["point"]
         if self.awards["longest_road"] is player:
-            points += awards.AWARD_POINTS
+            points += AWARD_POINTS
         if self.awards["largest_army"] is player:
-            points += awards.AWARD_POINTS
+            points += AWARD_POINTS
         return points
 
     def progress(self, player: PlayerState) -> float:
@@ -155,7 +370,7 @@ class Table:
     def _place_road(self, player: PlayerState, side: str) -> None:
         player.roads[side] = None
         if self.goal:
-            player.longest = max(player.longest, awards.trail_through(player, side))
+            player.longest = max(player.longest, trail_through(player, side))
             self.update_award("longest_road")
 
     def _place_building(self, player: PlayerState, piece: str, corner: str) -> None:
@@ -179,11 +394,11 @@ class Table:
         """B9: a new building cuts the trail of an opponent who has two roads at its corner."""
         for opponent in self.players:
             if opponent is not builder and sum(side in opponent.roads for side in SIDES_AT[corner]) > 1:
-                opponent.longest = awards.longest_trail(opponent)
+                opponent.longest = longest_trail(opponent)
                 self.update_award("longest_road")
 
     def update_award(self, award: str) -> None:
-        self.awards[award] = awards.next_holder(award, self.awards[award], self.players)
+        self.awards[award] = next_holder(award, self.awards[award], self.players)
 
     def produce(self, total: int) -> None:
         """Hand out the cards for a roll (rule B4)."""

@@ -1,1 +1,1 @@
-"""Forecasts as users get them: distributions of own turns, with the best moves."""
+"""Exact and rough times for one racer, whatever the race."""

@@ -1,31 +1,35 @@
-"""Exact forecasts: how many own turns something takes under the best play."""
+"""Exact forecasts: how many own turns a race or a purchase takes under the best play."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from catan_lab._checks import check_bool, check_int
-from catan_lab.board.racer import Racer
-from catan_lab.board.resources import Cards, CardsLike
+from catan_lab._checks import check_bool, check_int, check_type
+from catan_lab.board.building import read_cost
+from catan_lab.board.racer import Build, Racer, read_builds
+from catan_lab.board.resources import Cards, CardsLike, Counts
 from catan_lab.errors import LimitError, ReadError, RuleError, with_code_remedy
-from catan_lab.forecast.chain import Chain
+from catan_lab.forecast.chain import Chain, as_sentence, moves_of_turn, policy_table, read_min_visits, state_table
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
-from catan_lab.forecast.states import as_sentence, moves_of_turn, policy_table, read_min_visits, state_table
-from catan_lab.solver.deadline import read_deadline
-from catan_lab.solver.flow import finishing_times, passing_times
-from catan_lab.solver.layers import FINISH, CourseQuestion, Key
-from catan_lab.solver.levels import TOLERANCE, Answer, read_tolerance, solve, with_room_for_policy
-from catan_lab.solver.policy import Policy
-from catan_lab.solver.solver import Solver
+from catan_lab.forecast.solver.flow import finishing_times, passing_times
+from catan_lab.forecast.solver.layers import FINISH, CourseQuestion, LayerKey, Payment, RaceQuestion
+from catan_lab.forecast.solver.levels import TOLERANCE, Answer, read_tolerance, solve, with_room_for_policy
+from catan_lab.forecast.solver.policy import Policy, read_deadline
+from catan_lab.forecast.solver.solver import Solver
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
+
+# ----------------------------------------------------------------------------
+# Exact forecasts: how many own turns something takes under the best play.
 
 
 @dataclass(frozen=True)
@@ -124,7 +128,7 @@ class Forecast(Distribution):
         """For a copy: found in the same way again, so that it gives the same distribution."""
         return self._solve(self._start, self.racer, self.racer.seat, self._within).solver
 
-    def _solve(self, key: Key, racer: Racer, seat: int, within: int) -> Answer:
+    def _solve(self, key: LayerKey, racer: Racer, seat: int, within: int) -> Answer:
         answer = solve(self._race, key, racer.hand.counts, seat, self._tolerance_asked)
         return with_room_for_policy(answer, key, seat, within) if within else answer
 
@@ -161,7 +165,7 @@ class Forecast(Distribution):
 
     def _situation(
         self, hand: CardsLike, passed: int, stash: CardsLike | None, built: Iterable[str], seat: int, left: int
-    ) -> tuple[Key, Answer]:
+    ) -> tuple[LayerKey, Answer]:
         """The layer that the arguments of `advice` or `discard` describe, and its solution."""
         self._check_unfinished()
         passed = check_int("passed", passed, 0, len(self._race.marks) - 1)
@@ -377,8 +381,171 @@ class Forecast(Distribution):
                [0.  , 0.71, 0.26],
                [0.  , 0.  , 0.71]])
         """
-        from catan_lab.solver.chain import build_chain  # SciPy is slow to import
+        from catan_lab.forecast.solver.flow import build_chain  # SciPy is slow to import
 
         self._check_has_states()
         states, rolls, matrix = build_chain(self._policy, self._start, self.racer.seat)
         return Chain(self.name, state_table(self._race, self._policy, states).assign(rolls=rolls), matrix)
+
+
+# ----------------------------------------------------------------------------
+# The forecast of a whole race, which also says when each tile or harbour is passed.
+
+
+class RaceForecast(Forecast):
+    """A `Forecast` of a whole race, which also says when each tile or harbour is passed.
+
+    You get one from `rally_time` or `regatta_time`.
+
+    Attributes
+    ----------
+    passes : tuple of Distribution
+        The own turn on which each tile is entered, or each harbour passed.
+    timetable : pandas.DataFrame
+        The same as a table, with the mean wait for each.
+    racer, by_turn, name, unit, kind, tolerance, table
+        As in `Forecast`.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+    >>> race = cl.regatta_time(me, "S2", laps=1)
+    >>> race.passes[0].name, round(race.passes[0].mean(), 1)
+    ('S3', 5.1)
+    >>> list(race.timetable.columns)
+    ['place', 'wait', 'mean', 'std', '10%', 'median', '90%']
+    """
+
+    _race: RaceQuestion
+
+    @cached_property
+    def passes(self) -> tuple[Distribution, ...]:
+        """A `Distribution` for each tile or harbour, in order: the own turn on which it is entered or passed."""
+        marks = zip(self._race.marks, self._times, strict=True)
+        return tuple(Distribution(place, times.copy, self.tolerance) for place, times in marks)
+
+    @property
+    def timetable(self) -> pd.DataFrame:
+        """A DataFrame with a row for each tile or harbour, indexed by how many have then been `passed`.
+
+        `place` names it, and `wait` is the mean own turns since the one before. `mean`, `std`, `10%`, `median` and
+        `90%` describe the own turn on which it is passed.
+        """
+        import pandas as pd
+
+        from catan_lab._tables import RoundedFrame
+
+        rows = [
+            (at.name, wait, at.mean(), at.std(), at.ppf(0.1), at.median(), at.ppf(0.9))
+            for at, wait in zip(self.passes, self._waits(), strict=True)
+        ]
+        columns = ["place", "wait", "mean", "std", "10%", "median", "90%"]
+        return RoundedFrame(rows, columns=columns, index=pd.RangeIndex(1, len(rows) + 1, name="passed"))
+
+    def _waits(self) -> list[float]:
+        means = [0.0, *(at.mean() for at in self.passes)]
+        return [max(0.0, after - before) if math.isfinite(after) else after for before, after in pairwise(means)]
+
+    def graph(self) -> nx.DiGraph[str]:
+        """The race's graph of prices, with the time spent waiting for each step.
+
+        Returns
+        -------
+        networkx.DiGraph
+            A new graph, as from `rally_graph` or `regatta_graph`. Each edge that the racer takes also has `waits`,
+            the mean own turns for each time that it is taken, and `wait`, their sum.
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+        >>> race = cl.regatta_time(me, "S2", laps=1)
+        >>> round(race.graph().size("wait")), round(race.mean())
+        (17, 17)
+        """
+        graph = self._race.graph()
+        for step, wait in zip(pairwise(self._race.tiles), self._waits(), strict=True):
+            waits = (*graph.edges[step].get("waits", ()), wait)
+            graph.edges[step].update(waits=waits, wait=sum(waits))
+        return graph
+
+
+def with_builds(name: str, builds: Sequence[Build]) -> str:
+    """A forecast's name, with the builds that it allows."""
+    if not builds:
+        return name
+    return f"{name}, with {builds[0]}" if len(builds) == 1 else f"{name}, with {len(builds)} builds"
+
+
+# ----------------------------------------------------------------------------
+# The time to afford some cards.
+
+MAX_COST = 30  # cards
+
+
+class Purchase(CourseQuestion):
+    """One payment."""
+
+    def __init__(self, racer: Racer, builds: Iterable[Build], cost: Counts) -> None:
+        super().__init__(racer, builds)
+        self.cost = cost
+        self.cards = sum(cost)
+        self.marks = ["paid"]
+        self.aims.add(cost)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Purchase, (self.racer, self.positions.builds, self.cost)
+
+    def advances(self, key: LayerKey) -> list[Payment]:
+        return [Payment(self.cost, FINISH, "")]
+
+
+def time_to_afford(
+    racer: Racer, cards: CardsLike, *, builds: Iterable[str] = (), tolerance: float = TOLERANCE
+) -> Forecast:
+    """Forecast the own turns until a racer can pay some cards from the hand.
+
+    The racer trades with the bank and discards as well as can be. The stash cannot pay.
+
+    Parameters
+    ----------
+    racer : Racer
+        Who is to pay.
+    cards : dict or str
+        Cards, such as `{"ore": 2}` or `"2 grain 3 ore"`; or the price of a `"road"`, `"settlement"`, `"city"` or
+        `"development card"`.
+    builds : list of str, optional
+        Builds that the racer may make first if they help, such as `"city A1-A2-B2"`, `"settle ..."` and `"road ..."`.
+    tolerance : float, default 0.01
+        The error to allow in the mean, in own turns, from 0.000001 to 1.
+
+    Returns
+    -------
+    Forecast
+        The distribution of own turns, the one of the payment included, with `advice` on how to play.
+
+    Raises
+    ------
+    ReadError
+        If an argument cannot be read.
+    RuleError
+        If a build can never be legal, or the game does not have so many cards.
+    LimitError
+        If the payment has more than 30 cards, or the question is too large to solve.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+    >>> round(cl.time_to_afford(me, "city").mean(), 1)
+    8.0
+    >>> round(cl.time_to_afford(me, {"ore": 2}).cdf(5), 2)
+    0.68
+    """
+    check_type("racer", racer, Racer)
+    cost = read_cost(cards)
+    if sum(cost.counts) > MAX_COST:
+        raise LimitError(f"one payment can have up to {MAX_COST} cards, not {sum(cost.counts):,}; ask about fewer")
+    racer.replace(hand=cost, stash={})  # the game must have that many cards
+    return Forecast(f"Affording {cost}", Purchase(racer, read_builds(builds), cost.counts), tolerance)

@@ -14,11 +14,9 @@ from catan_lab.board.board import Board
 from catan_lab.board.racer import Racer, rules_or_default
 from catan_lab.board.resources import UNKNOWN, Cards
 from catan_lab.board.rules import Rules
-from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import Luck, stream
-from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player
-from catan_lab.engine.racers import racer_at
+from catan_lab.engine.base_game import BaseGame, racer_at
+from catan_lab.engine.moves import Luck, Move, stream
+from catan_lab.engine.table import Player
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.players import colours_of, drawn_in
 from catan_lab.game import guesses, history, saving, wins

@@ -12,9 +12,8 @@ from catan_lab._checks import not_none
 from catan_lab.board.building import DECK
 from catan_lab.board.resources import RESOURCES
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import Luck
-from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Pile
+from catan_lab.engine.moves import Luck, Move
+from catan_lab.engine.table import Pile
 from catan_lab.errors import CatanError
 from catan_lab.game import wins
 

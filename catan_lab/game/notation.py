@@ -7,9 +7,10 @@ from catan_lab._checks import as_list
 from catan_lab.board.building import FEWEST_PLAYERS, MOST_PLAYERS
 from catan_lab.board.places import read_corner, read_side, read_tile
 from catan_lab.board.resources import fold_text, read_resource
-from catan_lab.engine.moves import NO_LOOT, Move
-from catan_lab.engine.phrases import (
+from catan_lab.engine.moves import (
+    NO_LOOT,
     VERBS,
+    Move,
     is_unnamed_card,
     kind_of_move,
     read_cards,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from catan_lab.board.resources import WAYS, chance
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.player_state import LEDGER
+from catan_lab.engine.table import LEDGER
 from catan_lab.figures.charts import PERCENT, Panel, chart, named_ticks, stairs
 from catan_lab.figures.icons import placed
 from catan_lab.figures.island import OFF_THE_MAP, SCALE, Map, beside, seat_position

@@ -10,10 +10,10 @@ from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
 from catan_lab.board.places import LAND, read_tile
 from catan_lab.board.racer import NO_STASH, Racer
 from catan_lab.board.resources import UNKNOWN, Cards, is_unknown
-from catan_lab.engine import awards
+from catan_lab.engine import table as awards
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.phrases import read_card
-from catan_lab.engine.player_state import Pile, PlayerState, pass_cards
+from catan_lab.engine.moves import read_card
+from catan_lab.engine.table import Pile, PlayerState, pass_cards
 from catan_lab.errors import CatanError, ReadError, RuleError, TextWithRemedy, cause_of, quote
 from catan_lab.game.notation import read_player
 from catan_lab.races import VARIANTS

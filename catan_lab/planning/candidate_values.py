@@ -8,8 +8,8 @@ from itertools import accumulate
 from catan_lab.board.racer import NO_BUILDS, Built, pieces_of, with_build
 from catan_lab.board.resources import NO_CARDS, Cards
 from catan_lab.errors import LimitError, RuleError
-from catan_lab.estimate.build_options import cost_of
-from catan_lab.estimate.income import NO_EARNINGS
+from catan_lab.forecast.estimate import NO_EARNINGS, cost_of
+from catan_lab.forecast.solver.levels import COARSE
 from catan_lab.planning.candidates import (
     CandidatePlan,
     course_book_at,
@@ -19,7 +19,6 @@ from catan_lab.planning.candidates import (
 )
 from catan_lab.planning.value_table import RaceState, ValueTable, state_of
 from catan_lab.races import RacePosition
-from catan_lab.solver.levels import COARSE
 
 # All set by trial.
 _ROUTES = 4  # that the quick estimate ranks

@@ -10,18 +10,23 @@ from catan_lab._checks import not_none
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import NO_BUILDS, Build, Built, Racer, pieces_of
 from catan_lab.board.resources import Counts
-from catan_lab.estimate.build_options import (
+from catan_lab.forecast.estimate import (
     REACH,
+    RESOURCE_NUMBERS,
+    Amounts,
     BuildOption,
+    CourseBook,
+    IncomeAndRates,
+    Payments,
     TimedBuild,
     approaches,
     best_builds,
     buildings,
+    corner_earnings,
+    earnings_of,
     price_cutting_roads,
     road_sites,
 )
-from catan_lab.estimate.courses import Course, CourseBook
-from catan_lab.estimate.income import RESOURCE_NUMBERS, Amounts, IncomeAndRates, corner_earnings, earnings_of
 from catan_lab.races import RacePosition
 
 # For a wide search. Set by trial, against exhaustive searches of small positions.
@@ -52,7 +57,7 @@ def _cards_held(racer: Racer) -> list[int]:
     return list(map(add, racer.hand.counts, racer.stash.counts))
 
 
-def likely_courses(position: RacePosition, count: int, held: Amounts, also: Iterable[Tiles] = ()) -> list[Course]:
+def likely_courses(position: RacePosition, count: int, held: Amounts, also: Iterable[Tiles] = ()) -> list[Payments]:
     """The best `count` courses and the routes in `also`, the quickest first."""
     racer, _, start, tolls = position
     earnings = earnings_at(racer)
@@ -60,7 +65,7 @@ def likely_courses(position: RacePosition, count: int, held: Amounts, also: Iter
     return sorted(courses, key=lambda course: course.time(earnings, held))
 
 
-def _courses_after(position: RacePosition, option: BuildOption, course: Course, held: Amounts) -> list[Course]:
+def _courses_after(position: RacePosition, option: BuildOption, course: Payments, held: Amounts) -> list[Payments]:
     """A settlement's roads can halve steps too, and its income can make another route the quickest."""
     racer, _, start, tolls = position
     book = course_book_at(position)
@@ -71,7 +76,7 @@ def _courses_after(position: RacePosition, option: BuildOption, course: Course, 
 
 
 def likely_builds(
-    position: RacePosition, courses: list[Course], held: Amounts, hand: Amounts, wide: bool = False
+    position: RacePosition, courses: list[Payments], held: Amounts, hand: Amounts, wide: bool = False
 ) -> list[TimedBuild]:
     """Each building in reach and each road that lowers a payment, the best first.
 
@@ -80,7 +85,7 @@ def likely_builds(
     racer = position.racer
     book = course_book_at(position)
     pieces = pieces_of(racer)
-    options: list[tuple[BuildOption, Course]] = []
+    options: list[tuple[BuildOption, Payments]] = []
     for option in buildings(pieces, corner_earnings(racer.board, racer.players), REACH + 1 if wide else REACH):
         after = _courses_after(position, option, courses[0], held) if wide and book.has_routes else courses[:1]
         options += [(option, course) for course in after]

@@ -5,12 +5,11 @@ from contextlib import suppress
 
 from catan_lab.board.racer import NO_BUILDS
 from catan_lab.board.resources import NO_CARDS
+from catan_lab.forecast.solver.levels import COARSE
+from catan_lab.forecast.solver.solver import Solver
+from catan_lab.forecast.solver.sweeps import Schedule, TooSlowError
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.races import RacePosition
-from catan_lab.solver.levels import COARSE
-from catan_lab.solver.schedule import Schedule
-from catan_lab.solver.solver import Solver
-from catan_lab.solver.sweeps import TooSlowError
 
 # All set by trial.
 _FINEST_LEVEL = 3  # to which a solve is refined if its set of hands proves too small

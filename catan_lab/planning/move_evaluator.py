@@ -8,8 +8,7 @@ from catan_lab._checks import not_none
 from catan_lab.board import building
 from catan_lab.board.racer import Build
 from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts
-from catan_lab.engine.moves import Move
-from catan_lab.engine.selections import Selections
+from catan_lab.engine.moves import Move, Selections
 from catan_lab.planning.candidate_values import CandidateValues
 from catan_lab.planning.value_table import ENDED, TRIED, RaceState, state_of
 from catan_lab.races import RacePosition

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT, Tiles, add_up
 from catan_lab.board.racer import Build, Racer, pieces_of
 from catan_lab.board.resources import RESOURCES, Counts, cards_of
-from catan_lab.estimate import courses
-from catan_lab.estimate.income import corner_earnings
+from catan_lab.forecast import estimate as courses
+from catan_lab.forecast.estimate import corner_earnings
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
 from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.races import Race, RacePosition
@@ -88,7 +88,7 @@ class OpeningScreener:
             return Opening(course.time(earnings, held), start, couple, tuple(sides[0] for sides in road_choices), ())
         # Choose routes as if all six roads were there, and then see what the best two do.
         all_roads = tuple(side for sides in road_choices for side in sides)
-        by_price: dict[object, tuple[tuple[str, ...], courses.Course]] = {}
+        by_price: dict[object, tuple[tuple[str, ...], courses.Payments]] = {}
         for route in self.book.quickest(start, 0, all_roads, earnings, held, _ROUTES):
             for roads in product(*road_choices):
                 course = self.book.with_roads(route, roads)

@@ -20,10 +20,10 @@ from catan_lab.board.building import PIECES, Pieces
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import MAX_BUILDS, NO_BUILDS, Build, Built, Positions, Racer
 from catan_lab.errors import LimitError, OverLimitError, ReadError, quote
+from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
 from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.races.race import RacePosition, ScreenedPlan
-from catan_lab.solver.levels import TOLERANCE
 
 WORK = 36_000_000  # hands solved, for a budget of 1. Counting work, not time, gives the same answer on any machine.
 MAX_BUDGET = 1000

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import gammaincc
 
 from catan_lab.board.places import add_up
-from catan_lab.estimate.income import NO_AMOUNTS
+from catan_lab.forecast.estimate import NO_AMOUNTS
 from catan_lab.planning.candidates import earnings_at, likely_builds, likely_courses
 from catan_lab.races import RacePosition
 

@@ -12,16 +12,16 @@ import numpy as np
 from catan_lab.board.building import Pieces
 from catan_lab.board.racer import Build, Built, pieces_of
 from catan_lab.board.resources import Counts
-from catan_lab.estimate.build_options import cost_of
+from catan_lab.forecast.estimate import cost_of
+from catan_lab.forecast.kernels import Array
+from catan_lab.forecast.solver import policy
+from catan_lab.forecast.solver.layers import FINISH, LayerKey, Stage
+from catan_lab.forecast.solver.levels import COARSE
+from catan_lab.forecast.solver.solver import Solver
+from catan_lab.forecast.solver.sweeps import MAX_TURNS, TooSlowError
 from catan_lab.planning.candidates import CandidatePlan, hands_after_paying
 from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.races import RacePosition
-from catan_lab.solver import deadline
-from catan_lab.solver.kernels import Array
-from catan_lab.solver.layers import FINISH, Key, Stage
-from catan_lab.solver.levels import COARSE
-from catan_lab.solver.solver import Solver
-from catan_lab.solver.sweeps import MAX_TURNS, TooSlowError
 
 # Two moments that stand in place of a number of rolls. They index the last two columns of a layer's values.
 ENDED = -2  # on ending the turn
@@ -85,7 +85,7 @@ class ValueTable(CoarseSolve):
     def _values(self) -> dict[int, Array]:
         """For each layer's number, a row per hand and a column per value of `RaceState.rolls`."""
         if self.within is not None:
-            return dict(deadline.risks(self.solver, self.within))
+            return dict(policy.risks(self.solver, self.within))
         while self.may_lack_hands():
             with suppress(TooSlowError):
                 values = dict(self._means())
@@ -103,7 +103,7 @@ class ValueTable(CoarseSolve):
                 columns = [*solved.waiting(lane).T[:players], ending - 1, ending, after_failure]
                 yield number, np.array(columns, np.float32).T
 
-    def _find_key(self, stash: Counts, at: Stage, pieces: Built) -> Key:
+    def _find_key(self, stash: Counts, at: Stage, pieces: Built) -> LayerKey:
         """The layer of a state, or False where this table does not reach."""
         built = pieces - self.pieces
         passed = self.question.passed_at(at)
@@ -130,7 +130,7 @@ class ValueTable(CoarseSolve):
         built = state._replace(pieces=state.pieces | missing)
         return min((self.value(built._replace(hand=hand)) for hand in hands), default=math.inf)
 
-    def _find_value(self, key: Key, hand: Counts, rolls: int) -> float:
+    def _find_value(self, key: LayerKey, hand: Counts, rolls: int) -> float:
         if key is FINISH:
             return 0.0
         values = self._values[self.schedule.numbers[key]]
@@ -139,7 +139,7 @@ class ValueTable(CoarseSolve):
             return value if value < MAX_TURNS else math.inf
         return min(self._cached_value(*stand_in, rolls) for stand_in in self._stand_ins(key, hand, rolls))
 
-    def _stand_ins(self, key: Key, hand: Counts, rolls: int) -> list[tuple[Key, Counts]]:
+    def _stand_ins(self, key: LayerKey, hand: Counts, rolls: int) -> list[tuple[LayerKey, Counts]]:
         """For a hand too rare to have been solved: the layers and smaller hands that it is at least as good as.
 
         They come from dropping a card, and in one's own turn from making a payment or a trade.

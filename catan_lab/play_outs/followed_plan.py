@@ -7,10 +7,8 @@ from catan_lab.board.resources import NO_CARDS
 from catan_lab.bots.planner import Planner
 from catan_lab.bots.view import View
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.player_state import PlayerState
-from catan_lab.estimate.build_options import cost_of
-from catan_lab.estimate.courses import ANY, Course
-from catan_lab.estimate.income import RESOURCE_NUMBERS
+from catan_lab.engine.table import PlayerState
+from catan_lab.forecast.estimate import ANY, RESOURCE_NUMBERS, Payments, cost_of
 
 # These were set by trial, so that play-outs end as games between planners do.
 PAYMENTS_AHEAD = 4  # that the hand is kept for, where there is no stash
@@ -36,7 +34,7 @@ class FollowedPlan:
         self.view = View(table, player, source)
         self.planner = Planner()
         self._made_in_turn: int | None = None  # an own turn
-        self.course: Course | None = None
+        self.course: Payments | None = None
         self.builds: list[tuple[str, str | None]] = []
         self.kept: Sequence[int] = NO_CARDS
 

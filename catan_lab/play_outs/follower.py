@@ -10,12 +10,9 @@ from operator import ge
 from catan_lab.board.resources import NO_CARDS, RESOURCES, cards_of
 from catan_lab.bots.spending_bot import SCARCE, may_stash_for_step
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import Luck
-from catan_lab.engine.moves import Move, shared_move
-from catan_lab.engine.player_state import PlayerState
-from catan_lab.estimate.build_options import cost_of
-from catan_lab.estimate.courses import ANY, Course
-from catan_lab.estimate.income import RESOURCE_NUMBERS
+from catan_lab.engine.moves import Luck, Move, shared_move
+from catan_lab.engine.table import PlayerState
+from catan_lab.forecast.estimate import ANY, RESOURCE_NUMBERS, Payments, cost_of
 from catan_lab.play_outs.followed_plan import PAYMENTS_AHEAD, FollowedPlan
 from catan_lab.play_outs.trader import Trader
 
@@ -97,7 +94,7 @@ class Follower:
             return False
         return self._take_step(course) if self._plan.planner.has_routes else self._pay_toll(course)
 
-    def _pay_toll(self, course: Course) -> bool:
+    def _pay_toll(self, course: Payments) -> bool:
         resource, count = course.payments[0]
         free = [held - kept for held, kept in zip(self._player.hand.values(), self._plan.kept, strict=True)]
         if resource == ANY:
@@ -110,7 +107,7 @@ class Follower:
         self._plan.course = course._replace(payments=course.payments[1:])
         return True
 
-    def _resource_for_any_toll(self, free: list[int], count: int, course: Course) -> int:
+    def _resource_for_any_toll(self, free: list[int], count: int, course: Payments) -> int:
         """Of those that can pay it, the one that the next tolls need least; or else the largest pile."""
         affordable = [resource for resource in RESOURCE_NUMBERS if free[resource] >= count]
         if len(affordable) < 2:
@@ -120,7 +117,7 @@ class Follower:
             left[resource] -= cards
         return max(affordable, key=left.__getitem__)
 
-    def _take_step(self, course: Course) -> bool:
+    def _take_step(self, course: Payments) -> bool:
         planner, player = self._plan.planner, self._player
         if self._plan.builds and self._plan.builds[-1][0] == "road":
             return False  # the road may halve this very step
@@ -137,7 +134,7 @@ class Follower:
             self._plan.course = planner.book.with_roads(course._replace(tiles=course.tiles[1:]), player.roads)
         return True
 
-    def _cost_before_stepping(self, course: Course, resource: int, count: int) -> list[int]:
+    def _cost_before_stepping(self, course: Payments, resource: int, count: int) -> list[int]:
         """Trades are dear, so with a stash they wait until they pay for all the way to the finish or the desert."""
         if not self._plan.planner.uses_stash:
             return [count if other == resource else 0 for other in RESOURCE_NUMBERS]

@@ -10,9 +10,8 @@ from catan_lab.board.places import add_up
 from catan_lab.bots.planner import StrictPlanner
 from catan_lab.bots.view import View
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import Luck, stream
-from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import holds
+from catan_lab.engine.moves import Luck, Move, stream
+from catan_lab.engine.table import holds
 from catan_lab.errors import RuleError
 from catan_lab.game.counting import HiddenCards
 from catan_lab.play_outs.follower import seat_followers

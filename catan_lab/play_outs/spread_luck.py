@@ -7,7 +7,7 @@ in an order of its own: a Latin hypercube. So every play-out has fair dice, and 
 from collections import Counter
 
 from catan_lab.board.resources import THROWS
-from catan_lab.engine.luck import Luck, stream
+from catan_lab.engine.moves import Luck, stream
 
 BATCH = len(THROWS)
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from catan_lab.board.resources import RESOURCES, cards_of_one
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import PlayerState
-from catan_lab.estimate.income import RESOURCE_NUMBERS
+from catan_lab.engine.table import PlayerState
+from catan_lab.forecast.estimate import RESOURCE_NUMBERS
 from catan_lab.play_outs.followed_plan import FollowedPlan
 
 _MOST_OFFERED = 2  # cards, for one of a rival's

@@ -19,15 +19,15 @@ from catan_lab.board.resources import Cards, Counts
 from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player, PlayerState
-from catan_lab.estimate.courses import CourseBook
+from catan_lab.engine.table import Player, PlayerState
 from catan_lab.figures.island import Map, seat_position
 from catan_lab.figures.style import Point
+from catan_lab.forecast.estimate import CourseBook
+from catan_lab.forecast.solver.layers import RaceQuestion, Stage
 from catan_lab.races.variant import VARIANTS, Variant, all_verbs
-from catan_lab.solver.layers import RaceQuestion, Stage
 
 if TYPE_CHECKING:
-    from catan_lab.forecast.race_times import RaceForecast
+    from catan_lab.forecast.times import RaceForecast
     from catan_lab.races.rally.routes import Route
 
 

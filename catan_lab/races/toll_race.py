@@ -16,7 +16,7 @@ from catan_lab.board.resources import Cards, Counts, lacking_of
 from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player, PlayerState
+from catan_lab.engine.table import Player, PlayerState
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.island import Map
 from catan_lab.figures.routes import add_path, racer_map
@@ -24,7 +24,7 @@ from catan_lab.races.race import Advance, Race, RacePosition
 from catan_lab.races.tolls import Toll, TollBook, TollQuestion
 
 if TYPE_CHECKING:
-    from catan_lab.forecast.race_times import RaceForecast
+    from catan_lab.forecast.times import RaceForecast
 
 
 class TollRace(Race):
@@ -82,7 +82,7 @@ class TollRace(Race):
         return TollQuestion(position.racer, builds, self._tolls_of(position), position.tolls, self.advance_kind)
 
     def forecast(self, position: RacePosition, route: Tiles, builds: Iterable[Build]) -> RaceForecast:
-        from catan_lab.forecast.race_times import RaceForecast  # late, so that playing a game does not load Numba
+        from catan_lab.forecast.times import RaceForecast  # late, so that playing a game does not load Numba
 
         return RaceForecast(f"{self.title} from {position.start}", self.question(position, route, sorted(builds)))
 

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from catan_lab.board.places import position
 from catan_lab.board.racer import NO_BUILDS, Build, Racer
 from catan_lab.board.resources import GENERIC, NO_CARDS, RESOURCES, Counts, counts_of_one
-from catan_lab.estimate.courses import ANY, KEPT_IN_HAND, Course, CourseBook
-from catan_lab.estimate.income import Amounts, IncomeAndRates
-from catan_lab.solver.layers import Key, Payment, RaceQuestion, Stage
+from catan_lab.forecast.estimate import ANY, KEPT_IN_HAND, Amounts, CourseBook, IncomeAndRates, Payments
+from catan_lab.forecast.solver.layers import LayerKey, Payment, RaceQuestion, Stage
 
 if TYPE_CHECKING:
     import networkx as nx
 
-    from catan_lab.engine.player_state import Player
+    from catan_lab.engine.table import Player
 
 
 class Toll(NamedTuple):
@@ -55,7 +54,7 @@ class TollBook(CourseBook):
     def __init__(self, tolls_from: Callable[[str], Sequence[Toll]]) -> None:
         self._tolls_from = tolls_from
         self._payments: dict[str, list[tuple[int, int]]] = {}
-        self._courses: dict[tuple[str, int], Course] = {}  # by start and tolls paid
+        self._courses: dict[tuple[str, int], Payments] = {}  # by start and tolls paid
 
     def _payments_from(self, start: str) -> list[tuple[int, int]]:
         if start not in self._payments:
@@ -67,13 +66,13 @@ class TollBook(CourseBook):
 
     def quickest(
         self, start: str, tolls: int, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
-    ) -> list[Course]:
+    ) -> list[Payments]:
         if (start, tolls) not in self._courses:
             payments = tuple(self._payments_from(start)[tolls:])
             bill = [0] * (ANY + 1)
             for resource, cards in payments:
                 bill[resource] += cards
-            self._courses[start, tolls] = Course(payments, tuple(bill[:ANY]), bill[ANY], KEPT_IN_HAND)
+            self._courses[start, tolls] = Payments(payments, tuple(bill[:ANY]), bill[ANY], KEPT_IN_HAND)
         return [self._courses[start, tolls]]
 
     def visible_progress(self, player: Player) -> float:
@@ -95,7 +94,7 @@ class TollQuestion(RaceQuestion):
     def __reduce__(self) -> tuple[Any, ...]:
         return TollQuestion, (self.racer, self.positions.builds, self.tolls, self.paid, self._verb)
 
-    def advances(self, key: Key) -> list[Payment]:
+    def advances(self, key: LayerKey) -> list[Payment]:
         passed, built = key
         toll, next_layer = self._ahead[passed], self.key(passed + 1, NO_CARDS, built)
         return [
@@ -103,7 +102,7 @@ class TollQuestion(RaceQuestion):
             for resource in toll.resources
         ]
 
-    def like(self, key: Key) -> Hashable:
+    def like(self, key: LayerKey) -> Hashable:
         passed, built = key
         return self._ahead[passed].here, built
 

@@ -11,7 +11,7 @@ from catan_lab.board.resources import fold_text
 from catan_lab.board.rules import GRAPH_KINDS, Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import PlayerState
+from catan_lab.engine.table import PlayerState
 from catan_lab.figures.island import Map
 
 

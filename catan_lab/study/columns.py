@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from catan_lab.engine.player_state import LEDGER
+from catan_lab.engine.table import LEDGER
 from catan_lab.races import VARIANTS, Race
 from catan_lab.study.setting import Row, StudySetting
 

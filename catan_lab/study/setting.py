@@ -15,8 +15,8 @@ from catan_lab.board.places import TILES
 from catan_lab.board.rules import Rules
 from catan_lab.bots.play import run
 from catan_lab.bots.roster import bot_name
-from catan_lab.engine.luck import stream
-from catan_lab.engine.player_state import PlayerState
+from catan_lab.engine.moves import stream
+from catan_lab.engine.table import PlayerState
 from catan_lab.errors import GameError, ReadError
 from catan_lab.game.game import NAMES, Game, table_of
 from catan_lab.races import VARIANTS

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import catan_lab as cl
-from catan_lab.engine.luck import Luck
+from catan_lab.engine.moves import Luck
 from catan_lab.game.game import table_of
 from catan_lab.play_outs.follower import seat_followers
 

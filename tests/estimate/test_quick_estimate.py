@@ -5,9 +5,15 @@ import pytest
 from scipy.optimize import linprog
 
 import catan_lab as cl
-from catan_lab.estimate.courses import Course
-from catan_lab.estimate.income import NO_AMOUNTS, IncomeAndRates, corner_earnings, earnings_of, turns_to_earn
-from catan_lab.estimate.steady import steady_time
+from catan_lab.forecast.estimate import (
+    NO_AMOUNTS,
+    IncomeAndRates,
+    Payments,
+    corner_earnings,
+    earnings_of,
+    steady_time,
+    turns_to_earn,
+)
 
 EARNINGS = IncomeAndRates((0.5, 0.3, 0.1, 0.6, 0.4), (4, 4, 3, 2, 4))
 
@@ -40,5 +46,5 @@ def test_a_long_bill_takes_about_the_steady_time():
 
 def test_a_car_with_all_its_cards_waits_only_for_the_desert():
     bill = (0, 5, 0, 0, 3)
-    course = Course((), bill, 0, 1.0, delay=11.0, after=NO_AMOUNTS)
+    course = Payments((), bill, 0, 1.0, delay=11.0, after=NO_AMOUNTS)
     assert course.time(EARNINGS, bill) == pytest.approx(11, abs=0.1)

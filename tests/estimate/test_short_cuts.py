@@ -7,9 +7,8 @@ import pytest
 import catan_lab as cl
 from catan_lab.board.building import Pieces
 from catan_lab.board.places import CORNERS, SIDES_AT
-from catan_lab.estimate import build_options
-from catan_lab.estimate.courses import Assets, least_time
-from catan_lab.estimate.income import corner_earnings, earnings_of
+from catan_lab.forecast import estimate
+from catan_lab.forecast.estimate import Assets, corner_earnings, earnings_of, least_time
 from catan_lab.races.rally.courses import route_book
 
 
@@ -26,7 +25,7 @@ class Case:
         self.earnings = earnings_of(self.corners, self.settlements, ())
         self.held = [source.randrange(4) for _ in range(5)]
         self.courses = self.book.quickest("S2", 0, self.roads, self.earnings, self.held, 200)
-        self.buildings = list(build_options.buildings(self.pieces, self.corners))
+        self.buildings = list(estimate.buildings(self.pieces, self.corners))
 
 
 @pytest.fixture(scope="module", params=range(6))
@@ -45,21 +44,21 @@ def test_a_limit_changes_only_the_times_that_are_over_it(case):
 
 def test_the_best_build_is_the_first_of_all_if_it_is_within_the_limit(case):
     options = [(building, course) for course in case.courses[:9] for building in case.buildings]
-    options += build_options.price_cutting_roads(case.book, case.pieces, case.courses[:9])
+    options += estimate.price_cutting_roads(case.book, case.pieces, case.courses[:9])
     arguments = (options, case.earnings, case.held, case.held)
-    first = build_options.best_builds(*arguments)[0]
-    assert build_options.best_build(*arguments, limit=first.turns + 100) == first
-    assert build_options.best_build(*arguments, limit=first.turns) == first
-    assert build_options.best_build(*arguments, limit=first.turns - 0.01) is None
+    first = estimate.best_builds(*arguments)[0]
+    assert estimate.best_build(*arguments, limit=first.turns + 100) == first
+    assert estimate.best_build(*arguments, limit=first.turns) == first
+    assert estimate.best_build(*arguments, limit=first.turns - 0.01) is None
 
 
 @pytest.mark.parametrize("racing", [2, 7.5, 30])
 def test_a_shortlist_has_the_buildings_with_the_most_promise(case, racing):
     def promise(building):
-        return build_options.promise(building, case.earnings, racing)
+        return estimate.promise(building, case.earnings, racing)
 
     expected = [one for one in sorted(case.buildings, key=promise, reverse=True)[:3] if promise(one) > 0.8]
-    assert build_options.Shortlist(case.buildings, case.earnings).best(racing, 3, 0.8) == expected
+    assert estimate.Shortlist(case.buildings, case.earnings).best(racing, 3, 0.8) == expected
 
 
 def test_racers_who_ask_together_get_the_routes_that_each_gets_alone(case):

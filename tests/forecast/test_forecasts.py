@@ -12,12 +12,12 @@ from support.samples import random_racer
 import catan_lab as cl
 from catan_lab.board.building import COSTS
 from catan_lab.board.racer import Positions
+from catan_lab.forecast.solver.flow import passing_times
+from catan_lab.forecast.solver.policy import Policy
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.value_table import ValueTable
 from catan_lab.races import RacePosition, race_named
 from catan_lab.races.rally.search.bounds import LowerBounds
-from catan_lab.solver.flow import passing_times
-from catan_lab.solver.policy import Policy
 
 TURNS = np.arange(1, 80)
 

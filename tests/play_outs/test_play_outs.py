@@ -13,7 +13,7 @@ from support.invariants import OPTIONS, check_pieces
 import catan_lab as cl
 from catan_lab.board.resources import WAYS
 from catan_lab.bots.play import run
-from catan_lab.engine.luck import Luck
+from catan_lab.engine.moves import Luck
 from catan_lab.game.game import continued, table_of
 from catan_lab.play_outs.follower import seat_followers
 from catan_lab.play_outs.spread_luck import BATCH, Batch, SpreadLuck

@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 import catan_lab as cl
-from catan_lab.solver.solver import Solver
+from catan_lab.forecast.solver.solver import Solver
 
 ROUTE = "C2 D1 E1"
 SHORT = cl.Rules(laps=1, tolls=(1, 1))

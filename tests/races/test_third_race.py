@@ -12,8 +12,8 @@ import pytest
 import catan_lab as cl
 from catan_lab.board.resources import cards_of_one, read_resource
 from catan_lab.cli import main
+from catan_lab.engine.base_game import RaceGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.race_game import RaceGame
 from catan_lab.figures import icons
 from catan_lab.races import VARIANTS
 from catan_lab.races.race import Tuning

@@ -12,11 +12,11 @@ import numba
 import pytest
 
 import catan_lab as cl
-from catan_lab.solver.kernels.compiling import kernel
+from catan_lab.forecast.kernels.compiling import kernel
 
 PACKAGE = Path(cl.__file__).parent
 # Prints a kernel's answer, and how often it was loaded from the cache.
-PROBE = "from catan_lab.solver.kernels.forward import turns_left as f; print(f(7, 3), f.stats.cache_hits.total())"
+PROBE = "from catan_lab.forecast.kernels.forward import turns_left as f; print(f(7, 3), f.stats.cache_hits.total())"
 KERNELS = Path("solver", "kernels")
 
 
@@ -119,4 +119,4 @@ def test_no_other_file_is_compiled_in():
     assert {path.parent for path, text in sources.items() if compiles.search(text)} == {KERNELS}
     kernels = "".join(text for path, text in sources.items() if path.parent == KERNELS)
     imported = re.findall(r"(?m)^(?:from|import) (catan_lab.*)", kernels)
-    assert all(line.startswith("catan_lab.solver.kernels.") for line in imported)
+    assert all(line.startswith("catan_lab.forecast.kernels.") for line in imported)

@@ -5,10 +5,10 @@ from support.questions import random_question
 
 import catan_lab as cl
 from catan_lab.board.racer import NO_BUILDS
+from catan_lab.forecast.solver import solver
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.races import race_named
-from catan_lab.solver import solver
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@
 from operator import add, sub
 
 from catan_lab.board.resources import Cards
-from catan_lab.solver.layers import FINISH
+from catan_lab.forecast.solver.layers import FINISH
 
 
 def fit(policy, key, hand):

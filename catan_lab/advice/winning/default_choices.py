@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from catan_lab.advice.winning.plausible import plausible_choices
 from catan_lab.bots.view import View
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import stream
-from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import holds
+from catan_lab.engine.moves import Move, stream
+from catan_lab.engine.table import holds
 from catan_lab.errors import RuleError
 from catan_lab.game.counting import HiddenCards
 from catan_lab.game.game import Game, table_of

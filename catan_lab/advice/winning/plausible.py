@@ -9,7 +9,7 @@ from catan_lab.board.resources import NO_CARDS, RESOURCES, cards_of
 from catan_lab.bots.planner import Planner, StrictPlanner
 from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
-from catan_lab.estimate.income import RESOURCE_NUMBERS
+from catan_lab.forecast.estimate import RESOURCE_NUMBERS
 from catan_lab.play_outs.runner import Choice
 
 # These were set by trial. More choices would leave too few play-outs for each.

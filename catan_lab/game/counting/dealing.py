@@ -10,7 +10,7 @@ from catan_lab.board.building import BANK
 from catan_lab.board.places import add_up
 from catan_lab.board.resources import RESOURCES
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.estimate.income import NO_AMOUNTS, Amounts
+from catan_lab.forecast.estimate import NO_AMOUNTS, Amounts
 from catan_lab.game.counting.resources import ResourceCount, hand_shares, player_earnings
 from catan_lab.game.counting.totals import OPEN
 from catan_lab.races import VARIANTS, Race

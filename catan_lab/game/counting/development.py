@@ -7,7 +7,7 @@ from catan_lab.board.building import DECK
 from catan_lab.board.resources import UNKNOWN
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Pile, PlayerState
+from catan_lab.engine.table import Pile, PlayerState
 from catan_lab.game.counting.sight import Sight
 
 # The chance that a player keeps a card through a turn in which they could play it, and play no other. The bots keep

@@ -15,9 +15,8 @@ from catan_lab.board.places import add_up
 from catan_lab.board.resources import NO_CARDS, RESOURCES, UNKNOWN, Cards, Counts, counts_of_one
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import PlayerState
-from catan_lab.estimate.income import IncomeAndRates, corner_earnings, earnings_of
-from catan_lab.estimate.steady import Floats
+from catan_lab.engine.table import PlayerState
+from catan_lab.forecast.estimate import Floats, IncomeAndRates, corner_earnings, earnings_of
 from catan_lab.game.counting.bounds import PileBounds
 from catan_lab.game.counting.sight import Sight
 from catan_lab.game.counting.totals import OPEN, THE_BANK, Ints, Totals

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from catan_lab.board.building import BANK
 from catan_lab.board.places import add_up
 from catan_lab.board.resources import RESOURCES
-from catan_lab.estimate.steady import Floats
+from catan_lab.forecast.estimate import Floats
 
 Ints = NDArray[np.int16]
 

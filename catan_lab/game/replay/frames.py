@@ -11,7 +11,7 @@ from catan_lab._display import counted
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import PlayerState
+from catan_lab.engine.table import PlayerState
 from catan_lab.errors import LimitError
 from catan_lab.figures import charts, svg
 from catan_lab.figures.players import colours_of

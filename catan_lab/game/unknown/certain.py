@@ -14,7 +14,7 @@ from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards, cards_in
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Pile, Player, PlayerState, player_record, spread
+from catan_lab.engine.table import Pile, Player, PlayerState, player_record, spread
 from catan_lab.game.counting.development import DevelopmentCount
 from catan_lab.game.counting.sight import Sight
 from catan_lab.game.unknown.resource_guesses import is_advance, is_theft

@@ -4,7 +4,7 @@ from collections import Counter
 
 from catan_lab._checks import not_none
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import pass_cards, spread
+from catan_lab.engine.table import pass_cards, spread
 from catan_lab.game import wins
 from catan_lab.game.guesses import with_card
 from catan_lab.game.position import Filling

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import Luck
-from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import holds
+from catan_lab.engine.moves import Luck, Move
+from catan_lab.engine.table import holds
 from catan_lab.errors import CatanError
 from catan_lab.game.guesses import make_guessing
 from catan_lab.game.position import Filling, evenly_from

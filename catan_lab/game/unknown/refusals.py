@@ -3,9 +3,8 @@
 from catan_lab.board.building import ALL_RESOURCE_CARDS
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import Luck
-from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Pile
+from catan_lab.engine.moves import Luck, Move
+from catan_lab.engine.table import Pile
 from catan_lab.errors import RuleError
 from catan_lab.game.guesses import make_guessing
 from catan_lab.game.unknown.certain import ShownCards

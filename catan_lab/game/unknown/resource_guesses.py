@@ -13,10 +13,9 @@ from typing import NamedTuple
 from catan_lab._checks import not_none
 from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, discards
 from catan_lab.board.resources import RESOURCES, UNKNOWN
-from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.base_game import BaseGame, racer_at
 from catan_lab.engine.moves import NO_LOOT, Move
-from catan_lab.engine.player_state import Pile, player_record
-from catan_lab.engine.racers import racer_at
+from catan_lab.engine.table import Pile, player_record
 from catan_lab.errors import CatanError
 from catan_lab.game.guesses import with_card
 from catan_lab.game.position import Filling, Slot

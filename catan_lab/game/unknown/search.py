@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from catan_lab._checks import not_none
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import Luck
-from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Pile
+from catan_lab.engine.moves import Luck, Move
+from catan_lab.engine.table import Pile
 from catan_lab.errors import RuleError
 from catan_lab.game import wins
 from catan_lab.game.guesses import with_card

@@ -10,7 +10,7 @@ from catan_lab.board.board import Board
 from catan_lab.board.racer import Racer
 from catan_lab.figures import charts, svg
 from catan_lab.figures.style import INK, SERIES, Spec, bars, faded, lines, shapes
-from catan_lab.forecast.purchase import time_to_afford
+from catan_lab.forecast.times import time_to_afford
 from catan_lab.lessons.course.diagrams import Branch, arrows, dice_table, tree
 from catan_lab.lessons.unit import curves
 

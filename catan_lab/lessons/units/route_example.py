@@ -6,7 +6,7 @@ import numpy as np
 
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import RESOURCES
-from catan_lab.estimate.steady import steady_time
+from catan_lab.forecast.estimate import steady_time
 from catan_lab.lessons.unit import ROLLS_PER_TURN
 from catan_lab.races.rally.cheapest import cheapest_routes
 from catan_lab.races.rally.forecast import rally_time

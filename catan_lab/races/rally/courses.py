@@ -13,10 +13,19 @@ from catan_lab.board.board import Board
 from catan_lab.board.places import Tiles
 from catan_lab.board.resources import RESOURCES
 from catan_lab.board.rules import Rules
-from catan_lab.engine.player_state import Player
-from catan_lab.estimate.courses import KEPT_IN_HAND, TURNS_PER_BLOCKED_CARD, Assets, Course, CourseBook
-from catan_lab.estimate.income import Amounts, IncomeAndRates
-from catan_lab.estimate.steady import Floats, steady_time, steady_times
+from catan_lab.engine.table import Player
+from catan_lab.forecast.estimate import (
+    KEPT_IN_HAND,
+    TURNS_PER_BLOCKED_CARD,
+    Amounts,
+    Assets,
+    CourseBook,
+    Floats,
+    IncomeAndRates,
+    Payments,
+    steady_time,
+    steady_times,
+)
 from catan_lab.races.rally.likely_routes import DETOUR, LikelyRoutes, likely_routes
 from catan_lab.races.rally.track import Track, track_of
 
@@ -93,7 +102,7 @@ class RouteBook(CourseBook):
         totals = prices.with_roads(roads) @ likely.uses
         return likely.routes, totals[:_DELAY].T, totals[_DELAY]
 
-    def along(self, tiles: Tiles, roads: Collection[str]) -> Course:
+    def along(self, tiles: Tiles, roads: Collection[str]) -> Payments:
         payments, delay = [], 0.0
         bill, beyond_desert = [0] * len(RESOURCES), [0] * len(RESOURCES)
         for resource, full, halved, sides, step_delay in map(self._step, tiles, tiles[1:]):
@@ -103,11 +112,11 @@ class RouteBook(CourseBook):
                 if delay:
                     beyond_desert[resource] += cards
             delay += step_delay
-        return Course(payments, bill, 0, self._kept, tiles, delay, beyond_desert)
+        return Payments(payments, bill, 0, self._kept, tiles, delay, beyond_desert)
 
     def quickest(
         self, start: str, tolls: int, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
-    ) -> list[Course]:
+    ) -> list[Payments]:
         routes, bills, delays = self.bills(start, roads)
         order = _quickest_first(steady_time(bills - held, earnings.income, tuple(earnings.rates)), delays)
         return [self.along(routes[at], roads) for at in order[:count].tolist()]
@@ -128,7 +137,7 @@ class RouteBook(CourseBook):
         held: Amounts,
         count: int,
         also: Iterable[Tiles] = (),
-    ) -> list[Course]:
+    ) -> list[Payments]:
         likely = self.quickest(start, tolls, roads, earnings, held, 2 * count) if count else []
         # Of routes with one bill, the last one listed stays: that with the least delay.
         by_bill = {tuple(course.bill): course for course in sorted(likely, key=lambda course: -course.delay)}
@@ -136,15 +145,15 @@ class RouteBook(CourseBook):
         courses = [self.along(tiles, roads) for tiles in also] + best
         return list({course.tiles: course for course in courses}.values())
 
-    def with_roads(self, course: Course, roads: Collection[str]) -> Course:
+    def with_roads(self, course: Payments, roads: Collection[str]) -> Payments:
         return self.along(course.tiles, roads)
 
-    def with_each_road(self, tiles: Tiles, roads: Collection[str], sides: Sequence[str]) -> list[Course]:
+    def with_each_road(self, tiles: Tiles, roads: Collection[str], sides: Sequence[str]) -> list[Payments]:
         halving = [side for step in map(self._step, tiles, tiles[1:]) for side in step.sides]
         unchanged = self.along(tiles, roads)
         return [self.along(tiles, (*roads, side)) if side in halving else unchanged for side in sides]
 
-    def road_savings(self, course: Course, roads: Collection[str]) -> Iterator[tuple[frozenset[str], int]]:
+    def road_savings(self, course: Payments, roads: Collection[str]) -> Iterator[tuple[frozenset[str], int]]:
         for step in map(self._step, course.tiles, course.tiles[1:]):
             if step.cards and step.sides.isdisjoint(roads):
                 yield step.sides, step.cards - step.halved
@@ -158,7 +167,7 @@ class RouteBook(CourseBook):
     def steps_to_finish(self, tile: str) -> float:
         return self.track.layout.steps_to_finish.get(tile, math.inf)
 
-    def detours(self, start: str, racer: Assets, bank: Sequence[int], count: int) -> list[Course]:
+    def detours(self, start: str, racer: Assets, bank: Sequence[int], count: int) -> list[Payments]:
         likely, prices = self._prices_from(start, _LONG_DETOUR)
         costs = prices.with_roads(racer.roads)
         blocked = (costs[:_DELAY].T - racer.held - bank).clip(0).sum(axis=1) @ likely.uses
@@ -173,7 +182,7 @@ class RouteBook(CourseBook):
     def may_circle(self, here: str, there: str) -> bool:
         return self.is_free(here, there) and any(self.is_free(there, beyond) for beyond in self.track.onward[there])
 
-    def first_payment(self, course: Course, roads: Collection[str]) -> tuple[int, int]:
+    def first_payment(self, course: Payments, roads: Collection[str]) -> tuple[int, int]:
         step = self._step(*course.tiles[:2])
         if course.payments and not step.delay and self.may_circle(*course.tiles[:2]):
             return course.payments[0]

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from catan_lab._checks import check_type
 from catan_lab.board.racer import Racer, read_builds
-from catan_lab.forecast.race_times import RaceForecast, with_builds
+from catan_lab.forecast.solver.levels import TOLERANCE
+from catan_lab.forecast.times import RaceForecast, with_builds
 from catan_lab.races.rally.pictures import route_map
 from catan_lab.races.rally.question import RallyQuestion
 from catan_lab.races.rally.routes import Route, read_route
-from catan_lab.solver.levels import TOLERANCE
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catan_lab.board.places import NEIGHBOURS, Tiles
-from catan_lab.estimate.steady import Floats
+from catan_lab.forecast.estimate import Floats
 from catan_lab.races.rally.track import Layout, Track, layout_of
 
 DETOUR = 1  # steps more than the fewest that a fairly direct route may take

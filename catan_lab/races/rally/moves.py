@@ -7,12 +7,9 @@ from functools import cached_property
 from catan_lab._checks import not_none
 from catan_lab.board.places import LAND, NORTH, read_tile
 from catan_lab.board.resources import cards_of_one
-from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import Luck
-from catan_lab.engine.moves import Move, shared_move
-from catan_lab.engine.phrases import read_given_cards, read_roll, without_commas
-from catan_lab.engine.player_state import PlayerState, pass_cards
-from catan_lab.engine.race_game import RaceGame
+from catan_lab.engine.base_game import BaseGame, RaceGame
+from catan_lab.engine.moves import Luck, Move, read_given_cards, read_roll, shared_move, without_commas
+from catan_lab.engine.table import PlayerState, pass_cards
 from catan_lab.errors import RuleError
 from catan_lab.races.rally.courses import route_book
 from catan_lab.races.rally.track import Step, Track, track_of

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import NO_BUILDS, Build, Built, Racer
 from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, counts_of_one
+from catan_lab.forecast.solver.layers import FINISH, LayerKey, Payment, RaceQuestion, Stage, check_layers
 from catan_lab.races.rally.track import Step, bill_of, track_of
-from catan_lab.solver.layers import FINISH, Key, Payment, RaceQuestion, Stage, check_layers
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -82,10 +82,10 @@ class RallyQuestion(RaceQuestion):
             for at, step in enumerate(self.steps(ahead, built))
         )
 
-    def key(self, passed: int, stash: Counts, built: Built) -> Key:
+    def key(self, passed: int, stash: Counts, built: Built) -> LayerKey:
         return self.start_of(self.tiles[passed:], stash, built)
 
-    def start_of(self, ahead: Tiles, stash: Counts, built: Built) -> Key:
+    def start_of(self, ahead: Tiles, stash: Counts, built: Built) -> LayerKey:
         unpaid = _less(self.bill(ahead, built), stash) if self.racer.rules.stash else NO_CARDS
         return self._drive_while_paid(ahead, unpaid, built)
 
@@ -101,7 +101,7 @@ class RallyQuestion(RaceQuestion):
             return any(map(gt, unpaid, self.bill_beyond(ahead, built)))
         return any(self._due(ahead, unpaid, built))
 
-    def _drive_while_paid(self, ahead: Tiles, unpaid: Counts, built: Built) -> Key:
+    def _drive_while_paid(self, ahead: Tiles, unpaid: Counts, built: Built) -> LayerKey:
         while len(ahead) > 1:
             choices = self.is_a_choice(ahead, built)
             if self.racer.rules.stash and not any(choices):
@@ -111,7 +111,7 @@ class RallyQuestion(RaceQuestion):
             ahead = ahead[1:]
         return ((), unpaid, built) if any(unpaid) else FINISH
 
-    def advances(self, key: Key) -> list[Payment]:
+    def advances(self, key: LayerKey) -> list[Payment]:
         ahead, unpaid, built = key
         payments = []
         stash = self.racer.rules.stash
@@ -126,15 +126,15 @@ class RallyQuestion(RaceQuestion):
                 payments.append(Payment(card, self._drive_while_paid(ahead, left, built), move))
         return payments
 
-    def stashed(self, key: Key) -> tuple[int, ...]:
+    def stashed(self, key: LayerKey) -> tuple[int, ...]:
         return tuple(filter(key[1].__getitem__, self._stashed_in_bulk))
 
-    def after_build(self, key: Key, built: Built) -> Key:
+    def after_build(self, key: LayerKey, built: Built) -> LayerKey:
         ahead, unpaid, before = key
         saved = self.saving(ahead, before, built)
         return self._drive_while_paid(ahead, _less(unpaid, saved) if any(saved) else unpaid, built)
 
-    def passed(self, key: Key) -> int:
+    def passed(self, key: LayerKey) -> int:
         if key is FINISH:
             return len(self.marks)
         ahead, unpaid, built = key
@@ -143,7 +143,7 @@ class RallyQuestion(RaceQuestion):
         tails = range(len(self.marks))
         return max(at for at in tails if not any(map(gt, unpaid, self.bill(self.tiles[at:], built))))
 
-    def stash(self, key: Key) -> Counts | None:
+    def stash(self, key: LayerKey) -> Counts | None:
         _, unpaid, built = key
         return _less(self.bill(self.tiles[self.passed(key) :], built), unpaid) if self.racer.rules.stash else None
 

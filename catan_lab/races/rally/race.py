@@ -19,7 +19,7 @@ from catan_lab.board.resources import Cards, Counts, lacking_of
 from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Player, PlayerState
+from catan_lab.engine.table import Player, PlayerState
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.island import Map
 from catan_lab.races.race import Advance, Race, RacePosition, ScreenedPlan, Tuning

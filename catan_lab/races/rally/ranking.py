@@ -11,13 +11,13 @@ from catan_lab._checks import check_type
 from catan_lab._progress import watched
 from catan_lab.board.places import LAND, read_tile
 from catan_lab.board.racer import Racer
+from catan_lab.forecast.solver.levels import TOLERANCE, read_tolerance
 from catan_lab.races.rally import pictures
 from catan_lab.races.rally.forecast import RallyForecast, rally_time
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.search.fastest import fastest_from_each
 from catan_lab.races.rally.search.unbeaten import unbeaten_routes
 from catan_lab.races.rally.track import track_of
-from catan_lab.solver.levels import TOLERANCE, read_tolerance
 
 if TYPE_CHECKING:
     import pandas as pd

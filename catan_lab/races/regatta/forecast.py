@@ -12,12 +12,12 @@ from catan_lab._display import counted
 from catan_lab.board.racer import Build, Racer, read_builds
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
-from catan_lab.forecast.race_times import RaceForecast, with_builds
+from catan_lab.forecast.solver.levels import TOLERANCE
+from catan_lab.forecast.times import RaceForecast, with_builds
 from catan_lab.races.regatta.graph import regatta_graph
 from catan_lab.races.regatta.pictures import ring_map
 from catan_lab.races.regatta.ring import ring_of
 from catan_lab.races.tolls import TollQuestion
-from catan_lab.solver.levels import TOLERANCE
 
 if TYPE_CHECKING:
     import networkx as nx

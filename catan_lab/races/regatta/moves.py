@@ -6,11 +6,9 @@ from functools import cached_property
 
 from catan_lab._checks import not_none
 from catan_lab.board.resources import cards_of_one, read_resource
-from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import Move, shared_move
-from catan_lab.engine.phrases import without_commas
-from catan_lab.engine.player_state import PlayerState
-from catan_lab.engine.race_game import RaceGame
+from catan_lab.engine.base_game import BaseGame, RaceGame
+from catan_lab.engine.moves import Move, shared_move, without_commas
+from catan_lab.engine.table import PlayerState
 from catan_lab.errors import RuleError, with_code_remedy
 from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.races.tolls import Toll

@@ -7,7 +7,7 @@ from itertools import pairwise
 from catan_lab.board.places import position
 from catan_lab.board.race_graphs import draw_ring
 from catan_lab.board.racer import Racer
-from catan_lab.engine.player_state import PlayerState
+from catan_lab.engine.table import PlayerState
 from catan_lab.figures.icons import circle
 from catan_lab.figures.island import SCALE, Map, beside, between
 from catan_lab.figures.routes import add_own_piece, racer_map, wait_tag

@@ -15,7 +15,7 @@ from catan_lab.board.resources import GENERIC, RESOURCES
 from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import PlayerState
+from catan_lab.engine.table import PlayerState
 from catan_lab.figures.island import Map
 from catan_lab.figures.style import Point
 from catan_lab.races.race import RacePosition, Tuning

@@ -12,7 +12,7 @@ from catan_lab.board.places import LAND, Tiles
 from catan_lab.board.race_graphs import RALLY_GRAPH
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import EMPTY_CARDS, Cards
-from catan_lab.engine import awards
+from catan_lab.engine import table
 from catan_lab.errors import RuleError
 from catan_lab.game.game import NAMES, Game
 from catan_lab.races import Race, race_named, races
@@ -192,7 +192,7 @@ class Position:
         position: dict[str, Any] = {"turn": self.turn, "rolled": self.rolled}
         position["robber"] = self.robber or self.racer.board.desert
         position["players"] = {name: self._part_of(name) for name in self.names}
-        for award in awards.MINIMUM:
+        for award in table.MINIMUM:
             if holder := getattr(self, award):
                 position[award] = False if holder == NOBODY else holder
         return Game(self.variant, board=self.racer.board, rules=self.racer.rules, players=self.names, position=position)

@@ -14,8 +14,8 @@ from catan_lab.board.race_graphs import RALLY_GRAPH, read_changes, write_changes
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import UNKNOWN, Cards, is_unknown
 from catan_lab.board.rules import GRAPH_KINDS, OPTIONS, read_options, write_options
-from catan_lab.engine import awards
-from catan_lab.engine.phrases import read_card
+from catan_lab.engine import table as awards
+from catan_lab.engine.moves import read_card
 from catan_lab.errors import ReadError, quote
 from catan_lab.game.game import NAMES
 from catan_lab.game.keys import respelled

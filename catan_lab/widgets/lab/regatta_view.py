@@ -12,9 +12,9 @@ from catan_lab.advice import pictures
 from catan_lab.board.places import CORNERS, SEA, position
 from catan_lab.board.racer import Racer, pieces_of, read_builds
 from catan_lab.errors import RuleError
-from catan_lab.estimate import build_options
 from catan_lab.figures import charts
 from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Spec, dots, lines
+from catan_lab.forecast import estimate
 from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.forecast.pictures import distribution_panels
 from catan_lab.planning.candidates import CandidatePlan
@@ -80,7 +80,7 @@ def _builds_by_corner(racer: Racer) -> dict[str, Builds]:
     pieces = pieces_of(racer)
     builds: dict[str, Builds] = {corner: (f"city {corner}",) for corner in pieces.sites("city")}
     if pieces.left("settle"):
-        for corner, roads in build_options.approaches(pieces, _MOST_NEW_ROADS).items():
+        for corner, roads in estimate.approaches(pieces, _MOST_NEW_ROADS).items():
             if not pieces.crowding(corner):
                 builds[corner] = (*(f"road {side}" for side in roads), f"settle {corner}")
     return dict(sorted(builds.items(), key=lambda item: len(item[1])))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import NO_BUILDS, Built, Positions
-from catan_lab.estimate.steady import steady_time
+from catan_lab.forecast.estimate import steady_time
 from catan_lab.races.rally.search.kinder_game import KinderGame, Purse, is_past_horizon
 from catan_lab.races.rally.track import bill_of, track_of
 

@@ -13,16 +13,15 @@ from collections.abc import Iterable, Sequence
 from catan_lab.board.places import Tiles, read_tile
 from catan_lab.board.racer import NO_BUILDS, Positions, Racer, read_builds
 from catan_lab.errors import LimitError
+from catan_lab.forecast.solver import policy
+from catan_lab.forecast.solver.levels import COARSE, TOLERANCE, read_tolerance
+from catan_lab.forecast.solver.solver import Solver
+from catan_lab.forecast.solver.sweeps import Schedule, TooSlowError
 from catan_lab.races.rally.cheapest import cheapest_route
 from catan_lab.races.rally.question import RallyQuestion
 from catan_lab.races.rally.routes import Route
 from catan_lab.races.rally.search.bounds import LowerBounds
 from catan_lab.races.rally.search.contenders import contenders
-from catan_lab.solver import deadline
-from catan_lab.solver.levels import COARSE, TOLERANCE, read_tolerance
-from catan_lab.solver.schedule import Schedule
-from catan_lab.solver.solver import Solver
-from catan_lab.solver.sweeps import TooSlowError
 
 # These were set by trial.
 _COARSE_EXCESS = 0.05  # the share of a mean that the smallest set of hands may add to it
@@ -82,7 +81,7 @@ def fastest_route(
     """
     cheapest = cheapest_route(racer, start, avoid_desert=avoid_desert)
     positions = Positions(racer, read_builds(builds))
-    search = RouteSearch(positions, read_tolerance(tolerance), deadline.read_deadline(by_turn))
+    search = RouteSearch(positions, read_tolerance(tolerance), policy.read_deadline(by_turn))
     (tiles,) = search.best_of_each([contenders(positions, read_tile(start), avoid_desert)])
     return cheapest if tiles is None else Route(racer, tiles)
 
@@ -102,7 +101,7 @@ class RouteSearch:
         self._positions = positions
         self._tolerance = tolerance
         self._within = within
-        self._lateness = deadline.lateness(tolerance) if within else 0.0
+        self._lateness = policy.lateness(tolerance) if within else 0.0
         self._first_level = COARSE if self._racer.rules.stash else 0  # whole steps from the hand need the larger set
 
     def best_of_each(self, groups: Sequence[list[Tiles]]) -> list[Tiles | None]:
@@ -180,5 +179,5 @@ class RouteSearch:
         starts = [race.start_of(route, racer.stash.counts, NO_BUILDS) for route in routes]
         solver = Solver(Schedule(race, starts), racer.hand.counts, level, self._tolerance)
         if self._within:
-            return deadline.costs(solver, starts, racer.seat, self._within)
+            return policy.costs(solver, starts, racer.seat, self._within)
         return solver.means(starts, racer.seat)

@@ -14,8 +14,7 @@ from catan_lab.board.building import COSTS, PIECES
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import Build, Built, Racer, pieces_of, with_build
 from catan_lab.board.resources import NO_CARDS
-from catan_lab.estimate.build_options import road_sites
-from catan_lab.estimate.steady import Floats, steady_time
+from catan_lab.forecast.estimate import Floats, road_sites, steady_time
 from catan_lab.races.race import ScreenedPlan
 from catan_lab.races.rally.search.contenders import contenders_with_roads
 from catan_lab.races.rally.search.kinder_game import KinderGame, Purse, is_past_horizon

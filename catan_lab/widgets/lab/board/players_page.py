@@ -11,7 +11,7 @@ from catan_lab.board.graphs import tiles_of
 from catan_lab.board.places import CORNERS, LAND, SIDES, TILES
 from catan_lab.board.racer import pieces_of
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
-from catan_lab.engine import awards
+from catan_lab.engine import table
 from catan_lab.errors import RuleError
 from catan_lab.game.game import NAMES
 from catan_lab.game.history import AWARD_NAMES
@@ -42,9 +42,9 @@ class PlayersPage(Page):
         self._knights = make.number("Knights played", partial(self._set_count, "knights", DECK["knight"]))
         self._tolls = make.number("Tolls paid", partial(self._set_count, "tolls", None))
         holders = {"whoever leads": ""} | {name: name for name in (*NAMES, NOBODY)}
-        for award in awards.MINIMUM:
+        for award in table.MINIMUM:
             self._table_fields[award] = make.menu(AWARD_NAMES[award], holders, partial(self._set, award))
-        self._award_row = make.row(*(self._table_fields[award] for award in awards.MINIMUM), look="roomy")
+        self._award_row = make.row(*(self._table_fields[award] for award in table.MINIMUM), look="roomy")
         open_button = make.button("go on from here at the table", self._open, look="main")
         show(open_button, state.open_table)
         self.widget = make.column(

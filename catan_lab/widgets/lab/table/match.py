@@ -8,8 +8,7 @@ from typing import NamedTuple
 from catan_lab._checks import as_list, not_none
 from catan_lab.bots.loop import BotLoop
 from catan_lab.bots.roster import BOTS
-from catan_lab.engine.luck import Luck
-from catan_lab.engine.moves import Move
+from catan_lab.engine.moves import Luck, Move
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game, has_guesses, table_of
 from catan_lab.game.notation import read_move

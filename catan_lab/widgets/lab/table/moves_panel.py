@@ -11,8 +11,8 @@ from catan_lab._display import counted
 from catan_lab.board.building import DECK, NOUN
 from catan_lab.board.places import CORNERS, SIDES, TILES
 from catan_lab.board.resources import RESOURCES, UNKNOWN, WAYS, Cards
+from catan_lab.engine.base_game import RaceGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.race_game import RaceGame
 from catan_lab.errors import RuleError
 from catan_lab.game.game import has_guesses, table_of
 from catan_lab.game.guesses import with_card

@@ -9,9 +9,8 @@ from catan_lab._display import counted
 from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.luck import Luck
-from catan_lab.engine.moves import Move
-from catan_lab.engine.player_state import Pile, Player, PlayerState, player_record
+from catan_lab.engine.moves import Luck, Move
+from catan_lab.engine.table import Pile, Player, PlayerState, player_record
 from catan_lab.errors import CatanError, RuleError
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.history import CARD_NAMES, narrated_steps

@@ -22,7 +22,7 @@ MAX_LAYERS = 200_000
 FINISH = None  # the key of the last layer
 
 Stage = str | int  # how far a racer has come: a tile of their route, or the tolls paid
-Key = Any  # hashable; each kind of question has its own
+LayerKey = Any  # hashable; each kind of question has its own
 
 
 class Economy(NamedTuple):
@@ -48,7 +48,7 @@ class Payment(NamedTuple):
     """Cards that take a racer to a later layer."""
 
     cost: Counts
-    to: Key
+    to: LayerKey
     move: str  # as in a game file; empty where the car's progress tells it
     chance: float = 1.0  # below 1 for a try out of the desert, which is then the layer's first payment
 
@@ -66,7 +66,7 @@ class Layer(NamedTuple):
 class States(NamedTuple):
     """Some hands in one layer, with so many turns left before a deadline."""
 
-    key: Key
+    key: LayerKey
     left: int
     hands: Any  # an array of their numbers
 
@@ -91,25 +91,25 @@ class Question(ABC):
         return [(COSTS[build.piece].counts, built | {build}, str(build)) for build in self.positions.next[built]]
 
     @abstractmethod
-    def advances(self, key: Key) -> list[Payment]:
+    def advances(self, key: LayerKey) -> list[Payment]:
         """The payments towards the finish. A key is a tuple that ends in the builds made."""
 
-    def after_build(self, key: Key, built: Built) -> Key:
+    def after_build(self, key: LayerKey, built: Built) -> LayerKey:
         """The same layer with more builds made."""
         return (*key[:-1], built)
 
-    def like(self, key: Key) -> Hashable:
+    def like(self, key: LayerKey) -> Hashable:
         """A label that twin layers share, or None. Twins' values differ by about a constant, as a lap apart.
 
         It only saves time: the sweeps of one twin start from the values of the other.
         """
         return None
 
-    def stashed(self, key: Key) -> tuple[int, ...]:
+    def stashed(self, key: LayerKey) -> tuple[int, ...]:
         """The resources that mostly go straight to the stash in this layer, so that few hands hold many."""
         return ()
 
-    def layer(self, key: Key) -> Layer:
+    def layer(self, key: LayerKey) -> Layer:
         built = key[-1]
         advances = self.advances(key)
         builds = [Payment(cost, self.after_build(key, more), move) for cost, more, move in self._builds_after[built]]
@@ -129,19 +129,19 @@ class CourseQuestion(Question):
 
     marks: Sequence[str]  # the tiles entered or harbours passed, in order
 
-    def key(self, passed: int, stash: Counts, built: Built) -> Key:
+    def key(self, passed: int, stash: Counts, built: Built) -> LayerKey:
         """The layer of a racer with `passed` marks behind them."""
         return (passed, built) if passed < len(self.marks) else FINISH
 
-    def first_key(self) -> Key:
+    def first_key(self) -> LayerKey:
         """The layer in which the racer starts."""
         return self.key(0, self.racer.stash.counts, NO_BUILDS)
 
-    def passed(self, key: Key) -> int:
+    def passed(self, key: LayerKey) -> int:
         """The marks behind a racer in this layer."""
         return len(self.marks) if key is FINISH else int(key[0])
 
-    def stash(self, key: Key) -> Counts | None:
+    def stash(self, key: LayerKey) -> Counts | None:
         """The stashed cards that the rest of the course will take; None if the race has no stash."""
         return None
 

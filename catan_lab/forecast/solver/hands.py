@@ -17,9 +17,9 @@ from catan_lab.board.building import discards
 from catan_lab.board.places import add_up
 from catan_lab.board.resources import NO_CARDS, Counts
 from catan_lab.errors import LimitError
-from catan_lab.solver.kernels import hand_sets
-from catan_lab.solver.kernels.tables import SEVEN, Array, RollTable, TradeTable
-from catan_lab.solver.layers import Economy, Question
+from catan_lab.forecast.kernels import hand_sets
+from catan_lab.forecast.kernels.tables import SEVEN, Array, RollTable, TradeTable
+from catan_lab.forecast.solver.layers import Economy, Question
 
 MAX_HAND = 50  # cards to start with
 MAX_SIZE = 100  # cards at any time

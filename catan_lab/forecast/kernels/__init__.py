@@ -4,6 +4,6 @@ Hands are numbers, in order of size. In every table, the number just past the la
 The callers allocate all memory, which keeps compiling quick.
 """
 
-from catan_lab.solver.kernels.tables import Array
+from catan_lab.forecast.kernels.tables import Array
 
 __all__ = ["Array"]

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from catan_lab.board.resources import Counts
 from catan_lab.errors import LimitError, ReadError, quote
-from catan_lab.solver.layers import FINISH, Key, Question
-from catan_lab.solver.policy import policy_fits
-from catan_lab.solver.schedule import Schedule
-from catan_lab.solver.solver import Solver
-from catan_lab.solver.sweeps import TooSlowError
+from catan_lab.forecast.solver.layers import FINISH, LayerKey, Question
+from catan_lab.forecast.solver.policy import policy_fits
+from catan_lab.forecast.solver.solver import Solver
+from catan_lab.forecast.solver.sweeps import Schedule, TooSlowError
 
 TOLERANCE = 0.01  # own turns
 
@@ -34,7 +33,7 @@ class Answer(NamedTuple):
     solver: Solver
 
 
-def solve(question: Question, start: Key, hand: Counts, seat: int, tolerance: float) -> Answer:
+def solve(question: Question, start: LayerKey, hand: Counts, seat: int, tolerance: float) -> Answer:
     """The mean from one layer and hand, over ever larger sets of hands until it stands still."""
     schedule = Schedule(question, [start])
     earning = start is not FINISH and bool(schedule.layer(start).economy.production)
@@ -66,7 +65,7 @@ def solve(question: Question, start: Key, hand: Counts, seat: int, tolerance: fl
     return answer
 
 
-def with_room_for_policy(answer: Answer, start: Key, seat: int, within: int) -> Answer:
+def with_room_for_policy(answer: Answer, start: LayerKey, seat: int, within: int) -> Answer:
     """The answer, or a coarser one if the choices for every turn before a deadline would not fit into memory."""
     solver = answer.solver
     while solver.level > solver.question.first_level and not policy_fits(solver, within):

@@ -19,7 +19,7 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 
-from catan_lab.solver.kernels.tables import Array
+from catan_lab.forecast.kernels.tables import Array
 
 ROLLS = 4  # the most between two turns
 WIDE = 8  # lanes

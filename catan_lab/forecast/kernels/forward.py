@@ -5,8 +5,8 @@ A state is twice a hand's number, plus 1 after a failed try out of the desert in
 
 from typing import NamedTuple
 
-from catan_lab.solver.kernels.compiling import kernel, kernel_part
-from catan_lab.solver.kernels.tables import END_TURN, FIRST_TRADE, KEPT_BITS, SEVEN, STUCK, Array, RollTable
+from catan_lab.forecast.kernels.compiling import kernel, kernel_part
+from catan_lab.forecast.kernels.tables import END_TURN, FIRST_TRADE, KEPT_BITS, SEVEN, STUCK, Array, RollTable
 
 STILL_HERE = -1  # in place of a payment, for chance that has not left the layer
 EXITS_PER_HAND = 5  # the most rows that a turn adds: a try and a payment, a payment after a try, and what stays

@@ -18,15 +18,24 @@ from catan_lab.board.places import add_up
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import Counts
 from catan_lab.errors import LimitError, with_code_remedy
-from catan_lab.solver.guesses import GUESSES_BYTES, Guesses
-from catan_lab.solver.hands import Hands, TooManyHandsError
-from catan_lab.solver.kernels.payments import PaymentTable
-from catan_lab.solver.kernels.simd import WIDE
-from catan_lab.solver.kernels.tables import UNREACHABLE, Array
-from catan_lab.solver.kernels.values import BatchValues
-from catan_lab.solver.layers import FINISH, Key
-from catan_lab.solver.schedule import Batch, Schedule, Stashed
-from catan_lab.solver.sweeps import FINEST_WIDE_CHANGE, MAX_TURNS, ROUNDING, StoppingRule, Sweeper, TooSlowError
+from catan_lab.forecast.kernels.simd import WIDE
+from catan_lab.forecast.kernels.tables import UNREACHABLE, Array
+from catan_lab.forecast.kernels.values import BatchValues, PaymentTable
+from catan_lab.forecast.solver.hands import Hands, TooManyHandsError
+from catan_lab.forecast.solver.layers import FINISH, LayerKey
+from catan_lab.forecast.solver.sweeps import (
+    FINEST_WIDE_CHANGE,
+    GUESSES_BYTES,
+    MAX_TURNS,
+    ROUNDING,
+    Batch,
+    Guesses,
+    Schedule,
+    Stashed,
+    StoppingRule,
+    Sweeper,
+    TooSlowError,
+)
 
 MAX_STATES = 4_000_000_000  # layers times hands
 MAX_BYTES = 2_000_000_000
@@ -104,7 +113,7 @@ class Solver:
             raise LimitError(with_code_remedy(cause, remedy)) from None
         return sets
 
-    def hands(self, key: Key) -> Hands:
+    def hands(self, key: LayerKey) -> Hands:
         """The set of hands that a layer follows."""
         return self.sets[self.schedule.layer(key).stashed]
 
@@ -143,7 +152,7 @@ class Solver:
             return np.asarray(np.arange(hands.count + 1) == hands.count, np.uint32)
         return hands.numbers_in(self.sets[later])
 
-    def paid(self, key: Key, payment: int) -> Array:
+    def paid(self, key: LayerKey, payment: int) -> Array:
         """Each hand of a layer after one of its payments, by its number in the later layer."""
         start = int(self.table.link[self.table.first[self.schedule.numbers[key]] + payment])
         return self.table.paid[start : start + self.hands(key).count + 1]
@@ -200,7 +209,7 @@ class Solver:
         slowness = max(1, mean / self.rough_turns)
         return SWEEPS_SHARE * self.tolerance * (1 + math.log(slowness)) + ROUNDING * mean**2
 
-    def means(self, starts: Sequence[Key], seat: int, keep: bool = False) -> list[float]:
+    def means(self, starts: Sequence[LayerKey], seat: int, keep: bool = False) -> list[float]:
         """The mean own turns from each of these layers, with the solver's hand and `seat` rolls before acting.
 
         With `keep`, the values become the `guesses`.
@@ -220,7 +229,7 @@ class Solver:
         self.guesses = kept
         return [found[start] for start in starts]
 
-    def turns_to_go(self, wanted: Mapping[Key, Array], failed: bool = False) -> dict[Key, Array]:
+    def turns_to_go(self, wanted: Mapping[LayerKey, Array], failed: bool = False) -> dict[LayerKey, Array]:
         """The mean own turns, the present one included, for some hands of some layers, on one's own turn."""
         found = {}
         for solved in self.backwards():
@@ -239,12 +248,12 @@ class Solver:
 
     def backwards(self) -> Iterator[Solved]:
         """Solve the layers from the finish backwards."""
-        run = _Run(self)
+        run = _Pass(self)
         for batch in watched(self.schedule.batches, "solving"):
             yield from run.solve(batch)
 
 
-class _Run:
+class _Pass:
     """One pass over a solver's batches."""
 
     def __init__(self, solver: Solver) -> None:

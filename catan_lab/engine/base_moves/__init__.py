@@ -1,1 +1,0 @@
-"""The moves of the base game, by subject. `BaseGame` joins them, and says when each may be made."""

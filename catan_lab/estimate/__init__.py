@@ -1,1 +1,0 @@
-"""The quick estimate of a race time, which takes microseconds and picks what is worth solving."""

@@ -1,0 +1,298 @@
+"""Kernels that find each hand's value, which is the mean turns still to come, and the choice behind it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint32
+
+from catan_lab.forecast.kernels.compiling import kernel, kernel_part
+from catan_lab.forecast.kernels.simd import (
+    greatest,
+    join_rolls,
+    largest_in,
+    least,
+    load,
+    split_rolls,
+    store,
+    where_less,
+    zero_row,
+)
+from catan_lab.forecast.kernels.tables import (
+    END_TURN,
+    FIRST_TRADE,
+    KEPT_BITS,
+    SEVEN,
+    STUCK,
+    UNREACHABLE,
+    Array,
+    RollTable,
+)
+
+# ----------------------------------------------------------------------------
+# Kernels that pass values between a batch and the store, which holds those of the layers solved before.
+
+
+class PaymentTable(NamedTuple):
+    """All layers' payments, and where in the store each layer's values lie. Layers are numbered as they are solved.
+
+    A layer has a run of values with one for each hand, and a last one for "no such hand". In the desert it has a second
+    run, for after a failed try. Elsewhere both its places are the same.
+    """
+
+    first: Array  # a layer's payments are those from first[layer] up to first[layer + 1]
+    later: Array  # [payment]: the layer that it leads to
+    link: Array  # [payment]: where its run in `paid` starts
+    paid: Array  # runs that give each hand's number in the later layer, after paying
+    place: Array  # [failed a try this turn, layer]: where its run in the store starts
+
+
+@kernel
+def pay(
+    best: Array, batch: Array, bases: Array, table: PaymentTable, store: Array, which: tuple[int, int, int]
+) -> None:
+    """Set `best[hand, lane]` to the value of the best payment in the layer `batch[lane]`, less `bases[lane]`.
+
+    `which` has the first and the last of each layer's payments to look at, and 1 if a try has failed or else 0.
+    """
+    skipped, most, failed = which
+    hands = len(best)
+    lowest = store[-hands:]  # the store ends in spare room
+    for lane in range(best.shape[1]):
+        if lane < len(batch):  # a spare lane repeats the last layer
+            first = table.first[batch[lane]]
+            for h in range(hands):
+                lowest[h] = UNREACHABLE
+            for payment in range(first + skipped, min(first + most + 1, table.first[batch[lane] + 1])):
+                paid = table.paid[table.link[payment] :]
+                later = store[table.place[failed, table.later[payment]] :]
+                for h in range(hands):
+                    lowest[h] = min(lowest[h], later[paid[h]])
+        base = bases[lane]
+        for h in range(hands):
+            best[h, lane] = lowest[h] - base
+
+
+@kernel
+def put_away(values: Array, batch: Array, bases: Array, places: Array, store: Array) -> None:
+    """Copy each layer's `values[hand, lane]` to its place in the store."""
+    hands = len(values) - 1
+    for lane in range(len(batch)):
+        run = store[places[batch[lane]] :]
+        base = bases[lane]
+        for h in range(hands):
+            run[h] = values[h, lane] + base
+        run[hands] = UNREACHABLE
+
+
+# ----------------------------------------------------------------------------
+# Kernels that find each hand's value, which is the mean turns still to come. docs/solver.md derives what they do.
+#
+# They solve a batch of layers at once, one in each lane. Values are counted from the lane's `base`, so that they are
+# small and float32 holds them well.
+
+_SURELY_REACHABLE = 1e-9 * UNREACHABLE  # a mean that has a share of UNREACHABLE in it is not quite equal to it
+
+
+class BatchValues(NamedTuple):
+    """A batch's values while it is solved. Those named `failed` hold after a failed try out of the desert."""
+
+    waiting: Array  # [hand, rolls before one's turn, lane]
+    halved: Array  # the same, after the best discard
+    ending: Array  # [hand, lane], like all below: after ending a turn
+    acting: Array  # after the best payment or trade
+    own_turn: Array  # after the best choice of all
+    acting_failed: Array
+    own_turn_failed: Array
+    escaping: Array  # after a try out of the desert that works
+
+
+@kernel
+def trade(best: Array, values: Array, traders: Array, results: Array) -> None:
+    """Lower `best` to the value of making a trade. With `values` the same array, to that of any run of them."""
+    for lot in range(len(traders)):
+        low = least(load(values, results[lot, 0]), load(values, results[lot, 1]))
+        high = least(load(values, results[lot, 2]), load(values, results[lot, 3]))
+        store(best, traders[lot], least(load(best, traders[lot]), least(low, high)))
+
+
+@kernel
+def discard(values: Array, best: Array, smaller: Array, cuts: Array) -> None:
+    """For each hand over the limit, set `best` to the least of `values` over what a 7 can leave of it.
+
+    `smaller[hand]` are the hands with one card fewer. A row of `cuts` bounds the hands of one kept size, and those
+    that shrink to it. Larger sizes go first, so that one array can hold both the results and the work.
+    """
+    for cut in range(len(cuts)):
+        for kept in range(cuts[cut, 0], cuts[cut, 1]):
+            store(best, kept, load(values, kept))
+        for at in range(cuts[cut, 1], cuts[cut, 2]):
+            h = uint32(at)
+            low = least(load(best, smaller[h, 0]), load(best, smaller[h, 1]))
+            high = least(load(best, smaller[h, 2]), load(best, smaller[h, 3]))
+            store(best, h, least(least(low, high), load(best, smaller[h, 4])))
+
+
+@kernel
+def first_guess(waiting: Array, paying: Array, own_turn: Array) -> None:
+    """Turn the last batch's values into a start for this one, supposing that whoever can pay does."""
+    for h in range(len(waiting) - 1):
+        old = split_rolls(load(waiting, h))[0]
+        new = where_less(load(paying, h), _SURELY_REACHABLE, load(paying, h), old)
+        store(own_turn, h, new)
+        store(waiting, h, load(waiting, h) + join_rolls(new - old, new - old, new - old, new - old))
+
+
+@kernel
+def sweep(values: BatchValues, rolls: RollTable, players: int, fail: float, weights: Array) -> tuple[float, float]:
+    """Update every hand once, the largest first. Returns the mean change under `weights`, and the largest change.
+
+    `fail` is the chance that a turn's tries out of the desert fail, and 0 elsewhere.
+
+    Rolls that leave a hand as it is are summed in closed form. Ending a turn is worth `fixed + again * value`, where
+    `again` is the chance that a whole round changes nothing; so to end every turn is worth `fixed / (1 - again)`.
+    """
+    waiting, halved, ending, acting, own_turn, acting_failed, own_turn_failed, escaping = values
+    gained, chances, stay, first_over = rolls
+    mean_change = largest_change = zero_row(waiting)
+    for at in range(len(stay) - 1, -1, -1):
+        h = uint32(at)
+
+        # What the rolls that change the hand add to its value, with 0, 1, 2 or 3 more rolls to come after them.
+        away = SEVEN * load(halved, h) if at >= first_over else zero_row(waiting)
+        for payout in range(len(chances)):
+            away = away + chances[uint32(payout)] * load(waiting, gained[h, uint32(payout)])
+        away_0, away_1, away_2, away_3 = split_rolls(away)
+
+        same = stay[h]
+        fixed = (away_0 * same + away_1) * same + away_2
+        again = same * same * same
+        if players == 4:
+            fixed = fixed * same + away_3
+            again = again * same
+        fixed = fixed + 1.0  # the turn itself
+
+        value = least(load(acting, h), fixed * (1 / (1 - again)))
+        if fail:
+            escaped = (1 - fail) * load(escaping, h)
+            value = least(value, escaped + fail * load(acting_failed, h))  # try, and act if that fails
+            value = least(value, (escaped + fail * fixed) / (1 - fail * again))  # try, and end the turn
+            store(own_turn_failed, h, least(load(acting_failed, h), fixed + again * value))
+        store(own_turn, h, value)
+        store(ending, h, fixed + again * value)
+
+        one_roll_before = same * value + away_0
+        two_rolls_before = same * one_roll_before + away_1
+        new = join_rolls(value, one_roll_before, two_rolls_before, same * two_rolls_before + away_2)
+        change = greatest(new - load(waiting, h), load(waiting, h) - new)
+        store(waiting, h, new)
+        mean_change = mean_change + weights[h] * change
+        largest_change = greatest(largest_change, change)
+    return largest_in(mean_change), largest_in(largest_change)
+
+
+@kernel
+def mean_over_roll(before: Array, after: Array, halved: Array, rolls: RollTable) -> None:
+    """Set `before` to the mean of `after` over one roll."""
+    gained, chances, stay, first_over = rolls
+    for h in range(len(stay)):
+        mean = stay[h] * load(after, h)
+        if h >= first_over:
+            mean = mean + SEVEN * load(halved, h)
+        for payout in range(len(chances)):
+            mean = mean + chances[payout] * load(after, gained[h, payout])
+        store(before, h, mean)
+
+
+# ----------------------------------------------------------------------------
+# Kernels that find the choice behind each hand's value.
+
+_SURELY_UNREACHABLE = 0.999999 * UNREACHABLE  # a mean of several UNREACHABLE is not quite equal to it
+_ROUNDING = 1e-12  # the relative error that a value may have from floats alone
+_DISCARD_TIE = 2.0**-16  # discards closer than this in turns are tied; set by trial
+
+
+class Options(NamedTuple):
+    """What each hand can do on its turn in one layer."""
+
+    layer: int
+    advancing: int  # how many of its payments, from the first, are not builds
+    fail: float  # the chance that the first payment fails, if it is a try out of the desert; else 0
+    ending: Array  # [hand]: the value of ending the turn
+    trades: Array  # a `TradeTable`'s results, in one row
+    starts: Array  # as in a `TradeTable`
+
+
+@kernel_part
+def _value_payments(paying: Array, options: Options, failed: int, table: PaymentTable, store: Array) -> None:
+    """Set `paying[payment, hand]` to the value of making that payment at once."""
+    hands = len(options.ending)
+    for number in range(len(paying)):
+        payment = table.first[options.layer] + number
+        paid = table.paid[table.link[payment] :]
+        later = store[table.place[failed, table.later[payment]] :]
+        for h in range(hands):
+            paying[number, h] = later[paid[h]]
+    if options.fail:
+        after_failure = store[table.place[1, options.layer] :]
+        for h in range(hands):
+            may_try = not failed and paying[0, h] < _SURELY_UNREACHABLE
+            trying = (1 - options.fail) * paying[0, h] + options.fail * after_failure[h]
+            paying[0, h] = trying if may_try else 2 * UNREACHABLE
+
+
+@kernel
+def choose(
+    choices: Array, options: Options, failed: int, table: PaymentTable, store: Array, tie: float, room: Array
+) -> bool:
+    """The best choice for each hand. Ties go to advancing, to trading for it, to ending the turn, to building.
+
+    Values within `tie` count as equal. `room` has a row for each of the layer's payments, and one more. Returns
+    whether some hand is STUCK.
+    """
+    layer, advancing, _, ending, trades, starts = options
+    values = store[table.place[failed, layer] :]
+    paying, onward = room[:-1], room[-1]  # `onward` is a hand's value if it must advance in this turn
+    _value_payments(paying, options, failed, table, store)
+    any_stuck = False
+    for h in range(len(choices)):
+        good_enough = values[h] * (1 + _ROUNDING) + tie
+        choice = END_TURN
+
+        best = UNREACHABLE
+        for payment in range(advancing):
+            best = min(best, paying[payment, h])
+            if choice == END_TURN and paying[payment, h] <= good_enough:
+                choice = payment
+        for at in range(starts[h], starts[h + 1]):
+            best = min(best, onward[trades[at]])
+            if choice == END_TURN and onward[trades[at]] <= good_enough:
+                choice = FIRST_TRADE + at - starts[h]
+        onward[h] = best
+
+        if choice == END_TURN and ending[h] > good_enough:
+            best = ending[h]
+            for payment in range(len(paying)):
+                if paying[payment, h] < best - tie:
+                    choice = payment
+                    best = paying[payment, h]
+            for at in range(starts[h], starts[h + 1]):
+                if values[trades[at]] < best - tie:
+                    choice = FIRST_TRADE + at - starts[h]
+                    best = values[trades[at]]
+        stuck = values[h] > _SURELY_UNREACHABLE
+        choices[h] = STUCK if stuck else choice
+        any_stuck |= stuck
+    return any_stuck
+
+
+@kernel
+def number_values(bits: Array, numbered: Array, values: Array) -> None:
+    """Round `values[hand, rolls]` into `numbered`, with the hand in the low bits. `bits` is its integer view."""
+    lowest = UNREACHABLE
+    for value in values.flat:
+        lowest = min(lowest, value)
+    for h in range(len(values)):
+        for rolls in range(values.shape[1]):
+            # Above zero, so that higher bits mean a higher number; and a float32, which leaves the low bits empty.
+            numbered[h, rolls, 0] = np.float32(1 + np.rint((values[h, rolls] - lowest) / _DISCARD_TIE))
+            bits[h, rolls, 0] |= KEPT_BITS - h

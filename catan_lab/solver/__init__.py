@@ -1,1 +1,0 @@
-"""The exact solver of the solo model: layers, hands, iteration, the policy and its forward flow."""
