@@ -11,7 +11,7 @@ from common import heading, row
 
 import catan_lab as cl
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.races.rally.moves import RallyGame
+from catan_lab.races.rally.race import RallyGame
 
 CHOSEN_BONUS = (0, 1, 4, 8)
 BONUSES_TRIED = [(0, 1, 2, 3), (0, 2, 3, 4), (0, 1, 3, 6)]

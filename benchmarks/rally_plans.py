@@ -17,8 +17,7 @@ from catan_lab.board.racer import Positions, read_builds
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.races import race_named
-from catan_lab.races.rally.search.bounds import LowerBounds
-from catan_lab.races.rally.search.contenders import contenders
+from catan_lab.races.rally.relaxed import LowerBounds, contenders
 
 FIRST_SEED, POSITIONS = 2000, 30
 RIVALS = 8

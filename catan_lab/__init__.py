@@ -30,14 +30,12 @@ if TYPE_CHECKING:
     from catan_lab.game.game import Game
     from catan_lab.game.loading import load
     from catan_lab.lessons.lesson import Lesson
-    from catan_lab.races.rally.cheapest import cheapest_route, cheapest_routes
+    from catan_lab.races.rally.fastest import fastest_route, rank_routes
     from catan_lab.races.rally.forecast import rally_time
-    from catan_lab.races.rally.graph import rally_graph
-    from catan_lab.races.rally.ranking import rank_routes
-    from catan_lab.races.rally.routes import Route
-    from catan_lab.races.rally.search.fastest import fastest_route
+    from catan_lab.races.rally.routes import Route, cheapest_route, cheapest_routes
+    from catan_lab.races.rally.track import rally_graph
     from catan_lab.races.regatta.forecast import regatta_time
-    from catan_lab.races.regatta.graph import regatta_graph
+    from catan_lab.races.regatta.ring import regatta_graph
     from catan_lab.study.simulate import simulate
     from catan_lab.study.study import load_study
     from catan_lab.widgets.lab.shell import lab
@@ -107,19 +105,17 @@ _HOMES = {
     "bots.roster": "bot",
     "errors": "CatanError GameError LimitError ReadError RuleError",
     "figures.export.saving": "save_figure",
-    "forecast.distribution": "compare Distribution",
+    "forecast.distribution": "Distribution compare",
     "forecast.times": "time_to_afford",
     "game.game": "Game",
     "game.loading": "load",
     "lessons.lesson": "Lesson",
-    "races.rally.cheapest": "cheapest_route cheapest_routes",
+    "races.rally.fastest": "rank_routes fastest_route",
     "races.rally.forecast": "rally_time",
-    "races.rally.graph": "rally_graph",
-    "races.rally.ranking": "rank_routes",
-    "races.rally.routes": "Route",
-    "races.rally.search.fastest": "fastest_route",
+    "races.rally.routes": "cheapest_route cheapest_routes Route",
+    "races.rally.track": "rally_graph",
     "races.regatta.forecast": "regatta_time",
-    "races.regatta.graph": "regatta_graph",
+    "races.regatta.ring": "regatta_graph",
     "study.simulate": "simulate",
     "study.study": "load_study",
     "widgets.lab.shell": "lab",

@@ -19,7 +19,7 @@ from catan_lab.engine.moves import stream
 from catan_lab.errors import RuleError
 from catan_lab.figures.players import colours_of, drawn_in
 from catan_lab.forecast.distribution import Distribution
-from catan_lab.game.counting import HiddenCards
+from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import Game, continued, read_seed, table_of
 from catan_lab.game.notation import read_player
 

@@ -1,1 +1,1 @@
-"""A game as users get it: its moves as text, its file, its history and its pictures."""
+"""Playing, recording and loading one game."""

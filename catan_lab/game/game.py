@@ -19,12 +19,12 @@ from catan_lab.engine.moves import Luck, Move, stream
 from catan_lab.engine.table import Player
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.players import colours_of, drawn_in
-from catan_lab.game import guesses, history, saving, wins
+from catan_lab.game import guesses, history, saving, unknown
+from catan_lab.game import guesses as wins
 from catan_lab.game.notation import read_move, read_names, read_player
 from catan_lab.game.position import Filling, lay_out
-from catan_lab.game.unknown import playing
-from catan_lab.game.unknown.filling import filling_before, make_filled, without_guess
-from catan_lab.game.unknown.search import Search
+from catan_lab.game.revising import filling_before, make_filled, without_guess
+from catan_lab.game.unknown import Search
 from catan_lab.races import VARIANTS, all_kinds, variant_named
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ class Game(ShowsPicture):
         self._position = None if position is None else lay_out(self._table, position, self._filling)
         self._moves: list[Move] = []
         if self._filling:
-            playing.drop_guessed_win(self)
+            unknown.drop_guessed_win(self)
         # The checksum of the file that it was loaded from, if that file has no comments that a save would lose.
         self._source: int | None = None
         self.notes: dict[str, Any] = {}
@@ -188,7 +188,7 @@ class Game(ShowsPicture):
     @property
     def bank(self) -> Cards:
         """The resource cards that the bank has left. In a game with unknown cards, "?" counts the uncertain."""
-        return playing.shown_cards(self).bank(self._table)
+        return unknown.shown_cards(self).bank(self._table)
 
     def player(self, name: str) -> Player:
         """A player's cards, pieces and points, as they are now.
@@ -219,7 +219,7 @@ class Game(ShowsPicture):
         'S2'
         """
         player = self._table.named[read_player(name, self.players)]
-        return playing.shown_cards(self).player(self._table, player)
+        return unknown.shown_cards(self).player(self._table, player)
 
     def racer(self, name: str) -> Racer:
         """A player's position now, in the form that every forecast takes.
@@ -252,7 +252,7 @@ class Game(ShowsPicture):
         racer = drawn_in(colours, racer_at(self._table, player))
         if not self._filling:
             return racer
-        certain = playing.shown_cards(self).stripped(player)
+        certain = unknown.shown_cards(self).stripped(player)
         return racer.replace(hand=certain.hand, stash=certain.stash)
 
     def legal_moves(self, kind: str | None = None) -> list[Move]:
@@ -325,7 +325,7 @@ class Game(ShowsPicture):
         if self._filling or UNKNOWN in wanted.gives:
             if wanted.kind == "robber":  # the discard that is due first may rest on a guess
                 wanted = read_move(move, self.players, self._table.active.name)
-            return without_guess(playing.play(self, wanted, Search(self._fresh_table, self._luck)))
+            return without_guess(unknown.play(self, wanted, Search(self._fresh_table, self._luck)))
         try:
             made = guesses.make_guessing(self._table, wanted, self._luck)
         except RuleError:
@@ -369,7 +369,7 @@ class Game(ShowsPicture):
         kept = enumerate(self._moves[:moves])
         game._moves = [make_filled(game._table, move, index, game._filling) for index, move in kept]
         if game._filling:
-            playing.drop_guessed_win(game)
+            unknown.drop_guessed_win(game)
         game.notes = copy.deepcopy(self.notes)
         return game
 

@@ -13,8 +13,7 @@ from catan_lab.board.resources import UNKNOWN, Cards, cards_in
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.table import PlayerState
-from catan_lab.game.unknown.certain import ShownCards
-from catan_lab.game.unknown.playing import shown_steps
+from catan_lab.game.unknown import ShownCards, shown_steps
 from catan_lab.races import VARIANTS, Race
 
 if TYPE_CHECKING:

@@ -13,14 +13,21 @@ from catan_lab.board.resources import UNKNOWN
 from catan_lab.board.rules import OPTIONS, read_options
 from catan_lab.engine.moves import Move
 from catan_lab.errors import CatanError, GameError, ReadError, quote
+from catan_lab.game import unknown
 from catan_lab.game.game import Game
-from catan_lab.game.guesses import FILE_WORK, fill_in
-from catan_lab.game.keys import refuse_stray_settings, respelled
+from catan_lab.game.guesses import FILE_WORK, fill_in, without_idle_claims
 from catan_lab.game.notation import COMMENT, read_move
-from catan_lab.game.saving import MAX_CHARACTERS, NEWEST_FORMAT, OWN_KEYS, checksum, is_untouched, without_signature
-from catan_lab.game.unknown import playing
-from catan_lab.game.unknown.search import Search
-from catan_lab.game.wins import without_idle_claims
+from catan_lab.game.saving import (
+    MAX_CHARACTERS,
+    NEWEST_FORMAT,
+    OWN_KEYS,
+    checksum,
+    is_untouched,
+    refuse_stray_settings,
+    respelled,
+    without_signature,
+)
+from catan_lab.game.unknown import Search
 
 _NEEDED = ("format", "variant", "players", "board", "moves")
 _UNKNOWN_CARDS_WORK = 2 * FILE_WORK  # enough for a Regatta of 50 laps that is typed from one seat
@@ -94,7 +101,7 @@ def _play_with_unknown_cards(game: Game, moves: list[Move]) -> tuple[int, str | 
     search = Search(game._fresh_table, work=_UNKNOWN_CARDS_WORK)
     for index, move in enumerate(moves):
         try:
-            playing.play(game, move, search)
+            unknown.play(game, move, search)
         except CatanError as error:
             return index, _GAVE_UP if search.is_exhausted else str(error)
     return len(moves), None

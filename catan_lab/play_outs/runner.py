@@ -13,7 +13,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Luck, Move, stream
 from catan_lab.engine.table import holds
 from catan_lab.errors import RuleError
-from catan_lab.game.counting import HiddenCards
+from catan_lab.game.dealing import HiddenCards
 from catan_lab.play_outs.follower import seat_followers
 from catan_lab.play_outs.spread_luck import BATCH, Batch, SpreadLuck
 from catan_lab.play_outs.winning_line import Line, line_wins, winning_line

@@ -3,10 +3,21 @@
 Other code gets a variant from `variant_named` or `race_named`, and asks it. It never tests a variant's name.
 """
 
-from catan_lab.races.race import Race, RacePosition, all_kinds, race_named, races
+from catan_lab.races.race import (
+    BASE_GAME,
+    VARIANTS,
+    Race,
+    RacePosition,
+    Variant,
+    all_kinds,
+    all_verbs,
+    race_named,
+    races,
+    register,
+    variant_named,
+)
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.regatta.race import REGATTA
-from catan_lab.races.variant import BASE_GAME, VARIANTS, Variant, all_verbs, register, variant_named
 
 __all__ = [
     "VARIANTS",

@@ -10,7 +10,7 @@ import catan_lab as cl
 from catan_lab.bots.loop import BotLoop
 from catan_lab.bots.view import View
 from catan_lab.forecast.estimate import NO_AMOUNTS, corner_earnings, earnings_of
-from catan_lab.races.rally.courses import route_book
+from catan_lab.races.rally.estimate import route_book
 
 
 def view_of(game, name=None):

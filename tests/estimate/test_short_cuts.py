@@ -9,7 +9,7 @@ from catan_lab.board.building import Pieces
 from catan_lab.board.places import CORNERS, SIDES_AT
 from catan_lab.forecast import estimate
 from catan_lab.forecast.estimate import Assets, corner_earnings, earnings_of, least_time
-from catan_lab.races.rally.courses import route_book
+from catan_lab.races.rally.estimate import route_book
 
 
 class Case:

@@ -17,7 +17,7 @@ from catan_lab.forecast.solver.policy import Policy
 from catan_lab.planning.candidates import CandidatePlan
 from catan_lab.planning.value_table import ValueTable
 from catan_lab.races import RacePosition, race_named
-from catan_lab.races.rally.search.bounds import LowerBounds
+from catan_lab.races.rally.relaxed import LowerBounds
 
 TURNS = np.arange(1, 80)
 

@@ -9,7 +9,8 @@ from support.invariants import random_game
 
 import catan_lab as cl
 from catan_lab.board.resources import RESOURCES
-from catan_lab.game.counting import HiddenCards, totals
+from catan_lab.game import counting
+from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import steps_of, table_of
 
 
@@ -149,14 +150,14 @@ def check_truth_is_possible(hidden, table):
             true = getattr(player, key).values()
             assert all(least <= held <= most for least, held, most in zip(pile.least, true, pile.most, strict=True))
     true_totals = [[player.hand[kind] + player.stash[kind] for kind in RESOURCES] for player in table.players]
-    assert (count.totals.cases[:, :-1, : totals.OPEN] <= true_totals).all(axis=(1, 2)).any()
+    assert (count.totals.cases[:, :-1, : counting.OPEN] <= true_totals).all(axis=(1, 2)).any()
     assert count.totals.chances.min() > 0
 
 
-@pytest.mark.parametrize("max_cases", [totals.MAX_CASES, 2])
+@pytest.mark.parametrize("max_cases", [counting.MAX_CASES, 2])
 @pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
 def test_the_truth_stays_possible_and_deals_keep_sizes_and_supply(variant, max_cases, monkeypatch):
-    monkeypatch.setattr(totals, "MAX_CASES", max_cases)
+    monkeypatch.setattr(counting, "MAX_CASES", max_cases)
     game = random_game(random.Random(max_cases), variant, bots=("random", "sprinter"), turn_limit=60)
     hidden = HiddenCards(game.at(0), "red")
     for move, table in steps_of(game):

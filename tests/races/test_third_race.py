@@ -16,11 +16,9 @@ from catan_lab.engine.base_game import RaceGame
 from catan_lab.engine.moves import Move
 from catan_lab.figures import icons
 from catan_lab.races import VARIANTS
-from catan_lab.races.race import Tuning
+from catan_lab.races.race import Tuning, Verb
 from catan_lab.races.regatta.race import Regatta
-from catan_lab.races.toll_race import TollRace
-from catan_lab.races.tolls import Toll
-from catan_lab.races.variant import Verb
+from catan_lab.races.tolls import Toll, TollRace
 
 COAST = ["A1", "A2", "A3", "B4", "C5", "D4", "E3", "E2", "E1", "D1", "C1", "B1"]
 STARTS = COAST[::2]

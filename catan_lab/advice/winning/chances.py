@@ -12,7 +12,7 @@ from catan_lab._display import counted
 from catan_lab._intervals import Estimate, share_of
 from catan_lab._tables import RoundedFrame
 from catan_lab.advice.arguments import check_race, read_games
-from catan_lab.game.counting import HiddenCards
+from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import Game, read_seed, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.play_outs.runner import Effort, Outcome, PlayOuts

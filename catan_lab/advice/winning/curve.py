@@ -10,7 +10,7 @@ from catan_lab._checks import not_none
 from catan_lab._progress import watched
 from catan_lab._tables import RoundedFrame
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.game.counting import HiddenCards
+from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import Game, steps_of
 from catan_lab.play_outs.runner import PlayOuts
 from catan_lab.play_outs.spread_luck import BATCH

@@ -8,7 +8,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move, stream
 from catan_lab.engine.table import holds
 from catan_lab.errors import RuleError
-from catan_lab.game.counting import HiddenCards
+from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import Game, table_of
 from catan_lab.play_outs.runner import Choice, PlayOuts
 from catan_lab.play_outs.winning_line import Line, line_wins, winning_line

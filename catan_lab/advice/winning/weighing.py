@@ -16,7 +16,7 @@ from catan_lab.advice.winning.default_choices import default_choices
 from catan_lab.advice.winning.typed_choices import asker_of, label_of, offers_to, read_choices
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
-from catan_lab.game.counting import HiddenCards
+from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import Game, read_seed, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.play_outs.runner import Choice, Effort, Outcome, PlayOuts

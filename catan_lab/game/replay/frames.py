@@ -21,7 +21,7 @@ from catan_lab.game.history import AWARD_NAMES, NarratedStep, headline, narrated
 from catan_lab.game.replay import views
 from catan_lab.game.replay.drawings import drawings
 from catan_lab.game.replay.withheld import BeforeRoll, Withheld
-from catan_lab.game.unknown.certain import ShownCards
+from catan_lab.game.unknown import ShownCards
 from catan_lab.races import VARIANTS, Race
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from catan_lab.lessons.unit import (
     with_article,
 )
 from catan_lab.races.regatta.forecast import regatta_time
-from catan_lab.races.regatta.graph import regatta_graph
+from catan_lab.races.regatta.ring import regatta_graph
 
 _BARS_UP_TO_THE_MEAN = 12  # in the experiment; set by eye
 

@@ -24,7 +24,7 @@ from catan_lab.lessons.unit import (
 )
 from catan_lab.lessons.units.route_example import route_example
 from catan_lab.races.rally.forecast import rally_time
-from catan_lab.races.rally.graph import rally_graph
+from catan_lab.races.rally.track import rally_graph
 
 _DESERT_CARDS, _DETOUR_CARDS = 4, 7  # cards for the way through the desert, and for the way round
 _EXPERIMENT_CARDS = (3, 5)  # the same in the experiment, whose legend must not give the exercises away

@@ -8,9 +8,8 @@ from catan_lab.board.racer import Racer
 from catan_lab.board.resources import RESOURCES
 from catan_lab.forecast.estimate import steady_time
 from catan_lab.lessons.unit import ROLLS_PER_TURN
-from catan_lab.races.rally.cheapest import cheapest_routes
 from catan_lab.races.rally.forecast import rally_time
-from catan_lab.races.rally.routes import Route
+from catan_lab.races.rally.routes import Route, cheapest_routes
 from catan_lab.races.rally.track import track_of
 
 _USUAL_START = "B2"

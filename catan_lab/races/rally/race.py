@@ -1,11 +1,10 @@
-"""The Rally, as the rest of the kit sees it.
-
-The solver and networkx are imported late, so that playing a game loads neither.
-"""
+"""The Rally's moves, and the Rally as the rest of the kit sees it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 from operator import add
 from typing import TYPE_CHECKING, Any
@@ -15,29 +14,214 @@ from catan_lab.board.board import Board
 from catan_lab.board.places import LAND, NORTH, Tiles, read_tile
 from catan_lab.board.race_graphs import RALLY_GRAPH
 from catan_lab.board.racer import Build, Racer
-from catan_lab.board.resources import Cards, Counts, lacking_of
+from catan_lab.board.resources import Cards, Counts, cards_of_one, lacking_of
 from catan_lab.board.rules import Rules
-from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import Move
-from catan_lab.engine.table import Player, PlayerState
+from catan_lab.engine.base_game import BaseGame, RaceGame
+from catan_lab.engine.moves import Luck, Move, read_given_cards, read_roll, shared_move, without_commas
+from catan_lab.engine.table import Player, PlayerState, pass_cards
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.figures.island import Map
-from catan_lab.races.race import Advance, Race, RacePosition, ScreenedPlan, Tuning
-from catan_lab.races.rally import moves, pictures
-from catan_lab.races.rally.courses import RouteBook, route_book
-from catan_lab.races.rally.question import RallyQuestion
+from catan_lab.races.race import Advance, Race, RacePosition, ScreenedPlan, Tuning, Verb
+from catan_lab.races.rally import pictures
+from catan_lab.races.rally.estimate import RouteBook, route_book
+from catan_lab.races.rally.forecast import RallyQuestion
 from catan_lab.races.rally.routes import Route
-from catan_lab.races.rally.track import bill_of, track_of
+from catan_lab.races.rally.track import Step, Track, bill_of, track_of
 
 if TYPE_CHECKING:
     from catan_lab.races.rally.forecast import RallyForecast
+
+# ----------------------------------------------------------------------------
+# The Rally's moves: how they are checked and made, typed and told.
+
+
+class RallyGame(RaceGame):
+    robbery_rules = "rules B5, R3"
+    usual_points = 12
+    after_roll = ("drive", "stash", *BaseGame.after_roll)
+
+    @cached_property
+    def track(self) -> Track:
+        return track_of(self.board, self.rules)
+
+    def opening(self) -> list[tuple[PlayerState, str]]:
+        return [(player, "start") for player in self.players] + super().opening()
+
+    def starts(self) -> Sequence[str]:
+        """R1: one car to a tile. Where an edited race leaves too few starts, the last cars share."""
+        usable = self.track.layout.starts
+        return [tile for tile in usable if all(player.at != tile for player in self.players)] or usable
+
+    def check_start(self, tile: str) -> None:
+        if tile in NORTH:
+            self.track.check_leads_to_finish(tile)
+        if tile not in self.starts():
+            raise RuleError(f"a car starts on a northern sea tile of its own: {', '.join(self.starts())} (rule R1)")
+
+    def progress(self, player: PlayerState) -> float:
+        """By the cards that the stash lacks for the nearest likely route, against those needed from the start."""
+        if player.finished or player.at is None or player.start is None:
+            return float(player.finished)
+        book = route_book(self.board, self.rules)
+        _, bills_from_start, _ = book.bills(player.start, player.roads)
+        _, bills_from_here, _ = book.bills(player.at, player.roads)
+        if not len(bills_from_here):
+            return 0.0  # a dead end
+        whole = bills_from_start.sum(axis=1).min()
+        lacking = (bills_from_here - list(player.stash.values())).clip(0).sum(axis=1).min()
+        return max(0.0, float(whole - lacking) / float(whole + 1))  # the last step counts as a card
+
+    def robbable_piles(self, thief: PlayerState) -> list[tuple[str, bool, Collection[str]]]:
+        """R3: a car on land exposes its owner's hand and stash."""
+        opponents = [player for player in self.players if player is not thief]
+        car_on_land = {player.name: [player.at] if player.at in LAND else [] for player in opponents}
+        piles: list[tuple[str, bool, Collection[str]]] = []
+        for name, _, building_tiles in super().robbable_piles(thief):
+            piles.append((name, False, dict.fromkeys([*building_tiles, *car_on_land[name]])))
+        for player in opponents:
+            if any(player.stash.values()):
+                piles.append((player.name, True, car_on_land[player.name]))
+        return piles
+
+    def empty_handed(self, thief: PlayerState) -> list[tuple[str, Collection[str]]]:
+        """Where the car stands, the stash must be empty too."""
+        found: list[tuple[str, Collection[str]]] = []
+        for name, buildings in super().empty_handed(thief):
+            player = self.named[name]
+            tiles = [tile for tile in buildings if tile != player.at]
+            if player.at in LAND and not any(player.stash.values()):
+                tiles.append(player.at)
+            found.append((name, tiles))
+        return found
+
+    def list_stash(self, player: PlayerState) -> Sequence[Move]:
+        """One resource at a time."""
+        if not self.rules.stash:
+            return ()
+        return [
+            shared_move(player.name, "stash", None, cards_of_one(resource, count))
+            for resource, held in player.hand.items()
+            for count in range(1, held + 1)
+        ]
+
+    def make_stash(self, player: PlayerState, move: Move, _: object) -> Move:
+        if not self.rules.stash:
+            raise RuleError("these rules have no stash (stash = false)")
+        self.check_holds(player, move.gives, "that stash", "R2")
+        pass_cards(move.gives, player.hand, player.stash)
+        return move
+
+    def _is_out_of_tries(self, player: PlayerState) -> bool:
+        return player.at == self.board.desert and self.tries >= self.rules.desert_tries
+
+    def takes_roll(self, move: Move) -> bool:
+        leaves_desert = move.kind == "drive" and self.named[move.player].at == self.board.desert
+        return leaves_desert or super().takes_roll(move)
+
+    def _can_pay(self, player: PlayerState, step: Step) -> bool:
+        return step.resource is None or player.hand[step.resource] + player.stash[step.resource] >= step.cards
+
+    def list_drive(self, player: PlayerState) -> Sequence[Move]:
+        if self._is_out_of_tries(player):
+            return ()
+        here = not_none(player.at)
+        return [
+            shared_move(player.name, "drive", there)
+            for there in self.track.onward[here]
+            if self._can_pay(player, self.track.step(player.roads, here, there))
+        ]
+
+    def _checked_step(self, player: PlayerState, here: str, there: str) -> Step:
+        if there not in self.track.onward[here]:
+            raise RuleError(f"{player.name}'s car cannot drive to {there}: {self.track.why_no_step(here, there)}")
+        if self._is_out_of_tries(player):
+            raise RuleError(f"{player.name} has had this turn's {self.tries} try to leave the desert (rule R6)")
+        step = self.track.step(player.roads, here, there)
+        if step.resource and not self._can_pay(player, step):
+            price = f"{step.cards} {step.resource}"
+            if step.road:
+                price += f" ({self.track.step((), here, there).cards}, halved by the road {step.road})"
+            held = player.hand[step.resource] + player.stash[step.resource]
+            raise RuleError(f"{there} costs {player.name} {price}, but hand and stash hold {held} (rule R4)")
+        return step
+
+    def make_drive(self, player: PlayerState, move: Move, luck: Luck | None) -> Move:
+        here, there = not_none(player.at), not_none(move.place)
+        step = self._checked_step(player, here, there)
+        if here == self.board.desert:
+            total = self.throw(move, luck, "desert", self.draws["desert"])
+            move = shared_move(player.name, "drive", there, roll=total)
+            self.draws["desert"] += 1
+            self.tries += 1
+            if total > self.track.highest_escape_roll(there):
+                return move
+        elif move.roll is not None:
+            raise RuleError(f"only a car that leaves the desert rolls, and {player.name}'s is on {here} (rule R6)")
+        if step.resource:
+            from_stash = min(step.cards, player.stash[step.resource])  # R4: the stash pays first
+            pass_cards({step.resource: from_stash}, player.stash, player.hand)
+            self.spend(player, cards_of_one(step.resource, step.cards), there, "R4")
+        player.go(there)
+        if there in self.rules.finish:
+            self.finish(player)
+        return move
+
+
+def _tell_stash(table: BaseGame, player: PlayerState, move: Move) -> str:
+    return f"stashes {move.gives}"
+
+
+def _read_drive(move: Move, text: str) -> Move | None:
+    found = re.fullmatch(r"(?:(?:to|on|onto) )?(\S+)(?: (?:and )?roll(?:s|ed|ing)? ?(.+))?", without_commas(text))
+    if not found:
+        return None
+    move = move._replace(place=read_tile(found[1].upper()))
+    if not found[2]:
+        return move
+    total = read_roll(found[2])
+    return None if total is None else move._replace(roll=total)
+
+
+def _tell_drive(table: BaseGame, player: PlayerState, move: Move) -> str:
+    track, there = track_of(table.board, table.rules), not_none(move.place)
+    if player.at != there:
+        return f"rolls {move.roll}, too high for the {track.highest_escape_roll(there)} on {there}, and stays"
+    _, came_from = player.path[-2]
+    step = track.step(player.roads, came_from, there)
+    price = f"{step.cards} {step.resource}" if step.cards else "free"
+    drives = f"drives to {there} for {price}"
+    return f"rolls {move.roll} and {drives}" if move.roll else drives
+
+
+VERBS = {
+    "stash": Verb(
+        ("stashs", "stashes", "stashed"),
+        "stash 2 ore",
+        read_given_cards,
+        _tell_stash,
+        "only the Rally has a stash (rule R2)",
+    ),
+    "drive": Verb(
+        ("drives", "drove"),
+        "drive B2, or out of the desert drive D2 roll 5",
+        _read_drive,
+        _tell_drive,
+        "only the Rally has cars (rule R4)",
+    ),
+}
+
+
+# ----------------------------------------------------------------------------
+# The Rally, as the rest of the kit sees it.
+#
+# The solver and networkx are imported late, so that playing a game loads neither.
 
 
 class Rally(Race):
     name = "rally"
     title = "Rally"
-    game_class = moves.RallyGame
-    verbs = moves.VERBS
+    game_class = RallyGame
+    verbs = VERBS
     position_keys = ("cards", "played", "stash", "at")
     graph_kind = RALLY_GRAPH
     has_stash = True
@@ -115,17 +299,17 @@ class Rally(Race):
         return rally_time(position.racer, route, builds=list(map(str, builds)))
 
     def fastest_route(self, position: RacePosition, builds: Iterable[Build] = (), by_turn: int | None = None) -> Tiles:
-        from catan_lab.races.rally.search.fastest import fastest_route
+        from catan_lab.races.rally.fastest import fastest_route
 
         return fastest_route(position.racer, position.start, builds=list(map(str, builds)), by_turn=by_turn).tiles
 
     def fastest_routes(self, racer: Racer, starts: Sequence[str]) -> list[Tiles]:
-        from catan_lab.races.rally.search.fastest import fastest_from_each
+        from catan_lab.races.rally.fastest import fastest_from_each
 
         return fastest_from_each(racer, starts)
 
     def screen_plans(self, position: RacePosition, budget: float) -> list[ScreenedPlan]:
-        from catan_lab.races.rally.search.plans import screen_plans
+        from catan_lab.races.rally.relaxed import screen_plans
 
         return screen_plans(position.racer, position.start, budget)
 

@@ -1,19 +1,26 @@
-"""The steps that a car can drive, and what one racer pays for each (rules R4 to R6).
+"""The steps that a car can drive and what one racer pays for each (rules R4 to R6), also as a networkx graph."""
 
-The list prices come from the race's graph: see rules/rally_graph.py.
-"""
-
+import math
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import networkx as nx
+
+from catan_lab._checks import check_type
 from catan_lab.board.board import Board
-from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, SIDE_BETWEEN, TILES, Tiles
+from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, SIDE_BETWEEN, TILES, Tiles, add_up, position
 from catan_lab.board.race_graphs import RALLY_GRAPH, halved, steps_to_finish
+from catan_lab.board.racer import Racer
 from catan_lab.board.resources import RESOURCES, WAYS, Counts
 from catan_lab.board.rules import Rules
-from catan_lab.errors import RuleError
+from catan_lab.errors import ReadError, RuleError
+
+# ----------------------------------------------------------------------------
+# The steps that a car can drive, and what one racer pays for each (rules R4 to R6).
+#
+# The list prices come from the race's graph: see rules/rally_graph.py.
 
 # A sea tile has sides only towards the land.
 _SIDES_AROUND = {
@@ -31,7 +38,7 @@ class Step(NamedTuple):
     chance: float  # that one try succeeds; below 1 only out of the desert
 
 
-class Layout:
+class StepLayout:
     """Which steps there are, whatever they cost. Boards share one, and with it all that is worked out from it."""
 
     def __init__(self, steps: tuple[tuple[str, str], ...], finish: Tiles) -> None:
@@ -42,7 +49,7 @@ class Layout:
         self.starts = tuple(tile for tile in NORTH if tile in self.steps_to_finish)
 
 
-layout_of = lru_cache(maxsize=64)(Layout)
+layout_of = lru_cache(maxsize=64)(StepLayout)
 
 
 class Track:
@@ -125,3 +132,76 @@ def bill_of(steps: Iterable[Step]) -> Counts:
         if step.resource:
             bill[step.resource] += step.cards
     return tuple(bill.values())
+
+
+# ----------------------------------------------------------------------------
+# The Rally as a weighted networkx graph.
+
+
+def rally_graph(racer: Racer | Board, *, rules: Rules | None = None) -> "nx.DiGraph[str]":
+    """The Rally as a networkx graph: every step that a car could drive, with its price.
+
+    The graph is yours to change. Give it to `Rules(rally_graph=...)` to race on it.
+
+    Parameters
+    ----------
+    racer : Racer or Board
+        A racer gives the prices that they pay, halved by their roads. A board gives the list prices.
+    rules : Rules, optional
+        With a board: for their `finish`, or their own `rally_graph`. A racer brings their own rules.
+
+    Returns
+    -------
+    networkx.DiGraph
+        A node for each open tile, with `pos` and `finish`. Land also has `made_for`, by which the kit notices that a
+        graph is used on another board. Edges have:
+
+        - `weight`, the cards, and their `resource`, which is None for a free step;
+        - `road`, the racer's road that halves the price, or None. A halved step also has its `full_weight`;
+        - `chance`, that one try succeeds. It is below 1 only out of the desert;
+        - `scarcity`, the own turns of this racer's mean income that the step costs. It is infinite with no income.
+
+    Raises
+    ------
+    CatanError
+        If the rules have a graph that was made for another board.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> board = cl.Board.beginners()
+    >>> track = cl.rally_graph(board)
+    >>> track["A2"]["B2"]["weight"], track["A2"]["B2"]["resource"]
+    (6, 'brick')
+    >>> track.add_edge("B1", "E1", weight=4, resource="ore")  # a tunnel
+    >>> cl.cheapest_route(cl.Racer(board, rules=cl.Rules(rally_graph=track)), "B1")
+    <Route B1 E1: 4 cards (4 ore)>
+    """
+    if isinstance(racer, Board):
+        racer = Racer(racer, rules=rules)
+    elif rules is not None:
+        raise ReadError("a racer brings their own rules; give racer.replace(rules=...), or a board with rules=")
+    check_type("racer, unless a board,", racer, Racer)
+    track, supply = track_of(racer.board, racer.rules), _supply(racer)
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    for tile in track.layout.open_tiles:
+        graph.add_node(tile, pos=position(tile), finish=tile in racer.rules.finish)
+    nx.set_node_attributes(graph, RALLY_GRAPH.describe_tiles(racer.board), "made_for")
+    for (here, there), edge in track.edges.items():
+        resource, cards, road, chance = track.step(racer.roads, here, there)
+        scarcity = 0.0
+        if resource is not None:
+            scarcity = cards / supply[resource] if supply[resource] else math.inf
+        graph.add_edge(here, there, weight=cards, resource=resource, road=road, chance=chance, scarcity=scarcity)
+        if road:
+            graph[here][there]["full_weight"] = edge.cards
+    return graph
+
+
+def _supply(racer: Racer) -> dict[str, float]:
+    """What a turn brings of each resource, if all the others are traded for it."""
+    income, rates = racer.income, racer.rates
+    return {
+        wanted: racer.players * add_up(income[own] / (1 if own == wanted else rates[own]) for own in RESOURCES)
+        for wanted in RESOURCES
+    }

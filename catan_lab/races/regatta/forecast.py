@@ -14,9 +14,8 @@ from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.forecast.times import RaceForecast, with_builds
-from catan_lab.races.regatta.graph import regatta_graph
 from catan_lab.races.regatta.pictures import ring_map
-from catan_lab.races.regatta.ring import ring_of
+from catan_lab.races.regatta.ring import regatta_graph, ring_of
 from catan_lab.races.tolls import TollQuestion
 
 if TYPE_CHECKING:

@@ -18,8 +18,8 @@ from catan_lab.engine import table as awards
 from catan_lab.engine.moves import read_card
 from catan_lab.errors import ReadError, quote
 from catan_lab.game.game import NAMES
-from catan_lab.game.keys import respelled
 from catan_lab.game.loading import read_typed_toml
+from catan_lab.game.saving import respelled
 from catan_lab.races import races
 from catan_lab.widgets.lab.position import MOST_PINS, NOBODY, PIECE_FIELDS, Position, Seat, TrackEdits
 

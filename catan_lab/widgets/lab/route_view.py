@@ -17,13 +17,11 @@ from catan_lab.figures.island import Map
 from catan_lab.figures.style import SERIES, Spec
 from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.forecast.pictures import distribution_panels
-from catan_lab.races.rally.cheapest import cheapest_route
+from catan_lab.races.rally.fastest import fastest_route, rank_routes
 from catan_lab.races.rally.forecast import rally_time
 from catan_lab.races.rally.pictures import ranking_panel, route_map
 from catan_lab.races.rally.race import RALLY
-from catan_lab.races.rally.ranking import rank_routes
-from catan_lab.races.rally.routes import Route, unchecked_route
-from catan_lab.races.rally.search.fastest import fastest_route
+from catan_lab.races.rally.routes import Route, cheapest_route, unchecked_route
 from catan_lab.races.rally.track import Track, track_of
 from catan_lab.widgets.lab import planning
 from catan_lab.widgets.lab.lab_state import (

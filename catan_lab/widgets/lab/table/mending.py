@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from catan_lab.engine.moves import Move
 from catan_lab.errors import CatanError
 from catan_lab.game.game import Game, table_of
-from catan_lab.game.unknown.filling import without_guess
+from catan_lab.game.revising import without_guess
 from catan_lab.widgets.lab.table.match import Moment
 
 _MOST_NAMED = 5

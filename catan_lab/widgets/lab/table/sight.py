@@ -14,7 +14,7 @@ from catan_lab.engine.table import Pile, Player, PlayerState, player_record
 from catan_lab.errors import CatanError, RuleError
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.history import CARD_NAMES, narrated_steps
-from catan_lab.game.unknown.playing import certain_cards
+from catan_lab.game.unknown import certain_cards
 
 _MOVES_IN_LOG = 40
 _REFUSED = "that move was refused: the cards do not allow it"

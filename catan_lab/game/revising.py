@@ -1,27 +1,190 @@
-"""Other guesses for the unknown resource cards, under which the moves so far and one more are legal.
+"""Other guesses for a game's unknown cards, under which the moves so far and one more are legal."""
 
-The engine replays the game under the present guesses. Any other guesses would shift each pile's counts by a sum of
-the changes made before that moment. No count may fall below zero, and hands must have the sizes that the discards
-show. That is an integer program, and its cheapest solution changes the fewest cards.
-"""
-
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import sub
 from typing import NamedTuple
 
+import numpy as np
+
 from catan_lab._checks import not_none
 from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, discards
-from catan_lab.board.resources import RESOURCES, UNKNOWN
+from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame, racer_at
-from catan_lab.engine.moves import NO_LOOT, Move
-from catan_lab.engine.table import Pile, player_record
+from catan_lab.engine.moves import NO_LOOT, Luck, Move
+from catan_lab.engine.table import Pile, holds, pass_cards, player_record, spread
 from catan_lab.errors import CatanError
-from catan_lab.game.guesses import with_card
-from catan_lab.game.position import Filling, Slot
-from catan_lab.game.unknown.filling import FreshTable, Record, make_filled
-from catan_lab.game.unknown.program import IntegerProgram, Terms, sum_of
+from catan_lab.game import guesses as wins
+from catan_lab.game.guesses import make_guessing, with_card
+from catan_lab.game.position import Filling, Slot, evenly_from
 from catan_lab.races import VARIANTS, Race, race_named
+
+# ----------------------------------------------------------------------------
+# Making moves on a table whose unknown cards are filled in with guesses.
+
+FreshTable = Callable[[Filling], BaseGame]  # gives the table before the first move
+
+
+class GuessedGame(NamedTuple):
+    """A game's moves with their guesses, and the table after them. A theft or a purchase holds its own guess."""
+
+    table: BaseGame
+    moves: list[Move]
+    filling: Filling
+
+
+def make_filled(table: BaseGame, move: Move, index: int, filling: Filling, luck: Luck | None = None) -> Move:
+    """Make the move with this index. If its guess is missing or impossible, a new one is put in the `filling`."""
+    if UNKNOWN not in move.gives:
+        return make_guessing(table, move, luck)
+    hand = table.named[move.player].hand
+    guess = filling.get(index)
+    if guess is None or not holds(hand, _with_guess(move.gives, guess)):
+        guess = evenly_from(Counter(hand) - Counter(move.gives), move.gives[UNKNOWN])
+        # What the hand lacks is asked for all the same, so that the engine refuses the move by its true size.
+        guess[RESOURCES[0]] += move.gives[UNKNOWN] - guess.total()
+    table.make(move._replace(gives=_with_guess(move.gives, guess)), None)
+    filling[index] = guess
+    return move
+
+
+def _with_guess(cards: Cards, guess: Mapping[str, int]) -> Cards:
+    return Cards.of(cards[resource] + guess.get(resource, 0) for resource in RESOURCES)
+
+
+def filling_before(index: int, filling: Filling) -> Filling:
+    """A copy with only the guesses for the position, and for the moves before this index."""
+    return {slot: guess for slot, guess in filling.items() if not isinstance(slot, int) or slot < index}
+
+
+def replay(fresh: FreshTable, moves: Sequence[Move], filling: Filling, luck: Luck | None = None) -> GuessedGame:
+    """A separate record of these moves, as far as they are legal with this filling."""
+    kept = filling_before(len(moves), filling)
+    record = GuessedGame(fresh(kept), [], kept)
+    for index, move in enumerate(moves):
+        try:
+            record.moves.append(make_filled(record.table, move, index, kept, luck))
+        except CatanError:
+            break
+    return record
+
+
+def without_guess(move: Move) -> Move:
+    """A move as users see it: "buy ?" for "buy knight?"."""
+    return move._replace(card=None, resource=None) if move.guessed else move
+
+
+# ----------------------------------------------------------------------------
+# A small integer linear program, built up one variable and one condition at a time.
+
+Terms = Mapping[int, int]  # a sum of variables: the factor of each, by its number
+
+_MOST_NODES = 2000  # of the solver's search; a limit on its time would give other guesses on other machines
+
+
+def sum_of(added: Iterable[Terms], subtracted: Iterable[Terms] = ()) -> Terms:
+    factors: dict[int, int] = {}
+    for sign, parts in ((1, added), (-1, subtracted)):
+        for terms in parts:
+            for variable, factor in terms.items():
+                factors[variable] = factors.get(variable, 0) + sign * factor
+    return {variable: factor for variable, factor in factors.items() if factor}
+
+
+class IntegerProgram:
+    def __init__(self) -> None:
+        self._lows: list[int] = []
+        self._highs: list[int] = []
+        self._costs: list[float] = []
+        self._conditions: dict[tuple[tuple[int, int], ...], tuple[float, float]] = {}
+
+    def variable(self, low: int, high: int, cost: float = 0) -> int:
+        """Add a whole number, and give its place in the solution."""
+        self._lows.append(low)
+        self._highs.append(high)
+        self._costs.append(cost)
+        return len(self._costs) - 1
+
+    def require(self, terms: Terms, low: float = -math.inf, high: float = math.inf) -> None:
+        """Bound a sum. The same sum recurs often, and only its tightest bounds are kept."""
+        key = tuple(terms.items())
+        old_low, old_high = self._conditions.get(key, (low, high))
+        self._conditions[key] = max(low, old_low), min(high, old_high)
+
+    def prefer(self, variable: int, value: int, cost: float) -> None:
+        """Add this cost for each step by which a variable is above or below a value."""
+        distance = self.variable(0, self._highs[variable] - self._lows[variable], cost)
+        self.require({distance: 1, variable: -1}, low=-value)
+        self.require({distance: 1, variable: 1}, low=value)
+
+    def solve(self) -> list[int] | None:
+        """The cheapest values that meet all conditions, or None if none were found."""
+        if not self._costs or any(low > high for low, high in self._conditions.values()):
+            return None
+        from scipy.optimize import Bounds, LinearConstraint, milp  # late, since it is slow to import
+        from scipy.sparse import csr_array
+
+        entries = [(row, *term) for row, terms in enumerate(self._conditions) for term in terms]
+        rows, columns, factors = np.array(entries).T
+        matrix = csr_array((factors, (rows, columns)), shape=(len(self._conditions), len(self._costs)))
+        lows, highs = zip(*self._conditions.values(), strict=True)
+        result = milp(
+            self._costs,
+            integrality=np.ones(len(self._costs), dtype=int),
+            bounds=Bounds(self._lows, self._highs),
+            constraints=LinearConstraint(matrix, lows, highs),
+            options={"node_limit": _MOST_NODES},
+        )
+        return None if result.x is None else [round(value) for value in result.x]
+
+
+# ----------------------------------------------------------------------------
+# Other guesses for the unknown development cards. Those of the position count as bought before the first move.
+
+
+def with_first_purchases(record: GuessedGame) -> list[Move]:
+    """The record's moves, after a guessed purchase for each unknown development card of the position."""
+    purchases = [
+        Move(name, "buy", card=card, guessed=True)
+        for name in record.table.named
+        for card in spread(record.filling.get((name, "cards"), {}))
+    ]
+    return purchases + record.moves
+
+
+def other_development_cards(
+    fresh: FreshTable, record: GuessedGame, refused: Move | None
+) -> tuple[list[Move], Filling] | None:
+    """The record's moves and filling with new guesses, which may let the `refused` move follow. None if none do.
+
+    Nobody gets a point card, except for a claim of a win, or when the deck has nothing else.
+    """
+    moves = with_first_purchases(record)
+    first_purchases = len(moves) - len(record.moves)
+    start = fresh(record.filling)
+    for purchase in moves[:first_purchases]:
+        pass_cards({not_none(purchase.card): 1}, start.named[purchase.player].cards, start.deck)
+    # Only a card that is played or seen says anything of the others.
+    evidence = [*moves, refused] if refused and not refused.guessed else moves
+    claimant = next((move.player for move in evidence if move.kind == "win"), None)
+    dealt = wins.redeal(start, record.table, evidence, claimant)
+    if not dealt or Counter(dealt.values()) - Counter(start.deck):
+        return None
+    for index, card in dealt.items():
+        moves[index] = with_card(moves[index], card)
+    at_start: dict[str, Counter[str]] = {}
+    for purchase in moves[:first_purchases]:
+        at_start.setdefault(purchase.player, Counter())[not_none(purchase.card)] += 1
+    return moves[first_purchases:], record.filling | {(name, "cards"): cards for name, cards in at_start.items()}
+
+
+# ----------------------------------------------------------------------------
+# Other guesses for the unknown resource cards, under which the moves so far and one more are legal.
+#
+# The engine replays the game under the present guesses. Any other guesses would shift each pile's counts by a sum of
+# the changes made before that moment. No count may fall below zero, and hands must have the sizes that the discards
+# show. That is an integer program, and its cheapest solution changes the fewest cards.
 
 PileName = tuple[str, str]  # the owner, and "hand" or "stash"
 _THE_BANK: PileName = ("", "bank")
@@ -59,7 +222,7 @@ def is_theft(move: Move) -> bool:
 
 
 def other_resources(
-    fresh: FreshTable, record: Record, refused: Move | None, scope: Scope
+    fresh: FreshTable, record: GuessedGame, refused: Move | None, scope: Scope
 ) -> tuple[list[Move], Filling] | None:
     """The record's moves and filling with new guesses, which may let the `refused` move follow. None if none do."""
     moves, filling = list(record.moves), dict(record.filling)

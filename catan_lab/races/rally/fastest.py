@@ -1,0 +1,427 @@
+"""The quickest of all routes, and a ranking of every route that is worth a look."""
+
+from __future__ import annotations
+
+import html
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from catan_lab._checks import check_type
+from catan_lab._progress import watched
+from catan_lab.board.places import LAND, Tiles, read_tile
+from catan_lab.board.racer import NO_BUILDS, Positions, Racer, read_builds
+from catan_lab.errors import LimitError
+from catan_lab.forecast.solver import policy
+from catan_lab.forecast.solver.levels import COARSE, TOLERANCE, read_tolerance
+from catan_lab.forecast.solver.solver import Solver
+from catan_lab.forecast.solver.sweeps import Schedule, TooSlowError
+from catan_lab.races.rally import pictures
+from catan_lab.races.rally.forecast import RallyForecast, RallyQuestion, rally_time
+from catan_lab.races.rally.race import RALLY
+from catan_lab.races.rally.relaxed import FEW_RUNS, MANY_RUNS, LowerBounds, contenders, contenders_among
+from catan_lab.races.rally.routes import Route, cheapest_paths, cheapest_route, open_steps
+from catan_lab.races.rally.track import bill_of, track_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+# ----------------------------------------------------------------------------
+# The quickest of all routes.
+#
+# Three filters leave a few routes to solve exactly.
+#
+# 1. A route is dropped if another covers it (contenders.py).
+# 2. A route is dropped if it is too slow even in a kinder game (bounds.py).
+# 3. The rest are solved together over a small set of hands, and only those still in reach go on to larger sets.
+
+# These were set by trial.
+_COARSE_EXCESS = 0.05  # the share of a mean that the smallest set of hands may add to it
+_COARSE_RISK = 0.2  # the same for the chance of being late, as a share of that event's standard deviation
+_CHANCE_PER_TURN = 0.1  # the tolerance of a chance, for each turn of the tolerance of a mean
+_MOST_REFINEMENTS = 8
+
+
+def fastest_route(
+    racer: Racer,
+    start: str,
+    *,
+    builds: Iterable[str] = (),
+    avoid_desert: bool = False,
+    tolerance: float = TOLERANCE,
+    by_turn: int | None = None,
+) -> Route:
+    """Which route gets this racer to the finish in the fewest own turns, on average?
+
+    That is often not the cheapest one, since some cards are easier to come by than others and the desert can hold a
+    car. Every route that visits no tile twice is considered.
+
+    Parameters
+    ----------
+    racer : Racer
+        The player's pieces, cards, seat and rules.
+    start : str
+        The tile where the car stands, such as "S2".
+    builds : list of str, optional
+        Up to 10 builds that the racer may make, such as "city A1-A2-B2", "settle B3-B4-C4" or "road B2-C2". Each is
+        made at the best moment, which may be never.
+    avoid_desert : bool, default False
+        Whether to leave out the routes that enter the desert.
+    tolerance : float, default 0.01
+        A route that is quicker by less than this many own turns may be missed.
+    by_turn : int, optional
+        Choose the route with the best chance of finishing by this own turn, up to 200, and not the least mean. That
+        chance is `rally_time(racer, route, by_turn=by_turn).cdf(by_turn)`. Between equal chances, the mean decides.
+
+    Returns
+    -------
+    Route
+        The one with the least mean `rally_time`, or with `by_turn` the best chance. If none can be finished for
+        certain, the cheapest.
+
+    Raises
+    ------
+    CatanError
+        If no route leads from `start` to the finish, a build can never be legal, or the question is too large to solve.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    >>> cl.fastest_route(me, "C2")
+    <Route C2 D1 E1: 9 cards (4 wood 5 brick)>
+    """
+    cheapest = cheapest_route(racer, start, avoid_desert=avoid_desert)
+    positions = Positions(racer, read_builds(builds))
+    search = RouteSearch(positions, read_tolerance(tolerance), policy.read_deadline(by_turn))
+    (tiles,) = search.best_of_each([contenders(positions, read_tile(start), avoid_desert)])
+    return cheapest if tiles is None else Route(racer, tiles)
+
+
+def fastest_from_each(racer: Racer, starts: Sequence[str]) -> list[Tiles]:
+    """`fastest_route` from several tiles. Routes with like bills share layers, so this is quicker than one by one."""
+    positions = Positions(racer, ())
+    found = RouteSearch(positions).best_of_each([contenders(positions, start, avoid_desert=False) for start in starts])
+    return [tiles if tiles else cheapest_route(racer, start).tiles for start, tiles in zip(starts, found, strict=True)]
+
+
+class RouteSearch:
+    """Finds the route with the least cost: its mean turns, and with a deadline `within`, a penalty for being late."""
+
+    def __init__(self, positions: Positions, tolerance: float = TOLERANCE, within: int = 0) -> None:
+        self._racer = positions.racers[NO_BUILDS]
+        self._positions = positions
+        self._tolerance = tolerance
+        self._within = within
+        self._lateness = policy.lateness(tolerance) if within else 0.0
+        self._first_level = COARSE if self._racer.rules.stash else 0  # whole steps from the hand need the larger set
+
+    def best_of_each(self, groups: Sequence[list[Tiles]]) -> list[Tiles | None]:
+        """The best route of each group; None where there are several, and none can be finished for certain."""
+        open_groups = [group for group in groups if len(group) > 1]
+        fields = self._first_costs(open_groups) if open_groups else []
+        winners = iter(self._refine_until_one_leads(fields))
+        return [next(winners) if len(group) > 1 else group[0] for group in groups]
+
+    def _first_costs(self, groups: list[list[Tiles]]) -> list[dict[Tiles, float]]:
+        """In each group, coarse costs for the likeliest route, and for those that the kinder game cannot rule out."""
+        bounds = LowerBounds(self._positions, self._within, self._lateness)
+        favourites = [min(group, key=bounds.rough_bound) for group in groups]
+        costs = self.costs(
+            [route for route in favourites if math.isfinite(bounds.rough_bound(route))], self._first_level
+        )
+        rivals = [
+            [route for route in group if route == favourite or not bounds.rules_out(route, costs[favourite])]
+            if favourite in costs
+            else []
+            for group, favourite in zip(groups, favourites, strict=True)
+        ]
+        costs |= self.costs([route for group in rivals for route in group if route not in costs], self._first_level)
+        return [{route: costs[route] for route in group if math.isfinite(costs[route])} for group in rivals]
+
+    def _refine_until_one_leads(self, fields: list[dict[Tiles, float]]) -> list[Tiles | None]:
+        """Solve over larger sets of hands, which only lowers a cost, until one route leads each field beyond doubt."""
+        may_fall_by = {route: self._coarse_excess(cost) for field in fields for route, cost in field.items()}
+        for finer in range(1, _MOST_REFINEMENTS + 1):
+            fields = [self._still_in_reach(field, may_fall_by) for field in fields]
+            close = {route: cost for field in fields if len(field) > 1 for route, cost in field.items()}
+            if not close:
+                break
+            better = self.costs(list(close), self._first_level + finer)
+            may_fall_by |= {route: abs(close[route] - cost) / 2 for route, cost in better.items()}
+            fields = [{route: better.get(route, cost) for route, cost in field.items()} for field in fields]
+        return [min(field, key=field.__getitem__, default=None) for field in fields]
+
+    def _risk(self, cost: float) -> float:
+        """About the chance of being late."""
+        return min(1.0, cost / self._lateness) if self._within else 0.0
+
+    def _coarse_excess(self, cost: float) -> float:
+        risk = self._risk(cost)
+        of_turns = _COARSE_EXCESS * max(self._within, cost - risk * self._lateness)
+        return of_turns + _COARSE_RISK * self._lateness * math.sqrt(risk * (1 - risk))
+
+    def _still_in_reach(self, field: dict[Tiles, float], may_fall_by: dict[Tiles, float]) -> dict[Tiles, float]:
+        """The leader, and the routes that may yet beat it by more than the tolerance."""
+        if not field:
+            return field
+        leader = min(field, key=field.__getitem__)
+        risk = self._risk(field[leader])
+        slack = self._tolerance / 2 * (1 + _CHANCE_PER_TURN * self._lateness * 4 * risk * (1 - risk))
+        to_beat = field[leader] - slack
+        return {route: cost for route, cost in field.items() if route == leader or cost - may_fall_by[route] < to_beat}
+
+    def costs(self, routes: list[Tiles], level: float) -> dict[Tiles, float]:
+        """Solve some routes together over one level of hands, or in halves if that is too much."""
+        if not routes:
+            return {}
+        try:
+            return dict(zip(routes, self._solve_together(routes, level), strict=True))
+        except LimitError as error:
+            if len(routes) > 1:
+                half = len(routes) // 2
+                return self.costs(routes[:half], level) | self.costs(routes[half:], level)
+            if isinstance(error, TooSlowError):
+                return {routes[0]: math.inf}
+            raise
+
+    def _solve_together(self, routes: list[Tiles], level: float) -> list[float]:
+        racer = self._racer
+        race = RallyQuestion(racer, self._positions.builds, routes)
+        starts = [race.start_of(route, racer.stash.counts, NO_BUILDS) for route in routes]
+        solver = Solver(Schedule(race, starts), racer.hand.counts, level, self._tolerance)
+        if self._within:
+            return policy.costs(solver, starts, racer.seat, self._within)
+        return solver.means(starts, racer.seat)
+
+
+# ----------------------------------------------------------------------------
+# The routes that no other beats in cards, mean turns and spread together.
+#
+# The candidates are the contenders, which hold the cheapest and the quickest routes, and the next cheapest routes,
+# among which a steadier one may lie. They are taken from the cheapest up. One is solved unless a route solved before
+# beats what it does in the kinder game.
+
+CHEAPEST = 300  # routes that are looked at beside the contenders
+_SHARED_EXCESS = 0.6  # of what sevens add to one route's spread, the share taken to hold for others; set by trial
+
+
+class Merits(NamedTuple):
+    """Of a route. Less is better in each."""
+
+    cards: int
+    mean: float
+    std: float
+
+    def beats(self, other: Merits, tolerance: float) -> bool:
+        """Whether it is as good in each, as far as the solver can tell. Of two equal routes, the first is kept."""
+        return self.cards <= other.cards and self.mean <= other.mean + tolerance and self.std <= other.std + tolerance
+
+
+def unbeaten_routes(racer: Racer, starts: Sequence[str], tolerance: float) -> list[RallyForecast]:
+    """Their forecasts, the quickest first."""
+    bounds = LowerBounds(Positions(racer, ()))
+    cards = _candidates(racer, starts)
+    kept: dict[Merits, RallyForecast] = {}
+    to_beat: list[Merits] = []  # of the solved routes, with their spreads brought near those of the kinder game
+
+    def is_beaten(merits: Merits, others: Iterable[Merits]) -> bool:
+        return any(other.beats(merits, tolerance) for other in others)
+
+    for route in watched(sorted(cards, key=lambda route: (cards[route], bounds.rough_bound(route))), "routes"):
+        at_best = (Merits(cards[route], *bounds.least_mean_and_std(route, runs)) for runs in (FEW_RUNS, MANY_RUNS))
+        if any(is_beaten(merits, to_beat) for merits in at_best):
+            continue
+        forecast = rally_time(racer, route, tolerance=tolerance)
+        _, kinder_std = bounds.least_mean_and_std(route, MANY_RUNS)
+        if is_beaten(Merits(cards[route], forecast.mean(), kinder_std), to_beat):
+            continue  # before the spread is found, which takes longer than the mean
+        merits = Merits(cards[route], forecast.mean(), forecast.std())
+        added_by_sevens = merits.std - kinder_std if kinder_std < merits.std < math.inf else 0.0
+        to_beat.append(merits._replace(std=merits.std - _SHARED_EXCESS * added_by_sevens))
+        if not is_beaten(merits, kept):
+            kept = {other: kept[other] for other in kept if not merits.beats(other, tolerance)} | {merits: forecast}
+    return [kept[merits] for merits in sorted(kept, key=lambda merits: merits.mean)]
+
+
+def _candidates(racer: Racer, starts: Sequence[str]) -> dict[Tiles, int]:
+    """The routes to look at, with their cards. Beside the contenders, there is one for each further bill."""
+    track = track_of(racer.board, racer.rules)
+    bills = {route: bill_of(track.steps_along(racer.roads, route)) for route in contenders_among(racer, starts)}
+    for route in _cheapest(racer, starts):
+        bill = bill_of(track.steps_along(racer.roads, route))
+        if bill not in bills.values():
+            bills[route] = bill
+    return {route: sum(bill) for route, bill in bills.items()}
+
+
+def _cheapest(racer: Racer, starts: Sequence[str]) -> list[Tiles]:
+    graph = open_steps(racer, starts[0], avoid_desert=False)
+    graph.add_edges_from((("begin", start) for start in starts), weight=0)
+    return [path[1:] for path in cheapest_paths(graph, "begin", racer.rules.finish, CHEAPEST)]
+
+
+# ----------------------------------------------------------------------------
+# Every route that is worth a look, as a table and as pictures.
+
+_MAP_TOLERANCE = 0.05  # turns; the map shows one decimal
+
+
+class RouteRanking:
+    """The routes that no other beats in cards, mean turns and spread together. `rank_routes` returns them.
+
+    Attributes
+    ----------
+    racer : Racer
+    routes : tuple of Route
+        The quickest first.
+    forecasts : tuple of RallyForecast
+        Of those routes, in the same order. `cl.compare` takes them.
+    table : pandas.DataFrame
+        A row for each of them.
+    turns_from : pandas.Series
+        The mean own turns still needed from each tile.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    >>> ranking = cl.rank_routes(me, "C2")
+    >>> ranking.routes[0]
+    <Route C2 D1 E1: 9 cards (4 wood 5 brick)>
+    """
+
+    def __init__(self, racer: Racer, starts: Sequence[str], forecasts: Sequence[RallyForecast]) -> None:
+        self.racer = racer
+        self.forecasts = tuple(forecasts)
+        self.routes = tuple(forecast.route for forecast in forecasts)
+        self._starts = starts
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each route, the quickest first, indexed by its place in `routes`.
+
+        `route` lists its tiles, and `cards` is what it costs. `mean` and `std` are the mean and the standard deviation
+        of its own turns, and nine races in ten take at most `90%` turns. `bill` has the cards by resource.
+        """
+
+        from catan_lab._tables import RoundedFrame
+
+        rows = [
+            (" ".join(route.tiles), route.cards, times.mean(), times.std(), times.ppf(0.9), str(route.bill))
+            for route, times in zip(self.routes, self.forecasts, strict=True)
+        ]
+        return RoundedFrame(rows, columns=["route", "cards", "mean", "std", "90%", "bill"])
+
+    @cached_property
+    def turns_from(self) -> pd.Series[float]:
+        """By tile, the mean own turns that the racer would need with the car there, to within 0.05.
+
+        On every tile the racer has the hand and the stash that were given, and takes the quickest route from it.
+        It covers the starts that were asked about, and all land from which the finish can be reached.
+        """
+        import pandas as pd
+
+        reaching = track_of(self.racer.board, self.racer.rules).layout.steps_to_finish
+        tiles = [tile for tile in dict.fromkeys([*self._starts, *LAND]) if tile in reaching]
+        routes = watched(fastest_from_each(self.racer, tiles), "tiles")
+        turns = [rally_time(self.racer, route, tolerance=_MAP_TOLERANCE).mean() for route in routes]
+        return pd.Series(turns, pd.Index(tiles, name="tile"), name="turns")
+
+    def plot(self) -> Figure:
+        """Draw each route's cards against its mean turns, with a line for its spread. Hover over a dot for its tiles.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+        >>> cl.rank_routes(me, "D1").plot().layout.xaxis.title.text
+        'cards'
+        """
+        from catan_lab.figures import spec
+
+        return spec.figure(pictures.cards_against_turns(self.table))
+
+    def plot_map(self) -> Figure:
+        """Colour each tile by the mean own turns still needed from there, and draw the quickest route.
+
+        The numbers are those of `turns_from`, which takes some seconds on first use.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> import catan_lab as cl
+        >>> rules = cl.Rules(finish=["C1", "C2", "C3", "C4", "C5"])  # a short race
+        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], rules=rules)
+        >>> figure = cl.rank_routes(me, "B2").plot_map()
+        """
+        from catan_lab.figures import spec
+
+        return spec.figure(
+            pictures.turns_map(self.routes[0], dict(zip(self.turns_from.index, self.turns_from, strict=True)))
+        )
+
+    def _summary(self) -> str:
+        where = self._starts[0] if len(self._starts) == 1 else "any start"
+        return (
+            f"The routes from {where} that no other beats in cards, mean own turns and spread (std) together.\n"
+            "Nine races in ten end within the turns under 90%."
+        )
+
+    def _repr_html_(self) -> str:
+        table = self.table.to_html(float_format="{:z.2f}".format, formatters={"90%": "{:.0f}".format}, border=0)
+        return f"<p>{html.escape(self._summary())}</p>{table}"
+
+    def __repr__(self) -> str:
+        return f"{self._summary()}\n{self.table.round(2).to_string()}"
+
+
+def rank_routes(racer: Racer, start: str | None = None, *, tolerance: float = TOLERANCE) -> RouteRanking:
+    """Which of the Rally's routes are worth a look?
+
+    Lists each route that no other beats in cards, mean own turns and their standard deviation together. For a route
+    that is left out, one in the list is as cheap, and within the tolerance as quick and as steady. There are no builds.
+
+    For cards and turns, all routes are looked at. One that wins only by being steadier is sought among the 300
+    cheapest, and can be missed if it is steadier by little. A whole race takes ten seconds or more.
+
+    Parameters
+    ----------
+    racer : Racer
+        The player's pieces, cards, seat and rules.
+    start : str, optional
+        The tile where the car stands, such as "S2". By default, the routes from all starts compete.
+    tolerance : float, default 0.01
+        The error to aim for in each mean, in own turns.
+
+    Returns
+    -------
+    RouteRanking
+        With a `table`, the `routes` and their `forecasts`, `plot()` and `plot_map()`.
+
+    Raises
+    ------
+    CatanError
+        If no route leads from `start` to the finish, or a route is too large to solve.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    >>> cl.rank_routes(me, "C2").table[["route", "cards", "mean", "std"]].round(1)
+          route  cards  mean  std
+    0  C2 D1 E1      9   8.8  2.0
+    1  C2 D2 E1      8   9.1  2.0
+    """
+    check_type("racer", racer, Racer)
+    starts = RALLY.starts(racer.board, racer.rules) if start is None else [read_tile(start)]
+    return RouteRanking(racer, starts, unbeaten_routes(racer, starts, read_tolerance(tolerance)))

@@ -1,1 +1,0 @@
-"""Searches among the Rally's routes and builds."""
