@@ -10,8 +10,8 @@ from support.samples import random_racer
 from support.small import exhaustive, small_position
 
 import catan_lab as cl
-from catan_lab.planning.opening_screener import OpeningScreener
 from catan_lab.races import race_named
+from catan_lab.strategy.openings import OpeningScreener
 
 RACES = ("rally", "regatta")
 

@@ -17,8 +17,8 @@ from games import peer
 from support.masking import position_seen_by
 
 import catan_lab as cl
-from catan_lab.bots.play import run
 from catan_lab.game.game import continued, table_of
+from catan_lab.strategy.bots.play import run
 
 RACES = ("rally", "regatta")
 FIRST_SEED = 300_000

@@ -59,7 +59,7 @@ def position(seed):
 
 def hinted_turns(game):
     """Those of the top hint. Play-outs only reorder cards against it, and would take most of the time."""
-    with patch("catan_lab.advice.hints.card_moves", return_value=[]):
+    with patch("catan_lab.strategy.hints.card_moves", return_value=[]):
         return cl.hints(game).table.turns[1]
 
 

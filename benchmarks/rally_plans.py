@@ -14,10 +14,10 @@ from support.small import build_sets
 
 import catan_lab as cl
 from catan_lab.board.racer import Positions, read_builds
-from catan_lab.planning.candidates import CandidatePlan
-from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.races import race_named
 from catan_lab.races.rally.relaxed import LowerBounds, contenders
+from catan_lab.strategy.candidates import CandidatePlan
+from catan_lab.strategy.values import CoarseSolve
 
 FIRST_SEED, POSITIONS = 2000, 30
 RIVALS = 8

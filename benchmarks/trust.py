@@ -14,14 +14,13 @@ import pandas as pd
 from common import heading, row
 
 import catan_lab as cl
-from catan_lab.bots import prospects
-from catan_lab.bots.view import View
 from catan_lab.figures import charts, style, svg
 from catan_lab.forecast.solver.flow import passing_times
 from catan_lab.forecast.solver.policy import Policy
-from catan_lab.planning.candidates import CandidatePlan
-from catan_lab.planning.quick_chances import race_to_finish
-from catan_lab.planning.value_table import ValueTable, state_of
+from catan_lab.strategy.bots import expert
+from catan_lab.strategy.bots.view import View
+from catan_lab.strategy.candidates import CandidatePlan, race_to_finish
+from catan_lab.strategy.values import ValueTable, state_of
 
 GAMES, FIRST_SEED = 500, 200_000
 RACES = ("rally", "regatta")
@@ -41,7 +40,7 @@ def one_race(variant, seed):
     view = view_of(opened, name)
     sprinter.look(view, True)
     # Solved coarsely, which is three times as quick, and off by far less than what is measured here.
-    sheet = ValueTable(prospects.own_position(view), CandidatePlan(sprinter.course.tiles, frozenset()))
+    sheet = ValueTable(expert.own_position(view), CandidatePlan(sprinter.course.tiles, frozenset()))
     mean = 1 + sheet.value(state_of(sheet.position))
     times = passing_times(sheet.question, Policy(sheet.solver), sheet.question.first_key())[-1]
     forecast = cl.Distribution(name, times.copy, 0)
@@ -60,7 +59,7 @@ def moments(variant, seed):
 def fit(variant):
     cases = []
     for view, winner in (moment for seed in range(400) for moment in moments(variant, seed)):
-        means = prospects.everyones_turns_to_go(view)
+        means = expert.everyones_turns_to_go(view)
         cases.append((list(means.values()), list(means).index(winner)))
 
     def score(spread):

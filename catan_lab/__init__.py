@@ -9,20 +9,11 @@ from typing import TYPE_CHECKING, Any
 from catan_lab.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from catan_lab.advice.hints import hints
-    from catan_lab.advice.openings import rank_openings, rank_starts
-    from catan_lab.advice.plans import best_plan
-    from catan_lab.advice.review import review
-    from catan_lab.advice.table_time import full_table_time
-    from catan_lab.advice.winning.chances import win_chances
-    from catan_lab.advice.winning.weighing import weigh
     from catan_lab.board.board import Board
     from catan_lab.board.graph_plot import plot_graph
     from catan_lab.board.graphs import save_graph
     from catan_lab.board.racer import Racer
     from catan_lab.board.rules import Rules
-    from catan_lab.bots.play import play, play_on
-    from catan_lab.bots.roster import bot
     from catan_lab.errors import CatanError, GameError, LimitError, ReadError, RuleError
     from catan_lab.figures.export.saving import save_figure
     from catan_lab.forecast.distribution import Distribution, compare
@@ -36,6 +27,13 @@ if TYPE_CHECKING:
     from catan_lab.races.rally.track import rally_graph
     from catan_lab.races.regatta.forecast import regatta_time
     from catan_lab.races.regatta.ring import regatta_graph
+    from catan_lab.strategy.bots.play import bot, play, play_on
+    from catan_lab.strategy.chances import full_table_time, win_chances
+    from catan_lab.strategy.hints import hints
+    from catan_lab.strategy.openings import rank_openings, rank_starts
+    from catan_lab.strategy.plans import best_plan
+    from catan_lab.strategy.review import review
+    from catan_lab.strategy.weighing import weigh
     from catan_lab.study.simulate import simulate
     from catan_lab.study.study import load_study
     from catan_lab.widgets.lab.shell import lab
@@ -89,20 +87,11 @@ __all__ = [
 ]
 
 _HOMES = {
-    "advice.hints": "hints",
-    "advice.openings": "rank_openings rank_starts",
-    "advice.plans": "best_plan",
-    "advice.review": "review",
-    "advice.table_time": "full_table_time",
-    "advice.winning.chances": "win_chances",
-    "advice.winning.weighing": "weigh",
     "board.board": "Board",
     "board.graph_plot": "plot_graph",
     "board.graphs": "save_graph",
     "board.racer": "Racer",
     "board.rules": "Rules",
-    "bots.play": "play play_on",
-    "bots.roster": "bot",
     "errors": "CatanError GameError LimitError ReadError RuleError",
     "figures.export.saving": "save_figure",
     "forecast.distribution": "Distribution compare",
@@ -110,12 +99,19 @@ _HOMES = {
     "game.game": "Game",
     "game.loading": "load",
     "lessons.lesson": "Lesson",
-    "races.rally.fastest": "rank_routes fastest_route",
+    "races.rally.fastest": "fastest_route rank_routes",
     "races.rally.forecast": "rally_time",
-    "races.rally.routes": "cheapest_route cheapest_routes Route",
+    "races.rally.routes": "Route cheapest_route cheapest_routes",
     "races.rally.track": "rally_graph",
     "races.regatta.forecast": "regatta_time",
     "races.regatta.ring": "regatta_graph",
+    "strategy.bots.play": "play play_on bot",
+    "strategy.chances": "full_table_time win_chances",
+    "strategy.hints": "hints",
+    "strategy.openings": "rank_openings rank_starts",
+    "strategy.plans": "best_plan",
+    "strategy.review": "review",
+    "strategy.weighing": "weigh",
     "study.simulate": "simulate",
     "study.study": "load_study",
     "widgets.lab.shell": "lab",

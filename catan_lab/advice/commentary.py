@@ -10,7 +10,7 @@ from catan_lab.advice.winning.pictures import curve_panel
 from catan_lab.game.replay.frames import Commentary, Remark
 
 if TYPE_CHECKING:
-    from catan_lab.advice.review import Review
+    from catan_lab.strategy.review import Review
 
 
 def _remarks(review: Review) -> Iterator[Remark]:

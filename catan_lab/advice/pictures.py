@@ -16,9 +16,9 @@ from catan_lab.figures.players import colours_of
 from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, bars, dots, escaped, lines, tag, words
 
 if TYPE_CHECKING:
-    from catan_lab.advice.openings import Openings
-    from catan_lab.advice.plans import Plan
-    from catan_lab.advice.review import Review
+    from catan_lab.strategy.openings import Openings
+    from catan_lab.strategy.plans import Plan
+    from catan_lab.strategy.review import Review
 
 PLANNED = "#ffe14d"
 _HEAT = ("#08306b", "#2166ac", "#6baed6", "#c6dbef", "#ffffff")  # one hue, the best darkest

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from catan_lab.advice.openings import pips
 from catan_lab.board.board import Board
 from catan_lab.board.places import CORNERS, NEIGHBOURS, NEXT_CORNERS, SIDES_AT, TILES_AT
 from catan_lab.board.racer import Racer, example_racer
@@ -15,6 +14,7 @@ from catan_lab.board.resources import THROWS, WAYS, chance
 from catan_lab.figures import charts
 from catan_lab.figures.style import INK, PAPER, SERIES, Spec, bars, dots, lines
 from catan_lab.lessons.answers import Exercise
+from catan_lab.strategy.openings import pips
 
 T = TypeVar("T")
 Knobs = Mapping[str, Sequence[Any]]  # each control's label and options

@@ -21,7 +21,7 @@ from catan_lab.errors import ReadError, quote
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-    from catan_lab.study.caveats import Caveat
+    from catan_lab.study.trajectories import Caveat
 
 Measure = str | Callable[[pd.DataFrame], Any]
 By = str | Iterable[str] | None

@@ -3,25 +3,70 @@
 import copy
 import hashlib
 import pickle
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import Any
+from typing import Any, NoReturn
 
 import cloudpickle
 
 from catan_lab.board.board import Board
 from catan_lab.board.places import TILES
-from catan_lab.board.rules import Rules
-from catan_lab.bots.play import run
-from catan_lab.bots.roster import bot_name
+from catan_lab.board.race_graphs import write_changes
+from catan_lab.board.rules import GRAPH_KINDS, Rules, read_options, write_options
 from catan_lab.engine.moves import stream
 from catan_lab.engine.table import PlayerState
 from catan_lab.errors import GameError, ReadError
 from catan_lab.game.game import NAMES, Game, table_of
 from catan_lab.races import VARIANTS
+from catan_lab.strategy.bots.play import bot_name, run
 
-Row = dict[str, Any]
+# ----------------------------------------------------------------------------
+# A study's rules as its folder records them. A function that makes graphs is recorded by what it makes.
+
+SAMPLE_BOARDS = 50  # the study's first ones, on which a function's graphs are compared
+
+
+class StoredFunction:
+    """Stands for a stored study's graph function, of which only a checksum is kept."""
+
+    def __init__(self, checksum: str) -> None:
+        self.checksum = checksum
+
+    def __call__(self, board: Board) -> NoReturn:
+        raise ReadError("a stored study keeps no code; study.game(number).rules has the graph of each of its games")
+
+    def __repr__(self) -> str:
+        return "<a function that was not stored>"
+
+
+def describe_rules(rules: Rules, board: Board | None, sample: Iterable[Board]) -> dict[str, Any]:
+    functions: dict[str, Any] = {}
+    for kind in GRAPH_KINDS:
+        function = getattr(rules, kind.option)
+        if isinstance(function, StoredFunction):
+            functions[kind.option] = {"checksum": function.checksum}
+        elif callable(function):
+            graphs = "".join(write_changes(kind, kind.edges_on(one, rules), ()) for one in sample)
+            functions[kind.option] = {"checksum": f"{zlib.crc32(graphs.encode()):08x}"}
+    return write_options(rules.replace(**dict.fromkeys(functions)), board) | functions
+
+
+def read_rules(described: Mapping[str, Any], board: Board | None) -> Rules:
+    functions = {}
+    for kind in GRAPH_KINDS:
+        stored = described.get(kind.option)
+        if isinstance(stored, dict) and "checksum" in stored:
+            functions[kind.option] = StoredFunction(str(stored["checksum"]))
+    others = {name: value for name, value in described.items() if name not in functions}
+    return read_options(others, board).replace(**functions)
+
+
+# ----------------------------------------------------------------------------
+# What a study plays, and the rows that one game gives. Workers import only this.
+
+StudyRow = dict[str, Any]
 
 NEWEST_FORMAT = 3  # of a study's folder; it is raised whenever the kit's bots come to play otherwise
 AT_FINISH = 100  # a track records progress in whole percent
@@ -91,7 +136,7 @@ class StudySetting:
         shift = number if self.rotate else 0
         return [(seat - shift) % len(self.bots) for seat in range(len(self.bots))]
 
-    def play(self, number: int) -> tuple[Game, list[Row]]:
+    def play(self, number: int) -> tuple[Game, list[StudyRow]]:
         """One game of the study, and a row for each of its players."""
         slots = self.slots(number)
         names = NAMES[: len(slots)]
@@ -116,14 +161,14 @@ class StudySetting:
             rows.append(who | _player_columns(game, player) | {"track": tracks[player], "opening": opening})
         return game, rows
 
-    def rows(self, number: int, with_file: bool) -> list[Row]:
+    def rows(self, number: int, with_file: bool) -> list[StudyRow]:
         game, rows = self.play(number)
         if with_file:
             rows[0]["file"] = str(game)
         return rows
 
 
-def _player_columns(game: Game, player: PlayerState) -> Row:
+def _player_columns(game: Game, player: PlayerState) -> StudyRow:
     table = table_of(game)
     arrivals = [turn for turn, _ in player.path]
     row = {
@@ -155,7 +200,7 @@ def unpack(packed: bytes) -> StudySetting:
     return StudySetting(**cloudpickle.loads(packed))
 
 
-def play_batch(packed: bytes, numbers: range, with_files: bool) -> list[Row]:
+def play_batch(packed: bytes, numbers: range, with_files: bool) -> list[StudyRow]:
     """A worker's job. The setting comes from the process that asked for it, never from a file."""
     setting = unpack(packed)
     return [row for number in numbers for row in setting.rows(number, with_files)]

@@ -14,15 +14,13 @@ from catan_lab._checks import check_bool, check_type, check_within_limit
 from catan_lab.board.board import Board
 from catan_lab.board.racer import rules_or_default
 from catan_lab.board.rules import Rules, has_own_graph
-from catan_lab.bots.roster import DEFAULT, read_bots
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import Game, read_seed
 from catan_lab.races import Variant, variant_named
+from catan_lab.strategy.bots.play import DEFAULT, read_bots
 from catan_lab.study import estimates
-from catan_lab.study.columns import FILE, CollectedGames, as_table, schema_of
-from catan_lab.study.folder import Folder
-from catan_lab.study.setting import NEWEST_FORMAT, Row, StudySetting, seed_of_game
-from catan_lab.study.stored_rules import SAMPLE_BOARDS, describe_rules
+from catan_lab.study.folder import FILE, CollectedGames, Folder, as_table, schema_of
+from catan_lab.study.setting import NEWEST_FORMAT, SAMPLE_BOARDS, StudyRow, StudySetting, describe_rules, seed_of_game
 from catan_lab.study.study import Study, plays_alike
 from catan_lab.study.workers import ClientClosed, Runner, make_runner
 from catan_lab.version import __version__
@@ -241,7 +239,7 @@ class _Run:
         folder.clear_away(self._broken)
         self._bots_checked = True
 
-    def keep(self, rows: list[Row]) -> None:
+    def keep(self, rows: list[StudyRow]) -> None:
         schema = self.collected.schema
         table = as_table(rows, schema.append(FILE) if self.folder else schema)
         if self.folder:

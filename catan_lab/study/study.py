@@ -15,17 +15,16 @@ import pyarrow as pa
 from catan_lab import _files
 from catan_lab._checks import as_list, check_choice, check_int, check_type
 from catan_lab._display import counted
-from catan_lab.bots.roster import bot_name
 from catan_lab.errors import CatanError, ReadError, quote, suggest
 from catan_lab.game import loading
 from catan_lab.game.game import Game
 from catan_lab.races import VARIANTS
-from catan_lab.study import estimates, leads
-from catan_lab.study.caveats import caveats_of, caveats_of_pair, games_by_opening
-from catan_lab.study.columns import OPENING, TRAJECTORIES, CollectedGames, as_table, schema_of
+from catan_lab.strategy.bots.play import bot_name
+from catan_lab.study import estimates, trajectories
 from catan_lab.study.estimates import Basis, Benchmark, By, Estimates, Measure, read_confidence
-from catan_lab.study.folder import Folder
+from catan_lab.study.folder import OPENING, TRAJECTORIES, CollectedGames, Folder, as_table, schema_of
 from catan_lab.study.setting import StudySetting
+from catan_lab.study.trajectories import caveats_of, caveats_of_pair, games_by_opening
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -101,7 +100,7 @@ class Study:
         """
         table: pd.DataFrame = self._rows.drop_columns([*TRAJECTORIES, OPENING.name]).to_pandas()
         table = table.astype({name: float for name in table.columns if str(name).startswith("lap_")})
-        return table.assign(**leads.lead_columns(self))
+        return table.assign(**trajectories.lead_columns(self))
 
     @property
     def openings(self) -> int:

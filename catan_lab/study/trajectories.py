@@ -1,8 +1,8 @@
-"""What many games' paths have in common."""
+"""What many games' paths have in common, who led them, and what could mislead a reader."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,15 +10,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from catan_lab._checks import check_choice
+from catan_lab._display import counted
 from catan_lab.board.places import TILES
 from catan_lab.errors import ReadError, quote
+from catan_lab.races import VARIANTS, Race
 from catan_lab.study.estimates import group_name
 from catan_lab.study.setting import AT_FINISH
 
 if TYPE_CHECKING:
     from catan_lab.study.study import Study
 
-Step = tuple[str, str]  # from one tile to the next
+# ----------------------------------------------------------------------------
+# What many games' paths have in common.
+
+TilePair = tuple[str, str]  # from one tile to the next
 
 _GAMES_NAMED = 3
 _FAN_QUANTILES = [0.1, 0.25, 0.5, 0.75, 0.9]  # the median, and the ends of the middle half and the middle 80%
@@ -79,7 +84,7 @@ class Cars:
         # A car that repeats a step counts once.
         self._steps = steps[self._included[rows]].drop_duplicates(["row", "here", "there"])
 
-    def steps_by(self, turn: float) -> dict[Step, Crowd]:
+    def steps_by(self, turn: float) -> dict[TilePair, Crowd]:
         """The cars that have taken each step by the end of this own turn."""
         taken = self._steps[self._steps.turn <= turn]
         rows_by_step: Any = taken.groupby(["here", "there"]).row
@@ -134,3 +139,171 @@ def fan(tracks: FlatLists, rows: NDArray[Any], race_on: bool) -> NDArray[Any]:
         progress = tracks.values[np.minimum(first + turn, last)[included]]
         quantiles.append(np.quantile(progress, _FAN_QUANTILES) / AT_FINISH)
     return np.array(quantiles)
+
+
+# ----------------------------------------------------------------------------
+# Who led each game, round by round. It is all worked out from the players' tracks, so nothing more is stored.
+#
+# A round is one own turn of every player. Comparing players only after whole rounds gives no seat a head start.
+
+NOBODY = -1  # in place of a seat's index
+
+
+class Endings(NamedTuple):
+    """For each game, in order."""
+
+    winner: NDArray[Any]  # the index of a seat, or NOBODY
+    rounds: NDArray[Any]  # up to the one in which it was won; or all that were begun, if nobody won
+
+
+def by_game(study: Study, column: str) -> NDArray[Any]:
+    """A stored column, with a row for each game and a column for each seat."""
+    values: NDArray[Any] = study._rows[column].to_numpy()
+    return values.reshape(study.games, len(study.bots))
+
+
+def endings(study: Study) -> Endings:
+    won = by_game(study, "won")
+    has_winner = won.any(axis=1)
+    winners_turns = (by_game(study, "turns") * won).sum(axis=1)
+    turns_played = np.diff(flat_lists(study, "track").bounds).reshape(won.shape)
+    return Endings(
+        np.where(has_winner, won.argmax(axis=1), NOBODY), np.where(has_winner, winners_turns, turns_played.max(axis=1))
+    )
+
+
+def lead_columns(study: Study) -> dict[str, NDArray[Any]]:
+    """`led_halfway`, `lead_changes` and `margin` for each row of the table; docs/studies.md defines them."""
+    seats = len(study.bots)
+    tracks, ends = flat_lists(study, "track"), endings(study)
+    rows = np.arange(study.games * seats).reshape(study.games, seats)
+    halfway_leader = _sole_leader(_progress(tracks, rows, ends.rounds[:, np.newaxis] // 2))
+    margins = np.where(_is_win_timed(study, ends), _margins(tracks, rows, ends), np.nan)
+    return {
+        "led_halfway": (np.arange(seats) == halfway_leader[:, np.newaxis]).ravel(),
+        "lead_changes": np.repeat(_lead_changes(tracks, rows, ends), seats),
+        "margin": np.repeat(margins, seats),
+    }
+
+
+def _progress(tracks: FlatLists, rows: NDArray[Any], turns: NDArray[Any] | int) -> NDArray[Any]:
+    """These rows' progress in percent after so many own turns, or after their last. Before the first, it is 0."""
+    first = tracks.bounds[rows]
+    played = np.minimum(turns, tracks.bounds[rows + 1] - first)
+    has_played = played > 0
+    progress = np.zeros(rows.shape, tracks.values.dtype)
+    progress[has_played] = tracks.values[(first + played - 1)[has_played]]
+    return progress
+
+
+def _sole_leader(progress: NDArray[Any]) -> NDArray[Any]:
+    """For each game, the seat that is ahead of all the others."""
+    at_front = progress == progress.max(axis=1, keepdims=True)
+    return np.where(at_front.sum(axis=1) == 1, at_front.argmax(axis=1), NOBODY)
+
+
+def _lead_changes(tracks: FlatLists, rows: NDArray[Any], ends: Endings) -> NDArray[Any]:
+    changes = np.zeros(len(rows), np.int32)
+    holder = np.full(len(rows), NOBODY)
+    going = np.arange(len(rows))
+    for number in range(1, ends.rounds.max(initial=0) + 1):
+        going = going[ends.rounds[going] >= number]
+        is_won = (ends.rounds[going] == number) & (ends.winner[going] != NOBODY)
+        leader = np.where(is_won, ends.winner[going], _sole_leader(_progress(tracks, rows[going], number)))
+        before = holder[going]
+        holder[going] = np.where(leader == NOBODY, before, leader)  # a tie leaves the lead where it was
+        changes[going] += (before != NOBODY) & (holder[going] != before)
+    return changes
+
+
+def _margins(tracks: FlatLists, rows: NDArray[Any], ends: Endings) -> NDArray[Any]:
+    """The share of the way that the best of the others still had to go at the moment of the win."""
+    seats, winner = np.arange(rows.shape[1]), ends.winner[:, np.newaxis]
+    turns = ends.rounds[:, np.newaxis] - (seats > winner)  # later seats have not had the winning round's turn
+    others = np.where(seats == winner, 0, _progress(tracks, rows, turns))
+    return np.asarray((AT_FINISH - others.max(axis=1)) / AT_FINISH)
+
+
+def _is_win_timed(study: Study, ends: Endings) -> NDArray[Any]:
+    """Whether the winner's `turns` are those of the win. A race that goes on after a win on points outlasts them."""
+    is_timed: NDArray[Any] = ends.winner != NOBODY
+    if study.rules.race_on and isinstance(VARIANTS[study.variant], Race):
+        is_timed &= by_game(study, "ended_by")[:, 0] != "points"
+    return is_timed
+
+
+# ----------------------------------------------------------------------------
+# What could mislead the reader of a study's figures, in words.
+
+_MOST_PAIRS_ALIKE = 1 / 20  # openings are few if a larger share of all pairs of games open alike
+
+
+class Caveat(NamedTuple):
+    brief: str  # fits under a chart
+    text: str  # with the cause and the remedy
+
+
+def games_by_opening(study: Study) -> NDArray[Any]:
+    """How many games began with each of the different openings. No two boards share one."""
+    if study.board is None:
+        return np.ones(study.games, np.int64)
+    _, games = np.unique(by_game(study, "opening")[:, 0], return_counts=True)
+    return games
+
+
+def caveats_of(study: Study, grouped_by: Collection[str]) -> list[Caveat]:
+    """Those that apply to means by these columns."""
+    found = [_few_openings(study)]
+    if "start" in grouped_by and "seat" not in grouped_by:
+        found.append(_start_follows_seat(study))
+    if {"seat", "slot", "bot"}.intersection(grouped_by):
+        found.append(_bot_follows_seat(study))
+    return [caveat for caveat in found if caveat]
+
+
+def caveats_of_pair(one: Study, other: Study, grouped_by: Collection[str]) -> list[Caveat]:
+    """Those that apply to the differences between two studies."""
+    found = list(dict.fromkeys(caveats_of(one, grouped_by) + caveats_of(other, grouped_by)))
+    if one._setting.format != other._setting.format:
+        brief = "The two studies' bots may play differently."
+        cause = "One study's folder has an older format, from a kit with other bots. Play it again in a new folder."
+        found.append(Caveat(brief, f"{brief} {cause}"))
+    return found
+
+
+def _few_openings(study: Study) -> Caveat | None:
+    games = games_by_opening(study)
+    pairs_alike = int((games * (games - 1)).sum())
+    if pairs_alike <= _MOST_PAIRS_ALIKE * study.games * (study.games - 1):
+        return None
+    if len(games) == 1:
+        cause = f"All {study.games:,} games began with the same opening. The figures describe that opening"
+    else:
+        cause = (
+            f"These {study.games:,} games met only {len(games):,} different openings, and {games.max():,} of them "
+            "began with the commonest. The figures describe those openings"
+        )
+    return Caveat(
+        f"The games met only {counted(len(games), 'opening')}.",
+        f"{cause} on this board, and the intervals allow for no others. To judge the game itself, use random boards.",
+    )
+
+
+def _start_follows_seat(study: Study) -> Caveat | None:
+    race = VARIANTS[study.variant]
+    if study.rules.random_starts or not (isinstance(race, Race) and race.exclusive_starts):
+        return None
+    return Caveat(
+        "Start is confounded with seat.",
+        "Start is confounded with seat: the seats choose in turn, and the last to choose take what is left. "
+        "To see what a start itself is worth, deal the starts with Rules(random_starts=True).",
+    )
+
+
+def _bot_follows_seat(study: Study) -> Caveat | None:
+    if study._setting.rotate or len(set(study.bots)) == 1:
+        return None
+    return Caveat(
+        "Bot is confounded with seat.",
+        "Bot is confounded with seat: each bot kept its seat in all games. To tell them apart, leave out rotate=False.",
+    )

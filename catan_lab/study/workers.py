@@ -1,22 +1,108 @@
 """Playing batches of games: here, in local processes, or on a Dask cluster."""
 
+import functools
+import io
 import os
 import signal
+import sys
+import sysconfig
 import threading
+import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import suppress
 from itertools import islice
 from multiprocessing import Pipe
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
+import cloudpickle
 import loky
 
 from catan_lab._checks import check_within_limit
-from catan_lab.errors import CatanError
-from catan_lab.study.packing import pack
-from catan_lab.study.setting import Row, StudySetting, play_batch
+from catan_lab.errors import CatanError, ReadError
+from catan_lab.study.setting import StudyRow, StudySetting, play_batch
+
+# ----------------------------------------------------------------------------
+# Packing a study's setting for its workers, so that they run the very code that this process has loaded.
+#
+# cloudpickle sends what a cell or a script defines by value, but what a module defines only by name. A worker would
+# then import the file, which may have been edited since this process did. So the user's own modules go by value too.
+
+_CACHED_FUNCTION = type(functools.cache(abs))
+
+
+def pack(setting: StudySetting) -> bytes:
+    """What `setting.unpack` reads."""
+    modules = [module for module in list(sys.modules.values()) if _is_users_own(module)]
+    try:
+        return _pack_by_value(setting, modules)
+    except Exception as error:  # pickling runs the objects' own code, which can raise anything
+        obstacle = str(error)
+    # A module that holds a lock or an open file cannot travel, but a worker can import it and make its own.
+    try:
+        packed: bytes = cloudpickle.dumps(vars(setting))
+    except Exception as error:
+        raise ReadError(
+            f"a bot cannot be sent to the workers ({error}); let it open files and connections only while it uses "
+            "them, or use workers=1"
+        ) from error
+    warnings.warn(
+        f"a bot's module cannot be sent to the workers ({obstacle}), so they import its file; "
+        "if you have edited that since importing it, restart Python, or they will run other code than this process",
+        stacklevel=5,
+    )
+    return packed
+
+
+def _is_users_own(module: object) -> bool:
+    """Whether a module is neither Python's, nor the kit's, nor installed."""
+    if not isinstance(module, ModuleType):
+        return False
+    spec = vars(module).get("__spec__")
+    if spec is None or sys.modules.get(spec.name) is not module or spec.name.partition(".")[0] == "catan_lab":
+        return False
+    # A folder of modules without an __init__.py has no file of its own.
+    places = [spec.origin] if spec.has_location else list(spec.submodule_search_locations or [])
+    return bool(places) and not any(_is_installed(Path(place)) for place in places)
+
+
+def _is_installed(path: Path) -> bool:
+    in_packages = "site-packages" in path.parts or "dist-packages" in path.parts
+    return in_packages or path.is_relative_to(sysconfig.get_path("stdlib")) or path.suffix in (".so", ".pyd")
+
+
+def _pack_by_value(setting: StudySetting, modules: list[ModuleType]) -> bytes:
+    registered = cloudpickle.list_registry_pickle_by_value()
+    added = {module for module in modules if module.__name__ not in registered}
+    for module in added:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        buffer = io.BytesIO()
+        _Pickler(buffer).dump(vars(setting))
+        return buffer.getvalue()
+    finally:  # the registry belongs to the whole process
+        for module in added:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        """A function under `functools.cache` would go by name, even from a module that goes by value."""
+        if isinstance(value, _CACHED_FUNCTION) and _is_users_own(sys.modules.get(value.__module__)):
+            parameters = value.cache_parameters()
+            return _cached, (value.__wrapped__, parameters["maxsize"], parameters["typed"])
+        return super().reducer_override(value)
+
+
+def _cached(function: Callable[..., Any], maxsize: int | None, typed: bool) -> Callable[..., Any]:
+    return functools.lru_cache(maxsize, typed)(function)
+
+
+# ----------------------------------------------------------------------------
+# Playing batches of games: here, in local processes, or on a Dask cluster.
 
 MAX_WORKERS = 256
 # How often a worker may die while a game is out, before that game is played alone, and before the study stops with an
@@ -26,7 +112,7 @@ _DEATHS_TO_GIVE_UP = 4
 _BATCHES_PER_WORKER = 2  # one to play, and one waiting, so that no worker is idle
 _POLL_SECONDS = 0.5  # between looks at the workers
 
-KeepRows = Callable[[list[Row]], None]
+KeepRows = Callable[[list[StudyRow]], None]
 
 
 class ClientClosed(CatanError):
@@ -58,7 +144,7 @@ class SerialRunner(Runner):
 
     def play(self, batches: Iterable[range], keep: KeepRows) -> None:
         for batch in batches:
-            rows: list[Row] = []
+            rows: list[StudyRow] = []
             try:
                 for number in batch:
                     rows += self.setting.rows(number, self.with_files)
@@ -106,7 +192,7 @@ class _ParallelRunner(Runner):
         self.worker_count = worker_count
         self._packed = pack(setting)
 
-    def submit(self, *job: Any) -> Future[list[Row]]:
+    def submit(self, *job: Any) -> Future[list[StudyRow]]:
         raise NotImplementedError
 
     def lost_its_worker(self, error: BaseException) -> bool:
@@ -118,7 +204,7 @@ class _ParallelRunner(Runner):
 
     def play(self, batches: Iterable[range], keep: KeepRows) -> None:
         queue = _BatchQueue(batches)
-        running: dict[Future[list[Row]], range] = {}
+        running: dict[Future[list[StudyRow]], range] = {}
         while True:
             while len(running) < _BATCHES_PER_WORKER * self.worker_count and (batch := queue.take(running.values())):
                 running[self.submit(play_batch, self._packed, batch, self.with_files)] = batch
@@ -163,13 +249,13 @@ class ProcessRunner(_ParallelRunner):
 
     _pool: loky.ProcessPoolExecutor | None = None
 
-    def submit(self, *job: Any) -> Future[list[Row]]:
+    def submit(self, *job: Any) -> Future[list[StudyRow]]:
         if self._pool is None:
             workers_end, self._pipe_to_workers = Pipe(duplex=False)
             # Unlike the standard pool, loky's does not run the user's script again, and keeps to Windows' limit of 61.
             self._pool = loky.ProcessPoolExecutor(self.worker_count, initializer=_start_worker, initargs=(workers_end,))
         try:
-            future: Future[list[Row]] = self._pool.submit(*job)
+            future: Future[list[StudyRow]] = self._pool.submit(*job)
         except BrokenExecutor:
             self.close()
             return self.submit(*job)
@@ -209,9 +295,9 @@ class DaskRunner(_ParallelRunner):
         if self._client.status != "running":
             raise ClientClosed
 
-    def submit(self, *job: Any) -> Future[list[Row]]:
+    def submit(self, *job: Any) -> Future[list[StudyRow]]:
         try:
-            future: Future[list[Row]] = self._executor.submit(*job)
+            future: Future[list[StudyRow]] = self._executor.submit(*job)
         except Exception:
             self.check_open()
             raise

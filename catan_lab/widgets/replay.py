@@ -17,7 +17,7 @@ from catan_lab.game.replay.page import SCRIPT, STYLE, save_page
 from catan_lab.widgets.base import LeavesPicture
 
 if TYPE_CHECKING:
-    from catan_lab.advice.review import Review
+    from catan_lab.strategy.review import Review
 
 
 class Replay(LeavesPicture, anywidget.AnyWidget):
@@ -126,7 +126,7 @@ def replay(game: Game, *, move: int = 0, review: Review | bool = False) -> Repla
     check_type("game", game, Game)
     review = as_builtin(review)
     if review is True:
-        from catan_lab.advice.review import review as review_of  # late, since only a review needs the solver
+        from catan_lab.strategy.review import review as review_of  # late, since only a review needs the solver
 
         review = review_of(game)
     if review is False or review is None:

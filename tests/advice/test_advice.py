@@ -9,7 +9,7 @@ from support.invariants import check_game, random_game
 from support.solo import solo_game
 
 import catan_lab as cl
-from catan_lab.advice.review import CAUSES
+from catan_lab.strategy.review import CAUSES
 
 PIECES = {"settlements": ["A1-A2-B2", "C1-C2-D1"], "roads": ["A2-B2", "C2-D1"]}
 

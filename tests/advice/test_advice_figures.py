@@ -4,7 +4,7 @@ import pytest
 from support.games import midgame
 
 import catan_lab as cl
-from catan_lab.advice.openings import pips
+from catan_lab.strategy.openings import pips
 
 PIECES = {"settlements": ["A1-A2-B2", "C1-C2-D1"], "roads": ["A2-B2", "C2-D1"]}
 

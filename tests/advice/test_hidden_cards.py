@@ -10,7 +10,7 @@ from support.games import midgame
 
 import catan_lab as cl
 from catan_lab.board.resources import RESOURCES
-from catan_lab.play_outs.runner import PlayOuts
+from catan_lab.strategy.play_outs import PlayOuts
 
 SHORT_RUN = {"games": 4, "seed": 1}
 NEAR_THE_FINISH = {"rally": {"at": "D2"}, "regatta": {"tolls": 17}}

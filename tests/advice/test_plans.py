@@ -9,8 +9,8 @@ from support.small import exhaustive, small_position
 import catan_lab as cl
 from catan_lab.board.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES
 from catan_lab.board.resources import Cards
-from catan_lab.planning.opening_screener import OpeningScreener
 from catan_lab.races import race_named
+from catan_lab.strategy.openings import OpeningScreener
 
 
 @pytest.mark.slow

@@ -259,7 +259,7 @@ def test_names_stay_text():
 def test_hints_play_out_only_when_their_chances_are_read(monkeypatch):
     game = last_roll_decides()
     with monkeypatch.context() as patch:
-        patch.setattr("catan_lab.advice.hints.win_chances", None)
+        patch.setattr("catan_lab.strategy.hints.win_chances", None)
         hints = cl.hints(game)
     expected = means(cl.win_chances(game, "red", seed=0))
     game.play("red roll 4")

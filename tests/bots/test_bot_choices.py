@@ -9,9 +9,9 @@ from support.games import midgame
 import catan_lab as cl
 from catan_lab.board.places import TILES_AT
 from catan_lab.board.resources import cards_of_one
-from catan_lab.bots.view import View
 from catan_lab.engine.moves import Move
 from catan_lab.game.game import table_of
+from catan_lab.strategy.bots.view import View
 
 RED_CORNER, BLUE_CORNER = "B1-B2-C2", "C4-C5-D4"
 

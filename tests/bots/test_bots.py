@@ -7,10 +7,10 @@ from scipy import stats
 from support.games import midgame
 
 import catan_lab as cl
-from catan_lab.bots.loop import BotLoop
-from catan_lab.bots.view import View
 from catan_lab.forecast.estimate import NO_AMOUNTS, corner_earnings, earnings_of
 from catan_lab.races.rally.estimate import route_book
+from catan_lab.strategy.bots.play import BotLoop
+from catan_lab.strategy.bots.view import View
 
 
 def view_of(game, name=None):

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import catan_lab as cl
-from catan_lab.advice.table_time import TableTime
 from catan_lab.forecast.distribution import Ranking
+from catan_lab.strategy.chances import TableTime
 
 PEERS = {f"{tries} tries": stats.geom(1 - (33 / 36) ** tries) for tries in (1, 3)}
 

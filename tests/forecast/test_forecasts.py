@@ -14,10 +14,10 @@ from catan_lab.board.building import COSTS
 from catan_lab.board.racer import Positions
 from catan_lab.forecast.solver.flow import passing_times
 from catan_lab.forecast.solver.policy import Policy
-from catan_lab.planning.candidates import CandidatePlan
-from catan_lab.planning.value_table import ValueTable
 from catan_lab.races import RacePosition, race_named
 from catan_lab.races.rally.relaxed import LowerBounds
+from catan_lab.strategy.candidates import CandidatePlan
+from catan_lab.strategy.values import ValueTable
 
 TURNS = np.arange(1, 80)
 

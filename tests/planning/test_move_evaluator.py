@@ -8,8 +8,8 @@ import pytest
 from support.games import midgame
 
 import catan_lab as cl
-from catan_lab.bots.view import View
 from catan_lab.game.game import table_of
+from catan_lab.strategy.bots.view import View
 
 HERE = Path(__file__).parent
 
@@ -96,7 +96,7 @@ def test_a_road_is_weighed_with_the_roads_that_it_leads_to():
     ],
 )
 def test_no_better_plan_turns_up_once_a_build_is_made(name, moves, monkeypatch):
-    monkeypatch.setattr("catan_lab.advice.hints.card_moves", lambda planner: [])  # their play-outs are slow
+    monkeypatch.setattr("catan_lab.strategy.hints.card_moves", lambda planner: [])  # their play-outs are slow
     game = cl.load(HERE / f"{name}.toml")
     hinted = cl.hints(game).table.turns[1]
     for move in moves:

@@ -6,9 +6,9 @@ from support.questions import random_question
 import catan_lab as cl
 from catan_lab.board.racer import NO_BUILDS
 from catan_lab.forecast.solver import solver
-from catan_lab.planning.candidates import CandidatePlan
-from catan_lab.planning.coarse_solve import CoarseSolve
 from catan_lab.races import race_named
+from catan_lab.strategy.candidates import CandidatePlan
+from catan_lab.strategy.values import CoarseSolve
 
 
 @pytest.fixture(scope="module")

@@ -11,9 +11,9 @@ from catan_lab.figures.players import colours_of
 from catan_lab.figures.style import DASHES, FAINT, INK, PAPER, SERIES, Spec, dots, escaped, lines
 
 if TYPE_CHECKING:
-    from catan_lab.advice.review import Review
-    from catan_lab.advice.winning.chances import WinChances
-    from catan_lab.advice.winning.weighing import Weighing
+    from catan_lab.strategy.chances import WinChances
+    from catan_lab.strategy.review import Review
+    from catan_lab.strategy.weighing import Weighing
 
 # Sizes in pixels, all set by eye.
 _WIDTH = 420

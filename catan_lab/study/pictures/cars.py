@@ -15,9 +15,9 @@ from catan_lab.board.places import LAND, SEA, TILES, position
 from catan_lab.figures.island import Map, beside, between, hexagon
 from catan_lab.figures.style import FAINT, INK, PAPER, Point, Spec, dots, faded, shapes, tag, words
 from catan_lab.races import VARIANTS
-from catan_lab.study import leads
+from catan_lab.study import trajectories
 from catan_lab.study.pictures.means import STUDY_COLOUR
-from catan_lab.study.trajectories import Cars, Crowd, Step
+from catan_lab.study.trajectories import Cars, Crowd, TilePair
 
 if TYPE_CHECKING:
     from catan_lab.study.study import Study
@@ -61,8 +61,8 @@ def traffic(study: Study, winners: bool = False) -> Spec:
 def flow(study: Study, winners: bool = False, turn: int | None = None) -> Spec:
     """The steps taken so far and where the cars stand, after the own turn that a slider picks."""
     cars = Cars(study, check_bool("winners", winners))
-    ends = leads.endings(study)
-    was_won = ends.winner != leads.NOBODY
+    ends = trajectories.endings(study)
+    was_won = ends.winner != trajectories.NOBODY
     lengths = ends.rounds[was_won] if was_won.any() else ends.rounds
     first_shown = int(np.median(lengths)) if turn is None else check_int("turn", turn, 0)
     last = int(np.quantile(lengths, _LAST_STOP, method="higher"))
@@ -115,11 +115,11 @@ def _legend_entry(colour: str, name: str) -> Spec:
     return shapes([[_OFF_THE_MAP]], colour, colour, 0, name=name)
 
 
-def _largest_share(crowds: Mapping[Step, Crowd] | Mapping[str, Crowd]) -> float:
+def _largest_share(crowds: Mapping[TilePair, Crowd] | Mapping[str, Crowd]) -> float:
     return max((crowd.share for crowd in crowds.values()), default=1)
 
 
-def _drawn(steps: Mapping[Step, Crowd]) -> dict[Step, Crowd]:
+def _drawn(steps: Mapping[TilePair, Crowd]) -> dict[TilePair, Crowd]:
     return {step: crowd for step, crowd in steps.items() if crowd.share >= _LEAST_SHARE_DRAWN}
 
 
@@ -130,14 +130,14 @@ def _point_along(start: Point, end: Point, share: float, right: float) -> Point:
     return round(x + scale * (end[1] - start[1]), 3), round(y - scale * (end[0] - start[0]), 3)
 
 
-def _ends(step: Step, drawn: Collection[Step]) -> tuple[Point, Point]:
+def _ends(step: TilePair, drawn: Collection[TilePair]) -> tuple[Point, Point]:
     """Where cars also drive the other way, both keep to the right."""
     start, end = map(position, step)
     shift = _TWO_WAY_SHIFT if step[::-1] in drawn else 0
     return _point_along(start, end, 0, shift), _point_along(start, end, 1, shift)
 
 
-def _arrows(steps: Mapping[Step, Crowd], largest_share: float, deed: str) -> list[Spec]:
+def _arrows(steps: Mapping[TilePair, Crowd], largest_share: float, deed: str) -> list[Spec]:
     """A trace of arrows, and one of unseen dots that answer the mouse."""
     drawn = _drawn(steps)
     outlines, middles, hover = [], [], []

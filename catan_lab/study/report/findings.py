@@ -15,10 +15,10 @@ from catan_lab.figures.style import Spec
 from catan_lab.game.game import NAMES
 from catan_lab.races import VARIANTS, Race
 from catan_lab.study import estimates
-from catan_lab.study.caveats import caveats_of
 from catan_lab.study.estimates import Estimates, shown
 from catan_lab.study.pictures.games import game_progress, histogram
 from catan_lab.study.pictures.means import interval_chart
+from catan_lab.study.trajectories import caveats_of
 
 if TYPE_CHECKING:
     from catan_lab.study.study import Study

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from catan_lab._checks import not_none
 from catan_lab.advice import pictures
-from catan_lab.advice.plans import best_plan, summary_of
 from catan_lab.board.racer import Racer
 from catan_lab.figures.island import Map
-from catan_lab.planning.candidates import ranked_candidates
 from catan_lab.races import Race, RacePosition
+from catan_lab.strategy.candidates import ranked_candidates
+from catan_lab.strategy.plans import best_plan, summary_of
 from catan_lab.widgets.lab.lab_state import format_turns
 from catan_lab.widgets.parts.clickable_map import SCALE
 from catan_lab.widgets.parts.controls import Action, Press, one_pressed

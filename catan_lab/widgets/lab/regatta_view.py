@@ -17,13 +17,13 @@ from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Spec, dots, lines
 from catan_lab.forecast import estimate
 from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.forecast.pictures import distribution_panels
-from catan_lab.planning.candidates import CandidatePlan
-from catan_lab.planning.value_table import ValueTable, state_of
 from catan_lab.races import RacePosition
 from catan_lab.races.regatta.forecast import mean_waits, regatta_time
 from catan_lab.races.regatta.pictures import ring_map
 from catan_lab.races.regatta.race import REGATTA
 from catan_lab.races.regatta.ring import Ring, ring_of
+from catan_lab.strategy.candidates import CandidatePlan
+from catan_lab.strategy.values import ValueTable, state_of
 from catan_lab.widgets.lab import planning
 from catan_lab.widgets.lab.lab_state import (
     CHART_SIZE,

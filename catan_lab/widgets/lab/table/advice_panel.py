@@ -5,17 +5,16 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from catan_lab.advice.hints import Hints, hints
 from catan_lab.advice.pictures import expected_panel
-from catan_lab.advice.review import Review, review
-from catan_lab.advice.winning.chances import WinChances, win_chances
-from catan_lab.advice.winning.typed_choices import label_of
-from catan_lab.advice.winning.weighing import Weighing, weigh
 from catan_lab.engine.moves import Move
 from catan_lab.errors import cause_of
 from catan_lab.figures import charts
 from catan_lab.figures.style import Spec
 from catan_lab.races import races
+from catan_lab.strategy.chances import WinChances, win_chances
+from catan_lab.strategy.hints import Hints, hints
+from catan_lab.strategy.review import Review, review
+from catan_lab.strategy.weighing import Weighing, label_of, weigh
 from catan_lab.widgets.lab.lab_state import CHART_SIZE, LabState
 from catan_lab.widgets.lab.table.displays import player_label
 from catan_lab.widgets.lab.table.match import Moment

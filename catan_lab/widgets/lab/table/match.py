@@ -6,12 +6,11 @@ from functools import partial
 from typing import NamedTuple
 
 from catan_lab._checks import as_list, not_none
-from catan_lab.bots.loop import BotLoop
-from catan_lab.bots.roster import BOTS
 from catan_lab.engine.moves import Luck, Move
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game, has_guesses, table_of
 from catan_lab.game.notation import read_move
+from catan_lab.strategy.bots.play import BOTS, BotLoop
 
 PERSON = "person"  # whose cards the screen may show
 UNSEEN = "unseen opponent"  # someone at a real table, whose moves are recorded and whose cards are never shown

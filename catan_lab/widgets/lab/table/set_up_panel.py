@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from catan_lab.bots.roster import BOTS
 from catan_lab.errors import RuleError
 from catan_lab.game.game import NAMES, Game
 from catan_lab.races import races
+from catan_lab.strategy.bots.play import BOTS
 from catan_lab.widgets.lab.lab_state import LabState
 from catan_lab.widgets.lab.position import NOBODY
 from catan_lab.widgets.lab.table.match import PEOPLE, PERSON, UNSEEN, Moment

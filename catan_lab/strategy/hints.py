@@ -10,22 +10,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from catan_lab._checks import check_int, check_within_limit
+from catan_lab._checks import check_int, check_within_limit, not_none
 from catan_lab._display import counted
 from catan_lab._tables import RoundedFrame
-from catan_lab.advice import reasons
-from catan_lab.advice.arguments import check_race, why_cards_are_needed
-from catan_lab.advice.winning.chances import win_chances
-from catan_lab.advice.winning.default_choices import sure_win
-from catan_lab.advice.winning.plausible import card_moves, plausible_choices
-from catan_lab.advice.winning.typed_choices import label_of
-from catan_lab.advice.winning.weighing import weigh
-from catan_lab.board.places import add_up
-from catan_lab.board.racer import NO_BUILDS
-from catan_lab.board.resources import RESOURCES, counts_of_one
-from catan_lab.bots import opening, prospects
-from catan_lab.bots.planner import Planner
-from catan_lab.bots.view import View
+from catan_lab.board import building
+from catan_lab.board.building import NOUN
+from catan_lab.board.places import TILES_AT, Tiles, add_up
+from catan_lab.board.racer import NO_BUILDS, Build
+from catan_lab.board.resources import RESOURCES, Cards, counts_of_one, lacking_of
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move, stream
 from catan_lab.engine.table import Player, PlayerState
@@ -33,10 +25,116 @@ from catan_lab.errors import LimitError, RuleError, TextWithRemedy
 from catan_lab.forecast.estimate import corner_earnings, earnings_of
 from catan_lab.forecast.solver.policy import MAX_WITHIN
 from catan_lab.game.game import Game, table_of
+from catan_lab.game.history import CARD_NAMES
 from catan_lab.game.notation import read_player
-from catan_lab.planning.candidate_values import CandidateValues
-from catan_lab.planning.candidates import CandidatePlan, gambles
-from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
+from catan_lab.strategy.bots import expert
+from catan_lab.strategy.bots.planner import Planner
+from catan_lab.strategy.bots.view import View
+from catan_lab.strategy.candidates import CandidatePlan, gambles
+from catan_lab.strategy.chances import check_race, why_cards_are_needed, win_chances
+from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, with_cards
+from catan_lab.strategy.weighing import card_moves, label_of, plausible_choices, sure_win, weigh
+
+# ----------------------------------------------------------------------------
+# Why a hint suggests a move, in sentences for a player.
+
+
+def only_shrinks_hand(evaluator: MoveEvaluator, move: Move) -> bool:
+    """Whether a move stashes or spends cards that might as well be thrown away."""
+    if move.kind != "stash":
+        return evaluator.is_idle_road(move)
+    thrown_away = evaluator.state_after(move)._replace(stash=evaluator.state.stash)
+    return evaluator.values.value(thrown_away) <= evaluator.after(move)
+
+
+def explain(evaluator: MoveEvaluator, move: Move) -> str:
+    """What a move is for, under the candidate plan that is best after it."""
+    position = evaluator.position
+    racer, race = position.racer, position.race
+    after = evaluator.state_after(move)
+    table = evaluator.values.best(after)
+    tiles, builds = table.candidate
+    tiles_ahead = tiles[tiles.index(str(after.at)) + 1 :] if tiles else ()
+    to_build = sorted((table.pieces | builds) - after.pieces)
+    kept = Cards.of(after.hand)
+    match move.kind:
+        case "roll":
+            return "Roll the dice to begin your turn."
+        case race.advance_kind:
+            return race.explain_advance(position, move, kept, tiles_ahead)
+        case "stash" if only_shrinks_hand(evaluator, move):
+            return f"Stash {move.gives}, which your route does not need, so that a 7 finds a smaller hand."
+        case "stash":
+            return f"Stash {move.gives}, where a 7 cannot halve it, for the route {' '.join(tiles_ahead)}."
+        case "trade":
+            return f"Trade with the bank. You then hold {kept}."
+        case "discard":
+            return f"You keep {kept}. {_explain_waiting(evaluator, after, tiles_ahead, to_build)}"
+        case "city" | "settle":
+            more = add_up(corner_earnings(racer.board, racer.players)[not_none(move.place)].income)
+            return f"This {NOUN[move.kind]} brings you {more:.2f} more cards a round."
+        case "road" if evaluator.is_idle_road(move):
+            return "This road only spends cards, so that a 7 finds fewer."
+        case "road":
+            return _explain_road(tiles_ahead, to_build)
+    reason = f"End your turn. {_explain_waiting(evaluator, after, tiles_ahead, to_build)}"
+    if building.discards(sum(after.hand), racer.rules.hand_limit):
+        reason += f" A 7 would take half of your {sum(after.hand)} cards."
+    return reason
+
+
+def _explain_waiting(evaluator: MoveEvaluator, state: RaceState, tiles_ahead: Tiles, to_build: list[Build]) -> str:
+    """What the player is saving for: the race, and the build that they are nearest to paying for."""
+    position = evaluator.position
+    sentence = position.race.explain_waiting(position, state.hand, state.stash, tiles_ahead)
+    if not to_build:
+        return sentence
+    lacking = {build: lacking_of(building.COSTS[build.piece].counts, state.hand) for build in to_build}
+    piece, place = nearest = min(to_build, key=lambda build: sum(lacking[build].values()))
+    sentence += f" A {NOUN[piece]} on {place} may pay"
+    return f"{sentence}, and for that you lack {lacking[nearest]}." if lacking[nearest] else f"{sentence} later."
+
+
+def _explain_road(tiles_ahead: Tiles, to_build: list[Build]) -> str:
+    if sites := [place for piece, place in to_build if piece == "settle"]:
+        return f"This road leads to a settlement on {sites[0]}."
+    if tiles_ahead:
+        return f"This road is for a cheaper way along {' '.join(tiles_ahead)}."
+    return "This road leads on to new sites."
+
+
+def explain_robbery(view: View, move: Move) -> str:
+    tile = not_none(move.place)
+    owners = [
+        "you" if player.name == view.name else player.name
+        for player in map(view.player, view.players)
+        if any(tile in TILES_AT[corner] for corner in player.settlements + player.cities)
+    ]
+    reason = "The robber blocks nobody there."
+    if owners and tile in view.board.chips:
+        number, resource = view.board.chips[tile], view.board.resources[tile]
+        reason = f"The robber blocks the {resource} that {' and '.join(owners)} would get on a roll of {number}."
+    if move.other:
+        reason += f" You take a card from {move.other}'s {'stash' if move.from_stash else 'hand'}."
+    return reason
+
+
+def explain_card(move: Move) -> str:
+    """For buying or playing a development card."""
+    if move.kind == "buy":
+        return f"Buy a development card for {building.COSTS['buy']}."
+    effects = {
+        "knight": "move the robber, and steal a card",
+        "roads": "build two roads for free",
+        "plenty": f"take {move.gets} from the bank",
+        "monopoly": f"take all the {move.resource} in the others' hands",
+    }
+    card = not_none(move.card)
+    return f"Play {CARD_NAMES[card]} to {effects[card]}."
+
+
+# ----------------------------------------------------------------------------
+# The best moves at any point of a race, with reasons.
 
 # All set by trial.
 _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for
@@ -205,13 +303,13 @@ def _why_no_move(game: Game, view: View) -> str | None:
         return TextWithRemedy(
             f"{cause} Start a game from a position that names them, or list your moves for weigh.", cause
         )
-    if view.turn and not (position := prospects.own_position(view)).race.can_finish(position):
+    if view.turn and not (position := expert.own_position(view)).race.can_finish(position):
         return f"{view.name} is in a dead end, and can win only on points."
     return None
 
 
 def _opening_hints(table: BaseGame, player: PlayerState, count: int) -> Iterator[Hint]:
-    for solved, move in opening.solved(table, player, max(_LEAST_OPENINGS, count)):
+    for solved, move in expert.solved(table, player, max(_LEAST_OPENINGS, count)):
         others = [corner for corner in solved.settlements if corner != move.place and corner not in player.settlements]
         hoped = f"with {' and '.join(others)} to follow" if others else "with both settlements placed"
         route = f"the route {' '.join(solved.tiles)}" if solved.tiles else f"the race from {solved.start}"
@@ -224,7 +322,7 @@ def _turn_hints(game: Game, view: View, within: int | None) -> list[Hint]:
 
     A hint's value is the mean turns after this one. With `within`, it is the chance of needing more turns than that.
     """
-    evaluator = prospects.evaluator_for(view, CandidateValues(within=within))
+    evaluator = expert.evaluator_for(view, CandidateValues(within=within))
     long_shots = []
     if within is not None:
         _solve_likeliest_in_time(evaluator, within)
@@ -261,15 +359,15 @@ def _may_build_to_win(view: View) -> bool:
 
 
 def _solo_hints(evaluator: MoveEvaluator, view: View) -> list[Hint]:
-    ranked = evaluator.ranked(move for move in prospects.choices(view) if move.kind != "buy")
-    useful = [(value, move) for value, move in ranked if not reasons.only_shrinks_hand(evaluator, move)]
+    ranked = evaluator.ranked(move for move in expert.choices(view) if move.kind != "buy")
+    useful = [(value, move) for value, move in ranked if not only_shrinks_hand(evaluator, move)]
     # At a real table a spare card can be traded, so it is kept unless a 7 is a real threat.
     if useful and useful[0][0] - ranked[0][0] < _WORTH_OF_SPARE_CARDS:
         ranked = useful
     # Every part of a pile can be stashed; the best stash of each resource is enough to show.
     best_stashes = {tuple(move.gives): move for _, move in reversed(ranked) if move.kind == "stash"}
     return [
-        Hint(move, value, reasons.explain(evaluator, move))
+        Hint(move, value, explain(evaluator, move))
         for value, move in ranked
         if move.kind != "stash" or move in best_stashes.values()
     ]
@@ -278,7 +376,7 @@ def _solo_hints(evaluator: MoveEvaluator, view: View) -> list[Hint]:
 def _card_hint(evaluator: MoveEvaluator, move: Move) -> Hint:
     """The solo model counts a card's price, and what Year of Plenty takes. It knows nothing of the other effects."""
     value = evaluator.after(move)
-    return Hint(move, value if move.kind == "buy" else min(value, evaluator.now()), reasons.explain_card(move))
+    return Hint(move, value if move.kind == "buy" else min(value, evaluator.now()), explain_card(move))
 
 
 def _by_play_outs(game: Game, found: list[Hint]) -> list[Hint]:
@@ -305,7 +403,7 @@ def _solve_likeliest_in_time(evaluator: MoveEvaluator, within: int) -> None:
 
 def _robber_hint(evaluator: MoveEvaluator, view: View, move: Move) -> Hint:
     value = _value_after_theft(evaluator, view.player(move.other)) if move.other else evaluator.now()
-    return Hint(move, value, reasons.explain_robbery(view, move))
+    return Hint(move, value, explain_robbery(view, move))
 
 
 def _value_after_theft(evaluator: MoveEvaluator, victim: Player) -> float:

@@ -3,27 +3,286 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from catan_lab._checks import as_list, not_none
 from catan_lab._intervals import Estimate, Sample, rate_difference_of
 from catan_lab._tables import RoundedFrame
-from catan_lab.advice.arguments import check_race, read_games, why_cards_are_needed
-from catan_lab.advice.winning.chances import CONFIDENCE, chance_of, describe_play_outs
-from catan_lab.advice.winning.default_choices import default_choices
-from catan_lab.advice.winning.typed_choices import asker_of, label_of, offers_to, read_choices
-from catan_lab.engine.moves import Move
-from catan_lab.errors import RuleError
+from catan_lab.board.building import discards
+from catan_lab.board.places import add_up
+from catan_lab.board.resources import NO_CARDS, RESOURCES, cards_of, fold_text
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.moves import NO_LOOT, Move, stream
+from catan_lab.engine.table import holds
+from catan_lab.errors import OverLimitError, ReadError, RuleError
+from catan_lab.forecast.estimate import RESOURCE_NUMBERS
 from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import Game, read_seed, table_of
-from catan_lab.game.notation import read_player
-from catan_lab.play_outs.runner import Choice, Effort, Outcome, PlayOuts
-from catan_lab.play_outs.spread_luck import BATCH
+from catan_lab.game.notation import read_move, read_player
+from catan_lab.strategy.bots.planner import Planner, StrictPlanner
+from catan_lab.strategy.bots.view import View
+from catan_lab.strategy.chances import (
+    CONFIDENCE,
+    chance_of,
+    check_race,
+    describe_play_outs,
+    read_games,
+    why_cards_are_needed,
+)
+from catan_lab.strategy.play_outs import BATCH, Choice, Effort, Line, Outcome, PlayOuts, line_wins, winning_line
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+# ----------------------------------------------------------------------------
+# The few choices that are worth weighing at one moment. Those that a planner likes best come first.
+
+# These were set by trial. More choices would leave too few play-outs for each.
+_MOST_CHOICES = 6
+_MOST_AFTER_THE_ROLL = 11
+_WAYS_TO_PLAY_PLENTY = 2
+
+
+def plausible_choices(view: View) -> list[Choice]:
+    """For a player who has a move."""
+    planner = StrictPlanner()
+    favourite = planner.choose(view)
+    planner.look(view, own_turn=True)
+    if "end" in view.kinds:
+        return list(dict.fromkeys([(favourite,), *_after_the_roll(planner)]))[:_MOST_AFTER_THE_ROLL]
+    match view.kinds[0]:
+        case "start":
+            return [(move,) for move in view.legal_moves()]
+        case "roll":
+            moves = [*view.legal_moves("roll"), *card_moves(planner)]
+            return [(move,) for move in dict.fromkeys([favourite, *moves])]
+        case "robber":
+            moves = _robberies(planner)
+        case "discard":
+            moves = list(_discards(planner))
+        case "settle":
+            moves = _in_order_of_liking(view.legal_moves(), planner.choose_settlement, _MOST_CHOICES)
+        case _:
+            moves = view.legal_moves()
+    different = list(dict.fromkeys([favourite, *moves]))
+    return [(move,) for move in different[:_MOST_CHOICES]]
+
+
+def _in_order_of_liking(moves: list[Move], pick: Callable[[list[Move]], Move], count: int) -> list[Move]:
+    left, picked = list(moves), list[Move]()
+    while left and len(picked) < count:
+        picked.append(pick(left))
+        left.remove(picked[-1])
+    return picked
+
+
+def _robberies(planner: Planner) -> list[Move]:
+    """The best tile for each pile that can be robbed, and then the next best moves."""
+    moves = planner.view.legal_moves("robber")
+    liked = _in_order_of_liking(moves, planner.rob, len(moves))
+    best_for_pile: dict[tuple[str, bool], Move] = {}
+    for move in liked:
+        if move.other:
+            best_for_pile.setdefault((move.other, move.from_stash), move)
+    return [*best_for_pile.values(), *liked]
+
+
+def _discards(planner: Planner) -> Iterator[Move]:
+    """For each resource, the least useful discard that spares all of it."""
+    hand = planner.hand
+    owed = discards(sum(hand), planner.view.rules.hand_limit)
+    for spared in RESOURCE_NUMBERS:
+        others = [0 if resource == spared else held for resource, held in enumerate(hand)]
+        if sum(others) >= owed:
+            lost = planner.worth().least_useful(others, owed)
+            yield Move(planner.view.name, "discard", gives=cards_of(tuple(lost)))
+
+
+def card_moves(planner: Planner) -> list[Move]:
+    """Playing each development card in its likeliest ways, and buying one."""
+    view, worth = planner.view, planner.worth()
+
+    def gain(move: Move) -> float:
+        if move.resource:
+            resource = RESOURCES.index(move.resource)
+            return planner.held_by_rivals(resource) * worth.of(resource, planner.hand[resource] + 1)
+        return worth.trade_gain(planner.hand, NO_CARDS, move.gets.counts)
+
+    plays = sorted(view.legal_moves("play"), key=gain, reverse=True)
+    moves = []
+    for card in dict.fromkeys(move.card for move in plays):
+        ways = [move for move in plays if move.card == card]
+        moves += ways[:_WAYS_TO_PLAY_PLENTY] if card == "plenty" else ways
+    return moves + view.legal_moves("buy")
+
+
+def _after_the_roll(planner: Planner) -> Iterator[Choice]:
+    view = planner.view
+    end = Move(view.name, "end")
+    stash = planner.stash_for_route()
+    yield (stash, end) if stash else (end,)
+    advances = view.legal_moves(planner.advance_kind)
+    if planner.has_routes:
+        first_steps = [course.tiles[1] for course in planner.courses]
+        advances = [move for move in advances if move.place in first_steps]
+    others = [*advances, *card_moves(planner), planner.build(), _richest_building(planner), planner.tidy_up()]
+    yield from ((move,) for move in others if move and move != stash)
+
+
+def _richest_building(planner: Planner) -> Move | None:
+    moves = planner.view.legal_moves("city") + planner.view.legal_moves("settle")
+    return max(moves, key=lambda move: add_up(planner.corners[not_none(move.place)].income), default=None)
+
+
+# ----------------------------------------------------------------------------
+# The choices that `weigh` takes when it is given none, found on deals of the hidden cards.
+
+_DEALS = 50  # on which a win or a partner is checked; set by trial
+
+
+def _some_deals(play_outs: PlayOuts) -> list[BaseGame]:
+    return [play_outs.deal(f"choices {number}") for number in range(_DEALS)]
+
+
+def _line_now(table: BaseGame) -> Line | None:
+    return winning_line(table) if table.rolled and not table.due else None
+
+
+def sure_win(game: Game, player: str) -> Line | None:
+    """The moves with which the player whose turn it is wins now, on every deal that was tried."""
+    play_outs = PlayOuts(table_of(game), HiddenCards(game, player), player, seed=0)
+    line = _line_now(play_outs.deal("choices"))
+    return line if line and all(line_wins(table, line) for table in _some_deals(play_outs)) else None
+
+
+def _to_likeliest_partner(offer: Move, deals: Sequence[BaseGame]) -> Move:
+    """A planner does not count cards, so it may ask the wrong player."""
+
+    def times_able(name: str) -> tuple[int, bool]:
+        return sum(holds(table.named[name].hand, offer.gets) for table in deals), name == offer.other
+
+    return offer._replace(other=max((name for name in deals[0].named if name != offer.player), key=times_able))
+
+
+def default_choices(play_outs: PlayOuts, player: str) -> list[Choice]:
+    """A win in hand, and the plausible choices that some deal allows."""
+    table = play_outs.deal("choices")
+    if not table.allowed_kinds(table.named[player]):
+        raise RuleError(
+            f"{player} has no move now. To answer an offer, give it as the move, "
+            f'as in "{table.active.name} trade 1 wood for 1 ore with {player}"'
+        )
+    choices = [
+        (_to_likeliest_partner(choice[0], _some_deals(play_outs)),) if choice[0].kind == "offer" else choice
+        for choice in plausible_choices(View(table, table.named[player], stream(0, "choices")))
+    ]
+    if line := _line_now(table):
+        choices = [line, *(choice for choice in choices if choice != line[:1])]
+    return [choice for choice in dict.fromkeys(choices) if play_outs.allows(choice)]
+
+
+# ----------------------------------------------------------------------------
+# The choices that a user gives to `weigh`: read, checked, and named.
+
+NO_TRADE = "no trade"
+MAX_CHOICES = 200
+_REFUSALS = (NO_TRADE, "decline", "refuse", "reject")
+_NEED_NO_CARDS = ("roll", "end")
+
+
+def label_of(choice: Choice) -> str:
+    """As in "red stash 2 ore, then end"."""
+    if not choice:
+        return NO_TRADE
+    first, *others = choice
+    return ", then ".join([str(first), *(str(move).removeprefix(f"{first.player} ") for move in others)])
+
+
+def asker_of(moves: object, table: BaseGame) -> str:
+    """Who asks, if nobody is named: the player whose own trades these all are, or else the mover."""
+    if moves is None:
+        return table.mover.name
+    given = [moves] if isinstance(moves, Move) else as_list("moves", moves)
+    single = [entry for entry in given[:MAX_CHOICES] if isinstance(entry, str | Move) and not _is_refusal(entry)]
+    read = [read_move(str(entry).split(", then ")[0], list(table.named), table.mover.name) for entry in single]
+    traders = {move.player if move.kind == "offer" else table.mover.name for move in read}
+    return traders.pop() if len(traders) == 1 else table.mover.name
+
+
+def _is_refusal(entry: object) -> bool:
+    return entry is None or (isinstance(entry, str) and fold_text(entry).strip() in _REFUSALS)
+
+
+def read_choices(moves: object, table: BaseGame, player: str) -> list[Choice]:
+    """The different choices among a user's `moves`. A trade with nothing to compare it with gets "no trade"."""
+    given = [moves] if isinstance(moves, Move) else as_list("moves", moves)
+    if not given:
+        raise ReadError("moves is empty; list the moves to weigh, or leave it out for the plausible ones")
+    if len(given) > MAX_CHOICES:
+        raise OverLimitError(f"up to {MAX_CHOICES} moves can be weighed at once, not {len(given):,}")
+    choices = list(dict.fromkeys(_read_choice(entry, table, player) for entry in given))
+    are_all_trades = all(len(choice) == 1 and choice[0].kind == "offer" for choice in choices)
+    if are_all_trades and (len(choices) == 1 or player != table.active.name):
+        choices.append(())
+    return choices
+
+
+def offers_to(player: str, choices: Sequence[Choice]) -> list[Move]:
+    """The offers that others have made."""
+    return [choice[0] for choice in choices if choice and choice[0].kind == "offer" and choice[0].player != player]
+
+
+def _read_choice(entry: object, table: BaseGame, player: str) -> Choice:
+    if _is_refusal(entry):
+        return ()
+    is_sequence = isinstance(entry, list | tuple) and not isinstance(entry, Move)
+    parts = as_list("a choice", entry) if is_sequence else [entry]
+    if len(parts) == 1 and isinstance(parts[0], str):
+        parts = parts[0].split(", then ")  # as `label_of` writes it
+    choice = tuple(_read_move(part, table, player) for part in parts)
+    for move in choice[:-1]:
+        if _is_left_to_chance(move, table):
+            raise ReadError(f'"{move}" must be the last move of its choice, since chance decides what can follow it')
+    return choice
+
+
+def _read_move(typed: object, table: BaseGame, player: str) -> Move:
+    move = read_move(typed, list(table.named), player)
+    if isinstance(typed, str) and move.kind == "roll" and move.roll:
+        raise ReadError(f'"{move}" is no choice; write "roll", or play that roll first and weigh what follows it')
+    move = _without_outcome(move)
+    if move.kind == "offer" and move.other == table.active.name:
+        move = from_other_side(move)  # the engine takes a trade from the player whose turn it is
+    is_own = player in (move.player, move.other) if move.kind == "offer" else player == move.player
+    is_due = move.kind in table.allowed_kinds(table.named[move.player])
+    if not is_own and is_due and move.kind not in _NEED_NO_CARDS:
+        raise RuleError(f'"{move}" is a choice for {move.player}, not for {player}; pass player="{move.player}"')
+    return move
+
+
+def from_other_side(trade: Move) -> Move:
+    """A trade between two players, as the partner would tell it."""
+    return trade._replace(player=not_none(trade.other), other=trade.player, gives=trade.gets, gets=trade.gives)
+
+
+def _without_outcome(move: Move) -> Move:
+    """A move from `game.moves` names what chance decided, which nobody could choose."""
+    if move.kind == "buy":
+        return Move(move.player, move.kind)
+    if move.kind == "robber" and move.resource != NO_LOOT:
+        return move._replace(resource=None, guessed=False)
+    return move._replace(roll=None)
+
+
+def _is_left_to_chance(move: Move, table: BaseGame) -> bool:
+    return table.takes_roll(move) or (move.kind == "robber" and move.other is not None)
+
+
+# ----------------------------------------------------------------------------
+# What should I do: each choice's chance of winning, on the same deals and dice.
 
 _EFFORT = Effort(work=38_000, least=72, most=720)  # set by trial
 _CONFIDENCE_TO_DROP = 0.995  # high, since the test is repeated after every batch

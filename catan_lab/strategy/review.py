@@ -23,21 +23,19 @@ from catan_lab._checks import check_bool, check_choice, not_none
 from catan_lab._files import FilePath
 from catan_lab._progress import watched
 from catan_lab._tables import RoundedFrame
-from catan_lab.advice.arguments import check_race
-from catan_lab.advice.winning.curve import chance_curve, turning_points
-from catan_lab.advice.winning.typed_choices import NO_TRADE, from_other_side
 from catan_lab.board.racer import Build, pieces_of
 from catan_lab.board.resources import NO_CARDS
-from catan_lab.bots.prospects import choices, evaluator_for
-from catan_lab.bots.view import View
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move, stream
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game, has_guesses, has_unknown_cards, steps_of
-from catan_lab.planning.candidate_values import CandidateValues
-from catan_lab.planning.candidates import CandidatePlan, ranked_candidates
-from catan_lab.planning.move_evaluator import MoveEvaluator, with_cards
 from catan_lab.races import RacePosition, race_named
+from catan_lab.strategy.bots.expert import choices, evaluator_for
+from catan_lab.strategy.bots.view import View
+from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
+from catan_lab.strategy.chances import chance_curve, check_race, turning_points
+from catan_lab.strategy.values import CandidateValues, MoveEvaluator, with_cards
+from catan_lab.strategy.weighing import NO_TRADE, from_other_side
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -52,7 +50,7 @@ _MOST_OWN_BUILDS = 3  # in the player's own plan
 _PIECES = ("road", "settle", "city")
 _OWN_CHOICES = ("trade", "stash", "end", "discard", "buy", *_PIECES)
 
-Row = dict[str, Any]
+ReviewRow = dict[str, Any]
 
 
 class _Preview(NamedTuple):
@@ -62,7 +60,7 @@ class _Preview(NamedTuple):
     cost_of_trying: float = 0.0  # for a try that may fail: the turns that choosing it adds, however the dice fall
 
 
-class _Follower:
+class _PlayerReview:
     """Follows one player through the game."""
 
     def __init__(self, game: Game, name: str, building: bool) -> None:
@@ -75,7 +73,7 @@ class _Follower:
         self.own_choices = (self.advance_kind, *_OWN_CHOICES)
         self._unused_random = stream(0, "review")
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[ReviewRow]:
         """A row for the end of the opening, and for each later move that changed something for this player."""
         before: MoveEvaluator | None = None
         expected_before = 0.0
@@ -85,7 +83,7 @@ class _Follower:
                 continue
             after, expected = self._evaluate(table, played, before)
             change = expected - expected_before
-            row: Row = {"move": played, "player": self.name, "expected": expected} | dict.fromkeys(CAUSES, 0.0)
+            row: ReviewRow = {"move": played, "player": self.name, "expected": expected} | dict.fromkeys(CAUSES, 0.0)
             if move and before and math.isfinite(change):
                 row |= self._causes(move, before, after, change, preview.cost_of_trying)
                 row["better"] = preview.alternative if row["choices"] >= NOTICED else None
@@ -146,7 +144,7 @@ class _Follower:
 
     def _causes(
         self, move: Move, before: MoveEvaluator, after: MoveEvaluator, change: float, cost_of_trying: float
-    ) -> Row:
+    ) -> ReviewRow:
         """Share out the change that a move made to the expected finishing turn."""
         own = move.player == self.name
         if move.kind == "roll":
@@ -199,7 +197,7 @@ class Review:
     ['at first', 'dice', 'opponents', 'choices', 'at last']
     """
 
-    def __init__(self, game: Game, rows: Sequence[Row]) -> None:
+    def __init__(self, game: Game, rows: Sequence[ReviewRow]) -> None:
         self.game = game
         found = RoundedFrame(rows, columns=["move", "player", "expected", *CAUSES, "better"])
         found = found.sort_values("move", kind="stable", ignore_index=True)
@@ -352,7 +350,7 @@ def review(game: Game, *, builds: bool = True) -> Review:
         raise RuleError("there is nothing to review before the opening is complete")
     building = check_bool("builds", builds)
     game = game.at(len(game.moves))  # a copy, which later moves do not change
-    rows: list[Row] = []
+    rows: list[ReviewRow] = []
     for name in watched(game.players, "reviewing"):
-        rows += _Follower(game, name, building).rows()
+        rows += _PlayerReview(game, name, building).rows()
     return Review(game, rows)

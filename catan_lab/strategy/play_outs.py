@@ -1,5 +1,6 @@
 """Playing a race to its end many times, each time with the hidden cards dealt afresh."""
 
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -7,17 +8,125 @@ from typing import NamedTuple
 from catan_lab._checks import not_none
 from catan_lab._progress import watched
 from catan_lab.board.places import add_up
-from catan_lab.bots.planner import StrictPlanner
-from catan_lab.bots.view import View
+from catan_lab.board.resources import THROWS
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Luck, Move, stream
 from catan_lab.engine.table import holds
 from catan_lab.errors import RuleError
 from catan_lab.game.dealing import HiddenCards
-from catan_lab.play_outs.follower import seat_followers
-from catan_lab.play_outs.spread_luck import BATCH, Batch, SpreadLuck
-from catan_lab.play_outs.winning_line import Line, line_wins, winning_line
 from catan_lab.races import race_named
+from catan_lab.strategy.bots.follower import seat_followers
+from catan_lab.strategy.bots.planner import StrictPlanner
+from catan_lab.strategy.bots.view import View
+
+# ----------------------------------------------------------------------------
+# Chance for play-outs, spread evenly so that few of them tell more.
+#
+# Play-outs come in batches of 36. Within a batch, each turn's roll shows each of the 36 throws of two dice exactly
+# once, in an order of its own: a Latin hypercube. So every play-out has fair dice, and no batch has too many 7s in any
+# turn.
+
+BATCH = len(THROWS)
+
+
+class SpreadDraws:
+    """The draws of 36 play-outs."""
+
+    def __init__(self, seed: int, number: int) -> None:
+        self.seed = seed
+        self.number = number
+        self._draws: dict[object, list[float]] = {}
+
+    def draws(self, event: object) -> list[float]:
+        """A number for each play-out, one from each 36th of the range from 0 to 1."""
+        if event not in self._draws:
+            source = stream(self.seed, f"batch {self.number} {event}")
+            parts = source.sample(range(BATCH), BATCH)
+            self._draws[event] = [(part + source.random()) / BATCH for part in parts]
+        return self._draws[event]
+
+
+class SpreadLuck(Luck):
+    """The luck of one play-out of a batch.
+
+    Thefts and other draws go by the turn in which they fall. One more theft early on then leaves all later ones as they
+    were, so that two choices can be compared on the same luck.
+    """
+
+    def __init__(self, batch: SpreadDraws, index: int) -> None:
+        super().__init__(batch.seed)
+        self._batch = batch
+        self._index = index
+        self._last_roll = 0  # the turn of the last roll
+        self._drawn = Counter[tuple[str, int]]()
+
+    def _draw(self, name: str, nth: int) -> float:
+        if name == "dice":
+            self._last_roll = nth
+            return self._batch.draws(nth)[self._index]
+        moment = (name, self._last_roll)
+        self._drawn[moment] += 1
+        return self._batch.draws((moment, self._drawn[moment]))[self._index]
+
+
+# ----------------------------------------------------------------------------
+# The moves with which a player wins in this very turn, with no luck and no help.
+
+Line = tuple[Move, ...]
+
+# Longer lines are nearly all plain runs to the finish, which the bots find by themselves. Set by trial.
+_MOST_MOVES_TRIED = 400
+
+
+def _sure_moves(table: BaseGame) -> Iterator[Move]:
+    """The active player's moves that need neither a roll, a draw nor a partner."""
+    for kind in (race_named(table.variant).advance_kind, "city", "settle", "play", "road", "trade"):
+        yield from (move for move in table.legal(table.active, kind) if not table.takes_roll(move))
+
+
+def _state(table: BaseGame) -> object:
+    """All that such moves can change, as far as it matters to a win."""
+    player = table.active
+    cards = (*player.hand.values(), *player.stash.values(), *player.cards.values())
+    pieces = frozenset(player.roads), frozenset(player.settlements), frozenset(player.cities)
+    return cards, pieces, player.at, player.tolls
+
+
+def winning_line(table: BaseGame) -> Line | None:
+    """The shortest such line, by a breadth-first search of limited size. A roll that is to come brings nothing."""
+    start = table.copy()
+    start.rolled = True
+    waiting: deque[tuple[BaseGame, Line]] = deque([(start, ())])
+    seen = set()
+    tried = 0
+    while waiting and tried < _MOST_MOVES_TRIED:
+        before, line = waiting.popleft()
+        for move in _sure_moves(before):
+            tried += 1
+            after = before.copy()
+            after.make(move, None)
+            if after.winner:
+                return (*line, move)
+            if (state := _state(after)) not in seen:
+                seen.add(state)
+                waiting.append((after, (*line, move)))
+    return None
+
+
+def line_wins(table: BaseGame, line: Line) -> bool:
+    """Whether a line that was found under other cards wins on this table too. The table is left as it is."""
+    trial = table.copy()
+    try:
+        for move in line:
+            if not trial.winner:
+                trial.make(move, None)
+    except RuleError:
+        return False
+    return trial.winner is not None
+
+
+# ----------------------------------------------------------------------------
+# Playing a race to its end many times, each time with the hidden cards dealt afresh.
 
 Choice = tuple[Move, ...]  # made one after the other; empty for doing nothing now
 
@@ -62,7 +171,7 @@ class PlayOuts:
         self._viewer = viewer
         self._seed = seed
         self._turn_work = race_named(table.variant).tuning.turn_work
-        self._batch = Batch(seed, 0)
+        self._batch = SpreadDraws(seed, 0)
         self._fitting_deals: dict[Choice, BaseGame] = {}
         self._openings: dict[tuple[Choice, tuple[str | None, ...]], BaseGame] = {}
         self._lines: dict[Choice, Line | None] = {}
@@ -126,7 +235,7 @@ class PlayOuts:
     def _luck(self, number: int) -> SpreadLuck:
         batch_number, index = divmod(number, BATCH)
         if batch_number != self._batch.number:
-            self._batch = Batch(self._seed, batch_number)
+            self._batch = SpreadDraws(self._seed, batch_number)
         return SpreadLuck(self._batch, index)
 
     def _after(self, choice: Choice, number: int) -> tuple[BaseGame, Luck]:

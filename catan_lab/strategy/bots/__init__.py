@@ -1,0 +1,1 @@
+"""The players, and the one loop that plays them."""
