@@ -14,9 +14,9 @@ import pandas as pd
 from common import heading, row
 
 import catan_lab as cl
-from catan_lab.figures import charts, style, svg
 from catan_lab.forecast.solver.flow import passing_times
 from catan_lab.forecast.solver.policy import Policy
+from catan_lab.plotting import charts, style, svg
 from catan_lab.strategy.bots import expert
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, race_to_finish

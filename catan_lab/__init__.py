@@ -10,17 +10,17 @@ from catan_lab.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from catan_lab.board.board import Board
-    from catan_lab.board.graph_plot import plot_graph
     from catan_lab.board.graphs import save_graph
     from catan_lab.board.racer import Racer
     from catan_lab.board.rules import Rules
     from catan_lab.errors import CatanError, GameError, LimitError, ReadError, RuleError
-    from catan_lab.figures.export.saving import save_figure
     from catan_lab.forecast.distribution import Distribution, compare
     from catan_lab.forecast.times import time_to_afford
     from catan_lab.game.game import Game
     from catan_lab.game.loading import load
     from catan_lab.lessons.lesson import Lesson
+    from catan_lab.plotting.maps import plot_graph
+    from catan_lab.plotting.saving import save_figure
     from catan_lab.races.rally.fastest import fastest_route, rank_routes
     from catan_lab.races.rally.forecast import rally_time
     from catan_lab.races.rally.routes import Route, cheapest_route, cheapest_routes
@@ -88,24 +88,24 @@ __all__ = [
 
 _HOMES = {
     "board.board": "Board",
-    "board.graph_plot": "plot_graph",
     "board.graphs": "save_graph",
     "board.racer": "Racer",
     "board.rules": "Rules",
     "errors": "CatanError GameError LimitError ReadError RuleError",
-    "figures.export.saving": "save_figure",
     "forecast.distribution": "Distribution compare",
     "forecast.times": "time_to_afford",
     "game.game": "Game",
     "game.loading": "load",
     "lessons.lesson": "Lesson",
+    "plotting.maps": "plot_graph",
+    "plotting.saving": "save_figure",
     "races.rally.fastest": "fastest_route rank_routes",
     "races.rally.forecast": "rally_time",
     "races.rally.routes": "Route cheapest_route cheapest_routes",
     "races.rally.track": "rally_graph",
     "races.regatta.forecast": "regatta_time",
     "races.regatta.ring": "regatta_graph",
-    "strategy.bots.play": "play play_on bot",
+    "strategy.bots.play": "bot play play_on",
     "strategy.chances": "full_table_time win_chances",
     "strategy.hints": "hints",
     "strategy.openings": "rank_openings rank_starts",

@@ -9,9 +9,9 @@ from nbclient import NotebookClient
 
 import catan_lab as cl
 from catan_lab.board.racer import example_racer
-from catan_lab.figures import charts, svg
-from catan_lab.forecast.pictures import distribution_panels
-from catan_lab.races.rally.pictures import route_map
+from catan_lab.plotting import charts, svg
+from catan_lab.plotting.races import route_map
+from catan_lab.plotting.results import distribution_panels
 
 DOCS = Path(__file__).parent
 sys.path.append(str(DOCS.parent / "tests"))  # the screenshots drive JupyterLab as the tests do

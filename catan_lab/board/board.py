@@ -557,12 +557,12 @@ class Board(ShowsPicture):
         >>> len(figure.layout.annotations)
         54
         """
-        from catan_lab.figures import island, spec
+        from catan_lab.plotting import island, spec
 
         return spec.figure(island.roomy_map(self, names).spec())
 
     def _repr_svg_(self) -> str:
-        from catan_lab.figures import island, svg
+        from catan_lab.plotting import island, svg
 
         return svg.render(island.roomy_map(self, names=True).spec())
 

@@ -30,7 +30,7 @@ from catan_lab.errors import CatanError, OverLimitError, ReadError, RuleError, q
 
 if TYPE_CHECKING:
     from catan_lab.board.rules import Rules
-    from catan_lab.figures.island import Map
+    from catan_lab.plotting.island import Map
 
 # ----------------------------------------------------------------------------
 # A race's graph as plain data, and what both races do to read a user's own.

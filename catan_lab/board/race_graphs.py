@@ -14,12 +14,12 @@ from catan_lab.board.graphs import MAX_WEIGHT, Edge, GraphKind, in_map_order, is
 from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, SEA, TILES, Tiles, clockwise, position, read_side, read_tile
 from catan_lab.board.resources import GENERIC, RESOURCES, WORDS, fold_text, read_resource
 from catan_lab.errors import CatanError, OverLimitError, ReadError, RuleError, quote, suggest
-from catan_lab.figures import edits
-from catan_lab.figures.style import SERIES, Point, lines
+from catan_lab.plotting import maps
+from catan_lab.plotting.style import SERIES, Point, lines
 
 if TYPE_CHECKING:
     from catan_lab.board.rules import Rules
-    from catan_lab.figures.island import Map
+    from catan_lab.plotting.island import Map
 
 # ----------------------------------------------------------------------------
 # The Rally's graph: the list price of every step (rules R4, R6), and what a user's own graph may hold.
@@ -115,20 +115,20 @@ class RallyGraph(GraphKind):
             return
         edges, usual = self.edges_on(board, rules), self.usual_edges(board, rules)
         open_tiles = tiles_of(edges)
-        edits.add_closed_tiles(island, [tile for tile in (*LAND, *NORTH) if tile not in open_tiles])
+        maps.add_closed_tiles(island, [tile for tile in (*LAND, *NORTH) if tile not in open_tiles])
         steps = {(edge.here, edge.there) for edge in edges}
         gone = [step for step in _USUAL_STEPS if step not in steps and set(step).issubset(open_tiles)]
-        edits.add_closed_steps(island, gone)
+        maps.add_closed_steps(island, gone)
         changed = in_map_order(set(edges) - set(usual))
         tunnels = [edge for edge in changed if (edge.here, edge.there) not in _USUAL_STEPS]
-        edits.add_tunnels(island, {(edge.here, edge.there): _price(edge) for edge in tunnels})
+        maps.add_tunnels(island, {(edge.here, edge.there): _price(edge) for edge in tunnels})
         for tile in LAND:
             ways_in = [edge for edge in edges if edge.there == tile and edge not in tunnels]
             repriced = [edge for edge in ways_in if edge in changed]
             if repriced and len({_price(edge) for edge in ways_in}) == 1:
-                edits.add_tile_price(island, tile, _price(repriced[0]))
+                maps.add_tile_price(island, tile, _price(repriced[0]))
             else:
-                edits.add_step_prices(island, {(edge.here, tile): _price(edge) for edge in repriced})
+                maps.add_step_prices(island, {(edge.here, tile): _price(edge) for edge in repriced})
 
 
 def _has_road(road: object) -> bool:
@@ -279,10 +279,10 @@ def draw_ring(island: Map, board: Board, edges: Collection[Edge]) -> None:
             island.labels[edge.harbour] = f"<b>pay {edge.cards}</b><br>{what}" if edge.cards else "<b>free</b>"
             free_labels.remove(edge.harbour)
         else:
-            edits.add_toll_tag(island, way[0], way[1], f"{edge.cards} {what}" if edge.cards else "free")
+            maps.add_toll_tag(island, way[0], way[1], f"{edge.cards} {what}" if edge.cards else "free")
     island.paths.append(lines(legs, SERIES[0], island.px(3)))
     island.add_arrows(legs, SERIES[0])
-    edits.add_closed_tiles(island, [tile for tile in board.buoys if tile not in open_tiles], "no stop")
+    maps.add_closed_tiles(island, [tile for tile in board.buoys if tile not in open_tiles], "no stop")
 
 
 REGATTA_GRAPH = RegattaGraph()

@@ -16,9 +16,8 @@ from catan_lab.board.places import NEXT_CORNERS, add_up, read_corner, read_side,
 from catan_lab.board.resources import RESOURCES, Cards, CardsLike, chance, fold_text
 from catan_lab.board.rules import GRAPH_KINDS, Rules
 from catan_lab.errors import LimitError, ReadError, RuleError, quote, with_code_remedy
-from catan_lab.figures.island import roomy_map
-from catan_lab.figures.players import drawn_in, owner_colours
-from catan_lab.figures.style import Spec
+from catan_lab.plotting.island import roomy_map
+from catan_lab.plotting.style import Spec, drawn_in, owner_colours
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -233,7 +232,7 @@ class Racer(ShowsPicture):
         >>> len(figure.layout.annotations)
         72
         """
-        from catan_lab.figures import spec
+        from catan_lab.plotting import spec
 
         return spec.figure(self._map(names))
 
@@ -245,7 +244,7 @@ class Racer(ShowsPicture):
         return island.spec()
 
     def _repr_svg_(self) -> str:
-        from catan_lab.figures import svg
+        from catan_lab.plotting import svg
 
         return svg.render(self._map(names=True))
 

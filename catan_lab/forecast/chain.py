@@ -12,13 +12,13 @@ from catan_lab._display import ShowsPicture, counted
 from catan_lab._progress import watched
 from catan_lab.board.resources import RESOURCES, Cards, Counts
 from catan_lab.errors import LimitError, ReadError, quote
-from catan_lab.figures.chain import chain_diagram
-from catan_lab.figures.style import Spec
 from catan_lab.forecast.distribution import Floats
 from catan_lab.forecast.solver import policy as deadline
 from catan_lab.forecast.solver.flow import FINEST_GRAIN, Flow, usual_grain
 from catan_lab.forecast.solver.layers import CourseQuestion, LayerKey, States
 from catan_lab.forecast.solver.policy import Policy
+from catan_lab.plotting.charts import chain_diagram
+from catan_lab.plotting.style import Spec
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -262,12 +262,12 @@ class Chain(ShowsPicture):
         >>> chain.plot().layout.title.text
         'Affording 2 ore, from turn to turn'
         """
-        from catan_lab.figures import spec
+        from catan_lab.plotting import spec
 
         return spec.figure(self._diagram())
 
     def _repr_svg_(self) -> str | None:
-        from catan_lab.figures import svg
+        from catan_lab.plotting import svg
 
         return svg.render(self._diagram()) if len(self.states) <= MAX_DRAWN_STATES else None
 

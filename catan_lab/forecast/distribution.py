@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from catan_lab._checks import as_list, check_int, check_type
 from catan_lab._display import ShowsPicture
 from catan_lab.errors import LimitError, ReadError, quote
-from catan_lab.forecast.pictures import distributions
+from catan_lab.plotting.results import distributions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -384,12 +384,12 @@ class Distribution(ShowsPicture):
         >>> times = cl.time_to_afford(me, "city")
         >>> figure = times.plot()
         """
-        from catan_lab.figures import spec
+        from catan_lab.plotting import spec
 
         return spec.figure(distributions({self.name: self}))
 
     def _repr_svg_(self) -> str | None:
-        from catan_lab.figures import svg
+        from catan_lab.plotting import svg
 
         can_be_drawn = self.kind == "simulated" or self.mean() <= MAX_MEAN
         return svg.render(distributions({self.name: self})) if can_be_drawn else None
@@ -542,7 +542,7 @@ class Comparison:
         >>> both = cl.compare({piece: cl.time_to_afford(me, piece) for piece in ("road", "city")})
         >>> figure = both.plot()
         """
-        from catan_lab.figures import spec
+        from catan_lab.plotting import spec
 
         return spec.figure(distributions(self._forecasts))
 

@@ -18,13 +18,13 @@ from catan_lab.engine.base_game import BaseGame, racer_at
 from catan_lab.engine.moves import Luck, Move, stream
 from catan_lab.engine.table import Player
 from catan_lab.errors import ReadError, RuleError
-from catan_lab.figures.players import colours_of, drawn_in
 from catan_lab.game import guesses, history, saving, unknown
 from catan_lab.game import guesses as wins
 from catan_lab.game.notation import read_move, read_names, read_player
 from catan_lab.game.position import Filling, lay_out
 from catan_lab.game.revising import filling_before, make_filled, without_guess
 from catan_lab.game.unknown import Search
+from catan_lab.plotting.style import colours_of, drawn_in
 from catan_lab.races import VARIANTS, all_kinds, variant_named
 
 if TYPE_CHECKING:
@@ -536,8 +536,7 @@ class Game(ShowsPicture):
         >>> import catan_lab as cl
         >>> cl.play("regatta", seed=1).at(30).save_html("replay.html")
         """
-        from catan_lab.game.replay.frames import frames_of
-        from catan_lab.game.replay.page import save_page
+        from catan_lab.plotting.replay import frames_of, save_page
 
         if review is None:
             save_page(path, frames_of(self), overwrite)
@@ -575,7 +574,7 @@ class Game(ShowsPicture):
         >>> import catan_lab as cl
         >>> cl.play("rally", seed=1).at(50).save_gif("race.gif")
         """
-        from catan_lab.game.film import film
+        from catan_lab.plotting.games import film
 
         _files.check_suffix(path, [".gif"])
         _files.save(path, film(self), "gif", overwrite)
@@ -606,17 +605,15 @@ class Game(ShowsPicture):
         >>> figure.data[0].name
         'rolled'
         """
-        from catan_lab.figures import spec
-        from catan_lab.game import pictures
+        from catan_lab.plotting import games, spec
 
-        draw = pictures.PLOTS[check_choice("what", what, pictures.PLOTS)]
+        draw = games.PLOTS[check_choice("what", what, games.PLOTS)]
         return spec.figure(draw(self))
 
     def _repr_svg_(self) -> str:
-        from catan_lab.figures import svg
-        from catan_lab.game import pictures
+        from catan_lab.plotting import games, svg
 
-        return svg.render(pictures.game_map(self))
+        return svg.render(games.game_map(self))
 
     def __copy__(self) -> Game:
         """Even a shallow copy is a separate game, since a move in one would break another that shared its table."""

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 from catan_lab._checks import check_bool, check_choice, check_int, check_type
 from catan_lab.errors import ReadError, quote
-from catan_lab.figures.style import SERIES, Spec
 from catan_lab.lessons import answers, memory, own_questions, prediction_charts
 from catan_lab.lessons.messages import Feedback, Message, unanswered
 from catan_lab.lessons.records import PREDICTION, Numbers, Record
 from catan_lab.lessons.typed_numbers import read_guess
 from catan_lab.lessons.unit import Unit
 from catan_lab.lessons.units import UNITS, make_unit
+from catan_lab.plotting.style import SERIES, Spec
 from catan_lab.version import __version__
 
 if TYPE_CHECKING:
@@ -229,7 +229,7 @@ class Lesson:
         """
         if self.prediction is None:
             return _predict_first()
-        from catan_lab.figures import spec
+        from catan_lab.plotting import spec
 
         self._note_answer_seen()
         return spec.figure(prediction_charts.guess_against_answer(self.prediction, self._unit.prediction))

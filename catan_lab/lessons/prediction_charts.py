@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from catan_lab.figures import charts
-from catan_lab.figures.frame import title_settings
-from catan_lab.figures.style import SERIES, Spec, bars
 from catan_lab.lessons.unit import Prediction, Unit
+from catan_lab.plotting import charts
+from catan_lab.plotting.charts import title_settings
+from catan_lab.plotting.style import SERIES, Spec, bars
 
 
 def waiting_experiment(unit: Unit) -> Spec:

@@ -11,9 +11,9 @@ from catan_lab.board.board import Board
 from catan_lab.board.places import CORNERS, NEIGHBOURS, NEXT_CORNERS, SIDES_AT, TILES_AT
 from catan_lab.board.racer import Racer, example_racer
 from catan_lab.board.resources import THROWS, WAYS, chance
-from catan_lab.figures import charts
-from catan_lab.figures.style import INK, PAPER, SERIES, Spec, bars, dots, lines
 from catan_lab.lessons.answers import Exercise
+from catan_lab.plotting import charts
+from catan_lab.plotting.style import INK, PAPER, SERIES, Spec, bars, dots, lines
 from catan_lab.strategy.openings import pips
 
 T = TypeVar("T")

@@ -17,10 +17,10 @@ from catan_lab.board.rules import GRAPH_KINDS, Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.table import Player, PlayerState
-from catan_lab.figures.island import Map, seat_position
-from catan_lab.figures.style import Point
 from catan_lab.forecast.estimate import CourseBook
 from catan_lab.forecast.solver.layers import RaceQuestion, Stage
+from catan_lab.plotting.island import Map, seat_position
+from catan_lab.plotting.style import Point
 
 if TYPE_CHECKING:
     from catan_lab.forecast.times import RaceForecast

@@ -18,10 +18,10 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.table import Player, PlayerState
 from catan_lab.errors import ReadError, RuleError
-from catan_lab.figures.island import Map
-from catan_lab.figures.routes import add_path, racer_map
 from catan_lab.forecast.estimate import ANY, KEPT_IN_HAND, Amounts, CourseBook, IncomeAndRates, Payments
 from catan_lab.forecast.solver.layers import LayerKey, Payment, RaceQuestion, Stage
+from catan_lab.plotting.island import Map
+from catan_lab.plotting.maps import add_path, racer_map
 from catan_lab.races.race import Advance, Race, RacePosition
 
 if TYPE_CHECKING:

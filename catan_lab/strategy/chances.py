@@ -19,11 +19,11 @@ from catan_lab.board.rules import MAX_COUNT
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import stream
 from catan_lab.errors import RuleError
-from catan_lab.figures.players import colours_of, drawn_in
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import Game, continued, has_unknown_cards, read_seed, steps_of, table_of
 from catan_lab.game.notation import read_player
+from catan_lab.plotting.style import colours_of, drawn_in
 from catan_lab.races import races
 from catan_lab.strategy.bots.play import DEFAULT, read_bots, run
 from catan_lab.strategy.play_outs import BATCH, Effort, Outcome, PlayOuts
@@ -127,10 +127,9 @@ class WinChances:
         >>> import catan_lab as cl
         >>> figure = cl.win_chances(cl.play("rally", seed=1).at(100), games=36, seed=1).plot()
         """
-        from catan_lab.advice.winning import pictures
-        from catan_lab.figures import spec
+        from catan_lab.plotting import results, spec
 
-        return spec.figure(pictures.players_chart(self))
+        return spec.figure(results.players_chart(self))
 
     def _caption(self) -> str:
         return f"The chance of winning (mean), with its 95% confidence interval (low to high), in {self._basis()}."

@@ -270,10 +270,9 @@ class Openings:
         >>> openings = cl.rank_openings(me, "regatta", start="S2", budget=0.02)
         >>> figure = openings.plot()
         """
-        from catan_lab.advice import pictures
-        from catan_lab.figures import spec
+        from catan_lab.plotting import results, spec
 
-        return spec.figure(pictures.heat_maps(self))
+        return spec.figure(results.heat_maps(self))
 
     def _summary(self) -> str:
         counts = f"{len(self._all_pips):,} openings screened, {len(self._coarse)} solved coarsely, these exactly"

@@ -319,16 +319,14 @@ class Plan(ShowsPicture):
         >>> plan = cl.best_plan(me, "regatta", "S2", tolls_paid=16, budget=0.1)
         >>> figure = plan.plot()
         """
-        from catan_lab.advice import pictures
-        from catan_lab.figures import spec
+        from catan_lab.plotting import results, spec
 
-        return spec.figure(pictures.plan_map(self))
+        return spec.figure(results.plan_map(self))
 
     def _repr_svg_(self) -> str:
-        from catan_lab.advice import pictures
-        from catan_lab.figures import svg
+        from catan_lab.plotting import results, svg
 
-        return svg.render(pictures.plan_map(self))
+        return svg.render(results.plan_map(self))
 
     def _status(self) -> str:
         if self.proven:

@@ -255,9 +255,8 @@ class Review:
         >>> review = cl.review(cl.play("rally", seed=1).at(30), builds=False)
         >>> figure = review.plot()
         """
-        from catan_lab.advice.pictures import review_chart
-        from catan_lab.advice.winning.pictures import curve_chart
-        from catan_lab.figures import spec
+        from catan_lab.plotting import spec
+        from catan_lab.plotting.results import curve_chart, review_chart
 
         plots = {"turns": review_chart, "chances": curve_chart}
         return spec.figure(plots[check_choice("what", what, plots)](self))
@@ -283,9 +282,7 @@ class Review:
         >>> game = cl.play("regatta", bots=["sprinter"] * 3, seed=1, rules=cl.Rules(laps=1))
         >>> cl.review(game.at(16), builds=False).save_html("review.html")
         """
-        from catan_lab.advice.commentary import commentary_of
-        from catan_lab.game.replay.frames import frames_of
-        from catan_lab.game.replay.page import save_page
+        from catan_lab.plotting.replay import commentary_of, frames_of, save_page
 
         save_page(path, frames_of(self.game, commentary_of(self)), overwrite)
 

@@ -445,10 +445,9 @@ class Weighing:
         >>> import catan_lab as cl
         >>> figure = cl.weigh(cl.play("rally", seed=1).at(100), games=36, seed=1).plot()
         """
-        from catan_lab.advice.winning import pictures
-        from catan_lab.figures import spec
+        from catan_lab.plotting import results, spec
 
-        return spec.figure(pictures.choices_chart(self))
+        return spec.figure(results.choices_chart(self))
 
     def _repr_html_(self) -> str:
         table, caption = self._shown()

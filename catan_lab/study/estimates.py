@@ -135,8 +135,8 @@ class Estimates:
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> figure = study.means("discarded", by="seat").plot()
         """
-        from catan_lab.figures import spec
-        from catan_lab.study.pictures.means import estimates_chart
+        from catan_lab.plotting import spec
+        from catan_lab.plotting.studies import estimates_chart
 
         return spec.figure(estimates_chart(self))
 

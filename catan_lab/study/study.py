@@ -29,7 +29,7 @@ from catan_lab.study.trajectories import caveats_of, caveats_of_pair, games_by_o
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-    from catan_lab.study.report.report import Report
+    from catan_lab.plotting.report import Report
 
 
 def plays_alike(setting: StudySetting, rows: pa.Table, number: int) -> Game | None:
@@ -338,8 +338,8 @@ class Study:
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> figure = study.plot("progress", by="seat")
         """
-        from catan_lab.figures import spec
-        from catan_lab.study.pictures import PLOTS
+        from catan_lab.plotting import spec
+        from catan_lab.plotting.study_races import PLOTS
 
         plots = {name: PLOTS[name] for name in ("wins", "progress", *VARIANTS[self.variant].study_plots)}
         plot = plots[check_choice(f"a plot of a {self.variant} study", what, plots)]
@@ -377,7 +377,7 @@ class Study:
         >>> study.report().answers["length"]
         'A game lasts ... turns on average (95% interval ...'
         """
-        from catan_lab.study.report.report import Report
+        from catan_lab.plotting.report import Report
 
         if not self.games:
             raise ReadError("this study has no games to report on; run it again with the same call to simulate")

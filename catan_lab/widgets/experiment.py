@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from catan_lab.figures import svg
-from catan_lab.figures.style import Spec
+from catan_lab.plotting import svg
+from catan_lab.plotting.style import Spec
 from catan_lab.widgets.parts import markup
 from catan_lab.widgets.parts.chart import Chart
 from catan_lab.widgets.parts.controls import write

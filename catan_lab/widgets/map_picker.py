@@ -14,10 +14,9 @@ from catan_lab.board.places import CORNERS, SIDES, TILES, read_corner, read_side
 from catan_lab.board.racer import Racer
 from catan_lab.board.rules import GRAPH_KINDS
 from catan_lab.errors import ReadError, quote
-from catan_lab.figures import svg
-from catan_lab.figures.island import Map
-from catan_lab.game import pictures
 from catan_lab.game.game import Game, table_of
+from catan_lab.plotting import games, svg
+from catan_lab.plotting.island import Map
 from catan_lab.widgets.base import LeavesPicture
 from catan_lab.widgets.parts.clickable_map import SCALE, ClickableMap, Target
 
@@ -118,6 +117,6 @@ def racer_map(racer: Racer) -> Map:
 
 def game_map(game: Game) -> Map:
     """All that lies openly on the board."""
-    island = pictures.island_of(game, SCALE)
-    island.pieces += pictures.pieces(island, table_of(game))
+    island = games.island_of(game, SCALE)
+    island.pieces += games.pieces(island, table_of(game))
     return island

@@ -9,11 +9,9 @@ import traitlets
 
 from catan_lab._checks import as_builtin, check_int, check_type
 from catan_lab._files import FilePath, asset
-from catan_lab.advice.commentary import commentary_of
 from catan_lab.errors import ReadError
 from catan_lab.game.game import Game
-from catan_lab.game.replay.frames import frames_of
-from catan_lab.game.replay.page import SCRIPT, STYLE, save_page
+from catan_lab.plotting.replay import SCRIPT, STYLE, commentary_of, frames_of, save_page
 from catan_lab.widgets.base import LeavesPicture
 
 if TYPE_CHECKING:

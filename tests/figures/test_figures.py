@@ -10,7 +10,7 @@ from IPython.core.formatters import DisplayFormatter
 from support.pictures import drawing_of, texts
 
 import catan_lab as cl
-from catan_lab.figures import charts, style, svg
+from catan_lab.plotting import charts, style, svg
 
 
 def test_the_board_draws_its_chips_harbours_and_names(board):

@@ -11,11 +11,9 @@ from support.samples import random_racer
 
 import catan_lab as cl
 from catan_lab.board.places import TILES
-from catan_lab.figures import svg
-from catan_lab.figures.players import COLOURS
-from catan_lab.figures.style import INK, SERIES
-from catan_lab.races.rally.pictures import route_map
-from catan_lab.races.regatta.pictures import ring_map
+from catan_lab.plotting import svg
+from catan_lab.plotting.races import ring_map, route_map
+from catan_lab.plotting.style import COLOURS, INK, SERIES
 
 PIECE_FILLS = {colours.fill for colours in COLOURS.values()} | {INK}
 

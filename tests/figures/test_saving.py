@@ -14,10 +14,10 @@ from PIL import Image
 from support.pictures import drawing_of, pixels, texts
 
 import catan_lab as cl
-from catan_lab.figures import svg
-from catan_lab.figures.export.markup import plain_markup
-from catan_lab.figures.export.raster import png_of
-from catan_lab.game.pictures import PLOTS
+from catan_lab.plotting import svg
+from catan_lab.plotting.games import PLOTS
+from catan_lab.plotting.restating import plain_markup
+from catan_lab.plotting.saving import png_of
 
 NAMES = ["<b>x</b>", "a&b", "$x$", "Łucja"]
 SUFFIXES = [".svg", ".png", ".html"]

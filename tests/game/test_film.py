@@ -7,7 +7,7 @@ from support.pictures import drawing_of, texts
 
 import catan_lab as cl
 from catan_lab.cli import main
-from catan_lab.game import film, pictures
+from catan_lab.plotting import games
 
 
 @pytest.fixture(scope="module")
@@ -24,11 +24,11 @@ def frames_of(path):
 def test_each_frame_shows_the_game_as_it_then_stood(rally, tmp_path):
     rally.save_gif(tmp_path / "whole.gif")
     frames = frames_of(tmp_path / "whole.gif")
-    numbers = sorted(film._moves_shown(rally))
+    numbers = sorted(games._moves_shown(rally))
     assert len(frames) == len(numbers)
     assert {n for n, move in enumerate(rally.moves, 1) if move.kind == "drive"} <= set(numbers)
     rally.at(numbers[6]).save_gif(tmp_path / "part.gif")
-    map_width = pictures.island_of(rally, film._MAP_SCALE).spec()["layout"]["width"]
+    map_width = games.island_of(rally, games._MAP_SCALE).spec()["layout"]["width"]
     last_of_part = frames_of(tmp_path / "part.gif")[-1][:, :map_width]
 
     def pixels_unlike(frame):  # the two films have palettes of their own
@@ -39,9 +39,9 @@ def test_each_frame_shows_the_game_as_it_then_stood(rally, tmp_path):
 
 
 def test_the_caption_tells_the_end_in_plain_text(rally):
-    island = pictures.island_of(rally)
-    scenes = film._scenes(rally, island)
-    caption = " ".join(texts(film._Stage(rally, island).overlay(scenes)))
+    island = games.island_of(rally)
+    scenes = games._scenes(rally, island)
+    caption = " ".join(texts(games._FilmLayout(rally, island).overlay(scenes)))
     assert f"Rally: turn {rally.turn}" in caption
     assert caption.endswith(rally.move_table.sentence.iloc[-1])
     assert scenes[-1].progress == list(rally.turn_table.progress[-4:])
@@ -49,8 +49,8 @@ def test_the_caption_tells_the_end_in_plain_text(rally):
 
 def test_a_long_game_skips_turns_and_an_empty_one_is_one_frame(tmp_path):
     long = cl.play("base", bots=["random"] * 4, seed=1)
-    assert long.turn > film.MAX_FRAMES
-    assert film.MAX_FRAMES // 2 < len(film._moves_shown(long)) <= film.MAX_FRAMES
+    assert long.turn > games.MAX_FRAMES
+    assert games.MAX_FRAMES // 2 < len(games._moves_shown(long)) <= games.MAX_FRAMES
     cl.Game("regatta", seed=1).save_gif(tmp_path / "empty.gif")
     assert len(frames_of(tmp_path / "empty.gif")) == 1
 

@@ -8,7 +8,7 @@ from support.games import RICH, midgame
 from support.replays import chart_lines
 
 import catan_lab as cl
-from catan_lab.game.replay.frames import Frame, frames_of
+from catan_lab.plotting.replay import Frame, frames_of
 
 
 @pytest.fixture(scope="module")

@@ -15,8 +15,8 @@ from catan_lab.game import loading
 from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import has_unknown_cards, table_of
 from catan_lab.game.loading import read
-from catan_lab.game.replay.frames import frames_of
 from catan_lab.game.revising import claims_of
+from catan_lab.plotting.replay import frames_of
 
 TOWN = {"settlements": ["A1-A2-B2"], "roads": ["A2-B2"]}
 

@@ -14,7 +14,7 @@ from catan_lab.board.resources import cards_of_one, read_resource
 from catan_lab.cli import main
 from catan_lab.engine.base_game import RaceGame
 from catan_lab.engine.moves import Move
-from catan_lab.figures import icons
+from catan_lab.plotting import style
 from catan_lab.races import VARIANTS
 from catan_lab.races.race import Tuning, Verb
 from catan_lab.races.regatta.race import Regatta
@@ -101,7 +101,7 @@ def _registered(monkeypatch):
     """What `register` does, undone after each test."""
     monkeypatch.setitem(VARIANTS, "hike", Hike())
     monkeypatch.setitem(VARIANTS, "cruise", Cruise())
-    monkeypatch.setitem(icons.ICONS, "boot", [[(-0.6, 1), (0.1, 1), (0.1, 0), (1, -0.5), (1, -1), (-0.6, -1)]])
+    monkeypatch.setitem(style.ICONS, "boot", [[(-0.6, 1), (0.1, 1), (0.1, 0), (1, -0.5), (1, -1), (-0.6, -1)]])
 
 
 def test_it_plays_saves_loads_and_replays(tmp_path, capsys):

@@ -6,9 +6,8 @@ from xml.etree import ElementTree
 import numpy as np
 from PIL import Image
 
-from catan_lab.figures import svg
-from catan_lab.figures.export.fitting import spec_of
-from catan_lab.figures.export.plain_figure import plain_figure
+from catan_lab.plotting import svg
+from catan_lab.plotting.restating import plain_figure, spec_of
 
 
 def plain_spec(figure):

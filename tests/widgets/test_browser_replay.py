@@ -8,7 +8,7 @@ from support.replays import wasteful_finish
 
 import catan_lab as cl
 from catan_lab.board.resources import RESOURCES
-from catan_lab.figures.island import HALF_WIDTH, seat_position
+from catan_lab.plotting.island import HALF_WIDTH, seat_position
 from catan_lab.races import race_named
 
 pytestmark = pytest.mark.slow

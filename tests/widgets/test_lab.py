@@ -12,10 +12,10 @@ from support.lab_user import User, assert_code_prints_the_screen
 from support.pictures import texts
 
 import catan_lab as cl
-from catan_lab.advice.pictures import PLANNED
 from catan_lab.board.rules import PLAIN_OPTIONS
 from catan_lab.errors import with_code_remedy
 from catan_lab.game import loading
+from catan_lab.plotting.results import PLANNED
 from catan_lab.widgets.lab import answers, regatta_view
 from catan_lab.widgets.lab.board.rules_page import help_of
 from catan_lab.widgets.lab.drafts import MOST_DRAFTS, Drafts

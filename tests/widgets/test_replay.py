@@ -9,7 +9,7 @@ from support.games import RICH, midgame
 from support.replays import chart_dots, chart_lines, saved_frames, wasteful_finish
 
 import catan_lab as cl
-from catan_lab.game.replay.frames import Frame, frames_of
+from catan_lab.plotting.replay import Frame, frames_of
 
 
 def frames(replay):

@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from catan_lab.figures.frame import Margins, framed, text_width
-from catan_lab.figures.icons import placed
-from catan_lab.figures.style import FAINT, GRID, INK, PAPER, SERIES, Point, Spec, lines, shapes, tag, words
+from catan_lab.plotting.charts import Margins, framed, text_width
+from catan_lab.plotting.style import FAINT, GRID, INK, PAPER, SERIES, Point, Spec, lines, placed, shapes, tag, words
 
 _SHADE = "#bfdcf0"
 _TEXT_SIZE = 14

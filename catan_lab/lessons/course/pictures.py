@@ -8,11 +8,11 @@ from scipy import stats
 
 from catan_lab.board.board import Board
 from catan_lab.board.racer import Racer
-from catan_lab.figures import charts, svg
-from catan_lab.figures.style import INK, SERIES, Spec, bars, faded, lines, shapes
 from catan_lab.forecast.times import time_to_afford
 from catan_lab.lessons.course.diagrams import Branch, arrows, dice_table, tree
 from catan_lab.lessons.unit import curves
+from catan_lab.plotting import charts, svg
+from catan_lab.plotting.style import INK, SERIES, Spec, bars, faded, lines, shapes
 
 _CHART_SIZE = (520, 160)
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from catan_lab._display import counted, picture_bundle
-from catan_lab.figures import charts, svg
-from catan_lab.figures.style import INK, PAPER, SERIES, dots, faded, lines, words
 from catan_lab.lessons.course.page import page
 from catan_lab.lessons.marking.marks import BLANK, MARKED, RIGHT, WRONG, Mark
 from catan_lab.lessons.mistakes import MISTAKES
 from catan_lab.lessons.records import PREDICTION
+from catan_lab.plotting import charts, svg
+from catan_lab.plotting.style import INK, PAPER, SERIES, dots, faded, lines, words
 
 _CLOSE = 0.1  # a prediction within this share of the truth counts as close
 _CHART_REACH = 2.5  # times the largest truth; a wilder guess is drawn at the edge

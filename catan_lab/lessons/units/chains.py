@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from catan_lab.board.resources import chance
-from catan_lab.figures.style import Spec
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import (
     CHANCE_OF_SEVEN,
@@ -20,6 +19,7 @@ from catan_lab.lessons.unit import (
     roll,
     with_article,
 )
+from catan_lab.plotting.style import Spec
 from catan_lab.races.regatta.forecast import regatta_time
 from catan_lab.races.regatta.ring import regatta_graph
 

@@ -6,7 +6,6 @@ from scipy import stats
 from catan_lab._display import in_words
 from catan_lab.board import building
 from catan_lab.board.resources import WAYS
-from catan_lab.figures.style import Spec
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.typed_numbers import PERCENT
 from catan_lab.lessons.unit import (
@@ -19,6 +18,7 @@ from catan_lab.lessons.unit import (
     histogram,
     roll,
 )
+from catan_lab.plotting.style import Spec
 
 _HAND_LIMIT = 7
 _EXPERIMENT_ROLLS = 3  # with four, the chart would give two answers away

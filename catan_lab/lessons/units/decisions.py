@@ -4,7 +4,6 @@ import numpy as np
 
 from catan_lab.board import building
 from catan_lab.board.resources import chance
-from catan_lab.figures.style import Spec
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import (
     ROLLS_PER_TURN,
@@ -16,6 +15,7 @@ from catan_lab.lessons.unit import (
     figure,
     roll,
 )
+from catan_lab.plotting.style import Spec
 from catan_lab.races.regatta.forecast import regatta_time
 
 _CITY_PRICE = sum(building.COSTS["city"].values())

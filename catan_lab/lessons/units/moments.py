@@ -9,7 +9,6 @@ from catan_lab._display import counted, in_words
 from catan_lab.board.board import Board
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import WAYS, chance
-from catan_lab.figures.style import Spec
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.typed_numbers import PERCENT
 from catan_lab.lessons.unit import (
@@ -22,6 +21,7 @@ from catan_lab.lessons.unit import (
     roll,
     with_article,
 )
+from catan_lab.plotting.style import Spec
 
 
 def _twin_and_split(chip: int) -> tuple[Racer, Racer]:

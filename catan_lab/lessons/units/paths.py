@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from catan_lab.board.places import LAND
 from catan_lab.board.resources import chance
-from catan_lab.figures.style import Spec
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import (
     ATTEMPTS_PER_RACER,
@@ -23,6 +22,7 @@ from catan_lab.lessons.unit import (
     with_article,
 )
 from catan_lab.lessons.units.route_example import route_example
+from catan_lab.plotting.style import Spec
 from catan_lab.races.rally.forecast import rally_time
 from catan_lab.races.rally.track import rally_graph
 

@@ -8,10 +8,10 @@ from scipy import stats
 
 from catan_lab._display import in_words
 from catan_lab.board.resources import WAYS, chance
-from catan_lab.figures.charts import Panel
-from catan_lab.figures.style import INK, SERIES, Spec, lines
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, figure, roll
+from catan_lab.plotting.charts import Panel
+from catan_lab.plotting.style import INK, SERIES, Spec, lines
 from catan_lab.races.regatta.forecast import regatta_time
 
 _Z = float(stats.norm.ppf(0.975))  # 1.96, for a 95% interval

@@ -6,7 +6,6 @@ import numpy as np
 
 from catan_lab._display import in_words
 from catan_lab.board.resources import WAYS, chance
-from catan_lab.figures.style import Spec
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.unit import (
     ROLLS_PER_TURN,
@@ -18,6 +17,7 @@ from catan_lab.lessons.unit import (
     histogram,
     roll,
 )
+from catan_lab.plotting.style import Spec
 
 _SIMULATED_ROLLS = 100_000
 _STANDARD_ERRORS = 3.4  # that a simulated share may be off: one run in 1,500 is off by more

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import stats
 
 from catan_lab.board.resources import chance
-from catan_lab.figures.style import Spec
 from catan_lab.lessons.answers import Below, Exercise
 from catan_lab.lessons.unit import HARD_CHIPS, LessonSetting, Prediction, Unit, chance_of_at_most, figure, histogram
+from catan_lab.plotting.style import Spec
 
 
 def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:

@@ -17,7 +17,7 @@ from catan_lab.forecast.solver import policy
 from catan_lab.forecast.solver.levels import COARSE, TOLERANCE, read_tolerance
 from catan_lab.forecast.solver.solver import Solver
 from catan_lab.forecast.solver.sweeps import Schedule, TooSlowError
-from catan_lab.races.rally import pictures
+from catan_lab.plotting import races
 from catan_lab.races.rally.forecast import RallyForecast, RallyQuestion, rally_time
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.relaxed import FEW_RUNS, MANY_RUNS, LowerBounds, contenders, contenders_among
@@ -344,9 +344,9 @@ class RouteRanking:
         >>> cl.rank_routes(me, "D1").plot().layout.xaxis.title.text
         'cards'
         """
-        from catan_lab.figures import spec
+        from catan_lab.plotting import spec
 
-        return spec.figure(pictures.cards_against_turns(self.table))
+        return spec.figure(races.cards_against_turns(self.table))
 
     def plot_map(self) -> Figure:
         """Colour each tile by the mean own turns still needed from there, and draw the quickest route.
@@ -364,10 +364,10 @@ class RouteRanking:
         >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], rules=rules)
         >>> figure = cl.rank_routes(me, "B2").plot_map()
         """
-        from catan_lab.figures import spec
+        from catan_lab.plotting import spec
 
         return spec.figure(
-            pictures.turns_map(self.routes[0], dict(zip(self.turns_from.index, self.turns_from, strict=True)))
+            races.turns_map(self.routes[0], dict(zip(self.turns_from.index, self.turns_from, strict=True)))
         )
 
     def _summary(self) -> str:

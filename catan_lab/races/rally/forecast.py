@@ -17,7 +17,7 @@ from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, counts
 from catan_lab.forecast.solver.layers import FINISH, LayerKey, Payment, RaceQuestion, Stage, check_layers
 from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.forecast.times import RaceForecast, with_builds
-from catan_lab.races.rally.pictures import route_map
+from catan_lab.plotting.races import route_map
 from catan_lab.races.rally.routes import Route, read_route
 from catan_lab.races.rally.track import Step, bill_of, track_of
 
@@ -214,7 +214,7 @@ class RallyForecast(RaceForecast):
         >>> cl.rally_time(me, "D1 E1").plot_map().layout.title.text
         'D1 E1: 5 cards (5 brick), and the mean waits'
         """
-        from catan_lab.figures import spec
+        from catan_lab.plotting import spec
 
         island = route_map({"": self.route}, waits=self._waits())
         return spec.figure(island.spec(f"{self.route}, and the mean waits"))

@@ -20,9 +20,9 @@ from catan_lab.engine.base_game import BaseGame, RaceGame
 from catan_lab.engine.moves import Luck, Move, read_given_cards, read_roll, shared_move, without_commas
 from catan_lab.engine.table import Player, PlayerState, pass_cards
 from catan_lab.errors import ReadError, RuleError
-from catan_lab.figures.island import Map
+from catan_lab.plotting import races
+from catan_lab.plotting.island import Map
 from catan_lab.races.race import Advance, Race, RacePosition, ScreenedPlan, Tuning, Verb
-from catan_lab.races.rally import pictures
 from catan_lab.races.rally.estimate import RouteBook, route_book
 from catan_lab.races.rally.forecast import RallyQuestion
 from catan_lab.races.rally.routes import Route
@@ -347,11 +347,11 @@ class Rally(Race):
 
     def mark_map(self, island: Map, board: Board, rules: Rules) -> None:
         super().mark_map(island, board, rules)
-        pictures.add_finish(island, track_of(board, rules))
+        races.add_finish(island, track_of(board, rules))
 
     def plan_map(self, position: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
         racer = position.racer
-        return pictures.route_map({"": Route(racer.replace(roads=(*racer.roads, *new_roads)), route)}, scale=scale)
+        return races.route_map({"": Route(racer.replace(roads=(*racer.roads, *new_roads)), route)}, scale=scale)
 
 
 RALLY = Rally()

@@ -16,7 +16,7 @@ from catan_lab.board.places import Tiles, read_tile, tile_words
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import Cards
 from catan_lab.errors import LimitError, ReadError, RuleError, quote
-from catan_lab.races.rally.pictures import route_map
+from catan_lab.plotting.races import route_map
 from catan_lab.races.rally.track import Step, bill_of, rally_graph, track_of
 
 if TYPE_CHECKING:
@@ -113,12 +113,12 @@ class Route(ShowsPicture):
         >>> cl.Route(me, "C3 D3 E2").plot().layout.title.text
         'C3 D3 E2: 10 cards (10 grain)'
         """
-        from catan_lab.figures import spec
+        from catan_lab.plotting import spec
 
         return spec.figure(route_map({"": self}, names=names).spec(str(self)))
 
     def _repr_svg_(self) -> str:
-        from catan_lab.figures import svg
+        from catan_lab.plotting import svg
 
         return svg.render(route_map({"": self}).spec(str(self)))
 

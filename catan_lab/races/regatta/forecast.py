@@ -14,7 +14,7 @@ from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.forecast.times import RaceForecast, with_builds
-from catan_lab.races.regatta.pictures import ring_map
+from catan_lab.plotting.races import ring_map
 from catan_lab.races.regatta.ring import regatta_graph, ring_of
 from catan_lab.races.tolls import TollQuestion
 
@@ -88,7 +88,7 @@ class RegattaForecast(RaceForecast):
         >>> cl.regatta_time(me, "S2", laps=1).plot_map().layout.title.text
         'Tolls from S2, and the mean wait before each'
         """
-        from catan_lab.figures import spec
+        from catan_lab.plotting import spec
 
         island = ring_map(self.racer, self.start, mean_waits(self.graph()))
         return spec.figure(island.spec(f"Tolls from {self.start}, and the mean wait before each"))

@@ -20,10 +20,10 @@ from catan_lab.engine.base_game import BaseGame, RaceGame
 from catan_lab.engine.moves import Move, shared_move, without_commas
 from catan_lab.engine.table import PlayerState
 from catan_lab.errors import RuleError, with_code_remedy
-from catan_lab.figures.island import Map
-from catan_lab.figures.style import Point
+from catan_lab.plotting import races
+from catan_lab.plotting.island import Map
+from catan_lab.plotting.style import Point
 from catan_lab.races.race import RacePosition, Tuning, Verb
-from catan_lab.races.regatta import pictures
 from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.races.tolls import Toll, TollRace
 
@@ -171,17 +171,17 @@ class Regatta(TollRace):
 
     def plan_map(self, position: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
         here = self._tolls_of(position)[position.tolls].here
-        return pictures.ring_map(position.racer, here, scale=scale)
+        return races.ring_map(position.racer, here, scale=scale)
 
     def shown_path(self, table: BaseGame, player: PlayerState) -> Sequence[tuple[int, str]]:
         """The last lap."""
         return player.path[-ring_of(table.board, table.rules).lap_length - 1 :]
 
     def trail(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
-        return pictures.ship_trail(ring_of(table.board, table.rules), self.shown_path(table, player), seat_index)
+        return races.ship_trail(ring_of(table.board, table.rules), self.shown_path(table, player), seat_index)
 
     def markers(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
-        return pictures.buoys(ring_of(table.board, table.rules), player, seat_index)
+        return races.buoys(ring_of(table.board, table.rules), player, seat_index)
 
 
 REGATTA = Regatta()

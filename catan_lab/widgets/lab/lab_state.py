@@ -11,9 +11,9 @@ from catan_lab.board.board import Board
 from catan_lab.board.race_graphs import as_python
 from catan_lab.board.racer import Racer
 from catan_lab.board.rules import GRAPH_KINDS, Rules
-from catan_lab.figures.island import Map
-from catan_lab.figures.style import Spec
 from catan_lab.game.saving import is_custom
+from catan_lab.plotting.island import Map
+from catan_lab.plotting.style import Spec
 from catan_lab.widgets.lab.answers import Answers
 from catan_lab.widgets.lab.position import Position
 from catan_lab.widgets.parts.clickable_map import Targets

@@ -5,9 +5,9 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from catan_lab._checks import not_none
-from catan_lab.advice import pictures
 from catan_lab.board.racer import Racer
-from catan_lab.figures.island import Map
+from catan_lab.plotting import results
+from catan_lab.plotting.island import Map
 from catan_lab.races import Race, RacePosition
 from catan_lab.strategy.candidates import ranked_candidates
 from catan_lab.strategy.plans import best_plan, summary_of
@@ -25,7 +25,7 @@ class Planned(NamedTuple):
 
 def planned(racer: Racer, variant: str, start: str, tolls: int) -> Planned:
     plan = best_plan(racer, variant, start, tolls_paid=tolls)
-    return Planned(summary_of(plan), pictures.plan_island(plan, SCALE))
+    return Planned(summary_of(plan), results.plan_island(plan, SCALE))
 
 
 @lru_cache(maxsize=8)

@@ -8,18 +8,17 @@ from typing import Any, NamedTuple
 
 import ipywidgets
 
-from catan_lab.advice import pictures
 from catan_lab.board.places import CORNERS, SEA, position
 from catan_lab.board.racer import Racer, pieces_of, read_builds
 from catan_lab.errors import RuleError
-from catan_lab.figures import charts
-from catan_lab.figures.style import FAINT, INK, PAPER, SERIES, Spec, dots, lines
 from catan_lab.forecast import estimate
 from catan_lab.forecast.distribution import Distribution, without_solver
-from catan_lab.forecast.pictures import distribution_panels
+from catan_lab.plotting import charts, results
+from catan_lab.plotting.races import ring_map
+from catan_lab.plotting.results import distribution_panels
+from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Spec, dots, lines
 from catan_lab.races import RacePosition
 from catan_lab.races.regatta.forecast import mean_waits, regatta_time
-from catan_lab.races.regatta.pictures import ring_map
 from catan_lab.races.regatta.race import REGATTA
 from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.strategy.candidates import CandidatePlan
@@ -203,7 +202,7 @@ class RegattaView(View):
             island = plan.island
         else:
             island = ring_map(racer, self.ring.race_from(start)[tolls].here, race.waits if race else None, SCALE)
-            pictures.add_builds(island, read_builds(self.builds))
+            results.add_builds(island, read_builds(self.builds))
             for corner in set(racer.settlements) & set(shades):  # under the settlement, which must stay in sight
                 island.paths.append(dots([position(corner)], _CITY_SITE_SIZE, shades[corner], INK))
         prompt = planning.start_note(REGATTA.piece, start, placed)

@@ -8,18 +8,17 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from catan_lab.advice.pictures import PLANNED
 from catan_lab.board.places import LAND, NORTH, SIDES, Tiles
 from catan_lab.board.racer import Racer, pieces_of
 from catan_lab.errors import RuleError
-from catan_lab.figures import charts
-from catan_lab.figures.island import Map
-from catan_lab.figures.style import SERIES, Spec
 from catan_lab.forecast.distribution import Distribution, without_solver
-from catan_lab.forecast.pictures import distribution_panels
+from catan_lab.plotting import charts
+from catan_lab.plotting.island import Map
+from catan_lab.plotting.races import ranking_panel, route_map
+from catan_lab.plotting.results import PLANNED, distribution_panels
+from catan_lab.plotting.style import SERIES, Spec
 from catan_lab.races.rally.fastest import fastest_route, rank_routes
 from catan_lab.races.rally.forecast import rally_time
-from catan_lab.races.rally.pictures import ranking_panel, route_map
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.routes import Route, cheapest_route, unchecked_route
 from catan_lab.races.rally.track import Track, track_of

@@ -13,8 +13,8 @@ from catan_lab.board.board import Board
 from catan_lab.board.racer import Racer, example_racer
 from catan_lab.board.resources import UNKNOWN, Cards
 from catan_lab.errors import ReadError, quote
-from catan_lab.figures import svg
 from catan_lab.game.game import NAMES, Game, table_of
+from catan_lab.plotting import svg
 from catan_lab.races import races
 from catan_lab.races.rally.routes import Route
 from catan_lab.widgets.lab.answers import Answers

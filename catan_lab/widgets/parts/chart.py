@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 import traitlets
 
-from catan_lab.figures.style import CONFIG, Spec
+from catan_lab.plotting.style import CONFIG, Spec
 from catan_lab.widgets.parts.hearing import KeepsHearing, script
 
 _CLEAR = "rgba(0, 0, 0, 0)"  # the style sheet gives the theme's colours to the paper, the grid and the texts

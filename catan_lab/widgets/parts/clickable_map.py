@@ -8,8 +8,8 @@ import traitlets
 
 from catan_lab._files import asset
 from catan_lab.board.places import CORNERS, SIDES, TILES, position
-from catan_lab.figures import svg
-from catan_lab.figures.island import Map
+from catan_lab.plotting import svg
+from catan_lab.plotting.island import Map
 from catan_lab.widgets.parts.hearing import KeepsHearing, script
 
 SCALE = 70  # pixels from one tile's centre to the next, before the map is fitted to its room

@@ -6,7 +6,7 @@ from typing import Any
 
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import UNKNOWN
-from catan_lab.figures.island import COLOURS
+from catan_lab.plotting.island import COLOURS
 from catan_lab.widgets.lab.lab_state import LabState
 from catan_lab.widgets.parts import markup
 from catan_lab.widgets.parts.clickable_map import Targets

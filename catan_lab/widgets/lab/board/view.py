@@ -6,11 +6,11 @@ from typing import Any
 from catan_lab.board.board import Board
 from catan_lab.board.resources import fold_text
 from catan_lab.errors import ReadError
-from catan_lab.figures.island import Map
-from catan_lab.figures.players import COLOURS, drawn_in
-from catan_lab.game import pictures
 from catan_lab.game.game import NAMES
 from catan_lab.game.saving import MAX_CHARACTERS
+from catan_lab.plotting import games
+from catan_lab.plotting.island import Map
+from catan_lab.plotting.style import COLOURS, drawn_in
 from catan_lab.races import race_named
 from catan_lab.widgets.lab.board.island_page import IslandPage, describe_mix, set_board
 from catan_lab.widgets.lab.board.page import Page
@@ -104,11 +104,11 @@ def _map_of(position: Position) -> Map:
         if name != position.me and seat.places:
             island.pieces += [island.roads(seat.roads, fill), island.buildings(seat.settlements, seat.cities, fill)]
         if seat.tile:
-            island.pieces.append(pictures.racing_piece(position.race, seat.tile, index, fill))
+            island.pieces.append(games.racing_piece(position.race, seat.tile, index, fill))
     # The user's piece in another race takes the next lane, so that a car and a ship can share a tile.
     for lane, (name, tile) in enumerate(position.seat(position.me).other_tiles, position.names.index(position.me) + 1):
-        piece = pictures.racing_piece(race_named(name), tile, lane % len(NAMES), COLOURS[position.me].fill)
+        piece = games.racing_piece(race_named(name), tile, lane % len(NAMES), COLOURS[position.me].fill)
         island.pieces.append(piece)
     if position.robber:
-        island.pieces.append(pictures.robber_piece(position.robber))
+        island.pieces.append(games.robber_piece(position.robber))
     return island

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from catan_lab.advice.pictures import expected_panel
 from catan_lab.engine.moves import Move
 from catan_lab.errors import cause_of
-from catan_lab.figures import charts
-from catan_lab.figures.style import Spec
+from catan_lab.plotting import charts
+from catan_lab.plotting.results import expected_panel
+from catan_lab.plotting.style import Spec
 from catan_lab.races import races
 from catan_lab.strategy.chances import WinChances, win_chances
 from catan_lab.strategy.hints import Hints, hints

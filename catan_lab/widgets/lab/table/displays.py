@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from catan_lab._checks import not_none
 from catan_lab.board.resources import UNKNOWN
-from catan_lab.figures.players import colours_of
 from catan_lab.game.game import table_of
-from catan_lab.game.replay.drawings import drawings
+from catan_lab.plotting.replay import drawings
+from catan_lab.plotting.style import colours_of
 from catan_lab.races import VARIANTS, Race
 from catan_lab.widgets.lab.table.match import Moment
 from catan_lab.widgets.lab.table.sight import Sight

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from catan_lab.board.resources import WAYS
-from catan_lab.figures.island import Map
+from catan_lab.plotting.island import Map
 from catan_lab.widgets.lab.lab_state import LabState, Screen, View
 from catan_lab.widgets.lab.table import displays, mending
 from catan_lab.widgets.lab.table.advice_panel import AdvicePanel

@@ -6,10 +6,9 @@ from typing import Any
 import plotly.graph_objects as go
 
 from catan_lab._display import picture_bundle
-from catan_lab.figures import svg
-from catan_lab.figures.export.fitting import fitted, spec_of
-from catan_lab.figures.export.plain_figure import plain_figure
-from catan_lab.figures.style import CONFIG, Spec
+from catan_lab.plotting import svg
+from catan_lab.plotting.restating import fitted, plain_figure, spec_of
+from catan_lab.plotting.style import CONFIG, Spec
 
 
 class Figure(go.Figure):  # type: ignore[misc]

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from catan_lab.figures.frame import (
+from catan_lab.plotting.charts import (
     AXIS_TITLE_SIZE,
     FONT_SIZE,
     LEGEND_ROW_HEIGHT,
@@ -19,8 +19,7 @@ from catan_lab.figures.frame import (
     text_size,
     without_bold,
 )
-from catan_lab.figures.icons import SYMBOLS
-from catan_lab.figures.style import FAINT, FONT, GRID, Point, Spec, strokes_of
+from catan_lab.plotting.style import FAINT, FONT, GRID, SYMBOLS, Point, Spec, strokes_of
 
 _DASH_PATTERNS = {"dash": (3, 3), "dot": (1, 1), "dashdot": (3, 1, 1, 1)}  # ink and gap in turn, in line widths
 _SHORTEST_DASH = 3

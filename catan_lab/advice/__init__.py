@@ -1,1 +1,0 @@
-"""What users ask for advice: plans, openings, hints, the review of a game, and times at a full table."""

@@ -1,1 +1,0 @@
-"""Data in, plotly figure or SVG out."""

@@ -1,0 +1,356 @@
+"""What surrounds a plot, charts with axes, and a small Markov chain's diagram. Sizes are in pixels."""
+
+from __future__ import annotations
+
+import html
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from string import ascii_uppercase
+from typing import Any, NamedTuple
+
+from catan_lab.plotting.style import (
+    DASHES,
+    FAINT,
+    FONT,
+    GRID,
+    INK,
+    PAPER,
+    SERIES,
+    Point,
+    Spec,
+    escaped,
+    lines,
+    placed,
+    shapes,
+    tag,
+    words,
+)
+
+# ----------------------------------------------------------------------------
+# What surrounds a plot: its margins, title and legend. Sizes are in pixels.
+
+FONT_SIZE = 12
+AXIS_TITLE_SIZE = 13
+TITLE_SIZE = 15
+TITLE_INSET = 12  # from the figure's top and sides
+LEGEND_ROW_HEIGHT = 20
+LINE_HEIGHT = 1.3  # as a share of the font's size
+TITLE_HEIGHT = 34
+META_KEY = "catan_lab"  # under which `layout.meta` has the FirstFrame
+
+_SMALLEST_TITLE_SIZE = 1  # plotly takes no less
+_LEGEND_PADDING = 12
+_LEGEND_KEY_WIDTH = 50  # an entry's sample of line or colour, and the gap after its name
+_TAG_EXTRA_WIDTH, _TAG_EXTRA_HEIGHT = 6, 7
+_LETTER_HEIGHT = 0.95  # as a share of the font's size
+# Letters' widths in Helvetica and its twins, as shares of the font's size, in four classes.
+_LETTER_WIDTH = 0.56
+_OTHER_WIDTHS = (
+    dict.fromkeys(ascii_uppercase + "w&", 0.7) | dict.fromkeys("fijlrtI .,:;!'()/-", 0.3) | dict.fromkeys("mMW%", 0.87)
+)
+_FIRST_WIDE_LETTER = 0x2E80  # Unicode's East Asian scripts start here, and their letters are square
+
+
+class Margins(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+class FirstFrame(NamedTuple):
+    """How the kit laid a figure out. The figure carries this along, so that it can be fitted to a user's edits."""
+
+    plot_width: int
+    plot_height: int
+    title_gap: int  # between the title's room and the plot
+    legend_gap: int  # between the plot and the legend
+    legend_height: int
+
+
+class LegendEntry(NamedTuple):
+    trace: Spec
+    offset: float  # from the plot's left edge
+    row: int
+
+
+def without_bold(text: str) -> str:
+    """A figure's text as it is read: with no <b> tags, and with its entities spelled out."""
+    return html.unescape(re.sub("</?b>", "", text))
+
+
+def text_width(text: str, size: float) -> float:
+    """About how many pixels the longest line takes."""
+    lines = without_bold(text).split("<br>")
+    return size * max(sum(map(_letter_width, line)) for line in lines)
+
+
+def text_size(text: str, size: float) -> Point:
+    """About how wide and how high a text is."""
+    return text_width(text, size), size * (LINE_HEIGHT * text.count("<br>") + _LETTER_HEIGHT)
+
+
+def tag_size(tag: Spec) -> Point:
+    """The width and the height of a tag's box."""
+    width, height = text_size(tag["text"], tag["font"]["size"])
+    return width + _TAG_EXTRA_WIDTH, height + _TAG_EXTRA_HEIGHT
+
+
+def _letter_width(letter: str) -> float:
+    return _OTHER_WIDTHS.get(letter, _LETTER_WIDTH) if ord(letter) < _FIRST_WIDE_LETTER else 1
+
+
+def legend_entries(traces: Iterable[Spec], width: float) -> list[LegendEntry]:
+    """Where each named trace goes in the legend: in one row if they fit, and else in even columns."""
+    named = [trace for trace in traces if trace.get("showlegend") and trace.get("visible", True)]
+    widths = [text_width(trace["name"], FONT_SIZE) + _LEGEND_KEY_WIDTH for trace in named]
+    if sum(widths) <= width:
+        return [LegendEntry(trace, sum(widths[:index]), 0) for index, trace in enumerate(named)]
+    column_width = max(widths)
+    columns = max(1, int(width // column_width))
+    return [LegendEntry(trace, index % columns * column_width, index // columns) for index, trace in enumerate(named)]
+
+
+def legend_height(traces: Iterable[Spec], width: float) -> int:
+    """The room that the legend needs under a plot of this width."""
+    rows = max((entry.row + 1 for entry in legend_entries(traces, width)), default=0)
+    return LEGEND_ROW_HEIGHT * rows + _LEGEND_PADDING if rows else 0
+
+
+def framed(traces: list[Spec], title: str, plot_size: Point, margins: Margins, **layout: Any) -> Spec:
+    """A whole figure. The margins grow to hold the title and the legend, and `layout` adds plotly's own settings."""
+    plot_width, plot_height = plot_size
+    legend_room = legend_height(traces, plot_width)
+    above = margins.top
+    if title:
+        above += TITLE_HEIGHT
+    below = margins.bottom + legend_room
+    width = round(plot_width + margins.left + margins.right)
+    height = round(plot_height + above + below)
+    first = FirstFrame(
+        width - margins.left - margins.right, height - above - below, margins.top, margins.bottom, legend_room
+    )
+    frame = {
+        "width": width,
+        "height": height,
+        "margin": {"l": margins.left, "t": above, "r": margins.right, "b": below, "autoexpand": False},
+        "title": title_settings(title, width),
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": -margins.bottom / plot_height,
+            "yanchor": "top",
+            "traceorder": "normal",
+            "font": {"size": FONT_SIZE},
+        },
+        "showlegend": legend_room > 0,
+        "paper_bgcolor": PAPER,
+        "plot_bgcolor": PAPER,
+        "font": {"family": FONT, "color": INK, "size": FONT_SIZE},
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "#ffffff", "font": {"color": INK}},
+        "barmode": "overlay",
+        "meta": {META_KEY: first._asdict()},
+    }
+    return {"data": traces, "layout": frame | layout}
+
+
+def title_settings(text: str, width: float, size: float = TITLE_SIZE) -> Spec:
+    """A title at the top left, in a font that is small enough for it to fit."""
+    size_that_fits = (width - 2 * TITLE_INSET) / max(1, text_width(text, 1))
+    return {
+        "text": text,
+        "x": 0,
+        "y": 1,
+        "yanchor": "top",
+        "pad": {"l": TITLE_INSET, "t": TITLE_INSET},
+        "font": {"size": max(_SMALLEST_TITLE_SIZE, min(size, size_that_fits))},
+    }
+
+
+# ----------------------------------------------------------------------------
+# Charts with axes.
+
+PERCENT = {"tickformat": ".1~%", "hoverformat": ".2%"}  # the settings of an axis of chances
+
+_GAP = 76  # pixels between panels
+_HEADROOM = 0.04  # the share of an axis that is added beyond the data
+_BAR_ROOM = 0.6  # x units beside the first and the last bar's centre, so that both show whole
+
+
+@dataclass
+class Panel:
+    """One pair of axes. `x` and `y` hold any further settings of theirs."""
+
+    x_title: str
+    y_title: str
+    traces: list[Spec] = field(default_factory=list)
+    x: Spec = field(default_factory=dict)
+    y: Spec = field(default_factory=dict)
+
+    def axis(self, name: str) -> Spec:
+        """The settings of the axis "x" or "y"."""
+        is_x = name == "x"
+        title = self.x_title if is_x else self.y_title
+        settings = {
+            "gridcolor": GRID,
+            "showgrid": not is_x,
+            "zeroline": False,
+            "showline": is_x,
+            "title": {"text": title, "font": {"size": AXIS_TITLE_SIZE}, "standoff": 6},
+            "linecolor": FAINT,
+            "range": self._range(name),
+        }
+        return settings | (self.x if is_x else self.y)
+
+    def _range(self, name: str) -> list[float]:
+        """The ends of an axis that shows all the data, and starts at 0 or below."""
+        values = [value for trace in self.traces for value in trace[name] if value is not None]
+        low = min([0, *values])
+        high = max(values, default=0)
+        has_bars = any(trace["type"] == "bar" for trace in self.traces)
+        room = _BAR_ROOM if name == "x" and has_bars else 0
+        start = (1 + _HEADROOM) * low - room
+        end = high + max(room, _HEADROOM * (high - low))
+        if end == 0:  # with no data, the axis would have no length
+            end = 1
+        return [start, end]
+
+
+def named_ticks(names: Sequence[object]) -> Spec:
+    """An axis with these names at 0, 1, 2 and so on."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": list(map(escaped, names)),
+        "range": [-_BAR_ROOM, len(names) - (1 - _BAR_ROOM)],
+        "showgrid": False,
+    }
+
+
+def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), left: int = 62, legend: bool = True) -> Spec:
+    """Panels side by side, `size` pixels in all, with a margin of `left` pixels for the first y axis."""
+    traces: list[Spec] = []
+    axes: Spec = {}
+    # Plotly places the panels by shares of the whole width.
+    panel_share = (1 - _GAP * (len(panels) - 1) / size[0]) / len(panels)
+    gap_share = _GAP / size[0]
+    for index, panel in enumerate(panels):
+        suffix = "" if index == 0 else str(index + 1)  # plotly's axes are x, x2, x3 and so on
+        start = index * (panel_share + gap_share)
+        end = min(1, start + panel_share)
+        axes[f"xaxis{suffix}"] = panel.axis("x") | {"domain": [start, end], "anchor": f"y{suffix}"}
+        axes[f"yaxis{suffix}"] = panel.axis("y") | {"anchor": f"x{suffix}"}
+        traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in panel.traces]
+    if not legend:
+        traces = [trace | {"showlegend": False} for trace in traces]
+    return framed(traces, title, size, Margins(left=left, top=12, right=18, bottom=48), **axes)
+
+
+def series(at: int) -> tuple[str, str]:
+    """A colour and a dash that differ from those of the series before."""
+    return SERIES[at % len(SERIES)], DASHES[at % len(DASHES)]
+
+
+def stairs(points: Sequence[Point]) -> list[Point]:
+    """A line that holds each value until the next. Each point gives two corners: before its jump, and after."""
+    corners: list[Point] = []
+    for x, y in points:
+        held = corners[-1][1] if corners else y
+        corners += [(x, held), (x, y)]
+    return corners
+
+
+# ----------------------------------------------------------------------------
+# A small Markov chain as a column of states, with arcs between them.
+
+LEAST_DRAWN = 0.01  # chance of an arc
+
+# Lengths are in pixels.
+_ROW_HEIGHT = 46
+_BOX_HEIGHT = 34
+_BOX_PADDING = 14
+_FIRST_REACH, _REACH_PER_ROW, _MOST_REACH = 10, 34, 300  # how far an arc swings out
+_LEAST_HALF_WIDTH = 240
+_ARC_POINTS = 24
+_BARE_ENDS = 4  # of an arc's points, so many at each end take no label
+_ARROW_SIZE = 7
+_LEAVING = 6  # an arc leaves this far from a box's middle, so that it misses the arrowheads
+_FINISH_FILL = "#d9efe6"
+
+
+def _percent(chance: float) -> str:
+    return f"{chance:.0%}"
+
+
+def chain_diagram(title: str, labels: Sequence[str], chances: Sequence[Sequence[float]]) -> Spec:
+    """`chances[i][j]` is that of a step from state i to state j. The last column is for the finish."""
+    texts = [_box_text(label, chances[state][state]) for state, label in enumerate(labels)]
+    texts.append("<b>finish</b>")
+    half_box = max(text_width(text, FONT_SIZE) for text in texts) / 2 + _BOX_PADDING
+    centres = [(0.0, -_ROW_HEIGHT * row) for row in range(len(texts))]
+    boxes = [_box(y, half_box) for _, y in centres]
+    traces = [shapes(boxes[:-1], PAPER, INK, 1), shapes(boxes[-1:], _FINISH_FILL, INK, 1)]
+    traces.append(words(centres, texts, FONT_SIZE))
+
+    steps = [(i, j, chance) for i, row in enumerate(chances) for j, chance in enumerate(row) if i != j]
+    steps = [(i, j, chance) for i, j, chance in steps if chance >= LEAST_DRAWN]
+    longest = max((abs(j - i) for i, j, _ in steps), default=1)
+    reach_per_row = min(_REACH_PER_ROW, _MOST_REACH / longest)
+    tags: list[Spec] = []
+    for i, j, chance in steps:
+        arc = _arc(i, j, half_box, _FIRST_REACH + reach_per_row * abs(j - i))
+        colour = SERIES[0] if j > i else SERIES[1]
+        traces.append(lines([arc], colour, 1 + 3 * chance))
+        pointing = math.pi if j > i else 0.0
+        tip = (arc[-1][0] - _ARROW_SIZE * math.cos(pointing), arc[-1][1])
+        traces.append(shapes(placed("arrow", [tip], _ARROW_SIZE, pointing), colour, PAPER, 0.5))
+        tags.append(_label_on(arc, _percent(chance), colour, tags))
+
+    bottom = -_ROW_HEIGHT * len(texts)
+    directions = "down on the right and up on the left" if any(j < i for i, j, _ in steps) else "down"
+    note = f"Arcs lead {directions}. Those under {_percent(LEAST_DRAWN)} are left out."
+    traces.append(words([(0, bottom + _ROW_HEIGHT / 4)], [note], 11, FAINT))
+    half_width = max(_LEAST_HALF_WIDTH, half_box + _FIRST_REACH + reach_per_row * longest + 2 * _BOX_PADDING)
+    hidden = {"visible": False, "fixedrange": True}
+    return framed(
+        traces,
+        escaped(title),
+        (2 * half_width, _ROW_HEIGHT / 2 - bottom),
+        Margins(left=4, top=4, right=4, bottom=4),
+        xaxis=hidden | {"range": [-half_width, half_width]},
+        yaxis=hidden | {"range": [bottom, _ROW_HEIGHT / 2]},
+        annotations=tags,
+    )
+
+
+def _label_on(arc: Sequence[Point], text: str, colour: str, others: Sequence[Spec]) -> Spec:
+    """As near to the arc's middle as it can be without covering another label."""
+    from_the_middle = sorted(range(_BARE_ENDS, _ARC_POINTS + 1 - _BARE_ENDS), key=lambda at: abs(2 * at - _ARC_POINTS))
+    labels = [tag(arc[at], text, 10, ink=colour, edge=PAPER) for at in from_the_middle]
+    return min(labels, key=lambda label: sum(_overlap(label, other) for other in others))
+
+
+def _overlap(one: Spec, other: Spec) -> bool:
+    sizes = zip("xy", tag_size(one), tag_size(other), strict=True)
+    return all(abs(one[axis] - other[axis]) < (size + other_size) / 2 for axis, size, other_size in sizes)
+
+
+def _box_text(label: str, staying: float) -> str:
+    name = f"<b>{escaped(label)}</b>"
+    return f"{name}<br>stays here {_percent(staying)}" if staying >= LEAST_DRAWN else name
+
+
+def _box(y: float, half_width: float) -> list[Point]:
+    top, bottom = y + _BOX_HEIGHT / 2, y - _BOX_HEIGHT / 2
+    return [(-half_width, top), (half_width, top), (half_width, bottom), (-half_width, bottom)]
+
+
+def _arc(source: int, target: int, half_box: float, reach: float) -> list[Point]:
+    """Half an ellipse: on the right for a step down the column, and on the left for one back up."""
+    side = 1 if target > source else -1
+    first, last = -_ROW_HEIGHT * source - side * _LEAVING, -_ROW_HEIGHT * target + side * _LEAVING
+    angles = [math.pi * at / _ARC_POINTS for at in range(_ARC_POINTS + 1)]
+    middle, half_height = (first + last) / 2, (first - last) / 2
+    return [(side * (half_box + reach * math.sin(angle)), middle + half_height * math.cos(angle)) for angle in angles]

@@ -1,0 +1,452 @@
+"""What is drawn over the island: a race's edits, one racer's way, and any networkx graph."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import pairwise
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import networkx as nx
+
+from catan_lab._checks import as_builtin, check_type
+from catan_lab.board.board import Board
+from catan_lab.board.graphs import is_blank, place_of, with_defaults
+from catan_lab.board.places import LAND, NEIGHBOURS, SEA, TILES, TILES_AT, position
+from catan_lab.errors import ReadError, quote, suggest
+from catan_lab.plotting.island import OFF_THE_MAP, SCALE, BoardData, Map, PieceData, beside, between, hexagon
+from catan_lab.plotting.style import (
+    FAINT,
+    INK,
+    PAPER,
+    SERIES,
+    Point,
+    Spec,
+    dots,
+    escaped,
+    faded,
+    lines,
+    placed,
+    shapes,
+    tag,
+    words,
+)
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+# ----------------------------------------------------------------------------
+# Marks for a race that differs from the usual one: closed tiles and steps, tunnels and changed prices.
+
+TilePair = tuple[str, str]
+
+CHANGED = "#ffe9a8"  # behind a price that is not the usual one
+_TUNNEL = "#5b2a86"
+
+# Lengths on the map, in tiles, and shares of a step. All were set by eye.
+_BELOW_CHIP = 0.33
+_SWINGS = (0.42, 0.1, -0.1, -0.42, 0.6)  # how far a tunnel may swing to its left; the first that clears the chips
+_CLEAR_ENOUGH = 0.36
+_CLEAR_OF_CHIP = 0.24
+_BOW_POINTS = 16
+_PRICE_ASIDE = 0.2  # so that the prices of both directions can be read
+
+
+def aside(start: Point, end: Point, share: float, left: float) -> Point:
+    """A point on the way from `start` to `end`, moved to the left of it."""
+    x, y = between(start, end, share)
+    angle = heading(start, end)
+    return x - left * math.sin(angle), y + left * math.cos(angle)
+
+
+def heading(start: Point, end: Point) -> float:
+    return math.atan2(end[1] - start[1], end[0] - start[0])
+
+
+def add_closed_tiles(island: Map, tiles: Sequence[str], word: str = "closed") -> None:
+    if not tiles:
+        return
+    # Land is shaded over its chip, but under any road or building. The sea is shaded under the ring.
+    layer = island.pieces if tiles[0] in island.board.resources else island.paths
+    layer.insert(0, shapes(map(hexagon, tiles), faded(INK, 0.55), PAPER, 2))
+    island.tagged.update(tiles)
+    for tile in tiles:
+        below = -_BELOW_CHIP if tile in island.board.resources else 0
+        island.tags.append(tag(beside(tile, 0, below), word, island.px(11), INK, PAPER, PAPER))
+
+
+def bow(here: str, there: str) -> list[Point]:
+    """The curve of a step between tiles that need not touch, from centre to centre."""
+    start, end = position(here), position(there)
+    shares = [at / _BOW_POINTS for at in range(_BOW_POINTS + 1)]
+    curves = [[aside(start, end, share, swing * math.sin(math.pi * share)) for share in shares] for swing in _SWINGS]
+    chips = [position(tile) for tile in LAND if tile not in (here, there)]
+
+    def clearance(curve: list[Point]) -> float:
+        return min(_CLEAR_ENOUGH, *(math.dist(point, chip) for point in curve for chip in chips))
+
+    return max(curves, key=clearance)
+
+
+def add_tunnels(island: Map, prices: Mapping[TilePair, str]) -> None:
+    if not prices:
+        return
+    curves, arrows = [], []
+    for (here, there), price in prices.items():
+        whole = bow(here, there)
+        curve = [
+            point for point in whole if min(math.dist(point, whole[0]), math.dist(point, whole[-1])) > _CLEAR_OF_CHIP
+        ]
+        curves.append(curve)
+        arrows += placed("arrow", [curve[-1]], 0.12, heading(curve[-2], curve[-1]))
+        island.tags.append(
+            tag(whole[_BOW_POINTS // 2], f"tunnel<br><b>{price}</b>", island.px(10), CHANGED, edge=_TUNNEL)
+        )
+    island.pieces += [
+        lines(curves, PAPER, island.px(7)),
+        lines(curves, _TUNNEL, island.px(4), "dot"),
+        shapes(arrows, _TUNNEL, PAPER, 1),
+    ]
+
+
+def add_tile_price(island: Map, tile: str, price: str) -> None:
+    """A new price for every way onto a tile, unless a route's own price is shown there."""
+    if tile not in island.tagged:
+        island.tagged.add(tile)
+        island.tags.append(tag(beside(tile, 0, -_BELOW_CHIP), price, island.px(11), CHANGED))
+
+
+def add_step_prices(island: Map, prices: Mapping[TilePair, str]) -> None:
+    for step, price in prices.items():
+        _add_step_tag(island, step, price, CHANGED, INK)
+
+
+def add_closed_steps(island: Map, steps: Sequence[TilePair]) -> None:
+    for step in steps:
+        _add_step_tag(island, step, "closed", INK, PAPER)
+
+
+def _add_step_tag(island: Map, step: TilePair, text: str, fill: str, ink: str) -> None:
+    """A tag between two tiles, which names the one that the step leads to."""
+    at = aside(position(step[0]), position(step[1]), 0.5, _PRICE_ASIDE)
+    island.tags.append(tag(at, f"to {step[1]}:<br>{text}", island.px(10), fill, ink))
+
+
+def add_toll_tag(island: Map, here: str, towards: str, price: str) -> None:
+    """A toll that is paid where there is no harbour's label to show it."""
+    at = aside(position(here), position(towards), 0.5, 1.2 * _PRICE_ASIDE)
+    island.tags.append(tag(at, f"<b>{price}</b>", island.px(11), CHANGED))
+
+
+# ----------------------------------------------------------------------------
+# One racer's map: their pieces, their way over the tiles, and their waits.
+
+_PIECE_SIZE = 0.19  # in tiles
+_ARROW_AT = 0.58  # the share of a step's length, which clears the chips at both ends
+
+
+def racer_map(board: BoardData, pieces: PieceData, names: bool | str = True, scale: float = SCALE) -> Map:
+    """A map with one racer's pieces, ready for more marks."""
+    island = Map(board, names, scale)
+    island.add_racer(pieces)
+    return island
+
+
+def line_over(tiles: Sequence[str]) -> list[Point]:
+    """From centre to centre. Between tiles that do not touch, the line follows the tunnel's curve."""
+    points = [position(tile) for tile in tiles[:1]]
+    for here, there in pairwise(tiles):
+        points += [position(there)] if there in NEIGHBOURS[here] else bow(here, there)[1:]
+    return points
+
+
+def add_path(
+    island: Map,
+    tiles: Sequence[str],
+    colour: str = SERIES[0],
+    shift: float = 0,
+    dash: str = "solid",
+    name: str | None = None,
+) -> None:
+    """A line with arrows over some tiles. `shift` moves it aside, and a `name` puts it in the legend."""
+    island.fade()
+    points = [(x + shift, y + shift / 3) for x, y in line_over(tiles)]
+    centres = [beside(tile, shift, shift / 3) for tile in tiles]
+    steps = zip(pairwise(tiles), pairwise(centres), strict=True)
+    legend = {} if name is None else {"name": escaped(name)}
+    island.paths.append(lines([points], colour, island.px(6), dash, **legend))
+    island.add_arrows([leg for (here, there), leg in steps if there in NEIGHBOURS[here]], colour, _ARROW_AT)
+
+
+def add_own_piece(island: Map, icon: str, points: Sequence[Point]) -> None:
+    """The racer's car or ship, at each of these points."""
+    island.pieces.append(shapes(placed(icon, points, _PIECE_SIZE), island.own_fill, INK, 1.2))
+
+
+def wait_tag(at: Point, turns: float, size: float) -> Spec:
+    """A label with a mean wait in own turns."""
+    text = f"{turns:.1f} turns" if math.isfinite(turns) else "never"
+    return tag(at, text, size, fill=SERIES[0], ink=PAPER, edge=PAPER)
+
+
+# ----------------------------------------------------------------------------
+# Any graph of places on the island, with numbers or names as widths and colours.
+
+PlacePair = tuple[str, str]
+
+# From low to high, in one direction of lightness, so that it reads in grey and with any colour blindness.
+_SCALE = ("#f6d55c", "#f0a04b", "#dc6450", "#a63d6f", "#4b2a7b")
+_RESOURCE_COLOURS = {"wood": "#24552b", "brick": "#c1502e", "wool": "#86b83d", "grain": "#d9a404", "ore": "#5d6b8c"}
+_NO_VALUE = "#d5d8dc"
+
+# All set by eye. Pixels:
+_PLAIN_WIDTH, _THINNEST, _THICKEST = 1, 1, 11
+_PLAIN_DOT, _SMALLEST_DOT, _LARGEST_DOT = 12, 4, 40
+_NAME_PLATE = 37  # it covers the tile's chip
+# Tiles, and shares of a step:
+_BELOW_NAME = 0.33
+_LANE = 0.09  # each direction's distance from the line between two centres
+_EDGE_CLEAR_OF_CHIP = 0.25
+
+
+class Encoding(NamedTuple):
+    """A value for some nodes, or for some edges, and what to call it."""
+
+    name: str
+    values: Mapping[Any, Any]
+    is_on_edges: bool
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _shown(value: Any) -> str:
+    return f"{float(value):.3g}" if is_number(value) else escaped(value)
+
+
+def _shares(values: Mapping[Any, Any], from_zero: bool) -> tuple[dict[Any, float], float, float]:
+    """Each value as a share of the way from the lowest to the highest, and those two. Infinity counts as highest."""
+    finite = [float(value) for value in values.values() if math.isfinite(value)] or [0.0]
+    low, high = min(*finite, 0.0) if from_zero else min(finite), max(finite)
+    span = high - low
+    shares = {key: min(1.0, max(0.0, (value - low) / span)) if span else 1.0 for key, value in values.items()}
+    return shares, low, high
+
+
+def _colours(encoding: Encoding | None) -> tuple[dict[Any, str], list[Spec]]:
+    """The colour of each node or edge, and the legend's entries."""
+    if encoding is None:
+        return {}, []
+    if all(map(is_number, encoding.values.values())):
+        shares, low, high = _shares(encoding.values, from_zero=False)
+        colours = {key: _SCALE[min(len(_SCALE) - 1, int(share * len(_SCALE)))] for key, share in shares.items()}
+        ends = [_shown(low + (high - low) * at / len(_SCALE)) for at in range(len(_SCALE) + 1)]
+        legend = {colour: f"{ends[at]} to {ends[at + 1]}" for at, colour in enumerate(_SCALE)}
+        entries = list(legend.items()) if high > low else [(_SCALE[-1], _shown(low))]
+    else:
+        names = sorted({_shown(value) for value in encoding.values.values()})
+        colour_of = {name: SERIES[at % len(SERIES)] for at, name in enumerate(names)}
+        if set(names) <= set(_RESOURCE_COLOURS):
+            colour_of = {name: _RESOURCE_COLOURS[name] for name in names}
+        colours = {key: colour_of[_shown(value)] for key, value in encoding.values.items()}
+        entries = [(colour, name) for name, colour in colour_of.items()]
+    return colours, [shapes([[OFF_THE_MAP]], colour, INK, 0.5, name=name) for colour, name in entries]
+
+
+def _sizes(encoding: Encoding | None) -> tuple[dict[Any, float], list[Spec]]:
+    """The width of each edge or the diameter of each node, and the legend's entry."""
+    if encoding is None:
+        return {}, []
+    shares, _, high = _shares(encoding.values, from_zero=True)
+    if encoding.is_on_edges:
+        widths = {key: round(_THINNEST + share * (_THICKEST - _THINNEST), 1) for key, share in shares.items()}
+        return widths, [lines([[OFF_THE_MAP]], FAINT, _THICKEST, name=f"widest: {_shown(high)}")]
+    diameters = {key: max(_SMALLEST_DOT, _LARGEST_DOT * share) for key, share in shares.items()}
+    return diameters, [dots([OFF_THE_MAP], _PLAIN_DOT, FAINT, PAPER, name=f"largest: {_shown(high)}")]
+
+
+def _line(link: PlacePair, directed: bool) -> list[Point]:
+    here, there = link
+    start, end = position(here), position(there)
+    between_tiles = here in TILES and there in TILES
+    if between_tiles and there not in NEIGHBOURS[here] and not (here in SEA and there in SEA):
+        return bow(here, there)[1:-1]
+    margin = _EDGE_CLEAR_OF_CHIP / max(1.0, math.dist(start, end)) if between_tiles else 0.0
+    lane = -_LANE if directed else 0.0
+    return [aside(start, end, share, lane) for share in (margin, 0.5, 1 - margin)]
+
+
+def _hover(label: str, key: Hashable, encodings: Sequence[Encoding | None]) -> str:
+    told = [f"{escaped(one.name)} {_shown(one.values[key])}" for one in encodings if one and key in one.values]
+    return ", ".join([label, *dict.fromkeys(told)])
+
+
+def add_graph(
+    island: Map,
+    nodes: Sequence[str],
+    links: Sequence[PlacePair],
+    directed: bool,
+    width: Encoding | None,
+    colour: Encoding | None,
+) -> None:
+    """Draw a graph over a faded board."""
+    (sizes, size_legend), (colours, colour_legend) = _sizes(width), _colours(colour)
+    tiles = [node for node in nodes if node in TILES]
+    island.fade()
+    island.tagged.update(LAND)  # the graph's lines would run through the resources' names
+    if not set(tiles).isdisjoint(island.labels):
+        island.labels = {}
+    coloured_tiles: dict[str, list[str]] = defaultdict(list)
+    for node in nodes:
+        if node in TILES and node in colours and node not in sizes:
+            coloured_tiles[colours[node]].append(node)
+    island.paths += [shapes(map(hexagon, tiles), fill, PAPER, 2) for fill, tiles in coloured_tiles.items()]
+    _add_links(island, [link for link in links if link[0] != link[1]], directed, sizes, colours, (width, colour))
+    for node in nodes:
+        hover = [_hover(node, node, (width, colour))]
+        if node in tiles:
+            halo = [(_NAME_PLATE + sizes[node] / 2, colours.get(node, SERIES[0]))] if node in sizes else []
+            for size, fill in (*halo, (_NAME_PLATE, PAPER)):
+                island.pieces.append(dots([position(node)], size, fill, FAINT, hovertext=hover))
+        else:
+            look = sizes.get(node, _PLAIN_DOT), colours.get(node, _NO_VALUE)
+            island.pieces.append(dots([position(node)], *look, FAINT, hovertext=hover))
+    island.pieces.append(words(list(map(position, tiles)), [f"<b>{tile}</b>" for tile in tiles], island.px(13)))
+    on_nodes = next((one for one in (colour, width) if one and not one.is_on_edges), None)
+    for node, value in on_nodes.values.items() if on_nodes else ():
+        if node in TILES:
+            island.tags.append(tag(beside(node, 0, -_BELOW_NAME), _shown(value), island.px(11), edge=PAPER))
+    island.pieces += colour_legend + size_legend
+
+
+def _add_links(
+    island: Map,
+    links: Sequence[PlacePair],
+    directed: bool,
+    widths: Mapping[Any, float],
+    colours: Mapping[Any, str],
+    encodings: Sequence[Encoding | None],
+) -> None:
+    by_look: dict[tuple[float, str], list[list[Point]]] = defaultdict(list)
+    middles = []
+    for link in links:
+        line = _line(link, directed)
+        by_look[widths.get(link, _PLAIN_WIDTH), colours.get(link, FAINT)].append(line)
+        middles.append(line[len(line) // 2])
+    for (width, colour), own in sorted(by_look.items()):
+        island.paths.append(lines(own, colour, width))
+        if directed:
+            size = 0.045 + width / 130
+            heads = [outline for line in own for outline in placed("arrow", [line[-1]], size, heading(*line[-2:]))]
+            island.paths.append(shapes(heads, colour, colour, 0.5))
+    arrow = "→" if directed else "–"
+    texts = [_hover(f"{link[0]} {arrow} {link[1]}", link, encodings) for link in links]
+    island.pieces.append(dots(middles, _PLAIN_DOT, faded(PAPER, 0), PAPER, 0, hovertext=texts))
+
+
+# ----------------------------------------------------------------------------
+# A networkx graph as a picture on the island.
+
+Values = str | Mapping[Any, Any] | None
+
+
+def plot_graph(
+    graph: nx.Graph[Any], board: Board, *, width: Values = None, colour: Values = None, title: str | None = None
+) -> Figure:
+    """Draw any graph of tiles, sides or corners on the island.
+
+    Parameters
+    ----------
+    graph : networkx.Graph or networkx.DiGraph
+        Its nodes, or else their labels, are the names of places, such as "B2".
+    board : Board
+        The board to draw under it.
+    width : str or dict, optional
+        Numbers for the widths of the edges, or for the sizes of the nodes: the name of an edge or node attribute, or a
+        dict by edge or by node, as networkx's algorithms return them. A pandas Series will do for a dict.
+    colour : str or dict, optional
+        Likewise for the colours. Numbers get a scale from light to dark, and other values a colour each.
+    title : str, optional
+        Unless given, it names what the widths and colours show.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Raises
+    ------
+    ReadError
+        If a node is no place on the island, or the values fit neither the edges nor the nodes.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> import networkx as nx
+    >>> board = cl.Board.beginners()
+    >>> track = cl.rally_graph(board)
+    >>> cl.plot_graph(track, board, width="weight", colour="resource").layout.title.text
+    'Width: weight; colour: resource'
+    >>> figure = cl.plot_graph(track, board, colour=nx.betweenness_centrality(track), title="Bottlenecks")
+    """
+    from catan_lab.plotting import spec
+
+    if not isinstance(graph, nx.Graph) or graph.is_multigraph():
+        raise ReadError(f"graph must be a networkx Graph or DiGraph, such as cl.rally_graph(board), not {quote(graph)}")
+    check_type("board", board, Board)
+    graph = with_defaults(graph)
+    places = {node: place_of(node, attributes) for node, attributes in graph.nodes(data=True)}
+    for node, place in places.items():
+        if place not in TILES_AT:
+            raise ReadError(f"the node {quote(node)} is no tile, side or corner, such as B2; rename or remove it")
+    graph = nx.relabel_nodes(graph, places)
+    encodings = {look: _encoding(graph, places, look, given) for look, given in (("width", width), ("colour", colour))}
+    if encodings["width"] and not all(map(is_number, encodings["width"].values.values())):
+        raise ReadError(f"width needs numbers, and {quote(width)} holds other values; show those with colour=")
+    if title is None:
+        told = "; ".join(f"{look}: {one.name}" for look, one in encodings.items() if one)
+        title = told[:1].upper() + told[1:]
+    island = Map(board, names=set(graph).isdisjoint(TILES))  # a graph of tiles names its own nodes
+    add_graph(island, list(graph), list(graph.edges), graph.is_directed(), encodings["width"], encodings["colour"])
+    return spec.figure(island.spec(escaped(title)))
+
+
+def _encoding(graph: nx.Graph[Any], places: Mapping[Any, str], argument: str, given: object) -> Encoding | None:
+    given = as_builtin(given)
+    if given is None:
+        return None
+    if isinstance(given, str):
+        return _attribute(graph, argument, given)
+    if not isinstance(given, Mapping):
+        raise ReadError(f"{argument} must be an attribute's name, or a dict by node or by edge, not {quote(given)}")
+    values = {_renamed(key, places): value for key, value in given.items() if not is_blank(value)}
+    if not values:
+        raise ReadError(f"{argument} has no values; give one for some nodes or edges, or leave it out")
+    if all(key in graph for key in values):
+        return Encoding("value", values, is_on_edges=False)
+    for key in values:
+        if not (isinstance(key, tuple) and len(key) == 2 and graph.has_edge(*key)):
+            raise ReadError(f"{quote(key)} in {argument} is no edge of the graph; give a dict by node or by edge")
+    if not graph.is_directed():
+        values = {(there, here): value for (here, there), value in values.items()} | values
+    return Encoding("value", values, is_on_edges=True)
+
+
+def _attribute(graph: nx.Graph[Any], argument: str, name: str) -> Encoding:
+    if on_edges := nx.get_edge_attributes(graph, name):
+        return Encoding(name, on_edges, is_on_edges=True)
+    if on_nodes := nx.get_node_attributes(graph, name):
+        return Encoding(name, on_nodes, is_on_edges=False)
+    holders = [*graph.edges.values(), *graph.nodes.values()]
+    names = sorted({str(key) for attributes in holders for key in attributes})
+    raise ReadError(
+        f"for {argument}, no edge or node has a value for {quote(name)}{suggest(name, names)}; "
+        f"the graph has {', '.join(names) or 'no attributes'}"
+    )
+
+
+def _renamed(key: Any, places: Mapping[Any, str]) -> Any:
+    """A node or an edge, by the names of its places."""
+    return tuple(places.get(end, end) for end in key) if isinstance(key, tuple) else places.get(key, key)

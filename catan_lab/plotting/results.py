@@ -1,0 +1,315 @@
+"""Pictures of forecasts, plans, openings, chances of winning and reviews."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from catan_lab.board.places import position
+from catan_lab.board.racer import Build
+from catan_lab.plotting.charts import FONT_SIZE, PERCENT, Panel, chart, named_ticks, series, stairs, text_width
+from catan_lab.plotting.island import HALF_WIDTH, OFF_THE_MAP, SCALE, Map
+from catan_lab.plotting.style import (
+    DASHES,
+    FAINT,
+    INK,
+    PAPER,
+    SERIES,
+    Spec,
+    bars,
+    colours_named_in,
+    colours_of,
+    dots,
+    escaped,
+    lines,
+    owner_colours,
+    tag,
+    words,
+)
+
+if TYPE_CHECKING:
+    from catan_lab.forecast.distribution import Distribution
+    from catan_lab.strategy.chances import WinChances
+    from catan_lab.strategy.openings import Openings
+    from catan_lab.strategy.plans import Plan
+    from catan_lab.strategy.review import Review
+    from catan_lab.strategy.weighing import Weighing
+
+# ----------------------------------------------------------------------------
+# The chart of one or more distributions.
+
+# These were set by trial.
+_SHOWN_QUANTILES = (0.0005, 0.998)
+_ENDLESS_RANGE = (1, 10)  # the turns shown if no forecast ever finishes
+_MOST_POINTS = 400
+_FEW_TURNS = 8  # below this range, every turn has a tick
+_BAR_WIDTH = 0.8  # as a share of the distance between bars
+
+_NO_PLAYER = (SERIES[2], SERIES[3], SERIES[6])  # colours that no player has
+
+
+def distribution_panels(forecasts: Mapping[str, Distribution], looks: Sequence[int] = ()) -> list[Panel]:
+    """A panel of pmfs and one of cdfs. `looks` are the numbers of the series to draw them as, if not the first ones."""
+    first, last = _range_shown(forecasts.values())
+    turns = np.arange(first, last + 1, 1 + (last - first) // _MOST_POINTS)
+    x: Spec = {"range": [first - 0.5, last + 0.5]}
+    if last - first < _FEW_TURNS:
+        x["dtick"] = 1
+    pmf = Panel("own turns", "chance of exactly this", x=x, y=PERCENT)
+    cdf = Panel("own turns", "chance of at most this", x=x, y=PERCENT | {"range": [0, 1.03]})
+    numbers = looks if looks else range(len(forecasts))
+    players_colours = _players_colours(forecasts)
+    for number, (name, forecast) in zip(numbers, forecasts.items(), strict=False):
+        colour, dash = series(number)
+        if players_colours and not looks:
+            colour = players_colours.get(name, _NO_PLAYER[number % len(_NO_PLAYER)])
+        look: Spec = {"legendgroup": str(number), "hoverinfo": "x+y"}
+        exactly = forecast.pmf(turns)
+        if len(forecasts) == 1:
+            pmf.traces.append(bars(turns, exactly, colour, _BAR_WIDTH * float(turns[1] - turns[0])))
+        else:
+            mean = f"mean {forecast.mean():.2f}" if math.isfinite(forecast.mean()) else "may never finish"
+            points = list(zip(turns, exactly, strict=True))
+            pmf.traces.append(lines([points], colour, 2.2, dash, name=f"{escaped(name)}: {mean}", **look))
+        at_most = list(zip(turns, forecast.cdf(turns), strict=True))
+        cdf.traces.append(lines([stairs(at_most)], colour, 2, dash, **look))
+    return [pmf, cdf]
+
+
+def _players_colours(forecasts: Mapping[str, Distribution]) -> dict[str, str]:
+    """The line colour of each forecast that is for a player of a game, or is named after a player's colour."""
+    colours = {}
+    for name, forecast in forecasts.items():
+        racer = getattr(forecast, "racer", None)
+        if found := owner_colours(forecast) or owner_colours(racer) or colours_named_in(name):
+            colours[name] = found.line
+    return colours
+
+
+def _range_shown(forecasts: Iterable[Distribution]) -> tuple[float, float]:
+    """The first and the last turn on the axis, to fit the races that end."""
+    finishing = [(forecast, forecast.cdf(math.inf)) for forecast in forecasts]
+    ranges = [forecast.ppf(np.multiply(_SHOWN_QUANTILES, chance)) for forecast, chance in finishing if chance]
+    if not ranges:
+        ranges = [np.array(_ENDLESS_RANGE)]
+    return max(0, min(low for low, _ in ranges) - 1), max(high for _, high in ranges) + 1
+
+
+def distributions(forecasts: Mapping[str, Distribution]) -> Spec:
+    """The pmfs beside the cdfs."""
+    (name, first), *others = forecasts.items()
+    kinds = " and ".join(sorted({forecast.kind for forecast in forecasts.values()}))
+    title = f"How long each takes ({kinds})" if others else f"{escaped(name)}: {first._summary()}"
+    return chart(title, distribution_panels(forecasts))
+
+
+# ----------------------------------------------------------------------------
+# Pictures of plans, openings and reviews.
+
+PLANNED = "#ffe14d"
+_HEAT = ("#08306b", "#2166ac", "#6baed6", "#c6dbef", "#ffffff")  # one hue, the best darkest
+_LAST_RANK_OF_SHADE = (3, 8, 16, 30, math.inf)  # set by trial
+_RANKS = ("the best 3", "4th to 8th", "9th to 16th", "17th to 30th", "the rest")
+_DARK_SHADES = 2  # that show their values, in light text
+_HEAT_SCALE = 66
+# Each cause's label and colour.
+_CAUSES = {
+    "dice": ("dice", SERIES[5]),
+    "opponents": ("robber and opponents", SERIES[3]),
+    "choices": ("own choices", SERIES[2]),
+}
+
+
+def add_builds(island: Map, builds: Sequence[Build]) -> None:
+    places = {piece: [place for kind, place in builds if kind == piece] for piece in ("road", "settle", "city")}
+    settlements = [corner for corner in places["settle"] if corner not in places["city"]]
+    island.pieces += [island.roads(places["road"], PLANNED), island.buildings(settlements, places["city"], PLANNED)]
+
+
+def plan_island(plan: Plan, scale: float = SCALE) -> Map:
+    start = plan._position
+    new_roads = [place for piece, place in plan._order if piece == "road"]
+    island = start.race.plan_map(start, plan._candidate.tiles, new_roads, scale)
+    add_builds(island, plan._order)
+    return island
+
+
+def _how_long_it_pays(plan: Plan, last_stage: object) -> str:
+    if last_stage is None:
+        racer = plan.forecast.racer
+        return "only with the cards held now" if racer.hand or racer.stash else "little by itself"
+    if plan.route:
+        return f"until {last_stage}"
+    return f"until {last_stage} tolls are paid"
+
+
+def plan_map(plan: Plan) -> Spec:
+    island = plan_island(plan)
+    for number, (build, last_stage) in enumerate(zip(plan._order, plan.table["pays until"], strict=True), 1):
+        legend = f"{number}. {build}: pays {_how_long_it_pays(plan, last_stage)}"
+        island.pieces.append(dots([OFF_THE_MAP], 10, PLANNED, INK, name=legend))
+        island.tags.insert(0, tag(position(build.place), f"<b>{number}</b>", 11, PLANNED))  # first, to stay near it
+    if plan.builds:
+        times = f"The plan: {plan.forecast.mean():.2f} own turns, {plan.saved:.2f} saved by building"
+    else:
+        times = f"Build nothing: {plan.forecast.mean():.2f} own turns"
+    return island.spec(f"{times}; {plan._status()}")
+
+
+def _corner_label(value: float, digits: int) -> str:
+    if not math.isfinite(value):
+        return "-"
+    return f"{value:.{digits}f}" if value < 100 else f"{value:.0f}"
+
+
+def _heat_map(openings: Openings, values: pd.Series[float], ranks: pd.Series[float], digits: int) -> list[Spec]:
+    """The traces of one island. Each corner has a dot that is shaded by its rank, and the best show their values."""
+    island = Map(openings.racer.board, False, _HEAT_SCALE)
+    island.fade()
+    island.tagged.update(island.board.resources)
+    island.add_racer(openings._screener.racer)
+    shades = pd.Series([sum(rank > last for last in _LAST_RANK_OF_SHADE) for rank in ranks], values.index)
+    for are_best, size in ((False, 12), (True, 27)):
+        corners = list(values.index[(shades < _DARK_SHADES) == are_best])
+        points, labels = list(map(position, corners)), [_corner_label(value, digits) for value in values[corners]]
+        hover = [f"{corner}: {label}" for corner, label in zip(corners, labels, strict=True)]
+        island.pieces.append(dots(points, size, [_HEAT[shade] for shade in shades[corners]], FAINT, hovertext=hover))
+        if are_best:
+            island.pieces.append(words(points, labels, 11, PAPER))
+    return list(island.spec()["data"])
+
+
+def heat_maps(openings: Openings) -> Spec:
+    corners = openings.corners
+    shift = 2 * HALF_WIDTH - 0.1
+    left = _heat_map(openings, corners.turns, corners.turns.rank(method="min"), 1)
+    right = _heat_map(openings, corners.pips, corners.pips.rank(method="min", ascending=False), 0)
+    moved = [trace | {"x": [None if x is None else x + shift for x in trace["x"]]} for trace in right]
+    legend = [dots([OFF_THE_MAP], 12, shade, FAINT, name=name) for shade, name in zip(_HEAT, _RANKS, strict=True)]
+    title = "The best corners: by the own turns of their best opening (left), and by their pips (right)"
+    return Map(openings.racer.board, False, _HEAT_SCALE).framed(left + moved + legend, title, wider=shift)
+
+
+def expected_panel(review: Review) -> Panel:
+    """Each player's expected finishing turn, move by move."""
+    game = review.game
+    table = review.table[review.table.expected < math.inf]
+    panel = Panel("move", "finishing turn", x={"range": [0, max(1, len(game.moves))]})
+    for index, (name, colours) in enumerate(zip(game.players, colours_of(game.players), strict=True)):
+        points = list(table[table.player == name][["move", "expected"]].itertuples(index=False, name=None))
+        points += [(len(game.moves), turn) for _, turn in points[-1:]]
+        panel.traces.append(lines([stairs(points)], colours[1], 2, DASHES[index], name=f"{index + 1} {escaped(name)}"))
+    if len(table):
+        panel.y = {"range": [math.floor(table.expected.min()) - 1, math.ceil(table.expected.max()) + 1]}
+    return panel
+
+
+def review_chart(review: Review) -> Spec:
+    causes = Panel("", "turns added", x=named_ticks(list(review.summary.index)))
+    for index, (cause, (label, colour)) in enumerate(_CAUSES.items()):
+        places = [player + 0.25 * (index - 1) for player in range(len(review.summary))]
+        causes.traces.append(bars(places, review.summary[cause], colour, 0.23, name=label, hoverinfo="y+name"))
+    return chart("The expected finishing turn, and what changed it", [expected_panel(review), causes])
+
+
+# ----------------------------------------------------------------------------
+# Pictures of the chances of winning.
+
+# Sizes in pixels, all set by eye.
+_WIDTH = 420
+_ROW_HEIGHT = 30
+_LABEL_GAP = 16
+_MOST_ROWS = 30
+_LONGEST_LABEL = 56  # letters
+_WHOLE_RANGE = {"range": [-0.03, 1.03]}
+
+
+class _Gap(NamedTuple):
+    """How far a choice is behind the best, in percentage points, and where its row is."""
+
+    middle: float
+    low: float
+    high: float
+    height: int
+
+
+def _rows_chart(title: str, x_title: str, names: Sequence[str], traces: list[Spec], x_axis: Spec) -> Spec:
+    """The first name goes on top, so its row is at the greatest height."""
+    panel = Panel(x_title, "", traces, x={"showgrid": True} | x_axis, y=named_ticks(names[::-1]))
+    left = round(max(text_width(escaped(name), FONT_SIZE) for name in names)) + _LABEL_GAP
+    return chart(title, [panel], (_WIDTH, _ROW_HEIGHT * (len(names) + 1)), left=left)
+
+
+def players_chart(chances: WinChances) -> Spec:
+    names = list(chances.table.index)
+    fair_share = 1 / len(names)
+    traces = [lines([[(fair_share, -1), (fair_share, len(names))]], FAINT, 1, "dot", name="an equal share")]
+    rows = zip(chances.table.itertuples(index=False), colours_of(names), strict=True)
+    for row, ((mean, low, high), colours) in enumerate(rows):
+        height = len(names) - 1 - row
+        traces += [
+            lines([[(low, height), (high, height)]], colours.line, 3),
+            dots([(mean, height)], 11, colours.fill, colours.line, 1.5, hovertext=[f"{mean:.0%}"]),
+        ]
+    x_title = "chance of winning, with its 95% confidence interval"
+    return _rows_chart(f"Who wins, in {chances.games:,} play-outs", x_title, names, traces, PERCENT | _WHOLE_RANGE)
+
+
+def _shortened(label: str) -> str:
+    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
+
+
+def _gap_marks(gaps: Sequence[_Gap], colour: str, name: str) -> list[Spec]:
+    if not gaps:
+        return []
+    hover = [f"{gap.middle:.1f} points behind" for gap in gaps]
+    return [
+        lines([[(gap.low, gap.height), (gap.high, gap.height)] for gap in gaps], colour, 3),
+        dots([(gap.middle, gap.height) for gap in gaps], 11, colour, PAPER, name=name, hovertext=hover),
+    ]
+
+
+def choices_chart(weighing: Weighing) -> Spec:
+    table = weighing.table.iloc[:_MOST_ROWS]
+    names = [f"{_shortened(str(label))}: {mean:.0%}" for label, mean in table["mean"].items()]
+    heights = range(len(table) - 1, -1, -1)
+    best, *others = map(_Gap, 100 * table.behind, 100 * table.behind_low, 100 * table.behind_high, heights)
+    traces = [
+        lines([[(0, -1), (0, len(names))]], FAINT, 1),
+        dots([(0, best.height)], 11, SERIES[2], PAPER, name="the best"),
+        *_gap_marks([gap for gap in others if gap.low <= 0], SERIES[0], "may be as good"),
+        *_gap_marks([gap for gap in others if gap.low > 0], SERIES[1], "clearly worse"),
+    ]
+    title = f"Each choice, with {escaped(weighing.player)}'s chance of winning after it"
+    x_axis = {"range": [min(-1, 110 * table.behind_low.min()), max(1, 105 * table.behind_high.max())]}
+    return _rows_chart(title, "percentage points behind the best, with 95% intervals", names, traces, x_axis)
+
+
+def curve_panel(review: Review, by: str, x_title: str) -> Panel:
+    """Each player's chance after each round, with a dot on each turning point. `by` is "round" or "move"."""
+    curve, turning_points, names = review.chances, review.turning_points, review.game.players
+    x_of_round = dict(zip(curve["round"], curve[by], strict=True))
+    panel = Panel(x_title, "chance of winning", y=PERCENT | _WHOLE_RANGE)
+    for index, (name, colours) in enumerate(zip(names, colours_of(names), strict=True)):
+        own = curve[curve.player == name]
+        by_round = list(zip(own["round"], own.chance, strict=True))
+        points = [(x_of_round[rounds], chance) for rounds, chance in by_round]
+        hover = [f"{escaped(name)} after round {rounds}: {chance:.0%}" for rounds, chance in by_round]
+        panel.traces.append(lines([points], colours.line, 2, DASHES[index], name=escaped(name), hovertext=hover))
+    if len(turning_points):
+        marks = list(zip(turning_points["round"].map(x_of_round), turning_points.after, strict=True))
+        hover = list(map(escaped, turning_points.what))
+        fills = [colours_of(names)[names.index(name)].fill for name in turning_points.player]
+        panel.traces.append(dots(marks, 12, fills, INK, 2, hovertext=hover))
+    return panel
+
+
+def curve_chart(review: Review) -> Spec:
+    panel = curve_panel(review, "round", "rounds played")
+    if len(review.turning_points):
+        panel.traces.append(dots([(0, -1)], 12, PAPER, INK, 2, name="turning point"))  # only for the legend
+    return chart("Who was winning, by play-outs among bots", [panel], (620, 250))

@@ -1,1 +1,0 @@
-"""A study on one page."""
