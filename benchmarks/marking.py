@@ -12,8 +12,8 @@ from common import cpu, fresh_process, heading, row
 from support import course
 
 from catan_lab.cli import main
-from catan_lab.lessons.course import notebooks
-from catan_lab.lessons.course.class_key import CLASS_FILE, ClassKey, key_of
+from catan_lab.lessons import handouts
+from catan_lab.lessons.roster import CLASS_FILE, ClassKey, key_of
 
 
 def write_class(folder, size, after_run_all):
@@ -24,7 +24,7 @@ def write_class(folder, size, after_run_all):
     for name, (seed, _) in key.students.items():
         filled = course.filled(1, seed, varied=True)
         key.lessons[seed, 1] = key_of(filled.lesson, filled.truth)
-        notebook = nbformat.reads(notebooks.notebook(filled, teacher=False, student=name), 4)
+        notebook = nbformat.reads(handouts.notebook(filled, teacher=False, student=name), 4)
         for cell, done in zip(course.code_of(notebook), course.code_of(after_run_all), strict=True):
             cell.update(outputs=done.outputs, source=cell.source if "cl.Lesson" in cell.source else done.source)
         course.run_questions(notebook, folder)

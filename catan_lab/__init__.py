@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from catan_lab.study.simulate import simulate
     from catan_lab.study.study import load_study
     from catan_lab.widgets.lab.shell import lab
-    from catan_lab.widgets.map_picker import map_picker
+    from catan_lab.widgets.maps import map_picker
     from catan_lab.widgets.replay import replay
 
 
@@ -115,7 +115,7 @@ _HOMES = {
     "study.simulate": "simulate",
     "study.study": "load_study",
     "widgets.lab.shell": "lab",
-    "widgets.map_picker": "map_picker",
+    "widgets.maps": "map_picker",
     "widgets.replay": "replay",
 }
 

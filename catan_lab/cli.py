@@ -30,7 +30,7 @@ from catan_lab.version import __version__
 
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
-    from catan_lab.lessons.marking.marks import Marking
+    from catan_lab.lessons.marking import Marking
 
 # ----------------------------------------------------------------------------
 # What several commands share: their options, and their ways of printing.
@@ -410,7 +410,7 @@ def _add_course_commands(add: AddCommand) -> None:
 
 def _install_source(typed: str | None) -> str | None:
     """A file or a folder here is named in full, since the notebooks run elsewhere."""
-    from catan_lab.lessons.course.notebooks import install_cell
+    from catan_lab.lessons.handouts import install_cell
 
     if typed is None:
         return None
@@ -419,12 +419,13 @@ def _install_source(typed: str | None) -> str | None:
 
 
 def _run_course(args: argparse.Namespace) -> int:
-    from catan_lab.lessons.course import folder, roster
-    from catan_lab.lessons.course.teachers_file import TeachersFile
+    from catan_lab.lessons import course as folder
+    from catan_lab.lessons import roster
+    from catan_lab.lessons.course import TeachersFile
 
     listed = roster.read_roster(args.roster) if args.roster else []
     questions = TeachersFile(args.questions) if args.questions else None
-    course = folder.Course(
+    course = folder.CourseFolder(
         home() / "course", args.folder, args.seed, args.print, _install_source(args.install), questions
     )
     names = course.enrol(listed)
@@ -447,7 +448,7 @@ def _run_course(args: argparse.Namespace) -> int:
 
 def _course_folder(args: argparse.Namespace) -> Path | None:
     """The one that `--course` names, or else the nearest one that holds the notebooks, or the only one in DIR."""
-    from catan_lab.lessons.course.class_key import CLASS_FILE
+    from catan_lab.lessons.roster import CLASS_FILE
 
     if args.course:
         if not (args.course / CLASS_FILE).is_file():
@@ -467,14 +468,14 @@ def _run_mark(args: argparse.Namespace) -> int:
     import pandas as pd
 
     from catan_lab._checks import check_int
-    from catan_lab.lessons.course import class_key, folder, source
-    from catan_lab.lessons.marking import marks
-    from catan_lab.lessons.marking.class_page import class_page
-    from catan_lab.lessons.marking.submissions import files_in
+    from catan_lab.lessons import course as folder
+    from catan_lab.lessons import handouts, roster
+    from catan_lab.lessons import marking as marks
+    from catan_lab.lessons.marking import class_page, files_in
 
     if not args.folder.is_dir():
         raise ReadError(f"{args.folder} is not a folder; name the one with the notebooks that were handed in")
-    sources = dict(enumerate(source.sources_in(home() / "course"), 1))
+    sources = dict(enumerate(handouts.sources_in(home() / "course"), 1))
     lessons = sorted({check_int("--lesson", number, 1, len(sources)) for number in args.lesson or sources})
     which = f"_lesson_{'_'.join(map(str, lessons))}" if args.lesson else ""
     table = args.csv or args.folder / f"marks{which}.csv"
@@ -484,11 +485,11 @@ def _run_mark(args: argparse.Namespace) -> int:
     _files.check_replaceable(table, "csv", args.overwrite)  # before the page is written, so that the two agree
 
     course = _course_folder(args)
-    key = class_key.ClassKey() if course is None else class_key.load_class(course / class_key.CLASS_FILE)
+    key = roster.ClassKey() if course is None else roster.load_class(course / roster.CLASS_FILE)
     teachers = [] if course is None else [course / folder.TEACHER]
     marking = marks.Marking(args.folder, files_in(args.folder, teachers), key, lessons)
 
-    titles = {number: source.title_of(path) for number, path in sources.items()}
+    titles = {number: handouts.title_of(path) for number, path in sources.items()}
     _files.save(page, class_page(marking.marks, titles).encode(), "html", args.overwrite)
     rows = [mark.row() for mark in marking.marks]
     _files.save_csv(table, pd.DataFrame(rows, columns=list(marks.COLUMNS), dtype=object), args.overwrite)
@@ -496,12 +497,12 @@ def _run_mark(args: argparse.Namespace) -> int:
     print(f"wrote {table} and {page}")
     if course is None:
         trust = "so each notebook's name and seed are taken on trust, and your own questions are not marked"
-        complain(f"found no {class_key.CLASS_FILE} (see --course), {trust}")
+        complain(f"found no {roster.CLASS_FILE} (see --course), {trust}")
     return 0
 
 
 def _report(marking: Marking) -> None:
-    from catan_lab.lessons.marking.marks import MARKED, MISSING, NOT_RUN
+    from catan_lab.lessons.marking import MARKED, MISSING, NOT_RUN
 
     # A wrong folder can hold thousands of files, so those that are named like notebooks come first.
     left_out = sorted(marking.left_out, key=lambda entry: not entry[0].lower().endswith(".ipynb"))

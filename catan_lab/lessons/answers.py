@@ -1,18 +1,133 @@
-"""Exercises, and telling what is wrong with an answer. `Lesson.check` and `catan-lab mark` both judge by a `Key`."""
+"""Exercises, a teacher's own among them, and telling what is wrong with an answer."""
 
+import base64
 import inspect
+import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from catan_lab._checks import as_list, check_type
+from catan_lab.board.resources import fold_text
 from catan_lab.errors import ReadError, quote
-from catan_lab.lessons.messages import Feedback, unanswered
-from catan_lab.lessons.mistakes import MISTAKES
-from catan_lab.lessons.records import Numbers
-from catan_lab.lessons.typed_numbers import read_number
+from catan_lab.lessons.records import Feedback, Numbers, unanswered
+
+# ----------------------------------------------------------------------------
+# The usual mistakes, by name.
+
+MISTAKES = {
+    "eleven equally likely totals": "There are eleven totals, but it is the 36 pairs of faces that are equally likely.",
+    "unordered pairs": "A 1 and a 2 can fall in two ways. Imagine one red die and one blue.",
+    "multiplying alternatives": (
+        "Chances multiply for “this and that”. For “this or that”, when both cannot happen, add."
+    ),
+    "adding overlapping chances": (
+        "It can happen more than once, so adding counts some cases twice. Find the chance of never."
+    ),
+    "chips for pips": "A chip's number is not how often it comes. Count its pips.",
+    "only my own roll": "Everyone's rolls pay, and everyone's sevens count. A turn has four rolls.",
+    "assuming independence": "These hang on the same roll, so their variances do not simply add.",
+    "a variance for each total": "If one total comes, the others do not. So their variances do not simply add.",
+    "the mean of the square": "That is E[X²]. The variance is what is left after taking off the square of the mean.",
+    "adding spreads": "Over independent rolls variances add, so the spread grows with the square root.",
+    "the variance for the spread": "That is the variance. The standard deviation is its square root.",
+    "exactly for at most": "Other outcomes do as well. Add up all of them.",
+    "leaving out the edge": "At most includes the number itself.",
+    "not counting the success": "That counts the failures. The try that succeeds is a try too.",
+    "counting the success": "Only the failed tries cost extra turns. They average one less than all the tries.",
+    "the gambler's fallacy": "Dice have no memory. After any run of bad luck, the next roll is as it ever was.",
+    "the mean of a maximum": "That is the larger mean. But either wait can be the later, so both take longer.",
+    "the earlier for the later": "That is the wait for the first of the two. The question asks for the last.",
+    "one after the other": "The two waits run at the same time, so the whole is less than their sum.",
+    "the wrong side": "That uses the chance of the opposite event. Take that chance from 1.",
+    "rounding the wrong way": "Half a card was rounded the other way. See again which way the rule goes.",
+    "half a card": "Cards are whole, so the half must be rounded.",
+    "a forgotten 7": "One roll in six is a 7, and here that changes things.",
+    "pooling the piles": "The pile is chosen first, so a card in the small pile is likelier than one in the large.",
+    "swapping the condition": "The chance of A given B is not that of B given A.",
+    "the joint chance for the conditional": "That is the chance of both. Divide it by the chance of what you saw.",
+    "ignoring the evidence": "That was the chance before you saw anything. What you saw favours one side.",
+    "the bill over the mean income": (
+        "Cards come in lumps and at the wrong times, and what is left over was paid for too."
+    ),
+    "waiting for a streak": "The cards need not come on successive rolls. One that has come is kept.",
+    "no square root": (
+        "An error shrinks with the square root of the number of games, so halving it takes four times as many."
+    ),
+    "spread for error": "That is how single results vary. Their mean varies far less.",
+    "error for margin": "That is the standard error. The margin is 1.96 times as large.",
+    "one noisy side": "Both means are uncertain, and their variances add.",
+    "too many degrees of freedom": "The counts must add up to the number of rolls, so one of them is not free.",
+    "one test among many": "Every comparison is another chance of a false alarm.",
+    "a forgotten road": "A step costs half where the driver has a road on the tile.",
+    "a forgotten desert": "The wait to leave the desert costs no cards, but it does cost turns.",
+    "a forgotten price": "The build has to be paid for first, out of the old income.",
+    "ignoring who goes first": "If both would finish in the same round, the earlier seat wins.",
+    "playing for the mean": "Only finishing in time counts here, however late a failure would be.",
+    "sunk cost": "Cards already spent are gone either way. Compare only what is still to come.",
+}
+
+
+# ----------------------------------------------------------------------------
+# Reading a number as a student gives it.
+
+PERCENT = "percent"  # the unit of a prediction that asks for a percentage
+
+_NUMBER = r"\d{1,15}(?:\.\d{0,20})?|\.\d{1,20}"
+_TYPED = re.compile(rf"(-?(?:{_NUMBER}))(?:\s*(?:/|⁄|in|out of)\s*({_NUMBER}))?\s*(%|percent|)")
+_LARGEST = 1e300
+
+
+def _read(typed: object) -> tuple[float, bool]:
+    """The number, and whether it was written as a share of a whole: as a fraction, or with a percent sign."""
+    if isinstance(typed, np.ndarray | np.generic) and typed.size == 1:
+        typed = typed.item()
+    if isinstance(typed, Decimal) and typed.is_finite():
+        typed = float(typed)
+    if isinstance(typed, Real) and not isinstance(typed, bool) and abs(typed) < _LARGEST:  # type: ignore[operator]
+        return float(typed), isinstance(typed, Fraction) and typed.denominator != 1
+    if isinstance(typed, str):
+        text = fold_text(typed).strip()
+        if re.search(r"(?<!\d)[1-9]\d{0,2},\d{3}(?!\d)", text):
+            raise ReadError(
+                f"the comma in {quote(typed)} could mark thousands or decimals; leave it out, or use a point"
+            )
+        if found := _TYPED.fullmatch(text.replace(",", ".")):
+            numerator, denominator, percent_sign = found.groups()
+            divisor = Fraction(denominator or 1) * (100 if percent_sign else 1)
+            if divisor != 0:
+                return float(Fraction(numerator) / divisor), bool(denominator or percent_sign)
+    raise ReadError(f'{quote(typed)} is not a number; write 0.25, 1/4, "1 in 4" or "25%"')
+
+
+def read_number(typed: object) -> float:
+    """A number, or a text such as "5/36", "1 in 6" or "13.9%"."""
+    return _read(typed)[0]
+
+
+def read_guess(typed: object, unit: str) -> float:
+    """A prediction in its own unit. Where that is percent, 50, "50%" and "1 in 2" all give 50."""
+    number, is_share = _read(typed)
+    if unit != PERCENT:
+        if isinstance(typed, str) and fold_text(typed).strip().endswith(("%", PERCENT)):
+            raise ReadError(f"the question asks for a number of {unit}, not for a percentage")
+        return number
+    if is_share:
+        return round(100 * number, 10)
+    if 0 < number < 1:
+        raise ReadError(f'{number:.4g} could mean "{100 * number:.4g}%" or "{number:.4g}%"; write the one you mean')
+    return number
+
+
+# ----------------------------------------------------------------------------
+# Exercises, and telling what is wrong with an answer. `Lesson.check` and `catan-lab mark` both judge by a `AnswerKey`.
 
 USUAL_TOLERANCE = 0.01
 # A mistake must lie this many tolerances from the answer, so that it is still caught once it has been rounded.
@@ -26,7 +141,7 @@ class Below(NamedTuple):
     limit: float
 
 
-class Key(NamedTuple):
+class AnswerKey(NamedTuple):
     """What an exercise's answer and its mistakes come to, as plain numbers. An int is a count, and must be exact."""
 
     right: Numbers
@@ -68,12 +183,12 @@ class Exercise(NamedTuple):
     within: float = USUAL_TOLERANCE  # the relative error that still counts as right
     advice: Mapping[str, str] = MISTAKES  # what to say about each mistake
 
-    def key(self) -> Key:
+    def key(self) -> AnswerKey:
         mistakes = {
             name: wrong if isinstance(wrong, Below) else self._numbers_of(wrong)
             for name, wrong in self.mistakes.items()
         }
-        return Key(self._numbers_of(self.answer), mistakes, self.within)
+        return AnswerKey(self._numbers_of(self.answer), mistakes, self.within)
 
     def _numbers_of(self, answer: Any) -> Numbers:
         results = [answer(*trial) for trial in self.trials] if self.trials else [answer]
@@ -175,3 +290,83 @@ def _verdict(exercise: Exercise, numbers: Numbers) -> Feedback:
     if not isinstance(key.right[0], int) and math.isclose(numbers[0], key.right[0], rel_tol=_CLOSE):
         return Feedback(False, "Not yet, but close. If you rounded, keep more digits on the way, or use fractions.")
     return Feedback(False, "Not yet. Try again, or ask for a hint.")
+
+
+# ----------------------------------------------------------------------------
+# A teacher's own questions, and the packed form in which they travel inside a student's notebook.
+
+FORMAT = 1
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
+
+
+class OwnQuestion(NamedTuple):
+    name: str
+    question: str
+    answer: float
+    hints: list[str]
+    mistakes: dict[str, tuple[float, str]]  # by name, the answer that it leads to and what to say about it
+    within: float
+    solution: str
+
+    def exercise(self) -> Exercise:
+        wrong = {name: answer for name, (answer, _) in self.mistakes.items()}
+        advice = {name: text for name, (_, text) in self.mistakes.items()}
+        return Exercise(self.question, self.answer, self.hints, wrong, within=self.within, advice=advice)
+
+
+def _number(what: str, value: object) -> float:
+    """A whole number stays one, since a count is marked exactly."""
+    try:
+        number = read_number(value)
+    except ReadError as error:
+        raise ReadError(f"{what}: {error}") from None
+    return int(number) if isinstance(value, Integral) else number
+
+
+def _mistakes(given: object) -> dict[str, tuple[float, str]]:
+    form = 'write mistakes={"its name": (the wrong answer, "what to tell the student")}'
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise ReadError(f"cannot read the mistakes {quote(given)}; {form}")
+    mistakes = {}
+    for name, about in given.items():
+        match name, about:
+            case str(), (wrong, str(advice)):
+                mistakes[name] = (_number(f"the mistake {quote(name)}", wrong), advice)
+            case _:
+                raise ReadError(f"cannot read the mistake {quote(name)}; {form}")
+    return mistakes
+
+
+def checked(
+    name: Any, question: Any, answer: object, hints: Any, mistakes: object, within: object, solution: Any
+) -> OwnQuestion:
+    if not (isinstance(name, str) and _NAME.fullmatch(name)):
+        raise ReadError(f"a question's name is one word of up to 40 letters a to z, digits and _, not {quote(name)}")
+    check_type("question", question, str)
+    check_type("solution", solution, str)
+    hints = as_list("hints", hints)
+    for hint in hints:
+        check_type("a hint", hint, str)
+    tolerance = _number("within", within)
+    if not 0 <= tolerance < 1:
+        raise ReadError(f"within is a share of the answer, such as 0.02 for 2%, not {quote(within)}")
+    return OwnQuestion(name, question, _number("answer", answer), hints, _mistakes(mistakes), tolerance, solution)
+
+
+def pack(questions: Iterable[OwnQuestion]) -> str:
+    """Text that keeps the answers from a glance, though not from a student who decodes it. Solutions are left out."""
+    content = {"format": FORMAT, "questions": [question._replace(solution="") for question in questions]}
+    return base64.b64encode(json.dumps(content).encode()).decode()
+
+
+def unpack(packed: str) -> list[OwnQuestion]:
+    check_type("packed", packed, str)
+    try:
+        content = json.loads(base64.b64decode(packed))
+        if content["format"] <= FORMAT:
+            return [checked(*fields) for fields in content["questions"]]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise ReadError("the packed questions are damaged; copy this cell from a fresh notebook") from None
+    raise ReadError("these questions were packed by a newer Catan Lab; upgrade to load them")

@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, Any
 
 from catan_lab._checks import check_bool, check_choice, check_int, check_type
 from catan_lab.errors import ReadError, quote
-from catan_lab.lessons import answers, memory, own_questions, prediction_charts
-from catan_lab.lessons.messages import Feedback, Message, unanswered
-from catan_lab.lessons.records import PREDICTION, Numbers, Record
-from catan_lab.lessons.typed_numbers import read_guess
+from catan_lab.lessons import answers, records
+from catan_lab.lessons import unit as prediction_charts
+from catan_lab.lessons.answers import read_guess
+from catan_lab.lessons.records import PREDICTION, AnswerRecord, Feedback, Message, Numbers, unanswered
 from catan_lab.lessons.unit import Unit
 from catan_lab.lessons.units import UNITS, make_unit
 from catan_lab.plotting.style import SERIES, Spec
 from catan_lab.version import __version__
 
 if TYPE_CHECKING:
-    from catan_lab.widgets.experiment import Experiment
+    from catan_lab.widgets.chart import Experiment
 
 
 class Lesson:
@@ -88,10 +88,10 @@ class Lesson:
         self.board = self.racer.board
         # A copy, so that what a student does to these numbers cannot change the answers.
         self.given = SimpleNamespace(**deepcopy(self._unit.given))
-        self._own: dict[str, own_questions.OwnQuestion] = {}
+        self._own: dict[str, answers.OwnQuestion] = {}
         self._hinted = Counter[str]()  # the hints asked for, by exercise
-        self._file = memory.file_for(self._number, self._seed) if check_bool("remember", remember) else None
-        self._progress = memory.Progress()
+        self._file = records.file_for(self._number, self._seed) if check_bool("remember", remember) else None
+        self._progress = records.Progress()
         self._recall()
 
     @cached_property
@@ -111,16 +111,16 @@ class Lesson:
 
     def _recall(self) -> None:
         if self._file is not None and self._file.exists():
-            self._progress = memory.load(self._file)
+            self._progress = records.load(self._file)
 
     @contextmanager
-    def _changing_progress(self) -> Iterator[memory.Progress]:
+    def _changing_progress(self) -> Iterator[records.Progress]:
         """The file is read first, since an experiment on the screen may belong to an earlier run of the first cell."""
         self._recall()
         before = deepcopy(self._progress)
         yield self._progress
         if self._file is not None and self._progress != before:
-            memory.save(self._file, self._progress)
+            records.save(self._file, self._progress)
 
     def _note_answer_seen(self) -> None:
         with self._changing_progress() as progress:
@@ -129,7 +129,7 @@ class Lesson:
     def _record(self, message: Message, name: str, answer: Numbers | None) -> None:
         tries = deepcopy(self._progress.tries.get(name, []))
         whose = (self._number, self._seed, self._varied, self._student)
-        message._record = Record(*whose, name, answer, tries, time.time(), __version__)
+        message._record = AnswerRecord(*whose, name, answer, tries, time.time(), __version__)
 
     def _exercises(self) -> dict[str, answers.Exercise]:
         return {**self._unit.exercises, **{name: own.exercise() for name, own in self._own.items()}}
@@ -194,7 +194,7 @@ class Lesson:
         self._record(message, PREDICTION, None if self.prediction is None else [self.prediction])
         return message
 
-    def _take_guess(self, guess: object, progress: memory.Progress) -> Message:
+    def _take_guess(self, guess: object, progress: records.Progress) -> Message:
         unit = self._unit.prediction.unit
         is_blank = guess is None or guess is ...
         if progress.prediction is not None:
@@ -279,7 +279,7 @@ class Lesson:
         >>> lesson.experiment()
         <Experiment: throws 36, of two dice>
         """
-        from catan_lab.widgets.experiment import Experiment
+        from catan_lab.widgets.chart import Experiment
 
         def chart(*arguments: object) -> Spec:
             self._note_answer_seen()
@@ -412,7 +412,7 @@ class Lesson:
         >>> lesson.check("twice", 10 / 36)
         Not yet. A usual mistake: adding for both. For this and that, multiply.
         """
-        self._add(own_questions.checked(name, question, answer, hints, mistakes, within, solution))
+        self._add(answers.checked(name, question, answer, hints, mistakes, within, solution))
 
     def load_questions(self, packed: str) -> None:
         """Add the questions that `catan-lab course --questions` packed into a student's notebook. It runs no code.
@@ -438,10 +438,10 @@ class Lesson:
         >>> lesson.ask("faces")
         How many faces has a die?
         """
-        for question in own_questions.unpack(packed):
+        for question in answers.unpack(packed):
             self._add(question)
 
-    def _add(self, own: own_questions.OwnQuestion) -> None:
+    def _add(self, own: answers.OwnQuestion) -> None:
         if own.name == PREDICTION or own.name in self._unit.exercises:
             raise ReadError(f"lesson {self._number} already has a question called {quote(own.name)}; use another name")
         for mistake in own.exercise().key().unnoticed_mistakes():

@@ -1,9 +1,18 @@
-"""The record of an answer. It lies unseen in the output of its cell, and `catan-lab mark` reads it from there."""
+"""What a lesson keeps: the record in an answer's output, and a student's progress in its file."""
 
+import json
 import math
+import warnings
+from dataclasses import asdict, dataclass, field
+from html import escape
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from catan_lab.errors import ReadError
+from catan_lab._files import read_text, write_whole
+from catan_lab.errors import CatanError, ReadError
+
+# ----------------------------------------------------------------------------
+# The record of an answer. It lies unseen in the output of its cell, and `catan-lab mark` reads it from there.
 
 MIME_TYPE = "application/vnd.catan-lab.answer+json"
 FORMAT = 1
@@ -13,7 +22,7 @@ PREDICTION = "prediction"  # stands where an exercise's name would
 Numbers = list[float]
 
 
-class Record(NamedTuple):
+class AnswerRecord(NamedTuple):
     lesson: int
     seed: int | None
     varied: bool
@@ -41,7 +50,7 @@ def are_tries(value: object) -> bool:
     return isinstance(value, list) and all(map(are_numbers, value))
 
 
-def read_record(stored: object) -> Record:
+def read_record(stored: object) -> AnswerRecord:
     """A record from a notebook, which anyone may have edited."""
     match stored:
         case {"format": int(stored_format)} if stored_format > FORMAT:
@@ -57,5 +66,110 @@ def read_record(stored: object) -> Record:
             "time": time,
             "version": str(version),
         } if (answer is None or are_numbers(answer)) and are_tries(tries) and is_number(time):
-            return Record(lesson, seed, varied, student, exercise, answer, tries, time, version)
+            return AnswerRecord(lesson, seed, varied, student, exercise, answer, tries, time, version)
     raise ReadError("one of its recorded answers is damaged; ask for it to be run and saved again")
+
+
+# ----------------------------------------------------------------------------
+# A student's progress in one lesson, and the file in which it outlives the kernel.
+
+MOST_TRIES = 20  # of one exercise; later ones are checked, but not kept
+_LARGEST_FILE = 1_000_000  # characters
+
+
+@dataclass
+class Progress:
+    prediction: float | None = None
+    has_seen_answer: bool = False  # to the prediction's question
+    tries: dict[str, list[Numbers]] = field(default_factory=dict)  # by exercise
+
+    def add_try(self, exercise: str, answer: Numbers) -> None:
+        earlier = self.tries.setdefault(exercise, [])
+        if answer not in earlier and len(earlier) < MOST_TRIES:
+            earlier.append(answer)
+
+
+def file_for(lesson: int, seed: int | None) -> Path:
+    """A hidden file in the working folder, which in Jupyter is the notebook's."""
+    board = "" if seed is None else f"-seed-{seed}"
+    return Path.cwd() / f".catan-lab-lesson-{lesson}{board}.json"
+
+
+def load(path: Path) -> Progress:
+    try:
+        stored = json.loads(read_text(path, _LARGEST_FILE))
+    except (ValueError, RecursionError):
+        stored = None
+    match stored:
+        case {"format": int(stored_format)} if stored_format > FORMAT:
+            raise ReadError(f"{path} was written by a newer Catan Lab; upgrade, or delete it to start afresh")
+        case {"prediction": prediction, "has_seen_answer": bool(has_seen_answer), "tries": dict(tries)} if (
+            prediction is None or is_number(prediction)
+        ) and all(map(are_tries, tries.values())):
+            return Progress(prediction, has_seen_answer, tries)
+    raise ReadError(f"{path} is damaged; delete it to start the lesson afresh")
+
+
+def save(path: Path, progress: Progress) -> None:
+    """A folder that cannot be written to must not stop the lesson."""
+    try:
+        write_whole(path, json.dumps({"format": FORMAT, **asdict(progress)}))
+    except CatanError as error:
+        warnings.warn(f"your prediction will not outlast a restart: {error}", stacklevel=1)
+
+
+# ----------------------------------------------------------------------------
+# What a lesson says in a cell's output.
+
+_GREY = "#5d6570"
+_VERDICT_COLOURS = {True: "#00876c", False: "#d55e00", None: _GREY}
+
+
+class Message:
+    """Text for a cell's output, which may take the record of an answer along."""
+
+    def __init__(self, text: str, colour: str = _GREY) -> None:
+        self._text = text
+        self._colour = colour
+        self._record: AnswerRecord | None = None
+
+    def _repr_html_(self) -> str:
+        style = f"border-left: 4px solid {self._colour}; padding: 4px 10px; white-space: pre-line; font-size: 14px"
+        return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(self._text)}</div>'
+
+    def _repr_mimebundle_(self, **options: object) -> dict[str, Any]:
+        return {} if self._record is None else {MIME_TYPE: self._record.stored()}
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+class Feedback(Message):
+    """The verdict on an answer, from `Lesson.check`. It shows itself, and is true if the answer was right.
+
+    Attributes
+    ----------
+    correct : bool or None
+        Whether the answer was right; None while there is no answer.
+    mistake : str or None
+        The name of the usual mistake that gives this answer, if there is one.
+
+    Examples
+    --------
+    >>> import catan_lab as cl
+    >>> feedback = cl.Lesson(1).check("chance", "1/11")
+    >>> feedback.correct, feedback.mistake
+    (False, 'eleven equally likely totals')
+    """
+
+    def __init__(self, correct: bool | None, text: str, mistake: str | None = None) -> None:
+        super().__init__(text, _VERDICT_COLOURS[correct])
+        self.correct = correct
+        self.mistake = mistake
+
+    def __bool__(self) -> bool:
+        return bool(self.correct)
+
+
+def unanswered() -> Feedback:
+    return Feedback(None, "Not answered yet. Put your answer in place of the three dots.")

@@ -13,8 +13,12 @@ from catan_lab.board.racer import Racer, example_racer
 from catan_lab.board.resources import THROWS, WAYS, chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.plotting import charts
+from catan_lab.plotting.charts import title_settings
 from catan_lab.plotting.style import INK, PAPER, SERIES, Spec, bars, dots, lines
 from catan_lab.strategy.openings import pips
+
+# ----------------------------------------------------------------------------
+# What a lesson is made of, and the position that all lessons draw their numbers from.
 
 T = TypeVar("T")
 Knobs = Mapping[str, Sequence[Any]]  # each control's label and options
@@ -143,3 +147,22 @@ def curves(x_title: str, y_title: str, x: ArrayLike, named: Mapping[str, ArrayLi
 
 def figure(title: str, *panels: charts.Panel) -> Spec:
     return charts.chart(title, panels, (700, 200))
+
+
+# ----------------------------------------------------------------------------
+# The charts around a prediction: the experiment while it waits for one, and the guess against the answer.
+
+
+def waiting_experiment(unit: Unit) -> Spec:
+    """It has the size and the axes of the experiment's real charts, since a live chart cannot gain any."""
+    layout = unit.experiment(np.random.default_rng(), *(options[0] for options in unit.knobs.values()))["layout"]
+    hidden = {name: axis | {"visible": False} for name, axis in layout.items() if name[1:].startswith("axis")}
+    title = title_settings("Make your prediction first, above. Then press “run again”.", layout["width"])
+    return {"data": [], "layout": layout | hidden | {"title": title}}
+
+
+def guess_against_answer(guess: float, asked: Prediction) -> Spec:
+    answer = asked.answer()
+    names = charts.named_ticks([f"your prediction: {guess:.4g}", f"the answer: {answer:.4g}"])
+    traces = [bars([0], [guess], SERIES[1], 0.5), bars([1], [answer], SERIES[0], 0.5)]
+    return charts.chart("", [charts.Panel("", asked.unit, traces, x=names)], (280, 170))

@@ -12,7 +12,7 @@ from catan_lab._files import FilePath, asset
 from catan_lab.errors import ReadError
 from catan_lab.game.game import Game
 from catan_lab.plotting.replay import SCRIPT, STYLE, commentary_of, frames_of, save_page
-from catan_lab.widgets.base import LeavesPicture
+from catan_lab.widgets.surface import LeavesPicture
 
 if TYPE_CHECKING:
     from catan_lab.strategy.review import Review

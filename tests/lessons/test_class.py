@@ -12,7 +12,7 @@ from support import course
 import catan_lab as cl
 from catan_lab._launcher import home
 from catan_lab.cli import main
-from catan_lab.lessons.course.class_key import load_class
+from catan_lab.lessons.roster import load_class
 
 pytestmark = pytest.mark.slow
 

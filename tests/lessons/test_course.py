@@ -13,7 +13,7 @@ import catan_lab as cl
 from catan_lab import _launcher
 from catan_lab.cli import main
 from catan_lab.lessons import answers
-from catan_lab.lessons.mistakes import MISTAKES
+from catan_lab.lessons.answers import MISTAKES
 
 SEEDS = [None, 1, 2]
 each_lesson = pytest.mark.parametrize("number", course.SOURCES)

@@ -16,10 +16,9 @@ from support import course
 
 import catan_lab as cl
 from catan_lab.cli import main
-from catan_lab.lessons.course import notebooks
-from catan_lab.lessons.course.class_key import ClassKey, key_of
-from catan_lab.lessons.marking import submissions
+from catan_lab.lessons import handouts, marking
 from catan_lab.lessons.records import MIME_TYPE
+from catan_lab.lessons.roster import ClassKey, key_of
 
 NAMES = ["=1+1", "山田 太郎", "<b>Ada</b>", *(f"Student {number}" for number in range(27))]
 WAYS = "(6 - abs(given.chip - 7))"
@@ -45,7 +44,7 @@ def issued(tmp_path_factory):
         key.lessons[seed, 1] = key_of(filled.lesson, filled.truth)
         (folder / "students" / own).mkdir(parents=True)
         (folder / "students" / own / "1.ipynb").write_bytes(
-            notebooks.notebook(filled, teacher=False, student=name).encode()
+            handouts.notebook(filled, teacher=False, student=name).encode()
         )
     (folder / "teacher").mkdir()
     key.save(folder / "teacher" / "class.json")
@@ -140,13 +139,13 @@ def test_files_that_cannot_be_marked_are_listed_and_stop_nothing(room, monkeypat
     (room.inbox / "photo.ipynb").write_bytes(b"\x89PNG\0\xff")
     (room.inbox / "all.zip").write_bytes(b"PK")
     with (room.inbox / "huge.ipynb").open("wb") as file:
-        file.truncate(submissions.LARGEST_NOTEBOOK + 1)
+        file.truncate(marking.LARGEST_NOTEBOOK + 1)
     trap = room.scratch / "was run"
     room.hand_in(
         "foreign.ipynb", nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(f"open({str(trap)!r}, 'w')")])
     )
     room.hand_in("teacher.ipynb", course.teachers_copy(1))
-    room.hand_in("other class.ipynb", json.loads(notebooks.notebook(course.filled(1, 3), teacher=False, student="Zed")))
+    room.hand_in("other class.ipynb", json.loads(handouts.notebook(course.filled(1, 3), teacher=False, student="Zed")))
     for file, change in {"newer.ipynb": {"format": 2}, "edited.ipynb": {"answer": "all"}}.items():
         changed = copy.deepcopy(good)
         records_in(changed)["ways"].update(change)

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import catan_lab as cl
-from catan_lab.lessons.course.class_key import ClassKey
-from catan_lab.lessons.course.roster import read_roster
+from catan_lab.lessons.roster import ClassKey, read_roster
 
 NAMES = ["Ada Lee", "山田　太郎", "Jürgen O'Neil"]
 

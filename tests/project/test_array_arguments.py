@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import catan_lab as cl
-from catan_lab.lessons import own_questions
+from catan_lab.lessons import answers
 
 ROUTE = {"route": ["D1", "E1"], "builds": [], "tolerance": 0.5, "by_turn": None}
 PLAY = {"bots": ["sprinter"] * 3, "seed": 1}
@@ -156,7 +156,7 @@ class Subjects:
         self.review = cl.review(self.short, builds=False)
         self.study = cl.simulate("regatta", games=3, rules=cl.Rules(laps=1), folder=self.folder, **PLAY)
         self.report = self.study.report()
-        self.packed = own_questions.pack([own_questions.checked("faces", "How many?", 6, [], {}, 0.01, "")])
+        self.packed = answers.pack([answers.checked("faces", "How many?", 6, [], {}, 0.01, "")])
         self.view = first_view()
 
     @property

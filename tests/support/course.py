@@ -12,18 +12,18 @@ from nbclient import NotebookClient
 
 import catan_lab as cl
 from catan_lab._launcher import home
-from catan_lab.lessons.course import notebooks, source
+from catan_lab.lessons import handouts
 
-SOURCES = dict(enumerate(source.sources_in(home() / "course"), 1))
+SOURCES = dict(enumerate(handouts.sources_in(home() / "course"), 1))
 _FORMATTER = DisplayFormatter()
 
 
 def filled(number, seed=None, varied=False):
-    return source.fill(SOURCES[number], cl.Lesson(number, seed=seed, varied=varied))
+    return handouts.fill(SOURCES[number], cl.Lesson(number, seed=seed, varied=varied))
 
 
 def teachers_copy(number, seed=None, varied=False):
-    return nbformat.reads(notebooks.notebook(filled(number, seed, varied), teacher=True), 4)
+    return nbformat.reads(handouts.notebook(filled(number, seed, varied), teacher=True), 4)
 
 
 def code_of(notebook):

@@ -5,7 +5,7 @@ from html import unescape
 
 import ipywidgets
 
-from catan_lab.widgets.parts.clickable_map import ClickableMap
+from catan_lab.widgets.maps import ClickableMap
 from support.pictures import texts
 
 

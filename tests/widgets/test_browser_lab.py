@@ -6,7 +6,7 @@ from support.browser import reload, run_cell
 from support.lab_page import Clicks
 
 import catan_lab as cl
-from catan_lab.widgets.lab.position_file import read_position
+from catan_lab.widgets.lab.position import read_position
 
 pytestmark = pytest.mark.slow
 

@@ -16,11 +16,10 @@ from catan_lab.board.rules import PLAIN_OPTIONS
 from catan_lab.errors import with_code_remedy
 from catan_lab.game import loading
 from catan_lab.plotting.results import PLANNED
-from catan_lab.widgets.lab import answers, regatta_view
-from catan_lab.widgets.lab.board.rules_page import help_of
+from catan_lab.widgets.lab import regatta_view, state, table_panels
+from catan_lab.widgets.lab.board_pages import help_of
 from catan_lab.widgets.lab.drafts import MOST_DRAFTS, Drafts
-from catan_lab.widgets.lab.table import advice_panel
-from catan_lab.widgets.parts.surface import error_message
+from catan_lab.widgets.surface import error_message
 
 SHORT = cl.Rules(finish=["C2", "C4"], laps=1)
 
@@ -224,7 +223,7 @@ def test_a_refused_file_has_its_remedy_in_code_only_outside_the_lab(old, new, en
 
 
 def test_the_lab_says_why_there_are_no_hints_and_asks_for_no_code(monkeypatch):
-    monkeypatch.setattr(advice_panel, "_chances", lambda now, viewer: None)  # they would take seconds
+    monkeypatch.setattr(table_panels, "_chances", lambda now, viewer: None)  # they would take seconds
     game = midgame("rally", red={"hand": "2 ?"})
     assert cl.hints(game).note.endswith("or list your moves for weigh.")
     game.notes["lab"] = {"seats": ["person", *["unseen opponent"] * (len(game.players) - 1)]}
@@ -245,7 +244,7 @@ def test_a_late_answer_never_shows_and_old_ones_are_let_go(me, monkeypatch):
 
     monkeypatch.setattr(regatta_view, "_mean", slow)
     monkeypatch.setattr(regatta_view, "_builds_by_corner", lambda racer: {})
-    monkeypatch.setattr(answers, "KEPT", 14)
+    monkeypatch.setattr(state, "KEPT", 14)
     user = User(cl.lab(me, view="regatta"), is_patient=False)
     started.wait(60)
     user.set("Tolls paid", 17)

@@ -10,12 +10,10 @@ from support.games import midgame
 from support.lab_user import User
 
 import catan_lab as cl
-from catan_lab.widgets.lab.answers import Answers
-from catan_lab.widgets.lab.board.races_page import RacesPage
-from catan_lab.widgets.lab.lab_state import LabState
-from catan_lab.widgets.lab.position import Position
-from catan_lab.widgets.lab.position_file import read_position, write_position
-from catan_lab.widgets.parts.controls import Controls
+from catan_lab.widgets.controls import Controls
+from catan_lab.widgets.lab.board_pages import RacesPage
+from catan_lab.widgets.lab.position import Position, read_position, write_position
+from catan_lab.widgets.lab.state import Answers, LabState
 
 RIVALS = {"blue": ("B3-B4-C4", "S3"), "white": ("D2-D3-E2", "A3"), "orange": ("C5-D4-S8", "S4")}
 

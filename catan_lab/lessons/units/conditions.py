@@ -6,8 +6,7 @@ from scipy import stats
 from catan_lab._display import in_words
 from catan_lab.board import building
 from catan_lab.board.resources import WAYS
-from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.typed_numbers import PERCENT
+from catan_lab.lessons.answers import PERCENT, Exercise
 from catan_lab.lessons.unit import (
     CHANCE_OF_SEVEN,
     ROLLS_PER_TURN,

@@ -9,8 +9,7 @@ from catan_lab._display import counted, in_words
 from catan_lab.board.board import Board
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import WAYS, chance
-from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.typed_numbers import PERCENT
+from catan_lab.lessons.answers import PERCENT, Exercise
 from catan_lab.lessons.unit import (
     ROLLS_PER_TURN,
     LessonSetting,

@@ -23,20 +23,20 @@ from catan_lab.races.regatta.race import REGATTA
 from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.strategy.candidates import CandidatePlan
 from catan_lab.strategy.values import ValueTable, state_of
-from catan_lab.widgets.lab import planning
-from catan_lab.widgets.lab.lab_state import (
+from catan_lab.widgets import controls
+from catan_lab.widgets.controls import ButtonRow, Controls, Press, show, switch, write
+from catan_lab.widgets.lab import state as planning
+from catan_lab.widgets.lab.state import (
     CHART_SIZE,
     NO_PIECES,
     LabState,
+    LabView,
     Screen,
-    View,
     format_turns,
     has_no_income,
     turns_saved,
 )
-from catan_lab.widgets.parts import markup
-from catan_lab.widgets.parts.clickable_map import SCALE, Target, Targets
-from catan_lab.widgets.parts.controls import ButtonRow, Controls, Press, show, switch, write
+from catan_lab.widgets.maps import SCALE, Target, Targets
 
 # These were set by trial.
 _MOST_NEW_ROADS = 3  # on the way to a settlement
@@ -85,7 +85,7 @@ def _builds_by_corner(racer: Racer) -> dict[str, Builds]:
     return dict(sorted(builds.items(), key=lambda item: len(item[1])))
 
 
-class RegattaView(View):
+class RegattaView(LabView):
     title = "Regatta"
 
     def __init__(self, state: LabState) -> None:
@@ -152,8 +152,8 @@ class RegattaView(View):
         )
 
     def build_under_map(self, make: Controls) -> Any:
-        shades = markup.join(map(markup.swatch, _SHADES))
-        self._key = make.html(markup.note("Building on a site saves: next to nothing ", shades, "the most"))
+        shades = controls.join(map(controls.swatch, _SHADES))
+        self._key = make.html(controls.note("Building on a site saves: next to nothing ", shades, "the most"))
         return self._key
 
     def _saved(self, builds: Builds, tolls: int) -> float | None:
@@ -187,13 +187,13 @@ class RegattaView(View):
         race = self.state.ask(_laps_and_waits, racer, start, tolls)
         plan = self.state.ask(planning.planned, racer, REGATTA.name, start, tolls) if self._is_planning else None
         if self._is_planning:
-            sentence = markup.answer(plan.summary if plan else "Searching builds …")
+            sentence = controls.answer(plan.summary if plan else "Searching builds …")
         placed = self.state.position.my_tile(REGATTA)
         self._start_row.show(planning.start_buttons(self._start_means(), start, placed, self._place_ship))
         chart = self._saving_chart() if self.builds else self._lap_chart(race)
         self._slider.max, self._slider.value = self.ring.race_length - 1, tolls
         self._write_total(mean, race)
-        write(self._sentence, markup.answer(NO_PIECES) if has_no_income(racer) else sentence)
+        write(self._sentence, controls.answer(NO_PIECES) if has_no_income(racer) else sentence)
         self._plan_row.show([switch("best plan", self._is_planning, self._toggle_plan)])
         self._site_row.show(list(map(self._site_button, self._best_sites())))
         show(self._key, _builds_by_corner(racer))
@@ -212,10 +212,10 @@ class RegattaView(View):
     def _write_total(self, mean: float | None, race: _LapsAndWaits | None) -> None:
         total = "The ship never finishes." if mean == math.inf else f"{format_turns(mean)} turns to go."
         laps = [
-            markup.join([" ", markup.swatch(SERIES[index]), f"{lap.name.lower()}: {format_turns(lap.mean())}"])
+            controls.join([" ", controls.swatch(SERIES[index]), f"{lap.name.lower()}: {format_turns(lap.mean())}"])
             for index, lap in enumerate(race.laps if race else [])
         ]
-        write(self._total, markup.tag("p", markup.tag("b", total), *laps))
+        write(self._total, controls.tag("p", controls.tag("b", total), *laps))
 
     def _site_button(self, corner: str) -> Press:
         saved = self._saved(_builds_by_corner(self.racer)[corner], self.tolls_paid)
@@ -223,19 +223,19 @@ class RegattaView(View):
         label = f"{'city' if corner in self.racer.settlements else 'settlement'} {corner}: {figure}"
         return Press(label, partial(self.click, corner), "pressed" if corner == self._corner else "")
 
-    def _saving_sentence(self) -> markup.Html:
+    def _saving_sentence(self) -> controls.Html:
         if not self.builds and None not in self._site_savings().values() and not self._best_sites():
-            return markup.note("From here, no building saves much. Click a marked corner for its figure.")
+            return controls.note("From here, no building saves much. Click a marked corner for its figure.")
         if not self.builds:
-            return markup.note("Click a marked corner to see what a city or a settlement there would save.")
+            return controls.note("Click a marked corner to see what a city or a settlement there would save.")
         *roads, building = self.builds
         subject = f"A {'city' if building.startswith('city') else 'settlement'} on {self._corner}"
         if roads:
             subject += f", with {' and '.join(roads)},"
         saved = self._saved(self.builds, self.tolls_paid)
         if saved == math.inf:
-            return markup.answer(f"{subject} lets the ship finish.")
-        return markup.answer(f"{subject} saves {format_turns(saved)} turns from here, after its price.")
+            return controls.answer(f"{subject} lets the ship finish.")
+        return controls.answer(f"{subject} saves {format_turns(saved)} turns from here, after its price.")
 
     def _charted_tolls(self) -> range:
         length = self.ring.race_length
@@ -250,10 +250,11 @@ class RegattaView(View):
         points = [(tolls, saved) for tolls, saved in savings.items() if saved is not None and saved < math.inf]
         if len(points) < len(savings):
             write(
-                self._chart_note, markup.note("Working out until when it pays …") if None in savings.values() else None
+                self._chart_note,
+                controls.note("Working out until when it pays …") if None in savings.values() else None,
             )
             return None
-        write(self._chart_note, markup.note("What it saves at each point of the race. The dotted line is the ship."))
+        write(self._chart_note, controls.note("What it saves at each point of the race. The dotted line is the ship."))
         ship_line = [(self.tolls_paid, 0), (self.tolls_paid, max([0.1, *(saved for _, saved in points)]))]
         hover = [f"after {tolls} tolls: saves {saved:.2f} turns" for tolls, saved in points]
         traces = [lines([ship_line], FAINT, 1.5, "dot"), lines([points], SERIES[2], 2.5)]
@@ -265,7 +266,7 @@ class RegattaView(View):
         if race is None or has_no_income(self.racer):
             write(self._chart_note)
             return None
-        write(self._chart_note, markup.note("The chance that a lap takes exactly so many own turns."))
+        write(self._chart_note, controls.note("The chance that a lap takes exactly so many own turns."))
         panel = distribution_panels({lap.name: lap for lap in race.laps})[0]
         panel.y_title = "chance"
         return charts.chart("", [panel], CHART_SIZE, legend=False)

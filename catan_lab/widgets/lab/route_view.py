@@ -22,21 +22,21 @@ from catan_lab.races.rally.forecast import rally_time
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.routes import Route, cheapest_route, unchecked_route
 from catan_lab.races.rally.track import Track, track_of
-from catan_lab.widgets.lab import planning
-from catan_lab.widgets.lab.lab_state import (
+from catan_lab.widgets import controls
+from catan_lab.widgets.controls import ButtonRow, Controls, Press, switch, write
+from catan_lab.widgets.lab import state as planning
+from catan_lab.widgets.lab.position import MOST_PINS
+from catan_lab.widgets.lab.state import (
     CHART_SIZE,
     NO_PIECES,
     LabState,
+    LabView,
     Screen,
-    View,
     format_turns,
     has_no_income,
     turns_saved,
 )
-from catan_lab.widgets.lab.position import MOST_PINS
-from catan_lab.widgets.parts import markup
-from catan_lab.widgets.parts.clickable_map import SCALE, Target, Targets
-from catan_lab.widgets.parts.controls import ButtonRow, Controls, Press, switch, write
+from catan_lab.widgets.maps import SCALE, Target, Targets
 
 _WITH_ROAD = "with the road"
 _LOOKS = ("cheapest", "quickest", "yours", "pin 1", "pin 2", "pin 3", _WITH_ROAD)  # each keeps its colour
@@ -73,7 +73,7 @@ def _ranking(racer: Racer, start: str) -> _Ranking:
     return _Ranking([route.tiles for route in ranking.routes], chart)
 
 
-class RouteView(View):
+class RouteView(LabView):
     title = "Routes"
 
     def __init__(self, state: LabState) -> None:
@@ -221,9 +221,9 @@ class RouteView(View):
         paved = self.state.ask(_quickest, self._paved(self.side), start) if self.side else None
         plan = self.state.ask(planning.planned, racer, RALLY.name, start, 0) if self._is_planning else None
         if has_no_income(racer):
-            write(self._sentence, markup.answer(NO_PIECES))
+            write(self._sentence, controls.answer(NO_PIECES))
         elif self._is_planning:
-            write(self._sentence, markup.answer(plan.summary if plan else "Searching builds and routes …"))
+            write(self._sentence, controls.answer(plan.summary if plan else "Searching builds and routes …"))
         else:
             write(self._sentence, self._road_sentence(paved))
         placed = self.state.position.my_tile(RALLY)
@@ -242,7 +242,7 @@ class RouteView(View):
             return screen
         if self._chart == _TIMES:
             known = {name: time for name, time in times.items() if time}
-            write(self._chart_note, markup.note("The chance of finishing in exactly so many own turns."))
+            write(self._chart_note, controls.note("The chance of finishing in exactly so many own turns."))
             panel = distribution_panels(known, looks=list(map(_LOOKS.index, known)))[0]
             panel.y_title = "chance"
             return screen._replace(chart=charts.chart("", [panel], CHART_SIZE, legend=False) if known else None)
@@ -250,21 +250,21 @@ class RouteView(View):
         is_settled = None not in self._start_means().values()
         ranking = self.state.ask(_ranking, self.racer, self.start) if is_settled else None
         if ranking is None:
-            write(self._chart_note, markup.note(f"Ranking all routes from {self.start} …"))
+            write(self._chart_note, controls.note(f"Ranking all routes from {self.start} …"))
             return screen
         caption = "No route beats these in cards, mean (dot) and spread (line) together. Click a dot to draw it."
-        write(self._chart_note, markup.note(caption))
+        write(self._chart_note, controls.note(caption))
         return screen._replace(chart=ranking.chart, on_chart_click=partial(self._draw_ranked, ranking))
 
-    def _route_table(self, routes: dict[str, Route | None], times: dict[str, Distribution | None]) -> markup.Html:
+    def _route_table(self, routes: dict[str, Route | None], times: dict[str, Distribution | None]) -> controls.Html:
         rows = []
         for name, route in routes.items():
-            label = markup.tag("span", markup.swatch(SERIES[_LOOKS.index(name)]), name, class_="name")
+            label = controls.tag("span", controls.swatch(SERIES[_LOOKS.index(name)]), name, class_="name")
             time = times.get(name)
             tiles, bill, cards = (" ".join(route.tiles), route.bill, route.cards) if route else ("…", "…", "…")
-            way = markup.join([tiles, markup.note(bill)])
+            way = controls.join([tiles, controls.note(bill)])
             rows.append((label, way, cards, format_turns(time.mean() if time else None)))
-        return markup.table(["route", "tiles and price", "cards", "turns"], rows)
+        return controls.table(["route", "tiles and price", "cards", "turns"], rows)
 
     def _pin_buttons(self, routes: dict[str, Route | None]) -> list[Press]:
         """The first three always stand in the same places."""
@@ -275,16 +275,16 @@ class RouteView(View):
             presses.append(Press(f"pin {name}", pin))
         return presses + [Press(f"remove pin {at}", partial(self._unpin, pin)) for at, pin in enumerate(self.pins, 1)]
 
-    def _road_sentence(self, paved: _Quickest | None) -> markup.Html | None:
+    def _road_sentence(self, paved: _Quickest | None) -> controls.Html | None:
         side, racer = self.side, self.racer
         if side is None:
             return None
         now = self.state.ask(_quickest, racer, self.start)
         if paved is None or now is None:
-            return markup.answer(f"Trying a road on {side} …")
+            return controls.answer(f"Trying a road on {side} …")
         saved = turns_saved(now.mean, paved.mean)
         if not saved or paved.route.cards == Route(racer, paved.route.tiles).cards:
-            return markup.answer(f"A road on {side} saves nothing: the quickest route would not use it.")
+            return controls.answer(f"A road on {side} saves nothing: the quickest route would not use it.")
         route = " ".join(paved.route.tiles)
         sentence = f"With a road on {side}, the quickest route is {route}, in {format_turns(paved.mean)} turns."
         if math.isfinite(saved):
@@ -298,7 +298,7 @@ class RouteView(View):
                     sentence += " turns, but nothing once the road is paid for: it is not worth building."
                 else:
                     sentence += f" turns, or {net} once the road is paid for."
-        return markup.answer(sentence)
+        return controls.answer(sentence)
 
     def _map(self, routes: dict[str, Route | None], paved: _Quickest | None) -> Map:
         """The route that a trial road needs; or the user's, once it has a step; or the cheapest and the quickest."""

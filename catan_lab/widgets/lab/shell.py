@@ -17,26 +17,22 @@ from catan_lab.game.game import NAMES, Game, table_of
 from catan_lab.plotting import svg
 from catan_lab.races import races
 from catan_lab.races.rally.routes import Route
-from catan_lab.widgets.lab.answers import Answers
-from catan_lab.widgets.lab.board.view import BoardView
-from catan_lab.widgets.lab.drafts import Drafts
-from catan_lab.widgets.lab.lab_state import LabState, Screen, View
+from catan_lab.widgets import controls
+from catan_lab.widgets.controls import Controls, set_class, show, write
+from catan_lab.widgets.lab.board_view import BoardView
+from catan_lab.widgets.lab.drafts import Drafts, Recovery
+from catan_lab.widgets.lab.match import PERSON, Moment, SeenGame, taken_over
 from catan_lab.widgets.lab.position import PIECE_FIELDS, Position, Seat
-from catan_lab.widgets.lab.recovery import Recovery
 from catan_lab.widgets.lab.regatta_view import RegattaView
 from catan_lab.widgets.lab.route_view import RouteView
-from catan_lab.widgets.lab.table.match import PERSON, Moment, taken_over
-from catan_lab.widgets.lab.table.sight import Sight
-from catan_lab.widgets.lab.table.view import TableView
-from catan_lab.widgets.map_picker import racer_map
-from catan_lab.widgets.parts import markup
-from catan_lab.widgets.parts.clickable_map import LabMap
-from catan_lab.widgets.parts.controls import Controls, set_class, show, write
-from catan_lab.widgets.parts.surface import Surface, error_message
+from catan_lab.widgets.lab.state import Answers, LabState, LabView, Screen
+from catan_lab.widgets.lab.table_view import TableView
+from catan_lab.widgets.maps import LabMap, racer_map
 from catan_lab.widgets.replay import Replay
+from catan_lab.widgets.surface import Surface, error_message
 
 if TYPE_CHECKING:
-    from catan_lab.widgets.parts.chart import Chart
+    from catan_lab.widgets.chart import Chart
 
 _STOPPED = "The kernel has stopped, so the lab cannot answer. Run this cell again: it will offer what was unsaved."
 _WAIT_SECONDS = 0.1  # so that `wait` can be interrupted
@@ -44,7 +40,7 @@ _WAIT_SECONDS = 0.1  # so that `wait` can be interrupted
 
 def _load_chart_class() -> type[Chart]:
     """Importing plotly's widget can take ten seconds, so the lab asks for this like any slow answer."""
-    from catan_lab.widgets.parts.chart import Chart
+    from catan_lab.widgets.chart import Chart
 
     return Chart
 
@@ -52,7 +48,7 @@ def _load_chart_class() -> type[Chart]:
 class _Frame:
     """One view's widgets: the map over its notice, and the panel over the chart."""
 
-    def __init__(self, view: View, make: Controls) -> None:
+    def __init__(self, view: LabView, make: Controls) -> None:
         self.map = LabMap()
         self.map.on_msg(lambda _widget, place, _buffers: make.act(view.click, place))
         self.notice = make.html(look="notice")
@@ -116,7 +112,7 @@ class Lab(Surface):
         self._routes, self._regatta, self._table = RouteView(state), RegattaView(state), TableView(state)
         views = {"board": BoardView(state), "routes": self._routes, "regatta": self._regatta, "table": self._table}
         self._view = check_choice("view", view, views)
-        self._views: dict[str, View] = {view: views[view]} if alone else views
+        self._views: dict[str, LabView] = {view: views[view]} if alone else views
         if moment:
             self._table.table.open(moment)
             self._table.table.safe_moment = moment
@@ -133,7 +129,7 @@ class Lab(Surface):
         self._redraw()
         self.children = (
             self._link,
-            make.html(markup.answer(_STOPPED), look="stopped"),
+            make.html(controls.answer(_STOPPED), look="stopped"),
             self._recovery.widget,
             make.row(make.html("working …", look="working caption"), self._code_button, look="corner"),
             self._tabs,
@@ -197,7 +193,7 @@ class Lab(Surface):
             self._island = screen.island
             frame.map.show(screen.island, screen.targets)
             frame.show_chart(screen)
-            code = markup.tag("pre", self.code, tabindex=0, aria_label="the code") if self._is_showing_code else None
+            code = controls.tag("pre", self.code, tabindex=0, aria_label="the code") if self._is_showing_code else None
             write(self._code, code)
             self._recovery.keep_drafts()
         except Exception as error:  # Jupyter would only log it, and the lab would seem to work for ever
@@ -212,7 +208,7 @@ class Lab(Surface):
         self._recovery.draw()
         return self._answers.end()
 
-    def _notice_line(self, prompt: str) -> markup.Html:
+    def _notice_line(self, prompt: str) -> controls.Html:
         """Why the last click was refused, or what went wrong with the screen; or else what to do next."""
         if self._is_refusal:
             text, is_error = self._notice, True
@@ -220,7 +216,7 @@ class Lab(Surface):
             text, is_error = error_message(self._answers.faults[0]), True
         else:
             text, is_error = f"{self._notice} {prompt}".strip(), False
-        return markup.tag("p", text, class_="wrong" if is_error else "", role="alert")
+        return controls.tag("p", text, class_="wrong" if is_error else "", role="alert")
 
     def wait(self) -> None:
         """Return once every answer on screen has filled in.
@@ -292,7 +288,7 @@ def _position_at(moment: Moment) -> Position:
     viewer = game.players[moment.controllers.index(PERSON)] if moment.controllers.count(PERSON) == 1 else None
     me = viewer or game.to_move or game.players[0]
     racer = game.racer(me) if viewer else game.racer(me).replace(hand=None, stash=None)
-    sight, race = Sight(game, viewer), races().get(game.variant)
+    sight, race = SeenGame(game, viewer), races().get(game.variant)
     seats = [Seat()] * len(NAMES)
     for index, player in enumerate(sight.players):
         own = sight.own if player.name == me else None

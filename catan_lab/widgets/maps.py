@@ -1,24 +1,81 @@
-"""The map as an input, for explorers of one's own."""
+"""The map as a small SVG widget on which places take clicks, and as an input for explorers of one's own."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
+import anywidget
 import ipywidgets
 import traitlets
 
 from catan_lab._checks import as_list, check_choice, not_none
+from catan_lab._files import asset
 from catan_lab.board.board import Board
-from catan_lab.board.places import CORNERS, SIDES, TILES, read_corner, read_side, read_tile
+from catan_lab.board.places import CORNERS, SIDES, TILES, position, read_corner, read_side, read_tile
 from catan_lab.board.racer import Racer
 from catan_lab.board.rules import GRAPH_KINDS
 from catan_lab.errors import ReadError, quote
 from catan_lab.game.game import Game, table_of
 from catan_lab.plotting import games, svg
 from catan_lab.plotting.island import Map
-from catan_lab.widgets.base import LeavesPicture
-from catan_lab.widgets.parts.clickable_map import SCALE, ClickableMap, Target
+from catan_lab.widgets.surface import KeepsHearing, LeavesPicture, script
+
+# ----------------------------------------------------------------------------
+# The map as a small SVG widget, on which places take clicks.
+
+SCALE = 70  # pixels from one tile's centre to the next, before the map is fitted to its room
+_KIND_OF_PLACE = dict.fromkeys(TILES, "tile") | dict.fromkeys(SIDES, "side") | dict.fromkeys(CORNERS, "corner")
+
+
+class Target(NamedTuple):
+    """A place that a click does something on. It is lit, and in reach of the keyboard."""
+
+    label: str
+    fill: str = ""  # in place of the usual light
+
+
+Targets = Mapping[str, Target | None]  # a place with None takes a click too, so that the lab can say why not
+
+
+class ClickableMap(KeepsHearing, anywidget.AnyWidget):
+    """It sends the name of each place that is clicked as a message."""
+
+    _esm = script("clickable_map.js")
+    _css = asset("catan_lab.widgets", "view.css") + asset("catan_lab.widgets", "clickable_map.css")
+    _picture = traitlets.Unicode().tag(sync=True)
+    _places = traitlets.Any().tag(sync=True)  # each place's kind and centre, in the picture's pixels
+    _targets = traitlets.Any().tag(sync=True)
+    _island: Map | None = None
+
+    def _draw(self, island: Map, targets: Targets) -> None:
+        for trace in island.paths + island.pieces:
+            trace["showlegend"] = False
+        with self.hold_sync():
+            # Placing the labels takes most of a click's time, and most clicks leave the map as it is.
+            if self._island is None or vars(island) != vars(self._island):
+                self._draw_island(island)
+            self._targets = {place: target and target._asdict() for place, target in targets.items()}
+
+    def _draw_island(self, island: Map) -> None:
+        self._island = island
+        spec = island.spec()
+        spec["layout"] |= {"paper_bgcolor": "none", "plot_bgcolor": "none"}  # so it lies on the theme's own paper
+        self._picture = svg.render(spec)
+        centres = svg.pixels_of(map(position, _KIND_OF_PLACE), spec["layout"])
+        kinds = zip(_KIND_OF_PLACE.items(), centres, strict=True)
+        self._places = {place: [kind, *centre] for (place, kind), centre in kinds}
+
+
+class LabMap(ClickableMap):
+    """The map of one of the lab's views."""
+
+    def show(self, island: Map, targets: Targets) -> None:
+        self._draw(island, targets)
+
+
+# ----------------------------------------------------------------------------
+# The map as an input, for explorers of one's own.
 
 _KINDS: dict[str, tuple[Sequence[str], Callable[[object], str]]] = {
     "tiles": (TILES, read_tile),

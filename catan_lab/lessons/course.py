@@ -1,18 +1,61 @@
 """The files of a course's folder."""
 
+import re
+import runpy
+import traceback
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from catan_lab import _files
-from catan_lab.lessons.course import worksheets
-from catan_lab.lessons.course.class_key import CLASS_FILE, ClassKey, key_of, load_class
-from catan_lab.lessons.course.notebooks import notebook
-from catan_lab.lessons.course.source import FilledLesson, figures_of, fill, sources_in
-from catan_lab.lessons.course.teachers_file import TeachersFile
+from catan_lab.errors import ReadError
+from catan_lab.lessons import handouts
+from catan_lab.lessons.handouts import FilledLesson, figures_of, fill, notebook, sources_in
 from catan_lab.lessons.lesson import Lesson
 from catan_lab.lessons.records import PREDICTION
+from catan_lab.lessons.roster import CLASS_FILE, ClassKey, key_of, load_class
+from catan_lab.lessons.units import UNITS
+
+# ----------------------------------------------------------------------------
+# The Python file in which a teacher adds questions. It is run only when `--questions` names it.
+
+
+class TeachersFile:
+    """Its function `lesson_3(lesson)` adds the questions of lesson 3, and so on."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.is_file():
+            raise ReadError(f"cannot read {path}: there is no such file; check the name and the folder")
+        try:
+            names = runpy.run_path(str(path))
+        except Exception as error:
+            raise self._fault(error, "") from None
+        self._functions: dict[int, Callable[[Lesson], object]] = {}
+        for name, function in names.items():
+            if callable(function) and (found := re.fullmatch(r"lesson_?(\d+)", name, re.IGNORECASE)):
+                if not 1 <= int(found[1]) <= len(UNITS):
+                    raise ReadError(f"{path} has a function {name}, but the lessons go from 1 to {len(UNITS)}")
+                self._functions[int(found[1])] = function
+        if not self._functions:
+            raise ReadError(f"{path} adds no questions; start a function with `def lesson_1(lesson):`")
+
+    def add_to(self, lesson: Lesson, whose: str) -> None:
+        if function := self._functions.get(lesson._number):
+            try:
+                function(lesson)
+            except Exception as error:
+                raise self._fault(error, f" for {whose}") from None
+
+    def _fault(self, error: Exception, circumstance: str) -> ReadError:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(self.path)]
+        place = f"{self.path}, line {frames[-1].lineno}," if frames else str(self.path)
+        return ReadError(f"{place} failed{circumstance}: {type(error).__name__}: {error}")
+
+
+# ----------------------------------------------------------------------------
+# The files of a course's folder.
 
 TEACHER, STUDENT, STUDENTS = "teacher", "student", "students"  # the folders; a class has the last for the second
 KEY_TABLE = Path(TEACHER, "key.csv")
@@ -22,7 +65,7 @@ File = tuple[str, bytes]  # its path within the course's folder, and its content
 
 
 @dataclass
-class Course:
+class CourseFolder:
     """Makes the files, and notes the answers to each notebook that is not in the folder yet."""
 
     sources: Path
@@ -81,7 +124,7 @@ class Course:
             self.key.lessons[which] = key_of(filled.lesson, filled.truth)
         yield path, notebook(filled, teacher=False, student=student, install=self.install).encode()
         if self.on_paper:
-            yield f"{folder}/{filled.stem}.html", worksheets.worksheet(filled, student).encode()
+            yield f"{folder}/{filled.stem}.html", handouts.worksheet(filled, student).encode()
 
     def common_files(self, with_students_copy: bool) -> Iterator[File]:
         """The teacher's copies, and perhaps one copy for all students, on the same board."""
@@ -92,7 +135,7 @@ class Course:
                 yield from self._students_copy(filled, STUDENT, None)
             yield f"{TEACHER}/{filled.stem}.ipynb", notebook(filled, teacher=True, install=self.install).encode()
             if self.on_paper:
-                yield f"{TEACHER}/{filled.stem}_key.html", worksheets.answer_key(filled, None).encode()
+                yield f"{TEACHER}/{filled.stem}_key.html", handouts.answer_key(filled, None).encode()
         yield f"{TEACHER}/guide.md", (self.sources / "guide.md").read_bytes()
 
     def files_of(self, name: str) -> Iterator[File]:
@@ -101,7 +144,7 @@ class Course:
         for filled in self._filled(seed, name, varied=True):
             yield from self._students_copy(filled, f"{STUDENTS}/{folder}", name)
             if self.on_paper:
-                yield f"{TEACHER}/keys/{folder}/{filled.stem}_key.html", worksheets.answer_key(filled, name).encode()
+                yield f"{TEACHER}/keys/{folder}/{filled.stem}_key.html", handouts.answer_key(filled, name).encode()
 
     def save_key(self) -> None:
         """The class file for `catan-lab mark`, and for a class also a table of its answers for the teacher."""

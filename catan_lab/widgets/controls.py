@@ -1,16 +1,59 @@
-"""Standard ipywidgets, wired so that every change goes through one function."""
+"""Standard ipywidgets, wired so that every change goes through one function, and the HTML that they show."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from html import escape
 from typing import Any, NamedTuple
 
 import ipywidgets
 
 from catan_lab._files import decode_text
 from catan_lab.errors import LimitError, ReadError
-from catan_lab.widgets.parts import markup
+
+# ----------------------------------------------------------------------------
+# The HTML of texts and tables. A plain `str` is always escaped; only `Html` goes in as it is.
+
+
+class Html(str):
+    """Markup that is safe."""
+
+
+def join(parts: Iterable[object]) -> Html:
+    """Parts that are None are left out."""
+    return Html("".join(part if isinstance(part, Html) else escape(str(part)) for part in parts if part is not None))
+
+
+def tag(name: str, *children: object, **attributes: object) -> Html:
+    """An `_` in an attribute's name stands for `-`, or at its end for nothing."""
+    written = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{escape(str(value))}"' for key, value in attributes.items()
+    )
+    return Html(f"<{name}{written}>{join(children)}</{name}>")
+
+
+def note(*children: object) -> Html:
+    """A line of help."""
+    return tag("p", *children, class_="note")
+
+
+def answer(*children: object) -> Html:
+    """A line that stands out."""
+    return tag("p", *children, class_="answer")
+
+
+def table(head: Iterable[object], rows: Iterable[Iterable[object]]) -> Html:
+    body = (tag("tr", *(tag("td", cell) for cell in cells)) for cells in rows)
+    return tag("table", tag("tbody", tag("tr", *(tag("th", cell) for cell in head)), *body))
+
+
+def swatch(colour: str) -> Html:
+    return tag("span", class_="swatch", style=f"background: {colour}")
+
+
+# ----------------------------------------------------------------------------
+# Standard ipywidgets, wired so that every change goes through one function.
 
 Action = Callable[..., "str | None"]  # it may give a notice for the user
 
@@ -28,7 +71,7 @@ def show(widget: Any, is_shown: object) -> None:
 
 def write(widget: Any, *parts: object) -> None:
     """Fill an HTML widget, and hide it while it is empty."""
-    widget.value = str(markup.join(parts))
+    widget.value = str(join(parts))
     show(widget, widget.value)
 
 
@@ -67,7 +110,7 @@ class Controls:
         return self.make(ipywidgets.VBox, f"stack {look}", children=children)
 
     def html(self, *parts: object, look: str = "") -> Any:
-        return self.make(ipywidgets.HTML, look, value=str(markup.join(parts)))
+        return self.make(ipywidgets.HTML, look, value=str(join(parts)))
 
     def label(self, text: str) -> Any:
         return self.html(text, look="caption")
@@ -176,7 +219,7 @@ class ButtonRow:
         return action() if action else None
 
 
-class Question:
+class Confirmation:
     """Asks before something is lost. It has a row of its own, so that it never appears under the pointer."""
 
     def __init__(self, controls: Controls) -> None:

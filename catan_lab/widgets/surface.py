@@ -1,17 +1,78 @@
-"""The box that holds a lab or an experiment, and the way from a click to the next screen."""
+"""The box that holds a widget: its preview, its link to the page, and the way from a click to the next screen."""
 
 import threading
+import uuid
 from typing import Any
 
 import anywidget
 import ipywidgets
 import traitlets
+from IPython.display import display
 
+from catan_lab._display import picture_bundle
 from catan_lab._files import asset
 from catan_lab.errors import CatanError, cause_of
-from catan_lab.widgets.base import LeavesPicture
-from catan_lab.widgets.parts.controls import Action, Controls
-from catan_lab.widgets.parts.hearing import KeepsHearing, script
+from catan_lab.widgets.controls import Action, Controls
+
+# ----------------------------------------------------------------------------
+# What a widget leaves in its cell, for when no kernel is behind it.
+
+
+class LeavesPicture:
+    """For a widget that leaves a picture of itself, and a line that says how to bring it to life."""
+
+    _noun = "widget"  # as in "To use the widget, run this cell."
+
+    def _still(self) -> str:
+        """The picture, as SVG."""
+        raise NotImplementedError
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        live = super()._repr_mimebundle_(**options) or {}  # type: ignore[misc]
+        bundle, metadata = live if isinstance(live, tuple) else (live, {})  # anywidget gives both
+        return bundle | picture_bundle(self._still(), repr(self)), metadata
+
+    def _ipython_display_(self) -> None:
+        bundle, metadata = self._repr_mimebundle_()
+        display(bundle, metadata=metadata, raw=True)
+        # The line is an output of its own: once the kernel has gone, JupyterLab shows an error in place of all of a
+        # trusted widget's output. view.css hides the line while the widget is live.
+        line = f"To use the {self._noun}, run this cell."
+        display({"text/html": f'<p class="catan-run-me"><em>{line}</em></p>'}, raw=True)
+
+
+# ----------------------------------------------------------------------------
+# The kernel's side of hearing.js, which keeps an anywidget working after a slow start.
+
+_UNCHANGING = ("_esm", "_css", "_plotly_script")
+
+
+def script(name: str) -> str:
+    """A widget's script, which may call `keepHearing`."""
+    return asset(__package__, "hearing.js") + asset(__package__, name)
+
+
+class KeepsHearing(traitlets.HasTraits):
+    """For an anywidget whose script calls `keepHearing`."""
+
+    _own_id = traitlets.Unicode().tag(sync=True)
+    _catch_ups = traitlets.Int().tag(sync=True)
+
+    def open(self: Any) -> None:
+        if self.comm is None:
+            self._model_id = self._own_id = uuid.uuid4().hex
+        super().open()  # type: ignore[misc]
+
+    def _handle_custom_msg(self: Any, content: object, buffers: object) -> None:
+        if content != "catch up":
+            super()._handle_custom_msg(content, buffers)  # type: ignore[misc]
+            return
+        self.send_state([key for key in self.keys if key not in _UNCHANGING])
+        self._catch_ups += 1
+
+
+# ----------------------------------------------------------------------------
+# The box that holds a lab or an experiment, and the way from a click to the next screen.
 
 
 def error_message(error: Exception) -> str:
@@ -28,7 +89,7 @@ class PageLink(KeepsHearing, anywidget.AnyWidget):
     """
 
     _esm = script("page_link.js")
-    _css = asset("catan_lab.widgets", "view.css") + asset("catan_lab.widgets.parts", "surface.css")
+    _css = asset("catan_lab.widgets", "view.css") + asset("catan_lab.widgets", "surface.css")
     status = traitlets.Dict({"busy": False, "actions": 0, "polls": 0}).tag(sync=True)
 
 

@@ -18,11 +18,10 @@ from catan_lab.game.game import has_guesses, table_of
 from catan_lab.game.guesses import with_card
 from catan_lab.game.history import CARD_NAMES, headline
 from catan_lab.races import Race, races
-from catan_lab.widgets.lab.table.match import Moment
-from catan_lab.widgets.lab.table.table_state import TableState
-from catan_lab.widgets.parts import markup
-from catan_lab.widgets.parts.clickable_map import Target, Targets
-from catan_lab.widgets.parts.controls import ButtonRow, Controls, Press, write
+from catan_lab.widgets import controls
+from catan_lab.widgets.controls import ButtonRow, Controls, Press, write
+from catan_lab.widgets.lab.match import Moment, TableState
+from catan_lab.widgets.maps import Target, Targets
 
 _TASKS = {
     "start": "click a lit tile to start there",
@@ -145,7 +144,7 @@ class MovesPanel:
         kinds = table.sight.kinds(name) if name else ()
         if now.waiting and not now.bots_turn:
             question, presses = self._question_about(now.waiting)
-            write(self._question, markup.answer(question))
+            write(self._question, controls.answer(question))
         else:
             write(self._question)
             presses = self._main_presses(name, kinds) if name else []

@@ -1,1 +1,0 @@
-"""Writing the course: notebooks, worksheets and the key, for one board or for a whole class."""

@@ -1,0 +1,353 @@
+"""A lesson's source, filled in with one student's numbers, and the notebooks and worksheets made from it."""
+
+import ast
+import json
+import math
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from html import escape
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+import mistune
+import numpy as np
+from latex2mathml.converter import convert
+
+from catan_lab._display import in_words, picture_address
+from catan_lab._files import asset
+from catan_lab.board.resources import WAYS
+from catan_lab.errors import ReadError, quote
+from catan_lab.lessons import answers as own_questions
+from catan_lab.lessons.lesson import Lesson
+from catan_lab.lessons.pictures import picture
+from catan_lab.lessons.records import PREDICTION
+
+# ----------------------------------------------------------------------------
+# Plain text inside Markdown.
+
+# An underscore within a word is no markup.
+_MARKUP = re.compile(r"[<>&*`\[\]~|]|(?<![^\W_])_|_(?![^\W_])")
+_FORMULA_SIGNS = re.compile(r"[$\\]")
+
+
+def as_markdown(text: str) -> str:
+    """Text that shows as it is, on one line, and is taken for neither Markdown, HTML nor a formula."""
+    line = _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", re.sub(r"[\r\n]+", " ", text))
+    # MathJax reads the finished page, but finds no formula that starts in one element and ends in another.
+    return _FORMULA_SIGNS.sub(lambda sign: f"<span>&#{ord(sign[0])};</span>", line)
+
+
+# ----------------------------------------------------------------------------
+# A lesson's source, filled in with one student's numbers. Its notebooks and its worksheets are all made from that.
+#
+# A source is Python with a `# %%` line before each cell. What follows on that line says what the cell is:
+#
+# | Line | Cell |
+# |---|---|
+# | `# %%` | code, for the notebooks |
+# | `# %% text` | Markdown in comments |
+# | `# %% screen`, `# %% paper` | the same, for the notebooks alone or the worksheets alone |
+# | `# %% picture NAME` | one of `pictures.PICTURES`, with its caption in comments |
+# | `# %% map` | code that shows the student's map; a worksheet has the picture |
+# | `# %% exercise` | a worked answer that ends in a check or a prediction; a student gets that call with dots |
+# | `# %% solution` | Markdown, for the teacher alone |
+# | `# %% own` | the place for a teacher's own questions |
+#
+# In Markdown, `<< ... >>` holds a Jinja expression. It sees the lesson's `given` and `working` by name, each exercise's
+# `answer.NAME`, the prediction's `truth`, `ways[total]` and `sqrt`.
+
+
+class Cell(NamedTuple):
+    """`kind` is code, text, screen, paper, exercise, solution or packed. `name` is that of an exercise."""
+
+    kind: str
+    body: str
+    name: str = ""
+
+
+class FilledLesson(NamedTuple):
+    lesson: Lesson
+    stem: str  # of its files' names
+    cells: list[Cell]
+    truth: float  # the answer to the prediction's question
+
+
+def figures_of(value: object) -> object:
+    """A float to four significant digits, as the solutions give it."""
+    if isinstance(value, float):
+        return np.format_float_positional(value, precision=4, fractional=False, trim="-")
+    return value
+
+
+# Jinja's usual braces would clash with LaTeX's.
+_JINJA = jinja2.Environment(
+    *("<%", "%>", "<<", ">>", "<#", "#>"), undefined=jinja2.StrictUndefined, finalize=figures_of
+)
+_JINJA.globals |= {"ways": WAYS, "sqrt": math.sqrt, "in_words": in_words}
+_template = cache(_JINJA.from_string)
+
+
+def sources_in(folder: Path) -> list[Path]:
+    """In the order of the lessons."""
+    return sorted(folder.glob("[0-9]_*.py"))
+
+
+def title_of(source: Path) -> str:
+    """Its first heading, which stands on its second line."""
+    return source.read_text(encoding="utf-8").splitlines()[1].lstrip("# ")
+
+
+def fill(source: Path, lesson: Lesson) -> FilledLesson:
+    unit = lesson._unit
+    truth = unit.prediction.answer()
+    answers = {name: exercise.answer for name, exercise in unit.exercises.items()}
+    values = {**unit.given, **unit.working, "answer": answers, "truth": truth}
+    return FilledLesson(lesson, source.stem, list(_filled_cells(source, lesson, values)), truth)
+
+
+def _filled_cells(source: Path, lesson: Lesson, values: dict[str, Any]) -> Iterator[Cell]:
+    text = source.read_text(encoding="utf-8")
+    for kind, name, body in re.findall(r"(?ms)^# %% ?(\w*) ?(\w*)\n(.*?)(?=^# %%|\Z)", text):
+        body = body.strip()
+        if kind in ("text", "screen", "paper", "solution"):
+            yield Cell(kind, _template(_uncommented(body)).render(values))
+        elif kind == "picture":
+            yield Cell("text", _image(picture(name), _uncommented(body)))
+        elif kind == "map":
+            yield Cell("code", body)
+            yield Cell("paper", _image(lesson.racer._repr_svg_(), "The island, with your settlements and roads"))
+        elif kind == "exercise":
+            checked = re.search(r'lesson\.check\(\s*"(\w+)"', body)
+            yield from _exercise(lesson, checked[1] if checked else PREDICTION, body)
+        elif kind == "own":
+            yield from _own_questions(lesson)
+        else:
+            yield Cell("code", body)
+
+
+def _uncommented(body: str) -> str:
+    return re.sub(r"(?m)^# ?", "", body)
+
+
+def _image(svg: str, description: str) -> str:
+    """The picture lies in the Markdown itself, so that it shows before any cell has run, and in a printout."""
+    return f"![{' '.join(description.split())}]({picture_address(svg)})"
+
+
+def _exercise(lesson: Lesson, name: str, code: str) -> Iterator[Cell]:
+    label = "**Your prediction.**" if name == PREDICTION else f"**Question** `{name}`."
+    yield Cell("text", f"> {label} {as_markdown(repr(lesson.ask(name)))}")
+    yield Cell("exercise", code, name)
+
+
+def _own_questions(lesson: Lesson) -> Iterator[Cell]:
+    if not lesson._own:
+        return
+    yield Cell("text", "## From your teacher")
+    yield Cell("screen", "Run the next cell first. It loads these questions, and you need not read it.")
+    yield Cell("packed", f'lesson.load_questions("{own_questions.pack(lesson._own.values())}")')
+    for own in lesson._own.values():
+        yield from _exercise(lesson, own.name, f'lesson.check("{own.name}", {own.answer!r})')
+        yield Cell("solution", f"**Solution.** {as_markdown(own.solution)} The answer is {figures_of(own.answer)}.")
+
+
+# ----------------------------------------------------------------------------
+# A page of HTML that needs no other file, no script and no network.
+
+FOOTER = "<footer>Made with Catan Lab, which is unofficial.</footer>"
+
+
+def page(title: str, body: str) -> str:
+    """`title` is plain text, and `body` is HTML."""
+    return (
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{escape(title)}</title>\n<style>\n{asset(__package__, 'page.css')}</style>\n"
+        f"{body}\n{FOOTER}\n</html>\n"
+    )
+
+
+# ----------------------------------------------------------------------------
+# The student's and the teacher's notebook of a lesson.
+
+METADATA_KEY = "catan_lab"  # under which a notebook says whose copy of which lesson it is
+FORMAT = 1
+
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+_OPENING_CALL = re.compile(r"cl\.Lesson\((\d), seed=None\)")
+_NOT_IN_A_SOURCE = re.compile(r'^-|["`${}\x00-\x1f]')  # a shell or IPython would act on these
+
+
+def checksum(sources: Iterable[str]) -> int:
+    """Of a notebook's cells, to tell whether anyone has typed in it."""
+    return zlib.crc32(json.dumps(list(sources)).encode())
+
+
+def install_cell(source: str) -> str:
+    """Code that installs the kit from a wheel, a folder or an address, unless it is there already."""
+    source = source.strip()
+    if not source or _NOT_IN_A_SOURCE.search(source):
+        raise ReadError(
+            f"cannot install from {quote(source)}; give one path or address, with no quotation marks, $ or braces"
+        )
+    return (
+        "# Installs Catan Lab if this machine lacks it. That takes a few minutes, and shows no progress.\n"
+        "import importlib.util\n\n"
+        'if importlib.util.find_spec("catan_lab") is None:\n'
+        f'    %pip install --quiet "{source}"\n'
+        "    importlib.invalidate_caches()\n"
+        '    print("Now save, and reload this page once, so that the experiments can show.")'
+    )
+
+
+def _without_answer(code: str) -> str:
+    """The call, and the outline of a function that is asked for."""
+    *work, last = ast.parse(code).body
+    assert isinstance(last, ast.Expr) and isinstance(last.value, ast.Call)  # noqa: PT018
+    *named, answer = last.value.args
+    outline = ""
+    placeholder = "..."
+    for node in work:
+        if isinstance(node, ast.FunctionDef) and node.name == ast.unparse(answer):
+            outline = f"def {node.name}({ast.unparse(node.args)}):\n    return ...\n\n\n"
+            placeholder = node.name
+    arguments = [*(f'"{ast.literal_eval(name)}"' for name in named), placeholder]
+    return f"{outline}{ast.unparse(last.value.func)}({', '.join(arguments)})"
+
+
+def _opening_call(filled: FilledLesson, teacher: bool, student: str | None) -> str:
+    call = f"cl.Lesson({filled.lesson._number}, seed={filled.lesson._seed}"
+    if filled.lesson._varied:
+        call += ", varied=True"
+    if teacher:
+        return f"{call})"
+    if student is None:
+        return f'{call}, student="", remember=True)  # type your name between the quotes'
+    return f"{call}, student={json.dumps(student, ensure_ascii=False)}, remember=True)"
+
+
+def _cells(filled: FilledLesson, teacher: bool, student: str | None) -> Iterator[dict[str, Any]]:
+    call = _opening_call(filled, teacher, student)
+    for place, (kind, body, _) in enumerate(filled.cells):
+        if place == 0 and student is not None:
+            title, _, rest = body.partition("\n")
+            yield _markdown(f"{title}\n\nThis copy belongs to {as_markdown(student)}, and has its own numbers.\n{rest}")
+        elif kind in ("text", "screen") or (kind == "solution" and teacher):
+            yield _markdown(body)
+        elif kind == "exercise":
+            yield _code(body if teacher else _without_answer(body))
+        elif kind == "packed":
+            yield _code(body) | {"metadata": {"jupyter": {"source_hidden": True}}}
+        elif kind == "code":
+            yield _code(_OPENING_CALL.sub(lambda _: call, body))
+
+
+def _markdown(text: str) -> dict[str, Any]:
+    return {"cell_type": "markdown", "metadata": {}, "source": text}
+
+
+def _code(text: str) -> dict[str, Any]:
+    return {"cell_type": "code", "metadata": {}, "source": text, "outputs": [], "execution_count": None}
+
+
+def notebook(filled: FilledLesson, *, teacher: bool, student: str | None = None, install: str | None = None) -> str:
+    """The text of a notebook file. `install` is where its first cell gets the kit from."""
+    cells = list(_cells(filled, teacher, student))
+    if install is not None:
+        cells.insert(0, _code(install_cell(install)))
+    about = {
+        "format": FORMAT,
+        "lesson": filled.lesson._number,
+        "seed": filled.lesson._seed,
+        "varied": filled.lesson._varied,
+        "student": student,
+        "teacher": teacher,
+        "checksum": checksum(cell["source"] for cell in cells),
+    }
+    content = {
+        "cells": [cell | {"id": f"cell-{place}"} for place, cell in enumerate(cells)],
+        "metadata": {"kernelspec": _KERNEL, METADATA_KEY: about},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    return json.dumps(content, ensure_ascii=False, indent=1) + "\n"
+
+
+# ----------------------------------------------------------------------------
+# A lesson on paper: the worksheet, and its answer key. Formulas become MathML, which browsers typeset themselves.
+
+
+class _Renderer(mistune.HTMLRenderer):
+    """It trusts its input: users' texts have been through `as_markdown`, and the pictures are the kit's."""
+
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        return f'<img alt="{text}" src="{url}">'
+
+    def inline_math(self, text: str) -> str:
+        return convert(text)
+
+    def block_math(self, text: str) -> str:
+        return f'<div class="wide">{convert(text, display="block")}</div>'
+
+
+_MARKDOWN = mistune.create_markdown(renderer=_Renderer(escape=False), plugins=["math", "table"])
+
+
+@lru_cache(maxsize=512)  # a class's worksheets share most of their text
+def _html(markdown: str) -> str:
+    return str(_MARKDOWN(markdown))
+
+
+def _title(filled: FilledLesson) -> str:
+    return filled.cells[0].body.partition("\n")[0].removeprefix("# ")
+
+
+def _heading(filled: FilledLesson, byline: str) -> str:
+    seed = filled.lesson._seed
+    board = "the beginners' board" if seed is None else f"board {seed}"
+    return f'<h1>{escape(_title(filled))}</h1><p class="byline">{escape(byline)} · {board}</p>'
+
+
+def worksheet(filled: FilledLesson, student: str | None) -> str:
+    """All that can be done on paper, with room for each answer, and the hints at the end."""
+    parts = [
+        _heading(filled, f"Name: {'_' * 30 if student is None else student}"),
+        _html(filled.cells[0].body.partition("\n")[2]),
+    ]
+    for kind, body, _ in filled.cells[1:]:
+        if kind in ("text", "paper"):
+            parts.append(_html(body))
+        elif kind == "exercise":
+            question = parts.pop()
+            parts.append(f'<div class="question">{question}<div class="room"></div></div>')
+    hints = [
+        f"<li><code>{name}</code>: {escape(exercise.hints[0])}</li>"
+        for name, exercise in filled.lesson._exercises().items()
+        if exercise.hints
+    ]
+    parts.append(f"<h2>Hints</h2><ul>{''.join(hints)}</ul>")
+    return page(_title(filled), "\n".join(parts))
+
+
+def answer_key(filled: FilledLesson, student: str | None) -> str:
+    """Each question with its worked solution, and the wrong answers that have a name."""
+    parts = [_heading(filled, "Answer key" if student is None else f"Answer key for {student}")]
+    for place, (kind, _, name) in enumerate(filled.cells):
+        if kind == "exercise":
+            question, solution = filled.cells[place - 1], filled.cells[place + 1]
+            mistakes = "" if name == PREDICTION else _mistakes(filled, name)
+            worked = f'<div class="solution">{_html(solution.body)}{mistakes}</div>'
+            parts.append(f'<div class="question">{_html(question.body)}{worked}</div>')
+    return page(f"Answer key: {_title(filled)}", "\n".join(parts))
+
+
+def _mistakes(filled: FilledLesson, name: str) -> str:
+    exercise = filled.lesson._exercise(name)
+    numeric = {mistake: wrong for mistake, wrong in exercise.mistakes.items() if isinstance(wrong, int | float)}
+    if not numeric:
+        return ""
+    listed = "; ".join(f"{wrong:.4g} ({escape(mistake)})" for mistake, wrong in numeric.items())
+    return f'<p class="byline">Usual wrong answers: {listed}.</p>'

@@ -1,1 +1,0 @@
-"""Marking the notebooks that a class hands in."""

@@ -1,0 +1,456 @@
+"""A game at the lab's table: who plays, what the viewer may see, and mending a roll."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from catan_lab._checks import as_list, not_none
+from catan_lab._display import counted
+from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
+from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.moves import Luck, Move
+from catan_lab.engine.table import Pile, Player, PlayerState, player_record
+from catan_lab.errors import CatanError, RuleError
+from catan_lab.game.game import Game, has_guesses, table_of
+from catan_lab.game.history import CARD_NAMES, narrated_steps
+from catan_lab.game.notation import read_move
+from catan_lab.game.revising import without_guess
+from catan_lab.game.unknown import certain_cards
+from catan_lab.strategy.bots.play import BOTS, BotLoop
+from catan_lab.widgets.lab.state import History
+
+# ----------------------------------------------------------------------------
+# A game in which people and bots take turns.
+
+PERSON = "person"  # whose cards the screen may show
+UNSEEN = "unseen opponent"  # someone at a real table, whose moves are recorded and whose cards are never shown
+PEOPLE = (PERSON, UNSEEN)
+_NOTE_KEY = "lab"  # under which a game's notes say who plays, and where the dice come from
+_REAL, _RANDOM = "real", "random"
+
+
+def needs_chance(game: Game, move: Move) -> bool:
+    """Whether a move still lacks its roll, its drawn card, its stolen card or its dealt start."""
+    if move.outcome is not None or move.guessed:
+        return False
+    if move.kind == "start":
+        return table_of(game).deals_start and move.place is None
+    return table_of(game).takes_roll(move) or move.kind == "buy" or (move.kind == "robber" and bool(move.other))
+
+
+class Moment(NamedTuple):
+    """A game as it stood, which other threads can work on. It is known by its identity."""
+
+    game: Game
+    controllers: tuple[str, ...]  # for each seat, one of PEOPLE or the name of a bot
+    real_dice: bool  # whether chance comes from a real table
+    refused: tuple[Move, ...] = ()  # this turn's declined offers
+    waiting: Move | None = None  # for its outcome, or for an answer to an offer
+    postponed: tuple[Move, ...] = ()  # after a mended roll, the later moves that wait for a discard or the robber
+
+    def __hash__(self) -> int:
+        return hash((id(self.game), self[1:]))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Moment) and self.game is other.game and self[1:] == other[1:]
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def played_by(self, name: str | None) -> str:
+        return self.controllers[self.game.players.index(not_none(name))]
+
+    @property
+    def stopped(self) -> bool:
+        """Whether the game is over, or past its turn limit."""
+        return self.game.to_move is None or self.game.turn > self.game.rules.turn_limit
+
+    @property
+    def bots_turn(self) -> bool:
+        if self.waiting:
+            return self._offer_is_open and self.played_by(self.waiting.other) not in PEOPLE
+        return not self.stopped and self.played_by(self.game.to_move) not in PEOPLE
+
+    @property
+    def _offer_is_open(self) -> bool:
+        return self.waiting is not None and self.waiting.kind == "offer"
+
+    @property
+    def person(self) -> str | None:
+        """Whose decision it is, if a person's."""
+        name = self.waiting.other if self.waiting and self._offer_is_open else self.game.to_move
+        return name if name and not self.stopped and self.played_by(name) in PEOPLE else None
+
+    def copy(self) -> Game:
+        """The game, with a note by which it reopens as it is played here."""
+        game = self.game.at(len(self.game.moves))
+        game.notes[_NOTE_KEY] = {"seats": list(self.controllers), "dice": _REAL if self.real_dice else _RANDOM}
+        if self.postponed:
+            game.notes[_NOTE_KEY]["postponed"] = list(map(str, self.postponed))
+        return game
+
+    def after(self, move: Move, game: Game | None = None) -> Moment:
+        """With the move made, or waiting. It is made on a copy unless a game is given."""
+        game = game or self.copy()
+        if move.kind == "offer" and not self._offer_is_open:
+            table = table_of(game)
+            if move.kind not in table.allowed_kinds(table.named[move.player]):
+                table.make(move, None)  # raises, with the reason
+            if not has_guesses(game):
+                table.check_offer(table.named[move.player], move)
+            return self._replace(game=game, waiting=move)
+        if self.real_dice and needs_chance(game, move):
+            self.copy().play(move)  # an illegal one is refused before anyone rolls
+            return self._replace(game=game, waiting=move)
+        turn = game.turn
+        game.play(move)
+        return self._replace(game=game, waiting=None, refused=self.refused if game.turn == turn else ())
+
+    def answered(self, accepted: bool, game: Game | None = None) -> Moment:
+        """With the open offer accepted or declined."""
+        if self.waiting is None or not self._offer_is_open:
+            raise RuleError("nobody has made an offer")
+        if accepted:
+            return self.after(self.waiting, game)
+        return self._replace(waiting=None, refused=(*self.refused, self.waiting))
+
+
+def taken_over(game: Game) -> Moment:
+    """A game from the lab goes on as it was played. In one between bots, a person plays whoever is to move."""
+    game = game.at(len(game.moves))
+    note = game.notes.get(_NOTE_KEY)
+    if isinstance(note, dict) and (seats := _seats_in(note.get("seats"), game)):
+        return Moment(game, tuple(seats), real_dice=note.get("dice") != _RANDOM, postponed=_postponed_in(note, game))
+    if seats := _seats_in(game.notes.get("bots"), game):
+        seats[game.players.index(game.to_move or game.players[0])] = PERSON
+        return Moment(game, tuple(seats), real_dice=False)
+    return Moment(game, (PERSON,) * len(game.players), real_dice=has_guesses(game) or _has_typed_rolls(game))
+
+
+def _postponed_in(note: dict[str, object], game: Game) -> tuple[Move, ...]:
+    """They wait only while something is due. Someone may have played on since, outside the lab."""
+    lines = as_list("the postponed moves", note.get("postponed", ())) if table_of(game).due else []
+    return tuple(read_move(line, game.players) for line in lines)
+
+
+def _seats_in(names: object, game: Game) -> list[str] | None:
+    """A planner stands in for a bot that is not the kit's."""
+    if not isinstance(names, list) or len(names) != len(game.players):
+        return None
+    return [name if name in (*BOTS, *PEOPLE) else "planner" for name in names]
+
+
+def _has_typed_rolls(game: Game) -> bool:
+    """Whether any roll is not the one that the game's seed gives."""
+    luck = Luck(game.seed)
+    rolls = [move.roll for move in game.moves if move.kind == "roll"]
+    skipped = int(table_of(game.at(0)).rolled)  # a position may start after its turn's roll
+    return any(roll != luck.roll("dice", turn) for turn, roll in enumerate(rolls, 1 + skipped))
+
+
+def bots_play(moment: Moment) -> Moment:
+    """Let the bots play to the end of the turn, or until a person is needed."""
+    game = moment.copy()
+    bots = {name: moment.played_by(name) for name in game.players if moment.played_by(name) not in PEOPLE}
+    loop = BotLoop(game, bots, f"table {len(game.moves)}")
+    if moment.waiting:
+        return moment.answered(loop.accepts(moment.waiting), game)
+    refused = loop.refused[table_of(game).active.name]
+    refused += moment.refused
+    waiting = loop.play_turn(partial(needs_chance, game) if moment.real_dice else None)
+    return moment._replace(game=game, refused=tuple(refused), waiting=waiting)
+
+
+# ----------------------------------------------------------------------------
+# Mending an earlier roll, and making the later moves again.
+
+_MOST_NAMED = 5
+
+
+def past_rolls(game: Game) -> dict[str, int]:
+    """The index of each roll among the moves, by a label, the latest first."""
+    labels = {}
+    turn = game.turn
+    for index, move in reversed(list(enumerate(game.moves))):
+        turn -= move.kind == "end"
+        if move.kind == "roll":
+            labels[f"turn {turn}: {move.player} rolled {move.roll}"] = index
+    return labels
+
+
+def with_roll_mended(moment: Moment, index: int, total: int) -> tuple[Moment, str]:
+    """The moment with another total for one roll, and a notice of what became of the later moves."""
+    game, moves = moment.game.at(index), moment.game.moves
+    game.play(moves[index]._replace(roll=total))
+    later = (*map(without_guess, moves[index + 1 :]), *moment.postponed)
+    mended, notice = resumed(Moment(game, moment.controllers, moment.real_dice, postponed=later))
+    return mended, f"The roll is now {total}. {notice}"
+
+
+def resumed(moment: Moment) -> tuple[Moment, str]:
+    """Make the postponed moves that are legal, until the game needs a discard or the robber that they do not have."""
+    game = moment.copy()
+    dropped: list[Move] = []
+    for index, move in enumerate(moment.postponed):
+        try:
+            game.play(move)
+        except CatanError:
+            due = {kind for _, kind in table_of(game).due}
+            if due and move.kind != "discard" and (move.kind not in due or "discard" in due):
+                notice = f"{_list_of(dropped)} First record what is due now.".strip()
+                return moment._replace(game=game, postponed=moment.postponed[index:]), notice
+            dropped.append(move)
+    return moment._replace(game=game, postponed=()), _list_of(dropped) or "All later moves were kept."
+
+
+def _list_of(dropped: Sequence[Move]) -> str:
+    """By their kinds alone, since their cards may be hidden."""
+    if not dropped:
+        return ""
+    named = ", ".join(f"{move.player}'s {move.kind}" for move in dropped[:_MOST_NAMED])
+    more = " and others" if len(dropped) > _MOST_NAMED else ""
+    return f"Dropped, since the cards or the dice no longer allow them: {named}{more}. Undo brings everything back."
+
+
+# ----------------------------------------------------------------------------
+# What one viewer may see of a game. All that the table shows about cards comes from here, and never from the game.
+
+_MOVES_IN_LOG = 40
+_REFUSED = "that move was refused: the cards do not allow it"
+
+
+class SeenGame:
+    """A game as `viewer` sees it, or with None, as someone does who holds no cards."""
+
+    def __init__(self, game: Game, viewer: str | None) -> None:
+        self.viewer = viewer
+        self._game = game
+        table = table_of(game)
+        self.players = [player_record(player, table.points(player), openly=False) for player in table.players]
+        self.card_counts = {player.name: sum(player.cards.values()) for player in table.players}
+        self.own: Player | None = None  # with "?" for each card that is only guessed
+        if viewer is not None:
+            self.own = certain_cards(game).player(table, table.named[viewer])
+
+    @cached_property
+    def hopeful_table(self) -> BaseGame:
+        """A table on which each unseen card is of every kind at once. A move that could be legal is legal there."""
+        return self._table_with_unseen_cards(each_counts_as=1)
+
+    def _table_with_unseen_cards(self, each_counts_as: int) -> BaseGame:
+        table = table_of(self._game).copy()
+        for player in table.players:
+            own = self.own if player.name == self.viewer else None
+            player.hand = _at_most(own.hand if own else None, player.hand, each_counts_as)
+            player.stash = _at_most(own.stash if own else None, player.stash, each_counts_as)
+            if own is None or UNKNOWN in (own.cards or ()):
+                _hide_development_cards(table, player)
+        table.bank = dict.fromkeys(RESOURCES, BANK)
+        table.deck = dict.fromkeys(DECK, sum(table.deck.values()))
+        return table
+
+    def kinds(self, name: str) -> tuple[str, ...]:
+        """The kinds of move that it is time for."""
+        table = table_of(self._game)
+        return table.allowed_kinds(table.named[name])
+
+    def possible_moves(self, name: str, kind: str) -> Sequence[Move]:
+        """All that are legal, and any that only unseen cards rule out."""
+        # Whom the robber can rob depends only on the sizes of the piles, which all see.
+        table = table_of(self._game) if kind == "robber" else self.hopeful_table
+        return table.legal(table.named[name], kind)
+
+    def refusal(self, move: Move) -> RuleError:
+        """Why the game refused a move, as far as the viewer can tell.
+
+        The move is tried where unseen cards pay for anything. So no reason rests on them, or names them.
+        """
+        table = table_of(self._game)
+        if move.kind == "discard":
+            owed, given = table.cards_to_discard(table.named[move.player]), sum(move.gives.values())
+            return RuleError(_REFUSED if owed == given else f"{move.player} must discard {owed}, not {given} (rule B5)")
+        try:
+            if UNKNOWN not in move.gives:
+                self._table_with_unseen_cards(each_counts_as=ALL_RESOURCE_CARDS).make(move, Luck(0))
+        except CatanError as error:
+            return RuleError(*error.args)
+        return RuleError(_REFUSED)
+
+    @cached_property
+    def log(self) -> list[str]:
+        """The last moves in words, the newest first."""
+        _, *steps = narrated_steps(self._game, start=len(self._game.moves) - _MOVES_IN_LOG)
+        told = [self._as_seen(step.move, step.sentence) for step in steps if step.move and step.move.kind != "end"]
+        return told[::-1]
+
+    def _as_seen(self, move: Move, sentence: str) -> str:
+        is_seen = self.viewer is not None and self.viewer in (move.player, move.other)
+        if move.kind == "stash" and not is_seen:
+            return f"{move.player} stashes {counted(sum(move.gives.values()), 'card')}."
+        if is_seen and not move.guessed:
+            return sentence
+        sentence = sentence.replace(" That card is a guess.", "")
+        if move.kind == "buy" and move.card:
+            return sentence.replace(f"buys {CARD_NAMES[move.card]}", "buys a card")
+        return sentence.replace(f"steals 1 {move.resource}", "steals a card") if move.kind == "robber" else sentence
+
+
+def _at_most(seen: Cards | None, pile: Pile, each_counts_as: int) -> Pile:
+    """Of each resource, the cards that are seen in a pile and all that are not."""
+    unseen = sum(pile.values()) if seen is None else seen[UNKNOWN]
+    return {resource: (seen[resource] if seen else 0) + each_counts_as * unseen for resource in RESOURCES}
+
+
+def _hide_development_cards(table: BaseGame, player: PlayerState) -> None:
+    """Any card from an earlier turn could be any that is played. None counts as a point, or it might end the game."""
+    bought = len(table.bought) if player is table.active else 0
+    older = sum(player.cards.values()) - bought
+    player.cards = dict.fromkeys(DECK, older) | {"point": 0}
+    if player is table.active:
+        table.bought = []
+
+
+# ----------------------------------------------------------------------------
+# The game at the table with its history, and who is looking at the screen.
+
+
+class TableState:
+    """Every move of a person's goes through `play` or `answer`, which keep hidden cards out of refusals."""
+
+    def __init__(self) -> None:
+        self.history = History[Moment | None](None)
+        self.safe_moment: Moment | None = None  # as it was last given, opened or saved
+        self._looking: tuple[str, int] | None = None  # who asked to see their cards, and in which turn
+        self._last_sight: tuple[Moment, SeenGame] | None = None
+
+    @property
+    def now(self) -> Moment:
+        if self.history.now is None:
+            raise RuleError("there is no game yet; press new game")
+        return self.history.now
+
+    @property
+    def is_unsaved(self) -> bool:
+        now, safe = self.history.now, self.safe_moment
+        return now is not None and bool(now.game.moves) and (safe is None or now.game is not safe.game)
+
+    @property
+    def has_several_viewers(self) -> bool:
+        return self.now.controllers.count(PERSON) > 1
+
+    @property
+    def viewer(self) -> str | None:
+        """Whose cards may be on screen. Of several people, only one who has asked since it became their decision."""
+        now = self.now
+        if now.controllers.count(PERSON) == 1:
+            return now.game.players[now.controllers.index(PERSON)]
+        return now.person if self._looking == (now.person, now.game.turn) else None
+
+    @property
+    def sight(self) -> SeenGame:
+        last = self._last_sight
+        if last is None or last[0].game is not self.now.game or last[1].viewer != self.viewer:
+            last = self._last_sight = self.now, SeenGame(self.now.game, self.viewer)
+        return last[1]
+
+    def toggle_looking(self) -> None:
+        person = self.now.person
+        if person and self.now.played_by(person) == PERSON and self.viewer is None:
+            self._looking = (person, self.now.game.turn)
+        else:
+            self._looking = None
+
+    def go_to(self, moment: Moment) -> None:
+        """A step that can be undone."""
+        self._hide_cards_unless_same_person(moment)
+        self.history.change(moment)
+
+    def pass_on_to(self, moment: Moment) -> None:
+        """A step by bots, which is undone together with the person's step before it."""
+        self._hide_cards_unless_same_person(moment)
+        self.history.now = moment
+
+    def _hide_cards_unless_same_person(self, moment: Moment) -> None:
+        if self.history.now is None or moment.person != self.now.person:
+            self._looking = None
+
+    def open(self, moment: Moment) -> None:
+        self._looking = None
+        self.history.change(moment)
+
+    def can_undo(self) -> bool:
+        return any(self.history.past) or self._before_last_decision() is not None
+
+    def _before_last_decision(self) -> int | None:
+        now = self.now
+        moves = enumerate(now.game.moves)
+        return max((at for at, move in moves if now.real_dice or now.played_by(move.player) in PEOPLE), default=None)
+
+    def undo(self) -> None:
+        """Past the steps made here, a game that was opened goes back by a person's move at a time."""
+        history, now = self.history, self.now
+        self._looking = None
+        if history.past and history.past[-1] is not None:
+            history.undo()
+        elif (kept := self._before_last_decision()) is not None:
+            history.future.append(now)
+            history.now = Moment(now.game.at(kept), now.controllers, now.real_dice)
+
+    def redo(self) -> None:
+        self._looking = None
+        self.history.redo()
+
+    def mover(self) -> str:
+        """The person who may move now. If there is none, the error says why."""
+        now = self.now
+        if now.stopped:
+            raise RuleError("the game is over")
+        if now.waiting and not now.bots_turn:
+            raise RuleError("first answer the question beside the map")
+        if now.waiting or not now.person:
+            raise RuleError("wait for the bots to move")
+        return now.person
+
+    def play(self, move: Move) -> str | None:
+        """Make a move, or set it waiting for its outcome or its answer."""
+        now = self.now
+        if self._is_unseen_draw(move):
+            move = move._replace(guessed=True)
+        try:
+            after = now.after(move)
+        except CatanError:
+            raise self.sight.refusal(move) from None
+        return self._go_on(after)
+
+    def _is_unseen_draw(self, move: Move) -> bool:
+        """Whether only unseen opponents see the card that this move draws or steals, so that nobody is asked for it."""
+        now = self.now
+        if move.kind not in ("buy", "robber") or not needs_chance(now.game, move):
+            return False
+        return all(now.played_by(name) == UNSEEN for name in (move.player, move.other) if name)
+
+    def answer(self, accepted: bool) -> str | None:
+        """Accept or decline the open offer."""
+        now = self.now
+        if now.waiting is None:
+            return None
+        try:
+            after = now.answered(accepted)
+        except CatanError:
+            raise self.sight.refusal(now.waiting) from None
+        return self._go_on(after)
+
+    def _go_on(self, moment: Moment) -> str | None:
+        notice = None
+        if moment.postponed and not moment.waiting and not table_of(moment.game).due:
+            moment, notice = resumed(moment)
+        self.go_to(moment)
+        return notice
+
+    def mend(self, index: int, total: int) -> str:
+        moment, notice = with_roll_mended(self.now, index, total)
+        self.go_to(moment)
+        return notice
