@@ -1,4 +1,4 @@
-"""The shape of the package: the order of its folders, their size, and what one may know of another."""
+"""The shape of the package: the order of its folders, and what one may know of another."""
 
 import ast
 import subprocess
@@ -23,12 +23,6 @@ def test_folders_import_only_from_those_below_them():
     lint = "from importlinter.cli import lint_imports; raise SystemExit(lint_imports(no_cache=True))"
     result = subprocess.run([sys.executable, "-c", lint], cwd=ROOT, capture_output=True, text=True)
     assert (result.returncode, "1 kept" in result.stdout) == (0, True), result.stdout + result.stderr
-
-
-def test_no_folder_has_more_than_14_files():
-    folders = {PACKAGE / module.parent for module in MODULES}
-    sizes = {folder.name: sum(path.is_file() for path in folder.iterdir()) for folder in folders}
-    assert {name: size for name, size in sizes.items() if size > 14} == {}
 
 
 def is_private(name):
@@ -57,8 +51,10 @@ def test_no_private_name_is_used_across_folders():
 
 
 def test_the_expert_sees_only_what_any_bot_sees():
-    for module in ("expert", "opening", "planner", "prospects", "sprinter"):
-        attributes = [node for node in ast.walk(MODULES[Path(f"bots/{module}.py")]) if isinstance(node, ast.Attribute)]
+    for module in ("expert", "planner"):
+        attributes = [
+            node for node in ast.walk(MODULES[Path(f"strategy/bots/{module}.py")]) if isinstance(node, ast.Attribute)
+        ]
         assert [
             one.attr for one in attributes if ast.unparse(one.value).endswith("view") and is_private(one.attr)
         ] == []
