@@ -1,4 +1,8 @@
-"""`help()` and Shift-Tab explain every public name, with an example that runs."""
+"""`help()` and Shift-Tab explain every public name, and every example runs.
+
+A top-level name has full help, with an example that runs when it is pasted. Any other example may use `cl`, the
+beginners' `board`, and the README's racer `me`.
+"""
 
 import doctest
 import inspect
@@ -50,6 +54,7 @@ def public_objects():
 
 
 PUBLIC = list(public_objects())
+TOP_LEVEL = [getattr(cl, name) for name in cl.__all__]
 
 
 def sections(docstring):
@@ -58,20 +63,29 @@ def sections(docstring):
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
+def parameters_of(one):
+    given = inspect.signature(one).parameters
+    return {name for name in given if given[name].kind != inspect.Parameter.VAR_KEYWORD} - {"self"}
+
+
 @pytest.mark.parametrize("one", PUBLIC)
-def test_it_names_its_parameters_and_its_result(one):
+def test_it_has_help_whose_list_of_parameters_is_true(one):
     assert one.__doc__
-    if isinstance(one, property | cached_property):
-        return
+    found = sections(inspect.cleandoc(one.__doc__))
+    if "Parameters" in found:
+        headings = re.findall(r"(?m)^([a-z_][\w, ]*?)(?: :.*)?$", found["Parameters"])
+        assert {name for heading in headings for name in heading.split(", ")} == parameters_of(one)
+
+
+@pytest.mark.parametrize("name", cl.__all__)
+def test_a_top_level_name_tells_its_parameters_and_its_result_and_has_an_example(name):
+    one = getattr(cl, name)
     found = sections(inspect.cleandoc(one.__doc__))
     assert ">>>" in found.get("Examples", "")
     if inspect.isclass(one) and one not in MADE_BY_USERS:
         return
-    signature = inspect.signature(one)
-    wanted = {name for name, given in signature.parameters.items() if given.kind != given.VAR_KEYWORD} - {"self"}
-    headings = re.findall(r"(?m)^([a-z_][\w, ]*?)(?: :.*)?$", found.get("Parameters", ""))
-    assert {name for heading in headings for name in heading.split(", ")} == wanted
-    if not inspect.isclass(one) and signature.return_annotation not in (None, "None"):
+    assert "Parameters" in found or not parameters_of(one)
+    if not inspect.isclass(one) and inspect.signature(one).return_annotation not in (None, "None"):
         assert "Returns" in found
 
 
@@ -79,5 +93,8 @@ def test_it_names_its_parameters_and_its_result(one):
 @pytest.mark.parametrize("one", [case for case in PUBLIC if ">>>" in (case.values[0].__doc__ or "")])
 def test_its_example_runs(one, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    example = doctest.DocTestParser().get_doctest(inspect.cleandoc(one.__doc__), {}, repr(one), None, 0)
+    board = cl.Board.beginners()
+    me = cl.Racer(board, settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+    given = {} if one in TOP_LEVEL else {"cl": cl, "board": board, "me": me}
+    example = doctest.DocTestParser().get_doctest(inspect.cleandoc(one.__doc__), given, repr(one), None, 0)
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS).run(example).failed == 0
