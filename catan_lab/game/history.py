@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -67,22 +67,30 @@ class NarratedStep(NamedTuple):
     sentence: str
 
 
-def narrated_steps(game: Game, start: int = 0) -> Iterator[NarratedStep]:
-    """The game before its first move and after each. The steps before move `start` are left out."""
+def narrated_steps(game: Game, start: int = 0, viewers: Collection[str] | None = None) -> Iterator[NarratedStep]:
+    """The game before its first move and after each. The steps before move `start` are left out.
+
+    Given `viewers`, a sentence names a drawn, stolen or stashed card only if one of those players saw it.
+    """
     before = None
     for move, table, shown in islice(shown_steps(game), max(0, start), None):
         if move is None or before is None:
             yield NarratedStep(move, table, shown, table.turn, f"The game begins, and {table.mover.name} is to move.")
         else:
-            yield NarratedStep(move, table, shown, before.turn, " ".join(_sentences(move, table, before)))
+            yield NarratedStep(move, table, shown, before.turn, " ".join(_sentences(move, table, before, viewers)))
         before = _Before(table, shown)
 
 
-def _sentences(move: Move, table: BaseGame, before: _Before) -> Iterator[str]:
+def _sentences(move: Move, table: BaseGame, before: _Before, viewers: Collection[str] | None) -> Iterator[str]:
     player = table.named[move.player]
     variant = VARIANTS[table.variant]
-    yield f"{player.name} {_what_was_done(move, player, table, before)}."
-    if move.guessed and move.outcome:
+    is_seen = viewers is None or move.player in viewers or move.other in viewers
+    hides_card = viewers is not None and (move.guessed or not is_seen)  # a guess is the kit's, and nobody saw it
+    if move.kind == "stash" and not is_seen:
+        yield f"{player.name} stashes {counted(sum(move.gives.values()), 'card')}."
+    else:
+        yield f"{player.name} {_what_was_done(move, player, table, before, hides_card)}."
+    if move.guessed and move.outcome and not hides_card:
         yield "That card is a guess."
     yield from variant.remarks(table, move, before.robber)
     for award, holder in table.awards.items():
@@ -94,7 +102,7 @@ def _sentences(move: Move, table: BaseGame, before: _Before) -> Iterator[str]:
         yield f"{player.name} has finished."
 
 
-def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Before) -> str:
+def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Before, hides_card: bool) -> str:
     """A move's sentence, without the player's name."""
     match move.kind:
         case "start":
@@ -110,7 +118,9 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
             return f"rolls {move.roll}: {', '.join(incomes) if incomes else 'nobody gets a card'}"
         case "robber" if move.other:
             pile = "stash" if move.from_stash else "hand"
-            loot = f"1 {move.resource}" if move.resource else "an unknown card"
+            loot = "a card" if hides_card else f"1 {move.resource}"
+            if not move.resource:
+                loot = "an unknown card"
             return f"moves the robber to {move.place}, and steals {loot} from {move.other}'s {pile}"
         case "robber":
             return f"moves the robber to {move.place}"
@@ -118,6 +128,8 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
             return f"trades {move.gives} for {move.gets} with {move.other or 'the bank'}"
         case "discard":
             return f"discards {move.gives}"
+        case "buy" if move.card and hides_card:
+            return "buys a card"
         case "buy":
             return f"buys {CARD_NAMES[move.card] if move.card else 'an unknown card'}"
         case "play" if move.card == "monopoly" and before.has_unknown_cards:

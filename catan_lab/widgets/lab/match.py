@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from catan_lab._checks import as_list, not_none
-from catan_lab._display import counted
 from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
@@ -15,7 +14,7 @@ from catan_lab.engine.moves import Luck, Move
 from catan_lab.engine.table import Pile, Player, PlayerState, player_record
 from catan_lab.errors import CatanError, RuleError
 from catan_lab.game.game import Game, has_guesses, table_of
-from catan_lab.game.history import CARD_NAMES, narrated_steps
+from catan_lab.game.history import narrated_steps
 from catan_lab.game.notation import read_move
 from catan_lab.game.revising import without_guess
 from catan_lab.game.unknown import certain_cards
@@ -282,20 +281,9 @@ class SeenGame:
     @cached_property
     def log(self) -> list[str]:
         """The last moves in words, the newest first."""
-        _, *steps = narrated_steps(self._game, start=len(self._game.moves) - _MOVES_IN_LOG)
-        told = [self._as_seen(step.move, step.sentence) for step in steps if step.move and step.move.kind != "end"]
-        return told[::-1]
-
-    def _as_seen(self, move: Move, sentence: str) -> str:
-        is_seen = self.viewer is not None and self.viewer in (move.player, move.other)
-        if move.kind == "stash" and not is_seen:
-            return f"{move.player} stashes {counted(sum(move.gives.values()), 'card')}."
-        if is_seen and not move.guessed:
-            return sentence
-        sentence = sentence.replace(" That card is a guess.", "")
-        if move.kind == "buy" and move.card:
-            return sentence.replace(f"buys {CARD_NAMES[move.card]}", "buys a card")
-        return sentence.replace(f"steals 1 {move.resource}", "steals a card") if move.kind == "robber" else sentence
+        viewers = [self.viewer] if self.viewer else []
+        _, *steps = narrated_steps(self._game, len(self._game.moves) - _MOVES_IN_LOG, viewers)
+        return [step.sentence for step in reversed(steps) if step.move and step.move.kind != "end"]
 
 
 def _at_most(seen: Cards | None, pile: Pile, each_counts_as: int) -> Pile:
