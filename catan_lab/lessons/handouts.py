@@ -22,7 +22,6 @@ from catan_lab.board.resources import WAYS
 from catan_lab.errors import ReadError, quote
 from catan_lab.lessons import answers as own_questions
 from catan_lab.lessons.lesson import Lesson
-from catan_lab.lessons.pictures import picture
 from catan_lab.lessons.records import PREDICTION
 
 # ----------------------------------------------------------------------------
@@ -50,7 +49,7 @@ def as_markdown(text: str) -> str:
 # | `# %%` | code, for the notebooks |
 # | `# %% text` | Markdown in comments |
 # | `# %% screen`, `# %% paper` | the same, for the notebooks alone or the worksheets alone |
-# | `# %% picture NAME` | one of `pictures.PICTURES`, with its caption in comments |
+# | `# %% picture NAME` | the file `pictures/NAME.svg` beside the source, with its caption in comments |
 # | `# %% map` | code that shows the student's map; a worksheet has the picture |
 # | `# %% exercise` | a worked answer that ends in a check or a prediction; a student gets that call with dots |
 # | `# %% solution` | Markdown, for the teacher alone |
@@ -115,7 +114,7 @@ def _filled_cells(source: Path, lesson: Lesson, values: dict[str, Any]) -> Itera
         if kind in ("text", "screen", "paper", "solution"):
             yield Cell(kind, _template(_uncommented(body)).render(values))
         elif kind == "picture":
-            yield Cell("text", _image(picture(name), _uncommented(body)))
+            yield Cell("text", _image(_picture(source.parent / "pictures" / f"{name}.svg"), _uncommented(body)))
         elif kind == "map":
             yield Cell("code", body)
             yield Cell("paper", _image(lesson.racer._repr_svg_(), "The island, with your settlements and roads"))
@@ -130,6 +129,11 @@ def _filled_cells(source: Path, lesson: Lesson, values: dict[str, Any]) -> Itera
 
 def _uncommented(body: str) -> str:
     return re.sub(r"(?m)^# ?", "", body)
+
+
+def _picture(path: Path) -> str:
+    """The file has an element on each line, for whoever edits it. A notebook has no use for the line breaks."""
+    return re.sub(r">\n\s*<", "><", path.read_text(encoding="utf-8").strip())
 
 
 def _image(svg: str, description: str) -> str:
