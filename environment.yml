@@ -12,6 +12,7 @@ dependencies:
   - jinja2>=3.1
   - jupyter_core>=5.7
   - jupyterlab>=4.2
+  - lazy_loader>=0.4
   - llvmlite>=0.43
   - loky>=3.5
   - mistune>=3.0

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-PATIENCE = 1.5  # seconds before a bar appears; set by eye
-_REDRAW_SECONDS = 0.25  # the least time between two updates of a bar; set by eye
+PATIENCE = 1.5  # seconds before a bar appears: sooner flashes bars at quick work, and later looks like a hang
+_REDRAW_SECONDS = 0.25  # the least time between two updates of a bar, each of which is a message to a notebook
 _FALSE_WORDS = ("", "0", "false", "no", "off", "f", "n")  # what tqdm reads as false in a variable
 
 
@@ -77,25 +77,13 @@ def bar(label: str, total: int, done: int = 0, **style: Any) -> Any:
 
 def watched(items: Sequence[T], label: str) -> Iterator[T]:
     """Go through `items`, with a bar once that takes long. Quick work never loads tqdm."""
-    wanted = _wanted.get()
-    if wanted is None:
-        yield from _with_late_bar(items, label)
-    else:
-        yield from _while_wanted(items, wanted)
-
-
-def _while_wanted(items: Sequence[T], wanted: Callable[[], bool]) -> Iterator[T]:
-    for item in items:
-        time.sleep(0)  # lets another thread handle a click
-        if not wanted():
-            raise UnwantedError
-        yield item
-
-
-def _with_late_bar(items: Sequence[T], label: str) -> Iterator[T]:
-    deadline = time.monotonic() + PATIENCE
+    wanted, deadline = _wanted.get(), time.monotonic() + PATIENCE
     for done, item in enumerate(items):
-        if time.monotonic() > deadline:
+        if wanted is not None:
+            time.sleep(0)  # lets another thread handle a click
+            if not wanted():
+                raise UnwantedError
+        elif time.monotonic() > deadline:
             with bar(label, len(items), done) as shown:
                 for later in items[done:]:
                     yield later

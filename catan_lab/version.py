@@ -1,3 +1,1 @@
-"""The kit's version."""
-
-__version__ = "0.3.0"
+from catan_lab import __version__ as __version__
