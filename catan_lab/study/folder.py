@@ -11,7 +11,7 @@ import filelock
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from catan_lab import _files
+from catan_lab import __version__, _files
 from catan_lab._checks import as_list, check_bool, check_int
 from catan_lab.board.board import Board
 from catan_lab.engine.table import LEDGER
@@ -28,7 +28,6 @@ from catan_lab.study.setting import (
     opening_checksum,
     read_rules,
 )
-from catan_lab.version import __version__
 
 # ----------------------------------------------------------------------------
 # A study's rows as Arrow tables.

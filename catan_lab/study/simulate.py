@@ -9,7 +9,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from catan_lab import _files, _progress
+from catan_lab import __version__, _files, _progress
 from catan_lab._checks import check_bool, check_type, check_within_limit
 from catan_lab.board.board import Board
 from catan_lab.board.racer import rules_or_default
@@ -23,7 +23,6 @@ from catan_lab.study.folder import FILE, CollectedGames, Folder, as_table, schem
 from catan_lab.study.setting import NEWEST_FORMAT, SAMPLE_BOARDS, StudyRow, StudySetting, describe_rules, seed_of_game
 from catan_lab.study.study import Study, plays_alike
 from catan_lab.study.workers import ClientClosed, Runner, make_runner
-from catan_lab.version import __version__
 
 MAX_GAMES = 10_000_000
 DEFAULT_GAMES = 1000
