@@ -1,6 +1,6 @@
-"""The chances of winning against planners' play-outs, and their speed: `python benchmarks/chances.py [PART ...]`.
+"""The chances of winning against planners' play-outs: `python benchmarks/chances.py [PART ...]`.
 
-The parts are accuracy, long_race, favourites, table_time and speed. Nothing was tuned on these seeds.
+The parts are accuracy, long_race, favourites and table_time. Nothing was tuned on these seeds.
 """
 
 import random
@@ -11,9 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
-import storm_baseline as storm
-from common import cpu, heading, row
-from games import peer
+from common import heading, row
 from support.masking import position_seen_by
 
 import catan_lab as cl
@@ -100,46 +98,9 @@ def table_time(pool):
         row(f"{variant}: real races within the 80% interval of `full_table_time`", f"{statistics.mean(shares):.1%}")
 
 
-def six_robberies(variant, seed):
-    """A moment at which the robber is to be moved, and six of the moves."""
-    game = cl.play(variant, seed=seed)
-    robberies = [number for number, move in enumerate(game.moves) if move.kind == "robber"]
-    game = game.at(robberies[len(robberies) // 3])
-    return game, random.Random(seed).sample(game.legal_moves(), 6)
-
-
-def speed(_):
-    cl.review(cl.play("regatta", seed=0).at(40))  # compiled before any clock runs
-    seeds = range(FIRST_SEED, FIRST_SEED + 10)
-    times = {}
-    for variant in RACES:
-        ours = theirs = 0
-        for seed in seeds:  # in turns, so that a busy moment hits both
-            game = moment(variant, seed, earliest=0.5, latest=0.5)
-            ours += cpu(partial(cl.win_chances, game, game.to_move, games=200, seed=1)) / 200
-            theirs += sum(cpu(partial(peer, 10 * seed + number)) for number in range(10)) / 10
-        result = f"{len(seeds) / ours:.0f} a second = {theirs / ours:.1f} times Catanatron's random games"
-        row(f"{variant}: play-outs from half way", result)
-        games = [moment(variant, seed) for seed in seeds]
-        reviews = [cl.review(cl.play(variant, seed=seed), builds=False) for seed in seeds[:4]]
-        times |= {
-            f"{variant}: `win_chances`": [cpu(partial(cl.win_chances, game, game.to_move, seed=1)) for game in games],
-            f"{variant}: `weigh` of six moves": [
-                cpu(partial(cl.weigh, *six_robberies(variant, seed), seed=1)) for seed in seeds
-            ],
-            f"{variant}: a review's curve": [cpu(partial(getattr, review, "chances")) for review in reviews],
-        }
-    storm_time = storm.regatta(storm.BENCHMARK_INCOME, storm.BENCHMARK_LAP * 2, cap=15)[2]
-    row("T in this run", f"{storm_time:.1f} s")
-    for measure, seconds in times.items():
-        median, slowest = statistics.median(seconds), max(seconds)
-        result = f"median {median:.1f} s = T / {storm_time / median:.1f}; slowest T / {storm_time / slowest:.1f}"
-        row(f"{measure}, {len(seconds)} cases", result)
-
-
 if __name__ == "__main__":
     heading()
-    parts = {part.__name__: part for part in (accuracy, long_race, favourites, table_time, speed)}
+    parts = {part.__name__: part for part in (accuracy, long_race, favourites, table_time)}
     with ProcessPoolExecutor(2) as workers:
         for name in sys.argv[1:] or parts:
             parts[name](workers)
