@@ -5,9 +5,9 @@ import sys
 import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Any, Self
+from typing import Any
 
-_LONGEST_QUOTE = 60  # characters; set by eye
+_LONGEST_QUOTE = 60  # characters: enough to recognise a value, and few enough to keep the message to a line or two
 _LONGEST_MISSPELLING = 40  # characters, well above any known word, so that a huge text is not compared in full
 _NOT_THE_USERS = {"catan_lab", "IPython", *sys.stdlib_module_names}
 
@@ -16,6 +16,13 @@ class CatanError(ValueError):
     """Bad input. The message names the cause and the remedy.
 
     It is a `ValueError`, and the base of all the kit's errors, so catch this one to catch them all.
+
+    Attributes
+    ----------
+    cause : str
+        The message without `remedy`. The lab shows just this, since someone who clicks cannot type code.
+    remedy : str
+        What to change in the code, such as "use stash=True". It is empty if `cause` says all.
 
     See Also
     --------
@@ -33,6 +40,11 @@ class CatanError(ValueError):
     ...     print(error)
     chips must be one of spiral, shuffled, not 'spirl' (did you mean spiral?)
     """
+
+    def __init__(self, cause: object = "", *, remedy: str = "", rule: str = "") -> None:
+        mark = f" (rule {rule})" if rule else ""
+        self.cause, self.remedy = f"{cause}{mark}", remedy
+        super().__init__(f"{cause}; {remedy}{mark}" if remedy else self.cause)
 
     def _render_traceback_(self) -> list[str]:
         """What IPython shows: the message, the user's own lines that led to it, and any fault behind it in full."""
@@ -125,30 +137,8 @@ class GameError(CatanError):
         self.move = move
 
 
-class TextWithRemedy(str):
-    """A text with a remedy that only someone who types code can follow. The lab shows its `cause`, which lacks that."""
-
-    cause: str
-
-    def __new__(cls, text: str, cause: str) -> Self:
-        message = super().__new__(cls, text)
-        message.cause = cause
-        return message
-
-    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
-        return type(self), (str(self), self.cause)  # errors come back from workers by pickle
-
-
-def with_code_remedy(cause: str, remedy: str, *, rule: str | None = None) -> TextWithRemedy:
-    """The message "cause; remedy", for a remedy such as "pass custom=True". A rule's number follows either form."""
-    mark = f" (rule {rule})" if rule else ""
-    return TextWithRemedy(f"{cause}; {remedy}{mark}", cause + mark)
-
-
-def cause_of(told: str | CatanError) -> str:
-    """A text or an error's message, without any remedy in code."""
-    message = told.args[0] if isinstance(told, CatanError) and told.args else told
-    return message.cause if isinstance(message, TextWithRemedy) else str(told)
+def with_code_remedy(cause: str, remedy: str, *, rule: str | None = None) -> str:
+    return f"{cause}; {remedy}" + (f" (rule {rule})" if rule else "")
 
 
 def quote(value: object) -> str:

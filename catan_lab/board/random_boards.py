@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from catan_lab.board.places import LAND, NEIGHBOURS, SEA, position
 from catan_lab.board.resources import DESERT, GENERIC, RED_CHIPS, RESOURCES, WAYS
-from catan_lab.errors import TextWithRemedy
 
 # ----------------------------------------------------------------------------
 # The tiles, chips and harbours that come in the box, and how a board differs from them.
@@ -31,9 +30,6 @@ def mix_faults(tiles: Mapping[str, Tile], harbours: Mapping[str, str]) -> list[s
         faults += _differences("chips", chips, map(str, sorted(BOXED_CHIPS)))
     if len(harbours) == BOXED_HARBOURS.total():
         faults += _differences("harbours", harbours, BOXED_HARBOURS.elements())
-    if faults:
-        remedy = "Correct the slip or, if it is meant, ask for a custom board (custom=True, or --custom)"
-        faults[-1] = TextWithRemedy(f"{faults[-1]}. {remedy}", faults[-1])
     return faults
 
 

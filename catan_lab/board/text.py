@@ -9,7 +9,7 @@ from catan_lab._checks import not_none
 from catan_lab.board.places import LAND, ROWS, SEA, clockwise
 from catan_lab.board.random_boards import BOXED_HARBOURS, BOXED_TILES, Layout, Tile, custom_mix_faults, mix_faults
 from catan_lab.board.resources import CHIPS, DESERT, GENERIC, RESOURCES, WORDS, fold_text
-from catan_lab.errors import LimitError, ReadError, TextWithRemedy, cause_of, quote, suggest
+from catan_lab.errors import LimitError, ReadError, quote, suggest
 
 # ----------------------------------------------------------------------------
 # The layout of a typed board: which of its words are rows, harbours or a title. `text.py` reads what they mean.
@@ -247,13 +247,15 @@ def read(text: str, custom: bool) -> Layout:
     rows, harbour_lines = sort_lines(text)
     tiles = _read_rows(_north_to_south(rows, faults), faults)
     harbours = _read_harbours(harbour_lines, faults)
-    faults += custom_mix_faults(tiles) if custom else mix_faults(tiles, harbours)
+    unboxed = [] if custom else mix_faults(tiles, harbours)
+    faults += custom_mix_faults(tiles) if custom else unboxed
     if faults:
         shown = faults[:MAX_FAULTS]
         if len(faults) > MAX_FAULTS:
             shown.append(f"and {len(faults) - MAX_FAULTS} more")
-        lines = ["the board cannot be read:", *shown]
-        raise ReadError(TextWithRemedy("\n- ".join(lines), "\n- ".join(map(cause_of, lines))))
+        remedy = "correct the slip or, if it is meant, ask for a custom board (custom=True, or --custom)"
+        is_told = unboxed and len(faults) <= MAX_FAULTS
+        raise ReadError("\n- ".join(["the board cannot be read:", *shown]), remedy=remedy if is_told else "")
     return tiles, harbours
 
 

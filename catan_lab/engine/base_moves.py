@@ -10,7 +10,7 @@ from catan_lab.board.places import LAND, SIDES_AT, TILES_AT
 from catan_lab.board.resources import RESOURCES, Cards, cards_in, cards_of_one
 from catan_lab.engine.moves import NO_LOOT, Luck, Move, Selections, moves_by_place, require_luck, shared_move
 from catan_lab.engine.table import Pile, PlayerState, Table, holds, pass_cards, steal
-from catan_lab.errors import RuleError, with_code_remedy
+from catan_lab.errors import RuleError
 
 # ----------------------------------------------------------------------------
 # Roads, settlements and cities: in the opening (rule B3), bought (rule B7), and free from a card (rule B8).
@@ -278,7 +278,7 @@ class RobberyMoves(Table):
             cause = "no opponent has a card that can be robbed"
         else:
             cause = f"{move.other} is not an opponent on {move.place}"
-            raise RuleError(with_code_remedy(cause, f"write just robber {move.place}", rule="B5"))
+            raise RuleError(cause, remedy=f"write just robber {move.place}", rule="B5")
         raise RuleError(f"on {move.place}, {cause} ({self.robbery_rules})")
 
 

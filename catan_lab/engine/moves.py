@@ -80,10 +80,15 @@ class Move(NamedTuple):
         return self.card if self.kind == "buy" else self.roll
 
     def __str__(self) -> str:
-        return " ".join([self.player, *[str(word) for word in _words_of(self) if word]])
+        return f"{self.player} {without_player(self)}"
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+
+def without_player(move: Move) -> str:
+    """A move as it is written after its player's name, such as "road A2-B2"."""
+    return " ".join([str(word) for word in _words_of(move) if word])
 
 
 def _words_of(move: Move) -> tuple[object, ...]:

@@ -15,7 +15,7 @@ from catan_lab._checks import check_bool, check_int, check_type
 from catan_lab.board.building import read_cost
 from catan_lab.board.racer import Build, Racer, read_builds
 from catan_lab.board.resources import Cards, CardsLike, Counts
-from catan_lab.errors import LimitError, ReadError, RuleError, with_code_remedy
+from catan_lab.errors import LimitError, ReadError, RuleError
 from catan_lab.forecast.chain import Chain, as_sentence, moves_of_turn, policy_table, read_min_visits, state_table
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
 from catan_lab.forecast.solver.flow import finishing_times, passing_times
@@ -137,7 +137,7 @@ class Forecast(Distribution):
             cause = (
                 f"the mean is {self._least_mean:,.0f} turns, and whole distributions are given only up to {MAX_MEAN:,}"
             )
-            raise LimitError(with_code_remedy(cause, "use mean(), or ask about a shorter race"))
+            raise LimitError(cause, remedy="use mean(), or ask about a shorter race")
 
     def _follow(self, restarts: Iterable[int] = ()) -> list[Floats]:
         """For each mark, the chance of passing it on each own turn. See `passing_times`."""

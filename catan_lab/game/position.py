@@ -14,7 +14,7 @@ from catan_lab.engine import table as awards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import read_card
 from catan_lab.engine.table import Pile, PlayerState, pass_cards
-from catan_lab.errors import CatanError, ReadError, RuleError, TextWithRemedy, cause_of, quote
+from catan_lab.errors import CatanError, ReadError, RuleError, quote
 from catan_lab.game.notation import read_player
 from catan_lab.races import VARIANTS
 
@@ -102,7 +102,7 @@ def _lay_players(table: BaseGame, typed: object) -> dict[str, Any]:
             plain[player.name] = _lay_player(table, player, parts.get(player.name, {}))
         except CatanError as error:
             where = f"in the position of {player.name}"
-            raise type(error)(TextWithRemedy(f"{where}: {error}", f"{where}: {cause_of(error)}")) from None
+            raise type(error)(f"{where}: {error.cause}", remedy=error.remedy) from None
     return plain
 
 

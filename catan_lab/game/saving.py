@@ -14,7 +14,7 @@ from catan_lab import _files
 from catan_lab.board.board import Board
 from catan_lab.board.resources import fold_text
 from catan_lab.board.rules import OPTIONS, Rules, needs_format_2, write_options
-from catan_lab.errors import CatanError, LimitError, ReadError, quote, with_code_remedy
+from catan_lab.errors import CatanError, LimitError, ReadError, quote
 
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
@@ -74,7 +74,7 @@ def save(game: Game, path: _files.FilePath, overwrite: bool) -> None:
     content = write(game).encode()
     if len(_files.signed(content, "game").decode()) > MAX_CHARACTERS:
         cause = f"a game file holds {MAX_CHARACTERS:,} characters"
-        raise LimitError(with_code_remedy(cause, "save fewer moves with game.at(...)"))
+        raise LimitError(cause, remedy="save fewer moves with game.at(...)")
     _files.save(path, content, "game", overwrite, loaded_from=game._source)
 
 

@@ -19,9 +19,9 @@ from catan_lab.board.places import TILES_AT, Tiles, add_up
 from catan_lab.board.racer import NO_BUILDS, Build
 from catan_lab.board.resources import RESOURCES, Cards, counts_of_one, lacking_of
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import Move, stream
+from catan_lab.engine.moves import Move, stream, without_player
 from catan_lab.engine.table import Player, PlayerState
-from catan_lab.errors import LimitError, RuleError, TextWithRemedy
+from catan_lab.errors import LimitError, RuleError
 from catan_lab.forecast.estimate import corner_earnings, earnings_of
 from catan_lab.forecast.solver.policy import MAX_WITHIN
 from catan_lab.game.game import Game, table_of
@@ -33,7 +33,7 @@ from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, gambles
 from catan_lab.strategy.chances import check_race, why_cards_are_needed, win_chances
 from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, with_cards
-from catan_lab.strategy.weighing import card_moves, label_of, plausible_choices, sure_win, weigh
+from catan_lab.strategy.weighing import card_moves, plausible_choices, sure_win, weigh
 
 # ----------------------------------------------------------------------------
 # Why a hint suggests a move, in sentences for a player.
@@ -166,6 +166,8 @@ class Hints:
         Each `move`, its mean own `turns` to finish (or with `by_turn`, its `chance`), and a `reason`.
     note : str
         What the table's figures mean, or why there are no moves.
+    cause : str
+        Why there are no moves, without any remedy in code. Empty if there are moves.
     method : str
         How the chances of winning are found.
 
@@ -179,14 +181,15 @@ class Hints:
     1.0
     """
 
-    def __init__(self, found: list[Hint], column: str, note: str, game: Game, player: str) -> None:
+    def __init__(self, found: list[Hint], column: str, note: str, game: Game, player: str, remedy: str = "") -> None:
         self.moves = tuple(hint.move for hint in found)
         rows = [(str(hint.move), hint.value, hint.reason) for hint in found]
         self.table = RoundedFrame(rows, columns=["move", column, "reason"], index=pd.RangeIndex(1, len(rows) + 1))
         self.method = f"estimated by play-outs among bots, from what {player} can know"
         if game.winner:
             self.method = "the race is decided"
-        self.note = note
+        self.cause = "" if found else note
+        self.note = f"{note} {remedy}" if remedy else note
         if any(hint.is_played_out for hint in found):
             self.note += " Those with a share of play-outs are ranked by that share."
         self._game = game.at(len(game.moves))  # a copy, since the game may go on before the chances are read
@@ -273,6 +276,11 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     view = View(table, advised, stream(0, "hints"))
     if why := _why_no_move(game, view):
         return Hints([], "turns", why, game, view.name)
+    if why := why_cards_are_needed(game, view.name):
+        remedy = "Start a game from a position that names them, or list your moves for weigh."
+        return Hints([], "turns", f"No hints: {why}.", game, view.name, remedy)
+    if view.turn and not (position := expert.own_position(view)).race.can_finish(position):
+        return Hints([], "turns", f"{view.name} is in a dead end, and can win only on points.", game, view.name)
     if not table.turn and by_turn is not None:
         raise RuleError("by_turn needs a complete opening; leave it out until then")
     if by_turn is None:
@@ -298,13 +306,6 @@ def _why_no_move(game: Game, view: View) -> str | None:
         return f"{view.name} has no move now."
     if table_of(game).deals_start:
         return f'The starts are dealt at random, so {view.name} has no choice: play "start".'
-    if why := why_cards_are_needed(game, view.name):
-        cause = f"No hints: {why}."
-        return TextWithRemedy(
-            f"{cause} Start a game from a position that names them, or list your moves for weigh.", cause
-        )
-    if view.turn and not (position := expert.own_position(view)).race.can_finish(position):
-        return f"{view.name} is in a dead end, and can win only on points."
     return None
 
 
@@ -341,7 +342,7 @@ def _turn_hints(game: Game, view: View, within: int | None) -> list[Hint]:
         found = [Hint(move, evaluator.now(), reason)]
     cards = [_card_hint(evaluator, move) for move in card_moves(planner) if move != found[0].move]
     if (cards or _may_build_to_win(view)) and (line := sure_win(game, view.name)):
-        winning = Hint(line[0], 0.0, f"You win in this turn: {label_of(line).removeprefix(f'{view.name} ')}.")
+        winning = Hint(line[0], 0.0, f"You win in this turn: {', then '.join(map(without_player, line))}.")
         return [winning, *(hint for hint in found if hint.move != winning.move)]
     if not cards:
         return found

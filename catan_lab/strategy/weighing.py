@@ -15,7 +15,7 @@ from catan_lab.board.building import discards
 from catan_lab.board.places import add_up
 from catan_lab.board.resources import NO_CARDS, RESOURCES, cards_of, fold_text
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import NO_LOOT, Move, stream
+from catan_lab.engine.moves import NO_LOOT, Move, stream, without_player
 from catan_lab.engine.table import holds
 from catan_lab.errors import OverLimitError, ReadError, RuleError
 from catan_lab.forecast.estimate import RESOURCE_NUMBERS
@@ -198,7 +198,7 @@ def label_of(choice: Choice) -> str:
     if not choice:
         return NO_TRADE
     first, *others = choice
-    return ", then ".join([str(first), *(str(move).removeprefix(f"{first.player} ") for move in others)])
+    return ", then ".join([str(first), *map(without_player, others)])
 
 
 def asker_of(moves: object, table: BaseGame) -> str:

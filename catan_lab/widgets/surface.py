@@ -11,7 +11,7 @@ from IPython.display import display
 
 from catan_lab._display import picture_bundle
 from catan_lab._files import asset
-from catan_lab.errors import CatanError, cause_of
+from catan_lab.errors import CatanError
 from catan_lab.widgets.controls import Action, Controls
 
 # ----------------------------------------------------------------------------
@@ -79,7 +79,7 @@ def error_message(error: Exception) -> str:
     """An error in words for someone who clicks."""
     if not isinstance(error, CatanError):
         return f"a fault in Catan Lab itself: {error!r}"
-    return cause_of(error)
+    return error.cause
 
 
 class PageLink(KeepsHearing, anywidget.AnyWidget):

@@ -13,11 +13,10 @@ from support.pictures import texts
 
 import catan_lab as cl
 from catan_lab.board.rules import PLAIN_OPTIONS
-from catan_lab.errors import with_code_remedy
 from catan_lab.game import loading
 from catan_lab.plotting.results import PLANNED
 from catan_lab.widgets.lab import regatta_view, state, table_panels
-from catan_lab.widgets.lab.board_pages import help_of
+from catan_lab.widgets.lab.board_pages import RULE_HELP
 from catan_lab.widgets.lab.drafts import MOST_DRAFTS, Drafts
 from catan_lab.widgets.surface import error_message
 
@@ -180,28 +179,28 @@ def test_each_rule_has_a_line_of_help():
     user = User(cl.lab())
     user.press("rules")
     for option in PLAIN_OPTIONS:
-        assert len(help_of(option)) > 20
-        assert help_of(option) in user.text
+        assert len(RULE_HELP[option]) > 20
+        assert RULE_HELP[option] in user.text
 
 
 @pytest.mark.parametrize(
-    ("message", "in_full", "for_clicking"),
+    ("made", "in_full", "for_clicking"),
     [
         (
-            with_code_remedy("too many hands", "give a looser tolerance"),
+            cl.RuleError("too many hands", remedy="give a looser tolerance"),
             "too many hands; give a looser tolerance",
             "too many hands",
         ),
         (
-            with_code_remedy("S1 takes 3 alike", "name it, as in sail wool", rule="G4"),
+            cl.RuleError("S1 takes 3 alike", remedy="name it, as in sail wool", rule="G4"),
             "S1 takes 3 alike; name it, as in sail wool (rule G4)",
             "S1 takes 3 alike (rule G4)",
         ),
-        ("A1 is closed; first open it", "A1 is closed; first open it", "A1 is closed; first open it"),
+        (cl.RuleError("A1 is closed; first open it"), "A1 is closed; first open it", "A1 is closed; first open it"),
     ],
 )
-def test_no_message_tells_someone_who_clicks_to_type(message, in_full, for_clicking):
-    for error in (cl.RuleError(message), pickle.loads(pickle.dumps(cl.RuleError(message)))):
+def test_no_message_tells_someone_who_clicks_to_type(made, in_full, for_clicking):
+    for error in (made, pickle.loads(pickle.dumps(made))):
         assert (str(error), error_message(error)) == (in_full, for_clicking)
 
 

@@ -17,7 +17,7 @@ from catan_lab._progress import watched
 from catan_lab.board.places import add_up
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import Counts
-from catan_lab.errors import LimitError, with_code_remedy
+from catan_lab.errors import LimitError
 from catan_lab.forecast.kernels.simd import WIDE
 from catan_lab.forecast.kernels.tables import UNREACHABLE, Array
 from catan_lab.forecast.kernels.values import BatchValues, PaymentTable
@@ -110,7 +110,7 @@ class Solver:
         except TooManyHandsError:
             cause = f"this question has more different hands than fit into the limit of {MAX_BYTES / 1e9:g} GB"
             remedy = "ask with fewer cards in hand or in one payment, fewer builds, or a looser tolerance"
-            raise LimitError(with_code_remedy(cause, remedy)) from None
+            raise LimitError(cause, remedy=remedy) from None
         return sets
 
     def hands(self, key: LayerKey) -> Hands:
@@ -193,7 +193,7 @@ class Solver:
                 f"GB; the limits are {MAX_STATES:,} and {MAX_BYTES / 1e9:g} GB"
             )
             remedy = "ask about a shorter route, fewer builds or a smaller hand, or give a looser tolerance"
-            raise LimitError(with_code_remedy(cause, remedy))
+            raise LimitError(cause, remedy=remedy)
 
     @cached_property
     def stopping_rule(self) -> StoppingRule:

@@ -14,9 +14,10 @@ from catan_lab.board.graphs import MAX_WEIGHT, Edge, GraphKind, read_weight, til
 from catan_lab.board.places import CORNERS, LAND, NORTH, SEA, SIDES, clockwise
 from catan_lab.board.race_graphs import REGATTA_GRAPH, write_changes
 from catan_lab.board.racer import Racer, pieces_of
+from catan_lab.board.random_boards import mix_faults
 from catan_lab.board.resources import CHIPS, DESERT, GENERIC, RESOURCES, UNKNOWN
-from catan_lab.board.rules import GRAPH_KINDS, PLAIN_OPTIONS, Rules
-from catan_lab.errors import CatanError, ReadError, RuleError
+from catan_lab.board.rules import GRAPH_KINDS, MAX_LAPS, PLAIN_OPTIONS, Rules
+from catan_lab.errors import CatanError, RuleError
 from catan_lab.plotting.island import COLOURS
 from catan_lab.widgets import controls
 from catan_lab.widgets.controls import Controls, read_whole_number, show, write
@@ -200,14 +201,14 @@ def set_board(state: LabState, board: Board) -> None:
     state.change_racer(board=board)
 
 
+def _tiles_of(board: Board) -> dict[str, tuple[str, int | None]]:
+    return {tile: (kind, board.chips.get(tile)) for tile, kind in board.resources.items()}
+
+
 def describe_mix(board: Board) -> str:
     """How the board's tiles, chips and harbours differ from those in the box."""
-    try:
-        Board.parse(str(board))
-    except ReadError as error:
-        # Below its heading, the message has a line "- cause; remedy" for each difference.
-        causes = [line[2:].partition(";")[0] for line in str(error).splitlines()[1:]]
-        return f"A custom board: {'; '.join(causes)}."
+    if faults := mix_faults(_tiles_of(board), board.harbours):
+        return f"A custom board: {'; '.join(faults)}."
     return "The mix of tiles, chips and harbours is the boxed one."
 
 
@@ -246,17 +247,14 @@ class IslandPage(Page):
         set_board(self.state, Board.parse(self._text.value, custom=True))
         return f"The board was read. {describe_mix(self.racer.board)}"
 
-    def _tiles(self) -> dict[str, tuple[str, int | None]]:
-        return {tile: (kind, self.racer.board.chips.get(tile)) for tile, kind in self.racer.board.resources.items()}
-
     def _turn(self) -> None:
         """Move all harbours to the other set of sea tiles."""
         board = self.racer.board
         harbours = {clockwise(sea, 1 if "S1" in board.harbours else -1): kind for sea, kind in board.harbours.items()}
-        set_board(self.state, Board(self._tiles(), harbours))
+        set_board(self.state, Board(_tiles_of(board), harbours))
 
     def click(self, place: str) -> None:
-        board, tiles = self.racer.board, self._tiles()
+        board, tiles = self.racer.board, _tiles_of(self.racer.board)
         harbours = dict(board.harbours)
         if self._part == "Harbour":
             if place not in harbours:
@@ -388,12 +386,22 @@ class RacesPage(Page):
 # The page of the rules' options.
 
 _MOST_DIGITS = 8  # a longer number in a list stays text, which the rules refuse
-
-
-def help_of(option: str) -> str:
-    """The option's paragraph in the docstring of `Rules`, so that it is stated once."""
-    found = re.search(rf"^( *){option} : .*\n((?:\1 +\S.*\n)+)", Rules.__doc__ or "", re.MULTILINE)
-    return " ".join(found[2].replace("`", "").split()) if found else ""
+RULE_HELP = {
+    "discount": "Rally. Which of your roads halve a step: one on any side of the tile entered, or on the side crossed.",
+    "finish": "Rally. The land tiles that end the race.",
+    "stash": "Rally. Whether cards can be put aside for driving, safe from a 7.",
+    "desert_tries": "Rally. How often in one turn a car may try to leave the desert.",
+    "points": "The points that win. Unless given, 10 in the base game and 12 in the Rally.",
+    "laps": f"Regatta. The laps to sail, up to {MAX_LAPS}.",
+    "robber_returns": "Regatta. Whether a roll of the number under the robber sends it back to the desert.",
+    "hand_limit": "A 7 takes half of any hand with more cards than this.",
+    "player_trades": "Whether players may trade with each other.",
+    "tolls": "Regatta. The cards to pay at a 2:1 harbour and at a 3:1 harbour.",
+    "turn_limit": "Bots stop a game unfinished after this many turns, all players counted.",
+    "race_on": "Whether a race goes on after its first winner, until everyone has finished.",
+    "random_starts": "Whether the starts of a race are dealt at random, not chosen.",
+    "bonus_cards": "For each of four seats, the cards that come with its first settlement, from the tiles around it.",
+}
 
 
 class RulesPage(Page):
@@ -403,7 +411,7 @@ class RulesPage(Page):
         super().__init__(state)
         self._fields = {name: self._field(make, name) for name in PLAIN_OPTIONS}
         cells = [
-            cell for name, field in self._fields.items() for cell in (field, make.html(controls.note(help_of(name))))
+            cell for name, field in self._fields.items() for cell in (field, make.html(controls.note(RULE_HELP[name])))
         ]
         self.widget = make.row(*cells, look="options")
 

@@ -275,7 +275,7 @@ class SeenGame:
             if UNKNOWN not in move.gives:
                 self._table_with_unseen_cards(each_counts_as=ALL_RESOURCE_CARDS).make(move, Luck(0))
         except CatanError as error:
-            return RuleError(*error.args)
+            return RuleError(error.cause)
         return RuleError(_REFUSED)
 
     @cached_property

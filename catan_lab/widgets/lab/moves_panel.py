@@ -12,7 +12,7 @@ from catan_lab.board.building import DECK, NOUN
 from catan_lab.board.places import CORNERS, SIDES, TILES
 from catan_lab.board.resources import RESOURCES, UNKNOWN, WAYS, Cards
 from catan_lab.engine.base_game import RaceGame
-from catan_lab.engine.moves import Move
+from catan_lab.engine.moves import Move, without_player
 from catan_lab.errors import RuleError
 from catan_lab.game.game import has_guesses, table_of
 from catan_lab.game.guesses import with_card
@@ -185,7 +185,7 @@ class MovesPanel:
             return [Press(_theft_label(move), partial(self._play_listed, move)) for move in thefts]
         presses = [Press("end turn", partial(self._play, "end"), "main")] if "end" in kinds else []
         tolls = [move for move in sight.possible_moves(name, race.advance_kind) if move.place is None] if race else []
-        return presses + [Press(str(move).removeprefix(f"{name} "), partial(self._play_listed, move)) for move in tolls]
+        return presses + [Press(without_player(move), partial(self._play_listed, move)) for move in tolls]
 
     def _card_presses(self, name: str) -> list[Press]:
         sight = self._table.sight

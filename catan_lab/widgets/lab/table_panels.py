@@ -15,8 +15,8 @@ from catan_lab import _files
 from catan_lab._checks import not_none
 from catan_lab._display import counted
 from catan_lab.board.resources import UNKNOWN
-from catan_lab.engine.moves import Move
-from catan_lab.errors import CatanError, GameError, ReadError, cause_of
+from catan_lab.engine.moves import Move, without_player
+from catan_lab.errors import CatanError, GameError, ReadError
 from catan_lab.game import loading
 from catan_lab.game.game import table_of
 from catan_lab.game.saving import MAX_CHARACTERS
@@ -222,11 +222,11 @@ class AdvicePanel:
         if (found := self._ask(_hints, now, viewer)) is None:
             parts.append(controls.note("Working out the hints …"))
             return []
-        labels = [str(move).removeprefix(f"{viewer} ") for move in found.moves]
+        labels = list(map(without_player, found.moves))
         for label, turns, reason in zip(labels, found.table["turns"], found.table["reason"], strict=True):
             parts.append(controls.tag("p", controls.tag("b", f"{label}: {turns:.2f} turns to go. "), reason))
         if not labels:
-            parts.append(controls.note(cause_of(found.note)))
+            parts.append(controls.note(found.cause))
         return [Press(label, partial(self._follow, move)) for label, move in zip(labels, found.moves, strict=True)]
 
     def _weighing_parts(self, now: Moment) -> list[Any]:
@@ -234,7 +234,7 @@ class AdvicePanel:
             return [controls.note("Playing each choice out, many times over …")]
         rows = []
         for label, mean, low, high in found.table[["mean", "low", "high"]].itertuples():
-            choice = "this trade" if now.waiting and label != label_of(()) else label.removeprefix(f"{found.player} ")
+            choice = "this trade" if now.waiting and label != label_of(()) else label
             rows.append((choice, f"{mean:.0%}", f"{low:.0%} to {high:.0%}"))
         verdict = "The best ones are too close to call." if found.too_close else "The first is the best."
         caption = controls.note(f"{verdict} These are chances among bots; people may play otherwise.")
