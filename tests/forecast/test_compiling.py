@@ -17,7 +17,7 @@ from catan_lab.forecast.kernels.compiling import kernel
 PACKAGE = Path(cl.__file__).parent
 # Prints a kernel's answer, and how often it was loaded from the cache.
 PROBE = "from catan_lab.forecast.kernels.forward import turns_left as f; print(f(7, 3), f.stats.cache_hits.total())"
-KERNELS = Path("solver", "kernels")
+KERNELS = Path("forecast", "kernels")
 
 
 @pytest.fixture

@@ -42,8 +42,8 @@ def test_tqdms_switch_leaves_nothing_in_a_cell(monkeypatch):
 
 def test_tqdms_other_variables_go_before_the_kits_style():
     script = (
-        "import sys; from catan_lab import progress; sys.stderr.isatty = lambda: True;"
-        "bar = progress.bar('games', 2, delay=1); print(bar.mininterval, bar.delay, bar.leave)"
+        "import sys; from catan_lab import _progress; sys.stderr.isatty = lambda: True;"
+        "bar = _progress.bar('games', 2, delay=1); print(bar.mininterval, bar.delay, bar.leave)"
     )
     variables = {"TQDM_DISABLE": "", "TQDM_MININTERVAL": "30", "TQDM_DELAY": "60", "TQDM_LEAVE": "1"}
     printed = subprocess.check_output([sys.executable, "-c", script], env=os.environ | variables, text=True)

@@ -11,7 +11,7 @@ import catan_lab as cl
 from catan_lab.game.game import table_of
 from catan_lab.strategy.bots.view import View
 
-HERE = Path(__file__).parent
+POSITIONS = Path(__file__).with_name("positions")
 
 
 @pytest.mark.parametrize("tries", [1, 3])
@@ -29,16 +29,16 @@ def exact_turns(game, builds=()):
 
 def city_in_hand(hand):
     """The stored position, with other cards in red's hand."""
-    position = tomllib.loads((HERE / "city_in_hand.toml").read_text())["position"]
+    position = tomllib.loads((POSITIONS / "city_in_hand.toml").read_text())["position"]
     position["players"]["red"]["hand"] = hand
     for rival in ("blue", "white", "orange"):
         del position["players"][rival]["hand"]
-    return cl.Game("regatta", board=cl.load(HERE / "city_in_hand.toml").board, position=position, seed=1)
+    return cl.Game("regatta", board=cl.load(POSITIONS / "city_in_hand.toml").board, position=position, seed=1)
 
 
 @pytest.mark.parametrize(("name", "turns"), [("city_in_hand", 7.4), ("two_cities_in_hand", 9.55)])
 def test_a_city_that_the_quick_estimate_dislikes_is_the_first_hint(name, turns):
-    game = cl.load(HERE / f"{name}.toml")
+    game = cl.load(POSITIONS / f"{name}.toml")
     hints = cl.hints(game, count=9)
     assert set(hints.moves) == {move for move in game.legal_moves() if move.kind != "offer"}
     assert game.play(hints.moves[0]).kind == "city"
@@ -56,7 +56,7 @@ def test_a_city_is_weighed_against_the_trade_that_it_takes(hand):
 
 
 def test_the_city_is_weighed_for_a_deadline_too():
-    assert cl.hints(cl.load(HERE / "city_in_hand.toml"), by_turn=8).moves[0].kind == "city"
+    assert cl.hints(cl.load(POSITIONS / "city_in_hand.toml"), by_turn=8).moves[0].kind == "city"
 
 
 def test_the_review_blames_ending_the_turn_without_the_city():
@@ -70,7 +70,7 @@ def test_the_review_blames_ending_the_turn_without_the_city():
 
 
 def test_the_expert_builds_the_city():
-    game = cl.load(HERE / "two_cities_in_hand.toml")
+    game = cl.load(POSITIONS / "two_cities_in_hand.toml")
     table, expert = table_of(game), cl.bot("expert")
     expert.most_refusals = 0  # so that it makes no offers
     assert expert.choose(View(table, table.mover, random.Random(0))).kind == "city"
@@ -78,7 +78,7 @@ def test_the_expert_builds_the_city():
 
 def test_a_road_is_weighed_with_the_roads_that_it_leads_to():
     """The third road halves the last step. Driving on with none takes 7.4 turns."""
-    game = cl.load(HERE / "three_roads_from_the_finish.toml")
+    game = cl.load(POSITIONS / "three_roads_from_the_finish.toml")
     route = [game.player("orange").at, "C3", "D3", "E3"]
     race = cl.rally_time(game.racer("orange"), route, builds=["road D2-D3", "road D3-E2", "road D3-E3"])
     hints = cl.hints(game)
@@ -97,7 +97,7 @@ def test_a_road_is_weighed_with_the_roads_that_it_leads_to():
 )
 def test_no_better_plan_turns_up_once_a_build_is_made(name, moves, monkeypatch):
     monkeypatch.setattr("catan_lab.strategy.hints.card_moves", lambda planner: [])  # their play-outs are slow
-    game = cl.load(HERE / f"{name}.toml")
+    game = cl.load(POSITIONS / f"{name}.toml")
     hinted = cl.hints(game).table.turns[1]
     for move in moves:
         game.play(move)
