@@ -1,11 +1,20 @@
-"""How a result shows itself: in words, and as a picture in a notebook."""
+"""How a result shows itself: in words, and as a picture or as tables in a notebook.
+
+All drawing is in `plotting`, which a result imports only inside the call that draws.
+"""
+
+from __future__ import annotations
 
 from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
+from typing import TYPE_CHECKING, Any
 
-# ----------------------------------------------------------------------------
-# Small helpers that keep sentences, and the code that makes them, plain.
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+Spec = dict[str, Any]  # a figure, or a part of one, as plotly's own JSON
 
 
 def counted(count: int, noun: str) -> str:
@@ -17,10 +26,6 @@ def in_words(items: Iterable[object]) -> str:
     """A list as in "6, 10 and 2"."""
     *others, last = map(str, items)
     return f"{', '.join(others)} and {last}" if others else last
-
-
-# ----------------------------------------------------------------------------
-# How a result shows itself in a notebook.
 
 
 def picture_address(svg: str) -> str:
@@ -37,13 +42,48 @@ def picture_bundle(svg: str, description: str) -> dict[str, str]:
     return {"text/html": f'<img alt="{escape(description)}" src="{picture_address(svg)}">', "image/svg+xml": svg}
 
 
+def figure(spec: Spec) -> Figure:
+    """What every `plot` method returns: a plotly figure in the kit's look."""
+    from catan_lab.plotting.spec import Figure
+
+    return Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})
+
+
 class ShowsPicture:
-    """A result whose notebook output is a picture."""
+    """A result whose notebook output is its `_picture`, drawn as SVG without loading plotly."""
+
+    def _picture(self) -> Spec:
+        raise NotImplementedError
+
+    def _can_be_drawn(self) -> bool:
+        return True
 
     def _repr_svg_(self) -> str | None:
-        """The picture, or None if there is none to show."""
-        raise NotImplementedError
+        from catan_lab.plotting import svg
+
+        return svg.render(self._picture()) if self._can_be_drawn() else None
 
     def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
         svg = self._repr_svg_()
         return {} if svg is None else picture_bundle(svg, repr(self))
+
+
+def paragraph(text: str) -> str:
+    """Plain text as HTML."""
+    return f"<p>{escape(text)}</p>" if text else ""
+
+
+def html_table(table: pd.DataFrame, number: str = "{:z.2f}", **options: Any) -> str:
+    """A table as HTML, with its fractions in the format `number`. The options are those of pandas' `to_html`."""
+    return str(table.to_html(float_format=number.format, border=0, **options))
+
+
+class ShowsTables:
+    """A result whose notebook output is its `_html_parts`, such as a `paragraph` and an `html_table`."""
+
+    def _html_parts(self) -> Iterable[str]:
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        # The classes keep a notebook from reading a $ in a player's name as the start of a formula.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(self._html_parts())}</div>'

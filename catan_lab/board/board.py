@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from catan_lab import _files
 from catan_lab._checks import as_builtin, check_bool, check_choice, check_int
-from catan_lab._display import ShowsPicture
+from catan_lab._display import ShowsPicture, Spec, figure
 from catan_lab.board import places
 from catan_lab.board import text as board_text
 from catan_lab.board.places import (
@@ -557,14 +557,12 @@ class Board(ShowsPicture):
         >>> len(figure.layout.annotations)
         54
         """
-        from catan_lab.plotting import island, spec
+        return figure(self._picture(names))
 
-        return spec.figure(island.roomy_map(self, names).spec())
+    def _picture(self, names: bool | str = True) -> Spec:
+        from catan_lab.plotting import island
 
-    def _repr_svg_(self) -> str:
-        from catan_lab.plotting import island, svg
-
-        return svg.render(island.roomy_map(self, names=True).spec())
+        return island.Map(self, names, island.scale_for(names)).spec()
 
     def __str__(self) -> str:
         return self._text

@@ -30,7 +30,6 @@ from catan_lab.errors import CatanError, OverLimitError, ReadError, RuleError, q
 
 if TYPE_CHECKING:
     from catan_lab.board.rules import Rules
-    from catan_lab.plotting.island import Map
 
 # ----------------------------------------------------------------------------
 # A race's graph as plain data, and what both races do to read a user's own.
@@ -114,10 +113,6 @@ class GraphKind(ABC):
     @abstractmethod
     def fit_to_board(self, edges: Collection[Edge], board: Board) -> Collection[Edge]:
         """The edges with all that the board decides filled in, unless they cannot lie on it."""
-
-    @abstractmethod
-    def draw(self, island: Map, board: Board, rules: Rules) -> None:
-        """Show on a map how the race differs from the usual one."""
 
     @abstractmethod
     def check_finish(self, marks: Mapping[str, bool], rules: Rules) -> None:

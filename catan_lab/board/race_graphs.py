@@ -5,21 +5,17 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from itertools import pairwise
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from catan_lab.board.board import Board
 from catan_lab.board.graphs import MAX_WEIGHT, Edge, GraphKind, in_map_order, is_flag, read_name, read_weight, tiles_of
-from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, SEA, TILES, Tiles, clockwise, position, read_side, read_tile
+from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, SEA, TILES, Tiles, clockwise, read_side, read_tile
 from catan_lab.board.resources import GENERIC, RESOURCES, WORDS, fold_text, read_resource
 from catan_lab.errors import CatanError, OverLimitError, ReadError, RuleError, quote, suggest
-from catan_lab.plotting import maps
-from catan_lab.plotting.style import SERIES, Point, lines
 
 if TYPE_CHECKING:
     from catan_lab.board.rules import Rules
-    from catan_lab.plotting.island import Map
 
 # ----------------------------------------------------------------------------
 # The Rally's graph: the list price of every step (rules R4, R6), and what a user's own graph may hold.
@@ -110,26 +106,6 @@ class RallyGraph(GraphKind):
                 )
         return edges
 
-    def draw(self, island: Map, board: Board, rules: Rules) -> None:
-        if not self.is_edited(board, rules):
-            return
-        edges, usual = self.edges_on(board, rules), self.usual_edges(board, rules)
-        open_tiles = tiles_of(edges)
-        maps.add_closed_tiles(island, [tile for tile in (*LAND, *NORTH) if tile not in open_tiles])
-        steps = {(edge.here, edge.there) for edge in edges}
-        gone = [step for step in _USUAL_STEPS if step not in steps and set(step).issubset(open_tiles)]
-        maps.add_closed_steps(island, gone)
-        changed = in_map_order(set(edges) - set(usual))
-        tunnels = [edge for edge in changed if (edge.here, edge.there) not in _USUAL_STEPS]
-        maps.add_tunnels(island, {(edge.here, edge.there): _price(edge) for edge in tunnels})
-        for tile in LAND:
-            ways_in = [edge for edge in edges if edge.there == tile and edge not in tunnels]
-            repriced = [edge for edge in ways_in if edge in changed]
-            if repriced and len({_price(edge) for edge in ways_in}) == 1:
-                maps.add_tile_price(island, tile, _price(repriced[0]))
-            else:
-                maps.add_step_prices(island, {(edge.here, tile): _price(edge) for edge in repriced})
-
 
 def _has_road(road: object) -> bool:
     if road is None or is_flag(road):
@@ -148,10 +124,6 @@ def _doubled(cards: int) -> int:
     if cards > halved(MAX_WEIGHT):
         raise OverLimitError(f"a road halves it, so its weight can be at most {halved(MAX_WEIGHT)}; lower it")
     return min(2 * cards, MAX_WEIGHT)
-
-
-def _price(edge: Edge) -> str:
-    return f"{edge.cards} {edge.resource}" if edge.cards else "free"
 
 
 RALLY_GRAPH = RallyGraph()
@@ -239,10 +211,6 @@ class RegattaGraph(GraphKind):
             fitted.append(edge._replace(harbour=edge.harbour or next(iter(passed), edge.there)))
         return fitted
 
-    def draw(self, island: Map, board: Board, rules: Rules) -> None:
-        if self.is_edited(board, rules):
-            draw_ring(island, board, self.edges_on(board, rules))
-
 
 def _way(edge: Edge, direction: int) -> Tiles:
     """The sea tiles from one end of an edge to the other: clockwise for 1, and anticlockwise for -1."""
@@ -265,24 +233,6 @@ def ways_along_coast(edges: Collection[Edge]) -> dict[Edge, Tiles]:
         preferred = [_way(edge, turn) for turn in once_round] + both
         ways[edge] = next((way for way in preferred if edge.harbour in way), preferred[0])
     return ways
-
-
-def draw_ring(island: Map, board: Board, edges: Collection[Edge]) -> None:
-    """The ring with its direction. A harbour shows its toll; any other toll gets a tag on its way."""
-    legs: list[tuple[Point, Point]] = []
-    open_tiles = tiles_of(edges)
-    free_labels = {harbour for harbour in board.harbours if harbour not in open_tiles}
-    for edge, way in ways_along_coast(edges).items():
-        legs += pairwise(map(position, way))
-        what = edge.resource or ANY_RESOURCE
-        if edge.harbour in free_labels:
-            island.labels[edge.harbour] = f"<b>pay {edge.cards}</b><br>{what}" if edge.cards else "<b>free</b>"
-            free_labels.remove(edge.harbour)
-        else:
-            maps.add_toll_tag(island, way[0], way[1], f"{edge.cards} {what}" if edge.cards else "free")
-    island.paths.append(lines(legs, SERIES[0], island.px(3)))
-    island.add_arrows(legs, SERIES[0])
-    maps.add_closed_tiles(island, [tile for tile in board.buoys if tile not in open_tiles], "no stop")
 
 
 REGATTA_GRAPH = RegattaGraph()

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab._checks import as_list, check_int, check_type, check_within_limit, refuse_unknown
-from catan_lab._display import ShowsPicture
+from catan_lab._display import ShowsPicture, Spec, figure
 from catan_lab.board import building
 from catan_lab.board.board import Board
 from catan_lab.board.building import BANK, FEWEST_PLAYERS, MOST_PLAYERS, PIECES, PLURAL, Pieces, too_close
@@ -16,8 +17,6 @@ from catan_lab.board.places import NEXT_CORNERS, add_up, read_corner, read_side,
 from catan_lab.board.resources import RESOURCES, Cards, CardsLike, chance, fold_text
 from catan_lab.board.rules import GRAPH_KINDS, Rules
 from catan_lab.errors import LimitError, ReadError, RuleError, quote, with_code_remedy
-from catan_lab.plotting.island import roomy_map
-from catan_lab.plotting.style import Spec, drawn_in, owner_colours
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 # ----------------------------------------------------------------------------
 # One player's position: all that a forecast needs to know.
 
+COLOUR_NAMES = ("red", "blue", "white", "orange")
 NO_STASH = with_code_remedy("these rules have no stash", "move its cards to the hand, or use stash=True")
 
 
@@ -63,6 +63,8 @@ class Racer(ShowsPicture):
 
     Attributes
     ----------
+    colour : str or None
+        The colour in which a racer from a game is drawn. It changes no result, and `==` ignores it.
     board, players, seat, rules
         As given.
     settlements, roads, cities, taken : tuple of str
@@ -106,6 +108,7 @@ class Racer(ShowsPicture):
     seat: int
     rules: Rules
     taken: tuple[str, ...]
+    colour: str | None = field(default=None, init=False, compare=False)
 
     def __init__(
         self,
@@ -184,9 +187,13 @@ class Racer(ShowsPicture):
         >>> me.replace(settlements=[], cities=["A1-A2-B2"], hand="2 ore")
         Racer(board, cities=('A1-A2-B2',), hand={'ore': 2})
         """
-        arguments = {field.name: getattr(self, field.name) for field in fields(self)}
+        arguments = self._arguments()
         refuse_unknown("a part of a racer", list(changes), list(arguments))
-        return drawn_in(owner_colours(self), Racer(**(arguments | changes)))
+        changed = Racer(**(arguments | changes))
+        return in_colour(changed, self.colour) if self.colour else changed
+
+    def _arguments(self) -> dict[str, Any]:
+        return {part.name: getattr(self, part.name) for part in fields(self) if part.init}
 
     @property
     def production(self) -> dict[int, Cards]:
@@ -232,27 +239,32 @@ class Racer(ShowsPicture):
         >>> len(figure.layout.annotations)
         72
         """
-        from catan_lab.plotting import spec
+        return figure(self._picture(names))
 
-        return spec.figure(self._map(names))
+    def _picture(self, names: bool | str = True) -> Spec:
+        from catan_lab.plotting import island, maps
 
-    def _map(self, names: bool | str) -> Spec:
-        island = roomy_map(self.board, names)
-        island.add_racer(self)
-        for kind in GRAPH_KINDS:
-            kind.draw(island, self.board, self.rules)
-        return island.spec()
-
-    def _repr_svg_(self) -> str:
-        from catan_lab.plotting import svg
-
-        return svg.render(self._map(names=True))
+        return maps.racer_and_edits(self, names, island.scale_for(names)).spec()
 
     def __repr__(self) -> str:
         default = Racer(self.board)
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = self._arguments()
         changed = [f"{name}={value!r}" for name, value in values.items() if value != getattr(default, name)]
         return f"Racer({', '.join(['board', *changed])})"
+
+
+def colour_names(players: Sequence[str]) -> list[str]:
+    """A player called by a colour gets it, and the others get those left. Of "Red" and "red", the first gets it."""
+    owners = {name.lower(): name for name in reversed(players) if name.lower() in COLOUR_NAMES}
+    unclaimed = (colour for colour in COLOUR_NAMES if colour not in owners)
+    return [name.lower() if name in owners.values() else next(unclaimed) for name in players]
+
+
+def in_colour(racer: Racer, colour: str) -> Racer:
+    """An equal racer that is drawn in one of the `COLOUR_NAMES`."""
+    coloured = copy.copy(racer)
+    vars(coloured).update(colour=colour)  # a frozen dataclass refuses plain assignment
+    return coloured
 
 
 def example_racer() -> Racer:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from catan_lab._display import ShowsPicture, counted
+from catan_lab._display import ShowsPicture, Spec, counted, figure
 from catan_lab._progress import watched
 from catan_lab.board.resources import RESOURCES, Cards, Counts
 from catan_lab.errors import LimitError, ReadError, quote
@@ -17,8 +17,6 @@ from catan_lab.forecast.solver import policy as deadline
 from catan_lab.forecast.solver.flow import FINEST_GRAIN, Flow, usual_grain
 from catan_lab.forecast.solver.layers import CourseQuestion, LayerKey, States
 from catan_lab.forecast.solver.policy import Policy
-from catan_lab.plotting.charts import chain_diagram
-from catan_lab.plotting.style import Spec
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -233,7 +231,9 @@ class Chain(ShowsPicture):
         graph.add_weighted_edges_from((state, FINISHED, chance) for state, chance in finishing if chance)
         return graph
 
-    def _diagram(self) -> Spec:
+    def _picture(self) -> Spec:
+        from catan_lab.plotting.charts import chain_diagram
+
         self._check_size(MAX_DRAWN_STATES, "is drawn with")
         matrix, labels = self.matrix.toarray(), self._labels()
         # Those with the most turns to go come first, so that most arcs lead down.
@@ -262,14 +262,10 @@ class Chain(ShowsPicture):
         >>> chain.plot().layout.title.text
         'Affording 2 ore, from turn to turn'
         """
-        from catan_lab.plotting import spec
+        return figure(self._picture())
 
-        return spec.figure(self._diagram())
-
-    def _repr_svg_(self) -> str | None:
-        from catan_lab.plotting import svg
-
-        return svg.render(self._diagram()) if len(self.states) <= MAX_DRAWN_STATES else None
+    def _can_be_drawn(self) -> bool:
+        return len(self.states) <= MAX_DRAWN_STATES
 
     def __repr__(self) -> str:
         sizes = f"{counted(len(self.states), 'state')}, {counted(self.matrix.nnz, 'transition')}"

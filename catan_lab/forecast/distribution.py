@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from catan_lab._checks import as_list, check_int, check_type
-from catan_lab._display import ShowsPicture
+from catan_lab._display import ShowsPicture, ShowsTables, Spec, figure, html_table, paragraph
 from catan_lab.errors import LimitError, ReadError, quote
-from catan_lab.plotting.results import distributions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -384,15 +383,15 @@ class Distribution(ShowsPicture):
         >>> times = cl.time_to_afford(me, "city")
         >>> figure = times.plot()
         """
-        from catan_lab.plotting import spec
+        return figure(self._picture())
 
-        return spec.figure(distributions({self.name: self}))
+    def _picture(self) -> Spec:
+        from catan_lab.plotting import results
 
-    def _repr_svg_(self) -> str | None:
-        from catan_lab.plotting import svg
+        return results.distributions({self.name: self})
 
-        can_be_drawn = self.kind == "simulated" or self.mean() <= MAX_MEAN
-        return svg.render(distributions({self.name: self})) if can_be_drawn else None
+    def _can_be_drawn(self) -> bool:
+        return self.kind == "simulated" or self.mean() <= MAX_MEAN
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self._summary()}>"
@@ -457,7 +456,7 @@ def without_solver(times: Distribution) -> Distribution:
 # Several forecasts in one table and one plot.
 
 
-class Comparison:
+class Comparison(ShowsTables):
     """Several forecasts in one table and one plot. You get one from `compare`.
 
     Attributes
@@ -542,16 +541,15 @@ class Comparison:
         >>> both = cl.compare({piece: cl.time_to_afford(me, piece) for piece in ("road", "city")})
         >>> figure = both.plot()
         """
-        from catan_lab.plotting import spec
+        from catan_lab.plotting import results
 
-        return spec.figure(distributions(self._forecasts))
+        return figure(results.distributions(self._forecasts))
 
-    def _repr_html_(self) -> str:
-        digits: Any = dict.fromkeys(["10%", "median", "90%"], "{:.0f}".format) | {"tolerance": "{:.3f}".format}
-        table, note = self._shown()
+    def _html_parts(self) -> list[str]:
+        digits = dict.fromkeys(["10%", "median", "90%"], "{:.0f}".format) | {"tolerance": "{:.3f}".format}
         digits |= dict.fromkeys(["never", "first"], "{:.1%}".format)
-        html = table.to_html(float_format="{:z.2f}".format, formatters=digits, border=0)
-        return f"{html}<p>{note}</p>" if note else html
+        table, note = self._shown()
+        return [html_table(table, formatters=digits), paragraph(note)]
 
     def __repr__(self) -> str:
         table, note = self._shown()

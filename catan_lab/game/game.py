@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from catan_lab import _files
 from catan_lab._checks import check_choice, check_int, check_type, check_within_limit
-from catan_lab._display import ShowsPicture
+from catan_lab._display import ShowsPicture, Spec, figure
 from catan_lab.board.board import Board
-from catan_lab.board.racer import Racer, rules_or_default
+from catan_lab.board.racer import Racer, colour_names, in_colour, rules_or_default
 from catan_lab.board.resources import UNKNOWN, Cards
 from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame, racer_at
@@ -24,7 +24,6 @@ from catan_lab.game.notation import read_move, read_names, read_player
 from catan_lab.game.position import Filling, lay_out
 from catan_lab.game.revising import filling_before, make_filled, without_guess
 from catan_lab.game.unknown import Search
-from catan_lab.plotting.style import colours_of, drawn_in
 from catan_lab.races import VARIANTS, all_kinds, variant_named
 
 if TYPE_CHECKING:
@@ -248,8 +247,8 @@ class Game(ShowsPicture):
         2
         """
         player = self._table.named[read_player(name, self.players)]
-        colours = colours_of(self.players)[self.players.index(player.name)]
-        racer = drawn_in(colours, racer_at(self._table, player))
+        colour = colour_names(self.players)[self.players.index(player.name)]
+        racer = in_colour(racer_at(self._table, player), colour)
         if not self._filling:
             return racer
         certain = unknown.shown_cards(self).stripped(player)
@@ -605,15 +604,12 @@ class Game(ShowsPicture):
         >>> figure.data[0].name
         'rolled'
         """
-        from catan_lab.plotting import games, spec
+        return figure(self._picture(what))
 
-        draw = games.PLOTS[check_choice("what", what, games.PLOTS)]
-        return spec.figure(draw(self))
+    def _picture(self, what: str = "map") -> Spec:
+        from catan_lab.plotting import games
 
-    def _repr_svg_(self) -> str:
-        from catan_lab.plotting import games, svg
-
-        return svg.render(games.game_map(self))
+        return games.PLOTS[check_choice("what", what, games.PLOTS)](self)
 
     def __copy__(self) -> Game:
         """Even a shallow copy is a separate game, since a move in one would break another that shared its table."""

@@ -41,7 +41,7 @@ from catan_lab.plotting.style import (
     tag,
     words,
 )
-from catan_lab.races import VARIANTS, Race
+from catan_lab.races import VARIANTS, Race, races
 
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
@@ -185,7 +185,7 @@ def _trails(island: Map, table: BaseGame) -> list[Spec]:
         return []
     colours = colours_of(list(table.named))
     return [
-        lines(variant.trail(table, player, index), colours[index].line, island.px(3), DASHES[index])
+        lines(variant.pictures.trail(table, player, index), colours[index].line, island.px(3), DASHES[index])
         for index, player in enumerate(table.players)
     ]
 
@@ -222,7 +222,7 @@ def _racing_pieces(island: Map, table: BaseGame, race: Race, colours: Sequence[C
             points.append(point)
             numbers.append(f"<b>{index + 1}</b>")
             inks.append(colours[index].ink)
-        outlines += race.markers(table, player, index)
+        outlines += race.pictures.markers(table, player, index)
         traces.append(shapes(outlines, colours[index].fill, INK, 1.2))
     return [*traces, words(points, numbers, island.px(12), inks)]
 
@@ -230,7 +230,8 @@ def _racing_pieces(island: Map, table: BaseGame, race: Race, colours: Sequence[C
 def island_of(game: Game, scale: float = SCALE) -> Map:
     """The game's map, without anything that can move."""
     island = Map(game.board, True, scale)
-    VARIANTS[game.variant].mark_map(island, game.board, game.rules)
+    if race := races().get(game.variant):
+        race.pictures.mark_map(island, game.rules)
     return island
 
 
@@ -245,7 +246,7 @@ def _legend_square(fill: str, edge: str, name: str) -> Spec:
 def _add_turn_numbers(island: Map, table: BaseGame, race: Race) -> None:
     """Beside each trail, the own turns in which the piece moved, each where that turn's moves ended."""
     for index, (player, colours) in enumerate(zip(table.players, colours_of(list(table.named)), strict=True)):
-        last_tile_by_turn = dict(race.shown_path(table, player)[1:])
+        last_tile_by_turn = dict(race.pictures.shown_path(table, player)[1:])
         for turn, tile in last_tile_by_turn.items():
             at = seat_position(tile, index, race.lane_radius)
             island.tags.append(tag(at, f"t{turn}", island.px(10), PAPER, colours.line, colours.line))
@@ -263,7 +264,7 @@ def game_map(game: Game) -> Spec:
         _add_turn_numbers(island, table, variant)
         island.pieces.append(lines([[OFF_THE_MAP]], FAINT, 3, "dash", name=f"{variant.piece}'s trail"))
         island.pieces.append(_legend_square(PAPER, PAPER, "t5: there in own turn 5"))
-        if any(variant.markers(table, player, seat) for seat, player in enumerate(table.players)):
+        if any(variant.pictures.markers(table, player, seat) for seat, player in enumerate(table.players)):
             island.pieces.append(dots([OFF_THE_MAP], 8, FAINT, INK, name="start; two after a lap"))
     return island.spec(escaped(headline(game)))
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from catan_lab._checks import as_builtin, check_choice
+from catan_lab.board.board import Board
 from catan_lab.board.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, SEA, SIDES, TILES, position
+from catan_lab.board.racer import Racer
 from catan_lab.board.resources import DESERT, GENERIC, RED_CHIPS, WAYS
 from catan_lab.plotting.charts import Margins, framed, tag_size, text_size
 from catan_lab.plotting.style import COLOURS as PLAYER_COLOURS
@@ -25,7 +27,6 @@ from catan_lab.plotting.style import (
     dots,
     faded,
     lines,
-    owner_colours,
     placed,
     shapes,
     strokes_of,
@@ -200,30 +201,6 @@ _NAMED_SITES = {"corners": CORNERS, "sides": SIDES}
 _ZOOM_FOR_SITE_NAMES = 1.3
 
 
-class BoardData(Protocol):
-    """What a map needs to know of a board."""
-
-    @property
-    def resources(self) -> Mapping[str, str]: ...
-    @property
-    def chips(self) -> Mapping[str, int]: ...
-    @property
-    def harbours(self) -> Mapping[str, str]: ...
-
-
-class PieceData(Protocol):
-    """One player's pieces, and the places that opponents hold."""
-
-    @property
-    def roads(self) -> Collection[str]: ...
-    @property
-    def settlements(self) -> Collection[str]: ...
-    @property
-    def cities(self) -> Collection[str]: ...
-    @property
-    def taken(self) -> Collection[str]: ...
-
-
 def beside(place: str, right: float, up: float) -> Point:
     """A point near a tile, side or corner."""
     x, y = position(place)
@@ -289,7 +266,7 @@ class Map:
     something is moved aside, and a resource's name is left out.
     """
 
-    def __init__(self, board: BoardData, names: bool | str = True, scale: float = SCALE) -> None:
+    def __init__(self, board: Board, names: bool | str = True, scale: float = SCALE) -> None:
         self.board = board
         self.scale = scale
         self.names = _read_names(names)
@@ -415,10 +392,9 @@ class Map:
         outlines += placed("city", map(position, cities), _BUILDING_SIZE)
         return shapes(outlines, colour, INK, width=1.2)
 
-    def add_racer(self, racer: PieceData) -> None:
+    def add_racer(self, racer: Racer) -> None:
         """One player's pieces, in red unless the racer comes from a game, and the opponents' in grey."""
-        if colours := owner_colours(racer):
-            self.own_fill = colours.fill
+        self.own_fill = PLAYER_COLOURS[racer.colour or "red"].fill
         self.pieces += [
             self.roads((place for place in racer.taken if place in SIDES), OTHERS),
             self.buildings((place for place in racer.taken if place in CORNERS), (), OTHERS),
@@ -463,6 +439,6 @@ class Map:
         )
 
 
-def roomy_map(board: BoardData, names: bool | str) -> Map:
-    """A map that is large enough for its names: those of corners and sides need more room."""
-    return Map(board, names, SCALE * _ZOOM_FOR_SITE_NAMES if _read_names(names) in _NAMED_SITES else SCALE)
+def scale_for(names: bool | str) -> float:
+    """A scale that is large enough for these names: those of corners and sides need more room."""
+    return SCALE * _ZOOM_FOR_SITE_NAMES if _read_names(names) in _NAMED_SITES else SCALE

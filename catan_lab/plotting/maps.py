@@ -12,11 +12,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import networkx as nx
 
 from catan_lab._checks import as_builtin, check_type
+from catan_lab._display import figure
 from catan_lab.board.board import Board
 from catan_lab.board.graphs import is_blank, place_of, with_defaults
-from catan_lab.board.places import LAND, NEIGHBOURS, SEA, TILES, TILES_AT, position
+from catan_lab.board.places import LAND, NEIGHBOURS, SEA, TILES, TILES_AT, Tiles, position
+from catan_lab.board.racer import Racer
+from catan_lab.board.rules import Rules
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.table import PlayerState
 from catan_lab.errors import ReadError, quote, suggest
-from catan_lab.plotting.island import OFF_THE_MAP, SCALE, BoardData, Map, PieceData, beside, between, hexagon
+from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, beside, between, hexagon, seat_position
 from catan_lab.plotting.style import (
     FAINT,
     INK,
@@ -33,6 +38,7 @@ from catan_lab.plotting.style import (
     tag,
     words,
 )
+from catan_lab.races import Race, RacePosition, races
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -147,10 +153,51 @@ _PIECE_SIZE = 0.19  # in tiles
 _ARROW_AT = 0.58  # the share of a step's length, which clears the chips at both ends
 
 
-def racer_map(board: BoardData, pieces: PieceData, names: bool | str = True, scale: float = SCALE) -> Map:
+class RacePictures:
+    """What a race adds to the maps. `race.pictures` is one; a race overrides what it draws in a way of its own."""
+
+    def __init__(self, race: Race) -> None:
+        self.race = race
+
+    def add_edits(self, island: Map, rules: Rules) -> None:
+        """Show how the race differs from the usual one."""
+
+    def mark_map(self, island: Map, rules: Rules) -> None:
+        """Add what never moves, such as the finish, to the map of a game."""
+        self.add_edits(island, rules)
+
+    def plan_map(self, start: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
+        """The way ahead with its prices, as they are once the new roads are built."""
+        island = racer_map(start.racer, scale=scale)
+        add_path(island, self.race.question(start, route, ()).tiles)
+        return island
+
+    def shown_path(self, table: BaseGame, player: PlayerState) -> Sequence[tuple[int, str]]:
+        """The part of a player's `path` that the trail shows."""
+        return player.path
+
+    def trail(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
+        """The lines that show where a piece has been."""
+        return [[seat_position(tile, seat_index, self.race.lane_radius) for _, tile in player.path]]
+
+    def markers(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
+        """The outlines of a player's other pieces in this race."""
+        return []
+
+
+def racer_map(racer: Racer, names: bool | str = True, scale: float = SCALE) -> Map:
     """A map with one racer's pieces, ready for more marks."""
-    island = Map(board, names, scale)
-    island.add_racer(pieces)
+    island = Map(racer.board, names, scale)
+    island.add_racer(racer)
+    return island
+
+
+def racer_and_edits(racer: Racer, names: bool | str = True, scale: float = SCALE) -> Map:
+    """The racer's pieces, and how the races differ from the usual ones."""
+    island = racer_map(racer, names, scale)
+    one_race_per_graph = {race.graph_kind: race for race in races().values()}
+    for race in one_race_per_graph.values():
+        race.pictures.add_edits(island, racer.rules)
     return island
 
 
@@ -391,8 +438,6 @@ def plot_graph(
     'Width: weight; colour: resource'
     >>> figure = cl.plot_graph(track, board, colour=nx.betweenness_centrality(track), title="Bottlenecks")
     """
-    from catan_lab.plotting import spec
-
     if not isinstance(graph, nx.Graph) or graph.is_multigraph():
         raise ReadError(f"graph must be a networkx Graph or DiGraph, such as cl.rally_graph(board), not {quote(graph)}")
     check_type("board", board, Board)
@@ -410,7 +455,7 @@ def plot_graph(
         title = told[:1].upper() + told[1:]
     island = Map(board, names=set(graph).isdisjoint(TILES))  # a graph of tiles names its own nodes
     add_graph(island, list(graph), list(graph.edges), graph.is_directed(), encodings["width"], encodings["colour"])
-    return spec.figure(island.spec(escaped(title)))
+    return figure(island.spec(escaped(title)))
 
 
 def _encoding(graph: nx.Graph[Any], places: Mapping[Any, str], argument: str, given: object) -> Encoding | None:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from catan_lab import _files
 from catan_lab._checks import check_choice
-from catan_lab._display import counted, in_words, picture_bundle
+from catan_lab._display import counted, figure, in_words, picture_bundle
 from catan_lab._intervals import Estimate
 from catan_lab._tables import RoundedFrame
 from catan_lab.board.rules import Rules
@@ -299,10 +299,9 @@ class Report:
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> figure = study.report().plot("margin")
         """
-        from catan_lab.plotting import spec
 
         charts = {name: finding.chart for name, finding in self._findings.items() if finding.chart}
-        return spec.figure(charts[check_choice("a chart of this report", what, charts)])
+        return figure(charts[check_choice("a chart of this report", what, charts)])
 
     def save_html(self, path: _files.FilePath, *, overwrite: bool = False) -> None:
         """Write the report as one web page, which needs no network and runs no script.

@@ -14,6 +14,7 @@ from catan_lab.board.racer import Build
 from catan_lab.plotting.charts import FONT_SIZE, PERCENT, Panel, chart, named_ticks, series, stairs, text_width
 from catan_lab.plotting.island import HALF_WIDTH, OFF_THE_MAP, SCALE, Map
 from catan_lab.plotting.style import (
+    COLOURS,
     DASHES,
     FAINT,
     INK,
@@ -26,7 +27,6 @@ from catan_lab.plotting.style import (
     dots,
     escaped,
     lines,
-    owner_colours,
     tag,
     words,
 )
@@ -84,8 +84,8 @@ def _players_colours(forecasts: Mapping[str, Distribution]) -> dict[str, str]:
     """The line colour of each forecast that is for a player of a game, or is named after a player's colour."""
     colours = {}
     for name, forecast in forecasts.items():
-        racer = getattr(forecast, "racer", None)
-        if found := owner_colours(forecast) or owner_colours(racer) or colours_named_in(name):
+        own = getattr(getattr(forecast, "racer", forecast), "colour", None)  # a simulated time has no racer
+        if found := COLOURS[own] if own else colours_named_in(name):
             colours[name] = found.line
     return colours
 
@@ -133,7 +133,7 @@ def add_builds(island: Map, builds: Sequence[Build]) -> None:
 def plan_island(plan: Plan, scale: float = SCALE) -> Map:
     start = plan._position
     new_roads = [place for piece, place in plan._order if piece == "road"]
-    island = start.race.plan_map(start, plan._candidate.tiles, new_roads, scale)
+    island = start.race.pictures.plan_map(start, plan._candidate.tiles, new_roads, scale)
     add_builds(island, plan._order)
     return island
 

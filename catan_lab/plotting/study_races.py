@@ -33,7 +33,7 @@ from catan_lab.plotting.style import (
     tag,
     words,
 )
-from catan_lab.races import VARIANTS
+from catan_lab.races import VARIANTS, race_named
 from catan_lab.races.regatta.race import TOLL_KINDS
 from catan_lab.races.regatta.ring import ring_of
 from catan_lab.study import estimates, trajectories
@@ -120,7 +120,7 @@ def _island(study: Study) -> Map:
     island = Map(board)
     island.fade()
     if study.board:
-        VARIANTS[study.variant].mark_map(island, board, study.rules)
+        race_named(study.variant).pictures.mark_map(island, study.rules)
     else:
         island.add_finish(study.rules.finish)
     return island

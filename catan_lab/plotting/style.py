@@ -5,7 +5,10 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
+
+from catan_lab._display import Spec as Spec
+from catan_lab.board.racer import colour_names
 
 # ----------------------------------------------------------------------------
 # The kit's look, and the marks that its figures are made of.
@@ -15,7 +18,6 @@ from typing import Any, NamedTuple, TypeVar
 #
 # All sizes, offsets and colours in this folder were set by eye, unless a comment names their source.
 
-Spec = dict[str, Any]
 Point = tuple[float, float]
 
 PAPER = "#fbf9f4"
@@ -126,8 +128,6 @@ def tag(at: Point, text: str, size: float, fill: str = PAPER, ink: str = INK, ed
 # ----------------------------------------------------------------------------
 # The players' colours, which are the same in every figure.
 
-T = TypeVar("T")
-
 
 class Colours(NamedTuple):
     """A player's colours."""
@@ -147,27 +147,14 @@ COLOURS = {
 
 
 def colours_of(players: Sequence[str]) -> list[Colours]:
-    """A player called by a colour gets it, and the others get those left. Of "Red" and "red", the first gets it."""
-    owners = {name.lower(): name for name in reversed(players) if name.lower() in COLOURS}
-    unclaimed = (colours for colour_name, colours in COLOURS.items() if colour_name not in owners)
-    return [COLOURS[name.lower()] if name in owners.values() else next(unclaimed) for name in players]
+    """Each player's colours."""
+    return [COLOURS[colour] for colour in colour_names(players)]
 
 
 def colours_named_in(text: str) -> Colours | None:
     """The colours that a text such as "blue, alone" names, if it names just one."""
     named = set(re.findall(r"\w+", text.lower())) & set(COLOURS)
     return COLOURS[named.pop()] if len(named) == 1 else None
-
-
-def drawn_in(colours: Colours | None, subject: T) -> T:
-    """Note on a racer or a forecast whose it is. That changes only how it is drawn."""
-    vars(subject)["_owner_colours"] = colours  # a racer is frozen
-    return subject
-
-
-def owner_colours(subject: object) -> Colours | None:
-    """What `drawn_in` has noted."""
-    return getattr(subject, "_owner_colours", None)
 
 
 # ----------------------------------------------------------------------------

@@ -19,11 +19,10 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.table import Player, PlayerState
 from catan_lab.forecast.estimate import CourseBook
 from catan_lab.forecast.solver.layers import RaceQuestion, Stage
-from catan_lab.plotting.island import Map, seat_position
-from catan_lab.plotting.style import Point
 
 if TYPE_CHECKING:
     from catan_lab.forecast.times import RaceForecast
+    from catan_lab.plotting.maps import RacePictures
     from catan_lab.races.rally.routes import Route
 
 # ----------------------------------------------------------------------------
@@ -102,11 +101,6 @@ class Variant:
     def study_values(self, table: BaseGame, player: PlayerState) -> dict[str, Any]:
         """A player's values for those columns, when the game has ended."""
         return {self.score_name: self.score(table, player)}
-
-    def mark_map(self, island: Map, board: Board, rules: Rules) -> None:
-        """Add what never moves, such as the finish, to the map of a game."""
-        if self.graph_kind:
-            self.graph_kind.draw(island, board, rules)
 
 
 BASE_GAME = Variant()
@@ -258,21 +252,12 @@ class Race(Variant, ABC):
     def move_for_click(self, table: BaseGame, player: PlayerState, tile: str) -> Move:
         """The move of the `advance_kind` that a click on a tile asks for."""
 
-    @abstractmethod
-    def plan_map(self, position: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
-        """The way ahead with its prices, as they are once the new roads are built."""
+    @property
+    def pictures(self) -> RacePictures:
+        """What the race adds to the maps."""
+        from catan_lab.plotting.maps import RacePictures
 
-    def shown_path(self, table: BaseGame, player: PlayerState) -> Sequence[tuple[int, str]]:
-        """The part of a player's `path` that the trail shows."""
-        return player.path
-
-    def trail(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
-        """The lines that show where a piece has been."""
-        return [[seat_position(tile, seat_index, self.lane_radius) for _, tile in player.path]]
-
-    def markers(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
-        """The outlines of a player's other pieces in this race."""
-        return []
+        return RacePictures(self)
 
 
 def races() -> dict[str, Race]:

@@ -20,8 +20,6 @@ from catan_lab.engine.table import Player, PlayerState
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.forecast.estimate import ANY, KEPT_IN_HAND, Amounts, CourseBook, IncomeAndRates, Payments
 from catan_lab.forecast.solver.layers import LayerKey, Payment, RaceQuestion, Stage
-from catan_lab.plotting.island import Map
-from catan_lab.plotting.maps import add_path, racer_map
 from catan_lab.races.race import Advance, Race, RacePosition
 
 if TYPE_CHECKING:
@@ -218,11 +216,6 @@ class TollRace(Race):
             raise RuleError(f"the next toll is at {target}, not at {tile}")
         ways_to_pay = table.legal(player, self.advance_kind)
         return ways_to_pay[0] if len(ways_to_pay) == 1 else unnamed
-
-    def plan_map(self, position: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
-        island = racer_map(position.racer.board, position.racer, scale=scale)
-        add_path(island, self.question(position, route, ()).tiles)
-        return island
 
 
 @lru_cache(maxsize=16)

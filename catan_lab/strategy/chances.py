@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from catan_lab._checks import check_type, check_within_limit, not_none
-from catan_lab._display import counted
+from catan_lab._display import ShowsTables, counted, figure, html_table, paragraph
 from catan_lab._intervals import Estimate, mean_of, share_of
 from catan_lab._progress import watched
 from catan_lab._tables import RoundedFrame
+from catan_lab.board.racer import colour_names
 from catan_lab.board.rules import MAX_COUNT
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import stream
@@ -23,7 +23,6 @@ from catan_lab.forecast.distribution import Distribution
 from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import Game, continued, has_unknown_cards, read_seed, steps_of, table_of
 from catan_lab.game.notation import read_player
-from catan_lab.plotting.style import colours_of, drawn_in
 from catan_lab.races import races
 from catan_lab.strategy.bots.play import DEFAULT, read_bots, run
 from catan_lab.strategy.play_outs import BATCH, Effort, Outcome, PlayOuts
@@ -78,7 +77,7 @@ def describe_play_outs(games: int, unfinished: int, viewer: str | None, seed: in
     return basis
 
 
-class WinChances:
+class WinChances(ShowsTables):
     """Each player's chance of winning a race. `win_chances` returns it.
 
     Attributes
@@ -127,16 +126,15 @@ class WinChances:
         >>> import catan_lab as cl
         >>> figure = cl.win_chances(cl.play("rally", seed=1).at(100), games=36, seed=1).plot()
         """
-        from catan_lab.plotting import results, spec
+        from catan_lab.plotting import results
 
-        return spec.figure(results.players_chart(self))
+        return figure(results.players_chart(self))
 
     def _caption(self) -> str:
         return f"The chance of winning (mean), with its 95% confidence interval (low to high), in {self._basis()}."
 
-    def _repr_html_(self) -> str:
-        table = self.table.to_html(float_format="{:.0%}".format, border=0)
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(self._caption())}</p>{table}</div>'
+    def _html_parts(self) -> list[str]:
+        return [paragraph(self._caption()), html_table(self.table, "{:.0%}")]
 
     def __repr__(self) -> str:
         return f"{self._caption()}\n{self.table.to_string(float_format='{:.0%}'.format)}"
@@ -211,6 +209,8 @@ class TableTime(Distribution):
         then add up to less than 1, and the mean is infinite.
     tolerance : float
         Half the width of the mean's 95% confidence interval, in own turns.
+    colour : str
+        The player's colour, in which it is drawn.
 
     Examples
     --------
@@ -223,7 +223,7 @@ class TableTime(Distribution):
 
     kind = "simulated"
 
-    def __init__(self, name: str, turns: list[int], games: int, seed: int) -> None:
+    def __init__(self, name: str, turns: list[int], games: int, seed: int, colour: str) -> None:
         self.games = games
         self.seed = seed
         self.unfinished = games - len(turns)
@@ -234,6 +234,7 @@ class TableTime(Distribution):
             tolerance = high - mean
         chances = np.bincount(turns, minlength=2) / games
         super().__init__(name, chances.copy, tolerance, mean)
+        self.colour = colour
 
     def _summary(self) -> str:
         basis = f"simulated in {counted(self.games, 'game')} with seed {self.seed}"
@@ -304,8 +305,8 @@ def full_table_time(
         run(branch, seated_bots, until=timed)
         if timed.finished:
             turns.append(timed.turns - turns_completed)
-    colours = colours_of(game.players)[game.players.index(name)]
-    return drawn_in(colours, TableTime(f"{name} at the full table", turns, games, seed))
+    colour = colour_names(game.players)[game.players.index(name)]
+    return TableTime(f"{name} at the full table", turns, games, seed, colour)
 
 
 # ----------------------------------------------------------------------------

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from catan_lab._checks import check_int, check_within_limit, not_none
-from catan_lab._display import counted
+from catan_lab._display import ShowsTables, counted, html_table, paragraph
 from catan_lab._tables import RoundedFrame
 from catan_lab.board import building
 from catan_lab.board.building import NOUN
@@ -155,7 +154,7 @@ class Hint(NamedTuple):
     is_played_out: bool = False
 
 
-class Hints:
+class Hints(ShowsTables):
     """The best moves at one moment, and everyone's chance of winning. `hints` returns them.
 
     Attributes
@@ -209,11 +208,8 @@ class Hints:
             return None
         return dict(zip(self._game.players, self._chances_table["mean"].tolist(), strict=True))
 
-    def _repr_html_(self) -> str:
-        with pd.option_context("display.max_colwidth", None):
-            table = self.table.to_html(float_format="{:z.2f}".format, border=0) if self.moves else ""
-        parts = f"<p>{html.escape(self.note)}</p>{table}<p>{html.escape(describe_chances(self))}</p>"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'
+    def _html_parts(self) -> list[str]:
+        return [paragraph(self.note), html_table(self.table) if self.moves else "", paragraph(describe_chances(self))]
 
     def __repr__(self) -> str:
         figure = "{:.2f} turns" if "turns" in self.table else "{:.0%}"

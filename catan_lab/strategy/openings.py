@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import html
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations, product
 from typing import TYPE_CHECKING, NamedTuple
 
 from catan_lab._checks import as_list, check_type
+from catan_lab._display import ShowsTables, figure, html_table, paragraph
 from catan_lab._progress import watched
 from catan_lab.board.board import Board
 from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT, Tiles, add_up
@@ -190,7 +190,7 @@ def pips(board: Board, *corners: str) -> int:
     return sum(WAYS[board.chips[tile]] for corner in corners for tile in TILES_AT[corner] if tile in board.chips)
 
 
-class Openings:
+class Openings(ShowsTables):
     """The best openings, and how good each corner is. `rank_openings` returns them.
 
     Attributes
@@ -270,16 +270,16 @@ class Openings:
         >>> openings = cl.rank_openings(me, "regatta", start="S2", budget=0.02)
         >>> figure = openings.plot()
         """
-        from catan_lab.plotting import results, spec
+        from catan_lab.plotting import results
 
-        return spec.figure(results.heat_maps(self))
+        return figure(results.heat_maps(self))
 
     def _summary(self) -> str:
         counts = f"{len(self._all_pips):,} openings screened, {len(self._coarse)} solved coarsely, these exactly"
         return f"{counts}; no later builds"
 
-    def _repr_html_(self) -> str:
-        return f"<p>{html.escape(self._summary())}</p>{self.table.to_html(float_format='{:z.2f}'.format, border=0)}"
+    def _html_parts(self) -> list[str]:
+        return [paragraph(self._summary()), html_table(self.table)]
 
     def __repr__(self) -> str:
         return f"{self._summary()}\n{self.table.round(2).to_string()}"

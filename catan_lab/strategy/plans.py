@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from catan_lab import _progress
 from catan_lab._checks import check_type
-from catan_lab._display import ShowsPicture
+from catan_lab._display import ShowsPicture, Spec, figure
 from catan_lab.board.building import PIECES, Pieces
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import MAX_BUILDS, NO_BUILDS, Build, Built, Positions, Racer
@@ -319,14 +319,12 @@ class Plan(ShowsPicture):
         >>> plan = cl.best_plan(me, "regatta", "S2", tolls_paid=16, budget=0.1)
         >>> figure = plan.plot()
         """
-        from catan_lab.plotting import results, spec
+        return figure(self._picture())
 
-        return spec.figure(results.plan_map(self))
+    def _picture(self) -> Spec:
+        from catan_lab.plotting import results
 
-    def _repr_svg_(self) -> str:
-        from catan_lab.plotting import results, svg
-
-        return svg.render(results.plan_map(self))
+        return results.plan_map(self)
 
     def _status(self) -> str:
         if self.proven:

@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from catan_lab._checks import check_bool, check_choice, not_none
+from catan_lab._display import ShowsTables, figure, html_table, paragraph
 from catan_lab._files import FilePath
 from catan_lab._progress import watched
 from catan_lab._tables import RoundedFrame
@@ -168,7 +169,7 @@ def _as_own_move(move: Move, player: str) -> str:
     return str(move if move.player == player else from_other_side(move))
 
 
-class Review:
+class Review(ShowsTables):
     """Where a race was won and lost. `review` returns one.
 
     All figures are own turns, and a positive change is a delay. Each change has one of three causes:
@@ -255,11 +256,10 @@ class Review:
         >>> review = cl.review(cl.play("rally", seed=1).at(30), builds=False)
         >>> figure = review.plot()
         """
-        from catan_lab.plotting import spec
         from catan_lab.plotting.results import curve_chart, review_chart
 
         plots = {"turns": review_chart, "chances": curve_chart}
-        return spec.figure(plots[check_choice("what", what, plots)](self))
+        return figure(plots[check_choice("what", what, plots)](self))
 
     def save_html(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write the game's replay, with this review, as one web page that works offline.
@@ -300,13 +300,10 @@ class Review:
             "The costliest choices, in own turns": self.mistakes.head(),
         }
 
-    def _repr_html_(self) -> str:
-        parts = ""
-        for caption, table in self._captioned_tables().items():
-            parts += f"<p>{html.escape(caption)}</p>{table.to_html(float_format='{:z.2f}'.format, border=0)}"
+    def _html_parts(self) -> list[str]:
+        tables = [paragraph(caption) + html_table(table) for caption, table in self._captioned_tables().items()]
         points = "".join(f"<li>{html.escape(sentence)}</li>" for sentence in self._turning_point_sentences())
-        parts += f"<p>The turning points</p><ul>{points}</ul>"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'
+        return [*tables, paragraph("The turning points"), f"<ul>{points}</ul>"]
 
     def __repr__(self) -> str:
         tables = [f"{caption}\n{table.round(2).to_string()}" for caption, table in self._captioned_tables().items()]

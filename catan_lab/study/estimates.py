@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from catan_lab import _intervals
 from catan_lab._checks import as_list, check_choice
-from catan_lab._display import counted
+from catan_lab._display import ShowsTables, counted, figure, html_table
 from catan_lab._tables import RoundedFrame
 from catan_lab.errors import ReadError, quote
 
@@ -78,7 +78,7 @@ class Benchmark(NamedTuple):
     label: str
 
 
-class Estimates:
+class Estimates(ShowsTables):
     """Simulated means with their confidence intervals, from `Study.win_rates`, `Study.means` or `Study.versus`.
 
     It shows itself as a table, under a caption with the number of games and the seed. It can be pickled and copied.
@@ -135,10 +135,9 @@ class Estimates:
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> figure = study.means("discarded", by="seat").plot()
         """
-        from catan_lab.plotting import spec
         from catan_lab.plotting.studies import estimates_chart
 
-        return spec.figure(estimates_chart(self))
+        return figure(estimates_chart(self))
 
     def _caption(self) -> str:
         return f"simulated, {self._basis}{self._cut_off_note}"
@@ -150,11 +149,9 @@ class Estimates:
         table = self.table.assign(**texts)
         return table.rename(index=group_name)
 
-    def _repr_html_(self) -> str:
+    def _html_parts(self) -> list[str]:
         caption = f"<p><b>{html.escape(self.name)}</b>: {html.escape(self._caption())}</p>"
-        table = self._as_shown().to_html(border=0)
-        caveats = "".join(map(caveat_html, self.caveats))
-        return f'<div class="tex2jax_ignore mathjax_ignore">{caption}{table}{caveats}</div>'
+        return [caption, html_table(self._as_shown()), *map(caveat_html, self.caveats)]
 
     def __repr__(self) -> str:
         return "\n".join([f"{self.name}: {self._caption()}", self._as_shown().to_string(), *self.caveats])

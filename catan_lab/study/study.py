@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from catan_lab import _files
 from catan_lab._checks import as_list, check_choice, check_int, check_type
-from catan_lab._display import counted
+from catan_lab._display import counted, figure
 from catan_lab.errors import CatanError, ReadError, quote, suggest
 from catan_lab.game import loading
 from catan_lab.game.game import Game
@@ -338,7 +338,6 @@ class Study:
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> figure = study.plot("progress", by="seat")
         """
-        from catan_lab.plotting import spec
         from catan_lab.plotting.study_races import PLOTS
 
         plots = {name: PLOTS[name] for name in ("wins", "progress", *VARIANTS[self.variant].study_plots)}
@@ -348,7 +347,7 @@ class Study:
             options["by"] = self._column_names(options["by"])
         if not self.games:
             raise ReadError("this study has no games to plot")
-        return spec.figure(plot(self, **options))
+        return figure(plot(self, **options))
 
     def report(self, *, confidence: float = 0.95) -> Report:
         """What the study found, on one page: who wins, how long games last, and how close they are.

@@ -14,11 +14,11 @@ from catan_lab._files import asset
 from catan_lab.board.board import Board
 from catan_lab.board.places import CORNERS, SIDES, TILES, position, read_corner, read_side, read_tile
 from catan_lab.board.racer import Racer
-from catan_lab.board.rules import GRAPH_KINDS
 from catan_lab.errors import ReadError, quote
 from catan_lab.game.game import Game, table_of
 from catan_lab.plotting import games, svg
 from catan_lab.plotting.island import Map
+from catan_lab.plotting.maps import racer_and_edits
 from catan_lab.widgets.surface import KeepsHearing, LeavesPicture, script
 
 # ----------------------------------------------------------------------------
@@ -165,11 +165,7 @@ def map_picker(subject: Board | Racer | Game, kind: str = "tiles") -> MapPicker:
 
 def racer_map(racer: Racer) -> Map:
     """The racer's pieces, and how the races differ from the usual ones."""
-    island = Map(racer.board, True, SCALE)
-    island.add_racer(racer)
-    for kind in GRAPH_KINDS:
-        kind.draw(island, racer.board, racer.rules)
-    return island
+    return racer_and_edits(racer, True, SCALE)
 
 
 def game_map(game: Game) -> Map:

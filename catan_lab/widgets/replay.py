@@ -83,7 +83,7 @@ class Replay(LeavesPicture, anywidget.AnyWidget):
         save_page(path, self._frames, overwrite, self.move)
 
     def _still(self) -> str:
-        return self._whole_game._repr_svg_()
+        return str(self._whole_game._repr_svg_())
 
     def __repr__(self) -> str:
         return f"<Replay at move {self.move} of {len(self._whole_game.moves)}>"

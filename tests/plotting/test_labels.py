@@ -12,7 +12,8 @@ from support.samples import random_racer
 import catan_lab as cl
 from catan_lab.board.places import TILES
 from catan_lab.plotting import svg
-from catan_lab.plotting.races import ring_map, route_map
+from catan_lab.plotting.rally import route_map
+from catan_lab.plotting.regatta import ring_map
 from catan_lab.plotting.style import COLOURS, INK, SERIES
 
 PIECE_FILLS = {colours.fill for colours in COLOURS.values()} | {INK}

@@ -25,6 +25,26 @@ def test_folders_import_only_from_those_below_them():
     assert (result.returncode, "1 kept" in result.stdout) == (0, True), result.stdout + result.stderr
 
 
+def imported_at_once(node):
+    """The names that importing a module imports: all but those in functions, or for type checkers only."""
+    if isinstance(node, ast.ImportFrom):
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    elif isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+        for child in node.orelse:
+            yield from imported_at_once(child)
+    elif not isinstance(node, ast.FunctionDef):
+        for child in ast.iter_child_nodes(node):
+            yield from imported_at_once(child)
+
+
+def test_folders_below_plotting_import_it_only_in_the_call_that_draws():
+    for module, tree in MODULES.items():
+        if module.parts[0] not in ("plotting", "widgets", "lessons", "cli.py"):
+            assert [name for name in imported_at_once(tree) if name.startswith("catan_lab.plotting")] == [], module
+
+
 def is_private(name):
     return name.startswith("_") and not name.endswith("_") and name not in ("_replace", "_asdict", "_fields", "_make")
 

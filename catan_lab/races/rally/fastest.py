@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import html
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from catan_lab._checks import check_type
+from catan_lab._display import ShowsTables, figure, html_table, paragraph
 from catan_lab._progress import watched
 from catan_lab.board.places import LAND, Tiles, read_tile
 from catan_lab.board.racer import NO_BUILDS, Positions, Racer, read_builds
@@ -17,7 +17,6 @@ from catan_lab.forecast.solver import policy
 from catan_lab.forecast.solver.levels import COARSE, TOLERANCE, read_tolerance
 from catan_lab.forecast.solver.solver import Solver
 from catan_lab.forecast.solver.sweeps import Schedule, TooSlowError
-from catan_lab.plotting import races
 from catan_lab.races.rally.forecast import RallyForecast, RallyQuestion, rally_time
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.relaxed import FEW_RUNS, MANY_RUNS, LowerBounds, contenders, contenders_among
@@ -269,7 +268,7 @@ def _cheapest(racer: Racer, starts: Sequence[str]) -> list[Tiles]:
 _MAP_TOLERANCE = 0.05  # turns; the map shows one decimal
 
 
-class RouteRanking:
+class RouteRanking(ShowsTables):
     """The routes that no other beats in cards, mean turns and spread together. `rank_routes` returns them.
 
     Attributes
@@ -344,9 +343,9 @@ class RouteRanking:
         >>> cl.rank_routes(me, "D1").plot().layout.xaxis.title.text
         'cards'
         """
-        from catan_lab.plotting import spec
+        from catan_lab.plotting import rally
 
-        return spec.figure(races.cards_against_turns(self.table))
+        return figure(rally.cards_against_turns(self.table))
 
     def plot_map(self) -> Figure:
         """Colour each tile by the mean own turns still needed from there, and draw the quickest route.
@@ -364,11 +363,9 @@ class RouteRanking:
         >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], rules=rules)
         >>> figure = cl.rank_routes(me, "B2").plot_map()
         """
-        from catan_lab.plotting import spec
+        from catan_lab.plotting import rally
 
-        return spec.figure(
-            races.turns_map(self.routes[0], dict(zip(self.turns_from.index, self.turns_from, strict=True)))
-        )
+        return figure(rally.turns_map(self.routes[0], dict(zip(self.turns_from.index, self.turns_from, strict=True))))
 
     def _summary(self) -> str:
         where = self._starts[0] if len(self._starts) == 1 else "any start"
@@ -377,9 +374,8 @@ class RouteRanking:
             "Nine races in ten end within the turns under 90%."
         )
 
-    def _repr_html_(self) -> str:
-        table = self.table.to_html(float_format="{:z.2f}".format, formatters={"90%": "{:.0f}".format}, border=0)
-        return f"<p>{html.escape(self._summary())}</p>{table}"
+    def _html_parts(self) -> list[str]:
+        return [paragraph(self._summary()), html_table(self.table, formatters={"90%": "{:.0f}".format})]
 
     def __repr__(self) -> str:
         return f"{self._summary()}\n{self.table.round(2).to_string()}"

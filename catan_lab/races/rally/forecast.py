@@ -11,13 +11,13 @@ from operator import gt
 from typing import TYPE_CHECKING, Any
 
 from catan_lab._checks import check_type
+from catan_lab._display import figure
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import NO_BUILDS, Build, Built, Racer, read_builds
 from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, counts_of_one
 from catan_lab.forecast.solver.layers import FINISH, LayerKey, Payment, RaceQuestion, Stage, check_layers
 from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.forecast.times import RaceForecast, with_builds
-from catan_lab.plotting.races import route_map
 from catan_lab.races.rally.routes import Route, read_route
 from catan_lab.races.rally.track import Step, bill_of, track_of
 
@@ -214,10 +214,10 @@ class RallyForecast(RaceForecast):
         >>> cl.rally_time(me, "D1 E1").plot_map().layout.title.text
         'D1 E1: 5 cards (5 brick), and the mean waits'
         """
-        from catan_lab.plotting import spec
+        from catan_lab.plotting import rally
 
-        island = route_map({"": self.route}, waits=self._waits())
-        return spec.figure(island.spec(f"{self.route}, and the mean waits"))
+        island = rally.route_map({"": self.route}, waits=self._waits())
+        return figure(island.spec(f"{self.route}, and the mean waits"))
 
 
 def rally_time(

@@ -20,8 +20,6 @@ from catan_lab.engine.base_game import BaseGame, RaceGame
 from catan_lab.engine.moves import Luck, Move, read_given_cards, read_roll, shared_move, without_commas
 from catan_lab.engine.table import Player, PlayerState, pass_cards
 from catan_lab.errors import ReadError, RuleError
-from catan_lab.plotting import races
-from catan_lab.plotting.island import Map
 from catan_lab.races.race import Advance, Race, RacePosition, ScreenedPlan, Tuning, Verb
 from catan_lab.races.rally.estimate import RouteBook, route_book
 from catan_lab.races.rally.forecast import RallyQuestion
@@ -29,6 +27,7 @@ from catan_lab.races.rally.routes import Route
 from catan_lab.races.rally.track import Step, Track, bill_of, track_of
 
 if TYPE_CHECKING:
+    from catan_lab.plotting.maps import RacePictures
     from catan_lab.races.rally.forecast import RallyForecast
 
 # ----------------------------------------------------------------------------
@@ -345,13 +344,11 @@ class Rally(Race):
     def move_for_click(self, table: BaseGame, player: PlayerState, tile: str) -> Move:
         return Move(player.name, "drive", tile)
 
-    def mark_map(self, island: Map, board: Board, rules: Rules) -> None:
-        super().mark_map(island, board, rules)
-        races.add_finish(island, track_of(board, rules))
+    @property
+    def pictures(self) -> RacePictures:
+        from catan_lab.plotting.rally import RallyPictures
 
-    def plan_map(self, position: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
-        racer = position.racer
-        return races.route_map({"": Route(racer.replace(roads=(*racer.roads, *new_roads)), route)}, scale=scale)
+        return RallyPictures(self)
 
 
 RALLY = Rally()

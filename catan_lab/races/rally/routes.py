@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 
 from catan_lab._checks import as_list, check_bool, check_choice, check_type, check_within_limit
-from catan_lab._display import ShowsPicture
+from catan_lab._display import ShowsPicture, Spec, figure
 from catan_lab.board.places import Tiles, read_tile, tile_words
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import Cards
 from catan_lab.errors import LimitError, ReadError, RuleError, quote
-from catan_lab.plotting.races import route_map
 from catan_lab.races.rally.track import Step, bill_of, rally_graph, track_of
 
 if TYPE_CHECKING:
@@ -113,14 +112,12 @@ class Route(ShowsPicture):
         >>> cl.Route(me, "C3 D3 E2").plot().layout.title.text
         'C3 D3 E2: 10 cards (10 grain)'
         """
-        from catan_lab.plotting import spec
+        return figure(self._picture(names))
 
-        return spec.figure(route_map({"": self}, names=names).spec(str(self)))
+    def _picture(self, names: bool | str = True) -> Spec:
+        from catan_lab.plotting import rally
 
-    def _repr_svg_(self) -> str:
-        from catan_lab.plotting import svg
-
-        return svg.render(route_map({"": self}).spec(str(self)))
+        return rally.route_map({"": self}, names=names).spec(str(self))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.tiles)

@@ -8,13 +8,12 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from catan_lab._checks import check_int, check_type
-from catan_lab._display import counted
+from catan_lab._display import counted, figure
 from catan_lab.board.racer import Build, Racer, read_builds
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.forecast.times import RaceForecast, with_builds
-from catan_lab.plotting.races import ring_map
 from catan_lab.races.regatta.ring import regatta_graph, ring_of
 from catan_lab.races.tolls import TollQuestion
 
@@ -88,10 +87,10 @@ class RegattaForecast(RaceForecast):
         >>> cl.regatta_time(me, "S2", laps=1).plot_map().layout.title.text
         'Tolls from S2, and the mean wait before each'
         """
-        from catan_lab.plotting import spec
+        from catan_lab.plotting import regatta
 
-        island = ring_map(self.racer, self.start, mean_waits(self.graph()))
-        return spec.figure(island.spec(f"Tolls from {self.start}, and the mean wait before each"))
+        island = regatta.ring_map(self.racer, self.start, mean_waits(self.graph()))
+        return figure(island.spec(f"Tolls from {self.start}, and the mean wait before each"))
 
 
 def mean_waits(graph: nx.DiGraph[str]) -> dict[str, float]:

@@ -20,14 +20,12 @@ from catan_lab.engine.base_game import BaseGame, RaceGame
 from catan_lab.engine.moves import Move, shared_move, without_commas
 from catan_lab.engine.table import PlayerState
 from catan_lab.errors import RuleError, with_code_remedy
-from catan_lab.plotting import races
-from catan_lab.plotting.island import Map
-from catan_lab.plotting.style import Point
 from catan_lab.races.race import RacePosition, Tuning, Verb
 from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.races.tolls import Toll, TollRace
 
 if TYPE_CHECKING:
+    from catan_lab.plotting.maps import RacePictures
     from catan_lab.races.regatta.forecast import RegattaForecast
 
 # ----------------------------------------------------------------------------
@@ -169,19 +167,11 @@ class Regatta(TollRace):
         kinds = [TOLL_KINDS.index(toll.resource or GENERIC) for toll in paid]
         return super().study_values(table, player) | laps | {"harbours": kinds}
 
-    def plan_map(self, position: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
-        here = self._tolls_of(position)[position.tolls].here
-        return races.ring_map(position.racer, here, scale=scale)
+    @property
+    def pictures(self) -> RacePictures:
+        from catan_lab.plotting.regatta import RegattaPictures
 
-    def shown_path(self, table: BaseGame, player: PlayerState) -> Sequence[tuple[int, str]]:
-        """The last lap."""
-        return player.path[-ring_of(table.board, table.rules).lap_length - 1 :]
-
-    def trail(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
-        return races.ship_trail(ring_of(table.board, table.rules), self.shown_path(table, player), seat_index)
-
-    def markers(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
-        return races.buoys(ring_of(table.board, table.rules), player, seat_index)
+        return RegattaPictures(self)
 
 
 REGATTA = Regatta()

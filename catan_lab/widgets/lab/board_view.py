@@ -11,7 +11,7 @@ from catan_lab.board.board import Board
 from catan_lab.board.building import DECK, NOUN
 from catan_lab.board.graphs import tiles_of
 from catan_lab.board.places import CORNERS, LAND, SIDES, TILES
-from catan_lab.board.racer import pieces_of
+from catan_lab.board.racer import in_colour, pieces_of
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards, fold_text
 from catan_lab.engine import table
 from catan_lab.errors import ReadError, RuleError
@@ -20,7 +20,7 @@ from catan_lab.game.history import AWARD_NAMES
 from catan_lab.game.saving import MAX_CHARACTERS
 from catan_lab.plotting import games
 from catan_lab.plotting.island import Map
-from catan_lab.plotting.style import COLOURS, drawn_in
+from catan_lab.plotting.style import COLOURS
 from catan_lab.races import race_named, races
 from catan_lab.widgets.controls import ButtonRow, Controls, one_pressed, show
 from catan_lab.widgets.lab.board_pages import (
@@ -270,7 +270,7 @@ class BoardView(LabView):
 def _map_of(position: Position) -> Map:
     """The rivals' pieces are drawn over the grey ones that stand for them in the racer."""
     racer = position.racer
-    island = racer_map(drawn_in(COLOURS[position.me], racer.replace()))
+    island = racer_map(in_colour(racer, position.me))
     for index, name in enumerate(position.names):
         seat, fill = position.seat(name), COLOURS[name].fill
         if name != position.me and seat.places:

@@ -14,7 +14,7 @@ from catan_lab.errors import RuleError
 from catan_lab.forecast import estimate
 from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.plotting import charts, results
-from catan_lab.plotting.races import ring_map
+from catan_lab.plotting.regatta import ring_map
 from catan_lab.plotting.results import distribution_panels
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Spec, dots, lines
 from catan_lab.races import RacePosition

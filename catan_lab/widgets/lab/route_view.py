@@ -14,7 +14,7 @@ from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.plotting import charts
 from catan_lab.plotting.island import Map
-from catan_lab.plotting.races import ranking_panel, route_map
+from catan_lab.plotting.rally import ranking_panel, route_map
 from catan_lab.plotting.results import PLANNED, distribution_panels
 from catan_lab.plotting.style import SERIES, Spec
 from catan_lab.races.rally.fastest import fastest_route, rank_routes

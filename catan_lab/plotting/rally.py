@@ -1,4 +1,4 @@
-"""The Rally's routes and the Regatta's ring on the map, and charts that compare routes."""
+"""The Rally's pictures: an edited track, routes on the map, and charts that compare routes."""
 
 from __future__ import annotations
 
@@ -7,20 +7,19 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from catan_lab.board.places import LAND, position
-from catan_lab.board.race_graphs import RALLY_GRAPH, draw_ring
-from catan_lab.board.racer import Racer
-from catan_lab.engine.table import PlayerState
+from catan_lab.board.graphs import Edge, in_map_order, tiles_of
+from catan_lab.board.places import LAND, NORTH, Tiles, position
+from catan_lab.board.race_graphs import RALLY_GRAPH
+from catan_lab.board.rules import Rules
+from catan_lab.plotting import maps
 from catan_lab.plotting.charts import Panel, chart
-from catan_lab.plotting.island import SCALE, Map, beside, between, hexagon
+from catan_lab.plotting.island import SCALE, Map, beside, hexagon
 from catan_lab.plotting.maps import add_own_piece, add_path, racer_map, wait_tag
 from catan_lab.plotting.style import (
     INK,
     PAPER,
     SERIES,
-    Point,
     Spec,
-    circle,
     dots,
     faded,
     lines,
@@ -29,16 +28,13 @@ from catan_lab.plotting.style import (
     tag,
     words,
 )
+from catan_lab.races import RacePosition
+from catan_lab.races.rally.routes import Route
 from catan_lab.races.rally.track import Track, track_of
-from catan_lab.races.regatta.ring import Ring, ring_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from catan_lab.races.rally.routes import Route
-
-# ----------------------------------------------------------------------------
-# Pictures of routes: their prices on the map, and how they compare.
 
 # Lengths on the map, in tiles.
 _ROUTE_SPACING = 0.1  # between routes side by side; more than three share the width of three
@@ -46,6 +42,46 @@ _BELOW_CHIP, _ROW_HEIGHT, _ABOVE_CHIP = 0.25, 0.08, 0.33
 
 _SHADES = ("#fff7ec", "#fee8c8", "#fdd49e", "#fdbb84", "#fc9d64", "#f47f50")  # one hue, all light enough for dark text
 _CARDS_APART = 0.3  # between the dots of routes that cost the same, so that their lines both show
+
+
+class RallyPictures(maps.RacePictures):
+    def add_edits(self, island: Map, rules: Rules) -> None:
+        _add_edits(island, rules)
+
+    def mark_map(self, island: Map, rules: Rules) -> None:
+        _add_edits(island, rules)
+        add_finish(island, track_of(island.board, rules))
+
+    def plan_map(self, start: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
+        paved = start.racer.replace(roads=(*start.racer.roads, *new_roads))
+        return route_map({"": Route(paved, route)}, scale=scale)
+
+
+def _add_edits(island: Map, rules: Rules) -> None:
+    board = island.board
+    if not RALLY_GRAPH.is_edited(board, rules):
+        return
+    edges, usual = RALLY_GRAPH.edges_on(board, rules), RALLY_GRAPH.usual_edges(board, rules)
+    usual_steps = [(edge.here, edge.there) for edge in usual]
+    open_tiles = tiles_of(edges)
+    maps.add_closed_tiles(island, [tile for tile in (*LAND, *NORTH) if tile not in open_tiles])
+    steps = {(edge.here, edge.there) for edge in edges}
+    gone = [step for step in usual_steps if step not in steps and set(step).issubset(open_tiles)]
+    maps.add_closed_steps(island, gone)
+    changed = in_map_order(set(edges) - set(usual))
+    tunnels = [edge for edge in changed if (edge.here, edge.there) not in usual_steps]
+    maps.add_tunnels(island, {(edge.here, edge.there): _price(edge) for edge in tunnels})
+    for tile in LAND:
+        ways_in = [edge for edge in edges if edge.there == tile and edge not in tunnels]
+        repriced = [edge for edge in ways_in if edge in changed]
+        if repriced and len({_price(edge) for edge in ways_in}) == 1:
+            maps.add_tile_price(island, tile, _price(repriced[0]))
+        else:
+            maps.add_step_prices(island, {(edge.here, tile): _price(edge) for edge in repriced})
+
+
+def _price(edge: Edge) -> str:
+    return f"{edge.cards} {edge.resource}" if edge.cards else "free"
 
 
 def route_map(
@@ -62,14 +98,14 @@ def route_map(
     as, if not the first ones.
     """
     first = next(iter(routes.values()))
-    island = racer_map(first.racer.board, first.racer, names, scale)
+    island = racer_map(first.racer, names, scale)
     add_finish(island, track_of(first.racer.board, first.racer.rules))
     for at, (name, route) in enumerate(routes.items()):
         colour = SERIES[(looks[at] if looks else at) % len(SERIES)]
         shift = _ROUTE_SPACING * (at - (len(routes) - 1) / 2) / max(1, len(routes) / 3)
         add_path(island, route.tiles, colour, shift, "dot" if at % 2 else "solid", name if len(routes) > 1 else None)
     _add_prices(island, list(routes.values()))
-    RALLY_GRAPH.draw(island, first.racer.board, first.racer.rules)
+    _add_edits(island, first.racer.rules)
     for tile, wait in zip(first.tiles[1:], waits, strict=False):
         island.tags.append(wait_tag(beside(tile, 0, _ABOVE_CHIP), wait, island.px(11)))
     add_own_piece(island, "car", sorted({position(route.tiles[0]) for route in routes.values()}))
@@ -137,7 +173,7 @@ def ranking_panel(table: pd.DataFrame) -> Panel:
 def turns_map(quickest: Route, turns: Mapping[str, float]) -> Spec:
     """Tiles coloured by the turns still needed from there, under the quickest route."""
     racer = quickest.racer
-    island = racer_map(racer.board, racer)
+    island = racer_map(racer)
     add_finish(island, track_of(racer.board, racer.rules))
     most = max((value for value in turns.values() if math.isfinite(value)), default=0)
     for tile, value in turns.items():
@@ -153,56 +189,5 @@ def turns_map(quickest: Route, turns: Mapping[str, float]) -> Spec:
             )
         )
     add_path(island, quickest.tiles)
-    RALLY_GRAPH.draw(island, racer.board, racer.rules)
+    _add_edits(island, racer.rules)
     return island.spec("Mean own turns from each tile (darker is longer), and the quickest route")
-
-
-# ----------------------------------------------------------------------------
-# The ring on the map, and a ship's trail and buoys.
-
-# Lengths on the map, in tiles.
-_TRAIL_SPACING = 0.028  # between two ships' trails, as a share of their distance from the island's centre
-_CLEAR_OF_HARBOUR = 0.73  # the share of the way to a harbour at which a trail stops, short of its label
-_CLEAR_OF_SHIP = 0.27
-_BUOY_RADIUS, _BUOY_SPACING = 0.06, 0.14
-_MIDDLE_SEAT = 1.5  # of the four seat indexes
-
-
-def ring_map(racer: Racer, ship: str, waits: Mapping[str, float] | None = None, scale: float = SCALE) -> Map:
-    """The ring with its tolls, and a ship on one tile. `waits` are the mean turns spent on each tile."""
-    island = racer_map(racer.board, racer, scale=scale)
-    island.fade()
-    draw_ring(island, racer.board, ring_of(racer.board, racer.rules).edges)
-    for tile, wait in (waits or {}).items():
-        towards_land = math.copysign(_CLEAR_OF_SHIP, -position(tile)[1] - 0.1)
-        island.tags.append(wait_tag(beside(tile, 0, towards_land if tile == ship else 0), wait, island.px(12)))
-    add_own_piece(island, "ship", [beside(ship, 0, 0.05)])
-    return island
-
-
-def ship_trail(ring: Ring, path: Sequence[tuple[int, str]], seat_index: int) -> list[list[Point]]:
-    """A ship's path, in a ring of its own that leaves a gap at each harbour."""
-
-    def on_own_ring(tile: str) -> Point:
-        return between((0, 0), position(tile), 1 + _TRAIL_SPACING * (_MIDDLE_SEAT - seat_index))
-
-    def leg(sea: str, harbour: str) -> list[Point]:
-        return [on_own_ring(sea), between(on_own_ring(sea), on_own_ring(harbour), _CLEAR_OF_HARBOUR)]
-
-    towards_harbours, from_harbours = [], []
-    for _, tile in path[:-1]:
-        for here, there in pairwise(ring.way_from[tile]):
-            if here in ring.board.harbours:
-                from_harbours.append(leg(there, here))
-            else:
-                towards_harbours.append(leg(here, there))
-    return towards_harbours + from_harbours
-
-
-def buoys(ring: Ring, player: PlayerState, seat_index: int) -> list[list[Point]]:
-    """G5: a buoy marks the start, and a second one a lap done."""
-    if player.start is None:
-        return []
-    x, y = beside(player.start, _BUOY_SPACING * (seat_index - _MIDDLE_SEAT), -_BUOY_RADIUS)
-    heights = [y, y + 0.13] if player.tolls >= ring.lap_length else [y]
-    return [circle((x, height), _BUOY_RADIUS, 10) for height in heights]
