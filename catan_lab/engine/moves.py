@@ -1,21 +1,25 @@
-"""A move: its plain form, the words in which players type it, and where its chance outcome comes from."""
+"""A move: its plain form, and where its chance outcome comes from.
+
+`game/notation.py` reads typed moves. The readers of dice and cards are here, since a race's own verbs need them too.
+"""
 
 import random
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from itertools import takewhile
 from typing import Any, NamedTuple
 
-from catan_lab.board.building import DECK
 from catan_lab.board.places import CORNERS, LAND, SIDES
-from catan_lab.board.resources import EMPTY_CARDS, THROWS, UNKNOWN, Cards, Counts, cards_of, fold_text
-from catan_lab.errors import ReadError, quote, suggest
-
-# ----------------------------------------------------------------------------
-# A move, and the plain form in which it is written.
+from catan_lab.board.resources import EMPTY_CARDS, THROWS, UNKNOWN, Cards, Counts, cards_of
+from catan_lab.errors import ReadError, quote
 
 NO_LOOT = "nothing"  # the `resource` of a typed "steals nothing from blue", until the move is made
+_PLACES_FOR = {"robber": LAND, "road": SIDES, "settle": CORNERS, "city": CORNERS}
+
+_COUNT_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_COUNTS = {word: str(count) for count, word in enumerate(_COUNT_WORDS, 1)}
+# Two dice and perhaps their total: "3 5", "3 and a 5", "3 + 5 = 8".
+_DICE = re.compile(r"(\d)(?:(?: and | ?[-+,&/] ?| )(?:a )?)(\d)(?: ?= ?(\d{1,2}))?")
 
 
 class Move(NamedTuple):
@@ -117,17 +121,11 @@ def _marked_as_guess(card: str | None) -> str:
 # Moves recur, so sharing them saves both time and a finished game's memory.
 shared_move = lru_cache(maxsize=1 << 14)(Move)
 
-_PLACES_FOR = {"robber": LAND, "road": SIDES, "settle": CORNERS, "city": CORNERS}
-
 
 @lru_cache(maxsize=4096)
 def moves_by_place(name: str, kind: str, victim: str | None = None, from_stash: bool = False) -> dict[str, Move]:
     """A player's move of a piece or the robber to each place, legal or not. The dict is shared: do not change it."""
     return {place: Move(name, kind, place, other=victim, from_stash=from_stash) for place in _PLACES_FOR[kind]}
-
-
-# ----------------------------------------------------------------------------
-# Every way to choose so many cards of a pile, counted without being listed.
 
 
 @lru_cache(maxsize=1 << 16)
@@ -139,7 +137,7 @@ def _ways(pile: Counts, count: int) -> int:
 
 
 class Selections(Sequence[Move]):
-    """The moves that `move_for` makes of those choices. Each is built only when it is asked for."""
+    """The moves that `move_for` makes of every way to choose `count` cards of a pile. Each is built when asked for."""
 
     def __init__(self, pile: Mapping[str, int], count: int, move_for: Callable[[Cards], Move]) -> None:
         self._pile = tuple(pile.values())
@@ -164,10 +162,6 @@ class Selections(Sequence[Move]):
             chosen.append(taken)
             left -= taken
         return self._move_for(cards_of(tuple(chosen)))
-
-
-# ----------------------------------------------------------------------------
-# Where chance outcomes come from.
 
 
 def stream(seed: int, name: object) -> random.Random:
@@ -208,70 +202,6 @@ def require_luck(luck: Luck | None, outcome: str) -> Luck:
     return luck
 
 
-# ----------------------------------------------------------------------------
-# The parts of a typed move: its verb, dice, cards and development cards, in the words that players use.
-
-_OTHER_VERBS = {
-    "start": "starts started",
-    "settle": "settles settled settlement",
-    "city": "citys",
-    "road": "roads",
-    "roll": "rolls rolled throws threw",
-    "discard": "discards discarded",
-    "robber": "robbers",
-    "trade": "trades traded swap swaps swapped",
-    "buy": "buys bought",
-    "play": "plays played use uses used",
-    "end": "ends ended pass passes passed",
-    "win": "wins won",
-    "upgrade": "upgrades upgraded",
-    "build": "builds built place places placed lay lays laid put puts add adds added",
-    "move": "moves moved",
-}
-VERBS = {word: verb for verb, others in _OTHER_VERBS.items() for word in (verb, *others.split())}
-# After these verbs, the thing named tells the kind of move: "builds a road", "moves the robber".
-_PIECES = {"road": "road", "settlement": "settle", "city": "city"}
-_THINGS = {
-    "build": _PIECES | {"robber": "robber"},
-    "buy": _PIECES,
-    "move": {"robber": "robber"},
-}
-_ARTICLES = ("a", "an", "the", "his", "her", "their")
-
-_OTHER_CARDS = {
-    "knight": ("soldier",),
-    "point": ("vp", "victory point"),
-    "roads": ("road building", "road builder", "roadbuilding"),
-    "plenty": ("year of plenty", "invention"),
-    "monopoly": (),
-}
-_CARDS = {name: card for card, others in _OTHER_CARDS.items() for name in (card, *others)}
-_UNNAMED_CARD = re.compile(r"(?:(?:an?|one|1) )?(?:dev|development|(?:dev |development |dev)?card)")
-_COUNT_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-_COUNTS = {word: str(count) for count, word in enumerate(_COUNT_WORDS, 1)}
-# Two dice and perhaps their total: "3 5", "3 and a 5", "3 + 5 = 8".
-_DICE = re.compile(r"(\d)(?:(?: and | ?[-+,&/] ?| )(?:a )?)(\d)(?: ?= ?(\d{1,2}))?")
-
-
-def kind_of_move(verb: str, words: list[str], racing_pieces: Mapping[str, str]) -> tuple[str, int]:
-    """The kind of move that a verb and the words after it name, and how many of those words that took.
-
-    `racing_pieces` has the kind of move that takes each race's piece onward, as in {"car": "drive"}.
-    """
-    things = _THINGS.get(verb, {})
-    if verb == "build":
-        things = things | dict.fromkeys(racing_pieces, "start")
-    elif verb == "move":
-        things = things | dict(racing_pieces)
-    noun_index = len(list(takewhile((*_ARTICLES, "first", "second").__contains__, words)))
-    if noun_index < len(words) and words[noun_index] in things:
-        rest = words[noun_index + 1 :]
-        names_a_card = rest[:1] in (["building"], ["builder"])  # "buys road building" builds no road
-        if not names_a_card:
-            return things[words[noun_index]], noun_index + 1
-    return verb, 0
-
-
 def read_roll(text: str) -> int | None:
     """The total of "8", "an 8", "3 5" or "3 + 5 = 8". None if the text is no roll."""
     text = " ".join(_COUNTS.get(word, word) for word in re.sub("^an? ", "", text).split())
@@ -298,27 +228,6 @@ def read_given_cards(move: Move, text: str) -> Move | None:
     """A discard or a move to the stash, with the cards that it gives. Some or all may be "?"."""
     cards = read_cards(text, may_be_unknown=True)
     return move._replace(gives=cards, guessed=UNKNOWN in cards) if cards else None
-
-
-def is_unnamed_card(text: str) -> bool:
-    """Whether this is "a card" or "dev card", without saying which."""
-    return _UNNAMED_CARD.fullmatch(text) is not None
-
-
-def read_card(word: object) -> str:
-    """The kit's name for a development card: "plenty" for "Year of Plenty"."""
-    card = _CARDS.get(fold_text(word).strip()) if isinstance(word, str) else None
-    if card is None:
-        raise ReadError(f"{quote(word)} is not a development card{suggest(word, DECK)}: use {', '.join(DECK)}")
-    return card
-
-
-def split_card(text: str) -> tuple[str, str]:
-    """The development card that a text starts with, as in "a knight card", and the rest of the text."""
-    text = re.sub(rf"^(?:{'|'.join(_ARTICLES)}) ", "", text)
-    longer_names = [name for name in _CARDS if " " in name and text.startswith(name)]
-    name = longer_names[0] if longer_names else text.partition(" ")[0]
-    return read_card(name), re.sub(r"^ card\b", "", text.removeprefix(name)).strip()
 
 
 def without_commas(text: str) -> str:

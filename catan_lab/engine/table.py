@@ -13,16 +13,15 @@ from catan_lab.board.rules import Rules
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
 
-# ----------------------------------------------------------------------------
-# One player's side of the table.
-
 # Cards in (the first two) and out. "traded" is what trades cost beyond what they brought.
 LEDGER = ("earned", "gained", "spent", "traded", "discarded", "stolen")
+_AWARD_POINTS = 2  # B9
+MINIMUM = {"longest_road": 5, "largest_army": 3}  # the roads or the knights that an award takes
 
 Pile = dict[str, int]
 
 
-def copy_containers(shallow_copy: object) -> None:
+def _copy_containers(shallow_copy: object) -> None:
     """Give an object its own copy of each dict, list and set among its attributes."""
     attributes = vars(shallow_copy)
     for name, value in attributes.items():
@@ -61,7 +60,7 @@ class PlayerState:
     def copy(self) -> Self:
         """A separate record. It is many times quicker than a deep copy, since no container here holds another."""
         twin = copy.copy(self)
-        copy_containers(twin)
+        _copy_containers(twin)
         twin.pieces = Pieces(twin.roads, twin.settlements, twin.cities, twin.taken)
         return twin
 
@@ -179,15 +178,8 @@ def steal(thief: PlayerState, victim: PlayerState, pile: Pile, cards: Mapping[st
     victim.ledger["stolen"] += count
 
 
-# ----------------------------------------------------------------------------
-# Longest Road and Largest Army (rule B9).
-
-AWARD_POINTS = 2
-MINIMUM = {"longest_road": 5, "largest_army": 3}  # the roads or the knights that an award takes
-
-
 def trail_through(player: PlayerState, road: str) -> int:
-    """The longest trail that has this road in it."""
+    """The longest trail that has this road in it: the roads that can be walked in one go, each of them once."""
     unused = set(player.roads) - {road}
     blocked = player.taken
 
@@ -211,23 +203,10 @@ def longest_trail(player: PlayerState) -> int:
 
 def leaders(award: str, players: list[PlayerState]) -> list[PlayerState]:
     """The players with the best score for an award, if that score is enough for it."""
-    scores: Mapping[PlayerState, int] = {
-        player: player.longest if award == "longest_road" else player.knights for player in players
-    }
+    scores = {player: player.longest if award == "longest_road" else player.knights for player in players}
     best = max(MINIMUM[award], *scores.values())
     return [player for player in players if scores[player] == best]
 
-
-def next_holder(award: str, holder: PlayerState | None, players: list[PlayerState]) -> PlayerState | None:
-    """The holder keeps an award in a tie. Otherwise it goes to a sole leader, or to nobody."""
-    best = leaders(award, players)
-    if holder in best:
-        return holder
-    return best[0] if len(best) == 1 else None
-
-
-# ----------------------------------------------------------------------------
-# All that lies on the table, and whose move it is.
 
 Claim = tuple[str, PlayerState, str]  # to one card when a number is rolled: the tile, the player and the resource
 
@@ -272,7 +251,7 @@ class Table:
     def copy(self) -> Self:
         """A separate table in the same state, without a replay of the moves."""
         table = copy.copy(self)
-        copy_containers(table)
+        _copy_containers(table)
         twin = {player: player.copy() for player in self.players}
         table.players = list(twin.values())
         table.named = {player.name: player for player in table.players}
@@ -307,9 +286,9 @@ class Table:
             return 0
         points = len(player.settlements) + 2 * len(player.cities) + player.cards["point"]
         if self.awards["longest_road"] is player:
-            points += AWARD_POINTS
+            points += _AWARD_POINTS
         if self.awards["largest_army"] is player:
-            points += AWARD_POINTS
+            points += _AWARD_POINTS
         return points
 
     def progress(self, player: PlayerState) -> float:
@@ -398,7 +377,10 @@ class Table:
                 self.update_award("longest_road")
 
     def update_award(self, award: str) -> None:
-        self.awards[award] = next_holder(award, self.awards[award], self.players)
+        """B9: the holder keeps an award in a tie. Otherwise it goes to a sole leader, or to nobody."""
+        best = leaders(award, self.players)
+        if self.awards[award] not in best:
+            self.awards[award] = best[0] if len(best) == 1 else None
 
     def produce(self, total: int) -> None:
         """Hand out the cards for a roll (rule B4)."""
@@ -432,11 +414,11 @@ class Table:
             raise RuleError(f"{what} takes {cards} from {player.name}, whose hand has {held} (rule {rule})")
 
     def spend(self, player: PlayerState, cards: Cards, what: str, rule: str) -> None:
-        """Pay cards from the hand to the bank, or refuse as `need` does."""
+        """Pay cards from the hand to the bank, or refuse as `check_holds` does."""
         self.check_holds(player, cards, what, rule)
         player.ledger["spent"] += pass_cards(cards, player.hand, self.bank)
 
-    def need_in_bank(self, cards: Cards, rule: str) -> None:
+    def check_bank_holds(self, cards: Cards, rule: str) -> None:
         if not holds(self.bank, cards):
             held = " ".join(f"{self.bank[resource]} {resource}" for resource in cards)
             raise RuleError(f"the bank cannot give {cards}, since it has {held} (rule {rule})")

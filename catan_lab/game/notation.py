@@ -2,28 +2,56 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from catan_lab._checks import as_list
-from catan_lab.board.building import FEWEST_PLAYERS, MOST_PLAYERS
+from catan_lab.board.building import DECK, FEWEST_PLAYERS, MOST_PLAYERS
 from catan_lab.board.places import read_corner, read_side, read_tile
 from catan_lab.board.resources import fold_text, read_resource
-from catan_lab.engine.moves import (
-    NO_LOOT,
-    VERBS,
-    Move,
-    is_unnamed_card,
-    kind_of_move,
-    read_cards,
-    read_given_cards,
-    read_roll,
-    split_card,
-)
+from catan_lab.engine.moves import NO_LOOT, Move, read_cards, read_given_cards, read_roll
 from catan_lab.errors import OverLimitError, ReadError, quote, suggest
 from catan_lab.races import all_verbs, races
 
-MAX_NAME = 40  # characters
-MAX_LINE = 400
+_MAX_NAME = 40  # characters
+_MAX_LINE = 400
 COMMENT = re.compile("[#＃]")
+
+_OTHER_VERBS = {
+    "start": "starts started",
+    "settle": "settles settled settlement",
+    "city": "citys",
+    "road": "roads",
+    "roll": "rolls rolled throws threw",
+    "discard": "discards discarded",
+    "robber": "robbers",
+    "trade": "trades traded swap swaps swapped",
+    "buy": "buys bought",
+    "play": "plays played use uses used",
+    "end": "ends ended pass passes passed",
+    "win": "wins won",
+    "upgrade": "upgrades upgraded",
+    "build": "builds built place places placed lay lays laid put puts add adds added",
+    "move": "moves moved",
+}
+_VERBS = {word: verb for verb, others in _OTHER_VERBS.items() for word in (verb, *others.split())}
+# After these verbs, the thing named tells the kind of move: "builds a road", "moves the robber".
+_PIECES = {"road": "road", "settlement": "settle", "city": "city"}
+_THINGS = {
+    "build": _PIECES | {"robber": "robber"},
+    "buy": _PIECES,
+    "move": {"robber": "robber"},
+}
+_ARTICLES = ("a", "an", "the", "his", "her", "their")
+
+_OTHER_CARDS = {
+    "knight": ("soldier",),
+    "point": ("vp", "victory point"),
+    "roads": ("road building", "road builder", "roadbuilding"),
+    "plenty": ("year of plenty", "invention"),
+    "monopoly": (),
+}
+_CARDS = {name: card for card, others in _OTHER_CARDS.items() for name in (card, *others)}
+_UNNAMED_CARD = re.compile(r"(?:(?:an?|one|1) )?(?:dev|development|(?:dev |development |dev)?card)")
 
 # How each kind of move is typed, for messages.
 _EXAMPLES = {
@@ -59,10 +87,9 @@ def read_names(players: object) -> tuple[str, ...]:
         error = OverLimitError if len(names) > MOST_PLAYERS else ReadError
         raise error(f"players must list {FEWEST_PLAYERS} or {MOST_PLAYERS} names, not {len(names)}")
     for name in names:
-        if not isinstance(name, str) or not re.fullmatch(rf"""[^\s\x00-\x1f\x7f#＃"']{{1,{MAX_NAME}}}""", name):
-            raise ReadError(
-                f"a name is one word of up to {MAX_NAME} letters, with no # or quotes, unlike {quote(name)}"
-            )
+        if not isinstance(name, str) or not re.fullmatch(rf"""[^\s\x00-\x1f\x7f#＃"']{{1,{_MAX_NAME}}}""", name):
+            shape = f"one word of up to {_MAX_NAME} letters, with no # or quotes"
+            raise ReadError(f"a name is {shape}, unlike {quote(name)}")
         if names.count(name) > 1:
             raise ReadError(f"two players are called {name}; give each a name of their own")
     return names
@@ -95,8 +122,8 @@ def _bare(word: str) -> str:
 def _verb(word: str) -> str | None:
     """The plain form of a verb of the base game or of any race."""
     bare = _bare(word)
-    if bare in VERBS:
-        return VERBS[bare]
+    if bare in _VERBS:
+        return _VERBS[bare]
     return next((kind for kind, verb in all_verbs().items() if bare == kind or bare in verb.other_spellings), None)
 
 
@@ -109,8 +136,7 @@ def read_move(typed: object, players: Sequence[str], mover: str | None = None) -
     if verb is None:
         verbs = [*_EXAMPLES, *all_verbs()]
         raise ReadError(f"{quote(words[1])} is not a move{suggest(fold_text(words[1]), verbs)}: use {', '.join(verbs)}")
-    racing_pieces = {race.piece: race.advance_kind for race in races().values()} if verb in ("build", "move") else {}
-    kind, words_used = kind_of_move(verb, [_bare(word) for word in words[2:]], racing_pieces)
+    kind, words_used = _kind_of_move(verb, [_bare(word) for word in words[2:]])
     move = _read_rest(Move(player, kind), words[2 + words_used :], players, in_file=mover is None)
     if move is None:
         examples = _EXAMPLES | _LONGER_EXAMPLES | {name: own.example for name, own in all_verbs().items()}
@@ -118,12 +144,26 @@ def read_move(typed: object, players: Sequence[str], mover: str | None = None) -
     return move
 
 
+def _kind_of_move(verb: str, words: list[str]) -> tuple[str, int]:
+    """The kind of move that a verb and the words after it name, and how many of those words that took."""
+    things = _THINGS.get(verb, {})
+    if verb in ("build", "move"):
+        things = things | {race.piece: "start" if verb == "build" else race.advance_kind for race in races().values()}
+    noun_index = len(list(takewhile((*_ARTICLES, "first", "second").__contains__, words)))
+    if noun_index < len(words) and words[noun_index] in things:
+        rest = words[noun_index + 1 :]
+        names_a_card = rest[:1] in (["building"], ["builder"])  # "buys road building" builds no road
+        if not names_a_card:
+            return things[words[noun_index]], noun_index + 1
+    return verb, 0
+
+
 def _one_line(typed: object) -> str:
     """The text of a move, without its comment."""
     if not isinstance(typed, str | Move):
         raise ReadError(f'a move is one of the legal moves, or a text such as "red roll", not {quote(typed)}')
     line = COMMENT.split(str(typed), maxsplit=1)[0].strip()
-    if len(line) > MAX_LINE or "\n" in line:
+    if len(line) > _MAX_LINE or "\n" in line:
         raise ReadError(f"{quote(line)} is more than one move; write one move a line")
     return line
 
@@ -185,19 +225,35 @@ def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bo
     return None
 
 
+def read_card(word: object) -> str:
+    """The kit's name for a development card: "plenty" for "Year of Plenty"."""
+    card = _CARDS.get(fold_text(word).strip()) if isinstance(word, str) else None
+    if card is None:
+        raise ReadError(f"{quote(word)} is not a development card{suggest(word, DECK)}: use {', '.join(DECK)}")
+    return card
+
+
+def _split_card(text: str) -> tuple[str, str]:
+    """The development card that a text starts with, as in "a knight card", and the rest of the text."""
+    text = re.sub(rf"^(?:{'|'.join(_ARTICLES)}) ", "", text)
+    longer_names = [name for name in _CARDS if " " in name and text.startswith(name)]
+    name = longer_names[0] if longer_names else text.partition(" ")[0]
+    return read_card(name), re.sub(r"^ card\b", "", text.removeprefix(name)).strip()
+
+
 def _read_buy(move: Move, text: str, in_file: bool) -> Move | None:
     guessed = text.endswith("?")
     name = text.removesuffix("?").strip()
     if not name:
         return move._replace(guessed=guessed)
-    if is_unnamed_card(name):
+    if _UNNAMED_CARD.fullmatch(name):
         return move._replace(guessed=guessed or in_file)
-    card, rest = split_card(name)
+    card, rest = _split_card(name)
     return None if rest else move._replace(card=card, guessed=guessed)
 
 
 def _read_play(move: Move, text: str) -> Move | None:
-    card, rest = split_card(text)
+    card, rest = _split_card(text)
     wanted = re.sub("^(?:on|for|(?:and )?(?:takes?|took|taking)) ", "", rest)
     if card == "plenty":
         return move._replace(card=card, gets=read_cards(wanted))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from catan_lab._checks import as_builtin, as_list, check_bool, refuse_unknown
@@ -10,12 +10,10 @@ from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
 from catan_lab.board.places import LAND, read_tile
 from catan_lab.board.racer import NO_STASH, Racer
 from catan_lab.board.resources import UNKNOWN, Cards, is_unknown
-from catan_lab.engine import table as awards
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import read_card
-from catan_lab.engine.table import Pile, PlayerState, pass_cards
+from catan_lab.engine.table import MINIMUM, Pile, PlayerState, leaders, longest_trail, pass_cards
 from catan_lab.errors import CatanError, ReadError, RuleError, quote
-from catan_lab.game.notation import read_player
+from catan_lab.game.notation import read_card, read_player
 from catan_lab.races import VARIANTS
 
 _PIECES = {"roads": "road", "settlements": "settle", "cities": "city"}
@@ -39,7 +37,7 @@ def lay_out(table: BaseGame, position: object, filling: Filling) -> dict[str, An
 
     Unknown cards are laid out as the `filling` has them. Where it has no guess yet, one is put in.
     """
-    typed = _read_dict("the position", position, ["turn", "rolled", "robber", "players", *awards.MINIMUM])
+    typed = _read_dict("the position", position, ["turn", "rolled", "robber", "players", *MINIMUM])
     players = _lay_players(table, typed.get("players", {}))
     _lay_unknown_cards(table, players, filling)
     table.robber = read_tile(typed.get("robber", table.robber))
@@ -63,20 +61,19 @@ def has_unknown_start(position: Mapping[str, Any] | None) -> bool:
 def _give_awards(table: BaseGame, typed: Mapping[str, Any]) -> dict[str, str | bool]:
     """Hand out the awards, and give each holder's name. TOML has no None, so False stands for nobody."""
     for player in table.players:
-        player.longest = awards.longest_trail(player)
+        player.longest = longest_trail(player)
     if not table.goal:
         return {}
-    for award in awards.MINIMUM:
+    for award in MINIMUM:
         table.awards[award] = _holder(table, award, as_builtin(typed.get(award)))
     return {award: holder.name if holder else False for award, holder in table.awards.items()}
 
 
 def _holder(table: BaseGame, award: str, named: object) -> PlayerState | None:
     """Who holds an award. The position must name them, or say false, unless there is only one possibility."""
-    leaders = awards.leaders(award, table.players)
-    allowed: list[PlayerState | None] = list(leaders)
+    allowed: list[PlayerState | None] = list(leaders(award, table.players))
     # Only a cut road can leave tied leaders with no holder.
-    if not leaders or (len(leaders) > 1 and award == "longest_road"):
+    if not allowed or (len(allowed) > 1 and award == "longest_road"):
         allowed.append(None)
     if named is None and len(allowed) == 1:
         return allowed[0]
@@ -166,7 +163,8 @@ def _lay_unknown_cards(table: BaseGame, parts: Mapping[str, Any], filling: Filli
             if count > (left := sum(source.values())):
                 raise _too_many_unknown(parts, player.name, key, left)
             if (player.name, key) not in filling:
-                filling[player.name, key] = (_harmless_cards if key == "cards" else evenly_from)(source, count)
+                guess = _take(source, count, harmless_card) if key == "cards" else evenly_from(source, count)
+                filling[player.name, key] = guess
             pass_cards(filling[player.name, key], source, getattr(player, key))
 
 
@@ -187,12 +185,7 @@ def _too_many_unknown(parts: Mapping[str, Any], name: str, key: str, left: int) 
 
 def evenly_from(pile: Mapping[str, int], count: int) -> Counter[str]:
     """So many cards of a pile, or all that it has. Each is of the kind that has most left."""
-    left, taken = Counter(pile), Counter[str]()
-    for _ in range(min(count, left.total())):
-        kind = max(left, key=left.__getitem__)
-        left[kind] -= 1
-        taken[kind] += 1
-    return taken
+    return _take(pile, count, lambda left: max(left, key=left.__getitem__))
 
 
 def harmless_card(deck: Pile) -> str:
@@ -200,10 +193,11 @@ def harmless_card(deck: Pile) -> str:
     return max(deck, key=lambda card: (deck[card] > 0, card != "point", deck[card]))
 
 
-def _harmless_cards(deck: Mapping[str, int], count: int) -> Counter[str]:
-    left, taken = dict(deck), Counter[str]()
-    for _ in range(count):
-        pass_cards({harmless_card(left): 1}, left, taken)
+def _take(pile: Mapping[str, int], count: int, choose: Callable[[Pile], str]) -> Counter[str]:
+    """So many cards of a pile, each chosen from what is then left. The pile itself stays as it is."""
+    left, taken = dict(pile), Counter[str]()
+    for _ in range(min(count, sum(left.values()))):
+        pass_cards({choose(left): 1}, left, taken)
     return taken
 
 

@@ -19,10 +19,10 @@ from catan_lab.board.resources import EMPTY_CARDS, UNKNOWN, Cards, is_unknown
 from catan_lab.board.rules import GRAPH_KINDS, OPTIONS, read_options, write_options
 from catan_lab.engine import table
 from catan_lab.engine import table as awards
-from catan_lab.engine.moves import read_card
 from catan_lab.errors import ReadError, RuleError, quote
 from catan_lab.game.game import NAMES, Game
 from catan_lab.game.loading import read_typed_toml
+from catan_lab.game.notation import read_card
 from catan_lab.game.saving import respelled
 from catan_lab.races import Race, race_named, races
 
