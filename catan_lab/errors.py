@@ -137,10 +137,6 @@ class GameError(CatanError):
         self.move = move
 
 
-def with_code_remedy(cause: str, remedy: str, *, rule: str | None = None) -> str:
-    return f"{cause}; {remedy}" + (f" (rule {rule})" if rule else "")
-
-
 def quote(value: object) -> str:
     """The user's own value for a message, cut short if it is long."""
     text = repr(value)

@@ -16,7 +16,7 @@ from catan_lab.board.building import BANK, FEWEST_PLAYERS, MOST_PLAYERS, PIECES,
 from catan_lab.board.places import NEXT_CORNERS, add_up, read_corner, read_side, read_site
 from catan_lab.board.resources import RESOURCES, Cards, CardsLike, chance, fold_text
 from catan_lab.board.rules import GRAPH_KINDS, Rules
-from catan_lab.errors import LimitError, ReadError, RuleError, quote, with_code_remedy
+from catan_lab.errors import LimitError, ReadError, RuleError, quote
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 # One player's position: all that a forecast needs to know.
 
 COLOUR_NAMES = ("red", "blue", "white", "orange")
-NO_STASH = with_code_remedy("these rules have no stash", "move its cards to the hand, or use stash=True")
+
+
+def no_stash_error() -> RuleError:
+    return RuleError("these rules have no stash", remedy="move its cards to the hand, or use stash=True")
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -158,7 +161,7 @@ class Racer(ShowsPicture):
 
     def _check_cards(self) -> None:
         if self.stash and not self.rules.stash:
-            raise RuleError(NO_STASH)
+            raise no_stash_error()
         for resource in RESOURCES:
             if (held := self.hand[resource] + self.stash[resource]) > BANK:
                 raise RuleError(f"hand and stash hold {held} {resource}, but the game has only {BANK} (rule B2)")

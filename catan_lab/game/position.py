@@ -8,7 +8,7 @@ from typing import Any
 from catan_lab._checks import as_builtin, as_list, check_bool, refuse_unknown
 from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
 from catan_lab.board.places import LAND, read_tile
-from catan_lab.board.racer import NO_STASH, Racer
+from catan_lab.board.racer import Racer, no_stash_error
 from catan_lab.board.resources import UNKNOWN, Cards, is_unknown
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.table import MINIMUM, Pile, PlayerState, leaders, longest_trail, pass_cards
@@ -115,7 +115,7 @@ def _lay_pieces_and_resources(table: BaseGame, player: PlayerState, part: Mappin
     given = {key: part[key] for key in _PIECES if key in part}
     piles = {key: _read_pile(part, key) for key in ("hand", "stash")}
     if piles["stash"][UNKNOWN] and not table.rules.stash:
-        raise RuleError(NO_STASH)
+        raise no_stash_error()
     given |= {key: cards.with_unknown(0) for key, cards in piles.items()}
     racer = Racer(table.board, rules=table.rules, taken=player.taken, **given)  # reads and checks them
     plain: dict[str, Any] = {key: list(getattr(racer, key)) for key in _PIECES}

@@ -19,7 +19,7 @@ from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame, RaceGame
 from catan_lab.engine.moves import Move, shared_move, without_commas
 from catan_lab.engine.table import PlayerState
-from catan_lab.errors import RuleError, with_code_remedy
+from catan_lab.errors import RuleError
 from catan_lab.races.race import RacePosition, Tuning, Verb
 from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.races.tolls import Toll, TollRace
@@ -71,12 +71,12 @@ class RegattaGame(RaceGame):
         if not toll.cards:
             if named:
                 cause = f"the toll at {toll.harbour} is free in this race"
-                raise RuleError(with_code_remedy(cause, "write sail with no resource"))
+                raise RuleError(cause, remedy="write sail with no resource")
             return None
         resource = named or toll.resource
         if resource is None:
             cause = f"{toll.harbour} takes {toll.cards} of any one resource"
-            raise RuleError(with_code_remedy(cause, "name it, as in sail wool", rule="G4"))
+            raise RuleError(cause, remedy="name it, as in sail wool", rule="G4")
         if resource not in toll.resources:
             raise RuleError(f"{toll.harbour} takes {toll.cards} {toll.resource}, not {resource} (rule G4)")
         self.spend(player, cards_of_one(resource, toll.cards), f"the toll at {toll.harbour}", "G4")
