@@ -13,7 +13,7 @@ from support import course
 
 from catan_lab.cli import main
 from catan_lab.lessons import handouts
-from catan_lab.lessons.roster import CLASS_FILE, ClassKey, key_of
+from catan_lab.lessons.roster import CLASS_FILE, ClassKey
 
 
 def write_class(folder, size, after_run_all):
@@ -23,7 +23,7 @@ def write_class(folder, size, after_run_all):
     (folder / CLASS_FILE).parent.mkdir(parents=True)
     for name, (seed, _) in key.students.items():
         filled = course.filled(1, seed, varied=True)
-        key.lessons[seed, 1] = key_of(filled.lesson, filled.truth)
+        key.lessons[seed, 1] = filled.edition.key()
         notebook = nbformat.reads(handouts.notebook(filled, teacher=False, student=name), 4)
         for cell, done in zip(course.code_of(notebook), course.code_of(after_run_all), strict=True):
             cell.update(outputs=done.outputs, source=cell.source if "cl.Lesson" in cell.source else done.source)

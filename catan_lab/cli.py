@@ -17,8 +17,9 @@ from typing import TYPE_CHECKING, Any
 
 import catan_lab as cl
 from catan_lab import _files, _launcher
+from catan_lab._checks import check_int
 from catan_lab._display import counted
-from catan_lab._launcher import home, write_missing
+from catan_lab._launcher import write_missing
 from catan_lab.board.board import Board
 from catan_lab.board.places import NORTH
 from catan_lab.board.resources import UNKNOWN
@@ -419,19 +420,16 @@ def _install_source(typed: str | None) -> str | None:
 
 
 def _run_course(args: argparse.Namespace) -> int:
-    from catan_lab.lessons import course as folder
-    from catan_lab.lessons import roster
-    from catan_lab.lessons.course import TeachersFile
+    from catan_lab.lessons.course import KEY_TABLE, STUDENTS, CourseFolder, File, TeachersFile
+    from catan_lab.lessons.roster import read_roster
 
-    listed = roster.read_roster(args.roster) if args.roster else []
+    listed = read_roster(args.roster) if args.roster else []
     questions = TeachersFile(args.questions) if args.questions else None
-    course = folder.CourseFolder(
-        home() / "course", args.folder, args.seed, args.print, _install_source(args.install), questions
-    )
+    course = CourseFolder(args.folder, args.seed, args.print, _install_source(args.install), questions)
     names = course.enrol(listed)
     # All is made before anything is written, so that a faulty question leaves no half of a course behind.
     common = list(course.common_files(with_students_copy=not names))
-    own_files: list[folder.File] = []
+    own_files: list[File] = []
     for place, name in enumerate(names, 1):
         print(f"{place} of {len(names)}: {name}", flush=True)
         own_files += course.files_of(name)
@@ -441,42 +439,22 @@ def _run_course(args: argparse.Namespace) -> int:
     for remark in course.remarks:
         complain(remark)
     if names:
-        print(f"{counted(len(course.key.students), 'student')} in {args.folder / folder.STUDENTS}")
-        print(f"their answers are in {args.folder / folder.KEY_TABLE}; keep the teacher's folder to yourself")
+        print(f"{counted(len(course.key.students), 'student')} in {args.folder / STUDENTS}")
+        print(f"their answers are in {args.folder / KEY_TABLE}; keep the teacher's folder to yourself")
     return 0
-
-
-def _course_folder(args: argparse.Namespace) -> Path | None:
-    """The one that `--course` names, or else the nearest one that holds the notebooks, or the only one in DIR."""
-    from catan_lab.lessons.roster import CLASS_FILE
-
-    if args.course:
-        if not (args.course / CLASS_FILE).is_file():
-            raise ReadError(f"{args.course} has no {CLASS_FILE}; name the folder that `catan-lab course` wrote")
-        return Path(args.course).resolve()
-    here: Path = args.folder.resolve()
-    for place in (here, *here.parents):
-        if (place / CLASS_FILE).is_file():
-            return place
-    inside = [path.parents[1] for path in here.glob(f"*/{CLASS_FILE.as_posix()}")]
-    if len(inside) > 1:
-        raise ReadError(f"{args.folder} holds several courses; name one of them, or pass --course")
-    return inside[0] if inside else None
 
 
 def _run_mark(args: argparse.Namespace) -> int:
     import pandas as pd
 
-    from catan_lab._checks import check_int
-    from catan_lab.lessons import course as folder
-    from catan_lab.lessons import handouts, roster
-    from catan_lab.lessons import marking as marks
-    from catan_lab.lessons.marking import class_page, files_in
+    from catan_lab.lessons.course import find_course
+    from catan_lab.lessons.handouts import SOURCES
+    from catan_lab.lessons.marking import COLUMNS, Marking, class_page
+    from catan_lab.lessons.roster import CLASS_FILE
 
     if not args.folder.is_dir():
         raise ReadError(f"{args.folder} is not a folder; name the one with the notebooks that were handed in")
-    sources = dict(enumerate(handouts.sources_in(home() / "course"), 1))
-    lessons = sorted({check_int("--lesson", number, 1, len(sources)) for number in args.lesson or sources})
+    lessons = sorted({check_int("--lesson", number, 1, len(SOURCES)) for number in args.lesson or SOURCES})
     which = f"_lesson_{'_'.join(map(str, lessons))}" if args.lesson else ""
     table = args.csv or args.folder / f"marks{which}.csv"
     _files.check_suffix(table, [".csv"])
@@ -484,20 +462,16 @@ def _run_mark(args: argparse.Namespace) -> int:
     _files.check_suffix(page, [".html", ".htm"])
     _files.check_replaceable(table, "csv", args.overwrite)  # before the page is written, so that the two agree
 
-    course = _course_folder(args)
-    key = roster.ClassKey() if course is None else roster.load_class(course / roster.CLASS_FILE)
-    teachers = [] if course is None else [course / folder.TEACHER]
-    marking = marks.Marking(args.folder, files_in(args.folder, teachers), key, lessons)
-
-    titles = {number: handouts.title_of(path) for number, path in sources.items()}
-    _files.save(page, class_page(marking.marks, titles).encode(), "html", args.overwrite)
+    course = find_course(args.folder, args.course)
+    marking = Marking(args.folder, course, lessons)
+    _files.save(page, class_page(marking.marks).encode(), "html", args.overwrite)
     rows = [mark.row() for mark in marking.marks]
-    _files.save_csv(table, pd.DataFrame(rows, columns=list(marks.COLUMNS), dtype=object), args.overwrite)
+    _files.save_csv(table, pd.DataFrame(rows, columns=list(COLUMNS), dtype=object), args.overwrite)
     _report(marking)
     print(f"wrote {table} and {page}")
     if course is None:
         trust = "so each notebook's name and seed are taken on trust, and your own questions are not marked"
-        complain(f"found no {roster.CLASS_FILE} (see --course), {trust}")
+        complain(f"found no {CLASS_FILE} (see --course), {trust}")
     return 0
 
 

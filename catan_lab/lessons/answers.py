@@ -1,4 +1,7 @@
-"""Exercises, a teacher's own among them, and telling what is wrong with an answer."""
+"""Exercises, a teacher's own among them, and telling what is wrong with an answer.
+
+`Lesson.check` and `catan-lab mark` both judge by an `AnswerKey`.
+"""
 
 import base64
 import inspect
@@ -17,11 +20,23 @@ import numpy as np
 from catan_lab._checks import as_list, check_type
 from catan_lab.board.resources import fold_text
 from catan_lab.errors import ReadError, quote
-from catan_lab.lessons.records import Feedback, Numbers, unanswered
+from catan_lab.lessons.records import Numbers
 
-# ----------------------------------------------------------------------------
-# The usual mistakes, by name.
+PERCENT = "percent"  # the unit of a prediction that asks for a percentage
 
+_NUMBER = r"\d{1,15}(?:\.\d{0,20})?|\.\d{1,20}"
+_TYPED = re.compile(rf"(-?(?:{_NUMBER}))(?:\s*(?:/|⁄|in|out of)\s*({_NUMBER}))?\s*(%|percent|)")
+_LARGEST = 1e300
+
+USUAL_TOLERANCE = 0.01
+# A mistake must lie this many tolerances from the answer, so that it is still caught once it has been rounded.
+_CLEARANCE = 1.5
+_CLOSE = 0.05  # a wrong answer within this share of the right one may only have been rounded too much
+
+FORMAT = 1  # of a teacher's own questions, as they travel packed inside a student's notebook
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
+
+# The usual mistakes by name, and what to say about each.
 MISTAKES = {
     "eleven equally likely totals": "There are eleven totals, but it is the 36 pairs of faces that are equally likely.",
     "unordered pairs": "A 1 and a 2 can fall in two ways. Imagine one red die and one blue.",
@@ -75,16 +90,6 @@ MISTAKES = {
 }
 
 
-# ----------------------------------------------------------------------------
-# Reading a number as a student gives it.
-
-PERCENT = "percent"  # the unit of a prediction that asks for a percentage
-
-_NUMBER = r"\d{1,15}(?:\.\d{0,20})?|\.\d{1,20}"
-_TYPED = re.compile(rf"(-?(?:{_NUMBER}))(?:\s*(?:/|⁄|in|out of)\s*({_NUMBER}))?\s*(%|percent|)")
-_LARGEST = 1e300
-
-
 def _read(typed: object) -> tuple[float, bool]:
     """The number, and whether it was written as a share of a whole: as a fraction, or with a percent sign."""
     if isinstance(typed, np.ndarray | np.generic) and typed.size == 1:
@@ -107,7 +112,7 @@ def _read(typed: object) -> tuple[float, bool]:
     raise ReadError(f'{quote(typed)} is not a number; write 0.25, 1/4, "1 in 4" or "25%"')
 
 
-def read_number(typed: object) -> float:
+def _read_number(typed: object) -> float:
     """A number, or a text such as "5/36", "1 in 6" or "13.9%"."""
     return _read(typed)[0]
 
@@ -124,15 +129,6 @@ def read_guess(typed: object, unit: str) -> float:
     if 0 < number < 1:
         raise ReadError(f'{number:.4g} could mean "{100 * number:.4g}%" or "{number:.4g}%"; write the one you mean')
     return number
-
-
-# ----------------------------------------------------------------------------
-# Exercises, and telling what is wrong with an answer. `Lesson.check` and `catan-lab mark` both judge by a `AnswerKey`.
-
-USUAL_TOLERANCE = 0.01
-# A mistake must lie this many tolerances from the answer, so that it is still caught once it has been rounded.
-_CLEARANCE = 1.5
-_CLOSE = 0.05  # a wrong answer within this share of the right one may only have been rounded too much
 
 
 class Below(NamedTuple):
@@ -165,11 +161,8 @@ class AnswerKey(NamedTuple):
 
     def unnoticed_mistakes(self) -> list[str]:
         """The named mistakes that come so near the answer that they could pass as right."""
-        return [
-            name
-            for name, wrong in self.mistakes.items()
-            if not isinstance(wrong, Below) and _all_agree(wrong, self.right, _CLEARANCE * self.within)
-        ]
+        answers = {name: wrong for name, wrong in self.mistakes.items() if not isinstance(wrong, Below)}
+        return [name for name, wrong in answers.items() if _all_agree(wrong, self.right, _CLEARANCE * self.within)]
 
 
 class Exercise(NamedTuple):
@@ -195,6 +188,15 @@ class Exercise(NamedTuple):
         return [result if isinstance(result, int) else float(result) for result in results]
 
 
+class Verdict(NamedTuple):
+    correct: bool | None  # None while there is no answer
+    text: str
+    mistake: str | None = None
+
+
+UNANSWERED = Verdict(None, "Not answered yet. Put your answer in place of the three dots.")
+
+
 def _agrees(given: float, wanted: float, within: float) -> bool:
     """Rounding to two significant digits is fine, but a count must be exact."""
     if isinstance(wanted, int):
@@ -206,18 +208,18 @@ def _all_agree(given: Numbers, wanted: Numbers, within: float) -> bool:
     return len(given) == len(wanted) and all(_agrees(*pair, within) for pair in zip(given, wanted, strict=True))
 
 
-def check(exercise: Exercise, given: object) -> tuple[Numbers | None, Feedback]:
+def check(exercise: Exercise, given: object) -> tuple[Numbers | None, Verdict]:
     """What a student's answer comes to, or None if there is none yet; and the verdict on it."""
     if given is ...:
-        return None, unanswered()
+        return None, UNANSWERED
     if given is None:
-        return None, Feedback(None, "Not answered yet: this is None, which a function gives if it has no `return`.")
+        return None, Verdict(None, "Not answered yet: this is None, which a function gives if it has no `return`.")
     try:
         numbers = _results_of(given, exercise) if exercise.trials else [_one_number(given)]
     except ReadError as error:
-        return [], Feedback(False, str(error))
+        return [], Verdict(False, str(error))
     if numbers is None:
-        return None, unanswered()
+        return None, UNANSWERED
     return numbers, _verdict(exercise, numbers)
 
 
@@ -225,7 +227,7 @@ def _one_number(given: object) -> float:
     if callable(given):
         raise ReadError("This one asks for a number. To get one from a function, call it, with brackets.")
     try:
-        return read_number(given)
+        return _read_number(given)
     except ReadError as error:
         raise ReadError(f"That cannot be checked: {error}.") from None
 
@@ -245,7 +247,7 @@ def _results_of(given: object, exercise: Exercise) -> Numbers | None:
         if result is ...:
             raise ReadError(f"{opening} still returns the three dots.")
         try:
-            numbers.append(read_number(result))
+            numbers.append(_read_number(result))
         except ReadError:
             raise ReadError(f"{opening} returns {quote(result)}, where one number is wanted.") from None
     return numbers
@@ -276,27 +278,20 @@ def _praise(exercise: Exercise, numbers: Numbers, right: Numbers) -> str:
     return f"Right: {exact}." if given == exact else f"Right: {exact}. Your {given} is near enough."
 
 
-def _verdict(exercise: Exercise, numbers: Numbers) -> Feedback:
+def _verdict(exercise: Exercise, numbers: Numbers) -> Verdict:
     key = exercise.key()
     if key.accepts(numbers):
-        return Feedback(True, _praise(exercise, numbers, key.right))
+        return Verdict(True, _praise(exercise, numbers, key.right))
     if name := key.mistake_behind(numbers):
-        return Feedback(False, f"Not yet. A usual mistake: {name}. {exercise.advice[name]}", name)
+        return Verdict(False, f"Not yet. A usual mistake: {name}. {exercise.advice[name]}", name)
     for trial, result, right in zip(exercise.trials, numbers, key.right, strict=False):
         if not _agrees(result, right, key.within):
-            return Feedback(False, f"Not yet. For {_trial_text(exercise, trial)}, it gives {result:.4g}.")
+            return Verdict(False, f"Not yet. For {_trial_text(exercise, trial)}, it gives {result:.4g}.")
     if key.right[0] < 1 and key.accepts([numbers[0] / 100]):
-        return Feedback(False, 'Not yet. If you mean a percentage, write it as in "25%".')
+        return Verdict(False, 'Not yet. If you mean a percentage, write it as in "25%".')
     if not isinstance(key.right[0], int) and math.isclose(numbers[0], key.right[0], rel_tol=_CLOSE):
-        return Feedback(False, "Not yet, but close. If you rounded, keep more digits on the way, or use fractions.")
-    return Feedback(False, "Not yet. Try again, or ask for a hint.")
-
-
-# ----------------------------------------------------------------------------
-# A teacher's own questions, and the packed form in which they travel inside a student's notebook.
-
-FORMAT = 1
-_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
+        return Verdict(False, "Not yet, but close. If you rounded, keep more digits on the way, or use fractions.")
+    return Verdict(False, "Not yet. Try again, or ask for a hint.")
 
 
 class OwnQuestion(NamedTuple):
@@ -317,7 +312,7 @@ class OwnQuestion(NamedTuple):
 def _number(what: str, value: object) -> float:
     """A whole number stays one, since a count is marked exactly."""
     try:
-        number = read_number(value)
+        number = _read_number(value)
     except ReadError as error:
         raise ReadError(f"{what}: {error}") from None
     return int(number) if isinstance(value, Integral) else number

@@ -1,4 +1,4 @@
-"""The files of a course's folder."""
+"""What `catan-lab course` writes: the files of a course's folder, with any questions from the teacher."""
 
 import re
 import runpy
@@ -11,18 +11,23 @@ from pathlib import Path
 from catan_lab import _files
 from catan_lab.errors import ReadError
 from catan_lab.lessons import handouts
-from catan_lab.lessons.handouts import FilledLesson, figures_of, fill, notebook, sources_in
-from catan_lab.lessons.lesson import Lesson
+from catan_lab.lessons.content import TOPICS, Edition
+from catan_lab.lessons.lesson import Lesson, TeachersLesson
 from catan_lab.lessons.records import PREDICTION
-from catan_lab.lessons.roster import CLASS_FILE, ClassKey, key_of, load_class
-from catan_lab.lessons.units import UNITS
+from catan_lab.lessons.roster import CLASS_FILE, ClassKey, load_class
 
-# ----------------------------------------------------------------------------
-# The Python file in which a teacher adds questions. It is run only when `--questions` names it.
+TEACHER, STUDENT, STUDENTS = "teacher", "student", "students"  # the folders; a class has the last for the second
+KEY_TABLE = Path(TEACHER, "key.csv")
+_KEY_COLUMNS = ["student", "seed", "lesson", "exercise", "question", "answer"]
+
+File = tuple[str, bytes]  # its path within the course's folder, and its content
 
 
 class TeachersFile:
-    """Its function `lesson_3(lesson)` adds the questions of lesson 3, and so on."""
+    """The Python file whose function `lesson_3(lesson)` adds the questions of lesson 3, and so on.
+
+    It is run only when `--questions` names it.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -35,14 +40,14 @@ class TeachersFile:
         self._functions: dict[int, Callable[[Lesson], object]] = {}
         for name, function in names.items():
             if callable(function) and (found := re.fullmatch(r"lesson_?(\d+)", name, re.IGNORECASE)):
-                if not 1 <= int(found[1]) <= len(UNITS):
-                    raise ReadError(f"{path} has a function {name}, but the lessons go from 1 to {len(UNITS)}")
+                if not 1 <= int(found[1]) <= len(TOPICS):
+                    raise ReadError(f"{path} has a function {name}, but the lessons go from 1 to {len(TOPICS)}")
                 self._functions[int(found[1])] = function
         if not self._functions:
             raise ReadError(f"{path} adds no questions; start a function with `def lesson_1(lesson):`")
 
-    def add_to(self, lesson: Lesson, whose: str) -> None:
-        if function := self._functions.get(lesson._number):
+    def add_to(self, lesson: TeachersLesson, whose: str) -> None:
+        if function := self._functions.get(lesson.edition().number):
             try:
                 function(lesson)
             except Exception as error:
@@ -54,21 +59,10 @@ class TeachersFile:
         return ReadError(f"{place} failed{circumstance}: {type(error).__name__}: {error}")
 
 
-# ----------------------------------------------------------------------------
-# The files of a course's folder.
-
-TEACHER, STUDENT, STUDENTS = "teacher", "student", "students"  # the folders; a class has the last for the second
-KEY_TABLE = Path(TEACHER, "key.csv")
-_KEY_COLUMNS = ("student", "seed", "lesson", "exercise", "question", "answer")
-
-File = tuple[str, bytes]  # its path within the course's folder, and its content
-
-
 @dataclass
 class CourseFolder:
     """Makes the files, and notes the answers to each notebook that is not in the folder yet."""
 
-    sources: Path
     folder: Path
     seed: int | None
     on_paper: bool = False
@@ -78,7 +72,7 @@ class CourseFolder:
     remarks: list[str] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
-        Lesson(1, seed=self.seed)  # refuses a bad seed
+        Edition(1, self.seed, varied=False)  # refuses a bad seed
         class_file = self.folder / CLASS_FILE
         self.key = load_class(class_file) if class_file.is_file() else ClassKey()
 
@@ -106,37 +100,38 @@ class CourseFolder:
         if roster and (gone := [name for name in self.key.students if name not in roster]):
             self.remarks.append(f"no longer in the roster, but kept in the class and its marks: {', '.join(gone)}")
 
-    def _filled(self, seed: int | None, whose: str, *, varied: bool) -> Iterator[FilledLesson]:
-        for number, source in enumerate(sources_in(self.sources), 1):
-            lesson = Lesson(number, seed=seed, varied=varied)
+    def _filled(self, seed: int | None, whose: str, *, varied: bool) -> Iterator[handouts.FilledLesson]:
+        for number in handouts.SOURCES:
+            lesson = TeachersLesson(number, seed=seed, varied=varied)
             if self.questions:
                 with warnings.catch_warnings(record=True) as caught:
                     warnings.simplefilter("always")
                     self.questions.add_to(lesson, whose)
                 self.remarks += [f"{whose}, lesson {number}: {one.message}" for one in caught]
-            yield fill(source, lesson)
+            yield handouts.fill(lesson.edition())
 
-    def _students_copy(self, filled: FilledLesson, folder: str, student: str | None) -> Iterator[File]:
+    def _students_copy(self, filled: handouts.FilledLesson, folder: str, student: str | None) -> Iterator[File]:
         path = f"{folder}/{filled.stem}.ipynb"
-        which = (filled.lesson._seed, filled.lesson._number)
+        which = (filled.edition.seed, filled.edition.number)
         # A notebook that is there already is kept, and so its answers must be.
         if which not in self.key.lessons or not (self.folder / path).exists():
-            self.key.lessons[which] = key_of(filled.lesson, filled.truth)
-        yield path, notebook(filled, teacher=False, student=student, install=self.install).encode()
+            self.key.lessons[which] = filled.edition.key()
+        yield path, handouts.notebook(filled, teacher=False, student=student, install=self.install).encode()
         if self.on_paper:
             yield f"{folder}/{filled.stem}.html", handouts.worksheet(filled, student).encode()
 
     def common_files(self, with_students_copy: bool) -> Iterator[File]:
         """The teacher's copies, and perhaps one copy for all students, on the same board."""
         for filled in self._filled(self.seed, "the teacher's copy", varied=False):
-            if own := filled.lesson._own:
-                self.remarks.append(f"your questions for lesson {filled.lesson._number}: {', '.join(own)}")
+            if own := filled.edition.own:
+                self.remarks.append(f"your questions for lesson {filled.edition.number}: {', '.join(own)}")
             if with_students_copy:
                 yield from self._students_copy(filled, STUDENT, None)
-            yield f"{TEACHER}/{filled.stem}.ipynb", notebook(filled, teacher=True, install=self.install).encode()
+            notebook = handouts.notebook(filled, teacher=True, install=self.install)
+            yield f"{TEACHER}/{filled.stem}.ipynb", notebook.encode()
             if self.on_paper:
                 yield f"{TEACHER}/{filled.stem}_key.html", handouts.answer_key(filled, None).encode()
-        yield f"{TEACHER}/guide.md", (self.sources / "guide.md").read_bytes()
+        yield f"{TEACHER}/guide.md", handouts.SOURCES[1].with_name("guide.md").read_bytes()
 
     def files_of(self, name: str) -> Iterator[File]:
         """Those of one student, who has been enrolled in the key."""
@@ -156,16 +151,31 @@ class CourseFolder:
         if _files.reason_to_keep(self.folder / KEY_TABLE, "csv"):
             self.remarks.append(f"kept your {self.folder / KEY_TABLE}; rename it to get a fresh copy")
         else:
-            table = pd.DataFrame(self._key_rows(), columns=list(_KEY_COLUMNS), dtype=object)
+            table = pd.DataFrame(self._key_rows(), columns=_KEY_COLUMNS, dtype=object)
             _files.save_csv(self.folder / KEY_TABLE, table, overwrite=False)
 
-    def _key_rows(self) -> Iterator[dict[str, object]]:
+    def _key_rows(self) -> Iterator[tuple[object, ...]]:
         names = {student.seed: name for name, student in self.key.students.items()}
         for (seed, number), lesson in self.key.lessons.items():
             if seed not in names:
                 continue
             answers = {PREDICTION: [lesson.truth]} | {name: key.right for name, key in lesson.keys.items()}
             for name, right in answers.items():
-                answer = figures_of(right[0]) if len(right) == 1 else "a function: see the teacher's copy"
-                row = (names[seed], seed, number, name, lesson.questions[name], answer)
-                yield dict(zip(_KEY_COLUMNS, row, strict=True))
+                answer = handouts.figures_of(right[0]) if len(right) == 1 else "a function: see the teacher's copy"
+                yield names[seed], seed, number, name, lesson.questions[name], answer
+
+
+def find_course(folder: Path, named: Path | None) -> Path | None:
+    """The course that is `named`, or else the nearest one that holds the folder, or the only one in the folder."""
+    if named:
+        if not (named / CLASS_FILE).is_file():
+            raise ReadError(f"{named} has no {CLASS_FILE}; name the folder that `catan-lab course` wrote")
+        return named.resolve()
+    here = folder.resolve()
+    for place in (here, *here.parents):
+        if (place / CLASS_FILE).is_file():
+            return place
+    inside = [path.parents[1] for path in here.glob(f"*/{CLASS_FILE.as_posix()}")]
+    if len(inside) > 1:
+        raise ReadError(f"{folder} holds several courses; name one of them, or pass --course")
+    return inside[0] if inside else None

@@ -1,4 +1,21 @@
-"""A lesson's source, filled in with one student's numbers, and the notebooks and worksheets made from it."""
+"""A lesson's source, filled in with one student's numbers, and the notebooks and worksheets made from it.
+
+A source is Python with a `# %%` line before each cell. What follows on that line says what the cell is:
+
+| Line | Cell |
+|---|---|
+| `# %%` | code, for the notebooks |
+| `# %% text` | Markdown in comments |
+| `# %% screen`, `# %% paper` | the same, for the notebooks alone or the worksheets alone |
+| `# %% picture NAME` | the file `pictures/NAME.svg` beside the source, with its caption in comments |
+| `# %% map` | code that shows the student's map; a worksheet has the picture |
+| `# %% exercise` | a worked answer that ends in a check or a prediction; a student gets that call with dots |
+| `# %% solution` | Markdown, for the teacher alone |
+| `# %% own` | the place for a teacher's own questions |
+
+In Markdown, `<< ... >>` holds a Jinja expression. It sees the lesson's `given` and `working` by name, each exercise's
+`answer.NAME`, the prediction's `truth`, `ways[total]` and `sqrt`.
+"""
 
 import ast
 import json
@@ -16,47 +33,34 @@ import mistune
 import numpy as np
 from latex2mathml.converter import convert
 
+from catan_lab._checks import not_none
 from catan_lab._display import in_words, picture_address
 from catan_lab._files import asset
+from catan_lab._launcher import home
 from catan_lab.board.resources import WAYS
 from catan_lab.errors import ReadError, quote
-from catan_lab.lessons import answers as own_questions
-from catan_lab.lessons.lesson import Lesson
+from catan_lab.lessons import answers
+from catan_lab.lessons.content import Edition
 from catan_lab.lessons.records import PREDICTION
 
-# ----------------------------------------------------------------------------
-# Plain text inside Markdown.
+SOURCES = dict(enumerate(sorted(home().glob("course/[0-9]_*.py")), 1))  # by the lesson's number
+FOOTER = "<footer>Made with Catan Lab, which is unofficial.</footer>"
+METADATA_KEY = "catan_lab"  # under which a notebook says whose copy of which lesson it is
+FORMAT = 1
 
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+_OPENING_CALL = re.compile(r"cl\.Lesson\((\d), seed=None\)")
+_NOT_IN_A_SOURCE = re.compile(r'^-|["`${}\x00-\x1f]')  # a shell or IPython would act on these
 # An underscore within a word is no markup.
 _MARKUP = re.compile(r"[<>&*`\[\]~|]|(?<![^\W_])_|_(?![^\W_])")
 _FORMULA_SIGNS = re.compile(r"[$\\]")
 
 
-def as_markdown(text: str) -> str:
+def _as_markdown(text: str) -> str:
     """Text that shows as it is, on one line, and is taken for neither Markdown, HTML nor a formula."""
     line = _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", re.sub(r"[\r\n]+", " ", text))
     # MathJax reads the finished page, but finds no formula that starts in one element and ends in another.
     return _FORMULA_SIGNS.sub(lambda sign: f"<span>&#{ord(sign[0])};</span>", line)
-
-
-# ----------------------------------------------------------------------------
-# A lesson's source, filled in with one student's numbers. Its notebooks and its worksheets are all made from that.
-#
-# A source is Python with a `# %%` line before each cell. What follows on that line says what the cell is:
-#
-# | Line | Cell |
-# |---|---|
-# | `# %%` | code, for the notebooks |
-# | `# %% text` | Markdown in comments |
-# | `# %% screen`, `# %% paper` | the same, for the notebooks alone or the worksheets alone |
-# | `# %% picture NAME` | the file `pictures/NAME.svg` beside the source, with its caption in comments |
-# | `# %% map` | code that shows the student's map; a worksheet has the picture |
-# | `# %% exercise` | a worked answer that ends in a check or a prediction; a student gets that call with dots |
-# | `# %% solution` | Markdown, for the teacher alone |
-# | `# %% own` | the place for a teacher's own questions |
-#
-# In Markdown, `<< ... >>` holds a Jinja expression. It sees the lesson's `given` and `working` by name, each exercise's
-# `answer.NAME`, the prediction's `truth`, `ways[total]` and `sqrt`.
 
 
 class Cell(NamedTuple):
@@ -68,10 +72,9 @@ class Cell(NamedTuple):
 
 
 class FilledLesson(NamedTuple):
-    lesson: Lesson
+    edition: Edition
     stem: str  # of its files' names
     cells: list[Cell]
-    truth: float  # the answer to the prediction's question
 
 
 def figures_of(value: object) -> object:
@@ -89,25 +92,20 @@ _JINJA.globals |= {"ways": WAYS, "sqrt": math.sqrt, "in_words": in_words}
 _template = cache(_JINJA.from_string)
 
 
-def sources_in(folder: Path) -> list[Path]:
-    """In the order of the lessons."""
-    return sorted(folder.glob("[0-9]_*.py"))
+def title_of(number: int) -> str:
+    """A lesson's first heading, which stands on the second line of its source."""
+    return SOURCES[number].read_text(encoding="utf-8").splitlines()[1].lstrip("# ")
 
 
-def title_of(source: Path) -> str:
-    """Its first heading, which stands on its second line."""
-    return source.read_text(encoding="utf-8").splitlines()[1].lstrip("# ")
+def fill(edition: Edition) -> FilledLesson:
+    source = SOURCES[edition.number]
+    return FilledLesson(edition, source.stem, list(_filled_cells(source, edition)))
 
 
-def fill(source: Path, lesson: Lesson) -> FilledLesson:
-    unit = lesson._unit
-    truth = unit.prediction.answer()
-    answers = {name: exercise.answer for name, exercise in unit.exercises.items()}
-    values = {**unit.given, **unit.working, "answer": answers, "truth": truth}
-    return FilledLesson(lesson, source.stem, list(_filled_cells(source, lesson, values)), truth)
-
-
-def _filled_cells(source: Path, lesson: Lesson, values: dict[str, Any]) -> Iterator[Cell]:
+def _filled_cells(source: Path, edition: Edition) -> Iterator[Cell]:
+    content = edition.content
+    right = {name: exercise.answer for name, exercise in content.exercises.items()}
+    values = {**content.given, **content.working, "answer": right, "truth": edition.truth}
     text = source.read_text(encoding="utf-8")
     for kind, name, body in re.findall(r"(?ms)^# %% ?(\w*) ?(\w*)\n(.*?)(?=^# %%|\Z)", text):
         body = body.strip()
@@ -117,12 +115,13 @@ def _filled_cells(source: Path, lesson: Lesson, values: dict[str, Any]) -> Itera
             yield Cell("text", _image(_picture(source.parent / "pictures" / f"{name}.svg"), _uncommented(body)))
         elif kind == "map":
             yield Cell("code", body)
-            yield Cell("paper", _image(lesson.racer._repr_svg_(), "The island, with your settlements and roads"))
+            island = not_none(content.racer._repr_svg_())
+            yield Cell("paper", _image(island, "The island, with your settlements and roads"))
         elif kind == "exercise":
             checked = re.search(r'lesson\.check\(\s*"(\w+)"', body)
-            yield from _exercise(lesson, checked[1] if checked else PREDICTION, body)
+            yield from _exercise(edition, checked[1] if checked else PREDICTION, body)
         elif kind == "own":
-            yield from _own_questions(lesson)
+            yield from _own_questions(edition)
         else:
             yield Cell("code", body)
 
@@ -141,48 +140,31 @@ def _image(svg: str, description: str) -> str:
     return f"![{' '.join(description.split())}]({picture_address(svg)})"
 
 
-def _exercise(lesson: Lesson, name: str, code: str) -> Iterator[Cell]:
+def _exercise(edition: Edition, name: str, code: str) -> Iterator[Cell]:
     label = "**Your prediction.**" if name == PREDICTION else f"**Question** `{name}`."
-    yield Cell("text", f"> {label} {as_markdown(repr(lesson.ask(name)))}")
+    yield Cell("text", f"> {label} {_as_markdown(edition.questions()[name])}")
     yield Cell("exercise", code, name)
 
 
-def _own_questions(lesson: Lesson) -> Iterator[Cell]:
-    if not lesson._own:
+def _own_questions(edition: Edition) -> Iterator[Cell]:
+    if not edition.own:
         return
     yield Cell("text", "## From your teacher")
     yield Cell("screen", "Run the next cell first. It loads these questions, and you need not read it.")
-    yield Cell("packed", f'lesson.load_questions("{own_questions.pack(lesson._own.values())}")')
-    for own in lesson._own.values():
-        yield from _exercise(lesson, own.name, f'lesson.check("{own.name}", {own.answer!r})')
-        yield Cell("solution", f"**Solution.** {as_markdown(own.solution)} The answer is {figures_of(own.answer)}.")
-
-
-# ----------------------------------------------------------------------------
-# A page of HTML that needs no other file, no script and no network.
-
-FOOTER = "<footer>Made with Catan Lab, which is unofficial.</footer>"
+    yield Cell("packed", f'lesson.load_questions("{answers.pack(edition.own.values())}")')
+    for own in edition.own.values():
+        yield from _exercise(edition, own.name, f'lesson.check("{own.name}", {own.answer!r})')
+        yield Cell("solution", f"**Solution.** {_as_markdown(own.solution)} The answer is {figures_of(own.answer)}.")
 
 
 def page(title: str, body: str) -> str:
-    """`title` is plain text, and `body` is HTML."""
+    """A page that needs no other file, no script and no network. `title` is plain text, and `body` is HTML."""
     return (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{escape(title)}</title>\n<style>\n{asset(__package__, 'page.css')}</style>\n"
         f"{body}\n{FOOTER}\n</html>\n"
     )
-
-
-# ----------------------------------------------------------------------------
-# The student's and the teacher's notebook of a lesson.
-
-METADATA_KEY = "catan_lab"  # under which a notebook says whose copy of which lesson it is
-FORMAT = 1
-
-_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-_OPENING_CALL = re.compile(r"cl\.Lesson\((\d), seed=None\)")
-_NOT_IN_A_SOURCE = re.compile(r'^-|["`${}\x00-\x1f]')  # a shell or IPython would act on these
 
 
 def checksum(sources: Iterable[str]) -> int:
@@ -222,9 +204,9 @@ def _without_answer(code: str) -> str:
     return f"{outline}{ast.unparse(last.value.func)}({', '.join(arguments)})"
 
 
-def _opening_call(filled: FilledLesson, teacher: bool, student: str | None) -> str:
-    call = f"cl.Lesson({filled.lesson._number}, seed={filled.lesson._seed}"
-    if filled.lesson._varied:
+def _opening_call(edition: Edition, teacher: bool, student: str | None) -> str:
+    call = f"cl.Lesson({edition.number}, seed={edition.seed}"
+    if edition.varied:
         call += ", varied=True"
     if teacher:
         return f"{call})"
@@ -234,11 +216,13 @@ def _opening_call(filled: FilledLesson, teacher: bool, student: str | None) -> s
 
 
 def _cells(filled: FilledLesson, teacher: bool, student: str | None) -> Iterator[dict[str, Any]]:
-    call = _opening_call(filled, teacher, student)
+    call = _opening_call(filled.edition, teacher, student)
     for place, (kind, body, _) in enumerate(filled.cells):
         if place == 0 and student is not None:
             title, _, rest = body.partition("\n")
-            yield _markdown(f"{title}\n\nThis copy belongs to {as_markdown(student)}, and has its own numbers.\n{rest}")
+            yield _markdown(
+                f"{title}\n\nThis copy belongs to {_as_markdown(student)}, and has its own numbers.\n{rest}"
+            )
         elif kind in ("text", "screen") or (kind == "solution" and teacher):
             yield _markdown(body)
         elif kind == "exercise":
@@ -249,6 +233,8 @@ def _cells(filled: FilledLesson, teacher: bool, student: str | None) -> Iterator
             yield _code(_OPENING_CALL.sub(lambda _: call, body))
 
 
+# nbformat.v4 could make these cells, but importing it takes longer than writing a lesson, and its keys come in another
+# order: every notebook in an earlier course's folder would then be reported as changed.
 def _markdown(text: str) -> dict[str, Any]:
     return {"cell_type": "markdown", "metadata": {}, "source": text}
 
@@ -262,15 +248,10 @@ def notebook(filled: FilledLesson, *, teacher: bool, student: str | None = None,
     cells = list(_cells(filled, teacher, student))
     if install is not None:
         cells.insert(0, _code(install_cell(install)))
-    about = {
-        "format": FORMAT,
-        "lesson": filled.lesson._number,
-        "seed": filled.lesson._seed,
-        "varied": filled.lesson._varied,
-        "student": student,
-        "teacher": teacher,
-        "checksum": checksum(cell["source"] for cell in cells),
-    }
+    edition = filled.edition
+    which = {"lesson": edition.number, "seed": edition.seed, "varied": edition.varied}
+    whose = {"student": student, "teacher": teacher}
+    about = {"format": FORMAT, **which, **whose, "checksum": checksum(cell["source"] for cell in cells)}
     content = {
         "cells": [cell | {"id": f"cell-{place}"} for place, cell in enumerate(cells)],
         "metadata": {"kernelspec": _KERNEL, METADATA_KEY: about},
@@ -280,12 +261,11 @@ def notebook(filled: FilledLesson, *, teacher: bool, student: str | None = None,
     return json.dumps(content, ensure_ascii=False, indent=1) + "\n"
 
 
-# ----------------------------------------------------------------------------
-# A lesson on paper: the worksheet, and its answer key. Formulas become MathML, which browsers typeset themselves.
-
-
 class _Renderer(mistune.HTMLRenderer):
-    """It trusts its input: users' texts have been through `as_markdown`, and the pictures are the kit's."""
+    """Formulas become MathML, which browsers typeset themselves.
+
+    It trusts its input: users' texts have been through `_as_markdown`, and the pictures are the kit's.
+    """
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
         return f'<img alt="{text}" src="{url}">'
@@ -305,51 +285,40 @@ def _html(markdown: str) -> str:
     return str(_MARKDOWN(markdown))
 
 
-def _title(filled: FilledLesson) -> str:
-    return filled.cells[0].body.partition("\n")[0].removeprefix("# ")
-
-
-def _heading(filled: FilledLesson, byline: str) -> str:
-    seed = filled.lesson._seed
-    board = "the beginners' board" if seed is None else f"board {seed}"
-    return f'<h1>{escape(_title(filled))}</h1><p class="byline">{escape(byline)} · {board}</p>'
+def _heading(edition: Edition, byline: str) -> str:
+    board = "the beginners' board" if edition.seed is None else f"board {edition.seed}"
+    return f'<h1>{escape(title_of(edition.number))}</h1><p class="byline">{escape(byline)} · {board}</p>'
 
 
 def worksheet(filled: FilledLesson, student: str | None) -> str:
     """All that can be done on paper, with room for each answer, and the hints at the end."""
-    parts = [
-        _heading(filled, f"Name: {'_' * 30 if student is None else student}"),
-        _html(filled.cells[0].body.partition("\n")[2]),
-    ]
+    heading = _heading(filled.edition, f"Name: {'_' * 30 if student is None else student}")
+    parts = [heading, _html(filled.cells[0].body.partition("\n")[2])]
     for kind, body, _ in filled.cells[1:]:
         if kind in ("text", "paper"):
             parts.append(_html(body))
         elif kind == "exercise":
             question = parts.pop()
             parts.append(f'<div class="question">{question}<div class="room"></div></div>')
-    hints = [
-        f"<li><code>{name}</code>: {escape(exercise.hints[0])}</li>"
-        for name, exercise in filled.lesson._exercises().items()
-        if exercise.hints
-    ]
-    parts.append(f"<h2>Hints</h2><ul>{''.join(hints)}</ul>")
-    return page(_title(filled), "\n".join(parts))
+    first_hints = {name: one.hints[0] for name, one in filled.edition.exercises().items() if one.hints}
+    hints = "".join(f"<li><code>{name}</code>: {escape(hint)}</li>" for name, hint in first_hints.items())
+    parts.append(f"<h2>Hints</h2><ul>{hints}</ul>")
+    return page(title_of(filled.edition.number), "\n".join(parts))
 
 
 def answer_key(filled: FilledLesson, student: str | None) -> str:
     """Each question with its worked solution, and the wrong answers that have a name."""
-    parts = [_heading(filled, "Answer key" if student is None else f"Answer key for {student}")]
+    parts = [_heading(filled.edition, "Answer key" if student is None else f"Answer key for {student}")]
     for place, (kind, _, name) in enumerate(filled.cells):
         if kind == "exercise":
             question, solution = filled.cells[place - 1], filled.cells[place + 1]
-            mistakes = "" if name == PREDICTION else _mistakes(filled, name)
+            mistakes = "" if name == PREDICTION else _mistakes(filled.edition.exercises()[name])
             worked = f'<div class="solution">{_html(solution.body)}{mistakes}</div>'
             parts.append(f'<div class="question">{_html(question.body)}{worked}</div>')
-    return page(f"Answer key: {_title(filled)}", "\n".join(parts))
+    return page(f"Answer key: {title_of(filled.edition.number)}", "\n".join(parts))
 
 
-def _mistakes(filled: FilledLesson, name: str) -> str:
-    exercise = filled.lesson._exercise(name)
+def _mistakes(exercise: answers.Exercise) -> str:
     numeric = {mistake: wrong for mistake, wrong in exercise.mistakes.items() if isinstance(wrong, int | float)}
     if not numeric:
         return ""

@@ -1,28 +1,28 @@
 """One lesson, as its notebook sees it."""
 
 import time
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from catan_lab._checks import check_bool, check_choice, check_int, check_type
-from catan_lab.errors import ReadError, quote
+import numpy as np
+
+from catan_lab._checks import check_bool, check_choice, check_type
+from catan_lab.errors import ReadError
 from catan_lab.lessons import answers, records
-from catan_lab.lessons import unit as prediction_charts
-from catan_lab.lessons.answers import read_guess
-from catan_lab.lessons.records import PREDICTION, AnswerRecord, Feedback, Message, Numbers, unanswered
-from catan_lab.lessons.unit import Unit
-from catan_lab.lessons.units import UNITS, make_unit
-from catan_lab.plotting.style import SERIES, Spec
+from catan_lab.lessons.content import Content, Edition
+from catan_lab.lessons.records import PREDICTION, AnswerRecord, Feedback, Message, Numbers
+from catan_lab.plotting import charts
+from catan_lab.plotting.style import SERIES, Spec, bars
 from catan_lab.version import __version__
 
 if TYPE_CHECKING:
     from catan_lab.widgets.chart import Experiment
+
+_PREDICT_FIRST = "Make your prediction first, above, and run this cell again. A wrong one teaches more than none."
 
 
 class Lesson:
@@ -78,31 +78,22 @@ class Lesson:
         student: str | None = None,
         remember: bool = False,
     ) -> None:
-        self._number = check_int("a lesson's number", number, 1, len(UNITS))
-        self._seed = None if seed is None else check_int("seed", seed, 0)
-        self._varied = check_bool("varied", varied)
+        self._edition = edition = Edition(number, seed, varied)
         if student is not None:
             check_type("student", student, str)
         self._student = student
-        self.racer = self._unit.racer
+        self.racer = edition.content.racer
         self.board = self.racer.board
         # A copy, so that what a student does to these numbers cannot change the answers.
-        self.given = SimpleNamespace(**deepcopy(self._unit.given))
-        self._own: dict[str, answers.OwnQuestion] = {}
+        self.given = SimpleNamespace(**deepcopy(edition.content.given))
         self._hinted = Counter[str]()  # the hints asked for, by exercise
-        self._file = records.file_for(self._number, self._seed) if check_bool("remember", remember) else None
+        self._file = records.file_for(edition.number, edition.seed) if check_bool("remember", remember) else None
         self._progress = records.Progress()
         self._recall()
 
-    @cached_property
-    def _unit(self) -> Unit:
-        return make_unit(self._number, self._seed, self._varied)
-
     def __getstate__(self) -> dict[str, Any]:
-        """The student's progress, which a copy does not share. The unit holds local functions, and is made again."""
-        state = vars(self) | deepcopy({name: vars(self)[name] for name in ("_hinted", "_progress", "_own")})
-        state.pop("_unit", None)
-        return state
+        """A copy shares neither the student's progress nor the added questions."""
+        return vars(self) | deepcopy({name: vars(self)[name] for name in ("_hinted", "_progress", "_edition")})
 
     @property
     def prediction(self) -> float | None:
@@ -126,130 +117,71 @@ class Lesson:
         with self._changing_progress() as progress:
             progress.has_seen_answer = True
 
-    def _record(self, message: Message, name: str, answer: Numbers | None) -> None:
+    def _record(self, name: str, answer: Numbers | None) -> AnswerRecord:
         tries = deepcopy(self._progress.tries.get(name, []))
-        whose = (self._number, self._seed, self._varied, self._student)
-        message._record = AnswerRecord(*whose, name, answer, tries, time.time(), __version__)
-
-    def _exercises(self) -> dict[str, answers.Exercise]:
-        return {**self._unit.exercises, **{name: own.exercise() for name, own in self._own.items()}}
+        whose = (self._edition.number, self._edition.seed, self._edition.varied, self._student)
+        return AnswerRecord(*whose, name, answer, tries, time.time(), __version__)
 
     def _exercise(self, name: str) -> answers.Exercise:
-        exercises = self._exercises()
+        exercises = self._edition.exercises()
         return exercises[check_choice("an exercise", name, exercises)]
 
     def ask(self, name: str) -> Message:
-        """Show a question.
-
-        Parameters
-        ----------
-        name : str
-            The exercise's name, as its notebook gives it, or "prediction".
-
-        Returns
-        -------
-        Message
-            The question, which shows itself in a notebook.
-
-        Raises
-        ------
-        ReadError
-            If the lesson has no exercise of that name.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> lesson = cl.Lesson(1)
-        >>> lesson.ask("chance")
-        What is the chance that one roll is 6?
-        """
-        questions = {PREDICTION: self._unit.prediction.question}
-        questions |= {key: exercise.question for key, exercise in self._exercises().items()}
+        """Show the question of the exercise with this name, or that of the "prediction"."""
+        questions = self._edition.questions()
         return Message(questions[check_choice("an exercise", name, questions)], SERIES[0])
 
     def predict(self, guess: object) -> Message:
         """Record a guess at the lesson's opening question.
 
         It can be changed until the answer may have been seen: in the experiment, `reveal` or `after_prediction`.
-
-        Parameters
-        ----------
-        guess : number or str
-            A number. Where the question asks for a percentage, 25, "25%" and "1 in 4" all mean the same.
-
-        Returns
-        -------
-        Message
-            What was recorded, or why nothing was.
+        Where the question asks for a percentage, 25, "25%" and "1 in 4" all mean the same.
 
         Examples
         --------
-        >>> import catan_lab as cl
         >>> lesson = cl.Lesson(1)
         >>> lesson.predict(33)
         Recorded: 33 rolls.
         """
         with self._changing_progress() as progress:
-            message = self._take_guess(guess, progress)
-        self._record(message, PREDICTION, None if self.prediction is None else [self.prediction])
-        return message
+            reply = self._take_guess(guess, progress)
+        record = self._record(PREDICTION, None if self.prediction is None else [self.prediction])
+        return Message(reply, record=record) if isinstance(reply, str) else Feedback(*reply, record)
 
-    def _take_guess(self, guess: object, progress: records.Progress) -> Message:
-        unit = self._unit.prediction.unit
+    def _take_guess(self, guess: object, progress: records.Progress) -> str | answers.Verdict:
+        """What the prediction now is, or the verdict on a guess that is blank or cannot be read."""
+        unit = self._edition.content.prediction.unit
         is_blank = guess is None or guess is ...
         if progress.prediction is not None:
             standing = f"{progress.prediction:.4g} {unit}"
             if progress.has_seen_answer:
-                return Message(f"You have gone on to see results, so your prediction stays at {standing}.")
+                return f"You have gone on to see results, so your prediction stays at {standing}."
             if is_blank:
-                return Message(f"Recorded earlier: {standing}.")
+                return f"Recorded earlier: {standing}."
         if is_blank:
-            return unanswered()
+            return answers.UNANSWERED
         try:
-            progress.prediction = read_guess(guess, unit)
+            progress.prediction = answers.read_guess(guess, unit)
         except ReadError as error:
-            return Feedback(False, f"That was not recorded: {error}.")
-        return Message(f"Recorded: {progress.prediction:.4g} {unit}.")
+            return answers.Verdict(False, f"That was not recorded: {error}.")
+        return f"Recorded: {progress.prediction:.4g} {unit}."
 
     def reveal(self) -> Any:
-        """Draw the prediction against the answer. After that, the prediction stays.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure or Message
-            The two bars, or a reminder if there is no prediction yet.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> lesson = cl.Lesson(1)
-        >>> recorded = lesson.predict(33)
-        >>> [round(bar.y[0]) for bar in lesson.reveal().data]
-        [33, 50]
-        """
+        """Draw the prediction against the answer, after which it stays. Without a prediction, give a reminder."""
         if self.prediction is None:
-            return _predict_first()
+            return Message(_PREDICT_FIRST)
         from catan_lab.plotting import spec
 
         self._note_answer_seen()
-        return spec.figure(prediction_charts.guess_against_answer(self.prediction, self._unit.prediction))
+        return spec.figure(_guess_against_truth(self.prediction, self._edition))
 
     def after_prediction(self, result: object) -> Any:
         """Hold back a result that would give the opening question away, until there is a prediction.
 
-        Parameters
-        ----------
-        result : object
-            Anything that a cell can show, such as a figure.
-
-        Returns
-        -------
-        object
-            The result, after which the prediction stays; or a reminder if there is no prediction yet.
+        `result` is anything that a cell can show, such as a figure. Once it has been shown, the prediction stays.
 
         Examples
         --------
-        >>> import catan_lab as cl
         >>> lesson = cl.Lesson(1)
         >>> lesson.after_prediction(50)
         Make your prediction first...
@@ -258,35 +190,26 @@ class Lesson:
         50
         """
         if self.prediction is None:
-            return _predict_first()
+            return Message(_PREDICT_FIRST)
         self._note_answer_seen()
         return result
 
     def experiment(self) -> "Experiment":
         """Try the lesson's idea with fresh dice. Once it has drawn a chart, the prediction stays.
 
-        While there is no prediction, it asks for one, and draws nothing until a button is pressed.
-
-        Returns
-        -------
-        Experiment
-            A widget with a few choices and a chart. It needs a running kernel.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> lesson = cl.Lesson(1)
-        >>> lesson.experiment()
-        <Experiment: throws 36, of two dice>
+        While there is no prediction, it asks for one, and draws nothing until a button is pressed. The widget has a
+        few choices and a chart, and needs a running kernel.
         """
         from catan_lab.widgets.chart import Experiment
 
+        content = self._edition.content
+
         def chart(*arguments: object) -> Spec:
             self._note_answer_seen()
-            return self._unit.experiment(*arguments)
+            return content.experiment(*arguments)
 
-        opening = prediction_charts.waiting_experiment(self._unit) if self.prediction is None else None
-        return Experiment(self._unit.knobs, chart, opening)
+        opening = _waiting_experiment(content) if self.prediction is None else None
+        return Experiment(content.knobs, chart, opening)
 
     def check(self, name: str, answer: object) -> Feedback:
         """Mark an answer, and name the mistake if it is a usual one.
@@ -308,50 +231,20 @@ class Lesson:
         Feedback
             The verdict, with `correct` and `mistake`.
 
-        Raises
-        ------
-        ReadError
-            If the lesson has no exercise of that name.
-
         Examples
         --------
-        >>> import catan_lab as cl
         >>> lesson = cl.Lesson(1)
         >>> lesson.check("chance", "5/36")
         Right: 0.1389.
         """
-        numbers, feedback = answers.check(self._exercise(name), answer)
+        numbers, verdict = answers.check(self._exercise(name), answer)
         if numbers is not None:
             with self._changing_progress() as progress:
                 progress.add_try(name, numbers)
-        self._record(feedback, name, numbers)
-        return feedback
+        return Feedback(*verdict, self._record(name, numbers))
 
     def hint(self, name: str) -> Message:
-        """Show one more hint on each call.
-
-        Parameters
-        ----------
-        name : str
-            The exercise's name, as its notebook gives it.
-
-        Returns
-        -------
-        Message
-            The hints so far.
-
-        Raises
-        ------
-        ReadError
-            If the lesson has no exercise of that name.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> lesson = cl.Lesson(1)
-        >>> lesson.hint("chance")
-        Hint 1 of 2: Which outcomes are equally likely?
-        """
+        """Show the hints for the exercise with this name: one more on each call."""
         hints = self._exercise(name).hints
         if not hints:
             return Message("This question has no hints.")
@@ -399,7 +292,6 @@ class Lesson:
 
         Examples
         --------
-        >>> import catan_lab as cl
         >>> lesson = cl.Lesson(1)
         >>> p = (6 - abs(lesson.given.chip - 7)) / 36
         >>> lesson.add_question(
@@ -412,44 +304,33 @@ class Lesson:
         >>> lesson.check("twice", 10 / 36)
         Not yet. A usual mistake: adding for both. For this and that, multiply.
         """
-        self._add(answers.checked(name, question, answer, hints, mistakes, within, solution))
+        self._edition.add(answers.checked(name, question, answer, hints, mistakes, within, solution))
 
     def load_questions(self, packed: str) -> None:
         """Add the questions that `catan-lab course --questions` packed into a student's notebook. It runs no code.
 
-        Parameters
-        ----------
-        packed : str
-            The text that stands in the notebook's cell.
-
-        Raises
-        ------
-        ReadError
-            If the text is damaged.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> lesson = cl.Lesson(1)
-        >>> lesson.load_questions(
-        ...     "eyJmb3JtYXQiOiAxLCAicXVlc3Rpb25zIjogW1siZmFjZXMiLCAiSG93IG1hbnkg"
-        ...     "ZmFjZXMgaGFzIGEgZGllPyIsIDYsIFtdLCB7fSwgMC4wMSwgIiJdXX0="
-        ... )
-        >>> lesson.ask("faces")
-        How many faces has a die?
+        `packed` is the text that stands in the notebook's cell.
         """
         for question in answers.unpack(packed):
-            self._add(question)
-
-    def _add(self, own: answers.OwnQuestion) -> None:
-        if own.name == PREDICTION or own.name in self._unit.exercises:
-            raise ReadError(f"lesson {self._number} already has a question called {quote(own.name)}; use another name")
-        for mistake in own.exercise().key().unnoticed_mistakes():
-            del own.mistakes[mistake]
-            about = f"in the question {quote(own.name)}, the mistake {quote(mistake)}"
-            warnings.warn(f"{about} comes too near the answer to be told from it, and is left out", stacklevel=3)
-        self._own[own.name] = own
+            self._edition.add(question)
 
 
-def _predict_first() -> Message:
-    return Message("Make your prediction first, above, and run this cell again. A wrong one teaches more than none.")
+class TeachersLesson(Lesson):
+    """The lesson to which a teacher's file adds its questions. Unlike a student's, it gives up its answers."""
+
+    def edition(self) -> Edition:
+        return self._edition
+
+
+def _waiting_experiment(content: Content) -> Spec:
+    """It has the size and the axes of the experiment's real charts, since a live chart cannot gain any."""
+    layout = content.experiment(np.random.default_rng(), *(options[0] for options in content.knobs.values()))["layout"]
+    hidden = {name: axis | {"visible": False} for name, axis in layout.items() if name[1:].startswith("axis")}
+    title = charts.title_settings("Make your prediction first, above. Then press “run again”.", layout["width"])
+    return {"data": [], "layout": layout | hidden | {"title": title}}
+
+
+def _guess_against_truth(guess: float, edition: Edition) -> Spec:
+    names = charts.named_ticks([f"your prediction: {guess:.4g}", f"the answer: {edition.truth:.4g}"])
+    traces = [bars([0], [guess], SERIES[1], 0.5), bars([1], [edition.truth], SERIES[0], 0.5)]
+    return charts.chart("", [charts.Panel("", edition.content.prediction.unit, traces, x=names)], (280, 170))

@@ -1,40 +1,50 @@
-"""Marking: finding the notebooks that were handed in, checking their records again, and the page for the class."""
+"""Marking: finding the notebooks that were handed in, checking their records again, and the page for the class.
+
+Nothing in a notebook is run. Its recorded answers are held against that student's own numbers.
+"""
 
 import json
 import os
 import re
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from html import escape
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from catan_lab._display import counted, picture_bundle
 from catan_lab._files import read_text
 from catan_lab.errors import CatanError, LimitError, ReadError, quote
-from catan_lab.lessons import records
+from catan_lab.lessons import handouts
 from catan_lab.lessons.answers import MISTAKES, AnswerKey
-from catan_lab.lessons.course import STUDENT, STUDENTS
-from catan_lab.lessons.handouts import FOOTER, METADATA_KEY, checksum, page
-from catan_lab.lessons.lesson import Lesson
-from catan_lab.lessons.records import PREDICTION, AnswerRecord
-from catan_lab.lessons.roster import ClassKey, LessonKey, key_of
-from catan_lab.lessons.units import UNITS
+from catan_lab.lessons.content import TOPICS, Edition, LessonKey
+from catan_lab.lessons.course import STUDENT, STUDENTS, TEACHER
+from catan_lab.lessons.records import MIME_TYPE, PREDICTION, AnswerRecord, read_record
+from catan_lab.lessons.roster import CLASS_FILE, ClassKey, load_class
 from catan_lab.plotting import charts, svg
 from catan_lab.plotting.style import INK, PAPER, SERIES, dots, faded, lines, words
 
-# ----------------------------------------------------------------------------
-# Finding the notebooks that were handed in, and reading their records. Nothing in them is run.
-
 LARGEST_NOTEBOOK = 50_000_000  # bytes; a lesson with its widget's saved state has about a tenth of that
-MOST_FILES = 100_000
+_MOST_FILES = 100_000
 _NOT_A_NOTEBOOK = "it is damaged, or not a Jupyter notebook"
 _NOT_A_LESSON = "it is not one of the course's lessons, or was never run with a Catan Lab that records answers"
 
+RIGHT, WRONG, BLANK = "right", "wrong", "blank"
+MARKED, NOT_RUN, MISSING = "marked", "not run", "not handed in"
+COLUMNS = (
+    *("student", "lesson", "status", RIGHT, WRONG, BLANK, "questions", "right_at_first_try", "prediction", "truth"),
+    *("wrong_exercises", "blank_exercises", "mistakes", "file", "notes"),
+)
 
-class Submission(NamedTuple):
+_CLOSE = 0.1  # a prediction within this share of the truth counts as close
+_CHART_REACH = 2.5  # times the largest truth; a wilder guess is drawn at the edge
+_MOST_MISTAKES = 5
+
+
+class _Submission(NamedTuple):
     """One lesson's notebook."""
 
     path: Path
@@ -50,52 +60,47 @@ class Submission(NamedTuple):
     @property
     def time(self) -> float:
         """When an exercise was last answered in it. A run with all the dots still there does not count."""
-        answered = [one.time for one in self.records if one.answer is not None and one.exercise != records.PREDICTION]
+        answered = [one.time for one in self.records if one.answer is not None and one.exercise != PREDICTION]
         return max(answered, default=0.0)
 
 
-def files_in(folder: Path, left_out: Collection[Path]) -> list[Path]:
-    """All files, at any depth, but for hidden ones such as Jupyter's checkpoints. `left_out` holds resolved paths."""
+def _files_in(folder: Path, left_out: Path | None) -> list[Path]:
+    """All files, at any depth, but for hidden ones such as Jupyter's checkpoints. `left_out` is a resolved path."""
 
     def is_wanted(path: Path) -> bool:
-        return (
-            not path.name.startswith(".") and path.name != "__MACOSX" and Path(os.path.realpath(path)) not in left_out
-        )
+        is_hidden = path.name.startswith(".") or path.name == "__MACOSX"
+        return not is_hidden and Path(os.path.realpath(path)) != left_out
 
     files: list[Path] = []
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if is_wanted(Path(parent, name)))
         files += [path for name in sorted(names) if is_wanted(path := Path(parent, name))]
-        if len(files) > MOST_FILES:
-            raise LimitError(f"{folder} holds over {MOST_FILES:,} files; name the folder that has the notebooks")
+        if len(files) > _MOST_FILES:
+            raise LimitError(f"{folder} holds over {_MOST_FILES:,} files; name the folder that has the notebooks")
     return files
 
 
-def read_submission(path: Path) -> Submission | None:
+def _read_submission(path: Path) -> _Submission | None:
     """None for a roster, a worksheet or earlier marks. A `ReadError` says why any other file cannot be marked."""
     text = _text_of(path)
     try:
         notebook = json.loads(text)
     except (ValueError, RecursionError):
-        if path.suffix.lower() == ".csv" or FOOTER in text:
+        if path.suffix.lower() == ".csv" or handouts.FOOTER in text:
             return None
         raise ReadError(_NOT_A_NOTEBOOK) from None
     try:
         cells = notebook["cells"]
-        about = notebook.get("metadata", {}).get(METADATA_KEY, {})
-        stored = [
-            output["data"][records.MIME_TYPE]
-            for cell in cells
-            for output in cell.get("outputs", ())
-            if records.MIME_TYPE in output.get("data", ())
-        ]
+        about = notebook.get("metadata", {}).get(handouts.METADATA_KEY, {})
+        shown = [output.get("data", ()) for cell in cells for output in cell.get("outputs", ())]
+        stored = [data[MIME_TYPE] for data in shown if MIME_TYPE in data]
         sources = ["".join(cell["source"]) for cell in cells]
-        is_untouched = about.get("checksum") == checksum(sources)
+        is_untouched = about.get("checksum") == handouts.checksum(sources)
     except (TypeError, KeyError, AttributeError):
         raise ReadError(_NOT_A_NOTEBOOK) from None
     if about.get("teacher"):
         raise ReadError("it is a teacher's copy")
-    found = sorted(map(records.read_record, stored), key=lambda record: record.time)
+    found = sorted(map(read_record, stored), key=lambda record: record.time)
     if len({record.lesson for record in found}) > 1:
         raise ReadError("it has answers to several lessons; each lesson needs a notebook of its own")
     written_for = about.get("student")
@@ -105,10 +110,10 @@ def read_submission(path: Path) -> Submission | None:
     else:
         lesson, student, seed, varied = about.get("lesson"), written_for, about.get("seed"), bool(about.get("varied"))
     is_seed = seed is None or (type(seed) is int and seed >= 0)
-    if not (type(lesson) is int and 1 <= lesson <= len(UNITS) and is_seed and isinstance(written_for, str | None)):
+    if not (type(lesson) is int and 1 <= lesson <= len(TOPICS) and is_seed and isinstance(written_for, str | None)):
         raise ReadError(_NOT_A_LESSON)
     asked = set(re.findall(r"""\.check\(\s*["'](\w+)""", "\n".join(sources)))
-    return Submission(path, lesson, student, seed, varied, found, written_for, is_untouched and not found, asked)
+    return _Submission(path, lesson, student, seed, varied, found, written_for, is_untouched and not found, asked)
 
 
 def _text_of(path: Path) -> str:
@@ -126,18 +131,7 @@ def _text_of(path: Path) -> str:
         raise ReadError(_NOT_A_NOTEBOOK) from None
 
 
-# ----------------------------------------------------------------------------
-# Each student's marks: the recorded answers, checked again against that student's own numbers.
-
-RIGHT, WRONG, BLANK = "right", "wrong", "blank"
-MARKED, NOT_RUN, MISSING = "marked", "not run", "not handed in"
-COLUMNS = (
-    *("student", "lesson", "status", RIGHT, WRONG, BLANK, "questions", "right_at_first_try", "prediction", "truth"),
-    *("wrong_exercises", "blank_exercises", "mistakes", "file", "notes"),
-)
-
-
-class Verdict(NamedTuple):
+class ExerciseMark(NamedTuple):
     """On one student's work at one exercise."""
 
     outcome: str
@@ -152,7 +146,7 @@ class Mark(NamedTuple):
     lesson: int
     status: str
     key: LessonKey
-    verdicts: dict[str, Verdict]  # by exercise
+    verdicts: dict[str, ExerciseMark]  # by exercise
     prediction: float | None
     file: str
     notes: list[str]
@@ -181,55 +175,48 @@ class Mark(NamedTuple):
         }
 
 
-def _verdict(key: AnswerKey, records: Sequence[AnswerRecord]) -> Verdict:
+def _verdict(key: AnswerKey, records: Sequence[AnswerRecord]) -> ExerciseMark:
     """The last answer counts. Dots that were left in another cell do not undo it."""
     answers = [record.answer for record in records if record.answer is not None]
     if not answers:
-        return Verdict(BLANK, False, [])
+        return ExerciseMark(BLANK, False, [])
     tries = [numbers for record in records for numbers in record.tries] + answers
     mistakes = [name for numbers in tries if (name := key.mistake_behind(numbers))]
     is_right = key.accepts(answers[-1])
-    return Verdict(RIGHT if is_right else WRONG, is_right and key.accepts(tries[0]), list(dict.fromkeys(mistakes)))
+    return ExerciseMark(RIGHT if is_right else WRONG, is_right and key.accepts(tries[0]), list(dict.fromkeys(mistakes)))
 
 
-def _verdicts(key: LessonKey, submission: Submission) -> dict[str, Verdict]:
-    return {
-        name: _verdict(one, [record for record in submission.records if record.exercise == name])
-        for name, one in key.keys.items()
-    }
+def _verdicts(key: LessonKey, records: Sequence[AnswerRecord]) -> dict[str, ExerciseMark]:
+    return {name: _verdict(key.keys[name], [one for one in records if one.exercise == name]) for name in key.keys}
 
 
 class Marking:
     """Reads the files, and then has `marks`, and the files that were `left_out` with the reason for each."""
 
-    def __init__(self, folder: Path, files: Iterable[Path], key: ClassKey, lessons: Sequence[int]) -> None:
+    def __init__(self, folder: Path, course: Path | None, lessons: Sequence[int]) -> None:
         self._folder = folder
-        self._key = key
+        self._key = key = ClassKey() if course is None else load_class(course / CLASS_FILE)
         self._name_with_seed = {student.seed: name for name, student in key.students.items()}
         self.left_out: list[tuple[str, str]] = []
-        handed_in: dict[tuple[str, int], list[Submission]] = defaultdict(list)
-        for path in files:
+        handed_in: dict[tuple[str, int], list[_Submission]] = defaultdict(list)
+        for path in _files_in(folder, left_out=course and course / TEACHER):
             try:
-                submission = read_submission(path)
+                submission = _read_submission(path)
                 if submission and submission.lesson in lessons and not _is_as_issued(submission):
                     student = self._whose(submission)
                     self._lesson_key(student, submission)  # fails if there is none
                     handed_in[student, submission.lesson].append(submission)
             except CatanError as error:
                 self.left_out.append((self._shown(path), str(error)))
-        expected = [
-            (name, lesson)
-            for name, student in key.students.items()
-            for lesson in lessons
-            if (student.seed, lesson) in key.lessons
-        ]
+        pairs = product(key.students, lessons)
+        expected = [(name, lesson) for name, lesson in pairs if (key.students[name].seed, lesson) in key.lessons]
         rows = dict.fromkeys([*expected, *sorted(handed_in)])
         self.marks = [self._mark(student, lesson, handed_in.get((student, lesson), [])) for student, lesson in rows]
 
     def _shown(self, path: Path) -> str:
         return _writable(path.relative_to(self._folder).as_posix())
 
-    def _whose(self, submission: Submission) -> str:
+    def _whose(self, submission: _Submission) -> str:
         name = "" if submission.student is None else _writable(submission.student.strip())
         if not self._key.students:
             return name or self._shown(submission.path)
@@ -241,33 +228,33 @@ class Marking:
             return submission.written_for
         raise ReadError(f"it is not from this class: no student has the name {quote(name)} or its seed")
 
-    def _numbers_of(self, student: str, submission: Submission) -> tuple[int | None, bool]:
+    def _numbers_of(self, student: str, submission: _Submission) -> tuple[int | None, bool]:
         """The seed, and whether it is varied: by the roster if there is one, and else as the notebook says."""
         return (self._key.students[student].seed, True) if self._key.students else (submission.seed, submission.varied)
 
-    def _lesson_key(self, student: str, submission: Submission) -> LessonKey:
+    def _lesson_key(self, student: str, submission: _Submission) -> LessonKey:
         """From the class file, or else worked out afresh."""
         seed, varied = self._numbers_of(student, submission)
         return self._key.lessons.get((seed, submission.lesson)) or _fresh_key(submission.lesson, seed, varied)
 
-    def _mark(self, student: str, lesson: int, copies: Sequence[Submission]) -> Mark:
+    def _mark(self, student: str, lesson: int, copies: Sequence[_Submission]) -> Mark:
         if not copies:
             key = self._key.lessons[self._key.students[student].seed, lesson]
-            blanks = {name: _verdict(one, []) for name, one in key.keys.items()}
-            return Mark(student, lesson, MISSING, key, blanks, None, "", [])
+            return Mark(student, lesson, MISSING, key, _verdicts(key, []), None, "", [])
         latest = max(copies, key=lambda copy: (copy.time, len(copy.records)))
         file = self._shown(latest.path)
         key = self._lesson_key(student, latest)
         notes = _oddities(latest, student, self._numbers_of(student, latest), key)
         for other in copies:
             if other is not latest:
-                right = sum(verdict.outcome == RIGHT for verdict in _verdicts(key, other).values())
+                right = sum(verdict.outcome == RIGHT for verdict in _verdicts(key, other.records).values())
                 notes.append(f"also handed in: {self._shown(other.path)}, with {right} right")
                 reason = f"{student} handed in lesson {lesson} more than once, and {file} is marked instead"
                 self.left_out.append((self._shown(other.path), reason))
         guesses = [float(one.answer[0]) for one in latest.records if one.exercise == PREDICTION and one.answer]
         status = MARKED if latest.records else NOT_RUN
-        return Mark(student, lesson, status, key, _verdicts(key, latest), guesses[0] if guesses else None, file, notes)
+        verdicts = _verdicts(key, latest.records)
+        return Mark(student, lesson, status, key, verdicts, guesses[0] if guesses else None, file, notes)
 
 
 def _writable(text: str) -> str:
@@ -277,17 +264,16 @@ def _writable(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _fresh_key(number: int, seed: int | None, varied: bool) -> LessonKey:
-    lesson = Lesson(number, seed=seed, varied=varied)
-    return key_of(lesson, lesson._unit.prediction.answer())
+    return Edition(number, seed, varied).key()
 
 
-def _is_as_issued(submission: Submission) -> bool:
+def _is_as_issued(submission: _Submission) -> bool:
     """Whether it is the blank copy, still where `catan-lab course` put it."""
     folder = submission.path.absolute().parent
     return submission.is_untouched and (folder.name == STUDENT or folder.parent.name == STUDENTS)
 
 
-def _oddities(submission: Submission, student: str, numbers: tuple[int | None, bool], key: LessonKey) -> list[str]:
+def _oddities(submission: _Submission, student: str, numbers: tuple[int | None, bool], key: LessonKey) -> list[str]:
     """What a teacher should know before trusting the mark."""
     records = submission.records
     notes = []
@@ -308,33 +294,24 @@ def _oddities(submission: Submission, student: str, numbers: tuple[int | None, b
     return notes
 
 
-# ----------------------------------------------------------------------------
-# The page for the next class: predictions against the truth, hard exercises and common mistakes. It names nobody.
-
-_CLOSE = 0.1  # a prediction within this share of the truth counts as close
-_CHART_REACH = 2.5  # times the largest truth; a wilder guess is drawn at the edge
-_MOST_MISTAKES = 5
-
-
-def class_page(marks: Sequence[Mark], titles: Mapping[int, str]) -> str:
+def class_page(marks: Sequence[Mark]) -> str:
+    """For the next class: predictions against the truth, hard exercises and common mistakes. It names nobody."""
     by_lesson = defaultdict(list)
     for mark in marks:
         if mark.status == MARKED:
             by_lesson[mark.lesson].append(mark)
-    sections = [_section(titles[lesson], by_lesson[lesson]) for lesson in sorted(by_lesson)]
+    sections = [_section(handouts.title_of(lesson), by_lesson[lesson]) for lesson in sorted(by_lesson)]
     body = "\n".join(sections) if sections else "<p>No notebook with answers has been handed in yet.</p>"
-    return page("How the class did", f"<h1>How the class did</h1>\n{body}")
+    return handouts.page("How the class did", f"<h1>How the class did</h1>\n{body}")
 
 
 def _section(title: str, marks: Sequence[Mark]) -> str:
     count = counted(len(marks), "notebook")
-    return "\n".join(
-        [
-            f'<h2>{escape(title)}</h2><p class="byline">From {count}. The questions are quoted from one of them.</p>',
-            f"<h3>Predictions against the truth</h3>{_predictions(marks)}",
-            f"<h3>The exercises, the hardest first</h3>{_exercises(marks)}",
-            f"<h3>The commonest mistakes</h3>{_mistakes(marks)}",
-        ]
+    return (
+        f'<h2>{escape(title)}</h2><p class="byline">From {count}. The questions are quoted from one of them.</p>\n'
+        f"<h3>Predictions against the truth</h3>{_predictions(marks)}\n"
+        f"<h3>The exercises, the hardest first</h3>{_exercises(marks)}\n"
+        f"<h3>The commonest mistakes</h3>{_mistakes(marks)}"
     )
 
 

@@ -1,4 +1,8 @@
-"""What a lesson keeps: the record in an answer's output, and a student's progress in its file."""
+"""What a lesson says in a cell's output, and what it keeps.
+
+The record of an answer lies unseen in the output of its cell, and `catan-lab mark` reads it from there. A student's
+progress lies in a hidden file, so that it outlives the kernel.
+"""
 
 import json
 import math
@@ -11,12 +15,13 @@ from typing import Any, NamedTuple
 from catan_lab._files import read_text, write_whole
 from catan_lab.errors import CatanError, ReadError
 
-# ----------------------------------------------------------------------------
-# The record of an answer. It lies unseen in the output of its cell, and `catan-lab mark` reads it from there.
-
 MIME_TYPE = "application/vnd.catan-lab.answer+json"
 FORMAT = 1
 PREDICTION = "prediction"  # stands where an exercise's name would
+_MOST_TRIES = 20  # of one exercise; later ones are checked, but not kept
+_LARGEST_FILE = 1_000_000  # characters
+_GREY = "#5d6570"
+_VERDICT_COLOURS = {True: "#00876c", False: "#d55e00", None: _GREY}
 
 # What an answer came to: one number, or a function's result on each trial. It is empty if the answer gave no number.
 Numbers = list[float]
@@ -33,21 +38,18 @@ class AnswerRecord(NamedTuple):
     time: float  # in seconds since 1970, by the student's clock
     version: str  # of the kit
 
-    def stored(self) -> dict[str, Any]:
-        return {"format": FORMAT, **self._asdict()}
 
-
-def is_number(value: object) -> bool:
+def _is_number(value: object) -> bool:
     """Whether a value from JSON is a finite number."""
     return (type(value) is float and math.isfinite(value)) or (type(value) is int and abs(value) < 10**300)
 
 
-def are_numbers(value: object) -> bool:
-    return isinstance(value, list) and all(map(is_number, value))
+def _are_numbers(value: object) -> bool:
+    return isinstance(value, list) and all(map(_is_number, value))
 
 
-def are_tries(value: object) -> bool:
-    return isinstance(value, list) and all(map(are_numbers, value))
+def _are_tries(value: object) -> bool:
+    return isinstance(value, list) and all(map(_are_numbers, value))
 
 
 def read_record(stored: object) -> AnswerRecord:
@@ -65,16 +67,9 @@ def read_record(stored: object) -> AnswerRecord:
             "tries": tries,
             "time": time,
             "version": str(version),
-        } if (answer is None or are_numbers(answer)) and are_tries(tries) and is_number(time):
+        } if (answer is None or _are_numbers(answer)) and _are_tries(tries) and _is_number(time):
             return AnswerRecord(lesson, seed, varied, student, exercise, answer, tries, time, version)
     raise ReadError("one of its recorded answers is damaged; ask for it to be run and saved again")
-
-
-# ----------------------------------------------------------------------------
-# A student's progress in one lesson, and the file in which it outlives the kernel.
-
-MOST_TRIES = 20  # of one exercise; later ones are checked, but not kept
-_LARGEST_FILE = 1_000_000  # characters
 
 
 @dataclass
@@ -85,7 +80,7 @@ class Progress:
 
     def add_try(self, exercise: str, answer: Numbers) -> None:
         earlier = self.tries.setdefault(exercise, [])
-        if answer not in earlier and len(earlier) < MOST_TRIES:
+        if answer not in earlier and len(earlier) < _MOST_TRIES:
             earlier.append(answer)
 
 
@@ -104,8 +99,8 @@ def load(path: Path) -> Progress:
         case {"format": int(stored_format)} if stored_format > FORMAT:
             raise ReadError(f"{path} was written by a newer Catan Lab; upgrade, or delete it to start afresh")
         case {"prediction": prediction, "has_seen_answer": bool(has_seen_answer), "tries": dict(tries)} if (
-            prediction is None or is_number(prediction)
-        ) and all(map(are_tries, tries.values())):
+            prediction is None or _is_number(prediction)
+        ) and all(map(_are_tries, tries.values())):
             return Progress(prediction, has_seen_answer, tries)
     raise ReadError(f"{path} is damaged; delete it to start the lesson afresh")
 
@@ -118,27 +113,20 @@ def save(path: Path, progress: Progress) -> None:
         warnings.warn(f"your prediction will not outlast a restart: {error}", stacklevel=1)
 
 
-# ----------------------------------------------------------------------------
-# What a lesson says in a cell's output.
-
-_GREY = "#5d6570"
-_VERDICT_COLOURS = {True: "#00876c", False: "#d55e00", None: _GREY}
-
-
 class Message:
     """Text for a cell's output, which may take the record of an answer along."""
 
-    def __init__(self, text: str, colour: str = _GREY) -> None:
+    def __init__(self, text: str, colour: str = _GREY, record: AnswerRecord | None = None) -> None:
         self._text = text
         self._colour = colour
-        self._record: AnswerRecord | None = None
+        self._record = record
 
     def _repr_html_(self) -> str:
         style = f"border-left: 4px solid {self._colour}; padding: 4px 10px; white-space: pre-line; font-size: 14px"
         return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(self._text)}</div>'
 
     def _repr_mimebundle_(self, **options: object) -> dict[str, Any]:
-        return {} if self._record is None else {MIME_TYPE: self._record.stored()}
+        return {} if self._record is None else {MIME_TYPE: {"format": FORMAT, **self._record._asdict()}}
 
     def __repr__(self) -> str:
         return self._text
@@ -156,20 +144,15 @@ class Feedback(Message):
 
     Examples
     --------
-    >>> import catan_lab as cl
     >>> feedback = cl.Lesson(1).check("chance", "1/11")
     >>> feedback.correct, feedback.mistake
     (False, 'eleven equally likely totals')
     """
 
-    def __init__(self, correct: bool | None, text: str, mistake: str | None = None) -> None:
-        super().__init__(text, _VERDICT_COLOURS[correct])
+    def __init__(self, correct: bool | None, text: str, mistake: str | None, record: AnswerRecord) -> None:
+        super().__init__(text, _VERDICT_COLOURS[correct], record)
         self.correct = correct
         self.mistake = mistake
 
     def __bool__(self) -> bool:
         return bool(self.correct)
-
-
-def unanswered() -> Feedback:
-    return Feedback(None, "Not answered yet. Put your answer in place of the three dots.")

@@ -1,4 +1,7 @@
-"""A class: its roster as a spreadsheet saves it, and the class file with each student's board and answers."""
+"""A class: its roster as a spreadsheet saves it, and the class file with each student's board and answers.
+
+The class file is plain data, so marking runs no code.
+"""
 
 import csv
 import hashlib
@@ -14,15 +17,16 @@ from typing import Any, NamedTuple
 from catan_lab._files import read_text, write_whole
 from catan_lab.errors import LimitError, ReadError, quote
 from catan_lab.lessons.answers import AnswerKey, Below
-from catan_lab.lessons.lesson import Lesson
+from catan_lab.lessons.content import LessonKey
 from catan_lab.lessons.records import PREDICTION
-from catan_lab.version import __version__
 
-# ----------------------------------------------------------------------------
-# A class's roster, as a spreadsheet saves it, and a folder's name for each student.
+FORMAT = 1
+CLASS_FILE = Path("teacher", "class.json")  # within a course's folder
+_LARGEST_FILE = 200_000_000  # characters
+_SEEDS = 1_000_000  # a student's seed is below this
 
-MOST_STUDENTS = 2000
-LONGEST_NAME = 100  # characters
+_MOST_STUDENTS = 2000
+_LONGEST_NAME = 100  # characters
 _LARGEST_ROSTER = 2_000_000  # characters
 _DELIMITERS = ",;\t"
 _LATEST_HEADING = 30  # it is looked for in so many rows
@@ -39,7 +43,7 @@ _NOT_IN_A_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
 _RESERVED_ON_WINDOWS = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
 _ADD_A_HEADING = 'put the heading "name" above the names, or "first name" and "last name"'
 
-RosterRow = tuple[int, list[str]]  # a line's number, and its cells
+_RosterRow = tuple[int, list[str]]  # a line's number, and its cells
 
 
 def read_roster(path: Path) -> list[str]:
@@ -51,11 +55,11 @@ def read_roster(path: Path) -> list[str]:
         raise ReadError(f"cannot read the roster {path}: {error}") from None
     if not names:
         raise ReadError(f"the roster {path} has no names; give one student on each line")
-    if len(names) > MOST_STUDENTS:
+    if len(names) > _MOST_STUDENTS:
         raise LimitError(
-            f"the roster {path} has {len(names):,} names; split it into classes of up to {MOST_STUDENTS:,}"
+            f"the roster {path} has {len(names):,} names; split it into classes of up to {_MOST_STUDENTS:,}"
         )
-    return told_apart(names)
+    return _told_apart(names)
 
 
 class _Heading(NamedTuple):
@@ -64,7 +68,7 @@ class _Heading(NamedTuple):
     cells: list[str]
     name_columns: list[int]
     delimiter: str
-    rows_below: list[RosterRow]
+    rows_below: list[_RosterRow]
 
     def likelihood(self) -> tuple[bool, int]:
         """A title may say "Students" too, but then a fuller row follows that says "name"."""
@@ -82,7 +86,7 @@ def _names_in(text: str) -> list[str]:
     return _names_under(max(headings, key=_Heading.likelihood)) if headings else _names_without_heading(text)
 
 
-def _rows(text: str, delimiter: str) -> list[RosterRow]:
+def _rows(text: str, delimiter: str) -> list[_RosterRow]:
     """The rows that are not empty."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = [(reader.line_num, [_tidied(cell) for cell in cells]) for cells in reader]
@@ -151,14 +155,14 @@ def _checked(name: str, line: int) -> str:
         raise ReadError(f"line {line} has no name, but is not empty; fill in the name, or delete the line")
     if "\n" in name:
         raise ReadError(f"the name that ends on line {line} has several lines; look for a stray quotation mark")
-    if len(name) > LONGEST_NAME:
-        raise ReadError(f"the name on line {line} has over {LONGEST_NAME} characters; shorten it")
+    if len(name) > _LONGEST_NAME:
+        raise ReadError(f"the name on line {line} has over {_LONGEST_NAME} characters; shorten it")
     if _folded(name) in _WHOLE_NAME | _STUDENT or _LIKE_A_FOOTER.match(name):
         raise ReadError(f"{quote(name)} on line {line} does not look like a student; leave one heading, and the names")
     return name
 
 
-def told_apart(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+def _told_apart(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     """The names, with a number after any that has come before or is `taken`, in whatever letter case."""
     used = {name.casefold() for name in taken}
     distinct = []
@@ -172,43 +176,15 @@ def told_apart(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     return distinct
 
 
-def folder_name(student: str) -> str:
+def _folder_name(student: str) -> str:
     """As near to the name as every system allows."""
     name = _NOT_IN_A_FILE_NAME.sub("-", student)[:_LONGEST_FOLDER_NAME].strip(". ")
     return f"student {name}".strip() if not name or _RESERVED_ON_WINDOWS.fullmatch(name) else name
 
 
-# ----------------------------------------------------------------------------
-# The class file: who has which board, and the answers on each board. It is plain data, so marking runs no code.
-
-FORMAT = 1
-CLASS_FILE = Path("teacher", "class.json")  # within a course's folder
-_LARGEST_FILE = 200_000_000  # characters
-_SEEDS = 1_000_000  # a student's seed is below this
-
-
 class Student(NamedTuple):
     seed: int
     folder: str
-
-
-class LessonKey(NamedTuple):
-    """One lesson on one board."""
-
-    questions: dict[str, str]  # the prediction's too
-    truth: float  # the answer to the prediction's question
-    unit: str  # of that answer
-    keys: dict[str, AnswerKey]  # by exercise
-    advice: dict[str, str]  # on the mistakes in a teacher's own questions
-    version: str  # of the kit that worked these out
-
-
-def key_of(lesson: Lesson, truth: float) -> LessonKey:
-    exercises = lesson._exercises()
-    questions = {name: repr(lesson.ask(name)) for name in (PREDICTION, *exercises)}
-    keys = {name: exercise.key() for name, exercise in exercises.items()}
-    advice = {name: text for own in lesson._own.values() for name, (_, text) in own.mistakes.items()}
-    return LessonKey(questions, truth, lesson._unit.prediction.unit, keys, advice, __version__)
 
 
 @dataclass
@@ -222,7 +198,7 @@ class ClassKey:
         new = [name for name in names if name not in self.students]
         taken = [student.folder for student in self.students.values()]
         seeds = {student.seed for student in self.students.values()}
-        for name, folder in zip(new, told_apart(map(folder_name, new), taken), strict=True):
+        for name, folder in zip(new, _told_apart(map(_folder_name, new), taken), strict=True):
             seed = int.from_bytes(hashlib.sha256(f"{class_seed} {name}".encode()).digest()) % _SEEDS
             while seed in seeds:
                 seed += 1
@@ -230,27 +206,20 @@ class ClassKey:
             self.students[name] = Student(seed, folder)
 
     def save(self, path: Path) -> None:
-        content = {
-            "format": FORMAT,
-            "options": self.options,
-            "students": {name: student._asdict() for name, student in self.students.items()},
-            "lessons": [
-                {"seed": seed, "lesson": number, **key._asdict(), "keys": _stored_keys(key.keys)}
-                for (seed, number), key in self.lessons.items()
-            ],
-        }
+        students = {name: student._asdict() for name, student in self.students.items()}
+        lessons = [_stored_lesson(seed, number, key) for (seed, number), key in self.lessons.items()]
+        content = {"format": FORMAT, "options": self.options, "students": students, "lessons": lessons}
         write_whole(path, json.dumps(content, ensure_ascii=False) + "\n")
 
 
-def _stored_keys(keys: dict[str, AnswerKey]) -> dict[str, Any]:
-    stored = {}
-    for name, key in keys.items():
-        mistakes = {
-            mistake: {"below": wrong.limit} if isinstance(wrong, Below) else wrong
-            for mistake, wrong in key.mistakes.items()
-        }
-        stored[name] = {"right": key.right, "mistakes": mistakes, "within": key.within}
-    return stored
+def _stored_lesson(seed: int | None, number: int, lesson: LessonKey) -> dict[str, Any]:
+    keys = {name: _stored_key(key) for name, key in lesson.keys.items()}
+    return {"seed": seed, "lesson": number, **lesson._asdict(), "keys": keys}
+
+
+def _stored_key(key: AnswerKey) -> dict[str, Any]:
+    mistakes = {name: {"below": one.limit} if isinstance(one, Below) else one for name, one in key.mistakes.items()}
+    return {"right": key.right, "mistakes": mistakes, "within": key.within}
 
 
 def _read_key(stored: dict[str, Any]) -> AnswerKey:
@@ -278,7 +247,7 @@ def load_class(path: Path) -> ClassKey:
         content = json.loads(text)
         if content["format"] <= FORMAT:
             students = {
-                name: Student(int(student["seed"]), folder_name(student["folder"]))
+                name: Student(int(student["seed"]), _folder_name(student["folder"]))
                 for name, student in content["students"].items()
             }
             lessons = {(one["seed"], one["lesson"]): _read_lesson(one) for one in content["lessons"]}

@@ -83,7 +83,7 @@ def shows(notebook, value):
 @pytest.mark.slow
 @each_lesson
 def test_an_unanswered_copy_gives_no_answer_away(run, number):
-    unit = cl.Lesson(number)._unit
+    unit = cl.Lesson(number)._edition.content
     values = {name: one.answer for name, one in unit.exercises.items() if not one.trials}
     values["prediction"] = unit.prediction.answer()
     assert [name for name, value in values.items() if shows(run["student", number], value)] == []
@@ -100,7 +100,9 @@ def test_the_cheapest_route_is_not_in_the_opening_question():
 def test_a_students_copy_teaches_and_holds_its_questions(folder, number):
     notebook, lesson = read(folder, "student", number), cl.Lesson(number)
     text = prose(notebook)
-    assert [name for name in ["prediction", *lesson._unit.exercises] if repr(lesson.ask(name)) not in text] == []
+    assert [
+        name for name in ["prediction", *lesson._edition.content.exercises] if repr(lesson.ask(name)) not in text
+    ] == []
     words = re.findall(r"\S*\w\S*", re.sub(r"(?s)\$\$.*?\$\$|\$.*?\$", "", text))
     assert 900 <= len(words) <= 1500
     assert any(cell.source.startswith("![") for cell in notebook.cells)
@@ -119,7 +121,7 @@ def test_the_solutions_pass_on_other_boards(number, seed, monkeypatch):
         exec(cell.source, names)
     assert names["me"].board == cl.Board.random(seed)
     assert {name: repr(one) for name, one in marked.items() if not one} == {}
-    assert marked.keys() == names["lesson"]._unit.exercises.keys()
+    assert marked.keys() == names["lesson"]._edition.content.exercises.keys()
 
 
 @pytest.mark.slow
@@ -127,7 +129,7 @@ def test_every_check_rejects_a_wrong_answer_and_every_mistake_draws_its_message(
     drawn_on = {seed: set() for seed in SEEDS}
     for seed, drawn in drawn_on.items():
         for lesson in (cl.Lesson(number, seed=seed) for number in range(1, 9)):
-            for name, exercise in lesson._unit.exercises.items():
+            for name, exercise in lesson._edition.content.exercises.items():
                 right = exercise.answer
                 wrong = (lambda *trial, right=right: 1.3 * right(*trial) + 1) if exercise.trials else 1.3 * right + 1
                 assert (lesson.check(name, right).correct, lesson.check(name, wrong).correct) == (True, False)

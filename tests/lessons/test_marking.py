@@ -18,7 +18,7 @@ import catan_lab as cl
 from catan_lab.cli import main
 from catan_lab.lessons import handouts, marking
 from catan_lab.lessons.records import MIME_TYPE
-from catan_lab.lessons.roster import ClassKey, key_of
+from catan_lab.lessons.roster import ClassKey
 
 NAMES = ["=1+1", "山田 太郎", "<b>Ada</b>", *(f"Student {number}" for number in range(27))]
 WAYS = "(6 - abs(given.chip - 7))"
@@ -41,7 +41,7 @@ def issued(tmp_path_factory):
     key.enrol(NAMES, None)
     for name, (seed, own) in key.students.items():
         filled = course.filled(1, seed, varied=True)
-        key.lessons[seed, 1] = key_of(filled.lesson, filled.truth)
+        key.lessons[seed, 1] = filled.edition.key()
         (folder / "students" / own).mkdir(parents=True)
         (folder / "students" / own / "1.ipynb").write_bytes(
             handouts.notebook(filled, teacher=False, student=name).encode()

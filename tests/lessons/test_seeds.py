@@ -27,7 +27,7 @@ def few(request):
 def test_no_named_mistake_passes_even_when_rounded(number, varied, few):
     for seed in few if number in NEED_THE_SOLVER else MANY:
         lesson = cl.Lesson(number, seed=seed, varied=varied)
-        for name, exercise in lesson._unit.exercises.items():
+        for name, exercise in lesson._edition.content.exercises.items():
             for mistake, wrong in exercise.mistakes.items():
                 if isinstance(wrong, Below):
                     typed = [0.97 * wrong.limit]
@@ -46,15 +46,15 @@ def test_todays_solutions_and_the_present_releases_are_right(number, few, tmp_pa
         ):
             lesson = course.run_questions(notebook, tmp_path)
             right = [name for name, text in course.verdicts(notebook).items() if text.startswith("Right")]
-            assert sorted(right) == sorted(lesson._unit.exercises), seed
+            assert sorted(right) == sorted(lesson._edition.content.exercises), seed
 
 
 def answers_of(lesson):
-    return {name: exercise.answer for name, exercise in lesson._unit.exercises.items()}
+    return {name: exercise.answer for name, exercise in lesson._edition.content.exercises.items()}
 
 
 def truth_of(lesson):
-    return lesson._unit.prediction.answer()
+    return lesson._edition.content.prediction.answer()
 
 
 def totals_are_not_equally_likely(lesson):

@@ -84,7 +84,7 @@ def test_forecasts_and_errors_come_back_from_a_process_pool(me):
 @pytest.mark.parametrize("number", range(1, 9))
 def test_a_lesson_takes_its_progress_along(number, duplicate):
     lesson = cl.Lesson(number, seed=3)
-    name, exercise = next(item for item in lesson._unit.exercises.items() if len(item[1].hints) > 1)
+    name, exercise = next(item for item in lesson._edition.content.exercises.items() if len(item[1].hints) > 1)
     lesson.predict(5)
     lesson.hint(name)
     other = duplicate(lesson)
@@ -135,7 +135,9 @@ def test_a_bot_cannot_change_what_games_share(meddle):
 
 def test_changing_what_a_lesson_gave_changes_no_later_marking():
     lesson = cl.Lesson(7)
-    name, exercise = next(item for item in lesson._unit.exercises.items() if "given.graph" in item[1].question)
+    name, exercise = next(
+        item for item in lesson._edition.content.exercises.items() if "given.graph" in item[1].question
+    )
     right = {str(trial): exercise.answer(*trial) for trial in exercise.trials}
     lesson.given.graph.clear()
     assert lesson.check(name, lambda *trial: right[str(trial)]).correct

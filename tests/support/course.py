@@ -10,16 +10,15 @@ import nbformat
 from IPython.core.formatters import DisplayFormatter
 from nbclient import NotebookClient
 
-import catan_lab as cl
-from catan_lab._launcher import home
 from catan_lab.lessons import handouts
+from catan_lab.lessons.content import Edition
 
-SOURCES = dict(enumerate(handouts.sources_in(home() / "course"), 1))
+SOURCES = handouts.SOURCES
 _FORMATTER = DisplayFormatter()
 
 
 def filled(number, seed=None, varied=False):
-    return handouts.fill(SOURCES[number], cl.Lesson(number, seed=seed, varied=varied))
+    return handouts.fill(Edition(number, seed, varied))
 
 
 def teachers_copy(number, seed=None, varied=False):

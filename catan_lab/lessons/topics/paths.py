@@ -12,38 +12,23 @@ from catan_lab.board.racer import Racer
 from catan_lab.board.resources import RESOURCES, chance
 from catan_lab.forecast.estimate import steady_time
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import (
-    ATTEMPTS_PER_RACER,
-    ROLLS_PER_TURN,
-    LessonSetting,
-    Prediction,
-    Unit,
-    chance_of_at_most,
-    curves,
-    figure,
-    turns_for,
-    with_article,
-)
+from catan_lab.lessons.content import ATTEMPTS_PER_RACER, ROLLS_PER_TURN, Content, LessonSetting, Prediction
+from catan_lab.lessons.topics import chance_of_at_most, curves, figure, with_article
 from catan_lab.plotting.style import Spec
 from catan_lab.races.rally.forecast import rally_time
 from catan_lab.races.rally.routes import Route, cheapest_routes
 from catan_lab.races.rally.track import rally_graph, track_of
 
-# ----------------------------------------------------------------------------
-# Lesson 7's example: a start from which the cheapest route is not the quickest.
-
+# The lesson needs a start from which the cheapest route is not the quickest.
 _USUAL_START = "B2"
-
-# These were set by trial.
 _OTHER_STARTS = ("B1", "B3", "B4", "A1", "A2", "A3", "C1", "C2", "C4", "C5")
-_ROUTES_COMPARED = 10  # from each start, by cards and again by scarcity
-_CLEAR_GAIN = 0.5  # turns, by the solver
-_TOLERANCE = 0.1  # turns
+_ROUTES_COMPARED = 10  # from each start, by cards and again by scarcity; more would find more rivals, but take longer
+_CLEAR_GAIN = 0.5  # turns that the quicker route must save, which is well above the solver's error
+_TOLERANCE = 0.1  # turns; a finer solve would keep the lesson's first cell waiting
 
-
-class RouteExample(NamedTuple):
-    cheap: Route
-    is_beaten: bool  # whether a route that costs more is clearly quicker than any at the lowest price
+_DESERT_CARDS, _DETOUR_CARDS = 4, 7  # cards for the way through the desert, and for the way round
+_EXPERIMENT_CARDS = (3, 5)  # the same in the experiment, whose legend must not give the exercises away
+_EXPERIMENT_CHANCE = 1 / 8  # of a card on a roll; with this, the exit's chip decides which way is quicker
 
 
 class _RoutePair(NamedTuple):
@@ -63,7 +48,7 @@ def _rough_turns(route: Route) -> float:
     return float(earning) + sum(1 / step.chance - 1 for step in steps)
 
 
-def _contest(racer: Racer, start: str) -> _RoutePair:
+def _routes_from(racer: Racer, start: str) -> _RoutePair:
     by_cards = cheapest_routes(racer, start, _ROUTES_COMPARED)
     by_scarcity = cheapest_routes(racer, start, _ROUTES_COMPARED, weight="scarcity")
     least = by_cards[0].cards
@@ -71,26 +56,18 @@ def _contest(racer: Racer, start: str) -> _RoutePair:
     return _RoutePair([route for route in by_cards if route.cards == least], min(dearer, key=_rough_turns))
 
 
-def route_example(racer: Racer, attempt: int) -> RouteExample:
-    """Attempt 0 is from the usual start, attempt 1 from the most promising of the others, and so on."""
+def _example(racer: Racer, attempt: int) -> tuple[Route, bool]:
+    """A cheapest route, and whether one that costs more is clearly quicker than any at that price.
+
+    Attempt 0 is from the usual start, attempt 1 from the most promising of the others, and so on.
+    """
     if attempt == 0:
-        contest = _contest(racer, _USUAL_START)
+        pair = _routes_from(racer, _USUAL_START)
     else:
-        contests = sorted((_contest(racer, start) for start in _OTHER_STARTS), key=_RoutePair.rough_gain, reverse=True)
-        contest = contests[attempt - 1]
-
-    def turns(route: Route) -> float:
-        return rally_time(racer, route, tolerance=_TOLERANCE).mean()
-
-    return RouteExample(contest.cheapest[0], min(map(turns, contest.cheapest)) - turns(contest.rival) > _CLEAR_GAIN)
-
-
-# ----------------------------------------------------------------------------
-# Lesson 7: shortest paths under chance.
-
-_DESERT_CARDS, _DETOUR_CARDS = 4, 7  # cards for the way through the desert, and for the way round
-_EXPERIMENT_CARDS = (3, 5)  # the same in the experiment, whose legend must not give the exercises away
-_EXPERIMENT_CHANCE = 1 / 8  # of a card on a roll; with this, the exit's chip decides which way is quicker
+        pairs = [_routes_from(racer, start) for start in _OTHER_STARTS]
+        pair = sorted(pairs, key=_RoutePair.rough_gain, reverse=True)[attempt - 1]
+    *cheapest, rival = (rally_time(racer, one, tolerance=_TOLERANCE).mean() for one in (*pair.cheapest, pair.rival))
+    return pair.cheapest[0], min(cheapest) - rival > _CLEAR_GAIN
 
 
 def _mean_rolls_for_both(cards: int, p: float, r: float) -> float:
@@ -103,12 +80,11 @@ def _mean_rolls_for_both(cards: int, p: float, r: float) -> float:
     return float(means[cards, cards])
 
 
-def unit(setting: LessonSetting) -> Unit:
+def content(setting: LessonSetting) -> Content:
     racer = setting.racer
     board = setting.board
     p, r = setting.chip_chance, chance(setting.second_chip)
-    example = route_example(racer, setting.attempt % ATTEMPTS_PER_RACER)
-    cheap = example.cheap
+    cheap, is_beaten = _example(racer, setting.attempt % ATTEMPTS_PER_RACER)
     start = cheap.tiles[0]
     graph = rally_graph(racer)
     pace = ROLLS_PER_TURN * p  # cards a turn
@@ -121,7 +97,8 @@ def unit(setting: LessonSetting) -> Unit:
 
     def experiment(rng: np.random.Generator, chip: int) -> Spec:
         def turns_to_earn(cards: int) -> NDArray[np.int64]:
-            return turns_for(cards + rng.negative_binomial(cards, _EXPERIMENT_CHANCE, 4000))
+            rolls = cards + rng.negative_binomial(cards, _EXPERIMENT_CHANCE, 4000)
+            return (rolls + ROLLS_PER_TURN - 1) // ROLLS_PER_TURN
 
         few, many = _EXPERIMENT_CARDS
         failed_tries = rng.geometric(chance_of_at_most(chip), 4000) - 1
@@ -203,13 +180,8 @@ def unit(setting: LessonSetting) -> Unit:
         f"earn {setting.income:.2f} cards a turn. How many turns does it take on average?"
     )
     numbers = [setting.chip, setting.second_chip]
-    return Unit(
-        racer,
-        {"graph": graph, "start": start, "chip": board.chips[odd_tile], "pace": pace, "numbers": numbers},
-        Prediction(question, "turns", lambda: rally_time(racer, cheap).mean()),
-        {"the exit's chip": [3, 4, 6, 9]},
-        experiment,
-        exercises,
-        working={"cheap": cheap, "prices": [graph.edges[step]["weight"] for step in pairwise(cheap.tiles)]},
-        makes_its_point=example.is_beaten,
-    )
+    given = {"graph": graph, "start": start, "chip": board.chips[odd_tile], "pace": pace, "numbers": numbers}
+    prediction = Prediction(question, "turns", lambda: rally_time(racer, cheap).mean())
+    knobs = {"the exit's chip": [3, 4, 6, 9]}
+    working = {"cheap": cheap, "prices": [graph.edges[step]["weight"] for step in pairwise(cheap.tiles)]}
+    return Content(racer, given, prediction, knobs, experiment, exercises, working, makes_its_point=is_beaten)

@@ -7,16 +7,8 @@ from catan_lab._display import in_words
 from catan_lab.board import building
 from catan_lab.board.resources import WAYS
 from catan_lab.lessons.answers import PERCENT, Exercise
-from catan_lab.lessons.unit import (
-    CHANCE_OF_SEVEN,
-    ROLLS_PER_TURN,
-    LessonSetting,
-    Prediction,
-    Unit,
-    figure,
-    histogram,
-    roll,
-)
+from catan_lab.lessons.content import ROLLS_PER_TURN, Content, LessonSetting, Prediction
+from catan_lab.lessons.topics import CHANCE_OF_SEVEN, figure, histogram, roll
 from catan_lab.plotting.style import Spec
 
 _HAND_LIMIT = 7
@@ -35,7 +27,7 @@ def _experiment(rng: np.random.Generator, cards: int, stashed: int) -> Spec:
     return figure(f"In 5,000 rounds of three rolls, {lost.mean():.2f} cards were discarded on average", panel)
 
 
-def unit(setting: LessonSetting) -> Unit:
+def content(setting: LessonSetting) -> Content:
     pips = sum(WAYS[chip] for chip in setting.chips)
     cards = setting.pick(9 + 2 * (pips % 3), (9, 11, 13))  # odd, so that rounding matters
     stash = setting.pick(3 + 2 * (pips % 2), range(3, 8))
@@ -123,6 +115,5 @@ def unit(setting: LessonSetting) -> Unit:
     )
     knobs = {"cards": [9, 10, 13, 16], "of them stashed": [0, 1, 2, 6]}
     given = {"cards": cards, "stash": stash, "chips": setting.chips, "pairs": pairs}
-    return Unit(
-        setting.racer, given, Prediction(question, PERCENT, lambda: 100 * loaded), knobs, _experiment, exercises
-    )
+    prediction = Prediction(question, PERCENT, lambda: 100 * loaded)
+    return Content(setting.racer, given, prediction, knobs, _experiment, exercises)

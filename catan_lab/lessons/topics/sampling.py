@@ -9,7 +9,8 @@ from scipy import stats
 from catan_lab._display import in_words
 from catan_lab.board.resources import WAYS, chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import LessonSetting, Prediction, Unit, figure, roll
+from catan_lab.lessons.content import Content, LessonSetting, Prediction
+from catan_lab.lessons.topics import figure, roll
 from catan_lab.plotting.charts import Panel
 from catan_lab.plotting.style import INK, SERIES, Spec, lines
 from catan_lab.races.regatta.forecast import regatta_time
@@ -24,7 +25,7 @@ def _half_width(sample: NDArray[np.float64]) -> float:
     return _Z * float(sample.std(ddof=1)) / math.sqrt(len(sample))
 
 
-def unit(setting: LessonSetting) -> Unit:
+def content(setting: LessonSetting) -> Content:
     lap = regatta_time(setting.racer, setting.board.buoys[0], laps=1)
     spread = round(lap.std(), 2)
     gap = 0.5  # own turns between two buoys
@@ -41,16 +42,13 @@ def unit(setting: LessonSetting) -> Unit:
         means = samples.mean(axis=1)
         halves = np.array(list(map(_half_width, samples)))
         missed = abs(means - lap.mean()) > halves
-        panel = Panel(
-            "study", "mean lap, in turns", y={"range": [lap.mean() - 1.5 * spread, lap.mean() + 1.5 * spread]}
-        )
-        panel.traces.append(lines([[(0, lap.mean()), (41, lap.mean())]], INK, 1.5, name="the exact mean"))
+        exact = lap.mean()
+        traces = [lines([[(0, exact), (41, exact)]], INK, 1.5, name="the exact mean")]
         for miss, name, dash in ((False, "covers it", "solid"), (True, "misses it", "dot")):
-            spans = [
-                [(at + 1, means[at] + side * halves[at]) for side in (-1, 1)]
-                for at in np.flatnonzero(missed == miss).tolist()
-            ]
-            panel.traces.append(lines(spans, SERIES[miss], 3, dash, name=name))
+            studies = np.flatnonzero(missed == miss).tolist()
+            spans = [[(at + 1, means[at] - halves[at]), (at + 1, means[at] + halves[at])] for at in studies]
+            traces.append(lines(spans, SERIES[miss], 3, dash, name=name))
+        panel = Panel("study", "mean lap, in turns", traces, y={"range": [exact - 1.5 * spread, exact + 1.5 * spread]})
         return figure(f"Forty studies of {size:,} laps each: {missed.sum()} of their 95% intervals miss", panel)
 
     exercises = {
@@ -117,12 +115,7 @@ def unit(setting: LessonSetting) -> Unit:
         f"compare the means. How many from each, until luck seldom shifts their difference by over {_SMALL_GAP} turns?"
     )
     given = {"spread": spread, "gap": gap, "counts": counts}
-    return Unit(
-        setting.racer,
-        given,
-        Prediction(question, "laps", lambda: games * (gap / _SMALL_GAP) ** 2),
-        {"laps in a study": [10, 40, 160, 640]},
-        experiment,
-        exercises,
-        working={"expected": expected, "terms": (counts - expected) ** 2 / expected, "small_gap": _SMALL_GAP},
-    )
+    prediction = Prediction(question, "laps", lambda: games * (gap / _SMALL_GAP) ** 2)
+    knobs = {"laps in a study": [10, 40, 160, 640]}
+    working = {"expected": expected, "terms": (counts - expected) ** 2 / expected, "small_gap": _SMALL_GAP}
+    return Content(setting.racer, given, prediction, knobs, experiment, exercises, working)

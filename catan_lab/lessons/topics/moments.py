@@ -10,25 +10,15 @@ from catan_lab.board.board import Board
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import WAYS, chance
 from catan_lab.lessons.answers import PERCENT, Exercise
-from catan_lab.lessons.unit import (
-    ROLLS_PER_TURN,
-    LessonSetting,
-    Prediction,
-    Unit,
-    figure,
-    histogram,
-    roll,
-    with_article,
-)
+from catan_lab.lessons.content import ROLLS_PER_TURN, Content, LessonSetting, Prediction
+from catan_lab.lessons.topics import figure, histogram, roll, with_article
 from catan_lab.plotting.style import Spec
 
 
 def _twin_and_split(chip: int) -> tuple[Racer, Racer]:
     """Two shore corners with the same pips of ore: on one number, and on two."""
     board = Board.beginners()
-    tiles: dict[str, tuple[str, int | None]] = {
-        tile: (kind, board.chips.get(tile)) for tile, kind in board.resources.items()
-    }
+    tiles = {tile: (kind, board.chips.get(tile)) for tile, kind in board.resources.items()}
     tiles |= {"A1": ("ore", chip), "A2": ("ore", chip), "E1": ("ore", chip), "E2": ("ore", 14 - chip)}
     board = Board(tiles, board.harbours)
     return Racer(board, settlements=["A1-A2-S2"]), Racer(board, settlements=["E1-E2-S12"])
@@ -38,7 +28,7 @@ def _variance(values: ArrayLike, chances: ArrayLike) -> float:
     return float(np.dot(np.square(values), chances) - np.dot(values, chances) ** 2)
 
 
-def unit(setting: LessonSetting) -> Unit:
+def content(setting: LessonSetting) -> Content:
     chip = setting.chip
     p = setting.chip_chance
     twin, split = _twin_and_split(chip)
@@ -46,7 +36,7 @@ def unit(setting: LessonSetting) -> Unit:
     cards, chances = list(pays.values()), list(map(chance, pays))
     payouts = in_words(f"{counted(count, 'card')} on {with_article(total)}" for total, count in pays.items())
     on_chip, on_mirror = with_article(chip), with_article(14 - chip)
-    variance_if_independent = sum(count * odds * (1 - odds) for count, odds in zip(cards, chances, strict=True))
+    paying = list(zip(cards, chances, strict=True))
 
     def experiment(rng: np.random.Generator, rolls: int) -> Spec:
         totals = roll(rng, 2000, rolls)
@@ -109,10 +99,8 @@ def unit(setting: LessonSetting) -> Unit:
                 "Treat the whole payout as one quantity, which is 0 on other totals.",
             ],
             {
-                "assuming independence": variance_if_independent,
-                "a variance for each total": sum(
-                    count**2 * odds * (1 - odds) for count, odds in zip(cards, chances, strict=True)
-                ),
+                "assuming independence": sum(count * odds * (1 - odds) for count, odds in paying),
+                "a variance for each total": sum(count**2 * odds * (1 - odds) for count, odds in paying),
                 "the mean of the square": float(np.dot(np.square(cards), chances)),
             },
         ),
@@ -123,11 +111,5 @@ def unit(setting: LessonSetting) -> Unit:
         "percentage of such runs does it get none?"
     )
     given = {"chip": chip, "chips": setting.chips, "pays": pays, "twin": twin, "split": split}
-    return Unit(
-        setting.racer,
-        given,
-        Prediction(question, PERCENT, lambda: 100 * (1 - p) ** 8),
-        {"rolls": [8, 32, 128]},
-        experiment,
-        exercises,
-    )
+    prediction = Prediction(question, PERCENT, lambda: 100 * (1 - p) ** 8)
+    return Content(setting.racer, given, prediction, {"rolls": [8, 32, 128]}, experiment, exercises)

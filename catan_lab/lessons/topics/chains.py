@@ -8,22 +8,13 @@ from scipy import stats
 
 from catan_lab.board.resources import chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import (
-    CHANCE_OF_SEVEN,
-    Knobs,
-    LessonSetting,
-    Prediction,
-    Unit,
-    figure,
-    histogram,
-    roll,
-    with_article,
-)
+from catan_lab.lessons.content import Content, Knobs, LessonSetting, Prediction
+from catan_lab.lessons.topics import CHANCE_OF_SEVEN, figure, histogram, roll, with_article
 from catan_lab.plotting.style import Spec
 from catan_lab.races.regatta.forecast import regatta_time
 from catan_lab.races.regatta.ring import regatta_graph
 
-_BARS_UP_TO_THE_MEAN = 12  # in the experiment; set by eye
+_BARS_UP_TO_THE_MEAN = 12  # in the experiment; more bars would be ragged, and fewer would hide the shape
 
 
 def _mean_steps(staying: NDArray[np.float64]) -> float:
@@ -38,7 +29,7 @@ def _transitions(cards: int, p: float, wiped: float) -> NDArray[np.float64]:
     return staying
 
 
-def unit(setting: LessonSetting) -> Unit:
+def content(setting: LessonSetting) -> Content:
     p, r = setting.chip_chance, chance(setting.second_chip)
     bill = round(regatta_graph(setting.board).size("weight"))
 
@@ -119,12 +110,6 @@ def unit(setting: LessonSetting) -> Unit:
         "How many does the lap really take on average, with perfect play?"
     )
     knobs: Knobs = {"the toll": [1, 2, 3], "a 7": ["does nothing", "takes all"]}
-    return Unit(
-        setting.racer,
-        {"p": p, "r": r, "bill": bill, "income": setting.income, "numbers": [setting.chip, setting.second_chip]},
-        Prediction(question, "turns", lap),
-        knobs,
-        experiment,
-        exercises,
-        working={"unfinished": unfinished},
-    )
+    given = {"p": p, "r": r, "bill": bill, "income": setting.income, "numbers": [setting.chip, setting.second_chip]}
+    prediction = Prediction(question, "turns", lap)
+    return Content(setting.racer, given, prediction, knobs, experiment, exercises, working={"unfinished": unfinished})

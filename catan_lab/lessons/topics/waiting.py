@@ -5,7 +5,8 @@ from scipy import stats
 
 from catan_lab.board.resources import chance
 from catan_lab.lessons.answers import Below, Exercise
-from catan_lab.lessons.unit import HARD_CHIPS, LessonSetting, Prediction, Unit, chance_of_at_most, figure, histogram
+from catan_lab.lessons.content import HARD_CHIPS, Content, LessonSetting, Prediction
+from catan_lab.lessons.topics import chance_of_at_most, figure, histogram
 from catan_lab.plotting.style import Spec
 
 
@@ -19,7 +20,7 @@ def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:
     return figure(title, histogram(tries_counted, further, exact))
 
 
-def unit(setting: LessonSetting) -> Unit:
+def content(setting: LessonSetting) -> Content:
     chip = setting.board.chips[setting.exit]
     q = chance_of_at_most(chip)
     exercises = {
@@ -83,14 +84,8 @@ def unit(setting: LessonSetting) -> Unit:
         f"A hundred cars each need a roll of {chip} or less to leave the desert. How many tries must each be allowed, "
         "so that on average at least 95 of them get out?"
     )
-    guess = Prediction(question, "tries", lambda: float(stats.geom.ppf(0.95, q)))
+    prediction = Prediction(question, "tries", lambda: float(stats.geom.ppf(0.95, q)))
     # The student's own chip is left out, since the chart would give its mean away.
     knobs = {"the exit's chip": [other for other in HARD_CHIPS if other != chip], "tries failed so far": [0, 2, 5]}
-    return Unit(
-        setting.racer,
-        {"chip": chip, "exit": setting.exit, "resource": setting.board.resources[setting.exit]},
-        guess,
-        knobs,
-        _experiment,
-        exercises,
-    )
+    given = {"chip": chip, "exit": setting.exit, "resource": setting.board.resources[setting.exit]}
+    return Content(setting.racer, given, prediction, knobs, _experiment, exercises)

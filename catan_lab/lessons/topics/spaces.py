@@ -7,16 +7,8 @@ import numpy as np
 from catan_lab._display import in_words
 from catan_lab.board.resources import WAYS, chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import (
-    ROLLS_PER_TURN,
-    Knobs,
-    LessonSetting,
-    Prediction,
-    Unit,
-    figure,
-    histogram,
-    roll,
-)
+from catan_lab.lessons.content import ROLLS_PER_TURN, Content, Knobs, LessonSetting, Prediction
+from catan_lab.lessons.topics import figure, histogram, roll
 from catan_lab.plotting.style import Spec
 
 _SIMULATED_ROLLS = 100_000
@@ -36,7 +28,7 @@ def _experiment(rng: np.random.Generator, rolls: int, dice: str) -> Spec:
     return figure(f"{rolls:,} throws; the dots show where the bars settle in the long run", panel)
 
 
-def unit(setting: LessonSetting) -> Unit:
+def content(setting: LessonSetting) -> Content:
     chip = setting.chip
     ways = WAYS[chip]
     paying = list(setting.racer.production)
@@ -102,17 +94,8 @@ def unit(setting: LessonSetting) -> Unit:
             },
         ),
     }
-    guess = Prediction(
-        f"In {rolls} rolls of two dice, how often does the total {chip} come up, on average?",
-        "rolls",
-        lambda: rolls * setting.chip_chance,
-    )
+    question = f"In {rolls} rolls of two dice, how often does the total {chip} come up, on average?"
+    prediction = Prediction(question, "rolls", lambda: rolls * setting.chip_chance)
     knobs: Knobs = {"throws": [36, 360, 3600, 36000], "of": ["two dice", "one die numbered 2 to 12"]}
-    return Unit(
-        setting.racer,
-        {"chip": chip, "chips": setting.chips, "paying": paying, "resource": setting.resource, "rolls": rolls},
-        guess,
-        knobs,
-        _experiment,
-        exercises,
-    )
+    given = {"chip": chip, "chips": setting.chips, "paying": paying, "resource": setting.resource, "rolls": rolls}
+    return Content(setting.racer, given, prediction, knobs, _experiment, exercises)

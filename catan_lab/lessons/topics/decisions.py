@@ -5,26 +5,18 @@ import numpy as np
 from catan_lab.board import building
 from catan_lab.board.resources import chance
 from catan_lab.lessons.answers import Exercise
-from catan_lab.lessons.unit import (
-    ROLLS_PER_TURN,
-    LessonSetting,
-    Prediction,
-    Unit,
-    chance_of_at_most,
-    curves,
-    figure,
-    roll,
-)
+from catan_lab.lessons.content import ROLLS_PER_TURN, Content, LessonSetting, Prediction
+from catan_lab.lessons.topics import chance_of_at_most, curves, figure, roll
 from catan_lab.plotting.style import Spec
 from catan_lab.races.regatta.forecast import regatta_time
 
 _CITY_PRICE = sum(building.COSTS["city"].values())
-_LEAST_CITY_INCOME = 0.2  # with less, a city comes too late to save anything; set by trial
+_LEAST_CITY_INCOME = 0.2  # with less, a city comes too late to save anything
 _SURE_TURNS = 4
 _RIVAL_CHANCE = 0.25  # of finishing on each turn
 
 
-def unit(setting: LessonSetting) -> Unit:
+def content(setting: LessonSetting) -> Content:
     income = round(setting.income, 2)
     more = round(ROLLS_PER_TURN * sum(map(chance, setting.chips)), 2)  # the cards a turn that a city adds
     q = chance_of_at_most(setting.board.chips[setting.exit])
@@ -110,15 +102,14 @@ def unit(setting: LessonSetting) -> Unit:
             {"ignoring who goes first": (1 - _RIVAL_CHANCE) ** _SURE_TURNS},
         ),
     }
-    guess = Prediction(
+    question = (
         f"A Regatta of two laps costs 44 cards, and you earn {income} a turn. You may make the settlement on "
-        f"{setting.corner} a city, at the best moment. How many turns does that save on average?",
-        "turns",
-        saved,
+        f"{setting.corner} a city, at the best moment. How many turns does that save on average?"
     )
+    prediction = Prediction(question, "turns", saved)
     given = {"income": income, "more": more, "left": left, "escape": q, "build": build}
     # The ore and grain from a roll, each weighed by how much of it a city needs.
     city_income = sum(cards * setting.racer.income[resource] for resource, cards in building.COSTS["city"].items())
     knobs = {"cards left": [44, 22, 12, 5]}
     is_worth_building = city_income > _LEAST_CITY_INCOME
-    return Unit(setting.racer, given, guess, knobs, experiment, exercises, makes_its_point=is_worth_building)
+    return Content(setting.racer, given, prediction, knobs, experiment, exercises, makes_its_point=is_worth_building)
