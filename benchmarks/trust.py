@@ -27,7 +27,7 @@ RACES = ("rally", "regatta")
 
 
 def view_of(game, name):
-    return View(game._table, game._table.named[name], None)
+    return View(game.record.table, game.record.table.named[name], None)
 
 
 def one_race(variant, seed):
@@ -44,7 +44,7 @@ def one_race(variant, seed):
     mean = 1 + sheet.value(state_of(sheet.position))
     times = passing_times(sheet.question, Policy(sheet.solver), sheet.question.first_key())[-1]
     forecast = cl.Distribution(name, times.copy, 0)
-    racer = game._table.named[name]
+    racer = game.record.table.named[name]
     turns = racer.path[-1][0] if racer.finished else np.inf
     return mean, *forecast.interval(0.8), turns
 

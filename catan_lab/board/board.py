@@ -584,6 +584,15 @@ class Board(ShowsPicture):
         return tiles, dict(self._harbours)
 
 
+def is_custom(board: Board) -> bool:
+    """Whether a board's mix of tiles, chips or harbours is not the boxed one."""
+    try:
+        Board.parse(str(board))
+    except ReadError:
+        return True
+    return False
+
+
 def _is_layout(parts: tuple[Any, ...]) -> bool:
     """Whether these arguments have the shape of a `Layout`, which a user's guess would not."""
     if len(parts) != 2 or not all(isinstance(part, Mapping) for part in parts):

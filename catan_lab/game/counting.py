@@ -1,4 +1,12 @@
-"""Counting cards: what a player can work out about the resource cards that they have not seen."""
+"""Counting cards: what a player can work out about the resource cards that they have not seen.
+
+A *case* gives each holder's cards by resource, with hand and stash together. The bank is the last holder. A sixth
+column counts cards that the case leaves open. Those become a resource only when their holder turns out to have it, so
+that a hand of "9 ?" is one case, and not 715.
+
+A move's effect is read off the engine's table, as the difference between the piles before and after it. Only thefts,
+moves to the stash and discards typed as "?" hide anything, and those are read from the move alone.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
@@ -19,8 +27,13 @@ from catan_lab.forecast.estimate import Floats, IncomeAndRates, corner_earnings,
 from catan_lab.game.position import has_unknown_start
 from catan_lab.races import VARIANTS, Race
 
-# ----------------------------------------------------------------------------
-# Which cards of a game's record one player has seen.
+Ints = NDArray[np.int16]
+
+OPEN = len(RESOURCES)  # the column of the cards that a case leaves open
+_THE_BANK = -1  # as a holder
+MAX_CASES = 300  # games between planners seldom need a quarter as many
+_LEAST_CHANCE = 1e-30  # so that no possible case is lost to rounding, however long the game
+_INCOME_OFFSET = 0.15  # cards a round; trades and thefts bring a player some of what they do not earn
 
 
 class Sight:
@@ -45,12 +58,8 @@ class Sight:
         return not names_a_guess and self._viewer in (None, move.player, move.other)
 
 
-# ----------------------------------------------------------------------------
-# The least and the most that one pile can hold of each resource.
-
-
-class PileBounds:
-    """A pile whose size is known. It starts with the `named` cards, and so many `unknown` ones."""
+class _PileBounds:
+    """The least and the most of each resource in a pile, which starts with `named` cards and `unknown` ones."""
 
     def __init__(self, named: Sequence[int] = NO_CARDS, unknown: int = 0) -> None:
         self.size = sum(named) + unknown
@@ -62,7 +71,7 @@ class PileBounds:
         self.size += sum(gains)
         self.least = [max(0, least + gain) for least, gain in zip(self.least, gains, strict=True)]
         self.most = [most + gain for most, gain in zip(self.most, gains, strict=True)]
-        self._tighten()
+        self.tighten()
 
     def pass_unseen(self, count: int, target: Self | None) -> None:
         """Move cards that were not seen to another pile, or for None to the bank."""
@@ -72,17 +81,17 @@ class PileBounds:
             for resource, (least, most) in enumerate(zip(self.least, self.most, strict=True)):
                 target.least[resource] += max(0, least - left)
                 target.most[resource] += min(most, count)
-            target._tighten()
+            target.tighten()
         self.size = left
         self.least = [max(0, least - count) for least in self.least]
-        self._tighten()
+        self.tighten()
 
     def rule_out(self, resource: int) -> None:
         """Note that the pile has none of a resource."""
         self.most[resource] = 0
-        self._tighten()
+        self.tighten()
 
-    def _tighten(self) -> None:
+    def tighten(self) -> None:
         """Each resource must leave room for the least of the others, and fill what their most cannot."""
         if self.least == self.most:
             return
@@ -92,22 +101,7 @@ class PileBounds:
         self.least = [max(least, most - surplus) for least, most in zip(self.least, self.most, strict=True)]
 
 
-# ----------------------------------------------------------------------------
-# The ways in which the resource cards may be shared out, each with its chance.
-#
-# A *case* gives each holder's cards by resource, with hand and stash together. The bank is the last holder. A sixth
-# column counts cards that the case leaves open. Those become a resource only when their holder turns out to have it,
-# so that a hand of "9 ?" is one case, and not 715.
-
-Ints = NDArray[np.int16]
-
-OPEN = len(RESOURCES)  # the column of the cards that a case leaves open
-THE_BANK = -1  # as a holder
-MAX_CASES = 300  # games between planners seldom need a quarter as many
-_LEAST_CHANCE = 1e-30  # so that no possible case is lost to rounding, however long the game
-
-
-class Totals:
+class _Totals:
     """The cases, as `cases[case, holder, column]`, and their `chances`. It starts with one case."""
 
     def __init__(self, start: Sequence[Sequence[int]]) -> None:
@@ -157,7 +151,7 @@ class Totals:
         has_enough = (lacking.sum(axis=2) <= self.cases[:, :, OPEN]).all(axis=1)
         self._keep(has_enough)
         lacking = lacking[has_enough]
-        lacking_players = lacking[:, :THE_BANK]
+        lacking_players = lacking[:, :_THE_BANK]
         for case, player, resource in np.argwhere(lacking_players).tolist():
             open_cards, needed = int(self.cases[case, player, OPEN]), int(lacking[case, player, resource])
             self.chances[case] *= _chance_of_at_least(needed, open_cards, shares_of(player)[resource])
@@ -197,15 +191,6 @@ def _chance_of_at_least(needed: int, cards: int, share: float) -> float:
     return add_up(comb(cards, hits) * share**hits * (1 - share) ** (cards - hits) for hits in range(needed, cards + 1))
 
 
-# ----------------------------------------------------------------------------
-# Following the resource cards through a game, as one player sees them.
-#
-# A move's effect is read off the engine's table, as the difference between the piles before and after it. Only thefts,
-# moves to the stash and discards typed as "?" hide anything, and those are read from the move alone.
-
-_INCOME_OFFSET = 0.15  # cards a round; trades and thefts bring a player some of what they do not earn
-
-
 def player_earnings(table: BaseGame, player: PlayerState) -> IncomeAndRates:
     return earnings_of(corner_earnings(table.board, len(table.players)), player.settlements, player.cities)
 
@@ -233,7 +218,7 @@ class ResourceCount:
             rows.append([*named, hand.size + stash.size - sum(named)])
         bank = list(start.bank.values())
         rows.append([*NO_CARDS, sum(bank)] if sight.start_has_unknown_cards else [*bank, 0])
-        self.totals = Totals(rows)
+        self.totals = _Totals(rows)
         self._piles = _piles_on(start)
 
     def see(self, move: Move, table: BaseGame) -> None:
@@ -268,11 +253,11 @@ class ResourceCount:
                 if count_after < count_before:  # the stash pays first, so it has run out
                     self.stashes[mover].rule_out(resource)
 
-    def _exchange_with_bank(self, seat_index: int, pile: PileBounds, gains: Counts) -> None:
+    def _exchange_with_bank(self, seat_index: int, pile: _PileBounds, gains: Counts) -> None:
         """In a trade between players, the bank's two parts cancel out."""
         pile.change(gains)
         self.totals.add(seat_index, gains)
-        self.totals.add(THE_BANK, _negated(gains))
+        self.totals.add(_THE_BANK, _negated(gains))
 
     def _see_theft(self, move: Move, victim: int, table: BaseGame) -> None:
         thief = self._seats[move.player]
@@ -300,7 +285,7 @@ class ResourceCount:
         self._exchange_with_bank(seat_index, hand, _negated(cards.counts))
         for _ in range(cards[UNKNOWN]):
             self._fit_totals(table)
-            self.totals.pass_unseen(seat_index, THE_BANK, self._likely_cards(seat_index, from_stash=False))
+            self.totals.pass_unseen(seat_index, _THE_BANK, self._likely_cards(seat_index, from_stash=False))
             hand.pass_unseen(1, None)
 
     def _fit_totals(self, table: BaseGame) -> None:
@@ -337,10 +322,10 @@ class ResourceCount:
         return mean_cards / size
 
 
-def _first_bounds(sight: Sight, name: str, key: str, pile: Mapping[str, int]) -> PileBounds:
+def _first_bounds(sight: Sight, name: str, key: str, pile: Mapping[str, int]) -> _PileBounds:
     part = sight.typed_start(name)
     named = NO_CARDS if part is None else Cards(part.get(key, {})).counts
-    return PileBounds(named, unknown=sum(pile.values()) - sum(named))
+    return _PileBounds(named, unknown=sum(pile.values()) - sum(named))
 
 
 def _piles_on(table: BaseGame) -> list[tuple[Counts, Counts]]:

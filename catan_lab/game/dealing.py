@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from catan_lab._checks import not_none
 from catan_lab.board.building import BANK, DECK
 from catan_lab.board.places import add_up
 from catan_lab.board.resources import RESOURCES, UNKNOWN
@@ -24,14 +23,20 @@ from catan_lab.races import VARIANTS, Race
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
 
-# ----------------------------------------------------------------------------
-# Following the development cards through a game as one player sees them, and dealing the unseen ones.
 
 # The chance that a player keeps a card through a turn in which they could play it, and play no other. The bots keep
 # only a monopoly. People keep more, so no card is ever ruled out.
 _KEPT = {"knight": 0.15, "point": 1.0, "roads": 0.15, "plenty": 0.15, "monopoly": 0.5}
 _MOST_TURNS_COUNTED = 2
 _TURNS_KEPT_AT_START = 1  # for a card of a starting position, whose age nobody gives
+
+# Which cards a stash is likely to hold, chosen in games between planners. Weights further from 1 fit such players more
+# closely, and anyone who stashes otherwise less well.
+_ROUTES = 8  # that a player may be saving for
+_NEXT_ROUTE_WEIGHT = 0.5  # of each route, against the next quicker one
+_MISFIT_WEIGHT = 0.3  # of a route, for each card by which saving for it would give a stash of another size
+_UNNEEDED_WEIGHT = 0.02  # of stashing a card that this route does not need, against one that it does
+_SAME_AGAIN_WEIGHT = 10  # of the resource just stashed, since players seldom split one between hand and stash
 
 
 @dataclass
@@ -136,21 +141,11 @@ def _points_short(table: BaseGame, player: PlayerState) -> int:
     return (table.goal or 0) - (table.points(player) - player.cards["point"])
 
 
-# ----------------------------------------------------------------------------
-# Dealing the resource cards: one of the counted cases, with its open cards named and its stashes filled.
+class _ResourceDealer:
+    """Deals one of the counted cases, with its open cards named and its stashes filled, for one moment of a game.
 
-_RESOURCE_NUMBERS = range(len(RESOURCES))
-
-# Set by trial, in games between planners.
-_ROUTES = 8  # that a player may be saving for
-_NEXT_ROUTE_WEIGHT = 0.5  # of each route, against the next quicker one
-_MISFIT_WEIGHT = 0.3  # of a route, for each card by which saving for it would give a stash of another size
-_UNNEEDED_WEIGHT = 0.02  # of stashing a card that this route does not need, against one that it does
-_SAME_AGAIN_WEIGHT = 10  # of the resource just stashed, since players seldom split one between hand and stash
-
-
-class ResourceDealer:
-    """Deals for one moment of a game. Of the `table` it reads only what everyone can see."""
+    Of the `table` it reads only what everyone can see.
+    """
 
     def __init__(self, count: ResourceCount, table: BaseGame) -> None:
         cases = count.totals.cases
@@ -232,7 +227,7 @@ class _PlayerDealer:
     ) -> list[float]:
         """For the next card of the stash: each resource as a named card from the hand, and then as an open card."""
         named, still_open = [0.0] * len(RESOURCES), [0.0] * len(RESOURCES)
-        for resource in _RESOURCE_NUMBERS:
+        for resource in range(len(RESOURCES)):
             if stash[resource] < self._stash.most[resource]:
                 needed = bill[resource] - stash[resource]
                 movable = hand[resource] - self._hand.least[resource]
@@ -268,10 +263,6 @@ def _pick(weights: Sequence[float], source: random.Random) -> int:
     return source.choices(range(len(weights)), weights)[0]
 
 
-# ----------------------------------------------------------------------------
-# The cards that are hidden from one player, and fresh deals of them.
-
-
 class HiddenCards:
     """What the `viewer` can work out about everyone's cards, after the game's last move.
 
@@ -281,14 +272,13 @@ class HiddenCards:
     """
 
     def __init__(self, game: Game, viewer: str | None) -> None:
-        steps = game._steps()
-        _, start = next(steps)
-        sight = Sight(viewer, game._position)
+        start, sight = game.record.fresh_table(), Sight(viewer, game.record.position)
         self._resources = ResourceCount(start, sight)
         self._development = DevelopmentCount(start, sight)
-        self._dealer: ResourceDealer | None = None
-        for move, table in steps:
-            self.see(not_none(move), table)
+        self._dealer: _ResourceDealer | None = None
+        for move, table in game.record.steps():
+            if move:
+                self.see(move, table)
 
     def see(self, move: Move, table: BaseGame) -> None:
         """Take in the next move, which has just been made on this table."""
@@ -302,6 +292,6 @@ class HiddenCards:
         All piles keep their sizes. The deal depends only on `source` and on what the viewer knows.
         """
         if self._dealer is None:
-            self._dealer = ResourceDealer(self._resources, table)
+            self._dealer = _ResourceDealer(self._resources, table)
         self._dealer.deal(table, source)
         self._development.deal(table, source)

@@ -1,4 +1,8 @@
-"""Filling in the cards that nobody saw drawn or stolen, so that the later moves and a line "red wins" come true."""
+"""Filling in the cards that nobody saw drawn or stolen, so that the later moves and a line "red wins" come true.
+
+The search is best-first. It replays the game under one set of guesses, and where a move fails, it tries changing each
+guess that could be to blame, the latest first. Whichever set gets furthest is improved next.
+"""
 
 import heapq
 from collections import Counter
@@ -14,11 +18,15 @@ from catan_lab.engine.table import Pile
 from catan_lab.errors import CatanError, RuleError
 from catan_lab.races import race_named
 
-# ----------------------------------------------------------------------------
-# The line "red wins": checking it, and dealing the unseen development cards so that it comes true.
+# The search gives up after replaying so many moves: for a file, and for one move that a player is waiting on.
+FILE_WORK = 1_000_000
+MOVE_WORK = 100_000
+_SET_UP_WORK = 50  # what a fresh table counts as, in moves, so that short attempts use up the work too
+
+Change = dict[int, str]  # new cards for some guesses, by the index of their move
 
 
-def confirm(table: BaseGame, claim: Move) -> Move:
+def _confirm(table: BaseGame, claim: Move) -> Move:
     """Give back a claim of a win if it is true, and otherwise say why not."""
     player = table.named[claim.player]
     if table.winner is player:
@@ -128,21 +136,7 @@ def _played_guesses(start: BaseGame, moves: Sequence[Move]) -> tuple[dict[int, s
     return played, unplayed
 
 
-# ----------------------------------------------------------------------------
-# Filling in the cards that nobody saw drawn or stolen, so that the later moves stay legal.
-#
-# The search is best-first. It replays the game under one set of guesses, and where a move fails, it tries changing each
-# guess that could be to blame, the latest first. Whichever set gets furthest is improved next.
-
-# The search gives up after replaying so many moves: for a file, and for one move that a player is waiting on.
-FILE_WORK = 1_000_000
-MOVE_WORK = 100_000
-_SET_UP_WORK = 50  # what a fresh table counts as, in moves, so that short attempts use up the work too; set by trial
-
-Change = dict[int, str]  # new cards for some guesses, by the index of their move
-
-
-class Attempt(NamedTuple):
+class _Attempt(NamedTuple):
     """How far a game got under one set of guesses: the moves made, and the error of the next, if any."""
 
     table: BaseGame
@@ -158,7 +152,7 @@ def with_card(move: Move, card: str) -> Move:
 def make_guessing(table: BaseGame, move: Move, luck: Luck | None = None) -> Move:
     """Make any move. A guess stays if it is possible, and otherwise becomes the likeliest card."""
     if move.kind == "win":
-        return confirm(table, move)
+        return _confirm(table, move)
     if not move.guessed:
         return table.make(move, luck)
     pile = _pile_drawn_from(table, move)
@@ -175,17 +169,17 @@ def _pile_drawn_from(table: BaseGame, move: Move) -> Pile:
     return victim.stash if move.from_stash else victim.hand
 
 
-def _replay(table: BaseGame, moves: Sequence[Move], luck: Luck | None) -> Attempt:
+def _replay(table: BaseGame, moves: Sequence[Move], luck: Luck | None) -> _Attempt:
     made: list[Move] = []
     try:
         for move in moves:
             made.append(make_guessing(table, move, luck))
     except CatanError as error:
-        return Attempt(table, made, error)
-    return Attempt(table, made, None)
+        return _Attempt(table, made, error)
+    return _Attempt(table, made, None)
 
 
-def _changes(fresh: Callable[[], BaseGame], attempt: Attempt, failed: Move) -> Iterator[Change]:
+def _changes(fresh: Callable[[], BaseGame], attempt: _Attempt, failed: Move) -> Iterator[Change]:
     """Other guesses that might let the failed move pass, the most promising first."""
     if failed.kind == "win":
         # A win may take several point cards, which changing one guess at a time would seldom find.
@@ -198,7 +192,7 @@ def _changes(fresh: Callable[[], BaseGame], attempt: Attempt, failed: Move) -> I
         yield {index: card}
 
 
-def _single_changes(attempt: Attempt, failed: Move) -> list[tuple[int, str]]:
+def _single_changes(attempt: _Attempt, failed: Move) -> list[tuple[int, str]]:
     """Each guess that could be to blame, as its move's index, with each other card that it could have been."""
     involved = {failed.player, failed.other, attempt.table.mover.name} - {None}
     wanted = {failed.card, failed.resource, *failed.gives, *failed.gets}
@@ -229,7 +223,7 @@ class _Frontier:
         self._heap: list[tuple[int, int, list[Move], Iterator[Change]]] = []
         self._seen: set[tuple[object, ...]] = set()
 
-    def add(self, attempt: Attempt) -> None:
+    def add(self, attempt: _Attempt) -> None:
         """Keep an attempt, unless an earlier one had the same guesses."""
         guesses = tuple(move.outcome for move in attempt.made if move.guessed)
         if guesses not in self._seen:
@@ -252,7 +246,7 @@ class _Frontier:
         return None
 
 
-def fill_in(fresh: Callable[[], BaseGame], moves: Sequence[Move], work: int, luck: Luck | None = None) -> Attempt:
+def fill_in(fresh: Callable[[], BaseGame], moves: Sequence[Move], work: int, luck: Luck | None = None) -> _Attempt:
     """All the moves, made on a `fresh` table; or else the attempt that got furthest within `work` replayed moves."""
     frontier = _Frontier(fresh, moves)
     best = attempt = _replay(fresh(), moves, luck)

@@ -40,7 +40,7 @@ def headline(game: Game) -> str:
         state = "stopped at the turn limit"
     else:
         state = f"{game.to_move} to move"
-    return f"{VARIANTS[game.variant].title} after {counted(len(game._moves), 'move')}: {state}"
+    return f"{VARIANTS[game.variant].title} after {counted(len(game.record.moves), 'move')}: {state}"
 
 
 class _Before:
@@ -73,7 +73,7 @@ def narrated_steps(game: Game, start: int = 0, viewers: Collection[str] | None =
     Given `viewers`, a sentence names a drawn, stolen or stashed card only if one of those players saw it.
     """
     before = None
-    for move, table, shown in islice(shown_steps(game), max(0, start), None):
+    for move, table, shown in islice(shown_steps(game.record), max(0, start), None):
         if move is None or before is None:
             yield NarratedStep(move, table, shown, table.turn, f"The game begins, and {table.mover.name} is to move.")
         else:
@@ -180,7 +180,7 @@ def turn_table(game: Game) -> pd.DataFrame:
 
     rows_by_turn: dict[int, list[dict[str, Any]]] = {}
     turn = 0
-    for _, table, shown in shown_steps(game):
+    for _, table, shown in shown_steps(game.record):
         # Each move overwrites the rows of the turn in which it was made, so those of the turn's last move remain.
         rows_by_turn[turn] = [{"turn": turn} | _player_row(table, player, shown) for player in table.players]
         turn = table.turn

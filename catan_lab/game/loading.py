@@ -1,37 +1,39 @@
-"""Reading game files."""
+"""Reading game files. `Game.__str__` writes them."""
 
 import re
 import tomllib
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from functools import cache
 from typing import Any, NamedTuple
 
 from catan_lab import _files
 from catan_lab._checks import check_bool, check_int
 from catan_lab.board.board import Board
-from catan_lab.board.resources import UNKNOWN
-from catan_lab.board.rules import OPTIONS, read_options
+from catan_lab.board.resources import UNKNOWN, fold_text
+from catan_lab.board.rules import OPTIONS, Rules, read_options
 from catan_lab.engine.moves import Move
 from catan_lab.errors import CatanError, GameError, ReadError, quote
-from catan_lab.game import unknown
-from catan_lab.game.game import Game
+from catan_lab.game.game import MAX_CHARACTERS, NEWEST_FORMAT, OWN_KEYS, Game
 from catan_lab.game.guesses import FILE_WORK, fill_in, without_idle_claims
 from catan_lab.game.notation import COMMENT, read_move
-from catan_lab.game.saving import (
-    MAX_CHARACTERS,
-    NEWEST_FORMAT,
-    OWN_KEYS,
-    checksum,
-    is_untouched,
-    refuse_stray_settings,
-    respelled,
-    without_signature,
-)
 from catan_lab.game.unknown import Search
 
 _NEEDED = ("format", "variant", "players", "board", "moves")
 _UNKNOWN_CARDS_WORK = 2 * FILE_WORK  # enough for a Regatta of 50 laps that is typed from one seat
 _GAVE_UP = f"the search for the unknown cards stops after replaying {_UNKNOWN_CARDS_WORK:,} moves; name more of them"
+_SIGNATURE = re.compile(r"(?m)^# saved by Catan Lab, [0-9a-f]{8}$")
+
+_POSITION_KEYS = ("turn", "rolled", "robber")
+_SETTINGS_TABLE = re.compile("rules|setting|option|config")
+# Among other notes, as under [result], these more likely tell how the game went.
+_EVERYDAY_WORDS = ("points", "finish")
+# How alike, by difflib's measure, a key must be to pass for a misspelling. Less would refuse more of a
+# writer's own notes, and more would let more slips pass unseen.
+_LIKE_AN_OPTION = 0.85
+_LIKE_A_TABLE = 0.75
+_COMPARED_LETTERS = 40  # keeps a huge key from slowing the comparison
 
 
 class _MoveLine(NamedTuple):
@@ -75,21 +77,20 @@ def read(text: str) -> Game:
     game = _game_before_its_moves(keys)
     lines = _move_lines(keys["moves"])
     moves, read_error = _read_moves(lines, game.players)
-    has_unknown_cards = game._filling or any(UNKNOWN in move.gives for move in moves)
+    has_unknown_cards = game.record.filling or any(UNKNOWN in move.gives for move in moves)
     made, why_illegal = (_play_with_unknown_cards if has_unknown_cards else _play_with_guesses)(game, moves)
     # An illegal move is told first, since it comes before any line that could not be read.
     if fault := why_illegal or read_error:
         raise GameError(f"move {made + 1}, {_where(lines[made], text)}: {fault}", game, made + 1)
-    if not COMMENT.search(without_signature(text)):
-        game._source = checksum(text)
+    if not COMMENT.search(_SIGNATURE.sub("", text)):
+        game.record.loaded_from = zlib.crc32(text.encode())
     return game
 
 
 def _play_with_guesses(game: Game, moves: list[Move]) -> tuple[int, str | None]:
     """Make the moves. Gives how many were legal, and why the next one is not."""
-    found = fill_in(game._fresh_table, moves, FILE_WORK)
-    game._table = found.table
-    game._moves = without_idle_claims(found.made)
+    found = fill_in(game.record.fresh_table, moves, FILE_WORK)
+    game.record.table, game.record.moves = found.table, without_idle_claims(found.made)
     if found.error is None:
         return len(moves), None
     remark = "; no other guess for the ? before it was found to help" if game.guesses else ""
@@ -98,10 +99,10 @@ def _play_with_guesses(game: Game, moves: list[Move]) -> tuple[int, str | None]:
 
 def _play_with_unknown_cards(game: Game, moves: list[Move]) -> tuple[int, str | None]:
     """The same, by the steps that `game.play` takes. So a saved game opens with the guesses that it was played on."""
-    search = Search(game._fresh_table, work=_UNKNOWN_CARDS_WORK)
+    search = Search(work=_UNKNOWN_CARDS_WORK)
     for index, move in enumerate(moves):
         try:
-            unknown.play(game, move, search)
+            game.record, _ = search.play(game.record, move)
         except CatanError as error:
             return index, _GAVE_UP if search.is_exhausted else str(error)
     return len(moves), None
@@ -154,7 +155,7 @@ def _toml(text: str, what: str) -> dict[str, Any]:
 
 def _keys(text: str) -> dict[str, Any]:
     # What the kit itself saved is taken to the letter: its other keys were `game.notes`, whatever they look like.
-    saved = is_untouched(text.rstrip() + "\n")
+    saved = _files.is_signed(text.rstrip().encode() + b"\n", "game")
     keys = _toml(text, "game file") if saved else read_typed_toml(text, "game file", OWN_KEYS)
     if "format" in keys and (version := check_int("format", keys["format"], 1)) > NEWEST_FORMAT:
         raise ReadError(
@@ -165,7 +166,7 @@ def _keys(text: str) -> dict[str, Any]:
             needed = ", ".join(_NEEDED).replace("format", "format = 1")
             raise ReadError(f"the key {key} is missing; a game file has {needed}, above any [table]")
     if not saved:
-        refuse_stray_settings(keys)
+        _refuse_stray_settings(keys)
     if not isinstance(keys["moves"], str):
         raise ReadError('moves must be one text between """ and """, with one move a line')
     return keys
@@ -181,8 +182,84 @@ def _game_before_its_moves(keys: dict[str, Any]) -> Game:
         board=board,
         players=keys["players"],
         rules=read_options(respelled(options, OPTIONS), board),
-        seed=keys["seed"] if "seed" in keys else checksum(keys["board"] + keys["moves"]),
+        seed=keys["seed"] if "seed" in keys else zlib.crc32((keys["board"] + keys["moves"]).encode()),
         position=keys.get("position"),
     )
     game.notes = {key: value for key, value in keys.items() if key not in OWN_KEYS}
     return game
+
+
+def _squashed(key: str) -> str:
+    """A key without its differences of case, hyphens, underscores and spaces."""
+    return re.sub(r"[-_\s]", "", fold_text(key))
+
+
+def _known_as(key: str, known: Iterable[str]) -> str | None:
+    return next((name for name in known if _squashed(name) == _squashed(key)), None)
+
+
+def respelled(table: dict[str, Any], known: Iterable[str]) -> dict[str, Any]:
+    """The table with `hand_limit` for `Hand-Limit`, and so on. Keys that are not known stay as typed."""
+    spellings = {_squashed(name): name for name in known}
+    plain: dict[str, Any] = {}
+    for key, value in table.items():
+        name = spellings.get(_squashed(key), key)
+        if name in plain:
+            raise ReadError(f"the key {name} is given twice, in different letter case or spelling; keep one")
+        plain[name] = value
+    return plain
+
+
+def _refuse_stray_settings(keys: dict[str, Any]) -> None:
+    """Keys of the writer's own are welcome, but not those that look like settings and would change nothing."""
+    for key, value in keys.items():
+        if key in OWN_KEYS:
+            continue
+        if _is_option(key, value) or _known_as(key, _POSITION_KEYS) or _is_settings_table(key, value):
+            raise ReadError(
+                f"{quote(key)} has no effect there; options go under [rules], a position under [position], "
+                "and the seed above any [table]. If it is a note of your own, rename it"
+            )
+
+
+def _is_option(key: str, value: Any) -> bool:
+    """Whether the key names an option, or nearly does and has a value for it: `lap = 1`, but not `finished = true`."""
+    if _known_as(key, OPTIONS):
+        return True
+    option = _nearest(key, OPTIONS, _LIKE_AN_OPTION)
+    if option is None:
+        return False
+    try:
+        Rules(**{option: value})
+    except CatanError:
+        return False
+    return True
+
+
+def _nearest(key: str, known: Iterable[str], likeness: float) -> str | None:
+    matches = get_close_matches(fold_text(key)[:_COMPARED_LETTERS], known, n=1, cutoff=likeness)
+    return matches[0] if matches else None
+
+
+def _is_settings_table(key: str, value: object) -> bool:
+    """Whether a value is or holds a table that, by its name or by its keys, was meant to set something."""
+    for name, table in _tables(key, value):
+        if _SETTINGS_TABLE.search(fold_text(name)) or _nearest(name, ("rules", "position"), _LIKE_A_TABLE):
+            return True
+        settings = [inner for inner in table if _is_option(inner, table[inner]) or _known_as(inner, ["seed"])]
+        has_only_settings = bool(table) and len(settings) == len(table)
+        if has_only_settings or any(fold_text(inner) not in _EVERYDAY_WORDS for inner in settings):
+            return True
+    return False
+
+
+def _tables(key: str, value: object) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Every table in a value, at any depth, with its name."""
+    waiting = [(key, value)]
+    while waiting:
+        name, inner = waiting.pop()
+        if isinstance(inner, dict):
+            yield name, inner
+            waiting += inner.items()
+        elif isinstance(inner, list):
+            waiting += [(name, item) for item in inner]

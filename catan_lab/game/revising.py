@@ -1,8 +1,15 @@
-"""Other guesses for a game's unknown cards, under which the moves so far and one more are legal."""
+"""Other guesses for a game's unknown cards, under which the moves so far and one more are legal.
+
+Development cards are dealt again by `guesses.redeal`. Those of the position count as bought before the first move.
+
+For resource cards, the engine replays the game under the present guesses. Any other guesses would shift each pile's
+counts by a sum of the changes made before that moment. No count may fall below zero, and hands must have the sizes that
+the discards show. That is an integer program, and its cheapest solution changes the fewest cards.
+"""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import sub
 from typing import NamedTuple
 
@@ -10,80 +17,33 @@ import numpy as np
 
 from catan_lab._checks import not_none
 from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, discards
-from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
+from catan_lab.board.resources import RESOURCES, UNKNOWN
 from catan_lab.engine.base_game import BaseGame, racer_at
-from catan_lab.engine.moves import NO_LOOT, Luck, Move
-from catan_lab.engine.table import Pile, holds, pass_cards, player_record, spread
+from catan_lab.engine.moves import NO_LOOT, Move
+from catan_lab.engine.table import Pile, pass_cards, player_record, spread
 from catan_lab.errors import CatanError
-from catan_lab.game import guesses as wins
-from catan_lab.game.guesses import make_guessing, with_card
-from catan_lab.game.position import Filling, Slot, evenly_from
+from catan_lab.game.guesses import redeal, with_card
+from catan_lab.game.position import Filling, Slot
+from catan_lab.game.record import GameRecord, make_filled
 from catan_lab.races import VARIANTS, Race, race_named
-
-# ----------------------------------------------------------------------------
-# Making moves on a table whose unknown cards are filled in with guesses.
-
-FreshTable = Callable[[Filling], BaseGame]  # gives the table before the first move
-
-
-class GuessedGame(NamedTuple):
-    """A game's moves with their guesses, and the table after them. A theft or a purchase holds its own guess."""
-
-    table: BaseGame
-    moves: list[Move]
-    filling: Filling
-
-
-def make_filled(table: BaseGame, move: Move, index: int, filling: Filling, luck: Luck | None = None) -> Move:
-    """Make the move with this index. If its guess is missing or impossible, a new one is put in the `filling`."""
-    if UNKNOWN not in move.gives:
-        return make_guessing(table, move, luck)
-    hand = table.named[move.player].hand
-    guess = filling.get(index)
-    if guess is None or not holds(hand, _with_guess(move.gives, guess)):
-        guess = evenly_from(Counter(hand) - Counter(move.gives), move.gives[UNKNOWN])
-        # What the hand lacks is asked for all the same, so that the engine refuses the move by its true size.
-        guess[RESOURCES[0]] += move.gives[UNKNOWN] - guess.total()
-    table.make(move._replace(gives=_with_guess(move.gives, guess)), None)
-    filling[index] = guess
-    return move
-
-
-def _with_guess(cards: Cards, guess: Mapping[str, int]) -> Cards:
-    return Cards.of(cards[resource] + guess.get(resource, 0) for resource in RESOURCES)
-
-
-def filling_before(index: int, filling: Filling) -> Filling:
-    """A copy with only the guesses for the position, and for the moves before this index."""
-    return {slot: guess for slot, guess in filling.items() if not isinstance(slot, int) or slot < index}
-
-
-def replay(fresh: FreshTable, moves: Sequence[Move], filling: Filling, luck: Luck | None = None) -> GuessedGame:
-    """A separate record of these moves, as far as they are legal with this filling."""
-    kept = filling_before(len(moves), filling)
-    record = GuessedGame(fresh(kept), [], kept)
-    for index, move in enumerate(moves):
-        try:
-            record.moves.append(make_filled(record.table, move, index, kept, luck))
-        except CatanError:
-            break
-    return record
-
-
-def without_guess(move: Move) -> Move:
-    """A move as users see it: "buy ?" for "buy knight?"."""
-    return move._replace(card=None, resource=None) if move.guessed else move
-
-
-# ----------------------------------------------------------------------------
-# A small integer linear program, built up one variable and one condition at a time.
 
 Terms = Mapping[int, int]  # a sum of variables: the factor of each, by its number
 
 _MOST_NODES = 2000  # of the solver's search; a limit on its time would give other guesses on other machines
 
+PileName = tuple[str, str]  # the owner, and "hand" or "stash"
+_THE_BANK: PileName = ("", "bank")
 
-def sum_of(added: Iterable[Terms], subtracted: Iterable[Terms] = ()) -> Terms:
+# A record does not say how much of a step the stash paid, nor when the bank ran short. These are the costs of a card
+# that goes against the likeliest course of things, where changing a guessed card costs 1.
+# Higher costs keep to that course at the price of more changed guesses.
+_ODD_STEP_COST = 3
+_UNPAID_CLAIM_COST = 30
+
+Revision = tuple[list[Move], Filling]  # a record's moves and filling, with new guesses
+
+
+def _sum_of(added: Iterable[Terms], subtracted: Iterable[Terms] = ()) -> Terms:
     factors: dict[int, int] = {}
     for sign, parts in ((1, added), (-1, subtracted)):
         for terms in parts:
@@ -92,7 +52,9 @@ def sum_of(added: Iterable[Terms], subtracted: Iterable[Terms] = ()) -> Terms:
     return {variable: factor for variable, factor in factors.items() if factor}
 
 
-class IntegerProgram:
+class _IntegerProgram:
+    """A small integer linear program, built up one variable and one condition at a time."""
+
     def __init__(self) -> None:
         self._lows: list[int] = []
         self._highs: list[int] = []
@@ -139,11 +101,7 @@ class IntegerProgram:
         return None if result.x is None else [round(value) for value in result.x]
 
 
-# ----------------------------------------------------------------------------
-# Other guesses for the unknown development cards. Those of the position count as bought before the first move.
-
-
-def with_first_purchases(record: GuessedGame) -> list[Move]:
+def with_first_purchases(record: GameRecord) -> list[Move]:
     """The record's moves, after a guessed purchase for each unknown development card of the position."""
     purchases = [
         Move(name, "buy", card=card, guessed=True)
@@ -153,22 +111,20 @@ def with_first_purchases(record: GuessedGame) -> list[Move]:
     return purchases + record.moves
 
 
-def other_development_cards(
-    fresh: FreshTable, record: GuessedGame, refused: Move | None
-) -> tuple[list[Move], Filling] | None:
+def other_development_cards(record: GameRecord, refused: Move | None) -> Revision | None:
     """The record's moves and filling with new guesses, which may let the `refused` move follow. None if none do.
 
     Nobody gets a point card, except for a claim of a win, or when the deck has nothing else.
     """
     moves = with_first_purchases(record)
     first_purchases = len(moves) - len(record.moves)
-    start = fresh(record.filling)
+    start = record.fresh_table(record.filling)
     for purchase in moves[:first_purchases]:
         pass_cards({not_none(purchase.card): 1}, start.named[purchase.player].cards, start.deck)
     # Only a card that is played or seen says anything of the others.
     evidence = [*moves, refused] if refused and not refused.guessed else moves
     claimant = next((move.player for move in evidence if move.kind == "win"), None)
-    dealt = wins.redeal(start, record.table, evidence, claimant)
+    dealt = redeal(start, record.table, evidence, claimant)
     if not dealt or Counter(dealt.values()) - Counter(start.deck):
         return None
     for index, card in dealt.items():
@@ -177,22 +133,6 @@ def other_development_cards(
     for purchase in moves[:first_purchases]:
         at_start.setdefault(purchase.player, Counter())[not_none(purchase.card)] += 1
     return moves[first_purchases:], record.filling | {(name, "cards"): cards for name, cards in at_start.items()}
-
-
-# ----------------------------------------------------------------------------
-# Other guesses for the unknown resource cards, under which the moves so far and one more are legal.
-#
-# The engine replays the game under the present guesses. Any other guesses would shift each pile's counts by a sum of
-# the changes made before that moment. No count may fall below zero, and hands must have the sizes that the discards
-# show. That is an integer program, and its cheapest solution changes the fewest cards.
-
-PileName = tuple[str, str]  # the owner, and "hand" or "stash"
-_THE_BANK: PileName = ("", "bank")
-
-# A record does not say how much of a step the stash paid, nor when the bank ran short. These are the costs of a card
-# that goes against the likeliest course of things, where changing a guessed card costs 1. Set by trial.
-_ODD_STEP_COST = 3
-_UNPAID_CLAIM_COST = 30
 
 
 class Scope(NamedTuple):
@@ -221,13 +161,11 @@ def is_theft(move: Move) -> bool:
     return move.kind == "robber" and move.other is not None and move.resource != NO_LOOT
 
 
-def other_resources(
-    fresh: FreshTable, record: GuessedGame, refused: Move | None, scope: Scope
-) -> tuple[list[Move], Filling] | None:
+def other_resources(record: GameRecord, refused: Move | None, scope: Scope) -> Revision | None:
     """The record's moves and filling with new guesses, which may let the `refused` move follow. None if none do."""
     moves, filling = list(record.moves), dict(record.filling)
     first = _first_free_move(moves, scope.guesses)
-    table = fresh(filling)
+    table = record.fresh_table(filling)
     for index, move in enumerate(moves[:first]):
         make_filled(table, move, index, filling)
     shifts = _Shifts(table, filling, scope.bank_may_run_short)
@@ -263,7 +201,7 @@ class _Shifts:
         self._bank_may_run_short = bank_may_run_short
         self._table = table
         self._filling = filling
-        self._program = IntegerProgram()
+        self._program = _IntegerProgram()
         self._piles: dict[PileName, Pile] = {_THE_BANK: table.bank}
         for player in table.players:
             self._piles[player.name, "hand"] = player.hand
@@ -358,12 +296,12 @@ class _Shifts:
             more = self._program.variable(0, sum(guess.values()) - guessed, cost=1)
             changes[resource] = {more: 1, self._program.variable(0, guessed): -1} if guessed else {more: 1}
             self._shift(resource, changes[resource], source, target)
-        self._program.require(sum_of(changes.values()), 0, 0)
+        self._program.require(_sum_of(changes.values()), 0, 0)
         self._changes[slot] = guess, changes
 
     def _shift(self, resource: str, terms: Terms, source: PileName, target: PileName) -> None:
-        self._shifts[source][resource] = sum_of([self._shifts[source][resource]], [terms])
-        self._shifts[target][resource] = sum_of([self._shifts[target][resource], terms])
+        self._shifts[source][resource] = _sum_of([self._shifts[source][resource]], [terms])
+        self._shifts[target][resource] = _sum_of([self._shifts[target][resource], terms])
         self._shifted |= {source, target}
 
     def _follow_monopoly(self, taker: PileName, resource: str) -> None:
@@ -431,7 +369,7 @@ class _Shifts:
         position = race.position_of(racer_at(self._table, player), player_record(player, 0, openly=False))
         lacking = map(sub, race.advance(position, move).cost, player.hand.values())
         for resource, count in zip(RESOURCES, lacking, strict=True):
-            shift = sum_of(self._shifts[player.name, pile][resource] for pile in ("hand", "stash"))
+            shift = _sum_of(self._shifts[player.name, pile][resource] for pile in ("hand", "stash"))
             self._program.require(shift, low=count - player.stash[resource])
 
     def _require_sizes(self, move: Move) -> None:
@@ -465,7 +403,7 @@ class _Shifts:
             self._program.require(chosen, low=1)
 
     def _size(self, name: PileName) -> tuple[int, Terms]:
-        return sum(self._piles[name].values()), sum_of(self._shifts[name].values())
+        return sum(self._piles[name].values()), _sum_of(self._shifts[name].values())
 
     def _require_size(self, name: PileName, least: int, most: int) -> None:
         size, shift = self._size(name)

@@ -1,12 +1,14 @@
-"""Playing a game with unknown cards, and showing only what is certain of them."""
+"""Playing a game with unknown cards, and showing only what is certain of them.
 
-from __future__ import annotations
+A card is certain if it is there under every filling. The piles' sizes are the engine's. They too can rest on a guess,
+after a monopoly or a step from a stash with unknown cards, so nothing is concluded from such a size.
+"""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from catan_lab._checks import not_none
 from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
@@ -15,50 +17,29 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Luck, Move
 from catan_lab.engine.table import Pile, Player, PlayerState, player_record, spread
 from catan_lab.errors import RuleError
-from catan_lab.game import guesses as wins
+from catan_lab.game import revising
 from catan_lab.game.counting import Sight
 from catan_lab.game.dealing import DevelopmentCount
-from catan_lab.game.guesses import make_guessing, with_card
+from catan_lab.game.guesses import make_guessing, with_card, without_idle_claims
 from catan_lab.game.position import Filling, harmless_card
-from catan_lab.game.revising import (
-    FreshTable,
-    GuessedGame,
-    Scope,
-    claims_of,
-    is_advance,
-    is_theft,
-    lend_cards,
-    make_filled,
-    other_development_cards,
-    other_resources,
-    replay,
-    with_first_purchases,
-    without_guess,
-)
+from catan_lab.game.record import GameRecord, make_filled, without_guess
+from catan_lab.game.revising import Revision, Scope, is_advance, is_theft
 from catan_lab.races import VARIANTS
 
-if TYPE_CHECKING:
-    from catan_lab.game.game import Game
-
-# ----------------------------------------------------------------------------
-# Adding moves to a game with unknown cards, and revising its guesses where a move needs that.
-
-# The quickest first. A usual game has fewer than 40 guesses. Set by trial.
+# The quickest first: a wider scope can mend more, and takes longer to solve. A usual game has fewer than 40 guesses.
 _SCOPES = (
     Scope(40, bank_may_run_short=False),
     Scope(40, bank_may_run_short=True),
     Scope(300, bank_may_run_short=False),
 )
 _ROUNDS = 4  # a move can lack two things, such as a knight that is held and a game that has not ended
-
-Revision = tuple[list[Move], Filling]
+_NO_GUESS_FITS = "no choice for the unknown cards fits the moves so far and this one"
 
 
 class Search:
     """Revises the guesses of one game. It gives up once it has replayed `work` moves, over all calls."""
 
-    def __init__(self, fresh: FreshTable, luck: Luck | None = None, work: float = math.inf) -> None:
-        self._fresh = fresh
+    def __init__(self, luck: Luck | None = None, work: float = math.inf) -> None:
         self._work = work
         self._luck = luck
 
@@ -66,11 +47,15 @@ class Search:
     def is_exhausted(self) -> bool:
         return self._work <= 0
 
-    def extend(self, record: GuessedGame, move: Move) -> tuple[GuessedGame, Move]:
-        """The record with one more move, and that move as it was made. The old record is used up, unless this raises.
+    def play(self, record: GameRecord, move: Move) -> tuple[GameRecord, Move]:
+        """The record with one more move, and that move as it was made. The old one is used up, unless this raises."""
+        try:
+            return self._extend(record, move)
+        except RuleError as error:
+            raise _refusal(record, move, error) from None
 
-        The error is the engine's under the present guesses, so it is not fit to be shown.
-        """
+    def _extend(self, record: GameRecord, move: Move) -> tuple[GameRecord, Move]:
+        """As `play`, but the error is the engine's under the present guesses, so it is not fit to be shown."""
         if move.kind == "buy" and move.guessed:
             move = with_card(move, harmless_card(record.table.deck))
         table = record.table
@@ -84,35 +69,35 @@ class Search:
             record = revised
         else:
             if _may_have_likelier_effect(move, table, had_stash, bank):
-                record = self._if_legal(record, other_resources(self._fresh, record, None, _SCOPES[0]))
+                record = self._if_legal(record, revising.other_resources(record, None, _SCOPES[0]))
         made = record.moves[-1]
         if made.kind == "win":
-            claimed = with_first_purchases(record)
-            if len(wins.without_idle_claims(claimed)) < len(claimed):
+            claimed = revising.with_first_purchases(record)
+            if len(without_idle_claims(claimed)) < len(claimed):
                 record.moves.pop()
         return (self.without_guessed_win(record) if was_open else record), made
 
-    def without_guessed_win(self, record: GuessedGame) -> GuessedGame:
+    def without_guessed_win(self, record: GameRecord) -> GameRecord:
         """Guessed point cards win only when their holder says so, or when the deck leaves no other guess."""
         if record.table.won_by != "points" or any(move.kind == "win" for move in record.moves):
             return record
-        return self._if_legal(record, other_development_cards(self._fresh, record, None))
+        return self._if_legal(record, revising.other_development_cards(record, None))
 
-    def _if_legal(self, record: GuessedGame, revision: Revision | None) -> GuessedGame:
+    def _if_legal(self, record: GameRecord, revision: Revision | None) -> GameRecord:
         """The record with the revised guesses, if its moves are legal with them, and otherwise as it is."""
         if revision is None or self.is_exhausted:
             return record
-        revised = self._replay(*revision)
+        revised = self._replay(record, *revision)
         return revised if len(revised.moves) == len(record.moves) else record
 
-    def _revise(self, record: GuessedGame, move: Move) -> GuessedGame | None:
+    def _revise(self, record: GameRecord, move: Move) -> GameRecord | None:
         moves = [*record.moves, move]
         for _ in range(_ROUNDS):
             if self.is_exhausted:
                 return None
             furthest = None
             for revised_moves, filling in self._revisions(record, refused=moves[len(record.moves)]):
-                attempt = self._replay([*revised_moves, *moves[len(revised_moves) :]], filling)
+                attempt = self._replay(record, [*revised_moves, *moves[len(revised_moves) :]], filling)
                 if len(attempt.moves) == len(moves):
                     return attempt
                 is_new = (attempt.moves, attempt.filling) != (record.moves, record.filling)
@@ -123,33 +108,26 @@ class Search:
             record = furthest
         return None
 
-    def _revisions(self, record: GuessedGame, refused: Move) -> Iterator[Revision]:
+    def _revisions(self, record: GameRecord, refused: Move) -> Iterator[Revision]:
         about_development = refused.kind in ("buy", "play", "win") or record.table.over
-        if about_development and (revision := other_development_cards(self._fresh, record, refused)):
+        if about_development and (revision := revising.other_development_cards(record, refused)):
             yield revision
         guesses = sum(move.guessed for move in record.moves)
         for scope in _SCOPES if guesses > _SCOPES[0].guesses else _SCOPES[:-1]:
-            if revision := other_resources(self._fresh, record, refused, scope):
+            if revision := revising.other_resources(record, refused, scope):
                 yield revision
 
-    def _replay(self, moves: Sequence[Move], filling: Filling) -> GuessedGame:
+    def _replay(self, record: GameRecord, moves: Sequence[Move], filling: Filling) -> GameRecord:
         self._work -= len(moves)
-        return replay(self._fresh, moves, filling, self._luck)
+        return record.replayed(moves, filling, self._luck)
 
 
 def _may_have_likelier_effect(move: Move, table: BaseGame, had_stash: bool, bank_before: Pile) -> bool:
     """Whether a move just made was a step that a stash may have paid, or a roll that the bank could not pay."""
     if move.kind == "roll":
-        claims = claims_of(table, not_none(table.roll))
+        claims = revising.claims_of(table, not_none(table.roll))
         return any(claimed.total() > bank_before[resource] for resource, claimed in claims.items())
     return had_stash and is_advance(table, move)
-
-
-# ----------------------------------------------------------------------------
-# The cards of a game as users are shown them: those that are certain by name, and the rest as "?".
-#
-# A card is certain if it is there under every filling. The piles' sizes are the engine's. They too can rest on a guess,
-# after a monopoly or a step from a stash with unknown cards, so nothing is concluded from such a size.
 
 
 class ShownCards:
@@ -177,7 +155,7 @@ class ShownCards:
         return table.progress(player)
 
 
-class CertainCards(ShownCards):
+class _CertainCards(ShownCards):
     """Follows a game with unknown cards from its `start`. `position` is in its plain form."""
 
     has_unknown_cards = True
@@ -254,15 +232,12 @@ class CertainCards(ShownCards):
 
     def player(self, table: BaseGame, player: PlayerState) -> Player:
         certain = self.stripped(player).cards
-        return (
-            super()
-            .player(table, player)
-            ._replace(
-                hand=_with_rest_unknown(self._hands[player.name], player.hand),
-                stash=_with_rest_unknown(self._stashes[player.name], player.stash),
-                cards=spread(certain | {UNKNOWN: sum(player.cards.values()) - sum(certain.values())}),
-                points=table.points(player) - player.cards["point"] + certain["point"],
-            )
+        guessed = super().player(table, player)
+        return guessed._replace(
+            hand=_with_rest_unknown(self._hands[player.name], player.hand),
+            stash=_with_rest_unknown(self._stashes[player.name], player.stash),
+            cards=spread(certain | {UNKNOWN: sum(player.cards.values()) - sum(certain.values())}),
+            points=table.points(player) - player.cards["point"] + certain["point"],
         )
 
     def score(self, table: BaseGame, player: PlayerState) -> int:
@@ -302,17 +277,9 @@ def _with_rest_unknown(certain: Counter[str], pile: Pile) -> Cards:
     return named.with_unknown(sum(pile.values()) - certain.total())
 
 
-# ----------------------------------------------------------------------------
-# Why a move is refused in a game with unknown cards, told without any guess.
-
-_NO_GUESS_FITS = "no choice for the unknown cards fits the moves so far and this one"
-
-
-def refusal(table: BaseGame, shown: ShownCards, move: Move, error: RuleError) -> RuleError:
-    """The engine's reason on a table with only the certain cards. `table` is a spare copy, and is spoiled.
-
-    `error` is what the engine said under the guesses.
-    """
+def _refusal(record: GameRecord, move: Move, error: RuleError) -> RuleError:
+    """The engine's reason on a table with only the certain cards. `error` is what it said under the guesses."""
+    table, shown = record.replayed(record.moves, record.filling).table, shown_cards(record)  # a table to spoil
     mover = table.named[move.player]
     if move.kind not in table.allowed_kinds(mover) and move.kind != "win":
         return error
@@ -326,7 +293,7 @@ def refusal(table: BaseGame, shown: ShownCards, move: Move, error: RuleError) ->
             return RuleError(f"{cause}: {unknown_piles}, and {_NO_GUESS_FITS}")
         return error
     reason = _reason(table, move) or str(error)
-    lend_cards(table, ALL_RESOURCE_CARDS)
+    revising.lend_cards(table, ALL_RESOURCE_CARDS)
     is_about_cards = move.kind in ("discard", "play", "win") or _reason(table, move) != reason
     if is_about_cards and unknown_piles:
         return RuleError(f"{reason}. That counts only the known cards; {unknown_piles}, and {_NO_GUESS_FITS}")
@@ -381,56 +348,28 @@ def _reason(table: BaseGame, move: Move) -> str | None:
     return None
 
 
-# ----------------------------------------------------------------------------
-# What a `Game` does otherwise when it has unknown cards.
-
-
-def play(game: Game, move: Move, search: Search) -> Move:
-    """Make a move, with other guesses if need be. An illegal move changes nothing."""
-    try:
-        record, made = search.extend(_record_of(game), move)
-    except RuleError as error:
-        spare = replay(game._fresh_table, game._moves, game._filling).table
-        raise refusal(spare, shown_cards(game), move, error) from None
-    game._table, game._moves, game._filling = record
-    return made
-
-
-def drop_guessed_win(game: Game) -> None:
-    """For a game that has just been set up or cut short, which may have lost the "wins" that its guesses served."""
-    game._table, game._moves, game._filling = Search(game._fresh_table).without_guessed_win(_record_of(game))
-
-
-def _record_of(game: Game) -> GuessedGame:
-    return GuessedGame(game._table, game._moves, game._filling)
-
-
-def shown_steps(game: Game) -> Iterator[tuple[Move | None, BaseGame, ShownCards]]:
+def shown_steps(record: GameRecord) -> Iterator[tuple[Move | None, BaseGame, ShownCards]]:
     """One table and its cards as users are shown them, before the first move and after each."""
     shown = ShownCards()
-    for move, table in game._steps():
+    for move, table in record.steps():
         if move:
             shown.see(move, table)
-        elif game._filling:
-            shown = CertainCards(table, game._position)
+        elif record.filling:
+            shown = _CertainCards(table, record.position)
         yield move, table, shown
 
 
-def certain_cards(game: Game) -> ShownCards:
-    """As `shown_cards`, but a guessed purchase or theft shows as "?" too, where `game.player` gives the guess."""
-    if game._filling or not game.guesses:
-        return shown_cards(game)
-    steps = game._steps()
-    _, start = next(steps)
-    shown = CertainCards(start, game._position)
-    for move, table in steps:
-        shown.see(without_guess(not_none(move)), table)
-    return shown
-
-
-def shown_cards(game: Game) -> ShownCards:
+def shown_cards(record: GameRecord) -> ShownCards:
     """The cards after the last move, as users are shown them."""
-    if not game._filling:
+    return certain_cards(record) if record.filling else ShownCards()
+
+
+def certain_cards(record: GameRecord) -> ShownCards:
+    """As `shown_cards`, but a guessed purchase or theft shows as "?" too, where `game.player` gives the guess."""
+    if not record.filling and not any(move.guessed for move in record.moves):
         return ShownCards()
-    *_, (_, _, shown) = shown_steps(game)
+    shown = _CertainCards(record.fresh_table(), record.position)
+    for move, table in record.steps():
+        if move:
+            shown.see(without_guess(move), table)
     return shown

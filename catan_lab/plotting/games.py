@@ -253,7 +253,7 @@ def _add_turn_numbers(island: Map, table: BaseGame, race: Race) -> None:
 
 
 def game_map(game: Game) -> Spec:
-    island, table, variant = island_of(game), game._table, VARIANTS[game.variant]
+    island, table, variant = island_of(game), game.record.table, VARIANTS[game.variant]
     island.paths += _trails(island, table)
     island.pieces += _standing_pieces(island, table)
     for name, colours in zip(_legend_names(game), colours_of(game.players), strict=True):
@@ -293,7 +293,7 @@ def cards(game: Game) -> Spec:
     middle = (len(LEDGER) - 1) / 2
     for index, entry in enumerate(LEDGER):
         centres = [group + _BAR_SPACING * (index - middle) for group in range(len(game.players))]
-        counts = [player.ledger[entry] for player in game._table.players]
+        counts = [player.ledger[entry] for player in game.record.table.players]
         label = _LEDGER_LABELS[entry]
         panel.traces.append(bars(centres, counts, SERIES[index], _BAR_WIDTH, name=label, hoverinfo="y+name"))
     return chart("Cards in and out", [panel])

@@ -260,7 +260,7 @@ class _Recorder:
         self.map = self._island.spec()
         # The event that the race's own kind of move counts as.
         self.race_events = {variant.advance_kind: variant.advance_event} if isinstance(variant, Race) else {}
-        self.columns = (*RESOURCES, UNKNOWN) if game._filling else RESOURCES
+        self.columns = (*RESOURCES, UNKNOWN) if game.record.filling else RESOURCES
         self.pool = _Pool()
         self.frames: list[Frame] = []
         self.progress: list[list[Point]] = [[] for _ in game.players]
@@ -268,7 +268,7 @@ class _Recorder:
         self._blocked = [0] * len(game.players)  # the cards that the robber has cost each player so far
 
     def record(self) -> None:
-        last_number = len(self._game._moves)
+        last_number = len(self._game.record.moves)
         before: BeforeRoll | None = None
         for number, step in enumerate(narrated_steps(self._game)):
             move, table, shown, _, _ = step

@@ -9,6 +9,7 @@ from support.invariants import check_game, random_game, robberies, simple_moves
 
 import catan_lab as cl
 from catan_lab.board.places import CORNERS_OF, SIDES_AT
+from catan_lab.game.game import continued
 from catan_lab.game.notation import read_move
 
 SHORE = ["A1-S1", "A1-S2", "A2-S2", "A2-S3", "A3-S3", "A3-S4", "A3-S5", "B4-S5", "B4-S6", "C5-S6", "C5-S7", "C5-S8"]
@@ -42,8 +43,8 @@ def test_random_play(variant, seed, tmp_path):
         for tile, (_, empty_handed) in robberies(now).items() if now.legal_moves("robber") else ():
             listed += [read_move(f"{now.to_move} robber {tile} steals from {o}", now.players) for o in empty_handed]
         # A dealt start is listed without its tile, as a roll is without its total.
-        if now._table.deals_start:
-            listed += now._branch(at, rules=now.rules.replace(random_starts=False)).legal_moves("start")
+        if now.record.table.deals_start:
+            listed += continued(now, now.seed, now.rules.replace(random_starts=False), at).legal_moves("start")
         for name in {now.to_move or "red", rng.choice(now.players)}:
             for text in simple_moves(now, name):
                 if read_move(f"{name} {text}", now.players) not in listed:

@@ -221,7 +221,7 @@ def test_the_search_in_a_file_has_an_end(monkeypatch):
 
 def bank_ran_short(game):
     short = False
-    for move, (_, table) in zip(game.moves, game._steps(), strict=False):
+    for move, (_, table) in zip(game.moves, game.record.steps(), strict=False):
         claims = claims_of(table, move.roll) if move.kind == "roll" else {}
         short |= any(claimed.total() > table.bank[resource] for resource, claimed in claims.items())
     return short

@@ -58,7 +58,7 @@ def test_random_play_follows_the_graph_and_survives_a_file(variant, seed, tmp_pa
     bots = rng.choices(["random", "random", "sprinter", "builder", "planner"], k=4)
     game = cl.play(variant, bots=bots, board=board, seed=seed, rules=cl.Rules(turn_limit=150, race_on=True, **options))
     check_game(game)
-    for player in game._table.players:
+    for player in game.record.table.players:
         assert all(graph.has_edge(*step) for step in pairwise(tile for _, tile in player.path))
     game.save(tmp_path / "game.toml")
     assert cl.load(tmp_path / "game.toml") == game == pickle.loads(pickle.dumps(game)) == copy.copy(game)

@@ -120,7 +120,7 @@ def test_every_kind_of_moment_has_legal_hints_that_ignore_hidden_cards(variant):
     for at in moments.values():
         now = game.at(at)
         other = pickle.loads(pickle.dumps(now))
-        for player in other._table.players:
+        for player in other.record.table.players:
             if player.name != now.to_move:
                 player.hand |= dict(zip(player.hand, reversed([*player.hand.values()]), strict=True))
         hints, blind = cl.hints(now), cl.hints(other)

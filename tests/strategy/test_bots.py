@@ -14,7 +14,7 @@ from catan_lab.strategy.bots.view import View
 
 
 def view_of(game, name=None):
-    return View(game._table, game._table.named[name or game.to_move], random.Random(1))
+    return View(game.record.table, game.record.table.named[name or game.to_move], random.Random(1))
 
 
 def test_random_is_even_among_kinds_and_then_within():
@@ -33,9 +33,9 @@ def test_what_a_player_cannot_see_changes_no_choice(variant, name):
     for at in range(len(game.moves) // 3, min(400, len(game.moves)), 23 if name == "expert" else 7):
         now = game.at(at)
         other = pickle.loads(pickle.dumps(now))
-        first, second = [player for player in other._table.players if player.name != now.to_move][:2]
+        first, second = [player for player in other.record.table.players if player.name != now.to_move][:2]
         # Swap a card between two opponents' hands, and a development card with the deck.
-        for a, b in ((first.hand, second.hand), (first.cards, other._table.deck)):
+        for a, b in ((first.hand, second.hand), (first.cards, other.record.table.deck)):
             pairs = [(x, y) for x in a for y in b if x != y and a[x] and b[y]]
             for x, y in pairs[:1]:
                 a[x], a[y], b[x], b[y], swaps = a[x] - 1, a[y] + 1, b[x] + 1, b[y] - 1, swaps + 1

@@ -31,5 +31,5 @@ def test_a_car_near_the_finish_is_the_clear_favourite():
         red={"settlements": ["A1-A2-B2", "C1-C2-D1"]},
         blue={"settlements": ["B3-B4-C4", "C4-D3-D4"], "at": "D2"},
     )
-    assert quick_chances(View(game._table, game._table.named["white"], None))["blue"] > 0.9
+    assert quick_chances(View(game.record.table, game.record.table.named["white"], None))["blue"] > 0.9
     assert cl.hints(game, "white").chances["blue"] > 0.9

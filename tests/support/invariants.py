@@ -50,7 +50,7 @@ def longest_road(player):
 def check_game(game):
     """No card appears or vanishes, the pieces obey the rules, and each ledger adds up to the cards held."""
     played = Counter()
-    for move, table in game._steps():
+    for move, table in game.record.steps():
         players = table.players
         for resource in RESOURCES:
             piles = [

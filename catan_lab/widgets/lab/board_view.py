@@ -15,9 +15,8 @@ from catan_lab.board.racer import in_colour, pieces_of
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards, fold_text
 from catan_lab.engine import table
 from catan_lab.errors import ReadError, RuleError
-from catan_lab.game.game import NAMES
+from catan_lab.game.game import MAX_CHARACTERS, NAMES
 from catan_lab.game.history import AWARD_NAMES
-from catan_lab.game.saving import MAX_CHARACTERS
 from catan_lab.plotting import games
 from catan_lab.plotting.island import Map
 from catan_lab.plotting.style import COLOURS

@@ -15,7 +15,7 @@ from jupyter_core.paths import jupyter_data_dir
 
 from catan_lab import _files
 from catan_lab.errors import CatanError
-from catan_lab.game.saving import MAX_CHARACTERS
+from catan_lab.game.game import MAX_CHARACTERS
 from catan_lab.widgets.controls import Action, ButtonRow, Controls, Press, show, write
 from catan_lab.widgets.lab.match import TableState
 from catan_lab.widgets.lab.position import read_position, write_position

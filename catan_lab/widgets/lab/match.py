@@ -16,7 +16,7 @@ from catan_lab.errors import CatanError, RuleError
 from catan_lab.game.game import Game, has_guesses, table_of
 from catan_lab.game.history import narrated_steps
 from catan_lab.game.notation import read_move
-from catan_lab.game.revising import without_guess
+from catan_lab.game.record import without_guess
 from catan_lab.game.unknown import certain_cards
 from catan_lab.strategy.bots.play import BOTS, BotLoop
 from catan_lab.widgets.lab.state import History
@@ -232,7 +232,7 @@ class SeenGame:
         self.card_counts = {player.name: sum(player.cards.values()) for player in table.players}
         self.own: Player | None = None  # with "?" for each card that is only guessed
         if viewer is not None:
-            self.own = certain_cards(game).player(table, table.named[viewer])
+            self.own = certain_cards(game.record).player(table, table.named[viewer])
 
     @cached_property
     def hopeful_table(self) -> BaseGame:

@@ -21,9 +21,8 @@ from catan_lab.engine import table
 from catan_lab.engine import table as awards
 from catan_lab.errors import ReadError, RuleError, quote
 from catan_lab.game.game import NAMES, Game
-from catan_lab.game.loading import read_typed_toml
+from catan_lab.game.loading import read_typed_toml, respelled
 from catan_lab.game.notation import read_card
-from catan_lab.game.saving import respelled
 from catan_lab.races import Race, race_named, races
 
 # ----------------------------------------------------------------------------

@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from catan_lab._checks import not_none
 from catan_lab._progress import UnwantedError, in_background
-from catan_lab.board.board import Board
+from catan_lab.board.board import Board, is_custom
 from catan_lab.board.race_graphs import as_python
 from catan_lab.board.racer import Racer
 from catan_lab.board.rules import GRAPH_KINDS, Rules
-from catan_lab.game.saving import is_custom
 from catan_lab.plotting import results
 from catan_lab.plotting.island import Map
 from catan_lab.plotting.style import Spec

@@ -18,8 +18,7 @@ from catan_lab.board.resources import UNKNOWN
 from catan_lab.engine.moves import Move, without_player
 from catan_lab.errors import CatanError, GameError, ReadError
 from catan_lab.game import loading
-from catan_lab.game.game import table_of
-from catan_lab.game.saving import MAX_CHARACTERS
+from catan_lab.game.game import MAX_CHARACTERS, table_of
 from catan_lab.plotting import charts
 from catan_lab.plotting.replay import drawings
 from catan_lab.plotting.results import expected_panel
