@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import catan_lab as cl
-from catan_lab import _files, _launcher
+from catan_lab import __version__, _files, _launcher
 from catan_lab._checks import check_int
 from catan_lab._display import counted
 from catan_lab._launcher import write_missing
@@ -27,7 +27,6 @@ from catan_lab.board.rules import Rules
 from catan_lab.errors import CatanError, ReadError, quote
 from catan_lab.game.game import has_unknown_cards
 from catan_lab.races import VARIANTS, Race
-from catan_lab.version import __version__
 
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution

@@ -7,6 +7,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
+from catan_lab import __version__
 from catan_lab._checks import check_bool, check_int
 from catan_lab.board.board import Board
 from catan_lab.board.places import CORNERS, NEIGHBOURS, NEXT_CORNERS, SIDES_AT, TILES_AT
@@ -17,7 +18,6 @@ from catan_lab.lessons.answers import AnswerKey, Exercise, OwnQuestion
 from catan_lab.lessons.records import PREDICTION
 from catan_lab.plotting.style import Spec
 from catan_lab.strategy.openings import pips
-from catan_lab.version import __version__
 
 T = TypeVar("T")
 Knobs = Mapping[str, Sequence[Any]]  # each control's label and options

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from catan_lab import __version__
 from catan_lab._checks import check_bool, check_choice, check_type
 from catan_lab.errors import ReadError
 from catan_lab.lessons import answers, records
@@ -17,7 +18,6 @@ from catan_lab.lessons.content import Content, Edition
 from catan_lab.lessons.records import PREDICTION, AnswerRecord, Feedback, Message, Numbers
 from catan_lab.plotting import charts
 from catan_lab.plotting.style import SERIES, Spec, bars
-from catan_lab.version import __version__
 
 if TYPE_CHECKING:
     from catan_lab.widgets.chart import Experiment

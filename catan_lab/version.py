@@ -1,1 +1,0 @@
-from catan_lab import __version__ as __version__
