@@ -15,6 +15,7 @@ dependencies:
   - lazy_loader>=0.4
   - llvmlite>=0.43
   - loky>=3.5
+  - markupsafe>=2.1.2
   - mistune>=3.0
   - nbformat>=5.10.3
   - networkx>=3.6

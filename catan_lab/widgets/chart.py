@@ -1,7 +1,6 @@
 """A live plotly chart, and the lessons' experiment: a few choices, and a chart drawn from fresh dice."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,7 @@ import traitlets
 from catan_lab.plotting import svg
 from catan_lab.plotting.style import CONFIG, Spec
 from catan_lab.widgets import controls
-from catan_lab.widgets.controls import write
 from catan_lab.widgets.surface import KeepsHearing, Surface, script
-
-# ----------------------------------------------------------------------------
-# A plotly chart that takes the width that it is given, and shows one spec after another.
 
 _CLEAR = "rgba(0, 0, 0, 0)"  # the style sheet gives the theme's colours to the paper, the grid and the texts
 # Plotly answers a new height by fixing the width too, at whatever it then is.
@@ -26,20 +21,24 @@ class _PatientFigure(KeepsHearing, go.FigureWidget):  # type: ignore[misc]
     """A small script stands in for plotly's, and loads it only once the chart is drawn and can hear of changes."""
 
     _esm = script("chart.js")
-    _plotly_script = traitlets.Unicode(str(go.FigureWidget._esm)).tag(sync=True)
+    _plotly_script = traitlets.Unicode(str(go.FigureWidget._esm)).tag(sync=True)  # noqa: SLF001 (no public way)
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec["data"], _layout(spec))
+        self._config: Spec = self._config | CONFIG | {"responsive": True}
 
 
 class Chart:
-    """A `FigureWidget` brings 5 MB of script, so one serves for all of a view's charts.
+    """A plotly chart that takes the width that it is given, and shows one spec after another.
 
-    It must stay in one box: once a drawing of it has been removed from the page, plotly updates no later one.
+    A `FigureWidget` brings 5 MB of script, so one serves for all of a view's charts. It must stay in one box:
+    once a drawing of it has been removed from the page, plotly updates no later one.
     """
 
-    def __init__(self, spec: Spec, on_click: Callable[[int], None] | None = None) -> None:
+    def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._on_click = on_click
-        self.widget = _PatientFigure(spec["data"], _layout(spec))
-        self.widget._config = self.widget._config | CONFIG | {"responsive": True}  # plotly has no public way
+        self._on_click: Callable[[int], None] | None = None
+        self.widget = _PatientFigure(spec)
         self._listen()
 
     def show(self, spec: Spec, on_click: Callable[[int], None] | None = None) -> None:
@@ -72,10 +71,6 @@ def _layout(spec: Spec) -> Spec:
     return layout | look | {"autosize": True, "dragmode": False}
 
 
-# ----------------------------------------------------------------------------
-# A lesson's widget: a few choices, and a chart drawn from fresh dice.
-
-
 class Experiment(Surface):
     """`knobs` has each control's label and options. `chart` takes a random generator and the chosen options.
 
@@ -89,13 +84,10 @@ class Experiment(Surface):
         self._knobs = knobs
         self._make_chart = chart
         self._rng = np.random.default_rng()
-        self._chosen = {label: options[0] for label, options in knobs.items()}
+        make = self._controls
+        self._choices = {label: make.choice(label, options, lambda _: self._run()) for label, options in knobs.items()}
         self._spec = self._fresh_chart() if opening is None else opening
         self._chart = Chart(self._spec)
-        make = self._controls
-        self._choices = {
-            label: make.choice(label, options, partial(self._set, label)) for label, options in knobs.items()
-        }
         self._message = make.html(look="hidden")
         self.children = (
             self._link,
@@ -104,23 +96,19 @@ class Experiment(Surface):
             make.column(self._chart.widget, self._message, look="experiment"),
         )
 
-    def _set(self, label: str, option: object) -> None:
-        self._chosen[label] = option
-        self._run()
-
     def _fresh_chart(self) -> Spec:
-        return self._make_chart(self._rng, *self._chosen.values())
+        return self._make_chart(self._rng, *(choice.value for choice in self._choices.values()))
 
     def _run(self) -> None:
         self._spec = self._fresh_chart()
 
     def _draw(self) -> bool:
         self._chart.show(self._spec)
-        write(self._message, self._notice)
+        controls.write(self._message, self._notice)
         return False
 
     def _still(self) -> str:
         return svg.render(self._spec)
 
     def __repr__(self) -> str:
-        return f"<Experiment: {', '.join(f'{label} {value}' for label, value in self._chosen.items())}>"
+        return f"<Experiment: {', '.join(f'{label} {choice.value}' for label, choice in self._choices.items())}>"

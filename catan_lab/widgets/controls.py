@@ -1,61 +1,51 @@
-"""Standard ipywidgets, wired so that every change goes through one function, and the HTML that they show."""
+"""Standard ipywidgets, wired so that every change goes through one function, and the HTML that they show.
+
+A plain `str` is always escaped; only `Markup` goes in as it is.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from html import escape
 from typing import Any, NamedTuple
 
 import ipywidgets
+from markupsafe import Markup, escape
 
 from catan_lab._files import decode_text
 from catan_lab.errors import LimitError, ReadError
 
-# ----------------------------------------------------------------------------
-# The HTML of texts and tables. A plain `str` is always escaped; only `Html` goes in as it is.
+Action = Callable[..., "str | None"]  # it may give a notice for the user
 
 
-class Html(str):
-    """Markup that is safe."""
-
-
-def join(parts: Iterable[object]) -> Html:
+def join(parts: Iterable[object]) -> Markup:
     """Parts that are None are left out."""
-    return Html("".join(part if isinstance(part, Html) else escape(str(part)) for part in parts if part is not None))
+    return Markup().join(escape(part) for part in parts if part is not None)
 
 
-def tag(name: str, *children: object, **attributes: object) -> Html:
+def tag(name: str, *children: object, **attributes: object) -> Markup:
     """An `_` in an attribute's name stands for `-`, or at its end for nothing."""
-    written = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{escape(str(value))}"' for key, value in attributes.items()
-    )
-    return Html(f"<{name}{written}>{join(children)}</{name}>")
+    written = "".join(f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"' for key, value in attributes.items())
+    return Markup(f"<{name}{written}>{join(children)}</{name}>")
 
 
-def note(*children: object) -> Html:
+def note(*children: object) -> Markup:
     """A line of help."""
     return tag("p", *children, class_="note")
 
 
-def answer(*children: object) -> Html:
+def answer(*children: object) -> Markup:
     """A line that stands out."""
     return tag("p", *children, class_="answer")
 
 
-def table(head: Iterable[object], rows: Iterable[Iterable[object]]) -> Html:
+def table(head: Iterable[object], rows: Iterable[Iterable[object]]) -> Markup:
     body = (tag("tr", *(tag("td", cell) for cell in cells)) for cells in rows)
     return tag("table", tag("tbody", tag("tr", *(tag("th", cell) for cell in head)), *body))
 
 
-def swatch(colour: str) -> Html:
+def swatch(colour: str) -> Markup:
     return tag("span", class_="swatch", style=f"background: {colour}")
-
-
-# ----------------------------------------------------------------------------
-# Standard ipywidgets, wired so that every change goes through one function.
-
-Action = Callable[..., "str | None"]  # it may give a notice for the user
 
 
 def set_class(widget: Any, name: str, wanted: bool) -> None:
@@ -83,6 +73,10 @@ def read_whole_number(what: str, text: str) -> int | None:
         return int(text)
     except ValueError:
         raise ReadError(f"{what} must be a whole number, or left empty") from None
+
+
+def _only_redraw(_value: object) -> None:
+    """The action of a widget that holds its value itself, for the next drawing to read."""
 
 
 class Controls:
@@ -120,20 +114,20 @@ class Controls:
         button.on_click(lambda _: self.act(action, *arguments))
         return button
 
-    def field(self, kind: type, label: str, action: Action, look: str = "", **settings: Any) -> Any:
+    def field(self, kind: type, label: str, action: Action, **settings: Any) -> Any:
         """A widget whose new value is given to `action`."""
-        widget = self.make(kind, look, description=label, **settings)
+        widget = self.make(kind, description=label, **settings)
         widget.observe(lambda change: self.act(action, change["new"]), "value")
         return widget
 
-    def choice(self, label: str, options: Mapping[str, Any] | Iterable[Any], action: Action, look: str = "") -> Any:
-        """A row of buttons, of which one is pressed."""
-        return self.field(ipywidgets.ToggleButtons, label, action, look, options=_options(options))
+    def choice(self, label: str, options: Iterable[Any], action: Action = _only_redraw) -> Any:
+        """A row of buttons, of which one is pressed. The options may be a dict, by label."""
+        return self.field(ipywidgets.ToggleButtons, label, action, options=_options(options))
 
-    def menu(self, label: str, options: Mapping[str, Any] | Iterable[Any], action: Action, **settings: Any) -> Any:
+    def menu(self, label: str, options: Iterable[Any], action: Action = _only_redraw, **settings: Any) -> Any:
         return self.field(ipywidgets.Dropdown, label, action, options=_options(options), **settings)
 
-    def number(self, label: str, action: Action, look: str = "") -> Any:
+    def number(self, label: str, action: Action) -> Any:
         """`action` gets a whole number. ipywidgets' `IntText` would drop the point of "1.5", and give 15."""
 
         def take(number: float) -> str | None:
@@ -141,11 +135,11 @@ class Controls:
                 raise ReadError(f"{number} is not a whole number; type one, such as 2")
             return action(int(number))
 
-        return self.field(ipywidgets.FloatText, label, take, look, step=1)
+        return self.field(ipywidgets.FloatText, label, take, step=1)
 
-    def text(self, label: str, action: Action, placeholder: str = "", look: str = "") -> Any:
+    def text(self, label: str, action: Action, placeholder: str) -> Any:
         """Enter, or leaving the box, applies what was typed."""
-        return self.field(ipywidgets.Text, label, action, look, placeholder=placeholder, continuous_update=False)
+        return self.field(ipywidgets.Text, label, action, placeholder=placeholder, continuous_update=False)
 
     def tick_box(self, label: str, action: Action) -> Any:
         return self.field(ipywidgets.Checkbox, label, action, indent=False)
@@ -165,7 +159,7 @@ class Controls:
         return widget
 
 
-def _options(options: Mapping[str, Any] | Iterable[Any]) -> list[tuple[str, Any]]:
+def _options(options: Iterable[Any]) -> list[tuple[str, Any]]:
     return list(options.items()) if isinstance(options, Mapping) else [(str(option), option) for option in options]
 
 
@@ -191,16 +185,15 @@ class ButtonRow:
 
     _LOOKS = ("main", "pressed", "repeats")
 
-    def __init__(self, controls: Controls, label: str = "", look: str = "") -> None:
-        self._controls = controls
+    def __init__(self, make: Controls, label: str = "", look: str = "") -> None:
+        self._make = make
         self._presses: Sequence[Press] = ()
         self._buttons: list[Any] = []
-        self.widget = controls.row(*([controls.label(label)] if label else []), look=look)
+        self.widget = make.row(*([make.label(label)] if label else []), look=look)
 
     def show(self, presses: Sequence[Press]) -> None:
         self._presses = presses
-        count = len(self._buttons)
-        added = [self._controls.button("", partial(self._press, at)) for at in range(count, len(presses))]
+        added = [self._make.button("", self._press, at) for at in range(len(self._buttons), len(presses))]
         self._buttons += added
         for button, press in zip(self._buttons, presses, strict=False):
             with button.hold_sync():
@@ -222,10 +215,9 @@ class ButtonRow:
 class Confirmation:
     """Asks before something is lost. It has a row of its own, so that it never appears under the pointer."""
 
-    def __init__(self, controls: Controls) -> None:
-        self._text = controls.html()
-        self._buttons = ButtonRow(controls)
-        self.widget = controls.column(self._text, self._buttons.widget, look="question hidden")
+    def __init__(self, make: Controls) -> None:
+        self._text, self._buttons = make.html(), ButtonRow(make)
+        self.widget = make.column(self._text, self._buttons.widget, look="question hidden")
 
     def ask(self, text: str, yes: str, action: Action) -> None:
         def agree() -> str | None:

@@ -21,11 +21,13 @@ from catan_lab.plotting.island import Map
 from catan_lab.plotting.maps import racer_and_edits
 from catan_lab.widgets.surface import KeepsHearing, LeavesPicture, script
 
-# ----------------------------------------------------------------------------
-# The map as a small SVG widget, on which places take clicks.
-
 SCALE = 70  # pixels from one tile's centre to the next, before the map is fitted to its room
 _KIND_OF_PLACE = dict.fromkeys(TILES, "tile") | dict.fromkeys(SIDES, "side") | dict.fromkeys(CORNERS, "corner")
+_KINDS: dict[str, tuple[Sequence[str], Callable[[object], str]]] = {
+    "tiles": (TILES, read_tile),
+    "sides": (SIDES, read_side),
+    "corners": (CORNERS, read_corner),
+}
 
 
 class Target(NamedTuple):
@@ -68,20 +70,22 @@ class ClickableMap(KeepsHearing, anywidget.AnyWidget):
 
 
 class LabMap(ClickableMap):
-    """The map of one of the lab's views."""
+    """The map of one of the lab's views. `show` is kept from the picker, whose methods users see."""
 
     def show(self, island: Map, targets: Targets) -> None:
         self._draw(island, targets)
 
 
-# ----------------------------------------------------------------------------
-# The map as an input, for explorers of one's own.
+def racer_map(racer: Racer) -> Map:
+    """The racer's pieces, and how the races differ from the usual ones."""
+    return racer_and_edits(racer, True, SCALE)
 
-_KINDS: dict[str, tuple[Sequence[str], Callable[[object], str]]] = {
-    "tiles": (TILES, read_tile),
-    "sides": (SIDES, read_side),
-    "corners": (CORNERS, read_corner),
-}
+
+def game_map(game: Game) -> Map:
+    """All that lies openly on the board."""
+    island = games.island_of(game, SCALE)
+    island.pieces += games.pieces(island, table_of(game))
+    return island
 
 
 class MapPicker(LeavesPicture, ClickableMap, ipywidgets.ValueWidget):  # type: ignore[misc]
@@ -161,15 +165,3 @@ def map_picker(subject: Board | Racer | Game, kind: str = "tiles") -> MapPicker:
     if isinstance(subject, Board | Racer):
         return MapPicker(racer_map(subject if isinstance(subject, Racer) else Racer(subject)), kind)
     raise ReadError(f"the map picker shows a board, a racer or a game, not {quote(subject)}")
-
-
-def racer_map(racer: Racer) -> Map:
-    """The racer's pieces, and how the races differ from the usual ones."""
-    return racer_and_edits(racer, True, SCALE)
-
-
-def game_map(game: Game) -> Map:
-    """All that lies openly on the board."""
-    island = games.island_of(game, SCALE)
-    island.pieces += games.pieces(island, table_of(game))
-    return island

@@ -14,12 +14,11 @@ from catan_lab._files import asset
 from catan_lab.errors import CatanError
 from catan_lab.widgets.controls import Action, Controls
 
-# ----------------------------------------------------------------------------
-# What a widget leaves in its cell, for when no kernel is behind it.
+_UNCHANGING = ("_esm", "_css", "_plotly_script")  # the scripts and styles, which no widget has to catch up on
 
 
 class LeavesPicture:
-    """For a widget that leaves a picture of itself, and a line that says how to bring it to life."""
+    """For a widget that leaves its picture in the cell, for when no kernel is behind it, and a line on reviving it."""
 
     _noun = "widget"  # as in "To use the widget, run this cell."
 
@@ -41,19 +40,13 @@ class LeavesPicture:
         display({"text/html": f'<p class="catan-run-me"><em>{line}</em></p>'}, raw=True)
 
 
-# ----------------------------------------------------------------------------
-# The kernel's side of hearing.js, which keeps an anywidget working after a slow start.
-
-_UNCHANGING = ("_esm", "_css", "_plotly_script")
-
-
 def script(name: str) -> str:
     """A widget's script, which may call `keepHearing`."""
     return asset(__package__, "hearing.js") + asset(__package__, name)
 
 
 class KeepsHearing(traitlets.HasTraits):
-    """For an anywidget whose script calls `keepHearing`."""
+    """The kernel's side of hearing.js, which keeps an anywidget working after a slow start."""
 
     _own_id = traitlets.Unicode().tag(sync=True)
     _catch_ups = traitlets.Int().tag(sync=True)
@@ -69,10 +62,6 @@ class KeepsHearing(traitlets.HasTraits):
             return
         self.send_state([key for key in self.keys if key not in _UNCHANGING])
         self._catch_ups += 1
-
-
-# ----------------------------------------------------------------------------
-# The box that holds a lab or an experiment, and the way from a click to the next screen.
 
 
 def error_message(error: Exception) -> str:
@@ -106,9 +95,6 @@ class Surface(LeavesPicture, ipywidgets.VBox):  # type: ignore[misc]
         self._link = PageLink(_dom_classes=["hidden"])
         self._link.on_msg(lambda _widget, message, _buffers: self._hear(message))
 
-    def _hear(self, message: Any) -> None:
-        self._answer_poll()
-
     def _draw(self) -> bool:
         """Set the widgets, and tell whether answers are still to come."""
         raise NotImplementedError
@@ -122,8 +108,7 @@ class Surface(LeavesPicture, ipywidgets.VBox):  # type: ignore[misc]
             if self._is_drawing:  # it was not the user who changed this widget
                 return
             try:
-                notice = action(*arguments)
-                self._notice, self._is_refusal = ("" if notice is None else notice), False
+                self._notice, self._is_refusal = action(*arguments) or "", False
             except Exception as error:
                 self._notice, self._is_refusal = error_message(error), True
             self._redraw("actions")
@@ -137,7 +122,8 @@ class Surface(LeavesPicture, ipywidgets.VBox):  # type: ignore[misc]
                 self._is_drawing = False
             self._tell_page(is_busy, counter)
 
-    def _answer_poll(self) -> None:
+    def _hear(self, message: Any) -> None:
+        """Answer the page, which asks for news."""
         with self._lock:
             if self._has_news():
                 self._redraw("polls")

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import ipywidgets
+from markupsafe import Markup
 
 from catan_lab.board.board import Board
 from catan_lab.board.building import FEWEST_PLAYERS, MOST_PLAYERS, NOUN
@@ -54,7 +55,7 @@ class Page:
         return None
 
 
-def card_heading(kind: str) -> controls.Html:
+def card_heading(kind: str) -> Markup:
     if kind == UNKNOWN:
         return controls.join(["unknown"])
     return controls.join([controls.swatch(COLOURS[kind][0]) if kind in COLOURS else None, kind])

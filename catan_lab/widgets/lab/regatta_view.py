@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import ipywidgets
+from markupsafe import Markup
 
 from catan_lab.board.places import CORNERS, SEA, position
 from catan_lab.board.racer import Racer, pieces_of, read_builds
@@ -223,7 +224,7 @@ class RegattaView(LabView):
         label = f"{'city' if corner in self.racer.settlements else 'settlement'} {corner}: {figure}"
         return Press(label, partial(self.click, corner), "pressed" if corner == self._corner else "")
 
-    def _saving_sentence(self) -> controls.Html:
+    def _saving_sentence(self) -> Markup:
         if not self.builds and None not in self._site_savings().values() and not self._best_sites():
             return controls.note("From here, no building saves much. Click a marked corner for its figure.")
         if not self.builds:

@@ -8,6 +8,8 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from markupsafe import Markup
+
 from catan_lab.board.places import LAND, NORTH, SIDES, Tiles
 from catan_lab.board.racer import Racer, pieces_of
 from catan_lab.errors import RuleError
@@ -256,7 +258,7 @@ class RouteView(LabView):
         write(self._chart_note, controls.note(caption))
         return screen._replace(chart=ranking.chart, on_chart_click=partial(self._draw_ranked, ranking))
 
-    def _route_table(self, routes: dict[str, Route | None], times: dict[str, Distribution | None]) -> controls.Html:
+    def _route_table(self, routes: dict[str, Route | None], times: dict[str, Distribution | None]) -> Markup:
         rows = []
         for name, route in routes.items():
             label = controls.tag("span", controls.swatch(SERIES[_LOOKS.index(name)]), name, class_="name")
@@ -275,7 +277,7 @@ class RouteView(LabView):
             presses.append(Press(f"pin {name}", pin))
         return presses + [Press(f"remove pin {at}", partial(self._unpin, pin)) for at, pin in enumerate(self.pins, 1)]
 
-    def _road_sentence(self, paved: _Quickest | None) -> controls.Html | None:
+    def _road_sentence(self, paved: _Quickest | None) -> Markup | None:
         side, racer = self.side, self.racer
         if side is None:
             return None

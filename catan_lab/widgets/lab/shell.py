@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets
+from markupsafe import Markup
 
 from catan_lab._checks import check_bool, check_choice
 from catan_lab.board.board import Board
@@ -208,7 +209,7 @@ class Lab(Surface):
         self._recovery.draw()
         return self._answers.end()
 
-    def _notice_line(self, prompt: str) -> controls.Html:
+    def _notice_line(self, prompt: str) -> Markup:
         """Why the last click was refused, or what went wrong with the screen; or else what to do next."""
         if self._is_refusal:
             text, is_error = self._notice, True

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets
+from markupsafe import Markup
 
 from catan_lab import _files
 from catan_lab._checks import not_none
@@ -36,16 +37,16 @@ from catan_lab.widgets.lab.state import CHART_SIZE, LabState
 # ----------------------------------------------------------------------------
 # What is always in sight at the table: the standings, the dice, the viewer's cards and the log.
 
-_DRAWINGS = {name: controls.Html(drawing) for name, drawing in drawings().items()}
+_DRAWINGS = {name: Markup(drawing) for name, drawing in drawings().items()}
 _MOST_CARDS_DRAWN = 4  # of one kind; the number beside them says how many there are
 
 
-def player_label(players: tuple[str, ...], name: str, is_bold: bool = False) -> controls.Html:
+def player_label(players: tuple[str, ...], name: str, is_bold: bool = False) -> Markup:
     fill = colours_of(players)[players.index(name)].fill
     return controls.join([controls.swatch(fill), controls.tag("b" if is_bold else "span", name, class_="name")])
 
 
-def standings(now: Moment, sight: SeenGame, chances: Mapping[str, str]) -> controls.Html:
+def standings(now: Moment, sight: SeenGame, chances: Mapping[str, str]) -> Markup:
     """What all can see of each player. `chances` adds a column, if it is not empty."""
     game = now.game
     variant = VARIANTS[game.variant]
@@ -68,7 +69,7 @@ def standings(now: Moment, sight: SeenGame, chances: Mapping[str, str]) -> contr
     return controls.table(rows[0], (row.values() for row in rows))
 
 
-def dice(now: Moment) -> controls.Html:
+def dice(now: Moment) -> Markup:
     """The last roll. A game records only the total, so the two dice are the most even pair that makes it."""
     last = next((move for move in reversed(now.game.moves) if move.kind == "roll"), None)
     if last is None or last.roll is None:
@@ -79,7 +80,7 @@ def dice(now: Moment) -> controls.Html:
     return controls.tag("p", pair, f" {last.player} rolled ", controls.tag("b", last.roll))
 
 
-def own_cards(sight: SeenGame) -> controls.Html | None:
+def own_cards(sight: SeenGame) -> Markup | None:
     """The viewer's piles, as pictures. A card that is only guessed lies face down."""
     own = sight.own
     if own is None:
@@ -98,12 +99,12 @@ def own_cards(sight: SeenGame) -> controls.Html | None:
     return controls.join(rows)
 
 
-def _some_cards(kind: str, count: int) -> controls.Html:
+def _some_cards(kind: str, count: int) -> Markup:
     pictures = controls.tag("span", *[_DRAWINGS[kind]] * min(count, _MOST_CARDS_DRAWN), class_="picture fanned")
     return controls.tag("span", pictures, f" {count} {'unknown' if kind == UNKNOWN else kind}", class_="pile")
 
 
-def log(now: Moment, sight: SeenGame) -> controls.Html:
+def log(now: Moment, sight: SeenGame) -> Markup:
     lines = list(sight.log)
     if now.refused:
         lines.insert(0, f"{now.refused[-1].other} declines {now.refused[-1].player}'s offer.")
