@@ -13,7 +13,7 @@ from catan_lab._intervals import Estimate, Sample, rate_difference_of
 from catan_lab._tables import RoundedFrame
 from catan_lab.board.building import discards
 from catan_lab.board.places import add_up
-from catan_lab.board.resources import NO_CARDS, RESOURCES, cards_of, fold_text
+from catan_lab.board.resources import fold_text
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import NO_LOOT, Move, stream, without_player
 from catan_lab.engine.table import holds
@@ -32,7 +32,7 @@ from catan_lab.strategy.chances import (
     read_games,
     why_cards_are_needed,
 )
-from catan_lab.strategy.play_outs import BATCH, Choice, Effort, Line, Outcome, PlayOuts, line_wins, winning_line
+from catan_lab.strategy.play_outs import BATCH, Choice, Effort, Outcome, PlayOuts, line_wins, winning_line
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -97,21 +97,13 @@ def _discards(planner: Planner) -> Iterator[Move]:
     for spared in RESOURCE_NUMBERS:
         others = [0 if resource == spared else held for resource, held in enumerate(hand)]
         if sum(others) >= owed:
-            lost = planner.worth().least_useful(others, owed)
-            yield Move(planner.view.name, "discard", gives=cards_of(tuple(lost)))
+            yield planner.discard(others)
 
 
 def card_moves(planner: Planner) -> list[Move]:
     """Playing each development card in its likeliest ways, and buying one."""
-    view, worth = planner.view, planner.worth()
-
-    def gain(move: Move) -> float:
-        if move.resource:
-            resource = RESOURCES.index(move.resource)
-            return planner.held_by_rivals(resource) * worth.of(resource, planner.hand[resource] + 1)
-        return worth.trade_gain(planner.hand, NO_CARDS, move.gets.counts)
-
-    plays = sorted(view.legal_moves("play"), key=gain, reverse=True)
+    view = planner.view
+    plays = sorted(view.legal_moves("play"), key=planner.worth_of_cards_won, reverse=True)
     moves = []
     for card in dict.fromkeys(move.card for move in plays):
         ways = [move for move in plays if move.card == card]
@@ -147,11 +139,11 @@ def _some_deals(play_outs: PlayOuts) -> list[BaseGame]:
     return [play_outs.deal(f"choices {number}") for number in range(_DEALS)]
 
 
-def _line_now(table: BaseGame) -> Line | None:
+def _line_now(table: BaseGame) -> Choice | None:
     return winning_line(table) if table.rolled and not table.due else None
 
 
-def sure_win(game: Game, player: str) -> Line | None:
+def sure_win(game: Game, player: str) -> Choice | None:
     """The moves with which the player whose turn it is wins now, on every deal that was tried."""
     play_outs = PlayOuts(table_of(game), HiddenCards(game, player), player, seed=0)
     line = _line_now(play_outs.deal("choices"))

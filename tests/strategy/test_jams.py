@@ -7,7 +7,7 @@ import pytest
 import catan_lab as cl
 from catan_lab.engine.moves import Luck
 from catan_lab.game.game import table_of
-from catan_lab.strategy.bots.follower import seat_followers
+from catan_lab.strategy.play_outs import seat_followers
 
 CROSSING = cl.Rules(discount="crossing")
 FREE_CYCLES = [["A1", "A2"], ["B2", "B3", "C3"], ["A1", "A2", "A3", "B3", "B2"], ["D2", "D3"]]

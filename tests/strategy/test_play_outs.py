@@ -14,9 +14,8 @@ import catan_lab as cl
 from catan_lab.board.resources import WAYS
 from catan_lab.engine.moves import Luck
 from catan_lab.game.game import continued, table_of
-from catan_lab.strategy.bots.follower import seat_followers
 from catan_lab.strategy.bots.play import run
-from catan_lab.strategy.play_outs import BATCH, SpreadDraws, SpreadLuck, winning_line
+from catan_lab.strategy.play_outs import BATCH, SpreadDraws, SpreadLuck, seat_followers, winning_line
 
 RACES = ["rally", "regatta"]
 

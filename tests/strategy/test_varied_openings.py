@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 import catan_lab as cl
-from catan_lab.strategy.bots.planner import StrictPlanner, draw_near_best
+from catan_lab.strategy.bots.planner import StrictPlanner
+from catan_lab.strategy.bots.sprinter import draw_near_best
 
 FIRST_TURN_ONLY = cl.Rules(turn_limit=1)
 

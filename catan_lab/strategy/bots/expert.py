@@ -15,8 +15,9 @@ from catan_lab.engine.table import Player, PlayerState
 from catan_lab.errors import LimitError
 from catan_lab.forecast.estimate import RESOURCE_NUMBERS
 from catan_lab.races import RacePosition, race_named, races
-from catan_lab.strategy.bots.planner import Planner, StrictPlanner, draw_near_best
+from catan_lab.strategy.bots.planner import Planner, StrictPlanner
 from catan_lab.strategy.bots.spending import SCARCE, TINY
+from catan_lab.strategy.bots.sprinter import draw_near_best
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import race_to_finish, ranked_candidates, turns_to_go
 from catan_lab.strategy.openings import Opening, OpeningScreener

@@ -1,223 +1,27 @@
-"""The sprinter, and the two bots that also build for income: the builder and the planner."""
+"""The two bots that build for income: the builder by habit, and the planner when the quick estimate says it pays."""
 
-import random
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from math import inf, isfinite
+from collections.abc import Sequence
+from math import inf
 from operator import itemgetter
 
 from catan_lab._checks import not_none
-from catan_lab.board.building import discards
-from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT, add_up
-from catan_lab.board.resources import NO_CARDS, RESOURCES, WAYS, cards_of, cards_of_one
+from catan_lab.board.board import Board
+from catan_lab.board.places import SIDES_AT, TILES_AT, add_up
+from catan_lab.board.resources import RESOURCES, Counts
 from catan_lab.engine.moves import Move
 from catan_lab.engine.table import Player
 from catan_lab.forecast import estimate
-from catan_lab.forecast.estimate import (
-    ANY,
-    KEPT_IN_HAND,
-    NO_AMOUNTS,
-    Amounts,
-    Assets,
-    BuildOption,
-    CourseBook,
-    IncomeAndRates,
-    Payments,
-    Shortlist,
-    TimedBuild,
-    least_time,
-    turns_to_earn,
-)
-from catan_lab.strategy.bots.spending import BUY_A_CARD, COURSES_IN_MIND, TINY, CardWorth, SpendingBot
+from catan_lab.forecast.estimate import NO_AMOUNTS, Assets, BuildOption, IncomeAndRates
+from catan_lab.strategy.bots.spending import TINY, CardWorth
+from catan_lab.strategy.bots.sprinter import BUY_A_CARD, LEAST_GAIN, Sprinter
 from catan_lab.strategy.bots.view import View
-
-# ----------------------------------------------------------------------------
-# The sprinter: the simplest bot with a plan. The builder, the planner and the expert each change some of its choices.
-#
-# It has three layers. `BaseBot` follows the game and keeps a plan, and `SpendingBot` spends cards on that plan.
-# `Sprinter` answers the game, and adds the opening, the robber, development cards and other players' offers.
-
-# These were set by trial in games between bots. Gains are in spare cards: see `CardWorth`.
-LEAST_GAIN = 0.5  # from a trade with a player
-_GUESSED_EARNINGS = IncomeAndRates((0.5,) * len(RESOURCES), (4,) * len(RESOURCES))  # before anything is settled
-_EARLY_TOLLS, _TOLL_FADE = 9, 0.7  # the tolls that decide a start, and how much each matters beside the one before
-_TRADED_INCOME = 0.3  # cards of a resource that can be had without earning it
-_NEW_RESOURCE_BONUS = 0.15  # income that a corner is credited with, for each resource that the bot lacks
-_OWN_THREAT = -3.0  # blocking one's own pips is three times as bad as blocking an average rival's is good
-_THEFT_PIPS, _STASH_THEFT_PIPS = 5, 8  # a stolen card is as good as blocking so many pips
-_JAM_THEFT_PIPS = 100  # in a jam, a card out of a stash is worth more than any blocking
-_LEAST_MONOPOLY_GAIN = 4  # for less, the card is kept
-_OTHER_CARD_GAIN = 2.0  # of a knight or Road Building
-
-
-@lru_cache(maxsize=8)  # every player at a table asks about the same few starts
-def _guessed_turns(book: CourseBook, start: str) -> float:
-    """The turns to finish from a start, before anything is settled."""
-    courses = book.quickest(start, 0, (), _GUESSED_EARNINGS, NO_AMOUNTS, COURSES_IN_MIND)
-    return least_time(courses, _GUESSED_EARNINGS, NO_AMOUNTS)
-
-
-def draw_near_best(costs: Mapping[Move, float], margin: float, source: random.Random) -> Move:
-    """A random move among those that cost nearly the least. Its weight falls evenly, to 0 at `margin` above that."""
-    if not margin:
-        return min(costs, key=lambda move: costs[move])
-    too_costly = min(costs.values()) + margin
-    weights = [max(0.0, too_costly - cost) for cost in costs.values()]
-    return source.choices(list(costs), weights)[0]
-
-
-class Sprinter(SpendingBot):
-    """Races at once, and builds nothing for income. In the base game it goes for the cheapest next point."""
-
-    name = "sprinter"
-    opening_slack = 0.03  # a start or a corner may be chosen if it is worse than the best by less than this share
-
-    def choose(self, view: View) -> Move:
-        kinds = view.kinds
-        has_no_choice = kinds in (("end",), ("roll",)) or (kinds[0] == "roll" and not view.legal_moves("play"))
-        if has_no_choice:
-            return Move(view.name, kinds[0])
-        has_rolled = "end" in kinds
-        self.look(view, own_turn=has_rolled)
-        if has_rolled:
-            move = self.play_card() or self.build() or self.advance() or self.tidy_up() or self.break_jam()
-            return move or Move(view.name, "end")
-        match kinds[0]:
-            case "roll":
-                return self.play_card() or Move(view.name, "roll")
-            case "discard":
-                return self._discard()
-            case "robber":
-                return self.rob(view.legal_moves("robber"))
-            case "start" if view.rules.random_starts:
-                return Move(view.name, "start")
-            case "start":
-                starts = view.legal_moves("start")
-                return self.one_of_the_best({move: self._slowness_of_start(not_none(move.place)) for move in starts})
-            case "settle":
-                return self.choose_settlement(view.legal_moves("settle"))
-        return self._choose_free_road(view.legal_moves("road"))
-
-    def one_of_the_best(self, costs: Mapping[Move, float]) -> Move:
-        """An opening move that costs nearly the least. With only the best, all games on one board would open alike."""
-        least = min(costs.values())
-        margin = self.opening_slack * abs(least) if isfinite(least) else 0.0
-        return draw_near_best(costs, margin, self.view.random)
-
-    def accept(self, view: View, offer: Move) -> bool:
-        return self.gain_from(view, offer) > LEAST_GAIN
-
-    def gain_from(self, view: View, offer: Move) -> float:
-        """What accepting another player's offer would be worth."""
-        self.look(view, own_turn=False)
-        return self.worth().trade_gain(self.hand, gives=offer.gets.counts, gets=offer.gives.counts)
-
-    def _discard(self) -> Move:
-        count = discards(sum(self.hand), self.view.rules.hand_limit)
-        lost = self.worth().least_useful(self.hand, count)
-        return Move(self.me.name, "discard", gives=cards_of(tuple(lost)))
-
-    def _slowness_of_start(self, start: str) -> float:
-        """A score for a starting tile, where lower is better."""
-        if not self.me.settlements:
-            return _guessed_turns(self.book, start)
-        # A racer does best where the cards in hand fit the first tolls, and the scarce ones come late.
-        payments = self.find_courses(start, (), self.earnings)[0].payments[:_EARLY_TOLLS]
-        slowness = 0.0
-        for position, (resource, count) in enumerate(payments):
-            if resource != ANY:
-                lacking = max(0, count - self.hand[resource])
-                coming = _TRADED_INCOME + self.earnings.income[resource] * (1 + position)
-                slowness += _TOLL_FADE**position * lacking / coming
-        return slowness
-
-    def choose_settlement(self, moves: list[Move]) -> Move:
-        """In the opening: a corner with about the most income, with a liking for resources that it lacks."""
-
-        def appeal(move: Move) -> float:
-            incomes = zip(self.corners[not_none(move.place)].income, self.earnings.income, strict=True)
-            return add_up(more + _NEW_RESOURCE_BONUS if more > 0 and not had else more for more, had in incomes)
-
-        return self.one_of_the_best({move: -appeal(move) for move in moves})
-
-    def _choose_free_road(self, moves: list[Move]) -> Move:
-        """A road of the planned build; else one that makes a route cheaper; else towards the richest free corner."""
-        me, pieces = self.me, self.pieces()
-        planned = [place for _, place in self.next_build.moves] if self.view.turn and self.next_build else []
-        routes = self.find_courses(me.at, me.roads, self.earnings) if me.at and self.has_routes else []
-        useful = {side for route in routes for sides, _ in self.book.road_savings(route, me.roads) for side in sides}
-        turns_now = least_time(routes, self.earnings, self.held)
-
-        def appeal(move: Move) -> tuple[bool, float, float]:
-            side, turns = not_none(move.place), turns_now
-            if side in useful:
-                repriced = [self.book.with_roads(route, (*me.roads, side)) for route in routes]
-                turns = least_time(repriced, self.earnings, self.held)
-            beyond = (corner for end in CORNERS_OF[side] for corner in NEXT_CORNERS[end] if not pieces.crowding(corner))
-            richest = max((add_up(self.corners[corner].income) for corner in beyond), default=0)
-            return side in planned, -turns, richest
-
-        return max(moves, key=appeal)
-
-    def threat(self, rival: Player) -> float:
-        """How much it is worth to hold a rival back, where 1 is average. The sprinter fears all alike."""
-        return 1.0
-
-    def rob(self, moves: list[Move]) -> Move:
-        """The robber's move that blocks the most pips and steals the best card, weighted by each player's threat."""
-        players = [self.view.player(name) for name in self.view.players]
-        threats = {
-            player.name: _OWN_THREAT if player.name == self.me.name else self.threat(player) for player in players
-        }
-        blocked = self._weighted_pips(players, threats)
-        stash_pips = _JAM_THEFT_PIPS if self.is_jammed else _STASH_THEFT_PIPS
-
-        def harm(move: Move) -> float:
-            theft = 0.0
-            if move.other:
-                theft = threats[move.other] * (stash_pips if move.from_stash else _THEFT_PIPS)
-            return blocked[not_none(move.place)] + theft
-
-        return max(moves, key=harm)
-
-    def _weighted_pips(self, players: list[Player], threats: dict[str, float]) -> dict[str, float]:
-        """By land tile: its pips for each building on it, times the owner's threat. A city counts twice."""
-        chips = self.view.board.chips
-        pips = dict.fromkeys(self.view.board.resources, 0.0)
-        for player in players:
-            for corner in (*player.settlements, *player.cities, *player.cities):
-                for tile in TILES_AT[corner]:
-                    if tile in chips:
-                        pips[tile] += threats[player.name] * WAYS[chips[tile]]
-        return pips
-
-    def play_card(self) -> Move | None:
-        """The development card that gains the most, if any is worth playing now."""
-        moves = self.view.legal_moves("play") if self.me.cards else []
-        if not moves:
-            return None
-        worth, hand = self.worth(), self.hand
-
-        def gain(move: Move) -> float:
-            if move.resource:  # a monopoly
-                resource = RESOURCES.index(move.resource)
-                return self.held_by_rivals(resource) * worth.of(resource, hand[resource] + 1) - _LEAST_MONOPOLY_GAIN
-            if move.gets:  # Year of Plenty
-                return worth.trade_gain(hand, NO_CARDS, move.gets.counts)
-            return _OTHER_CARD_GAIN
-
-        best = max(moves, key=gain)
-        return best if gain(best) > 0 else None
-
-
-# ----------------------------------------------------------------------------
-# The two bots that build for income: the builder by habit, and the planner when the quick estimate says it pays.
 
 _BUY_A_POINT_CARD = BUY_A_CARD._replace(points=0.2)  # a fifth of the deck are points, and the award counts only once
 _LONGEST_ROAD_POINTS = 2
 _ROUNDING = 1e-9
 
-# The rest were set by trial in games between bots.
+# The rest weigh growing an income against racing at once. A number of things tried buys better choices with slower
+# games. `benchmarks/bots.py` shows what a change does to the wins, and `benchmarks/games.py` to the speed.
 _ENOUGH_SETTLEMENTS = 4  # for the builder, with a city counting two
 # The opening.
 _CORNERS_TRIED, _ROUTES_PER_CORNER = 10, 2
@@ -227,7 +31,7 @@ _BASE_GAME_BILL = (7, 7, 6, 12, 13)  # about the cards that a win on points cost
 # Builds.
 _BUILDINGS_TRIED, _COURSES_TRIED_FOR_ROADS = 3, 2
 _LEAST_TURNS_LEFT = 2  # nearer to the finish, nothing is built
-_LEAST_PROMISE = 0.8  # see `build_options.promise`
+_LEAST_PROMISE = 0.8  # the cards that a building should bring before the finish, for each that it costs
 _LEAST_TURNS_SAVED = 0.3
 _FEWEST_CARDS_PER_POINT = 3
 _INCOME_WEIGHT = 0.25  # the points that a card of income is worth, for each point that is missing after the next
@@ -237,6 +41,12 @@ _THREAT_IF_FINISHED, _THREAT_AT_START, _THREAT_GROWTH = 0.1, 0.5, 2
 # These are added to the two incomes, so that an income of nothing does not settle it.
 _ASKED_INCOME_OFFSET, _OFFERED_INCOME_OFFSET = 0.1, 0.3
 _CARDS_OFFERED = (1, 2)  # the fewest first
+
+
+def opening_cards(board: Board, corner: str) -> Counts:
+    """What a second settlement pays (rule B3)."""
+    kinds = [board.resources.get(tile) for tile in TILES_AT[corner]]
+    return tuple(map(kinds.count, RESOURCES))
 
 
 def _added_income(option: BuildOption) -> float:
@@ -266,7 +76,7 @@ class Planner(Sprinter):
     name = "planner"
     most_refusals = 2  # after so many in one turn, it makes no more offers
     _open_offer: Move | None = None  # made since the last look
-    _shortlist: Shortlist | None = None
+    _shortlist: estimate.Shortlist | None = None
     # What each kept result was worked out for.
     _partners_for: object = None
     _deals_for: object = None
@@ -302,14 +112,11 @@ class Planner(Sprinter):
 
     def _after_settling(self, corner: str) -> Assets:
         """What it would have with an opening settlement on this corner, and roads on all of the corner's sides."""
-        held: Amounts = NO_AMOUNTS
-        if self.me.settlements:
-            payout = [self.view.board.resources.get(tile) for tile in TILES_AT[corner]]
-            held = [payout.count(resource) for resource in RESOURCES]
+        held = opening_cards(self.view.board, corner) if self.me.settlements else NO_AMOUNTS
         return Assets((*self.me.roads, *SIDES_AT[corner]), self._earnings_after_settling(corner), held)
 
     def _turns_to_win_on_points(self, corner: str) -> float:
-        return turns_to_earn(_BASE_GAME_BILL, self._after_settling(corner).earnings, 0, KEPT_IN_HAND)
+        return estimate.turns_to_earn(_BASE_GAME_BILL, self._after_settling(corner).earnings, 0, estimate.KEPT_IN_HAND)
 
     def _turns_to_pay_tolls(self, corner: str, start: str) -> float:
         """With or without a city on this corner, whichever is quicker."""
@@ -330,7 +137,7 @@ class Planner(Sprinter):
             by_route = [self.book.with_each_road(tiles, self.me.roads, SIDES_AT[corner]) for tiles in routes]
             by_side = zip(*by_route, strict=True)
             one_for_each_bill = {tuple(course.bill): course for courses in by_side for course in courses}
-            turns = least_time(one_for_each_bill.values(), earnings, held, limit)
+            turns = estimate.least_time(one_for_each_bill.values(), earnings, held, limit)
             turns_by_corner[corner] = turns if turns < limit else inf
             limit = min(limit, turns * (1 + self.opening_slack))
         return turns_by_corner
@@ -345,30 +152,23 @@ class Planner(Sprinter):
             return self._best_build_for_points()
         if race_turns < _LEAST_TURNS_LEFT:
             return None
-        build = self._best_build_for_race(self.course, race_turns)
+        # Of the roads that lower a payment and the most promising buildings, the quickest, if it saves enough.
+        options = list(estimate.price_cutting_roads(self.book, self.pieces(), self.courses[:_COURSES_TRIED_FOR_ROADS]))
+        options += [(building, self.course) for building in self._promising_buildings(race_turns)]
+        build = estimate.best_build(options, self.earnings, self.held, self.hand, race_turns - _LEAST_TURNS_SAVED)
         if build is None:
             return None
         self.course = build.course
         return build.option
 
-    def _best_build_for_race(self, course: Payments, race_turns: float) -> TimedBuild | None:
-        """Of the roads that lower a payment and the most promising buildings, the quickest, if it saves enough."""
-        options: list[tuple[BuildOption, Payments]] = []
-        if self.has_routes:
-            likely_courses = self.courses[:_COURSES_TRIED_FOR_ROADS]
-            options += estimate.price_cutting_roads(self.book, self.pieces(), likely_courses)
-        options += [(building, course) for building in self._promising_buildings(race_turns)]
-        return estimate.best_build(options, self.earnings, self.held, self.hand, race_turns - _LEAST_TURNS_SAVED)
-
     def _promising_buildings(self, race_turns: float) -> list[BuildOption]:
         buildings = self.buildings(estimate.REACH)  # a new list whenever the earnings change
         if self._shortlist is None or self._shortlist.buildings is not buildings:
-            self._shortlist = Shortlist(buildings, self.earnings)
+            self._shortlist = estimate.Shortlist(buildings, self.earnings)
         return self._shortlist.best(race_turns, _BUILDINGS_TRIED, _LEAST_PROMISE)
 
     def _missing_points(self) -> float:
-        goal = self.view.points_to_win
-        return (0 if goal is None else goal) - self.me.points
+        return (self.view.points_to_win or 0) - self.me.points
 
     def _points_come_within(self, turns: float) -> bool:
         """Whether the cheapest builds would bring a win on points in fewer own turns than this."""
@@ -382,7 +182,7 @@ class Planner(Sprinter):
             needed = [owed + cost for owed, cost in zip(needed, option.cost, strict=True)]
             missing -= option.points
             if missing <= _ROUNDING:
-                return turns_to_earn(needed, self.earnings) < turns
+                return estimate.turns_to_earn(needed, self.earnings) < turns
         return False
 
     def builds_for_points(self) -> list[BuildOption]:
@@ -416,9 +216,7 @@ class Planner(Sprinter):
     def trade_towards(self, cost: Sequence[int]) -> Move | None:
         """Where it would trade with the bank, it asks the players first."""
         bank_trade = super().trade_towards(cost)
-        if bank_trade is None:
-            return None
-        return self._best_offer() or bank_trade
+        return (self._best_offer() or bank_trade) if bank_trade else None
 
     def tidy_up(self) -> Move | None:
         return self._best_offer() or super().tidy_up()
@@ -436,8 +234,7 @@ class Planner(Sprinter):
             self._deals_for = worth
             self._deals = sorted(self._deals_worth_making(worth, take), key=itemgetter(0), reverse=True)
         for _, give, count, partner in self._deals:
-            gives, gets = cards_of_one(RESOURCES[give], count), cards_of_one(RESOURCES[take], 1)
-            offer = Move(view.name, "offer", None, gives, gets, partner)
+            offer = self._offer(give, count, take, partner)
             if offer not in refused:
                 self._open_offer = offer
                 return offer
@@ -445,29 +242,18 @@ class Planner(Sprinter):
 
     def _deals_worth_making(self, worth: CardWorth, take: int) -> list[tuple[float, int, int, str]]:
         """For one card of `take`: each offer's score, the resource and count that it gives, and the rival to ask."""
-        prices = self._prices_worth_paying(worth, take)
-        if not prices:
-            return []
-        deals = []
-        partners = self.trade_partners()
-        for give, count, gain in prices:
-            for name, (income, _) in partners:
-                willingness = (_ASKED_INCOME_OFFSET + income[take]) / (_OFFERED_INCOME_OFFSET + income[give]) * count
-                deals.append((willingness * gain, give, count, name))
-        return deals
-
-    def _prices_worth_paying(self, worth: CardWorth, take: int) -> list[tuple[int, int, float]]:
-        """For one card of `take`: each resource and count that it would give, with the gain."""
         worth_taken = worth.of(take, self.hand[take] + 1)
-        prices = []
+        deals = []
         for give, held in enumerate(self.hand):
             for count in _CARDS_OFFERED:
                 if give == take or held < count:
                     break
                 gain = worth_taken - worth.loss(give, held, count)
                 if gain > LEAST_GAIN:
-                    prices.append((give, count, gain))
-        return prices
+                    for name, (income, _) in self.trade_partners():
+                        willingness = (_ASKED_INCOME_OFFSET + income[take]) / (_OFFERED_INCOME_OFFSET + income[give])
+                        deals.append((willingness * count * gain, give, count, name))
+        return deals
 
     def trade_partners(self) -> list[tuple[str, IncomeAndRates]]:
         """The rivals who hold cards and have not finished, with their earnings. They are listed once a turn."""

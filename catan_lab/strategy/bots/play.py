@@ -13,32 +13,12 @@ from catan_lab.engine.table import PlayerState, holds
 from catan_lab.errors import CatanError, GameError, OverLimitError, ReadError, RuleError, quote
 from catan_lab.game.game import NAMES, Game, move_maker, table_of
 from catan_lab.game.notation import read_move, read_names
-from catan_lab.strategy.bots.planner import Builder, Planner, Sprinter
+from catan_lab.strategy.bots.planner import Builder, Planner
+from catan_lab.strategy.bots.sprinter import Sprinter
 from catan_lab.strategy.bots.view import View
 
-# ----------------------------------------------------------------------------
-# The random bot.
-
-
-class Random:
-    """Picks evenly among the legal kinds of move, and then within the kind."""
-
-    name = "random"
-
-    def choose(self, view: View) -> Move:
-        kinds = list(view.kinds)
-        draw = view.random.random
-        while True:  # trying kinds in a random order is as even as listing them all, and quicker
-            kind = kinds.pop(int(draw() * len(kinds)))
-            if moves := view._listers[kind]():
-                return moves[int(draw() * len(moves))]
-
-    def accept(self, view: View, offer: Move) -> bool:
-        return view.random.random() < 0.5
-
-
-# ----------------------------------------------------------------------------
-# The kit's bots by name, and what counts as a bot.
+DEFAULT = ("planner",) * MOST_PLAYERS
+MAX_TURN = 2000  # moves and offers in one turn
 
 
 class Bot(Protocol):
@@ -49,6 +29,18 @@ class Bot(Protocol):
     def accept(self, view: View, offer: Move) -> bool: ...
 
 
+class Random:
+    """Picks evenly among the legal kinds of move, and then within the kind."""
+
+    name = "random"
+
+    def choose(self, view: View) -> Move:
+        return view.random_move()
+
+    def accept(self, view: View, offer: Move) -> bool:
+        return view.random.random() < 0.5
+
+
 def _expert() -> Bot:
     from catan_lab.strategy.bots.expert import Expert  # only this bot needs the solver
 
@@ -57,7 +49,6 @@ def _expert() -> Bot:
 
 BOTS: dict[str, Callable[[], Bot]] = {kind.name: kind for kind in (Random, Sprinter, Builder, Planner)}
 BOTS["expert"] = _expert
-DEFAULT = ("planner",) * MOST_PLAYERS
 
 
 def bot(name: str) -> Bot:
@@ -119,12 +110,6 @@ def read_bots(bots: object) -> list[Any]:
     return given
 
 
-# ----------------------------------------------------------------------------
-# The one loop in which bots play: whole games, studies, and the bots' part of a game with people.
-
-MAX_TURN = 2000  # moves and offers in one turn
-
-
 class _SeatedBot:
     """A bot with its view. What a user's own bot answers is read like typed text."""
 
@@ -135,7 +120,7 @@ class _SeatedBot:
             player = player()
         self._choose: Callable[[View], Move] = getattr(player, "choose", player)
         self.choose: Callable[[], Move] = partial(self._choose if is_ours else self._read_choice, view)
-        self.accept: Callable[[Move], bool] = partial(getattr(player, "accept", _never_accept), view)
+        self.accept: Callable[[Move], bool] = partial(getattr(player, "accept", lambda view, offer: False), view)
 
     def _read_choice(self, view: View) -> Move:
         move = read_move(self._choose(view), view.players, view.name)
@@ -145,10 +130,6 @@ class _SeatedBot:
         if move.outcome is not None or move.guessed or picks_dealt_start:
             raise RuleError(f'"{move}" names its own chance outcome; leave that out')
         return move
-
-
-def _never_accept(view: View, offer: Move) -> bool:
-    return False
 
 
 class BotLoop:
@@ -229,10 +210,6 @@ class BotLoop:
         what = str(error) if isinstance(error, CatanError) else f"it raised {type(error).__name__}: {error}"
         message = f"{who} failed at {at_move} of seed {self._game.seed}: {what}. The game so far is this error's .game"
         return GameError(message, self._game, number)
-
-
-# ----------------------------------------------------------------------------
-# Games between bots.
 
 
 def play(

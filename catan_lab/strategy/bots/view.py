@@ -9,10 +9,9 @@ from catan_lab.board.board import Board
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import Cards, cards_in
 from catan_lab.board.rules import Rules
-from catan_lab.engine import table as awards
 from catan_lab.engine.base_game import BaseGame, racer_at
 from catan_lab.engine.moves import Move
-from catan_lab.engine.table import Player, PlayerState, player_record
+from catan_lab.engine.table import MINIMUM, Player, PlayerState, player_record, trail_through
 from catan_lab.game.notation import read_player
 from catan_lab.races import all_kinds
 
@@ -155,85 +154,23 @@ class View:
         return self._table.allowed_kinds(self._player)
 
     def player(self, name: str | None = None) -> Player:
-        """Oneself, or what can be seen of an opponent.
+        """Oneself at this moment, or what can be seen of the opponent with this name.
 
-        Parameters
-        ----------
-        name : str, optional
-            A player; oneself by default.
-
-        Returns
-        -------
-        Player
-            The player at this moment. An opponent's `hand`, `stash` and `cards` are None, and their `points` leave
-            out point cards.
-
-        Raises
-        ------
-        CatanError
-            If no player has that name.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> def curious(view):
-        ...     if view.turn == 1 and "roll" in view.kinds:
-        ...         print(view.player().points, view.player("blue").hand)
-        ...     return view.random.choice(view.legal_moves())
-        >>> game = cl.play("base", bots=[curious, "random", "random"], seed=1, rules=cl.Rules(turn_limit=3))
-        2 None
+        An opponent's `hand`, `stash` and `cards` are None, and their `points` leave out point cards. Raises a
+        `CatanError` if no player has that name.
         """
         player = self._player if name is None else self._table.named[read_player(name, self.players)]
         return player_record(player, self._table.points(player), player is self._player)
 
     def racer(self) -> Racer:
-        """One's own position, for any forecast.
-
-        Returns
-        -------
-        Racer
-            One's pieces, cards and place at the table at this moment.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> def curious(view):
-        ...     if view.turn == 1 and "roll" in view.kinds:
-        ...         print(len(view.racer().settlements), view.racer().players)
-        ...     return view.random.choice(view.legal_moves())
-        >>> game = cl.play("regatta", bots=[curious, "random", "random"], seed=1, rules=cl.Rules(turn_limit=3))
-        2 3
-        """
+        """One's own pieces, cards and place at the table at this moment, for any forecast."""
         return racer_at(self._table, self._player)
 
     def legal_moves(self, kind: str | None = None) -> list[Move]:
-        """The moves that one may make now.
+        """The moves that one may make now: all, or those of one `kind`, such as "road" or "trade".
 
-        Parameters
-        ----------
-        kind : str, optional
-            Only moves of this kind, such as "road" or "trade". By default, all.
-
-        Returns
-        -------
-        list of Move
-            As from `Game.legal_moves`, but an offer is listed whether or not the partner has the card, until it has
-            been turned down in this turn.
-
-        Raises
-        ------
-        CatanError
-            If there is no such kind of move.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> def curious(view):
-        ...     if view.turn == 1 and "roll" in view.kinds:
-        ...         print([str(move) for move in view.legal_moves()], view.legal_moves("city"))
-        ...     return view.random.choice(view.legal_moves())
-        >>> game = cl.play("base", bots=[curious, "random", "random"], seed=1, rules=cl.Rules(turn_limit=3))
-        ['red roll'] []
+        They are as from `Game.legal_moves`, but an offer is listed whether or not the partner has the card, until it
+        has been turned down in this turn. Raises a `CatanError` if there is no such kind of move.
         """
         if kind is None:
             return [move for kind in self.kinds for move in self._listers[kind]()]
@@ -241,30 +178,23 @@ class View:
             check_choice("kind", kind, all_kinds())
         return list(self._listers[kind]()) if kind in self.kinds else []
 
+    def random_move(self) -> Move:
+        """A legal move, drawn evenly among the kinds and then within the kind, without listing them all."""
+        kinds = list(self._table.allowed_kinds(self._player))
+        draw = self.random.random
+        while True:  # trying kinds in a random order is as even as listing them all, and quicker
+            kind = kinds.pop(int(draw() * len(kinds)))
+            if moves := self._listers[kind]():
+                return moves[int(draw() * len(moves))]
+
     def award_roads(self) -> list[str]:
-        """Where one more road would bring Longest Road.
-
-        Returns
-        -------
-        list of str
-            The sides, whether or not one can pay for a road. Empty for the player who has the award.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> def curious(view):
-        ...     if view.turn == 1 and "roll" in view.kinds:
-        ...         print(view.award_roads())
-        ...     return view.random.choice(view.legal_moves())
-        >>> game = cl.play("base", bots=[curious, "random", "random"], seed=1, rules=cl.Rules(turn_limit=3))
-        []
-        """
+        """The sides where one more road would bring Longest Road, affordable or not. Empty for the award's holder."""
         table, me = self._table, self._player
         rivals_longest = max(rival.longest for rival in table.players if rival is not me)
-        to_beat = max(awards.MINIMUM["longest_road"] - 1, rivals_longest)
+        to_beat = max(MINIMUM["longest_road"] - 1, rivals_longest)
         if table.awards["longest_road"] is me or len(me.roads) < to_beat:
             return []
-        return [side for side in table.open_sites(me, "road") if awards.trail_through(me, side) > to_beat]
+        return [side for side in table.open_sites(me, "road") if trail_through(me, side) > to_beat]
 
     def _offers(self) -> Sequence[Move]:
         return [move for move in self._table.list_offer(self._player, blind=True) if move not in self._refused]
