@@ -13,7 +13,7 @@ import catan_lab as cl
 from catan_lab.widgets.controls import Controls
 from catan_lab.widgets.lab.board_pages import RacesPage
 from catan_lab.widgets.lab.position import Position, read_position, write_position
-from catan_lab.widgets.lab.state import Answers, LabState
+from catan_lab.widgets.lab.state import Answers, History, LabState
 
 RIVALS = {"blue": ("B3-B4-C4", "S3"), "white": ("D2-D3-E2", "A3"), "orange": ("C5-D4-S8", "S4")}
 
@@ -82,7 +82,7 @@ def test_the_whole_position_comes_back_from_its_file(me):
     for saved in (text.encode(), text.replace("\n", "\r\n").replace(" = ", " =\xa0").encode("utf-8-sig")):
         other = User(cl.lab(cl.Board.random(1)))
         assert "The position was read" in other.upload(saved)
-        assert other.lab._state.position == user.lab._state.position
+        assert other.lab._state.positions.now == user.lab._state.positions.now
     assert "A custom board" in User(cl.lab()).upload(str(user.lab.board))
 
 
@@ -145,7 +145,9 @@ def test_edits_compose_in_any_order_and_across_a_file(edits):
     graph.add_edge("A1", "D3", weight=2, resource="ore")
     graph.remove_edge("C4", "D4")
     # The page alone, since drawing the map after each click would take most of the time.
-    state = LabState(Position(cl.Racer(board, rules=cl.Rules(rally_graph=graph))), Answers(RLock()), print, None)
+    state = LabState(
+        History(Position(cl.Racer(board, rules=cl.Rules(rally_graph=graph)))), Answers(RLock()), print, None
+    )
     page, closed = RacesPage(state, Controls(print)), set()
     for tile, price in edits:
         if price is None:
@@ -155,9 +157,9 @@ def test_edits_compose_in_any_order_and_across_a_file(edits):
             page._set_cards(price)
             page._set_step_price(tile)
             graph.add_weighted_edges_from([(here, tile, price) for here in graph.predecessors(tile)])
-        assert read_position(write_position(state.position)) == state.position
+        assert read_position(write_position(state.positions.now)) == state.positions.now
         wanted = {(here, there): cards for here, there, cards in graph.edges(data="weight")}
-        assert prices(state.position.racer) == {
+        assert prices(state.positions.now.racer) == {
             step: cards for step, cards in wanted.items() if closed.isdisjoint(step)
         }
 
@@ -195,7 +197,7 @@ def test_routes_and_the_players_page_move_one_car(me):
         routes = {name: " ".join(route.tiles) for name, route in user.lab.routes.items()}
         assert (routes["cheapest"][:2], routes.get("yours")) == (tile, yours)
     user.click("S1")
-    assert 'tile = "S1"' in write_position(user.lab._state.position)
+    assert 'tile = "S1"' in write_position(user.lab._state.positions.now)
     assert "Your car" not in user.press("whichever is best")
     user.open("Board and pieces")
     assert "tile" not in user.download()

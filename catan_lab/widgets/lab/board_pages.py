@@ -1,9 +1,10 @@
 """The Board view's pages for one's own pieces, the board, the races and the rules."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import ipywidgets
@@ -14,34 +15,47 @@ from catan_lab.board.building import FEWEST_PLAYERS, MOST_PLAYERS, NOUN
 from catan_lab.board.graphs import MAX_WEIGHT, Edge, GraphKind, read_weight, tiles_of
 from catan_lab.board.places import CORNERS, LAND, NORTH, SEA, SIDES, clockwise
 from catan_lab.board.race_graphs import REGATTA_GRAPH, write_changes
-from catan_lab.board.racer import Racer, pieces_of
+from catan_lab.board.racer import pieces_of
 from catan_lab.board.random_boards import mix_faults
 from catan_lab.board.resources import CHIPS, DESERT, GENERIC, RESOURCES, UNKNOWN
-from catan_lab.board.rules import GRAPH_KINDS, MAX_LAPS, PLAIN_OPTIONS, Rules
+from catan_lab.board.rules import GRAPH_KINDS, MAX_LAPS, PLAIN_OPTIONS, Rules, has_own_graph
 from catan_lab.errors import CatanError, RuleError
 from catan_lab.plotting.island import COLOURS
 from catan_lab.widgets import controls
 from catan_lab.widgets.controls import Controls, read_whole_number, show, write
 from catan_lab.widgets.lab.position import FIELD_OF_PIECE
-from catan_lab.widgets.lab.state import LabState
+from catan_lab.widgets.lab.state import LabPart, LabState
 from catan_lab.widgets.maps import Target, Targets
 
-# ----------------------------------------------------------------------------
-# The shape of a page of the Board view, and the boxes for cards that two pages share.
+# A tool is a piece, and whether it is an opponent's.
+_MY_TOOLS = {NOUN[piece]: (piece, False) for piece in FIELD_OF_PIECE}
+_THEIR_TOOLS = {"their building": ("settle", True), "their road": ("road", True)}
+_PAINTS = {"Tile": (*RESOURCES, DESERT), "Chip": tuple(map(str, CHIPS)), "Harbour": (*RESOURCES, GENERIC)}
+_CLOSE, _PRICE = "closes or opens a tile", "sets a price"
+_MOST_DIGITS = 8  # a longer number in a list stays text, which the rules refuse
+RULE_HELP = {
+    "discount": "Rally. Which of your roads halve a step: one on any side of the tile entered, or on the side crossed.",
+    "finish": "Rally. The land tiles that end the race.",
+    "stash": "Rally. Whether cards can be put aside for driving, safe from a 7.",
+    "desert_tries": "Rally. How often in one turn a car may try to leave the desert.",
+    "points": "The points that win. Unless given, 10 in the base game and 12 in the Rally.",
+    "laps": f"Regatta. The laps to sail, up to {MAX_LAPS}.",
+    "robber_returns": "Regatta. Whether a roll of the number under the robber sends it back to the desert.",
+    "hand_limit": "A 7 takes half of any hand with more cards than this.",
+    "player_trades": "Whether players may trade with each other.",
+    "tolls": "Regatta. The cards to pay at a 2:1 harbour and at a 3:1 harbour.",
+    "turn_limit": "Bots stop a game unfinished after this many turns, all players counted.",
+    "race_on": "Whether a race goes on after its first winner, until everyone has finished.",
+    "random_starts": "Whether the starts of a race are dealt at random, not chosen.",
+    "bonus_cards": "For each of four seats, the cards that come with its first settlement, from the tiles around it.",
+}
 
 
-class Page:
-    """It is made when it is first opened, and puts its controls in `widget`."""
+class Page(LabPart):
+    """A page of the Board view. It is made when it is first opened, and puts its controls in `widget`."""
 
     prompt = ""
     widget: Any
-
-    def __init__(self, state: LabState) -> None:
-        self.state = state
-
-    @property
-    def racer(self) -> Racer:
-        return self.state.position.racer
 
     def draw(self) -> None:
         """Set the controls from the state."""
@@ -55,20 +69,17 @@ class Page:
         return None
 
 
-def card_heading(kind: str) -> Markup:
-    if kind == UNKNOWN:
-        return controls.join(["unknown"])
-    return controls.join([controls.swatch(COLOURS[kind][0]) if kind in COLOURS else None, kind])
+def _card_heading(kind: str) -> Markup:
+    swatch = controls.swatch(COLOURS[kind][0]) if kind in COLOURS else None
+    return controls.join(["unknown"] if kind == UNKNOWN else [swatch, kind])
 
 
 class CardBoxes:
     """A number box for each kind of card, in a row for each pile. `change` takes the pile, the kind and the count."""
 
-    def __init__(
-        self, make: Controls, piles: Sequence[str], kinds: Sequence[str], change: Callable[[str, str, int], None]
-    ) -> None:
+    def __init__(self, make: Controls, piles: Sequence[str], kinds: Sequence[str], change: controls.Action) -> None:
         self._boxes: dict[tuple[str, str], Any] = {}
-        names = [make.html(card_heading(kind), look="caption") for kind in kinds]
+        names = [make.html(_card_heading(kind), look="caption") for kind in kinds]
         headings = make.row(make.label(""), *names, look="cards")
         self.rows = {}
         for pile in piles:
@@ -81,14 +92,6 @@ class CardBoxes:
     def draw(self, piles: Mapping[str, Mapping[str, int]]) -> None:
         for (pile, kind), box in self._boxes.items():
             box.value = piles[pile].get(kind, 0)
-
-
-# ----------------------------------------------------------------------------
-# The page of one's own pieces and cards.
-
-# A tool is a piece, and whether it is an opponent's.
-_MY_TOOLS = {NOUN[piece]: (piece, False) for piece in FIELD_OF_PIECE}
-_THEIR_TOOLS = {"their building": ("settle", True), "their road": ("road", True)}
 
 
 class PiecesPage(Page):
@@ -116,16 +119,16 @@ class PiecesPage(Page):
         self._piece, self._is_theirs = tool
 
     def _set_players(self, players: int) -> None:
-        self.state.positions.change(self.state.position.seated(min(self.racer.seat, players), players))
+        self.change(self.position.seated(min(self.racer.seat, players), players))
 
     def _set_seat(self, seat: int) -> None:
-        self.state.positions.change(self.state.position.seated(seat, self.racer.players))
+        self.change(self.position.seated(seat, self.racer.players))
 
     def _set_cards(self, pile: str, resource: str, count: int) -> None:
-        self.state.change_racer(**{pile: dict(getattr(self.racer, pile)) | {resource: count}})
+        self.change(self.position.with_racer(**{pile: dict(getattr(self.racer, pile)) | {resource: count}}))
 
     def _clear(self) -> str:
-        self.state.change_racer(settlements=(), cities=(), roads=(), taken=())
+        self.change(self.position.with_racer(settlements=(), cities=(), roads=(), taken=()))
         return "All pieces were removed. Undo brings them back."
 
     def click(self, place: str) -> None:
@@ -140,7 +143,7 @@ class PiecesPage(Page):
             if new_field == "roads" and (why := pieces_of(racer).obstacle("road", place)):
                 raise RuleError(why)
             changes[new_field] = {*getattr(racer, new_field), place}
-        self.state.change_racer(**changes)
+        self.change(self.position.with_racer(**changes))
 
     def draw(self) -> None:
         racer, tool = self.racer, (self._piece, self._is_theirs)
@@ -149,7 +152,7 @@ class PiecesPage(Page):
             ("cards a turn", *(f"{racer.players * cards:.2f}" for cards in racer.income.values())),
             ("bank rate", *(f"{rate}:1" for rate in racer.rates.values())),
         ]
-        write(self._income, controls.table(["", *map(card_heading, RESOURCES)], rows))
+        write(self._income, controls.table(["", *map(_card_heading, RESOURCES)], rows))
         self._cards.draw({"hand": racer.hand, "stash": racer.stash})
         show(self._cards.rows["stash"], racer.rules.stash)
         self._players.value, self._seat.value = racer.players, racer.seat
@@ -183,30 +186,30 @@ class PiecesPage(Page):
         return dict.fromkeys(places) | removing | adding
 
 
-# ----------------------------------------------------------------------------
-# The page on which the board is chosen, typed or painted.
-
-_PAINTS = {"Tile": (*RESOURCES, DESERT), "Chip": tuple(map(str, CHIPS)), "Harbour": (*RESOURCES, GENERIC)}
-
-
-def set_board(state: LabState, board: Board) -> None:
+def _set_board(state: LabState, board: Board) -> None:
     """An edited race keeps the prices of the board that it was made on, so it must go first."""
-    rules = state.position.racer.rules
+    position = state.positions.now
     for kind in GRAPH_KINDS:
-        graph = getattr(rules, kind.option)
+        graph = getattr(position.racer.rules, kind.option)
         try:
             if graph is not None and not callable(graph):
                 kind.check_board(graph, board)
         except RuleError:
             raise RuleError("your edited race fits only this board; first reset it, under races") from None
-    state.change_racer(board=board)
+    state.positions.change(position.with_racer(board=board))
+
+
+def read_board(state: LabState, text: str) -> str:
+    """Take the board of a text, and give the notice."""
+    _set_board(state, board := Board.parse(text, custom=True))
+    return f"The board was read. {_describe_mix(board)}"
 
 
 def _tiles_of(board: Board) -> dict[str, tuple[str, int | None]]:
     return {tile: (kind, board.chips.get(tile)) for tile, kind in board.resources.items()}
 
 
-def describe_mix(board: Board) -> str:
+def _describe_mix(board: Board) -> str:
     """How the board's tiles, chips and harbours differ from those in the box."""
     if faults := mix_faults(_tiles_of(board), board.harbours):
         return f"A custom board: {'; '.join(faults)}."
@@ -229,7 +232,7 @@ class IslandPage(Page):
         self._text = make.make(ipywidgets.Textarea, "unlabelled", description="board text", rows=7)
         self._mix = make.html()
         self.widget = make.column(
-            make.row(make.button("beginners' board", set_board, state, Board.beginners()), self._seed, look="apart"),
+            make.row(make.button("beginners' board", _set_board, state, Board.beginners()), self._seed, look="apart"),
             *self._choices.values(),
             self._text,
             make.row(make.button("read this text", self._read_text), make.button("turn the harbours", self._turn)),
@@ -242,17 +245,16 @@ class IslandPage(Page):
     def _from_seed(self, text: str) -> None:
         if (seed := read_whole_number("the seed", text)) is not None:
             self._board_of_seed = Board.random(seed)
-            set_board(self.state, self._board_of_seed)
+            _set_board(self.state, self._board_of_seed)
 
     def _read_text(self) -> str:
-        set_board(self.state, Board.parse(self._text.value, custom=True))
-        return f"The board was read. {describe_mix(self.racer.board)}"
+        return read_board(self.state, self._text.value)
 
     def _turn(self) -> None:
         """Move all harbours to the other set of sea tiles."""
         board = self.racer.board
         harbours = {clockwise(sea, 1 if "S1" in board.harbours else -1): kind for sea, kind in board.harbours.items()}
-        set_board(self.state, Board(_tiles_of(board), harbours))
+        _set_board(self.state, Board(_tiles_of(board), harbours))
 
     def click(self, place: str) -> None:
         board, tiles = self.racer.board, _tiles_of(self.racer.board)
@@ -270,7 +272,7 @@ class IslandPage(Page):
         else:
             resource, chip = tiles[place]
             tiles[place] = (self._paint, chip) if self._part == "Tile" else (resource, int(self._paint))
-        set_board(self.state, Board(tiles, harbours))
+        _set_board(self.state, Board(tiles, harbours))
 
     def draw(self) -> None:
         for part, choice in self._choices.items():
@@ -279,31 +281,22 @@ class IslandPage(Page):
             self._text.value, self._board_in_text = str(board), board
         if board != self._board_of_seed:  # so that the same seed can be typed again
             self._seed.value = ""
-        write(self._mix, controls.note(describe_mix(board)))
+        write(self._mix, controls.note(_describe_mix(board)))
 
     def targets(self) -> Targets:
         tiles, fill = (self.racer.board.harbours, "") if self._part == "Harbour" else (LAND, "transparent")
         return dict.fromkeys((*LAND, *SEA)) | {tile: Target(f"make {tile} {self._paint}", fill) for tile in tiles}
 
 
-# ----------------------------------------------------------------------------
-# The page on which tiles are closed and prices changed.
-
-_CLOSE, _PRICE = "closes or opens a tile", "sets a price"
-
-
 class RacesPage(Page):
     def __init__(self, state: LabState, make: Controls) -> None:
         super().__init__(state)
-        self._tool, self._cards = _CLOSE, 1
-        self._tool_choice = make.choice("A click", (_CLOSE, _PRICE), self._set_tool)
+        self._cards = 1
+        self._tool = make.choice("A click", (_CLOSE, _PRICE))
         self._cards_box = make.number("New price, in cards", self._set_cards)
         self._changes = make.html()
         self._reset_button = make.button("reset both races", self._reset)
-        self.widget = make.column(self._tool_choice, self._cards_box, self._changes, make.row(self._reset_button))
-
-    def _set_tool(self, tool: str) -> None:
-        self._tool = tool
+        self.widget = make.column(self._tool, self._cards_box, self._changes, make.row(self._reset_button))
 
     def _set_cards(self, cards: int) -> None:
         try:
@@ -313,7 +306,7 @@ class RacesPage(Page):
 
     def _reset(self) -> None:
         rules = self.racer.rules.replace(**{kind.option: None for kind in GRAPH_KINDS})
-        self.state.positions.change(replace(self.state.position.with_racer(rules=rules), kept_edits=None))
+        self.change(replace(self.position.with_racer(rules=rules), kept_edits=None))
 
     def _edges(self, kind: GraphKind) -> Collection[Edge]:
         return kind.edges_on(self.racer.board, self.racer.rules)
@@ -322,22 +315,22 @@ class RacesPage(Page):
         return kind.usual_edges(self.racer.board, self.racer.rules)
 
     def click(self, place: str) -> str | None:
-        if self._tool == _CLOSE:
+        if self._tool.value == _CLOSE:
             self._close_or_open(place)
         elif place in LAND:
             self._set_step_price(place)
-            if place in self.state.position.edits.closed:
+            if place in self.position.edits.closed:
                 return f"{place} is closed, and will have that price once it is opened."
         else:
             self._set_toll(place)
         return None
 
     def _close_or_open(self, tile: str) -> None:
-        position, edits = self.state.position, self.state.position.edits
+        position, edits = self.position, self.position.edits
         if tile not in edits.closed and tile not in tiles_of(edits.open_steps):
             raise RuleError(f"{tile} is only cut off; open a tile beside it")
         try:
-            self.state.positions.change(position.with_edits(edits._replace(closed=edits.closed ^ {tile})))
+            self.change(position.with_edits(edits._replace(closed=edits.closed ^ {tile})))
         except RuleError:
             state = "open" if tile in edits.closed else "closed"
             raise RuleError(f"with {tile} {state}, no car could reach the finish") from None
@@ -346,63 +339,39 @@ class RacesPage(Page):
         """Of every step onto the tile, open or not. A free step has forgotten its resource, and takes the tile's."""
         if tile == self.racer.board.desert:
             raise RuleError("the desert has no resource to pay in; a car enters it for free")
-        position, resource = self.state.position, self.racer.board.resources[tile]
+        position, resource = self.position, self.racer.board.resources[tile]
         edits = position.edits
         steps = (self._priced(step, step.resource or resource) if step.there == tile else step for step in edits.steps)
-        self.state.positions.change(position.with_edits(edits._replace(steps=frozenset(steps))))
+        self.change(position.with_edits(edits._replace(steps=frozenset(steps))))
 
     def _set_toll(self, harbour: str) -> None:
-        edges = self._edges(REGATTA_GRAPH)
         usual = next((edge.resource for edge in self._usual(REGATTA_GRAPH) if edge.harbour == harbour), None)
         changed = [
             self._priced(edge, edge.resource if edge.cards else usual) if edge.harbour == harbour else edge
-            for edge in edges
+            for edge in self._edges(REGATTA_GRAPH)
         ]
-        self.state.positions.change(self.state.position.with_graph(REGATTA_GRAPH, changed))
+        self.change(self.position.with_graph(REGATTA_GRAPH, changed))
 
     def _priced(self, edge: Edge, resource: str | None) -> Edge:
         return edge._replace(cards=self._cards, resource=resource if self._cards else None)
 
     def draw(self) -> None:
-        self._tool_choice.value, self._cards_box.value = self._tool, self._cards
-        show(self._cards_box, self._tool == _PRICE)
+        self._cards_box.value = self._cards
+        show(self._cards_box, self._tool.value == _PRICE)
         changes = "".join(write_changes(kind, self._edges(kind), self._usual(kind)) for kind in GRAPH_KINDS)
-        write(
-            self._changes, controls.tag("pre", changes) if changes else controls.note("Both races are the usual ones.")
-        )
-        self._reset_button.disabled = all(getattr(self.racer.rules, kind.option) is None for kind in GRAPH_KINDS)
-        if self._tool == _CLOSE:
+        no_changes = controls.note("Both races are the usual ones.")
+        write(self._changes, controls.tag("pre", changes) if changes else no_changes)
+        self._reset_button.disabled = not has_own_graph(self.racer.rules)
+        if self._tool.value == _CLOSE:
             self.prompt = "Click a tile to close it to cars, or a closed one to open it."
         else:
             self.prompt = "Click a land tile to set what a car pays to enter it, or a harbour to set its toll."
 
     def targets(self) -> Targets:
-        if self._tool == _CLOSE:
+        if self._tool.value == _CLOSE:
             return {tile: Target(f"close or open {tile}", "transparent") for tile in (*NORTH, *LAND)}
         harbours = [edge.harbour for edge in self._edges(REGATTA_GRAPH) if edge.harbour]
         return {tile: Target(f"set the price of {tile}", "transparent") for tile in (*LAND, *harbours)}
-
-
-# ----------------------------------------------------------------------------
-# The page of the rules' options.
-
-_MOST_DIGITS = 8  # a longer number in a list stays text, which the rules refuse
-RULE_HELP = {
-    "discount": "Rally. Which of your roads halve a step: one on any side of the tile entered, or on the side crossed.",
-    "finish": "Rally. The land tiles that end the race.",
-    "stash": "Rally. Whether cards can be put aside for driving, safe from a 7.",
-    "desert_tries": "Rally. How often in one turn a car may try to leave the desert.",
-    "points": "The points that win. Unless given, 10 in the base game and 12 in the Rally.",
-    "laps": f"Regatta. The laps to sail, up to {MAX_LAPS}.",
-    "robber_returns": "Regatta. Whether a roll of the number under the robber sends it back to the desert.",
-    "hand_limit": "A 7 takes half of any hand with more cards than this.",
-    "player_trades": "Whether players may trade with each other.",
-    "tolls": "Regatta. The cards to pay at a 2:1 harbour and at a 3:1 harbour.",
-    "turn_limit": "Bots stop a game unfinished after this many turns, all players counted.",
-    "race_on": "Whether a race goes on after its first winner, until everyone has finished.",
-    "random_starts": "Whether the starts of a race are dealt at random, not chosen.",
-    "bonus_cards": "For each of four seats, the cards that come with its first settlement, from the tiles around it.",
-}
 
 
 class RulesPage(Page):
@@ -411,10 +380,8 @@ class RulesPage(Page):
     def __init__(self, state: LabState, make: Controls) -> None:
         super().__init__(state)
         self._fields = {name: self._field(make, name) for name in PLAIN_OPTIONS}
-        cells = [
-            cell for name, field in self._fields.items() for cell in (field, make.html(controls.note(RULE_HELP[name])))
-        ]
-        self.widget = make.row(*cells, look="options")
+        rows = [(field, make.html(controls.note(RULE_HELP[name]))) for name, field in self._fields.items()]
+        self.widget = make.row(*chain.from_iterable(rows), look="options")
 
     def _field(self, make: Controls, name: str) -> Any:
         label, usual = name.replace("_", " "), getattr(Rules(), name)
@@ -425,7 +392,7 @@ class RulesPage(Page):
         return make.text(label, partial(self._set_typed, name), placeholder="usual")
 
     def _set(self, name: str, value: object) -> None:
-        self.state.change_racer(rules=self.racer.rules.replace(**{name: value}))
+        self.change(self.position.with_racer(rules=self.racer.rules.replace(**{name: value})))
 
     def _set_typed(self, name: str, text: str) -> None:
         """An empty box brings back the usual value."""

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from catan_lab._checks import check_int, not_none
-from catan_lab.board.board import Board
 from catan_lab.board.building import DECK, NOUN
 from catan_lab.board.graphs import tiles_of
 from catan_lab.board.places import CORNERS, LAND, SIDES, TILES
@@ -22,28 +21,18 @@ from catan_lab.plotting.island import Map
 from catan_lab.plotting.style import COLOURS
 from catan_lab.races import race_named, races
 from catan_lab.widgets.controls import ButtonRow, Controls, one_pressed, show
-from catan_lab.widgets.lab.board_pages import (
-    CardBoxes,
-    IslandPage,
-    Page,
-    PiecesPage,
-    RacesPage,
-    RulesPage,
-    describe_mix,
-    set_board,
-)
+from catan_lab.widgets.lab.board_pages import CardBoxes, IslandPage, Page, PiecesPage, RacesPage, RulesPage, read_board
 from catan_lab.widgets.lab.match import PERSON, UNSEEN, Moment
 from catan_lab.widgets.lab.position import FIELD_OF_PIECE, NOBODY, Position, Seat, read_position, write_position
 from catan_lab.widgets.lab.state import LabState, LabView, Screen
 from catan_lab.widgets.maps import Target, Targets, racer_map
 
-# ----------------------------------------------------------------------------
-# The page on which all players are set up, for a game that is taken over in mid-race.
-
 _RACING_PIECE, _ROBBER = "racing piece", "robber"
 
 
 class PlayersPage(Page):
+    """All players' pieces and cards, for a game that is taken over in mid-race."""
+
     def __init__(self, state: LabState, make: Controls) -> None:
         super().__init__(state)
         self._name, self._tool = self.position.me, "settle"
@@ -76,10 +65,6 @@ class PlayersPage(Page):
         )
 
     @property
-    def position(self) -> Position:
-        return self.state.position
-
-    @property
     def name(self) -> str:
         """Whose pieces and cards the controls are for."""
         return self._name if self._name in self.position.names else self.position.me
@@ -88,20 +73,17 @@ class PlayersPage(Page):
     def seat(self) -> Seat:
         return self.position.seat(self.name)
 
-    def _change(self, position: Position) -> None:
-        self.state.positions.change(position)
-
     def _set(self, part: str, value: Any) -> None:
-        self._change(replace(self.position, **{part: value}))
+        self.change(replace(self.position, **{part: value}))
 
     def _set_turn(self, part: str, value: object) -> None:
-        self._change(self.position.with_turn(**{part: value}))
+        self.change(self.position.with_turn(**{part: value}))
 
     def _set_race(self, variant: str) -> None:
-        self._change(self.position.with_race(variant))
+        self.change(self.position.with_race(variant))
 
     def _set_me(self, name: str) -> None:
-        self._change(self.position.played_as(name))
+        self.change(self.position.played_as(name))
         self._name = name
 
     def _choose_player(self, name: str) -> None:
@@ -114,26 +96,25 @@ class PlayersPage(Page):
         if kind == UNKNOWN and self.name == self.position.me:
             raise RuleError("you see your own cards, so none of them is unknown")
         cards = Cards.read(f"the {pile}", dict(getattr(self.seat, pile)) | {kind: count}, may_be_unknown=True)
-        self._change(self.position.with_seat(self.name, **{pile: cards}))
+        self.change(self.position.with_seat(self.name, **{pile: cards}))
 
     def _set_development_cards(self, _pile: str, kind: str, count: int) -> None:
         held = Counter(self.seat.cards)
         held[kind] = check_int("the number of such cards", count, 0, DECK.get(kind, sum(DECK.values())))
-        self._change(self.position.with_seat(self.name, cards=tuple(held.elements())))
+        self.change(self.position.with_seat(self.name, cards=tuple(held.elements())))
 
     def _set_count(self, part: str, most: int | None, count: int) -> None:
-        self._change(self.position.with_seat(self.name, **{part: check_int(f"the number of {part}", count, 0, most)}))
+        self.change(self.position.with_seat(self.name, **{part: check_int(f"the number of {part}", count, 0, most)}))
 
     def _open(self) -> None:
-        position = self.position
-        seats = tuple(PERSON if name == position.me else UNSEEN for name in position.names)
-        not_none(self.state.open_table)(Moment(position.game(), seats, real_dice=True))
+        seats = tuple(PERSON if name == self.position.me else UNSEEN for name in self.position.names)
+        not_none(self.state.open_table)(Moment(self.position.game(), seats, real_dice=True))
 
     def click(self, place: str) -> None:
         if self._tool == _ROBBER:
             self._set("robber", place)
         elif self._tool == _RACING_PIECE:
-            self._change(self.position.with_seat(self.name, tile=place))
+            self.change(self.position.with_seat(self.name, tile=place))
         else:
             self._place_or_remove(place)
 
@@ -147,7 +128,7 @@ class PlayersPage(Page):
         if owner != self.name or (field == "cities" and place in self.seat.settlements):
             changes[field].add(place)
         position = position.with_racer(taken=set(self.racer.taken) - {place})
-        self._change(position.with_seat(self.name, **{part: tuple(sorted(places)) for part, places in changes.items()}))
+        self.change(position.with_seat(self.name, **{part: tuple(sorted(places)) for part, places in changes.items()}))
 
     def _racing_piece_name(self) -> str:
         race = self.position.race
@@ -192,44 +173,33 @@ class PlayersPage(Page):
         return targets
 
 
-# ----------------------------------------------------------------------------
-# The Board view itself: its pages, its map, and the position's file.
-
 _PAGES = {"pieces": PiecesPage, "board": IslandPage, "races": RacesPage, "rules": RulesPage, "players": PlayersPage}
 
 
 class BoardView(LabView):
     title = "Board and pieces"
 
-    def __init__(self, state: LabState) -> None:
-        super().__init__(state)
-        self._page_name = next(iter(_PAGES))
-        self._pages: dict[str, Page] = {}
-
     def build(self, make: Controls) -> Any:
         self._make = make
+        self._pages: dict[str, Page] = {}  # those that have been opened
         history = self.state.positions
         self._undo = make.button("undo", history.undo, look="repeats")
         self._redo = make.button("redo", history.redo, look="repeats")
-        self._page_choice = make.choice("", _PAGES.keys(), self._open_page)
+        self._page_choice = make.choice("", _PAGES.keys())
         self._page_box = make.column()
         files = make.row(make.button("download", self._download), make.upload("upload", self._upload, MAX_CHARACTERS))
-        return make.column(
-            make.row(make.row(self._undo, self._redo), files, look="apart"), self._page_choice, self._page_box
-        )
-
-    def _open_page(self, name: str) -> None:
-        self._page_name = name
+        tools = make.row(make.row(self._undo, self._redo), files, look="apart")
+        return make.column(tools, self._page_choice, self._page_box)
 
     @property
     def _page(self) -> Page:
-        if self._page_name not in self._pages:
-            self._pages[self._page_name] = _PAGES[self._page_name](self.state, self._make)
-        return self._pages[self._page_name]
+        if (name := self._page_choice.value) not in self._pages:
+            self._pages[name] = _PAGES[name](self.state, self._make)
+        return self._pages[name]
 
     def _download(self) -> str:
-        self.state.download("position.toml", write_position(self.state.position))
-        self.state.safe_position = self.state.position
+        self.state.download("position.toml", write_position(self.position))
+        self.state.safe_position = self.position
         return "The whole position was sent to your browser, as position.toml."
 
     def _upload(self, text: str) -> str:
@@ -237,10 +207,9 @@ class BoardView(LabView):
         if re.search(r"(?m)^\s*moves\s*=", fold_text(text)):
             raise ReadError("that is a game's file; open it at the table, under file")
         if not re.search(r"(?m)^\s*(position.format|board)\s*=", fold_text(text)):
-            set_board(self.state, Board.parse(text, custom=True))
-            return f"The board was read. {describe_mix(self.racer.board)}"
-        self.state.positions.change(read_position(text))
-        self.state.safe_position = self.state.position
+            return read_board(self.state, text)
+        self.change(read_position(text))
+        self.state.safe_position = self.position
         return "The position was read. Undo brings back the one before."
 
     def click(self, place: str) -> str | None:
@@ -250,10 +219,9 @@ class BoardView(LabView):
     def draw(self) -> Screen:
         history, page = self.state.positions, self._page
         self._undo.disabled, self._redo.disabled = not history.past, not history.future
-        self._page_choice.value = self._page_name
         page.draw()
         self._page_box.children = (page.widget,)
-        return Screen(_map_of(self.state.position), page.targets(), page.prompt)
+        return Screen(_map_of(self.position), page.targets(), page.prompt)
 
     def code(self) -> list[str]:
         return [

@@ -206,11 +206,13 @@ class Recovery:
     def keep_drafts(self) -> None:
         """Write what has changed, and drop the draft of what is safe."""
         state, table = self._state, self._table
-        position: object = None if state.position == state.safe_position else state.position
-        if state.position == state.from_table:  # the game holds it, so the draft can stay that of the position before
+        position: object = None if state.positions.now == state.safe_position else state.positions.now
+        if (
+            state.positions.now == state.from_table
+        ):  # the game holds it, so the draft can stay that of the position before
             position = self._kept["position"]
         if position != self._kept["position"]:
-            self._drafts.keep("position", write_position(state.position) if position else None)
+            self._drafts.keep("position", write_position(state.positions.now) if position else None)
         moment = table.now if table.is_unsaved else None
         if moment != self._kept["game"]:
             self._drafts.keep("game", str(moment.copy()) if moment else None)

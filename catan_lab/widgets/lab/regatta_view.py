@@ -16,8 +16,7 @@ from catan_lab.forecast import estimate
 from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.plotting import charts, results
 from catan_lab.plotting.regatta import ring_map
-from catan_lab.plotting.results import distribution_panels
-from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Spec, dots, lines
+from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, dots, lines
 from catan_lab.races import RacePosition
 from catan_lab.races.regatta.forecast import mean_waits, regatta_time
 from catan_lab.races.regatta.race import REGATTA
@@ -25,29 +24,19 @@ from catan_lab.races.regatta.ring import Ring, ring_of
 from catan_lab.strategy.candidates import CandidatePlan
 from catan_lab.strategy.values import ValueTable, state_of
 from catan_lab.widgets import controls
-from catan_lab.widgets.controls import ButtonRow, Controls, Press, show, switch, write
-from catan_lab.widgets.lab import state as planning
-from catan_lab.widgets.lab.state import (
-    CHART_SIZE,
-    NO_PIECES,
-    LabState,
-    LabView,
-    Screen,
-    format_turns,
-    has_no_income,
-    turns_saved,
-)
+from catan_lab.widgets.controls import ButtonRow, Controls, Press, show, write
+from catan_lab.widgets.lab import state
+from catan_lab.widgets.lab.state import RaceView, Screen, ViewChart, format_turns, turns_saved
 from catan_lab.widgets.maps import SCALE, Target, Targets
 
-# These were set by trial.
-_MOST_NEW_ROADS = 3  # on the way to a settlement
-_MOST_LAPS = 3  # in the chart
-_MOST_POINTS = 18  # in the chart of savings
-_BEST_SITES = 3
+# Each site, and each point in the chart of savings, costs a solve. So more of them tell more, and fill in later.
+_MOST_NEW_ROADS = 3  # on the way to a site
+_MOST_POINTS = 18  # one for each toll of the usual two laps
+_BEST_SITES = 3  # that get a button, with the exact saving
+_MOST_LAPS = 3  # in the chart, where more would hide each other
 _LEAST_SAVING = 0.2  # turns; less is within the error of the coarse solve that colours the sites
 _SHADES = ("#ffffff", "#d9f0a3", "#78c679", "#238443", "#00401f")  # from no saving to the largest; after ColorBrewer
 _CITY_SITE_SIZE = 30  # pixels
-_UNSOLVED = "transparent"
 
 Builds = tuple[str, ...]
 
@@ -86,32 +75,36 @@ def _builds_by_corner(racer: Racer) -> dict[str, Builds]:
     return dict(sorted(builds.items(), key=lambda item: len(item[1])))
 
 
-class RegattaView(LabView):
-    title = "Regatta"
+def _shade(saved: float | None, most: float) -> str:
+    if saved is None:
+        return "transparent"
+    if saved < _LEAST_SAVING:
+        return _SHADES[0]
+    return _SHADES[math.ceil((len(_SHADES) - 1) * min(1, saved / most))]
 
-    def __init__(self, state: LabState) -> None:
-        super().__init__(state)
-        self._corner = ""  # where a building is being tried, if anywhere
-        self._is_planning = False
+
+class RegattaView(RaceView):
+    title, race = "Regatta", REGATTA
+    _searching = "Searching builds …"
+    _corner = ""  # where a building is being tried, if anywhere
 
     @property
     def ring(self) -> Ring:
         return ring_of(self.racer.board, self.racer.rules)
 
     def _start_means(self) -> dict[str, float | None]:
-        buoys = planning.starts_by_estimate(self.racer, REGATTA)
-        return {buoy: self.state.ask(_mean, self.racer, buoy, 0, ()) for buoy in buoys}
+        buoys = state.starts_by_estimate(self.racer, REGATTA)
+        return {buoy: self.ask(_mean, self.racer, buoy, 0, ()) for buoy in buoys}
 
     @property
     def start(self) -> str:
         """The ship's buoy, if it has one on the ring; or else the best."""
-        buoy = self.state.position.my_tile(REGATTA)
-        return buoy if buoy in self.ring.buoys else planning.ranked_starts(self._start_means())[0]
+        buoy = self.position.my_tile(REGATTA)
+        return buoy if buoy in self.ring.buoys else state.ranked_starts(self._start_means())[0]
 
     @property
     def tolls_paid(self) -> int:
-        now = self.state.position
-        return min(now.seat(now.me).tolls, self.ring.race_length - 1)
+        return min(self.position.seat(self.position.me).tolls, self.ring.race_length - 1)
 
     @property
     def builds(self) -> Builds:
@@ -119,7 +112,7 @@ class RegattaView(LabView):
 
     def click(self, place: str) -> None:
         if place in SEA:
-            self._place_ship(self.ring.read_buoy(place))
+            self._choose_start(self.ring.read_buoy(place))
         elif place in _builds_by_corner(self.racer):
             self._corner = "" if place == self._corner else place
         else:
@@ -127,38 +120,23 @@ class RegattaView(LabView):
             raise RuleError(why or f"{place} is more than {_MOST_NEW_ROADS} new roads away")
         self._is_planning = False
 
-    def _place_ship(self, buoy: str) -> None:
-        self.state.positions.change(self.state.position.with_my_tile(REGATTA, buoy))
-        self._is_planning = False
+    def _choose_start(self, tile: str) -> None:
+        self._move_on(self.position.with_my_tile(REGATTA, tile))
 
     def _set_tolls(self, tolls: int) -> None:
-        now = self.state.position
-        self.state.positions.change(now.with_seat(now.me, tolls=tolls))
-        self._is_planning = False
-
-    def _toggle_plan(self) -> None:
-        self._is_planning = not self._is_planning
+        self._move_on(self.position.with_seat(self.position.me, tolls=tolls))
 
     def build(self, make: Controls) -> Any:
-        self._start_row = ButtonRow(make, "Turns from")
+        self._build_shared(make)
         self._slider = make.field(ipywidgets.IntSlider, "Tolls paid", self._set_tolls)
-        self._total = make.html()
-        self._site_row = ButtonRow(make, "Turns saved by the best sites")
-        self._plan_row = ButtonRow(make)
-        self._sentence = make.html()
-        self._chart_note = make.html()
+        self._total, self._site_row = make.html(), ButtonRow(make, "Turns saved by the best sites")
+        shades = map(controls.swatch, _SHADES)
+        self.under_map = make.html(controls.note("Building on a site saves: next to nothing ", *shades, "the most"))
         total = make.row(self._total, self._plan_row.widget, look="apart")
-        return make.column(
-            self._start_row.widget, self._slider, total, self._site_row.widget, self._sentence, self._chart_note
-        )
-
-    def build_under_map(self, make: Controls) -> Any:
-        shades = controls.join(map(controls.swatch, _SHADES))
-        self._key = make.html(controls.note("Building on a site saves: next to nothing ", shades, "the most"))
-        return self._key
+        return make.column(self._start_row.widget, self._slider, total, self._site_row.widget, self._sentence)
 
     def _saved(self, builds: Builds, tolls: int) -> float | None:
-        without, with_builds = (self.state.ask(_mean, self.racer, self.start, tolls, one) for one in ((), builds))
+        without, with_builds = (self.ask(_mean, self.racer, self.start, tolls, one) for one in ((), builds))
         return turns_saved(without, with_builds)
 
     def _site_savings(self) -> dict[str, float | None]:
@@ -166,10 +144,10 @@ class RegattaView(LabView):
         racer, start, tolls = self.racer, self.start, self.tolls_paid
         if None in self._start_means().values():  # the best start may yet change
             return dict.fromkeys(_builds_by_corner(racer))
-        without = self.state.ask(_coarse_means, racer, start, ())
+        without = self.ask(_coarse_means, racer, start, ())
         savings = {}
         for corner, builds in _builds_by_corner(racer).items():
-            with_builds = self.state.ask(_coarse_means, racer, start, builds)
+            with_builds = self.ask(_coarse_means, racer, start, builds)
             savings[corner] = turns_saved(without[tolls], with_builds[tolls]) if without and with_builds else None
         return savings
 
@@ -183,32 +161,22 @@ class RegattaView(LabView):
     def draw(self) -> Screen:
         # Answers are worked out in the order in which they are asked for.
         racer, start, tolls = self.racer, self.start, self.tolls_paid
-        mean = self.state.ask(_mean, racer, start, tolls, ())
-        sentence = self._saving_sentence()
-        race = self.state.ask(_laps_and_waits, racer, start, tolls)
-        plan = self.state.ask(planning.planned, racer, REGATTA.name, start, tolls) if self._is_planning else None
-        if self._is_planning:
-            sentence = controls.answer(plan.summary if plan else "Searching builds …")
-        placed = self.state.position.my_tile(REGATTA)
-        self._start_row.show(planning.start_buttons(self._start_means(), start, placed, self._place_ship))
+        mean = self.ask(_mean, racer, start, tolls, ())
+        island = self._draw_shared(start, tolls)
+        race = self.ask(_laps_and_waits, racer, start, tolls)
         chart = self._saving_chart() if self.builds else self._lap_chart(race)
         self._slider.max, self._slider.value = self.ring.race_length - 1, tolls
         self._write_total(mean, race)
-        write(self._sentence, controls.answer(NO_PIECES) if has_no_income(racer) else sentence)
-        self._plan_row.show([switch("best plan", self._is_planning, self._toggle_plan)])
         self._site_row.show(list(map(self._site_button, self._best_sites())))
-        show(self._key, _builds_by_corner(racer))
+        show(self.under_map, _builds_by_corner(racer))
         shades = self._shades()
-        if plan:
-            island = plan.island
-        else:
+        if island is None:
             island = ring_map(racer, self.ring.race_from(start)[tolls].here, race.waits if race else None, SCALE)
             results.add_builds(island, read_builds(self.builds))
             for corner in set(racer.settlements) & set(shades):  # under the settlement, which must stay in sight
                 island.paths.append(dots([position(corner)], _CITY_SITE_SIZE, shades[corner], INK))
-        prompt = planning.start_note(REGATTA.piece, start, placed)
-        prompt += " Click an open-sea tile to start there. The blue tags are the mean waits before each toll."
-        return Screen(island, self._targets(shades), prompt, chart, self._jump_to_point if self.builds else None)
+        prompt = "Click an open-sea tile to start there. The blue tags are the mean waits before each toll."
+        return Screen(island, self._targets(shades), f"{self._start_note(start)} {prompt}", chart)
 
     def _write_total(self, mean: float | None, race: _LapsAndWaits | None) -> None:
         total = "The ship never finishes." if mean == math.inf else f"{format_turns(mean)} turns to go."
@@ -221,17 +189,19 @@ class RegattaView(LabView):
     def _site_button(self, corner: str) -> Press:
         saved = self._saved(_builds_by_corner(self.racer)[corner], self.tolls_paid)
         figure = "all" if saved == math.inf else format_turns(saved)
-        label = f"{'city' if corner in self.racer.settlements else 'settlement'} {corner}: {figure}"
-        return Press(label, partial(self.click, corner), "pressed" if corner == self._corner else "")
+        label = f"{self._building_on(corner)} {corner}: {figure}"
+        return controls.switch(label, corner == self._corner, partial(self.click, corner))
 
-    def _saving_sentence(self) -> Markup:
+    def _building_on(self, corner: str) -> str:
+        return "city" if corner in self.racer.settlements else "settlement"
+
+    def _trial_sentence(self) -> Markup:
         if not self.builds and None not in self._site_savings().values() and not self._best_sites():
             return controls.note("From here, no building saves much. Click a marked corner for its figure.")
         if not self.builds:
             return controls.note("Click a marked corner to see what a city or a settlement there would save.")
-        *roads, building = self.builds
-        subject = f"A {'city' if building.startswith('city') else 'settlement'} on {self._corner}"
-        if roads:
+        subject = f"A {self._building_on(self._corner)} on {self._corner}"
+        if roads := self.builds[:-1]:
             subject += f", with {' and '.join(roads)},"
         saved = self._saved(self.builds, self.tolls_paid)
         if saved == math.inf:
@@ -245,32 +215,25 @@ class RegattaView(LabView):
     def _jump_to_point(self, number: int) -> None:
         self._set_tolls(self._charted_tolls()[number])
 
-    def _saving_chart(self) -> Spec | None:
+    def _saving_chart(self) -> ViewChart:
         """What the builds save along the race, with a line where the ship is."""
         savings = {tolls: self._saved(self.builds, tolls) for tolls in self._charted_tolls()}
         points = [(tolls, saved) for tolls, saved in savings.items() if saved is not None and saved < math.inf]
         if len(points) < len(savings):
-            write(
-                self._chart_note,
-                controls.note("Working out until when it pays …") if None in savings.values() else None,
-            )
-            return None
-        write(self._chart_note, controls.note("What it saves at each point of the race. The dotted line is the ship."))
+            return ViewChart(caption="Working out until when it pays …" if None in savings.values() else "")
         ship_line = [(self.tolls_paid, 0), (self.tolls_paid, max([0.1, *(saved for _, saved in points)]))]
         hover = [f"after {tolls} tolls: saves {saved:.2f} turns" for tolls, saved in points]
         traces = [lines([ship_line], FAINT, 1.5, "dot"), lines([points], SERIES[2], 2.5)]
         traces.append(dots(points, 7, SERIES[2], PAPER, hovertext=hover))
         panel = charts.Panel("tolls paid", "turns saved", traces, x={"range": [-0.3, self.ring.race_length - 0.7]})
-        return charts.chart("", [panel], CHART_SIZE)
+        caption = "What it saves at each point of the race. The dotted line is the ship."
+        return ViewChart(charts.chart("", [panel], state.CHART_SIZE), caption, self._jump_to_point)
 
-    def _lap_chart(self, race: _LapsAndWaits | None) -> Spec | None:
-        if race is None or has_no_income(self.racer):
-            write(self._chart_note)
-            return None
-        write(self._chart_note, controls.note("The chance that a lap takes exactly so many own turns."))
-        panel = distribution_panels({lap.name: lap for lap in race.laps})[0]
-        panel.y_title = "chance"
-        return charts.chart("", [panel], CHART_SIZE, legend=False)
+    def _lap_chart(self, race: _LapsAndWaits | None) -> ViewChart:
+        if race is None or not self._has_income:
+            return ViewChart()
+        spec = state.times_chart({lap.name: lap for lap in race.laps})
+        return ViewChart(spec, "The chance that a lap takes exactly so many own turns.")
 
     def _shades(self) -> dict[str, str]:
         savings = self._site_savings()
@@ -294,7 +257,7 @@ class RegattaView(LabView):
             f'race = cl.regatta_time(me, "{start}", tolls_paid={tolls})',
             f'print(f"after {tolls} tolls: {{race.mean():.2f}} turns")',
         ]
-        if has_no_income(self.racer):
+        if not self._has_income:
             return lines
         lines += [
             'print(*(f"{lap.name}: {lap.mean():.2f}" for lap in race.laps))',
@@ -313,11 +276,3 @@ class RegattaView(LabView):
         if self._is_planning:
             lines.append(f'print(cl.best_plan(me, "regatta", "{start}", tolls_paid={tolls}))')
         return [*lines, "cl.compare(list(race.laps)).plot()"]
-
-
-def _shade(saved: float | None, most: float) -> str:
-    if saved is None:
-        return _UNSOLVED
-    if saved < _LEAST_SAVING:
-        return _SHADES[0]
-    return _SHADES[math.ceil((len(_SHADES) - 1) * min(1, saved / most))]

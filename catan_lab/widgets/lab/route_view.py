@@ -17,7 +17,7 @@ from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.plotting import charts
 from catan_lab.plotting.island import Map
 from catan_lab.plotting.rally import ranking_panel, route_map
-from catan_lab.plotting.results import PLANNED, distribution_panels
+from catan_lab.plotting.results import PLANNED
 from catan_lab.plotting.style import SERIES, Spec
 from catan_lab.races.rally.fastest import fastest_route, rank_routes
 from catan_lab.races.rally.forecast import rally_time
@@ -25,19 +25,10 @@ from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.routes import Route, cheapest_route, unchecked_route
 from catan_lab.races.rally.track import Track, track_of
 from catan_lab.widgets import controls
-from catan_lab.widgets.controls import ButtonRow, Controls, Press, switch, write
-from catan_lab.widgets.lab import state as planning
+from catan_lab.widgets.controls import ButtonRow, Controls, Press, write
+from catan_lab.widgets.lab import state
 from catan_lab.widgets.lab.position import MOST_PINS
-from catan_lab.widgets.lab.state import (
-    CHART_SIZE,
-    NO_PIECES,
-    LabState,
-    LabView,
-    Screen,
-    format_turns,
-    has_no_income,
-    turns_saved,
-)
+from catan_lab.widgets.lab.state import RaceView, Screen, ViewChart, format_turns, turns_saved
 from catan_lab.widgets.maps import SCALE, Target, Targets
 
 _WITH_ROAD = "with the road"
@@ -71,19 +62,15 @@ def _mean_paying_for_road(racer: Racer, tiles: Tiles, side: str) -> float:
 
 def _ranking(racer: Racer, start: str) -> _Ranking:
     ranking = rank_routes(racer, start)
-    chart = charts.chart("", [ranking_panel(ranking.table)], CHART_SIZE)
+    chart = charts.chart("", [ranking_panel(ranking.table)], state.CHART_SIZE)
     return _Ranking([route.tiles for route in ranking.routes], chart)
 
 
-class RouteView(LabView):
-    title = "Routes"
-
-    def __init__(self, state: LabState) -> None:
-        super().__init__(state)
-        self._side: str | None = None
-        self._tool = _DRAW
-        self._chart = _RANKING
-        self._is_planning = False
+class RouteView(RaceView):
+    title, race = "Routes", RALLY
+    _searching = "Searching builds and routes …"
+    _tool = _DRAW
+    _side: str | None = None
 
     # The state, as far as it still fits the position
 
@@ -101,20 +88,20 @@ class RouteView(LabView):
         return tiles[-1] in self.racer.rules.finish
 
     def _start_means(self) -> dict[str, float | None]:
-        starts = planning.starts_by_estimate(self.racer, RALLY) if self.track.layout.starts else []
-        found = {start: self.state.ask(_quickest, self.racer, start) for start in starts}
+        starts = state.starts_by_estimate(self.racer, RALLY) if self.track.layout.starts else []
+        found = {start: self.ask(_quickest, self.racer, start) for start in starts}
         return {start: quickest.mean if quickest else None for start, quickest in found.items()}
 
     @property
     def drawn(self) -> Tiles:
         """The car's tile, with what is left of the user's route from there; or else the best start."""
-        car, route = self.state.position.my_tile(RALLY), self.state.position.route
+        car, route = self.position.my_tile(RALLY), self.position.route
         if car in route[:-1] and self._is_drivable(ahead := route[route.index(car) :]):
             return ahead
         steps = self.track.layout.steps_to_finish
         if steps.get(car):
             return (car,)
-        return (next(iter(planning.ranked_starts(self._start_means())), max(steps, key=steps.__getitem__)),)
+        return (next(iter(state.ranked_starts(self._start_means())), max(steps, key=steps.__getitem__)),)
 
     @property
     def start(self) -> str:
@@ -122,7 +109,7 @@ class RouteView(LabView):
 
     @property
     def pins(self) -> list[Tiles]:
-        return [tiles for tiles in self.state.position.pins if self._is_drivable(tiles) and self._is_complete(tiles)]
+        return [tiles for tiles in self.position.pins if self._is_drivable(tiles) and self._is_complete(tiles)]
 
     @property
     def side(self) -> str | None:
@@ -136,7 +123,7 @@ class RouteView(LabView):
     def routes(self) -> dict[str, Route | None]:
         """Those on screen, by name. The quickest is None until it is known, and holds its place meanwhile."""
         racer, drawn = self.racer, self.drawn
-        quickest = self.state.ask(_quickest, racer, drawn[0])
+        quickest = self.ask(_quickest, racer, drawn[0])
         found = {"cheapest": cheapest_route(racer, drawn[0]), "quickest": quickest.route if quickest else None}
         typed = {"yours": drawn} | {f"pin {number}": tiles for number, tiles in enumerate(self.pins, 1)}
         return found | {name: Route(racer, tiles) for name, tiles in typed.items() if self._is_complete(tiles)}
@@ -145,9 +132,7 @@ class RouteView(LabView):
 
     def _draw_route(self, tiles: Tiles) -> None:
         """The car goes to the route's first tile."""
-        position = self.state.position.with_my_tile(RALLY, tiles[0])
-        self.state.positions.change(replace(position, route=tiles if len(tiles) > 1 else ()))
-        self._is_planning = False
+        self._move_on(replace(self.position.with_my_tile(RALLY, tiles[0]), route=tiles if len(tiles) > 1 else ()))
 
     def _choose_start(self, tile: str) -> None:
         if tile:
@@ -185,78 +170,50 @@ class RouteView(LabView):
     def _pin(self, tiles: Tiles) -> None:
         if len(self.pins) == MOST_PINS:
             raise RuleError(f"{MOST_PINS} routes can be pinned; remove a pin first")
-        self.state.positions.change(replace(self.state.position, pins=(*self.pins, tiles)))
+        self.change(replace(self.position, pins=(*self.pins, tiles)))
 
     def _unpin(self, tiles: Tiles) -> None:
-        pins = tuple(pin for pin in self.pins if pin != tiles)
-        self.state.positions.change(replace(self.state.position, pins=pins))
+        self.change(replace(self.position, pins=tuple(pin for pin in self.pins if pin != tiles)))
 
     def _set_tool(self, tool: str) -> None:
         self._tool = tool
         self._is_planning = False
 
-    def _set_chart(self, chart: str) -> None:
-        self._chart = chart
-
-    def _toggle_plan(self) -> None:
-        self._is_planning = not self._is_planning
-
     # The screen
 
     def build(self, make: Controls) -> Any:
-        self._start_row = ButtonRow(make, "Turns from")
-        self._table = make.html(look="words")
-        self._pin_row = ButtonRow(make)
+        self._build_shared(make)
+        self._table, self._pin_row = make.html(look="words"), ButtonRow(make)
         self._tool_choice = make.choice("A click", (_DRAW, _TRY_ROAD), self._set_tool)
-        self._plan_row = ButtonRow(make)
-        self._sentence = make.html()
-        self._chart_choice = make.choice("Chart", (_RANKING, _TIMES), self._set_chart)
-        self._chart_note = make.html()
+        self._chart_choice = make.choice("Chart", (_RANKING, _TIMES))
         tools = make.row(self._tool_choice, self._plan_row.widget, look="apart")
         answers = (self._start_row.widget, self._table, self._pin_row.widget)
-        return make.column(*answers, tools, self._sentence, self._chart_choice, self._chart_note)
+        return make.column(*answers, tools, self._sentence, self._chart_choice)
 
     def draw(self) -> Screen:
-        racer, start = self.racer, self.start
-        routes = self.routes()
-        times = {name: self.state.ask(_times, racer, route.tiles) for name, route in routes.items() if route}
-        paved = self.state.ask(_quickest, self._paved(self.side), start) if self.side else None
-        plan = self.state.ask(planning.planned, racer, RALLY.name, start, 0) if self._is_planning else None
-        if has_no_income(racer):
-            write(self._sentence, controls.answer(NO_PIECES))
-        elif self._is_planning:
-            write(self._sentence, controls.answer(plan.summary if plan else "Searching builds and routes …"))
-        else:
-            write(self._sentence, self._road_sentence(paved))
-        placed = self.state.position.my_tile(RALLY)
-        self._start_row.show(planning.start_buttons(self._start_means(), start, placed, self._choose_start))
+        start, routes = self.start, self.routes()
+        times = {name: self.ask(_times, self.racer, route.tiles) for name, route in routes.items() if route}
+        paved = self.ask(_quickest, self._paved(self.side), start) if self.side else None
+        island = self._draw_shared(start) or self._map(routes, paved)
         write(self._table, self._route_table(routes, times))
         self._pin_row.show(self._pin_buttons(routes))
-        self._plan_row.show([switch("best plan", self._is_planning, self._toggle_plan)])
-        self._tool_choice.value, self._chart_choice.value = self._tool, self._chart
-        island = plan.island if plan else self._map(routes, paved)
-        prompt = f"{planning.start_note(RALLY.piece, start, placed)} {self._prompt()}"
-        return self._with_chart(Screen(island, self._targets(), prompt), times)
+        self._tool_choice.value = self._tool
+        return Screen(island, self._targets(), f"{self._start_note(start)} {self._prompt()}", self._chart(times))
 
-    def _with_chart(self, screen: Screen, times: dict[str, Distribution | None]) -> Screen:
-        if has_no_income(self.racer):
-            write(self._chart_note)
-            return screen
-        if self._chart == _TIMES:
+    def _chart(self, times: dict[str, Distribution | None]) -> ViewChart:
+        if not self._has_income:
+            return ViewChart()
+        if self._chart_choice.value == _TIMES:
             known = {name: time for name, time in times.items() if time}
-            write(self._chart_note, controls.note("The chance of finishing in exactly so many own turns."))
-            panel = distribution_panels(known, looks=list(map(_LOOKS.index, known)))[0]
-            panel.y_title = "chance"
-            return screen._replace(chart=charts.chart("", [panel], CHART_SIZE, legend=False) if known else None)
+            spec = state.times_chart(known, looks=list(map(_LOOKS.index, known))) if known else None
+            return ViewChart(spec, "The chance of finishing in exactly so many own turns.")
         # It takes long, so it waits until the best start is known. A lab that no page shows never gets that far.
         is_settled = None not in self._start_means().values()
-        ranking = self.state.ask(_ranking, self.racer, self.start) if is_settled else None
+        ranking = self.ask(_ranking, self.racer, self.start) if is_settled else None
         if ranking is None:
-            write(self._chart_note, controls.note(f"Ranking all routes from {self.start} …"))
-            return screen
+            return ViewChart(caption=f"Ranking all routes from {self.start} …")
         caption = "No route beats these in cards, mean (dot) and spread (line) together. Click a dot to draw it."
-        write(self._chart_note, controls.note(caption))
-        return screen._replace(chart=ranking.chart, on_chart_click=partial(self._draw_ranked, ranking))
+        return ViewChart(ranking.chart, caption, partial(self._draw_ranked, ranking))
 
     def _route_table(self, routes: dict[str, Route | None], times: dict[str, Distribution | None]) -> Markup:
         rows = []
@@ -277,11 +234,11 @@ class RouteView(LabView):
             presses.append(Press(f"pin {name}", pin))
         return presses + [Press(f"remove pin {at}", partial(self._unpin, pin)) for at, pin in enumerate(self.pins, 1)]
 
-    def _road_sentence(self, paved: _Quickest | None) -> Markup | None:
+    def _trial_sentence(self) -> Markup | None:
         side, racer = self.side, self.racer
         if side is None:
             return None
-        now = self.state.ask(_quickest, racer, self.start)
+        paved, now = (self.ask(_quickest, one, self.start) for one in (self._paved(side), racer))
         if paved is None or now is None:
             return controls.answer(f"Trying a road on {side} …")
         saved = turns_saved(now.mean, paved.mean)
@@ -289,18 +246,15 @@ class RouteView(LabView):
             return controls.answer(f"A road on {side} saves nothing: the quickest route would not use it.")
         route = " ".join(paved.route.tiles)
         sentence = f"With a road on {side}, the quickest route is {route}, in {format_turns(paved.mean)} turns."
-        if math.isfinite(saved):
-            sentence += f" That saves {saved:.2f}"
-            if pieces_of(racer).obstacle("road", side):
-                sentence += " turns, but the road joins none of your pieces yet."
-            else:
-                paying = self.state.ask(_mean_paying_for_road, racer, paved.route.tiles, side)
-                net = format_turns(turns_saved(now.mean, paying))
-                if net == format_turns(0):
-                    sentence += " turns, but nothing once the road is paid for: it is not worth building."
-                else:
-                    sentence += f" turns, or {net} once the road is paid for."
-        return controls.answer(sentence)
+        if not math.isfinite(saved):
+            return controls.answer(sentence)
+        sentence += f" That saves {saved:.2f} turns"
+        if pieces_of(racer).obstacle("road", side):
+            return controls.answer(f"{sentence}, but the road joins none of your pieces yet.")
+        net = format_turns(turns_saved(now.mean, self.ask(_mean_paying_for_road, racer, paved.route.tiles, side)))
+        if net == format_turns(0):
+            return controls.answer(f"{sentence}, but nothing once the road is paid for: it is not worth building.")
+        return controls.answer(f"{sentence}, or {net} once the road is paid for.")
 
     def _map(self, routes: dict[str, Route | None], paved: _Quickest | None) -> Map:
         """The route that a trial road needs; or the user's, once it has a step; or the cheapest and the quickest."""
@@ -355,7 +309,7 @@ class RouteView(LabView):
             lines += self._road_code(side)
         if self._is_planning:
             lines.append(f'print(cl.best_plan(me, "rally", "{start}"))')
-        if self._chart == _TIMES:
+        if self._chart_choice.value == _TIMES:
             return [*lines, "cl.compare(times).plot()"]
         return [*lines, f'ranking = cl.rank_routes(me, "{start}")', "print(ranking)", "ranking.plot()"]
 

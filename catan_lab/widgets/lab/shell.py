@@ -26,7 +26,7 @@ from catan_lab.widgets.lab.match import PERSON, Moment, SeenGame, taken_over
 from catan_lab.widgets.lab.position import PIECE_FIELDS, Position, Seat
 from catan_lab.widgets.lab.regatta_view import RegattaView
 from catan_lab.widgets.lab.route_view import RouteView
-from catan_lab.widgets.lab.state import Answers, LabState, LabView, Screen
+from catan_lab.widgets.lab.state import Answers, History, LabState, LabView, ViewChart
 from catan_lab.widgets.lab.table_view import TableView
 from catan_lab.widgets.maps import LabMap, racer_map
 from catan_lab.widgets.replay import Replay
@@ -53,24 +53,25 @@ class _Frame:
         self.map = LabMap()
         self.map.on_msg(lambda _widget, place, _buffers: make.act(view.click, place))
         self.notice = make.html(look="notice")
-        self._act, self._ask = make.act, view.state.ask
+        self._act, self._ask = make.act, view.ask
         self._chart: Chart | None = None
-        self._chart_box = make.column()
-        under_map = view.build_under_map(make)
-        left = make.column(self.map, self.notice, *([under_map] if under_map else []), look="close")
-        self.columns = (left, make.column(view.build(make), self._chart_box))
+        self._caption, self._chart_box = make.html(look="hidden"), make.column()
+        panel = make.column(view.build(make), self._caption, self._chart_box)
+        under_map = [view.under_map] if view.under_map else []
+        self.columns = (make.column(self.map, self.notice, *under_map, look="close"), panel)
 
-    def show_chart(self, screen: Screen) -> None:
+    def show_chart(self, chart: ViewChart) -> None:
         """The chart is made when it is first needed, so that the rest is painted before its script arrives."""
-        show(self._chart_box, screen.chart)
-        if screen.chart is None:
+        write(self._caption, controls.note(chart.caption) if chart.caption else None)
+        show(self._chart_box, chart.spec)
+        if chart.spec is None:
             return
         if self._chart is None:
             if (chart_class := self._ask(_load_chart_class)) is None:
                 return
-            self._chart = chart_class(screen.chart)
+            self._chart = chart_class(chart.spec)
             self._chart_box.children = (self._chart.widget,)
-        self._chart.show(screen.chart, partial(self._act, screen.on_chart_click) if screen.on_chart_click else None)
+        self._chart.show(chart.spec, partial(self._act, chart.on_click) if chart.on_click else None)
 
 
 class Lab(Surface):
@@ -109,7 +110,8 @@ class Lab(Surface):
         super().__init__()
         make = self._controls
         self._answers = Answers(self._lock)
-        self._state = state = LabState(position, self._answers, self._download, None if alone else self._open_table)
+        open_table = None if alone else self._open_table
+        self._state = state = LabState(History(position), self._answers, self._download, open_table, position)
         self._routes, self._regatta, self._table = RouteView(state), RegattaView(state), TableView(state)
         views = {"board": BoardView(state), "routes": self._routes, "regatta": self._regatta, "table": self._table}
         self._view = check_choice("view", view, views)
@@ -160,7 +162,7 @@ class Lab(Surface):
         now, state = self._table.table.history.now, self._state
         if name == "table" or now is None or now.game is self._followed:
             return None
-        self._followed, before = now.game, state.position
+        self._followed, before = now.game, state.positions.now
         state.from_table = replace(
             _position_at(now), route=before.route, pins=before.pins, kept_edits=before.kept_edits
         )
@@ -193,7 +195,7 @@ class Lab(Surface):
             screen = self._views[self._view].draw()
             self._island = screen.island
             frame.map.show(screen.island, screen.targets)
-            frame.show_chart(screen)
+            frame.show_chart(screen.chart)
             code = controls.tag("pre", self.code, tabindex=0, aria_label="the code") if self._is_showing_code else None
             write(self._code, code)
             self._recovery.keep_drafts()
@@ -240,7 +242,7 @@ class Lab(Surface):
     @property
     def racer(self) -> Racer:
         """The position, with all that you have clicked into it. It catches up with the table when you leave that."""
-        return self._state.position.racer
+        return self._state.positions.now.racer
 
     @property
     def board(self) -> Board:

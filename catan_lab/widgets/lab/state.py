@@ -1,4 +1,4 @@
-"""What the lab's views share: one position with its history, slow answers, and the shape of a view."""
+"""What the lab's views share: one position with its history, slow answers, and the bases of the views."""
 
 from __future__ import annotations
 
@@ -7,8 +7,11 @@ import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from markupsafe import Markup
 
 from catan_lab._checks import not_none
 from catan_lab._progress import UnwantedError, in_background
@@ -16,33 +19,36 @@ from catan_lab.board.board import Board, is_custom
 from catan_lab.board.race_graphs import as_python
 from catan_lab.board.racer import Racer
 from catan_lab.board.rules import GRAPH_KINDS, Rules
-from catan_lab.plotting import results
+from catan_lab.forecast.distribution import Distribution
+from catan_lab.plotting import charts, results
 from catan_lab.plotting.island import Map
 from catan_lab.plotting.style import Spec
 from catan_lab.races import Race, RacePosition
 from catan_lab.strategy.candidates import ranked_candidates
 from catan_lab.strategy.plans import best_plan, summary_of
-from catan_lab.widgets.controls import Action, Controls, Press, one_pressed
+from catan_lab.widgets import controls
+from catan_lab.widgets.controls import Action, ButtonRow, Controls, Press, write
 from catan_lab.widgets.lab.position import Position
 from catan_lab.widgets.maps import SCALE, Targets
 
 if TYPE_CHECKING:
     from catan_lab.widgets.lab.match import Moment
 
-# ----------------------------------------------------------------------------
-# Slow answers, worked out on a thread of their own.
-#
-# A screen asks for what it shows, the most urgent first, and gets None for what is not known yet. The thread touches no
-# widget: the page asks for news, and the screen is then drawn from the state as it is. So a late answer cannot
-# overwrite a newer one.
-
 T = TypeVar("T")
 
 KEPT = 200  # answers, of which the longest unused goes first; more than any one screen asks for
+CHART_SIZE = (330, 130)  # pixels of the plot itself; its width then follows the panel's
+_NO_PIECES = "You have no settlement yet, so no cards come in. Place one under Board and pieces."
+_MOST_UNDOS = 200  # positions or moments to go back to; each that is kept holds a whole game at worst
 
 
 class Answers:
-    """Drawing a screen calls `begin`, then `ask` for each slow answer, then `end`."""
+    """Slow answers, worked out on a thread of their own.
+
+    Drawing a screen calls `begin`, then `ask` for each answer, the most urgent first, then `end`. The thread touches no
+    widget: the page asks for news, and the screen is then drawn from the state as it is. So a late answer cannot
+    overwrite a newer one.
+    """
 
     def __init__(self, lock: threading.RLock) -> None:
         self._lock = lock
@@ -52,11 +58,10 @@ class Answers:
         self._urgent: Hashable = None  # the first of those
         self.faults: list[Exception] = []
         self.news = threading.Event()  # set when an answer has come since the last screen
-        self.thread: threading.Thread | None = None
+        self._is_working = False
 
     def begin(self) -> None:
-        self._asked = {}
-        self.faults = []
+        self._asked, self.faults = {}, []
         self.news.clear()
 
     @contextmanager
@@ -85,16 +90,16 @@ class Answers:
         """Start on what the screen asked for, and tell whether anything is still to come."""
         self._wanted = self._asked
         self._urgent = next(iter(self._wanted), None)
-        if self._wanted and self.thread is None:
-            self.thread = threading.Thread(target=self._work_through_wanted, daemon=True)
-            self.thread.start()
+        if self._wanted and not self._is_working:
+            self._is_working = True
+            threading.Thread(target=self._work_through_wanted, daemon=True).start()
         return bool(self._wanted)
 
     def _work_through_wanted(self) -> None:
         while True:
             with self._lock:
                 if not self._wanted:
-                    self.thread = None
+                    self._is_working = False
                     return
                 key, work = next(iter(self._wanted.items()))
                 self._urgent = key
@@ -115,14 +120,6 @@ class Answers:
     def _is_urgent(self, key: Hashable) -> bool:
         """Long work gives way to what a later click has asked for."""
         return key == self._urgent
-
-
-# ----------------------------------------------------------------------------
-# What the views share: one position with its history, and the shape of a view.
-
-CHART_SIZE = (330, 130)  # pixels of the plot itself; its width then follows the panel's
-NO_PIECES = "You have no settlement yet, so no cards come in. Place one under Board and pieces."
-_MOST_UNDOS = 200  # set by trial
 
 
 class History(Generic[T]):
@@ -150,29 +147,40 @@ class History(Generic[T]):
             self.now = self.future.pop()
 
 
+@dataclass
 class LabState:
     """The position that all views show, and what a view may ask of the lab."""
 
-    def __init__(
-        self,
-        position: Position,
-        answers: Answers,
-        download: Callable[[str, str], None],
-        open_table: Callable[[Moment], None] | None,
-    ) -> None:
-        self.positions = History(position)
-        self.safe_position = self.position  # as it was last given, downloaded or uploaded
-        self.from_table: Position | None = None  # as it was last taken from the game at the table
-        self.ask = answers.ask
-        self.download = download  # takes a file's name and text
-        self.open_table = open_table  # None if the lab has no table
+    positions: History[Position]
+    answers: Answers
+    download: Callable[[str, str], None]  # takes a file's name and text
+    open_table: Callable[[Moment], None] | None  # None if the lab has no table
+    safe_position: Position | None = None  # as it was last given, downloaded or uploaded
+    from_table: Position | None = None  # as it was last taken from the game at the table
+
+
+class LabPart:
+    """A view, a page or a panel. It shows the shared position, may `change` it, and may `ask` for slow answers."""
+
+    def __init__(self, state: LabState) -> None:
+        self.state = state
+        self.ask, self.change = state.answers.ask, state.positions.change
 
     @property
     def position(self) -> Position:
-        return self.positions.now
+        return self.state.positions.now
 
-    def change_racer(self, **changes: Any) -> None:
-        self.positions.change(self.position.with_racer(**changes))
+    @property
+    def racer(self) -> Racer:
+        return self.position.racer
+
+
+class ViewChart(NamedTuple):
+    """The chart under a view's panel, and the line over it. Either may be missing."""
+
+    spec: Spec | None = None
+    caption: str = ""
+    on_click: Action | None = None  # gets the number of the dot
 
 
 class Screen(NamedTuple):
@@ -181,29 +189,18 @@ class Screen(NamedTuple):
     island: Map
     targets: Targets
     prompt: str
-    chart: Spec | None = None
-    on_chart_click: Action | None = None  # gets the number of the dot
+    chart: ViewChart = ViewChart()
 
 
-class LabView:
+class LabView(LabPart):
     """One of the lab's tabs. Its widgets are built only when it is first opened."""
 
     title = ""
-
-    def __init__(self, state: LabState) -> None:
-        self.state = state
-
-    @property
-    def racer(self) -> Racer:
-        return self.state.position.racer
+    under_map: Any = None  # a widget, if `build` makes one for there
 
     def build(self, make: Controls) -> Any:
         """The panel beside the map."""
         raise NotImplementedError
-
-    def build_under_map(self, make: Controls) -> Any:
-        """A widget for under the map, or None."""
-        return None
 
     def draw(self) -> Screen:
         """Set the panel's widgets from the state."""
@@ -230,10 +227,6 @@ class LabView:
         return [*lines, f"me = cl.{racer}"]
 
 
-def has_no_income(racer: Racer) -> bool:
-    return not racer.settlements and not racer.cities
-
-
 def format_turns(mean: float | None) -> str:
     """A mean for the screen. None is one that is still being worked out."""
     if mean is None:
@@ -248,20 +241,16 @@ def turns_saved(without: float | None, with_it: float | None) -> float | None:
     return 0.0 if with_it >= without else without - with_it
 
 
-# ----------------------------------------------------------------------------
-# What the views of both races share: the ranking of starts, and the best plan.
-
-
-class Planned(NamedTuple):
+class _Planned(NamedTuple):
     """What the screen shows of a plan."""
 
     summary: str
     island: Map
 
 
-def planned(racer: Racer, variant: str, start: str, tolls: int) -> Planned:
+def _planned(racer: Racer, variant: str, start: str, tolls: int) -> _Planned:
     plan = best_plan(racer, variant, start, tolls_paid=tolls)
-    return Planned(summary_of(plan), results.plan_island(plan, SCALE))
+    return _Planned(summary_of(plan), results.plan_island(plan, SCALE))
 
 
 @lru_cache(maxsize=8)
@@ -280,14 +269,68 @@ def ranked_starts(means: Mapping[str, float | None]) -> list[str]:
     return list(means) if None in means.values() else sorted(means, key=lambda start: not_none(means[start]))
 
 
-def start_buttons(means: Mapping[str, float | None], shown: str, placed: str, place: Action) -> list[Press]:
-    """`placed` is the tile of the user's piece, if any. `place` moves the piece, or for "" takes it off the map."""
-    labelled = {f"{start}: {format_turns(means[start])}": start for start in ranked_starts(means)}
-    return [*one_pressed(labelled, shown, place), Press("whichever is best", partial(place, "") if placed else None)]
+class RaceView(LabView):
+    """What the views of both races share: the ranking of starts, the best plan, and a sentence on a trial build."""
+
+    race: Race
+    _searching: str  # stands in for the plan until that is found
+    _is_planning = False
+
+    def _start_means(self) -> dict[str, float | None]:
+        """The mean turns from each start, as far as they are known."""
+        raise NotImplementedError
+
+    def _choose_start(self, tile: str) -> None:
+        """Put the user's piece there, or for "" take it off the map."""
+        raise NotImplementedError
+
+    def _trial_sentence(self) -> Markup | None:
+        """What the road or the building that is being tried would save."""
+        raise NotImplementedError
+
+    @property
+    def _has_income(self) -> bool:
+        return bool(self.racer.settlements or self.racer.cities)
+
+    def _move_on(self, position: Position) -> None:
+        """A plan is slow to find, so the new position gets one only on request."""
+        self.change(position)
+        self._is_planning = False
+
+    def _toggle_plan(self) -> None:
+        self._is_planning = not self._is_planning
+
+    def _build_shared(self, make: Controls) -> None:
+        self._start_row, self._plan_row, self._sentence = ButtonRow(make, "Turns from"), ButtonRow(make), make.html()
+
+    def _draw_shared(self, start: str, tolls: int = 0) -> Map | None:
+        """Set the shared widgets. Give the plan's map, if a plan is wanted and known."""
+        plan = self.ask(_planned, self.racer, self.race.name, start, tolls) if self._is_planning else None
+        if not self._has_income:
+            write(self._sentence, controls.answer(_NO_PIECES))
+        elif self._is_planning:
+            write(self._sentence, controls.answer(plan.summary if plan else self._searching))
+        else:
+            write(self._sentence, self._trial_sentence())
+        means = self._start_means()
+        starts = {f"{tile}: {format_turns(means[tile])}": tile for tile in ranked_starts(means)}
+        lift = partial(self._choose_start, "") if self.position.my_tile(self.race) else None
+        self._start_row.show(
+            [*controls.one_pressed(starts, start, self._choose_start), Press("whichever is best", lift)]
+        )
+        self._plan_row.show([controls.switch("best plan", self._is_planning, self._toggle_plan)])
+        return plan.island if plan else None
+
+    def _start_note(self, start: str) -> str:
+        """Says why the view is at this start."""
+        piece, placed = self.race.piece, self.position.my_tile(self.race)
+        if start == placed:
+            return f"Your {piece} starts from {start}."
+        return f"Your {piece} cannot race from {placed}, so this is the best start." if placed else ""
 
 
-def start_note(piece: str, shown: str, placed: str) -> str:
-    """Says why the view is at this start."""
-    if shown == placed:
-        return f"Your {piece} starts from {shown}."
-    return f"Your {piece} cannot race from {placed}, so this is the best start." if placed else ""
+def times_chart(times: Mapping[str, Distribution], **options: Any) -> Spec:
+    """The chance of each number of turns. The options are those of `distribution_panels`."""
+    panel = results.distribution_panels(times, **options)[0]
+    panel.y_title = "chance"
+    return charts.chart("", [panel], CHART_SIZE, legend=False)

@@ -139,7 +139,7 @@ class AdvicePanel:
     """All of it is from what the viewer can know, except the review, which comes only at the end and on request."""
 
     def __init__(self, state: LabState, table: TableState, make: Controls) -> None:
-        self._ask = state.ask
+        self._ask = state.answers.ask
         self._table = table
         self._is_hinting = False
         self._weighed: Moment | None = None

@@ -18,7 +18,7 @@ from catan_lab.widgets.lab import match, table_panels
 from catan_lab.widgets.lab.match import PEOPLE, PERSON, UNSEEN, Moment, TableState, bots_play
 from catan_lab.widgets.lab.moves_panel import MovesPanel
 from catan_lab.widgets.lab.position import NOBODY
-from catan_lab.widgets.lab.state import LabState, LabView, Screen
+from catan_lab.widgets.lab.state import LabState, LabView, Screen, ViewChart
 from catan_lab.widgets.lab.table_panels import AdvicePanel, FilePanel
 from catan_lab.widgets.maps import SCALE, game_map
 
@@ -75,7 +75,7 @@ class SetUpPanel:
         return seated
 
     def _new_game(self) -> None:
-        seated, racer = self._seated(), self._state.position.racer
+        seated, racer = self._seated(), self._state.positions.now.racer
         seed = read_whole_number("the seed", self._seed.value)
         game = Game(self._race.value, board=racer.board, rules=racer.rules, players=NAMES[: len(seated)], seed=seed)
         start = partial(self._start, Moment(game, seated, self._dice.value))
@@ -136,16 +136,12 @@ class TableView(LabView):
         for drawer in self._drawers.values():
             drawer.add_class("drawer")
         self._standings, self._dice, self._cards = make.html(), make.html(), make.html()
-        self._look_row = ButtonRow(make)
+        self._look_row, self.under_map = ButtonRow(make), make.html()
         self._moves = MovesPanel(table, make)
         self._advice = AdvicePanel(self.state, table, make)
         dice_row = make.row(self._dice, self._look_row.widget, look="apart")
         self._game_box = make.column(self._standings, dice_row, self._cards, self._moves.widget, self._advice.widget)
         return make.column(self._tools.widget, *self._drawers.values(), self._game_box)
-
-    def build_under_map(self, make: Controls) -> Any:
-        self._log = make.html()
-        return self._log
 
     def _close_drawer(self) -> None:
         self._drawer = ""
@@ -169,7 +165,7 @@ class TableView(LabView):
         show(self._game_box, table.history.now)
         if table.history.now is None:
             return self._draw_without_game()
-        while table.now.bots_turn and (later := self.state.ask(bots_play, table.now)):
+        while table.now.bots_turn and (later := self.ask(bots_play, table.now)):
             table.pass_on_to(later)
         now, sight = table.now, table.sight
         self._draw_tools()
@@ -178,9 +174,9 @@ class TableView(LabView):
         write(self._standings, table_panels.standings(now, sight, self._advice.chances()))
         write(self._dice, table_panels.dice(now))
         write(self._cards, table_panels.own_cards(sight))
-        write(self._log, table_panels.log(now, sight))
+        write(self.under_map, table_panels.log(now, sight))
         self._look_row.show(self._look_presses())
-        return Screen(game_map(now.game), self._moves.targets(), self._moves.prompt(), self._advice.chart)
+        return Screen(game_map(now.game), self._moves.targets(), self._moves.prompt(), ViewChart(self._advice.chart))
 
     def _draw_without_game(self) -> Screen:
         self._tools.show([])
