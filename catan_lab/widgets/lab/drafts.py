@@ -1,4 +1,7 @@
-"""Copies of unsaved work, which outlive the kernel, and the offer to bring them back."""
+"""Copies of unsaved work, which outlive the kernel, and the offer to bring them back.
+
+They lie in the user's own Jupyter folder.
+"""
 
 import hashlib
 import uuid
@@ -7,7 +10,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
 import filelock
 from IPython.core.getipython import get_ipython
@@ -20,14 +23,11 @@ from catan_lab.widgets.controls import Action, ButtonRow, Controls, Press, show,
 from catan_lab.widgets.lab.match import TableState
 from catan_lab.widgets.lab.position import read_position, write_position
 from catan_lab.widgets.lab.state import LabState
-from catan_lab.widgets.lab.table_panels import open_text
-
-# ----------------------------------------------------------------------------
-# Copies of unsaved work, which outlive the kernel. They lie in the user's own Jupyter folder.
 
 MOST_DRAFTS = 20  # of each kind, for one working folder; the oldest goes first
 _FORGOTTEN = "forgotten"
-_IN_THIS_KERNEL: "WeakSet[Drafts]" = WeakSet()
+_VIEWS_OF_KIND = {"game": ("table",), "position": ("board", "routes", "regatta")}  # those that show it
+_MADE_BY: "WeakKeyDictionary[Drafts, tuple[str, str]]" = WeakKeyDictionary()  # each one's cell, and that cell's run
 
 
 class Draft(NamedTuple):
@@ -53,11 +53,10 @@ class Drafts:
         self.is_failing = False
         # Running a cell again takes its lab off the page, so the new lab must offer that one's work.
         request = getattr(get_ipython(), "parent_header", {})
-        self._cell, self._run = request.get("metadata", {}).get("cellId"), request.get("msg_id")
-        for other in _IN_THIS_KERNEL:
-            if self._cell and other._cell == self._cell and other._run != self._run:
+        cell, run = _MADE_BY[self] = request.get("metadata", {}).get("cellId"), request.get("msg_id", "")
+        for other, (other_cell, other_run) in _MADE_BY.items():
+            if cell and other_cell == cell and other_run != run:
                 other.leave()
-        _IN_THIS_KERNEL.add(self)
 
     def _take_new_name(self) -> None:
         self._name = uuid.uuid4().hex
@@ -87,7 +86,7 @@ class Drafts:
         """None drops this lab's draft, once the work is safe elsewhere."""
         path = self._folder / f"{kind}-{self._name}.toml"
         if text is None:
-            delete(path)
+            _delete(path)
             return
         try:
             is_new = not path.exists()
@@ -104,12 +103,12 @@ class Drafts:
 
     def forget(self, draft: Draft) -> None:
         """It is offered no more, but its file stays."""
-        move(draft.path, draft.forgotten_path)
+        _move(draft.path, draft.forgotten_path)
         self._delete_oldest(_FORGOTTEN)
 
     def _delete_oldest(self, kind: str) -> None:
         for old in self._left(kind)[MOST_DRAFTS:]:
-            delete(old.path)
+            _delete(old.path)
 
 
 def _is_held(lock_file: Path) -> bool:
@@ -119,11 +118,11 @@ def _is_held(lock_file: Path) -> bool:
             pass
     except OSError:  # which includes filelock's Timeout
         return True
-    delete(lock_file)
+    _delete(lock_file)
     return False
 
 
-def move(source: Path, target: Path) -> None:
+def _move(source: Path, target: Path) -> None:
     """The draft then counts as the newest."""
     try:
         source.replace(target).touch()
@@ -131,19 +130,16 @@ def move(source: Path, target: Path) -> None:
         raise CatanError(f"cannot move {source}: {error.strerror}; another lab may have taken it") from None
 
 
-def delete(path: Path) -> None:
+def _delete(path: Path) -> None:
     with suppress(OSError):
         path.unlink()
 
 
-# ----------------------------------------------------------------------------
-# Keeping drafts of unsaved work, and offering those that an earlier lab has left.
-
-_VIEWS_OF_KIND = {"game": ("table",), "position": ("board", "routes", "regatta")}  # those that show it
-
-
 class Recovery:
-    """`views` are the names of those that the lab has, and `open_view` opens one."""
+    """Keeps drafts of unsaved work, and offers those that an earlier lab has left.
+
+    `views` are the names of those that the lab has, and `open_view` opens one.
+    """
 
     def __init__(
         self, drafts: Drafts, state: LabState, table: TableState, make: Controls, views: list[str], open_view: Action
@@ -163,7 +159,7 @@ class Recovery:
         warning = None
         self._open_view(next(view for view in self._views if view in _VIEWS_OF_KIND[draft.kind]))
         if draft.kind == "game":
-            notice = open_text(self._table, text)
+            notice = self._table.open_text(text)
             if self._table.safe_moment is None:  # the draft has more moves than could be opened
                 warning = f"{notice} The whole draft stays in {draft.path}."
             self._table.safe_moment = None
@@ -171,7 +167,7 @@ class Recovery:
             self._state.positions.change(read_position(text))
         self.keep_drafts()
         if not self._drafts.is_failing and not warning:
-            delete(draft.path)
+            _delete(draft.path)
         return warning or f"The {draft.kind} is back."
 
     def _forget(self, draft: Draft) -> None:
@@ -181,7 +177,7 @@ class Recovery:
 
     def _offer_again(self) -> None:
         draft = self._forgotten.pop()
-        move(draft.forgotten_path, draft.path)
+        _move(draft.forgotten_path, draft.path)
         self._offered.insert(0, draft)
 
     def draw(self) -> None:

@@ -12,26 +12,28 @@ from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Luck, Move
 from catan_lab.engine.table import Pile, Player, PlayerState, player_record
-from catan_lab.errors import CatanError, RuleError
+from catan_lab.errors import CatanError, GameError, RuleError
+from catan_lab.game import loading
 from catan_lab.game.game import Game, has_guesses, table_of
 from catan_lab.game.history import narrated_steps
 from catan_lab.game.notation import read_move
 from catan_lab.game.record import without_guess
 from catan_lab.game.unknown import certain_cards
+from catan_lab.races import Race, races
 from catan_lab.strategy.bots.play import BOTS, BotLoop
 from catan_lab.widgets.lab.state import History
-
-# ----------------------------------------------------------------------------
-# A game in which people and bots take turns.
 
 PERSON = "person"  # whose cards the screen may show
 UNSEEN = "unseen opponent"  # someone at a real table, whose moves are recorded and whose cards are never shown
 PEOPLE = (PERSON, UNSEEN)
 _NOTE_KEY = "lab"  # under which a game's notes say who plays, and where the dice come from
 _REAL, _RANDOM = "real", "random"
+_MOST_NAMED = 5  # of the moves that a mended roll drops, so that the notice stays short
+_MOVES_IN_LOG = 40  # about two rounds; each is told afresh after every move
+_REFUSED = "that move was refused: the cards do not allow it"
 
 
-def needs_chance(game: Game, move: Move) -> bool:
+def _needs_chance(game: Game, move: Move) -> bool:
     """Whether a move still lacks its roll, its drawn card, its stolen card or its dealt start."""
     if move.outcome is not None or move.guessed:
         return False
@@ -63,6 +65,20 @@ class Moment(NamedTuple):
         return self.controllers[self.game.players.index(not_none(name))]
 
     @property
+    def table(self) -> BaseGame:
+        return table_of(self.game)
+
+    @property
+    def race(self) -> Race | None:
+        """None for the base game."""
+        return races().get(self.game.variant)
+
+    @property
+    def only_person(self) -> str | None:
+        """Who has the screen alone, if anyone has."""
+        return self.game.players[self.controllers.index(PERSON)] if self.controllers.count(PERSON) == 1 else None
+
+    @property
     def stopped(self) -> bool:
         """Whether the game is over, or past its turn limit."""
         return self.game.to_move is None or self.game.turn > self.game.rules.turn_limit
@@ -70,17 +86,18 @@ class Moment(NamedTuple):
     @property
     def bots_turn(self) -> bool:
         if self.waiting:
-            return self._offer_is_open and self.played_by(self.waiting.other) not in PEOPLE
+            return self.waiting.kind == "offer" and self.played_by(self.waiting.other) not in PEOPLE
         return not self.stopped and self.played_by(self.game.to_move) not in PEOPLE
 
     @property
-    def _offer_is_open(self) -> bool:
-        return self.waiting is not None and self.waiting.kind == "offer"
+    def offer(self) -> Move | None:
+        """The one that waits for its answer."""
+        return self.waiting if self.waiting and self.waiting.kind == "offer" else None
 
     @property
     def person(self) -> str | None:
         """Whose decision it is, if a person's."""
-        name = self.waiting.other if self.waiting and self._offer_is_open else self.game.to_move
+        name = self.offer.other if self.offer else self.game.to_move
         return name if name and not self.stopped and self.played_by(name) in PEOPLE else None
 
     def copy(self) -> Game:
@@ -94,14 +111,14 @@ class Moment(NamedTuple):
     def after(self, move: Move, game: Game | None = None) -> Moment:
         """With the move made, or waiting. It is made on a copy unless a game is given."""
         game = game or self.copy()
-        if move.kind == "offer" and not self._offer_is_open:
+        if move.kind == "offer" and not self.offer:
             table = table_of(game)
             if move.kind not in table.allowed_kinds(table.named[move.player]):
                 table.make(move, None)  # raises, with the reason
             if not has_guesses(game):
                 table.check_offer(table.named[move.player], move)
             return self._replace(game=game, waiting=move)
-        if self.real_dice and needs_chance(game, move):
+        if self.real_dice and _needs_chance(game, move):
             self.copy().play(move)  # an illegal one is refused before anyone rolls
             return self._replace(game=game, waiting=move)
         turn = game.turn
@@ -110,11 +127,9 @@ class Moment(NamedTuple):
 
     def answered(self, accepted: bool, game: Game | None = None) -> Moment:
         """With the open offer accepted or declined."""
-        if self.waiting is None or not self._offer_is_open:
+        if (offer := self.offer) is None:
             raise RuleError("nobody has made an offer")
-        if accepted:
-            return self.after(self.waiting, game)
-        return self._replace(waiting=None, refused=(*self.refused, self.waiting))
+        return self.after(offer, game) if accepted else self._replace(waiting=None, refused=(*self.refused, offer))
 
 
 def taken_over(game: Game) -> Moment:
@@ -159,14 +174,8 @@ def bots_play(moment: Moment) -> Moment:
         return moment.answered(loop.accepts(moment.waiting), game)
     refused = loop.refused[table_of(game).active.name]
     refused += moment.refused
-    waiting = loop.play_turn(partial(needs_chance, game) if moment.real_dice else None)
+    waiting = loop.play_turn(partial(_needs_chance, game) if moment.real_dice else None)
     return moment._replace(game=game, refused=tuple(refused), waiting=waiting)
-
-
-# ----------------------------------------------------------------------------
-# Mending an earlier roll, and making the later moves again.
-
-_MOST_NAMED = 5
 
 
 def past_rolls(game: Game) -> dict[str, int]:
@@ -180,16 +189,7 @@ def past_rolls(game: Game) -> dict[str, int]:
     return labels
 
 
-def with_roll_mended(moment: Moment, index: int, total: int) -> tuple[Moment, str]:
-    """The moment with another total for one roll, and a notice of what became of the later moves."""
-    game, moves = moment.game.at(index), moment.game.moves
-    game.play(moves[index]._replace(roll=total))
-    later = (*map(without_guess, moves[index + 1 :]), *moment.postponed)
-    mended, notice = resumed(Moment(game, moment.controllers, moment.real_dice, postponed=later))
-    return mended, f"The roll is now {total}. {notice}"
-
-
-def resumed(moment: Moment) -> tuple[Moment, str]:
+def _resumed(moment: Moment) -> tuple[Moment, str]:
     """Make the postponed moves that are legal, until the game needs a discard or the robber that they do not have."""
     game = moment.copy()
     dropped: list[Move] = []
@@ -214,20 +214,16 @@ def _list_of(dropped: Sequence[Move]) -> str:
     return f"Dropped, since the cards or the dice no longer allow them: {named}{more}. Undo brings everything back."
 
 
-# ----------------------------------------------------------------------------
-# What one viewer may see of a game. All that the table shows about cards comes from here, and never from the game.
-
-_MOVES_IN_LOG = 40
-_REFUSED = "that move was refused: the cards do not allow it"
-
-
 class SeenGame:
-    """A game as `viewer` sees it, or with None, as someone does who holds no cards."""
+    """A game as `viewer` sees it, or with None, as someone does who holds no cards.
+
+    All that the table shows about cards comes from here, and never from the game.
+    """
 
     def __init__(self, game: Game, viewer: str | None) -> None:
         self.viewer = viewer
         self._game = game
-        table = table_of(game)
+        self._table = table = table_of(game)
         self.players = [player_record(player, table.points(player), openly=False) for player in table.players]
         self.card_counts = {player.name: sum(player.cards.values()) for player in table.players}
         self.own: Player | None = None  # with "?" for each card that is only guessed
@@ -240,7 +236,7 @@ class SeenGame:
         return self._table_with_unseen_cards(each_counts_as=1)
 
     def _table_with_unseen_cards(self, each_counts_as: int) -> BaseGame:
-        table = table_of(self._game).copy()
+        table = self._table.copy()
         for player in table.players:
             own = self.own if player.name == self.viewer else None
             player.hand = _at_most(own.hand if own else None, player.hand, each_counts_as)
@@ -253,13 +249,12 @@ class SeenGame:
 
     def kinds(self, name: str) -> tuple[str, ...]:
         """The kinds of move that it is time for."""
-        table = table_of(self._game)
-        return table.allowed_kinds(table.named[name])
+        return self._table.allowed_kinds(self._table.named[name])
 
     def possible_moves(self, name: str, kind: str) -> Sequence[Move]:
         """All that are legal, and any that only unseen cards rule out."""
         # Whom the robber can rob depends only on the sizes of the piles, which all see.
-        table = table_of(self._game) if kind == "robber" else self.hopeful_table
+        table = self._table if kind == "robber" else self.hopeful_table
         return table.legal(table.named[name], kind)
 
     def refusal(self, move: Move) -> RuleError:
@@ -267,9 +262,8 @@ class SeenGame:
 
         The move is tried where unseen cards pay for anything. So no reason rests on them, or names them.
         """
-        table = table_of(self._game)
         if move.kind == "discard":
-            owed, given = table.cards_to_discard(table.named[move.player]), sum(move.gives.values())
+            owed, given = self._table.cards_to_discard(self._table.named[move.player]), sum(move.gives.values())
             return RuleError(_REFUSED if owed == given else f"{move.player} must discard {owed}, not {given} (rule B5)")
         try:
             if UNKNOWN not in move.gives:
@@ -301,12 +295,11 @@ def _hide_development_cards(table: BaseGame, player: PlayerState) -> None:
         table.bought = []
 
 
-# ----------------------------------------------------------------------------
-# The game at the table with its history, and who is looking at the screen.
-
-
 class TableState:
-    """Every move of a person's goes through `play` or `answer`, which keep hidden cards out of refusals."""
+    """The game at the table with its history, and who is looking at the screen.
+
+    Every move of a person's goes through `play` or `answer`, which keep hidden cards out of refusals.
+    """
 
     def __init__(self) -> None:
         self.history = History[Moment | None](None)
@@ -333,9 +326,7 @@ class TableState:
     def viewer(self) -> str | None:
         """Whose cards may be on screen. Of several people, only one who has asked since it became their decision."""
         now = self.now
-        if now.controllers.count(PERSON) == 1:
-            return now.game.players[now.controllers.index(PERSON)]
-        return now.person if self._looking == (now.person, now.game.turn) else None
+        return now.only_person or (now.person if self._looking == (now.person, now.game.turn) else None)
 
     @property
     def sight(self) -> SeenGame:
@@ -351,7 +342,7 @@ class TableState:
         else:
             self._looking = None
 
-    def go_to(self, moment: Moment) -> None:
+    def _go_to(self, moment: Moment) -> None:
         """A step that can be undone."""
         self._hide_cards_unless_same_person(moment)
         self.history.change(moment)
@@ -368,6 +359,20 @@ class TableState:
     def open(self, moment: Moment) -> None:
         self._looking = None
         self.history.change(moment)
+
+    def open_text(self, text: str) -> str:
+        """Open the game of a file's text. A faulty move is only numbered, since its reason may name cards."""
+        try:
+            game, is_whole, notice = loading.read(text), True, "The game was opened."
+        except GameError as error:
+            game, is_whole = error.game, False
+            notice = (
+                f"Move {error.move} of the file is not legal, so the game stops before it. "
+                "What you save or download from here lacks that move and all after it."
+            )
+        self.open(moment := taken_over(game))
+        self.safe_moment = moment if is_whole else None
+        return f"{notice} Its dice {'come from a real table' if moment.real_dice else 'are random'}."
 
     def can_undo(self) -> bool:
         return any(self.history.past) or self._before_last_decision() is not None
@@ -404,19 +409,23 @@ class TableState:
 
     def play(self, move: Move) -> str | None:
         """Make a move, or set it waiting for its outcome or its answer."""
-        now = self.now
         if self._is_unseen_draw(move):
             move = move._replace(guessed=True)
         try:
-            after = now.after(move)
+            after = self.now.after(move)
         except CatanError:
             raise self.sight.refusal(move) from None
         return self._go_on(after)
 
+    def choose(self, move: Move) -> str | None:
+        """Play the move of a button, unless the game has gone on since that was drawn and no person is to move."""
+        self.mover()
+        return self.play(move)
+
     def _is_unseen_draw(self, move: Move) -> bool:
         """Whether only unseen opponents see the card that this move draws or steals, so that nobody is asked for it."""
         now = self.now
-        if move.kind not in ("buy", "robber") or not needs_chance(now.game, move):
+        if move.kind not in ("buy", "robber") or not _needs_chance(now.game, move):
             return False
         return all(now.played_by(name) == UNSEEN for name in (move.player, move.other) if name)
 
@@ -433,12 +442,17 @@ class TableState:
 
     def _go_on(self, moment: Moment) -> str | None:
         notice = None
-        if moment.postponed and not moment.waiting and not table_of(moment.game).due:
-            moment, notice = resumed(moment)
-        self.go_to(moment)
+        if moment.postponed and not moment.waiting and not moment.table.due:
+            moment, notice = _resumed(moment)
+        self._go_to(moment)
         return notice
 
     def mend(self, index: int, total: int) -> str:
-        moment, notice = with_roll_mended(self.now, index, total)
-        self.go_to(moment)
-        return notice
+        """Give one roll another total, and tell what became of the later moves."""
+        now = self.now
+        game, moves = now.game.at(index), now.game.moves
+        game.play(moves[index]._replace(roll=total))
+        later = (*map(without_guess, moves[index + 1 :]), *now.postponed)
+        mended, notice = _resumed(Moment(game, now.controllers, now.real_dice, postponed=later))
+        self._go_to(mended)
+        return f"The roll is now {total}. {notice}"

@@ -14,15 +14,14 @@ from catan_lab.board.board import Board
 from catan_lab.board.racer import Racer, example_racer
 from catan_lab.board.resources import UNKNOWN, Cards
 from catan_lab.errors import ReadError, quote
-from catan_lab.game.game import NAMES, Game, table_of
+from catan_lab.game.game import NAMES, Game
 from catan_lab.plotting import svg
-from catan_lab.races import races
 from catan_lab.races.rally.routes import Route
 from catan_lab.widgets import controls
 from catan_lab.widgets.controls import Controls, set_class, show, write
 from catan_lab.widgets.lab.board_view import BoardView
 from catan_lab.widgets.lab.drafts import Drafts, Recovery
-from catan_lab.widgets.lab.match import PERSON, Moment, SeenGame, taken_over
+from catan_lab.widgets.lab.match import Moment, SeenGame, taken_over
 from catan_lab.widgets.lab.position import PIECE_FIELDS, Position, Seat
 from catan_lab.widgets.lab.regatta_view import RegattaView
 from catan_lab.widgets.lab.route_view import RouteView
@@ -287,11 +286,10 @@ class Lab(Surface):
 
 def _position_at(moment: Moment) -> Position:
     """As the one person sees it. Where several share the screen, it is the mover's, without the cards."""
-    game, table = moment.game, table_of(moment.game)
-    viewer = game.players[moment.controllers.index(PERSON)] if moment.controllers.count(PERSON) == 1 else None
+    game, table, viewer, race = moment.game, moment.table, moment.only_person, moment.race
     me = viewer or game.to_move or game.players[0]
     racer = game.racer(me) if viewer else game.racer(me).replace(hand=None, stash=None)
-    sight, race = SeenGame(game, viewer), races().get(game.variant)
+    sight = SeenGame(game, viewer)
     seats = [Seat()] * len(NAMES)
     for index, player in enumerate(sight.players):
         own = sight.own if player.name == me else None

@@ -1,122 +1,290 @@
-"""The table's standings and log, and its panels for advice and files."""
+"""The table's panels for a person's decision: the buttons and clicks that make a move, and the advice on it."""
 
 from __future__ import annotations
 
-import os
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import ipywidgets
 from markupsafe import Markup
 
-from catan_lab import _files
 from catan_lab._checks import not_none
 from catan_lab._display import counted
-from catan_lab.board.resources import UNKNOWN
+from catan_lab.board.building import DECK, NOUN
+from catan_lab.board.places import CORNERS, SIDES, TILES
+from catan_lab.board.resources import RESOURCES, UNKNOWN, WAYS, Cards
+from catan_lab.engine.base_game import RaceGame
 from catan_lab.engine.moves import Move, without_player
-from catan_lab.errors import CatanError, GameError, ReadError
-from catan_lab.game import loading
-from catan_lab.game.game import MAX_CHARACTERS, table_of
+from catan_lab.errors import RuleError
+from catan_lab.game.game import has_guesses
+from catan_lab.game.guesses import with_card
+from catan_lab.game.history import CARD_NAMES, headline
 from catan_lab.plotting import charts
-from catan_lab.plotting.replay import drawings
 from catan_lab.plotting.results import expected_panel
 from catan_lab.plotting.style import Spec, colours_of
-from catan_lab.races import VARIANTS, Race, races
+from catan_lab.races import Race
 from catan_lab.strategy.chances import WinChances, win_chances
 from catan_lab.strategy.hints import Hints, hints
 from catan_lab.strategy.review import Review, review
 from catan_lab.strategy.weighing import Weighing, label_of, weigh
 from catan_lab.widgets import controls
-from catan_lab.widgets.controls import ButtonRow, Confirmation, Controls, Press, switch, write
-from catan_lab.widgets.lab.match import Moment, SeenGame, TableState, taken_over
+from catan_lab.widgets.controls import ButtonRow, Controls, Press, switch, write
+from catan_lab.widgets.lab.match import Moment, TableState
 from catan_lab.widgets.lab.state import CHART_SIZE, LabState
+from catan_lab.widgets.maps import Target, Targets
 
-# ----------------------------------------------------------------------------
-# What is always in sight at the table: the standings, the dice, the viewer's cards and the log.
+_TASKS = {
+    "start": "click a lit tile to start there",
+    "settle": "click a lit corner for a settlement",
+    "road": "click a lit side for a road",
+    "robber": "click a lit tile for the robber",
+}
+_GIVE, _GET = "give", "get"
+_SEED = 0  # of the play-outs, so that the code gives the same figures
+_MISTAKES_SHOWN = 5
 
-_DRAWINGS = {name: Markup(drawing) for name, drawing in drawings().items()}
-_MOST_CARDS_DRAWN = 4  # of one kind; the number beside them says how many there are
+
+class MovesPanel:
+    """What is half chosen here is dropped as soon as the game or the viewer changes."""
+
+    def __init__(self, table: TableState, make: Controls) -> None:
+        self._table = table
+        self._chosen_for: tuple[Moment, str | None] | None = None
+        self._picked = {_GIVE: Counter[str](), _GET: Counter[str]()}
+        self._robber_tile = ""  # clicked, and waiting for the choice of whom to rob
+        self._question = make.html()
+        self._main_row, self._card_row = ButtonRow(make), ButtonRow(make, "Development cards")
+        self._pick_rows = {_GIVE: ButtonRow(make, "Give", "picks"), _GET: ButtonRow(make, "Get", "picks")}
+        self._use_row = ButtonRow(make, "Then")
+        rows = (self._main_row, *self._pick_rows.values(), self._use_row, self._card_row)
+        self.widget = make.column(self._question, *(row.widget for row in rows))
+
+    def _is_start_drawn_here(self) -> bool:
+        return self._table.now.table.deals_start and not self._table.now.real_dice
+
+    def _dealt_starts(self) -> Sequence[str]:
+        """Those that a real table may have dealt, if a start is dealt now."""
+        table = self._table.now.table
+        return table.starts() if table.deals_start and isinstance(table, RaceGame) else ()
+
+    # Actions
+
+    def _play(self, kind: str, **parts: object) -> str | None:
+        return self._table.play(Move(self._table.mover(), kind, **parts))  # type: ignore[arg-type]
+
+    def click(self, place: str) -> str | None:
+        table = self._table
+        name = table.mover()
+        kinds, race = table.sight.kinds(name), self._table.now.race
+        if place in SIDES:
+            return self._play("road", place=place)
+        if place in CORNERS:
+            is_settled = place in table.now.table.named[name].settlements
+            return self._play("city" if is_settled else "settle", place=place)
+        if "robber" in kinds:
+            return self._move_robber(name, place)
+        if self._is_start_drawn_here():
+            raise RuleError("the starts are dealt at random; press draw a start")
+        if "start" in kinds:
+            return self._play("start", place=place)
+        if race is None or race.advance_kind not in kinds:
+            raise RuleError(f"a click on a tile does nothing now. {self.prompt()}")
+        return self._advance(race, name, place)
+
+    def _advance(self, race: Race, name: str, tile: str) -> str | None:
+        sight = self._table.sight
+        move = race.move_for_click(sight.hopeful_table, sight.hopeful_table.named[name], tile)
+        ways = sight.possible_moves(name, race.advance_kind)
+        if move.place is None and len(ways) != 1:  # a toll
+            raise RuleError("choose the resource to pay, with its button" if ways else f"{name} cannot pay this toll")
+        return self._table.play(move)
+
+    def _thefts_on(self, name: str, tile: str) -> list[Move]:
+        return [move for move in self._table.sight.possible_moves(name, "robber") if move.place == tile]
+
+    def _move_robber(self, name: str, tile: str) -> str | None:
+        thefts = self._thefts_on(name, tile)
+        if len(thefts) > 1:
+            self._robber_tile = tile
+            return f"Choose whom to rob on {tile}."
+        return self._table.play(thefts[0] if thefts else Move(name, "robber", tile))  # the rules say why not
+
+    def _pick(self, row: str, kind: str) -> None:
+        self._picked[row][kind] += 1
+
+    def _clear(self) -> None:
+        for picked in self._picked.values():
+            picked.clear()
+
+    def _cards(self, row: str) -> Cards:
+        return Cards.read("the cards", self._picked[row], may_be_unknown=True)
+
+    def _give(self, kind: str) -> str | None:
+        gives = self._cards(_GIVE)
+        return self._play(kind, gives=gives, guessed=UNKNOWN in gives)
+
+    def _trade(self, other: str | None) -> str | None:
+        return self._play("offer" if other else "trade", gives=self._cards(_GIVE), gets=self._cards(_GET), other=other)
+
+    def _finish_waiting(self, outcome: int | str) -> str | None:
+        """Give the waiting move its roll, its card or its start from a real table."""
+        if (move := self._table.now.waiting) is None:
+            return None
+        if isinstance(outcome, int):
+            return self._table.play(move._replace(roll=outcome))
+        if move.kind == "start":
+            return self._table.play(move._replace(place=outcome))
+        return self._table.play(move._replace(guessed=True) if outcome == UNKNOWN else with_card(move, outcome))
+
+    # The screen
+
+    def draw(self) -> None:
+        table, now = self._table, self._table.now
+        if self._chosen_for != (now, table.viewer):
+            self._chosen_for, self._robber_tile = (now, table.viewer), ""
+            self._clear()
+        name = None if now.waiting else now.person
+        kinds = table.sight.kinds(name) if name else ()
+        if now.waiting and not now.bots_turn:
+            question, presses = self._question_about(now.waiting)
+            write(self._question, controls.answer(question))
+        else:
+            write(self._question)
+            presses = self._main_presses(name, kinds) if name else []
+        self._main_row.show(presses)
+        plays = table.sight.possible_moves(name, "play") if name else ()
+        self._draw_pickers(name, kinds, has_plenty=any(move.card == "plenty" for move in plays))
+        self._card_row.show(self._card_presses(name) if name else [])
+
+    def _question_about(self, move: Move) -> tuple[str, list[Press]]:
+        """What a waiting move needs: an answer to an offer, or an outcome from a real table."""
+        if move.kind == "offer":
+            answers = [Press(word, partial(self._table.answer, word == "accept")) for word in ("accept", "decline")]
+            offer = f"{move.player} offers {move.other} {move.gives} for {move.gets}."
+            return f"{offer} What does {move.other} say?", answers
+        outcomes: list[int | str]
+        if move.kind == "buy":
+            question, outcomes = f"Which card did {move.player} draw?", [*DECK, UNKNOWN]
+        elif move.kind == "robber":
+            question, outcomes = f"Which card did {move.player} steal from {move.other}?", [*RESOURCES, UNKNOWN]
+        elif move.kind == "start":
+            question, outcomes = f"Which start was dealt to {move.player}?", list(self._dealt_starts())
+        else:
+            question, outcomes = f"What did {move.player}'s dice show?", list(WAYS)
+        labels = {outcome: "not seen" if outcome == UNKNOWN else str(outcome) for outcome in outcomes}
+        return question, [Press(label, partial(self._finish_waiting, outcome)) for outcome, label in labels.items()]
+
+    def _main_presses(self, name: str, kinds: tuple[str, ...]) -> list[Press]:
+        sight, race = self._table.sight, self._table.now.race
+        if self._is_start_drawn_here():
+            return [Press("draw a start", partial(self._play, "start"), "main")]
+        if "roll" in kinds and self._table.now.real_dice:
+            return [Press(str(total), partial(self._play, "roll", roll=total)) for total in WAYS]
+        if "roll" in kinds:
+            return [Press("roll", partial(self._play, "roll"), "main")]
+        if "robber" in kinds:
+            thefts = self._thefts_on(name, self._robber_tile)
+            return [Press(_theft_label(move), partial(self._table.choose, move)) for move in thefts]
+        presses = [Press("end turn", partial(self._play, "end"), "main")] if "end" in kinds else []
+        tolls = [move for move in sight.possible_moves(name, race.advance_kind) if move.place is None] if race else []
+        return presses + [Press(without_player(move), partial(self._table.choose, move)) for move in tolls]
+
+    def _card_presses(self, name: str) -> list[Press]:
+        now, sight = self._table.now, self._table.sight
+        presses = [Press("buy one", partial(self._table.choose, move)) for move in sight.possible_moves(name, "buy")]
+        for move in sight.possible_moves(name, "play"):
+            if move.card and move.card != "plenty":
+                label = f"play {CARD_NAMES[move.card]}" + (f" on {move.resource}" if move.resource else "")
+                presses.append(Press(label, partial(self._table.choose, move)))
+        goal, points = now.table.goal, sight.players[now.game.players.index(name)].points
+        if goal and has_guesses(now.game) and points < goal <= points + sight.card_counts[name]:
+            presses.append(Press("show the points that win", partial(self._play, "win")))
+        return presses
+
+    def _draw_pickers(self, name: str | None, kinds: tuple[str, ...], has_plenty: bool) -> None:
+        now = self._table.now
+        may_stash = "stash" in kinds and now.game.rules.stash
+        giving: tuple[str, ...] = RESOURCES if "trade" in kinds or "discard" in kinds else ()
+        if now.real_dice and (may_stash or "discard" in kinds):
+            giving += (UNKNOWN,)
+        for row, offered in ((_GIVE, giving), (_GET, RESOURCES if "trade" in kinds or has_plenty else ())):
+            self._pick_rows[row].show([self._pick_press(row, kind) for kind in offered])
+        gives, gets = self._picked[_GIVE], self._picked[_GET]
+        presses = []
+        if gives and "discard" in kinds:
+            presses.append(Press("discard", partial(self._give, "discard"), "main"))
+        if gives and not gets and may_stash:
+            presses.append(Press("stash", partial(self._give, "stash")))
+        if gives and gets and UNKNOWN not in gives:
+            presses.append(Press("trade with the bank", partial(self._trade, None)))
+            others = [other for other in now.game.players if other != name and "offer" in kinds]
+            presses += [Press(f"offer to {other}", partial(self._trade, other)) for other in others]
+        if gets and not gives and has_plenty:
+            plenty = partial(self._play, "play", gets=self._cards(_GET), card="plenty")
+            presses.append(Press(f"play {CARD_NAMES['plenty']}", plenty))
+        self._use_row.show([*presses, Press("clear", self._clear)] if gives or gets else [])
+
+    def _pick_press(self, row: str, kind: str) -> Press:
+        count, word = self._picked[row][kind], "unseen" if kind == UNKNOWN else kind
+        look = "repeats pressed" if count else "repeats"
+        return Press(f"{count} {word}" if count else word, partial(self._pick, row, kind), look)
+
+    def targets(self) -> Targets:
+        now = self._table.now
+        name = None if now.waiting else now.person
+        if name is None:
+            return dict.fromkeys(TILES)
+        sight, race = self._table.sight, self._table.now.race
+        kinds = sight.kinds(name)
+        takes_only_tiles = "robber" in kinds or "start" in kinds
+        targets: dict[str, Target | None] = dict.fromkeys(TILES if takes_only_tiles else (*TILES, *SIDES, *CORNERS))
+        if now.table.deals_start:
+            return targets | {tile: Target(f"start on {tile}") for tile in self._dealt_starts() if now.real_dice}
+        for kind in (*_TASKS, "city"):
+            for move in sight.possible_moves(name, kind):
+                fill = "transparent" if kind == "city" else ""
+                targets[not_none(move.place)] = Target(f"{NOUN.get(kind, kind)} on {move.place}", fill)
+        if race:
+            for move in sight.possible_moves(name, race.advance_kind):
+                tile = race.click_target(sight.hopeful_table, sight.hopeful_table.named[name], move)
+                targets[tile] = Target(f"{move.kind} {tile}")
+        return targets
+
+    def prompt(self) -> str:
+        """The line under the map, which says what to do next."""
+        now = self._table.now
+        if now.stopped:
+            return f"{headline(now.game)}."
+        if now.bots_turn:
+            return f"{now.game.to_move} is thinking."
+        if now.waiting or not now.person:
+            return "Answer the question beside the map."
+        waiting = f" Then {counted(len(now.postponed), 'later move')} will follow." if now.postponed else ""
+        return f"{now.person}: {self._task_of(now.person)}.{waiting}"
+
+    def _task_of(self, name: str) -> str:
+        now, kinds = self._table.now, self._table.sight.kinds(name)
+        if "discard" in kinds:
+            return f"pick {now.table.cards_to_discard(now.table.named[name])} cards to give, and then press discard"
+        if self._is_start_drawn_here():
+            return "press draw a start"
+        if "roll" in kinds:
+            return "click the total that the dice show" if now.real_dice else "roll the dice"
+        if "end" not in kinds:
+            return _TASKS[kinds[0]]
+        if any(self.targets().values()):
+            return "click a lit place, pick cards to give and get, or end the turn"
+        return "pick cards to give and get, or end the turn"
+
+
+def _theft_label(move: Move) -> str:
+    return f"rob {move.other}'s {'stash' if move.from_stash else 'hand'}" if move.other else "take nothing"
 
 
 def player_label(players: tuple[str, ...], name: str, is_bold: bool = False) -> Markup:
     fill = colours_of(players)[players.index(name)].fill
     return controls.join([controls.swatch(fill), controls.tag("b" if is_bold else "span", name, class_="name")])
-
-
-def standings(now: Moment, sight: SeenGame, chances: Mapping[str, str]) -> Markup:
-    """What all can see of each player. `chances` adds a column, if it is not empty."""
-    game = now.game
-    variant = VARIANTS[game.variant]
-    rows = []
-    for player, controller in zip(sight.players, now.controllers, strict=True):
-        row: dict[str, object] = {"player": player_label(game.players, player.name, player.name == game.to_move)}
-        row["played by"] = controls.tag("span", controller, class_="note")
-        if isinstance(variant, Race):
-            row[variant.piece] = "" if player.at is None else player.at
-        row["hand"] = player.hand_size
-        if variant.has_stash:
-            row["stash"] = player.stash_size
-        if variant.has_points:
-            row |= {"cards": sight.card_counts[player.name], "points": player.points}
-        else:
-            row[variant.score_name] = player.tolls
-        if chances:
-            row["wins"] = chances[player.name]
-        rows.append(row)
-    return controls.table(rows[0], (row.values() for row in rows))
-
-
-def dice(now: Moment) -> Markup:
-    """The last roll. A game records only the total, so the two dice are the most even pair that makes it."""
-    last = next((move for move in reversed(now.game.moves) if move.kind == "roll"), None)
-    if last is None or last.roll is None:
-        return controls.note("This turn has had its roll." if table_of(now.game).rolled else "No roll yet.")
-    faces = (last.roll // 2, last.roll - last.roll // 2)
-    pictures = [_DRAWINGS[str(face)] for face in faces]
-    pair = controls.tag("span", *pictures, class_="picture", title="Only the total is recorded.")
-    return controls.tag("p", pair, f" {last.player} rolled ", controls.tag("b", last.roll))
-
-
-def own_cards(sight: SeenGame) -> Markup | None:
-    """The viewer's piles, as pictures. A card that is only guessed lies face down."""
-    own = sight.own
-    if own is None:
-        return None
-    piles = {
-        "hand": not_none(own.hand),
-        "stash": not_none(own.stash),
-        "development cards": Counter(not_none(own.cards)),
-    }
-    rows = []
-    for label, pile in piles.items():
-        if pile or label == "hand":
-            kinds = [_some_cards(kind, count) for kind, count in pile.items()]
-            heading = controls.tag("span", f"{own.name}'s {label}: ", class_="note")
-            rows.append(controls.tag("p", heading, controls.join(kinds) or "empty"))
-    return controls.join(rows)
-
-
-def _some_cards(kind: str, count: int) -> Markup:
-    pictures = controls.tag("span", *[_DRAWINGS[kind]] * min(count, _MOST_CARDS_DRAWN), class_="picture fanned")
-    return controls.tag("span", pictures, f" {count} {'unknown' if kind == UNKNOWN else kind}", class_="pile")
-
-
-def log(now: Moment, sight: SeenGame) -> Markup:
-    lines = list(sight.log)
-    if now.refused:
-        lines.insert(0, f"{now.refused[-1].other} declines {now.refused[-1].player}'s offer.")
-    paragraphs = [controls.tag("p", line) for line in lines] or [controls.note("The moves will be told here.")]
-    return controls.tag("div", *paragraphs, class_="log", role="log", tabindex=0, aria_label="last moves, newest first")
-
-
-# ----------------------------------------------------------------------------
-# Hints, chances of winning, the weighing of moves and the review, beside the table.
-
-_SEED = 0  # of the play-outs, so that the code gives the same figures
-_MISTAKES_SHOWN = 5
 
 
 def _hints(now: Moment, viewer: str) -> Hints:
@@ -158,15 +326,11 @@ class AdvicePanel:
     def _toggle_review(self) -> None:
         self._reviewed = None if self._reviewed == self._table.now else self._table.now
 
-    def _follow(self, move: Move) -> str | None:
-        self._table.mover()
-        return self._table.play(move)
-
     @property
     def _adviser(self) -> str | None:
         """The viewer, while there is a race to give advice on."""
         now = self._table.now
-        return self._table.viewer if now.game.variant in races() and not now.stopped else None
+        return self._table.viewer if now.race and not now.stopped else None
 
     def _can_weigh(self) -> bool:
         now, viewer = self._table.now, self._adviser
@@ -199,12 +363,12 @@ class AdvicePanel:
         self.chart = None
         parts: list[Any] = []
         presses, hint_presses = [], []
-        if now.game.variant in races() and now.stopped:
+        if now.race and now.stopped:
             presses = [switch("review the game, with everyone's cards", self._reviewed == now, self._toggle_review)]
             parts = self._review_parts(now) if self._reviewed == now else []
-        elif now.game.variant in races():
+        elif now.race:
             is_weighing = self._can_weigh() and self._weighed == now
-            label = "weigh this offer" if now.waiting and now.waiting.kind == "offer" else "weigh my choices"
+            label = "weigh this offer" if now.offer else "weigh my choices"
             presses = [switch("hints and chances", self._is_hinting, self._toggle_hints)]
             presses.append(switch(label, is_weighing, self._toggle_weighing if self._can_weigh() else None))
             parts = self._weighing_parts(now) if is_weighing else []
@@ -227,7 +391,9 @@ class AdvicePanel:
             parts.append(controls.tag("p", controls.tag("b", f"{label}: {turns:.2f} turns to go. "), reason))
         if not labels:
             parts.append(controls.note(found.cause))
-        return [Press(label, partial(self._follow, move)) for label, move in zip(labels, found.moves, strict=True)]
+        return [
+            Press(label, partial(self._table.choose, move)) for label, move in zip(labels, found.moves, strict=True)
+        ]
 
     def _weighing_parts(self, now: Moment) -> list[Any]:
         if (found := self._ask(_weighing, now, self._adviser)) is None:
@@ -268,100 +434,3 @@ class AdvicePanel:
         if now.stopped and self._reviewed == now:
             lines += ["review = cl.review(game)", "print(review.summary.to_string(), review.mistakes.to_string())"]
         return lines
-
-
-# ----------------------------------------------------------------------------
-# Saving and opening a game's file.
-
-USUAL_NAME = "game.toml"
-
-
-def open_text(table: TableState, text: str) -> str:
-    """Put the game of a file's text on the table. A faulty move is only numbered, since its reason may name cards."""
-    try:
-        game, is_whole, notice = loading.read(text), True, "The game was opened."
-    except GameError as error:
-        game, is_whole = error.game, False
-        notice = (
-            f"Move {error.move} of the file is not legal, so the game stops before it. "
-            "What you save or download from here lacks that move and all after it."
-        )
-    table.open(moment := taken_over(game))
-    table.safe_moment = moment if is_whole else None
-    return f"{notice} Its dice {'come from a real table' if moment.real_dice else 'are random'}."
-
-
-class FilePanel:
-    """`close` is called once a game has been opened."""
-
-    def __init__(self, state: LabState, table: TableState, make: Controls, close: Callable[[], None]) -> None:
-        self._state, self._table, self._close = state, table, close
-        self._name = make.make(ipywidgets.Text, "wide", description="File", value=USUAL_NAME)
-        self._question = Confirmation(make)
-        self._needing_game = [make.button("save", self._save), make.button("download", self._download)]
-        save, download = self._needing_game
-        self.widget = make.column(
-            make.row(self._name, save, make.button("open", self._open)),
-            make.row(download, make.upload("upload", self._open_text, MAX_CHARACTERS)),
-            make.html(controls.note("Save and open use the notebook's folder. A file holds every hidden card.")),
-            self._question.widget,
-        )
-
-    @property
-    def name(self) -> str:
-        return str(self._name.value).strip()
-
-    def _path(self) -> Path:
-        self._question.drop()
-        if not self.name:
-            raise ReadError(f"first type a name for the file, such as {USUAL_NAME}")
-        return _files.check_path("the file's name", self.name)
-
-    def _save(self) -> str | None:
-        path = self._path()
-        loss = self._loss_by_replacing(path)
-        if loss is None:
-            return self._write(path)
-        self._question.ask(f"{loss} Replace it with this game?", "replace it", partial(self._write, path))
-        return None
-
-    def _loss_by_replacing(self, path: Path) -> str | None:
-        """What to warn of. Nothing is lost with an untouched save of this game's earlier moves."""
-        if not os.path.lexists(path):
-            return None
-        try:
-            saved = loading.read(_files.read_text(path, MAX_CHARACTERS))
-        except GameError as error:
-            return f"Move {error.move} of {path} is not legal. That move and all after it would be lost."
-        except CatanError:
-            return f"{path} exists."
-        game = self._table.now.game
-        if (more := len(saved.moves) - len(game.moves)) > 0:
-            return f"{path} has {counted(more, 'move')} more than this game."
-        is_earlier_save = not _files.reason_to_keep(path, "game") and saved == game.at(len(saved.moves))
-        return None if is_earlier_save else f"{path} exists."
-
-    def _write(self, path: Path) -> str:
-        now = self._table.now
-        now.copy().save(path, overwrite=True)
-        self._table.safe_moment = now
-        return f"Saved as {path}."
-
-    def _download(self) -> str:
-        now, name = self._table.now, self._path().name
-        self._state.download(name, str(now.copy()))
-        self._table.safe_moment = now
-        return f"The game was sent to your browser, as {name}."
-
-    def _open(self) -> str:
-        return self._open_text(_files.read_text(self._path(), MAX_CHARACTERS))
-
-    def _open_text(self, text: str) -> str:
-        had_game = self._table.history.now is not None
-        notice = open_text(self._table, text)
-        self._close()
-        return f"{notice} Undo brings back the game before it." if had_game else notice
-
-    def draw(self) -> None:
-        for button in self._needing_game:
-            button.disabled = self._table.history.now is None

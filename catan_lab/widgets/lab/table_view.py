@@ -1,59 +1,72 @@
-"""The table's view, which arranges its panels, and the form that starts a game."""
+"""The table's view: the forms that start, save and open a game, and the standings, dice, cards and log."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections import Counter
+from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from catan_lab.board.resources import WAYS
-from catan_lab.errors import RuleError
-from catan_lab.game.game import NAMES, Game
+import ipywidgets
+from markupsafe import Markup
+
+from catan_lab import _files
+from catan_lab._checks import not_none
+from catan_lab._display import counted
+from catan_lab.board.resources import UNKNOWN, WAYS
+from catan_lab.errors import CatanError, GameError, ReadError, RuleError
+from catan_lab.game import loading
+from catan_lab.game.game import MAX_CHARACTERS, NAMES, Game
 from catan_lab.plotting.island import Map
-from catan_lab.races import races
+from catan_lab.plotting.replay import drawings
+from catan_lab.races import VARIANTS, Race, races
 from catan_lab.strategy.bots.play import BOTS
 from catan_lab.widgets import controls
 from catan_lab.widgets.controls import ButtonRow, Confirmation, Controls, Press, read_whole_number, show, switch, write
-from catan_lab.widgets.lab import match, table_panels
-from catan_lab.widgets.lab.match import PEOPLE, PERSON, UNSEEN, Moment, TableState, bots_play
-from catan_lab.widgets.lab.moves_panel import MovesPanel
+from catan_lab.widgets.lab import match
+from catan_lab.widgets.lab.match import PEOPLE, PERSON, UNSEEN, Moment, SeenGame, TableState
 from catan_lab.widgets.lab.position import NOBODY
-from catan_lab.widgets.lab.state import LabState, LabView, Screen, ViewChart
-from catan_lab.widgets.lab.table_panels import AdvicePanel, FilePanel
+from catan_lab.widgets.lab.state import LabPart, LabState, LabView, Screen, ViewChart
+from catan_lab.widgets.lab.table_panels import AdvicePanel, MovesPanel, player_label
 from catan_lab.widgets.maps import SCALE, game_map
 
-# ----------------------------------------------------------------------------
-# The form that starts a game, or changes who plays in one.
+_MEND, _FILE, _SET_UP = "mend a roll", "file", "set-up"
+_USUAL_NAME = "game.toml"
+_DRAWINGS = {name: Markup(drawing) for name, drawing in drawings().items()}
+_MOST_CARDS_DRAWN = 4  # of one kind; the number beside them says how many there are
 
 
-class SetUpPanel:
-    """Its widgets hold the choices themselves, until a button is pressed. `close` is called once there is a game."""
+class _Form(LabPart):
+    """A form that opens over the game. It calls `close` once it has put a game on the table."""
 
     def __init__(self, state: LabState, table: TableState, make: Controls, close: Callable[[], None]) -> None:
-        self._state, self._table, self._close = state, table, close
-        self._question = Confirmation(make)
+        super().__init__(state)
+        self._table, self._close, self._question = table, close, Confirmation(make)
+        self.widget = make.column(*self._build(make), self._question.widget)
+
+    def _build(self, make: Controls) -> list[Any]:
+        raise NotImplementedError
+
+
+class _SetUpPanel(_Form):
+    """Starts a game, or changes who plays in one. Its widgets hold the choices, until a button is pressed."""
+
+    def _build(self, make: Controls) -> list[Any]:
         self._race = make.choice("Race", {race.title: name for name, race in races().items()}, self._on_change)
         self._dice = make.choice("Dice and cards", {"random": False, "from a real table": True}, self._on_change)
-        self._seats, self._names = [], []
+        self._seats, self._names = [], [make.html() for _ in NAMES]
         for seat in range(1, len(NAMES) + 1):
-            options = [*PEOPLE, *BOTS]
-            if seat == len(NAMES):  # only the last seat may stay empty
-                options.append(NOBODY)
+            options = [*PEOPLE, *BOTS, NOBODY] if seat == len(NAMES) else [*PEOPLE, *BOTS]
             usual = PERSON if seat == 1 else "planner"
             self._seats.append(make.menu(f"Seat {seat}", options, self._on_change, value=usual))
-            self._names.append(make.html())
         self._seed = make.text("Seed", self._on_change, "any")
         self._go_on_button = make.button("go on with this game", self._go_on)
         seats = map(make.row, self._seats, self._names)
         explanation = "An unseen opponent sits at a real table: you record the moves, and never see the cards."
-        self.widget = make.column(
-            self._race,
-            self._dice,
-            *seats,
-            make.html(controls.note(explanation)),
-            make.row(self._seed, make.button("new game", self._new_game, look="main"), self._go_on_button),
-            self._question.widget,
-        )
+        buttons = make.row(self._seed, make.button("new game", self._new_game, look="main"), self._go_on_button)
+        return [self._race, self._dice, *seats, make.html(controls.note(explanation)), buttons]
 
     def _on_change(self, _value: object) -> None:
         self._question.drop()  # it was about other choices
@@ -61,7 +74,7 @@ class SetUpPanel:
     def copy_game(self) -> None:
         """Start from how the game at the table is played."""
         now = self._table.now
-        if now.game.variant in races():
+        if now.race:
             self._race.value = now.game.variant
         self._dice.value = now.real_dice
         for seat, controller in zip(self._seats, (*now.controllers, NOBODY), strict=False):
@@ -75,7 +88,7 @@ class SetUpPanel:
         return seated
 
     def _new_game(self) -> None:
-        seated, racer = self._seated(), self._state.positions.now.racer
+        seated, racer = self._seated(), self.racer
         seed = read_whole_number("the seed", self._seed.value)
         game = Game(self._race.value, board=racer.board, rules=racer.rules, players=NAMES[: len(seated)], seed=seed)
         start = partial(self._start, Moment(game, seated, self._dice.value))
@@ -109,10 +122,76 @@ class SetUpPanel:
         show(self._go_on_button, now)
 
 
-# ----------------------------------------------------------------------------
-# The table's view itself, which arranges its panels.
+class _FilePanel(_Form):
+    """Saves and opens a game's file."""
 
-_MEND, _FILE, _SET_UP = "mend a roll", "file", "set-up"
+    def _build(self, make: Controls) -> list[Any]:
+        self._name = make.make(ipywidgets.Text, "wide", description="File", value=_USUAL_NAME)
+        save, download = self._needing_game = make.button("save", self._save), make.button("download", self._download)
+        return [
+            make.row(self._name, save, make.button("open", self._open)),
+            make.row(download, make.upload("upload", self._open_text, MAX_CHARACTERS)),
+            make.html(controls.note("Save and open use the notebook's folder. A file holds every hidden card.")),
+        ]
+
+    @property
+    def name(self) -> str:
+        return str(self._name.value).strip()
+
+    def _path(self) -> Path:
+        self._question.drop()
+        if not self.name:
+            raise ReadError(f"first type a name for the file, such as {_USUAL_NAME}")
+        return _files.check_path("the file's name", self.name)
+
+    def _save(self) -> str | None:
+        path = self._path()
+        loss = self._loss_by_replacing(path)
+        if loss is None:
+            return self._write(path)
+        self._question.ask(f"{loss} Replace it with this game?", "replace it", partial(self._write, path))
+        return None
+
+    def _loss_by_replacing(self, path: Path) -> str | None:
+        """What to warn of. Nothing is lost with an untouched save of this game's earlier moves."""
+        if not os.path.lexists(path):
+            return None
+        try:
+            saved = loading.read(_files.read_text(path, MAX_CHARACTERS))
+        except GameError as error:
+            return f"Move {error.move} of {path} is not legal. That move and all after it would be lost."
+        except CatanError:
+            return f"{path} exists."
+        game = self._table.now.game
+        if (more := len(saved.moves) - len(game.moves)) > 0:
+            return f"{path} has {counted(more, 'move')} more than this game."
+        is_earlier_save = not _files.reason_to_keep(path, "game") and saved == game.at(len(saved.moves))
+        return None if is_earlier_save else f"{path} exists."
+
+    def _write(self, path: Path) -> str:
+        now = self._table.now
+        now.copy().save(path, overwrite=True)
+        self._table.safe_moment = now
+        return f"Saved as {path}."
+
+    def _download(self) -> str:
+        now, name = self._table.now, self._path().name
+        self.state.download(name, str(now.copy()))
+        self._table.safe_moment = now
+        return f"The game was sent to your browser, as {name}."
+
+    def _open(self) -> str:
+        return self._open_text(_files.read_text(self._path(), MAX_CHARACTERS))
+
+    def _open_text(self, text: str) -> str:
+        had_game = self._table.history.now is not None
+        notice = self._table.open_text(text)
+        self._close()
+        return f"{notice} Undo brings back the game before it." if had_game else notice
+
+    def draw(self) -> None:
+        for button in self._needing_game:
+            button.disabled = self._table.history.now is None
 
 
 class TableView(LabView):
@@ -125,14 +204,13 @@ class TableView(LabView):
         self._is_set_up_stale = True
 
     def build(self, make: Controls) -> Any:
-        table = self.table
-        self._tools = ButtonRow(make)
-        self._set_up = SetUpPanel(self.state, table, make, self._close_drawer)
-        self._file = FilePanel(self.state, table, make, self._close_drawer)
-        self._roll_menu = make.menu("Roll", [], lambda _: None)
+        table, self._tools = self.table, ButtonRow(make)
+        self._set_up = _SetUpPanel(self.state, table, make, self._close_drawer)
+        self._file = _FilePanel(self.state, table, make, self._close_drawer)
+        self._roll_menu = make.menu("Roll", [])
         self._totals = ButtonRow(make, "was really")
-        self._mend = make.column(self._roll_menu, self._totals.widget)
-        self._drawers = {_SET_UP: self._set_up.widget, _FILE: self._file.widget, _MEND: self._mend}
+        mend = make.column(self._roll_menu, self._totals.widget)
+        self._drawers = {_SET_UP: self._set_up.widget, _FILE: self._file.widget, _MEND: mend}
         for drawer in self._drawers.values():
             drawer.add_class("drawer")
         self._standings, self._dice, self._cards = make.html(), make.html(), make.html()
@@ -165,16 +243,16 @@ class TableView(LabView):
         show(self._game_box, table.history.now)
         if table.history.now is None:
             return self._draw_without_game()
-        while table.now.bots_turn and (later := self.ask(bots_play, table.now)):
+        while table.now.bots_turn and (later := self.ask(match.bots_play, table.now)):
             table.pass_on_to(later)
         now, sight = table.now, table.sight
         self._draw_tools()
         self._moves.draw()
         self._advice.draw()
-        write(self._standings, table_panels.standings(now, sight, self._advice.chances()))
-        write(self._dice, table_panels.dice(now))
-        write(self._cards, table_panels.own_cards(sight))
-        write(self.under_map, table_panels.log(now, sight))
+        write(self._standings, _standings(now, sight, self._advice.chances()))
+        write(self._dice, _dice(now))
+        write(self._cards, _own_cards(sight))
+        write(self.under_map, _log(now, sight))
         self._look_row.show(self._look_presses())
         return Screen(game_map(now.game), self._moves.targets(), self._moves.prompt(), ViewChart(self._advice.chart))
 
@@ -232,3 +310,65 @@ class TableView(LabView):
             lines += [f"mine = game.player({viewer!r})", "print(mine.hand, mine.stash, mine.cards, sep='; ')"]
         lines.append('print(*game.move_table.sentence, sep="\\n")  # this tells hidden cards too')
         return [*lines, *self._advice.code(), "game.plot()"]
+
+
+def _standings(now: Moment, sight: SeenGame, chances: Mapping[str, str]) -> Markup:
+    """What all can see of each player. `chances` adds a column, if it is not empty."""
+    game = now.game
+    variant = VARIANTS[game.variant]
+    rows = []
+    for player, controller in zip(sight.players, now.controllers, strict=True):
+        row: dict[str, object] = {"player": player_label(game.players, player.name, player.name == game.to_move)}
+        row["played by"] = controls.tag("span", controller, class_="note")
+        if isinstance(variant, Race):
+            row[variant.piece] = "" if player.at is None else player.at
+        row["hand"] = player.hand_size
+        if variant.has_stash:
+            row["stash"] = player.stash_size
+        if variant.has_points:
+            row |= {"cards": sight.card_counts[player.name], "points": player.points}
+        else:
+            row[variant.score_name] = player.tolls
+        if chances:
+            row["wins"] = chances[player.name]
+        rows.append(row)
+    return controls.table(rows[0], (row.values() for row in rows))
+
+
+def _dice(now: Moment) -> Markup:
+    """The last roll. A game records only the total, so the two dice are the most even pair that makes it."""
+    last = next((move for move in reversed(now.game.moves) if move.kind == "roll"), None)
+    if last is None or last.roll is None:
+        return controls.note("This turn has had its roll." if now.table.rolled else "No roll yet.")
+    faces = (last.roll // 2, last.roll - last.roll // 2)
+    pictures = [_DRAWINGS[str(face)] for face in faces]
+    pair = controls.tag("span", *pictures, class_="picture", title="Only the total is recorded.")
+    return controls.tag("p", pair, f" {last.player} rolled ", controls.tag("b", last.roll))
+
+
+def _own_cards(sight: SeenGame) -> Markup | None:
+    """The viewer's piles, as pictures. A card that is only guessed lies face down."""
+    own = sight.own
+    if own is None:
+        return None
+    piles = {"hand": not_none(own.hand), "stash": not_none(own.stash), "development cards": Counter(own.cards)}
+    rows = []
+    for label, pile in piles.items():
+        if pile or label == "hand":
+            kinds = [_some_cards(kind, count) for kind, count in pile.items()]
+            heading = controls.tag("span", f"{own.name}'s {label}: ", class_="note")
+            rows.append(controls.tag("p", heading, controls.join(kinds) or "empty"))
+    return controls.join(rows)
+
+
+def _some_cards(kind: str, count: int) -> Markup:
+    pictures = controls.tag("span", *[_DRAWINGS[kind]] * min(count, _MOST_CARDS_DRAWN), class_="picture fanned")
+    return controls.tag("span", pictures, f" {count} {'unknown' if kind == UNKNOWN else kind}", class_="pile")
+
+
+def _log(now: Moment, sight: SeenGame) -> Markup:
+    lines = list(sight.log)
+    if now.refused:
+        lines.insert(0, f"{now.refused[-1].other} declines {now.refused[-1].player}'s offer.")
+    paragraphs = [controls.tag("p", line) for line in lines] or [controls.note("The moves will be told here.")]
+    return controls.tag("div", *paragraphs, class_="log", role="log", tabindex=0, aria_label="last moves, newest first")
