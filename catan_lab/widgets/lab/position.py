@@ -1,4 +1,7 @@
-"""The position that the lab's views share, and its file."""
+"""The position that the lab's views share, and its file, in TOML.
+
+It is a racer with its routes, and in mid-race the other players too.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,6 @@ from catan_lab.board.race_graphs import RALLY_GRAPH, read_changes, write_changes
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import EMPTY_CARDS, UNKNOWN, Cards, is_unknown
 from catan_lab.board.rules import GRAPH_KINDS, OPTIONS, read_options, write_options
-from catan_lab.engine import table
 from catan_lab.engine import table as awards
 from catan_lab.errors import ReadError, RuleError, quote
 from catan_lab.game.game import NAMES, Game
@@ -25,14 +27,18 @@ from catan_lab.game.loading import read_typed_toml, respelled
 from catan_lab.game.notation import read_card
 from catan_lab.races import Race, race_named, races
 
-# ----------------------------------------------------------------------------
-# The one position that all views show and change: a racer, its routes, and in mid-race the other players too.
-
 FIELD_OF_PIECE = {"settle": "settlements", "city": "cities", "road": "roads"}
 PIECE_FIELDS = tuple(FIELD_OF_PIECE.values())
 _RACERS_PARTS = (*PIECE_FIELDS, "hand", "stash")
 NOBODY = "nobody"
 MOST_PINS = 3
+
+# The file
+_FORMAT = 2  # which added [routes], [closed] and other_tiles; a file without them is written as format 1
+_FORMAT_KEY = "position_format"
+_RACER_KEYS = (*PIECE_FIELDS, "taken", "hand", "stash", "players", "seat")
+_TABLE_KEYS = ("variant", "me", "turn", "rolled", "robber", *awards.MINIMUM)
+_KEYS = (_FORMAT_KEY, "board", "racer", "rules", "table", "routes", "closed", *NAMES)
 
 
 class TrackEdits(NamedTuple):
@@ -203,7 +209,7 @@ class Position:
         position: dict[str, Any] = {"turn": self.turn, "rolled": self.rolled}
         position["robber"] = self.robber or self.racer.board.desert
         position["players"] = {name: self._part_of(name) for name in self.names}
-        for award in table.MINIMUM:
+        for award in awards.MINIMUM:
             if holder := getattr(self, award):
                 position[award] = False if holder == NOBODY else holder
         return Game(self.variant, board=self.racer.board, rules=self.racer.rules, players=self.names, position=position)
@@ -223,15 +229,7 @@ def _pieces_within(seat: Seat, places: tuple[str, ...]) -> dict[str, Any]:
     return {part: tuple(place for place in getattr(seat, part) if place in places) for part in PIECE_FIELDS}
 
 
-# ----------------------------------------------------------------------------
-# The position file: all that the lab's position holds, as TOML.
-
-FORMAT = 2  # which added [routes], [closed] and other_tiles; a file without them is written as format 1
-FORMAT_KEY = "position_format"
-_RACER_KEYS = (*PIECE_FIELDS, "taken", "hand", "stash", "players", "seat")
-_TABLE_KEYS = ("variant", "me", "turn", "rolled", "robber", *awards.MINIMUM)
 _SEAT_KEYS = tuple(field.name for field in fields(Seat))
-_KEYS = (FORMAT_KEY, "board", "racer", "rules", "table", "routes", "closed", *NAMES)
 
 
 def _changed(value: object, usual: object, keys: tuple[str, ...]) -> dict[str, Any]:
@@ -245,23 +243,20 @@ def _changed(value: object, usual: object, keys: tuple[str, ...]) -> dict[str, A
 def write_position(position: Position) -> str:
     """The text of the file."""
     racer = position.racer
-    rules = racer.rules.replace(**_fixed_graphs(racer))
+    # A function of the board cannot be stored, but its graph for this board can.
+    rules = racer.rules.replace(**{kind.option: kind.fixed_on(racer.board, racer.rules) for kind in GRAPH_KINDS})
+    routes = {"drawn": " ".join(position.route), "pins": [" ".join(pin) for pin in position.pins]}
     tables = {
         "racer": _changed(racer, Racer(racer.board), _RACER_KEYS),
         "rules": write_options(rules, racer.board),
         "table": _changed(position, Position(racer), _TABLE_KEYS),
-        "routes": _routes_table(position),
+        "routes": {key: value for key, value in routes.items() if value},
         "closed": _closed_table(position),
     }
     tables |= {name: _changed(seat, Seat(), _SEAT_KEYS) for name, seat in zip(NAMES, position.seats, strict=True)}
     needs_format_2 = tables["routes"] or tables["closed"] or any(seat.other_tiles for seat in position.seats)
-    keys = {FORMAT_KEY: FORMAT if needs_format_2 else 1, "board": str(racer.board)}
+    keys = {_FORMAT_KEY: _FORMAT if needs_format_2 else 1, "board": str(racer.board)}
     return tomli_w.dumps(keys | {name: table for name, table in tables.items() if table}, multiline_strings=True)
-
-
-def _routes_table(position: Position) -> dict[str, Any]:
-    table = {"drawn": " ".join(position.route), "pins": [" ".join(pin) for pin in position.pins]}
-    return {key: value for key, value in table.items() if value}
 
 
 def _closed_table(position: Position) -> dict[str, Any]:
@@ -272,15 +267,10 @@ def _closed_table(position: Position) -> dict[str, Any]:
     return {"tiles": sorted(edits.closed), "reopened": reopened}
 
 
-def _fixed_graphs(racer: Racer) -> dict[str, Any]:
-    """A function of the board cannot be stored, but its graph for this board can."""
-    return {kind.option: kind.fixed_on(racer.board, racer.rules) for kind in GRAPH_KINDS}
-
-
 def read_position(text: str) -> Position:
     """The position in the text of a file."""
     keys = read_typed_toml(text, "position file", _KEYS)
-    if (version := check_int(FORMAT_KEY, keys.get(FORMAT_KEY), 1)) > FORMAT:
+    if (version := check_int(_FORMAT_KEY, keys.get(_FORMAT_KEY), 1)) > _FORMAT:
         raise ReadError(f"this position file has format {version}, which is newer than this kit; upgrade Catan Lab")
     refuse_unknown("a part of a position file", list(keys), _KEYS)
     if "board" not in keys:
@@ -291,7 +281,7 @@ def read_position(text: str) -> Position:
     position = Position(racer)
     position = replace(position, **_read_table(_table(keys, "table", _TABLE_KEYS), position.names))
     for name in NAMES:
-        parts = _read_seat(_table(keys, name, _SEAT_KEYS))
+        parts = {key: _read_seat_part(key, value) for key, value in _table(keys, name, _SEAT_KEYS).items()}
         if name == position.me and (misplaced := set(parts) & set(_RACER_KEYS)):
             raise ReadError(f"you are {name}, so your {min(misplaced)} go under [racer], not under [{name}]")
         for place in (place for part in PIECE_FIELDS for place in parts.get(part, ())):
@@ -337,10 +327,6 @@ def _read_table(given: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, A
         else:
             read[key] = read_tile(value) if key == "robber" else check_bool(key, value)
     return read
-
-
-def _read_seat(given: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: _read_seat_part(key, value) for key, value in given.items()}
 
 
 def _read_seat_part(key: str, value: Any) -> object:

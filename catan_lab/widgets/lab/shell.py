@@ -45,7 +45,7 @@ def _load_chart_class() -> type[Chart]:
     return Chart
 
 
-class _Frame:
+class _ViewWidgets:
     """One view's widgets: the map over its notice, and the panel over the chart."""
 
     def __init__(self, view: LabView, make: Controls) -> None:
@@ -119,7 +119,7 @@ class Lab(Surface):
             self._table.table.open(moment)
             self._table.table.safe_moment = moment
         self._followed = moment.game if moment else None  # the last game that the position has caught up with
-        self._frames: dict[str, _Frame] = {}
+        self._frames: dict[str, _ViewWidgets] = {}
         self._is_showing_code = False
         self._boxes = {name: make.row(look="view") for name in self._views}
         titles = [one.title for one in self._views.values()]
@@ -139,13 +139,7 @@ class Lab(Surface):
         )
 
     def close(self) -> None:
-        """End the lab. The next one offers what it left unsaved.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> cl.lab().close()
-        """
+        """End the lab. The next one offers what it left unsaved."""
         self._drafts.leave()
         super().close()
 
@@ -162,9 +156,8 @@ class Lab(Surface):
         if name == "table" or now is None or now.game is self._followed:
             return None
         self._followed, before = now.game, state.positions.now
-        state.from_table = replace(
-            _position_at(now), route=before.route, pins=before.pins, kept_edits=before.kept_edits
-        )
+        at_table = _position_at(now)
+        state.from_table = replace(at_table, route=before.route, pins=before.pins, kept_edits=before.kept_edits)
         state.positions.change(state.from_table)
         return "The position is now that of the table. Undo, under Board and pieces, brings back the one before."
 
@@ -182,16 +175,14 @@ class Lab(Surface):
     def _has_news(self) -> bool:
         return self._answers.news.is_set()
 
-    def _frame(self) -> _Frame:
-        if self._view not in self._frames:
-            self._frames[self._view] = _Frame(self._views[self._view], self._controls)
-        return self._frames[self._view]
-
     def _draw(self) -> bool:
-        frame, screen = self._frame(), None
+        view, screen = self._views[self._view], None
+        if self._view not in self._frames:
+            self._frames[self._view] = _ViewWidgets(view, self._controls)
+        frame = self._frames[self._view]
         self._answers.begin()
         try:
-            screen = self._views[self._view].draw()
+            screen = view.draw()
             self._island = screen.island
             frame.map.show(screen.island, screen.targets)
             frame.show_chart(screen.chart)
@@ -212,23 +203,13 @@ class Lab(Surface):
 
     def _notice_line(self, prompt: str) -> Markup:
         """Why the last click was refused, or what went wrong with the screen; or else what to do next."""
-        if self._is_refusal:
-            text, is_error = self._notice, True
-        elif self._answers.faults:
-            text, is_error = error_message(self._answers.faults[0]), True
-        else:
-            text, is_error = f"{self._notice} {prompt}".strip(), False
-        return controls.tag("p", text, class_="wrong" if is_error else "", role="alert")
+        if self._is_refusal or self._answers.faults:
+            text = self._notice if self._is_refusal else error_message(self._answers.faults[0])
+            return controls.tag("p", text, class_="wrong", role="alert")
+        return controls.tag("p", f"{self._notice} {prompt}".strip(), role="alert")
 
     def wait(self) -> None:
-        """Return once every answer on screen has filled in.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> opened = cl.lab(view="board")
-        >>> opened.wait()
-        """
+        """Return once every answer on screen has filled in."""
         while self._link.status["busy"]:
             if self._answers.news.wait(_WAIT_SECONDS):
                 self._redraw()
