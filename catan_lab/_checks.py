@@ -1,10 +1,11 @@
 """Checks of users' arguments. Each takes the argument's name, for its message."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from numbers import Integral
 from typing import Any, TypeVar
 
-from catan_lab.errors import OverLimitError, ReadError, quote, suggest
+from catan_lab.errors import CatanError, OverLimitError, ReadError, quote, suggest
 
 T = TypeVar("T")
 
@@ -75,6 +76,15 @@ def refuse_unknown(what: str, given: Sequence[str], known: Sequence[str]) -> Non
     for name in given:
         if name not in known:
             raise ReadError(f"{quote(name)} is not {what}{suggest(name, known)}: choose from {', '.join(known)}")
+
+
+@contextmanager
+def prefix_errors(where: str) -> Iterator[None]:
+    """Begin the message of any refusal with where the fault is, as in "the node B2: "."""
+    try:
+        yield
+    except CatanError as error:
+        raise type(error)(where + error.cause, remedy=error.remedy) from None
 
 
 def not_none(value: T | None) -> T:

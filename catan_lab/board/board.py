@@ -10,161 +10,26 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from catan_lab import _files
-from catan_lab._checks import as_builtin, check_bool, check_choice, check_int
+from catan_lab._checks import as_builtin, check_bool, check_choice, check_int, prefix_errors
 from catan_lab._display import ShowsPicture, Spec, figure
-from catan_lab.board import places
+from catan_lab.board import places, random_boards
 from catan_lab.board import text as board_text
-from catan_lab.board.places import (
-    CORNERS,
-    CORNERS_OF,
-    HARBOUR_SIDE,
-    LAND,
-    NEIGHBOURS,
-    SEA,
-    SIDES,
-    SIDES_AT,
-    TILES,
-    read_tile,
-)
-from catan_lab.board.random_boards import (
-    BOXED_HARBOURS,
-    BOXED_TILES,
-    CHIP_ORDERS,
-    Layout,
-    Tile,
-    balanced_layout,
-    random_layout,
-)
+from catan_lab.board.places import CORNERS_OF, LAND, TILES
+from catan_lab.board.random_boards import BOXED_HARBOURS, BOXED_TILES, Layout, Tile
 from catan_lab.board.resources import CHIPS, DESERT, GENERIC, WORDS, fold_text
-from catan_lab.board.text import DESERT_NUMBERS, harbour_kind, tokens_in
 from catan_lab.errors import ReadError, RuleError, quote, suggest
 
 if TYPE_CHECKING:
     import networkx as nx
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# A board with some of its chips, resources or harbours changed.
 
 Value = TypeVar("Value")
 
 _EXAMPLES = {"chips": '{"B2": 8}', "resources": '{"B2": "ore"}', "harbours": '{"S1": "ore"}'}
 
 
-def changed_layout(layout: Layout, chips: object, resources: object, harbours: object) -> Layout:
-    """A layout with a user's changes, each a dict by tile or None."""
-    old_tiles, old_harbours = layout
-    new_chips = _read_changes("chips", chips, _read_chip)
-    new_resources = _read_changes("resources", resources, _read_resource)
-    new_harbours = _read_changes("harbours", harbours, _read_harbour)
-    _check_on_land("chips", new_chips)
-    _check_on_land("resources", new_resources)
-    _check_are_harbours(new_harbours, old_harbours)
-
-    tiles = _with_desert_moved(old_tiles, new_resources)
-    for name, (old_resource, old_chip) in tiles.items():
-        tiles[name] = (new_resources.get(name, old_resource), new_chips.get(name, old_chip))
-        _check_chip(name, tiles[name])
-    return tiles, old_harbours | new_harbours
-
-
-def _read_changes(argument: str, changes: object, read_value: Callable[[str, object], Value]) -> dict[str, Value]:
-    """One argument's changes, under the kit's own names for tiles and values."""
-    if changes is None:
-        return {}
-    changes = as_builtin(changes)
-    if not isinstance(changes, Mapping):
-        raise ReadError(f"{argument} must be a dict by tile, such as {_EXAMPLES[argument]}, not {quote(changes)}")
-    values = {}
-    for typed_tile, typed_value in changes.items():
-        try:
-            tile = read_tile(typed_tile)
-        except ReadError as error:
-            raise ReadError(f"in {argument}, {error}") from None
-        if tile in values:
-            raise ReadError(f"{argument} names {tile} twice; keep one")
-        values[tile] = read_value(tile, typed_value)
-    return values
-
-
-def _read_chip(tile: str, typed: object) -> int | None:
-    """A chip from a number or its text. None, 0 and 7 mean no chip, as beside the desert in a board text."""
-    if typed is None:
-        return None
-    for number in (*CHIPS, *map(int, DESERT_NUMBERS)):
-        as_text = isinstance(typed, str) and fold_text(typed).strip() == str(number)
-        as_number = isinstance(typed, Real) and not isinstance(typed, bool) and typed == number
-        if as_text or as_number:
-            return number if number in CHIPS else None
-    raise ReadError(f"{tile}: there is no chip {quote(typed)}; use a number from 2 to 12, other than 7")
-
-
-def _read_resource(tile: str, typed: object) -> str:
-    resource = WORDS.get(fold_text(typed).strip()) if isinstance(typed, str) else None
-    if resource is None or resource not in BOXED_TILES:
-        hint = suggest(typed, BOXED_TILES)
-        raise ReadError(f"{tile}: {quote(typed)} is not a resource{hint}; use {', '.join(BOXED_TILES)}")
-    return resource
-
-
-def _read_harbour(tile: str, typed: object) -> str:
-    """A harbour from its name, with or without its rate: "ore", "2:1 ore", "3:1" or "any 3:1"."""
-    tokens = tokens_in(typed) if isinstance(typed, str) else []
-    kinds = {harbour_kind(token) for token in tokens if token != "2:1"}
-    kind = kinds.pop() if len(kinds) == 1 else None
-    if kind is None or (kind == GENERIC and "2:1" in tokens):
-        hint = suggest(typed, BOXED_HARBOURS)
-        raise ReadError(f'{tile}: {quote(typed)} is not a harbour{hint}; use "3:1", or the resource of a 2:1 harbour')
-    return kind
-
-
-def _check_on_land(argument: str, tiles: Collection[str]) -> None:
-    for tile in tiles:
-        if tile not in LAND:
-            raise RuleError(f"{tile} is sea, and only land has {argument}; name a tile from A1 to E3, or use harbours=")
-
-
-def _check_are_harbours(tiles: Collection[str], harbours: Collection[str]) -> None:
-    for tile in tiles:
-        if tile not in harbours:
-            raise RuleError(f"{tile} has no harbour to change; name one of {', '.join(harbours)}")
-
-
-def _with_desert_moved(tiles: Mapping[str, Tile], new_resources: Mapping[str, str]) -> dict[str, Tile]:
-    """A copy of the tiles, where the desert has changed places with the tile that is to become the desert."""
-    old_desert = next(name for name, (resource, _) in tiles.items() if resource == DESERT)
-    new_deserts = [name for name, resource in new_resources.items() if resource == DESERT]
-    if len(new_deserts) > 1:
-        raise RuleError(f"{' and '.join(new_deserts)} would be deserts, but a board has exactly one; keep one of them")
-    if not new_deserts and old_desert in new_resources:
-        raise RuleError(
-            f'{old_desert} is the desert, and a board has exactly one; set another tile to "desert" in resources too'
-        )
-    moved = dict(tiles)
-    if new_deserts:
-        (new_desert,) = new_deserts
-        moved[old_desert], moved[new_desert] = tiles[new_desert], tiles[old_desert]
-    return moved
-
-
-def _check_chip(name: str, tile: Tile) -> None:
-    resource, chip = tile
-    if resource == DESERT and chip is not None:
-        raise RuleError(
-            f'{name} would be the desert, which has no chip; leave it out of chips, or set another tile to "desert" '
-            "in resources"
-        )
-    if resource != DESERT and chip is None:
-        raise RuleError(
-            f'{name} yields {resource}, so it needs a chip from 2 to 12, other than 7; or set it to "desert" in '
-            "resources"
-        )
-
-
-# ----------------------------------------------------------------------------
-# The board: what each tile yields, its chip, and the harbours.
-
-BEGINNERS = """
+_BEGINNERS = """
 ore 10, wool 2, wood 9
 grain 12, brick 6, wool 4, brick 10
 grain 9, wood 11, desert, wood 3, ore 8
@@ -219,29 +84,18 @@ class Board(ShowsPicture):
                 "cl.Board.parse(text) or cl.Board.load(path)"
             )
         tiles, harbours = layout
-        resources: dict[str, str] = {}
-        chips: dict[str, int] = {}
-        for tile in LAND:
-            resources[tile], chip = tiles[tile]
-            if chip is not None:
-                chips[tile] = chip
         self._text = board_text.write(tiles, harbours)
-        self._resources = MappingProxyType(resources)
-        self._chips = MappingProxyType(chips)
+        self._resources: Mapping[str, str] = MappingProxyType({tile: tiles[tile][0] for tile in LAND})
+        self._chips: Mapping[str, int] = MappingProxyType({tile: chip for tile in LAND if (chip := tiles[tile][1])})
         self._harbours: Mapping[str, str] = MappingProxyType(dict(harbours))
-        self._desert = next(tile for tile in LAND if tile not in chips)
+        self._desert = next(tile for tile in LAND if tile not in self._chips)
 
     @classmethod
     def beginners(cls) -> Board:
         """The fixed board for a first game.
 
-        Returns
-        -------
-        Board
-
         Examples
         --------
-        >>> import catan_lab as cl
         >>> print(cl.Board.beginners())
         ore 10, wool 2, wood 9
         grain 12, brick 6, wool 4, brick 10
@@ -250,7 +104,7 @@ class Board(ShowsPicture):
         brick 5, grain 6, wool 11
         harbours: 3:1, grain, ore, 3:1, wool, 3:1, 3:1, brick, wood
         """
-        return cls.parse(BEGINNERS)
+        return cls.parse(_BEGINNERS)
 
     @classmethod
     def random(cls, seed: int | None = None, *, chips: str = "spiral", balanced: bool = False) -> Board:
@@ -276,18 +130,8 @@ class Board(ShowsPicture):
             and the harbours are shuffled as usual. It takes a few milliseconds. A seed's balanced board is not a
             repair of its plain one, but another board.
 
-        Returns
-        -------
-        Board
-
-        Raises
-        ------
-        ReadError
-            If an argument is none of the above.
-
         Examples
         --------
-        >>> import catan_lab as cl
         >>> cl.Board.random(7) == cl.Board.random(7)
         True
         >>> len(cl.Board.random(7, chips="shuffled").chips)
@@ -302,10 +146,10 @@ class Board(ShowsPicture):
         """
         if seed is not None:
             seed = check_int("seed", seed, 0)
-        chip_order = check_choice("chips", chips, CHIP_ORDERS)
+        chip_order = check_choice("chips", chips, random_boards.CHIP_ORDERS)
         if check_bool("balanced", balanced):
-            return cls(*balanced_layout(Random(seed), chip_order))
-        return cls(*random_layout(Random(seed), chip_order))
+            return cls(*random_boards.balanced_layout(Random(seed), chip_order))
+        return cls(*random_boards.random_layout(Random(seed), chip_order))
 
     @classmethod
     def parse(cls, text: str, *, custom: bool = False) -> Board:
@@ -320,10 +164,6 @@ class Board(ShowsPicture):
             A mix of tiles, chips or harbours that is not the boxed one is most often a slip, and is refused. True
             admits it, as long as it has one desert, nine harbours and no 7.
 
-        Returns
-        -------
-        Board
-
         Raises
         ------
         ReadError
@@ -333,7 +173,6 @@ class Board(ShowsPicture):
 
         Examples
         --------
-        >>> import catan_lab as cl
         >>> board = cl.Board.parse('''
         ...     10 stone, 2 sheep, 9 lumber
         ...     wheat 12, clay 6, sheep 4, clay 10
@@ -353,34 +192,9 @@ class Board(ShowsPicture):
 
     @classmethod
     def load(cls, path: _files.FilePath, *, custom: bool = False) -> Board:
-        """Read a board from a file, as `Board.parse` reads it from a text.
+        """Read a board from a UTF-8 file, such as a spreadsheet's "CSV UTF-8", as `Board.parse` reads it from a text.
 
-        Parameters
-        ----------
-        path : str or Path
-            A UTF-8 file of board text, such as a spreadsheet's "CSV UTF-8".
-        custom : bool, default False
-            A mix of tiles, chips or harbours that is not the boxed one is most often a slip, and is refused. True
-            admits it, as long as it has one desert, nine harbours and no 7.
-
-        Returns
-        -------
-        Board
-
-        Raises
-        ------
-        ReadError
-            If the file cannot be opened, is not UTF-8, or is not a board.
-        LimitError
-            If it has over 100,000 characters.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> with open("board.txt", "w", encoding="utf-8") as file:
-        ...     print(cl.Board.random(7), file=file)
-        >>> cl.Board.load("board.txt") == cl.Board.random(7)
-        True
+        `custom=True` admits a mix of tiles, chips or harbours that is not the boxed one.
         """
         return cls.parse(_files.read_text(path, board_text.MAX_CHARACTERS), custom=custom)
 
@@ -409,10 +223,6 @@ class Board(ShowsPicture):
             New kinds for the sea tiles that have a harbour: "3:1", or the resource of a 2:1 harbour, such as
             {"S1": "ore"}. The harbours stay on their tiles.
 
-        Returns
-        -------
-        Board
-
         Raises
         ------
         ReadError
@@ -423,8 +233,6 @@ class Board(ShowsPicture):
 
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> board = cl.Board.beginners()
         >>> changed = board.replace(chips={"B2": 8}, harbours={"S1": "2:1 sheep"})
         >>> changed.chips["B2"], changed.harbours["S1"], board.chips["B2"]
         (8, 'wool', 6)
@@ -435,7 +243,7 @@ class Board(ShowsPicture):
         >>> moved.desert, moved.resources["C3"], moved.chips["C3"]
         ('A1', 'ore', 10)
         """
-        return Board(*changed_layout(self._layout(), chips, resources, harbours))
+        return Board(*_changed_layout(self._layout(), chips, resources, harbours))
 
     @property
     def resources(self) -> Mapping[str, str]:
@@ -460,7 +268,7 @@ class Board(ShowsPicture):
     @property
     def buoys(self) -> tuple[str, ...]:
         """The nine open-sea tiles, where a ship can start."""
-        return tuple(sea for sea in SEA if sea not in self._harbours)
+        return tuple(sea for sea in places.SEA if sea not in self._harbours)
 
     def tile_graph(self) -> nx.Graph[str]:
         """The 37 tiles of land and sea, joined where they touch.
@@ -472,15 +280,14 @@ class Board(ShowsPicture):
 
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> tiles = cl.Board.beginners().tile_graph()
+        >>> tiles = board.tile_graph()
         >>> sorted(tiles["C3"])
         ['B2', 'B3', 'C2', 'C4', 'D2', 'D3']
         >>> tiles.nodes["C5"]
         {'pos': (2.0, 0.0), 'resource': 'ore', 'chip': 8}
         """
         graph = _graph_of(TILES)
-        graph.add_edges_from((tile, other) for tile in TILES for other in NEIGHBOURS[tile])
+        graph.add_edges_from((tile, other) for tile in TILES for other in places.NEIGHBOURS[tile])
         for attribute, values in (("resource", self.resources), ("chip", self.chips), ("harbour", self.harbours)):
             for tile, value in values.items():
                 graph.nodes[tile][attribute] = value
@@ -496,19 +303,18 @@ class Board(ShowsPicture):
 
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> corners = cl.Board.beginners().corner_graph()
+        >>> corners = board.corner_graph()
         >>> corners.edges["A1-A2-B2", "A2-B2-B3"]
         {'side': 'A2-B2'}
         >>> corners.nodes["A2-A3-S3"]["harbour"]
         'grain'
         """
-        graph = _graph_of(CORNERS)
-        for side in SIDES:
+        graph = _graph_of(places.CORNERS)
+        for side in places.SIDES:
             one_end, other_end = CORNERS_OF[side]
             graph.add_edge(one_end, other_end, side=side)
         for sea, kind in self.harbours.items():
-            graph.add_nodes_from(CORNERS_OF[HARBOUR_SIDE[sea]], harbour=kind)
+            graph.add_nodes_from(CORNERS_OF[places.HARBOUR_SIDE[sea]], harbour=kind)
         return graph
 
     def side_graph(self) -> nx.Graph[str]:
@@ -521,41 +327,21 @@ class Board(ShowsPicture):
 
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> cl.Board.beginners().side_graph().edges["A1-A2", "A2-B2"]
+        >>> board.side_graph().edges["A1-A2", "A2-B2"]
         {'corner': 'A1-A2-B2'}
         """
-        graph = _graph_of(SIDES)
-        for corner, sides in SIDES_AT.items():
+        graph = _graph_of(places.SIDES)
+        for corner, sides in places.SIDES_AT.items():
             for side, other in permutations(sides, 2):
                 if side < other:
                     graph.add_edge(side, other, corner=corner)
         return graph
 
     def plot(self, *, names: bool | str = False) -> Figure:
-        """Draw the map.
+        """Draw the map, as a plotly figure.
 
-        Parameters
-        ----------
-        names : bool or {"tiles", "corners", "sides"}, default False
-            True or "tiles" writes each tile's name on it. "corners" and "sides" add the names of those places too,
-            on a larger map.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Raises
-        ------
-        ReadError
-            If `names` is none of these.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> figure = cl.Board.beginners().plot(names="corners")
-        >>> len(figure.layout.annotations)
-        54
+        `names=True` or "tiles" writes each tile's name on it. "corners" and "sides" add the names of those places too,
+        on a larger map.
         """
         return figure(self._picture(names))
 
@@ -608,3 +394,107 @@ def _graph_of(nodes: tuple[str, ...]) -> nx.Graph[str]:
     graph: nx.Graph[str] = nx.Graph()
     graph.add_nodes_from((node, {"pos": places.position(node)}) for node in nodes)
     return graph
+
+
+def _changed_layout(layout: Layout, chips: object, resources: object, harbours: object) -> Layout:
+    """A layout with a user's changes, each a dict by tile or None."""
+    old_tiles, old_harbours = layout
+    new_chips = _read_changes("chips", chips, _read_chip)
+    new_resources = _read_changes("resources", resources, _read_resource)
+    new_harbours = _read_changes("harbours", harbours, _read_harbour)
+    _check_on_land("chips", new_chips)
+    _check_on_land("resources", new_resources)
+    for tile in new_harbours:
+        if tile not in old_harbours:
+            raise RuleError(f"{tile} has no harbour to change; name one of {', '.join(old_harbours)}")
+
+    tiles = _with_desert_moved(old_tiles, new_resources)
+    for name, (old_resource, old_chip) in tiles.items():
+        tiles[name] = (new_resources.get(name, old_resource), new_chips.get(name, old_chip))
+        _check_chip(name, tiles[name])
+    return tiles, old_harbours | new_harbours
+
+
+def _read_changes(argument: str, changes: object, read_value: Callable[[str, object], Value]) -> dict[str, Value]:
+    """One argument's changes, under the kit's own names for tiles and values."""
+    if changes is None:
+        return {}
+    changes = as_builtin(changes)
+    if not isinstance(changes, Mapping):
+        raise ReadError(f"{argument} must be a dict by tile, such as {_EXAMPLES[argument]}, not {quote(changes)}")
+    values = {}
+    for typed_tile, typed_value in changes.items():
+        with prefix_errors(f"in {argument}, "):
+            tile = places.read_tile(typed_tile)
+        if tile in values:
+            raise ReadError(f"{argument} names {tile} twice; keep one")
+        values[tile] = read_value(tile, typed_value)
+    return values
+
+
+def _read_chip(tile: str, typed: object) -> int | None:
+    """A chip from a number or its text. None, 0 and 7 mean no chip, as beside the desert in a board text."""
+    if typed is None:
+        return None
+    for number in (*CHIPS, *map(int, board_text.DESERT_NUMBERS)):
+        as_text = isinstance(typed, str) and fold_text(typed).strip() == str(number)
+        as_number = isinstance(typed, Real) and not isinstance(typed, bool) and typed == number
+        if as_text or as_number:
+            return number if number in CHIPS else None
+    raise ReadError(f"{tile}: there is no chip {quote(typed)}; use a number from 2 to 12, other than 7")
+
+
+def _read_resource(tile: str, typed: object) -> str:
+    resource = WORDS.get(fold_text(typed).strip()) if isinstance(typed, str) else None
+    if resource is None or resource not in BOXED_TILES:
+        hint = suggest(typed, BOXED_TILES)
+        raise ReadError(f"{tile}: {quote(typed)} is not a resource{hint}; use {', '.join(BOXED_TILES)}")
+    return resource
+
+
+def _read_harbour(tile: str, typed: object) -> str:
+    """A harbour from its name, with or without its rate: "ore", "2:1 ore", "3:1" or "any 3:1"."""
+    tokens = board_text.tokens_in(typed) if isinstance(typed, str) else []
+    kinds = {board_text.harbour_kind(token) for token in tokens if token != "2:1"}
+    kind = kinds.pop() if len(kinds) == 1 else None
+    if kind is None or (kind == GENERIC and "2:1" in tokens):
+        hint = suggest(typed, BOXED_HARBOURS)
+        raise ReadError(f'{tile}: {quote(typed)} is not a harbour{hint}; use "3:1", or the resource of a 2:1 harbour')
+    return kind
+
+
+def _check_on_land(argument: str, tiles: Collection[str]) -> None:
+    for tile in tiles:
+        if tile not in LAND:
+            raise RuleError(f"{tile} is sea, and only land has {argument}; name a tile from A1 to E3, or use harbours=")
+
+
+def _with_desert_moved(tiles: Mapping[str, Tile], new_resources: Mapping[str, str]) -> dict[str, Tile]:
+    """A copy of the tiles, where the desert has changed places with the tile that is to become the desert."""
+    old_desert = next(name for name, (resource, _) in tiles.items() if resource == DESERT)
+    new_deserts = [name for name, resource in new_resources.items() if resource == DESERT]
+    if len(new_deserts) > 1:
+        raise RuleError(f"{' and '.join(new_deserts)} would be deserts, but a board has exactly one; keep one of them")
+    if not new_deserts and old_desert in new_resources:
+        raise RuleError(
+            f'{old_desert} is the desert, and a board has exactly one; set another tile to "desert" in resources too'
+        )
+    moved = dict(tiles)
+    if new_deserts:
+        (new_desert,) = new_deserts
+        moved[old_desert], moved[new_desert] = tiles[new_desert], tiles[old_desert]
+    return moved
+
+
+def _check_chip(name: str, tile: Tile) -> None:
+    resource, chip = tile
+    if resource == DESERT and chip is not None:
+        raise RuleError(
+            f'{name} would be the desert, which has no chip; leave it out of chips, or set another tile to "desert" '
+            "in resources"
+        )
+    if resource != DESERT and chip is None:
+        raise RuleError(
+            f'{name} yields {resource}, so it needs a chip from 2 to 12, other than 7; or set it to "desert" in '
+            "resources"
+        )

@@ -8,21 +8,17 @@ from catan_lab.board.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, NEXT_CORNE
 from catan_lab.board.resources import GENERIC, RESOURCES, Cards, Counts, fold_text
 from catan_lab.errors import ReadError
 
-# ----------------------------------------------------------------------------
-# What is in the box (rule B2), and how many can play.
-
+# B2: what is in the box
 BANK = 19  # cards of each resource
 ALL_RESOURCE_CARDS = BANK * len(RESOURCES)
 PIECES = {"road": 15, "settle": 5, "city": 4}  # per player, by the move that places one
 DECK = {"knight": 14, "point": 5, "roads": 2, "plenty": 2, "monopoly": 2}  # the development cards
 NOUN = {"road": "road", "settle": "settlement", "city": "city"}
 PLURAL = {"road": "roads", "settle": "settlements", "city": "cities"}
+PIECE_NAMED = {word: piece for piece, noun in NOUN.items() for word in (piece, noun)}  # as users type it
 FEWEST_PLAYERS = 3
 MOST_PLAYERS = 4
 
-
-# ----------------------------------------------------------------------------
-# The base game's prices and payouts. The races' prices are in rally_graph.py and regatta_graph.py.
 
 COSTS = {  # B7, by move
     "road": Cards(wood=1, brick=1),
@@ -30,15 +26,7 @@ COSTS = {  # B7, by move
     "city": Cards(grain=2, ore=3),
     "buy": Cards(wool=1, grain=1, ore=1),
 }
-_PURCHASES = {  # each thing's names, and the move that buys it
-    "road": "road",
-    "settlement": "settle",
-    "settle": "settle",
-    "city": "city",
-    "development card": "buy",
-    "dev card": "buy",
-    "buy": "buy",
-}
+_PURCHASES = PIECE_NAMED | dict.fromkeys(("development card", "dev card", "buy"), "buy")
 YIELD = {"settle": 1, "city": 2}  # B4: cards from each tile that pays
 # B6: how many like cards buy one other card
 BANK_RATE = 4
@@ -46,6 +34,8 @@ GENERIC_RATE = 3  # at a 3:1 harbour
 SPECIAL_RATE = 2  # at that resource's own harbour
 
 _SERVED_CORNERS = {sea: CORNERS_OF[side] for sea, side in HARBOUR_SIDE.items()}  # by a harbour on each sea tile
+
+_WITHIN_ONE_SIDE = {corner: (corner, *NEXT_CORNERS[corner]) for corner in CORNERS}
 
 
 def production(board: Board, settlements: Iterable[str], cities: Iterable[str]) -> dict[int, Counts]:
@@ -91,12 +81,6 @@ def read_cost(cards: object) -> Cards:
         raise ReadError(f"{error}; or name one thing to buy: road, settlement, city or development card") from None
 
 
-# ----------------------------------------------------------------------------
-# Where a piece may be placed (rules B2, B7).
-
-_WITHIN_ONE_SIDE = {corner: (corner, *NEXT_CORNERS[corner]) for corner in CORNERS}
-
-
 class Pieces(NamedTuple):
     """One player's pieces, and the sides and corners that opponents hold."""
 
@@ -136,11 +120,8 @@ class Pieces(NamedTuple):
         if not self.left(piece):
             return f"all {PIECES[piece]} {PLURAL[piece]} are on the board (rule B2)"
         if piece == "city":
-            return (
-                None
-                if place in self.settlements
-                else f"a city replaces one's own settlement; {place} has none (rule B7)"
-            )
+            is_own = place in self.settlements
+            return None if is_own else f"a city replaces one's own settlement; {place} has none (rule B7)"
         if piece == "settle":
             if near := self.crowding(place):
                 return too_close(place, near)

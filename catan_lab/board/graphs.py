@@ -1,4 +1,8 @@
-"""A race's graph as plain data: read from a user's networkx graph, and saved for other tools."""
+"""A race's graph as plain data: read from a user's networkx graph, and saved for other tools.
+
+The usual races are graphs too, so all prices take one path: `GraphKind.edges_on`. networkx, NumPy and pandas are
+imported late, since every game loads this module.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +10,8 @@ import io
 import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
@@ -15,12 +19,8 @@ from functools import lru_cache
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import networkx as nx
-import numpy as np
-import pandas as pd
-
 from catan_lab import _files
-from catan_lab._checks import as_list
+from catan_lab._checks import as_list, prefix_errors
 from catan_lab._display import counted
 from catan_lab.board.board import Board
 from catan_lab.board.building import BANK
@@ -29,12 +29,10 @@ from catan_lab.board.resources import fold_text
 from catan_lab.errors import CatanError, OverLimitError, ReadError, RuleError, quote
 
 if TYPE_CHECKING:
+    import networkx as nx
+
     from catan_lab.board.rules import Rules
 
-# ----------------------------------------------------------------------------
-# A race's graph as plain data, and what both races do to read a user's own.
-#
-# The usual races are graphs too, so all prices take one path: `GraphKind.edges_on`.
 
 MAX_WEIGHT = BANK  # nobody can hold more cards of one resource
 _TILE_ORDER = {tile: place for place, tile in enumerate(TILES)}
@@ -42,6 +40,11 @@ _WORDS_FOR_NOTHING = ("none", "nan", "na", "n/a", "#n/a", "<na>", "null", "-")  
 _FLAGS = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
 _SLIP_LIKENESS = 0.75  # by difflib: one wrong letter in "toll", or two in "resource"
 _NO_SLIPS = ("height", "heights", "freight", "roll", "poll", "tall", "tool", "troll")  # words in their own right
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_GEPHI_SCALE = 100  # its units from one tile's centre to the next
+# Where yEd, Gephi, igraph, Cytoscape and rustworkx keep the name of a node that they have numbered anew.
+_NAME_ATTRIBUTES = ("label", "id", "name", "_nx_name", "__networkx_node__")
 
 
 class Edge(NamedTuple):
@@ -122,11 +125,9 @@ class GraphKind(ABC):
         """The option's value as `Rules` keeps it."""
         if value is None or callable(value):
             return value
-        try:
+        with prefix_errors(f"in {self.option}, "):
             graph = value if isinstance(value, RaceGraph) else self._copy(value, rules)
             self.check_shape(graph.edges, rules)
-        except CatanError as error:
-            raise type(error)(f"in {self.option}, {error}") from None
         return graph
 
     def _copy(self, graph: object, rules: Rules) -> RaceGraph:
@@ -151,7 +152,7 @@ class GraphKind(ABC):
         edges: dict[tuple[str, str], Edge] = {}
         for tail, head, attributes in graph.edges(data=True):
             here, there = tiles[tail], tiles[head]
-            with _naming(f"the edge {here} -> {there}"):
+            with prefix_errors(f"the edge {here} -> {there}: "):
                 if (here, there) in edges:
                     raise ReadError("it is there twice; keep one")
                 stated = _stated(attributes, self.price_attributes, self.misnomers)
@@ -162,7 +163,7 @@ class GraphKind(ABC):
         """What the nodes remember of their board, once all marks of a finish are checked."""
         made_for, marks = {}, {}
         for node, attributes in graph.nodes(data=True):
-            with _naming(f"the node {tiles[node]}"):
+            with prefix_errors(f"the node {tiles[node]}: "):
                 stated = _stated(attributes, ("finish", "made_for"), {})
                 if read_name(stated, "made_for"):
                     made_for[tiles[node]] = str(stated["made_for"]).strip()
@@ -239,19 +240,9 @@ def _edges_on(kind: GraphKind, board: Board, rules: Rules) -> tuple[Edge, ...]:
     graph = getattr(rules, kind.option)
     if graph is None:
         return tuple(kind.usual_edges(board, rules))
-    try:
+    with prefix_errors(f"{kind.option} does not fit: "):
         kind.check_board(graph, board)
         return in_map_order(kind.fit_to_board(in_map_order(graph.edges), board))
-    except CatanError as error:
-        raise type(error)(f"{kind.option} does not fit: {error}") from None
-
-
-@contextmanager
-def _naming(part: str) -> Iterator[None]:
-    try:
-        yield
-    except CatanError as error:
-        raise type(error)(f"{part}: {error}") from None
 
 
 def _read_node(name: object) -> str:
@@ -324,15 +315,6 @@ def read_weight(weight: object) -> int:
     return int(float(weight))
 
 
-# ----------------------------------------------------------------------------
-# Graphs as GraphML and GEXF files, for other programs, and what those programs make of a graph.
-
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_GEPHI_SCALE = 100  # its units from one tile's centre to the next
-# Where yEd, Gephi, igraph, Cytoscape and rustworkx keep the name of a node that they have numbered anew.
-_NAME_ATTRIBUTES = ("label", "id", "name", "_nx_name", "__networkx_node__")
-
-
 def save_graph(graph: nx.Graph[Any], path: _files.FilePath, *, overwrite: bool = False) -> None:
     """Write a graph as a GraphML or GEXF file.
 
@@ -363,17 +345,23 @@ def save_graph(graph: nx.Graph[Any], path: _files.FilePath, *, overwrite: bool =
     >>> cl.Rules(rally_graph=nx.read_graphml("track.graphml"))
     Rules(rally_graph=<graph of 114 edges>)
     """
+    import networkx as nx
+
     if not isinstance(graph, nx.Graph):
         raise ReadError(f"graph must be a networkx graph, such as cl.rally_graph(board), not {quote(graph)}")
     suffix = _files.check_suffix(path, [".graphml", ".gexf"])
-    content = io.BytesIO()
-    write = _write_gexf if suffix == ".gexf" else _write_graphml
-    write(_flattened(graph), content)
+    flat, content = _flattened(graph), io.BytesIO()
+    if suffix == ".gexf":
+        nx.write_gexf(_with_gephi_positions(flat), content)
+    else:
+        _with_xml_spellings(nx.GraphMLWriter(flat)).dump(content)
     _files.save(path, content.getvalue(), suffix.removeprefix("."), overwrite)
 
 
 def is_blank(value: Any) -> bool:
     """Whether this is how a table or a graph file leaves a value out: None, NaN, pandas' NA or an empty text."""
+    import pandas as pd
+
     return not value.strip() if isinstance(value, str) else pd.api.types.is_scalar(value) and bool(pd.isna(value))
 
 
@@ -412,21 +400,20 @@ def _place_named(name: object) -> str | None:
     return place if place in TILES_AT else None
 
 
-def _write_gexf(flat: nx.Graph[Any], content: io.BytesIO) -> None:
+def _with_gephi_positions(flat: nx.Graph[Any]) -> nx.Graph[Any]:
     for own in flat.nodes.values():
         if isinstance(own.get("x"), float) and isinstance(own.get("y"), float):
             own["viz"] = {"position": {"x": _GEPHI_SCALE * own["x"], "y": _GEPHI_SCALE * own["y"], "z": 0.0}}
-    nx.write_gexf(flat, content)
+    return flat
 
 
-def _write_graphml(flat: nx.Graph[Any], content: io.BytesIO) -> None:
+def _with_xml_spellings(writer: nx.GraphMLWriter) -> nx.GraphMLWriter:
     """networkx writes Python's True and inf, which programs in other languages do not read."""
-    writer = nx.GraphMLWriter(flat)
     types = {key.get("id"): key.get("attr.type") for key in writer.xml.iter("key")}
     for data in writer.xml.iter("data"):
         if types[data.get("key")] != "string":
             data.text = str(data.text).lower().replace("inf", "Infinity")
-    writer.dump(content)
+    return writer
 
 
 def _flattened(graph: nx.Graph[Any]) -> nx.Graph[Any]:
@@ -456,6 +443,8 @@ def _make_plain(holders: Collection[dict[Any, Any]]) -> None:
 
 
 def _plain_attributes(attributes: Mapping[Any, Any]) -> dict[str, Any]:
+    import numpy as np
+
     plain: dict[str, Any] = {}
     for name, value in attributes.items():
         if name == "pos" and isinstance(value, tuple | list | np.ndarray) and len(value) == 2:
@@ -466,6 +455,8 @@ def _plain_attributes(attributes: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 def _plain_value(value: object) -> bool | int | float | str:
+    import numpy as np
+
     if isinstance(value, bool | np.bool_):
         return bool(value)
     if isinstance(value, Integral):

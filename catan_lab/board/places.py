@@ -9,25 +9,6 @@ from typing import NamedTuple
 
 from catan_lab.errors import ReadError, quote
 
-# ----------------------------------------------------------------------------
-# Arithmetic that gives the same last digit on every Python.
-
-
-def add_up(values: Iterable[float]) -> float:
-    """The sum of floats, from left to right.
-
-    The built-in `sum` rounds otherwise from Python 3.12 on. The last digit breaks a bot's ties, so with `sum` one
-    seed would give different games. Whole numbers are safe with either.
-    """
-    total = 0.0
-    for value in values:
-        total += value
-    return total
-
-
-# ----------------------------------------------------------------------------
-# Tiles, sides and corners: their names, where they lie and what touches what.
-
 Tiles = tuple[str, ...]  # a route, or any other list of tiles
 
 ROWS = {
@@ -104,8 +85,6 @@ CORNERS_OF = {
 }
 # corner -> the sides that end there
 SIDES_AT = {corner: tuple(side for side in SIDES if corner in CORNERS_OF[side]) for corner in CORNERS}
-# land tile -> its six sides
-SIDES_OF = {tile: tuple(SIDE_BETWEEN[tile, other] for other in NEIGHBOURS[tile]) for tile in LAND}
 # corner -> the corners one road away
 NEXT_CORNERS = {
     corner: tuple(end for side in SIDES_AT[corner] for end in CORNERS_OF[side] if end != corner) for corner in CORNERS
@@ -125,6 +104,18 @@ class _PlaceKind(NamedTuple):
 _TILE = _PlaceKind("tile", 1, "land is A1-A3, B1-B4, C1-C5, D1-D4 and E1-E3, and the sea is S1-S18")
 _SIDE = _PlaceKind("side", 2, "name two tiles that touch, at least one of them land, such as A2-B2")
 _CORNER = _PlaceKind("corner", 3, "name three tiles that meet, such as A1-A2-B2")
+
+
+def add_up(values: Iterable[float]) -> float:
+    """The sum of floats, from left to right.
+
+    The built-in `sum` rounds otherwise from Python 3.12 on. The last digit breaks a bot's ties, so with `sum` one
+    seed would give different games. Whole numbers are safe with either.
+    """
+    total = 0.0
+    for value in values:
+        total += value
+    return total
 
 
 def position(place: str) -> tuple[float, float]:

@@ -1,4 +1,14 @@
-"""The two graphs that `Rules` can hold: their usual prices, what a user's own may hold, and their text."""
+"""The two graphs that `Rules` can hold: their usual prices, what a user's own may hold, and their text.
+
+They are here, and not with their races, because `Rules` checks a graph as soon as it is given one.
+
+A graph's text has a line for each way in which it differs from another graph, such as the usual race:
+
+    close C2
+    A1 -> B1: none
+    B1 -> D1: 4 ore
+    S4 -> S2: 3 alike at S3
+"""
 
 from __future__ import annotations
 
@@ -8,19 +18,30 @@ from collections.abc import Collection, Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
+from catan_lab._checks import prefix_errors
 from catan_lab.board.board import Board
 from catan_lab.board.graphs import MAX_WEIGHT, Edge, GraphKind, in_map_order, is_flag, read_name, read_weight, tiles_of
 from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, SEA, TILES, Tiles, clockwise, read_side, read_tile
 from catan_lab.board.resources import GENERIC, RESOURCES, WORDS, fold_text, read_resource
-from catan_lab.errors import CatanError, OverLimitError, ReadError, RuleError, quote, suggest
+from catan_lab.errors import OverLimitError, ReadError, RuleError, quote, suggest
 
 if TYPE_CHECKING:
     from catan_lab.board.rules import Rules
 
-# ----------------------------------------------------------------------------
-# The Rally's graph: the list price of every step (rules R4, R6), and what a user's own graph may hold.
 
 _USUAL_STEPS = [(here, there) for here in TILES for there in NEIGHBOURS[here] if there in LAND]
+
+ANY_RESOURCE = "alike"  # in a toll's price, as in "3 alike"
+_GENERIC_AS_TIME = re.compile(r"0?3:01(:00)?( am)?")  # what a spreadsheet makes of 3:1
+
+_CLOSE = re.compile(r"closed?\b[\s:]*(.+)")
+_EDGE = re.compile(r"(\w+)\s*(?:[-–—]*>|→|\bto\b)\s*(\w+)[\s:=,]+(.+?)(?:[\s,]+at\s+(\w+))?")
+_PRICE = re.compile(r"(?P<cards>-?\d{1,9}(?:\.\d{1,9})?)\s*(?P<resource>[^\W\d]*|3:1)")
+_PRICE_BACKWARDS = re.compile(r"(?P<resource>[^\W\d]+)\s*(?P<cards>-?\d{1,9}(?:\.\d{1,9})?)")
+_FORMS = (
+    'write "close C2", "B1 -> D1: 4 ore", "A2 -> B2: free", "S2 -> S4: 3 alike" for a toll in any one resource, '
+    'or "A1 -> B1: none" to take an edge away'
+)
 
 
 def halved(cards: int) -> int:
@@ -29,7 +50,10 @@ def halved(cards: int) -> int:
 
 
 def steps_to_finish(steps: Iterable[tuple[str, str]], finish: Iterable[str]) -> dict[str, int]:
-    """The fewest steps from each tile that leads to the finish, by a breadth-first search backwards."""
+    """The fewest steps from each tile that leads to the finish, by a breadth-first search backwards.
+
+    Every Rally needs this, and importing networkx for it would take longer than playing the game.
+    """
     ways_in: dict[str, list[str]] = {tile: [] for tile in TILES}
     for here, there in steps:
         ways_in[there].append(here)
@@ -43,7 +67,9 @@ def steps_to_finish(steps: Iterable[tuple[str, str]], finish: Iterable[str]) -> 
     return fewest
 
 
-class RallyGraph(GraphKind):
+class _RallyGraph(GraphKind):
+    """The list price of every step (rules R4, R6)."""
+
     option = "rally_graph"
     price_attributes = ("weight", "resource")
     misnomers = MappingProxyType({"toll": "resource"})
@@ -54,9 +80,8 @@ class RallyGraph(GraphKind):
         return [Edge(here, there, *prices[there]) for here, there in _USUAL_STEPS]
 
     def describe_tiles(self, board: Board) -> dict[str, str]:
-        return {tile: f"{board.resources[tile]} {chip}" for tile, chip in board.chips.items()} | {
-            board.desert: "desert"
-        }
+        producing = {tile: f"{board.resources[tile]} {chip}" for tile, chip in board.chips.items()}
+        return producing | {board.desert: "desert"}
 
     def read_edge(self, here: str, there: str, attributes: Mapping[str, Any]) -> Edge:
         if here == there:
@@ -126,17 +151,12 @@ def _doubled(cards: int) -> int:
     return min(2 * cards, MAX_WEIGHT)
 
 
-RALLY_GRAPH = RallyGraph()
+RALLY_GRAPH = _RallyGraph()
 
 
-# ----------------------------------------------------------------------------
-# The Regatta's graph: the price of every toll (rule G4), and what a user's own ring may hold.
+class _RegattaGraph(GraphKind):
+    """The price of every toll (rule G4)."""
 
-ANY_RESOURCE = "alike"  # in a toll's price, as in "3 alike"
-_GENERIC_AS_TIME = re.compile(r"0?3:01(:00)?( am)?")  # what a spreadsheet makes of 3:1
-
-
-class RegattaGraph(GraphKind):
     option = "regatta_graph"
     price_attributes = ("weight", "toll", "harbour")
     misnomers = MappingProxyType({"resource": "toll", "harbor": "harbour"})
@@ -235,25 +255,7 @@ def ways_along_coast(edges: Collection[Edge]) -> dict[Edge, Tiles]:
     return ways
 
 
-REGATTA_GRAPH = RegattaGraph()
-
-
-# ----------------------------------------------------------------------------
-# A race's graph as text: a line for each way in which it differs from another graph, such as the usual race.
-#
-# close C2
-# A1 -> B1: none
-# B1 -> D1: 4 ore
-# S4 -> S2: 3 alike at S3
-
-_CLOSE = re.compile(r"closed?\b[\s:]*(.+)")
-_EDGE = re.compile(r"(\w+)\s*(?:[-–—]*>|→|\bto\b)\s*(\w+)[\s:=,]+(.+?)(?:[\s,]+at\s+(\w+))?")
-_PRICE = re.compile(r"(?P<cards>-?\d{1,9}(?:\.\d{1,9})?)\s*(?P<resource>[^\W\d]*|3:1)")
-_PRICE_BACKWARDS = re.compile(r"(?P<resource>[^\W\d]+)\s*(?P<cards>-?\d{1,9}(?:\.\d{1,9})?)")
-_FORMS = (
-    'write "close C2", "B1 -> D1: 4 ore", "A2 -> B2: free", "S2 -> S4: 3 alike" for a toll in any one resource, '
-    'or "A1 -> B1: none" to take an edge away'
-)
+REGATTA_GRAPH = _RegattaGraph()
 
 
 def write_changes(kind: GraphKind, edges: Collection[Edge], base: Collection[Edge]) -> str:
@@ -280,7 +282,7 @@ def read_changes(kind: GraphKind, text: object, base: Collection[Edge]) -> list[
     changed: dict[tuple[str, str], Edge | None] = {}
     for number, typed in enumerate(text.splitlines(), 1):
         line = fold_text(typed).partition("#")[0].strip().rstrip(".,;")
-        try:
+        with prefix_errors(f"line {number} of {kind.option}, {quote(typed.strip())}: "):
             found = _CLOSE.fullmatch(line)
             if found and _EDGE.fullmatch(f"{found[1]}: none"):
                 line, found = f"{found[1]}: none", None  # "close A1 -> B1"
@@ -291,19 +293,13 @@ def read_changes(kind: GraphKind, text: object, base: Collection[Edge]) -> list[
                 step, edge = _read_edge(kind, line, usual)
                 if changed.setdefault(step, edge) != edge:
                     raise ReadError("an earlier line says otherwise of this edge; keep one")
-        except CatanError as error:
-            raise type(error)(f"line {number} of {kind.option}, {quote(typed.strip())}: {error}") from None
     added = [edge for edge in changed.values() if edge is not None]
     for edge in added:
         if tiles := closed.intersection((edge.here, edge.there)):
             raise ReadError(f"{kind.option} closes {min(tiles)}, but also has the edge {edge}; keep one of these lines")
     rerouted = {edge.here for edge in added} if kind.has_one_way_out else set()
-    kept = [
-        edge
-        for step, edge in usual.items()
-        if step not in changed and closed.isdisjoint(step) and edge.here not in rerouted
-    ]
-    return kept + added
+    kept = [edge for step, edge in usual.items() if step not in changed and closed.isdisjoint(step)]
+    return [edge for edge in kept if edge.here not in rerouted] + added
 
 
 def _read_edge(kind: GraphKind, line: str, usual: dict[tuple[str, str], Edge]) -> tuple[tuple[str, str], Edge | None]:

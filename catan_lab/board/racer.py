@@ -21,14 +21,15 @@ from catan_lab.errors import LimitError, ReadError, RuleError, quote
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# One player's position: all that a forecast needs to know.
 
 COLOUR_NAMES = ("red", "blue", "white", "orange")
 
 
 def no_stash_error() -> RuleError:
     return RuleError("these rules have no stash", remedy="move its cards to the hand, or use stash=True")
+
+
+MAX_BUILDS = 10  # a stated limit: each further build can double the positions to solve
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -167,27 +168,13 @@ class Racer(ShowsPicture):
                 raise RuleError(f"hand and stash hold {held} {resource}, but the game has only {BANK} (rule B2)")
 
     def replace(self, **changes: Any) -> Racer:
-        """A copy with some arguments changed, checked like a new racer.
+        """A copy with some arguments of `Racer` changed, by name, and checked like a new racer.
 
-        Parameters
-        ----------
-        **changes
-            Any arguments of `Racer`, by name. Each takes the place of the old value, and is not added to it.
-
-        Returns
-        -------
-        Racer
-
-        Raises
-        ------
-        CatanError
-            If a name is not an argument of `Racer`, or `Racer` refuses the new position.
+        Each takes the place of the old value, and is not added to it.
 
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2"])
-        >>> me.replace(settlements=[], cities=["A1-A2-B2"], hand="2 ore")
+        >>> me.replace(settlements=[], cities=["A1-A2-B2"], roads=[], hand="2 ore")
         Racer(board, cities=('A1-A2-B2',), hand={'ore': 2})
         """
         arguments = self._arguments()
@@ -219,28 +206,7 @@ class Racer(ShowsPicture):
     def plot(self, *, names: bool | str = False) -> Figure:
         """Draw the map, with the racer's pieces in red, or in their colour in a game, and the opponents' in grey.
 
-        Parameters
-        ----------
-        names : bool or {"tiles", "corners", "sides"}, default False
-            True or "tiles" writes each tile's name on it. "corners" and "sides" add the names of those places too,
-            on a larger map.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Raises
-        ------
-        ReadError
-            If `names` is none of these.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2"], roads=["A2-B2"])
-        >>> figure = me.plot(names="sides")
-        >>> len(figure.layout.annotations)
-        72
+        It is a plotly figure. `names` is as in `Board.plot`: True, "tiles", "corners" or "sides" writes those names.
         """
         return figure(self._picture(names))
 
@@ -292,14 +258,6 @@ def _read_places(name: str, places: object, read: Callable[[object], str]) -> tu
     return tuple(sorted(map(read, as_list(name, places))))
 
 
-# ----------------------------------------------------------------------------
-# The builds that a question allows, and the positions that they lead to.
-
-MAX_BUILDS = 10  # a stated limit: each further build can double the positions to solve
-
-_PIECES = {"road": "road", "settle": "settle", "settlement": "settle", "city": "city"}
-
-
 class Build(NamedTuple):
     """A piece ("road", "settle" or "city") on a place."""
 
@@ -324,9 +282,9 @@ def read_builds(builds: object) -> tuple[Build, ...]:
 
 def _read_build(text: object) -> Build:
     words = fold_text(text).split(maxsplit=1) if isinstance(text, str) else []
-    if len(words) != 2 or words[0] not in _PIECES:
+    if len(words) != 2 or words[0] not in building.PIECE_NAMED:
         raise ReadError(f'{quote(text)} is not a build: write "road A2-B2", "settle A1-A2-B2" or "city A1-A2-B2"')
-    piece = _PIECES[words[0]]
+    piece = building.PIECE_NAMED[words[0]]
     read_place = read_side if piece == "road" else read_corner
     return Build(piece, read_place(words[1].upper()))
 
@@ -351,10 +309,6 @@ class Positions:
         self.builds = tuple(builds)
         self.racers = {NO_BUILDS: racer}
         self.next: dict[Built, list[Build]] = {}
-        self._search_breadth_first()
-        self._refuse_impossible_builds()
-
-    def _search_breadth_first(self) -> None:
         queue = deque([NO_BUILDS])
         while queue:
             built = queue.popleft()
@@ -365,6 +319,7 @@ class Positions:
                 if after not in self.racers:
                     self.racers[after] = with_build(self.racers[built], build)
                     queue.append(after)
+        self._refuse_impossible_builds()
 
     def _refuse_impossible_builds(self) -> None:
         for build in self.builds:

@@ -1,16 +1,16 @@
-"""The tiles, chips and harbours that come in the box, and random boards made of them (rule B1)."""
+"""The tiles, chips and harbours that come in the box, and random boards made of them (rule B1).
+
+A seed's board is promised to stay the same, so the order of the draws here must not change.
+"""
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import TypeVar
 
 from catan_lab.board.places import LAND, NEIGHBOURS, SEA, position
 from catan_lab.board.resources import DESERT, GENERIC, RED_CHIPS, RESOURCES, WAYS
-
-# ----------------------------------------------------------------------------
-# The tiles, chips and harbours that come in the box, and how a board differs from them.
 
 BOXED_TILES = Counter({"wood": 4, "brick": 3, "wool": 4, "grain": 4, "ore": 3, DESERT: 1})
 BOXED_CHIPS = (5, 2, 6, 3, 8, 10, 9, 12, 11, 4, 8, 10, 9, 4, 5, 6, 3, 11)  # in the order of the spiral
@@ -20,56 +20,13 @@ Tile = tuple[str, int | None]  # what it yields, and its chip
 Layout = tuple[dict[str, Tile], dict[str, str]]  # a whole board: its land tiles, and its harbours by sea tile
 
 
-def mix_faults(tiles: Mapping[str, Tile], harbours: Mapping[str, str]) -> list[str]:
-    """What differs from the box, judged only for the parts that are whole."""
-    faults = []
-    if set(tiles) == set(LAND):
-        resources = {name: resource for name, (resource, _) in tiles.items()}
-        chips = {name: str(chip) for name, (_, chip) in tiles.items() if chip is not None}
-        faults += _differences("tiles", resources, BOXED_TILES.elements())
-        faults += _differences("chips", chips, map(str, sorted(BOXED_CHIPS)))
-    if len(harbours) == BOXED_HARBOURS.total():
-        faults += _differences("harbours", harbours, BOXED_HARBOURS.elements())
-    return faults
-
-
-def custom_mix_faults(tiles: Mapping[str, Tile]) -> list[str]:
-    """What even a custom board may not have, judged only if its land is whole."""
-    deserts = sum(resource == DESERT for resource, _ in tiles.values())
-    if set(tiles) == set(LAND) and deserts != 1:
-        return [f"found {deserts} deserts; even a custom board has exactly one"]
-    return []
-
-
-def _differences(what: str, placed: Mapping[str, str], boxed: Iterable[str]) -> list[str]:
-    """One fault that lists the missing and the extra pieces, or no fault."""
-    found = Counter(placed.values())
-    wanted = Counter(boxed)
-    if found == wanted:
-        return []
-    missing = list((wanted - found).elements())
-    extra = []
-    for kind, count in (found - wanted).items():
-        places = ", ".join(place for place in placed if placed[place] == kind)
-        extra.append(f"{kind} (on {places}: {count} too many)")
-    return [f"the {what} are not the boxed mix: missing {_listed(missing)}; extra {_listed(extra)}"]
-
-
-def _listed(words: list[str]) -> str:
-    return ", ".join(words) if words else "none"
-
-
-# ----------------------------------------------------------------------------
-# Random boards, from the pieces in the box (rule B1).
-#
-# A seed's board is promised to stay the same, so the order of the draws here must not change.
-
 Piece = TypeVar("Piece")
 
 CHIP_ORDERS = ("spiral", "shuffled")
 
 # The pips that a balanced board gives a resource, by its number of tiles: all that lie within 1.5 of an even share of
-# the 58, which is 9.7 for three tiles and 12.9 for four. The margin was set by eye. One deal in 25 or so meets it.
+# the 58, which is 9.7 for three tiles and 12.9 for four. A narrower margin takes more deals, and leaves
+# fewer different boards. One deal in 25 or so meets this one.
 _EVEN_PIPS = {3: range(9, 12), 4: range(12, 15)}
 
 
@@ -112,9 +69,13 @@ def _deal_harbours(random: Random) -> dict[str, str]:
 
 
 def _lay_chips(tiles: Sequence[str], chip_order: str, random: Random) -> dict[str, int]:
+    """In a spiral, or else at random and dealt again until no 6 or 8 lies beside another."""
     if chip_order == "spiral":
         return _spiral_chips(tiles, random)
-    return _shuffled_chips(tiles, random)
+    chips = _deal(BOXED_CHIPS, tiles, random)
+    while _red_chips_touch(chips):
+        chips = _deal(BOXED_CHIPS, tiles, random)
+    return chips
 
 
 def _spiral_chips(tiles: Sequence[str], random: Random) -> dict[str, int]:
@@ -128,14 +89,6 @@ def _spiral_chips(tiles: Sequence[str], random: Random) -> dict[str, int]:
         return -ring, (degrees - start_degrees) % 360
 
     return dict(zip(sorted(tiles, key=place_in_spiral), BOXED_CHIPS, strict=True))
-
-
-def _shuffled_chips(tiles: Sequence[str], random: Random) -> dict[str, int]:
-    """The chips at random, dealt again until no 6 or 8 lies beside another."""
-    while True:
-        chips = _deal(BOXED_CHIPS, tiles, random)
-        if not _red_chips_touch(chips):
-            return chips
 
 
 def _red_chips_touch(chips: Mapping[str, int]) -> bool:

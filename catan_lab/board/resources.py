@@ -10,22 +10,12 @@ from typing import Any, NoReturn, Self
 from catan_lab._checks import as_builtin, check_int
 from catan_lab.errors import ReadError, quote, suggest
 
-# ----------------------------------------------------------------------------
-# Two dice.
-
+# Two dice
 WAYS = {total: 6 - abs(total - 7) for total in range(2, 13)}  # out of 36; also the pips on a chip
 THROWS = tuple(total for total, ways in WAYS.items() for _ in range(ways))  # the total of each of the 36
 CHIPS = tuple(total for total in WAYS if total != 7)  # the numbers that a chip can show
 RED_CHIPS = (6, 8)  # the likeliest, which are printed in red
 
-
-def chance(total: int) -> float:
-    """The chance that one roll gives this total."""
-    return WAYS[total] / 36
-
-
-# ----------------------------------------------------------------------------
-# The five resources, the words for them, and counts of their cards.
 
 RESOURCES = ("wood", "brick", "wool", "grain", "ore")
 DESERT = "desert"
@@ -47,6 +37,11 @@ WORDS = {word: ours for ours, others in _OTHER_WORDS.items() for word in (ours, 
 Counts = tuple[int, ...]  # cards per resource, in the order of RESOURCES
 CardsLike = Mapping[str, int] | str  # as users give them: {"ore": 2} or "2 ore"
 NO_CARDS: Counts = (0,) * len(RESOURCES)
+
+
+def chance(total: int) -> float:
+    """The chance that one roll gives this total."""
+    return WAYS[total] / 36
 
 
 def fold_text(text: str) -> str:

@@ -8,19 +8,17 @@ from typing import Any, Self
 
 from catan_lab._checks import as_list, check_bool, check_choice, check_int, check_within_limit, refuse_unknown
 from catan_lab.board.board import Board
-from catan_lab.board.building import BANK
+from catan_lab.board.building import BANK, MOST_PLAYERS
 from catan_lab.board.graphs import Edge, GraphKind, race_graph
 from catan_lab.board.places import LAND, read_tile
 from catan_lab.board.race_graphs import RALLY_GRAPH, REGATTA_GRAPH, read_changes, write_changes
 from catan_lab.errors import ReadError, RuleError, quote
 
-# ----------------------------------------------------------------------------
-# The rule options.
-
 GRAPH_KINDS = (RALLY_GRAPH, REGATTA_GRAPH)
 MAX_LAPS = 100
-_SEATS = 4
 MAX_COUNT = 1_000_000  # of turns, and of tries in a turn
+
+_OPTIONS_SINCE_FORMAT_2 = frozenset({"rally_graph", "regatta_graph", "random_starts", "bonus_cards"})
 
 
 class _RefusesUnknownOptions:
@@ -125,37 +123,22 @@ class Rules(_RefusesUnknownOptions):
     def replace(self, **options: Any) -> Rules:
         """A copy of these rules with some options changed.
 
-        Parameters
-        ----------
-        **options
-            Any of the options of `Rules`.
-
-        Returns
-        -------
-        Rules
-
-        Raises
-        ------
-        CatanError
-            For an unknown option or a senseless value.
-
         Examples
         --------
-        >>> import catan_lab as cl
         >>> cl.Rules(laps=1).replace(stash=False)
         Rules(stash=False, laps=1)
         """
-        return Rules(**(changed_options(self) | options))
+        return Rules(**(_changed_options(self) | options))
 
     def __repr__(self) -> str:
-        return f"Rules({', '.join(f'{name}={value!r}' for name, value in changed_options(self).items())})"
+        return f"Rules({', '.join(f'{name}={value!r}' for name, value in _changed_options(self).items())})"
 
 
 OPTIONS = tuple(field.name for field in fields(Rules))
 PLAIN_OPTIONS = tuple(name for name in OPTIONS if name not in (kind.option for kind in GRAPH_KINDS))
 
 
-def changed_options(rules: Rules) -> dict[str, Any]:
+def _changed_options(rules: Rules) -> dict[str, Any]:
     """Those that differ from their defaults."""
     return {name: getattr(rules, name) for name in OPTIONS if getattr(rules, name) != getattr(Rules, name)}
 
@@ -176,7 +159,7 @@ def _checked(name: str, value: object) -> object:
             return tuple(check_int("each of the tolls", toll, 1, BANK) for toll in tolls)
         case "bonus_cards":
             counts = as_list(name, value)
-            if len(counts) != _SEATS:
+            if len(counts) != MOST_PLAYERS:
                 raise ReadError(f"bonus_cards must be four numbers, one for each seat, not {quote(value)}")
             return tuple(check_int("each of the bonus_cards", count, 0, BANK) for count in counts)
         case "laps":
@@ -191,19 +174,13 @@ def _checked(name: str, value: object) -> object:
             return check_bool(name, value)
 
 
-# ----------------------------------------------------------------------------
-# Rules as the plain data of a game file or a study's folder. A graph becomes text; see graph_text.py.
-
-_OPTIONS_SINCE_FORMAT_2 = frozenset({"rally_graph", "regatta_graph", "random_starts", "bonus_cards"})
-
-
 def has_own_graph(rules: Rules) -> bool:
     return any(getattr(rules, kind.option) is not None for kind in GRAPH_KINDS)
 
 
 def needs_format_2(rules: Rules) -> bool:
     """Whether storing these rules takes more than format 1 has."""
-    return not _OPTIONS_SINCE_FORMAT_2.isdisjoint(changed_options(rules))
+    return not _OPTIONS_SINCE_FORMAT_2.isdisjoint(_changed_options(rules))
 
 
 def _usual(kind: GraphKind, board: Board | None, rules: Rules) -> list[Edge]:
@@ -215,7 +192,7 @@ def write_options(rules: Rules, board: Board | None) -> dict[str, Any]:
 
     A graph is given by how it differs from the usual race on the board, or whole if there is no one board.
     """
-    options = changed_options(rules)
+    options = _changed_options(rules)
     for kind in GRAPH_KINDS:
         if kind.option in options:
             options[kind.option] = write_changes(kind, options[kind.option].edges, _usual(kind, board, rules))

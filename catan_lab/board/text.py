@@ -1,27 +1,34 @@
-"""The board text: read as people type it, and written in one plain form."""
+"""The board text: read as people type it, and written in one plain form.
+
+Reading takes two passes. `_sort_lines` tells which words are rows, harbours or a title, and `read` what they mean.
+"""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from catan_lab._checks import not_none
 from catan_lab.board.places import LAND, ROWS, SEA, clockwise
-from catan_lab.board.random_boards import BOXED_HARBOURS, BOXED_TILES, Layout, Tile, custom_mix_faults, mix_faults
+from catan_lab.board.random_boards import BOXED_CHIPS, BOXED_HARBOURS, BOXED_TILES, Layout, Tile
 from catan_lab.board.resources import CHIPS, DESERT, GENERIC, RESOURCES, WORDS, fold_text
 from catan_lab.errors import LimitError, ReadError, quote, suggest
 
-# ----------------------------------------------------------------------------
-# The layout of a typed board: which of its words are rows, harbours or a title. `text.py` reads what they mean.
-
-VERSION = 1
+_FORMAT = 1
 DESERT_NUMBERS = ("0", "7")  # what people type beside the desert to mean "no chip"
+
+MAX_CHARACTERS = 100_000  # a stated limit
+# These keep the message short when the text is no board at all. Lower limits would hide real slips.
+_MAX_FAULTS = 40
+_MAX_ROW_SIZES_SHOWN = 9
+
+_HARBOUR_COUNT = BOXED_HARBOURS.total()
 
 Cells = list[list[str]]  # tokens, grouped by cell or by tile
 
 _TILES_IN_WIDEST_ROW = len(ROWS["C"])
 _TILES_IN_FIRST_ROW = len(ROWS["A"])
-_MOST_HARBOUR_WORDS_IN_TITLE = 2  # "Port of wood and ore" is a title; with more it is a list. Set by eye.
+_MOST_HARBOUR_WORDS_IN_TITLE = 2  # "Port of wood and ore" is a title; with more it is a list.
 
 # All patterns apply to folded text, which is in lower case.
 _SEPARATOR = re.compile(r"[,;\t|、]")
@@ -52,7 +59,7 @@ _NOT_A_TITLE = re.compile(
 )
 
 
-class TypedRow(NamedTuple):
+class _TypedRow(NamedTuple):
     """One typed row of land tiles."""
 
     tiles: Cells
@@ -60,7 +67,7 @@ class TypedRow(NamedTuple):
     typed: str
 
 
-class HarbourLine(NamedTuple):
+class _HarbourLine(NamedTuple):
     """One typed line of harbours."""
 
     cells: Cells
@@ -68,10 +75,41 @@ class HarbourLine(NamedTuple):
     steps: list[int]  # 1 if its label says clockwise, and -1 for anticlockwise
 
 
-def sort_lines(text: str) -> tuple[list[TypedRow], list[HarbourLine]]:
+def write(tiles: Mapping[str, Tile], harbours: Mapping[str, str]) -> str:
+    """The board text in its one plain form. The harbours must be in clockwise order."""
+    words = {name: kind if chip is None else f"{kind} {chip}" for name, (kind, chip) in tiles.items()}
+    rows = [", ".join(words[name] for name in row) for row in ROWS.values()]
+    label = "harbours" if "S1" in harbours else "harbours from S2"
+    return "\n".join([*rows, f"{label}: {', '.join(harbours.values())}"]) + "\n"
+
+
+def read(text: str, custom: bool) -> Layout:
+    """The tiles and harbours of a board text, or one error with all of its faults."""
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"the board text is over the limit of {MAX_CHARACTERS:,} characters; a board takes six lines")
+    faults: list[str] = []
+    rows, harbour_lines = _sort_lines(text)
+    tiles = _read_rows(_north_to_south(rows, faults), faults)
+    harbours = _read_harbours(harbour_lines, faults)
+    unboxed = [] if custom else mix_faults(tiles, harbours)
+    faults += unboxed
+    deserts = sum(resource == DESERT for resource, _ in tiles.values())
+    if custom and set(tiles) == set(LAND) and deserts != 1:
+        faults.append(f"found {deserts} deserts; even a custom board has exactly one")
+    if faults:
+        shown = faults[:_MAX_FAULTS]
+        if len(faults) > _MAX_FAULTS:
+            shown.append(f"and {len(faults) - _MAX_FAULTS} more")
+        remedy = "correct the slip or, if it is meant, ask for a custom board (custom=True, or --custom)"
+        is_told = unboxed and len(faults) <= _MAX_FAULTS
+        raise ReadError("\n- ".join(["the board cannot be read:", *shown]), remedy=remedy if is_told else "")
+    return tiles, harbours
+
+
+def _sort_lines(text: str) -> tuple[list[_TypedRow], list[_HarbourLine]]:
     """The rows and the lines of harbours, each in the order typed."""
-    rows: list[TypedRow] = []
-    harbours: list[HarbourLine] = []
+    rows: list[_TypedRow] = []
+    harbours: list[_HarbourLine] = []
     label = None
     for line in _lines(text):
         if _is_harbours(line, len(rows), bool(harbours)):
@@ -80,13 +118,13 @@ def sort_lines(text: str) -> tuple[list[TypedRow], list[HarbourLine]]:
         if found := _ROW_LABEL.match(line):
             label = found[1].upper()
         if tiles := _tiles(line):
-            rows += _cut_into_rows(TypedRow(tiles, label, line.strip()))
+            rows += _cut_into_rows(_TypedRow(tiles, label, line.strip()))
             label = None  # until here, a label on a line of its own waits for its row
     _drop_titles(rows)
     return rows, harbours
 
 
-def _drop_titles(rows: list[TypedRow]) -> None:
+def _drop_titles(rows: list[_TypedRow]) -> None:
     while rows and _starts_with_title(rows):
         title = rows.pop(0).typed
         if _NOT_A_TITLE.search(title):
@@ -103,7 +141,7 @@ def harbour_kind(word: str) -> str | None:
     return None if kind == DESERT else kind
 
 
-def is_number(token: str) -> bool:
+def _is_number(token: str) -> bool:
     """Whether a token could be a chip. A rate such as 3:1 could not."""
     return token[-1].isdigit() and ":" not in token
 
@@ -122,8 +160,8 @@ def _lines(text: str) -> Iterator[str]:
     for typed in fold_text(text).splitlines():
         line = _with_plain_rates(typed.partition("#")[0].replace("\ufeff", ""))
         if version := _VERSION.fullmatch(line):
-            if int(version[1]) != VERSION:
-                raise ReadError(f"this board text is version {version[1]}, not {VERSION}; upgrade Catan Lab to read it")
+            if int(version[1]) != _FORMAT:
+                raise ReadError(f"this board text is version {version[1]}, not {_FORMAT}; upgrade Catan Lab to read it")
             continue
         yield from _split_long_line(line)
 
@@ -155,26 +193,26 @@ def _is_harbours(line: str, rows_before: int, harbours_before: bool) -> bool:
     return harbours_are_due and harbour_words > 0 and _count_whole_tiles(tiles) == 0
 
 
-def _harbour_line(line: str) -> HarbourLine:
+def _harbour_line(line: str) -> _HarbourLine:
     found = _HARBOUR_LABEL.match(line)
     label = found[0] if found else ""
-    return HarbourLine(
+    return _HarbourLine(
         cells=_cells(re.sub(_HARBOUR_WORD, " ", line.removeprefix(label))),
         starts=[f"S{int(number)}" for number in re.findall(_START, label)],
         steps=[-1 if against else 1 for against in re.findall(_DIRECTION, label)],
     )
 
 
-def _cut_into_rows(row: TypedRow) -> list[TypedRow]:
+def _cut_into_rows(row: _TypedRow) -> list[_TypedRow]:
     """Five rows from a line with the whole island. Any other line is one row."""
     if len(row.tiles) != len(LAND) or _count_whole_tiles(row.tiles) <= _TILES_IN_WIDEST_ROW:
         return [row]
     tiles = iter(row.tiles)
     first, *others = (list(islice(tiles, len(names))) for names in ROWS.values())
-    return [row._replace(tiles=first), *(TypedRow(other, None, row.typed) for other in others)]
+    return [row._replace(tiles=first), *(_TypedRow(other, None, row.typed) for other in others)]
 
 
-def _starts_with_title(rows: list[TypedRow]) -> bool:
+def _starts_with_title(rows: list[_TypedRow]) -> bool:
     """Whether the first line is a heading, and not a mistyped first row or stray tiles."""
     first = rows[0].tiles
     if len(rows) > len(ROWS):
@@ -214,52 +252,13 @@ def _tiles_in_cell(cell: list[str]) -> Cells:
 
 def _belong_together(first: str, second: str, fill_the_cell: bool) -> bool:
     """Whether two tokens are one tile. In "desert 3 wood", the 3 belongs to the wood."""
-    if is_number(first) == is_number(second):
+    if _is_number(first) == _is_number(second):
         return False
-    word, number = (second, first) if is_number(first) else (first, second)
+    word, number = (second, first) if _is_number(first) else (first, second)
     return fill_the_cell or WORDS.get(word) != DESERT or number in DESERT_NUMBERS
 
 
-# ----------------------------------------------------------------------------
-# The board text: read as people type it, written in one plain form.
-
-MAX_CHARACTERS = 100_000  # a stated limit
-# These keep the message short when the text is no board at all. Both were set by eye.
-MAX_FAULTS = 40
-_MAX_ROW_SIZES_SHOWN = 9
-
-_HARBOUR_COUNT = BOXED_HARBOURS.total()
-
-
-def write(tiles: Mapping[str, Tile], harbours: Mapping[str, str]) -> str:
-    """The board text in its one plain form. The harbours must be in clockwise order."""
-    words = {name: kind if chip is None else f"{kind} {chip}" for name, (kind, chip) in tiles.items()}
-    rows = [", ".join(words[name] for name in row) for row in ROWS.values()]
-    label = "harbours" if "S1" in harbours else "harbours from S2"
-    return "\n".join([*rows, f"{label}: {', '.join(harbours.values())}"]) + "\n"
-
-
-def read(text: str, custom: bool) -> Layout:
-    """The tiles and harbours of a board text, or one error with all of its faults."""
-    if len(text) > MAX_CHARACTERS:
-        raise LimitError(f"the board text is over the limit of {MAX_CHARACTERS:,} characters; a board takes six lines")
-    faults: list[str] = []
-    rows, harbour_lines = sort_lines(text)
-    tiles = _read_rows(_north_to_south(rows, faults), faults)
-    harbours = _read_harbours(harbour_lines, faults)
-    unboxed = [] if custom else mix_faults(tiles, harbours)
-    faults += custom_mix_faults(tiles) if custom else unboxed
-    if faults:
-        shown = faults[:MAX_FAULTS]
-        if len(faults) > MAX_FAULTS:
-            shown.append(f"and {len(faults) - MAX_FAULTS} more")
-        remedy = "correct the slip or, if it is meant, ask for a custom board (custom=True, or --custom)"
-        is_told = unboxed and len(faults) <= MAX_FAULTS
-        raise ReadError("\n- ".join(["the board cannot be read:", *shown]), remedy=remedy if is_told else "")
-    return tiles, harbours
-
-
-def _north_to_south(rows: list[TypedRow], faults: list[str]) -> list[Cells]:
+def _north_to_south(rows: list[_TypedRow], faults: list[str]) -> list[Cells]:
     """Five labels give the order. Fewer must agree with the order typed."""
     by_label = {row.label: row.tiles for row in rows}
     if len(rows) == len(ROWS):
@@ -281,7 +280,7 @@ def _read_rows(rows: list[Cells], faults: list[str]) -> dict[str, Tile]:
     for line, ((letter, names), row) in enumerate(zip(ROWS.items(), rows, strict=False), 1):
         if len(row) != len(names) and len(rows) == len(ROWS):
             faults.append(f"row {line} ({letter}) has {len(row)} tiles; it needs {len(names)}")
-        for number, tokens in enumerate(row[:MAX_FAULTS], 1):
+        for number, tokens in enumerate(row[:_MAX_FAULTS], 1):
             tile_faults: list[str] = []
             tile = _read_tile(tokens, tile_faults)
             faults += [f"row {line}, tile {number} ({letter}{number}): {fault}" for fault in tile_faults]
@@ -300,8 +299,8 @@ def _wrong_number_of_rows(rows: list[Cells]) -> str:
 
 def _read_tile(tokens: list[str], faults: list[str]) -> Tile | None:
     """A tile from its word and its number, or None after adding its faults to `faults`, which starts empty."""
-    word = next((token for token in tokens if not is_number(token)), None)
-    number = next((token for token in tokens if is_number(token)), None)
+    word = next((token for token in tokens if not _is_number(token)), None)
+    number = next((token for token in tokens if _is_number(token)), None)
     resource = None if word is None else WORDS.get(word)
     if resource == DESERT:
         if number is None or number in DESERT_NUMBERS:
@@ -317,9 +316,9 @@ def _read_tile(tokens: list[str], faults: list[str]) -> Tile | None:
         faults.append(f"{resource} has no chip; add its number, like '{resource} 6'")
     if number is not None and float(number) not in CHIPS:
         faults.append(f"there is no chip {quote(number)}; chips run from 2 to 12, without 7")
-    if faults:
+    if faults or resource is None or number is None:
         return None
-    return not_none(resource), int(float(not_none(number)))  # a spreadsheet may write 6.0
+    return resource, int(float(number))  # a spreadsheet may write 6.0
 
 
 def _harbour_words(cells: Cells) -> list[str]:
@@ -340,7 +339,7 @@ def _harbour_words(cells: Cells) -> list[str]:
     return words
 
 
-def _harbour_order(lines: list[HarbourLine], faults: list[str]) -> tuple[str, int]:
+def _harbour_order(lines: list[_HarbourLine], faults: list[str]) -> tuple[str, int]:
     """The sea tile of the first harbour, and 1 for clockwise or -1 for anticlockwise."""
     starts = list(dict.fromkeys(start for line in lines for start in line.starts))
     steps = {step for line in lines for step in line.steps}
@@ -355,7 +354,7 @@ def _harbour_order(lines: list[HarbourLine], faults: list[str]) -> tuple[str, in
     return first, max(steps, default=1)
 
 
-def _read_harbours(lines: list[HarbourLine], faults: list[str]) -> dict[str, str]:
+def _read_harbours(lines: list[_HarbourLine], faults: list[str]) -> dict[str, str]:
     """The harbours that can be read, clockwise. What is wrong with the others is added to `faults`."""
     if not lines:
         faults.append("the harbours are missing; add a line like 'harbours: 3:1, grain, ore, ...', clockwise from S1")
@@ -366,7 +365,7 @@ def _read_harbours(lines: list[HarbourLine], faults: list[str]) -> dict[str, str
         direction = "clockwise" if step == 1 else "anticlockwise"
         faults.append(f"found {len(words)} harbours; list all nine, {direction} from {first}")
     harbours = {}
-    for number, word in enumerate(words[:MAX_FAULTS]):
+    for number, word in enumerate(words[:_MAX_FAULTS]):
         sea = clockwise(first, 2 * number * step)  # a harbour lies on every other sea tile
         if kind := harbour_kind(word):
             harbours[sea] = kind
@@ -374,3 +373,30 @@ def _read_harbours(lines: list[HarbourLine], faults: list[str]) -> dict[str, str
             hint = suggest(word, BOXED_HARBOURS)
             faults.append(f"harbour {number + 1} ({sea}): {quote(word)} is not a harbour{hint}; use 3:1 or a resource")
     return {sea: harbours[sea] for sea in SEA if sea in harbours}
+
+
+def mix_faults(tiles: Mapping[str, Tile], harbours: Mapping[str, str]) -> list[str]:
+    """What differs from the box, judged only for the parts that are whole."""
+    faults = []
+    if set(tiles) == set(LAND):
+        resources = {name: resource for name, (resource, _) in tiles.items()}
+        chips = {name: str(chip) for name, (_, chip) in tiles.items() if chip is not None}
+        faults += _differences("tiles", resources, BOXED_TILES.elements())
+        faults += _differences("chips", chips, map(str, sorted(BOXED_CHIPS)))
+    if len(harbours) == BOXED_HARBOURS.total():
+        faults += _differences("harbours", harbours, BOXED_HARBOURS.elements())
+    return faults
+
+
+def _differences(what: str, placed: Mapping[str, str], boxed: Iterable[str]) -> list[str]:
+    """One fault that lists the missing and the extra pieces, or no fault."""
+    found = Counter(placed.values())
+    wanted = Counter(boxed)
+    if found == wanted:
+        return []
+    missing = ", ".join((wanted - found).elements())
+    extra = []
+    for kind, count in (found - wanted).items():
+        places = ", ".join(place for place in placed if placed[place] == kind)
+        extra.append(f"{kind} (on {places}: {count} too many)")
+    return [f"the {what} are not the boxed mix: missing {missing or 'none'}; extra {', '.join(extra) or 'none'}"]

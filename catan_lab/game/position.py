@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from catan_lab._checks import as_builtin, as_list, check_bool, refuse_unknown
-from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
+from catan_lab._checks import as_builtin, as_list, check_bool, prefix_errors, refuse_unknown
+from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK, PLURAL
 from catan_lab.board.places import LAND, read_tile
 from catan_lab.board.racer import Racer, no_stash_error
 from catan_lab.board.resources import UNKNOWN, Cards, is_unknown
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.table import MINIMUM, Pile, PlayerState, leaders, longest_trail, pass_cards
-from catan_lab.errors import CatanError, ReadError, RuleError, quote
+from catan_lab.errors import ReadError, RuleError, quote
 from catan_lab.game.notation import read_card, read_player
 from catan_lab.races import VARIANTS
 
-_PIECES = {"roads": "road", "settlements": "settle", "cities": "city"}
+_PIECES = {plural: piece for piece, plural in PLURAL.items()}
 _PILES = ("hand", "stash", "cards")  # the keys that may have unknown cards
 
 # Where unknown cards were typed: in a player's pile of the position, or in the move with that index.
@@ -95,11 +95,8 @@ def _lay_players(table: BaseGame, typed: object) -> dict[str, Any]:
         parts[name] = part
     plain = {}
     for player in table.players:
-        try:
+        with prefix_errors(f"in the position of {player.name}: "):
             plain[player.name] = _lay_player(table, player, parts.get(player.name, {}))
-        except CatanError as error:
-            where = f"in the position of {player.name}"
-            raise type(error)(f"{where}: {error.cause}", remedy=error.remedy) from None
     return plain
 
 

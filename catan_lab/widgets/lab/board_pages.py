@@ -16,9 +16,9 @@ from catan_lab.board.graphs import MAX_WEIGHT, Edge, GraphKind, read_weight, til
 from catan_lab.board.places import CORNERS, LAND, NORTH, SEA, SIDES, clockwise
 from catan_lab.board.race_graphs import REGATTA_GRAPH, write_changes
 from catan_lab.board.racer import pieces_of
-from catan_lab.board.random_boards import mix_faults
 from catan_lab.board.resources import CHIPS, DESERT, GENERIC, RESOURCES, UNKNOWN
 from catan_lab.board.rules import GRAPH_KINDS, MAX_LAPS, PLAIN_OPTIONS, Rules, has_own_graph
+from catan_lab.board.text import mix_faults
 from catan_lab.errors import CatanError, RuleError
 from catan_lab.plotting.island import COLOURS
 from catan_lab.widgets import controls
