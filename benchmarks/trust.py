@@ -42,7 +42,7 @@ def one_race(variant, seed):
     # Solved coarsely, which is three times as quick, and off by far less than what is measured here.
     sheet = ValueTable(expert.own_position(view), CandidatePlan(sprinter.course.tiles, frozenset()))
     mean = 1 + sheet.value(state_of(sheet.position))
-    times = passing_times(sheet.question, Policy(sheet.solver), sheet.question.first_key())[-1]
+    times = passing_times(Policy(sheet.solver), sheet.question.first_key(), sheet.position.racer.seat)[-1]
     forecast = cl.Distribution(name, times.copy, 0)
     racer = game.record.table.named[name]
     turns = racer.path[-1][0] if racer.finished else np.inf

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,10 +15,10 @@ from catan_lab._progress import watched
 from catan_lab.board.resources import RESOURCES, Cards, Counts
 from catan_lab.errors import LimitError, ReadError, quote
 from catan_lab.forecast.distribution import Floats
-from catan_lab.forecast.solver import policy as deadline
-from catan_lab.forecast.solver.flow import FINEST_GRAIN, Flow, usual_grain
-from catan_lab.forecast.solver.layers import CourseQuestion, LayerKey, States
-from catan_lab.forecast.solver.policy import Policy
+from catan_lab.forecast.kernels import Array
+from catan_lab.forecast.solver.flow import Flow, Roller
+from catan_lab.forecast.solver.layers import LayerKey, States
+from catan_lab.forecast.solver.policy import Policy, chances_in_time
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -24,18 +26,23 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
     from scipy import sparse
 
-# ----------------------------------------------------------------------------
-# A forecast's states and its best play in them, as tables.
 
 MAX_POLICY_ROWS = 250_000
-_GRAINS_PER_VISIT = 100  # in the rarest state listed, so that pooling hardly moves its visits
+_THRESHOLDS_PER_VISIT = 100  # in the rarest state listed, so that pooling hardly moves its visits
+
+MAX_CHAIN_STATES = 100_000
+MAX_CHAIN_ENTRIES = 10_000_000  # of the matrix
+FINISHED = "finish"  # the node
+MAX_GRAPH_STATES = 2000
+MAX_DRAWN_STATES = 30
+_ROUNDING = 1e-12  # what a row's sum may lack from floats alone
+_MOST_ENDS = 2  # of one turn: a try out of the desert works or fails
+_LAYERS_KEPT = 64  # whose dice are at hand; the states of a layer are mostly found together
 
 
-def moves_of_turn(
-    race: CourseQuestion, policy: Policy, key: LayerKey, hand: Counts, tried: bool = False, left: int = 0
-) -> list[str]:
+def moves_of_turn(policy: Policy, key: LayerKey, hand: Counts, tried: bool = False, left: int = 0) -> list[str]:
     """The best moves of one turn, in the notation of game files. They stop at a try out of the desert."""
-    moves = []
+    race, moves = policy.solver.question, []
     for move, payment in policy.turn(key, hand, tried, left):
         if move:
             moves.append(move)
@@ -51,11 +58,11 @@ def as_sentence(moves: Sequence[str]) -> str:
     return ", ".join(moves) if moves else "pay"
 
 
-def state_table(race: CourseQuestion, policy: Policy, states: Sequence[States]) -> pd.DataFrame:
+def _state_table(policy: Policy, states: Sequence[States]) -> pd.DataFrame:
     """A row for each state: what `Forecast.advice` would need to be told of it."""
-
     from catan_lab._tables import RoundedFrame
 
+    race = policy.solver.question
     sizes = [len(group.hands) for group in states]
     by_group: dict[str, list[Any]] = {}
     if policy.within:
@@ -72,17 +79,17 @@ def state_table(race: CourseQuestion, policy: Policy, states: Sequence[States]) 
     return table
 
 
-def policy_table(race: CourseQuestion, policy: Policy, start: LayerKey, min_visits: float) -> pd.DataFrame:
+def policy_table(policy: Policy, start: LayerKey, min_visits: float) -> pd.DataFrame:
     """The states that occur often enough, with the best moves and what is still to come."""
-    states, visits = _visited_states(race, policy, start, min_visits)
-    table = state_table(race, policy, states)
+    states, visits = _visited_states(policy, start, min_visits)
+    table = _state_table(policy, states)
     table["moves"] = [
-        as_sentence(moves_of_turn(race, policy, key, tuple(cards), left=left))
+        as_sentence(moves_of_turn(policy, key, tuple(cards), left=left))
         for key, left, hands in watched(states, "listing the moves")
         for cards in policy.solver.hands(key).cards[hands].tolist()
     ]
     if policy.within:
-        table["chance"] = np.concatenate([[], *deadline.chances_in_time(policy.solver, states, policy.within)])
+        table["chance"] = np.concatenate([[], *chances_in_time(policy.solver, states, policy.within)])
     else:
         turns = policy.solver.turns_to_go({group.key: group.hands for group in states})
         table["turns"] = np.concatenate([[], *(turns[group.key] for group in states)])
@@ -90,12 +97,10 @@ def policy_table(race: CourseQuestion, policy: Policy, start: LayerKey, min_visi
     return table
 
 
-def _visited_states(
-    race: CourseQuestion, policy: Policy, start: LayerKey, min_visits: float
-) -> tuple[list[States], list[np.ndarray[Any, Any]]]:
-    grain = max(FINEST_GRAIN, min(usual_grain(policy.solver), min_visits / _GRAINS_PER_VISIT))
+def _visited_states(policy: Policy, start: LayerKey, min_visits: float) -> tuple[list[States], list[Array]]:
+    flow = Flow(policy, most_pooled=min_visits / _THRESHOLDS_PER_VISIT)
     states, visits, rows = [], [], 0
-    for key, by_turns_left in Flow(race, policy, grain).visits(start, race.racer.seat):
+    for key, by_turns_left in flow.visits(start, policy.solver.question.racer.seat):
         for left, of_hands in reversed(list(enumerate(by_turns_left))):
             hands = np.flatnonzero((of_hands >= min_visits) & (of_hands > 0))
             if len(hands):
@@ -114,15 +119,6 @@ def read_min_visits(min_visits: object) -> float:
     if not isinstance(min_visits, Real) or isinstance(min_visits, bool) or not 0 <= float(min_visits) <= 1:
         raise ReadError(f"min_visits must be a number from 0 to 1, not {quote(min_visits)}")
     return float(min_visits)
-
-
-# ----------------------------------------------------------------------------
-# A forecast as a Markov chain.
-
-FINISHED = "finish"  # the node
-MAX_GRAPH_STATES = 2000
-MAX_DRAWN_STATES = 30
-_ROUNDING = 1e-12  # what a row's sum may lack from floats alone
 
 
 class Chain(ShowsPicture):
@@ -224,9 +220,8 @@ class Chain(ShowsPicture):
         graph.add_nodes_from((state, dict(row)) for state, (_, row) in enumerate(described.astype(object).iterrows()))
         graph.add_node(FINISHED, label=FINISHED)
         entries = self.matrix.tocoo()
-        graph.add_weighted_edges_from(
-            zip(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True)
-        )
+        steps = zip(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True)
+        graph.add_weighted_edges_from(steps)
         finishing = enumerate(self._finishing().tolist())
         graph.add_weighted_edges_from((state, FINISHED, chance) for state, chance in finishing if chance)
         return graph
@@ -271,3 +266,99 @@ class Chain(ShowsPicture):
         sizes = f"{counted(len(self.states), 'state')}, {counted(self.matrix.nnz, 'transition')}"
         too_large = ", too many to draw; see .states, .matrix and .start" if len(self.states) > MAX_DRAWN_STATES else ""
         return f"<Chain of {self.name}: {sizes}{too_large}>"
+
+
+class _ChainState(NamedTuple):
+    """A moment before the rolls that lead up to an own turn. Those after the rolls are far more."""
+
+    key: LayerKey
+    left: int  # turns before a deadline, the coming one included
+    rolls: int  # before the coming turn
+    hand: int
+
+
+class _TurnEnds(NamedTuple):
+    """Where a turn in one layer leads, by the hand that it starts with."""
+
+    is_known: Array  # [hand]
+    states: Array  # [hand, end]
+    chances: Array  # [hand, end]: 0 for an end that there is not
+
+
+def build_chain(name: str, policy: Policy, start: LayerKey) -> Chain:
+    """With every state that can occur from the solver's hand in the layer `start`, in the order of the race."""
+    solver, seat = policy.solver, policy.solver.question.racer.seat
+    explorer = _Explorer(policy, _ChainState(start, policy.within, seat, solver.hands(start).number(solver.hand)))
+    matrix = explorer.explore()
+    found = explorer.found
+
+    def place_in_race(number: int) -> tuple[int, ...]:
+        key, left, _, hand = found[number]
+        return number > 0, -solver.schedule.numbers[key], -left, hand
+
+    order = sorted(range(len(found)), key=place_in_race)
+    in_order = [found[number] for number in order]
+    states = [
+        States(key, left, np.array([state.hand for state in group]))
+        for (key, left), group in groupby(in_order, key=lambda state: (state.key, state.left))
+    ]
+    table = _state_table(policy, states).assign(rolls=[state.rolls for state in in_order])
+    return Chain(name, table, matrix[np.array(order)][:, np.array(order)])
+
+
+class _Explorer:
+    """Numbers the states as it finds them, breadth first."""
+
+    def __init__(self, policy: Policy, first: _ChainState) -> None:
+        self._policy = policy
+        self._players = policy.solver.question.racer.players
+        self._roller = Roller(policy, pooling_threshold=0.0)
+        self._dice = lru_cache(_LAYERS_KEPT)(self._roller.dice)
+        self._turn_ends = lru_cache(_LAYERS_KEPT)(self._no_ends_yet)
+        self.found = [first]
+        self._numbers = {first: 0}
+
+    def explore(self) -> sparse.csr_array:
+        """Follow every state for one turn, until no new one turns up. Returns the matrix."""
+        from scipy import sparse  # late, since SciPy is slow to import
+
+        columns, chances, row_starts = [], [], [0]
+        for row in watched(range(MAX_CHAIN_STATES), "building the chain"):
+            if row == len(self.found):
+                break
+            next_states, next_chances = self._row(self.found[row])
+            columns.append(next_states)
+            chances.append(next_chances)
+            row_starts.append(row_starts[-1] + len(next_states))
+            if len(self.found) > MAX_CHAIN_STATES or row_starts[-1] > MAX_CHAIN_ENTRIES:
+                raise LimitError(
+                    f"this chain passes the limit of {MAX_CHAIN_STATES:,} states and {MAX_CHAIN_ENTRIES:,} "
+                    "transitions; ask about fewer steps, tolls or builds, or give a looser tolerance. "
+                    "policy() lists a larger race's states"
+                )
+        entries = (np.concatenate(chances), np.concatenate(columns), np.array(row_starts, np.int32))
+        return sparse.csr_array(entries, shape=(len(self.found), len(self.found)))
+
+    def _row(self, state: _ChainState) -> tuple[Array, Array]:
+        """The states that can follow one, and their chances."""
+        key, left, rolls, hand = state
+        hands, chances = self._roller.hands_after(hand, self._dice(key), rolls, left)
+        ends = self._turn_ends(key, left)
+        for new in hands[~ends.is_known[hands]].tolist():
+            ends.is_known[new] = True
+            for end, (chance, last_key, last_hand) in enumerate(self._policy.ends_of_turn(key, new, left)):
+                ends.states[new, end] = self._number(_ChainState(last_key, max(0, left - 1), self._players, last_hand))
+                ends.chances[new, end] = chance
+        weights = chances[:, None] * ends.chances[hands]
+        next_states, places = np.unique(ends.states[hands][weights > 0], return_inverse=True)
+        return next_states, np.bincount(places, weights[weights > 0]).astype(float)
+
+    def _no_ends_yet(self, key: LayerKey, left: int) -> _TurnEnds:
+        shape = (self._policy.solver.hands(key).count, _MOST_ENDS)
+        return _TurnEnds(np.zeros(shape[0], bool), np.zeros(shape, np.int32), np.zeros(shape))
+
+    def _number(self, state: _ChainState) -> int:
+        if state not in self._numbers:
+            self._numbers[state] = len(self.found)
+            self.found.append(state)
+        return self._numbers[state]

@@ -16,11 +16,11 @@ from catan_lab.board.building import read_cost
 from catan_lab.board.racer import Build, Racer, read_builds
 from catan_lab.board.resources import Cards, CardsLike, Counts
 from catan_lab.errors import LimitError, ReadError, RuleError
-from catan_lab.forecast.chain import Chain, as_sentence, moves_of_turn, policy_table, read_min_visits, state_table
+from catan_lab.forecast.chain import Chain, as_sentence, build_chain, moves_of_turn, policy_table, read_min_visits
 from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
-from catan_lab.forecast.solver.flow import finishing_times, passing_times
-from catan_lab.forecast.solver.layers import FINISH, CourseQuestion, LayerKey, Payment, RaceQuestion
-from catan_lab.forecast.solver.levels import TOLERANCE, Answer, read_tolerance, solve, with_room_for_policy
+from catan_lab.forecast.solver.flow import passing_times
+from catan_lab.forecast.solver.layers import FINISH, LayerKey, Payment, Question, RaceQuestion
+from catan_lab.forecast.solver.levels import TOLERANCE, Solution, read_tolerance, solve, with_room_for_policy
 from catan_lab.forecast.solver.policy import Policy, read_deadline
 from catan_lab.forecast.solver.solver import Solver
 
@@ -28,8 +28,7 @@ if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
-# ----------------------------------------------------------------------------
-# Exact forecasts: how many own turns something takes under the best play.
+MAX_COST = 30  # cards, in one `time_to_afford`
 
 
 @dataclass(frozen=True)
@@ -94,9 +93,7 @@ class Forecast(Distribution):
     ('trade 4 wool for 1 ore',)
     """
 
-    def __init__(
-        self, name: str, race: CourseQuestion, tolerance: float = TOLERANCE, by_turn: int | None = None
-    ) -> None:
+    def __init__(self, name: str, race: Question, tolerance: float = TOLERANCE, by_turn: int | None = None) -> None:
         self.racer = racer = race.racer
         self._within = read_deadline(by_turn)
         self.by_turn = self._within if self._within else None
@@ -106,13 +103,13 @@ class Forecast(Distribution):
         if not race.marks:
             super().__init__(name, np.ones(1).copy, 0.0, 0.0)
             return
-        answer = self._solve(self._start, racer, racer.seat, self._within)
-        self._solver = answer.solver
-        self._least_mean = answer.mean
+        solution = self._solve(self._start, racer, racer.seat, self._within)
+        self._solver = solution.solver
+        self._least_mean = solution.mean
         if self._within:  # the mean of that play is known only from its distribution
-            super().__init__(f"{name}, playing for turn {self._within}", self._finish, answer.tolerance)
+            super().__init__(f"{name}, playing for turn {self._within}", self._finish, solution.tolerance)
         else:
-            super().__init__(name, self._finish, answer.tolerance, answer.mean)
+            super().__init__(name, self._finish, solution.tolerance, solution.mean)
 
     def _summary(self) -> str:
         if not self._within:
@@ -128,9 +125,9 @@ class Forecast(Distribution):
         """For a copy: found in the same way again, so that it gives the same distribution."""
         return self._solve(self._start, self.racer, self.racer.seat, self._within).solver
 
-    def _solve(self, key: LayerKey, racer: Racer, seat: int, within: int) -> Answer:
-        answer = solve(self._race, key, racer.hand.counts, seat, self._tolerance_asked)
-        return with_room_for_policy(answer, key, seat, within) if within else answer
+    def _solve(self, key: LayerKey, racer: Racer, seat: int, within: int) -> Solution:
+        solution = solve(self._race, key, racer.hand.counts, seat, self._tolerance_asked)
+        return with_room_for_policy(solution, key, seat, within) if within else solution
 
     def _check_can_follow(self) -> None:
         if MAX_MEAN < self._least_mean < math.inf:
@@ -142,7 +139,7 @@ class Forecast(Distribution):
     def _follow(self, restarts: Iterable[int] = ()) -> list[Floats]:
         """For each mark, the chance of passing it on each own turn. See `passing_times`."""
         self._check_can_follow()
-        return passing_times(self._race, self._policy, self._start, set(restarts))
+        return passing_times(self._policy, self._start, self.racer.seat, restarts=set(restarts))
 
     @cached_property
     def _policy(self) -> Policy:
@@ -165,7 +162,7 @@ class Forecast(Distribution):
 
     def _situation(
         self, hand: CardsLike, passed: int, stash: CardsLike | None, built: Iterable[str], seat: int, left: int
-    ) -> tuple[LayerKey, Answer]:
+    ) -> tuple[LayerKey, Solution]:
         """The layer that the arguments of `advice` or `discard` describe, and its solution."""
         self._check_unfinished()
         passed = check_int("passed", passed, 0, len(self._race.marks) - 1)
@@ -228,13 +225,13 @@ class Forecast(Distribution):
         """
         race, left = self._race, self._turns_left(turn)
         key, (turns, _, solver) = self._situation(hand, passed, stash, built, 0, left)
-        in_desert = key is not FINISH and solver.schedule.layer(key).payments[0].chance < 1
+        in_desert = key is not FINISH and solver.schedule.layer(key).fail > 0
         tried = check_bool("tried", tried) and in_desert
         policy = Policy(solver, left)
-        moves = (*race.drives(passed, race.passed(key)), *moves_of_turn(race, policy, key, solver.hand, tried, left))
+        moves = (*race.drives(passed, race.passed(key)), *moves_of_turn(policy, key, solver.hand, tried, left))
         if left and key is not FINISH:
             self._check_can_follow()
-            times = Distribution(self.name, finishing_times(race, policy, key, tried).copy, self.tolerance)
+            times = Distribution(self.name, passing_times(policy, key, 0, tried)[-1].copy, self.tolerance)
             return Advice(moves, times.mean(), times.cdf(left))
         if tried:
             hands = np.array([solver.hands(key).number(solver.hand)])
@@ -292,10 +289,10 @@ class Forecast(Distribution):
         """
         rolls_left = check_int("rolls_left", rolls_left, 0, self.racer.players - 1)
         left = self._turns_left(turn)
-        key, answer = self._situation(hand, passed, stash, built, rolls_left + 1, left)
+        key, solution = self._situation(hand, passed, stash, built, rolls_left + 1, left)
         if key is FINISH:
             raise RuleError("that stash covers the rest of the route, so it does not matter what is discarded")
-        return Policy(answer.solver, left).discard(key, answer.solver.hand, rolls_left, left)
+        return Policy(solution.solver, left).discard(key, solution.solver.hand, rolls_left, left)
 
     def _check_has_states(self) -> None:
         self._check_unfinished()
@@ -347,7 +344,7 @@ class Forecast(Distribution):
         min_visits = read_min_visits(min_visits)
         self._check_has_states()
         self._check_can_follow()
-        return policy_table(self._race, self._policy, self._start, min_visits)
+        return policy_table(self._policy, self._start, min_visits)
 
     def chain(self) -> Chain:
         """The Markov chain from one own turn to the next, under the best play.
@@ -381,15 +378,8 @@ class Forecast(Distribution):
                [0.  , 0.71, 0.26],
                [0.  , 0.  , 0.71]])
         """
-        from catan_lab.forecast.solver.flow import build_chain  # SciPy is slow to import
-
         self._check_has_states()
-        states, rolls, matrix = build_chain(self._policy, self._start, self.racer.seat)
-        return Chain(self.name, state_table(self._race, self._policy, states).assign(rolls=rolls), matrix)
-
-
-# ----------------------------------------------------------------------------
-# The forecast of a whole race, which also says when each tile or harbour is passed.
+        return build_chain(self.name, self._policy, self._start)
 
 
 class RaceForecast(Forecast):
@@ -478,13 +468,7 @@ def with_builds(name: str, builds: Sequence[Build]) -> str:
     return f"{name}, with {builds[0]}" if len(builds) == 1 else f"{name}, with {len(builds)} builds"
 
 
-# ----------------------------------------------------------------------------
-# The time to afford some cards.
-
-MAX_COST = 30  # cards
-
-
-class Purchase(CourseQuestion):
+class _Purchase(Question):
     """One payment."""
 
     def __init__(self, racer: Racer, builds: Iterable[Build], cost: Counts) -> None:
@@ -495,7 +479,7 @@ class Purchase(CourseQuestion):
         self.aims.add(cost)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Purchase, (self.racer, self.positions.builds, self.cost)
+        return _Purchase, (self.racer, self.positions.builds, self.cost)
 
     def advances(self, key: LayerKey) -> list[Payment]:
         return [Payment(self.cost, FINISH, "")]
@@ -548,4 +532,4 @@ def time_to_afford(
     if sum(cost.counts) > MAX_COST:
         raise LimitError(f"one payment can have up to {MAX_COST} cards, not {sum(cost.counts):,}; ask about fewer")
     racer.replace(hand=cost, stash={})  # the game must have that many cards
-    return Forecast(f"Affording {cost}", Purchase(racer, read_builds(builds), cost.counts), tolerance)
+    return Forecast(f"Affording {cost}", _Purchase(racer, read_builds(builds), cost.counts), tolerance)

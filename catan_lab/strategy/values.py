@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from enum import Enum
 from functools import cache, cached_property
 from itertools import accumulate
 from operator import add, ge, sub
@@ -20,10 +21,10 @@ from catan_lab.errors import LimitError, RuleError
 from catan_lab.forecast.estimate import NO_EARNINGS, cost_of
 from catan_lab.forecast.kernels import Array
 from catan_lab.forecast.solver import policy
-from catan_lab.forecast.solver.layers import FINISH, LayerKey, Stage
+from catan_lab.forecast.solver.layers import FINISH, LayerKey, Schedule, Stage
 from catan_lab.forecast.solver.levels import COARSE
 from catan_lab.forecast.solver.solver import Solver
-from catan_lab.forecast.solver.sweeps import MAX_TURNS, Schedule, TooSlowError
+from catan_lab.forecast.solver.sweeps import MAX_TURNS, TooSlowError
 from catan_lab.races import RacePosition
 from catan_lab.strategy.candidates import (
     CandidatePlan,
@@ -85,14 +86,17 @@ class CoarseSolve:
 # ----------------------------------------------------------------------------
 # A solved race that keeps its values, so that any hand at any later point can be looked up.
 
-# Two moments that stand in place of a number of rolls. They index the last two columns of a layer's values.
-ENDED = -2  # on ending the turn
-TRIED = -1  # in one's own turn, after the last try has failed
-
 _HUGE_HAND = 14  # from this many cards on, fewer stand-ins are tried for a hand that was not solved; set by trial
 
 # The memory that a table is allowed for each hand of each layer.
 _BYTES_PER_HAND = 32
+
+
+class Moment(Enum):
+    """A moment that no number of rolls describes. Its value tells how far its column lies past a whole round's."""
+
+    ENDED = 1  # on ending the turn
+    TRIED = 2  # in one's own turn, after the last try has failed
 
 
 class RaceState(NamedTuple):
@@ -102,7 +106,7 @@ class RaceState(NamedTuple):
     stash: Counts
     at: Stage  # the car's tile, or the tolls paid
     pieces: Built
-    rolls: int  # the rolls to come before the racer can act: 0 in its own turn. ENDED and TRIED also go here.
+    rolls: int | Moment  # the rolls to come before the racer can act: 0 in its own turn
 
 
 def as_builds(pieces: Pieces) -> Built:
@@ -165,43 +169,44 @@ class ValueTable(CoarseSolve):
                 columns = [*solved.waiting(lane).T[:players], ending - 1, ending, after_failure]
                 yield number, np.array(columns, np.float32).T
 
-    def _find_key(self, stash: Counts, at: Stage, pieces: Built) -> LayerKey:
-        """The layer of a state, or False where this table does not reach."""
+    def _find_key(self, stash: Counts, at: Stage, pieces: Built) -> LayerKey | None:
+        """The layer of a state, or None where this table does not reach."""
         built = pieces - self.pieces
         passed = self.question.passed_at(at)
         if passed is None or not pieces >= self.pieces or built not in self.question.positions.racers:
-            return False
+            return None
         key = self.question.key(passed, stash, built)
-        return key if key in self.schedule.numbers else False
+        return key if key in self.schedule.numbers else None
 
     def covers(self, state: RaceState) -> bool:
-        return self._cached_key(state.stash, state.at, state.pieces) is not False
+        return self._cached_key(state.stash, state.at, state.pieces) is not None
 
     def value(self, state: RaceState) -> float:
         key = self._cached_key(state.stash, state.at, state.pieces)
-        if key is FINISH and state.rolls == ENDED:
+        if key is FINISH and state.rolls == Moment.ENDED:
             return float(self.within in (None, 1))  # the stash would have covered the rest
-        return math.inf if key is False else self._cached_value(key, state.hand, state.rolls)
+        return math.inf if key is None else self._cached_value(key, state.hand, state.rolls)
 
     def value_by_building(self, state: RaceState, rates: Counts) -> float:
         """As `value`, but any pieces that this table starts with and the state lacks are first built at once."""
         missing = self.pieces - state.pieces
-        if not missing or state.rolls not in (0, TRIED):
+        if not missing or state.rolls not in (0, Moment.TRIED):
             return self.value(state)
         hands = hands_after_paying(state.hand, cost_of(*sorted(build.piece for build in missing)), rates)
         built = state._replace(pieces=state.pieces | missing)
         return min((self.value(built._replace(hand=hand)) for hand in hands), default=math.inf)
 
-    def _find_value(self, key: LayerKey, hand: Counts, rolls: int) -> float:
+    def _find_value(self, key: LayerKey, hand: Counts, rolls: int | Moment) -> float:
         if key is FINISH:
             return 0.0
         values = self._values[self.schedule.numbers[key]]
         if (number := self.solver.hands(key).find(hand)) is not None:
-            value = float(values[number, rolls])
+            column = self.position.racer.players + rolls.value if isinstance(rolls, Moment) else rolls
+            value = float(values[number, column])
             return value if value < MAX_TURNS else math.inf
         return min(self._cached_value(*stand_in, rolls) for stand_in in self._stand_ins(key, hand, rolls))
 
-    def _stand_ins(self, key: LayerKey, hand: Counts, rolls: int) -> list[tuple[LayerKey, Counts]]:
+    def _stand_ins(self, key: LayerKey, hand: Counts, rolls: int | Moment) -> list[tuple[LayerKey, Counts]]:
         """For a hand too rare to have been solved: the layers and smaller hands that it is at least as good as.
 
         They come from dropping a card, and in one's own turn from making a payment or a trade.
@@ -211,7 +216,7 @@ class ValueTable(CoarseSolve):
         huge = sum(hand) >= _HUGE_HAND
         dropped_from = piles[:1] if huge else piles[:3]
         stand_ins = [(key, _changed(hand, pile, -1)) for pile in dropped_from if hand[pile]]
-        if rolls not in (0, TRIED):
+        if rolls not in (0, Moment.TRIED):
             return stand_ins
         payable = [payment for payment in layer.payments if payment.chance == 1 and all(map(ge, hand, payment.cost))]
         if huge:
@@ -469,7 +474,7 @@ class MoveEvaluator:
         self.owing = owing
         self.state = state_of(position)
         if self.state.rolls == 0 and tries_left <= 0:
-            self.state = self.state._replace(rolls=TRIED)
+            self.state = self.state._replace(rolls=Moment.TRIED)
 
     def now(self, state: RaceState | None = None) -> float:
         """The value of the present state, or of the one given. If a discard is due, the best one is made."""
@@ -490,7 +495,7 @@ class MoveEvaluator:
         state = self.state
         match move.kind:
             case "end":
-                return state._replace(rolls=ENDED)
+                return state._replace(rolls=Moment.ENDED)
             case "stash":
                 return self._after_paying(move.gives)._replace(stash=tuple(map(add, state.stash, move.gives.counts)))
             case "buy":
@@ -517,7 +522,7 @@ class MoveEvaluator:
         all_fail = (1 - race.advance(self.position, move).chance) ** self.tries_left
         if all_fail == 0:
             return value
-        return (1 - all_fail) * value + all_fail * self.values.value(self.state._replace(rolls=TRIED))
+        return (1 - all_fail) * value + all_fail * self.values.value(self.state._replace(rolls=Moment.TRIED))
 
     def ranked(self, moves: Iterable[Move]) -> list[tuple[float, Move]]:
         """The moves with their values, the best first, without those that fit no solved candidate."""

@@ -69,6 +69,6 @@ def test_a_large_chain_names_its_limits(me, monkeypatch):
     assert race.chain()._repr_svg_() is None
     with pytest.raises(cl.LimitError, match="30"):
         race.chain().plot()
-    monkeypatch.setattr("catan_lab.forecast.solver.flow.MAX_CHAIN_STATES", 50)
+    monkeypatch.setattr(chains, "MAX_CHAIN_STATES", 50)
     with pytest.raises(cl.LimitError, match="50"):
         cl.regatta_time(me, "S2", tolls_paid=16).chain()

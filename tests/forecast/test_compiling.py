@@ -41,7 +41,7 @@ def test_kernels_compile_where_no_cache_can_be_written(installed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("changed", ["simd.py", "tables.py"])
+@pytest.mark.parametrize("changed", ["simd.py", "__init__.py"])
 def test_the_cache_serves_until_another_compiled_file_changes(installed, changed):
     assert [probe(installed), probe(installed)] == [["5", "0"], ["5", "1"]]
     with (installed / "catan_lab" / KERNELS / changed).open("a", encoding="utf-8") as file:
@@ -119,4 +119,4 @@ def test_no_other_file_is_compiled_in():
     assert {path.parent for path, text in sources.items() if compiles.search(text)} == {KERNELS}
     kernels = "".join(text for path, text in sources.items() if path.parent == KERNELS)
     imported = re.findall(r"(?m)^(?:from|import) (catan_lab.*)", kernels)
-    assert all(line.startswith("catan_lab.forecast.kernels.") for line in imported)
+    assert all(re.match(r"catan_lab\.forecast\.kernels[. ]", line) for line in imported)

@@ -174,7 +174,7 @@ def test_following_the_dice_ends_even_if_a_rare_hand_would_wait_for_ever():
     board = cl.Game("regatta", seed=200002).board
     racer = cl.Racer(board, settlements=["A3-B3-B4", "B2-B3-C3"], hand={"wool": 2, "grain": 1}, seat=3)
     table = ValueTable(RacePosition(racer, race_named("regatta"), "S14"), CandidatePlan((), frozenset()))
-    times = passing_times(table.question, Policy(table.solver), (0, frozenset()))[-1]
+    times = passing_times(Policy(table.solver), (0, frozenset()), racer.seat)[-1]
     assert times.sum() == pytest.approx(1, abs=1e-5)
     assert times @ np.arange(len(times)) == pytest.approx(29.52, rel=0.01)
 

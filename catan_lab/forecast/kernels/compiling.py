@@ -79,7 +79,7 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{_CHECKSUM:08x}"
     compiled = _njit(function)
     with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
-        compiled._cache = _HealingCache(function)
+        compiled._cache = _HealingCache(function)  # noqa: SLF001 (Numba has no public way to set it)
     return cast(Function, compiled)
 
 

@@ -5,12 +5,15 @@ A state is twice a hand's number, plus 1 after a failed try out of the desert in
 
 from typing import NamedTuple
 
+import numpy as np
+
+from catan_lab.forecast.kernels import END_TURN, FIRST_TRADE, KEPT_BITS, SEVEN, STUCK, UNREACHABLE, Array, RollTable
 from catan_lab.forecast.kernels.compiling import kernel, kernel_part
-from catan_lab.forecast.kernels.tables import END_TURN, FIRST_TRADE, KEPT_BITS, SEVEN, STUCK, Array, RollTable
 
 STILL_HERE = -1  # in place of a payment, for chance that has not left the layer
 EXITS_PER_HAND = 5  # the most rows that a turn adds: a try and a payment, a payment after a try, and what stays
 _NOTHING = 1e-16  # a pool that is no larger is let go
+_DISCARD_TIE = 2.0**-16  # discards closer than this in turns are tied, so that rounding does not choose between them
 _MODULUS = 2**31 - 1
 _TURNS_PER_CALL = 1000  # compiled code cannot be interrupted, so it hands back now and then
 
@@ -23,7 +26,7 @@ class Spread(NamedTuple):
     size: Array  # one number, in an array so that kernels can change it
     lifted: Array  # room for the list, while its chance is moved elsewhere
     lifted_chances: Array
-    grain: float  # smaller chances are pooled
+    pooling_threshold: float  # smaller chances are pooled
     seed: Array  # one number, for dealing them out again
 
 
@@ -62,6 +65,22 @@ class Dice(NamedTuple):
 
 
 @kernel
+def number_values(bits: Array, numbered: Array, values: Array) -> None:
+    """Round `values[hand, rolls]` into `numbered`, with the hand in the low bits. `bits` is its integer view.
+
+    This is the form in which `Dice.keeps` tells what a 7 leaves.
+    """
+    lowest = UNREACHABLE
+    for value in values.flat:
+        lowest = min(lowest, value)
+    for h in range(len(values)):
+        for rolls in range(values.shape[1]):
+            # Above zero, so that higher bits mean a higher number; and a float32, which leaves the low bits empty.
+            numbered[h, rolls, 0] = np.float32(1 + np.rint((values[h, rolls] - lowest) / _DISCARD_TIE))
+            bits[h, rolls, 0] |= KEPT_BITS - h
+
+
+@kernel
 def turns_left(within: int, turn: int) -> int:
     """The turns that a deadline leaves in some own turn, that one included. A lap's clock starts at turn 0."""
     return max(0, within - max(turn, 1) + 1)
@@ -86,21 +105,21 @@ def _next_offset(spread: Spread) -> float:
 def _lift(spread: Spread) -> int:
     """Empty the spread into `lifted` and `lifted_chances`, and return how many those then hold.
 
-    Chances under a grain are pooled, and dealt out again in whole shares by systematic sampling. So the list stays
-    short, the total stays the same, and each hand gets its due on average.
+    Chances under the threshold are pooled, and dealt out again in whole shares by systematic sampling. So the list
+    stays short, the total stays the same, and each hand gets its due on average.
     """
     listed = spread.listed[: spread.size[0]]
     pooled = 0.0
     for at in listed:
-        pooled += spread.chances[at] if spread.chances[at] < spread.grain else 0.0
-    share = pooled / (int(pooled / (spread.grain + _NOTHING)) + 1) if pooled > _NOTHING else 1.0
+        pooled += spread.chances[at] if spread.chances[at] < spread.pooling_threshold else 0.0
+    share = pooled / (int(pooled / (spread.pooling_threshold + _NOTHING)) + 1) if pooled > _NOTHING else 1.0
     owed = share * _next_offset(spread) if pooled > _NOTHING else 0.0
 
     count = 0
     for at in listed:
         chance = spread.chances[at]
         spread.chances[at] = 0.0
-        if chance < spread.grain:
+        if chance < spread.pooling_threshold:
             owed += chance
             if owed < share:
                 continue

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catan_lab.forecast.kernels import Array
 from catan_lab.forecast.kernels.compiling import kernel, kernel_part
-from catan_lab.forecast.kernels.tables import Array
 
 OUT_OF_ROOM = -1  # in place of a number of hands
 NOT_LISTED = -1  # in place of a hand's row

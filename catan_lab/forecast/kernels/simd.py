@@ -19,10 +19,8 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 
-from catan_lab.forecast.kernels.tables import Array
+from catan_lab.forecast.kernels import ROLLS, WIDE, Array
 
-ROLLS = 4  # the most between two turns
-WIDE = 8  # lanes
 _CACHE_LINE = 64  # bytes
 _INDEX = ir.IntType(32)
 

@@ -1,35 +1,28 @@
-"""Kernels that find each hand's value, which is the mean turns still to come, and the choice behind it."""
+"""Kernels that find each hand's value, which is the mean turns still to come, and the choice behind it.
+
+docs/solver.md derives what they do. They solve a batch of layers at once, one in each lane. Values are counted from
+the lane's `base`, so that they are small and float32 holds them well. The `store` holds those of the layers solved
+before.
+"""
 
 from typing import NamedTuple
 
-import numpy as np
 from numpy import uint32
 
+from catan_lab.forecast.kernels import END_TURN, FIRST_TRADE, SEVEN, STUCK, UNREACHABLE, Array, RollTable, simd
 from catan_lab.forecast.kernels.compiling import kernel, kernel_part
-from catan_lab.forecast.kernels.simd import (
-    greatest,
-    join_rolls,
-    largest_in,
-    least,
-    load,
-    split_rolls,
-    store,
-    where_less,
-    zero_row,
-)
-from catan_lab.forecast.kernels.tables import (
-    END_TURN,
-    FIRST_TRADE,
-    KEPT_BITS,
-    SEVEN,
-    STUCK,
-    UNREACHABLE,
-    Array,
-    RollTable,
-)
+from catan_lab.forecast.kernels.simd import greatest, least, load
 
-# ----------------------------------------------------------------------------
-# Kernels that pass values between a batch and the store, which holds those of the layers solved before.
+# Which payments `pay` looks at: the first, the last, and 1 if this turn's tries out of the desert have failed.
+ALL_PAYMENTS = (0, FIRST_TRADE, 0)
+THE_TRY = (0, 0, 0)
+ALL_BUT_THE_TRY = (1, FIRST_TRADE, 0)
+AFTER_A_FAILED_TRY = (1, FIRST_TRADE, 1)
+
+# A mean that has a share of UNREACHABLE in it is not quite equal to it.
+_SURELY_REACHABLE = 1e-9 * UNREACHABLE
+_SURELY_UNREACHABLE = 0.999999 * UNREACHABLE
+_ROUNDING = 1e-12  # the relative error that a value may have from floats alone
 
 
 class PaymentTable(NamedTuple):
@@ -52,7 +45,7 @@ def pay(
 ) -> None:
     """Set `best[hand, lane]` to the value of the best payment in the layer `batch[lane]`, less `bases[lane]`.
 
-    `which` has the first and the last of each layer's payments to look at, and 1 if a try has failed or else 0.
+    `which` is `ALL_PAYMENTS` or one of its kin.
     """
     skipped, most, failed = which
     hands = len(best)
@@ -84,15 +77,6 @@ def put_away(values: Array, batch: Array, bases: Array, places: Array, store: Ar
         run[hands] = UNREACHABLE
 
 
-# ----------------------------------------------------------------------------
-# Kernels that find each hand's value, which is the mean turns still to come. docs/solver.md derives what they do.
-#
-# They solve a batch of layers at once, one in each lane. Values are counted from the lane's `base`, so that they are
-# small and float32 holds them well.
-
-_SURELY_REACHABLE = 1e-9 * UNREACHABLE  # a mean that has a share of UNREACHABLE in it is not quite equal to it
-
-
 class BatchValues(NamedTuple):
     """A batch's values while it is solved. Those named `failed` hold after a failed try out of the desert."""
 
@@ -112,7 +96,7 @@ def trade(best: Array, values: Array, traders: Array, results: Array) -> None:
     for lot in range(len(traders)):
         low = least(load(values, results[lot, 0]), load(values, results[lot, 1]))
         high = least(load(values, results[lot, 2]), load(values, results[lot, 3]))
-        store(best, traders[lot], least(load(best, traders[lot]), least(low, high)))
+        simd.store(best, traders[lot], least(load(best, traders[lot]), least(low, high)))
 
 
 @kernel
@@ -124,22 +108,22 @@ def discard(values: Array, best: Array, smaller: Array, cuts: Array) -> None:
     """
     for cut in range(len(cuts)):
         for kept in range(cuts[cut, 0], cuts[cut, 1]):
-            store(best, kept, load(values, kept))
+            simd.store(best, kept, load(values, kept))
         for at in range(cuts[cut, 1], cuts[cut, 2]):
             h = uint32(at)
             low = least(load(best, smaller[h, 0]), load(best, smaller[h, 1]))
             high = least(load(best, smaller[h, 2]), load(best, smaller[h, 3]))
-            store(best, h, least(least(low, high), load(best, smaller[h, 4])))
+            simd.store(best, h, least(least(low, high), load(best, smaller[h, 4])))
 
 
 @kernel
 def first_guess(waiting: Array, paying: Array, own_turn: Array) -> None:
     """Turn the last batch's values into a start for this one, supposing that whoever can pay does."""
     for h in range(len(waiting) - 1):
-        old = split_rolls(load(waiting, h))[0]
-        new = where_less(load(paying, h), _SURELY_REACHABLE, load(paying, h), old)
-        store(own_turn, h, new)
-        store(waiting, h, load(waiting, h) + join_rolls(new - old, new - old, new - old, new - old))
+        old = simd.split_rolls(load(waiting, h))[0]
+        new = simd.where_less(load(paying, h), _SURELY_REACHABLE, load(paying, h), old)
+        simd.store(own_turn, h, new)
+        simd.store(waiting, h, load(waiting, h) + simd.join_rolls(new - old, new - old, new - old, new - old))
 
 
 @kernel
@@ -153,15 +137,15 @@ def sweep(values: BatchValues, rolls: RollTable, players: int, fail: float, weig
     """
     waiting, halved, ending, acting, own_turn, acting_failed, own_turn_failed, escaping = values
     gained, chances, stay, first_over = rolls
-    mean_change = largest_change = zero_row(waiting)
+    mean_change = largest_change = simd.zero_row(waiting)
     for at in range(len(stay) - 1, -1, -1):
         h = uint32(at)
 
         # What the rolls that change the hand add to its value, with 0, 1, 2 or 3 more rolls to come after them.
-        away = SEVEN * load(halved, h) if at >= first_over else zero_row(waiting)
+        away = SEVEN * load(halved, h) if at >= first_over else simd.zero_row(waiting)
         for payout in range(len(chances)):
             away = away + chances[uint32(payout)] * load(waiting, gained[h, uint32(payout)])
-        away_0, away_1, away_2, away_3 = split_rolls(away)
+        away_0, away_1, away_2, away_3 = simd.split_rolls(away)
 
         same = stay[h]
         fixed = (away_0 * same + away_1) * same + away_2
@@ -176,18 +160,18 @@ def sweep(values: BatchValues, rolls: RollTable, players: int, fail: float, weig
             escaped = (1 - fail) * load(escaping, h)
             value = least(value, escaped + fail * load(acting_failed, h))  # try, and act if that fails
             value = least(value, (escaped + fail * fixed) / (1 - fail * again))  # try, and end the turn
-            store(own_turn_failed, h, least(load(acting_failed, h), fixed + again * value))
-        store(own_turn, h, value)
-        store(ending, h, fixed + again * value)
+            simd.store(own_turn_failed, h, least(load(acting_failed, h), fixed + again * value))
+        simd.store(own_turn, h, value)
+        simd.store(ending, h, fixed + again * value)
 
         one_roll_before = same * value + away_0
         two_rolls_before = same * one_roll_before + away_1
-        new = join_rolls(value, one_roll_before, two_rolls_before, same * two_rolls_before + away_2)
+        new = simd.join_rolls(value, one_roll_before, two_rolls_before, same * two_rolls_before + away_2)
         change = greatest(new - load(waiting, h), load(waiting, h) - new)
-        store(waiting, h, new)
+        simd.store(waiting, h, new)
         mean_change = mean_change + weights[h] * change
         largest_change = greatest(largest_change, change)
-    return largest_in(mean_change), largest_in(largest_change)
+    return simd.largest_in(mean_change), simd.largest_in(largest_change)
 
 
 @kernel
@@ -200,15 +184,7 @@ def mean_over_roll(before: Array, after: Array, halved: Array, rolls: RollTable)
             mean = mean + SEVEN * load(halved, h)
         for payout in range(len(chances)):
             mean = mean + chances[payout] * load(after, gained[h, payout])
-        store(before, h, mean)
-
-
-# ----------------------------------------------------------------------------
-# Kernels that find the choice behind each hand's value.
-
-_SURELY_UNREACHABLE = 0.999999 * UNREACHABLE  # a mean of several UNREACHABLE is not quite equal to it
-_ROUNDING = 1e-12  # the relative error that a value may have from floats alone
-_DISCARD_TIE = 2.0**-16  # discards closer than this in turns are tied; set by trial
+        simd.store(before, h, mean)
 
 
 class Options(NamedTuple):
@@ -283,16 +259,3 @@ def choose(
         choices[h] = STUCK if stuck else choice
         any_stuck |= stuck
     return any_stuck
-
-
-@kernel
-def number_values(bits: Array, numbered: Array, values: Array) -> None:
-    """Round `values[hand, rolls]` into `numbered`, with the hand in the low bits. `bits` is its integer view."""
-    lowest = UNREACHABLE
-    for value in values.flat:
-        lowest = min(lowest, value)
-    for h in range(len(values)):
-        for rolls in range(values.shape[1]):
-            # Above zero, so that higher bits mean a higher number; and a float32, which leaves the low bits empty.
-            numbered[h, rolls, 0] = np.float32(1 + np.rint((values[h, rolls] - lowest) / _DISCARD_TIE))
-            bits[h, rolls, 0] |= KEPT_BITS - h

@@ -17,14 +17,14 @@ from catan_lab.board.building import discards
 from catan_lab.board.places import add_up
 from catan_lab.board.resources import NO_CARDS, Counts
 from catan_lab.errors import LimitError
-from catan_lab.forecast.kernels import hand_sets
-from catan_lab.forecast.kernels.tables import SEVEN, Array, RollTable, TradeTable
-from catan_lab.forecast.solver.layers import Economy, Question
+from catan_lab.forecast.kernels import SEVEN, Array, RollTable, TradeTable, hand_sets
+from catan_lab.forecast.solver.layers import Economy, Question, Stashed
 
-MAX_HAND = 50  # cards to start with
-MAX_SIZE = 100  # cards at any time
+_MAX_HAND = 50  # cards to start with
+_MAX_SIZE = 100  # cards at any time
 
-# The odds of keeping one more card than the aim needs. All were set by trial.
+# The odds of keeping one more card than the aim needs. Odds that are too high fill a level with hands that never
+# occur, and odds that are too low need more levels. Either way it costs time, which `benchmarks/forecasts.py` shows.
 _SPARE_ODDS = 0.8  # while the spares are too few to trade
 _TRADABLE_ODDS = 0.2  # once they are enough
 _HOARDING_ODDS = 0.7  # the same for the largest income, where a 7 is no danger
@@ -34,7 +34,8 @@ _STASHED_ODDS = 0.4  # of one that the stash would take
 _CROWDED_ODDS = 0.7  # a further factor for each card over the hand limit
 _HOARDING_LIMITS = (7, 25)  # the hand limits between which hoarding sets in
 
-# The least weight of a hand at level 0, and the factor for each further level. Both were set by trial.
+# The least weight of a hand at level 0, and the factor for each further level. A larger step between levels means
+# fewer of them, but a last one that is larger than the tolerance needs.
 _FIRST_FLOOR = 1e-2
 _FLOOR_STEP = 0.1
 
@@ -59,17 +60,17 @@ class Moves(NamedTuple):
 class Hands:
     """A set of hands, numbered in order of size. The number `count` means "no such hand"."""
 
-    def __init__(self, question: Question, hand: Counts, level: float, stashed: tuple[int, ...], most: int) -> None:
+    def __init__(self, question: Question, hand: Counts, level: float, stashed: Stashed, most: int) -> None:
         """Raises `TooManyHandsError` as soon as there are more than `most`."""
-        self._listed, self.weights = _gather(question, hand, level, stashed, most)
-        self.cards = self._listed.cards
+        self.listed, self.weights = _gather(question, hand, level, stashed, most)
+        self.cards = self.listed.cards
         self.count = count = len(self.cards)
         self._numbers = np.arange(count + 1, dtype=np.uint32)
 
         # By [resource, hand]. A card cannot be taken if it is not there; one that would lead outside the set is lost.
         self._fewer = np.full((5, count + 1), count, np.uint32)
         self._more = np.tile(self._numbers, (5, 1))
-        hand_sets.link_hands(self._listed, self._fewer, self._more)
+        hand_sets.link_hands(self.listed, self._fewer, self._more)
         # [hand, 5]: the hands with one card fewer, some of them repeated to fill the row.
         self.smaller = np.ascontiguousarray(np.where(self._fewer < count, self._fewer, self._fewer.min(axis=0)).T)
 
@@ -79,7 +80,7 @@ class Hands:
 
     def _find_cuts(self, limit: int) -> None:
         """Find which hands a 7 halves and which it can leave, in the form that the `discard` kernel takes."""
-        sizes = self._listed.codes // hand_sets.CARD_CODES[0]
+        sizes = self.listed.codes // hand_sets.CARD_CODES[0]
         first_of_size = np.searchsorted(sizes, np.arange(sizes[-1] + 2)).tolist()
         largest_by_kept = {size - discards(size, limit): size for size in range(sizes[-1] + 1) if size > limit}
         cuts = [
@@ -96,9 +97,9 @@ class Hands:
 
     def find(self, hand: Counts) -> int | None:
         """A hand's number, if it is in the set."""
-        if sum(hand) > MAX_SIZE:
+        if sum(hand) > _MAX_SIZE:
             return None
-        number = hand_sets.row_of(self._listed.codes, self._listed.slots, sum(map(mul, hand, _CARD_CODES)))
+        number = hand_sets.row_of(self.listed.codes, self.listed.slots, sum(map(mul, hand, _CARD_CODES)))
         return None if number == hand_sets.NOT_LISTED else number
 
     def numbers_in(self, other: "Hands") -> Array:
@@ -106,7 +107,7 @@ class Hands:
         if other is self:
             return self._numbers
         numbers = np.full(self.count + 1, other.count, np.uint32)
-        hand_sets.match_hands(numbers, self._listed.codes, self.smaller, other._listed)
+        hand_sets.match_hands(numbers, self.listed.codes, self.smaller, other.listed)
         return numbers
 
     def paid(self, cost: Counts) -> Array:
@@ -153,11 +154,11 @@ class Hands:
 
 
 def _gather(
-    question: Question, hand: Counts, level: float, stashed: tuple[int, ...], most: int
+    question: Question, hand: Counts, level: float, stashed: Stashed, most: int
 ) -> tuple[hand_sets.HandList, Array]:
     """The hands in order of size, and their weights after a round of rolls, which add up to 1."""
-    if sum(hand) > MAX_HAND:
-        raise LimitError(f"a forecast takes a hand of up to {MAX_HAND} cards, not {sum(hand)}; spend some first")
+    if sum(hand) > _MAX_HAND:
+        raise LimitError(f"a forecast takes a hand of up to {_MAX_HAND} cards, not {sum(hand)}; spend some first")
     economies = set(question.economies.values())
     rates = np.array([economy.rates for economy in economies])
     payouts, chances = _richest_payouts(economies)
@@ -166,7 +167,9 @@ def _gather(
 
     room = min(_FIRST_ROOM, most)
     while True:
-        listed = _list_with_empty_hand(room)
+        slots = np.full(2 << (room - 1).bit_length(), hand_sets.NOT_LISTED, np.int32)
+        slots[0] = 0  # the list starts with the empty hand, whose code 0 belongs in the first slot
+        listed = hand_sets.HandList(np.zeros((room, 5), np.int8), np.zeros(room, np.int64), slots)
         weights = np.zeros((room, question.racer.players + 1), np.float32)
         weights[0] = 1  # one is sure to hold at least the empty hand
         count = hand_sets.list_likely_hands(listed, 1, weights, keeping, payouts, chances, floor)
@@ -186,12 +189,6 @@ def _gather(
     return in_order, after_a_round / after_a_round.sum()
 
 
-def _list_with_empty_hand(room: int) -> hand_sets.HandList:
-    slots = np.full(2 << (room - 1).bit_length(), hand_sets.NOT_LISTED, np.int32)
-    slots[0] = 0  # the empty hand has the code 0, which belongs in the first slot
-    return hand_sets.HandList(np.zeros((room, 5), np.int8), np.zeros(room, np.int64), slots)
-
-
 def _richest_payouts(economies: set[Economy]) -> tuple[Array, Array]:
     """The payouts by [payout, resource] and their chances, if each roll paid the most that it does in any economy."""
     richest: dict[int, Counts] = {}
@@ -203,21 +200,21 @@ def _richest_payouts(economies: set[Economy]) -> tuple[Array, Array]:
 
 
 def _keeping(
-    question: Question, hand: Counts, stashed: tuple[int, ...], worst_rates: Array, income: Array
+    question: Question, hand: Counts, stashed: Stashed, worst_rates: Array, income: Array
 ) -> hand_sets.Keeping:
-    spares = np.arange(MAX_SIZE + 1)
+    spares = np.arange(_MAX_SIZE + 1)
     tradable_odds = _tradable_odds(question.racer.rules.hand_limit, income)
     odds = np.where(spares < worst_rates[:, None], _SPARE_ODDS, tradable_odds[:, None])  # [resource, spare cards]
     odds[list(stashed)] = np.minimum(odds[list(stashed)], _STASHED_ODDS)
     odds[income == 0] = _UNPRODUCED_ODDS
     odds[:, 0] = 1
     aims = np.array(sorted(question.aims | {hand}), np.int64)
-    safe_sizes = np.maximum(aims.sum(axis=1), min(question.racer.rules.hand_limit, MAX_SIZE))
+    safe_sizes = np.maximum(aims.sum(axis=1), min(question.racer.rules.hand_limit, _MAX_SIZE))
     return hand_sets.Keeping(aims, odds.cumprod(axis=1), safe_sizes, _CROWDED_ODDS**spares)
 
 
 def _tradable_odds(hand_limit: int, income: Array) -> Array:
     """By resource. Under a high limit it pays to put off trading, so the most plentiful cards pile up."""
-    safety = np.interp(min(hand_limit, MAX_SIZE), _HOARDING_LIMITS, (0, 1))
+    safety = np.interp(min(hand_limit, _MAX_SIZE), _HOARDING_LIMITS, (0, 1))
     plenty = income / income.max() if income.any() else income
     return np.asarray(_TRADABLE_ODDS + (_HOARDING_ODDS - _TRADABLE_ODDS) * safety * plenty**_HOARDING_POWER)

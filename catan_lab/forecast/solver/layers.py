@@ -1,4 +1,4 @@
-"""A question as a graph of layers: all that matters about a racer except the hand.
+"""A question as a graph of layers, and the order in which to solve them. A layer is all about a racer but the hand.
 
 A payment leads to a later layer, so the graph has no cycles and is solved from the finish backwards.
 """
@@ -7,22 +7,36 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
+from enum import Enum
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from catan_lab.board.building import COSTS
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import NO_BUILDS, Build, Built, Positions, Racer
 from catan_lab.board.resources import Counts, chance
 from catan_lab.errors import LimitError
+from catan_lab.forecast.kernels import WIDE, Array
 
 if TYPE_CHECKING:
     import networkx as nx
 
 MAX_LAYERS = 200_000
-FINISH = None  # the key of the last layer
+_KIND_OF_FINISH = -1  # each table by kind ends in an entry for the finish
 
 Stage = str | int  # how far a racer has come: a tile of their route, or the tolls paid
 LayerKey = Any  # hashable; each kind of question has its own
+Stashed = tuple[int, ...]  # the resources that mostly go straight to the stash; they decide a layer's set of hands
+
+
+class _LastLayer(Enum):
+    """The one key that all questions share. As an enum, it is still itself after pickling."""
+
+    FINISH = "finish"
+
+
+FINISH = _LastLayer.FINISH
 
 
 class Economy(NamedTuple):
@@ -60,7 +74,12 @@ class Layer(NamedTuple):
     payments: list[Payment]  # in the order that settles ties
     advancing: int  # how many of them, from the first, are not builds
     like: Hashable  # see `Question.like`
-    stashed: tuple[int, ...]  # the resources that mostly go straight to the stash
+    stashed: Stashed
+
+    @property
+    def fail(self) -> float:
+        """The chance that a turn's tries out of the desert fail; 0 elsewhere."""
+        return 1 - self.payments[0].chance
 
 
 class States(NamedTuple):
@@ -68,27 +87,27 @@ class States(NamedTuple):
 
     key: LayerKey
     left: int
-    hands: Any  # an array of their numbers
+    hands: Array  # their numbers
 
 
 class Question(ABC):
     """The layers of one kind of question, for a racer and the builds allowed."""
 
+    marks: Sequence[str]  # the tiles entered or harbours passed, in order
     aims: set[Counts]  # the payments that are saved up for in the hand
     cards: int  # about how many are still to pay
     first_level = 0  # of the sets of hands; a smaller set would say too little
-    pace = 0.4  # the most of the error that one more level of hands is expected to leave; set by trial
+    pace = 0.4  # the most of the error that one more level of hands is expected to leave; higher is safer, and slower
 
     def __init__(self, racer: Racer, builds: Iterable[Build]) -> None:
         self.racer = racer
         self.positions = Positions(racer, builds)
         self.economies = {built: Economy.of(racer) for built, racer in self.positions.racers.items()}
-        self._builds_after = {built: self._list_builds(built) for built in self.positions.racers}
+        self._builds_after = {
+            built: [(COSTS[build.piece].counts, built | {build}, str(build)) for build in following]
+            for built, following in self.positions.next.items()
+        }
         self.aims = {COSTS[build.piece].counts for build in self.positions.builds}
-
-    def _list_builds(self, built: Built) -> list[tuple[Counts, Built, str]]:
-        """For each build that can come next: its cost, the builds then made, and its move."""
-        return [(COSTS[build.piece].counts, built | {build}, str(build)) for build in self.positions.next[built]]
 
     @abstractmethod
     def advances(self, key: LayerKey) -> list[Payment]:
@@ -105,7 +124,7 @@ class Question(ABC):
         """
         return None
 
-    def stashed(self, key: LayerKey) -> tuple[int, ...]:
+    def stashed(self, key: LayerKey) -> Stashed:
         """The resources that mostly go straight to the stash in this layer, so that few hands hold many."""
         return ()
 
@@ -114,20 +133,6 @@ class Question(ABC):
         advances = self.advances(key)
         builds = [Payment(cost, self.after_build(key, more), move) for cost, more, move in self._builds_after[built]]
         return Layer(self.economies[built], advances + builds, len(advances), self.like(key), self.stashed(key))
-
-
-def check_layers(count: int) -> None:
-    if count > MAX_LAYERS:
-        raise LimitError(
-            f"this question has more than the limit of {MAX_LAYERS:,} states of bill and builds; "
-            "ask about a shorter route, fewer laps or fewer builds"
-        )
-
-
-class CourseQuestion(Question):
-    """A question with one course, along which a layer has a place."""
-
-    marks: Sequence[str]  # the tiles entered or harbours passed, in order
 
     def key(self, passed: int, stash: Counts, built: Built) -> LayerKey:
         """The layer of a racer with `passed` marks behind them."""
@@ -154,7 +159,7 @@ class CourseQuestion(Question):
         return moves
 
 
-class RaceQuestion(CourseQuestion):
+class RaceQuestion(Question):
     """A question whose course runs over the map."""
 
     tiles: Tiles  # the racer's own first
@@ -166,3 +171,151 @@ class RaceQuestion(CourseQuestion):
     @abstractmethod
     def graph(self) -> nx.DiGraph[str]:
         """A new graph of the race's prices."""
+
+
+def check_layers(count: int) -> None:
+    if count > MAX_LAYERS:
+        raise LimitError(
+            f"this question has more than the limit of {MAX_LAYERS:,} states of bill and builds; "
+            "ask about a shorter route, fewer laps or fewer builds"
+        )
+
+
+class LayerKind(NamedTuple):
+    """What the layers of one batch have in common."""
+
+    economy: Economy
+    stashed: Stashed
+    fail: float
+    like: Hashable
+
+
+class Batch(NamedTuple):
+    """Layers of one kind, of which none pays into another. They can be solved side by side."""
+
+    kind: LayerKind
+    numbers: Array
+
+    def singles(self) -> list[Batch]:
+        """A batch for each layer."""
+        return [Batch(self.kind, self.numbers[lane : lane + 1]) for lane in range(len(self.numbers))]
+
+
+class _Link(NamedTuple):
+    """A cost, and the sets of hands before and after it is paid. Many payments share one."""
+
+    stashed: Stashed
+    cost: Counts
+    later_stashed: Stashed | None  # None at the finish
+
+
+class Schedule:
+    """The layers that can follow `starts`, numbered from the finish, which is 0. A payment leads to a lower number.
+
+    Every level of hands uses the same schedule.
+
+    Attributes
+    ----------
+    keys : list
+        By number.
+    numbers : dict
+        By key.
+    batches : list of Batch
+        In the order of solving.
+    sets, set_numbers
+        The different values of `Layer.stashed`, and each layer's place among them; the finish comes after the last.
+    first, later : array
+        As in `PaymentTable`.
+    links, link_numbers
+        The different links, and each payment's place among them.
+    after_advance : array
+        Where each layer's last payment that is not a build leads.
+    """
+
+    def __init__(self, question: Question, starts: Iterable[LayerKey]) -> None:
+        self.question = question
+        keys, layers, later = _unfold(question, starts)
+        kinds: dict[LayerKind, int] = {}
+        own_kinds = (LayerKind(layer.economy, layer.stashed, layer.fail, layer.like) for layer in layers)
+        kind_numbers = np.array([_KIND_OF_FINISH] + [kinds.setdefault(kind, len(kinds)) for kind in own_kinds])
+        counts = np.array([0] + [len(layer.payments) for layer in layers])
+        costs: dict[Counts, int] = {}
+        cost_numbers = [costs.setdefault(paid.cost, len(costs)) for layer in layers for paid in layer.payments]
+
+        depths = _depths(counts, later)
+        order = np.lexsort((kind_numbers, depths))
+        renumbered = order.argsort()
+        payment_order = renumbered.repeat(counts).argsort(kind="stable")
+        self.keys = [keys[found] for found in order.tolist()]
+        self.numbers: dict[LayerKey, int] = {key: number for number, key in enumerate(self.keys)}
+        self._layers: list[Layer] = [layers[found - 1] for found in order[1:].tolist()]
+        self.first = np.append(0, counts[order].cumsum())
+        self.later = renumbered[later[payment_order]]
+        last_advances = self.first[1:-1] + np.array([layer.advancing - 1 for layer in self._layers], int)
+        self.after_advance = np.append(0, self.later[last_advances])
+
+        self._describe_kinds(list(kinds), kind_numbers[order])
+        self._find_links(list(costs), np.array(cost_numbers, int)[payment_order])
+        self.batches = _batches(list(kinds), kind_numbers[order], depths[order])
+
+    def __len__(self) -> int:
+        """The layers, without the finish."""
+        return len(self._layers)
+
+    def layer(self, key: LayerKey) -> Layer:
+        return self._layers[self.numbers[key] - 1]
+
+    def _describe_kinds(self, kinds: list[LayerKind], kind_numbers: Array) -> None:
+        self.sets = list(dict.fromkeys(kind.stashed for kind in kinds))
+        self.set_numbers = np.array([*(self.sets.index(kind.stashed) for kind in kinds), len(self.sets)])[kind_numbers]
+        self.in_desert = np.array([*(kind.fail > 0 for kind in kinds), False])[kind_numbers]
+
+    def _find_links(self, costs: list[Counts], cost_numbers: Array) -> None:
+        shape = (len(self.sets) + 1, len(costs) + 1, len(self.sets) + 1)
+        sets_before = self.set_numbers.repeat(np.diff(self.first))
+        codes = np.ravel_multi_index((sets_before, cost_numbers, self.set_numbers[self.later]), shape)
+        different, self.link_numbers = np.unique(codes, return_inverse=True)
+        sets_after = [*self.sets, None]
+        self.links = [
+            _Link(self.sets[before], costs[cost], sets_after[after])
+            for before, cost, after in zip(*np.unravel_index(different, shape), strict=True)
+        ]
+
+
+def _unfold(question: Question, starts: Iterable[LayerKey]) -> tuple[list[LayerKey], list[Layer], Array]:
+    """The keys as they are found, the finish first; the others' layers; and the key that each payment leads to."""
+    keys = list(dict.fromkeys([FINISH, *starts]))
+    found = {key: at for at, key in enumerate(keys)}
+    layers: list[Layer] = []
+    later = []
+    while len(layers) + 1 < len(keys):
+        layers.append(question.layer(keys[len(layers) + 1]))
+        for payment in layers[-1].payments:
+            at = found.setdefault(payment.to, len(keys))
+            if at == len(keys):
+                keys.append(payment.to)
+            later.append(at)
+        check_layers(len(keys))
+    return keys, layers, np.array(later, int)
+
+
+def _depths(payment_counts: Array, later: Array) -> Array:
+    """The most payments that each layer can take to the finish."""
+    depths = np.zeros(len(payment_counts), int)
+    first_payments = payment_counts.cumsum()[:-1]
+    while len(later):
+        deeper = 1 + np.maximum.reduceat(depths[later], first_payments)
+        if (deeper == depths[1:]).all():
+            break
+        depths[1:] = deeper
+    return depths
+
+
+def _batches(kinds: list[LayerKind], kind_numbers: Array, depths: Array) -> list[Batch]:
+    numbers = np.arange(len(depths))
+    changes = 1 + np.flatnonzero(np.diff(kind_numbers) | np.diff(depths))
+    return [
+        Batch(kinds[kind_numbers[run[0]]], run[at : at + WIDE])
+        for run in np.split(numbers, changes)[1:]
+        for at in range(0, len(run), WIDE)
+    ]

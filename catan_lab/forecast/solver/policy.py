@@ -1,6 +1,12 @@
-"""The best choice for every hand in every layer, with or without a deadline."""
+"""The best choice for every hand in every layer, with or without a deadline.
+
+With a deadline, values and choices depend on the turns `left`, the present one included. They are found turn by turn,
+with nothing to iterate; docs/solver.md gives the equation. With 0 left, which is always so when there is no deadline,
+the choices are those that make the mean least.
+"""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,22 +14,15 @@ import numpy as np
 from catan_lab._checks import check_within_limit
 from catan_lab._progress import watched
 from catan_lab.board.resources import Cards, Counts
-from catan_lab.forecast.kernels import values
-from catan_lab.forecast.kernels.simd import ROLLS, WIDE, aligned_zeros
-from catan_lab.forecast.kernels.tables import END_TURN, FIRST_TRADE, KEPT_BITS, STUCK, Array
-from catan_lab.forecast.kernels.values import discard
-from catan_lab.forecast.solver.hands import Hands, Moves
-from catan_lab.forecast.solver.layers import FINISH, Layer, LayerKey, Payment, States
+from catan_lab.forecast.kernels import END_TURN, FIRST_TRADE, KEPT_BITS, ROLLS, STUCK, WIDE, Array, forward, values
+from catan_lab.forecast.kernels.simd import aligned_zeros
+from catan_lab.forecast.solver.hands import Hands
+from catan_lab.forecast.solver.layers import FINISH, Batch, Layer, LayerKey, Payment, States
 from catan_lab.forecast.solver.solver import MAX_BYTES, SWEEPS_SHARE, Solved, Solver, finite_or_endless
-from catan_lab.forecast.solver.sweeps import AFTER_A_FAILED_TRY, ALL_BUT_THE_TRY, ALL_PAYMENTS, THE_TRY, Batch
-
-# ----------------------------------------------------------------------------
-# Values when there is a deadline. They depend on the turns left, and are found turn by turn with nothing to iterate.
-#
-# docs/solver.md gives the equation.
 
 MAX_WITHIN = 200  # own turns
 _LATENESS = 100  # turns, at a tolerance of 1 turn
+_FLOAT32_NOISE = 1e-6  # as a share of the largest value
 
 
 def read_deadline(by_turn: object) -> int:
@@ -36,7 +35,7 @@ def lateness(tolerance: float) -> float:
     return _LATENESS / tolerance
 
 
-class Turn(NamedTuple):
+class _TurnValues(NamedTuple):
     """A batch's values with some turns left, this one included. The next turn writes over them."""
 
     left: int
@@ -45,7 +44,7 @@ class Turn(NamedTuple):
     store: Array  # see `Solver.own_turn`
 
 
-class DeadlineSolver:
+class _DeadlineSolver:
     """Solves batches, in the solver's order, for each number of turns left up to `within`."""
 
     def __init__(self, solver: Solver, within: int, turn_cost: float) -> None:
@@ -54,51 +53,43 @@ class DeadlineSolver:
         self._turn_cost = turn_cost
         self._stores = [solver.new_store() for _ in range(within)]
 
-    def turns(self, batch: Batch, too_late: Array) -> Iterator[Turn]:
+    def turns(self, batch: Batch, too_late: Array) -> Iterator[_TurnValues]:
         """From the last turn in time back to the first. `too_late[hand, lane]` is the value of ending the last."""
-        hands, players = self._solver.sets[batch.kind.stashed], self._solver.question.racer.players
-        moves = hands.moves(batch.kind.economy)
+        table, players = self._solver.table, self._solver.question.racer.players
+        hands, fail = self._solver.sets[batch.kind.stashed], batch.kind.fail
+        rolls, trades = hands.moves(batch.kind.economy)
+        bases = np.zeros(too_late.shape[1])
         waiting = aligned_zeros(ROLLS + 1, *too_late.shape)
+        own_turn = waiting[0]
         ending, failed, scratch = aligned_zeros(3, *too_late.shape)
         ending[:] = too_late
-        for left, store in enumerate(self._stores, 1):
-            self._play_turn(batch, moves, store, ending, (waiting[0], failed, scratch))
-            for rolls in range(players):
-                _roll_back(waiting[rolls + 1], waiting[rolls], scratch, hands, moves)
-            yield Turn(left, waiting[: players + 1], ending, store)
-            np.add(waiting[players], self._turn_cost, out=ending)
 
-    def turns_after(self, solved: Solved) -> Iterator[Turn]:
-        """As `turns`, where whoever is late pays for that, and then plays for the mean."""
-        return self.turns(solved.batch, solved.values.ending + solved.bases + lateness(self._solver.tolerance))
-
-    def _play_turn(self, batch: Batch, moves: Moves, store: Array, ending: Array, room: tuple[Array, ...]) -> None:
-        """Find the values of one's own turn. They go into the store, and into the first array of `room`."""
-        own_turn, failed, escaping = room
-        table, fail = self._solver.table, batch.kind.fail
-        bases = np.zeros(ending.shape[1])
-
-        def pay_or_end(best: Array, which: tuple[int, int, int]) -> None:
+        def pay_or_end(best: Array, store: Array, which: tuple[int, int, int]) -> None:
             values.pay(best, batch.numbers, bases, table, store, which)
             np.minimum(best, ending, out=best)
 
-        def trade_and_put_away(best: Array, places: Array) -> None:
-            values.trade(best, best, moves.trades.traders, moves.trades.results)
+        def trade_and_put_away(best: Array, store: Array, places: Array) -> None:
+            values.trade(best, best, trades.traders, trades.results)
             values.put_away(best, batch.numbers, bases, places, store)
 
-        pay_or_end(own_turn, ALL_BUT_THE_TRY if fail else ALL_PAYMENTS)
-        if fail:
-            pay_or_end(failed, AFTER_A_FAILED_TRY)
-            trade_and_put_away(failed, table.place[1])
-            values.pay(escaping, batch.numbers, bases, table, store, THE_TRY)
-            np.minimum(own_turn, (1 - fail) * escaping + fail * failed, out=own_turn)
-        trade_and_put_away(own_turn, table.place[0])
+        for left, store in enumerate(self._stores, 1):
+            pay_or_end(own_turn, store, values.ALL_BUT_THE_TRY if fail else values.ALL_PAYMENTS)
+            if fail:
+                pay_or_end(failed, store, values.AFTER_A_FAILED_TRY)
+                trade_and_put_away(failed, store, table.place[1])
+                values.pay(scratch, batch.numbers, bases, table, store, values.THE_TRY)
+                np.minimum(own_turn, (1 - fail) * scratch + fail * failed, out=own_turn)
+            trade_and_put_away(own_turn, store, table.place[0])
+            for after, before in pairwise(waiting[: players + 1]):
+                after[-1] = 0  # "no such hand" stands for a payout that changes nothing, which `stay` counts
+                values.discard(after, scratch, hands.smaller, hands.cuts)
+                values.mean_over_roll(before, after, scratch, rolls)
+            yield _TurnValues(left, waiting[: players + 1], ending, store)
+            np.add(waiting[players], self._turn_cost, out=ending)
 
-
-def _roll_back(before: Array, after: Array, halved: Array, hands: Hands, moves: Moves) -> None:
-    after[-1] = 0  # "no such hand" stands for a payout that changes nothing, which `stay` counts
-    values.discard(after, halved, hands.smaller, hands.cuts)
-    values.mean_over_roll(before, after, halved, moves.rolls)
+    def turns_after(self, solved: Solved) -> Iterator[_TurnValues]:
+        """As `turns`, where whoever is late pays for that, and then plays for the mean."""
+        return self.turns(solved.batch, solved.values.ending + solved.bases + lateness(self._solver.tolerance))
 
 
 def costs(solver: Solver, starts: Sequence[LayerKey], seat: int, within: int) -> list[float]:
@@ -106,7 +97,7 @@ def costs(solver: Solver, starts: Sequence[LayerKey], seat: int, within: int) ->
     solver.check_memory(0, stores=1 + within)
     found = {FINISH: 1.0}
     wanted = {solver.schedule.numbers[start]: start for start in starts}
-    deadline = DeadlineSolver(solver, within, turn_cost=1)
+    deadline = _DeadlineSolver(solver, within, turn_cost=1)
     for solved in solver.backwards():
         for turn in deadline.turns_after(solved):
             for lane, number in enumerate(solved.batch.numbers.tolist() if turn.left == within else ()):
@@ -116,9 +107,9 @@ def costs(solver: Solver, starts: Sequence[LayerKey], seat: int, within: int) ->
     return [found[start] for start in starts]
 
 
-def _turns_of_risk(solver: Solver, within: int) -> Iterator[tuple[Batch, Turn]]:
+def _turns_of_risk(solver: Solver, within: int) -> Iterator[tuple[Batch, _TurnValues]]:
     """Every batch with every number of turns left, where a value is the least chance of being late."""
-    deadline = DeadlineSolver(solver, within, turn_cost=0)
+    deadline = _DeadlineSolver(solver, within, turn_cost=0)
     for whole in watched(solver.schedule.batches, "solving"):
         lanes = WIDE if solver.is_wide(whole) else 1
         for batch in [whole] if lanes == WIDE else whole.singles():
@@ -151,15 +142,6 @@ def risks(solver: Solver, within: int) -> Iterator[tuple[int, Array]]:
             yield number, np.array(columns, np.float32).T
 
 
-# ----------------------------------------------------------------------------
-# The best choice for every hand in every layer, as tables.
-#
-# With a deadline, the choices depend on the turns `left`, the present one included. With 0 left, which is always so
-# when there is no deadline, they are those that make the mean least.
-
-_FLOAT32_NOISE = 1e-6  # as a share of the largest value
-
-
 def _policy_bytes(solver: Solver, within: int) -> int:
     """What a `Policy` keeps, for each hand of each layer at most."""
     choices = 2 if solver.schedule.in_desert.any() else 1
@@ -183,10 +165,9 @@ class Policy:
         solver.check_memory(_policy_bytes(solver, within), stores=1 + within)
         # Values this close are equal as far as the solver knows.
         self._tie = 2 * SWEEPS_SHARE * solver.tolerance / solver.rough_turns
-        self._lateness = lateness(solver.tolerance)
         self.choices: dict[LayerKey, Array] = {}  # [turns left, failed a try this turn, hand]
         self._kept: dict[LayerKey, Array] = {}  # [turns left, hand that a 7 can leave, rolls left]: its value
-        deadline = DeadlineSolver(solver, within, turn_cost=1)
+        deadline = _DeadlineSolver(solver, within, turn_cost=1)
         for solved in solver.backwards():
             self._choose_for_the_mean(solved)
             if within:
@@ -202,29 +183,25 @@ class Policy:
             self._kept[key][0] = solved.values.waiting[: hands.keepable, :, lane]
             self._choose(key, 0, solved.ending(lane), solved.store, self._tie)
 
-    def _choose_for_the_deadline(self, solved: Solved, deadline: DeadlineSolver) -> None:
+    def _choose_for_the_deadline(self, solved: Solved, deadline: _DeadlineSolver) -> None:
         keepable = self.solver.sets[solved.batch.kind.stashed].keepable
-        tie = max(self._tie, _FLOAT32_NOISE * self._lateness) if len(solved.bases) == WIDE else self._tie
+        noise = _FLOAT32_NOISE * lateness(self.solver.tolerance) if len(solved.bases) == WIDE else 0
         for turn in deadline.turns_after(solved):
             for lane, number in enumerate(solved.batch.numbers.tolist()):
                 key = self.solver.schedule.keys[number]
                 kept = turn.waiting[:-1, :keepable, lane].T
                 self._kept[key][turn.left, :, : kept.shape[1]] = kept - kept.min(initial=np.inf)
-                self._choose(key, turn.left, turn.ending[:-1, lane].astype(float), turn.store, tie)
+                self._choose(key, turn.left, turn.ending[:-1, lane].astype(float), turn.store, max(self._tie, noise))
 
     def _choose(self, key: LayerKey, left: int, ending: Array, store: Array, tie: float) -> None:
         solver = self.solver
-        layer, hands = solver.schedule.layer(key), solver.hands(key)
-        trades = hands.moves(layer.economy).trades
-        fail = 1 - layer.payments[0].chance
-        options = values.Options(
-            solver.schedule.numbers[key], layer.advancing, fail, ending, trades.results.ravel(), trades.starts
-        )
+        layer, hands, trades = solver.schedule.layer(key), solver.hands(key), solver.moves(key).trades
+        number = solver.schedule.numbers[key]
+        options = values.Options(number, layer.advancing, layer.fail, ending, trades.results.ravel(), trades.starts)
         room = np.empty((len(layer.payments) + 1, hands.count))
-        choices = self.choices[key][left]
-        for failed in range(len(choices)):
-            if values.choose(choices[failed], options, failed, solver.table, store, tie, room):
-                _advance_where_stuck(choices[failed], layer, hands)
+        for failed, choices in enumerate(self.choices[key][left]):
+            if values.choose(choices, options, failed, solver.table, store, tie, room):
+                _advance_where_stuck(choices, layer, hands)
 
     def keeps(self, key: LayerKey) -> Array:
         """What each hand over the limit keeps after a 7, by [turns left, hand, rolls left].
@@ -237,8 +214,8 @@ class Policy:
         numbered = aligned_zeros(hands.keepable, ROLLS, 1)
         best = aligned_zeros(1 + self.within, hands.count + 1, ROLLS, 1)
         for kept, best_kept in zip(self._kept[key], best, strict=True):
-            values.number_values(numbered.view(np.int64), numbered, kept)
-            discard(numbered, best_kept, hands.smaller, hands.cuts)
+            forward.number_values(numbered.view(np.int64), numbered, kept)
+            values.discard(numbered, best_kept, hands.smaller, hands.cuts)
         return best.view(np.int64)[..., 0]
 
     def discard(self, key: LayerKey, hand: Counts, rolls_left: int, left: int = 0) -> Cards:
@@ -249,50 +226,48 @@ class Policy:
         kept = KEPT_BITS - (self.keeps(key)[left, hands.number(hand), rolls_left] & KEPT_BITS)
         return Cards.of(hand - hands.cards[kept])
 
+    def _best_choice(self, key: LayerKey, hand: int, tried: bool, left: int) -> tuple[Payment | None, int]:
+        """The payment, if it is one, and the hand after it. With none, a trade changes the hand; ending does not."""
+        choice = int(self.choices[key][left, int(tried), hand])
+        if choice in (END_TURN, STUCK):
+            return None, hand
+        if choice >= FIRST_TRADE:
+            trades = self.solver.moves(key).trades
+            return None, int(trades.results.flat[trades.starts[hand] + choice - FIRST_TRADE])
+        return self.solver.schedule.layer(key).payments[choice], int(self.solver.paid(key, choice)[hand])
+
     def turn(self, key: LayerKey, cards: Counts, tried: bool, left: int = 0) -> Iterator[tuple[str, Payment | None]]:
         """The moves of one turn, up to its end, the finish or a try out of the desert."""
         hand = 0 if key is FINISH else self.solver.hands(key).number(cards)
         while key is not FINISH:
-            choice = int(self.choices[key][left, int(tried), hand])
-            if choice in (END_TURN, STUCK):
+            payment, after = self._best_choice(key, hand, tried, left)
+            if payment:
+                yield payment.move, payment
+                if payment.chance < 1:
+                    return
+                key = payment.to
+            elif after == hand:
                 yield "end", None
                 return
-            if choice >= FIRST_TRADE:
-                after = self._after_trade(key, hand, choice)
-                held = self.solver.hands(key).cards
-                change = held[after] - held[hand]
+            else:
+                change = self.solver.hands(key).cards[after] - self.solver.hands(key).cards[hand]
                 yield f"trade {Cards.of(np.maximum(-change, 0))} for {Cards.of(np.maximum(change, 0))}", None
-                hand = after
-                continue
-            payment = self.solver.schedule.layer(key).payments[choice]
-            yield payment.move, payment
-            if payment.chance < 1:
-                return
-            key, hand = payment.to, int(self.solver.paid(key, choice)[hand])
+            hand = after
 
     def ends_of_turn(self, key: LayerKey, hand: int, left: int) -> Iterator[tuple[float, LayerKey, int]]:
         """The layers and hands in which a turn can end short of the finish, each with its chance."""
-        chance, failed = 1.0, 0
+        chance, tried = 1.0, False
         while key is not FINISH:
-            choice = int(self.choices[key][left, failed, hand])
-            if choice in (END_TURN, STUCK):
+            payment, after = self._best_choice(key, hand, tried, left)
+            if payment and payment.chance < 1:
+                for later_chance, last_key, last_hand in self.ends_of_turn(payment.to, after, left):
+                    yield payment.chance * later_chance, last_key, last_hand
+                chance, tried = 1 - payment.chance, True
+            elif payment or after != hand:
+                key, hand = payment.to if payment else key, after
+            else:
                 yield chance, key, hand
                 return
-            if choice >= FIRST_TRADE:
-                hand = self._after_trade(key, hand, choice)
-                continue
-            payment = self.solver.schedule.layer(key).payments[choice]
-            paid = int(self.solver.paid(key, choice)[hand])
-            if payment.chance < 1:
-                for later_chance, *end in self.ends_of_turn(payment.to, paid, left):
-                    yield payment.chance * later_chance, end[0], end[1]
-                chance, failed = 1 - payment.chance, 1
-            else:
-                key, hand = payment.to, paid
-
-    def _after_trade(self, key: LayerKey, hand: int, choice: int) -> int:
-        trades = self.solver.hands(key).moves(self.solver.schedule.layer(key).economy).trades
-        return int(trades.results.flat[trades.starts[hand] + choice - FIRST_TRADE])
 
 
 def _advance_where_stuck(choices: Array, layer: Layer, hands: Hands) -> None:

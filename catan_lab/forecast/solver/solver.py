@@ -1,6 +1,6 @@
 """The least expected number of turns, for every hand in every layer, over one level of hands.
 
-docs/solver.md has the mathematics. Layers are solved from the finish backwards, in batches (schedule.py), each by
+docs/solver.md has the mathematics. Layers are solved from the finish backwards, in batches (layers.py), each by
 sweeps of value iteration (sweeps.py).
 """
 
@@ -18,32 +18,20 @@ from catan_lab.board.places import add_up
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import Counts
 from catan_lab.errors import LimitError
-from catan_lab.forecast.kernels.simd import WIDE
-from catan_lab.forecast.kernels.tables import UNREACHABLE, Array
+from catan_lab.forecast.kernels import UNREACHABLE, WIDE, Array
 from catan_lab.forecast.kernels.values import BatchValues, PaymentTable
-from catan_lab.forecast.solver.hands import Hands, TooManyHandsError
-from catan_lab.forecast.solver.layers import FINISH, LayerKey
-from catan_lab.forecast.solver.sweeps import (
-    FINEST_WIDE_CHANGE,
-    GUESSES_BYTES,
-    MAX_TURNS,
-    ROUNDING,
-    Batch,
-    Guesses,
-    Schedule,
-    Stashed,
-    StoppingRule,
-    Sweeper,
-    TooSlowError,
-)
+from catan_lab.forecast.solver import sweeps
+from catan_lab.forecast.solver.hands import Hands, Moves, TooManyHandsError
+from catan_lab.forecast.solver.layers import FINISH, Batch, LayerKey, Schedule, Stashed
+from catan_lab.forecast.solver.sweeps import MAX_TURNS, Guesses, StoppingRule, Sweeper, TooSlowError
 
 MAX_STATES = 4_000_000_000  # layers times hands
 MAX_BYTES = 2_000_000_000
 
-# These were set by trial.
+# These trade time against the error that is left: `benchmarks/forecasts.py` shows one, and `tolerance.py` the other.
 SWEEPS_SHARE = 0.1  # the share of the tolerance for stopping the sweeps early
 _ROUGH_FACTOR = 1.5  # a race takes about this many times its cards over the income
-_CHEAP_TO_PROVE = 100_000  # states
+_SMALL = 100_000  # states; up to here, proving the sweeps' error and solving one more level cost little
 _WEIGHT_OF_LARGEST = 0.03  # where a proof is not cheap; see `StoppingRule`
 _MOST_WIDE_HANDS = 100_000  # in a set; more would not fit into the processor's caches
 
@@ -95,6 +83,7 @@ class Solver:
         counts = [hands.count for hands in self.sets.values()]
         self._counts = np.array([*counts, 1])[schedule.set_numbers]  # by layer
         self.states = int(self._counts[1:].sum())
+        self.is_small = self.states <= _SMALL
         self._place, self.store_size = self._lay_out_store()
         income = _income_per_turn(question.racer)
         self.rough_turns = max(1.0, _ROUGH_FACTOR * question.cards / income) if income else 1.0
@@ -116,6 +105,10 @@ class Solver:
     def hands(self, key: LayerKey) -> Hands:
         """The set of hands that a layer follows."""
         return self.sets[self.schedule.layer(key).stashed]
+
+    def moves(self, key: LayerKey) -> Moves:
+        """What rolls and trades do to a layer's hands."""
+        return self.hands(key).moves(self.schedule.layer(key).economy)
 
     def _lay_out_store(self) -> tuple[Array, int]:
         """`PaymentTable.place`, and the size of the store.
@@ -179,10 +172,9 @@ class Solver:
         """The memory for solving, with so many stores, and with `per_state` bytes kept for each hand of each layer."""
         counts = [hands.count for hands in self.sets.values()]
         sets = self._bytes_per_hand() * sum(counts) + _WIDE_BYTES * sum(n for n in counts if n <= _MOST_WIDE_HANDS)
-        guesses = 2 * GUESSES_BYTES  # those in use, and those being kept
-        return (
-            sets + guesses + _LAYER_BYTES * len(self.schedule) + 8 * stores * self.store_size + per_state * self.states
-        )
+        guesses = 2 * sweeps.GUESSES_BYTES  # those in use, and those being kept
+        layers = _LAYER_BYTES * len(self.schedule) + per_state * self.states
+        return sets + guesses + layers + 8 * stores * self.store_size
 
     def check_memory(self, per_state: int, stores: int = 1) -> None:
         """Refuse what would not fit. The arguments are those of `bytes_needed`."""
@@ -199,7 +191,7 @@ class Solver:
     def stopping_rule(self) -> StoppingRule:
         """Where it is cheap, the largest change counts for each card that a turn may trade or discard: a proof."""
         weight = _WEIGHT_OF_LARGEST
-        if self.states <= _CHEAP_TO_PROVE:
+        if self.is_small:
             income = max(map(_income_per_turn, self.question.positions.racers.values()))
             weight = max(1.0, income + sum(self.hand) / self.rough_turns)
         return StoppingRule(SWEEPS_SHARE * self.tolerance, self.rough_turns, weight)
@@ -207,7 +199,7 @@ class Solver:
     def sweeps_error(self, mean: float) -> float:
         """What stopping the sweeps may cost. Slow layers stop later, which adds up like a harmonic series."""
         slowness = max(1, mean / self.rough_turns)
-        return SWEEPS_SHARE * self.tolerance * (1 + math.log(slowness)) + ROUNDING * mean**2
+        return SWEEPS_SHARE * self.tolerance * (1 + math.log(slowness)) + sweeps.ROUNDING * mean**2
 
     def means(self, starts: Sequence[LayerKey], seat: int, keep: bool = False) -> list[float]:
         """The mean own turns from each of these layers, with the solver's hand and `seat` rolls before acting.
@@ -242,54 +234,42 @@ class Solver:
     def is_wide(self, batch: Batch) -> bool:
         """Whether a batch is worth solving side by side, and float32 is fine enough for it."""
         rule = self.stopping_rule
-        fine_enough = rule.enough(0) / max(1, rule.weight_of_largest) >= FINEST_WIDE_CHANGE
+        fine_enough = rule.enough(0) / max(1, rule.weight_of_largest) >= sweeps.FINEST_WIDE_CHANGE
         fits = self.sets[batch.kind.stashed].count <= _MOST_WIDE_HANDS
         return len(batch.numbers) > 1 and bool(batch.kind.economy.production) and fine_enough and fits
 
     def backwards(self) -> Iterator[Solved]:
         """Solve the layers from the finish backwards."""
-        run = _Pass(self)
-        for batch in watched(self.schedule.batches, "solving"):
-            yield from run.solve(batch)
-
-
-class _Pass:
-    """One pass over a solver's batches."""
-
-    def __init__(self, solver: Solver) -> None:
-        self._solver = solver
-        self._store = solver.new_store()
-        self._sweepers: dict[tuple[Stashed, int], Sweeper] = {}
-        self._twins: dict[Hashable, Array] = {}
-        self._twins_left = Counter(batch.kind.like for batch in solver.schedule.batches if batch.kind.like)
+        store = self.new_store()
+        twins: dict[Hashable, Array] = {}  # by `Question.like`, the last values
+        twins_left = Counter(batch.kind.like for batch in self.schedule.batches)
         # Where the store has each layer's value just after an advance, with an empty hand.
-        self._after_advance = solver.table.place[0, solver.schedule.after_advance]
+        after_advance = self._place[0, self.schedule.after_advance]
+        sweepers: dict[tuple[Stashed, int], Sweeper] = {}
 
-    def solve(self, batch: Batch) -> Iterator[Solved]:
-        if self._solver.is_wide(batch):
-            with suppress(TooSlowError):
-                yield self._solve(batch, WIDE)
-                return
-        for single in batch.singles():
-            yield self._solve(single, 1)
+        def solve(batch: Batch, lanes: int) -> Solved:
+            _, stashed, fail, like = batch.kind
+            hands = self.sets[stashed]
+            if (stashed, lanes) not in sweepers:
+                sweepers[stashed, lanes] = Sweeper(hands, lanes, self.question.racer.players, self.stopping_rule)
+            sweeper = sweepers[stashed, lanes]
+            bases = store[after_advance[batch.numbers]] + 1 / (1 - fail)
+            bases[bases > MAX_TURNS] = 0
+            twin = twins.pop(like, None)
+            guess = self.guesses.of(batch, hands) if self.guesses and lanes == 1 else None
+            sweeper.solve(batch, bases, self.table, store, twin if guess is None else guess)
+            twins_left[like] -= 1
+            if like and twins_left[like]:
+                twins[like] = sweeper.values.waiting.astype(np.float32)
+            return Solved(batch, sweeper.values, sweeper.bases, store)
 
-    def _solve(self, batch: Batch, lanes: int) -> Solved:
-        solver, (_, stashed, fail, like) = self._solver, batch.kind
-        if (stashed, lanes) not in self._sweepers:
-            hands, players = solver.sets[stashed], solver.question.racer.players
-            self._sweepers[stashed, lanes] = Sweeper(hands, lanes, players, solver.stopping_rule)
-        sweeper = self._sweepers[stashed, lanes]
-
-        bases = self._store[self._after_advance[batch.numbers]] + 1 / (1 - fail)
-        bases[bases > MAX_TURNS] = 0
-        twin = self._twins.pop(like, None)
-        guess = solver.guesses.of(batch, solver.sets[stashed]) if solver.guesses and lanes == 1 else None
-        sweeper.solve(batch, bases, solver.table, self._store, twin if guess is None else guess)
-        if like:
-            self._twins_left[like] -= 1
-            if self._twins_left[like]:
-                self._twins[like] = sweeper.values.waiting.astype(np.float32)
-        return Solved(batch, sweeper.values, sweeper.bases, self._store)
+        for batch in watched(self.schedule.batches, "solving"):
+            if self.is_wide(batch):
+                with suppress(TooSlowError):
+                    yield solve(batch, WIDE)
+                    continue
+            for single in batch.singles():
+                yield solve(single, 1)
 
 
 def _income_per_turn(racer: Racer) -> float:

@@ -14,9 +14,10 @@ from catan_lab.board.places import LAND, Tiles, read_tile
 from catan_lab.board.racer import NO_BUILDS, Positions, Racer, read_builds
 from catan_lab.errors import LimitError
 from catan_lab.forecast.solver import policy
+from catan_lab.forecast.solver.layers import Schedule
 from catan_lab.forecast.solver.levels import COARSE, TOLERANCE, read_tolerance
 from catan_lab.forecast.solver.solver import Solver
-from catan_lab.forecast.solver.sweeps import Schedule, TooSlowError
+from catan_lab.forecast.solver.sweeps import TooSlowError
 from catan_lab.races.rally.forecast import RallyForecast, RallyQuestion, rally_time
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.relaxed import FEW_RUNS, MANY_RUNS, LowerBounds, contenders, contenders_among
