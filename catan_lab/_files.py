@@ -53,7 +53,7 @@ def read_text(path: FilePath, limit: int) -> str:
     source = check_path("path", path)
     try:
         with source.open("rb") as file:
-            text = _read_utf8(file, str(path), limit + 1)
+            text = decode_text(file, str(path), limit + 1)
     except OSError as error:
         raise ReadError(f"cannot read {path}: {error.strerror}; check the name and the folder") from None
     if len(text) > limit:
@@ -61,12 +61,8 @@ def read_text(path: FilePath, limit: int) -> str:
     return text
 
 
-def decode_text(content: bytes, name: str) -> str:
-    """The text of an uploaded file, as `read_text` would give it."""
-    return _read_utf8(io.BytesIO(content), name)
-
-
-def _read_utf8(file: BinaryIO, name: str, most_characters: int | None = None) -> str:
+def decode_text(file: BinaryIO, name: str, most_characters: int | None = None) -> str:
+    """The UTF-8 text of a file or an upload, with plain line ends and no byte-order mark. `name` is for messages."""
     not_utf8 = f'{name} is not UTF-8 text; save it again with the encoding "UTF-8" (in a spreadsheet, "CSV UTF-8")'
     try:
         with io.TextIOWrapper(file, encoding="utf-8-sig") as reader:

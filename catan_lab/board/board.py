@@ -243,7 +243,7 @@ class Board(ShowsPicture):
         >>> moved.desert, moved.resources["C3"], moved.chips["C3"]
         ('A1', 'ore', 10)
         """
-        return Board(*_changed_layout(self._layout(), chips, resources, harbours))
+        return Board(*_changed_layout(_layout_of(self), chips, resources, harbours))
 
     @property
     def resources(self) -> Mapping[str, str]:
@@ -289,8 +289,7 @@ class Board(ShowsPicture):
         graph = _graph_of(TILES)
         graph.add_edges_from((tile, other) for tile in TILES for other in places.NEIGHBOURS[tile])
         for attribute, values in (("resource", self.resources), ("chip", self.chips), ("harbour", self.harbours)):
-            for tile, value in values.items():
-                graph.nodes[tile][attribute] = value
+            graph.add_nodes_from((tile, {attribute: value}) for tile, value in values.items())
         return graph
 
     def corner_graph(self) -> nx.Graph[str]:
@@ -363,20 +362,16 @@ class Board(ShowsPicture):
         return hash(self._text)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Board, self._layout()
-
-    def _layout(self) -> Layout:
-        tiles = {tile: (resource, self._chips.get(tile)) for tile, resource in self._resources.items()}
-        return tiles, dict(self._harbours)
+        return Board, _layout_of(self)
 
 
 def is_custom(board: Board) -> bool:
     """Whether a board's mix of tiles, chips or harbours is not the boxed one."""
-    try:
-        Board.parse(str(board))
-    except ReadError:
-        return True
-    return False
+    return bool(board_text.mix_faults(*_layout_of(board)))
+
+
+def _layout_of(board: Board) -> Layout:
+    return {tile: (board.resources[tile], board.chips.get(tile)) for tile in LAND}, dict(board.harbours)
 
 
 def _is_layout(parts: tuple[Any, ...]) -> bool:

@@ -5,6 +5,7 @@ A plain `str` is always escaped; only `Markup` goes in as it is.
 
 from __future__ import annotations
 
+import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -153,7 +154,7 @@ class Controls:
             (file,) = files
             if len(file.content) > limit:
                 raise LimitError(f"{file.name} is over the limit of {limit:,} bytes; check that it is the right file")
-            return action(decode_text(bytes(file.content), file.name))
+            return action(decode_text(io.BytesIO(file.content), file.name))
 
         widget.observe(lambda change: change["new"] and self.act(take, change["new"]), "value")
         return widget
