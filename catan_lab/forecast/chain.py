@@ -148,9 +148,8 @@ class Chain(ShowsPicture):
     --------
     The mean turns m from each state solve m = 1 + matrix @ m:
 
-    >>> import catan_lab as cl
-    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-S1-S18"])  # it earns only ore, on a 10
-    >>> chain = cl.time_to_afford(me, "2 ore").chain()
+    >>> miner = cl.Racer(board, settlements=["A1-S1-S18"])  # it earns only ore, on a 10
+    >>> chain = cl.time_to_afford(miner, "2 ore").chain()
     >>> import numpy as np
     >>> from scipy import sparse
     >>> size = len(chain.states)
@@ -190,24 +189,14 @@ class Chain(ShowsPicture):
             )
 
     def graph(self) -> nx.DiGraph[int | str]:
-        """The chain as a networkx graph.
+        """The chain as a networkx graph, for up to 2,000 states. An edge's `weight` is its chance.
 
-        Returns
-        -------
-        networkx.DiGraph
-            A node for each row number of `states`, with that row's values and a `label`; and the node
-            "finish". An edge's `weight` is its chance.
-
-        Raises
-        ------
-        LimitError
-            If there are more than 2,000 states.
+        There is a node for each row number of `states`, with that row's values and a `label`; and the node "finish".
 
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-S1-S18"])  # it earns only ore, on a 10
-        >>> chain = cl.time_to_afford(me, "2 ore").chain()
+        >>> miner = cl.Racer(board, settlements=["A1-S1-S18"])  # it earns only ore, on a 10
+        >>> chain = cl.time_to_afford(miner, "2 ore").chain()
         >>> graph = chain.graph()
         >>> graph.nodes[1]["label"], round(graph[1][1]["weight"], 3)  # four rolls with no 10
         ('empty hand', 0.706)
@@ -238,25 +227,7 @@ class Chain(ShowsPicture):
         return chain_diagram(f"{self.name}, from turn to turn", [labels[at] for at in order], chances.tolist())
 
     def plot(self) -> Figure:
-        """Draw the states, with an arrow for each likely step between them.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Raises
-        ------
-        LimitError
-            If there are more than 30 states.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-S1-S18"])  # it earns only ore, on a 10
-        >>> chain = cl.time_to_afford(me, "2 ore").chain()
-        >>> chain.plot().layout.title.text
-        'Affording 2 ore, from turn to turn'
-        """
+        """Draw the states, up to 30 of them, with an arrow for each likely step between them."""
         return figure(self._picture())
 
     def _can_be_drawn(self) -> bool:

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# A distribution over whole turns, with the methods of `scipy.stats`.
 
 Floats = NDArray[np.float64]
 
@@ -97,195 +95,51 @@ class Distribution(ShowsPicture):
         return self._pmf.cumsum().clip(max=1)
 
     def mean(self) -> float:
-        """The mean number of own turns.
-
-        Returns
-        -------
-        float
-            Within about `tolerance` of the true mean; `inf` if the racer may never finish.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> times = cl.time_to_afford(me, "city")
-        >>> round(times.mean(), 1)
-        8.0
-        """
+        """The mean number of own turns, to within about `tolerance`; `inf` if the racer may never finish."""
         if self._mean is not None:
             return self._mean
         return float(self._pmf @ np.arange(len(self._pmf))) if self._cdf[-1] > _SURE else math.inf
 
     def var(self) -> float:
-        """The variance of the own turns.
-
-        Returns
-        -------
-        float
-            In own turns squared; `inf` if the racer may never finish.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> times = cl.time_to_afford(me, "city")
-        >>> round(times.var())
-        7
-        """
+        """The variance, in own turns squared; `inf` if the racer may never finish."""
         if math.isinf(self.mean()):
             return math.inf
         turns = np.arange(len(self._pmf))
         return float(self._pmf @ (turns - self._pmf @ turns) ** 2)
 
     def std(self) -> float:
-        """The standard deviation: how far a time typically lies from the mean.
-
-        Returns
-        -------
-        float
-            In own turns; `inf` if the racer may never finish.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> times = cl.time_to_afford(me, "city")
-        >>> round(times.std(), 1)
-        2.6
-        """
+        """The standard deviation: how far a time typically lies from the mean. It is `inf` if the mean is."""
         return math.sqrt(self.var())
 
     def median(self) -> float:
-        """The fewest own turns that are enough at least half of the time.
-
-        Returns
-        -------
-        float
-            A whole number, or `inf` if the racer finishes less often than that.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> times = cl.time_to_afford(me, "city")
-        >>> times.median()
-        8.0
-        """
+        """The fewest own turns that are enough at least half of the time; `inf` if no time is."""
         return float(self.ppf(0.5))
 
     def pmf(self, k: ArrayLike) -> Any:
-        """The chance of taking exactly this many own turns.
-
-        Parameters
-        ----------
-        k : float or array_like
-            Own turns.
-
-        Returns
-        -------
-        float or numpy.ndarray
-            A chance for each number of turns, in the same shape. NaN gives NaN.
-
-        Raises
-        ------
-        ReadError
-            If the turns are not numbers.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> times = cl.time_to_afford(me, "city")
-        >>> round(times.pmf(5), 2)
-        0.11
-        """
+        """The chance of taking exactly `k` own turns. An array of turns gives an array of chances."""
         at = _numbers("turns", k)
         inside = (at >= 0) & (at < len(self._pmf)) & (at == np.floor(at))
         return _answer(at, np.where(inside, self._pmf[np.where(inside, at, 0).astype(int)], 0.0))
 
     def cdf(self, x: ArrayLike) -> Any:
-        """The chance of taking at most this many own turns.
-
-        Parameters
-        ----------
-        x : float or array_like
-            Own turns.
-
-        Returns
-        -------
-        float or numpy.ndarray
-            A chance for each number of turns, in the same shape. NaN gives NaN.
-
-        Raises
-        ------
-        ReadError
-            If the turns are not numbers.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> times = cl.time_to_afford(me, "city")
-        >>> times.cdf([5, 10]).round(2).tolist()
-        [0.15, 0.85]
-        """
+        """The chance of taking at most `x` own turns. An array of turns gives an array of chances."""
         at = _numbers("turns", x)
         rows = np.nan_to_num(at).clip(0, len(self._cdf) - 1).astype(int)
         return _answer(at, np.where(at < 0, 0.0, self._cdf[rows]))
 
     def sf(self, x: ArrayLike) -> Any:
-        """The chance of taking more than this many own turns, or of never finishing.
-
-        Parameters
-        ----------
-        x : float or array_like
-            Own turns.
-
-        Returns
-        -------
-        float or numpy.ndarray
-            A chance for each number of turns, in the same shape. NaN gives NaN.
-
-        Raises
-        ------
-        ReadError
-            If the turns are not numbers.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> times = cl.time_to_afford(me, "city")
-        >>> round(times.sf(10), 2)
-        0.15
-        """
+        """The chance of taking more than `x` own turns, or of never finishing. `x` can be an array."""
         return 1 - self.cdf(x)
 
     def ppf(self, q: ArrayLike) -> Any:
-        """The fewest own turns that are enough with at least this chance.
+        """The fewest own turns that are enough with at least the chance `q`; `inf` where no time is that sure.
 
-        Parameters
-        ----------
-        q : float or array_like
-            From 0 to 1, so 90% is 0.9.
-
-        Returns
-        -------
-        float or numpy.ndarray
-            Whole numbers, or `inf` where no time is that sure. Unlike in SciPy, `ppf(0)` is the fewest turns
-            possible, and `ppf(1)` is `inf` unless only one time is possible. NaN gives NaN.
-
-        Raises
-        ------
-        ReadError
-            If a chance is not a number from 0 to 1.
+        `q` is a number from 0 to 1, or an array of them. Unlike in SciPy, `ppf(0)` is the fewest turns possible, and
+        `ppf(1)` is `inf` unless only one time is possible.
 
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> times = cl.time_to_afford(me, "city")
-        >>> times.ppf(0.9)
+        >>> cl.time_to_afford(me, "city").ppf(0.9)  # enough in nine races of ten
         11.0
         """
         wanted = _chances(q)
@@ -294,36 +148,15 @@ class Distribution(ShowsPicture):
         return _answer(wanted, np.where((turns == len(self._cdf)) | endless, np.inf, turns))
 
     def interval(self, confidence: ArrayLike) -> tuple[Any, Any]:
-        """The own turns between which this share of races end, with equal tails.
+        """The own turns between which the share `confidence` of races end, from 0 to 1. Both ends are included.
 
-        Parameters
-        ----------
-        confidence : float or array_like
-            The share of races, from 0 to 1.
-
-        Returns
-        -------
-        low, high : float or numpy.ndarray
-            Both ends are included. They are `ppf((1 - confidence) / 2)` and `ppf((1 + confidence) / 2)`.
-
-        Raises
-        ------
-        ReadError
-            If `confidence` is not a number from 0 to 1.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> times = cl.time_to_afford(me, "city")
-        >>> times.interval(0.8)
-        (5.0, 11.0)
+        The tails are equal: the ends are `ppf((1 - confidence) / 2)` and `ppf((1 + confidence) / 2)`.
         """
         share = _chances(confidence)
         return self.ppf((1 - share) / 2), self.ppf((1 + share) / 2)
 
     def rvs(self, size: int | Sequence[int] | None = None, random_state: Any = None) -> Any:
-        """Draw random times.
+        """Draw random own turns. They are whole numbers; but if the racer may never finish, floats that can be `inf`.
 
         Parameters
         ----------
@@ -332,24 +165,9 @@ class Distribution(ShowsPicture):
         random_state : int, numpy.random.Generator or numpy.random.RandomState, optional
             A seed goes to `np.random.default_rng`, unlike in SciPy. If none is given, `np.random.seed` decides.
 
-        Returns
-        -------
-        int or numpy.ndarray
-            Own turns. If the racer may never finish they are floats, and can be `inf`.
-
-        Raises
-        ------
-        ReadError
-            If `size` or `random_state` is none of the above.
-        LimitError
-            If so many draws do not fit into memory.
-
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> times = cl.time_to_afford(me, "city")
-        >>> times.rvs(5, random_state=1).tolist()
+        >>> cl.time_to_afford(me, "city").rvs(5, random_state=1).tolist()
         [8, 13, 5, 13, 6]
         """
         shape, source = _shape(size), _random_source(random_state)
@@ -369,20 +187,7 @@ class Distribution(ShowsPicture):
         return pd.DataFrame({"pmf": self._pmf[turns], "cdf": self._cdf[turns]}, index=turns)
 
     def plot(self) -> Figure:
-        """Draw the chance of each number of own turns, beside the chance of at most so many.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-            Two panels: the pmf and the cdf.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> times = cl.time_to_afford(me, "city")
-        >>> figure = times.plot()
-        """
+        """Draw the chance of each number of own turns, beside the chance of at most so many."""
         return figure(self._picture())
 
     def _picture(self) -> Spec:
@@ -447,13 +252,16 @@ def _plain(values: NDArray[Any]) -> Any:
     return values.item() if values.ndim == 0 else values
 
 
+def key_figures(times: Distribution) -> dict[str, float]:
+    """The columns by which a table describes a distribution."""
+    low, median, high = times.ppf([0.1, 0.5, 0.9])
+    return {"mean": times.mean(), "std": times.std(), "10%": low, "median": median, "90%": high}
+
+
 def without_solver(times: Distribution) -> Distribution:
     """A forecast's distribution alone. Its solver is too large to keep many of."""
-    return Distribution(times.name, times._pmf.copy, times.tolerance, times.mean())
-
-
-# ----------------------------------------------------------------------------
-# Several forecasts in one table and one plot.
+    chances = times.pmf(np.arange(1 + max(times.table.index, default=0)))
+    return Distribution(times.name, chances.copy, times.tolerance, times.mean())
 
 
 class Comparison(ShowsTables):
@@ -468,8 +276,6 @@ class Comparison(ShowsTables):
 
     Examples
     --------
-    >>> import catan_lab as cl
-    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
     >>> both = cl.compare({piece: cl.time_to_afford(me, piece) for piece in ("road", "city")})
     >>> list(both.table.columns)
     ['mean', 'std', '10%', 'median', '90%', 'tolerance']
@@ -483,16 +289,10 @@ class Comparison(ShowsTables):
     @property
     def table(self) -> pd.DataFrame:
         """A DataFrame with a row for each forecast: its mean, std, 10%, median, 90% and tolerance, in own turns."""
-        import pandas as pd
-
         from catan_lab._tables import RoundedFrame
 
-        rows = [
-            (times.mean(), times.std(), times.ppf(0.1), times.median(), times.ppf(0.9), times.tolerance)
-            for times in self._forecasts.values()
-        ]
-        columns = pd.Index(["mean", "std", "10%", "median", "90%", "tolerance"], name=Distribution.unit)
-        return RoundedFrame(rows, index=list(self._forecasts), columns=columns)
+        rows = [key_figures(times) | {"tolerance": times.tolerance} for times in self._forecasts.values()]
+        return RoundedFrame(rows, index=list(self._forecasts)).rename_axis(columns=Distribution.unit)
 
     @property
     def chance_first(self) -> pd.Series[float]:
@@ -527,20 +327,7 @@ class Comparison(ShowsTables):
         return table, " ".join(notes)
 
     def plot(self) -> Figure:
-        """Draw all the forecasts on the same axes.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-            Two panels: the pmfs and the cdfs.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> both = cl.compare({piece: cl.time_to_afford(me, piece) for piece in ("road", "city")})
-        >>> figure = both.plot()
-        """
+        """Draw all the forecasts on the same axes, in two panels: the pmfs and the cdfs."""
         from catan_lab.plotting import results
 
         return figure(results.distributions(self._forecasts))
@@ -568,8 +355,7 @@ class Ranking(Comparison):
 
     Examples
     --------
-    >>> import catan_lab as cl
-    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], rules=cl.Rules(laps=1))
+    >>> me = cl.Racer(board, settlements=["A1-A2-B2", "C1-C2-D1"], rules=cl.Rules(laps=1))
     >>> float(cl.rank_starts(me, "regatta").table.behind.iloc[0])
     0.0
     """

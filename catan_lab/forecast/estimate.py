@@ -1,4 +1,12 @@
-"""The quick estimate of a race time. It serves to compare choices, and is never shown as a forecast."""
+"""The quick estimate of a race time, and what it says of the next build. It is never shown as a forecast.
+
+Cards are taken to flow in evenly. A race is over when the spare cards, traded at their rates, make up for those still
+short. There are two ways to count that time:
+
+- `steady_time` takes it literally. No real play is quicker, so it serves as a bound; and it times many bills at once.
+- `turns_to_earn` allows for the dice, which leave a shortfall even where the mean income is enough. It is the closer
+  guess, and the bots choose by it.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -18,26 +26,33 @@ from catan_lab.board.places import CORNERS, WAYS_FROM, Tiles, add_up
 from catan_lab.board.resources import RESOURCES, Counts, chance
 from catan_lab.engine.table import Player
 
-# ----------------------------------------------------------------------------
-# A quick estimate of the turns that some cards take to earn. It serves to compare choices, not to forecast.
-#
-# Cards are taken to flow in evenly. A race is over when the spare cards, traded at their rates, make up for those
-# still short. A shortfall is rounded off near zero, since real dice leave some even where the mean income is enough.
-
 Amounts = Sequence[float]  # per resource
+Floats = NDArray[np.float64]
 
-HOPELESS_TURNS = 1e6  # for a racer with no income; finite, so that choices can still be compared
+_HOPELESS_TURNS = 1e6  # for a racer with no income; finite, so that choices can still be compared
 NO_AMOUNTS: Amounts = (0.0,) * len(RESOURCES)
 RESOURCE_NUMBERS = range(len(RESOURCES))
+ANY = len(RESOURCES)  # in place of a resource's number, for a toll of any one resource
 
-# These were all set by trial.
-_SPREAD = 0.8  # how far a shortfall is rounded off
+# What the estimate assumes of real play. These steer the bots, whose strength `benchmarks/bots.py` shows.
+KEPT_IN_HAND = 0.45  # the share of an income that survives in the hand until it is needed; less favours a short bill
+TURNS_PER_BLOCKED_CARD = 20  # about the wait until the robber frees a wanted card from a stash
+REACH = 2  # the most new roads for one build; more finds far sites, and gives every turn more options to time
+_DESERT_OVERRUN = 0.4  # what it adds that a wait in the desert is sometimes much longer than its mean
+_HARBOUR_GAIN = 0.1  # what a better bank rate is worth, as a share of the income
+_SPREAD = 0.8  # how far a shortfall is rounded off near zero; more favours a bill that is easily met
 _HALF_SPREAD = _SPREAD / 2
+
+# Newton's method in `turns_to_earn`. More or finer steps give a closer time, and slower bots.
 _NEWTON_STEPS = range(3)
 _FIRST_GUESS = 1.4  # times the turns that it would take if every card were of use
 _LEAST_GUESS = 0.1  # turns
 _MOST_SHRINKING = 4.0  # the factor by which one step may cut the time
 _CLOSE_ENOUGH = 0.2  # the last step, as a share of the time
+
+_SHORTAGES = tuple(product((False, True), repeat=len(RESOURCES)))  # every set of resources that could run short
+_TRICKLE = 1e-9  # added to an income, so that having none gives a huge time and not an error
+_COUNTS = {kind: cost.counts for kind, cost in COSTS.items()}
 
 
 class IncomeAndRates(NamedTuple):
@@ -103,7 +118,7 @@ def turns_to_earn(need: Amounts, earnings: IncomeAndRates, loose: float = 0, kep
                 short.append((cards, kept * flow, 0.5 - 0.5 / rate))
     if total <= 0.0:
         spare = add_up(-cards / rate if cards < 0 else -cards for cards, rate in zip(need, rates, strict=True))
-        return 0.0 if spare >= loose else HOPELESS_TURNS
+        return 0.0 if spare >= loose else _HOPELESS_TURNS
     if loose:
         needed += loose
         owed += loose / max(rates)
@@ -127,15 +142,6 @@ def turns_to_earn(need: Amounts, earnings: IncomeAndRates, loose: float = 0, kep
         if abs(step) < _CLOSE_ENOUGH * time:
             break
     return least if least > time else time
-
-
-# ----------------------------------------------------------------------------
-# The time to earn a bill if cards flowed in evenly, and the bank traded in fractions. No real play is quicker.
-
-Floats = NDArray[np.float64]
-
-_SHORTAGES = tuple(product((False, True), repeat=len(RESOURCES)))  # every set of resources that could run short
-_TRICKLE = 1e-9  # added to an income, so that having none gives a huge time and not an error
 
 
 def steady_time(needs: NDArray[Any], income: Sequence[float], rates: tuple[int, ...]) -> Floats:
@@ -166,19 +172,10 @@ def _worth_by_shortage(rates: tuple[int, ...]) -> Floats:
     return np.where(_SHORTAGES, 1, 1 / np.array(rates)).T.copy()
 
 
-# ----------------------------------------------------------------------------
-# What lies ahead of a racer, for the quick estimate: the payments of a route or of the ring.
-
-ANY = len(RESOURCES)  # in place of a resource's number, for a toll of any one resource
-KEPT_IN_HAND = 0.45  # the share of an income that survives in the hand until it is needed; set by trial
-TURNS_PER_BLOCKED_CARD = 20  # about the wait until the robber frees a wanted card from a stash
-_DESERT_OVERRUN = 0.4  # what it adds that a wait in the desert is sometimes much longer than its mean; set by trial
-
-
 class Payments(NamedTuple):
-    """Payments in their order, each a resource's number and a count."""
+    """What lies ahead of a racer on one course, which is a route or the rest of the ring."""
 
-    payments: Sequence[tuple[int, int]]
+    payments: Sequence[tuple[int, int]]  # in their order, each a resource's number and a count
     bill: Amounts
     loose: int  # the cards, besides the bill, that can be of any resource
     kept: float  # the share of an income that can be saved until it is needed
@@ -296,15 +293,6 @@ class CourseBook(ABC):
         return course.payments[0]
 
 
-# ----------------------------------------------------------------------------
-# What a racer could build next, with the roads that it would take.
-
-REACH = 2  # the most new roads for one build; set by trial
-_HARBOUR_GAIN = 0.1  # what a better bank rate is worth, as a share of the income; set by trial
-
-_COUNTS = {kind: cost.counts for kind, cost in COSTS.items()}
-
-
 class BuildOption(NamedTuple):
     """Moves, each a kind and a place, with what they cost and bring."""
 
@@ -333,11 +321,6 @@ def cost_of(*kinds: str) -> Counts:
     return tuple(map(sum, zip(*costs, strict=True)))
 
 
-@cache
-def _cost_of_settling(roads: int) -> Counts:
-    return cost_of(*["road"] * roads, "settle")
-
-
 def approaches(pieces: Pieces, reach: int = REACH) -> dict[str, tuple[str, ...]]:
     """The corners in reach, each with the fewest new roads that lead there."""
     taken = pieces.taken
@@ -364,7 +347,7 @@ def buildings(pieces: Pieces, corners: dict[str, IncomeAndRates], reach: int = R
     for corner, roads in approaches(pieces, reach).items():
         if not pieces.crowding(corner):
             moves = [("road", side) for side in roads] + [("settle", corner)]
-            yield BuildOption(moves, _cost_of_settling(len(roads)), corners[corner], 1)
+            yield BuildOption(moves, cost_of(*["road"] * len(roads), "settle"), corners[corner], 1)
 
 
 def road_sites(pieces: Pieces) -> dict[str, tuple[str, ...]]:
@@ -398,7 +381,7 @@ def time_with(option: BuildOption, course: Payments, earnings: IncomeAndRates, h
 def _time_after_wait(
     option: BuildOption, course: Payments, earnings: IncomeAndRates, held: Amounts, wait: float, limit: float = inf
 ) -> float:
-    """`wait` is the turns until the build is paid for, and `limit` is as for `Course.time`."""
+    """`wait` is the turns until the build is paid for, and `limit` is as for `Payments.time`."""
     cost, more = option.cost, option.earnings.income
     left = [held[resource] - cost[resource] - wait * more[resource] for resource in RESOURCE_NUMBERS]
     return max(wait, course.time(earnings.plus(option.earnings), left, limit))
@@ -410,9 +393,8 @@ def price_cutting_roads(
     """The roads that lower a payment, each with its course as it is then. `spare` admits some that save fewer cards."""
     if not book.has_routes:
         return
-    roads_to = _kept_road_sites(
-        tuple(pieces.roads), tuple(pieces.settlements), tuple(pieces.cities), frozenset(pieces.taken)
-    )
+    own = map(tuple, (pieces.roads, pieces.settlements, pieces.cities))
+    roads_to = _kept_road_sites(*own, frozenset(pieces.taken))
     for course in courses:
         for sides, cards_saved in book.road_savings(course, pieces.roads):
             if roads_to.keys().isdisjoint(sides):
@@ -468,21 +450,19 @@ class Shortlist:
 
     def __init__(self, buildings: Sequence[BuildOption], earnings: IncomeAndRates) -> None:
         self.buildings = buildings
-        self._gains_and_costs = [(_cards_per_turn(option, earnings), sum(option.cost)) for option in buildings]
+        self._gains_and_costs = [(cards_per_turn(option, earnings), sum(option.cost)) for option in buildings]
 
     def best(self, racing: float, count: int, least: float) -> list[BuildOption]:
-        """Up to `count` buildings whose `promise` is over `least`, the highest first."""
+        """Up to `count` buildings whose promise is over `least`, the highest first.
+
+        A building's promise is about the cards that it brings in `racing` turns, for each that it costs.
+        """
         promises = [gain * racing / cost for gain, cost in self._gains_and_costs]
         order = sorted(range(len(promises)), key=promises.__getitem__, reverse=True)
         return [self.buildings[at] for at in order[:count] if promises[at] > least]
 
 
-def promise(option: BuildOption, earnings: IncomeAndRates, racing: float) -> float:
-    """About the cards that a building brings in `racing` turns, for each that it costs."""
-    return _cards_per_turn(option, earnings) * racing / sum(option.cost)
-
-
-def _cards_per_turn(option: BuildOption, earnings: IncomeAndRates) -> float:
+def cards_per_turn(option: BuildOption, earnings: IncomeAndRates) -> float:
     """About what a building adds to these earnings, with a better rate at the bank counted as income."""
     has_better_rate = min(option.earnings.rates) < max(earnings.rates)
     harbour = _HARBOUR_GAIN * add_up(earnings.income) if has_better_rate else 0.0

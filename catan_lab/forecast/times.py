@@ -17,7 +17,7 @@ from catan_lab.board.racer import Build, Racer, read_builds
 from catan_lab.board.resources import Cards, CardsLike, Counts
 from catan_lab.errors import LimitError, ReadError, RuleError
 from catan_lab.forecast.chain import Chain, as_sentence, build_chain, moves_of_turn, policy_table, read_min_visits
-from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats
+from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats, key_figures
 from catan_lab.forecast.solver.flow import passing_times
 from catan_lab.forecast.solver.layers import FINISH, LayerKey, Payment, Question, RaceQuestion
 from catan_lab.forecast.solver.levels import TOLERANCE, Solution, read_tolerance, solve, with_room_for_policy
@@ -46,8 +46,6 @@ class Advice:
 
     Examples
     --------
-    >>> import catan_lab as cl
-    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
     >>> race = cl.regatta_time(me, "S2", laps=1)
     >>> advice = race.advice({"grain": 2})
     >>> advice.moves, round(advice.turns)
@@ -84,8 +82,6 @@ class Forecast(Distribution):
 
     Examples
     --------
-    >>> import catan_lab as cl
-    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
     >>> times = cl.time_to_afford(me, "city")
     >>> round(times.mean(), 1)
     8.0
@@ -96,7 +92,7 @@ class Forecast(Distribution):
     def __init__(self, name: str, race: Question, tolerance: float = TOLERANCE, by_turn: int | None = None) -> None:
         self.racer = racer = race.racer
         self._within = read_deadline(by_turn)
-        self.by_turn = self._within if self._within else None
+        self.by_turn = self._within or None
         self._race = race
         self._tolerance_asked = read_tolerance(tolerance)
         self._start = race.first_key()
@@ -131,10 +127,10 @@ class Forecast(Distribution):
 
     def _check_can_follow(self) -> None:
         if MAX_MEAN < self._least_mean < math.inf:
-            cause = (
-                f"the mean is {self._least_mean:,.0f} turns, and whole distributions are given only up to {MAX_MEAN:,}"
+            raise LimitError(
+                f"the mean is {self._least_mean:,.0f} turns, and whole distributions are given only up to {MAX_MEAN:,}",
+                remedy="use mean(), or ask about a shorter race",
             )
-            raise LimitError(cause, remedy="use mean(), or ask about a shorter race")
 
     def _follow(self, restarts: Iterable[int] = ()) -> list[Floats]:
         """For each mark, the chance of passing it on each own turn. See `passing_times`."""
@@ -182,7 +178,7 @@ class Forecast(Distribution):
         tried: bool = False,
         turn: int = 1,
     ) -> Advice:
-        """What to do with a hand on one's own turn, after the roll.
+        """What to do with a hand on one's own turn, after the roll: the best `.moves`, and the mean `.turns` to go.
 
         The moves stop at a try out of the desert. Ask again once you know how it went.
 
@@ -201,26 +197,9 @@ class Forecast(Distribution):
         turn : int, default 1
             Which own turn this is. It matters only in a forecast with `by_turn`.
 
-        Returns
-        -------
-        Advice
-            The best `.moves` of this turn, and the mean `.turns` to go.
-
-        Raises
-        ------
-        ReadError
-            If an argument cannot be read or is out of range, or the car started on a finish tile.
-        RuleError
-            If the racer could not have these cards or builds.
-        LimitError
-            If the hand is too large to solve for.
-
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> race = cl.regatta_time(me, "S2", laps=1)
-        >>> race.advice({"grain": 2, "ore": 2}).moves
+        >>> cl.regatta_time(me, "S2", laps=1).advice({"grain": 2, "ore": 2}).moves
         ('sail grain', 'sail ore', 'end')
         """
         race, left = self._race, self._turns_left(turn)
@@ -248,43 +227,14 @@ class Forecast(Distribution):
         built: Iterable[str] = (),
         turn: int = 1,
     ) -> Cards:
-        """Which cards to give up on a 7.
+        """Which cards of a hand to give up on a 7. There are none if it is within the limit.
 
-        Parameters
-        ----------
-        hand : dict or str
-            The cards in hand when the 7 is rolled.
-        rolls_left : int, default 0
-            The rolls after this 7 and before one can act: 0 on one's own roll, and at most `players - 1`.
-        passed : int, default 0
-            The harbours passed or steps driven since this forecast's start.
-        stash : dict or str, optional
-            The cards in the stash. By default it is the racer's own at the start, and empty later.
-        built : list of str, optional
-            Those of the forecast's `builds` that have been made.
-        turn : int, default 1
-            The own turn in which one next acts. It matters only in a forecast with `by_turn`.
-
-        Returns
-        -------
-        Cards
-            A count for each resource, like a dict. It is empty if the hand is within the limit.
-
-        Raises
-        ------
-        ReadError
-            If an argument cannot be read or is out of range, or the car started on a finish tile.
-        RuleError
-            If the racer could not have these cards or builds, or the stash covers the rest of the route.
-        LimitError
-            If the hand is too large to solve for.
+        `rolls_left` counts the rolls after this 7 and before one can act: 0 on one's own roll, and at most
+        `players - 1`. `turn` is the own turn in which one next acts. The other arguments are those of `advice`.
 
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
-        >>> race = cl.regatta_time(me, "S2", laps=1)
-        >>> print(race.discard({"grain": 1, "wool": 7}))
+        >>> print(cl.regatta_time(me, "S2", laps=1).discard({"grain": 1, "wool": 7}))
         4 wool
         """
         rolls_left = check_int("rolls_left", rolls_left, 0, self.racer.players - 1)
@@ -309,6 +259,7 @@ class Forecast(Distribution):
         ----------
         min_visits : float, default 0.00001
             Leave out the states with fewer `visits` than this. With 0, only those under about 1e-10 are left out.
+            The table can have up to 250,000 rows.
 
         Returns
         -------
@@ -324,18 +275,10 @@ class Forecast(Distribution):
             With `by_turn`, the first column is the own `turn`, where `by_turn + 1` stands for all later ones, and the
             `chance` of finishing in time takes the place of `turns`.
 
-        Raises
-        ------
-        LimitError
-            If there would be more than 250,000 rows.
-        CatanError
-            If `min_visits` is out of range, or nothing is left to pay.
-
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-S1-S18"])  # it earns only ore, on a 10
-        >>> cl.time_to_afford(me, "2 ore").policy()[["ore", "moves", "turns"]].head(3).round(2)
+        >>> miner = cl.Racer(board, settlements=["A1-S1-S18"])  # it earns only ore, on a 10
+        >>> cl.time_to_afford(miner, "2 ore").policy()[["ore", "moves", "turns"]].head(3).round(2)
            ore moves  turns
         0    0   end   7.37
         1    1   end   4.40
@@ -349,25 +292,14 @@ class Forecast(Distribution):
     def chain(self) -> Chain:
         """The Markov chain from one own turn to the next, under the best play.
 
-        Returns
-        -------
-        Chain
-            With `.states`, a sparse `.matrix` among them, and the chances at the `.start`. A small one has a
-            `.graph()`, and draws itself.
-
-        Raises
-        ------
-        LimitError
-            If it has more than 100,000 states or 10,000,000 transitions, as a whole Rally can. That shows only while
-            it is built, which can take some seconds.
-        CatanError
-            If nothing is left to pay.
+        It has `.states`, a sparse `.matrix` among them, and the chances at the `.start`. A small one has a `.graph()`,
+        and draws itself. More than 100,000 states or 10,000,000 transitions, as a whole Rally can have, raise a
+        `LimitError`. That shows only while the chain is built, which can take some seconds.
 
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-S1-S18"])  # it earns only ore, on a 10
-        >>> chain = cl.time_to_afford(me, "2 ore").chain()
+        >>> miner = cl.Racer(board, settlements=["A1-S1-S18"])  # it earns only ore, on a 10
+        >>> chain = cl.time_to_afford(miner, "2 ore").chain()
         >>> chain.states[["ore", "rolls"]]
            ore  rolls
         0    0      1
@@ -398,8 +330,6 @@ class RaceForecast(Forecast):
 
     Examples
     --------
-    >>> import catan_lab as cl
-    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
     >>> race = cl.regatta_time(me, "S2", laps=1)
     >>> race.passes[0].name, round(race.passes[0].mean(), 1)
     ('S3', 5.1)
@@ -426,10 +356,8 @@ class RaceForecast(Forecast):
 
         from catan_lab._tables import RoundedFrame
 
-        rows = [
-            (at.name, wait, at.mean(), at.std(), at.ppf(0.1), at.median(), at.ppf(0.9))
-            for at, wait in zip(self.passes, self._waits(), strict=True)
-        ]
+        waits = zip(self.passes, self._waits(), strict=True)
+        rows = [{"place": at.name, "wait": wait} | key_figures(at) for at, wait in waits]
         columns = ["place", "wait", "mean", "std", "10%", "median", "90%"]
         return RoundedFrame(rows, columns=columns, index=pd.RangeIndex(1, len(rows) + 1, name="passed"))
 
@@ -438,18 +366,13 @@ class RaceForecast(Forecast):
         return [max(0.0, after - before) if math.isfinite(after) else after for before, after in pairwise(means)]
 
     def graph(self) -> nx.DiGraph[str]:
-        """The race's graph of prices, with the time spent waiting for each step.
+        """A new graph of the race's prices, as from `rally_graph` or `regatta_graph`, with the time spent waiting.
 
-        Returns
-        -------
-        networkx.DiGraph
-            A new graph, as from `rally_graph` or `regatta_graph`. Each edge that the racer takes also has `waits`,
-            the mean own turns for each time that it is taken, and `wait`, their sum.
+        Each edge that the racer takes also has `waits`, the mean own turns for each time that it is taken, and `wait`,
+        their sum.
 
         Examples
         --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
         >>> race = cl.regatta_time(me, "S2", laps=1)
         >>> round(race.graph().size("wait")), round(race.mean())
         (17, 17)

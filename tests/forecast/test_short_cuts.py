@@ -55,7 +55,7 @@ def test_the_best_build_is_the_first_of_all_if_it_is_within_the_limit(case):
 @pytest.mark.parametrize("racing", [2, 7.5, 30])
 def test_a_shortlist_has_the_buildings_with_the_most_promise(case, racing):
     def promise(building):
-        return estimate.promise(building, case.earnings, racing)
+        return estimate.cards_per_turn(building, case.earnings) * racing / sum(building.cost)
 
     expected = [one for one in sorted(case.buildings, key=promise, reverse=True)[:3] if promise(one) > 0.8]
     assert estimate.Shortlist(case.buildings, case.earnings).best(racing, 3, 0.8) == expected
