@@ -1,4 +1,7 @@
-"""What surrounds a plot, charts with axes, and a small Markov chain's diagram. Sizes are in pixels."""
+"""What surrounds a plot (margins, title and legend), charts with axes, and a Markov chain's diagram.
+
+Sizes are in pixels.
+"""
 
 from __future__ import annotations
 
@@ -10,26 +13,8 @@ from dataclasses import dataclass, field
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from catan_lab.plotting.style import (
-    DASHES,
-    FAINT,
-    FONT,
-    GRID,
-    INK,
-    PAPER,
-    SERIES,
-    Point,
-    Spec,
-    escaped,
-    lines,
-    placed,
-    shapes,
-    tag,
-    words,
-)
-
-# ----------------------------------------------------------------------------
-# What surrounds a plot: its margins, title and legend. Sizes are in pixels.
+from catan_lab.plotting import style
+from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, escaped, lines, shapes, tag, words
 
 FONT_SIZE = 12
 AXIS_TITLE_SIZE = 13
@@ -52,6 +37,26 @@ _OTHER_WIDTHS = (
 )
 _FIRST_WIDE_LETTER = 0x2E80  # Unicode's East Asian scripts start here, and their letters are square
 
+PERCENT = {"tickformat": ".1~%", "hoverformat": ".2%"}  # the settings of an axis of chances
+
+_GAP = 76  # pixels between panels
+_HEADROOM = 0.04  # the share of an axis that is added beyond the data
+_BAR_ROOM = 0.6  # x units beside the first and the last bar's centre, so that both show whole
+
+_LEAST_DRAWN = 0.01  # chance of an arc in a chain's diagram
+
+# A chain's diagram is a column of states, with arcs between them.
+_ROW_HEIGHT = 46
+_BOX_HEIGHT = 34
+_BOX_PADDING = 14
+_FIRST_REACH, _REACH_PER_ROW, _MOST_REACH = 10, 34, 300  # how far an arc swings out
+_LEAST_HALF_WIDTH = 240
+_ARC_POINTS = 24
+_BARE_ENDS = 4  # of an arc's points, so many at each end take no label
+_ARROW_SIZE = 7
+_LEAVING = 6  # an arc leaves this far from a box's middle, so that it misses the arrowheads
+_FINISH_FILL = "#d9efe6"
+
 
 class Margins(NamedTuple):
     left: int
@@ -68,12 +73,6 @@ class FirstFrame(NamedTuple):
     title_gap: int  # between the title's room and the plot
     legend_gap: int  # between the plot and the legend
     legend_height: int
-
-
-class LegendEntry(NamedTuple):
-    trace: Spec
-    offset: float  # from the plot's left edge
-    row: int
 
 
 def without_bold(text: str) -> str:
@@ -102,20 +101,20 @@ def _letter_width(letter: str) -> float:
     return _OTHER_WIDTHS.get(letter, _LETTER_WIDTH) if ord(letter) < _FIRST_WIDE_LETTER else 1
 
 
-def legend_entries(traces: Iterable[Spec], width: float) -> list[LegendEntry]:
-    """Where each named trace goes in the legend: in one row if they fit, and else in even columns."""
+def legend_entries(traces: Iterable[Spec], width: float) -> list[tuple[Spec, float, int]]:
+    """Each named trace, its offset from the plot's left edge, and its row: one row if they fit, else even columns."""
     named = [trace for trace in traces if trace.get("showlegend") and trace.get("visible", True)]
     widths = [text_width(trace["name"], FONT_SIZE) + _LEGEND_KEY_WIDTH for trace in named]
     if sum(widths) <= width:
-        return [LegendEntry(trace, sum(widths[:index]), 0) for index, trace in enumerate(named)]
+        return [(trace, sum(widths[:index]), 0) for index, trace in enumerate(named)]
     column_width = max(widths)
     columns = max(1, int(width // column_width))
-    return [LegendEntry(trace, index % columns * column_width, index // columns) for index, trace in enumerate(named)]
+    return [(trace, index % columns * column_width, index // columns) for index, trace in enumerate(named)]
 
 
 def legend_height(traces: Iterable[Spec], width: float) -> int:
     """The room that the legend needs under a plot of this width."""
-    rows = max((entry.row + 1 for entry in legend_entries(traces, width)), default=0)
+    rows = max((row + 1 for _, _, row in legend_entries(traces, width)), default=0)
     return LEGEND_ROW_HEIGHT * rows + _LEGEND_PADDING if rows else 0
 
 
@@ -123,32 +122,23 @@ def framed(traces: list[Spec], title: str, plot_size: Point, margins: Margins, *
     """A whole figure. The margins grow to hold the title and the legend, and `layout` adds plotly's own settings."""
     plot_width, plot_height = plot_size
     legend_room = legend_height(traces, plot_width)
-    above = margins.top
-    if title:
-        above += TITLE_HEIGHT
+    above = margins.top + (TITLE_HEIGHT if title else 0)
     below = margins.bottom + legend_room
     width = round(plot_width + margins.left + margins.right)
     height = round(plot_height + above + below)
-    first = FirstFrame(
-        width - margins.left - margins.right, height - above - below, margins.top, margins.bottom, legend_room
-    )
+    inner_size = width - margins.left - margins.right, height - above - below
+    first = FirstFrame(*inner_size, margins.top, margins.bottom, legend_room)
+    under_plot = {"x": 0, "y": -margins.bottom / plot_height, "yanchor": "top"}
     frame = {
         "width": width,
         "height": height,
         "margin": {"l": margins.left, "t": above, "r": margins.right, "b": below, "autoexpand": False},
         "title": title_settings(title, width),
-        "legend": {
-            "orientation": "h",
-            "x": 0,
-            "y": -margins.bottom / plot_height,
-            "yanchor": "top",
-            "traceorder": "normal",
-            "font": {"size": FONT_SIZE},
-        },
+        "legend": under_plot | {"orientation": "h", "traceorder": "normal", "font": {"size": FONT_SIZE}},
         "showlegend": legend_room > 0,
         "paper_bgcolor": PAPER,
         "plot_bgcolor": PAPER,
-        "font": {"family": FONT, "color": INK, "size": FONT_SIZE},
+        "font": {"family": style.FONT, "color": INK, "size": FONT_SIZE},
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "#ffffff", "font": {"color": INK}},
         "barmode": "overlay",
@@ -157,27 +147,19 @@ def framed(traces: list[Spec], title: str, plot_size: Point, margins: Margins, *
     return {"data": traces, "layout": frame | layout}
 
 
+def drawing(traces: list[Spec], title: str, x_range: Point, y_range: Point, size: Point, **layout: Any) -> Spec:
+    """A figure with no axes to see, such as a map. Any `yaxis` in `layout` adds to that axis's settings."""
+    hidden = {"visible": False, "fixedrange": True}
+    layout["xaxis"] = hidden | {"range": list(x_range)}
+    layout["yaxis"] = hidden | {"range": list(y_range)} | layout.get("yaxis", {})
+    return framed(traces, title, size, Margins(left=4, top=4, right=4, bottom=4), **layout)
+
+
 def title_settings(text: str, width: float, size: float = TITLE_SIZE) -> Spec:
     """A title at the top left, in a font that is small enough for it to fit."""
     size_that_fits = (width - 2 * TITLE_INSET) / max(1, text_width(text, 1))
-    return {
-        "text": text,
-        "x": 0,
-        "y": 1,
-        "yanchor": "top",
-        "pad": {"l": TITLE_INSET, "t": TITLE_INSET},
-        "font": {"size": max(_SMALLEST_TITLE_SIZE, min(size, size_that_fits))},
-    }
-
-
-# ----------------------------------------------------------------------------
-# Charts with axes.
-
-PERCENT = {"tickformat": ".1~%", "hoverformat": ".2%"}  # the settings of an axis of chances
-
-_GAP = 76  # pixels between panels
-_HEADROOM = 0.04  # the share of an axis that is added beyond the data
-_BAR_ROOM = 0.6  # x units beside the first and the last bar's centre, so that both show whole
+    top_left = {"x": 0, "y": 1, "yanchor": "top", "pad": {"l": TITLE_INSET, "t": TITLE_INSET}}
+    return top_left | {"text": text, "font": {"size": max(_SMALLEST_TITLE_SIZE, min(size, size_that_fits))}}
 
 
 @dataclass
@@ -195,7 +177,7 @@ class Panel:
         is_x = name == "x"
         title = self.x_title if is_x else self.y_title
         settings = {
-            "gridcolor": GRID,
+            "gridcolor": style.GRID,
             "showgrid": not is_x,
             "zeroline": False,
             "showline": is_x,
@@ -212,21 +194,14 @@ class Panel:
         high = max(values, default=0)
         has_bars = any(trace["type"] == "bar" for trace in self.traces)
         room = _BAR_ROOM if name == "x" and has_bars else 0
-        start = (1 + _HEADROOM) * low - room
         end = high + max(room, _HEADROOM * (high - low))
-        if end == 0:  # with no data, the axis would have no length
-            end = 1
-        return [start, end]
+        return [(1 + _HEADROOM) * low - room, end or 1]  # with no data, the axis would have no length
 
 
 def named_ticks(names: Sequence[object]) -> Spec:
     """An axis with these names at 0, 1, 2 and so on."""
-    return {
-        "tickvals": list(range(len(names))),
-        "ticktext": list(map(escaped, names)),
-        "range": [-_BAR_ROOM, len(names) - (1 - _BAR_ROOM)],
-        "showgrid": False,
-    }
+    ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(escaped, names))}
+    return ticks | {"range": [-_BAR_ROOM, len(names) - (1 - _BAR_ROOM)], "showgrid": False}
 
 
 def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), left: int = 62, legend: bool = True) -> Spec:
@@ -250,7 +225,7 @@ def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), left: i
 
 def series(at: int) -> tuple[str, str]:
     """A colour and a dash that differ from those of the series before."""
-    return SERIES[at % len(SERIES)], DASHES[at % len(DASHES)]
+    return SERIES[at % len(SERIES)], style.DASHES[at % len(style.DASHES)]
 
 
 def stairs(points: Sequence[Point]) -> list[Point]:
@@ -260,28 +235,6 @@ def stairs(points: Sequence[Point]) -> list[Point]:
         held = corners[-1][1] if corners else y
         corners += [(x, held), (x, y)]
     return corners
-
-
-# ----------------------------------------------------------------------------
-# A small Markov chain as a column of states, with arcs between them.
-
-LEAST_DRAWN = 0.01  # chance of an arc
-
-# Lengths are in pixels.
-_ROW_HEIGHT = 46
-_BOX_HEIGHT = 34
-_BOX_PADDING = 14
-_FIRST_REACH, _REACH_PER_ROW, _MOST_REACH = 10, 34, 300  # how far an arc swings out
-_LEAST_HALF_WIDTH = 240
-_ARC_POINTS = 24
-_BARE_ENDS = 4  # of an arc's points, so many at each end take no label
-_ARROW_SIZE = 7
-_LEAVING = 6  # an arc leaves this far from a box's middle, so that it misses the arrowheads
-_FINISH_FILL = "#d9efe6"
-
-
-def _percent(chance: float) -> str:
-    return f"{chance:.0%}"
 
 
 def chain_diagram(title: str, labels: Sequence[str], chances: Sequence[Sequence[float]]) -> Spec:
@@ -295,7 +248,7 @@ def chain_diagram(title: str, labels: Sequence[str], chances: Sequence[Sequence[
     traces.append(words(centres, texts, FONT_SIZE))
 
     steps = [(i, j, chance) for i, row in enumerate(chances) for j, chance in enumerate(row) if i != j]
-    steps = [(i, j, chance) for i, j, chance in steps if chance >= LEAST_DRAWN]
+    steps = [(i, j, chance) for i, j, chance in steps if chance >= _LEAST_DRAWN]
     longest = max((abs(j - i) for i, j, _ in steps), default=1)
     reach_per_row = min(_REACH_PER_ROW, _MOST_REACH / longest)
     tags: list[Spec] = []
@@ -305,24 +258,16 @@ def chain_diagram(title: str, labels: Sequence[str], chances: Sequence[Sequence[
         traces.append(lines([arc], colour, 1 + 3 * chance))
         pointing = math.pi if j > i else 0.0
         tip = (arc[-1][0] - _ARROW_SIZE * math.cos(pointing), arc[-1][1])
-        traces.append(shapes(placed("arrow", [tip], _ARROW_SIZE, pointing), colour, PAPER, 0.5))
-        tags.append(_label_on(arc, _percent(chance), colour, tags))
+        traces.append(shapes(style.placed("arrow", [tip], _ARROW_SIZE, pointing), colour, PAPER, 0.5))
+        tags.append(_label_on(arc, f"{chance:.0%}", colour, tags))
 
     bottom = -_ROW_HEIGHT * len(texts)
     directions = "down on the right and up on the left" if any(j < i for i, j, _ in steps) else "down"
-    note = f"Arcs lead {directions}. Those under {_percent(LEAST_DRAWN)} are left out."
+    note = f"Arcs lead {directions}. Those under {_LEAST_DRAWN:.0%} are left out."
     traces.append(words([(0, bottom + _ROW_HEIGHT / 4)], [note], 11, FAINT))
     half_width = max(_LEAST_HALF_WIDTH, half_box + _FIRST_REACH + reach_per_row * longest + 2 * _BOX_PADDING)
-    hidden = {"visible": False, "fixedrange": True}
-    return framed(
-        traces,
-        escaped(title),
-        (2 * half_width, _ROW_HEIGHT / 2 - bottom),
-        Margins(left=4, top=4, right=4, bottom=4),
-        xaxis=hidden | {"range": [-half_width, half_width]},
-        yaxis=hidden | {"range": [bottom, _ROW_HEIGHT / 2]},
-        annotations=tags,
-    )
+    size = 2 * half_width, _ROW_HEIGHT / 2 - bottom
+    return drawing(traces, escaped(title), (-half_width, half_width), (bottom, _ROW_HEIGHT / 2), size, annotations=tags)
 
 
 def _label_on(arc: Sequence[Point], text: str, colour: str, others: Sequence[Spec]) -> Spec:
@@ -339,7 +284,7 @@ def _overlap(one: Spec, other: Spec) -> bool:
 
 def _box_text(label: str, staying: float) -> str:
     name = f"<b>{escaped(label)}</b>"
-    return f"{name}<br>stays here {_percent(staying)}" if staying >= LEAST_DRAWN else name
+    return f"{name}<br>stays here {staying:.0%}" if staying >= _LEAST_DRAWN else name
 
 
 def _box(y: float, half_width: float) -> list[Point]:

@@ -1,11 +1,14 @@
-"""The island, the pieces on it, and room for their labels."""
+"""The island, the pieces on it, and room for their labels.
+
+Positions and lengths are in tiles, so that neighbouring centres are 1 apart. Fonts, dots and strokes are in pixels.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,148 +18,23 @@ from catan_lab.board.board import Board
 from catan_lab.board.places import CORNERS, CORNERS_OF, HARBOUR_SIDE, LAND, SEA, SIDES, TILES, position
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import DESERT, GENERIC, RED_CHIPS, WAYS
-from catan_lab.plotting.charts import Margins, framed, tag_size, text_size
-from catan_lab.plotting.style import COLOURS as PLAYER_COLOURS
-from catan_lab.plotting.style import (
-    FAINT,
-    INK,
-    PAPER,
-    Point,
-    Spec,
-    circle,
-    dots,
-    faded,
-    lines,
-    placed,
-    shapes,
-    strokes_of,
-    tag,
-    words,
-)
+from catan_lab.plotting import style
+from catan_lab.plotting.charts import drawing, tag_size, text_size
+from catan_lab.plotting.style import FAINT, INK, PAPER, Point, Spec, dots, lines, shapes, tag, words
 
-# ----------------------------------------------------------------------------
-# Finding room on a map for labels, so that none covers another, a chip or a piece.
-#
-# Lengths are in tiles. A label goes to the free spot that is nearest to where it is wanted, and keeps off lines if that
-# takes only a small move.
-
-# All set by eye.
+# Finding room for a label. Finer steps find nearer spots, and take longer.
 _CLEARANCE = 0.012  # around a label
 _SEARCHES = ((0.42, 0.03), (1.2, 0.06), (7.0, 0.14))  # ever wider: how far from the wanted spot, and in what steps
 _LARGEST_PIECE = 0.8  # a wider shape is the shading of a tile
 _LINE_STEP = 0.06  # between the points at which a line is checked
 
-
-class Box(NamedTuple):
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-    @classmethod
-    def around(cls, centre: Point, size: Point) -> Box:
-        (x, y), (width, height) = centre, size
-        return cls(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-
-    @classmethod
-    def holding(cls, points: Iterable[Point]) -> Box:
-        xs, ys = zip(*points, strict=True)
-        return cls(min(xs), min(ys), max(xs), max(ys))
-
-
-def solid_boxes(trace: Spec, scale: float) -> Iterator[Box]:
-    """The box of each piece, disc or word in a trace. `scale` is the pixels in a tile."""
-    if trace["mode"] == "text":
-        for x, y, text in zip(trace["x"], trace["y"], trace["text"], strict=True):
-            width, height = text_size(text, trace["textfont"]["size"])
-            yield Box.around((x, y), (width / scale, height / scale))
-    elif trace["mode"] == "markers" and trace["marker"]["line"]["width"]:  # one with no edge is only there for hovering
-        diameter = trace["marker"]["size"] / scale
-        yield from (Box.around(centre, (diameter, diameter)) for centre in zip(trace["x"], trace["y"], strict=True))
-    elif "fill" in trace:
-        boxes = map(Box.holding, strokes_of(trace))
-        yield from (box for box in boxes if box.right - box.left < _LARGEST_PIECE)
-
-
-def line_boxes(trace: Spec, scale: float) -> Iterator[Box]:
-    """Small boxes all along a trace's lines, or those of its arrowheads."""
-    if trace["mode"] != "lines" or "fill" in trace:
-        yield from solid_boxes(trace, scale)
-        return
-    width = trace["line"]["width"] / scale
-    for stroke in strokes_of(trace):
-        for start, end in pairwise(stroke):
-            for x, y in np.linspace(start, end, 2 + int(math.dist(start, end) / _LINE_STEP)).tolist():
-                yield Box.around((x, y), (width, width))
-
-
-def _as_array(boxes: Iterable[Box]) -> NDArray[np.float64]:
-    return np.array(list(boxes), dtype=float).reshape(-1, 4)
-
-
-def _touching(spots: NDArray[np.float64], size: Point, boxes: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """For each spot, whether a label of this size would touch any of the boxes there."""
-    reach = np.array(size) / 2 + _CLEARANCE
-    lows, highs = boxes[:, :2] - reach, boxes[:, 2:] + reach
-    are_near = (lows < spots.max(axis=0)).all(axis=1) & (highs > spots.min(axis=0)).all(axis=1)
-    (left, bottom), (right, top) = lows[are_near].T, highs[are_near].T
-    x, y = spots[:, :1], spots[:, 1:]
-    return np.asarray(((x > left) & (x < right) & (y > bottom) & (y < top)).any(axis=1))
-
-
-class FreeRoom:
-    """What is still free on a map. Labels never cover the `taken` boxes, and try to keep off the `crossed` ones."""
-
-    def __init__(self, frame: Box, taken: Iterable[Box], crossed: Iterable[Box]) -> None:
-        self._frame = frame
-        self._taken = _as_array(taken)
-        self._crossed = _as_array(crossed)
-
-    def is_clear(self, spot: Point, size: Point) -> bool:
-        """Whether a label there would touch nothing at all."""
-        return not any(_touching(np.array([spot]), size, boxes)[0] for boxes in (self._taken, self._crossed))
-
-    def take(self, wanted: Point, size: Point, detour: float, within: tuple[Point, float] | None = None) -> Point:
-        """A spot for a label's centre, which is then taken.
-
-        The label moves up to `detour` further to keep off a line. `within` is a centre and a radius to stay inside,
-        as long as there is any room there.
-        """
-        spot = self._best_spot(wanted, size, detour, within)
-        self._taken = np.vstack([self._taken, Box.around(spot, size)])
-        return spot
-
-    def _best_spot(self, wanted: Point, size: Point, detour: float, within: tuple[Point, float] | None) -> Point:
-        if self.is_clear(wanted, size) and self._fit_frame(np.array([wanted]), size)[0]:
-            return wanted
-        for reach, step in _SEARCHES:
-            offsets = step * np.arange(-round(reach / step), round(reach / step) + 1)
-            spots = np.stack(np.meshgrid(offsets, offsets), axis=-1).reshape(-1, 2) + wanted
-            spots = spots[self._fit_frame(spots, size) & ~_touching(spots, size, self._taken)]
-            if within is not None:
-                inside = np.hypot(*(spots - within[0]).T) <= within[1]
-                spots = spots[inside] if inside.any() or reach == _SEARCHES[0][0] else spots
-            if len(spots):
-                costs = np.hypot(*(spots - wanted).T) + detour * _touching(spots, size, self._crossed)
-                x, y = spots[costs.argmin()].tolist()
-                return x, y
-        return wanted  # the whole map is full
-
-    def _fit_frame(self, spots: NDArray[np.float64], size: Point) -> NDArray[np.bool_]:
-        half = np.array(size) / 2
-        return np.asarray(((spots - half >= self._frame[:2]) & (spots + half <= self._frame[2:])).all(axis=1))
-
-
-# ----------------------------------------------------------------------------
-# The island and the pieces on it.
-#
-# Positions and lengths are in tiles, so that neighbouring centres are 1 apart. Fonts, dots and strokes are in pixels.
+_Box = tuple[float, float, float, float]  # left, bottom, right and top
 
 SCALE = 88  # pixels from one tile's centre to the next
 HALF_WIDTH = 3.55
-HALF_HEIGHT = 3.22
+_HALF_HEIGHT = 3.22
 OFF_THE_MAP = (0, 9)  # where a mark is drawn that is there only for its entry in the legend
-OTHERS = "#9aa0a8"  # the opponents' pieces
+_OTHERS = "#9aa0a8"  # the opponents' pieces
 
 # The colours of each kind of tile, and of the icon on it.
 COLOURS = {
@@ -201,6 +79,102 @@ _NAMED_SITES = {"corners": CORNERS, "sides": SIDES}
 _ZOOM_FOR_SITE_NAMES = 1.3
 
 
+def _around(centre: Point, size: Point) -> _Box:
+    (x, y), (width, height) = centre, size
+    return x - width / 2, y - height / 2, x + width / 2, y + height / 2
+
+
+def _is_line(trace: Spec) -> bool:
+    return trace["mode"] == "lines" and "fill" not in trace
+
+
+def _solid_boxes(trace: Spec, scale: float) -> Iterator[_Box]:
+    """The box of each piece, disc or word in a trace. `scale` is the pixels in a tile."""
+    if trace["mode"] == "text":
+        for x, y, text in zip(trace["x"], trace["y"], trace["text"], strict=True):
+            width, height = text_size(text, trace["textfont"]["size"])
+            yield _around((x, y), (width / scale, height / scale))
+    elif trace["mode"] == "markers" and trace["marker"]["line"]["width"]:  # one with no edge is only there for hovering
+        diameter = trace["marker"]["size"] / scale
+        yield from (_around(centre, (diameter, diameter)) for centre in zip(trace["x"], trace["y"], strict=True))
+    elif "fill" in trace:
+        for outline in style.strokes_of(trace):
+            xs, ys = zip(*outline, strict=True)
+            if max(xs) - min(xs) < _LARGEST_PIECE:
+                yield min(xs), min(ys), max(xs), max(ys)
+
+
+def _line_boxes(trace: Spec, scale: float) -> Iterator[_Box]:
+    """Small boxes all along a trace's lines, or those of its arrowheads."""
+    if not _is_line(trace):
+        yield from _solid_boxes(trace, scale)
+        return
+    width = trace["line"]["width"] / scale
+    for stroke in style.strokes_of(trace):
+        for start, end in pairwise(stroke):
+            for x, y in np.linspace(start, end, 2 + int(math.dist(start, end) / _LINE_STEP)).tolist():
+                yield _around((x, y), (width, width))
+
+
+def _as_array(boxes: Iterable[_Box]) -> NDArray[np.float64]:
+    return np.array(list(boxes), dtype=float).reshape(-1, 4)
+
+
+def _touching(spots: NDArray[np.float64], size: Point, boxes: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """For each spot, whether a label of this size would touch any of the boxes there."""
+    reach = np.array(size) / 2 + _CLEARANCE
+    lows, highs = boxes[:, :2] - reach, boxes[:, 2:] + reach
+    are_near = (lows < spots.max(axis=0)).all(axis=1) & (highs > spots.min(axis=0)).all(axis=1)
+    (left, bottom), (right, top) = lows[are_near].T, highs[are_near].T
+    x, y = spots[:, :1], spots[:, 1:]
+    return np.asarray(((x > left) & (x < right) & (y > bottom) & (y < top)).any(axis=1))
+
+
+def _fit_frame(spots: NDArray[np.float64], size: Point) -> NDArray[np.bool_]:
+    return np.asarray((np.abs(spots) + np.array(size) / 2 <= (HALF_WIDTH, _HALF_HEIGHT)).all(axis=1))
+
+
+class _FreeRoom:
+    """What is still free on a map. Labels never cover the `taken` boxes, and try to keep off the `crossed` ones.
+
+    A label goes to the free spot that is nearest to where it is wanted.
+    """
+
+    def __init__(self, taken: Iterable[_Box], crossed: Iterable[_Box]) -> None:
+        self._taken = _as_array(taken)
+        self._crossed = _as_array(crossed)
+
+    def is_clear(self, spot: Point, size: Point) -> bool:
+        """Whether a label there would touch nothing at all."""
+        return not any(_touching(np.array([spot]), size, boxes)[0] for boxes in (self._taken, self._crossed))
+
+    def take(self, wanted: Point, size: Point, detour: float, within: tuple[Point, float] | None = None) -> Point:
+        """A spot for a label's centre, which is then taken.
+
+        The label moves up to `detour` further to keep off a line. `within` is a centre and a radius to stay inside,
+        as long as there is any room there.
+        """
+        spot = self._best_spot(wanted, size, detour, within)
+        self._taken = np.vstack([self._taken, _around(spot, size)])
+        return spot
+
+    def _best_spot(self, wanted: Point, size: Point, detour: float, within: tuple[Point, float] | None) -> Point:
+        if self.is_clear(wanted, size) and _fit_frame(np.array([wanted]), size)[0]:
+            return wanted
+        for reach, step in _SEARCHES:
+            offsets = step * np.arange(-round(reach / step), round(reach / step) + 1)
+            spots = np.stack(np.meshgrid(offsets, offsets), axis=-1).reshape(-1, 2) + wanted
+            spots = spots[_fit_frame(spots, size) & ~_touching(spots, size, self._taken)]
+            if within is not None:
+                inside = np.hypot(*(spots - within[0]).T) <= within[1]
+                spots = spots[inside] if inside.any() or reach == _SEARCHES[0][0] else spots
+            if len(spots):
+                costs = np.hypot(*(spots - wanted).T) + detour * _touching(spots, size, self._crossed)
+                x, y = spots[costs.argmin()].tolist()
+                return x, y
+        return wanted  # the whole map is full
+
+
 def beside(place: str, right: float, up: float) -> Point:
     """A point near a tile, side or corner."""
     x, y = position(place)
@@ -212,6 +186,17 @@ def between(first: Point, second: Point, share: float) -> Point:
     return first[0] + share * (second[0] - first[0]), first[1] + share * (second[1] - first[1])
 
 
+def aside(start: Point, end: Point, share: float, left: float) -> Point:
+    """A point on the way from `start` to `end`, moved to the left of it."""
+    x, y = between(start, end, share)
+    angle = heading(start, end)
+    return x - left * math.sin(angle), y + left * math.cos(angle)
+
+
+def heading(start: Point, end: Point) -> float:
+    return math.atan2(end[1] - start[1], end[0] - start[0])
+
+
 def seat_position(tile: str, seat_index: int, radius: float) -> Point:
     """Where one seat's piece stands on a tile, clear of the others and of the chip."""
     angle = math.pi * (0.75 - 0.5 * seat_index)  # north-west, then clockwise by quarter turns
@@ -220,22 +205,14 @@ def seat_position(tile: str, seat_index: int, radius: float) -> Point:
 
 def hexagon(tile: str) -> list[Point]:
     """A tile's outline."""
-    return circle(position(tile), radius=1 / math.sqrt(3), corners=6, turn=math.pi / 6)
+    return style.circle(position(tile), radius=1 / math.sqrt(3), corners=6, turn=math.pi / 6)
 
 
 def _road_outline(side: str) -> list[Point]:
     first, second = map(position, CORNERS_OF[side])
-    start_x, start_y = between(first, second, _ROAD_START)
-    end_x, end_y = between(first, second, _ROAD_END)
-    # At right angles to the side.
-    across_x = _ROAD_HALF_WIDTH * (first[1] - second[1])
-    across_y = _ROAD_HALF_WIDTH * (second[0] - first[0])
-    return [
-        (start_x + across_x, start_y + across_y),
-        (end_x + across_x, end_y + across_y),
-        (end_x - across_x, end_y - across_y),
-        (start_x - across_x, start_y - across_y),
-    ]
+    left = _ROAD_HALF_WIDTH * math.dist(first, second)
+    corners = (_ROAD_START, left), (_ROAD_END, left), (_ROAD_END, -left), (_ROAD_START, -left)
+    return [aside(first, second, *corner) for corner in corners]
 
 
 def _name_position(tile: str) -> Point:
@@ -252,10 +229,8 @@ def _chip_ink(chip: int) -> str:
 def _read_names(names: bool | str) -> str | None:
     """Which places a user wants named: "tiles", "corners", "sides" or None."""
     names = as_builtin(names)
-    if names is False:
-        return None
-    if names is True:
-        return "tiles"
+    if isinstance(names, bool):
+        return "tiles" if names else None
     return check_choice("names", names, ("tiles", *_NAMED_SITES))
 
 
@@ -273,11 +248,10 @@ class Map:
         self.paths: list[Spec] = []
         self.pieces: list[Spec] = []
         self.tags: list[Spec] = []
-        self.labels = {  # what each harbour says
-            sea: GENERIC if kind == GENERIC else f"2:1<br>{kind}" for sea, kind in board.harbours.items()
-        }
+        # What each harbour says.
+        self.labels = {sea: GENERIC if kind == GENERIC else f"2:1<br>{kind}" for sea, kind in board.harbours.items()}
         self.tagged: set[str] = set()  # tiles where a tag takes the place of the resource's name
-        self.own_fill = PLAYER_COLOURS["red"].fill  # of the one racer's pieces
+        self.own_fill = style.COLOURS["red"].fill  # of the one racer's pieces
         self._is_faded = False
 
     def px(self, size: float) -> float:
@@ -288,44 +262,36 @@ class Map:
         """Make the board pale, so that the paths or the shading on it stand out."""
         self._is_faded = True
 
-    def ground(self) -> list[Spec]:
+    def _ground(self) -> list[Spec]:
         """The sea, the land with its icons, and the harbours' piers."""
         traces = [shapes(map(hexagon, SEA), _SEA_FILL, PAPER, width=1.5)]
         for resource, (fill, ink) in COLOURS.items():
             tiles = [tile for tile in LAND if self.board.resources[tile] == resource]
-            icons = placed(resource, (beside(tile, *_ICON_OFFSET) for tile in tiles), _ICON_SIZE)
+            icons = style.placed(resource, (beside(tile, *_ICON_OFFSET) for tile in tiles), _ICON_SIZE)
             icon_edge = FAINT if resource == "wool" else ink  # a white sheep needs a darker edge
             traces.append(shapes(map(hexagon, tiles), fill, PAPER, width=2))
             traces.append(shapes(icons, ink, icon_edge, width=0.7))
         piers = [(position(sea), position(corner)) for sea in self.labels for corner in CORNERS_OF[HARBOUR_SIDE[sea]]]
         traces.append(lines(piers, _PIER_COLOUR, width=self.px(3)))
         if self._is_faded:
-            traces.append(shapes(map(hexagon, TILES), faded(PAPER, _FADING), PAPER, width=0))
+            traces.append(shapes(map(hexagon, TILES), style.faded(PAPER, _FADING), PAPER, width=0))
         return traces
 
-    def _harbour_labels(self) -> list[Spec]:
-        centres = list(map(position, self.labels))
+    def _discs(self) -> list[Spec]:
+        """The harbours' labels and the chips."""
+        chips, resources, harbours = self.board.chips, self.board.resources, list(map(position, self.labels))
+        hover = [f"{tile}: {resources[tile]} {chip}, {WAYS[chip]} in 36 rolls" for tile, chip in chips.items()]
+        spots = [beside(tile, *_NUMBER_OFFSET) for tile in chips]
+        numbers = [f"<b>{chip}</b>" for chip in chips.values()]
         return [
-            dots(centres, self.px(44), PAPER, _PIER_COLOUR, width=1.5),
-            words(centres, self.labels.values(), size=self.px(12)),
+            dots(harbours, self.px(44), PAPER, _PIER_COLOUR, width=1.5),
+            words(harbours, self.labels.values(), self.px(12)),
+            dots(list(map(position, chips)), self.px(36), _CHIP_FILL, FAINT, hovertext=hover),
+            words(spots, numbers, self.px(16), list(map(_chip_ink, chips.values()))),
         ]
 
-    def _numbered_discs(self) -> list[Spec]:
-        chips = self.board.chips
-        resources = self.board.resources
-        hover = [f"{tile}: {resources[tile]} {chip}, {WAYS[chip]} in 36 rolls" for tile, chip in chips.items()]
-        discs = dots(list(map(position, chips)), self.px(36), _CHIP_FILL, FAINT, hovertext=hover)
-        numbers = words(
-            [beside(tile, *_NUMBER_OFFSET) for tile in chips],
-            [f"<b>{chip}</b>" for chip in chips.values()],
-            size=self.px(16),
-            colour=[_chip_ink(chip) for chip in chips.values()],
-        )
-        return [discs, numbers]
-
     def _pips(self) -> Spec:
-        points = []
-        inks = []
+        points, inks = [], []
         for tile, chip in self.board.chips.items():
             middle = (WAYS[chip] - 1) / 2
             for pip in range(WAYS[chip]):
@@ -336,7 +302,7 @@ class Map:
     def _in_tiles(self, pixels: Point) -> Point:
         return pixels[0] / self.scale, pixels[1] / self.scale
 
-    def _resource_names(self, room: FreeRoom) -> Spec:
+    def _resource_names(self, room: _FreeRoom) -> Spec:
         size, spots, names = self.px(12), [], []
         for tile in LAND:
             spot, name = beside(tile, *_RESOURCE_NAME_OFFSET), self.board.resources[tile]
@@ -345,14 +311,14 @@ class Map:
                 names.append(name)
         return words(spots, names, size, FAINT if self._is_faded else INK)
 
-    def _tile_names(self, room: FreeRoom) -> Spec:
+    def _tile_names(self, room: _FreeRoom) -> Spec:
         size, spots = self.px(11), []
         for tile in TILES:
             extent = self._in_tiles(text_size(tile, size))
             spots.append(room.take(_name_position(tile), extent, _NAME_DETOUR, within=(position(tile), _ON_TILE)))
         return words(spots, TILES, size, colour=[INK if tile in LAND else _SEA_INK for tile in TILES])
 
-    def _site_names(self, room: FreeRoom) -> list[Spec]:
+    def _site_names(self, room: _FreeRoom) -> list[Spec]:
         """A tag on every corner or on every side, if their names were asked for."""
         if self.names not in _NAMED_SITES:
             return []
@@ -360,7 +326,7 @@ class Map:
         # Those that a piece pushes aside go last, so that they take no other site's spot.
         return sorted(tags, key=lambda one: not room.is_clear((one["x"], one["y"]), self._in_tiles(tag_size(one))))
 
-    def _placed_tags(self, tags: Sequence[Spec], room: FreeRoom) -> tuple[list[Spec], Spec]:
+    def _placed_tags(self, tags: Sequence[Spec], room: _FreeRoom) -> tuple[list[Spec], Spec]:
         """The tags in free spots, and a trace of lines from those that had to move far."""
         placed_tags, pointers = [], []
         for one in tags:
@@ -375,12 +341,12 @@ class Map:
                 pointers.append((spot, wanted))
         return placed_tags, lines(pointers, INK, width=1)
 
-    def _free_room(self, discs: Sequence[Spec]) -> FreeRoom:
-        solid = [trace for trace in (*discs, *self.pieces) if trace["mode"] != "lines" or "fill" in trace]
-        trails = [trace for trace in self.pieces if trace["mode"] == "lines" and "fill" not in trace]
-        taken = [box for trace in solid for box in solid_boxes(trace, self.scale)]
-        crossed = [box for trace in (*self.paths, *trails) for box in line_boxes(trace, self.scale)]
-        return FreeRoom(Box(-HALF_WIDTH, -HALF_HEIGHT, HALF_WIDTH, HALF_HEIGHT), taken, crossed)
+    def _free_room(self, discs: Sequence[Spec]) -> _FreeRoom:
+        solid = [trace for trace in (*discs, *self.pieces) if not _is_line(trace)]
+        trails = filter(_is_line, self.pieces)
+        taken = [box for trace in solid for box in _solid_boxes(trace, self.scale)]
+        crossed = [box for trace in (*self.paths, *trails) for box in _line_boxes(trace, self.scale)]
+        return _FreeRoom(taken, crossed)
 
     def roads(self, sides: Iterable[str], colour: str) -> Spec:
         """A trace of roads, for the caller to add to `pieces`."""
@@ -388,55 +354,47 @@ class Map:
 
     def buildings(self, settlements: Iterable[str], cities: Iterable[str], colour: str) -> Spec:
         """A trace of buildings, for the caller to add to `pieces`."""
-        outlines = placed("settle", map(position, settlements), _BUILDING_SIZE)
-        outlines += placed("city", map(position, cities), _BUILDING_SIZE)
+        outlines = style.placed("settle", map(position, settlements), _BUILDING_SIZE)
+        outlines += style.placed("city", map(position, cities), _BUILDING_SIZE)
         return shapes(outlines, colour, INK, width=1.2)
 
     def add_racer(self, racer: Racer) -> None:
         """One player's pieces, in red unless the racer comes from a game, and the opponents' in grey."""
-        self.own_fill = PLAYER_COLOURS[racer.colour or "red"].fill
+        self.own_fill = style.COLOURS[racer.colour or "red"].fill
         self.pieces += [
-            self.roads((place for place in racer.taken if place in SIDES), OTHERS),
-            self.buildings((place for place in racer.taken if place in CORNERS), (), OTHERS),
+            self.roads((place for place in racer.taken if place in SIDES), _OTHERS),
+            self.buildings((place for place in racer.taken if place in CORNERS), (), _OTHERS),
             self.roads(racer.roads, self.own_fill),
             self.buildings(racer.settlements, racer.cities, self.own_fill),
         ]
 
     def add_finish(self, tiles: Sequence[str]) -> None:
         """A flag on each of these tiles."""
-        flags = placed("flag", (beside(tile, *_FLAG_OFFSET) for tile in tiles), _FLAG_SIZE)
+        flags = style.placed("flag", (beside(tile, *_FLAG_OFFSET) for tile in tiles), _FLAG_SIZE)
         self.pieces.append(shapes(flags, INK, INK, width=1))
 
     def add_arrows(self, legs: Iterable[tuple[Point, Point]], colour: str, share: float = 0.5) -> None:
         """An arrowhead on each leg, at `share` of the way from its start to its end."""
-        heads = []
-        for start, end in legs:
-            heading = math.atan2(end[1] - start[1], end[0] - start[0])
-            heads += placed("arrow", [between(start, end, share)], _ARROW_SIZE, heading)
+        heads = [
+            head for leg in legs for head in style.placed("arrow", [between(*leg, share)], _ARROW_SIZE, heading(*leg))
+        ]
         self.paths.append(shapes(heads, colour, PAPER, width=1))
 
     def spec(self, title: str = "") -> Spec:
         """The finished figure."""
-        discs = [*self._harbour_labels(), *self._numbered_discs()]
+        discs = self._discs()
         room = self._free_room(discs)
         # Names go first, since a tag that has to leave its tile can point back to it.
         names = [] if self.names is None else [self._tile_names(room)]
         tags, pointers = self._placed_tags([*self._site_names(room), *self.tags], room)
         above_paths = [pointers, *discs, self._pips(), self._resource_names(room), *names]
-        return self.framed(self.ground() + self.paths + above_paths + self.pieces, title, annotations=tags)
+        return self.framed(self._ground() + self.paths + above_paths + self.pieces, title, annotations=tags)
 
     def framed(self, traces: list[Spec], title: str = "", wider: float = 0, **layout: Any) -> Spec:
         """Any traces in this map's frame, with `wider` tiles of extra room on the right."""
-        hidden_axis = {"visible": False, "fixedrange": True}
-        return framed(
-            traces,
-            title,
-            plot_size=((2 * HALF_WIDTH + wider) * self.scale, 2 * HALF_HEIGHT * self.scale),
-            margins=Margins(left=4, top=4, right=4, bottom=4),
-            xaxis=hidden_axis | {"range": [-HALF_WIDTH, HALF_WIDTH + wider]},
-            yaxis=hidden_axis | {"range": [-HALF_HEIGHT, HALF_HEIGHT], "scaleanchor": "x"},
-            **layout,
-        )
+        size = (2 * HALF_WIDTH + wider) * self.scale, 2 * _HALF_HEIGHT * self.scale
+        ranges = (-HALF_WIDTH, HALF_WIDTH + wider), (-_HALF_HEIGHT, _HALF_HEIGHT)
+        return drawing(traces, title, *ranges, size, yaxis={"scaleanchor": "x"}, **layout)
 
 
 def scale_for(names: bool | str) -> float:

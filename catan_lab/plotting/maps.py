@@ -1,10 +1,13 @@
-"""What is drawn over the island: a race's edits, one racer's way, and any networkx graph."""
+"""What is drawn over the island: one racer's way, what any race adds, and any networkx graph.
+
+Lengths on the map are in tiles.
+"""
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -21,54 +24,42 @@ from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.table import PlayerState
 from catan_lab.errors import ReadError, quote, suggest
-from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, beside, between, hexagon, seat_position
-from catan_lab.plotting.style import (
-    FAINT,
-    INK,
-    PAPER,
-    SERIES,
-    Point,
-    Spec,
-    dots,
-    escaped,
-    faded,
-    lines,
-    placed,
-    shapes,
-    tag,
-    words,
-)
+from catan_lab.plotting import style
+from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, aside, beside, heading, hexagon, seat_position
+from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag, words
 from catan_lab.races import Race, RacePosition, races
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# Marks for a race that differs from the usual one: closed tiles and steps, tunnels and changed prices.
 
-TilePair = tuple[str, str]
+PlacePair = tuple[str, str]
 
 CHANGED = "#ffe9a8"  # behind a price that is not the usual one
-_TUNNEL = "#5b2a86"
 
-# Lengths on the map, in tiles, and shares of a step. All were set by eye.
-_BELOW_CHIP = 0.33
+BELOW_CHIP = 0.33
 _SWINGS = (0.42, 0.1, -0.1, -0.42, 0.6)  # how far a tunnel may swing to its left; the first that clears the chips
 _CLEAR_ENOUGH = 0.36
-_CLEAR_OF_CHIP = 0.24
 _BOW_POINTS = 16
-_PRICE_ASIDE = 0.2  # so that the prices of both directions can be read
+PRICE_ASIDE = 0.2  # from the line of a step, so that the prices of both directions can be read
 
+_PIECE_SIZE = 0.19  # in tiles
+_ARROW_AT = 0.58  # the share of a step's length, which clears the chips at both ends
 
-def aside(start: Point, end: Point, share: float, left: float) -> Point:
-    """A point on the way from `start` to `end`, moved to the left of it."""
-    x, y = between(start, end, share)
-    angle = heading(start, end)
-    return x - left * math.sin(angle), y + left * math.cos(angle)
+# From low to high, in one direction of lightness, so that it reads in grey and with any colour blindness.
+_SCALE = ("#f6d55c", "#f0a04b", "#dc6450", "#a63d6f", "#4b2a7b")
+_RESOURCE_COLOURS = {"wood": "#24552b", "brick": "#c1502e", "wool": "#86b83d", "grain": "#d9a404", "ore": "#5d6b8c"}
+_NO_VALUE = "#d5d8dc"
 
+# A graph's marks, in pixels:
+_PLAIN_WIDTH, _THINNEST, _THICKEST = 1, 1, 11
+_PLAIN_DOT, _SMALLEST_DOT, _LARGEST_DOT = 12, 4, 40
+_NAME_PLATE = 37  # it covers the tile's chip
+# In tiles, and in shares of a step:
+_LANE = 0.09  # each direction's distance from the line between two centres
+_EDGE_CLEAR_OF_CHIP = 0.25
 
-def heading(start: Point, end: Point) -> float:
-    return math.atan2(end[1] - start[1], end[0] - start[0])
+Values = str | Mapping[Any, Any] | None
 
 
 def add_closed_tiles(island: Map, tiles: Sequence[str], word: str = "closed") -> None:
@@ -76,10 +67,10 @@ def add_closed_tiles(island: Map, tiles: Sequence[str], word: str = "closed") ->
         return
     # Land is shaded over its chip, but under any road or building. The sea is shaded under the ring.
     layer = island.pieces if tiles[0] in island.board.resources else island.paths
-    layer.insert(0, shapes(map(hexagon, tiles), faded(INK, 0.55), PAPER, 2))
+    layer.insert(0, shapes(map(hexagon, tiles), style.faded(INK, 0.55), PAPER, 2))
     island.tagged.update(tiles)
     for tile in tiles:
-        below = -_BELOW_CHIP if tile in island.board.resources else 0
+        below = -BELOW_CHIP if tile in island.board.resources else 0
         island.tags.append(tag(beside(tile, 0, below), word, island.px(11), INK, PAPER, PAPER))
 
 
@@ -94,63 +85,6 @@ def bow(here: str, there: str) -> list[Point]:
         return min(_CLEAR_ENOUGH, *(math.dist(point, chip) for point in curve for chip in chips))
 
     return max(curves, key=clearance)
-
-
-def add_tunnels(island: Map, prices: Mapping[TilePair, str]) -> None:
-    if not prices:
-        return
-    curves, arrows = [], []
-    for (here, there), price in prices.items():
-        whole = bow(here, there)
-        curve = [
-            point for point in whole if min(math.dist(point, whole[0]), math.dist(point, whole[-1])) > _CLEAR_OF_CHIP
-        ]
-        curves.append(curve)
-        arrows += placed("arrow", [curve[-1]], 0.12, heading(curve[-2], curve[-1]))
-        island.tags.append(
-            tag(whole[_BOW_POINTS // 2], f"tunnel<br><b>{price}</b>", island.px(10), CHANGED, edge=_TUNNEL)
-        )
-    island.pieces += [
-        lines(curves, PAPER, island.px(7)),
-        lines(curves, _TUNNEL, island.px(4), "dot"),
-        shapes(arrows, _TUNNEL, PAPER, 1),
-    ]
-
-
-def add_tile_price(island: Map, tile: str, price: str) -> None:
-    """A new price for every way onto a tile, unless a route's own price is shown there."""
-    if tile not in island.tagged:
-        island.tagged.add(tile)
-        island.tags.append(tag(beside(tile, 0, -_BELOW_CHIP), price, island.px(11), CHANGED))
-
-
-def add_step_prices(island: Map, prices: Mapping[TilePair, str]) -> None:
-    for step, price in prices.items():
-        _add_step_tag(island, step, price, CHANGED, INK)
-
-
-def add_closed_steps(island: Map, steps: Sequence[TilePair]) -> None:
-    for step in steps:
-        _add_step_tag(island, step, "closed", INK, PAPER)
-
-
-def _add_step_tag(island: Map, step: TilePair, text: str, fill: str, ink: str) -> None:
-    """A tag between two tiles, which names the one that the step leads to."""
-    at = aside(position(step[0]), position(step[1]), 0.5, _PRICE_ASIDE)
-    island.tags.append(tag(at, f"to {step[1]}:<br>{text}", island.px(10), fill, ink))
-
-
-def add_toll_tag(island: Map, here: str, towards: str, price: str) -> None:
-    """A toll that is paid where there is no harbour's label to show it."""
-    at = aside(position(here), position(towards), 0.5, 1.2 * _PRICE_ASIDE)
-    island.tags.append(tag(at, f"<b>{price}</b>", island.px(11), CHANGED))
-
-
-# ----------------------------------------------------------------------------
-# One racer's map: their pieces, their way over the tiles, and their waits.
-
-_PIECE_SIZE = 0.19  # in tiles
-_ARROW_AT = 0.58  # the share of a step's length, which clears the chips at both ends
 
 
 class RacePictures:
@@ -184,6 +118,10 @@ class RacePictures:
         """The outlines of a player's other pieces in this race."""
         return []
 
+    def study_plots(self) -> dict[str, Callable[..., Spec]]:
+        """By name, beside those that every study has. Each takes the study, and the options of `Study.plot`."""
+        return {}
+
 
 def racer_map(racer: Racer, names: bool | str = True, scale: float = SCALE) -> Map:
     """A map with one racer's pieces, ready for more marks."""
@@ -201,35 +139,25 @@ def racer_and_edits(racer: Racer, names: bool | str = True, scale: float = SCALE
     return island
 
 
-def line_over(tiles: Sequence[str]) -> list[Point]:
-    """From centre to centre. Between tiles that do not touch, the line follows the tunnel's curve."""
-    points = [position(tile) for tile in tiles[:1]]
-    for here, there in pairwise(tiles):
-        points += [position(there)] if there in NEIGHBOURS[here] else bow(here, there)[1:]
-    return points
-
-
 def add_path(
-    island: Map,
-    tiles: Sequence[str],
-    colour: str = SERIES[0],
-    shift: float = 0,
-    dash: str = "solid",
-    name: str | None = None,
+    island: Map, tiles: Sequence[str], colour: str = SERIES[0], shift: float = 0, dash: str = "solid", **rest: Any
 ) -> None:
-    """A line with arrows over some tiles. `shift` moves it aside, and a `name` puts it in the legend."""
+    """A line with arrows from centre to centre, or along a tunnel's curve. `shift` moves it aside."""
     island.fade()
-    points = [(x + shift, y + shift / 3) for x, y in line_over(tiles)]
-    centres = [beside(tile, shift, shift / 3) for tile in tiles]
-    steps = zip(pairwise(tiles), pairwise(centres), strict=True)
-    legend = {} if name is None else {"name": escaped(name)}
-    island.paths.append(lines([points], colour, island.px(6), dash, **legend))
-    island.add_arrows([leg for (here, there), leg in steps if there in NEIGHBOURS[here]], colour, _ARROW_AT)
+    points, legs = [position(tiles[0])], []
+    for here, there in pairwise(tiles):
+        if there in NEIGHBOURS[here]:
+            points.append(position(there))
+            legs.append((beside(here, shift, shift / 3), beside(there, shift, shift / 3)))
+        else:
+            points += bow(here, there)[1:]
+    island.paths.append(lines([[(x + shift, y + shift / 3) for x, y in points]], colour, island.px(6), dash, **rest))
+    island.add_arrows(legs, colour, _ARROW_AT)
 
 
 def add_own_piece(island: Map, icon: str, points: Sequence[Point]) -> None:
     """The racer's car or ship, at each of these points."""
-    island.pieces.append(shapes(placed(icon, points, _PIECE_SIZE), island.own_fill, INK, 1.2))
+    island.pieces.append(shapes(style.placed(icon, points, _PIECE_SIZE), island.own_fill, INK, 1.2))
 
 
 def wait_tag(at: Point, turns: float, size: float) -> Spec:
@@ -238,27 +166,7 @@ def wait_tag(at: Point, turns: float, size: float) -> Spec:
     return tag(at, text, size, fill=SERIES[0], ink=PAPER, edge=PAPER)
 
 
-# ----------------------------------------------------------------------------
-# Any graph of places on the island, with numbers or names as widths and colours.
-
-PlacePair = tuple[str, str]
-
-# From low to high, in one direction of lightness, so that it reads in grey and with any colour blindness.
-_SCALE = ("#f6d55c", "#f0a04b", "#dc6450", "#a63d6f", "#4b2a7b")
-_RESOURCE_COLOURS = {"wood": "#24552b", "brick": "#c1502e", "wool": "#86b83d", "grain": "#d9a404", "ore": "#5d6b8c"}
-_NO_VALUE = "#d5d8dc"
-
-# All set by eye. Pixels:
-_PLAIN_WIDTH, _THINNEST, _THICKEST = 1, 1, 11
-_PLAIN_DOT, _SMALLEST_DOT, _LARGEST_DOT = 12, 4, 40
-_NAME_PLATE = 37  # it covers the tile's chip
-# Tiles, and shares of a step:
-_BELOW_NAME = 0.33
-_LANE = 0.09  # each direction's distance from the line between two centres
-_EDGE_CLEAR_OF_CHIP = 0.25
-
-
-class Encoding(NamedTuple):
+class _Encoding(NamedTuple):
     """A value for some nodes, or for some edges, and what to call it."""
 
     name: str
@@ -266,12 +174,12 @@ class Encoding(NamedTuple):
     is_on_edges: bool
 
 
-def is_number(value: object) -> bool:
+def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def _shown(value: Any) -> str:
-    return f"{float(value):.3g}" if is_number(value) else escaped(value)
+    return f"{float(value):.3g}" if _is_number(value) else escaped(value)
 
 
 def _shares(values: Mapping[Any, Any], from_zero: bool) -> tuple[dict[Any, float], float, float]:
@@ -283,11 +191,11 @@ def _shares(values: Mapping[Any, Any], from_zero: bool) -> tuple[dict[Any, float
     return shares, low, high
 
 
-def _colours(encoding: Encoding | None) -> tuple[dict[Any, str], list[Spec]]:
+def _colours(encoding: _Encoding | None) -> tuple[dict[Any, str], list[Spec]]:
     """The colour of each node or edge, and the legend's entries."""
     if encoding is None:
         return {}, []
-    if all(map(is_number, encoding.values.values())):
+    if all(map(_is_number, encoding.values.values())):
         shares, low, high = _shares(encoding.values, from_zero=False)
         colours = {key: _SCALE[min(len(_SCALE) - 1, int(share * len(_SCALE)))] for key, share in shares.items()}
         ends = [_shown(low + (high - low) * at / len(_SCALE)) for at in range(len(_SCALE) + 1)]
@@ -303,7 +211,7 @@ def _colours(encoding: Encoding | None) -> tuple[dict[Any, str], list[Spec]]:
     return colours, [shapes([[OFF_THE_MAP]], colour, INK, 0.5, name=name) for colour, name in entries]
 
 
-def _sizes(encoding: Encoding | None) -> tuple[dict[Any, float], list[Spec]]:
+def _sizes(encoding: _Encoding | None) -> tuple[dict[Any, float], list[Spec]]:
     """The width of each edge or the diameter of each node, and the legend's entry."""
     if encoding is None:
         return {}, []
@@ -326,78 +234,58 @@ def _line(link: PlacePair, directed: bool) -> list[Point]:
     return [aside(start, end, share, lane) for share in (margin, 0.5, 1 - margin)]
 
 
-def _hover(label: str, key: Hashable, encodings: Sequence[Encoding | None]) -> str:
-    told = [f"{escaped(one.name)} {_shown(one.values[key])}" for one in encodings if one and key in one.values]
-    return ", ".join([label, *dict.fromkeys(told)])
+def _add_graph(island: Map, graph: nx.Graph[str], width: _Encoding | None, colour: _Encoding | None) -> None:
+    """Draw a graph of places over a faded board."""
 
+    def hover(label: str, key: Hashable) -> str:
+        known = [one for one in (width, colour) if one and key in one.values]
+        return ", ".join([label, *dict.fromkeys(f"{escaped(one.name)} {_shown(one.values[key])}" for one in known)])
 
-def add_graph(
-    island: Map,
-    nodes: Sequence[str],
-    links: Sequence[PlacePair],
-    directed: bool,
-    width: Encoding | None,
-    colour: Encoding | None,
-) -> None:
-    """Draw a graph over a faded board."""
     (sizes, size_legend), (colours, colour_legend) = _sizes(width), _colours(colour)
-    tiles = [node for node in nodes if node in TILES]
+    tiles = [node for node in graph if node in TILES]
     island.fade()
     island.tagged.update(LAND)  # the graph's lines would run through the resources' names
     if not set(tiles).isdisjoint(island.labels):
         island.labels = {}
     coloured_tiles: dict[str, list[str]] = defaultdict(list)
-    for node in nodes:
-        if node in TILES and node in colours and node not in sizes:
-            coloured_tiles[colours[node]].append(node)
-    island.paths += [shapes(map(hexagon, tiles), fill, PAPER, 2) for fill, tiles in coloured_tiles.items()]
-    _add_links(island, [link for link in links if link[0] != link[1]], directed, sizes, colours, (width, colour))
-    for node in nodes:
-        hover = [_hover(node, node, (width, colour))]
+    for tile in tiles:
+        if tile in colours and tile not in sizes:
+            coloured_tiles[colours[tile]].append(tile)
+    island.paths += [shapes(map(hexagon, alike), fill, PAPER, 2) for fill, alike in coloured_tiles.items()]
+
+    links = {link: _line(link, graph.is_directed()) for link in graph.edges if link[0] != link[1]}
+    island.paths += _link_marks(links, graph.is_directed(), sizes, colours)
+    texts = [hover((" → " if graph.is_directed() else " – ").join(link), link) for link in links]
+    middles = [line[len(line) // 2] for line in links.values()]
+    island.pieces.append(dots(middles, _PLAIN_DOT, style.faded(PAPER, 0), PAPER, 0, hovertext=texts))
+
+    for node in graph:
+        discs = [(sizes.get(node, _PLAIN_DOT), colours.get(node, _NO_VALUE))]
         if node in tiles:
             halo = [(_NAME_PLATE + sizes[node] / 2, colours.get(node, SERIES[0]))] if node in sizes else []
-            for size, fill in (*halo, (_NAME_PLATE, PAPER)):
-                island.pieces.append(dots([position(node)], size, fill, FAINT, hovertext=hover))
-        else:
-            look = sizes.get(node, _PLAIN_DOT), colours.get(node, _NO_VALUE)
-            island.pieces.append(dots([position(node)], *look, FAINT, hovertext=hover))
+            discs = [*halo, (_NAME_PLATE, PAPER)]
+        island.pieces += [dots([position(node)], *disc, FAINT, hovertext=[hover(node, node)]) for disc in discs]
     island.pieces.append(words(list(map(position, tiles)), [f"<b>{tile}</b>" for tile in tiles], island.px(13)))
-    on_nodes = next((one for one in (colour, width) if one and not one.is_on_edges), None)
-    for node, value in on_nodes.values.items() if on_nodes else ():
+    on_nodes = next((one.values for one in (colour, width) if one and not one.is_on_edges), {})
+    for node, value in on_nodes.items():
         if node in TILES:
-            island.tags.append(tag(beside(node, 0, -_BELOW_NAME), _shown(value), island.px(11), edge=PAPER))
+            island.tags.append(tag(beside(node, 0, -BELOW_CHIP), _shown(value), island.px(11), edge=PAPER))
     island.pieces += colour_legend + size_legend
 
 
-def _add_links(
-    island: Map,
-    links: Sequence[PlacePair],
-    directed: bool,
-    widths: Mapping[Any, float],
-    colours: Mapping[Any, str],
-    encodings: Sequence[Encoding | None],
-) -> None:
+def _link_marks(
+    links: Mapping[PlacePair, list[Point]], directed: bool, widths: Mapping[Any, float], colours: Mapping[Any, str]
+) -> Iterator[Spec]:
+    """A trace for each look of line, and one for its arrowheads."""
     by_look: dict[tuple[float, str], list[list[Point]]] = defaultdict(list)
-    middles = []
-    for link in links:
-        line = _line(link, directed)
+    for link, line in links.items():
         by_look[widths.get(link, _PLAIN_WIDTH), colours.get(link, FAINT)].append(line)
-        middles.append(line[len(line) // 2])
     for (width, colour), own in sorted(by_look.items()):
-        island.paths.append(lines(own, colour, width))
+        yield lines(own, colour, width)
         if directed:
             size = 0.045 + width / 130
-            heads = [outline for line in own for outline in placed("arrow", [line[-1]], size, heading(*line[-2:]))]
-            island.paths.append(shapes(heads, colour, colour, 0.5))
-    arrow = "→" if directed else "–"
-    texts = [_hover(f"{link[0]} {arrow} {link[1]}", link, encodings) for link in links]
-    island.pieces.append(dots(middles, _PLAIN_DOT, faded(PAPER, 0), PAPER, 0, hovertext=texts))
-
-
-# ----------------------------------------------------------------------------
-# A networkx graph as a picture on the island.
-
-Values = str | Mapping[Any, Any] | None
+            heads = [head for line in own for head in style.placed("arrow", [line[-1]], size, heading(*line[-2:]))]
+            yield shapes(heads, colour, colour, 0.5)
 
 
 def plot_graph(
@@ -448,17 +336,17 @@ def plot_graph(
             raise ReadError(f"the node {quote(node)} is no tile, side or corner, such as B2; rename or remove it")
     graph = nx.relabel_nodes(graph, places)
     encodings = {look: _encoding(graph, places, look, given) for look, given in (("width", width), ("colour", colour))}
-    if encodings["width"] and not all(map(is_number, encodings["width"].values.values())):
+    if encodings["width"] and not all(map(_is_number, encodings["width"].values.values())):
         raise ReadError(f"width needs numbers, and {quote(width)} holds other values; show those with colour=")
     if title is None:
         told = "; ".join(f"{look}: {one.name}" for look, one in encodings.items() if one)
         title = told[:1].upper() + told[1:]
     island = Map(board, names=set(graph).isdisjoint(TILES))  # a graph of tiles names its own nodes
-    add_graph(island, list(graph), list(graph.edges), graph.is_directed(), encodings["width"], encodings["colour"])
+    _add_graph(island, graph, encodings["width"], encodings["colour"])
     return figure(island.spec(escaped(title)))
 
 
-def _encoding(graph: nx.Graph[Any], places: Mapping[Any, str], argument: str, given: object) -> Encoding | None:
+def _encoding(graph: nx.Graph[Any], places: Mapping[Any, str], argument: str, given: object) -> _Encoding | None:
     given = as_builtin(given)
     if given is None:
         return None
@@ -470,20 +358,20 @@ def _encoding(graph: nx.Graph[Any], places: Mapping[Any, str], argument: str, gi
     if not values:
         raise ReadError(f"{argument} has no values; give one for some nodes or edges, or leave it out")
     if all(key in graph for key in values):
-        return Encoding("value", values, is_on_edges=False)
+        return _Encoding("value", values, is_on_edges=False)
     for key in values:
         if not (isinstance(key, tuple) and len(key) == 2 and graph.has_edge(*key)):
             raise ReadError(f"{quote(key)} in {argument} is no edge of the graph; give a dict by node or by edge")
     if not graph.is_directed():
         values = {(there, here): value for (here, there), value in values.items()} | values
-    return Encoding("value", values, is_on_edges=True)
+    return _Encoding("value", values, is_on_edges=True)
 
 
-def _attribute(graph: nx.Graph[Any], argument: str, name: str) -> Encoding:
+def _attribute(graph: nx.Graph[Any], argument: str, name: str) -> _Encoding:
     if on_edges := nx.get_edge_attributes(graph, name):
-        return Encoding(name, on_edges, is_on_edges=True)
+        return _Encoding(name, on_edges, is_on_edges=True)
     if on_nodes := nx.get_node_attributes(graph, name):
-        return Encoding(name, on_nodes, is_on_edges=False)
+        return _Encoding(name, on_nodes, is_on_edges=False)
     holders = [*graph.edges.values(), *graph.nodes.values()]
     names = sorted({str(key) for attributes in holders for key in attributes})
     raise ReadError(

@@ -1,47 +1,68 @@
-"""The Rally's pictures: an edited track, routes on the map, and charts that compare routes."""
+"""The Rally's pictures: an edited track, routes on the map, charts that compare routes, and a study's traffic.
+
+`study` is imported late, since it loads pandas, which the map of a game does not need.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from catan_lab._checks import check_bool, check_int
+from catan_lab._display import counted
+from catan_lab.board.board import Board
 from catan_lab.board.graphs import Edge, in_map_order, tiles_of
-from catan_lab.board.places import LAND, NORTH, Tiles, position
+from catan_lab.board.places import LAND, NORTH, SEA, TILES, Tiles, position
 from catan_lab.board.race_graphs import RALLY_GRAPH
 from catan_lab.board.rules import Rules
-from catan_lab.plotting import maps
+from catan_lab.plotting import maps, style
 from catan_lab.plotting.charts import Panel, chart
-from catan_lab.plotting.island import SCALE, Map, beside, hexagon
-from catan_lab.plotting.maps import add_own_piece, add_path, racer_map, wait_tag
-from catan_lab.plotting.style import (
-    INK,
-    PAPER,
-    SERIES,
-    Spec,
-    dots,
-    faded,
-    lines,
-    shapes,
-    strokes_of,
-    tag,
-    words,
-)
-from catan_lab.races import RacePosition
+from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, aside, beside, between, heading, hexagon
+from catan_lab.plotting.maps import BELOW_CHIP, CHANGED, PlacePair, add_own_piece, add_path, racer_map, wait_tag
+from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag, words
+from catan_lab.races import VARIANTS, RacePosition, race_named
 from catan_lab.races.rally.routes import Route
-from catan_lab.races.rally.track import Track, track_of
+from catan_lab.races.rally.track import track_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from catan_lab.study.study import Study
+    from catan_lab.study.trajectories import Cars, Crowd
 
 # Lengths on the map, in tiles.
+_CLEAR_OF_CHIP = 0.24  # where a tunnel ends
 _ROUTE_SPACING = 0.1  # between routes side by side; more than three share the width of three
-_BELOW_CHIP, _ROW_HEIGHT, _ABOVE_CHIP = 0.25, 0.08, 0.33
+_PRICES_DROP, _ROW_HEIGHT, _ABOVE_CHIP = 0.25, 0.08, 0.33
 
+_TUNNEL = "#5b2a86"
 _SHADES = ("#fff7ec", "#fee8c8", "#fdd49e", "#fdbb84", "#fc9d64", "#f47f50")  # one hue, all light enough for dark text
 _CARDS_APART = 0.3  # between the dots of routes that cost the same, so that their lines both show
+
+# A study's cars. Lower shares and more stops show more, and crowd the picture.
+_LEAST_SHARE_DRAWN = 0.005
+_LEAST_SHARE_LABELLED = 0.1
+_MOST_STOPS = 20  # of the slider, after turn 0
+_LAST_STOP = 0.98  # the quantile of the games' lengths at which the slider ends
+_SLIDER_HEIGHT = 70  # pixels
+# The discs that show where cars stand, from few cars to the most: their widths in pixels, and their colours.
+_DISCS = ((24, "#fff6dd"), (27, "#ffe7a8"), (30, "#ffd36e"), (33, "#fbb837"), (36, "#f09a00"))
+
+# Lengths on the map, in tiles.
+_THINNEST_ARROW, _WIDEST_ARROW = 0.012, 0.26
+_HEAD_START, _HEAD_END = 0.64, 0.79  # along the step
+_BARB = 0.035
+_TWO_WAY_SHIFT = 0.16
+_DISC_RISE = 0.38
+_LABEL_PLACE = 0.44  # along the step, so that the head of the arrow shows
+
+_BLANK_SEA, _BLANK_LAND = "#e3eef5", "#f0ece1"
+_ARROW_COLOUR = style.faded(style.STUDY_COLOUR, 0.75)
+_CLEAR = style.faded(PAPER, 0)
 
 
 class RallyPictures(maps.RacePictures):
@@ -50,11 +71,14 @@ class RallyPictures(maps.RacePictures):
 
     def mark_map(self, island: Map, rules: Rules) -> None:
         _add_edits(island, rules)
-        add_finish(island, track_of(island.board, rules))
+        _add_finish(island, rules)
 
     def plan_map(self, start: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
         paved = start.racer.replace(roads=(*start.racer.roads, *new_roads))
         return route_map({"": Route(paved, route)}, scale=scale)
+
+    def study_plots(self) -> dict[str, Callable[..., Spec]]:
+        return {"traffic": traffic, "flow": flow}
 
 
 def _add_edits(island: Map, rules: Rules) -> None:
@@ -66,18 +90,41 @@ def _add_edits(island: Map, rules: Rules) -> None:
     open_tiles = tiles_of(edges)
     maps.add_closed_tiles(island, [tile for tile in (*LAND, *NORTH) if tile not in open_tiles])
     steps = {(edge.here, edge.there) for edge in edges}
-    gone = [step for step in usual_steps if step not in steps and set(step).issubset(open_tiles)]
-    maps.add_closed_steps(island, gone)
+    for here, there in usual_steps:
+        if (here, there) not in steps and here in open_tiles and there in open_tiles:
+            _add_step_tag(island, here, there, "closed", INK, PAPER)
     changed = in_map_order(set(edges) - set(usual))
     tunnels = [edge for edge in changed if (edge.here, edge.there) not in usual_steps]
-    maps.add_tunnels(island, {(edge.here, edge.there): _price(edge) for edge in tunnels})
+    if tunnels:
+        _add_tunnels(island, tunnels)
     for tile in LAND:
         ways_in = [edge for edge in edges if edge.there == tile and edge not in tunnels]
         repriced = [edge for edge in ways_in if edge in changed]
-        if repriced and len({_price(edge) for edge in ways_in}) == 1:
-            maps.add_tile_price(island, tile, _price(repriced[0]))
-        else:
-            maps.add_step_prices(island, {(edge.here, tile): _price(edge) for edge in repriced})
+        if not repriced or len(set(map(_price, ways_in))) > 1:
+            for edge in repriced:
+                _add_step_tag(island, edge.here, tile, _price(edge), CHANGED, INK)
+        elif tile not in island.tagged:  # or a route's own price is shown there
+            island.tagged.add(tile)
+            island.tags.append(tag(beside(tile, 0, -BELOW_CHIP), _price(repriced[0]), island.px(11), CHANGED))
+
+
+def _add_step_tag(island: Map, here: str, there: str, text: str, fill: str, ink: str) -> None:
+    """A tag between two tiles, which names the one that the step leads to."""
+    at = aside(position(here), position(there), 0.5, maps.PRICE_ASIDE)
+    island.tags.append(tag(at, f"to {there}:<br>{text}", island.px(10), fill, ink))
+
+
+def _add_tunnels(island: Map, tunnels: Sequence[Edge]) -> None:
+    curves, arrows = [], []
+    for edge in tunnels:
+        bow = maps.bow(edge.here, edge.there)
+        curve = [point for point in bow if min(math.dist(point, bow[0]), math.dist(point, bow[-1])) > _CLEAR_OF_CHIP]
+        curves.append(curve)
+        arrows += style.placed("arrow", [curve[-1]], 0.12, heading(curve[-2], curve[-1]))
+        text = f"tunnel<br><b>{_price(edge)}</b>"
+        island.tags.append(tag(bow[len(bow) // 2], text, island.px(10), CHANGED, edge=_TUNNEL))
+    island.pieces += [lines(curves, PAPER, island.px(7)), lines(curves, _TUNNEL, island.px(4), "dot")]
+    island.pieces.append(shapes(arrows, _TUNNEL, PAPER, 1))
 
 
 def _price(edge: Edge) -> str:
@@ -99,11 +146,12 @@ def route_map(
     """
     first = next(iter(routes.values()))
     island = racer_map(first.racer, names, scale)
-    add_finish(island, track_of(first.racer.board, first.racer.rules))
+    _add_finish(island, first.racer.rules)
     for at, (name, route) in enumerate(routes.items()):
         colour = SERIES[(looks[at] if looks else at) % len(SERIES)]
         shift = _ROUTE_SPACING * (at - (len(routes) - 1) / 2) / max(1, len(routes) / 3)
-        add_path(island, route.tiles, colour, shift, "dot" if at % 2 else "solid", name if len(routes) > 1 else None)
+        legend = {"name": escaped(name)} if len(routes) > 1 else {}
+        add_path(island, route.tiles, colour, shift, "dot" if at % 2 else "solid", **legend)
     _add_prices(island, list(routes.values()))
     _add_edits(island, first.racer.rules)
     for tile, wait in zip(first.tiles[1:], waits, strict=False):
@@ -114,8 +162,9 @@ def route_map(
     return island
 
 
-def add_finish(island: Map, track: Track) -> None:
-    island.add_finish([tile for tile in track.rules.finish if tile in track.layout.open_tiles])
+def _add_finish(island: Map, rules: Rules) -> None:
+    open_tiles = track_of(island.board, rules).layout.open_tiles
+    island.add_finish([tile for tile in rules.finish if tile in open_tiles])
 
 
 def _add_prices(island: Map, routes: Sequence[Route]) -> None:
@@ -132,7 +181,7 @@ def _add_prices(island: Map, routes: Sequence[Route]) -> None:
     for tile, own in texts.items():
         rows = list(dict.fromkeys(own))
         centre_is_free = tile == racer.board.desert and tile != start
-        height = 0.0 if centre_is_free else -_BELOW_CHIP - _ROW_HEIGHT * len(rows)
+        height = 0.0 if centre_is_free else -_PRICES_DROP - _ROW_HEIGHT * len(rows)
         island.tagged.add(tile)
         island.tags.append(tag(beside(tile, 0, height), "<br>".join(rows), island.px(12)))
 
@@ -140,13 +189,10 @@ def _add_prices(island: Map, routes: Sequence[Route]) -> None:
 def cards_against_turns(table: pd.DataFrame) -> Spec:
     """A dot for each row of a `RouteRanking` table, with its number."""
     panel = ranking_panel(table)
-    (points,) = strokes_of(panel.traces[-1]) or [[]]
+    (points,) = style.strokes_of(panel.traces[-1]) or [[]]
     panel.traces.append(words(points, map(str, table.index[: len(points)]), 11, PAPER))
-    return chart(
-        "Rally routes, numbered as in the ranking's table: mean turns (dot) and one std either way (line)",
-        [panel],
-        (620, 300),
-    )
+    title = "Rally routes, numbered as in the ranking's table: mean turns (dot) and one std either way (line)"
+    return chart(title, [panel], (620, 300))
 
 
 def ranking_panel(table: pd.DataFrame) -> Panel:
@@ -162,32 +208,166 @@ def ranking_panel(table: pd.DataFrame) -> Panel:
     ]
     low, high = min(table["cards"], default=1) - 1, max(table["cards"], default=1) + 1
     ticks = list(range(max(0, low), high + 1, math.ceil((high - low) / 12)))
-    panel = Panel("cards", "own turns", x={"range": [low, high], "tickvals": ticks, "ticktext": list(map(str, ticks))})
-    panel.traces += [
-        lines(spreads, faded(SERIES[0], 0.5), 3),
-        dots(points, 20, SERIES[0], PAPER, hovertext=hover),
-    ]
-    return panel
+    traces = [lines(spreads, style.faded(SERIES[0], 0.5), 3), dots(points, 20, SERIES[0], PAPER, hovertext=hover)]
+    x_axis = {"range": [low, high], "tickvals": ticks, "ticktext": list(map(str, ticks))}
+    return Panel("cards", "own turns", traces, x_axis)
 
 
 def turns_map(quickest: Route, turns: Mapping[str, float]) -> Spec:
     """Tiles coloured by the turns still needed from there, under the quickest route."""
     racer = quickest.racer
     island = racer_map(racer)
-    add_finish(island, track_of(racer.board, racer.rules))
+    _add_finish(island, racer.rules)
     most = max((value for value in turns.values() if math.isfinite(value)), default=0)
     for tile, value in turns.items():
         share = min(1, value / most) if most else 0
         island.paths.append(shapes([hexagon(tile)], _SHADES[round(share * (len(_SHADES) - 1))], PAPER, width=2))
         text = f"{value:.1f}" if math.isfinite(value) else "never"
-        island.tags.append(
-            tag(
-                beside(tile, 0, _ABOVE_CHIP if tile in LAND else -_ABOVE_CHIP),
-                f"<b>{text}</b>",
-                island.px(13),
-                edge=INK,
-            )
-        )
+        spot = beside(tile, 0, _ABOVE_CHIP if tile in LAND else -_ABOVE_CHIP)
+        island.tags.append(tag(spot, f"<b>{text}</b>", island.px(13)))
     add_path(island, quickest.tiles)
     _add_edits(island, racer.rules)
     return island.spec("Mean own turns from each tile (darker is longer), and the quickest route")
+
+
+def traffic(study: Study, winners: bool = False) -> Spec:
+    """An arrow for each step, as wide as the share of the cars that took it."""
+    from catan_lab.study import trajectories
+
+    cars = trajectories.Cars(study, check_bool("winners", winners))
+    steps = cars.steps_by(math.inf)
+    island = _island(study)
+    island.paths += _arrows(steps, _largest_share(steps), "took this step")
+    for step, crowd in steps.items():
+        if crowd.share >= _LEAST_SHARE_LABELLED:
+            island.tags.append(tag(between(*_ends(step, _drawn(steps)), _LABEL_PLACE), f"{crowd.share:.0%}", 11))
+    island.pieces.append(_legend_entry(_ARROW_COLOUR, "a step: the wider, the more cars took it"))
+    return _finished(study, island, f"{_whose(study, cars, winners)}, and the share that took each step")
+
+
+def flow(study: Study, winners: bool = False, turn: int | None = None) -> Spec:
+    """The steps taken so far and where the cars stand, after the own turn that a slider picks."""
+    from catan_lab.study import trajectories
+
+    cars = trajectories.Cars(study, check_bool("winners", winners))
+    ends = trajectories.endings(study)
+    was_won = ends.winner != trajectories.NOBODY
+    lengths = ends.rounds[was_won] if was_won.any() else ends.rounds
+    first_shown = int(np.median(lengths)) if turn is None else check_int("turn", turn, 0)
+    last = int(np.quantile(lengths, _LAST_STOP, method="higher"))
+    stops = sorted({*range(0, last, math.ceil(last / _MOST_STOPS) or 1), last, first_shown})
+    largest_share = _largest_share(cars.steps_by(math.inf))  # one scale for all turns, so that arrows only grow
+
+    island = _island(study)
+    island.pieces.append(_legend_entry(_ARROW_COLOUR, "steps so far: the wider, the more cars"))
+    _, darkest = _DISCS[-1]
+    for stop in stops:
+        own = {"meta": stop, "visible": stop == first_shown}
+        island.paths += [trace | own for trace in _arrows(cars.steps_by(stop), largest_share, "have taken this step")]
+        island.pieces += [trace | own for trace in _discs(cars.tiles_after(stop))]
+        # The legend names the turn: a still picture has no slider, and the title is the user's to change.
+        name = f"share of the cars after own turn {stop}"
+        island.pieces.append(dots([OFF_THE_MAP], 14, darkest, INK, name=name) | own)
+    spec = _finished(study, island, _whose(study, cars, winners))
+    _add_slider(spec, stops, first_shown)
+    return spec
+
+
+def _whose(study: Study, cars: Cars, winners: bool) -> str:
+    boards = "one board" if study.board else "random boards"
+    which = counted(cars.count, "winning car" if winners else "car")
+    return f"{VARIANTS[study.variant].title}: {which} on {boards}"
+
+
+def _island(study: Study) -> Map:
+    island = Map(study.board or Board.beginners())
+    island.fade()
+    if study.board:
+        race_named(study.variant).pictures.mark_map(island, study.rules)
+    else:
+        island.add_finish(study.rules.finish)
+    return island
+
+
+def _finished(study: Study, island: Map, title: str) -> Spec:
+    """With random boards, the map has blank tiles."""
+    if study.board:
+        return island.spec(title)
+    ground = [shapes(map(hexagon, SEA), _BLANK_SEA, PAPER, 2), shapes(map(hexagon, LAND), _BLANK_LAND, PAPER, 2)]
+    centres = list(map(position, TILES))
+    names = [dots(centres, 30, PAPER, FAINT), words(centres, TILES, 12)]
+    return island.framed(ground + island.paths + names + island.pieces, title, annotations=island.tags)
+
+
+def _legend_entry(colour: str, name: str) -> Spec:
+    return shapes([[OFF_THE_MAP]], colour, colour, 0, name=name)
+
+
+def _largest_share(crowds: Mapping[PlacePair, Crowd] | Mapping[str, Crowd]) -> float:
+    return max((crowd.share for crowd in crowds.values()), default=1)
+
+
+def _drawn(steps: Mapping[PlacePair, Crowd]) -> dict[PlacePair, Crowd]:
+    return {step: crowd for step, crowd in steps.items() if crowd.share >= _LEAST_SHARE_DRAWN}
+
+
+def _point_along(start: Point, end: Point, share: float, right: float) -> Point:
+    """The point at `share` of a step, and then `right` tiles to the driver's right."""
+    x, y = aside(start, end, share, -right)
+    return round(x, 3), round(y, 3)
+
+
+def _ends(step: PlacePair, drawn: Collection[PlacePair]) -> tuple[Point, Point]:
+    """Where cars also drive the other way, both keep to the right."""
+    start, end = map(position, step)
+    shift = _TWO_WAY_SHIFT if step[::-1] in drawn else 0
+    return _point_along(start, end, 0, shift), _point_along(start, end, 1, shift)
+
+
+def _arrows(steps: Mapping[PlacePair, Crowd], largest_share: float, deed: str) -> list[Spec]:
+    """A trace of arrows, and one of unseen dots that answer the mouse."""
+    drawn = _drawn(steps)
+    outlines, middles, hover = [], [], []
+    for step, crowd in drawn.items():
+        start, end = _ends(step, drawn)
+        half = max(_THINNEST_ARROW, _WIDEST_ARROW * crowd.share / largest_share) / 2
+        one_side = [(1 - _HEAD_END, half), (_HEAD_START, half), (_HEAD_START, half + _BARB)]
+        corners = [*one_side, (_HEAD_END, 0), *((share, -right) for share, right in reversed(one_side))]
+        outlines.append([_point_along(start, end, share, right) for share, right in corners])
+        middles.append(_point_along(start, end, 0.5, 0))
+        hover.append(_hover(" to ".join(step), crowd, deed))
+    return [shapes(outlines, _ARROW_COLOUR, _ARROW_COLOUR, 0), dots(middles, 16, _CLEAR, _CLEAR, 0, hovertext=hover)]
+
+
+def _hover(place: str, crowd: Crowd, deed: str) -> str:
+    examples = ", ".join(f"study.game({number})" for number in crowd.games)
+    return f"{place}: {crowd.share:.1%} {deed}<br>as in {examples}"
+
+
+def _discs(tiles: Mapping[str, Crowd]) -> list[Spec]:
+    """A disc on each tile with its share of the cars: a trace for each size of disc, and one for the numbers."""
+    drawn = {tile: crowd for tile, crowd in tiles.items() if crowd.share > _LEAST_SHARE_DRAWN}
+    spots = {tile: beside(tile, 0, _DISC_RISE) for tile in drawn}
+    by_disc: dict[tuple[int, str], list[str]] = {}
+    for tile, crowd in drawn.items():
+        rank = math.ceil(len(_DISCS) * (crowd.share / _largest_share(drawn)))
+        by_disc.setdefault(_DISCS[rank - 1], []).append(tile)
+    traces = []
+    for (width, colour), alike in by_disc.items():
+        hover = [_hover(tile, drawn[tile], "stand here") for tile in alike]
+        traces.append(dots([spots[tile] for tile in alike], width, colour, INK, hovertext=hover))
+    return [*traces, words(list(spots.values()), [f"{crowd.share:.0%}" for crowd in drawn.values()], 11)]
+
+
+def _add_slider(spec: Spec, stops: list[int], first_shown: int) -> None:
+    """Each stop shows the traces whose `meta` is its turn, and those that have none."""
+    layout = spec["layout"]
+    steps = []
+    for stop in stops:
+        visible = [trace.get("meta", stop) == stop for trace in spec["data"]]
+        steps.append({"label": str(stop), "method": "restyle", "args": [{"visible": visible}]})
+    slider = {"steps": steps, "active": stops.index(first_shown), "currentvalue": {"prefix": "own turn "}}
+    under_legend = {"y": 0, "pad": {"t": layout["margin"]["b"] - 8, "l": 12, "r": 12}}
+    layout["sliders"] = [slider | under_legend]
+    layout["margin"]["b"] += _SLIDER_HEIGHT
+    layout["height"] += _SLIDER_HEIGHT

@@ -1,4 +1,11 @@
-"""The kit's look: its colours and pictograms, and the marks that its figures are made of."""
+"""The kit's look: its colours and pictograms, and the marks that its figures are made of.
+
+A figure is a `Spec`: plotly's own JSON as plain dicts, so that it can be built, and drawn as SVG, without loading
+plotly. Every figure brings its own paper and ink, and so reads the same in light and dark themes.
+
+The sizes and offsets in this folder trade legibility against overlap, and change no result.
+tests/plotting/test_labels.py checks that the labels on maps stay clear of each other.
+"""
 
 import html
 import math
@@ -10,15 +17,8 @@ from typing import Any, NamedTuple
 from catan_lab._display import Spec as Spec
 from catan_lab.board.racer import colour_names
 
-# ----------------------------------------------------------------------------
-# The kit's look, and the marks that its figures are made of.
-#
-# A figure is a `Spec`: plotly's own JSON as plain dicts, so that it can be built, and drawn as SVG, without loading
-# plotly. Every figure brings its own paper and ink, and so reads the same in light and dark themes.
-#
-# All sizes, offsets and colours in this folder were set by eye, unless a comment names their source.
-
 Point = tuple[float, float]
+Outline = list[Point]
 
 PAPER = "#fbf9f4"
 INK = "#22272e"
@@ -27,12 +27,30 @@ GRID = "#e3dfd5"
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 # Told apart with any kind of colour blindness; after Okabe and Ito, and Tol.
 SERIES = ("#0061a8", "#d55e00", "#00876c", "#aa4499", "#b8860b", "#56b4e9", "#332288", "#882255", "#555555")
+STUDY_COLOUR = SERIES[6]  # for many players together, and so no one player's
 DASHES = ("solid", "dash", "dot", "dashdot")
 CONFIG = {"displayModeBar": False}
 
 # Decimals kept of a coordinate: far finer than a pixel, and short in a saved notebook.
 _POINT_DECIMALS = 5
 _TAG_DECIMALS = 4
+
+
+class Colours(NamedTuple):
+    """A player's colours."""
+
+    fill: str  # of a piece
+    line: str  # of a trail, or of a line in a chart
+    ink: str  # of a number on a piece
+
+
+# They differ in lightness as well as in hue.
+COLOURS = {
+    "red": Colours("#c1272d", "#c1272d", "#ffffff"),
+    "blue": Colours("#0061a8", "#0061a8", "#ffffff"),
+    "white": Colours("#ffffff", "#30343a", INK),
+    "orange": Colours("#f5a623", "#c77c00", INK),
+}
 
 
 def escaped(text: object) -> str:
@@ -87,7 +105,7 @@ def dots(
     symbol: str = "circle",
     **rest: Any,
 ) -> Spec:
-    """Discs `size` pixels across, in one colour or in one each. `symbol` may name another shape, from icons.py."""
+    """Discs `size` pixels across, in one colour or in one each. `symbol` may name another shape, from `SYMBOLS`."""
     marker = {"size": size, "color": fill, "opacity": 1, "symbol": symbol, "line": {"color": edge, "width": width}}
     return _scatter([points], "markers", marker=marker, **rest)
 
@@ -99,51 +117,15 @@ def words(points: Sequence[Point], texts: Iterable[str], size: float, colour: st
 
 def bars(x: Iterable[float], y: Iterable[float], colour: str, width: float = 0.8, **rest: Any) -> Spec:
     """Upright bars. `width` is in the units of the x axis."""
-    return {
-        "type": "bar",
-        "marker": {"color": colour},
-        "showlegend": "name" in rest,
-        "hoverinfo": "x+y",
-        "x": list(map(float, x)),
-        "y": list(map(float, y)),
-        "width": width,
-        **rest,
-    }
+    data = {"type": "bar", "x": list(map(float, x)), "y": list(map(float, y)), "width": width}
+    return data | {"marker": {"color": colour}, "showlegend": "name" in rest, "hoverinfo": "x+y"} | rest
 
 
 def tag(at: Point, text: str, size: float, fill: str = PAPER, ink: str = INK, edge: str = INK) -> Spec:
     """A label in a small box. It is one of plotly's annotations, and not a trace."""
-    return {
-        "x": round(at[0], _TAG_DECIMALS),
-        "y": round(at[1], _TAG_DECIMALS),
-        "text": text,
-        "font": {"size": size, "color": ink},
-        "bgcolor": fill,
-        "bordercolor": edge,
-        "borderpad": 1,
-        "showarrow": False,
-    }
-
-
-# ----------------------------------------------------------------------------
-# The players' colours, which are the same in every figure.
-
-
-class Colours(NamedTuple):
-    """A player's colours."""
-
-    fill: str  # of a piece
-    line: str  # of a trail, or of a line in a chart
-    ink: str  # of a number on a piece
-
-
-# They differ in lightness as well as in hue.
-COLOURS = {
-    "red": Colours("#c1272d", "#c1272d", "#ffffff"),
-    "blue": Colours("#0061a8", "#0061a8", "#ffffff"),
-    "white": Colours("#ffffff", "#30343a", INK),
-    "orange": Colours("#f5a623", "#c77c00", INK),
-}
+    spot = {"x": round(at[0], _TAG_DECIMALS), "y": round(at[1], _TAG_DECIMALS), "showarrow": False}
+    box = {"bgcolor": fill, "bordercolor": edge, "borderpad": 1}
+    return spot | box | {"text": text, "font": {"size": size, "color": ink}}
 
 
 def colours_of(players: Sequence[str]) -> list[Colours]:
@@ -155,12 +137,6 @@ def colours_named_in(text: str) -> Colours | None:
     """The colours that a text such as "blue, alone" names, if it names just one."""
     named = set(re.findall(r"\w+", text.lower())) & set(COLOURS)
     return COLOURS[named.pop()] if len(named) == 1 else None
-
-
-# ----------------------------------------------------------------------------
-# Pictograms as outlines, about two units across and centred on the origin.
-
-Outline = list[Point]
 
 
 def _outline(numbers: str) -> Outline:
@@ -176,6 +152,7 @@ def circle(centre: Point, radius: float, corners: int, turn: float = 0) -> Outli
 
 
 def _box(left: float, low: float, width: float, height: float) -> Outline:
+    """An upright rectangle, from its lower left corner."""
     return [(left, low), (left + width, low), (left + width, low + height), (left, low + height)]
 
 
@@ -193,6 +170,7 @@ def _ear() -> list[Outline]:
     return [*seeds, _outline("0 0.45 0.2 0.75 0 1.1 -0.2 0.75"), _box(-0.05, -1.05, 0.1, 1.4)]
 
 
+# Pictograms as outlines, about two units across and centred on the origin.
 ICONS = {
     "wood": [_outline("0 1.1 .55 .25 .3 .25 .85 -.6 .15 -.6 .15 -1 -.15 -1 -.15 -.6 -.85 -.6 -.3 .25 -.55 .25")],
     "brick": [_box(-1.05, -0.8, 0.98, 0.6), _box(0.07, -0.8, 0.98, 0.6), _box(-0.5, -0.05, 1, 0.6)],

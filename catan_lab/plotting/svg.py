@@ -1,4 +1,4 @@
-"""A spec as SVG. It draws the marks of style.py; export/plain_marks.py restates a user's own marks as those.
+"""A spec as SVG. It draws the marks of style.py; restating.py restates a user's own marks as those.
 
 Sizes are in pixels, and y runs downwards.
 """
@@ -8,17 +8,8 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from catan_lab.plotting.charts import (
-    AXIS_TITLE_SIZE,
-    FONT_SIZE,
-    LEGEND_ROW_HEIGHT,
-    LINE_HEIGHT,
-    TITLE_INSET,
-    legend_entries,
-    tag_size,
-    text_size,
-    without_bold,
-)
+from catan_lab.plotting import charts
+from catan_lab.plotting.charts import AXIS_TITLE_SIZE, FONT_SIZE, LINE_HEIGHT, TITLE_INSET
 from catan_lab.plotting.style import FAINT, FONT, GRID, SYMBOLS, Point, Spec, strokes_of
 
 _DASH_PATTERNS = {"dash": (3, 3), "dot": (1, 1), "dashdot": (3, 1, 1, 1)}  # ink and gap in turn, in line widths
@@ -59,7 +50,7 @@ class _Axis:
         """Each tick's value and label."""
         if "tickvals" in self.spec:
             return list(zip(self.spec["tickvals"], self.spec["ticktext"], strict=True))
-        step = self.spec["dtick"] if self.spec.get("dtick") else self._round_step()
+        step = self.spec.get("dtick") or self._round_step()
         least, most = sorted((self.low, self.high))
         values = [n * step for n in range(math.ceil(least / step), math.floor(most / step) + 1)]
         if "%" in self.spec.get("tickformat", ""):
@@ -78,7 +69,7 @@ def description(spec: Spec) -> str:
     """What the figure shows, as plain text for those who cannot see it."""
     layout = spec["layout"]
     if title := layout["title"]["text"]:
-        return without_bold(title)
+        return charts.without_bold(title)
     return "A chart" if layout["xaxis"].get("visible", True) else "The island"
 
 
@@ -91,15 +82,13 @@ def render(spec: Spec) -> str:
     top, bottom = margin["t"], height - margin["b"]
 
     parts = [f'<rect width="{width}" height="{height}" fill="{layout["paper_bgcolor"]}"/>']
-    suffixes = [key.removeprefix("xaxis") for key in layout if key.startswith("xaxis")]  # "", "2", "3" and so on
-    for suffix in suffixes:
-        x_axis = _Axis(layout[f"xaxis{suffix}"], left, right)
-        y_axis = _Axis(layout[f"yaxis{suffix}"], bottom, top)
-        parts += _panel(spec, f"x{suffix}", x_axis, y_axis)
+    for key in layout:
+        if key.startswith("xaxis"):
+            parts += _panel(spec, key.removeprefix("xaxis"))
 
     title = layout["title"]
     title_size = title["font"]["size"]
-    title_middle = TITLE_INSET + text_size(title["text"], title_size)[1] / 2
+    title_middle = TITLE_INSET + charts.text_size(title["text"], title_size)[1] / 2
     title_colour = title["font"].get("color", _INK)
     if title["x"] == 0.5:
         parts.append(_text((width / 2, title_middle), title["text"], title_size, title_colour))
@@ -108,10 +97,9 @@ def render(spec: Spec) -> str:
         parts.append(_text((title_left, title_middle), title["text"], title_size, title_colour, anchor="start"))
 
     legend_top = bottom - layout["legend"]["y"] * (bottom - top)
-    for entry in legend_entries(spec["data"], right - left):
-        x = left + entry.offset + _LEGEND_INDENT
-        y = round(legend_top) + _FIRST_LEGEND_ROW_MIDDLE + LEGEND_ROW_HEIGHT * entry.row
-        parts += _legend_entry(entry.trace, x, y)
+    for trace, offset, row in charts.legend_entries(spec["data"], right - left):
+        y = round(legend_top) + _FIRST_LEGEND_ROW_MIDDLE + charts.LEGEND_ROW_HEIGHT * row
+        parts += _legend_entry(trace, left + offset + _LEGEND_INDENT, y)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         f'font-family="{FONT}" color="{layout["font"]["color"]}" text-anchor="middle" stroke-linejoin="round" '
@@ -122,25 +110,27 @@ def render(spec: Spec) -> str:
 
 def marks(traces: Iterable[Spec], layout: Spec) -> list[str]:
     """Each trace by itself as SVG elements, in the pixels of a figure with this layout and one pair of axes."""
-    x_axis, y_axis = _only_axes(layout)
+    x_axis, y_axis = _axes_of(layout)
     return ["".join(_trace(trace, x_axis, y_axis)) for trace in traces]
 
 
 def pixels_of(points: Iterable[Point], layout: Spec) -> list[Point]:
     """Where these points lie in a figure with this layout and one pair of axes."""
-    x_axis, y_axis = _only_axes(layout)
+    x_axis, y_axis = _axes_of(layout)
     return [(x_axis.pixel(x), y_axis.pixel(y)) for x, y in points]
 
 
-def _only_axes(layout: Spec) -> tuple[_Axis, _Axis]:
+def _axes_of(layout: Spec, suffix: str = "") -> tuple[_Axis, _Axis]:
+    """A panel's x and y axis. Their names end in "", "2", "3" and so on."""
     margin = layout["margin"]
-    x_axis = _Axis(layout["xaxis"], margin["l"], layout["width"] - margin["r"])
-    return x_axis, _Axis(layout["yaxis"], layout["height"] - margin["b"], margin["t"])
+    x_axis = _Axis(layout[f"xaxis{suffix}"], margin["l"], layout["width"] - margin["r"])
+    return x_axis, _Axis(layout[f"yaxis{suffix}"], layout["height"] - margin["b"], margin["t"])
 
 
-def _panel(spec: Spec, x_name: str, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
-    """One pair of axes, with the traces and tags that belong to the x axis of this name."""
-    layout = spec["layout"]
+def _panel(spec: Spec, suffix: str) -> Iterator[str]:
+    """One pair of axes, with the traces and tags that belong to it."""
+    layout, x_name = spec["layout"], f"x{suffix}"
+    x_axis, y_axis = _axes_of(layout, suffix)
     x, y = f"{x_axis.start:.0f}", f"{y_axis.end:.0f}"
     width, height = f"{x_axis.end - x_axis.start:.0f}", f"{y_axis.start - y_axis.end:.0f}"
     if layout["plot_bgcolor"] != layout["paper_bgcolor"]:
@@ -192,7 +182,9 @@ def _trace(trace: Spec, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
         if trace["mode"] == "markers":
             yield from _dots(trace["marker"], centres)
         else:
-            yield from _words(trace, centres)
+            font = trace["textfont"]
+            for index, centre in enumerate(centres):
+                yield _text(centre, trace["text"][index], font["size"], _colour_of(index, font["color"]))
 
 
 def _points(trace: Spec) -> Iterator[tuple[Any, Any]]:
@@ -229,12 +221,6 @@ def _dots(marker: Spec, centres: list[Point]) -> Iterator[str]:
     yield "</g>"
 
 
-def _words(trace: Spec, centres: list[Point]) -> Iterator[str]:
-    font = trace["textfont"]
-    for index, centre in enumerate(centres):
-        yield _text(centre, trace["text"][index], font["size"], _colour_of(index, font["color"]))
-
-
 def _colour_of(index: int, colours: str | list[str]) -> str:
     """One point's colour. A trace has one for all its points, or one for each."""
     return colours[index] if isinstance(colours, list) else colours
@@ -266,14 +252,12 @@ def _text(middle: Point, text: str, size: float, colour: str, anchor: str | None
 
 
 def _tag(tag: Spec, x: float, y: float) -> Iterator[str]:
-    text = tag["text"]
-    size = tag["font"]["size"]
-    width, height = tag_size(tag)
+    width, height = charts.tag_size(tag)
     yield (
         f'<rect x="{x - width / 2:.1f}" y="{y - height / 2:.1f}" width="{width:.1f}" height="{height:.1f}" rx="3" '
         f'fill="{tag["bgcolor"]}" stroke="{tag["bordercolor"]}"/>'
     )
-    yield _text((x, y), text, size, tag["font"]["color"])
+    yield _text((x, y), tag["text"], tag["font"]["size"], tag["font"]["color"])
 
 
 def _legend_entry(trace: Spec, x: float, y: float) -> Iterator[str]:

@@ -10,7 +10,7 @@ from support.pictures import drawing_of
 
 import catan_lab as cl
 from catan_lab.cli import main
-from catan_lab.plotting import study_races
+from catan_lab.plotting import regatta
 from catan_lab.study import estimates, trajectories
 
 BOTS = ["planner", "sprinter", "sprinter", "random"]
@@ -133,7 +133,7 @@ def test_the_pictures_count_what_the_games_did(rallies, regattas):
     assert sum(crowd.share for (_, there), crowd in cars.steps_by(np.inf).items() if there[0] == "E") == pytest.approx(
         1
     )
-    waits, first = study_races.mean_waits(regattas), regattas.table.query("tolls == 18")
+    waits, first = regatta.mean_waits(regattas), regattas.table.query("tolls == 18")
     assert sorted(waits.index) == sorted(regattas.board.harbours)
     assert 18 * waits["mean"].min() < first.turns.mean() < 18 * waits["mean"].max()
     laps = regattas.plot("laps", sample=1)
