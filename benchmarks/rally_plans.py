@@ -17,7 +17,7 @@ from catan_lab.board.racer import Positions, read_builds
 from catan_lab.races import race_named
 from catan_lab.races.rally.relaxed import LowerBounds, contenders
 from catan_lab.strategy.candidates import CandidatePlan
-from catan_lab.strategy.values import CoarseSolve
+from catan_lab.strategy.values import ValueTable
 
 FIRST_SEED, POSITIONS = 2000, 30
 RIVALS = 8
@@ -39,7 +39,7 @@ def rivals(racer):
 def shortfall(racer, plan):
     position = race_named("rally").read_position(racer, "S2")
     own = CandidatePlan(plan.route.tiles, frozenset(read_builds(plan.builds)))
-    means = {candidate: CoarseSolve(position, candidate, LEVEL).mean() for candidate in {own, *rivals(racer)}}
+    means = {candidate: ValueTable(position, candidate, LEVEL).mean() for candidate in {own, *rivals(racer)}}
     return means[own] - min(means.values())
 
 

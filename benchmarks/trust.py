@@ -19,8 +19,8 @@ from catan_lab.forecast.solver.policy import Policy
 from catan_lab.plotting import charts, style, svg
 from catan_lab.strategy.bots import expert
 from catan_lab.strategy.bots.view import View
-from catan_lab.strategy.candidates import CandidatePlan, race_to_finish
-from catan_lab.strategy.values import ValueTable, state_of
+from catan_lab.strategy.candidates import CandidatePlan
+from catan_lab.strategy.values import ValueTable, own_position, state_of
 
 GAMES, FIRST_SEED = 500, 200_000
 RACES = ("rally", "regatta")
@@ -40,7 +40,7 @@ def one_race(variant, seed):
     view = view_of(opened, name)
     sprinter.look(view, True)
     # Solved coarsely, which is three times as quick, and off by far less than what is measured here.
-    sheet = ValueTable(expert.own_position(view), CandidatePlan(sprinter.course.tiles, frozenset()))
+    sheet = ValueTable(own_position(view), CandidatePlan(sprinter.course.tiles, frozenset()))
     mean = 1 + sheet.value(state_of(sheet.position))
     times = passing_times(Policy(sheet.solver), sheet.question.first_key(), sheet.position.racer.seat)[-1]
     forecast = cl.Distribution(name, times.copy, 0)
@@ -63,7 +63,7 @@ def fit(variant):
         cases.append((list(means.values()), list(means).index(winner)))
 
     def score(spread):
-        return np.mean([np.log(1e-4 + race_to_finish(means, spread)[won]) for means, won in cases])
+        return np.mean([np.log(1e-4 + expert.race_to_finish(means, spread)[won]) for means, won in cases])
 
     print(variant, max(product((0.5, 0.8, 1.2, 1.6, 2, 2.5), (0, 0.02, 0.05, 0.1)), key=score))
 

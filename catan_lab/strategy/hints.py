@@ -26,12 +26,12 @@ from catan_lab.forecast.solver.policy import MAX_WITHIN
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.history import CARD_NAMES
 from catan_lab.game.notation import read_player
-from catan_lab.strategy.bots import expert
 from catan_lab.strategy.bots.planner import Planner
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, gambles
 from catan_lab.strategy.chances import check_race, why_cards_are_needed, win_chances
-from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, with_cards
+from catan_lab.strategy.openings import solved_opening_moves
+from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, own_position, with_cards
 from catan_lab.strategy.weighing import card_moves, plausible_choices, sure_win, weigh
 
 # ----------------------------------------------------------------------------
@@ -275,7 +275,7 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     if why := why_cards_are_needed(game, view.name):
         remedy = "Start a game from a position that names them, or list your moves for weigh."
         return Hints([], "turns", f"No hints: {why}.", game, view.name, remedy)
-    if view.turn and not (position := expert.own_position(view)).race.can_finish(position):
+    if view.turn and not (position := own_position(view)).race.can_finish(position):
         return Hints([], "turns", f"{view.name} is in a dead end, and can win only on points.", game, view.name)
     if not table.turn and by_turn is not None:
         raise RuleError("by_turn needs a complete opening; leave it out until then")
@@ -306,7 +306,7 @@ def _why_no_move(game: Game, view: View) -> str | None:
 
 
 def _opening_hints(table: BaseGame, player: PlayerState, count: int) -> Iterator[Hint]:
-    for solved, move in expert.solved(table, player, max(_LEAST_OPENINGS, count)):
+    for solved, move in solved_opening_moves(table, player, max(_LEAST_OPENINGS, count)):
         others = [corner for corner in solved.settlements if corner != move.place and corner not in player.settlements]
         hoped = f"with {' and '.join(others)} to follow" if others else "with both settlements placed"
         route = f"the route {' '.join(solved.tiles)}" if solved.tiles else f"the race from {solved.start}"
@@ -319,7 +319,7 @@ def _turn_hints(game: Game, view: View, within: int | None) -> list[Hint]:
 
     A hint's value is the mean turns after this one. With `within`, it is the chance of needing more turns than that.
     """
-    evaluator = expert.evaluator_for(view, CandidateValues(within=within))
+    evaluator = MoveEvaluator(CandidateValues(within=within), view)
     long_shots = []
     if within is not None:
         _solve_likeliest_in_time(evaluator, within)
@@ -331,7 +331,7 @@ def _turn_hints(game: Game, view: View, within: int | None) -> list[Hint]:
     if "robber" in view.kinds:
         robberies = [move for (move,) in plausible_choices(view)]
         return _by_play_outs(game, [_robber_hint(evaluator, view, move) for move in robberies])
-    found = _solo_hints(evaluator, view)
+    found = _solo_hints(evaluator)
     if not found:
         move = planner.choose(view)
         reason = "This road is free." if move.kind == "road" else "No move is seen to change the race."
@@ -355,8 +355,8 @@ def _may_build_to_win(view: View) -> bool:
     return view.player().points + _MOST_POINTS_IN_A_TURN >= view.points_to_win
 
 
-def _solo_hints(evaluator: MoveEvaluator, view: View) -> list[Hint]:
-    ranked = evaluator.ranked(move for move in expert.choices(view) if move.kind != "buy")
+def _solo_hints(evaluator: MoveEvaluator) -> list[Hint]:
+    ranked = [(value, move) for value, move in evaluator.ranked_moves() if move.kind != "buy"]
     useful = [(value, move) for value, move in ranked if not only_shrinks_hand(evaluator, move)]
     # At a real table a spare card can be traded, so it is kept unless a 7 is a real threat.
     if useful and useful[0][0] - ranked[0][0] < _WORTH_OF_SPARE_CARDS:
@@ -395,7 +395,7 @@ def _solve_likeliest_in_time(evaluator: MoveEvaluator, within: int) -> None:
     position = evaluator.position
     with suppress(LimitError):
         route = position.race.fastest_route(position, by_turn=within)
-        evaluator.values.add_finer(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
+        evaluator.values.add(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
 
 
 def _robber_hint(evaluator: MoveEvaluator, view: View, move: Move) -> Hint:

@@ -1,24 +1,28 @@
-"""Where to start, and where to settle."""
+"""Where to start and where to settle: on a board, and move by move in the opening of a game."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations, product
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from catan_lab._checks import as_list, check_type
+from catan_lab._checks import as_list, check_type, not_none
 from catan_lab._display import ShowsTables, figure, html_table, paragraph
 from catan_lab._progress import watched
 from catan_lab.board.board import Board
 from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT, Tiles, add_up
 from catan_lab.board.racer import NO_BUILDS, Build, Racer, pieces_of
-from catan_lab.board.resources import RESOURCES, WAYS, Counts, cards_of
+from catan_lab.board.resources import WAYS, cards_of
+from catan_lab.engine.base_game import BaseGame, racer_at
+from catan_lab.engine.moves import Move
+from catan_lab.engine.table import PlayerState
 from catan_lab.errors import RuleError
-from catan_lab.forecast import estimate as courses
 from catan_lab.forecast.distribution import Ranking
-from catan_lab.forecast.estimate import corner_earnings
+from catan_lab.forecast.estimate import Payments, corner_earnings
 from catan_lab.races import Race, RacePosition, race_named
+from catan_lab.strategy.bots.planner import opening_cards
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
 from catan_lab.strategy.plans import exact_forecast, read_budget
 from catan_lab.strategy.values import ValueTable, state_of
@@ -27,10 +31,11 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# Every pair of opening settlements, by the quick estimate.
 
-_ROUTES = 3  # compared for each pair of settlements and start; set by trial
+# More of each misses fewer good openings, and takes longer. `benchmarks/advice.py` shows what the screening misses.
+_ROUTES = 3  # compared for each pair of settlements and start
+_EXACT_OPENINGS = 8  # solved exactly, for a budget of 1
+_FIRST_CORNERS, _SECOND_CORNERS = 14, 8  # the richest, tried in a game; the second ones are for each first one
 
 
 class Opening(NamedTuple):
@@ -42,6 +47,9 @@ class Opening(NamedTuple):
     roads: tuple[str, ...]
     tiles: Tiles
     builds: tuple[Build, ...] = ()
+
+
+RankedMoves = list[tuple[Opening, Move]]  # the best first, each with the whole opening that it is part of
 
 
 class OpeningScreener:
@@ -58,11 +66,6 @@ class OpeningScreener:
 
     def _income(self, corner: str) -> float:
         return add_up(self.corners[corner].income)
-
-    def cards(self, corner: str) -> Counts:
-        """B3: what a second settlement pays."""
-        kinds = [self.racer.board.resources.get(tile) for tile in TILES_AT[corner]]
-        return tuple(map(kinds.count, RESOURCES))
 
     def compatible_pairs(self, among: Sequence[str]) -> Iterator[tuple[str, str]]:
         """Each first and second settlement that these corners allow."""
@@ -98,14 +101,14 @@ class OpeningScreener:
         """The best roads and route for two settlements, by the quick estimate."""
         first, second = couple
         earnings = self.corners[first].plus(self.corners[second])
-        held = self.cards(second)
+        held = opening_cards(self.racer.board, second)
         road_choices = [sides for corner in couple if (sides := self._roads_from(corner, couple))]
         if not self.book.has_routes:
             (course,) = self.book.quickest(start, 0, (), earnings, held, 1)
             return Opening(course.time(earnings, held), start, couple, tuple(sides[0] for sides in road_choices), ())
         # Choose routes as if all six roads were there, and then see what the best two do.
         all_roads = tuple(side for sides in road_choices for side in sides)
-        by_price: dict[object, tuple[tuple[str, ...], courses.Payments]] = {}
+        by_price: dict[object, tuple[tuple[str, ...], Payments]] = {}
         for route in self.book.quickest(start, 0, all_roads, earnings, held, _ROUTES):
             for roads in product(*road_choices):
                 course = self.book.with_roads(route, roads)
@@ -117,7 +120,7 @@ class OpeningScreener:
 
     def position(self, opening: Opening) -> RacePosition:
         """Where the racer stands once the opening is placed."""
-        hand = cards_of(self.cards(opening.settlements[1]))
+        hand = cards_of(opening_cards(self.racer.board, opening.settlements[1]))
         racer = self.racer.replace(settlements=opening.settlements, roads=opening.roads, hand=hand)
         return RacePosition(racer, self.race, opening.start)
 
@@ -134,16 +137,81 @@ class OpeningScreener:
         orders = [opening]
         if not self.racer.settlements:
             orders.append(opening._replace(settlements=opening.settlements[::-1], roads=opening.roads[::-1]))
-        return min(
-            order._replace(turns=1 + table.value(state._replace(hand=self.cards(order.settlements[1]))))
-            for order in orders
-        )
+        states = {order: state._replace(hand=opening_cards(self.racer.board, order.settlements[1])) for order in orders}
+        return min(order._replace(turns=1 + table.value(states[order])) for order in orders)
 
 
-# ----------------------------------------------------------------------------
-# Where to start, and where to settle.
+def likely_opening_moves(table: BaseGame, player: PlayerState, corners: int = _FIRST_CORNERS) -> RankedMoves:
+    """The moves that are due in a game's opening, by the quick estimate of the best opening that each leads to.
 
-_EXACT_OPENINGS = 8  # solved exactly, for a budget of 1; set by trial
+    `corners` sets the width of the search: it is the number of corners tried for a first settlement.
+    """
+    race, placed = race_named(table.variant), list(player.settlements)
+    start = player.at or race.starts(table.board, table.rules)[0]
+    racer = racer_at(table, player).replace(settlements=placed[:1], hand={})
+    screener = OpeningScreener(racer, race)
+    # For each settlement that the player has yet to place, how many the rivals will place before it.
+    settlers = [mover for mover, kind in table.due if kind == "settle"]
+    own_places = [place for place, mover in enumerate(settlers) if mover is player]
+    rival_picks = [place - own_before for own_before, place in enumerate(own_places)] or [0]
+
+    def best(screener: OpeningScreener, start: str, firsts: Sequence[str], seconds: Sequence[str]) -> Opening | None:
+        """With no `seconds` given, they are the richest corners that the rivals will have left."""
+        openings = [
+            screener.estimate(start, (first, second))
+            for first in firsts
+            for second in seconds or screener.after_rivals(first, rival_picks[-1])[:_SECOND_CORNERS]
+        ]
+        return min(map(screener.with_building, openings) if race.tuning.building_pays else openings, default=None)
+
+    _, kind = table.due[0]
+    moves = {not_none(move.place): move for move in table.legal(player, kind)}
+    if kind == "start":
+        free = screener.after_rivals(screener.free[0], rival_picks[0] - 1) if rival_picks[0] else screener.free
+        by_place = {tile: best(screener, tile, free[: corners // 2], placed[1:]) for tile in moves}
+    elif kind == "road":
+        with_road = {side: OpeningScreener(racer.replace(roads=(*racer.roads, side)), race) for side in moves}
+        by_place = {side: best(with_road[side], start, placed[:1], placed[1:]) for side in moves}
+    elif placed:
+        by_place = {second: best(screener, start, placed, [second]) for second in screener.free[: 2 * corners]}
+    else:
+        by_place = {first: best(screener, start, [first], ()) for first in screener.free[:corners]}
+    ranked = sorted((opening, place) for place, opening in by_place.items() if opening)
+    return [(opening, moves[place]) for opening, place in ranked]
+
+
+def is_start_after_settling(table: BaseGame) -> bool:
+    """Whether the move that is due is a starting tile, by a player whose settlements already stand."""
+    mover, kind = table.due[0]
+    return kind == "start" and bool(mover.settlements)
+
+
+def solved_opening_moves(table: BaseGame, player: PlayerState, count: int) -> RankedMoves:
+    """The `count` likeliest moves, or every start once the settlements stand, by their coarsely solved means."""
+    if is_start_after_settling(table):
+        return sorted(_solved_starts(table, player), key=itemgetter(0))
+    race = race_named(table.variant)
+    bare_racer = racer_at(table, player).replace(roads=(), hand={})
+    found = []
+    for opening, move in likely_opening_moves(table, player)[:count]:
+        screener = OpeningScreener(bare_racer.replace(settlements=opening.settlements[:1]), race)
+        found.append((screener.solved(opening), move))
+    return sorted(found, key=itemgetter(0))
+
+
+def _solved_starts(table: BaseGame, player: PlayerState) -> list[tuple[Opening, Move]]:
+    """Every starting tile, each solved with the plan that is best for the first of them."""
+    racer, race = racer_at(table, player), race_named(table.variant)
+    moves = table.legal(player, "start")
+    positions = [RacePosition(racer, race, not_none(move.place)) for move in moves]
+    _, plan = ranked_candidates(positions[0], 1)[0]
+    builds = tuple(sorted(plan.builds))
+    first, second = player.settlements
+    found = []
+    for move, position in zip(moves, positions, strict=True):
+        turns = 1 + ValueTable(position, plan).value(state_of(position))
+        found.append((Opening(turns, position.start, (first, second), racer.roads, (), builds), move))
+    return found
 
 
 def rank_starts(racer: Racer, variant: str) -> Ranking:

@@ -24,7 +24,7 @@ from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.forecast.times import RaceForecast
 from catan_lab.races.race import RacePosition, ScreenedPlan, race_named
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
-from catan_lab.strategy.values import CoarseSolve, ValueTable, state_of
+from catan_lab.strategy.values import ValueTable, state_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,7 +100,7 @@ class PlanSearch:
         """A candidate's mean turns. Infinite if the budget does not allow it, unless it is `always` to be solved."""
         if candidate not in self.means:
             try:
-                coarse = CoarseSolve(self.position, candidate) if always else self._within_budget(candidate)
+                coarse = ValueTable(self.position, candidate) if always else self._within_budget(candidate)
                 self.means[candidate] = coarse.mean()
             except LimitError:
                 self.cut_short = True
@@ -108,7 +108,7 @@ class PlanSearch:
             self.work_left -= coarse.work
         return self.means[candidate]
 
-    def _within_budget(self, candidate: CandidatePlan) -> CoarseSolve:
+    def _within_budget(self, candidate: CandidatePlan) -> ValueTable:
         """Raises `LimitError` if the budget is spent, or the candidate would take too much of it."""
         size = len(candidate.builds), sum(build.piece != "road" for build in candidate.builds)
         few_builds = len(candidate.builds) <= _FEW_BUILDS
@@ -117,7 +117,7 @@ class PlanSearch:
         larger_than_a_refused_one = any(size != other and all(map(ge, size, other)) for other in refused)
         if self.work_left <= 0 or larger_than_a_refused_one:
             raise LimitError
-        coarse = CoarseSolve(self.position, candidate)
+        coarse = ValueTable(self.position, candidate)
         if coarse.work > (self.budget * WORK if few_builds else self.most_work_each):
             self.work_left -= self.most_work_each * _REFUSAL_SHARE
             self._too_large[candidate.tiles].add(size)
@@ -347,7 +347,7 @@ def _with_everything(search: PlanSearch, builds: Built, plain: CandidatePlan) ->
     """The best of all plans, if the budget allows the question."""
     position = search.position
     try:
-        if CoarseSolve(position, plain._replace(builds=builds)).work > search.most_work_each:
+        if ValueTable(position, plain._replace(builds=builds)).work > search.most_work_each:
             return None
         tiles = position.race.fastest_route(position, builds)
     except LimitError:

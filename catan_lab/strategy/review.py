@@ -31,7 +31,6 @@ from catan_lab.engine.moves import Move, stream
 from catan_lab.errors import RuleError
 from catan_lab.game.game import Game, has_guesses, has_unknown_cards, steps_of
 from catan_lab.races import RacePosition, race_named
-from catan_lab.strategy.bots.expert import choices, evaluator_for
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
 from catan_lab.strategy.chances import chance_curve, check_race, turning_points
@@ -94,10 +93,7 @@ class _PlayerReview:
                 return
             before = after
             expected_before = expected
-            preview = self._preview(self.moves[played], table, after)
-
-    def _view(self, table: BaseGame) -> View:
-        return View(table, table.named[self.name], self._unused_random)
+            preview = self._preview(self.moves[played], after)
 
     def _own_plan(self, position: RacePosition, played: int) -> list[CandidatePlan]:
         """What the player went on to build next, if anything, so that it is valued on its merits."""
@@ -117,7 +113,7 @@ class _PlayerReview:
     def _evaluate(self, table: BaseGame, played: int, before: MoveEvaluator | None) -> tuple[MoveEvaluator, float]:
         """The player's evaluator after so many moves, and their expected finishing turn."""
         player = table.named[self.name]
-        evaluator = evaluator_for(self._view(table), self.values)
+        evaluator = MoveEvaluator(self.values, View(table, player, self._unused_random))
         if player.finished:
             return evaluator, player.turns
         if not evaluator.position.race.can_finish(evaluator.position):
@@ -132,13 +128,12 @@ class _PlayerReview:
         next_turn = player.turns if player is table.active else player.turns + 1
         return evaluator, next_turn + evaluator.now()
 
-    def _preview(self, coming: Move, table: BaseGame, evaluator: MoveEvaluator) -> _Preview:
+    def _preview(self, coming: Move, evaluator: MoveEvaluator) -> _Preview:
         if coming.kind == "offer":
             return _Preview(NO_TRADE)
         if coming.player != self.name or coming.kind not in self.own_choices:
             return _Preview()
-        ranked = evaluator.ranked(choices(self._view(table)))
-        alternative = next((str(move) for _, move in ranked if move != coming), None)
+        alternative = next((str(move) for _, move in evaluator.ranked_moves() if move != coming), None)
         if coming.kind == self.advance_kind and coming.roll and math.isfinite(value := evaluator.after(coming)):
             return _Preview(alternative, value - evaluator.now())
         return _Preview(alternative)

@@ -1,13 +1,14 @@
 """Coarse solves of candidate plans, and from them the value of any hand or move."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from enum import Enum
-from functools import cache, cached_property
-from itertools import accumulate
+from functools import cached_property, lru_cache
+from itertools import accumulate, combinations_with_replacement
 from operator import add, ge, sub
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,78 +19,47 @@ from catan_lab.board.racer import NO_BUILDS, Build, Built, pieces_of, with_build
 from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts
 from catan_lab.engine.moves import Move, Selections
 from catan_lab.errors import LimitError, RuleError
-from catan_lab.forecast.estimate import NO_EARNINGS, cost_of
+from catan_lab.forecast.estimate import NO_EARNINGS, RESOURCE_NUMBERS, cost_of
 from catan_lab.forecast.kernels import Array
 from catan_lab.forecast.solver import policy
 from catan_lab.forecast.solver.layers import FINISH, LayerKey, Schedule, Stage
 from catan_lab.forecast.solver.levels import COARSE
 from catan_lab.forecast.solver.solver import Solver
 from catan_lab.forecast.solver.sweeps import MAX_TURNS, TooSlowError
-from catan_lab.races import RacePosition
-from catan_lab.strategy.candidates import (
-    CandidatePlan,
-    course_book_at,
-    hands_after_paying,
-    next_builds,
-    ranked_candidates,
-)
+from catan_lab.races import RacePosition, race_named
+from catan_lab.strategy.bots.view import View
+from catan_lab.strategy.candidates import CandidatePlan, course_book_at, next_builds, ranked_candidates
 
-# ----------------------------------------------------------------------------
-# One candidate plan, laid out for the solver over a small set of hands.
+T = TypeVar("T")
 
-# All set by trial.
+# One table. Finer and more exact solves give better values, and take longer.
 _FINEST_LEVEL = 3  # to which a solve is refined if its set of hands proves too small
-_LAYER_WORK = 600  # what a layer costs beyond its hands, in hands
 _SWEEP_TOLERANCE = 0.03
+_LAYER_WORK = 600  # what a layer costs beyond its hands, in hands
+_BYTES_PER_HAND = 32  # the memory that a table is allowed for each hand of each layer
+_HUGE_HAND = 14  # from this many cards on, fewer stand-ins are tried for a hand that was not solved, to save time
 
+# Which tables to solve. Each wider limit misses fewer good builds, and takes longer: see `benchmarks/hints.py`.
+_ROUTES = 4  # that the quick estimate ranks
+_MOST_SHARED_BUILDS = 4  # in a table that several candidates share
+_MOST_BEHIND = 2  # turns by which a candidate may trail the best one and still be solved
+_ESTIMATE_ERROR = 0.4  # turns by which the quick estimate may be wrong about a candidate
+_USUAL_WORK = 12e6  # hands that one refresh may solve
+_MOST_BUILDS_IN_A_TURN = 3  # that are weighed one on top of another
+_WAYS_TO_TRADE = 3  # for one build; the hand that is left decides which candidates are likely
+_CLOSE_CALL = 0.3  # turns by which a build may trail the best move, and still be looked into further
+_ROUTE_SEARCH_TABLES = 3  # about what it costs to seek a route among all
+_WORTH_A_TABLE = 0.05  # the least gain from building at once for which building later is solved too
+_MOST_MOVES = 3000  # of one kind that are weighed
 
-class CoarseSolve:
-    """Nothing is solved until it is asked for. `work` is what that costs, in hands.
+# Of moves with nearly equal values, the more eager goes first: advancing, then building, stashing, ending the turn,
+# a trade, and last an idle road. A larger `_TIE` would overrule real gains, and a smaller one follow rounding errors.
+_TIE = 5e-4  # turns that one point of eagerness is worth
+_EAGERNESS = {"city": 3, "settle": 3, "road": 3, "stash": 2, "end": 1}
+_ADVANCING_EAGERNESS, _IDLE_EAGERNESS = 4, -1
+_EAGERNESS_PER_STASHED_CARD = 0.01
 
-    With `any_stash`, the layers of smaller stashes than the racer's are there too.
-    """
-
-    def __init__(
-        self, position: RacePosition, candidate: CandidatePlan, level: float = COARSE, any_stash: bool = False
-    ) -> None:
-        self.position = position
-        self.candidate = candidate
-        self.question = position.race.question(position, candidate.tiles, sorted(candidate.builds))
-        first_stash = NO_CARDS if any_stash else position.racer.stash.counts
-        self.schedule = Schedule(self.question, [self.question.key(0, first_stash, NO_BUILDS)])
-        self.solver = self._solver(level)
-        self.work = self.solver.states + _LAYER_WORK * len(self.schedule)
-
-    def _solver(self, level: float) -> Solver:
-        return Solver(self.schedule, self.position.racer.hand.counts, level, _SWEEP_TOLERANCE)
-
-    def may_lack_hands(self) -> bool:
-        """Whether endless values are to be blamed on the set of hands. Anyone with an income gets there."""
-        return self.solver.level < _FINEST_LEVEL and bool(self.position.racer.production)
-
-    def refine(self) -> None:
-        self.solver = self._solver(self.solver.level + 1)
-
-    def mean(self) -> float:
-        """The mean own turns from the position."""
-        while self.may_lack_hands():
-            with suppress(TooSlowError):
-                if math.isfinite(mean := self._mean()):
-                    return mean
-            self.refine()
-        return self._mean()
-
-    def _mean(self) -> float:
-        return self.solver.means([self.question.first_key()], self.position.racer.seat)[0]
-
-
-# ----------------------------------------------------------------------------
-# A solved race that keeps its values, so that any hand at any later point can be looked up.
-
-_HUGE_HAND = 14  # from this many cards on, fewer stand-ins are tried for a hand that was not solved; set by trial
-
-# The memory that a table is allowed for each hand of each layer.
-_BYTES_PER_HAND = 32
+_OUTSIDE_THE_MODEL = ("offer", "robber", "play", "start")
 
 
 class Moment(Enum):
@@ -97,6 +67,9 @@ class Moment(Enum):
 
     ENDED = 1  # on ending the turn
     TRIED = 2  # in one's own turn, after the last try has failed
+
+
+_IN_OWN_TURN = (0, Moment.TRIED)
 
 
 class RaceState(NamedTuple):
@@ -109,23 +82,36 @@ class RaceState(NamedTuple):
     rolls: int | Moment  # the rolls to come before the racer can act: 0 in its own turn
 
 
-def as_builds(pieces: Pieces) -> Built:
+def _as_builds(pieces: Pieces) -> Built:
     """The builds that made these pieces. A city was a settlement first."""
     places = {"road": pieces.roads, "settle": (*pieces.settlements, *pieces.cities), "city": pieces.cities}
     return frozenset(Build(piece, place) for piece, own in places.items() for place in own)
 
 
+def own_position(view: View) -> RacePosition:
+    return race_named(view.variant).position_of(view.racer(), view.player())
+
+
 def state_of(position: RacePosition) -> RaceState:
     racer = position.racer
     at = position.race.stage(position)
-    return RaceState(racer.hand.counts, racer.stash.counts, at, as_builds(pieces_of(racer)), racer.seat)
+    return RaceState(racer.hand.counts, racer.stash.counts, at, _as_builds(pieces_of(racer)), racer.seat)
 
 
-class ValueTable(CoarseSolve):
-    """The value of every state that a racer can reach under one candidate plan. It is solved at the first look-up.
+def with_cards(state: RaceState, gets: Counts, gives: Counts = NO_CARDS) -> RaceState:
+    """The state once the hand has got some cards and given others."""
+    return state._replace(hand=tuple(map(sub, map(add, state.hand, gets), gives)))
+
+
+class ValueTable:
+    """One candidate plan, solved over a small set of hands. Nothing is solved until it is asked for.
+
+    `mean` solves for the position alone, and keeps no values. The first look-up of a `value` solves for every state
+    that the racer can reach, and keeps them all. `work` is what either costs, in hands.
 
     A value is the mean turns after the next one in which the racer acts. With `within`, it is instead the chance of
-    needing more than so many turns, that one included. `level` sets how finely the race is solved.
+    needing more than so many turns, that one included. `level` sets how finely the race is solved. With `any_stash`,
+    smaller stashes than the racer's can be looked up too.
     """
 
     def __init__(
@@ -136,75 +122,97 @@ class ValueTable(CoarseSolve):
         within: int | None = None,
         any_stash: bool = False,
     ) -> None:
+        self.position = position
+        self.candidate = candidate
         self.within = within
-        super().__init__(position, candidate, level, any_stash)
-        self.pieces = as_builds(pieces_of(position.racer))
-        self._cached_key = cache(self._find_key)
-        self._cached_value = cache(self._find_value)
+        self.pieces = _as_builds(pieces_of(position.racer))
+        self.question = position.race.question(position, candidate.tiles, sorted(candidate.builds))
+        first_stash = NO_CARDS if any_stash else position.racer.stash.counts
+        self.schedule = Schedule(self.question, [self.question.key(0, first_stash, NO_BUILDS)])
+        self.solver = Solver(self.schedule, position.racer.hand.counts, level, _SWEEP_TOLERANCE)
+        self.work = self.solver.states + _LAYER_WORK * len(self.schedule)
+        self._found_layers: dict[tuple[Counts, Stage, Built], LayerKey | None] = {}
+        self._found_values: dict[tuple[LayerKey, Counts, int | Moment], float] = {}
 
-    def _solver(self, level: float) -> Solver:
-        solver = super()._solver(level)
-        solver.check_memory(_BYTES_PER_HAND, stores=1 if self.within is None else self.within)
-        return solver
+    def _solve(self, solve: Callable[[], T], is_finite: Callable[[T], bool]) -> T:
+        """Anyone with an income gets there, so an endless time is blamed on the set of hands, which is enlarged."""
+        racer = self.position.racer
+        while self.solver.level < _FINEST_LEVEL and racer.production:
+            with suppress(TooSlowError):
+                if is_finite(solved := solve()):
+                    return solved
+            self.solver = Solver(self.schedule, racer.hand.counts, self.solver.level + 1, _SWEEP_TOLERANCE)
+        return solve()
+
+    def mean(self) -> float:
+        """The mean own turns from the position."""
+        first, seat = self.question.first_key(), self.position.racer.seat
+        return self._solve(lambda: self.solver.means([first], seat)[0], math.isfinite)
+
+    def check_memory(self) -> None:
+        """Raise a `LimitError` if the values are too many to keep."""
+        self.solver.check_memory(_BYTES_PER_HAND, stores=1 if self.within is None else self.within)
 
     @cached_property
     def _values(self) -> dict[int, Array]:
-        """For each layer's number, a row per hand and a column per value of `RaceState.rolls`."""
-        if self.within is not None:
-            return dict(policy.risks(self.solver, self.within))
-        while self.may_lack_hands():
-            with suppress(TooSlowError):
-                values = dict(self._means())
-                if all(of_layer[0, 0] < MAX_TURNS for of_layer in values.values()):
-                    return values
-            self.refine()
-        return dict(self._means())
+        """For each layer's number, a row per hand. The columns are the rolls to come, and then each `Moment`."""
+        if self.within is None:
+            return self._solve(self._means, lambda means: all(layer[0, 0] < MAX_TURNS for layer in means.values()))
+        self.check_memory()
+        return dict(policy.risks(self.solver, self.within))
 
-    def _means(self) -> Iterator[tuple[int, Array]]:
-        players = self.position.racer.players
+    def _means(self) -> dict[int, Array]:
+        self.check_memory()
+        means: dict[int, Array] = {}
         for solved in self.solver.backwards():
             for lane, number in enumerate(solved.batch.numbers.tolist()):
                 ending = solved.ending(lane)
                 after_failure = self.solver.own_turn(number, solved.store, failed=True)
-                columns = [*solved.waiting(lane).T[:players], ending - 1, ending, after_failure]
-                yield number, np.array(columns, np.float32).T
+                columns = [*solved.waiting(lane).T[: self.position.racer.players], ending - 1, ending, after_failure]
+                means[number] = np.array(columns, np.float32).T
+        return means
 
-    def _find_key(self, stash: Counts, at: Stage, pieces: Built) -> LayerKey | None:
-        """The layer of a state, or None where this table does not reach."""
-        built = pieces - self.pieces
-        passed = self.question.passed_at(at)
-        if passed is None or not pieces >= self.pieces or built not in self.question.positions.racers:
-            return None
-        key = self.question.key(passed, stash, built)
-        return key if key in self.schedule.numbers else None
+    def _layer_of(self, state: RaceState) -> LayerKey | None:
+        """The key of a state's layer, or None where this table does not reach."""
+        _, stash, at, pieces, _ = state
+        if (stash, at, pieces) not in self._found_layers:
+            built, passed = pieces - self.pieces, self.question.passed_at(at)
+            key = None
+            if passed is not None and pieces >= self.pieces and built in self.question.positions.racers:
+                key = self.question.key(passed, stash, built)
+            self._found_layers[stash, at, pieces] = key if key in self.schedule.numbers else None
+        return self._found_layers[stash, at, pieces]
 
     def covers(self, state: RaceState) -> bool:
-        return self._cached_key(state.stash, state.at, state.pieces) is not None
+        return self._layer_of(state) is not None
 
     def value(self, state: RaceState) -> float:
-        key = self._cached_key(state.stash, state.at, state.pieces)
-        if key is FINISH and state.rolls == Moment.ENDED:
+        key = self._layer_of(state)
+        if key is FINISH and state.rolls is Moment.ENDED:
             return float(self.within in (None, 1))  # the stash would have covered the rest
-        return math.inf if key is None else self._cached_value(key, state.hand, state.rolls)
+        return math.inf if key is None else self._look_up(key, state.hand, state.rolls)
 
     def value_by_building(self, state: RaceState, rates: Counts) -> float:
         """As `value`, but any pieces that this table starts with and the state lacks are first built at once."""
         missing = self.pieces - state.pieces
-        if not missing or state.rolls not in (0, Moment.TRIED):
+        if not missing or state.rolls not in _IN_OWN_TURN:
             return self.value(state)
-        hands = hands_after_paying(state.hand, cost_of(*sorted(build.piece for build in missing)), rates)
+        hands = _hands_after_paying(state.hand, cost_of(*sorted(build.piece for build in missing)), rates)
         built = state._replace(pieces=state.pieces | missing)
         return min((self.value(built._replace(hand=hand)) for hand in hands), default=math.inf)
 
-    def _find_value(self, key: LayerKey, hand: Counts, rolls: int | Moment) -> float:
+    def _look_up(self, key: LayerKey, hand: Counts, rolls: int | Moment) -> float:
         if key is FINISH:
             return 0.0
-        values = self._values[self.schedule.numbers[key]]
-        if (number := self.solver.hands(key).find(hand)) is not None:
-            column = self.position.racer.players + rolls.value if isinstance(rolls, Moment) else rolls
-            value = float(values[number, column])
-            return value if value < MAX_TURNS else math.inf
-        return min(self._cached_value(*stand_in, rolls) for stand_in in self._stand_ins(key, hand, rolls))
+        if (value := self._found_values.get((key, hand, rolls))) is None:
+            values = self._values[self.schedule.numbers[key]]
+            if (row := self.solver.hands(key).find(hand)) is None:
+                value = min(self._look_up(*stand_in, rolls) for stand_in in self._stand_ins(key, hand, rolls))
+            else:
+                column = rolls if isinstance(rolls, int) else self.position.racer.players + rolls.value
+                value = float(values[row, column]) if values[row, column] < MAX_TURNS else math.inf
+            self._found_values[key, hand, rolls] = value
+        return value
 
     def _stand_ins(self, key: LayerKey, hand: Counts, rolls: int | Moment) -> list[tuple[LayerKey, Counts]]:
         """For a hand too rare to have been solved: the layers and smaller hands that it is at least as good as.
@@ -216,7 +224,7 @@ class ValueTable(CoarseSolve):
         huge = sum(hand) >= _HUGE_HAND
         dropped_from = piles[:1] if huge else piles[:3]
         stand_ins = [(key, _changed(hand, pile, -1)) for pile in dropped_from if hand[pile]]
-        if rolls not in (0, Moment.TRIED):
+        if rolls not in _IN_OWN_TURN:
             return stand_ins
         payable = [payment for payment in layer.payments if payment.chance == 1 and all(map(ge, hand, payment.cost))]
         if huge:
@@ -230,39 +238,36 @@ class ValueTable(CoarseSolve):
         return stand_ins
 
 
+@lru_cache(maxsize=4096)
+def _hands_after_paying(hand: Counts, cost: Counts, rates: Counts) -> list[Counts]:
+    """What can be left of a hand that pays a cost, and buys from the bank just what it lacks. Empty if it cannot."""
+    balance = list(map(sub, hand, cost))
+    lacking = -sum(cards for cards in balance if cards < 0)
+    plentiful = [resource for resource in RESOURCE_NUMBERS if balance[resource] >= rates[resource]]
+    hands = [
+        tuple(max(0, balance[resource]) - rates[resource] * sold.count(resource) for resource in RESOURCE_NUMBERS)
+        for sold in combinations_with_replacement(plentiful, lacking)
+    ]
+    return [left for left in hands if min(left) >= 0]
+
+
 def _changed(hand: Counts, pile: int, by: int) -> Counts:
     return (*hand[:pile], hand[pile] + by, *hand[pile + 1 :])
 
 
-# ----------------------------------------------------------------------------
-# A racer's prospects as a game goes on: the best of a few solved candidate plans.
-
-# All set by trial.
-_ROUTES = 4  # that the quick estimate ranks
-_MOST_SHARED_BUILDS = 4  # in a table that several candidates share
-_MOST_BEHIND = 2  # turns by which a candidate may trail the best one and still be solved
-_ESTIMATE_ERROR = 0.4  # turns by which the quick estimate may be wrong about a candidate
-_USUAL_WORK = 12e6  # hands that one refresh may solve
-_MOST_BUILDS_IN_A_TURN = 3  # that are weighed one on top of another
-_WAYS_TO_TRADE = 3  # for one build; the hand that is left decides which candidates are likely
-_CLOSE_CALL = 0.3  # turns by which a build may trail the best move, and still be looked into further
-_ROUTE_SEARCH_TABLES = 3  # about what it costs to seek a route among all
-_WORTH_A_TABLE = 0.05  # the least gain from building at once for which building later is solved too
-
-
+@dataclass
 class CandidateValues:
     """Keeps a `ValueTable` for each of a few candidates, and values a state by the best of them.
 
     Without `building`, only routes are candidates. `level`, `within` and `any_stash` are passed to each table.
     """
 
-    def __init__(
-        self, level: float = COARSE, building: bool = True, within: int | None = None, any_stash: bool = False
-    ) -> None:
-        self.level = level
-        self.building = building
-        self.within = within
-        self.any_stash = any_stash
+    level: float = COARSE
+    building: bool = True
+    within: int | None = None
+    any_stash: bool = False
+
+    def __post_init__(self) -> None:
         self.tables: list[ValueTable] = []
         self._rates = tuple(NO_EARNINGS.rates)  # the racer's, at the last refresh
         self._weighed: RaceState | None = None  # the state whose builds have been weighed since then
@@ -309,7 +314,7 @@ class CandidateValues:
             likely = []
         self._solve_within(position, [*also, *_shared(position, likely)], work)
         if not self._has(position, plain):
-            self.tables.append(self._new_table(position, plain))
+            self.add(position, plain, self.level)
 
     def weigh_builds(self, position: RacePosition, count: int, work: float = _USUAL_WORK, free: bool = False) -> None:
         """After a `refresh`, solve the race from after each build that the hand can pay for, with bank trades or none.
@@ -372,7 +377,7 @@ class CandidateValues:
             if free and paid_for[0] == "road":
                 del paid_for[0]
             cost = cost_of(*paid_for) if paid_for else NO_CARDS
-            hands = hands_after_paying(state.hand, cost, tuple(racer.rates.values()))
+            hands = _hands_after_paying(state.hand, cost, tuple(racer.rates.values()))
             for hand in sorted(hands, key=lambda hand: self.value(state._replace(hand=hand)))[:_WAYS_TO_TRADE]:
                 _, *racers = accumulate(builds, with_build, initial=racer.replace(hand=Cards.of(hand)))
                 yield [position, *(position._replace(racer=later) for later in racers)]
@@ -382,17 +387,16 @@ class CandidateValues:
         for candidate in sorted(candidates, key=lambda candidate: -len(candidate.builds)):
             if not self._has(position, candidate):
                 with suppress(LimitError):
-                    table = self._new_table(position, candidate)
-                    if table.work <= work:
-                        self.tables.append(table)
-                        work -= table.work
+                    work = self.add(position, candidate, self.level, work)
 
-    def add_finer(self, position: RacePosition, candidate: CandidatePlan, level: float) -> None:
-        """Solve one more candidate over a larger set of hands, whatever the work. Raises `LimitError` if it cannot."""
-        self.tables.append(ValueTable(position, candidate, level, self.within, self.any_stash))
-
-    def _new_table(self, position: RacePosition, candidate: CandidatePlan) -> ValueTable:
-        return ValueTable(position, candidate, self.level, self.within, self.any_stash)
+    def add(self, position: RacePosition, candidate: CandidatePlan, level: float, work: float = math.inf) -> float:
+        """Add a table, unless it takes more than `work`, and give the work that is left. May raise `LimitError`."""
+        table = ValueTable(position, candidate, level, self.within, self.any_stash)
+        table.check_memory()
+        if table.work > work:
+            return work
+        self.tables.append(table)
+        return work - table.work
 
     def _has(self, position: RacePosition, candidate: CandidatePlan) -> bool:
         """Whether a table allows these builds from this position, on a route that ends with this one."""
@@ -439,53 +443,30 @@ def _earliest_start(steps: list[RacePosition], candidate: CandidatePlan) -> Race
     return last
 
 
-# ----------------------------------------------------------------------------
-# The value of each legal move: how much of the race is left after it. Lower is better.
-
-# Of moves with nearly equal values, the more eager goes first: advancing, then building, stashing, ending the turn,
-# a trade, and last an idle road. All set by trial.
-_TIE = 5e-4  # turns that one point of eagerness is worth
-_EAGERNESS = {"city": 3, "settle": 3, "road": 3, "stash": 2, "end": 1}
-_ADVANCING_EAGERNESS, _IDLE_EAGERNESS = 4, -1
-_EAGERNESS_PER_STASHED_CARD = 0.01
-
-_MOST_MOVES = 3000  # of one kind that are weighed; set by trial
-
-
-def with_cards(state: RaceState, gets: Counts, gives: Counts = NO_CARDS) -> RaceState:
-    """The state once the hand has got some cards and given others."""
-    return state._replace(hand=tuple(map(sub, map(add, state.hand, gets), gives)))
-
-
 class MoveEvaluator:
-    """Values one player's moves at one moment. It reads nothing that the player cannot see."""
+    """How much of the race is left after each of a player's moves at one moment. Lower is better."""
 
-    def __init__(
-        self, values: CandidateValues, position: RacePosition, *, tries_left: int, free: bool, owing: bool
-    ) -> None:
-        """`free` says that the next piece costs nothing, and `owing` that a discard is due.
-
-        `tries_left` counts the rolls that the player may still make, this turn, to leave the desert.
-        """
+    def __init__(self, values: CandidateValues, view: View) -> None:
         self.values = values
-        self.position = position
-        self.tries_left = tries_left
-        self.free = free
-        self.owing = owing
-        self.state = state_of(position)
-        if self.state.rolls == 0 and tries_left <= 0:
+        self.view = view
+        self.position = own_position(view)
+        self.free = view.kinds in (("road",), ("settle",))  # whether the next piece costs nothing
+        self._must_discard = view.kinds == ("discard",)
+        self._tries_left = view.rules.desert_tries - view.tries
+        self.state = state_of(self.position)
+        if self.state.rolls == 0 and self._tries_left <= 0:
             self.state = self.state._replace(rolls=Moment.TRIED)
 
     def now(self, state: RaceState | None = None) -> float:
         """The value of the present state, or of the one given. If a discard is due, the best one is made."""
         if state is None:
             state = self.state
-        if not self.owing:
+        if not self._must_discard:
             return self.values.value(state)
         owed = building.discards(sum(state.hand), self.position.racer.rules.hand_limit)
         hand = dict(zip(RESOURCES, state.hand, strict=True))
         discards = Selections(hand, owed, lambda lost: Move("", "discard", gives=lost))
-        return min(map(self.after, sample_of_moves(discards)))
+        return min(map(self.after, _sample_of_moves(discards)))
 
     def _after_paying(self, cost: Cards) -> RaceState:
         return with_cards(self.state, NO_CARDS, cost.counts)
@@ -519,14 +500,15 @@ class MoveEvaluator:
         race = self.position.race
         if move.kind != race.advance_kind:
             return value
-        all_fail = (1 - race.advance(self.position, move).chance) ** self.tries_left
+        all_fail = (1 - race.advance(self.position, move).chance) ** self._tries_left
         if all_fail == 0:
             return value
         return (1 - all_fail) * value + all_fail * self.values.value(self.state._replace(rolls=Moment.TRIED))
 
-    def ranked(self, moves: Iterable[Move]) -> list[tuple[float, Move]]:
-        """The moves with their values, the best first, without those that fit no solved candidate."""
-        valued = [(self.after(move), move) for move in moves]
+    def ranked_moves(self) -> list[tuple[float, Move]]:
+        """The legal moves with their values, the best first, without those that fit no solved candidate."""
+        kinds = [kind for kind in self.view.kinds if kind not in _OUTSIDE_THE_MODEL]
+        valued = [(self.after(move), move) for kind in kinds for move in _sample_of_moves(self.view.legal_moves(kind))]
         valued.sort(key=lambda entry: entry[0] - _TIE * self._eagerness(entry[1]))
         return [(value, move) for value, move in valued if math.isfinite(value)]
 
@@ -544,7 +526,7 @@ class MoveEvaluator:
         return _EAGERNESS.get(move.kind, 0)
 
 
-def sample_of_moves(moves: Sequence[Move]) -> list[Move]:
+def _sample_of_moves(moves: Sequence[Move]) -> list[Move]:
     """All the moves, or an even sample where a huge hand has too many."""
     stride = 1 + len(moves) // _MOST_MOVES
     return [moves[index] for index in range(0, len(moves), stride)]

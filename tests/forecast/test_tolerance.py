@@ -8,7 +8,7 @@ from catan_lab.board.racer import NO_BUILDS
 from catan_lab.forecast.solver import solver
 from catan_lab.races import race_named
 from catan_lab.strategy.candidates import CandidatePlan
-from catan_lab.strategy.values import CoarseSolve
+from catan_lab.strategy.values import ValueTable
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def test_a_loose_tolerance_does_not_stop_the_sweeps_too_soon(poor, tolerance):
 
 def test_the_coarse_solves_behind_hints_do_not_stop_too_soon_either(poor):
     position = race_named("regatta").read_position(poor, "S2", 15)
-    coarse = CoarseSolve(position, CandidatePlan((), NO_BUILDS)).mean()
+    coarse = ValueTable(position, CandidatePlan((), NO_BUILDS)).mean()
     assert 0 <= 0.005 + coarse - cl.regatta_time(poor, "S2", tolls_paid=15).mean() < 0.05 * coarse
 
 

@@ -10,6 +10,7 @@ import catan_lab as cl
 from catan_lab.board.places import CORNERS, CORNERS_OF, NEXT_CORNERS, SIDES
 from catan_lab.board.resources import Cards
 from catan_lab.races import race_named
+from catan_lab.strategy.bots.planner import opening_cards
 from catan_lab.strategy.openings import OpeningScreener
 
 
@@ -122,7 +123,9 @@ def test_the_screened_opening_is_the_best_of_all_pairs(board, variant):
     for corner in screener.free:
         for road in (side for side in SIDES if corner in CORNERS_OF[side]):
             racer = position.replace(
-                settlements=["D2-D3-E2", corner], roads=["D3-E2", road], hand=Cards.of(screener.cards(corner))
+                settlements=["D2-D3-E2", corner],
+                roads=["D3-E2", road],
+                hand=Cards.of(opening_cards(position.board, corner)),
             )
             if variant == "regatta":
                 means.append(cl.regatta_time(racer, start).mean())

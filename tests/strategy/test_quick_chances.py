@@ -6,9 +6,8 @@ from support.games import midgame
 
 import catan_lab as cl
 from catan_lab.races import race_named
-from catan_lab.strategy.bots.expert import quick_chances
+from catan_lab.strategy.bots.expert import quick_chances, race_to_finish
 from catan_lab.strategy.bots.view import View
-from catan_lab.strategy.candidates import race_to_finish
 
 
 def test_win_chances_agree_with_drawn_times():

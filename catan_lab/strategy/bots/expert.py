@@ -1,52 +1,101 @@
-"""The bot that plays the races from the solver's values, and its opening."""
+"""The bot that plays the races from the solver's values.
 
-from collections.abc import Iterator, Sequence
+It rates openings and rivals by a rough chance of winning, which takes a millisecond: each player's time comes from the
+quick estimate, and the times are taken as independent. Users get play-outs instead.
+"""
+
+import math
+from collections.abc import Iterator
 from itertools import permutations
-from operator import itemgetter
+from operator import add, itemgetter
 from typing import Any
+
+import numpy as np
+from scipy.special import gammaincc
 
 from catan_lab._checks import not_none
 from catan_lab.board.places import LAND, add_up
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import RESOURCES, Cards, cards_of_one
-from catan_lab.engine.base_game import BaseGame, racer_at
+from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Luck, Move, stream
-from catan_lab.engine.table import Player, PlayerState
+from catan_lab.engine.table import Player
 from catan_lab.errors import LimitError
-from catan_lab.forecast.estimate import RESOURCE_NUMBERS
+from catan_lab.forecast.estimate import NO_AMOUNTS, RESOURCE_NUMBERS, Amounts
 from catan_lab.races import RacePosition, race_named, races
 from catan_lab.strategy.bots.planner import Planner, StrictPlanner
 from catan_lab.strategy.bots.spending import SCARCE, TINY
 from catan_lab.strategy.bots.sprinter import draw_near_best
 from catan_lab.strategy.bots.view import View
-from catan_lab.strategy.candidates import race_to_finish, ranked_candidates, turns_to_go
-from catan_lab.strategy.openings import Opening, OpeningScreener
-from catan_lab.strategy.values import CandidateValues, MoveEvaluator, ValueTable, sample_of_moves, state_of, with_cards
+from catan_lab.strategy.candidates import earnings_at, likely_builds, likely_courses
+from catan_lab.strategy.openings import is_start_after_settling, likely_opening_moves, solved_opening_moves
+from catan_lab.strategy.values import CandidateValues, MoveEvaluator, own_position, with_cards
 
-# ----------------------------------------------------------------------------
-# How a race stands, from one player's view: their position, their choices, and everyone's chance of winning.
+# A wider search wins more and plays more slowly, and a harder bargain gains more from fewer trades.
+# `benchmarks/expert.py` shows what a change does to the wins.
+_PLANS_SOLVED = 3
+_SOLVER_WORK = 5e6  # the most for one position: see `CandidateValues.refresh`
+_OPENING_MOVES_TRIED = 7
+_OFFER_SIZES = ((1, 1), (2, 1), (3, 1), (1, 2), (2, 2), (1, 3))  # cards given and got
+_TURNS_PER_CARD_GIVEN = 0.04  # own turns that a card in an average rival's hand is taken to cost
+_LEAST_TURNS_SAVED = 0.12  # to accept an average rival's offer
+_LEAST_THREAT, _THREAT_OF_ALL_CHANCES = 0.15, 2.5  # a rival with a third of the rivals' chances has a threat of about 1
+_FIRST_CORNERS_IN_PLAY_OUT = 7  # the richest, which are tried for a first settlement
+_NEARLY_EQUAL_CHANCES = 0.01  # of winning; between such moves chance decides, so that games on one board differ
 
-_OUTSIDE_THE_MODEL = ("offer", "robber", "play", "start")
-
-
-def own_position(view: View) -> RacePosition:
-    return race_named(view.variant).position_of(view.racer(), view.player())
-
-
-def evaluator_for(view: View, values: CandidateValues) -> MoveEvaluator:
-    return MoveEvaluator(
-        values,
-        own_position(view),
-        tries_left=view.rules.desert_tries - view.tries,
-        free=view.kinds in (("road",), ("settle",)),
-        owing=view.kinds == ("discard",),
-    )
+# For the rough chances of winning.
+_ROUTES = 3  # that are compared for each player
+_HORIZON = 400  # turns that are looked ahead; more would be slower, and tell only hopeless racers apart
+_LEAST_MEAN = 0.05  # turns; a gamma distribution needs a mean above 0
 
 
-def choices(view: View) -> list[Move]:
-    """The legal moves that the solo model can weigh."""
-    kinds = [kind for kind in view.kinds if kind not in _OUTSIDE_THE_MODEL]
-    return [move for kind in kinds for move in sample_of_moves(view.legal_moves(kind))]
+def _shared_out(cards: int, weights: Amounts) -> Amounts:
+    """So many cards, split between the resources in proportion to the weights."""
+    total = add_up(weights)
+    return [cards * weight / total for weight in weights] if total else NO_AMOUNTS
+
+
+def _turns_to_go(position: RacePosition, hidden_hand: int = 0, hidden_stash: int = 0) -> float:
+    """The estimated turns beyond the next one in which the racer acts, with the best single thing to build.
+
+    Hidden cards are given by their number. A hand is taken to follow the income, and a stash the bill.
+    """
+    if not position.race.can_finish(position):
+        return math.inf
+    racer = position.racer
+    earnings = earnings_at(racer)
+    hand = _shared_out(hidden_hand, earnings.income) if hidden_hand else racer.hand.counts
+    stash: Amounts = racer.stash.counts
+    if hidden_stash:
+        stash = _shared_out(hidden_stash, likely_courses(position, 1, NO_AMOUNTS)[0].bill)
+    # Add what the rolls before the racer's turn will bring.
+    hand = [cards + income * racer.seat / racer.players for cards, income in zip(hand, earnings.income, strict=True)]
+    held = list(map(add, hand, stash))
+    courses = likely_courses(position, _ROUTES, held)
+    builds = likely_builds(position, courses, held, hand)
+    return min([courses[0].time(earnings, held), *(build.turns for build in builds)])
+
+
+def race_to_finish(means: list[float], spread: tuple[float, float]) -> list[float]:
+    """The chance that each racer is first, given their mean turns to go in the order of their next turns.
+
+    Each time follows a gamma distribution, rounded to whole turns. With `spread=(a, b)`, its variance is
+    a * mean + b * mean ** 2.
+    """
+    clipped = np.clip(means, _LEAST_MEAN, _HORIZON)[:, None]
+    scales = spread[0] + spread[1] * clipped
+    # By racer and turn: the chance of still racing after that turn, and before it.
+    racing_after = gammaincc(clipped / scales, (np.arange(_HORIZON + 1) + 0.5) / scales)
+    racing_before = np.hstack([np.ones((len(means), 1)), racing_after[:, :-1]])
+    wins = []
+    for racer in range(len(means)):
+        finishes = racing_before[racer] - racing_after[racer]
+        earlier_players_have_not = racing_after[:racer].prod(axis=0)
+        later_players_have_not = racing_before[racer + 1 :].prod(axis=0)
+        wins.append((finishes * earlier_players_have_not * later_players_have_not).sum())
+    wins = [0.0 if math.isinf(mean) else win for mean, win in zip(means, wins, strict=True)]
+    total = add_up(wins)
+    return [float(win / total) if total else 1 / len(wins) for win in wins]
 
 
 def everyones_turns_to_go(view: View) -> dict[str, float]:
@@ -59,11 +108,11 @@ def everyones_turns_to_go(view: View) -> dict[str, float]:
     means = {}
     for turns_before, name in enumerate(order):
         if name == view.name:
-            means[name] = turns_to_go(position)
+            means[name] = _turns_to_go(position)
         else:
             rival = view.player(name)
             racer = _racer_without_cards(view, rival, seat=rolls_before_first + turns_before)
-            means[name] = turns_to_go(race.position_of(racer, rival), rival.hand_size, rival.stash_size)
+            means[name] = _turns_to_go(race.position_of(racer, rival), rival.hand_size, rival.stash_size)
     return means
 
 
@@ -91,115 +140,13 @@ def quick_chances(view: View) -> dict[str, float]:
     return {name: chances[name] for name in view.players}
 
 
-# ----------------------------------------------------------------------------
-# The opening's moves in a race: estimated, solved coarsely for a hint, or played out for the expert.
-
-# How many of the richest corners are looked at. These were set by trial in games between bots.
-_FIRST_CORNERS, _FIRST_CORNERS_IN_PLAY_OUT = 14, 7
-_SECOND_CORNERS = 8  # for each first one
-_NEARLY_EQUAL_CHANCES = 0.01  # of winning; between such moves chance decides, so that games on one board differ
-
-# Moves, the best first, each with the whole opening that it is part of.
-RankedMoves = list[tuple[Opening, Move]]
-
-
-class _OpeningEstimator:
-    """Ranks a player's next move in the opening, by the quick estimate of the best opening that it leads to."""
-
-    def __init__(self, table: BaseGame, player: PlayerState) -> None:
-        self._table, self._player = table, player
-        self._race = race_named(table.variant)
-        self._placed = list(player.settlements)
-        self._start = player.at or self._race.starts(table.board, table.rules)[0]
-        self._racer = racer_at(table, player).replace(settlements=self._placed[:1], hand={})
-        self._screener = OpeningScreener(self._racer, self._race)
-        # For each settlement that the player has yet to place, how many the rivals will place before it.
-        settlers = [mover for mover, kind in table.due if kind == "settle"]
-        own_places = [place for place, mover in enumerate(settlers) if mover is player]
-        self._rival_picks = [place - own_before for own_before, place in enumerate(own_places)]
-
-    def ranked_moves(self, corners: int) -> RankedMoves:
-        """`corners` sets the width of the search: it is the number of corners tried for a first settlement."""
-        _, kind = self._table.due[0]
-        moves = {not_none(move.place): move for move in self._table.legal(self._player, kind)}
-        openings = self._openings_by_place(kind, list(moves), corners)
-        ranked = sorted((opening, place) for place, opening in openings.items() if opening)
-        return [(opening, moves[place]) for opening, place in ranked]
-
-    def _openings_by_place(self, kind: str, places: list[str], corners: int) -> dict[str, Opening | None]:
-        screener, start, placed = self._screener, self._start, self._placed
-        if kind == "start":
-            picks = self._rival_picks[0]
-            free = screener.after_rivals(screener.free[0], picks - 1) if picks else screener.free
-            return {tile: self._best(screener, tile, free[: corners // 2]) for tile in places}
-        if kind == "road":
-            return {side: self._best(self._screener_with_road(side), start, placed[:1]) for side in places}
-        if placed:
-            seconds = screener.free[: 2 * corners]
-            return {second: self._estimate(screener, start, (placed[0], second)) for second in seconds}
-        return {first: self._best(screener, start, [first]) for first in screener.free[:corners]}
-
-    def _screener_with_road(self, side: str) -> OpeningScreener:
-        return OpeningScreener(self._racer.replace(roads=(*self._racer.roads, side)), self._race)
-
-    def _best(self, screener: OpeningScreener, start: str, firsts: Sequence[str]) -> Opening | None:
-        """The best opening with one of these first settlements, if rivals take the richest corners meanwhile."""
-        picks = self._rival_picks[-1] if self._rival_picks else 0
-        openings = []
-        for first in firsts:
-            seconds = self._placed[1:] or screener.after_rivals(first, picks)[:_SECOND_CORNERS]
-            openings += [self._estimate(screener, start, (first, second)) for second in seconds]
-        return min(openings, default=None)
-
-    def _estimate(self, screener: OpeningScreener, start: str, settlements: tuple[str, str]) -> Opening:
-        opening = screener.estimate(start, settlements)
-        return screener.with_building(opening) if self._race.tuning.building_pays else opening
-
-
-def _is_start_after_settling(table: BaseGame) -> bool:
-    """Whether the move that is due is a starting tile, by a player whose settlements already stand."""
-    mover, kind = table.due[0]
-    return kind == "start" and bool(mover.settlements)
-
-
-def solved(table: BaseGame, player: PlayerState, count: int) -> RankedMoves:
-    """The `count` likeliest moves, or every start once the settlements stand, by their coarsely solved means."""
-    if _is_start_after_settling(table):
-        return sorted(_solved_starts(table, player), key=itemgetter(0))
-    race = race_named(table.variant)
-    bare_racer = racer_at(table, player).replace(roads=(), hand={})
-    found = []
-    for opening, move in _OpeningEstimator(table, player).ranked_moves(_FIRST_CORNERS)[:count]:
-        screener = OpeningScreener(bare_racer.replace(settlements=opening.settlements[:1]), race)
-        found.append((screener.solved(opening), move))
-    return sorted(found, key=itemgetter(0))
-
-
-def _solved_starts(table: BaseGame, player: PlayerState) -> list[tuple[Opening, Move]]:
-    """Every starting tile, each solved with the plan that is best for the first of them."""
-    racer, race = racer_at(table, player), race_named(table.variant)
-    moves = table.legal(player, "start")
-    positions = [RacePosition(racer, race, not_none(move.place)) for move in moves]
-    _, plan = ranked_candidates(positions[0], 1)[0]
-    builds = tuple(sorted(plan.builds))
-    first, second = player.settlements
-    found = []
-    for move, position in zip(moves, positions, strict=True):
-        turns = 1 + ValueTable(position, plan).value(state_of(position))
-        found.append((Opening(turns, position.start, (first, second), racer.roads, (), builds), move))
-    return found
-
-
 def _opening_so_far(view: View) -> BaseGame:
     """A table of one's own, with the opening as it stands. Nothing in an opening is hidden."""
     table = race_named(view.variant).new_table(view.board, view.rules, view.players)
-    placed = {}
-    for player in map(view.player, view.players):
-        placed[player.name] = {
-            "start": iter([player.start]),
-            "settle": iter(player.settlements),
-            "road": iter(player.roads),
-        }
+    placed = {
+        player.name: {"start": iter([player.start]), "settle": iter(player.settlements), "road": iter(player.roads)}
+        for player in map(view.player, view.players)
+    }
     while True:
         mover, kind = table.due[0]
         place = next(placed[mover.name][kind], None)
@@ -214,40 +161,27 @@ def _win_chance_after(view: View, move: Move) -> float:
     me = table.mover
     table.make(move, None)
     while not table.turn:
-        ranked: RankedMoves = []
-        if table.mover is me and not _is_start_after_settling(table):
-            ranked = _OpeningEstimator(table, me).ranked_moves(_FIRST_CORNERS_IN_PLAY_OUT)
+        ranked = []
+        if table.mover is me and not is_start_after_settling(table):
+            ranked = likely_opening_moves(table, me, _FIRST_CORNERS_IN_PLAY_OUT)
         movers_view = View(table, table.mover, stream(0, "trial"))
         next_move = ranked[0][1] if ranked else planner.choose(movers_view)
         table.make(next_move, Luck(0))  # any dealt starts are the same for every move tried
     return quick_chances(View(table, me, stream(0, "trial")))[view.name]
 
 
-def played_out(view: View, count: int) -> Move | None:
-    """Of the `count` likeliest moves, one that wins about the most if the rivals finish the opening as planners."""
+def _opening_move(view: View) -> Move | None:
+    """Of the likeliest moves, one that wins about the most if the rivals finish the opening as planners."""
     table = _opening_so_far(view)
     if table.deals_start:
         return None
-    if _is_start_after_settling(table):
-        return solved(table, table.mover, count)[0][1]
-    likeliest = _OpeningEstimator(table, table.mover).ranked_moves(_FIRST_CORNERS)[:count]
+    if is_start_after_settling(table):
+        return solved_opening_moves(table, table.mover, _OPENING_MOVES_TRIED)[0][1]
+    likeliest = likely_opening_moves(table, table.mover)[:_OPENING_MOVES_TRIED]
     if not likeliest:
         return None
     chances_of_losing = {move: 1 - _win_chance_after(view, move) for _, move in likeliest}
     return draw_near_best(chances_of_losing, _NEARLY_EQUAL_CHANCES, view.random)
-
-
-# ----------------------------------------------------------------------------
-# The bot that plays the races from the solver's values.
-
-# These were set by trial in games between bots.
-_PLANS_SOLVED = 3
-_SOLVER_WORK = 5e6  # the most for one position: see `CandidateValues.refresh`
-_OPENING_MOVES_TRIED = 7
-_OFFER_SIZES = ((1, 1), (2, 1), (3, 1), (1, 2), (2, 2), (1, 3))  # cards given and got
-_TURNS_PER_CARD_GIVEN = 0.04  # own turns that a card in an average rival's hand is taken to cost
-_LEAST_TURNS_SAVED = 0.12  # to accept an average rival's offer
-_LEAST_THREAT, _THREAT_OF_ALL_CHANCES = 0.15, 2.5  # a rival with a third of the rivals' chances has a threat of about 1
 
 
 class Expert(Planner):
@@ -276,7 +210,7 @@ class Expert(Planner):
         self.look(view, own_turn)
         if not self.race or not view.turn or not self.course or self.is_jammed:
             return None
-        evaluator = evaluator_for(view, self.values)
+        evaluator = MoveEvaluator(self.values, view)
         moment = (view.turn, evaluator.state.pieces, evaluator.state.at)
         if (own_turn and moment != self._solved_for) or not self.values.covers(evaluator.state):
             self._solved_for = moment
@@ -289,7 +223,7 @@ class Expert(Planner):
         return evaluator
 
     def choose(self, view: View) -> Move:
-        if not view.turn and view.variant in races() and (move := played_out(view, _OPENING_MOVES_TRIED)):
+        if not view.turn and view.variant in races() and (move := _opening_move(view)):
             return move
         return self._solved_move(view) or super().choose(view)
 
@@ -306,11 +240,8 @@ class Expert(Planner):
             return None
         if can_spend and (move := self.play_card() or self._next_offer(evaluator)):
             return move
-        ranked = evaluator.ranked(choices(view))
-        if not ranked:
-            return None
-        _, best = ranked[0]
-        return None if self._could_get_stuck(best) else best
+        ranked = evaluator.ranked_moves()
+        return ranked[0][1] if ranked and not self._could_get_stuck(ranked[0][1]) else None
 
     def _could_get_stuck(self, move: Move) -> bool:
         """The solo model has an endless bank, and sees no harm in a free step there and back."""

@@ -21,7 +21,7 @@ _LONGEST_ROAD_POINTS = 2
 _ROUNDING = 1e-9
 
 # The rest weigh growing an income against racing at once. A number of things tried buys better choices with slower
-# games. `benchmarks/bots.py` shows what a change does to the wins, and `benchmarks/games.py` to the speed.
+# games. `benchmarks/bots.py` shows what a change does to the wins, and `benchmarks/speed.py` to the speed.
 _ENOUGH_SETTLEMENTS = 4  # for the builder, with a city counting two
 # The opening.
 _CORNERS_TRIED, _ROUTES_PER_CORNER = 10, 2

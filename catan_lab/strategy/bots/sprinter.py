@@ -22,7 +22,7 @@ from catan_lab.strategy.bots.spending import TINY, CardWorth, Spender
 from catan_lab.strategy.bots.view import View
 
 # The plan. More courses, detours and roads find better plans in slower games; `benchmarks/bots.py` shows the wins and
-# `benchmarks/games.py` the speed. Less patience ends jams sooner but drops good plans: see `benchmarks/stalls.py`.
+# `benchmarks/speed.py` the speed. Less patience ends jams sooner but drops good plans: see `benchmarks/stalls.py`.
 _COURSES_IN_MIND, _COURSES_IN_MIND_IF_BANK_IS_OUT = 3, 12
 _NEARLY_OUT = 2  # with fewer cards of a resource than this, the bank cannot be counted on for it
 _PATIENCE = 8  # own turns of waiting for cards that the bank lacks; most such waits end by themselves
