@@ -44,7 +44,7 @@ def picture_bundle(svg: str, description: str) -> dict[str, str]:
 
 def figure(spec: Spec) -> Figure:
     """What every `plot` method returns: a plotly figure in the kit's look."""
-    from catan_lab.plotting.spec import Figure
+    from catan_lab.plotting.restating import Figure
 
     return Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})
 

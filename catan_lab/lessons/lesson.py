@@ -12,6 +12,7 @@ import numpy as np
 
 from catan_lab import __version__
 from catan_lab._checks import check_bool, check_choice, check_type
+from catan_lab._display import figure
 from catan_lab.errors import ReadError
 from catan_lab.lessons import answers, records
 from catan_lab.lessons.content import Content, Edition
@@ -170,10 +171,8 @@ class Lesson:
         """Draw the prediction against the answer, after which it stays. Without a prediction, give a reminder."""
         if self.prediction is None:
             return Message(_PREDICT_FIRST)
-        from catan_lab.plotting import spec
-
         self._note_answer_seen()
-        return spec.figure(_guess_against_truth(self.prediction, self._edition))
+        return figure(_guess_against_truth(self.prediction, self._edition))
 
     def after_prediction(self, result: object) -> Any:
         """Hold back a result that would give the opening question away, until there is a prediction.

@@ -5,49 +5,68 @@ from __future__ import annotations
 import math
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from catan_lab.board.resources import WAYS, chance
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import Move
 from catan_lab.engine.table import LEDGER
 from catan_lab.game.history import NarratedStep, headline, narrated_steps
-from catan_lab.plotting import svg
+from catan_lab.plotting import style, svg
 from catan_lab.plotting.charts import PERCENT, Panel, chart, named_ticks, stairs, text_width
 from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, beside, seat_position
 from catan_lab.plotting.saving import gif_of, warn_of_missing_letters
-from catan_lab.plotting.style import (
-    COLOURS,
-    DASHES,
-    FAINT,
-    FONT,
-    GRID,
-    INK,
-    PAPER,
-    SERIES,
-    Colours,
-    Point,
-    Spec,
-    bars,
-    colours_of,
-    dots,
-    escaped,
-    faded,
-    lines,
-    placed,
-    shapes,
-    tag,
-    words,
-)
+from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag, words
 from catan_lab.races import VARIANTS, Race, races
 
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
 
-# ----------------------------------------------------------------------------
-# One game as a timeline, with a lane for each player.
+
+_ADVANCE = "advance"
+_EVENT_OF_MOVE = {"road": "road", "settle": "settlement or city", "city": "settlement or city", "discard": "discards"}
+
+_WIDTH, _LANE_HEIGHT = 760, 76  # of the timeline, in pixels
+_LANE_HALF = 0.46
+_PLACE_RISE = 0.35
+_MOST_TURNS_WITH_PLACES = 120  # in a longer game the places' names would run into each other
+_MOST_TURNS_ALL_TICKED = 10  # so that no tick falls between two turns
+_OUT_OF_SIGHT = (0, -9)  # for the legend's marks
+
+_Events = dict[tuple[str, str], dict[int, list[str]]]  # the sentences, by player and kind of event, and then by turn
+
+# Sizes and gaps. Those on the map are in tiles.
+_ROBBER_OFFSET = 0.36
+_ROBBER_SIZE = 0.17
+_RACER_SIZE = 0.16
+_LINE_GAP = 0.008  # between the players' progress lines, so that equal ones all show
+_BAR_WIDTH = 0.12
+_BAR_SPACING = 0.13
+
+_LEDGER_LABELS = {
+    "earned": "earned by rolls",
+    "gained": "gained by thefts and cards",
+    "spent": "spent",
+    "traded": "net loss by trades",
+    "discarded": "discarded",
+    "stolen": "stolen from them",
+}
+
+MAX_FRAMES = 150  # of a film
+
+# The film. Sizes are in pixels.
+_MAP_SCALE = 70
+_CHART_SIZE = (290, 190)
+_CAPTION_LINES = 6
+_CAPTION_SIZE, _HEADING_SIZE = 14, 18
+_CAPTION_LINE_HEIGHT = 19
+_INSET = 16
+_FEWEST_TURNS = 8  # on the chart's axis, so that no tick falls between two turns
+_HEADING_BASELINE, _CAPTION_BASELINE = 34, 60
+_FRAME_MILLISECONDS, _LAST_MILLISECONDS = 600, 4000
+_LONGEST_MILLISECONDS = 45_000  # a long game's frames are shorter, so that the film stays within this
+_OPENING_KINDS = ("start", "settle", "road")
 
 
 class _Look(NamedTuple):
@@ -59,7 +78,6 @@ class _Look(NamedTuple):
     shift: float  # to the right, in pixels, so that two kinds in one turn both show
 
 
-_ADVANCE = "advance"
 _LOOKS = {
     _ADVANCE: _Look("circle", 14, 0.15, 0),
     "road": _Look("square", 6, -0.06, -4),
@@ -68,16 +86,6 @@ _LOOKS = {
     "is robbed": _Look("triangle-down", 11, -0.27, 0),
     "discards": _Look("x", 8, -0.29, -9),
 }
-_EVENT_OF_MOVE = {"road": "road", "settle": "settlement or city", "city": "settlement or city", "discard": "discards"}
-
-_WIDTH, _LANE_HEIGHT = 760, 76  # pixels
-_LANE_HALF = 0.46
-_PLACE_RISE = 0.35
-_MOST_TURNS_WITH_PLACES = 120  # in a longer game the places' names would run into each other
-_MOST_TURNS_ALL_TICKED = 10  # so that no tick falls between two turns
-_OUT_OF_SIGHT = (0, -9)  # for the legend's marks
-
-_Events = dict[tuple[str, str], dict[int, list[str]]]  # the sentences, by player and kind of event, and then by turn
 
 
 def _events_of(step: NarratedStep, race: Race | None) -> Iterator[tuple[str, str]]:
@@ -94,9 +102,9 @@ def _events_of(step: NarratedStep, race: Race | None) -> Iterator[tuple[str, str
         yield move.other, "is robbed"
 
 
-def timeline(game: Game) -> Spec:
-    variant = VARIANTS[game.variant]
-    race = variant if isinstance(variant, Race) else None
+def _timeline(game: Game) -> Spec:
+    """A lane for each player, with a mark for each event."""
+    race = races().get(game.variant)
     lanes = {name: len(game.players) - seat for seat, name in enumerate(game.players, 1)}  # seat 1 is at the top
     events: _Events = {}
     places: dict[Point, str] = {}
@@ -114,23 +122,28 @@ def timeline(game: Game) -> Spec:
     panel.traces += _lanes(lanes, end) + _marks(events, lanes, turns_per_pixel=end / _WIDTH)
     if game.turn <= _MOST_TURNS_WITH_PLACES:
         panel.traces.append(words(list(places), places.values(), 10))
-    panel.traces += _legend(race)
+    for kind, look in _LOOKS.items():
+        if race or kind != _ADVANCE:
+            name = f"{race.advance_event}s: how many, and to where" if race and kind == _ADVANCE else kind
+            panel.traces.append(dots([_OUT_OF_SIGHT], look.size, FAINT, PAPER, 0, look.symbol, name=name))
     return chart(escaped(headline(game)), [panel], (_WIDTH, _LANE_HEIGHT * len(lanes)), left=84)
 
 
 def _lanes(lanes: dict[str, int], end: float) -> list[Spec]:
     traces = []
-    for lane, colours in zip(lanes.values(), colours_of(list(lanes)), strict=True):
+    for lane, colours in zip(lanes.values(), style.colours_of(list(lanes)), strict=True):
         low, high = lane - _LANE_HALF, lane + _LANE_HALF
-        traces.append(shapes([[(0, low), (end, low), (end, high), (0, high)]], faded(colours.line, 0.07), GRID, 0))
+        traces.append(
+            shapes([[(0, low), (end, low), (end, high), (0, high)]], style.faded(colours.line, 0.07), style.GRID, 0)
+        )
         height = lane + _LOOKS[_ADVANCE].rise
-        traces.append(lines([[(0, height), (end, height)]], faded(colours.line, 0.35), 1))
+        traces.append(lines([[(0, height), (end, height)]], style.faded(colours.line, 0.35), 1))
     return traces
 
 
 def _marks(events: _Events, lanes: dict[str, int], turns_per_pixel: float) -> list[Spec]:
     """One mark for each turn in which a kind of event happened. Its hover text tells them all."""
-    colours = dict(zip(lanes, colours_of(list(lanes)), strict=True))
+    colours = dict(zip(lanes, style.colours_of(list(lanes)), strict=True))
     traces = []
     for (name, kind), by_turn in events.items():
         look = _LOOKS[kind]
@@ -143,88 +156,44 @@ def _marks(events: _Events, lanes: dict[str, int], turns_per_pixel: float) -> li
     return traces
 
 
-def _legend(race: Race | None) -> list[Spec]:
-    names = {kind: kind for kind in _LOOKS if kind != _ADVANCE}
-    if race:
-        names = {_ADVANCE: f"{race.advance_event}s: how many, and to where"} | names
-    return [
-        dots([_OUT_OF_SIGHT], _LOOKS[kind].size, FAINT, PAPER, 0, _LOOKS[kind].symbol, name=name)
-        for kind, name in names.items()
-    ]
-
-
-# ----------------------------------------------------------------------------
-# Pictures of one game.
-
-# Sizes and gaps, all set by eye. Those on the map are in the map's own units.
-_ROBBER_OFFSET = 0.36
-_ROBBER_SIZE = 0.17
-_RACER_SIZE = 0.16
-_LINE_GAP = 0.008  # between the players' progress lines, so that equal ones all show
-_BAR_WIDTH = 0.12
-_BAR_SPACING = 0.13
-
-_LEDGER_LABELS = {
-    "earned": "earned by rolls",
-    "gained": "gained by thefts and cards",
-    "spent": "spent",
-    "traded": "net loss by trades",
-    "discarded": "discarded",
-    "stolen": "stolen from them",
-}
-
-
 def pieces(island: Map, table: BaseGame) -> list[Spec]:
     """All that can change on the map, always as the same traces in the same order."""
     return [*_trails(island, table), *_standing_pieces(island, table)]
 
 
 def _trails(island: Map, table: BaseGame) -> list[Spec]:
-    variant = VARIANTS[table.variant]
-    if not isinstance(variant, Race):
-        return []
-    colours = colours_of(list(table.named))
-    return [
-        lines(variant.pictures.trail(table, player, index), colours[index].line, island.px(3), DASHES[index])
-        for index, player in enumerate(table.players)
-    ]
+    race, colours = races().get(table.variant), style.colours_of(list(table.named))
+    trails = [race.pictures.trail(table, player, index) for index, player in enumerate(table.players)] if race else []
+    return [lines(trail, colours[index].line, island.px(3), style.DASHES[index]) for index, trail in enumerate(trails)]
 
 
 def robber_piece(tile: str) -> Spec:
-    return shapes(placed("robber", [beside(tile, _ROBBER_OFFSET, 0)], _ROBBER_SIZE), INK, PAPER, 1.2)
+    return shapes(style.placed("robber", [beside(tile, _ROBBER_OFFSET, 0)], _ROBBER_SIZE), INK, PAPER, 1.2)
 
 
 def racing_piece(race: Race, tile: str, seat_index: int, fill: str) -> Spec:
     """A car or a ship in its lane, with no game behind it."""
-    return shapes(placed(race.piece, [seat_position(tile, seat_index, race.lane_radius)], _RACER_SIZE), fill, INK, 1.2)
+    return shapes(
+        style.placed(race.piece, [seat_position(tile, seat_index, race.lane_radius)], _RACER_SIZE), fill, INK, 1.2
+    )
 
 
 def _standing_pieces(island: Map, table: BaseGame) -> list[Spec]:
-    variant = VARIANTS[table.variant]
-    colours = colours_of(list(table.named))
-    base_pieces = [robber_piece(table.robber)]
-    for player, own in zip(table.players, colours, strict=True):
-        base_pieces.append(island.roads(player.roads, own.fill))
-        base_pieces.append(island.buildings(player.settlements, player.cities, own.fill))
-    if not isinstance(variant, Race):
-        return [*base_pieces, words([], [], island.px(12), [])]
-    return [*base_pieces, *_racing_pieces(island, table, variant, colours)]
-
-
-def _racing_pieces(island: Map, table: BaseGame, race: Race, colours: Sequence[Colours]) -> list[Spec]:
-    """A trace for each player's car or ship, and one for the seat numbers on them."""
-    traces, points, numbers, inks = [], [], [], []
-    for index, player in enumerate(table.players):
+    """The robber, each player's roads and buildings, each one's car or ship, and the seat numbers on those."""
+    race, colours = races().get(table.variant), style.colours_of(list(table.named))
+    built, racing, points, numbers, inks = [], [], [], [], []
+    for index, (player, own) in enumerate(zip(table.players, colours, strict=True)):
+        built += [island.roads(player.roads, own.fill), island.buildings(player.settlements, player.cities, own.fill)]
+        if race is None:
+            continue
         outlines: list[Sequence[Point]] = []
         if player.at is not None:
-            point = seat_position(player.at, index, race.lane_radius)
-            outlines += placed(race.piece, [point], _RACER_SIZE)
-            points.append(point)
+            points.append(seat_position(player.at, index, race.lane_radius))
+            outlines += style.placed(race.piece, points[-1:], _RACER_SIZE)
             numbers.append(f"<b>{index + 1}</b>")
-            inks.append(colours[index].ink)
-        outlines += race.pictures.markers(table, player, index)
-        traces.append(shapes(outlines, colours[index].fill, INK, 1.2))
-    return [*traces, words(points, numbers, island.px(12), inks)]
+            inks.append(own.ink)
+        racing.append(shapes([*outlines, *race.pictures.markers(table, player, index)], own.fill, INK, 1.2))
+    return [robber_piece(table.robber), *built, *racing, words(points, numbers, island.px(12), inks)]
 
 
 def island_of(game: Game, scale: float = SCALE) -> Map:
@@ -245,7 +214,7 @@ def _legend_square(fill: str, edge: str, name: str) -> Spec:
 
 def _add_turn_numbers(island: Map, table: BaseGame, race: Race) -> None:
     """Beside each trail, the own turns in which the piece moved, each where that turn's moves ended."""
-    for index, (player, colours) in enumerate(zip(table.players, colours_of(list(table.named)), strict=True)):
+    for index, (player, colours) in enumerate(zip(table.players, style.colours_of(list(table.named)), strict=True)):
         last_tile_by_turn = dict(race.pictures.shown_path(table, player)[1:])
         for turn, tile in last_tile_by_turn.items():
             at = seat_position(tile, index, race.lane_radius)
@@ -253,18 +222,18 @@ def _add_turn_numbers(island: Map, table: BaseGame, race: Race) -> None:
 
 
 def game_map(game: Game) -> Spec:
-    island, table, variant = island_of(game), game.record.table, VARIANTS[game.variant]
+    island, table, race = island_of(game), game.record.table, races().get(game.variant)
     island.paths += _trails(island, table)
     island.pieces += _standing_pieces(island, table)
-    for name, colours in zip(_legend_names(game), colours_of(game.players), strict=True):
+    for name, colours in zip(_legend_names(game), style.colours_of(game.players), strict=True):
         island.pieces.append(_legend_square(colours.fill, INK, name))
     island.pieces.append(_legend_square(INK, INK, "robber"))
-    if isinstance(variant, Race) and any(len(player.path) > 1 for player in table.players):
+    if race and any(len(player.path) > 1 for player in table.players):
         island.fade()
-        _add_turn_numbers(island, table, variant)
-        island.pieces.append(lines([[OFF_THE_MAP]], FAINT, 3, "dash", name=f"{variant.piece}'s trail"))
+        _add_turn_numbers(island, table, race)
+        island.pieces.append(lines([[OFF_THE_MAP]], FAINT, 3, "dash", name=f"{race.piece}'s trail"))
         island.pieces.append(_legend_square(PAPER, PAPER, "t5: there in own turn 5"))
-        if any(variant.pictures.markers(table, player, seat) for seat, player in enumerate(table.players)):
+        if any(race.pictures.markers(table, player, seat) for seat, player in enumerate(table.players)):
             island.pieces.append(dots([OFF_THE_MAP], 8, FAINT, INK, name="start; two after a lap"))
     return island.spec(escaped(headline(game)))
 
@@ -272,22 +241,22 @@ def game_map(game: Game) -> Spec:
 def progress_panel(game: Game, points: Sequence[Sequence[Point]], x_title: str) -> Panel:
     """A line for each player, through that player's `points`."""
     panel = Panel(x_title, VARIANTS[game.variant].progress_label, y=PERCENT | {"range": [-0.04, 1.04]})
-    middle = (len(COLOURS) - 1) / 2
-    for index, (name, colours) in enumerate(zip(_legend_names(game), colours_of(game.players), strict=True)):
+    middle = (len(style.COLOURS) - 1) / 2
+    for index, (name, colours) in enumerate(zip(_legend_names(game), style.colours_of(game.players), strict=True)):
         lift = _LINE_GAP * (middle - index)
         line = stairs([(x, y + lift) for x, y in points[index]])
-        panel.traces.append(lines([line], colours.line, 2.2, DASHES[index], name=name))
+        panel.traces.append(lines([line], colours.line, 2.2, style.DASHES[index], name=name))
     return panel
 
 
-def progress(game: Game) -> Spec:
+def _progress(game: Game) -> Spec:
     table = game.turn_table
     rows_by_player = [table[table.player == name] for name in game.players]
     points = [list(zip(rows.turn, rows.progress, strict=True)) for rows in rows_by_player]
     return chart("Progress", [progress_panel(game, points, "turn, all players counted")])
 
 
-def cards(game: Game) -> Spec:
+def _cards(game: Game) -> Spec:
     """A group of bars for each player, with a bar for each way in which cards come and go."""
     panel = Panel("", "cards", x=named_ticks(game.players))
     middle = (len(LEDGER) - 1) / 2
@@ -295,47 +264,20 @@ def cards(game: Game) -> Spec:
         centres = [group + _BAR_SPACING * (index - middle) for group in range(len(game.players))]
         counts = [player.ledger[entry] for player in game.record.table.players]
         label = _LEDGER_LABELS[entry]
-        panel.traces.append(bars(centres, counts, SERIES[index], _BAR_WIDTH, name=label, hoverinfo="y+name"))
+        panel.traces.append(style.bars(centres, counts, SERIES[index], _BAR_WIDTH, name=label, hoverinfo="y+name"))
     return chart("Cards in and out", [panel])
 
 
-def dice(game: Game) -> Spec:
+def _dice(game: Game) -> Spec:
     seen = Counter(move.roll for move in game.moves if move.kind == "roll")
     expected = [(total, seen.total() * chance(total)) for total in WAYS]
-    panel = Panel("total", "rolls", x={"range": [1.4, 12.6], "dtick": 1})
-    panel.traces += [
-        bars(WAYS, [seen[total] for total in WAYS], SERIES[5], name="rolled"),
-        lines([expected], INK, 1.5, "dot"),
-        dots(expected, 8, INK, PAPER, name="expected"),
-    ]
+    rolled = style.bars(WAYS, [seen[total] for total in WAYS], SERIES[5], name="rolled")
+    traces = [rolled, lines([expected], INK, 1.5, "dot"), dots(expected, 8, INK, PAPER, name="expected")]
+    panel = Panel("total", "rolls", traces, x={"range": [1.4, 12.6], "dtick": 1})
     return chart(f"{seen.total():,} rolls against expectation", [panel])
 
 
-PLOTS: dict[str, Callable[[Game], Spec]] = {
-    "map": game_map,
-    "progress": progress,
-    "timeline": timeline,
-    "cards": cards,
-    "dice": dice,
-}
-
-
-# ----------------------------------------------------------------------------
-# One game as a short film: the map, a progress chart and a caption, turn by turn. Sizes are in pixels.
-
-MAX_FRAMES = 150
-
-_MAP_SCALE = 70
-_CHART_SIZE = (290, 190)
-_CAPTION_LINES = 6
-_CAPTION_SIZE, _HEADING_SIZE = 14, 18
-_CAPTION_LINE_HEIGHT = 19
-_INSET = 16
-_FEWEST_TURNS = 8  # on the chart's axis, so that no tick falls between two turns
-_HEADING_BASELINE, _CAPTION_BASELINE = 34, 60
-_FRAME_MILLISECONDS, _LAST_MILLISECONDS = 600, 4000
-_LONGEST_MILLISECONDS = 45_000  # a long game's frames are shorter, so that the film stays within this
-_OPENING_KINDS = ("start", "settle", "road")
+PLOTS = {"map": game_map, "progress": _progress, "timeline": _timeline, "cards": _cards, "dice": _dice}
 
 
 class _Scene(NamedTuple):
@@ -348,9 +290,9 @@ class _Scene(NamedTuple):
 
 
 def film(game: Game) -> bytes:
-    """The GIF."""
+    """A GIF of the map, a progress chart and a caption, turn by turn."""
     island = island_of(game, _MAP_SCALE)
-    if isinstance(VARIANTS[game.variant], Race):
+    if game.variant in races():
         island.fade()
     scenes = _scenes(game, island)
     stage = _FilmLayout(game, island)
@@ -362,8 +304,8 @@ def film(game: Game) -> bytes:
 
 def _moves_shown(game: Game) -> set[int]:
     """The numbers of the moves after which the film has a frame: the opening's last, each turn's, and each advance."""
-    variant, moves = VARIANTS[game.variant], game.moves
-    advance = variant.advance_kind if isinstance(variant, Race) else None
+    race, moves = races().get(game.variant), game.moves
+    advance = race.advance_kind if race else None
     opening = len(list(takewhile(lambda move: move.kind in _OPENING_KINDS, moves)))
     # A turn that ends on an advance has its frame already.
     numbers = [
@@ -381,18 +323,14 @@ def _scenes(game: Game, island: Map) -> list[_Scene]:
     sentences: list[str] = []
     for number, (move, table, shown, turn, sentence) in enumerate(narrated_steps(game)):
         if turn > 0 and move is not None and move.kind != "end":
-            sentences.append(_shortened(move, sentence))
+            # A roll is told without what it pays.
+            sentences.append(f"{move.player} rolls {move.roll}." if move.kind == "roll" else sentence)
         if number in numbers:
             progress = [shown.progress(table, player) for player in table.players]
             scenes.append(_Scene(turn, pieces(island, table), progress, list(sentences)))
         if table.turn != turn:
             sentences.clear()
     return scenes
-
-
-def _shortened(move: Move, sentence: str) -> str:
-    """A roll is told without what it pays."""
-    return f"{move.player} rolls {move.roll}." if move.kind == "roll" else sentence
 
 
 def _caption_lines(sentences: list[str], width: float) -> list[str]:
@@ -425,7 +363,7 @@ class _FilmLayout:
 
     def _picture(self, content: str) -> str:
         size = f'width="{self._width}" height="{self._height}"'
-        look = f'font-family="{FONT}" text-anchor="middle" stroke-linejoin="round"'
+        look = f'font-family="{style.FONT}" text-anchor="middle" stroke-linejoin="round"'
         return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {look}>{content}</svg>'
 
     def _at_chart(self, content: str) -> str:
@@ -443,13 +381,9 @@ class _FilmLayout:
         moment = f"turn {scene.turn}" if scene.turn else "the opening"
         heading = f"{VARIANTS[self._game.variant].title}: {moment}"
         caption = _caption_lines(scene.sentences, self._chart_layout["width"] - _INSET)
-        parts = [
-            *svg.marks(scene.pieces, self._map_layout),
-            self._at_chart("".join(svg.marks(lines, self._chart_layout))),
-            self._line_of_text(heading, _HEADING_BASELINE, _HEADING_SIZE, "bold"),
-            *(
-                self._line_of_text(line, _CAPTION_BASELINE + row * _CAPTION_LINE_HEIGHT, _CAPTION_SIZE)
-                for row, line in enumerate(caption)
-            ),
-        ]
+        parts = svg.marks(scene.pieces, self._map_layout)
+        parts.append(self._at_chart("".join(svg.marks(lines, self._chart_layout))))
+        parts.append(self._line_of_text(heading, _HEADING_BASELINE, _HEADING_SIZE, "bold"))
+        for row, line in enumerate(caption):
+            parts.append(self._line_of_text(line, _CAPTION_BASELINE + row * _CAPTION_LINE_HEIGHT, _CAPTION_SIZE))
         return self._picture("".join(parts))

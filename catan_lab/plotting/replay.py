@@ -1,8 +1,11 @@
-"""A game as frames for the browser, which steps through them without asking Python."""
+"""A game as frames for the browser, which steps through them without asking Python.
+
+The map, the charts, the cards and the dice are SVG that scales with the page and suits either theme. replay.js shows
+them, in a widget or in a web page of its own. Sizes are in pixels.
+"""
 
 from __future__ import annotations
 
-import base64
 import colorsys
 import html
 import json
@@ -12,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab._checks import not_none
-from catan_lab._display import counted
+from catan_lab._display import counted, picture_address
 from catan_lab._files import FilePath, asset, save
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
@@ -31,8 +34,6 @@ if TYPE_CHECKING:
     from catan_lab.game.game import Game
     from catan_lab.strategy.review import Review
 
-# ----------------------------------------------------------------------------
-# Small pictures for the replay, as SVG: cards, dice and the robber. Sizes are in pixels, and were set by eye.
 
 _CARD_WIDTH, _CARD_HEIGHT = 18, 24
 _ICON_SIZE = 6
@@ -52,6 +53,21 @@ _DIE_SIZE = 22
 _PIP_SPACING, _PIP_RADIUS = 5.3, 2.1
 # Pips come in pairs across the middle. A face takes the first few pairs, and an odd face the middle too.
 _PIP_PAIRS = ((1, -1), (1, 1), (1, 0))
+
+_DARKEST = 0.12  # the lightness that white takes in a dark theme
+_SAMPLE_SIZE = (27, 10)  # pixels
+_FEW_MOVES = 7
+_PAINT = re.compile(r'(fill|stroke|color)="(#[0-9a-f]{6})"')
+
+MAX_MOVES = 50_000
+_MAP_SCALE = 64
+_LONE_CHART_SIZE = (290, 116)
+_CHART_SIZE = (200, 116)  # three to a row
+_BUILDS = ("road", "settle", "city", "buy")
+_KEEP_PROGRESS = ("roll", "end", "trade", "offer")  # after these moves, progress is not worked out anew
+
+SCRIPT = asset(__package__, "replay.js")
+STYLE = asset(__package__, "replay.css")
 
 
 def _picture(width: int, height: int, content: str) -> str:
@@ -103,15 +119,6 @@ def drawings() -> dict[str, str]:
     return found | {"robber": _picture(_CARD_WIDTH, _CARD_HEIGHT, f'<path d="{robber}" fill="currentColor"/>')}
 
 
-# ----------------------------------------------------------------------------
-# The replay's map and charts, as SVG that scales with the page and suits either theme.
-
-_DARKEST = 0.12  # the lightness that white takes in a dark theme; set by eye
-_SAMPLE_SIZE = (27, 10)  # pixels
-_FEW_MOVES = 7
-_PAINT = re.compile(r'(fill|stroke|color)="(#[0-9a-f]{6})"')
-
-
 def _themed(colour: str) -> str:
     """A colour as CSS. In a dark theme it keeps its hue, and is as light as it was dark."""
     hue, lightness, saturation = colorsys.rgb_to_hls(*(part / 255 for part in bytes.fromhex(colour[1:])))
@@ -127,29 +134,25 @@ def _without_paper(spec: Spec) -> str:
     return svg.render(spec | {"layout": spec["layout"] | {"paper_bgcolor": "none", "plot_bgcolor": "none"}})
 
 
-def backdrop(island: Spec) -> dict[str, Any]:
+def _backdrop(island: Spec) -> dict[str, Any]:
     """The fixed island as one image, so that a step redraws only the pieces."""
-    source = "data:image/svg+xml;base64," + base64.b64encode(_without_paper(island).encode()).decode()
+    source = picture_address(_without_paper(island))
     return {"image": source, "width": island["layout"]["width"], "height": island["layout"]["height"]}
 
 
-def move_chart(panel: charts.Panel, moves: int, size: Point) -> dict[str, Any]:
+def _move_chart(panel: charts.Panel, moves: int, size: Point) -> dict[str, Any]:
     """A chart over a game's moves. Its `plot` is the box inside the axes, as shares of the whole picture."""
     panel.x["range"] = [0, max(1, moves)]
     if moves < _FEW_MOVES:
         panel.x["dtick"] = 1  # or the ticks would fall between moves
     spec = charts.chart("", [panel], size, legend=False)
     width, height, margin = (spec["layout"][key] for key in ("width", "height", "margin"))
-    plot = {
-        "left": margin["l"] / width,
-        "top": margin["t"] / height,
-        "width": size[0] / width,
-        "height": size[1] / height,
-    }
+    corner = {"left": margin["l"] / width, "top": margin["t"] / height}
+    plot = corner | {"width": size[0] / width, "height": size[1] / height}
     return {"svg": _for_either_theme(_without_paper(spec)), "plot": plot, "name": panel.y_title}
 
 
-def line_sample(colour: str, dash: str) -> str:
+def _line_sample(colour: str, dash: str) -> str:
     """A short piece of a chart's line, for its legend."""
     width, height = _SAMPLE_SIZE
     axis = {"range": [-1, 1]}
@@ -158,59 +161,35 @@ def line_sample(colour: str, dash: str) -> str:
     return f'<svg width="{width}" height="{height}">{_for_either_theme(mark)}</svg>'
 
 
-# ----------------------------------------------------------------------------
-# The cards that a roll should have paid and did not, because of the robber or of a bank that ran short (rule B4).
-
-
-class Withheld(NamedTuple):
-    """The cards of one resource that a roll did not pay, for one cause."""
+class _Withheld(NamedTuple):
+    """The cards of one resource that a roll did not pay, because of the robber or of a bank that ran short (B4)."""
 
     resource: str
     missed: list[int]  # by each player
     robber: str | None  # the tile that the robber blocked; None if the bank ran short
 
 
-class BeforeRoll:
+class _BeforeRoll:
     """What has to be noted before a roll, since the roll pays out and may send the robber home."""
 
     def __init__(self, table: BaseGame) -> None:
         self._robber = table.robber
         self._hands = {player: dict(player.hand) for player in table.players}
 
-    def withheld(self, table: BaseGame, total: int) -> list[Withheld]:
+    def withheld(self, table: BaseGame, total: int) -> list[_Withheld]:
         """Compare the claims on a total with what the engine has just paid."""
         claims = table.claims[total]
         found = []
         if blocked := Counter(player for tile, player, _ in claims if tile == self._robber):
             missed = [blocked[player] for player in table.players]
-            found.append(Withheld(table.board.resources[self._robber], missed, self._robber))
+            found.append(_Withheld(table.board.resources[self._robber], missed, self._robber))
         due = Counter((player, resource) for tile, player, resource in claims if tile != self._robber)
         for resource in table.bank:
             paid = {player: player.hand[resource] - self._hands[player][resource] for player in table.players}
             missed = [due[player, resource] - paid[player] for player in table.players]
             if any(missed):
-                found.append(Withheld(resource, missed, None))
+                found.append(_Withheld(resource, missed, None))
         return found
-
-
-# ----------------------------------------------------------------------------
-# A game as frames for the browser, which steps through them without asking Python.
-
-MAX_MOVES = 50_000
-# Set by eye, in pixels.
-_MAP_SCALE = 64
-_LONE_CHART_SIZE = (290, 116)
-_CHART_SIZE = (200, 116)  # three to a row
-_BUILDS = ("road", "settle", "city", "buy")
-_KEEP_PROGRESS = ("roll", "end", "trade", "offer")  # after these moves, progress is not worked out anew
-
-
-class Remark(NamedTuple):
-    """A sentence to add at a move, with the name of the "next" button that stops there."""
-
-    move: int
-    event: str
-    sentence: str
 
 
 class Commentary(NamedTuple):
@@ -218,7 +197,7 @@ class Commentary(NamedTuple):
 
     panels: Sequence[charts.Panel] = ()  # each over the game's moves
     caption: str = ""
-    remarks: Sequence[Remark] = ()
+    remarks: Sequence[tuple[int, str, str]] = ()  # a move, the "next" button that stops there, and a sentence to add
 
 
 class Frame(NamedTuple):
@@ -269,25 +248,22 @@ class _Recorder:
 
     def record(self) -> None:
         last_number = len(self._game.record.moves)
-        before: BeforeRoll | None = None
+        before: _BeforeRoll | None = None
         for number, step in enumerate(narrated_steps(self._game)):
             move, table, shown, _, _ = step
-            withheld: list[Withheld] = []
+            withheld: list[_Withheld] = []
             if move and move.kind == "roll":
                 withheld = not_none(before).withheld(table, not_none(move.roll))
-            self._count_blocked(withheld)
+            for cards in withheld:
+                if cards.robber:
+                    self._blocked = [so_far + more for so_far, more in zip(self._blocked, cards.missed, strict=True)]
             self.frames.append(self._frame(step, withheld))
             if move is None or move.kind not in _KEEP_PROGRESS or number == last_number:
                 for line, player in zip(self.progress, table.players, strict=True):
                     line.append((number, shown.progress(table, player)))
-            before = None if table.rolled else BeforeRoll(table)
+            before = None if table.rolled else _BeforeRoll(table)
 
-    def _count_blocked(self, withheld: Sequence[Withheld]) -> None:
-        for cards in withheld:
-            if cards.robber:
-                self._blocked = [so_far + more for so_far, more in zip(self._blocked, cards.missed, strict=True)]
-
-    def _frame(self, step: NarratedStep, withheld: Sequence[Withheld]) -> Frame:
+    def _frame(self, step: NarratedStep, withheld: Sequence[_Withheld]) -> Frame:
         move, table, shown, turn, sentence = step
         bank = shown.bank(table)
         is_roll = move is not None and move.kind == "roll"
@@ -347,7 +323,7 @@ class _Recorder:
         }
 
 
-def _told(cards: Withheld, bank: Cards) -> dict[str, Any]:
+def _told(cards: _Withheld, bank: Cards) -> dict[str, Any]:
     """Withheld cards, with the words that come before them."""
     if cards.robber:
         cause = f"The robber on {cards.robber} blocked"
@@ -370,7 +346,7 @@ def _only_changes(line: list[Point]) -> list[Point]:
 def _players(names: Sequence[str]) -> list[dict[str, str]]:
     """Each player's name, the colours of their token, and a sample of their line in the charts."""
     return [
-        {"name": name, "fill": own.fill, "ink": own.ink, "line": line_sample(own.line, DASHES[index])}
+        {"name": name, "fill": own.fill, "ink": own.ink, "line": _line_sample(own.line, DASHES[index])}
         for index, (name, own) in enumerate(zip(names, colours_of(names), strict=True))
     ]
 
@@ -388,7 +364,7 @@ def frames_of(game: Game, commentary: Commentary | None = None) -> dict[str, Any
         frame = frames[move]
         frames[move] = frame._replace(events=[*frame.events, event], sentence=f"{frame.sentence} {sentence}")
     happened = {event for frame in frames for event in frame.events}
-    rarer_events = dict.fromkeys(["block", "shortage", *(remark.event for remark in added.remarks)])
+    rarer_events = dict.fromkeys(["block", "shortage", *(event for _, event, _ in added.remarks)])
     progress = games.progress_panel(game, [_only_changes(line) for line in recorder.progress], "move")
     chart_size = _CHART_SIZE if added.panels else _LONE_CHART_SIZE
     return {
@@ -399,19 +375,12 @@ def frames_of(game: Game, commentary: Commentary | None = None) -> dict[str, Any
         "stashes": variant.uses_stash(game.rules),
         "events": [*recorder.race_events.values(), "theft", "build", *(one for one in rarer_events if one in happened)],
         "drawings": drawings(),
-        "map": backdrop(recorder.map),
-        "charts": [move_chart(panel, len(game.moves), chart_size) for panel in (progress, *added.panels)],
+        "map": _backdrop(recorder.map),
+        "charts": [_move_chart(panel, len(game.moves), chart_size) for panel in (progress, *added.panels)],
         "caption": added.caption,
         "pool": recorder.pool.values,
         "frames": [list(frame) for frame in frames],
     }
-
-
-# ----------------------------------------------------------------------------
-# The replay's script and style sheet, and the web page that holds them with a game's frames.
-
-SCRIPT = asset(__package__, "replay.js")
-STYLE = asset(__package__, "replay.css")
 
 
 def save_page(path: FilePath, frames: dict[str, Any], overwrite: bool, move: int = 0) -> None:
@@ -429,17 +398,13 @@ def save_page(path: FilePath, frames: dict[str, Any], overwrite: bool, move: int
     save(path, page.encode(), "html", overwrite)
 
 
-# ----------------------------------------------------------------------------
-# What a review adds to a game's replay: the chances of winning, the expected finish, and remarks on single moves.
-
-
-def _remarks(review: Review) -> Iterator[Remark]:
+def _remarks(review: Review) -> Iterator[tuple[int, str, str]]:
     for move, name, _, better, cost in review.mistakes.itertuples(index=False):
         loss = f"A mistake: it costs {name} {cost:.1f} turns"
-        yield Remark(move, "mistake", f"{loss}; better: {better}." if isinstance(better, str) else f"{loss}.")
+        yield move, "mistake", f"{loss}; better: {better}." if isinstance(better, str) else f"{loss}."
     for _, name, before, after, move, _ in review.turning_points.itertuples(index=False):
         rise = f"{name}'s chance of winning rises from {before:.0%} to {after:.0%}"
-        yield Remark(move, "turning point", f"A turning point: in this round, {rise}.")
+        yield move, "turning point", f"A turning point: in this round, {rise}."
 
 
 def commentary_of(review: Review) -> Commentary:

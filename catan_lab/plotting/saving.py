@@ -1,4 +1,4 @@
-"""Saving a figure as a file, with no browser and no system library."""
+"""Saving a figure as SVG, PNG or a web page, and a film as a GIF, with no browser and no system library."""
 
 import io
 import warnings
@@ -17,13 +17,16 @@ from catan_lab.errors import CatanError, LimitError, ReadError, quote
 from catan_lab.plotting import svg
 from catan_lab.plotting.style import CONFIG, FONT, Spec, escaped
 
-# ----------------------------------------------------------------------------
-# SVG as pixels, with no browser and no system library.
-
 # The kit brings its own font, since a server may have none. The machine's fonts serve for the letters that it lacks.
 _FONT_FILES = [str(path) for path in sorted(Path(__file__).with_name("fonts").glob("*.ttf"))]
 _IN_NO_FONT = "\U0010fffd"  # the last letter for private use
 _MOST_LETTERS_NAMED = 12
+
+_COLOURS = 255  # a GIF has 256, and one marks the pixels that do not change
+
+_MAX_SIDE = 10_000  # pixels of a PNG
+_MAX_SCALE = 10
+_SUFFIXES = (".svg", ".png", ".html")
 
 
 def png_of(svg: str, scale: float = 1) -> bytes:
@@ -31,7 +34,7 @@ def png_of(svg: str, scale: float = 1) -> bytes:
     return resvg_py.svg_to_bytes(svg, zoom=scale, font_files=_FONT_FILES, skip_system_fonts=svg.isascii())
 
 
-def image_of(svg: str) -> Image.Image:
+def _image_of(svg: str) -> Image.Image:
     """The picture, with its transparency."""
     return Image.open(io.BytesIO(png_of(svg))).convert("RGBA")
 
@@ -56,30 +59,16 @@ def warn_of_missing_letters(svg: str) -> None:
         )
 
 
-# ----------------------------------------------------------------------------
-# Pictures in a row as a GIF.
-
-_COLOURS = 255  # a GIF has 256, and one marks the pixels that do not change
-
-
 def gif_of(backdrop: str, overlays: Iterable[str], milliseconds: Sequence[int]) -> bytes:
     """A film that repeats. Each frame is the SVG `backdrop` under one of the transparent SVG `overlays`."""
-    behind = image_of(backdrop)
-    frames = [Image.alpha_composite(behind, image_of(overlay)).convert("RGB") for overlay in overlays]
+    behind = _image_of(backdrop)
+    frames = [Image.alpha_composite(behind, _image_of(overlay)).convert("RGB") for overlay in overlays]
     # One palette and no dithering keep the backdrop's pixels the same, so that a frame stores only what moved.
     palette = frames[-1].quantize(_COLOURS, Image.Quantize.FASTOCTREE)
     first, *others = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     film = io.BytesIO()
     first.save(film, "GIF", save_all=True, append_images=others, duration=list(milliseconds), loop=0, optimize=True)
     return film.getvalue()
-
-
-# ----------------------------------------------------------------------------
-# Saving a figure as a file.
-
-MAX_SIDE = 10_000  # pixels of a PNG
-MAX_SCALE = 10
-_SUFFIXES = (".svg", ".png", ".html")
 
 
 def save_figure(figure: Any, path: _files.FilePath, *, scale: int = 1, overwrite: bool = False) -> None:
@@ -122,43 +111,29 @@ def save_figure(figure: Any, path: _files.FilePath, *, scale: int = 1, overwrite
     >>> cl.save_figure(cl.Board.beginners(), "board.svg")
     """
     import plotly.io
-
-    from catan_lab.plotting.restating import fitted, spec_of
-
-    suffix = _files.check_suffix(path, _SUFFIXES)
-    scale = check_within_limit("scale", scale, 1, MAX_SCALE)
-    spec = spec_of(_read_figure(figure))
-    if suffix == ".html":
-        content = plotly.io.to_html(fitted(spec), config=CONFIG, include_plotlyjs=True).encode()
-    elif suffix == ".svg":
-        content = svg.render(_drawable(spec, suffix)).encode()
-    else:
-        content = _png(_drawable(spec, suffix), scale)
-    _files.save(path, content, suffix.removeprefix("."), overwrite)
-
-
-def _png(spec: Spec, scale: int) -> bytes:
-    if (side := scale * max(spec["layout"]["width"], spec["layout"]["height"])) > MAX_SIDE:
-        raise LimitError(f"a PNG is up to {MAX_SIDE:,} pixels wide and high, not {side:,.0f}; save it as SVG")
-    picture = svg.render(spec)
-    warn_of_missing_letters(picture)
-    return png_of(picture, scale)
-
-
-def _read_figure(figure: Any) -> Any:
     from plotly.basedatatypes import BaseFigure
 
+    from catan_lab.plotting.restating import fitted, plain_figure, spec_of
+
+    suffix = _files.check_suffix(path, _SUFFIXES)
+    scale = check_within_limit("scale", scale, 1, _MAX_SCALE)
     is_result = type(figure).__module__.startswith("catan_lab.") and hasattr(figure, "plot")
     drawn = figure.plot() if is_result else figure
     if not isinstance(drawn, BaseFigure):
         raise ReadError(f"figure must be what a .plot() gives, as in game.plot(), not {quote(figure)}")
-    return drawn
+    if suffix == ".html":
+        content = plotly.io.to_html(fitted(spec_of(drawn)), config=CONFIG, include_plotlyjs=True).encode()
+    else:
+        plain, left_out = plain_figure(spec_of(drawn))
+        if plain is None or left_out:
+            raise CatanError(f"a {suffix} file cannot show {left_out[0]}; save the figure as .html instead")
+        content = svg.render(plain).encode() if suffix == ".svg" else _png(plain, scale)
+    _files.save(path, content, suffix.removeprefix("."), overwrite)
 
 
-def _drawable(spec: Spec, suffix: str) -> Spec:
-    from catan_lab.plotting.restating import plain_figure
-
-    plain, left_out = plain_figure(spec)
-    if plain is None or left_out:
-        raise CatanError(f"a {suffix} file cannot show {left_out[0]}; save the figure as .html instead")
-    return plain
+def _png(spec: Spec, scale: int) -> bytes:
+    if (side := scale * max(spec["layout"]["width"], spec["layout"]["height"])) > _MAX_SIDE:
+        raise LimitError(f"a PNG is up to {_MAX_SIDE:,} pixels wide and high, not {side:,.0f}; save it as SVG")
+    picture = svg.render(spec)
+    warn_of_missing_letters(picture)
+    return png_of(picture, scale)

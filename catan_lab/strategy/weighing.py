@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from catan_lab._checks import as_list, not_none
+from catan_lab._display import ShowsTables, figure, html_table, paragraph
 from catan_lab._intervals import Estimate, Sample, rate_difference_of
 from catan_lab._tables import RoundedFrame
 from catan_lab.board.building import discards
@@ -347,7 +347,7 @@ class Contest:
         return {choice: rows[choice] for choice in sorted(rows, key=lambda one: (one != best, rows[one]["behind"]))}
 
 
-class Weighing:
+class Weighing(ShowsTables):
     """Some choices, ranked by the player's chance of winning after each. `weigh` returns it.
 
     Attributes
@@ -437,15 +437,13 @@ class Weighing:
         >>> import catan_lab as cl
         >>> figure = cl.weigh(cl.play("rally", seed=1).at(100), games=36, seed=1).plot()
         """
-        from catan_lab.plotting import results, spec
+        from catan_lab.plotting import results
 
-        return spec.figure(results.choices_chart(self))
+        return figure(results.choices_chart(self))
 
-    def _repr_html_(self) -> str:
+    def _html_parts(self) -> list[str]:
         table, caption = self._shown()
-        with pd.option_context("display.max_colwidth", None):
-            parts = f"<p>{html.escape(self._verdict())}</p>{table.to_html(border=0)}<p>{html.escape(caption)}</p>"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'
+        return [paragraph(self._verdict()), html_table(table), paragraph(caption)]
 
     def __repr__(self) -> str:
         table, caption = self._shown()
