@@ -268,7 +268,7 @@ class HiddenCards:
 
     A viewer of None knows all that the game's record does, which is everything but the cards typed as "?".
 
-    To follow a game move by move, start from `game.at(0)`, and pass each later step of `steps_of(game)` to `see`.
+    To follow a game move by move, start from `game.at(0)`, and pass each later step of `game.record.steps()` to `see`.
     """
 
     def __init__(self, game: Game, viewer: str | None) -> None:

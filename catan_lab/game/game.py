@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Protocol
@@ -15,7 +15,7 @@ from catan_lab import _files
 from catan_lab._checks import check_choice, check_int, check_type, check_within_limit
 from catan_lab._display import ShowsPicture, Spec, figure
 from catan_lab.board.board import Board, is_custom
-from catan_lab.board.racer import Racer, colour_names, in_colour, rules_or_default
+from catan_lab.board.racer import COLOUR_NAMES, Racer, colour_names, in_colour, rules_or_default
 from catan_lab.board.resources import UNKNOWN, Cards
 from catan_lab.board.rules import Rules, needs_format_2, write_options
 from catan_lab.engine.base_game import BaseGame, racer_at
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-NAMES = ("red", "blue", "white", "orange")
+NAMES = COLOUR_NAMES  # of the players, unless they are given others
 MAX_SEED = 2**63 - 1  # the largest that TOML and Parquet hold
 
 # Of a game file. `loading.py` reads one.
@@ -46,7 +46,7 @@ def read_seed(seed: object) -> int:
     return secrets.randbits(32) if seed is None else check_within_limit("seed", seed, 0, MAX_SEED)
 
 
-class _Review(Protocol):
+class _SavesHtml(Protocol):
     """What a game needs of its review, which is made in a folder above this one."""
 
     def save_html(self, path: _files.FilePath, *, overwrite: bool = False) -> None: ...
@@ -350,7 +350,7 @@ class Game(ShowsPicture):
         by_turn = check_choice("table", table, ("turns", "moves")) == "turns"
         _files.save_csv(path, self.turn_table if by_turn else self.move_table.reset_index(), overwrite)
 
-    def save_html(self, path: _files.FilePath, *, review: _Review | None = None, overwrite: bool = False) -> None:
+    def save_html(self, path: _files.FilePath, *, review: _SavesHtml | None = None, overwrite: bool = False) -> None:
         """Write the replay, of up to 50,000 moves, as one web page that works offline.
 
         `review=cl.review(game)` adds the chances of winning, the expected finishing turns and the mistakes. A file that
@@ -399,7 +399,7 @@ class Game(ShowsPicture):
         return copy.deepcopy(self)
 
     def __str__(self) -> str:
-        """The text of a game's file, without the line that `save` adds."""
+        """The text of the game's file, without the line that `save` adds."""
         if clash := set(self.notes) & set(OWN_KEYS):
             raise ReadError(f"the notes cannot have the key {clash.pop()}, which the file needs; rename it")
         version = NEWEST_FORMAT if needs_format_2(self.rules) or self.record.filling else 1
@@ -426,6 +426,7 @@ class Game(ShowsPicture):
         return isinstance(other, Game) and parts(self) == parts(other)
 
     def __dir__(self) -> list[str]:
+        """Tab offers only what is public."""
         return [name for name in super().__dir__() if name != "record"]
 
 
@@ -438,19 +439,8 @@ def _without_guessed_win(record: GameRecord) -> GameRecord:
 
 
 def table_of(game: Game) -> BaseGame:
-    """The engine's table, which shows every hidden card and guess. It must be changed only through `move_maker`."""
+    """The engine's table, which shows every hidden card and guess. Change it only through `GameRecord.make`."""
     return game.record.table
-
-
-def steps_of(game: Game) -> Iterator[tuple[Move | None, BaseGame]]:
-    """A separate table, before the first move and after each."""
-    return game.record.steps()
-
-
-def move_maker(game: Game) -> Callable[[Move], None]:
-    """A quick `game.play`, for moves that need no reading and no guessing."""
-    make, keep, luck = game.record.table.make, game.record.moves.append, game.record.luck
-    return lambda move: keep(make(move, luck))
 
 
 def continued(game: Game, seed: int, rules: Rules, moves: int | None = None) -> Game:

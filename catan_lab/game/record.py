@@ -29,6 +29,10 @@ class GameRecord:
     luck: Luck
     loaded_from: int | None = None  # the checksum of its file, if that has no comments that a save would lose
 
+    def make(self, move: Move) -> None:
+        """A quick `game.play`, for moves that need no reading and no guessing."""
+        self.moves.append(self.table.make(move, self.luck))
+
     def fresh_table(self, filling: Filling | None = None) -> BaseGame:
         """The table before the first move, with the record's own guesses unless others are given."""
         table = VARIANTS[self.table.variant].new_table(self.table.board, self.table.rules, list(self.table.named))

@@ -21,7 +21,7 @@ from catan_lab.engine.moves import stream
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.game.dealing import HiddenCards
-from catan_lab.game.game import Game, continued, has_unknown_cards, read_seed, steps_of, table_of
+from catan_lab.game.game import Game, continued, has_unknown_cards, read_seed, table_of
 from catan_lab.game.notation import read_player
 from catan_lab.races import races
 from catan_lab.strategy.bots.play import DEFAULT, read_bots, run
@@ -326,7 +326,7 @@ TURNING_POINT_COLUMNS = ["round", "player", "before", "after", "move", "what"]
 def _moments(game: Game) -> dict[int, int]:
     """By the rounds played, the number of moves made: at the end of the opening, of some rounds, and of the game."""
     moves_by_round: dict[int, int] = {}
-    for moves, (_, table) in enumerate(steps_of(game)):
+    for moves, (_, table) in enumerate(game.record.steps()):
         if not table.turn:
             continue
         if not moves_by_round:
@@ -344,7 +344,7 @@ def _moments(game: Game) -> dict[int, int]:
 
 def _tables_after(game: Game, numbers_of_moves: set[int]) -> Iterator[tuple[BaseGame, HiddenCards]]:
     hidden = HiddenCards(game.at(0), None)
-    for moves, (move, table) in enumerate(steps_of(game)):
+    for moves, (move, table) in enumerate(game.record.steps()):
         if moves:
             hidden.see(not_none(move), table)
         if moves in numbers_of_moves:

@@ -29,7 +29,7 @@ from catan_lab.board.resources import NO_CARDS
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move, stream
 from catan_lab.errors import RuleError
-from catan_lab.game.game import Game, has_guesses, has_unknown_cards, steps_of
+from catan_lab.game.game import Game, has_guesses, has_unknown_cards
 from catan_lab.races import RacePosition, race_named
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
@@ -78,7 +78,7 @@ class _PlayerReview:
         before: MoveEvaluator | None = None
         expected_before = 0.0
         preview = _Preview()
-        for played, (move, table) in enumerate(steps_of(self.game)):
+        for played, (move, table) in enumerate(self.game.record.steps()):
             if not table.turn:
                 continue
             after, expected = self._evaluate(table, played, before)

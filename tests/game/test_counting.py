@@ -11,7 +11,7 @@ import catan_lab as cl
 from catan_lab.board.resources import RESOURCES
 from catan_lab.game import counting
 from catan_lab.game.dealing import HiddenCards
-from catan_lab.game.game import steps_of, table_of
+from catan_lab.game.game import table_of
 
 
 def cards_on(table):
@@ -160,7 +160,7 @@ def test_the_truth_stays_possible_and_deals_keep_sizes_and_supply(variant, max_c
     monkeypatch.setattr(counting, "MAX_CASES", max_cases)
     game = random_game(random.Random(max_cases), variant, bots=("random", "sprinter"), turn_limit=60)
     hidden = HiddenCards(game.at(0), "red")
-    for move, table in steps_of(game):
+    for move, table in game.record.steps():
         if move:
             hidden.see(move, table)
             check_truth_is_possible(hidden, table)
@@ -178,7 +178,7 @@ def test_the_chances_of_holding_a_resource_are_calibrated():
     for seed in range(14):
         game = cl.play("rally", seed=seed)
         hidden, source = HiddenCards(game.at(0), "red"), random.Random(seed)
-        for number, (move, table) in enumerate(steps_of(game)):
+        for number, (move, table) in enumerate(game.record.steps()):
             if move:
                 hidden.see(move, table)
             if number > 40 and number % 20 == 0:

@@ -11,7 +11,7 @@ from catan_lab.board.rules import Rules
 from catan_lab.engine.moves import Move, stream
 from catan_lab.engine.table import PlayerState, holds
 from catan_lab.errors import CatanError, GameError, OverLimitError, ReadError, RuleError, quote
-from catan_lab.game.game import NAMES, Game, move_maker, table_of
+from catan_lab.game.game import NAMES, Game, table_of
 from catan_lab.game.notation import read_move, read_names
 from catan_lab.strategy.bots.planner import Builder, Planner
 from catan_lab.strategy.bots.sprinter import Sprinter
@@ -142,7 +142,7 @@ class BotLoop:
         self._game = game
         self._given = bots
         self._table = table_of(game)
-        self._make = move_maker(game)
+        self._make = game.record.make
         self.refused: dict[str, list[Move]] = {name: [] for name in game.players}  # each one's offers, this turn
         self._bots = {}
         for seat_index, player in enumerate(self._table.players):
