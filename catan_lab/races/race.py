@@ -1,4 +1,8 @@
-"""What a variant of the game tells the rest of the kit, what a race adds to that, and the registry."""
+"""What a variant of the game tells the rest of the kit, and what a race adds to that.
+
+There are two shapes of race. In one the racer chooses a route over tiles, as in the Rally. In the other the tolls come
+in a fixed order, as in the Regatta, and the route is always empty; `TollRace` has all that such races share.
+"""
 
 from __future__ import annotations
 
@@ -24,9 +28,6 @@ if TYPE_CHECKING:
     from catan_lab.forecast.times import RaceForecast
     from catan_lab.plotting.maps import RacePictures
     from catan_lab.races.rally.routes import Route
-
-# ----------------------------------------------------------------------------
-# What every variant of the game tells the rest of the kit, and the registry of variants.
 
 
 class Verb(NamedTuple):
@@ -120,13 +121,6 @@ def variant_named(name: object) -> Variant:
 def all_verbs() -> dict[str, Verb]:
     """The verbs of every variant. All are read in any game, so that a move of another race gets its own refusal."""
     return {kind: verb for variant in VARIANTS.values() for kind, verb in variant.verbs.items()}
-
-
-# ----------------------------------------------------------------------------
-# What a race tells the rest of the kit, beyond what every variant does.
-#
-# There are two shapes of race. In one the racer chooses a route over tiles, as in the Rally. In the other the tolls
-# come in a fixed order, as in the Regatta, and the route is always empty; `TollRace` has all that such races share.
 
 
 class RacePosition(NamedTuple):

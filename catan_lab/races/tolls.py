@@ -1,10 +1,13 @@
-"""A race over a fixed list of tolls, as the quick estimate, the solver and the rest of the kit see it."""
+"""A race over a fixed list of tolls, as the quick estimate, the solver and the rest of the kit see it.
+
+A subclass of `TollRace` gives only its tolls, its starts and its moves. tests/races/test_third_race.py has a whole one.
+"""
 
 from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab._checks import check_int, not_none
@@ -26,9 +29,6 @@ if TYPE_CHECKING:
     import networkx as nx
 
     from catan_lab.forecast.times import RaceForecast
-
-# ----------------------------------------------------------------------------
-# A fixed list of tolls, as the quick estimate and the solver see it.
 
 
 class Toll(NamedTuple):
@@ -62,35 +62,28 @@ def toll_graph(tolls: Sequence[Toll]) -> nx.DiGraph[str]:
     return graph
 
 
-class TollBook(CourseBook):
+class _TollBook(CourseBook):
     """There is one course from each start, and no road changes it."""
 
     def __init__(self, tolls_from: Callable[[str], Sequence[Toll]]) -> None:
         self._tolls_from = tolls_from
-        self._payments: dict[str, list[tuple[int, int]]] = {}
-        self._courses: dict[tuple[str, int], Payments] = {}  # by start and tolls paid
+        self._course = cache(self._price_course)
 
-    def _payments_from(self, start: str) -> list[tuple[int, int]]:
-        if start not in self._payments:
-            self._payments[start] = [
-                (ANY if toll.resource is None else RESOURCES.index(toll.resource), toll.cards)
-                for toll in self._tolls_from(start)
-            ]
-        return self._payments[start]
+    def _price_course(self, start: str, paid: int) -> Payments:
+        payments, bill = [], [0] * (ANY + 1)
+        for toll in self._tolls_from(start)[paid:]:
+            resource = ANY if toll.resource is None else RESOURCES.index(toll.resource)
+            payments.append((resource, toll.cards))
+            bill[resource] += toll.cards
+        return Payments(tuple(payments), tuple(bill[:ANY]), bill[ANY], KEPT_IN_HAND)
 
     def quickest(
         self, start: str, tolls: int, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
     ) -> list[Payments]:
-        if (start, tolls) not in self._courses:
-            payments = tuple(self._payments_from(start)[tolls:])
-            bill = [0] * (ANY + 1)
-            for resource, cards in payments:
-                bill[resource] += cards
-            self._courses[start, tolls] = Payments(payments, tuple(bill[:ANY]), bill[ANY], KEPT_IN_HAND)
-        return [self._courses[start, tolls]]
+        return [self._course(start, tolls)]
 
     def visible_progress(self, player: Player) -> float:
-        return 0.0 if player.start is None else player.tolls / len(self._payments_from(player.start))
+        return 0.0 if player.start is None else player.tolls / len(self._course(player.start, 0).payments)
 
 
 class TollQuestion(RaceQuestion):
@@ -106,7 +99,7 @@ class TollQuestion(RaceQuestion):
         self.aims |= {way.cost for passed in range(len(self._ahead)) for way in self.advances((passed, NO_BUILDS))}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TollQuestion, (self.racer, self.positions.builds, self.tolls, self.paid, self._verb)
+        return type(self), (self.racer, self.positions.builds, self.tolls, self.paid, self._verb)
 
     def advances(self, key: LayerKey) -> list[Payment]:
         passed, built = key
@@ -125,10 +118,6 @@ class TollQuestion(RaceQuestion):
 
     def graph(self) -> nx.DiGraph[str]:
         return toll_graph(self.tolls)
-
-
-# ----------------------------------------------------------------------------
-# What all races with a fixed list of tolls share. A subclass gives its tolls, its starts and its moves.
 
 
 class TollRace(Race):
@@ -179,7 +168,7 @@ class TollRace(Race):
         toll = self._tolls_of(position)[position.tolls]
         return Advance(toll.cost_in(move.resource), position.tolls + 1)
 
-    def course_book(self, board: Board, rules: Rules) -> TollBook:
+    def course_book(self, board: Board, rules: Rules) -> CourseBook:
         return _toll_book(self, board, self.graph_kind.with_function_called(board, rules) if self.graph_kind else rules)
 
     def question(self, position: RacePosition, route: Tiles, builds: Iterable[Build]) -> TollQuestion:
@@ -219,5 +208,5 @@ class TollRace(Race):
 
 
 @lru_cache(maxsize=16)
-def _toll_book(race: TollRace, board: Board, rules: Rules) -> TollBook:
-    return TollBook(partial(race.tolls, board, rules))
+def _toll_book(race: TollRace, board: Board, rules: Rules) -> _TollBook:
+    return _TollBook(partial(race.tolls, board, rules))

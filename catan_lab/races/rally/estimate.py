@@ -1,4 +1,7 @@
-"""The Rally for the quick estimate: the likely routes, and the bills of all of them at once."""
+"""The Rally for the quick estimate: the likely routes, and the bills of all of them at once.
+
+These routes serve the bots and the search for plans, never `fastest_route`.
+"""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -14,39 +17,34 @@ from catan_lab.board.places import NEIGHBOURS, Tiles
 from catan_lab.board.resources import RESOURCES
 from catan_lab.board.rules import Rules
 from catan_lab.engine.table import Player
-from catan_lab.forecast.estimate import (
-    KEPT_IN_HAND,
-    TURNS_PER_BLOCKED_CARD,
-    Amounts,
-    Assets,
-    CourseBook,
-    Floats,
-    IncomeAndRates,
-    Payments,
-    steady_time,
-    steady_times,
-)
+from catan_lab.forecast import estimate
+from catan_lab.forecast.estimate import Amounts, Assets, CourseBook, Floats, IncomeAndRates, Payments, steady_time
 from catan_lab.races.rally.track import StepLayout, Track, layout_of, track_of
 
-# ----------------------------------------------------------------------------
-# Which routes the quick estimate looks at. They serve the bots and the search for plans, never `fastest_route`.
-
-DETOUR = 1  # steps more than the fewest that a fairly direct route may take
+_DETOUR = 1  # steps more than the fewest that a fairly direct route may take
+_LONG_DETOUR = 2  # the same, to get round a resource that cannot be had
 _MOST_DIRECT = 2000  # routes; the usual race has far fewer, but a graph full of tunnels could have millions
 
-# For an edited race. Set by trial, in games between planners.
+# For an edited race. More routes give the bots more choice, and make each of their turns slower.
 _CHEAPEST = 12  # routes
 _CARDS_PER_STEP = 0.01  # so that the shorter of two equal routes comes first
 _CARDS_PER_LOST_TURN = 2  # in the desert
 
+# What the bots assume of real play; `benchmarks/bots.py` shows their strength.
+_DELAY_WEIGHT = 0.6  # cards come in during a wait in the desert, so only this share of it is lost; more shuns it
+_USUAL_STEPS = 5  # from a start to the finish
+_STASHED_CARD_PROGRESS = 0.04  # the share of a race that a rival's stashed card is taken to be worth
 
-class LikelyRoutes(NamedTuple):
+_DELAY = len(RESOURCES)  # the row after a bill's cards
+
+
+class _LikelyRoutes(NamedTuple):
     routes: list[Tiles]
     steps: list[tuple[str, str]]  # all that any of them takes
     uses: Floats  # [step, route]: 1 where the route takes the step
 
 
-def likely_routes(track: Track, start: str, detour: int) -> LikelyRoutes:
+def _likely_routes(track: Track, start: str, detour: int) -> _LikelyRoutes:
     """The routes from a tile with at most `detour` steps more than the fewest. There are none from a dead end.
 
     In an edited race those may all be dear, as when a costly tunnel is the only short way. So there the fairly direct
@@ -60,15 +58,15 @@ def likely_routes(track: Track, start: str, detour: int) -> LikelyRoutes:
     return _tabulated(list(dict.fromkeys([*direct.routes, *over_land.routes, *_cheapest_routes(track, start)])))
 
 
-def _tabulated(routes: list[Tiles]) -> LikelyRoutes:
+def _tabulated(routes: list[Tiles]) -> _LikelyRoutes:
     taken = [set(pairwise(tiles)) for tiles in routes]
     steps = sorted(set().union(*taken))
     uses = np.array([[step in own for own in taken] for step in steps], float)
-    return LikelyRoutes(routes, steps, uses.reshape(len(steps), len(routes)))
+    return _LikelyRoutes(routes, steps, uses.reshape(len(steps), len(routes)))
 
 
 @lru_cache(maxsize=256)
-def _direct_routes(layout: StepLayout, start: str, detour: int) -> LikelyRoutes:
+def _direct_routes(layout: StepLayout, start: str, detour: int) -> _LikelyRoutes:
     steps_left = layout.steps_to_finish
 
     def continuations(tiles: Tiles) -> Iterator[Tiles]:
@@ -95,21 +93,8 @@ def _cheapest_routes(track: Track, start: str) -> list[Tiles]:
     for here, there in track.layout.steps:
         if here not in track.layout.finish:
             step = track.step((), here, there)
-            lost_turns = 1 / track.chance_in_a_turn(step) - 1
-            graph.add_edge(here, there, weight=step.cards + _CARDS_PER_STEP + _CARDS_PER_LOST_TURN * lost_turns)
+            graph.add_edge(here, there, weight=step.cards + _CARDS_PER_STEP + _CARDS_PER_LOST_TURN * track.delay(step))
     return cheapest_paths(graph, start, track.layout.finish, _CHEAPEST)
-
-
-# ----------------------------------------------------------------------------
-# The Rally for the quick estimate: the bills of all likely routes at once.
-
-_DELAY = len(RESOURCES)  # the row after a bill's cards
-
-# Set by trial, in games between planners.
-_DELAY_WEIGHT = 0.6  # cards come in during a wait in the desert, so only this share of it is lost
-_LONG_DETOUR = 2  # steps more than the fewest, to get round a resource that cannot be had
-_USUAL_STEPS = 5  # from a start to the finish
-_STASHED_CARD_PROGRESS = 0.04  # the share of a race that a rival's stashed card is taken to be worth
 
 
 class _PricedStep(NamedTuple):
@@ -135,7 +120,7 @@ class _PriceTable(NamedTuple):
         return costs
 
 
-def _quickest_first(paying: Floats, delays: Floats) -> NDArray[np.intp]:
+def quickest_first(paying: Floats, delays: Floats) -> NDArray[np.intp]:
     """The order of some routes, by their turns to pay and their delays. The last axis runs over the routes."""
     times = paying + _DELAY_WEIGHT * delays
     return times.round(6).argsort(kind="stable")  # rounded, so that ties fall alike on every machine
@@ -148,24 +133,22 @@ class RouteBook(CourseBook):
 
     def __init__(self, track: Track) -> None:
         self.track = track
-        self._kept = 1.0 if track.rules.stash else KEPT_IN_HAND
+        self._kept = 1.0 if track.rules.stash else estimate.KEPT_IN_HAND
         self._step, self._prices_from = cache(self._price_step), cache(self._price_all_steps)
 
     def _price_step(self, here: str, there: str) -> _PricedStep:
         sides = self.track.halving_sides(here, there)
         full, halved = self.track.step((), here, there), self.track.step(sides, here, there)
         resource = 0 if full.resource is None else RESOURCES.index(full.resource)
-        delay = 1 / self.track.chance_in_a_turn(full) - 1
-        return _PricedStep(resource, full.cards, halved.cards, frozenset(sides), delay)
+        return _PricedStep(resource, full.cards, halved.cards, frozenset(sides), self.track.delay(full))
 
-    def _price_all_steps(self, start: str, detour: int = DETOUR) -> tuple[LikelyRoutes, _PriceTable]:
-        likely = likely_routes(self.track, start, detour)
+    def _price_all_steps(self, start: str, detour: int = _DETOUR) -> tuple[_LikelyRoutes, _PriceTable]:
+        likely = _likely_routes(self.track, start, detour)
         full = np.zeros((_DELAY + 1, len(likely.steps)))
         halvings: dict[str, list[tuple[int, int, int]]] = {}
         for column, step in enumerate(starmap(self._step, likely.steps)):
             full[step.resource, column] = step.cards
-            if step.delay:
-                full[_DELAY, column] = step.delay
+            full[_DELAY, column] = step.delay
             for side in step.sides:
                 halvings.setdefault(side, []).append((step.resource, column, step.halved))
         return likely, _PriceTable(full, halvings)
@@ -192,14 +175,14 @@ class RouteBook(CourseBook):
         self, start: str, tolls: int, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
     ) -> list[Payments]:
         routes, bills, delays = self.bills(start, roads)
-        order = _quickest_first(steady_time(bills - held, earnings.income, tuple(earnings.rates)), delays)
+        order = quickest_first(steady_time(bills - held, earnings.income, tuple(earnings.rates)), delays)
         return [self.along(routes[at], roads) for at in order[:count].tolist()]
 
     def quickest_routes(self, start: str, racers: Sequence[Assets], count: int) -> list[list[Tiles]]:
         likely, prices = self._prices_from(start)
         totals = np.array([prices.with_roads(racer.roads) for racer in racers]) @ likely.uses  # [racer, row, route]
         needs = totals[:, :_DELAY] - np.array([racer.held for racer in racers], float)[:, :, np.newaxis]
-        orders = _quickest_first(steady_times(needs, [racer.earnings for racer in racers]), totals[:, _DELAY])
+        orders = quickest_first(estimate.steady_times(needs, [racer.earnings for racer in racers]), totals[:, _DELAY])
         return [[likely.routes[at] for at in order] for order in orders[:, :count].tolist()]
 
     def shortlist(
@@ -247,7 +230,7 @@ class RouteBook(CourseBook):
         blocked = (costs[:_DELAY].T - racer.held - bank).clip(0).sum(axis=1) @ likely.uses
         totals = costs @ likely.uses
         paying = steady_time(totals[:_DELAY].T - racer.held, racer.earnings.income, tuple(racer.earnings.rates))
-        order = _quickest_first(paying + TURNS_PER_BLOCKED_CARD * blocked, totals[_DELAY])
+        order = quickest_first(paying + estimate.TURNS_PER_BLOCKED_CARD * blocked, totals[_DELAY])
         return [self.along(likely.routes[at], racer.roads) for at in order[:count].tolist()]
 
     def is_free(self, here: str, there: str) -> bool:

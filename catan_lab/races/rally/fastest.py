@@ -1,4 +1,11 @@
-"""The quickest of all routes, and a ranking of every route that is worth a look."""
+"""The quickest of all routes, and a ranking of every route that is worth a look.
+
+Three filters leave a few routes to solve exactly:
+
+1. A route is dropped if another covers it (`contenders` in relaxed.py).
+2. A route is dropped if it is too slow even in the relaxed race (`LowerBounds`, there too).
+3. The rest are solved together over a small set of hands, and only those still in reach go on to larger sets.
+"""
 
 from __future__ import annotations
 
@@ -22,26 +29,23 @@ from catan_lab.races.rally.forecast import RallyForecast, RallyQuestion, rally_t
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.relaxed import FEW_RUNS, MANY_RUNS, LowerBounds, contenders, contenders_among
 from catan_lab.races.rally.routes import Route, cheapest_paths, cheapest_route, open_steps
-from catan_lab.races.rally.track import bill_of, track_of
+from catan_lab.races.rally.track import track_of
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# The quickest of all routes.
-#
-# Three filters leave a few routes to solve exactly.
-#
-# 1. A route is dropped if another covers it (contenders.py).
-# 2. A route is dropped if it is too slow even in a kinder game (bounds.py).
-# 3. The rest are solved together over a small set of hands, and only those still in reach go on to larger sets.
 
-# These were set by trial.
+# Higher shares keep more routes in the search, which is slower and safer.
 _COARSE_EXCESS = 0.05  # the share of a mean that the smallest set of hands may add to it
 _COARSE_RISK = 0.2  # the same for the chance of being late, as a share of that event's standard deviation
 _CHANCE_PER_TURN = 0.1  # the tolerance of a chance, for each turn of the tolerance of a mean
 _MOST_REFINEMENTS = 8
+
+# A ranking finds more of the steady routes, and takes longer, with more of the cheapest and with a lower share.
+_CHEAPEST = 300  # routes that are looked at beside the contenders
+_SHARED_EXCESS = 0.6  # of what sevens add to one route's spread, the share taken to hold for others
+_MAP_TOLERANCE = 0.05  # turns; the map shows one decimal
 
 
 def fastest_route(
@@ -95,7 +99,7 @@ def fastest_route(
     """
     cheapest = cheapest_route(racer, start, avoid_desert=avoid_desert)
     positions = Positions(racer, read_builds(builds))
-    search = RouteSearch(positions, read_tolerance(tolerance), policy.read_deadline(by_turn))
+    search = _RouteSearch(positions, read_tolerance(tolerance), policy.read_deadline(by_turn))
     (tiles,) = search.best_of_each([contenders(positions, read_tile(start), avoid_desert)])
     return cheapest if tiles is None else Route(racer, tiles)
 
@@ -103,11 +107,11 @@ def fastest_route(
 def fastest_from_each(racer: Racer, starts: Sequence[str]) -> list[Tiles]:
     """`fastest_route` from several tiles. Routes with like bills share layers, so this is quicker than one by one."""
     positions = Positions(racer, ())
-    found = RouteSearch(positions).best_of_each([contenders(positions, start, avoid_desert=False) for start in starts])
-    return [tiles if tiles else cheapest_route(racer, start).tiles for start, tiles in zip(starts, found, strict=True)]
+    found = _RouteSearch(positions).best_of_each([contenders(positions, start, avoid_desert=False) for start in starts])
+    return [tiles or cheapest_route(racer, start).tiles for start, tiles in zip(starts, found, strict=True)]
 
 
-class RouteSearch:
+class _RouteSearch:
     """Finds the route with the least cost: its mean turns, and with a deadline `within`, a penalty for being late."""
 
     def __init__(self, positions: Positions, tolerance: float = TOLERANCE, within: int = 0) -> None:
@@ -120,18 +124,16 @@ class RouteSearch:
 
     def best_of_each(self, groups: Sequence[list[Tiles]]) -> list[Tiles | None]:
         """The best route of each group; None where there are several, and none can be finished for certain."""
-        open_groups = [group for group in groups if len(group) > 1]
-        fields = self._first_costs(open_groups) if open_groups else []
+        fields = self._first_costs([group for group in groups if len(group) > 1])
         winners = iter(self._refine_until_one_leads(fields))
         return [next(winners) if len(group) > 1 else group[0] for group in groups]
 
     def _first_costs(self, groups: list[list[Tiles]]) -> list[dict[Tiles, float]]:
-        """In each group, coarse costs for the likeliest route, and for those that the kinder game cannot rule out."""
+        """In each group, coarse costs for the likeliest route, and for those that the relaxed race cannot rule out."""
         bounds = LowerBounds(self._positions, self._within, self._lateness)
         favourites = [min(group, key=bounds.rough_bound) for group in groups]
-        costs = self.costs(
-            [route for route in favourites if math.isfinite(bounds.rough_bound(route))], self._first_level
-        )
+        hopeful = [route for route in favourites if math.isfinite(bounds.rough_bound(route))]
+        costs = self.costs(hopeful, self._first_level)
         rivals = [
             [route for route in group if route == favourite or not bounds.rules_out(route, costs[favourite])]
             if favourite in costs
@@ -197,49 +199,42 @@ class RouteSearch:
         return solver.means(starts, racer.seat)
 
 
-# ----------------------------------------------------------------------------
-# The routes that no other beats in cards, mean turns and spread together.
-#
-# The candidates are the contenders, which hold the cheapest and the quickest routes, and the next cheapest routes,
-# among which a steadier one may lie. They are taken from the cheapest up. One is solved unless a route solved before
-# beats what it does in the kinder game.
-
-CHEAPEST = 300  # routes that are looked at beside the contenders
-_SHARED_EXCESS = 0.6  # of what sevens add to one route's spread, the share taken to hold for others; set by trial
-
-
-class Merits(NamedTuple):
+class _Merits(NamedTuple):
     """Of a route. Less is better in each."""
 
     cards: int
     mean: float
     std: float
 
-    def beats(self, other: Merits, tolerance: float) -> bool:
+    def beats(self, other: _Merits, tolerance: float) -> bool:
         """Whether it is as good in each, as far as the solver can tell. Of two equal routes, the first is kept."""
         return self.cards <= other.cards and self.mean <= other.mean + tolerance and self.std <= other.std + tolerance
 
 
-def unbeaten_routes(racer: Racer, starts: Sequence[str], tolerance: float) -> list[RallyForecast]:
-    """Their forecasts, the quickest first."""
+def _unbeaten_routes(racer: Racer, starts: Sequence[str], tolerance: float) -> list[RallyForecast]:
+    """The forecasts of the routes that no other beats, the quickest first.
+
+    The candidates are taken from the cheapest up. One is solved unless a route solved before beats what it does in the
+    relaxed race.
+    """
     bounds = LowerBounds(Positions(racer, ()))
     cards = _candidates(racer, starts)
-    kept: dict[Merits, RallyForecast] = {}
-    to_beat: list[Merits] = []  # of the solved routes, with their spreads brought near those of the kinder game
+    kept: dict[_Merits, RallyForecast] = {}
+    to_beat: list[_Merits] = []  # of the solved routes, with their spreads brought near those of the relaxed race
 
-    def is_beaten(merits: Merits, others: Iterable[Merits]) -> bool:
+    def is_beaten(merits: _Merits, others: Iterable[_Merits]) -> bool:
         return any(other.beats(merits, tolerance) for other in others)
 
     for route in watched(sorted(cards, key=lambda route: (cards[route], bounds.rough_bound(route))), "routes"):
-        at_best = (Merits(cards[route], *bounds.least_mean_and_std(route, runs)) for runs in (FEW_RUNS, MANY_RUNS))
+        at_best = (_Merits(cards[route], *bounds.least_mean_and_std(route, runs)) for runs in (FEW_RUNS, MANY_RUNS))
         if any(is_beaten(merits, to_beat) for merits in at_best):
             continue
         forecast = rally_time(racer, route, tolerance=tolerance)
-        _, kinder_std = bounds.least_mean_and_std(route, MANY_RUNS)
-        if is_beaten(Merits(cards[route], forecast.mean(), kinder_std), to_beat):
+        _, relaxed_std = bounds.least_mean_and_std(route, MANY_RUNS)
+        if is_beaten(_Merits(cards[route], forecast.mean(), relaxed_std), to_beat):
             continue  # before the spread is found, which takes longer than the mean
-        merits = Merits(cards[route], forecast.mean(), forecast.std())
-        added_by_sevens = merits.std - kinder_std if kinder_std < merits.std < math.inf else 0.0
+        merits = _Merits(cards[route], forecast.mean(), forecast.std())
+        added_by_sevens = merits.std - relaxed_std if relaxed_std < merits.std < math.inf else 0.0
         to_beat.append(merits._replace(std=merits.std - _SHARED_EXCESS * added_by_sevens))
         if not is_beaten(merits, kept):
             kept = {other: kept[other] for other in kept if not merits.beats(other, tolerance)} | {merits: forecast}
@@ -247,26 +242,19 @@ def unbeaten_routes(racer: Racer, starts: Sequence[str], tolerance: float) -> li
 
 
 def _candidates(racer: Racer, starts: Sequence[str]) -> dict[Tiles, int]:
-    """The routes to look at, with their cards. Beside the contenders, there is one for each further bill."""
+    """The routes to look at, with their cards.
+
+    The contenders hold the cheapest and the quickest routes. A steadier one may lie among the next cheapest, so there
+    is one of those for each further bill.
+    """
     track = track_of(racer.board, racer.rules)
-    bills = {route: bill_of(track.steps_along(racer.roads, route)) for route in contenders_among(racer, starts)}
-    for route in _cheapest(racer, starts):
-        bill = bill_of(track.steps_along(racer.roads, route))
-        if bill not in bills.values():
-            bills[route] = bill
-    return {route: sum(bill) for route, bill in bills.items()}
-
-
-def _cheapest(racer: Racer, starts: Sequence[str]) -> list[Tiles]:
+    bills = {route: track.bill(racer.roads, route) for route in contenders_among(racer, starts)}
     graph = open_steps(racer, starts[0], avoid_desert=False)
     graph.add_edges_from((("begin", start) for start in starts), weight=0)
-    return [path[1:] for path in cheapest_paths(graph, "begin", racer.rules.finish, CHEAPEST)]
-
-
-# ----------------------------------------------------------------------------
-# Every route that is worth a look, as a table and as pictures.
-
-_MAP_TOLERANCE = 0.05  # turns; the map shows one decimal
+    for path in cheapest_paths(graph, "begin", racer.rules.finish, _CHEAPEST):
+        if (bill := track.bill(racer.roads, path[1:])) not in bills.values():
+            bills[path[1:]] = bill
+    return {route: sum(bill) for route, bill in bills.items()}
 
 
 class RouteRanking(ShowsTables):
@@ -286,8 +274,6 @@ class RouteRanking(ShowsTables):
 
     Examples
     --------
-    >>> import catan_lab as cl
-    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
     >>> ranking = cl.rank_routes(me, "C2")
     >>> ranking.routes[0]
     <Route C2 D1 E1: 9 cards (4 wood 5 brick)>
@@ -306,7 +292,6 @@ class RouteRanking(ShowsTables):
         `route` lists its tiles, and `cards` is what it costs. `mean` and `std` are the mean and the standard deviation
         of its own turns, and nine races in ten take at most `90%` turns. `bill` has the cards by resource.
         """
-
         from catan_lab._tables import RoundedFrame
 
         rows = [
@@ -331,19 +316,7 @@ class RouteRanking(ShowsTables):
         return pd.Series(turns, pd.Index(tiles, name="tile"), name="turns")
 
     def plot(self) -> Figure:
-        """Draw each route's cards against its mean turns, with a line for its spread. Hover over a dot for its tiles.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
-        >>> cl.rank_routes(me, "D1").plot().layout.xaxis.title.text
-        'cards'
-        """
+        """Draw each route's cards against its mean turns, with a line for its spread. Hover to see its tiles."""
         from catan_lab.plotting import rally
 
         return figure(rally.cards_against_turns(self.table))
@@ -352,17 +325,6 @@ class RouteRanking(ShowsTables):
         """Colour each tile by the mean own turns still needed from there, and draw the quickest route.
 
         The numbers are those of `turns_from`, which takes some seconds on first use.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> rules = cl.Rules(finish=["C1", "C2", "C3", "C4", "C5"])  # a short race
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], rules=rules)
-        >>> figure = cl.rank_routes(me, "B2").plot_map()
         """
         from catan_lab.plotting import rally
 
@@ -421,4 +383,4 @@ def rank_routes(racer: Racer, start: str | None = None, *, tolerance: float = TO
     """
     check_type("racer", racer, Racer)
     starts = RALLY.starts(racer.board, racer.rules) if start is None else [read_tile(start)]
-    return RouteRanking(racer, starts, unbeaten_routes(racer, starts, read_tolerance(tolerance)))
+    return RouteRanking(racer, starts, _unbeaten_routes(racer, starts, read_tolerance(tolerance)))

@@ -19,18 +19,15 @@ from catan_lab.forecast.solver.layers import FINISH, LayerKey, Payment, RaceQues
 from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.forecast.times import RaceForecast, with_builds
 from catan_lab.races.rally.routes import Route, read_route
-from catan_lab.races.rally.track import Step, bill_of, track_of
+from catan_lab.races.rally.track import Step, bill_of, rally_graph, track_of
 
 if TYPE_CHECKING:
     import networkx as nx
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# A route of the Rally, as the solver sees it.
 
-# Set by trial, for speed and for an honest tolerance.
-_BULK = 3  # cards of one resource in a bill
-_PACE_WITHOUT_STASH = 0.75
+_BULK = 3  # cards of one resource in a bill that earn it sets of hands of its own; fewer gives more, but smaller sets
+_PACE_WITHOUT_STASH = 0.75  # see `Question.pace`; `benchmarks/tolerance.py` shows whether it keeps the error honest
 
 _STASHES = [(counts_of_one(resource, 1), f"stash 1 {resource}") for resource in RESOURCES]
 
@@ -173,13 +170,7 @@ class RallyQuestion(RaceQuestion):
         return self.tiles.index(stage) if stage in self.tiles else None
 
     def graph(self) -> nx.DiGraph[str]:
-        from catan_lab.races.rally.track import rally_graph
-
         return rally_graph(self.racer)
-
-
-# ----------------------------------------------------------------------------
-# The exact time that a car takes on a route.
 
 
 class RallyForecast(RaceForecast):
@@ -189,8 +180,6 @@ class RallyForecast(RaceForecast):
 
     Examples
     --------
-    >>> import catan_lab as cl
-    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
     >>> cl.rally_time(me, "C2 D1 E1").timetable.place.tolist()
     ['D1', 'E1']
     """
@@ -201,19 +190,7 @@ class RallyForecast(RaceForecast):
         return Route(self.racer, self._race.tiles)
 
     def plot_map(self) -> Figure:
-        """Draw the route, with each step's price and the mean own turns spent waiting for it.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
-        >>> cl.rally_time(me, "D1 E1").plot_map().layout.title.text
-        'D1 E1: 5 cards (5 brick), and the mean waits'
-        """
+        """Draw the route, with each step's price and the mean own turns spent waiting for it."""
         from catan_lab.plotting import rally
 
         island = rally.route_map({"": self.route}, waits=self._waits())

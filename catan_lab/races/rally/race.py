@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
 from operator import add
 from typing import TYPE_CHECKING, Any
 
@@ -22,19 +21,17 @@ from catan_lab.engine.table import Player, PlayerState, pass_cards
 from catan_lab.errors import ReadError, RuleError
 from catan_lab.races.race import Advance, Race, RacePosition, ScreenedPlan, Tuning, Verb
 from catan_lab.races.rally.estimate import RouteBook, route_book
-from catan_lab.races.rally.forecast import RallyQuestion
-from catan_lab.races.rally.routes import Route
 from catan_lab.races.rally.track import Step, Track, bill_of, track_of
 
 if TYPE_CHECKING:
     from catan_lab.plotting.maps import RacePictures
-    from catan_lab.races.rally.forecast import RallyForecast
-
-# ----------------------------------------------------------------------------
-# The Rally's moves: how they are checked and made, typed and told.
+    from catan_lab.races.rally.forecast import RallyForecast, RallyQuestion
+    from catan_lab.races.rally.routes import Route
 
 
 class RallyGame(RaceGame):
+    """Checks and makes the Rally's moves."""
+
     robbery_rules = "rules B5, R3"
     usual_points = 12
     after_roll = ("drive", "stash", *BaseGame.after_roll)
@@ -77,10 +74,7 @@ class RallyGame(RaceGame):
         piles: list[tuple[str, bool, Collection[str]]] = []
         for name, _, building_tiles in super().robbable_piles(thief):
             piles.append((name, False, dict.fromkeys([*building_tiles, *car_on_land[name]])))
-        for player in opponents:
-            if any(player.stash.values()):
-                piles.append((player.name, True, car_on_land[player.name]))
-        return piles
+        return piles + [(one.name, True, car_on_land[one.name]) for one in opponents if any(one.stash.values())]
 
     def empty_handed(self, thief: PlayerState) -> list[tuple[str, Collection[str]]]:
         """Where the car stands, the stash must be empty too."""
@@ -166,10 +160,6 @@ class RallyGame(RaceGame):
         return move
 
 
-def _tell_stash(table: BaseGame, player: PlayerState, move: Move) -> str:
-    return f"stashes {move.gives}"
-
-
 def _read_drive(move: Move, text: str) -> Move | None:
     found = re.fullmatch(r"(?:(?:to|on|onto) )?(\S+)(?: (?:and )?roll(?:s|ed|ing)? ?(.+))?", without_commas(text))
     if not found:
@@ -194,29 +184,25 @@ def _tell_drive(table: BaseGame, player: PlayerState, move: Move) -> str:
 
 VERBS = {
     "stash": Verb(
-        ("stashs", "stashes", "stashed"),
-        "stash 2 ore",
-        read_given_cards,
-        _tell_stash,
-        "only the Rally has a stash (rule R2)",
+        other_spellings=("stashs", "stashes", "stashed"),
+        example="stash 2 ore",
+        read=read_given_cards,
+        tell=lambda table, player, move: f"stashes {move.gives}",
+        refusal="only the Rally has a stash (rule R2)",
     ),
     "drive": Verb(
-        ("drives", "drove"),
-        "drive B2, or out of the desert drive D2 roll 5",
-        _read_drive,
-        _tell_drive,
-        "only the Rally has cars (rule R4)",
+        other_spellings=("drives", "drove"),
+        example="drive B2, or out of the desert drive D2 roll 5",
+        read=_read_drive,
+        tell=_tell_drive,
+        refusal="only the Rally has cars (rule R4)",
     ),
 }
 
 
-# ----------------------------------------------------------------------------
-# The Rally, as the rest of the kit sees it.
-#
-# The solver and networkx are imported late, so that playing a game loads neither.
-
-
 class Rally(Race):
+    """The solver and networkx are imported late, so that playing a game loads neither."""
+
     name = "rally"
     title = "Rally"
     game_class = RallyGame
@@ -290,6 +276,8 @@ class Rally(Race):
         return route_book(board, rules)
 
     def question(self, position: RacePosition, route: Tiles, builds: Iterable[Build]) -> RallyQuestion:
+        from catan_lab.races.rally.forecast import RallyQuestion
+
         return RallyQuestion(position.racer, builds, [route])
 
     def forecast(self, position: RacePosition, route: Tiles, builds: Iterable[Build]) -> RallyForecast:
@@ -313,6 +301,8 @@ class Rally(Race):
         return screen_plans(position.racer, position.start, budget)
 
     def priced_route(self, racer: Racer, route: Tiles) -> Route:
+        from catan_lab.races.rally.routes import Route
+
         return Route(racer, route)
 
     def explain_advance(self, position: RacePosition, move: Move, kept: Cards, tiles_ahead: Tiles) -> str:
@@ -327,7 +317,7 @@ class Rally(Race):
     def explain_waiting(self, position: RacePosition, hand: Counts, stash: Counts, tiles_ahead: Tiles) -> str:
         racer, held = position.racer, list(map(add, hand, stash))
         track = track_of(racer.board, racer.rules)
-        steps = [track.step(racer.roads, here, there) for here, there in pairwise((position.start, *tiles_ahead))]
+        steps = track.steps_along(racer.roads, (position.start, *tiles_ahead))
         for_next_step, for_route = lacking_of(bill_of(steps[:1]), held), lacking_of(bill_of(steps), held)
         route = f"the route {' '.join(tiles_ahead)}"
         if not for_route:

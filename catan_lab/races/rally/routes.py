@@ -22,10 +22,11 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# A car's route, with its prices.
 
 MAX_STEPS = 60
+MAX_ROUTES = 10_000
+
+Weight = str | Callable[[str, str, dict[str, Any]], float | None]
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -66,11 +67,7 @@ class Route(ShowsPicture):
 
     def __init__(self, racer: Racer, tiles: Iterable[str]) -> None:
         check_type("racer", racer, Racer)
-        self._price(racer, read_route(racer, tiles))
-
-    def _price(self, racer: Racer, tiles: Tiles) -> None:
-        steps = track_of(racer.board, racer.rules).steps_along(racer.roads, tiles)
-        vars(self).update(racer=racer, tiles=tiles, _steps=steps)
+        _fill_in(self, racer, read_route(racer, tiles))
 
     @property
     def cards(self) -> int:
@@ -96,21 +93,7 @@ class Route(ShowsPicture):
     def plot(self, *, names: bool | str = True) -> Figure:
         """Draw the route on the map, with the price of each step.
 
-        Parameters
-        ----------
-        names : bool or {"corners", "sides"}, default True
-            Which places to name: True names the tiles.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
-        >>> cl.Route(me, "C3 D3 E2").plot().layout.title.text
-        'C3 D3 E2: 10 cards (10 grain)'
+        `names` says which places to name: True for the tiles, "corners", "sides", or False for none.
         """
         return figure(self._picture(names))
 
@@ -132,8 +115,13 @@ class Route(ShowsPicture):
 def unchecked_route(racer: Racer, tiles: Tiles) -> Route:
     """A route over steps that are known to exist. It need not reach the finish."""
     route = Route.__new__(Route)
-    route._price(racer, tiles)
+    _fill_in(route, racer, tiles)
     return route
+
+
+def _fill_in(route: Route, racer: Racer, tiles: Tiles) -> None:
+    steps = track_of(racer.board, racer.rules).steps_along(racer.roads, tiles)
+    vars(route).update(racer=racer, tiles=tiles, _steps=steps)
 
 
 def read_route(racer: Racer, route: object) -> Tiles:
@@ -153,14 +141,6 @@ def read_route(racer: Racer, route: object) -> Tiles:
     if tiles[:end].count(racer.board.desert) > 1:
         raise LimitError(f"the route leaves the desert {racer.board.desert} twice; cut out the loop")
     return tiles[: end + 1]
-
-
-# ----------------------------------------------------------------------------
-# The routes that cost the fewest cards.
-
-MAX_ROUTES = 10_000
-
-Weight = str | Callable[[str, str, dict[str, Any]], float | None]
 
 
 def open_steps(racer: Racer, start: str, avoid_desert: bool) -> nx.DiGraph[str]:

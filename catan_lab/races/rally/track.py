@@ -4,9 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple
-
-import networkx as nx
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab._checks import check_type
 from catan_lab.board.board import Board
@@ -17,10 +15,9 @@ from catan_lab.board.resources import RESOURCES, WAYS, Counts
 from catan_lab.board.rules import Rules
 from catan_lab.errors import ReadError, RuleError
 
-# ----------------------------------------------------------------------------
-# The steps that a car can drive, and what one racer pays for each (rules R4 to R6).
-#
-# The list prices come from the race's graph: see rules/rally_graph.py.
+if TYPE_CHECKING:
+    import networkx as nx
+
 
 # A sea tile has sides only towards the land.
 _SIDES_AROUND = {
@@ -71,7 +68,7 @@ class Track:
     def step(self, roads: Collection[str], here: str, there: str) -> Step:
         """The price of a step for a racer with these roads."""
         _, _, resource, cards, _ = self.edges[here, there]
-        chance = self.chance_of_one_try(here, there)
+        chance = self._escape_chance(there) if here == self.board.desert else 1.0
         if cards:
             for side in self.halving_sides(here, there):
                 if side in roads:
@@ -81,18 +78,24 @@ class Track:
     def steps_along(self, roads: Collection[str], route: Iterable[str]) -> tuple[Step, ...]:
         return tuple(self.step(roads, here, there) for here, there in pairwise(route))
 
+    def bill(self, roads: Collection[str], route: Iterable[str]) -> Counts:
+        """The cards that a route costs a racer with these roads, by resource."""
+        return bill_of(self.steps_along(roads, route))
+
     def highest_escape_roll(self, there: str) -> int:
         """R6: a car leaves the desert on a roll of at most the chip of the tile that it enters."""
         return self.board.chips[there]
 
-    def chance_of_one_try(self, here: str, there: str) -> float:
-        if here != self.board.desert:
-            return 1.0
+    def _escape_chance(self, there: str) -> float:
         return sum(ways for total, ways in WAYS.items() if total <= self.highest_escape_roll(there)) / 36
 
     def chance_in_a_turn(self, step: Step) -> float:
         """R6: the chance that a step succeeds within one turn's tries."""
         return 1 - (1 - step.chance) ** self.rules.desert_tries
+
+    def delay(self, step: Step) -> float:
+        """The mean turns that a step loses to failed tries."""
+        return 1 / self.chance_in_a_turn(step) - 1
 
     def why_no_step(self, here: str, there: str) -> str:
         """For a step that the race does not have: the cause, and where the car can go."""
@@ -134,10 +137,6 @@ def bill_of(steps: Iterable[Step]) -> Counts:
     return tuple(bill.values())
 
 
-# ----------------------------------------------------------------------------
-# The Rally as a weighted networkx graph.
-
-
 def rally_graph(racer: Racer | Board, *, rules: Rules | None = None) -> "nx.DiGraph[str]":
     """The Rally as a networkx graph: every step that a car could drive, with its price.
 
@@ -177,6 +176,8 @@ def rally_graph(racer: Racer | Board, *, rules: Rules | None = None) -> "nx.DiGr
     >>> cl.cheapest_route(cl.Racer(board, rules=cl.Rules(rally_graph=track)), "B1")
     <Route B1 E1: 4 cards (4 ore)>
     """
+    import networkx as nx  # late, so that playing a game does not load it
+
     if isinstance(racer, Board):
         racer = Racer(racer, rules=rules)
     elif rules is not None:

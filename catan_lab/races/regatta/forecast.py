@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from catan_lab._checks import check_int, check_type
 from catan_lab._display import counted, figure
-from catan_lab.board.racer import Build, Racer, read_builds
+from catan_lab.board.racer import Racer, read_builds
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.solver.levels import TOLERANCE
@@ -25,15 +25,8 @@ if TYPE_CHECKING:
 class _LapsQuestion(TollQuestion):
     """Some laps from a buoy, which need not be as many as the rules ask for."""
 
-    def __init__(self, racer: Racer, builds: Iterable[Build], buoy: str, laps: int, paid: int) -> None:
-        self.ring, self.buoy, self.laps = ring_of(racer.board, racer.rules), buoy, laps
-        super().__init__(racer, builds, self.ring.lap_from(buoy) * laps, paid, "sail")
-
     def graph(self) -> nx.DiGraph[str]:
         return regatta_graph(self.racer.board, rules=self.racer.rules)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _LapsQuestion, (self.racer, self.positions.builds, self.buoy, self.laps, self.paid)
 
 
 class RegattaForecast(RaceForecast):
@@ -43,8 +36,6 @@ class RegattaForecast(RaceForecast):
 
     Examples
     --------
-    >>> import catan_lab as cl
-    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
     >>> [round(lap.mean()) for lap in cl.regatta_time(me, "S2").laps]
     [18, 14]
     """
@@ -54,7 +45,7 @@ class RegattaForecast(RaceForecast):
     @property
     def start(self) -> str:
         """The buoy: the sea tile where the race began."""
-        return self._race.buoy
+        return self._race.tolls[0].here
 
     @cached_property
     def laps(self) -> tuple[Distribution, ...]:
@@ -63,8 +54,8 @@ class RegattaForecast(RaceForecast):
         The race is played for its whole length, so the first of two laps is not the same as a race of one lap. With
         `by_turn`, only a last lap can be timed alone.
         """
-        race, lap_length = self._race, self._race.ring.lap_length
-        laps_left = range(race.paid // lap_length + 1, race.laps + 1)
+        race, lap_length = self._race, len(set(self._race.tolls))
+        laps_left = range(race.paid // lap_length + 1, len(race.tolls) // lap_length + 1)
         if self.by_turn and len(laps_left) > 1:
             raise RuleError("with by_turn, laps are not timed one by one; .timetable says when each harbour is passed")
         tolls_to_end = {lap: lap * lap_length - race.paid for lap in laps_left}
@@ -74,19 +65,7 @@ class RegattaForecast(RaceForecast):
         )
 
     def plot_map(self) -> Figure:
-        """Draw the ring, with each toll and the mean own turns spent waiting to pay it.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
-        >>> cl.regatta_time(me, "S2", laps=1).plot_map().layout.title.text
-        'Tolls from S2, and the mean wait before each'
-        """
+        """Draw the ring, with each toll and the mean own turns spent waiting to pay it."""
         from catan_lab.plotting import regatta
 
         island = regatta.ring_map(self.racer, self.start, mean_waits(self.graph()))
@@ -153,7 +132,7 @@ def regatta_time(
     buoy = ring.read_buoy(start)
     laps = racer.rules.laps if laps is None else racer.rules.replace(laps=laps).laps
     paid = check_int("tolls_paid", tolls_paid, 0, laps * ring.lap_length - 1)
-    race = _LapsQuestion(racer, read_builds(builds), buoy, laps, paid)
+    race = _LapsQuestion(racer, read_builds(builds), ring.lap_from(buoy) * laps, paid, "sail")
     name = f"Regatta from {buoy}, {counted(laps, 'lap')}"
     if paid:
         name += f", {paid} tolls paid"

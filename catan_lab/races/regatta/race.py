@@ -28,11 +28,13 @@ if TYPE_CHECKING:
     from catan_lab.plotting.maps import RacePictures
     from catan_lab.races.regatta.forecast import RegattaForecast
 
-# ----------------------------------------------------------------------------
-# The Regatta's moves: how they are checked and made, typed and told.
+
+TOLL_KINDS = (*RESOURCES, GENERIC)  # a study stores each toll paid as its place in this list
 
 
 class RegattaGame(RaceGame):
+    """Checks and makes the Regatta's moves."""
+
     # G2: no points, and no development cards.
     usual_points = None
     before_roll = ("roll",)
@@ -93,16 +95,14 @@ class RegattaGame(RaceGame):
 
 
 def _read_sail(move: Move, text: str) -> Move:
-    return (
-        move._replace(resource=read_resource(re.sub("^(?:with|for|paying) ", "", without_commas(text))))
-        if text
-        else move
-    )
+    if not text:
+        return move
+    return move._replace(resource=read_resource(re.sub("^(?:with|for|paying) ", "", without_commas(text))))
 
 
 def _tell_sail(table: BaseGame, player: PlayerState, move: Move) -> str:
     ring = ring_of(table.board, table.rules)
-    toll = ring.race_from(not_none(player.start))[player.tolls - 1]
+    toll = ring.race_from[not_none(player.start)][player.tolls - 1]
     where = f"to {toll.to}" if toll.harbour == toll.to else f"past {toll.harbour}"
     paid = f"pays {toll.cards} {move.resource} to sail {where}" if toll.cards else f"sails {where} for free"
     laps, tolls_into_lap = divmod(player.tolls, ring.lap_length)
@@ -110,12 +110,6 @@ def _tell_sail(table: BaseGame, player: PlayerState, move: Move) -> str:
 
 
 VERBS = {"sail": Verb(("sails", "sailed"), "sail wool", _read_sail, _tell_sail, "only the Regatta has ships (rule G4)")}
-
-
-# ----------------------------------------------------------------------------
-# The Regatta, as the rest of the kit sees it.
-
-TOLL_KINDS = (*RESOURCES, GENERIC)  # a study stores each toll paid as its place in this list
 
 
 class Regatta(TollRace):
@@ -141,7 +135,7 @@ class Regatta(TollRace):
         return ring_of(board, rules).read_buoy(name)
 
     def tolls(self, board: Board, rules: Rules, start: str) -> Sequence[Toll]:
-        return ring_of(board, rules).race_from(start)
+        return ring_of(board, rules).race_from[start]
 
     def forecast(self, position: RacePosition, route: Tiles, builds: Iterable[Build]) -> RegattaForecast:
         from catan_lab.races.regatta.forecast import regatta_time  # late, so that playing a game does not load Numba

@@ -1,9 +1,7 @@
 """The ring that ships sail, with its tolls and laps (rules G4, G5), also as a networkx graph."""
 
 from functools import cached_property, lru_cache
-from typing import Any
-
-import networkx as nx
+from typing import TYPE_CHECKING, Any
 
 from catan_lab._checks import check_type, not_none
 from catan_lab.board.board import Board
@@ -14,8 +12,8 @@ from catan_lab.board.rules import Rules
 from catan_lab.errors import RuleError
 from catan_lab.races.tolls import Toll, toll_graph
 
-# ----------------------------------------------------------------------------
-# The ring that ships sail, and its laps (rule G5). The prices come from rules/regatta_graph.py.
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 class Ring:
@@ -31,7 +29,7 @@ class Ring:
         self.buoys = tuple(self.toll_from)
         self.lap_length = len(self.toll_from)  # in tolls
         self.race_length = rules.laps * self.lap_length
-        self._races: dict[str, tuple[Toll, ...]] = {}
+        self.race_from = {buoy: self.lap_from(buoy) * rules.laps for buoy in self.buoys}  # G5: the tolls of all laps
 
     @cached_property
     def way_from(self) -> dict[str, Tiles]:
@@ -44,23 +42,16 @@ class Ring:
             lap.append(self.toll_from[lap[-1].to])
         return tuple(lap)
 
-    def race_from(self, buoy: str) -> tuple[Toll, ...]:
-        """G5: the tolls of all laps."""
-        if buoy not in self._races:
-            self._races[buoy] = self.lap_from(buoy) * self.rules.laps
-        return self._races[buoy]
-
     def read_buoy(self, name: object) -> str:
         """G1: a ship starts on the open sea."""
         tile = read_tile(name)
         if tile in self.toll_from:
             return tile
         if REGATTA_GRAPH.is_edited(self.board, self.rules):
-            raise RuleError(
-                f"{tile} is not on this race's ring, where a ship starts (rule G1): use {', '.join(self.buoys)}"
-            )
-        what = "a harbour" if tile in self.board.harbours else "land"
-        raise RuleError(f"{tile} is {what}, and a ship starts on the open sea (rule G1): use {', '.join(self.buoys)}")
+            what = "not on this race's ring, where a ship starts"
+        else:
+            what = f"{'a harbour' if tile in self.board.harbours else 'land'}, and a ship starts on the open sea"
+        raise RuleError(f"{tile} is {what} (rule G1): use {', '.join(self.buoys)}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ring_of, (self.board, self.rules)
@@ -71,10 +62,6 @@ _ring = lru_cache(maxsize=16)(Ring)
 
 def ring_of(board: Board, rules: Rules) -> Ring:
     return _ring(board, REGATTA_GRAPH.with_function_called(board, rules))
-
-
-# ----------------------------------------------------------------------------
-# The Regatta as a weighted networkx graph.
 
 
 def regatta_graph(board: Board, *, rules: Rules | None = None) -> "nx.DiGraph[str]":
@@ -111,6 +98,8 @@ def regatta_graph(board: Board, *, rules: Rules | None = None) -> "nx.DiGraph[st
     >>> list(cl.regatta_graph(board, rules=backwards)["S2"])
     ['S18']
     """
+    import networkx as nx  # late, so that playing a game does not load it
+
     check_type("board", board, Board)
     graph = toll_graph(list(ring_of(board, rules_or_default(rules)).toll_from.values()))
     nx.set_node_attributes(graph, REGATTA_GRAPH.describe_tiles(board), "made_for")

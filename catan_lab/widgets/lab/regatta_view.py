@@ -171,7 +171,7 @@ class RegattaView(RaceView):
         show(self.under_map, _builds_by_corner(racer))
         shades = self._shades()
         if island is None:
-            island = ring_map(racer, self.ring.race_from(start)[tolls].here, race.waits if race else None, SCALE)
+            island = ring_map(racer, self.ring.race_from[start][tolls].here, race.waits if race else None, SCALE)
             results.add_builds(island, read_builds(self.builds))
             for corner in set(racer.settlements) & set(shades):  # under the settlement, which must stay in sight
                 island.paths.append(dots([position(corner)], _CITY_SITE_SIZE, shades[corner], INK))
