@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtrit
 
-_FEW_PAIRS = 10  # fewer differences than this say too little about their own size; set by trial
+_FEW_PAIRS = 10  # fewer differences than this say too little about their own size, and Student's interval is too narrow
 _ROUNDING_ERROR = 1e-9  # a rate or a standard error below this is zero
 
 Shares = NDArray[np.float64]  # one for each game
@@ -35,7 +35,7 @@ class Estimate(NamedTuple):
 
 def count_games(games: ArrayLike) -> int:
     """How many different games these are."""
-    return len(np.unique(games))
+    return len(pd.unique(np.asarray(games)))
 
 
 def _mean_and_shares(values: ArrayLike, games: ArrayLike) -> tuple[float, Shares]:
@@ -82,22 +82,22 @@ def rate_of(values: ArrayLike, games: ArrayLike, confidence: float, once_a_game:
         variance = _variance(shares) * scale**2
         if variance > _ROUNDING_ERROR**2:  # the number of independent trials that would vary this much
             trials = rate * (1 - rate) / variance * trials / (trials - 1)
-    low, high = (end / scale for end in _wilson_interval(rate, trials, confidence))
-    return Estimate(mean, min(max(0.0, low), mean), max(min(1.0, high), mean))
+    return _wilson_interval(mean, trials, confidence, scale)
 
 
 def share_of(yeses: int, trials: int, confidence: float) -> Estimate:
     """The share of yeses among independent trials, with Wilson's interval."""
-    share = yeses / trials
-    low, high = _wilson_interval(share, trials, confidence)
-    return Estimate(share, min(max(0.0, low), share), max(min(1.0, high), share))
+    return _wilson_interval(yeses / trials, trials, confidence)
 
 
-def _wilson_interval(rate: float, trials: float, confidence: float) -> tuple[float, float]:
+def _wilson_interval(share: float, trials: float, confidence: float, scale: float = 1) -> Estimate:
+    """It is worked out for `scale` times the share, and then scaled back."""
+    rate = min(1.0, share * scale)
     pull = float(ndtri((1 + confidence) / 2)) ** 2 / trials  # z squared over n, which pulls the middle towards a half
     middle = rate + pull / 2
     half = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    return (middle - half) / (1 + pull), (middle + half) / (1 + pull)
+    low, high = (end / (1 + pull) / scale for end in (middle - half, middle + half))
+    return Estimate(share, min(max(0.0, low), share), max(min(1.0, high), share))
 
 
 def _difference_and_shares(first: Sample, second: Sample) -> tuple[float, Shares]:
@@ -140,9 +140,7 @@ def difference_of(first: Sample, second: Sample, confidence: float) -> Estimate:
     That interval is too narrow when only a few games differ. The interval of `rate_difference_of` is then used, with
     imagined games that differ by the whole range of the values seen.
     """
-    ours, theirs = (
-        pd.Series(np.asarray(values)).groupby(np.asarray(games)).mean() for values, games in (first, second)
-    )
+    ours, theirs = (pd.Series(np.asarray(one.values)).groupby(np.asarray(one.games)).mean() for one in (first, second))
     differs = ours.ne(theirs)
     if len(differs) < 2 or differs.sum() >= min(_FEW_PAIRS, len(differs) / 2):
         return _student_interval(*_difference_and_shares(first, second), confidence)

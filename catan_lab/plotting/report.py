@@ -23,12 +23,10 @@ from catan_lab.plotting.style import Spec
 from catan_lab.races import VARIANTS, Race
 from catan_lab.study import estimates
 from catan_lab.study.estimates import Estimates, caveat_html, shown
-from catan_lab.study.trajectories import caveats_of
+from catan_lab.study.study import Study, fair_share, openings_in_words, title_of
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
-
-    from catan_lab.study.study import Study
 
 # ----------------------------------------------------------------------------
 # The questions that a report asks of a study, each with its answer in words, numbers and a chart.
@@ -56,7 +54,9 @@ class Examiner:
         self._variant = VARIANTS[study.variant]
         self._level = f"{100 * confidence:g}%"
         self._games = study.table[study.table.seat == 1].reset_index(drop=True)  # for the columns that players share
-        self.caveats = [caveat.text for caveat in caveats_of(study, ["seat"])]  # these bear on the whole report
+        self.caveats = [
+            caveat.text for caveat in estimates.caveats_of(study, ["seat"])
+        ]  # these bear on the whole report
 
     def findings(self) -> dict[str, Finding]:
         found = {"seat": self._wins("seat", "Are the seats fair?", lambda seat: f"seat {seat}")}
@@ -88,8 +88,8 @@ class Examiner:
             table,
             f"win rate, with {self._level} interval",
             rates=True,
-            benchmark=rates._benchmark,
-            notes=rates._brief_caveats,
+            benchmark=rates.basis.benchmark,
+            notes=[caveat.brief for caveat in rates.basis.caveats],
             width=CHART_WIDTH,
         )
 
@@ -112,7 +112,7 @@ class Examiner:
     def _verdict(self, by: str, groups: int, name: Callable[[object], str]) -> str:
         """Of several intervals, one may well miss the fair share by luck. So all are widened, by Bonferroni's rule."""
         table = self._study.win_rates(by, confidence=1 - (1 - self._confidence) / groups).table
-        fair = self._study._fair_share().value
+        fair = fair_share(self._study).value
         share = f"the fair share of {round(100 * fair, 1):g}%"
         clauses = []
         for side, off in (("more", table.index[table.low > fair]), ("less", table.index[table.high < fair])):
@@ -267,7 +267,7 @@ class Report:
         examiner = Examiner(study, confidence)
         self._findings = examiner.findings()
         self._caveats = examiner.caveats
-        self._title = study._title()
+        self._title = title_of(study)
         self._setting = _setting_in_words(study)
         self.answers = {name: finding.answer for name, finding in self._findings.items()}
         tables = {name: finding.table for name, finding in self._findings.items() if finding.table is not None}
@@ -348,7 +348,7 @@ def _setting_in_words(study: Study) -> str:
     bots = f"The bots were {', '.join(study.bots)}"
     if len(set(study.bots)) == 1:
         bots = f"All {len(study.bots)} seats had the bot {study.bots[0]}"
-    text = f"{bots}. They played by {rules}, from seed {study.seed}, and met {study._openings_in_words()}."
+    text = f"{bots}. They played by {rules}, from seed {study.seed}, and met {openings_in_words(study)}."
     if study.unfinished:
         text += f" The turn limit cut off {counted(study.unfinished, 'game')}."
     if study.interrupted:

@@ -150,12 +150,12 @@ def estimates_chart(found: Estimates) -> Spec:
     columns = " and ".join(str(name) for name in found.table.index.names if name)
     grouping = f", by {columns}" if columns else ""
     return interval_chart(
-        escaped(f"{found._basis.variant}: {measure}{grouping}{found._cut_off_note}"),
+        escaped(f"{found.basis.variant}: {measure}{grouping}{found.basis.cut_off_note}"),
         found.table,
-        escaped(f"{measure} ({found._basis})"),
-        rates=found._rates,
-        benchmark=found._benchmark,
-        notes=found._brief_caveats,
+        escaped(f"{measure} ({found.basis.method})"),
+        rates=found.basis.rates,
+        benchmark=found.basis.benchmark,
+        notes=[caveat.brief for caveat in found.basis.caveats],
     )
 
 
@@ -260,7 +260,7 @@ def fans_over_racers(study: Study, by: str | None = "auto", racers: int = _USUAL
     seats = len(study.bots)
     games_drawn = min(study.games, check_within_limit("racers", racers, 0, _MOST_RACERS) // seats)
     tracks = trajectories.flat_lists(study, "track")
-    lengths, ended = np.diff(tracks.bounds), ~study._rows["unfinished"].to_numpy()
+    lengths, ended = np.diff(tracks.bounds), ~study.record.rows["unfinished"].to_numpy()
     last_turn = max(1, int(np.quantile(lengths[ended] if ended.any() else lengths, _LONGEST_LINE, method="higher")))
     panels = []
     for name, rows in trajectories.largest_groups(study, by):
@@ -284,7 +284,7 @@ def fans_over_racers(study: Study, by: str | None = "auto", racers: int = _USUAL
 
 def _racer_lines(study: Study, tracks: FlatLists, rows: NDArray[Any], last_turn: int) -> list[Spec]:
     """The winners' lines come last, and so lie on top."""
-    racers = study._rows.select(["game", "seat", "bot", "won"]).take(rows).to_pylist()
+    racers = study.record.rows.select(["game", "seat", "bot", "won"]).take(rows).to_pylist()
     traces = []
     for row, racer in sorted(zip(rows, racers, strict=True), key=lambda pair: pair[1]["won"]):
         points = trajectories.track_points(tracks, row)[: last_turn + 1]

@@ -1,43 +1,40 @@
 """A study's rows as Arrow tables, and its folder: `study.json`, and Parquet parts in `games/`."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import filelock
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from catan_lab import __version__, _files
 from catan_lab._checks import as_list, check_bool, check_int
 from catan_lab.board.board import Board
 from catan_lab.engine.table import LEDGER
 from catan_lab.errors import CatanError, ReadError, quote
-from catan_lab.game.game import MAX_SEED
+from catan_lab.game.game import MAX_SEED, Game
 from catan_lab.races import VARIANTS, Race, variant_named
 from catan_lab.strategy.bots.play import read_bots
-from catan_lab.study.setting import (
-    NEWEST_FORMAT,
-    StoredBot,
-    StudyRow,
-    StudySetting,
-    describe_rules,
-    opening_checksum,
-    read_rules,
-)
-
-# ----------------------------------------------------------------------------
-# A study's rows as Arrow tables.
+from catan_lab.study.setting import NEWEST_FORMAT, StoredBot, StudySetting, describe_rules, opening_checksum, read_rules
 
 # The columns with a list in each row, which the plots read and `study.table` leaves out: progress in percent after each
 # own turn, the tiles reached, the own turn in which each was reached, and the kind of each toll paid.
 TRAJECTORIES = {"track": pa.int8(), "path": pa.int8(), "arrivals": pa.int32(), "harbours": pa.int8()}
 FILE = pa.field("file", pa.string())  # the text of a game's file, in the first row of that game
 OPENING = pa.field("opening", pa.int64())  # its checksum; a folder has no need to store it, as it has the game files
-_MERGED_AT_ONCE = 16  # batches, since each small table costs memory of its own; set by trial
+_MERGED_AT_ONCE = 16  # batches, since each small table costs memory of its own, and each merge a copy
+
+_MAX_CHARACTERS = 100_000  # of study.json; far more than any setting takes
+_PART = re.compile(r"(\d+)-(\d+)\.parquet")  # named by its first and last game
+_MOVES = re.compile(r'^moves = """\n([^"]*)', re.MULTILINE)  # in a game file that the kit wrote; a TOML parser is slow
+_KEYS = ("format", "version", "variant", "bots", "seed", "board", "rules", "rotate")
 
 
 def schema_of(setting: StudySetting) -> pa.Schema:
@@ -56,8 +53,21 @@ def schema_of(setting: StudySetting) -> pa.Schema:
     return pa.schema(columns | {name: pa.list_(kind) for name, kind in TRAJECTORIES.items()}).append(OPENING)
 
 
-def as_table(rows: list[StudyRow], schema: pa.Schema) -> pa.Table:
-    return pa.Table.from_pylist(rows, schema)
+class StudyRecord(NamedTuple):
+    """What a study played, and the rows of its games in order of game and seat, with their trajectories."""
+
+    setting: StudySetting
+    rows: pa.Table
+
+    def by_game(self, column: str) -> NDArray[Any]:
+        """A column, with a row for each game and a column for each seat."""
+        return np.reshape(self.rows[column].to_numpy(), (-1, len(self.setting.bots)))
+
+    def played_again(self, number: int) -> Game | None:
+        """The game, if it comes out as recorded."""
+        game, again = self.setting.play(number)
+        recorded = self.rows.slice(int(self.rows["game"].to_numpy().searchsorted(number)), len(again))
+        return game if pa.Table.from_pylist(again, self.rows.schema).equals(recorded) else None
 
 
 class CollectedGames:
@@ -81,22 +91,13 @@ class CollectedGames:
     def numbers(self) -> set[int]:
         return set(self._all()["game"].unique().to_pylist())
 
-    def first(self, games: float) -> pa.Table:
+    def first(self, games: float = math.inf) -> pa.Table:
         """The games numbered below this, in order of game and seat."""
         table = self._all()
         numbers = table["game"].to_numpy()
         if (numbers[1:] < numbers[:-1]).any():  # seldom, and only then is there a copy
             table = table.take(numbers.argsort(kind="stable"))
         return table.slice(0, int((numbers < games).sum()))
-
-
-# ----------------------------------------------------------------------------
-# A study's folder: `study.json`, and Parquet parts in `games/`.
-
-_MAX_CHARACTERS = 100_000  # of study.json; far more than any setting takes
-_PART = re.compile(r"(\d+)-(\d+)\.parquet")  # named by its first and last game
-_MOVES = re.compile(r'^moves = """\n([^"]*)', re.MULTILINE)  # in a game file that the kit wrote; a TOML parser is slow
-_KEYS = ("format", "version", "variant", "bots", "seed", "board", "rules", "rotate")
 
 
 class Folder:
@@ -106,6 +107,7 @@ class Folder:
         self.path = _files.check_path("folder", path).absolute()
         self._study_file = self.path / "study.json"
         self._parts_folder = self.path / "games"
+        self.damaged: list[Path] = []  # the parts that `read` left out
 
     def recorded(self) -> tuple[StudySetting, str] | None:
         """The setting, and the version of the kit that began the study."""
@@ -115,11 +117,10 @@ class Folder:
         try:
             return _read_setting(json.loads(text))
         except json.JSONDecodeError as error:
-            raise ReadError(
-                f"{self._study_file} cannot be read: it is not JSON ({error}); undo any edit to it"
-            ) from None
+            fault = f"it is not JSON ({error}); undo any edit to it"
         except (ValueError, RecursionError) as error:
-            raise ReadError(f"{self._study_file} cannot be read: {str(error)[:300]}") from None
+            fault = str(error)[:300]
+        raise ReadError(f"{self._study_file} cannot be read: {fault}")
 
     def _version_if_same(self, setting: StudySetting) -> str | None:
         """The version that began this study, if the folder has it already. Any other study is refused."""
@@ -129,11 +130,9 @@ class Folder:
             return None
         recorded_setting, version = recorded
         theirs, ours = recorded_setting.described(), setting.described()
-        differences = [
-            f"{key} {quote(theirs[key])}, not {quote(ours[key])}" for key in ours if theirs[key] != ours[key]
-        ]
-        if differences:
-            raise CatanError(f"the study in {self.path} has {'; '.join(differences)}; use the same, or another folder")
+        if changed := [key for key in ours if theirs[key] != ours[key]]:
+            differences = "; ".join(f"{key} {quote(theirs[key])}, not {quote(ours[key])}" for key in changed)
+            raise CatanError(f"the study in {self.path} has {differences}; use the same, or another folder")
         return version
 
     @contextmanager
@@ -162,14 +161,15 @@ class Folder:
         named = ((_PART.fullmatch(path.name), path) for path in _entries(self._parts_folder))
         return [(range(int(found[1]), int(found[2]) + 1), path) for found, path in named if found]
 
-    def read(self, setting: StudySetting, broken: list[Path]) -> Iterator[pa.Table]:
-        """The parts that are whole. The others are added to `broken`."""
+    def read(self, setting: StudySetting) -> CollectedGames:
+        """The games of the parts that are whole. The others are noted as `damaged`."""
         schema = schema_of(setting)
+        collected = CollectedGames(schema)
         seats = len(setting.bots)
         games_end = 0  # no part may overlap the one before
         for numbers, path in self._parts():
             if (table := _read_part(path, schema)) is None:
-                broken.append(path)
+                self.damaged.append(path)
                 continue
             metadata = table.schema.metadata or {}
             fits = table.num_rows == len(numbers) * seats and table["game"].to_pylist()[::seats] == list(numbers)
@@ -179,11 +179,12 @@ class Folder:
                 )
             games_end = numbers.stop
             table = table.append_column(OPENING, _openings(table, seats))
-            yield table.select(schema.names).replace_schema_metadata()
+            collected.add(table.replace_schema_metadata())
+        return collected
 
-    def clear_away(self, broken: list[Path]) -> None:
+    def clear_away(self) -> None:
         """Delete the damaged parts, and any that a killed run left half written."""
-        for path in [*broken, *self._parts_folder.glob(".*.part")]:
+        for path in [*self.damaged, *self._parts_folder.glob(".*.part")]:
             try:
                 path.unlink()
             except OSError as error:
@@ -267,14 +268,9 @@ def _read_setting(about: Any) -> tuple[StudySetting, str]:
         raise ReadError(f"it must have {', '.join(_KEYS)}")
     board = None if about["board"] is None else Board.parse(about["board"], custom=True)
     rules = read_rules(about["rules"], board)
-    setting = StudySetting(
-        variant_named(about["variant"]).name,
-        read_bots(map(StoredBot, as_list("bots", about["bots"]))),
-        check_int("seed", about["seed"], 0, MAX_SEED),
-        board,
-        rules,
-        check_bool("rotate", about["rotate"]),
-        describe_rules(rules, board, ()),
-        about["format"],
-    )
+    variant = variant_named(about["variant"]).name
+    bots = read_bots(map(StoredBot, as_list("bots", about["bots"])))
+    seed = check_int("seed", about["seed"], 0, MAX_SEED)
+    rotate = check_bool("rotate", about["rotate"])
+    setting = StudySetting(variant, bots, seed, board, rules, rotate, describe_rules(rules, board, ()), about["format"])
     return setting, str(about["version"])

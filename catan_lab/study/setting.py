@@ -22,9 +22,11 @@ from catan_lab.game.game import NAMES, Game, table_of
 from catan_lab.races import VARIANTS
 from catan_lab.strategy.bots.play import bot_name, run
 
-# ----------------------------------------------------------------------------
-# A study's rules as its folder records them. A function that makes graphs is recorded by what it makes.
+StudyRow = dict[str, Any]
 
+NEWEST_FORMAT = 3  # of a study's folder; it is raised whenever the kit's bots come to play otherwise
+AT_FINISH = 100  # a track records progress in whole percent
+_SEED_BITS = 48  # so that a game's seed fits in the 15 digits that spreadsheets keep
 SAMPLE_BOARDS = 50  # the study's first ones, on which a function's graphs are compared
 
 
@@ -42,6 +44,7 @@ class StoredFunction:
 
 
 def describe_rules(rules: Rules, board: Board | None, sample: Iterable[Board]) -> dict[str, Any]:
+    """As a folder records them. A function that makes graphs is recorded by what it makes on the sample."""
     functions: dict[str, Any] = {}
     for kind in GRAPH_KINDS:
         function = getattr(rules, kind.option)
@@ -61,16 +64,6 @@ def read_rules(described: Mapping[str, Any], board: Board | None) -> Rules:
             functions[kind.option] = StoredFunction(str(stored["checksum"]))
     others = {name: value for name, value in described.items() if name not in functions}
     return read_options(others, board).replace(**functions)
-
-
-# ----------------------------------------------------------------------------
-# What a study plays, and the rows that one game gives. Workers import only this.
-
-StudyRow = dict[str, Any]
-
-NEWEST_FORMAT = 3  # of a study's folder; it is raised whenever the kit's bots come to play otherwise
-AT_FINISH = 100  # a track records progress in whole percent
-_SEED_BITS = 48  # so that a game's seed fits in the 15 digits that spreadsheets keep
 
 
 class StoredBot:
@@ -93,16 +86,16 @@ class StudySetting:
     board: Board | None
     rules: Rules
     rotate: bool
-    stored_rules: dict[str, Any]  # as plain data, worked out once; see stored_rules.py
+    stored_rules: dict[str, Any]  # as plain data, worked out once by `describe_rules`
     format: int = NEWEST_FORMAT  # of the study's folder
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A study pickles whatever its bots are. Plain pickle would refuse a lambda or a local class."""
         try:
-            return unpack, (cloudpickle.dumps(vars(self)),)
+            return _unpack, (cloudpickle.dumps(vars(self)),)
         except (TypeError, pickle.PicklingError):  # such as a bot that writes to an open file; the results still count
             stored = replace(self, bots=[StoredBot(bot_name(bot)) for bot in self.bots])
-            return unpack, (cloudpickle.dumps(vars(stored)),)
+            return _unpack, (cloudpickle.dumps(vars(stored)),)
 
     def __deepcopy__(self, memo: object) -> "StudySetting":
         return self  # it never changes, since only copies of its bots play
@@ -128,19 +121,13 @@ class StudySetting:
             "rotate": self.rotate,
         }
 
-    def seed_of(self, number: int) -> int:
-        return seed_of_game(self.seed, number)
-
-    def slots(self, number: int) -> list[int]:
-        """For each seat, the place in `bots` of the one who sits there."""
-        shift = number if self.rotate else 0
-        return [(seat - shift) % len(self.bots) for seat in range(len(self.bots))]
-
     def play(self, number: int) -> tuple[Game, list[StudyRow]]:
         """One game of the study, and a row for each of its players."""
-        slots = self.slots(number)
-        names = NAMES[: len(slots)]
-        game = Game(self.variant, board=self.board, players=names, rules=self.rules, seed=self.seed_of(number))
+        seats = len(self.bots)
+        shift = number if self.rotate else 0
+        slots = [(seat - shift) % seats for seat in range(seats)]  # for each seat, its bot's place in `bots`
+        seed = seed_of_game(self.seed, number)
+        game = Game(self.variant, board=self.board, players=NAMES[:seats], rules=self.rules, seed=seed)
         table = table_of(game)
         tracks: dict[PlayerState, list[int]] = {player: [] for player in table.players}
 
@@ -195,14 +182,14 @@ def opening_checksum(moves: Iterable[str]) -> int:
     return int.from_bytes(hashlib.blake2b(opening.encode(), digest_size=8).digest(), signed=True)
 
 
-def unpack(packed: bytes) -> StudySetting:
+def _unpack(packed: bytes) -> StudySetting:
     """A setting from its pickled fields."""
     return StudySetting(**cloudpickle.loads(packed))
 
 
 def play_batch(packed: bytes, numbers: range, with_files: bool) -> list[StudyRow]:
     """A worker's job. The setting comes from the process that asked for it, never from a file."""
-    setting = unpack(packed)
+    setting = _unpack(packed)
     return [row for number in numbers for row in setting.rows(number, with_files)]
 
 

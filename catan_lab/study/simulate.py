@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from itertools import pairwise
 from numbers import Real
-from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
 
 from catan_lab import __version__, _files, _progress
 from catan_lab._checks import check_bool, check_type, check_within_limit
@@ -19,22 +20,23 @@ from catan_lab.game.game import Game, read_seed
 from catan_lab.races import Variant, variant_named
 from catan_lab.strategy.bots.play import DEFAULT, read_bots
 from catan_lab.study import estimates
-from catan_lab.study.folder import FILE, CollectedGames, Folder, as_table, schema_of
+from catan_lab.study.folder import FILE, CollectedGames, Folder, StudyRecord, schema_of
 from catan_lab.study.setting import NEWEST_FORMAT, SAMPLE_BOARDS, StudyRow, StudySetting, describe_rules, seed_of_game
-from catan_lab.study.study import Study, plays_alike
+from catan_lab.study.study import Study, grouping
 from catan_lab.study.workers import ClientClosed, Runner, make_runner
 
-MAX_GAMES = 10_000_000
-DEFAULT_GAMES = 1000
-DEFAULT_MOST_GAMES = 100_000  # with `width`
+_MAX_GAMES = 10_000_000
+_DEFAULT_GAMES = 1000
+_DEFAULT_MOST_GAMES = 100_000  # with `width`
 _EVEN_ROTATION = 12  # after a multiple of this many games, the bots have had all of 3 or 4 seats equally often
 
-# The rest were set by trial.
+# Larger batches cost less to send and to save, but lose more games when a run is killed, and leave workers idle at the
+# end. benchmarks/studies.py times two workers against one.
 _LARGEST_BATCH = 20  # games, and so the most that one part of a folder holds
 _SMALLEST_BATCH = 2
 _BATCHES_LEFT_PER_WORKER = 4  # towards the end, batches shrink so that each worker can still get this many
 _FIRST_CHECKPOINT = 96  # with `width`, the games played before the intervals are first measured
-_CHECKPOINT_GROWTH = 1.2
+_CHECKPOINT_GROWTH = 1.2  # less would waste fewer games, but measure more often
 
 
 def simulate(
@@ -120,19 +122,11 @@ def simulate(
         check_type("board", board, Board)
     chosen, study_seed = variant_named(variant), read_seed(seed)
     rules, stored_rules = _study_rules(chosen, rules_or_default(rules), board, study_seed)
-    setting = StudySetting(
-        chosen.name,
-        read_bots(bots),
-        study_seed,
-        board,
-        rules,
-        check_bool("rotate", rotate),
-        stored_rules,
-        folder_format,
-    )
+    players, rotate = read_bots(bots), check_bool("rotate", rotate)
+    setting = StudySetting(chosen.name, players, study_seed, board, rules, rotate, stored_rules, folder_format)
     if games is None:
-        games = DEFAULT_MOST_GAMES if width else DEFAULT_GAMES
-    most_games = check_within_limit("games", games, 1, MAX_GAMES)
+        games = _DEFAULT_MOST_GAMES if width else _DEFAULT_GAMES
+    most_games = check_within_limit("games", games, 1, _MAX_GAMES)
     if width is not None and not (isinstance(width, Real) and float(width) > 0):
         raise ReadError(f"width is an interval's, from end to end, such as 0.05 for 5 points, not {quote(width)}")
     for slot in range(len(setting.bots)):
@@ -140,7 +134,7 @@ def simulate(
     run = _Run(setting, stored)
     if width or not isinstance(by, str) or by != "auto":  # a misspelt column should not cost a run
         empty = run.study(0)
-        estimates.grouped_values(empty.table, of, empty._grouping(by))
+        estimates.grouped_values(empty.table, of, grouping(empty, by))
     goal = most_games
     widest = math.inf
     with ExitStack() as stack:
@@ -151,10 +145,8 @@ def simulate(
         try:
             for goal in _checkpoints(most_games) if width else [most_games]:
                 run.play_up_to(goal, runner)
-                if width:
-                    widest = _widest_interval(run.study(goal), of, by)
-                    if widest <= width:
-                        break
+                if width and (widest := _widest_interval(run.study(goal), of, by)) <= width:
+                    break
         except KeyboardInterrupt:
             run.stopped_by = "interrupted"
         except ClientClosed as error:
@@ -163,9 +155,8 @@ def simulate(
     if run.stopped_by:
         warnings.warn(f"{run.stopped_by}; the study has the {study.games:,} games that were finished", stacklevel=2)
     elif width and not widest <= width:
-        warnings.warn(
-            f"after {most_games:,} games an interval is still {widest:.3g} wide; allow more games", stacklevel=2
-        )
+        shortfall = f"after {most_games:,} games an interval is still {widest:.3g} wide"
+        warnings.warn(f"{shortfall}; allow more games", stacklevel=2)
     return study
 
 
@@ -196,14 +187,12 @@ class _Run:
         self.collected = CollectedGames(schema_of(setting))
         self.done: set[int] = set()
         self.bar: Any = None
-        self._broken: list[Path] = []
         self._bots_checked = False
 
     def resume(self, folder: Folder, version: str) -> None:
         """Take up the games that the folder holds."""
         self.version = version
-        for part in folder.read(self.setting, self._broken):
-            self.collected.add(part)
+        self.collected = folder.read(self.setting)
         self.done = self.collected.numbers()
         # Another version's bots may well play otherwise, which matters only once games are to be added.
         if self._was_begun_by_this_kit():
@@ -232,15 +221,15 @@ class _Run:
             )
         if self.setting.format == 1:
             raise CatanError(f"{folder.path} has format 1, which takes no more games; {remedy}")
-        rows = self.collected.first(max(sample, default=0) + 1)
-        if not all(plays_alike(self.setting, rows, number) for number in _progress.watched(sample, "games checked")):
+        record = StudyRecord(self.setting, self.collected.first(max(sample, default=0) + 1))
+        if not all(record.played_again(number) for number in _progress.watched(sample, "games checked")):
             raise CatanError(f"these bots do not play as those in {folder.path} did; {remedy}")
-        folder.clear_away(self._broken)
+        folder.clear_away()
         self._bots_checked = True
 
     def keep(self, rows: list[StudyRow]) -> None:
         schema = self.collected.schema
-        table = as_table(rows, schema.append(FILE) if self.folder else schema)
+        table = pa.Table.from_pylist(rows, schema.append(FILE) if self.folder else schema)
         if self.folder:
             self.folder.write(self.setting, table)
         self.collected.add(table)
@@ -267,10 +256,9 @@ def _batches(goal: int, done: set[int], runner: Runner) -> Iterator[range]:
     for played, stop in pairwise([-1, *sorted(number for number in done if number < goal), goal]):
         start = played + 1
         while start < stop:
-            if runner.worker_count == 1:
-                size = _LARGEST_BATCH
-            else:
+            size = _LARGEST_BATCH
+            if runner.worker_count > 1:
                 even_share = (goal - start) // (_BATCHES_LEFT_PER_WORKER * runner.worker_count)
-                size = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, even_share))
+                size = max(_SMALLEST_BATCH, min(size, even_share))
             yield range(start, min(stop, start + size))
             start += size

@@ -6,7 +6,6 @@ import inspect
 import warnings
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -22,21 +21,13 @@ from catan_lab.races import VARIANTS
 from catan_lab.strategy.bots.play import bot_name
 from catan_lab.study import estimates, trajectories
 from catan_lab.study.estimates import Basis, Benchmark, By, Estimates, Measure, read_confidence
-from catan_lab.study.folder import OPENING, TRAJECTORIES, CollectedGames, Folder, as_table, schema_of
+from catan_lab.study.folder import OPENING, TRAJECTORIES, Folder, StudyRecord
 from catan_lab.study.setting import StudySetting
-from catan_lab.study.trajectories import caveats_of, caveats_of_pair, games_by_opening
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
     from catan_lab.plotting.report import Report
-
-
-def plays_alike(setting: StudySetting, rows: pa.Table, number: int) -> Game | None:
-    """A game played again, if it comes out as recorded."""
-    game, again = setting.play(number)
-    first_row = int(rows["game"].to_numpy().searchsorted(number))
-    return game if as_table(again, rows.schema).equals(rows.slice(first_row, len(again))) else None
 
 
 class Study:
@@ -77,8 +68,7 @@ class Study:
     """
 
     def __init__(self, setting: StudySetting, rows: pa.Table, version: str, folder: Folder | None = None) -> None:
-        self._setting = setting
-        self._rows = rows
+        self.record = StudyRecord(setting, rows)  # for the kit; not public
         self._folder = folder
         self.variant = setting.variant
         self.seed = setting.seed
@@ -98,7 +88,7 @@ class Study:
         `led_halfway` says whether the player alone led after half of the game's rounds, `lead_changes` how often the
         game's lead changed hands, and `margin` what share of the way the runner-up still had to go when it was won.
         """
-        table: pd.DataFrame = self._rows.drop_columns([*TRAJECTORIES, OPENING.name]).to_pandas()
+        table: pd.DataFrame = self.record.rows.drop_columns([*TRAJECTORIES, OPENING.name]).to_pandas()
         table = table.astype({name: float for name in table.columns if str(name).startswith("lap_")})
         return table.assign(**trajectories.lead_columns(self))
 
@@ -108,7 +98,7 @@ class Study:
 
         On random boards, each game has its own. On one board, few openings make a study say little about the board.
         """
-        return len(games_by_opening(self))
+        return len(estimates.games_by_opening(self))
 
     @property
     def unfinished(self) -> int:
@@ -118,71 +108,20 @@ class Study:
     def game(self, number: int) -> Game:
         """One of the study's games, to look at or to replay.
 
-        It is read from the study's folder. Without a folder, it is played again from its seed.
-
-        Parameters
-        ----------
-        number : int
-            As in the table's column `game`, from 0.
-
-        Returns
-        -------
-        Game
-            The whole game.
-
-        Raises
-        ------
-        ReadError
-            If the study has no such game, or its file is damaged or gone.
-        CatanError
-            If the game comes out differently when played again, as when a bot has random numbers of its own.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
-        >>> study.game(2).variant
-        'regatta'
+        `number` is as in the table's column `game`, from 0. The game is read from the study's folder. Without a folder
+        it is played again from its seed, and a `CatanError` says if it comes out differently, as when a bot has random
+        numbers of its own.
         """
-        if check_int("a game's number", number, 0) not in self._rows["game"].to_numpy():
+        if check_int("a game's number", number, 0) not in self.record.rows["game"].to_numpy():
             raise ReadError(f"this study has no game {number}; its {self.games:,} games are numbered from 0")
         if self._folder:
-            return loading.read(self._folder.game_file(self._setting, number))
-        if game := plays_alike(self._setting, self._rows, number):
+            return loading.read(self._folder.game_file(self.record.setting, number))
+        if game := self.record.played_again(number):
             return game
         raise CatanError(
             f"game {number} comes out differently when played again; let a bot of your own draw only from view.random, "
             "and a graph's function depend only on the board; or give the study a folder, which keeps every move"
         )
-
-    def _column_name(self, given: Any) -> Any:
-        """A column of the table, such as `table.seat`, stands for its name. Anything else is left as it is."""
-        if isinstance(given, pd.Series) and given.name in self.table and given.equals(self.table[str(given.name)]):
-            return given.name
-        return given
-
-    def _column_names(self, by: object) -> By:
-        named = self._column_name(by)
-        if named is None or isinstance(named, str):
-            return named
-        names = [self._column_name(column) for column in as_list("by", named)]
-        if not all(isinstance(name, str) for name in names):
-            raise ReadError(
-                f'by takes the names of columns, as in by="seat", not {quote(names)}; '
-                "for groups of your own, use study.table.groupby"
-            )
-        return names
-
-    def _grouping(self, by: By) -> By:
-        by = self._column_names(by)
-        if by == "auto":
-            return "bot" if len(set(self.bots)) > 1 else "seat"
-        return by
-
-    def _fair_share(self) -> Benchmark:
-        """What each of equal players would win. It is less than one in so many if some games have no winner."""
-        share = float(self.table.won.mean())
-        return Benchmark(share, f"fair share, {round(100 * share, 1):g}%")
 
     def means(self, of: Measure, *, by: By = None, confidence: float = 0.95) -> Estimates:
         """The mean of anything in the table, with a confidence interval.
@@ -204,24 +143,20 @@ class Study:
         Estimates
             A mean and its interval for each group.
 
-        Raises
-        ------
-        ReadError
-            If a column is unknown, `of` does not give numbers, `confidence` is out of range, or there are no games.
-
         Examples
         --------
-        >>> import catan_lab as cl
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> study.means("discarded", by="seat").table.index.tolist()
         [1, 2, 3]
         """
-        basis = Basis(VARIANTS[self.variant].title, self.games, self.seed, read_confidence(confidence))
-        of = self._column_name(of)
-        summary = estimates.means(self.table, of, self._grouping(by), basis.confidence)
-        caveats = caveats_of(self, list(map(str, summary.table.index.names)))
-        fair_share = self._fair_share() if of == "won" else None
-        return Estimates(summary, _measure_name(of, summary.rates), basis, caveats, fair_share)
+        level = read_confidence(confidence)
+        of = _column_name(self, of)
+        table, rates, cut_off_note = estimates.means(self.table, of, grouping(self, by), level)
+        benchmark = fair_share(self) if of == "won" else None
+        caveats = estimates.caveats_of(self, table.index.names)
+        method = _method(self.games, self.seed, level)
+        basis = Basis(VARIANTS[self.variant].title, method, rates, cut_off_note, benchmark, caveats)
+        return Estimates(table, _measure_name(of, rates), basis)
 
     def win_rates(self, by: By = "auto", *, confidence: float = 0.95) -> Estimates:
         """One player's chance of winning, with a confidence interval.
@@ -242,14 +177,8 @@ class Study:
         Estimates
             A win rate and its interval for each group.
 
-        Raises
-        ------
-        ReadError
-            If a column is unknown, `confidence` is out of range, or there are no games.
-
         Examples
         --------
-        >>> import catan_lab as cl
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> round(float(study.win_rates().table["mean"].sum()), 6)
         1.0
@@ -277,14 +206,8 @@ class Study:
         Estimates
             The difference, its interval and both means, for each group that both studies have.
 
-        Raises
-        ------
-        ReadError
-            If the seeds or boards differ, no group is shared, or an argument is one that `means` refuses.
-
         Examples
         --------
-        >>> import catan_lab as cl
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> roomy = cl.simulate("regatta", games=6, bots=study.bots, seed=1, rules=cl.Rules(hand_limit=12))
         >>> roomy.versus(study, "discarded", by=None).table.difference.item() < 0
@@ -297,12 +220,13 @@ class Study:
         ours = self.table[self.table.game.isin(other.table.game)]
         theirs = other.table[other.table.game.isin(self.table.game)]
         titles = " less ".join(dict.fromkeys(VARIANTS[study.variant].title for study in (self, other)))
-        basis = Basis(titles, ours.game.nunique(), self.seed, read_confidence(confidence), paired=True)
-        of, by = self._column_name(of), self._column_names(by)
-        summary = estimates.differences(ours, theirs, of, by, basis.confidence)
-        caveats = caveats_of_pair(self, other, list(map(str, summary.table.index.names)))
-        name = f"{_measure_name(of, summary.rates)}, this study less the other"
-        return Estimates(summary, name, basis, caveats, Benchmark(0, "no difference"))
+        level = read_confidence(confidence)
+        of = _column_name(self, of)
+        table, rates, cut_off_note = estimates.differences(ours, theirs, of, _column_names(self, by), level)
+        caveats = estimates.caveats_of_pair(self, other, table.index.names)
+        method = f"{_method(ours.game.nunique(), self.seed, level)}, paired"
+        basis = Basis(titles, method, rates, cut_off_note, Benchmark(0, "no difference"), caveats)
+        return Estimates(table, f"{_measure_name(of, rates)}, this study less the other", basis)
 
     def plot(self, what: str = "wins", **options: Any) -> Figure:
         """Draw all the games in one picture.
@@ -322,19 +246,8 @@ class Study:
             - "laps", in the Regatta: the times of the first three laps. They are drawn under ``forecast=``, from
               `regatta_time`, or under the mean solo forecast of ``sample=12`` of the study's ships.
 
-        Returns
-        -------
-        plotly.graph_objects.Figure
-            The picture.
-
-        Raises
-        ------
-        ReadError
-            If this variant has no such plot, the plot has no such option, or there are no games.
-
         Examples
         --------
-        >>> import catan_lab as cl
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> figure = study.plot("progress", by="seat")
         """
@@ -344,7 +257,7 @@ class Study:
         plot = plots[check_choice(f"a plot of a {self.variant} study", what, plots)]
         _check_plot_options(what, plot, options)
         if "by" in options:
-            options["by"] = self._column_names(options["by"])
+            options["by"] = _column_names(self, options["by"])
         if not self.games:
             raise ReadError("this study has no games to plot")
         return figure(plot(self, **options))
@@ -352,29 +265,8 @@ class Study:
     def report(self, *, confidence: float = 0.95) -> Report:
         """What the study found, on one page: who wins, how long games last, and how close they are.
 
-        Each question gets a chart, and an answer in words with its confidence interval.
-
-        Parameters
-        ----------
-        confidence : float, default 0.95
-            The confidence level of the intervals, between 0 and 1.
-
-        Returns
-        -------
-        Report
-            It shows itself, and has `save_html`.
-
-        Raises
-        ------
-        ReadError
-            If `confidence` is out of range, or there are no games.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
-        >>> study.report().answers["length"]
-        'A game lasts ... turns on average (95% interval ...'
+        Each question gets a chart, and an answer in words with its interval at the level `confidence`. The report
+        shows itself, and has `save_html`.
         """
         from catan_lab.plotting.report import Report
 
@@ -385,42 +277,75 @@ class Study:
     def save_csv(self, path: _files.FilePath, *, overwrite: bool = False) -> None:
         """Write the table for a spreadsheet.
 
-        Parameters
-        ----------
-        path : str or path
-            The file to write.
-        overwrite : bool, default False
-            Whether to replace any file. Without it, only a table that the kit saved and nobody edited is replaced.
-
-        Raises
-        ------
-        CatanError
-            If the file is kept or cannot be written.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
-        >>> study.save_csv("study.csv")
+        Without `overwrite`, only a table that the kit saved and nobody edited is replaced.
         """
         _files.save_csv(path, self.table, overwrite)
 
-    def _title(self) -> str:
-        boards = "one board" if self.board else "random boards"
-        return f"{VARIANTS[self.variant].title} study of {counted(self.games, 'game')} on {boards}"
-
-    def _openings_in_words(self) -> str:
-        return "1 opening" if self.openings == 1 else f"{self.openings:,} different openings"
-
-    def _headline(self) -> str:
-        about = f"{self._title()}, {self._openings_in_words()}, {self.unfinished:,} unfinished"
-        return f"{about} (interrupted)" if self.interrupted else about
-
     def _repr_html_(self) -> str:
-        return f"<p>{self._headline()}</p>" + (self.win_rates()._repr_html_() if self.games else "")
+        return f"<p>{_overview(self)}</p>" + (self.win_rates()._repr_html_() if self.games else "")
 
     def __repr__(self) -> str:
-        return f"<{self._headline()}; {', '.join(self.bots)}; seed {self.seed}>"
+        return f"<{headline(self)}>"
+
+    def __dir__(self) -> list[str]:
+        return [name for name in super().__dir__() if name != "record"]
+
+
+def title_of(study: Study) -> str:
+    boards = "one board" if study.board else "random boards"
+    return f"{VARIANTS[study.variant].title} study of {counted(study.games, 'game')} on {boards}"
+
+
+def openings_in_words(study: Study) -> str:
+    return "1 opening" if study.openings == 1 else f"{study.openings:,} different openings"
+
+
+def _overview(study: Study) -> str:
+    about = f"{title_of(study)}, {openings_in_words(study)}, {study.unfinished:,} unfinished"
+    return f"{about} (interrupted)" if study.interrupted else about
+
+
+def headline(study: Study) -> str:
+    """The one line that sums it up."""
+    return f"{_overview(study)}; {', '.join(study.bots)}; seed {study.seed}"
+
+
+def _method(games: int, seed: int, confidence: float) -> str:
+    return f"{counted(games, 'game')}, seed {seed}, {100 * confidence:g}% intervals"
+
+
+def _column_name(study: Study, given: Any) -> Any:
+    """A column of the table, such as `table.seat`, stands for its name. Anything else is left as it is."""
+    if isinstance(given, pd.Series) and given.name in study.table and given.equals(study.table[str(given.name)]):
+        return given.name
+    return given
+
+
+def _column_names(study: Study, by: object) -> By:
+    named = _column_name(study, by)
+    if named is None or isinstance(named, str):
+        return named
+    names = [_column_name(study, column) for column in as_list("by", named)]
+    if not all(isinstance(name, str) for name in names):
+        raise ReadError(
+            f'by takes the names of columns, as in by="seat", not {quote(names)}; '
+            "for groups of your own, use study.table.groupby"
+        )
+    return names
+
+
+def grouping(study: Study, by: By) -> By:
+    """The names of the columns that a user's `by` stands for."""
+    by = _column_names(study, by)
+    if by == "auto":
+        return "bot" if len(set(study.bots)) > 1 else "seat"
+    return by
+
+
+def fair_share(study: Study) -> Benchmark:
+    """What each of equal players would win. It is less than one in so many if some games have no winner."""
+    share = float(study.table.won.mean())
+    return Benchmark(share, f"fair share, {round(100 * share, 1):g}%")
 
 
 def _check_plot_options(what: str, plot: Callable[..., Any], options: Iterable[str]) -> None:
@@ -469,10 +394,7 @@ def load_study(folder: _files.FilePath) -> Study:
     if (recorded := stored.recorded()) is None:
         raise ReadError(f"{folder} has no study.json; name the folder that was given to simulate")
     setting, version = recorded
-    collected = CollectedGames(schema_of(setting))
-    broken: list[Path] = []
-    for part in stored.read(setting, broken):
-        collected.add(part)
-    if broken:
+    collected = stored.read(setting)
+    if broken := stored.damaged:
         warnings.warn(f"left out {len(broken)} damaged parts, such as {broken[0]}; simulate redoes them", stacklevel=2)
-    return Study(setting, collected.first(float("inf")), version, stored)
+    return Study(setting, collected.first(), version, stored)

@@ -1,8 +1,12 @@
-"""What many games' paths have in common, who led them, and what could mislead a reader."""
+"""What many games' paths have in common, and who led each game, round by round.
+
+The leads are all worked out from the players' tracks, so nothing more is stored. A round is one own turn of every
+player. Comparing players only after whole rounds gives no seat a head start.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,7 +14,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from catan_lab._checks import check_choice
-from catan_lab._display import counted
 from catan_lab.board.places import TILES
 from catan_lab.errors import ReadError, quote
 from catan_lab.races import VARIANTS, Race
@@ -20,15 +23,14 @@ from catan_lab.study.setting import AT_FINISH
 if TYPE_CHECKING:
     from catan_lab.study.study import Study
 
-# ----------------------------------------------------------------------------
-# What many games' paths have in common.
 
 TilePair = tuple[str, str]  # from one tile to the next
 
+NOBODY = -1  # in place of a seat's index
 _GAMES_NAMED = 3
 _FAN_QUANTILES = [0.1, 0.25, 0.5, 0.75, 0.9]  # the median, and the ends of the middle half and the middle 80%
 
-# These keep the fans readable, and were set by trial.
+# Larger limits would show more, but in narrower panels, and with fans that grow ragged where few players are left.
 _MOST_GROUPS = 4
 _LEAST_SHARE_PLAYING = 0.25  # a fan stops where fewer of its players than this are left
 _LONGEST_TRACK = 0.98  # and at this quantile of their numbers of own turns
@@ -57,7 +59,7 @@ class Crowd(NamedTuple):
 
 
 def flat_lists(study: Study, column: str) -> FlatLists:
-    lists = study._rows[column].combine_chunks()
+    lists = study.record.rows[column].combine_chunks()
     return FlatLists(lists.flatten().to_numpy(), lists.offsets.to_numpy() - lists.offsets[0].as_py())
 
 
@@ -74,8 +76,8 @@ class Cars:
     def __init__(self, study: Study, winners: bool) -> None:
         self._paths = flat_lists(study, "path")
         self._arrivals = flat_lists(study, "arrivals").values
-        self._games = study._rows["game"].to_numpy()
-        won = study._rows["won"].to_numpy()
+        self._games = study.record.rows["game"].to_numpy()
+        won = study.record.rows["won"].to_numpy()
         self._included = won if winners else np.ones_like(won)
         self.count = int(self._included.sum())
         rows, here, there = steps_taken(study)
@@ -141,14 +143,6 @@ def fan(tracks: FlatLists, rows: NDArray[Any], race_on: bool) -> NDArray[Any]:
     return np.array(quantiles)
 
 
-# ----------------------------------------------------------------------------
-# Who led each game, round by round. It is all worked out from the players' tracks, so nothing more is stored.
-#
-# A round is one own turn of every player. Comparing players only after whole rounds gives no seat a head start.
-
-NOBODY = -1  # in place of a seat's index
-
-
 class Endings(NamedTuple):
     """For each game, in order."""
 
@@ -156,20 +150,13 @@ class Endings(NamedTuple):
     rounds: NDArray[Any]  # up to the one in which it was won; or all that were begun, if nobody won
 
 
-def by_game(study: Study, column: str) -> NDArray[Any]:
-    """A stored column, with a row for each game and a column for each seat."""
-    values: NDArray[Any] = study._rows[column].to_numpy()
-    return values.reshape(study.games, len(study.bots))
-
-
 def endings(study: Study) -> Endings:
-    won = by_game(study, "won")
+    won = study.record.by_game("won")
     has_winner = won.any(axis=1)
-    winners_turns = (by_game(study, "turns") * won).sum(axis=1)
+    winners_turns = (study.record.by_game("turns") * won).sum(axis=1)
     turns_played = np.diff(flat_lists(study, "track").bounds).reshape(won.shape)
-    return Endings(
-        np.where(has_winner, won.argmax(axis=1), NOBODY), np.where(has_winner, winners_turns, turns_played.max(axis=1))
-    )
+    winner = np.where(has_winner, won.argmax(axis=1), NOBODY)
+    return Endings(winner, np.where(has_winner, winners_turns, turns_played.max(axis=1)))
 
 
 def lead_columns(study: Study) -> dict[str, NDArray[Any]]:
@@ -228,82 +215,5 @@ def _is_win_timed(study: Study, ends: Endings) -> NDArray[Any]:
     """Whether the winner's `turns` are those of the win. A race that goes on after a win on points outlasts them."""
     is_timed: NDArray[Any] = ends.winner != NOBODY
     if study.rules.race_on and isinstance(VARIANTS[study.variant], Race):
-        is_timed &= by_game(study, "ended_by")[:, 0] != "points"
+        is_timed &= study.record.by_game("ended_by")[:, 0] != "points"
     return is_timed
-
-
-# ----------------------------------------------------------------------------
-# What could mislead the reader of a study's figures, in words.
-
-_MOST_PAIRS_ALIKE = 1 / 20  # openings are few if a larger share of all pairs of games open alike
-
-
-class Caveat(NamedTuple):
-    brief: str  # fits under a chart
-    text: str  # with the cause and the remedy
-
-
-def games_by_opening(study: Study) -> NDArray[Any]:
-    """How many games began with each of the different openings. No two boards share one."""
-    if study.board is None:
-        return np.ones(study.games, np.int64)
-    _, games = np.unique(by_game(study, "opening")[:, 0], return_counts=True)
-    return games
-
-
-def caveats_of(study: Study, grouped_by: Collection[str]) -> list[Caveat]:
-    """Those that apply to means by these columns."""
-    found = [_few_openings(study)]
-    if "start" in grouped_by and "seat" not in grouped_by:
-        found.append(_start_follows_seat(study))
-    if {"seat", "slot", "bot"}.intersection(grouped_by):
-        found.append(_bot_follows_seat(study))
-    return [caveat for caveat in found if caveat]
-
-
-def caveats_of_pair(one: Study, other: Study, grouped_by: Collection[str]) -> list[Caveat]:
-    """Those that apply to the differences between two studies."""
-    found = list(dict.fromkeys(caveats_of(one, grouped_by) + caveats_of(other, grouped_by)))
-    if one._setting.format != other._setting.format:
-        brief = "The two studies' bots may play differently."
-        cause = "One study's folder has an older format, from a kit with other bots. Play it again in a new folder."
-        found.append(Caveat(brief, f"{brief} {cause}"))
-    return found
-
-
-def _few_openings(study: Study) -> Caveat | None:
-    games = games_by_opening(study)
-    pairs_alike = int((games * (games - 1)).sum())
-    if pairs_alike <= _MOST_PAIRS_ALIKE * study.games * (study.games - 1):
-        return None
-    if len(games) == 1:
-        cause = f"All {study.games:,} games began with the same opening. The figures describe that opening"
-    else:
-        cause = (
-            f"These {study.games:,} games met only {len(games):,} different openings, and {games.max():,} of them "
-            "began with the commonest. The figures describe those openings"
-        )
-    return Caveat(
-        f"The games met only {counted(len(games), 'opening')}.",
-        f"{cause} on this board, and the intervals allow for no others. To judge the game itself, use random boards.",
-    )
-
-
-def _start_follows_seat(study: Study) -> Caveat | None:
-    race = VARIANTS[study.variant]
-    if study.rules.random_starts or not (isinstance(race, Race) and race.exclusive_starts):
-        return None
-    return Caveat(
-        "Start is confounded with seat.",
-        "Start is confounded with seat: the seats choose in turn, and the last to choose take what is left. "
-        "To see what a start itself is worth, deal the starts with Rules(random_starts=True).",
-    )
-
-
-def _bot_follows_seat(study: Study) -> Caveat | None:
-    if study._setting.rotate or len(set(study.bots)) == 1:
-        return None
-    return Caveat(
-        "Bot is confounded with seat.",
-        "Bot is confounded with seat: each bot kept its seat in all games. To tell them apart, leave out rotate=False.",
-    )

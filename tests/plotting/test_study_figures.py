@@ -81,7 +81,7 @@ def test_the_waits_of_a_lap_add_up_to_its_time(board):
 @pytest.mark.parametrize("winners", [False, True])
 def test_the_traffic_labels_each_step_with_its_share_of_the_cars(board, winners):
     study = cl.simulate("rally", games=3, bots=BOTS, seed=1, board=board)
-    paths = [row["path"] for row in study._rows.to_pylist() if row["won"] or not winners]
+    paths = [row["path"] for row in study.record.rows.to_pylist() if row["won"] or not winners]
     cars = Counter(step for path in paths for step in set(pairwise(path)))
     labels = [label for label in study.plot("traffic", winners=winners).layout.annotations if label.text.endswith("%")]
     assert len(labels) == len(cars) > 3
