@@ -1,1 +1,1 @@
-"""Interactive views around the figures."""
+"""Controls in a notebook: the lab, the replay, the map picker and the lessons' experiments."""

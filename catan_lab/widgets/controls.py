@@ -3,8 +3,6 @@
 A plain `str` is always escaped; only `Markup` goes in as it is.
 """
 
-from __future__ import annotations
-
 import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial

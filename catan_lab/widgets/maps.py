@@ -1,7 +1,5 @@
 """The map as a small SVG widget on which places take clicks, and as an input for explorers of one's own."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -22,6 +20,7 @@ from catan_lab.plotting.maps import racer_and_edits
 from catan_lab.widgets.surface import KeepsHearing, LeavesPicture, script
 
 SCALE = 70  # pixels from one tile's centre to the next, before the map is fitted to its room
+UNLIT = "transparent"  # the fill of a target that should not hide what lies under it
 _KIND_OF_PLACE = dict.fromkeys(TILES, "tile") | dict.fromkeys(SIDES, "side") | dict.fromkeys(CORNERS, "corner")
 _KINDS: dict[str, tuple[Sequence[str], Callable[[object], str]]] = {
     "tiles": (TILES, read_tile),

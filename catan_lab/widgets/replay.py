@@ -63,22 +63,7 @@ class Replay(LeavesPicture, anywidget.AnyWidget):
     def save_html(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write the replay as one web page that works offline. It keeps its review, and opens at the move on screen.
 
-        Parameters
-        ----------
-        path : str or path
-            Where to write it.
-        overwrite : bool, default False
-            Whether to replace even a file that was made or edited elsewhere.
-
-        Raises
-        ------
-        CatanError
-            If the file cannot be written or would lose someone's edits.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> cl.replay(cl.play("regatta", seed=1).at(30), move=20).save_html("replay.html")
+        A file at `path` that was made or edited elsewhere raises a `CatanError`, unless `overwrite` is true.
         """
         save_page(path, self._frames, overwrite, self.move)
 

@@ -1,1 +1,1 @@
-"""The lab: Python holds the state and writes the screen, and the browser patches it in and reports clicks."""
+"""The lab: each click changes the state in Python, and the open view then sets its widgets from that state."""

@@ -25,12 +25,13 @@ from catan_lab.widgets import controls
 from catan_lab.widgets.controls import Controls, read_whole_number, show, write
 from catan_lab.widgets.lab.position import FIELD_OF_PIECE
 from catan_lab.widgets.lab.state import LabPart, LabState
-from catan_lab.widgets.maps import Target, Targets
+from catan_lab.widgets.maps import UNLIT, Target, Targets
 
 # A tool is a piece, and whether it is an opponent's.
 _MY_TOOLS = {NOUN[piece]: (piece, False) for piece in FIELD_OF_PIECE}
 _THEIR_TOOLS = {"their building": ("settle", True), "their road": ("road", True)}
 _PAINTS = {"Tile": (*RESOURCES, DESERT), "Chip": tuple(map(str, CHIPS)), "Harbour": (*RESOURCES, GENERIC)}
+_ARGUMENT_OF_PART = {"Tile": "resources", "Chip": "chips", "Harbour": "harbours"}  # of `Board.replace`
 _CLOSE, _PRICE = "closes or opens a tile", "sets a price"
 _MOST_DIGITS = 8  # a longer number in a list stays text, which the rules refuse
 RULE_HELP = {
@@ -136,9 +137,7 @@ class PiecesPage(Page):
         racer = self.racer
         new_field = "taken" if self._is_theirs else FIELD_OF_PIECE[self._piece]
         old_field = next((name for name in (*FIELD_OF_PIECE.values(), "taken") if place in getattr(racer, name)), None)
-        changes = {}
-        if old_field:
-            changes[old_field] = set(getattr(racer, old_field)) - {place}
+        changes = {old_field: set(getattr(racer, old_field)) - {place}} if old_field else {}
         if old_field is None or (old_field, new_field) == ("settlements", "cities"):
             if new_field == "roads" and (why := pieces_of(racer).obstacle("road", place)):
                 raise RuleError(why)
@@ -178,10 +177,9 @@ class PiecesPage(Page):
         places = SIDES if self._piece == "road" else CORNERS
         occupied = (*racer.roads, *racer.settlements, *racer.cities, *racer.taken)
         noun = f"their {NOUN[self._piece]}" if self._is_theirs else NOUN[self._piece]
-        removing = {place: Target(f"remove {place}", "transparent") for place in occupied if place in places}
+        removing = {place: Target(f"remove {place}", UNLIT) for place in occupied if place in places}
         adding = {
-            place: Target(f"{noun} on {place}", "transparent" if place in occupied else "")
-            for place in self._open_places()
+            place: Target(f"{noun} on {place}", UNLIT if place in occupied else "") for place in self._open_places()
         }
         return dict.fromkeys(places) | removing | adding
 
@@ -257,22 +255,15 @@ class IslandPage(Page):
         _set_board(self.state, Board(_tiles_of(board), harbours))
 
     def click(self, place: str) -> None:
-        board, tiles = self.racer.board, _tiles_of(self.racer.board)
-        harbours = dict(board.harbours)
+        board = self.racer.board
         if self._part == "Harbour":
-            if place not in harbours:
+            if place not in board.harbours:
                 raise RuleError(f"{place} is not a harbour; click a lit tile")
-            harbours[place] = self._paint
         elif place not in LAND:
             raise RuleError(f"{place} is not land")
-        elif self._paint == DESERT:
-            tiles[place], tiles[board.desert] = tiles[board.desert], tiles[place]
-        elif place == board.desert:
+        elif place == board.desert and self._paint != DESERT:
             raise RuleError("the island has one desert (rule B1); first put the desert where it belongs")
-        else:
-            resource, chip = tiles[place]
-            tiles[place] = (self._paint, chip) if self._part == "Tile" else (resource, int(self._paint))
-        _set_board(self.state, Board(tiles, harbours))
+        _set_board(self.state, board.replace(**{_ARGUMENT_OF_PART[self._part]: {place: self._paint}}))
 
     def draw(self) -> None:
         for part, choice in self._choices.items():
@@ -284,7 +275,7 @@ class IslandPage(Page):
         write(self._mix, controls.note(_describe_mix(board)))
 
     def targets(self) -> Targets:
-        tiles, fill = (self.racer.board.harbours, "") if self._part == "Harbour" else (LAND, "transparent")
+        tiles, fill = (self.racer.board.harbours, "") if self._part == "Harbour" else (LAND, UNLIT)
         return dict.fromkeys((*LAND, *SEA)) | {tile: Target(f"make {tile} {self._paint}", fill) for tile in tiles}
 
 
@@ -369,9 +360,9 @@ class RacesPage(Page):
 
     def targets(self) -> Targets:
         if self._tool.value == _CLOSE:
-            return {tile: Target(f"close or open {tile}", "transparent") for tile in (*NORTH, *LAND)}
+            return {tile: Target(f"close or open {tile}", UNLIT) for tile in (*NORTH, *LAND)}
         harbours = [edge.harbour for edge in self._edges(REGATTA_GRAPH) if edge.harbour]
-        return {tile: Target(f"set the price of {tile}", "transparent") for tile in (*LAND, *harbours)}
+        return {tile: Target(f"set the price of {tile}", UNLIT) for tile in (*LAND, *harbours)}
 
 
 class RulesPage(Page):

@@ -25,7 +25,7 @@ from catan_lab.widgets.lab.board_pages import CardBoxes, IslandPage, Page, Piece
 from catan_lab.widgets.lab.match import PERSON, UNSEEN, Moment
 from catan_lab.widgets.lab.position import FIELD_OF_PIECE, NOBODY, Position, Seat, read_position, write_position
 from catan_lab.widgets.lab.state import LabState, LabView, Screen
-from catan_lab.widgets.maps import Target, Targets, racer_map
+from catan_lab.widgets.maps import UNLIT, Target, Targets, racer_map
 
 _RACING_PIECE, _ROBBER = "racing piece", "robber"
 
@@ -154,7 +154,7 @@ class PlayersPage(Page):
 
     def targets(self) -> Targets:
         if self._tool == _ROBBER:
-            return {tile: Target(f"robber on {tile}", "transparent") for tile in LAND}
+            return {tile: Target(f"robber on {tile}", UNLIT) for tile in LAND}
         if self._tool == _RACING_PIECE:
             racer, race = self.racer, self.position.race
             tiles = set(race.starts(racer.board, racer.rules))
@@ -167,7 +167,7 @@ class PlayersPage(Page):
         targets: dict[str, Target | None] = dict.fromkeys(places)
         for place in places:
             if self.position.owner_of(place) == self.name or place in self.racer.taken:
-                targets[place] = Target(f"the piece on {place}", "transparent")
+                targets[place] = Target(f"the piece on {place}", UNLIT)
             elif place not in self.racer.roads and (place in SIDES or not pieces.crowding(place)):
                 targets[place] = Target(f"{NOUN[self._tool]} on {place}")
         return targets

@@ -29,7 +29,7 @@ PEOPLE = (PERSON, UNSEEN)
 _NOTE_KEY = "lab"  # under which a game's notes say who plays, and where the dice come from
 _REAL, _RANDOM = "real", "random"
 _MOST_NAMED = 5  # of the moves that a mended roll drops, so that the notice stays short
-_MOVES_IN_LOG = 40  # about two rounds; each is told afresh after every move
+_MOVES_IN_LOG = 40  # more would reach further back, but all are told afresh after every move
 _REFUSED = "that move was refused: the cards do not allow it"
 
 

@@ -329,7 +329,7 @@ def _read_table(given: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, A
     return read
 
 
-def _read_seat_part(key: str, value: Any) -> object:
+def _read_seat_part(key: str, value: Any) -> Any:
     match key:
         case "settlements" | "cities":
             return tuple(sorted(map(read_corner, as_list(key, value))))

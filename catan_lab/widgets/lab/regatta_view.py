@@ -1,7 +1,5 @@
 """The view of a ship's laps."""
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -27,7 +25,7 @@ from catan_lab.widgets import controls
 from catan_lab.widgets.controls import ButtonRow, Controls, Press, show, write
 from catan_lab.widgets.lab import state
 from catan_lab.widgets.lab.state import RaceView, Screen, ViewChart, format_turns, turns_saved
-from catan_lab.widgets.maps import SCALE, Target, Targets
+from catan_lab.widgets.maps import SCALE, UNLIT, Target, Targets
 
 # Each site, and each point in the chart of savings, costs a solve. So more of them tell more, and fill in later.
 _MOST_NEW_ROADS = 3  # on the way to a site
@@ -77,7 +75,7 @@ def _builds_by_corner(racer: Racer) -> dict[str, Builds]:
 
 def _shade(saved: float | None, most: float) -> str:
     if saved is None:
-        return "transparent"
+        return UNLIT
     if saved < _LEAST_SAVING:
         return _SHADES[0]
     return _SHADES[math.ceil((len(_SHADES) - 1) * min(1, saved / most))]
@@ -243,10 +241,10 @@ class RegattaView(RaceView):
     def _targets(self, shades: dict[str, str]) -> Targets:
         targets: dict[str, Target | None] = dict.fromkeys((*SEA, *CORNERS))
         for corner, builds in _builds_by_corner(self.racer).items():
-            fill = "transparent" if corner in self.racer.settlements else shades[corner]
+            fill = UNLIT if corner in self.racer.settlements else shades[corner]
             targets[corner] = Target(f"try {builds[-1]}", fill)
         if self.builds:
-            targets[self._corner] = Target(f"remove the trial on {self._corner}", "transparent")
+            targets[self._corner] = Target(f"remove the trial on {self._corner}", UNLIT)
         return targets
 
     def code(self) -> list[str]:

@@ -1,7 +1,5 @@
 """The view of a car's routes."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from functools import partial
@@ -29,7 +27,7 @@ from catan_lab.widgets.controls import ButtonRow, Controls, Press, write
 from catan_lab.widgets.lab import state
 from catan_lab.widgets.lab.position import MOST_PINS
 from catan_lab.widgets.lab.state import RaceView, Screen, ViewChart, format_turns, turns_saved
-from catan_lab.widgets.maps import SCALE, Target, Targets
+from catan_lab.widgets.maps import SCALE, UNLIT, Target, Targets
 
 _WITH_ROAD = "with the road"
 _LOOKS = ("cheapest", "quickest", "yours", "pin 1", "pin 2", "pin 3", _WITH_ROAD)  # each keeps its colour
@@ -37,19 +35,19 @@ _DRAW, _TRY_ROAD = "draws a route", "tries a road"
 _RANKING, _TIMES = "routes worth a look", "race times"
 
 
-class _Quickest(NamedTuple):
+class _QuickestRoute(NamedTuple):
     route: Route
     mean: float
 
 
-class _Ranking(NamedTuple):
+class _RankedRoutes(NamedTuple):
     routes: list[Tiles]
     chart: Spec
 
 
-def _quickest(racer: Racer, start: str) -> _Quickest:
+def _quickest(racer: Racer, start: str) -> _QuickestRoute:
     route = fastest_route(racer, start)
-    return _Quickest(route, rally_time(racer, route).mean())
+    return _QuickestRoute(route, rally_time(racer, route).mean())
 
 
 def _times(racer: Racer, tiles: Tiles) -> Distribution:
@@ -60,10 +58,10 @@ def _mean_paying_for_road(racer: Racer, tiles: Tiles, side: str) -> float:
     return rally_time(racer, tiles, builds=[f"road {side}"]).mean()
 
 
-def _ranking(racer: Racer, start: str) -> _Ranking:
+def _ranking(racer: Racer, start: str) -> _RankedRoutes:
     ranking = rank_routes(racer, start)
     chart = charts.chart("", [ranking_panel(ranking.table)], state.CHART_SIZE)
-    return _Ranking([route.tiles for route in ranking.routes], chart)
+    return _RankedRoutes([route.tiles for route in ranking.routes], chart)
 
 
 class RouteView(RaceView):
@@ -139,7 +137,7 @@ class RouteView(RaceView):
             self.track.check_leads_to_finish(tile)
         self._draw_route((tile,))
 
-    def _draw_ranked(self, ranking: _Ranking, number: int) -> None:
+    def _draw_ranked(self, ranking: _RankedRoutes, number: int) -> None:
         self._draw_route(ranking.routes[number])
         self._tool = _DRAW
 
@@ -256,7 +254,7 @@ class RouteView(RaceView):
             return controls.answer(f"{sentence}, but nothing once the road is paid for: it is not worth building.")
         return controls.answer(f"{sentence}, or {net} once the road is paid for.")
 
-    def _map(self, routes: dict[str, Route | None], paved: _Quickest | None) -> Map:
+    def _map(self, routes: dict[str, Route | None], paved: _QuickestRoute | None) -> Map:
         """The route that a trial road needs; or the user's, once it has a step; or the cheapest and the quickest."""
         if paved:
             shown = {_WITH_ROAD: paved.route}
@@ -273,14 +271,14 @@ class RouteView(RaceView):
         if self._tool == _TRY_ROAD:
             free = [side for side in SIDES if side not in self.racer.roads + self.racer.taken]
             joined = pieces_of(self.racer).sites("road")
-            fills = {side: "" if side in joined and side != self.side else "transparent" for side in free}
+            fills = {side: "" if side in joined and side != self.side else UNLIT for side in free}
             return dict.fromkeys(SIDES) | {side: Target(f"try a road on {side}", fills[side]) for side in free}
         drawn = self.drawn
         targets: dict[str, Target | None] = dict.fromkeys((*LAND, *NORTH))
         if not self._is_complete(drawn):
             targets |= {tile: Target(f"drive to {tile}") for tile in self.track.onward[drawn[-1]] if tile not in drawn}
         if len(drawn) > 1:
-            targets[drawn[-1]] = Target(f"go back before {drawn[-1]}", "transparent")
+            targets[drawn[-1]] = Target(f"go back before {drawn[-1]}", UNLIT)
         return targets
 
     def _prompt(self) -> str:

@@ -39,7 +39,7 @@ T = TypeVar("T")
 KEPT = 200  # answers, of which the longest unused goes first; more than any one screen asks for
 CHART_SIZE = (330, 130)  # pixels of the plot itself; its width then follows the panel's
 _NO_PIECES = "You have no settlement yet, so no cards come in. Place one under Board and pieces."
-_MOST_UNDOS = 200  # positions or moments to go back to; each that is kept holds a whole game at worst
+_MOST_UNDOS = 200  # more would reach further back, but at the table each holds a whole game in memory
 
 
 class Answers:

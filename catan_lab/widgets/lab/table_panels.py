@@ -1,11 +1,8 @@
 """The table's panels for a person's decision: the buttons and clicks that make a move, and the advice on it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from markupsafe import Markup
 
@@ -32,7 +29,7 @@ from catan_lab.widgets import controls
 from catan_lab.widgets.controls import ButtonRow, Controls, Press, switch, write
 from catan_lab.widgets.lab.match import Moment, TableState
 from catan_lab.widgets.lab.state import CHART_SIZE, LabState
-from catan_lab.widgets.maps import Target, Targets
+from catan_lab.widgets.maps import UNLIT, Target, Targets
 
 _TASKS = {
     "start": "click a lit tile to start there",
@@ -76,7 +73,7 @@ class MovesPanel:
     def click(self, place: str) -> str | None:
         table = self._table
         name = table.mover()
-        kinds, race = table.sight.kinds(name), self._table.now.race
+        kinds, race = table.sight.kinds(name), table.now.race
         if place in SIDES:
             return self._play("road", place=place)
         if place in CORNERS:
@@ -235,7 +232,7 @@ class MovesPanel:
         name = None if now.waiting else now.person
         if name is None:
             return dict.fromkeys(TILES)
-        sight, race = self._table.sight, self._table.now.race
+        sight, race = self._table.sight, now.race
         kinds = sight.kinds(name)
         takes_only_tiles = "robber" in kinds or "start" in kinds
         targets: dict[str, Target | None] = dict.fromkeys(TILES if takes_only_tiles else (*TILES, *SIDES, *CORNERS))
@@ -243,7 +240,7 @@ class MovesPanel:
             return targets | {tile: Target(f"start on {tile}") for tile in self._dealt_starts() if now.real_dice}
         for kind in (*_TASKS, "city"):
             for move in sight.possible_moves(name, kind):
-                fill = "transparent" if kind == "city" else ""
+                fill = UNLIT if kind == "city" else ""
                 targets[not_none(move.place)] = Target(f"{NOUN.get(kind, kind)} on {move.place}", fill)
         if race:
             for move in sight.possible_moves(name, race.advance_kind):
@@ -307,11 +304,9 @@ class AdvicePanel:
     """All of it is from what the viewer can know, except the review, which comes only at the end and on request."""
 
     def __init__(self, state: LabState, table: TableState, make: Controls) -> None:
-        self._ask = state.answers.ask
-        self._table = table
+        self._ask, self._table = state.answers.ask, table
         self._is_hinting = False
-        self._weighed: Moment | None = None
-        self._reviewed: Moment | None = None
+        self._studied: Moment | None = None  # for which a weighing was asked, or once the game has stopped, a review
         self._switches, self._hint_row = ButtonRow(make), ButtonRow(make, "Follow a hint")
         self._text = make.html(look="advice")
         self.widget = make.column(self._switches.widget, self._hint_row.widget, self._text)
@@ -320,11 +315,8 @@ class AdvicePanel:
     def _toggle_hints(self) -> None:
         self._is_hinting = not self._is_hinting
 
-    def _toggle_weighing(self) -> None:
-        self._weighed = None if self._weighed == self._table.now else self._table.now
-
-    def _toggle_review(self) -> None:
-        self._reviewed = None if self._reviewed == self._table.now else self._table.now
+    def _toggle_study(self) -> None:
+        self._studied = None if self._studied == self._table.now else self._table.now
 
     @property
     def _adviser(self) -> str | None:
@@ -347,7 +339,7 @@ class AdvicePanel:
     def _wants_chances(self) -> bool:
         now = self._table.now
         # A weighing has its own play-outs, whose figures would seem to contradict these.
-        is_time = now.game.turn > 0 and not now.bots_turn and self._weighed != now
+        is_time = now.game.turn > 0 and not now.bots_turn and self._studied != now
         return self._is_hinting and self._adviser is not None and is_time
 
     def chances(self) -> dict[str, str]:
@@ -361,23 +353,23 @@ class AdvicePanel:
     def draw(self) -> None:
         now = self._table.now
         self.chart = None
-        parts: list[Any] = []
+        parts: list[Markup] = []
         presses, hint_presses = [], []
         if now.race and now.stopped:
-            presses = [switch("review the game, with everyone's cards", self._reviewed == now, self._toggle_review)]
-            parts = self._review_parts(now) if self._reviewed == now else []
+            presses = [switch("review the game, with everyone's cards", self._studied == now, self._toggle_study)]
+            parts = self._review_parts(now) if self._studied == now else []
         elif now.race:
-            is_weighing = self._can_weigh() and self._weighed == now
+            is_weighing = self._can_weigh() and self._studied == now
             label = "weigh this offer" if now.offer else "weigh my choices"
             presses = [switch("hints and chances", self._is_hinting, self._toggle_hints)]
-            presses.append(switch(label, is_weighing, self._toggle_weighing if self._can_weigh() else None))
+            presses.append(switch(label, is_weighing, self._toggle_study if self._can_weigh() else None))
             parts = self._weighing_parts(now) if is_weighing else []
             hint_presses = self._add_hints(now, parts)
         self._switches.show(presses)
         self._hint_row.show(hint_presses)
         write(self._text, *parts)
 
-    def _add_hints(self, now: Moment, parts: list[Any]) -> list[Press]:
+    def _add_hints(self, now: Moment, parts: list[Markup]) -> list[Press]:
         viewer = self._adviser
         if viewer is None and self._table.has_several_viewers:
             parts.append(controls.note("Advice gives cards away, so it comes only while a player's cards are shown."))
@@ -386,16 +378,14 @@ class AdvicePanel:
         if (found := self._ask(_hints, now, viewer)) is None:
             parts.append(controls.note("Working out the hints …"))
             return []
-        labels = list(map(without_player, found.moves))
-        for label, turns, reason in zip(labels, found.table["turns"], found.table["reason"], strict=True):
-            parts.append(controls.tag("p", controls.tag("b", f"{label}: {turns:.2f} turns to go. "), reason))
-        if not labels:
+        for move, turns, reason in zip(found.moves, found.table["turns"], found.table["reason"], strict=True):
+            lead = controls.tag("b", f"{without_player(move)}: {turns:.2f} turns to go. ")
+            parts.append(controls.tag("p", lead, reason))
+        if not found.moves:
             parts.append(controls.note(found.cause))
-        return [
-            Press(label, partial(self._table.choose, move)) for label, move in zip(labels, found.moves, strict=True)
-        ]
+        return [Press(without_player(move), partial(self._table.choose, move)) for move in found.moves]
 
-    def _weighing_parts(self, now: Moment) -> list[Any]:
+    def _weighing_parts(self, now: Moment) -> list[Markup]:
         if (found := self._ask(_weighing, now, self._adviser)) is None:
             return [controls.note("Playing each choice out, many times over …")]
         rows = []
@@ -406,7 +396,7 @@ class AdvicePanel:
         caption = controls.note(f"{verdict} These are chances among bots; people may play otherwise.")
         return [controls.table(["choice", "you win", "likely range"], rows), caption]
 
-    def _review_parts(self, now: Moment) -> list[Any]:
+    def _review_parts(self, now: Moment) -> list[Markup]:
         if (found := self._ask(_review, now)) is None:
             return [controls.note("Reviewing the game …")]
         rows = [
@@ -428,9 +418,9 @@ class AdvicePanel:
             lines.append(f"print(cl.hints(game, {viewer!r}))")
         if self._wants_chances():
             lines.append(f"print(cl.win_chances(game, {viewer!r}, seed={_SEED}))")
-        if self._can_weigh() and self._weighed == now:
+        if self._can_weigh() and self._studied == now:
             moves = [str(now.waiting)] if now.waiting else None
             lines.append(f"print(cl.weigh(game, {moves!r}, {viewer!r}, seed={_SEED}))")
-        if now.stopped and self._reviewed == now:
+        if now.stopped and self._studied == now:
             lines += ["review = cl.review(game)", "print(review.summary.to_string(), review.mistakes.to_string())"]
         return lines

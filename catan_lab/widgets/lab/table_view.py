@@ -1,7 +1,5 @@
 """The table's view: the forms that start, save and open a game, and the standings, dice, cards and log."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping
