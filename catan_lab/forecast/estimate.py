@@ -214,22 +214,19 @@ class Assets(NamedTuple):
 
     roads: Collection[str]
     earnings: IncomeAndRates
-    held: Amounts
+    held: Amounts  # the cards in hand and stash
 
 
 class CourseBook(ABC):
     """The courses of one race, on one board and under one set of rules. Each race has its own subclass.
 
-    The defaults suit a race with one fixed course from each start. `start` and `tolls` are as in a `RacePosition`, and
-    `held` is the cards in hand and stash.
+    The defaults suit a race with one fixed course from each start. `start` and `tolls` are as in a `RacePosition`.
     """
 
     has_routes = False  # whether the racer chooses among courses, whose prices roads can lower
 
     @abstractmethod
-    def quickest(
-        self, start: str, tolls: int, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
-    ) -> list[Payments]:
+    def quickest(self, start: str, tolls: int, racer: Assets, count: int) -> list[Payments]:
         """Up to `count` courses that would be quickest if cards flowed in evenly."""
 
     @abstractmethod
@@ -237,17 +234,10 @@ class CourseBook(ABC):
         """Roughly the share of the race that a player has behind them, from what opponents can see."""
 
     def shortlist(
-        self,
-        start: str,
-        tolls: int,
-        roads: Collection[str],
-        earnings: IncomeAndRates,
-        held: Amounts,
-        count: int,
-        also: Iterable[Tiles] = (),
+        self, start: str, tolls: int, racer: Assets, count: int, also: Iterable[Tiles] = ()
     ) -> list[Payments]:
         """The routes listed in `also`, and the best `count` courses with different bills."""
-        return self.quickest(start, tolls, roads, earnings, held, 1)
+        return self.quickest(start, tolls, racer, 1)
 
     def with_roads(self, course: Payments, roads: Collection[str]) -> Payments:
         """The same course, for a racer with these roads."""

@@ -16,7 +16,7 @@ from catan_lab.board.resources import RESOURCES, UNKNOWN
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.table import Pile, PlayerState
-from catan_lab.forecast.estimate import NO_AMOUNTS, Amounts
+from catan_lab.forecast.estimate import NO_AMOUNTS, Amounts, Assets
 from catan_lab.game.counting import OPEN, ResourceCount, Sight, hand_shares, player_earnings
 from catan_lab.races import VARIANTS, Race
 
@@ -255,7 +255,7 @@ def _likely_bills(table: BaseGame, seat_index: int, held: Amounts) -> list[Amoun
     if not isinstance(race, Race) or player.at is None or player.finished:
         return [NO_AMOUNTS]
     book, earnings = race.course_book(table.board, table.rules), player_earnings(table, player)
-    courses = book.shortlist(player.at, player.tolls, player.roads, earnings, held, _ROUTES)
+    courses = book.shortlist(player.at, player.tolls, Assets(player.roads, earnings, held), _ROUTES)
     return [course.bill for course in courses] or [NO_AMOUNTS]
 
 

@@ -11,12 +11,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from catan_lab._checks import check_choice
 from catan_lab.board.board import Board
 from catan_lab.board.graphs import GraphKind
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import Build, Built, Racer
-from catan_lab.board.resources import Cards, Counts, fold_text
+from catan_lab.board.resources import Cards, Counts
 from catan_lab.board.rules import GRAPH_KINDS, Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
@@ -104,18 +103,7 @@ class Variant:
         return {self.score_name: self.score(table, player)}
 
 
-BASE_GAME = Variant()
-VARIANTS: dict[str, Variant] = {}
-
-
-def register(variant: Variant) -> None:
-    """Make a variant known, under its name, to every call and command."""
-    VARIANTS[variant.name] = variant
-
-
-def variant_named(name: object) -> Variant:
-    """The variant with this name, as a user typed it."""
-    return VARIANTS[check_choice("variant", fold_text(name).strip() if isinstance(name, str) else name, VARIANTS)]
+VARIANTS: dict[str, Variant] = {}  # filled by `register`
 
 
 def all_verbs() -> dict[str, Verb]:
@@ -252,19 +240,3 @@ class Race(Variant, ABC):
         from catan_lab.plotting.maps import RacePictures
 
         return RacePictures(self)
-
-
-def races() -> dict[str, Race]:
-    return {name: variant for name, variant in VARIANTS.items() if isinstance(variant, Race)}
-
-
-def race_named(name: object) -> Race:
-    """The race with this name, as a user typed it."""
-    return races()[check_choice("a race's variant", name, races())]
-
-
-def all_kinds() -> list[str]:
-    """Every kind of move in any variant, in the order in which a game lists its legal moves."""
-    advancing = [race.advance_kind for race in races().values()]
-    kinds = ["start", "settle", "city", "road", "roll", "discard", "robber", *advancing, "buy", "play", "trade", "end"]
-    return list(dict.fromkeys([*kinds, *all_verbs(), "offer"]))

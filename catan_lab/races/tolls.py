@@ -6,7 +6,7 @@ A subclass of `TollRace` gives only its tolls, its starts and its moves. tests/r
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -21,7 +21,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.table import Player, PlayerState
 from catan_lab.errors import ReadError, RuleError
-from catan_lab.forecast.estimate import ANY, KEPT_IN_HAND, Amounts, CourseBook, IncomeAndRates, Payments
+from catan_lab.forecast.estimate import ANY, KEPT_IN_HAND, Assets, CourseBook, Payments
 from catan_lab.forecast.solver.layers import LayerKey, Payment, RaceQuestion, Stage
 from catan_lab.races.race import Advance, Race, RacePosition
 
@@ -77,9 +77,7 @@ class _TollBook(CourseBook):
             bill[resource] += toll.cards
         return Payments(tuple(payments), tuple(bill[:ANY]), bill[ANY], KEPT_IN_HAND)
 
-    def quickest(
-        self, start: str, tolls: int, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
-    ) -> list[Payments]:
+    def quickest(self, start: str, tolls: int, racer: Assets, count: int) -> list[Payments]:
         return [self._course(start, tolls)]
 
     def visible_progress(self, player: Player) -> float:

@@ -47,7 +47,9 @@ def likely_courses(position: RacePosition, count: int, held: Amounts, also: Iter
     """The best `count` courses and the routes in `also`, the quickest first."""
     racer, _, start, tolls = position
     earnings = earnings_at(racer)
-    courses = course_book_at(position).shortlist(start, tolls, racer.roads, earnings, held, count, also)
+    courses = course_book_at(position).shortlist(
+        start, tolls, estimate.Assets(racer.roads, earnings, held), count, also
+    )
     return sorted(courses, key=lambda course: course.time(earnings, held))
 
 
@@ -57,7 +59,8 @@ def _courses_after(position: RacePosition, option: BuildOption, course: Payments
     book = course_book_at(position)
     earnings = earnings_at(racer).plus(option.earnings)
     roads = (*racer.roads, *(not_none(place) for kind, place in option.moves if kind == "road"))
-    courses = [book.with_roads(course, roads), *book.quickest(start, tolls, roads, earnings, held, _FRESH_ROUTES)]
+    fresh = book.quickest(start, tolls, estimate.Assets(roads, earnings, held), _FRESH_ROUTES)
+    courses = [book.with_roads(course, roads), *fresh]
     return sorted(courses, key=lambda course: course.time(earnings, held))[:_KEPT_ROUTES]
 
 

@@ -20,7 +20,7 @@ from catan_lab.engine.moves import Move
 from catan_lab.engine.table import PlayerState
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Ranking
-from catan_lab.forecast.estimate import Payments, corner_earnings
+from catan_lab.forecast.estimate import Assets, Payments, corner_earnings
 from catan_lab.races import Race, RacePosition, race_named
 from catan_lab.strategy.bots.planner import opening_cards
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
@@ -104,12 +104,12 @@ class OpeningScreener:
         held = opening_cards(self.racer.board, second)
         road_choices = [sides for corner in couple if (sides := self._roads_from(corner, couple))]
         if not self.book.has_routes:
-            (course,) = self.book.quickest(start, 0, (), earnings, held, 1)
+            (course,) = self.book.quickest(start, 0, Assets((), earnings, held), 1)
             return Opening(course.time(earnings, held), start, couple, tuple(sides[0] for sides in road_choices), ())
         # Choose routes as if all six roads were there, and then see what the best two do.
         all_roads = tuple(side for sides in road_choices for side in sides)
         by_price: dict[object, tuple[tuple[str, ...], Payments]] = {}
-        for route in self.book.quickest(start, 0, all_roads, earnings, held, _ROUTES):
+        for route in self.book.quickest(start, 0, Assets(all_roads, earnings, held), _ROUTES):
             for roads in product(*road_choices):
                 course = self.book.with_roads(route, roads)
                 by_price.setdefault((*course.bill, course.delay), (roads, course))

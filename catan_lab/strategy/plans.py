@@ -22,7 +22,8 @@ from catan_lab.board.resources import NO_CARDS
 from catan_lab.errors import LimitError, OverLimitError, ReadError, quote
 from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.forecast.times import RaceForecast
-from catan_lab.races.race import RacePosition, ScreenedPlan, race_named
+from catan_lab.races import race_named
+from catan_lab.races.race import RacePosition, ScreenedPlan
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
 from catan_lab.strategy.values import ValueTable, state_of
 

@@ -24,7 +24,7 @@ class Case:
         self.pieces = Pieces(self.roads, self.settlements, (), ())
         self.earnings = earnings_of(self.corners, self.settlements, ())
         self.held = [source.randrange(4) for _ in range(5)]
-        self.courses = self.book.quickest("S2", 0, self.roads, self.earnings, self.held, 200)
+        self.courses = self.book.quickest("S2", 0, Assets(self.roads, self.earnings, self.held), 200)
         self.buildings = list(estimate.buildings(self.pieces, self.corners))
 
 
@@ -63,7 +63,7 @@ def test_a_shortlist_has_the_buildings_with_the_most_promise(case, racing):
 
 def test_racers_who_ask_together_get_the_routes_that_each_gets_alone(case):
     racers = [Assets(SIDES_AT[corner], case.earnings.plus(case.corners[corner]), case.held) for corner in CORNERS]
-    alone = [[course.tiles for course in case.book.quickest("S2", 0, *racer, 4)] for racer in racers]
+    alone = [[course.tiles for course in case.book.quickest("S2", 0, racer, 4)] for racer in racers]
     assert case.book.quickest_routes("S2", racers, 4) == alone
 
 

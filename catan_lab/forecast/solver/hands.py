@@ -24,7 +24,7 @@ _MAX_HAND = 50  # cards to start with
 _MAX_SIZE = 100  # cards at any time
 
 # The odds of keeping one more card than the aim needs. Odds that are too high fill a level with hands that never
-# occur, and odds that are too low need more levels. Either way it costs time, which `benchmarks/forecasts.py` shows.
+# occur, and odds that are too low need more levels. Either way it costs time, which `benchmarks/speed.py` shows.
 _SPARE_ODDS = 0.8  # while the spares are too few to trade
 _TRADABLE_ODDS = 0.2  # once they are enough
 _HOARDING_ODDS = 0.7  # the same for the largest income, where a 7 is no danger

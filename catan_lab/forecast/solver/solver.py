@@ -28,7 +28,7 @@ from catan_lab.forecast.solver.sweeps import MAX_TURNS, Guesses, StoppingRule, S
 MAX_STATES = 4_000_000_000  # layers times hands
 MAX_BYTES = 2_000_000_000
 
-# These trade time against the error that is left: `benchmarks/forecasts.py` shows one, and `tolerance.py` the other.
+# These trade time against the error that is left: `benchmarks/speed.py` shows one, and `tolerance.py` the other.
 SWEEPS_SHARE = 0.1  # the share of the tolerance for stopping the sweeps early
 _ROUGH_FACTOR = 1.5  # a race takes about this many times its cards over the income
 _SMALL = 100_000  # states; up to here, proving the sweeps' error and solving one more level cost little

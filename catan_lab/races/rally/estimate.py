@@ -18,7 +18,7 @@ from catan_lab.board.resources import RESOURCES
 from catan_lab.board.rules import Rules
 from catan_lab.engine.table import Player
 from catan_lab.forecast import estimate
-from catan_lab.forecast.estimate import Amounts, Assets, CourseBook, Floats, IncomeAndRates, Payments, steady_time
+from catan_lab.forecast.estimate import Assets, CourseBook, Floats, Payments, steady_time
 from catan_lab.races.rally.track import StepLayout, Track, layout_of, track_of
 
 _DETOUR = 1  # steps more than the fewest that a fairly direct route may take
@@ -171,9 +171,8 @@ class RouteBook(CourseBook):
             delay += step_delay
         return Payments(payments, bill, 0, self._kept, tiles, delay, beyond_desert)
 
-    def quickest(
-        self, start: str, tolls: int, roads: Collection[str], earnings: IncomeAndRates, held: Amounts, count: int
-    ) -> list[Payments]:
+    def quickest(self, start: str, tolls: int, racer: Assets, count: int) -> list[Payments]:
+        roads, earnings, held = racer
         routes, bills, delays = self.bills(start, roads)
         order = quickest_first(steady_time(bills - held, earnings.income, tuple(earnings.rates)), delays)
         return [self.along(routes[at], roads) for at in order[:count].tolist()]
@@ -186,20 +185,13 @@ class RouteBook(CourseBook):
         return [[likely.routes[at] for at in order] for order in orders[:, :count].tolist()]
 
     def shortlist(
-        self,
-        start: str,
-        tolls: int,
-        roads: Collection[str],
-        earnings: IncomeAndRates,
-        held: Amounts,
-        count: int,
-        also: Iterable[Tiles] = (),
+        self, start: str, tolls: int, racer: Assets, count: int, also: Iterable[Tiles] = ()
     ) -> list[Payments]:
-        likely = self.quickest(start, tolls, roads, earnings, held, 2 * count) if count else []
+        likely = self.quickest(start, tolls, racer, 2 * count) if count else []
         # Of routes with one bill, the last one listed stays: that with the least delay.
         by_bill = {tuple(course.bill): course for course in sorted(likely, key=lambda course: -course.delay)}
-        best = sorted(by_bill.values(), key=lambda course: course.time(earnings, held))[:count]
-        courses = [self.along(tiles, roads) for tiles in also] + best
+        best = sorted(by_bill.values(), key=lambda course: course.time(racer.earnings, racer.held))[:count]
+        courses = [self.along(tiles, racer.roads) for tiles in also] + best
         return list({course.tiles: course for course in courses}.values())
 
     def with_roads(self, course: Payments, roads: Collection[str]) -> Payments:

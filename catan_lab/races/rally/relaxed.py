@@ -42,8 +42,8 @@ MANY_RUNS = 10_000  # for a spread, which a sample shows less well than a mean
 _MARGIN = 6  # standard errors: a sample's mean strays this far about once in a billion
 _STD_MARGIN = 3  # the same for a normal sample's spread; more solves more routes, and misses fewer steady ones
 
-# The screening of plans. Larger counts miss fewer good plans and take longer; `benchmarks/rally_plans.py` shows both.
-# The share and the biases were fitted to exact searches of all sets of two builds.
+# The screening of plans. Larger counts miss fewer good plans and take longer.
+# `benchmarks/rally_plans.py` shows the misses, against exact searches of the sets of two builds.
 _SCREENING_RUNS = 600  # of the dice
 _ALL_SETS_UP_TO, _MOST_BUILDS = 2, 4
 _SETS_GROWN = 4  # of each larger size, for a budget of 1

@@ -121,7 +121,7 @@ class Planner(Sprinter):
     def _turns_to_pay_tolls(self, corner: str, start: str) -> float:
         """With or without a city on this corner, whichever is quicker."""
         _, earnings, held = self._after_settling(corner)
-        (course,) = self.book.quickest(start, 0, (), earnings, held, 1)
+        (course,) = self.book.quickest(start, 0, Assets((), earnings, held), 1)
         city = estimate.build_option([("city", corner)], self.corners[corner])
         return min(course.time(earnings, held), estimate.time_with(city, course, earnings, held, held))
 

@@ -202,7 +202,7 @@ class BaseBot(Spender):
         if not self.has_routes and self.me.start:
             start = self.me.start  # tolls are counted from where the race began
         count = _COURSES_IN_MIND_IF_BANK_IS_OUT if self.bank_is_out else _COURSES_IN_MIND
-        return self.book.quickest(start, self.me.tolls, roads, earnings, self.held, count)
+        return self.book.quickest(start, self.me.tolls, estimate.Assets(roads, earnings, self.held), count)
 
     def _quickest_course(self) -> Payments | None:
         """By the turns to finish, and one more for each missing card that the bank is nearly out of."""
@@ -255,7 +255,7 @@ class BaseBot(Spender):
 @lru_cache(maxsize=8)  # every player at a table asks about the same few starts
 def _guessed_turns(book: estimate.CourseBook, start: str) -> float:
     """The turns to finish from a start, before anything is settled."""
-    courses = book.quickest(start, 0, (), _GUESSED_EARNINGS, NO_AMOUNTS, _COURSES_IN_MIND)
+    courses = book.quickest(start, 0, estimate.Assets((), _GUESSED_EARNINGS, NO_AMOUNTS), _COURSES_IN_MIND)
     return estimate.least_time(courses, _GUESSED_EARNINGS, NO_AMOUNTS)
 
 
