@@ -1,6 +1,5 @@
 """`catan-lab` with no command, which opens the notebooks in JupyterLab."""
 
-import argparse
 import asyncio
 import os
 import posixpath
@@ -22,15 +21,6 @@ _MANUAL = "docs"
 _LINK = re.compile(r'(?P<lead>\]\(|src=")(?P<file>[\w./-]*)(?:#(?P<section>[\w-]+))?(?=[)"])')
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--dir", type=Path, default=Path("catan-lab-notebooks"), help="the folder (default: %(default)s)"
-    )
-    parser.add_argument(
-        "--copy-only", action="store_true", help="copy the notebooks and the manual, and do not start JupyterLab"
-    )
-
-
 def home() -> Path:
     """The notebooks' folder: inside an installed package, and beside it in a checkout."""
     return _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
@@ -45,13 +35,8 @@ def _copy_names() -> dict[Path, str]:
     """Each shipped file's name in the user's folder: the notebooks on top, and the whole manual in one folder."""
     root = home().parent.resolve()
     names = {path.resolve(): path.name for path in shipped()}
-    for page in (
-        root / "README.md",
-        root / "CHANGELOG.md",
-        root / "notebooks/course/guide.md",
-        *root.glob("docs/*.md"),
-    ):
-        names[page] = f"{_MANUAL}/{page.name}"
+    pages = [root / "README.md", root / "CHANGELOG.md", root / "notebooks/course/guide.md", *root.glob("docs/*.md")]
+    names |= {page: f"{_MANUAL}/{page.name}" for page in pages}
     return names | {image: f"{_MANUAL}/images/{image.name}" for image in root.glob("docs/images/*.*")}
 
 
@@ -120,11 +105,8 @@ def _trust(notebooks: Iterable[bytes]) -> None:
             for notebook in notebooks:
                 notary.sign(nbformat.reads(notebook.decode(), as_version=4))
     except OSError as error:
-        print(
-            f"catan-lab: cannot mark the notebooks as trusted ({error.filename}: {error.strerror}); "
-            "after a reload of the page, run a widget's cell again",
-            file=sys.stderr,
-        )
+        cause = f"cannot mark the notebooks as trusted ({error.filename}: {error.strerror})"
+        print(f"catan-lab: {cause}; after a reload of the page, run a widget's cell again", file=sys.stderr)
 
 
 def is_jupyter_flag(option: str) -> bool:
@@ -155,22 +137,21 @@ def _run_jupyterlab(arguments: list[str]) -> None:
         pass
 
 
-def launch(args: argparse.Namespace, for_jupyter: list[str]) -> int:
+def launch(folder: Path, copy_only: bool, for_jupyter: list[str]) -> None:
     """Copy the notebooks and the manual and open the tour, or open a folder of lessons, until JupyterLab stops."""
-    page = _course_page(args.dir.absolute())
+    page = _course_page(folder.absolute())
     if page is None:
         names = _copy_names()
         manual = {name: _copy_of(source, names) for source, name in names.items()}
         notebooks = {path.name: manual.pop(path.name) for path in shipped()}
-        write_missing(args.dir, notebooks.items())
-        write_missing(args.dir, manual.items(), quietly=True)
-        print(f"the manual is in {args.dir / _MANUAL}")
+        write_missing(folder, notebooks.items())
+        write_missing(folder, manual.items(), quietly=True)
+        print(f"the manual is in {folder / _MANUAL}")
         _trust(notebooks.values())
         page = f"/lab/tree/{TOUR}"
     else:
-        print(f"{args.dir} holds the course's lessons, so no other notebooks are copied there")
-    if not args.copy_only:
+        print(f"{folder} holds the course's lessons, so no other notebooks are copied there")
+    if not copy_only:
         sys.stdout.flush()
-        with chdir(args.dir):
+        with chdir(folder):
             _run_jupyterlab([f"--LabApp.default_url={page}", *for_jupyter])
-    return 0
