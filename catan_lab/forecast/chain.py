@@ -27,14 +27,14 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 
-MAX_POLICY_ROWS = 250_000
+_MAX_POLICY_ROWS = 250_000
 _THRESHOLDS_PER_VISIT = 100  # in the rarest state listed, so that pooling hardly moves its visits
 
 MAX_CHAIN_STATES = 100_000
-MAX_CHAIN_ENTRIES = 10_000_000  # of the matrix
+_MAX_CHAIN_ENTRIES = 10_000_000  # of the matrix
 FINISHED = "finish"  # the node
-MAX_GRAPH_STATES = 2000
-MAX_DRAWN_STATES = 30
+_MAX_GRAPH_STATES = 2000
+_MAX_DRAWN_STATES = 30
 _ROUNDING = 1e-12  # what a row's sum may lack from floats alone
 _MOST_ENDS = 2  # of one turn: a try out of the desert works or fails
 _LAYERS_KEPT = 64  # whose dice are at hand; the states of a layer are mostly found together
@@ -107,9 +107,9 @@ def _visited_states(policy: Policy, start: LayerKey, min_visits: float) -> tuple
                 states.append(States(key, left, hands))
                 visits.append(of_hands[hands])
                 rows += len(hands)
-        if rows > MAX_POLICY_ROWS:
+        if rows > _MAX_POLICY_ROWS:
             raise LimitError(
-                f"this policy has more than the limit of {MAX_POLICY_ROWS:,} rows; "
+                f"this policy has more than the limit of {_MAX_POLICY_ROWS:,} rows; "
                 f"leave out more of the rare states, as with min_visits={max(10 * min_visits, 1e-5):g}"
             )
     return states, visits
@@ -203,7 +203,7 @@ class Chain(ShowsPicture):
         """
         import networkx as nx
 
-        self._check_size(MAX_GRAPH_STATES, "gives a graph of")
+        self._check_size(_MAX_GRAPH_STATES, "gives a graph of")
         graph: nx.DiGraph[int | str] = nx.DiGraph()
         described = self.states.assign(label=self._labels())
         graph.add_nodes_from((state, dict(row)) for state, (_, row) in enumerate(described.astype(object).iterrows()))
@@ -218,7 +218,7 @@ class Chain(ShowsPicture):
     def _picture(self) -> Spec:
         from catan_lab.plotting.charts import chain_diagram
 
-        self._check_size(MAX_DRAWN_STATES, "is drawn with")
+        self._check_size(_MAX_DRAWN_STATES, "is drawn with")
         matrix, labels = self.matrix.toarray(), self._labels()
         # Those with the most turns to go come first, so that most arcs lead down.
         turns = np.linalg.lstsq(np.eye(len(matrix)) - matrix, np.ones(len(matrix)))[0]
@@ -231,11 +231,13 @@ class Chain(ShowsPicture):
         return figure(self._picture())
 
     def _can_be_drawn(self) -> bool:
-        return len(self.states) <= MAX_DRAWN_STATES
+        return len(self.states) <= _MAX_DRAWN_STATES
 
     def __repr__(self) -> str:
         sizes = f"{counted(len(self.states), 'state')}, {counted(self.matrix.nnz, 'transition')}"
-        too_large = ", too many to draw; see .states, .matrix and .start" if len(self.states) > MAX_DRAWN_STATES else ""
+        too_large = (
+            ", too many to draw; see .states, .matrix and .start" if len(self.states) > _MAX_DRAWN_STATES else ""
+        )
         return f"<Chain of {self.name}: {sizes}{too_large}>"
 
 
@@ -301,9 +303,9 @@ class _Explorer:
             columns.append(next_states)
             chances.append(next_chances)
             row_starts.append(row_starts[-1] + len(next_states))
-            if len(self.found) > MAX_CHAIN_STATES or row_starts[-1] > MAX_CHAIN_ENTRIES:
+            if len(self.found) > MAX_CHAIN_STATES or row_starts[-1] > _MAX_CHAIN_ENTRIES:
                 raise LimitError(
-                    f"this chain passes the limit of {MAX_CHAIN_STATES:,} states and {MAX_CHAIN_ENTRIES:,} "
+                    f"this chain passes the limit of {MAX_CHAIN_STATES:,} states and {_MAX_CHAIN_ENTRIES:,} "
                     "transitions; ask about fewer steps, tolls or builds, or give a looser tolerance. "
                     "policy() lists a larger race's states"
                 )

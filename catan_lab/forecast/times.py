@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
-MAX_COST = 30  # cards, in one `time_to_afford`
+_MAX_COST = 30  # cards, in one `time_to_afford`
 
 
 @dataclass(frozen=True)
@@ -452,7 +452,7 @@ def time_to_afford(
     """
     check_type("racer", racer, Racer)
     cost = read_cost(cards)
-    if sum(cost.counts) > MAX_COST:
-        raise LimitError(f"one payment can have up to {MAX_COST} cards, not {sum(cost.counts):,}; ask about fewer")
+    if sum(cost.counts) > _MAX_COST:
+        raise LimitError(f"one payment can have up to {_MAX_COST} cards, not {sum(cost.counts):,}; ask about fewer")
     racer.replace(hand=cost, stash={})  # the game must have that many cards
     return Forecast(f"Affording {cost}", _Purchase(racer, read_builds(builds), cost.counts), tolerance)

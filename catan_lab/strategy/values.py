@@ -62,14 +62,14 @@ _EAGERNESS_PER_STASHED_CARD = 0.01
 _OUTSIDE_THE_MODEL = ("offer", "robber", "play", "start")
 
 
-class Moment(Enum):
+class PointInTurn(Enum):
     """A moment that no number of rolls describes. Its value tells how far its column lies past a whole round's."""
 
     ENDED = 1  # on ending the turn
     TRIED = 2  # in one's own turn, after the last try has failed
 
 
-_IN_OWN_TURN = (0, Moment.TRIED)
+_IN_OWN_TURN = (0, PointInTurn.TRIED)
 
 
 class RaceState(NamedTuple):
@@ -79,7 +79,7 @@ class RaceState(NamedTuple):
     stash: Counts
     at: Stage  # the car's tile, or the tolls paid
     pieces: Built
-    rolls: int | Moment  # the rolls to come before the racer can act: 0 in its own turn
+    rolls: int | PointInTurn  # the rolls to come before the racer can act: 0 in its own turn
 
 
 def _as_builds(pieces: Pieces) -> Built:
@@ -132,7 +132,7 @@ class ValueTable:
         self.solver = Solver(self.schedule, position.racer.hand.counts, level, _SWEEP_TOLERANCE)
         self.work = self.solver.states + _LAYER_WORK * len(self.schedule)
         self._found_layers: dict[tuple[Counts, Stage, Built], LayerKey | None] = {}
-        self._found_values: dict[tuple[LayerKey, Counts, int | Moment], float] = {}
+        self._found_values: dict[tuple[LayerKey, Counts, int | PointInTurn], float] = {}
 
     def _solve(self, solve: Callable[[], T], is_finite: Callable[[T], bool]) -> T:
         """Anyone with an income gets there, so an endless time is blamed on the set of hands, which is enlarged."""
@@ -155,7 +155,7 @@ class ValueTable:
 
     @cached_property
     def _values(self) -> dict[int, Array]:
-        """For each layer's number, a row per hand. The columns are the rolls to come, and then each `Moment`."""
+        """For each layer's number, a row per hand. The columns are the rolls to come, and then each `PointInTurn`."""
         if self.within is None:
             return self._solve(self._means, lambda means: all(layer[0, 0] < MAX_TURNS for layer in means.values()))
         self.check_memory()
@@ -188,7 +188,7 @@ class ValueTable:
 
     def value(self, state: RaceState) -> float:
         key = self._layer_of(state)
-        if key is FINISH and state.rolls is Moment.ENDED:
+        if key is FINISH and state.rolls is PointInTurn.ENDED:
             return float(self.within in (None, 1))  # the stash would have covered the rest
         return math.inf if key is None else self._look_up(key, state.hand, state.rolls)
 
@@ -201,7 +201,7 @@ class ValueTable:
         built = state._replace(pieces=state.pieces | missing)
         return min((self.value(built._replace(hand=hand)) for hand in hands), default=math.inf)
 
-    def _look_up(self, key: LayerKey, hand: Counts, rolls: int | Moment) -> float:
+    def _look_up(self, key: LayerKey, hand: Counts, rolls: int | PointInTurn) -> float:
         if key is FINISH:
             return 0.0
         if (value := self._found_values.get((key, hand, rolls))) is None:
@@ -214,7 +214,7 @@ class ValueTable:
             self._found_values[key, hand, rolls] = value
         return value
 
-    def _stand_ins(self, key: LayerKey, hand: Counts, rolls: int | Moment) -> list[tuple[LayerKey, Counts]]:
+    def _stand_ins(self, key: LayerKey, hand: Counts, rolls: int | PointInTurn) -> list[tuple[LayerKey, Counts]]:
         """For a hand too rare to have been solved: the layers and smaller hands that it is at least as good as.
 
         They come from dropping a card, and in one's own turn from making a payment or a trade.
@@ -455,7 +455,7 @@ class MoveEvaluator:
         self._tries_left = view.rules.desert_tries - view.tries
         self.state = state_of(self.position)
         if self.state.rolls == 0 and self._tries_left <= 0:
-            self.state = self.state._replace(rolls=Moment.TRIED)
+            self.state = self.state._replace(rolls=PointInTurn.TRIED)
 
     def now(self, state: RaceState | None = None) -> float:
         """The value of the present state, or of the one given. If a discard is due, the best one is made."""
@@ -476,7 +476,7 @@ class MoveEvaluator:
         state = self.state
         match move.kind:
             case "end":
-                return state._replace(rolls=Moment.ENDED)
+                return state._replace(rolls=PointInTurn.ENDED)
             case "stash":
                 return self._after_paying(move.gives)._replace(stash=tuple(map(add, state.stash, move.gives.counts)))
             case "buy":
@@ -503,7 +503,7 @@ class MoveEvaluator:
         all_fail = (1 - race.advance(self.position, move).chance) ** self._tries_left
         if all_fail == 0:
             return value
-        return (1 - all_fail) * value + all_fail * self.values.value(self.state._replace(rolls=Moment.TRIED))
+        return (1 - all_fail) * value + all_fail * self.values.value(self.state._replace(rolls=PointInTurn.TRIED))
 
     def ranked_moves(self) -> list[tuple[float, Move]]:
         """The legal moves with their values, the best first, without those that fit no solved candidate."""

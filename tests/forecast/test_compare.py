@@ -39,7 +39,7 @@ def test_the_chance_of_finishing_first_gives_ties_to_the_earlier_entry(waits):
 
 
 def simulated(turns):
-    return TableTime("made up", [turn for turn in turns if turn < math.inf], len(turns), seed=1)
+    return TableTime("made up", [turn for turn in turns if turn < math.inf], len(turns), seed=1, colour="red")
 
 
 @given(st.lists(st.lists(st.sampled_from([1, 2, 3, math.inf]), min_size=1, max_size=3), min_size=1, max_size=4))

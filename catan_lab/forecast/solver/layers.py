@@ -22,7 +22,7 @@ from catan_lab.forecast.kernels import WIDE, Array
 if TYPE_CHECKING:
     import networkx as nx
 
-MAX_LAYERS = 200_000
+_MAX_LAYERS = 200_000
 _KIND_OF_FINISH = -1  # each table by kind ends in an entry for the finish
 
 Stage = str | int  # how far a racer has come: a tile of their route, or the tolls paid
@@ -174,9 +174,9 @@ class RaceQuestion(Question):
 
 
 def check_layers(count: int) -> None:
-    if count > MAX_LAYERS:
+    if count > _MAX_LAYERS:
         raise LimitError(
-            f"this question has more than the limit of {MAX_LAYERS:,} states of bill and builds; "
+            f"this question has more than the limit of {_MAX_LAYERS:,} states of bill and builds; "
             "ask about a shorter route, fewer laps or fewer builds"
         )
 

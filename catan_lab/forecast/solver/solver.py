@@ -25,7 +25,7 @@ from catan_lab.forecast.solver.hands import Hands, Moves, TooManyHandsError
 from catan_lab.forecast.solver.layers import FINISH, Batch, LayerKey, Schedule, Stashed
 from catan_lab.forecast.solver.sweeps import MAX_TURNS, Guesses, StoppingRule, Sweeper, TooSlowError
 
-MAX_STATES = 4_000_000_000  # layers times hands
+_MAX_STATES = 4_000_000_000  # layers times hands
 MAX_BYTES = 2_000_000_000
 
 # These trade time against the error that is left: `benchmarks/speed.py` shows one, and `tolerance.py` the other.
@@ -179,10 +179,10 @@ class Solver:
     def check_memory(self, per_state: int, stores: int = 1) -> None:
         """Refuse what would not fit. The arguments are those of `bytes_needed`."""
         size = self.bytes_needed(per_state, stores)
-        if size > MAX_BYTES or self.states > MAX_STATES:
+        if size > MAX_BYTES or self.states > _MAX_STATES:
             cause = (
                 f"this question has {self.states:,} states of bill, builds and hand, and needs about {size / 1e9:.1f} "
-                f"GB; the limits are {MAX_STATES:,} and {MAX_BYTES / 1e9:g} GB"
+                f"GB; the limits are {_MAX_STATES:,} and {MAX_BYTES / 1e9:g} GB"
             )
             remedy = "ask about a shorter route, fewer builds or a smaller hand, or give a looser tolerance"
             raise LimitError(cause, remedy=remedy)

@@ -34,7 +34,7 @@ _HALVES = (64, 32, 16, 8, 4, 2, 1)  # these add up to the horizon
 _INCOMES_KEPT = 8
 _FEW_CUT_SHORT = 0.01  # the share of runs
 
-MAX_PARTIAL_ROUTES = 200_000
+_MAX_PARTIAL_ROUTES = 200_000
 
 # Runs of the dice for the bounds. More of them rule out more routes, and take longer to read.
 FEW_RUNS, _RUNS = 300, 4000  # the small sample rules most routes out already
@@ -198,9 +198,9 @@ def _uncovered(
     best: dict[str, list[_PartialRoute]] = {}
     queue = [_PartialRoute((start,), ((),) * len(road_sets), (), (), 1.0)]
     for route in queue:
-        if len(queue) > MAX_PARTIAL_ROUTES:
+        if len(queue) > _MAX_PARTIAL_ROUTES:
             raise LimitError(
-                f"this race has more than the limit of {MAX_PARTIAL_ROUTES:,} routes that are worth comparing; "
+                f"this race has more than the limit of {_MAX_PARTIAL_ROUTES:,} routes that are worth comparing; "
                 "take some edges out of rally_graph, or compare cheapest_routes with rally_time"
             )
         here = route.tiles[-1]

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
-MAX_STEPS = 60
-MAX_ROUTES = 10_000
+_MAX_STEPS = 60
+_MAX_ROUTES = 10_000
 
 Weight = str | Callable[[str, str, dict[str, Any]], float | None]
 
@@ -127,8 +127,8 @@ def _fill_in(route: Route, racer: Racer, tiles: Tiles) -> None:
 def read_route(racer: Racer, route: object) -> Tiles:
     """The tiles of a typed route, up to its first finish tile."""
     words = tile_words(route) if isinstance(route, str) else as_list("a route", route)
-    if len(words) > MAX_STEPS + 1:
-        raise LimitError(f"a route can have up to {MAX_STEPS} steps, not {len(words) - 1:,}")
+    if len(words) > _MAX_STEPS + 1:
+        raise LimitError(f"a route can have up to {_MAX_STEPS} steps, not {len(words) - 1:,}")
     tiles, track = tuple(map(read_tile, words)), track_of(racer.board, racer.rules)
     for here, there in pairwise(tiles):
         if there not in track.onward[here]:
@@ -234,7 +234,7 @@ def cheapest_routes(
     """
     check_type("racer", racer, Racer)
     start = read_tile(start)
-    k = check_within_limit("k", k, 1, MAX_ROUTES)
+    k = check_within_limit("k", k, 1, _MAX_ROUTES)
     graph = _weigh_steps(open_steps(racer, start, avoid_desert), racer, weight)
     paths = cheapest_paths(graph, start, racer.rules.finish, k)
     if not paths:
