@@ -177,7 +177,7 @@ def waits(study: Study) -> Spec:
     title = _title(study, "mean own turns before each toll that was paid")
     if not study.board:
         longest_first = table.sort_values("mean", ascending=False)
-        return interval_chart(title, longest_first, "own turns, by kind of harbour (95% intervals)", rates=False)
+        return interval_chart(title, longest_first, "own turns, by kind of harbour (95% intervals)")
     island = Map(study.board)
     island.fade()
     waiting_at = {toll.harbour: toll.here for toll in ring_of(study.board, study.rules).toll_from.values()}

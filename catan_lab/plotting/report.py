@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from html import escape
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
 from catan_lab import _files
 from catan_lab._checks import check_choice
@@ -28,15 +28,42 @@ from catan_lab.study.study import Study, fair_share, openings_in_words, title_of
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# The questions that a report asks of a study, each with its answer in words, numbers and a chart.
 
 # Every chart is 340 pixels wide with its margins, so that a phone shows it at full size.
-CHART_WIDTH = 340
+_CHART_WIDTH = 340
 _PLOT_SIZE = (260, 170)
 
+# The text takes its colours from the page around it, and so follows the theme. Styles are inline, and charts are
+# images, because JupyterLab drops style sheets and bare SVG from a notebook that it does not trust.
+_CARD = f"display: inline-block; vertical-align: top; width: {_CHART_WIDTH}px; max-width: 100%"
+_FOOTNOTE = (
+    "Among several intervals, one may miss the fair share by luck. The verdicts allow for that, so they can be more "
+    "cautious than the charts."
+)
+_REPORT = Markup(
+    '<div class="tex2jax_ignore mathjax_ignore" style="overflow-wrap: anywhere"><h2>{}</h2><p>{}</p>{}'
+    '<div style="display: flex; flex-wrap: wrap; gap: 0 28px">{}</div><p>{}</p></div>'
+)
+_PAGE = Markup("""<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>{title}</title>
+<style>
+body {{ max-width: 1100px; margin: 0 auto; padding: 10px; font: 15px/1.45 system-ui, sans-serif; }}
+img {{ max-width: 100%; border-radius: 4px; }}
+</style>
+</head>
+<body>
+{report}
+</body>
+</html>
+""")
 
-class Finding(NamedTuple):
+
+class _Finding(NamedTuple):
     question: str
     answer: str
     chart: Spec | None = None
@@ -45,7 +72,7 @@ class Finding(NamedTuple):
     game: int | None = None  # the number of the one game that it is about
 
 
-class Examiner:
+class _Examiner:
     """Works out the findings on one study."""
 
     def __init__(self, study: Study, confidence: float) -> None:
@@ -54,16 +81,14 @@ class Examiner:
         self._variant = VARIANTS[study.variant]
         self._level = f"{100 * confidence:g}%"
         self._games = study.table[study.table.seat == 1].reset_index(drop=True)  # for the columns that players share
-        self.caveats = [
-            caveat.text for caveat in estimates.caveats_of(study, ["seat"])
-        ]  # these bear on the whole report
+        self.caveats = [caveat.text for caveat in estimates.caveats_of(study, ["seat"])]  # of all findings
 
-    def findings(self) -> dict[str, Finding]:
-        found = {"seat": self._wins("seat", "Are the seats fair?", lambda seat: f"seat {seat}")}
+    def findings(self) -> dict[str, _Finding]:
+        found = {"seat": self._wins("seat", "Are the seats fair?", "seat")}
         if isinstance(self._variant, Race):
-            found["start"] = self._wins("start", "Are the starts fair?", lambda start: f"start {start}")
+            found["start"] = self._wins("start", "Are the starts fair?", "start")
         if len(set(self._study.bots)) > 1:
-            found["bot"] = self._wins("bot", "Which bot is best?", lambda bot: f"the bot {bot}")
+            found["bot"] = self._wins("bot", "Which bot is best?", "the bot")
         return found | {
             "length": self._length(),
             "halfway": self._halfway(),
@@ -83,33 +108,21 @@ class Examiner:
         return f"{shown(row['mean'], rate=True)} {self._interval(row, rate=True)}"
 
     def _rates_chart(self, title: str, rates: Estimates, table: pd.DataFrame) -> Spec:
-        return interval_chart(
-            f"{self._variant.title}: {title}",
-            table,
-            f"win rate, with {self._level} interval",
-            rates=True,
-            benchmark=rates.basis.benchmark,
-            notes=[caveat.brief for caveat in rates.basis.caveats],
-            width=CHART_WIDTH,
-        )
+        x_title = f"win rate, with {self._level} interval"
+        return interval_chart(f"{self._variant.title}: {title}", table, x_title, rates.basis, _CHART_WIDTH)
 
-    def _wins(self, by: str, question: str, name: Callable[[object], str]) -> Finding:
+    def _wins(self, by: str, question: str, noun: str) -> _Finding:
         rates = self._study.win_rates(by, confidence=self._confidence)
         chart = self._rates_chart(f"wins by {by}", rates, rates.table)
         caveats = [caveat for caveat in rates.caveats if caveat not in self.caveats]
         if not self._study.table.won.any():
-            return Finding(question, "Nobody won a game before the turn limit.", chart, rates.table, caveats)
+            return _Finding(question, "Nobody won a game before the turn limit.", chart, rates.table, caveats)
         ranked = rates.table.sort_values("mean", ascending=False, kind="stable")
-        best, worst = ranked.iloc[0], ranked.iloc[-1]
-        spread = f"The win rate is {self._rate(best)} for {name(best.name)}"
-        if len(ranked) > 1:
-            spread = (
-                f"Win rates run from {self._rate(worst)} for {name(worst.name)} "
-                f"to {self._rate(best)} for {name(best.name)}"
-            )
-        return Finding(question, f"{self._verdict(by, len(ranked), name)} {spread}.", chart, rates.table, caveats)
+        highest, lowest = (f"{self._rate(row)} for {noun} {row.name}" for row in (ranked.iloc[0], ranked.iloc[-1]))
+        spread = f"Win rates run from {lowest} to {highest}" if len(ranked) > 1 else f"The win rate is {highest}"
+        return _Finding(question, f"{self._verdict(by, len(ranked), noun)} {spread}.", chart, rates.table, caveats)
 
-    def _verdict(self, by: str, groups: int, name: Callable[[object], str]) -> str:
+    def _verdict(self, by: str, groups: int, noun: str) -> str:
         """Of several intervals, one may well miss the fair share by luck. So all are widened, by Bonferroni's rule."""
         table = self._study.win_rates(by, confidence=1 - (1 - self._confidence) / groups).table
         fair = fair_share(self._study).value
@@ -117,27 +130,25 @@ class Examiner:
         clauses = []
         for side, off in (("more", table.index[table.low > fair]), ("less", table.index[table.high < fair])):
             if len(off):
-                verb = "wins" if len(off) == 1 else "win"
-                clauses.append(f"{in_words(map(name, off))} {verb} {side}")
+                names = in_words(f"{noun} {group}" for group in off)
+                clauses.append(f"{names} {'wins' if len(off) == 1 else 'win'} {side}")
         if not clauses:
             verdict = f"No {by} is further from {share} than luck can explain in {counted(self._study.games, 'game')}."
             widest = 100 * (table.high - table.low).max() / 2
             return f"{verdict} That does not prove them equal: a gap of up to {widest:.0f} points could go unseen."
         return f"Against {share}, {', and '.join(clauses)}, beyond what luck can explain."
 
-    def _halfway(self) -> Finding:
+    def _halfway(self) -> _Finding:
         question = "Does the leader at half way win?"
         rates = self._study.win_rates("led_halfway", confidence=self._confidence)
         table = rates.table.rename(index={True: "the leader", False: "any other"})[::-1]
         if "the leader" not in table.index:
-            return Finding(question, "No game had a sole leader at half way.")
-        led = int(table.games.iloc[0])
+            return _Finding(question, "No game had a sole leader at half way.")
+        tied = self._study.games - int(table.games.iloc[0])
         answer = f"Whoever leads after half of a game's rounds wins {self._rate(table.iloc[0])} of the time."
-        if led < self._study.games:
-            answer += (
-                f" That leaves out {counted(self._study.games - led, 'game')} with a tie for the lead at that point."
-            )
-        return Finding(question, answer, self._rates_chart("wins by place at half way", rates, table), table)
+        if tied:
+            answer += f" That leaves out {counted(tied, 'game')} with a tie for the lead at that point."
+        return _Finding(question, answer, self._rates_chart("wins by place at half way", rates, table), table)
 
     def _games_that_count(self, column: str) -> pd.DataFrame:
         return self._games[~estimates.cut_short(self._games, column)]
@@ -153,12 +164,12 @@ class Examiner:
         title = f"{self._variant.title}: {title}"
         return mean, histogram(title, x_title, values, mean, self._confidence, _PLOT_SIZE, shares), table
 
-    def _length(self) -> Finding:
+    def _length(self) -> _Finding:
         question, study = "How long is a game?", self._study
         limit = f"the limit of {counted(study.rules.turn_limit, 'turn')}"
         lengths = self._games_that_count("game_turns").game_turns
         if lengths.empty:
-            return Finding(question, f"No game ended within {limit}.")
+            return _Finding(question, f"No game ended within {limit}.")
         subject, which = ("A game that ends", "games that ended") if study.unfinished else ("A game", "games")
         mean, chart, table = self._spread("game_turns", f"the length of {which}", "turns, all players counted")
         answer = f"{subject} lasts {shown(mean.mean, rate=False)} turns on average {self._interval(mean, rate=False)}, "
@@ -168,36 +179,34 @@ class Examiner:
             answer += f" The shortest took {shortest:,}, and the longest {longest:,}."
         if study.unfinished:
             answer += f" Of {counted(study.games, 'game')}, {study.unfinished:,} did not end within {limit}."
-        return Finding(question, answer, chart, table)
+        return _Finding(question, answer, chart, table)
 
-    def _lead_changes(self) -> Finding:
+    def _lead_changes(self) -> _Finding:
         mean, chart, table = self._spread("lead_changes", "changes of lead", "changes of lead in a game")
         changes = self._games_that_count("lead_changes").lead_changes
-        answer = (
-            f"The lead changes hands {shown(mean.mean, rate=False)} times a game {self._interval(mean, rate=False)}. "
-        )
-        answer += f"It never did in {(changes == 0).sum():,} of {counted(len(changes), 'game')}"
+        answer = f"The lead changes hands {shown(mean.mean, rate=False)} times a game {self._interval(mean, False)}."
+        answer += f" It never did in {(changes == 0).sum():,} of {counted(len(changes), 'game')}"
         answer += " that ended." if len(changes) < self._study.games else "."
-        return Finding("How often does the lead change?", answer, chart, table)
+        return _Finding("How often does the lead change?", answer, chart, table)
 
-    def _margin(self) -> Finding:
+    def _margin(self) -> _Finding:
         question = "By how much are games won?"
         without = int(self._games.margin.isna().sum())
         if without == self._study.games:
-            return Finding(question, "No game has a winning margin.")
+            return _Finding(question, "No game has a winning margin.")
         mean, chart, table = self._spread("margin", "winning margins", "the runner-up's way still to go", shares=True)
         answer = f"At the win, the runner-up has on average {shown(mean.mean, rate=True)} of the way still to go "
         answer += f"{self._interval(mean, rate=True)}."
         if without:
             answer += f" That leaves out {counted(without, 'game')} with no margin."
-        return Finding(question, answer, chart, table)
+        return _Finding(question, answer, chart, table)
 
-    def _extreme_game(self, quality: str, narrowest: bool) -> Finding:
+    def _extreme_game(self, quality: str, narrowest: bool) -> _Finding:
         """Of equal margins, the closest game has the most changes of lead, and the most lopsided the fewest."""
         question = f"The {quality} game"
         ranked = self._games.dropna(subset="margin")
         if ranked.empty:
-            return Finding(question, "No game has a winning margin.")
+            return _Finding(question, "No game has a winning margin.")
         row = ranked.sort_values(["margin", "lead_changes"], ascending=[narrowest, not narrowest]).iloc[0]
         table = self._study.table
         winner = table[table.won & (table.game == row.game)].iloc[0]
@@ -207,36 +216,7 @@ class Examiner:
         )
         place = int(np.searchsorted(self._games.game, row.game))
         title = f"{self._variant.title}: game {row.game}, the {quality}"
-        return Finding(question, answer, game_progress(self._study, place, title, _PLOT_SIZE), game=int(row.game))
-
-
-# ----------------------------------------------------------------------------
-# A study's report, and the page that shows it.
-
-# The text takes its colours from the page around it, and so follows the theme. Styles are inline, and charts are
-# images, because JupyterLab drops style sheets and bare SVG from a notebook that it does not trust.
-_CARD = f"display: inline-block; vertical-align: top; width: {CHART_WIDTH}px; max-width: 100%"
-_FOOTNOTE = (
-    "Among several intervals, one may miss the fair share by luck. The verdicts allow for that, so they can be more "
-    "cautious than the charts."
-)
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<title>{title}</title>
-<style>
-body {{ max-width: 1100px; margin: 0 auto; padding: 10px; font: 15px/1.45 system-ui, sans-serif; }}
-img {{ max-width: 100%; border-radius: 4px; }}
-</style>
-</head>
-<body>
-{report}
-</body>
-</html>
-"""
+        return _Finding(question, answer, game_progress(self._study, place, title, _PLOT_SIZE), game=int(row.game))
 
 
 class Report:
@@ -264,7 +244,7 @@ class Report:
     """
 
     def __init__(self, study: Study, confidence: float) -> None:
-        examiner = Examiner(study, confidence)
+        examiner = _Examiner(study, confidence)
         self._findings = examiner.findings()
         self._caveats = examiner.caveats
         self._title = title_of(study)
@@ -299,7 +279,6 @@ class Report:
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> figure = study.report().plot("margin")
         """
-
         charts = {name: finding.chart for name, finding in self._findings.items() if finding.chart}
         return figure(charts[check_choice("a chart of this report", what, charts)])
 
@@ -324,17 +303,12 @@ class Report:
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> study.report().save_html("report.html")
         """
-        page = _PAGE.format(title=escape(self._title), report=self._repr_html_())
+        page = _PAGE.format(title=self._title, report=Markup(self._repr_html_()))
         _files.save(path, page.encode(), "html", overwrite)
 
     def _repr_html_(self) -> str:
-        heading = f"<h2>{escape(self._title)}</h2><p>{escape(self._setting)}</p>"
-        caveats = "".join(map(caveat_html, self._caveats))
-        cards = "".join(map(_card, self._findings.values()))
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-wrap: anywhere">{heading}{caveats}'
-            f'<div style="display: flex; flex-wrap: wrap; gap: 0 28px">{cards}</div><p>{_FOOTNOTE}</p></div>'
-        )
+        cards = Markup().join(map(_card, self._findings.values()))
+        return str(_REPORT.format(self._title, self._setting, _caveats(self._caveats), cards, _FOOTNOTE))
 
     def __repr__(self) -> str:
         paragraphs = [" ".join([f"{self._title}.", self._setting, *self._caveats])]
@@ -356,12 +330,15 @@ def _setting_in_words(study: Study) -> str:
     return text
 
 
-def _card(finding: Finding) -> str:
-    parts = [f"<h3>{finding.question}</h3>"]
+def _caveats(texts: Sequence[str]) -> Markup:
+    return Markup("".join(map(caveat_html, texts)))
+
+
+def _card(finding: _Finding) -> Markup:
+    card = Markup("<h3>{}</h3>").format(finding.question)
     if finding.chart:
-        parts.append(picture_bundle(svg.render(finding.chart), svg.description(finding.chart))["text/html"])
-    parts.append(f"<p>{escape(finding.answer)}</p>")
-    parts += map(caveat_html, finding.caveats)
+        card += Markup(picture_bundle(svg.render(finding.chart), svg.description(finding.chart))["text/html"])
+    card += Markup("<p>{}</p>").format(finding.answer) + _caveats(finding.caveats)
     if finding.game is not None:
-        parts.append(f"<p>To watch it: <code>cl.replay(study.game({finding.game}))</code></p>")
-    return f'<div style="{_CARD}">{"".join(parts)}</div>'
+        card += Markup("<p>To watch it: <code>cl.replay(study.game({}))</code></p>").format(finding.game)
+    return Markup('<div style="{}">{}</div>').format(_CARD, card)

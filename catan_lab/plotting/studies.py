@@ -1,9 +1,12 @@
-"""Charts of many games: means with their intervals, spreads, and everyone's progress."""
+"""Charts of many games: means with their intervals, spreads, and everyone's progress.
+
+The pictures that only one race has are in that race's file.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,27 +17,12 @@ from catan_lab._display import counted
 from catan_lab._intervals import Estimate
 from catan_lab.board.places import TILES
 from catan_lab.game.game import NAMES
+from catan_lab.plotting import style
 from catan_lab.plotting.charts import FONT_SIZE, PERCENT, Panel, chart, named_ticks, text_width
-from catan_lab.plotting.style import (
-    DASHES,
-    FAINT,
-    INK,
-    PAPER,
-    SERIES,
-    Point,
-    Spec,
-    bars,
-    colours_of,
-    dots,
-    escaped,
-    faded,
-    lines,
-    shapes,
-    tag,
-)
-from catan_lab.races import VARIANTS
+from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag
+from catan_lab.races import VARIANTS, races
 from catan_lab.study import trajectories
-from catan_lab.study.estimates import Benchmark, group_name, shown
+from catan_lab.study.estimates import Basis, group_name, shown
 from catan_lab.study.trajectories import FlatLists, flat_lists, track_points
 
 if TYPE_CHECKING:
@@ -43,12 +31,10 @@ if TYPE_CHECKING:
     from catan_lab.study.estimates import By, Estimates
     from catan_lab.study.study import Study
 
-# ----------------------------------------------------------------------------
-# Means as dots, with their intervals as lines.
 
-STUDY_COLOUR = SERIES[6]  # for many players together, and so no one player's
+_SEAT_COLOURS = style.colours_of(NAMES)
 
-# These keep the charts readable, and were set by trial.
+# Intervals. More rows, or more room for their names, leave less for the data.
 _MOST_ROWS = 40
 _ROW_HEIGHT = 26  # pixels, as are the next four
 _WIDTH = 700
@@ -59,16 +45,37 @@ _NAMES_SHARE = 0.4  # of a chart's width, at most
 _END_ROOM = 0.04  # the share of the axis that is added beyond the data
 _LABEL_ROOM = 0.25  # and beyond the benchmark, for its label
 
+# Histograms. More bars show more detail, and more noise.
+_MOST_BARS = 20
+_FAR_OUT = 6  # a value is far out if it is above the middle half by this many times the width of that half
+_BAR_FILL = 0.88  # the share of its bin that a bar covers
+_BAR_END_ROOM = 0.6  # bins, beyond the middle of the first bar and of the last
+_HEADROOM = 1.08
+_MOST_TICKS = 6
+_LINE_GAP = 0.006  # between the players' lines, so that equal ones all show
+_BAR_COLOUR = style.faded(style.STUDY_COLOUR, 0.55)
+_FAR_OUT_COLOUR = SERIES[1]
 
-def seat_names(seats: Sequence[int]) -> list[str]:
+# Everyone's progress.
+_MOST_RACERS = 2000  # each is a trace of its own, and browsers slow down with more
+_USUAL_RACERS = 200
+_PLOT_SIZE = (760, 320)
+
+# Lines stop at this quantile of the racers' numbers of own turns, in the games that ended if there are any.
+_LONGEST_LINE = 0.98
+_WINNER_COLOUR = style.faded(SERIES[2], 0.6)
+_OTHER_COLOUR = style.faded(FAINT, 0.3)
+
+
+def _seat_name(seat: int) -> str:
     """As in the legend of a game's figures, such as "1 red"."""
-    return [f"{seat} {NAMES[seat - 1]}" for seat in seats]
+    return f"{seat} {NAMES[seat - 1]}"
 
 
 def _row_names(groups: pd.Index, room: float) -> list[str]:
     """Names that fit in so many pixels. One that has to be cut keeps both of its ends, so that it stays distinct."""
     if groups.names == ["seat"]:
-        return seat_names(list(groups))
+        return list(map(_seat_name, groups))
     names = []
     for group in groups:
         name = whole = _whole_name(group)
@@ -84,28 +91,20 @@ def _whole_name(group: object) -> str:
     return ", ".join(map(group_name, group)) if isinstance(group, tuple) else group_name(group)
 
 
-def _dot_colours(groups: pd.Index) -> str | list[str]:
-    if groups.names == ["seat"]:
-        return [colours_of(NAMES)[seat - 1].fill for seat in groups]
-    return STUDY_COLOUR
-
-
 def interval_chart(
-    title: str,
-    table: pd.DataFrame,
-    x_title: str,
-    *,
-    rates: bool,
-    benchmark: Benchmark | None = None,
-    notes: Sequence[str] = (),
-    width: int = _WIDTH,
+    title: str, table: pd.DataFrame, x_title: str, basis: Basis | None = None, width: int = _WIDTH
 ) -> Spec:
-    """A dot and a line for each row of a table whose first columns are an estimate, `low` and `high`."""
+    """A dot and a line for each row of a table whose first columns are an estimate, `low` and `high`.
+
+    The `basis` says whether they are rates, and gives their benchmark and caveats.
+    """
+    rates, benchmark = (basis.rates, basis.benchmark) if basis else (False, None)
+    notes = [caveat.brief for caveat in basis.caveats] if basis else []
     table = table[np.isfinite(table.iloc[:, 0])]
     if set(table.index) <= set(TILES):
         table = table.loc[[tile for tile in TILES if tile in table.index]]  # as texts, S10 comes before S2
     if len(table) > _MOST_ROWS:
-        notes = [*notes, f"These are the first {_MOST_ROWS} of {len(table):,} groups."]
+        notes.append(f"These are the first {_MOST_ROWS} of {len(table):,} groups.")
     table = table.iloc[:_MOST_ROWS][::-1]  # the first row goes on top
     names = _row_names(table.index, _NAMES_SHARE * width)
     middles, spans, hover = [], [], []
@@ -123,10 +122,12 @@ def interval_chart(
     panel = Panel(x_title, "", x={"showgrid": True, "range": x_range}, y=named_ticks(names) | {"range": y_range})
     if rates:
         panel.x |= PERCENT
+    is_by_seat = table.index.names == ["seat"]
+    fills = [_SEAT_COLOURS[seat - 1].fill for seat in table.index] if is_by_seat else style.STUDY_COLOUR
     panel.traces += [
         lines([[(reference, -0.7), (reference, top + 0.4)]], INK, 1.2, "dash" if benchmark else "solid"),
         lines(spans, FAINT, 3),
-        dots(middles, 12, _dot_colours(table.index), INK, 1.2, hovertext=hover),
+        dots(middles, 12, fills, INK, 1.2, hovertext=hover),
     ]
     tags = [tag((reference, top), benchmark.label, FONT_SIZE, edge=PAPER)] if benchmark else []
     for row, note in enumerate(notes, 1):
@@ -149,33 +150,12 @@ def estimates_chart(found: Estimates) -> Spec:
     measure = found.name[0].lower() + found.name[1:]
     columns = " and ".join(str(name) for name in found.table.index.names if name)
     grouping = f", by {columns}" if columns else ""
-    return interval_chart(
-        escaped(f"{found.basis.variant}: {measure}{grouping}{found.basis.cut_off_note}"),
-        found.table,
-        escaped(f"{measure} ({found.basis.method})"),
-        rates=found.basis.rates,
-        benchmark=found.basis.benchmark,
-        notes=[caveat.brief for caveat in found.basis.caveats],
-    )
+    title = escaped(f"{found.basis.variant}: {measure}{grouping}{found.basis.cut_off_note}")
+    return interval_chart(title, found.table, escaped(f"{measure} ({found.basis.method})"), found.basis)
 
 
-def wins(study: Study, by: By = "auto") -> Spec:
+def _wins(study: Study, by: By = "auto") -> Spec:
     return estimates_chart(study.win_rates(by))
-
-
-# ----------------------------------------------------------------------------
-# Charts in which the game is the unit: how a number is spread over the games, and how one game went.
-
-# These were set by eye.
-_MOST_BARS = 20
-_FAR_OUT = 6  # a value is far out if it is above the middle half by this many times the width of that half
-_BAR_FILL = 0.88  # the share of its bin that a bar covers
-_BAR_END_ROOM = 0.6  # bins, beyond the middle of the first bar and of the last
-_HEADROOM = 1.08
-_MOST_TICKS = 6
-_LINE_GAP = 0.006  # between the players' lines, so that equal ones all show
-_BAR_COLOUR = faded(STUDY_COLOUR, 0.55)
-_FAR_OUT_COLOUR = SERIES[1]
 
 
 def histogram(
@@ -205,25 +185,22 @@ def histogram(
     panel = Panel(x_title, "share of the games", x=x_axis, y=PERCENT | {"range": [0, float(top)]})
     width = _BAR_FILL * unit * per_bar
     sign = "%" if shares else ""
-    hover = [
-        f"{_bin_name(first, per_bar)}{sign}: {height:.1%} of the games"
-        for first, height in zip(firsts[:usual_bars], heights[:usual_bars], strict=True)
-    ]
-    panel.traces.append(
-        bars(centres[:usual_bars], heights[:usual_bars], _BAR_COLOUR, width, hovertext=hover, hoverinfo="text")
-    )
+    bins = [str(first) if per_bar == 1 else f"{first} to {first + per_bar - 1}" for first in firsts[:usual_bars]]
+    hover = [f"{name}{sign}: {height:.1%} of the games" for name, height in zip(bins, heights, strict=False)]
+    tops = centres[:usual_bars], heights[:usual_bars]
+    panel.traces.append(style.bars(*tops, _BAR_COLOUR, width, hovertext=hover, hoverinfo="text"))
     if len(heights) > usual_bars:
         name = f"{firsts[-1]}{sign} or more"
-        panel.traces.append(bars(centres[-1:], heights[-1:], _FAR_OUT_COLOUR, width, name=name, hoverinfo="y+name"))
+        panel.traces.append(
+            style.bars(centres[-1:], heights[-1:], _FAR_OUT_COLOUR, width, name=name, hoverinfo="y+name")
+        )
     panel.traces.append(lines([[(mean.mean, 0), (mean.mean, top)]], INK, 1.5, name="mean"))
     if math.isfinite(mean.high):
         band = [(mean.low, 0), (mean.high, 0), (mean.high, top), (mean.low, top)]
-        panel.traces.append(shapes([band], faded(INK, 0.2), INK, 0, name=f"mean's {100 * confidence:g}% interval"))
+        panel.traces.append(
+            shapes([band], style.faded(INK, 0.2), INK, 0, name=f"mean's {100 * confidence:g}% interval")
+        )
     return chart(title, [panel], size)
-
-
-def _bin_name(first: int, count: int) -> str:
-    return str(first) if count == 1 else f"{first} to {first + count - 1}"
 
 
 def game_progress(study: Study, place: int, title: str, size: Point) -> Spec:
@@ -231,44 +208,30 @@ def game_progress(study: Study, place: int, title: str, size: Point) -> Spec:
     seats = len(study.bots)
     tracks = flat_lists(study, "track")
     panel = Panel("own turns", VARIANTS[study.variant].progress_label, y=PERCENT | {"range": [-0.03, 1.03]})
-    for index, name in enumerate(seat_names(range(1, seats + 1))):
+    for index, name in enumerate(map(_seat_name, range(1, seats + 1))):
         lift = _LINE_GAP * ((seats - 1) / 2 - index)
         points = [(turn, progress + lift) for turn, progress in track_points(tracks, place * seats + index)]
-        panel.traces.append(lines([points], colours_of(NAMES)[index].line, 2.2, DASHES[index], name=name))
+        panel.traces.append(lines([points], _SEAT_COLOURS[index].line, 2.2, style.DASHES[index], name=name))
     if max(max(trace["x"]) for trace in panel.traces) < _MOST_TICKS:
         panel.x["dtick"] = 1
     return chart(title, [panel], size)
 
 
-# ----------------------------------------------------------------------------
-# Everyone's progress: a thin line for each racer, under a fan of quantiles.
-
-_MOST_RACERS = 2000  # each is a trace of its own, and browsers slow down with more
-_USUAL_RACERS = 200
-_PLOT_SIZE = (760, 320)
-
-# Lines stop at this quantile of the racers' numbers of own turns, in the games that ended if there are any.
-_LONGEST_LINE = 0.98
-_WINNER_COLOUR = faded(SERIES[2], 0.6)
-_OTHER_COLOUR = faded(FAINT, 0.3)
-
-
-def fans_over_racers(study: Study, by: str | None = "auto", racers: int = _USUAL_RACERS) -> Spec:
+def _fans_over_racers(study: Study, by: str | None = "auto", racers: int = _USUAL_RACERS) -> Spec:
     """A panel for each group. The fan is of all its racers, and the thin lines of those in the first games."""
     if by == "auto":
         by = "bot" if len(set(study.bots)) > 1 else None
     seats = len(study.bots)
     games_drawn = min(study.games, check_within_limit("racers", racers, 0, _MOST_RACERS) // seats)
-    tracks = trajectories.flat_lists(study, "track")
+    tracks = flat_lists(study, "track")
     lengths, ended = np.diff(tracks.bounds), ~study.record.rows["unfinished"].to_numpy()
     last_turn = max(1, int(np.quantile(lengths[ended] if ended.any() else lengths, _LONGEST_LINE, method="higher")))
     panels = []
     for name, rows in trajectories.largest_groups(study, by):
-        panel = Panel(f"own turns: {escaped(name)}" if by else "own turns", "")
-        panel.y = PERCENT | {"range": [0, 1.03]}
-        panel.traces += _racer_lines(study, tracks, rows[rows < games_drawn * seats], last_turn)
-        panel.traces += _fan(trajectories.fan(tracks, rows, study.rules.race_on))
-        panels.append(panel)
+        traces = _racer_lines(study, tracks, rows[rows < games_drawn * seats], last_turn)
+        traces += _fan(trajectories.fan(tracks, rows, study.rules.race_on))
+        x_title = f"own turns: {escaped(name)}" if by else "own turns"
+        panels.append(Panel(x_title, "", traces, y=PERCENT | {"range": [0, 1.03]}))
     last_drawn = max(1, *(max(trace["x"]) for panel in panels for trace in panel.traces))
     for panel in panels:
         panel.x = {"range": [0, last_drawn]}
@@ -287,8 +250,8 @@ def _racer_lines(study: Study, tracks: FlatLists, rows: NDArray[Any], last_turn:
     racers = study.record.rows.select(["game", "seat", "bot", "won"]).take(rows).to_pylist()
     traces = []
     for row, racer in sorted(zip(rows, racers, strict=True), key=lambda pair: pair[1]["won"]):
-        points = trajectories.track_points(tracks, row)[: last_turn + 1]
-        (seat,) = seat_names([racer["seat"]])
+        points = track_points(tracks, row)[: last_turn + 1]
+        seat = _seat_name(racer["seat"])
         hover = f"game {racer['game']}, seat {seat}, {escaped(racer['bot'])}<br>study.game({racer['game']})"
         if racer["won"]:
             traces.append(lines([points], _WINNER_COLOUR, 1.2, name="a winner", hovertext=hover))
@@ -300,9 +263,11 @@ def _racer_lines(study: Study, tracks: FlatLists, rows: NDArray[Any], last_turn:
 def _fan(quantiles: NDArray[Any]) -> list[Spec]:
     lowest, low, median, high, highest = (list(enumerate(quantile)) for quantile in quantiles.T)
     return [
-        shapes([lowest + highest[::-1]], faded(STUDY_COLOUR, 0.12), STUDY_COLOUR, 0, name="middle 80%"),
-        shapes([low + high[::-1]], faded(STUDY_COLOUR, 0.25), STUDY_COLOUR, 0, name="middle half"),
-        lines([median], STUDY_COLOUR, 3, name="median of games still going", hoverinfo="x+y"),
+        shapes(
+            [lowest + highest[::-1]], style.faded(style.STUDY_COLOUR, 0.12), style.STUDY_COLOUR, 0, name="middle 80%"
+        ),
+        shapes([low + high[::-1]], style.faded(style.STUDY_COLOUR, 0.25), style.STUDY_COLOUR, 0, name="middle half"),
+        lines([median], style.STUDY_COLOUR, 3, name="median of games still going", hoverinfo="x+y"),
     ]
 
 
@@ -313,3 +278,9 @@ def _name_once(traces: Iterable[Spec]) -> None:
         trace["showlegend"] = trace["name"] not in named
         trace["legendgroup"] = trace["name"]
         named.add(trace["name"])
+
+
+def plots_of(variant: str) -> dict[str, Callable[..., Spec]]:
+    """What `Study.plot` can draw in this variant, by name."""
+    race = races().get(variant)
+    return {"wins": _wins, "progress": _fans_over_racers, **(race.pictures.study_plots() if race else {})}

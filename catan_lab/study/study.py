@@ -251,9 +251,9 @@ class Study:
         >>> study = cl.simulate("regatta", games=6, bots=["sprinter"] * 3, seed=1)
         >>> figure = study.plot("progress", by="seat")
         """
-        from catan_lab.plotting.study_races import PLOTS
+        from catan_lab.plotting.studies import plots_of
 
-        plots = {name: PLOTS[name] for name in ("wins", "progress", *VARIANTS[self.variant].study_plots)}
+        plots = plots_of(self.variant)
         plot = plots[check_choice(f"a plot of a {self.variant} study", what, plots)]
         _check_plot_options(what, plot, options)
         if "by" in options:
