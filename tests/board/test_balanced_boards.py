@@ -32,7 +32,7 @@ def broken_criteria(board):
 
 
 @pytest.mark.parametrize("chips", ["spiral", "shuffled"])
-@pytest.mark.parametrize("seeds", [range(10), pytest.param(range(10, 310), marks=pytest.mark.slow)], ids=str)
+@pytest.mark.parametrize("seeds", [range(10), pytest.param(range(10, 310), marks=pytest.mark.long)], ids=str)
 def test_balanced_boards_are_boxed_all_differ_and_meet_the_criteria(seeds, chips):
     boards = [cl.Board.random(seed, chips=chips, balanced=True) for seed in seeds]
     assert [broken_criteria(board) for board in boards] == [set()] * len(seeds)

@@ -11,6 +11,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 from support.browser import PATIENCE, command, jupyter_lab, reload, run_cell, switch_to
+from support.cases import long
 from support.lab_page import Clicks
 
 import catan_lab as cl
@@ -54,7 +55,7 @@ def reading_page(lab):
     lab.close(page)
 
 
-@pytest.mark.parametrize("trusted", [True, False], ids=["fresh", "untrusted"])
+@pytest.mark.parametrize("trusted", [long(True), False], ids=["fresh", "untrusted"])
 @pytest.mark.parametrize("path", shipped(), ids=lambda path: path.stem)
 def test_every_stored_picture_shows_before_anything_is_run(lab, reading_page, path, trusted):
     switch_to(page := reading_page, path.name if trusted else copy_from_elsewhere(lab, path.name))
@@ -160,6 +161,7 @@ thread.join()
 """
 
 
+@pytest.mark.long
 def test_answers_arrive_where_messages_from_other_threads_do_not(lab):
     page = lab.run_cells(CUT_OFF_THREADS, f"import catan_lab as cl\ncl.lab({SHORT_RACE})")
     user, me = Clicks(page), eval(SHORT_RACE)
@@ -179,6 +181,7 @@ def test_answers_arrive_where_messages_from_other_threads_do_not(lab):
     lab.close(page)
 
 
+@pytest.mark.long
 def test_what_a_user_saves_shows_without_its_kernel_here_and_on_another_machine(lab):
     widgets = ["cl.lab()", "cl.replay(cl.play('rally', seed=1))", "cl.Lesson(1).experiment()"]
     page = lab.run_cells("import catan_lab as cl\nboard = cl.Board.random(1)\nboard", "board.plot()", *widgets)
@@ -200,6 +203,7 @@ def test_what_a_user_saves_shows_without_its_kernel_here_and_on_another_machine(
         lab.close(page)
 
 
+@pytest.mark.long
 def test_ctrl_c_lets_jupyterlab_shut_its_kernels_down(browser, tmp_path):
     """With no terminal, JupyterLab treats Ctrl-C as it does on Windows."""
     with jupyter_lab(browser, tmp_path) as lab:

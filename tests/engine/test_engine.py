@@ -4,6 +4,7 @@ import random
 
 import pytest
 from soak import soak
+from support.cases import first
 from support.games import NAMES, RICH, midgame
 from support.invariants import check_game, random_game, robberies, simple_moves
 
@@ -22,7 +23,7 @@ def state(game):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", first(2, range(6)))
 def test_random_play(variant, seed, tmp_path):
     rng = random.Random(seed)
     game = random_game(rng, variant, ["random"] if seed % 2 else ["random", "sprinter", "builder", "planner"])

@@ -52,7 +52,7 @@ def test_the_desert_waits_like_a_geometric(me, tries):
     assert times.ppf([0.1, 0.5, 0.9]).tolist() == closed.ppf([0.1, 0.5, 0.9]).tolist()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize(
     "ask",
     [

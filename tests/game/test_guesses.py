@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from support.cases import long
 from support.games import midgame
 
 import catan_lab as cl
@@ -15,7 +16,7 @@ def unseen(game):
 
 
 @pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow), 2, 3])
+@pytest.mark.parametrize("seed", [0, long(1), 2, 3])
 def test_a_game_typed_from_one_seat_is_filled_in(variant, seed):
     game = cl.play(variant, seed=seed)
     text = unseen(game)

@@ -75,6 +75,7 @@ def test_a_teachers_question_reaches_the_student_and_is_marked(written, tmp_path
     assert (marked, len(others)) == ([ODD_NAME, "1", "7", "0", "adding for both"], 15)
 
 
+@pytest.mark.long
 def test_a_name_stays_text_in_jupyterlab(written, lab):
     shutil.copy(folder_of(written, ODD_NAME) / "1_sample_spaces.ipynb", lab.folder / "odd.ipynb")
     page = lab.open("odd.ipynb")
@@ -149,6 +150,7 @@ def test_a_teachers_mistake_that_equals_the_answer_is_left_out_with_a_warning():
         lesson.load_questions("not packed")
 
 
+@pytest.mark.long
 def test_a_class_keeps_its_students_and_is_told_of_a_forgotten_option(tmp_path, capsys):
     assert write_class(tmp_path, ["Ada"]) == 0
     assert "your questions for lesson 1: twice" in capsys.readouterr().err

@@ -1,12 +1,14 @@
 """The lessons' notebooks and experiments."""
 
 import re
+from xml.etree import ElementTree
 
 import nbformat
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 from support import browser, course
+from support.cases import first
 from support.lab_page import Clicks
 
 import catan_lab as cl
@@ -111,7 +113,7 @@ def test_a_students_copy_teaches_and_holds_its_questions(folder, number):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", SEEDS[1:])
+@pytest.mark.parametrize("seed", first(1, SEEDS[1:]))
 @each_lesson
 def test_the_solutions_pass_on_other_boards(number, seed, monkeypatch):
     marked, check = {}, cl.Lesson.check
@@ -177,7 +179,7 @@ def test_an_experiment_follows_its_buttons_in_jupyterlab(lab):
     expect(user.seen(".js-plotly-plot")).to_contain_text("3,600 throws")
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_in_jupyterlab_a_lesson_is_typeset_and_its_prediction_outlasts_a_restart(lab, folder):
     notebook = read(folder, "student", 1)
     notebook.cells = notebook.cells[: next(at for at, cell in enumerate(notebook.cells) if "Example" in cell.source)]
@@ -207,3 +209,10 @@ def test_a_folder_of_lessons_opens_as_it_is(folder, inside, page, monkeypatch):
     before = sorted(folder.rglob("*"))
     assert main(["--dir", str(folder / inside)]) == 0
     assert (started, sorted(folder.rglob("*"))) == ([[f"--LabApp.default_url={page}"]], before)
+
+
+def test_every_picture_file_is_well_formed_and_shown_by_one_lesson():
+    pictures = sorted((_launcher.home() / "course" / "pictures").iterdir())
+    sources = "".join(source.read_text(encoding="utf-8") for source in course.SOURCES.values())
+    assert sorted(re.findall(r"(?m)^# %% picture (\w+)", sources)) == [path.stem for path in pictures]
+    assert {ElementTree.parse(path).getroot().tag for path in pictures} == {"{http://www.w3.org/2000/svg}svg"}

@@ -1,12 +1,8 @@
-"""`catan-lab course --install`: a lesson on a machine that does not have the kit.
-
-The test run borrows the other libraries, to save minutes. With `--long`, pip fetches them all afresh.
-"""
+"""`catan-lab course --install`: a lesson on a machine that does not have the kit."""
 
 import json
 import subprocess
 import sys
-import sysconfig
 import venv
 from pathlib import Path
 
@@ -20,17 +16,8 @@ from catan_lab.cli import main
 ROOT = Path(__file__).parents[2]
 
 
-def borrow_all_but_the_kit(python, folder):
-    folder.mkdir()
-    for entry in Path(sysconfig.get_path("purelib")).iterdir():
-        if "catan_lab" not in entry.name:
-            (folder / entry.name).symlink_to(entry)
-    where = [python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"]
-    Path(subprocess.check_output(where, text=True).strip(), "borrowed.pth").write_text(str(folder))
-
-
-@pytest.mark.slow
-def test_the_first_cell_installs_the_kit_and_the_lesson_goes_on(tmp_path, monkeypatch, request):
+@pytest.mark.long
+def test_the_first_cell_installs_the_kit_and_the_lesson_goes_on(tmp_path, monkeypatch):
     wheels = tmp_path / "a shared folder"
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", wheels], cwd=ROOT, check=True)
     (wheel,) = wheels.iterdir()
@@ -41,11 +28,7 @@ def test_the_first_cell_installs_the_kit_and_the_lesson_goes_on(tmp_path, monkey
     builder = venv.EnvBuilder(with_pip=True)
     builder.create("empty")
     python = builder.ensure_directories(tmp_path / "empty").env_exec_cmd
-    if request.config.getoption("--long"):
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "ipykernel"], check=True)
-    else:
-        borrow_all_but_the_kit(python, tmp_path / "borrowed")
-        monkeypatch.setenv("PIP_NO_INDEX", "1")
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "ipykernel"], check=True)
     assert subprocess.run([python, "-c", "import catan_lab"], capture_output=True).returncode == 1
     (tmp_path / "kernels" / "empty").mkdir(parents=True)
     start = [python, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
@@ -55,8 +38,6 @@ def test_the_first_cell_installs_the_kit_and_the_lesson_goes_on(tmp_path, monkey
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
 
     notebook = nbformat.read("course/teacher/1_sample_spaces.ipynb", 4)
-    if not request.config.getoption("--long"):  # the rest would compile the solver afresh
-        notebook.cells = [cell for cell in notebook.cells if "time_to_afford" not in cell.source]
     NotebookClient(notebook, kernel_name="empty", resources={"metadata": {"path": "course/teacher"}}).execute()
     assert [text[:5] for text in course.verdicts(notebook).values()] == ["Right"] * 6
     firsts = {nbformat.read(path, 4).cells[0].source for path in tmp_path.glob("course/*/*.ipynb")}

@@ -9,7 +9,6 @@ from support import course
 import catan_lab as cl
 from catan_lab.lessons.answers import Below
 
-MANY = [None, *range(200)]
 NEED_THE_SOLVER = (6, 7)
 RELEASED = Path(__file__).parents[1] / "releases" / "0.2.0" / "notebooks"
 each_lesson = pytest.mark.parametrize("number", course.SOURCES)
@@ -24,8 +23,9 @@ def few(request):
 
 @both_ways
 @each_lesson
-def test_no_named_mistake_passes_even_when_rounded(number, varied, few):
-    for seed in few if number in NEED_THE_SOLVER else MANY:
+def test_no_named_mistake_passes_even_when_rounded(number, varied, few, is_long):
+    many = [None, *range(200 if is_long else 20)]
+    for seed in few if number in NEED_THE_SOLVER else many:
         lesson = cl.Lesson(number, seed=seed, varied=varied)
         for name, exercise in lesson._edition.content.exercises.items():
             for mistake, wrong in exercise.mistakes.items():

@@ -61,8 +61,8 @@ def collisions(spec):
 
 
 @pytest.mark.slow
-def test_nothing_collides_on_50_random_positions():
-    for seed in range(50):
+def test_nothing_collides_on_random_positions(is_long):
+    for seed in range(50 if is_long else 10):
         rng, racer = random.Random(seed), random_racer(seed)
         if seed % 5 == 0:
             racer = racer.replace(rules=cl.Rules(**edited_race(rng, "rally", racer.board, racer.rules.finish)))

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import networkx as nx
 import pytest
+from support.cases import first, long
 from support.edits import edited_race, edited_ring, edited_track
 from support.games import midgame
 from support.invariants import check_game
@@ -50,7 +51,7 @@ def test_the_usual_graph_gives_the_very_same_game_and_file(variant):
 
 
 @pytest.mark.parametrize("variant", RACES)
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 20))])
+@pytest.mark.parametrize("seed", first(2, range(20)))
 def test_random_play_follows_the_graph_and_survives_a_file(variant, seed, tmp_path):
     rng, board = random.Random(seed), cl.Board.random(seed)
     options = edited_race(rng, variant, board)
@@ -79,8 +80,8 @@ def test_planners_finish_edited_races(variant):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("variant", RACES)
-@pytest.mark.parametrize("seed", range(4))
-def test_all_advice_follows_an_edited_race(variant, seed):
+@pytest.mark.parametrize("seed", first(1, range(4)))
+def test_all_advice_follows_an_edited_race(variant, seed, few_play_outs):
     rng, board = random.Random(seed), cl.Board.random(seed)
     if variant == "rally":
         rules = cl.Rules(rally_graph=edited_track(rng, board, dearest=4))
@@ -218,7 +219,7 @@ def test_a_faulty_change_is_named(board, tmp_path, variant, typed, cause):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("variant", "function"), [("rally", by_pips), ("regatta", backwards)])
+@pytest.mark.parametrize(("variant", "function"), [("rally", by_pips), long("regatta", backwards)])
 def test_a_study_with_a_function_is_stored_as_data_and_resumes_only_with_it(variant, function, tmp_path):
     def study(function, games, **options):
         return cl.simulate(variant, games=games, seed=1, rules=cl.Rules(**{f"{variant}_graph": function}), **options)

@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from support.cases import long
 from support.pictures import drawing_of
 
 import catan_lab as cl
@@ -11,7 +12,7 @@ SHORT = cl.Rules(finish=["C1", "C2", "C4", "C5"])
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("start", "rules"), [("C3", cl.Rules()), ("D2", cl.Rules(stash=False)), ("B3", SHORT)])
+@pytest.mark.parametrize(("start", "rules"), [long("C3", cl.Rules()), long("D2", cl.Rules(stash=False)), ("B3", SHORT)])
 def test_every_route_is_listed_or_beaten_and_none_listed_is_beaten(me, start, rules):
     racer = me.replace(rules=rules)
     ranking = cl.rank_routes(racer, start)

@@ -141,8 +141,8 @@ def test_it_gets_forecasts_advice_and_studies(me, tmp_path):
     assert study.plot("progress").data
 
 
-@pytest.mark.slow
-def test_a_race_under_another_name_is_the_same_race(me):
+@pytest.mark.long
+def test_a_race_under_another_name_is_the_same_race(me, few_play_outs):
     def answers(name):
         game = cl.play(name, bots=["expert", "planner", "builder"], seed=3, rules=cl.Rules(laps=1))
         study = cl.simulate(name, games=4, seed=3)

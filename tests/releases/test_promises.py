@@ -206,7 +206,7 @@ def is_still_shipped(path):
     return all(cell in todays for cell in code_cells(path.read_text(encoding="utf-8")))
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_notebooks_run_and_the_courses_solutions_stay_right(tmp_path):
     paths = [path for path in sorted(PRESENT.glob("notebooks/*.ipynb")) if not is_still_shipped(path)]
     notebooks = {path.name: nbformat.read(path, 4) for path in paths}

@@ -4,6 +4,7 @@ import random
 import numpy as np
 import pytest
 from scipy import stats
+from support.cases import long
 from support.games import RICH, midgame
 from support.invariants import check_game, random_game
 from support.solo import solo_game
@@ -42,7 +43,7 @@ def race(lapper):
     return cl.regatta_time(lapper, "S2", tolerance=1e-4)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_perfect_racer_loses_nothing_to_choices_and_luck_averages_zero(lapper, race):
     games = [solo_game(lapper, "regatta", "S2", seed, perfect(race)) for seed in range(60)]
     red = np.array([cl.review(game, builds=False).summary.loc["red"] for game in games])
@@ -108,8 +109,8 @@ def test_a_hint_is_the_solvers_advice_and_its_mean():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", ["rally", "regatta"])
-def test_every_kind_of_moment_has_legal_hints_that_ignore_hidden_cards(variant):
+@pytest.mark.parametrize("variant", ["rally", long("regatta")])
+def test_every_kind_of_moment_has_legal_hints_that_ignore_hidden_cards(variant, few_play_outs):
     game = cl.play(
         variant,
         bots=["random", "planner", "builder"],
@@ -177,7 +178,7 @@ def test_the_base_game_has_no_race(ask):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
+@pytest.mark.parametrize("variant", ["base", long("rally"), long("regatta")])
 def test_the_expert_plays_under_any_options(variant):
     rng = random.Random(4)
     for _ in range(2):

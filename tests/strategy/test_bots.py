@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 from scipy import stats
+from support.cases import long
 from support.games import midgame
 
 import catan_lab as cl
@@ -27,7 +28,7 @@ def test_random_is_even_among_kinds_and_then_within():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
-@pytest.mark.parametrize("name", ["random", "sprinter", "builder", "planner", "expert"])
+@pytest.mark.parametrize("name", ["random", "sprinter", "builder", "planner", long("expert")])
 def test_what_a_player_cannot_see_changes_no_choice(variant, name):
     game, swaps = cl.play(variant, bots=["planner", "builder", name, name], seed=3), 0
     for at in range(len(game.moves) // 3, min(400, len(game.moves)), 23 if name == "expert" else 7):

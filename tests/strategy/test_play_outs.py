@@ -127,7 +127,7 @@ def test_followers_make_only_legal_moves_under_any_options_and_on_edited_graphs(
         check_pieces(table)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("variant", RACES)
 def test_followers_win_about_as_often_as_planners(variant):
     squares_less_noise = []

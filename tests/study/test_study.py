@@ -109,7 +109,7 @@ COVERED = {
 }
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("case", COVERED)
 def test_intervals_cover_the_truth_95_times_in_100(case):
     assert 0.93 <= coverage(*COVERED[case]) <= 0.97

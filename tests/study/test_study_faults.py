@@ -24,6 +24,7 @@ import pytest
 from distributed import Client, LocalCluster
 from nbclient import NotebookClient
 from pandas.testing import assert_frame_equal
+from support.cases import long
 from support.samples import REFERENCE
 
 import catan_lab as cl
@@ -111,7 +112,7 @@ def test_a_bot_that_raises_is_reported_with_the_game_and_its_seed(plain, workers
     assert workers_of(psutil.Process()) == []
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_dask_gives_the_same_table(plain):
     with LocalCluster(n_workers=2, threads_per_worker=2, **LOCAL) as cluster, Client(cluster) as client:
         study = cl.simulate("rally", workers=client, **planner_that(lambda: None, 0))
@@ -141,7 +142,7 @@ def test_an_interrupt_keeps_the_finished_games(plain):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sent", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("sent", ["SIGINT", long("SIGKILL")])
 def test_a_stopped_run_leaves_no_process_and_resumes(plain, sent, tmp_path):
     run = psutil.Popen([*COMMAND, "--games", "9999", "--workers", "2", "--folder", tmp_path], stderr=subprocess.PIPE)
     try:
@@ -271,7 +272,7 @@ def table_of(bot, workers):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("edit", [{"favourite": "nothing"}, {"place": -1}], ids=["bot", "helper"])
+@pytest.mark.parametrize("edit", [long({"favourite": "nothing"}), {"place": -1}], ids=["bot", "helper"])
 def test_workers_run_the_code_that_was_imported_though_its_file_is_edited(write_bot, edit):
     module, registered = importlib.import_module("my_bot"), cloudpickle.list_registry_pickle_by_value()
     before = table_of(module.mine, workers=1)
@@ -326,7 +327,7 @@ def once_a_part_is_saved(folder, action):
     return thread
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("closed", ["client", "cluster"])
 def test_closing_dask_in_mid_study_keeps_the_finished_games(plain, tmp_path, closed):
     with LocalCluster(n_workers=1, threads_per_worker=1, **LOCAL) as cluster, Client(cluster) as client:
@@ -341,7 +342,7 @@ def test_closing_dask_in_mid_study_keeps_the_finished_games(plain, tmp_path, clo
     assert_frame_equal(cl.simulate("rally", folder=tmp_path, **ASKED).table, plain.table)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_cluster_that_gains_workers_is_filled(tmp_path):
     def waits_for_company(view):
         (tmp_path / f"thread-{threading.get_ident()}").touch()

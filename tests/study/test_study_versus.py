@@ -30,7 +30,7 @@ def exact_coverage(games, chances):
     return covered
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("games", [6, 12, 24, 48, 120, 1000])
 def test_paired_rates_cover_the_truth_when_few_games_differ(games):
     most = min(0.5, 10 / games)
@@ -87,7 +87,7 @@ def simulated_coverage(case, trials=400):
     return np.mean([row.low <= TRUTHS[case] <= row.high for row in rows])
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("case", TRUTHS)
 def test_groups_with_several_rows_a_game_cover_the_truth(case):
     assert simulated_coverage(case) >= 0.93

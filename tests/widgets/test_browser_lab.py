@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 from support.browser import reload, run_cell
+from support.cases import long
 from support.lab_page import Clicks
 
 import catan_lab as cl
@@ -16,6 +17,7 @@ RACER = """cl.Racer(
     taken=["A1-A2", "A1-B2", "C1-C2", "C1-D1", "B2-B3-C3", "D1-D2"], rules=cl.Rules(finish=["B2", "B3"], laps=1),
 )"""
 ME = eval(RACER)
+WIDE, NARROW = 1366, 800  # pixels
 # anywidget's two seconds for each widget's start run out at once.
 NO_PATIENCE = """AbortSignal.timeout = () => {
     const ending = new AbortController();
@@ -39,8 +41,9 @@ def fresh_lab(page, code, at=1):
     return Clicks(page, at - 1)
 
 
-@pytest.fixture(params=[1366, 800])
+@pytest.fixture
 def page(notebook, request):
+    """The notebook, in a window as wide as the test says."""
     notebook.set_viewport_size({"width": request.param, "height": 768})
     return notebook
 
@@ -51,10 +54,11 @@ def test_the_tour_runs_in_jupyterlab(lab):
     lab.close(tour)
 
 
+@pytest.mark.parametrize("page", [WIDE, NARROW], indirect=True)
 def test_setting_up_a_position(page):
     user, board = fresh_lab(page, "cl.lab()"), cl.Board.random(3)
     map_box, panel_box = user.seen(".catan-map").bounding_box(), user.button("undo").bounding_box()
-    assert (panel_box["y"] > map_box["y"] + map_box["height"]) == (page.viewport_size["width"] == 800)
+    assert (panel_box["y"] > map_box["y"] + map_box["height"]) == (page.viewport_size["width"] == NARROW)
     user.press("board")
     user.field("board text").fill("ore 10, sand 2")
     user.press("read this text")
@@ -90,6 +94,7 @@ def test_setting_up_a_position(page):
     assert read_position(download.value.path().read_text()).racer == wanted
 
 
+@pytest.mark.parametrize("page", [long(WIDE), NARROW], indirect=True)
 def test_comparing_routes_and_laps(page):
     user = fresh_lab(page, f"cl.lab({RACER})")
     start = user.settled().locator("button.pressed").first.inner_text().partition(":")[0]
@@ -123,6 +128,7 @@ def test_comparing_routes_and_laps(page):
     expect(user.seen(".js-plotly-plot")).to_contain_text("turns saved")
 
 
+@pytest.mark.parametrize("page", [WIDE, long(NARROW)], indirect=True)
 def test_playing_a_short_race_by_the_hints(page, lab):
     name = f"{page.viewport_size['width']}.toml"
     (lab.folder / name).write_text("somebody's notes")
@@ -146,6 +152,7 @@ def test_playing_a_short_race_by_the_hints(page, lab):
         expect(user.seen(part).first).to_be_visible()
 
 
+@pytest.mark.long
 def test_two_labs_come_back_after_one_reload_even_on_a_page_too_busy_for_anywidget(lab):
     page = lab.run_cells(f"import catan_lab as cl\ncl.lab({RACER})", "cl.lab()")
     routes, board = Clicks(page), Clicks(page, 1)

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from support.browser import PATIENCE, command, free_port, serving, wait_until_idle
 from support.lab_page import Clicks
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.long
 
 CELLS = [
     "import catan_lab as cl, ipywidgets\ncl.lab()",

@@ -12,7 +12,7 @@ from support.browser import PATIENCE
 import catan_lab as cl
 from catan_lab.board.resources import RESOURCES
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.long
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The lab on a user's own graph."""
 
 import pytest
+from support.cases import long
 from support.lab_user import User
 
 import catan_lab as cl
@@ -22,7 +23,7 @@ def racer(me):
     )
 
 
-@pytest.mark.parametrize("view", ["board", "routes", "regatta"])
+@pytest.mark.parametrize("view", ["board", long("routes"), "regatta"])
 def test_each_view_shows_the_race_and_its_code_makes_it_again(racer, view):
     lab = cl.lab(racer, view=view)
     lab.wait()

@@ -39,7 +39,7 @@ def in_mid_rally(me):
 
 
 @pytest.mark.slow
-def test_a_player_in_mid_race_gets_chances_and_weighs_without_typing(me):
+def test_a_player_in_mid_race_gets_chances_and_weighs_without_typing(me, few_play_outs):
     user = in_mid_rally(me.replace(rules=cl.Rules(finish=["C2", "C4"])))
     user.press("go on from here at the table", "hints and chances")
     mine = {"settlements": me.settlements, "roads": me.roads, "at": "B2", "hand": "3 wood", "cards": ["knight"]}

@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+from support.cases import long
 from support.games import RICH, midgame
 from support.lab_user import User, assert_code_prints_the_screen
 
@@ -54,8 +55,8 @@ def random_step(user, rng, skipped=NOT_MOVES, wrong_clicks=0.1):
 @pytest.mark.parametrize(
     ("race", "dice", "second"),
     [
-        ("Rally", "random", "random"),
-        ("Regatta", "from a real table", "person"),
+        long("Rally", "random", "random"),
+        long("Regatta", "from a real table", "person"),
         ("Rally", "from a real table", "unseen opponent"),
     ],
 )
@@ -95,8 +96,7 @@ def shuffled_rivals(rng, variant, viewer):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", ["rally", "regatta"])
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("variant", "seed"), [("rally", 0), long("rally", 1), long("regatta", 0), long("regatta", 1)])
 def test_games_that_differ_only_in_others_hidden_cards_show_the_same_screens(variant, seed):
     rng = random.Random(seed)
     users = [at_real_table(shuffled_rivals(rng, variant, viewer="red")) for _ in range(2)]
