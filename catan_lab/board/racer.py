@@ -277,10 +277,11 @@ def read_builds(builds: object) -> tuple[Build, ...]:
     typed = [] if builds is None else as_list("builds", builds)
     if len(typed) > MAX_BUILDS:
         raise LimitError(f"a question can allow up to {MAX_BUILDS} builds, not {len(typed):,}; ask about fewer at once")
-    return tuple(sorted(set(map(_read_build, typed))))
+    return tuple(sorted(set(map(read_build, typed))))
 
 
-def _read_build(text: object) -> Build:
+def read_build(text: object) -> Build:
+    """One build, written as a move."""
     words = fold_text(text).split(maxsplit=1) if isinstance(text, str) else []
     if len(words) != 2 or words[0] not in building.PIECE_NAMED:
         raise ReadError(f'{quote(text)} is not a build: write "road A2-B2", "settle A1-A2-B2" or "city A1-A2-B2"')

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from catan_lab.board.places import position
-from catan_lab.board.racer import Build
+from catan_lab.board.racer import Build, Racer, read_build
 from catan_lab.plotting.charts import FONT_SIZE, PERCENT, Panel, chart, named_ticks, series, stairs, text_width
 from catan_lab.plotting.island import HALF_WIDTH, OFF_THE_MAP, SCALE, Map
 from catan_lab.plotting.style import (
@@ -33,6 +33,7 @@ from catan_lab.plotting.style import (
 
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
+    from catan_lab.races import RacePosition
     from catan_lab.strategy.chances import WinChances
     from catan_lab.strategy.openings import Openings
     from catan_lab.strategy.plans import Plan
@@ -130,11 +131,12 @@ def add_builds(island: Map, builds: Sequence[Build]) -> None:
     island.pieces += [island.roads(places["road"], PLANNED), island.buildings(settlements, places["city"], PLANNED)]
 
 
-def plan_island(plan: Plan, scale: float = SCALE) -> Map:
-    start = plan._position
-    new_roads = [place for piece, place in plan._order if piece == "road"]
-    island = start.race.pictures.plan_map(start, plan._candidate.tiles, new_roads, scale)
-    add_builds(island, plan._order)
+def plan_island(plan: Plan, start: RacePosition, scale: float = SCALE) -> Map:
+    """`start` is the position for which the plan was made."""
+    builds = list(map(read_build, plan.builds))
+    new_roads = [place for piece, place in builds if piece == "road"]
+    island = start.race.pictures.plan_map(start, plan.route.tiles if plan.route else (), new_roads, scale)
+    add_builds(island, builds)
     return island
 
 
@@ -147,9 +149,10 @@ def _how_long_it_pays(plan: Plan, last_stage: object) -> str:
     return f"until {last_stage} tolls are paid"
 
 
-def plan_map(plan: Plan) -> Spec:
-    island = plan_island(plan)
-    for number, (build, last_stage) in enumerate(zip(plan._order, plan.table["pays until"], strict=True), 1):
+def plan_map(plan: Plan, start: RacePosition, status: str) -> Spec:
+    island = plan_island(plan, start)
+    builds = map(read_build, plan.builds)
+    for number, (build, last_stage) in enumerate(zip(builds, plan.table["pays until"], strict=True), 1):
         legend = f"{number}. {build}: pays {_how_long_it_pays(plan, last_stage)}"
         island.pieces.append(dots([OFF_THE_MAP], 10, PLANNED, INK, name=legend))
         island.tags.insert(0, tag(position(build.place), f"<b>{number}</b>", 11, PLANNED))  # first, to stay near it
@@ -157,7 +160,7 @@ def plan_map(plan: Plan) -> Spec:
         times = f"The plan: {plan.forecast.mean():.2f} own turns, {plan.saved:.2f} saved by building"
     else:
         times = f"Build nothing: {plan.forecast.mean():.2f} own turns"
-    return island.spec(f"{times}; {plan._status()}")
+    return island.spec(f"{times}; {status}")
 
 
 def _corner_label(value: float, digits: int) -> str:
@@ -166,12 +169,12 @@ def _corner_label(value: float, digits: int) -> str:
     return f"{value:.{digits}f}" if value < 100 else f"{value:.0f}"
 
 
-def _heat_map(openings: Openings, values: pd.Series[float], ranks: pd.Series[float], digits: int) -> list[Spec]:
+def _heat_map(racer: Racer, values: pd.Series[float], ranks: pd.Series[float], digits: int) -> list[Spec]:
     """The traces of one island. Each corner has a dot that is shaded by its rank, and the best show their values."""
-    island = Map(openings.racer.board, False, _HEAT_SCALE)
+    island = Map(racer.board, False, _HEAT_SCALE)
     island.fade()
     island.tagged.update(island.board.resources)
-    island.add_racer(openings._screener.racer)
+    island.add_racer(racer)
     shades = pd.Series([sum(rank > last for last in _LAST_RANK_OF_SHADE) for rank in ranks], values.index)
     for are_best, size in ((False, 12), (True, 27)):
         corners = list(values.index[(shades < _DARK_SHADES) == are_best])
@@ -183,15 +186,16 @@ def _heat_map(openings: Openings, values: pd.Series[float], ranks: pd.Series[flo
     return list(island.spec()["data"])
 
 
-def heat_maps(openings: Openings) -> Spec:
+def heat_maps(openings: Openings, racer: Racer) -> Spec:
+    """`racer` has the pieces that stood before the opening."""
     corners = openings.corners
     shift = 2 * HALF_WIDTH - 0.1
-    left = _heat_map(openings, corners.turns, corners.turns.rank(method="min"), 1)
-    right = _heat_map(openings, corners.pips, corners.pips.rank(method="min", ascending=False), 0)
+    left = _heat_map(racer, corners.turns, corners.turns.rank(method="min"), 1)
+    right = _heat_map(racer, corners.pips, corners.pips.rank(method="min", ascending=False), 0)
     moved = [trace | {"x": [None if x is None else x + shift for x in trace["x"]]} for trace in right]
     legend = [dots([OFF_THE_MAP], 12, shade, FAINT, name=name) for shade, name in zip(_HEAT, _RANKS, strict=True)]
     title = "The best corners: by the own turns of their best opening (left), and by their pips (right)"
-    return Map(openings.racer.board, False, _HEAT_SCALE).framed(left + moved + legend, title, wider=shift)
+    return Map(racer.board, False, _HEAT_SCALE).framed(left + moved + legend, title, wider=shift)
 
 
 def expected_panel(review: Review) -> Panel:

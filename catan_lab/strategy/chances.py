@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from catan_lab._checks import check_type, check_within_limit, not_none
+from catan_lab._checks import check_type, check_within_limit
 from catan_lab._display import ShowsTables, counted, figure, html_table, paragraph
 from catan_lab._intervals import Estimate, mean_of, share_of
 from catan_lab._progress import watched
 from catan_lab._tables import RoundedFrame
 from catan_lab.board.racer import colour_names
 from catan_lab.board.rules import MAX_COUNT
-from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import stream
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
@@ -25,15 +24,15 @@ from catan_lab.game.game import Game, continued, has_unknown_cards, read_seed, t
 from catan_lab.game.notation import read_player
 from catan_lab.races import races
 from catan_lab.strategy.bots.play import DEFAULT, read_bots, run
-from catan_lab.strategy.play_outs import BATCH, Effort, Outcome, PlayOuts
+from catan_lab.strategy.play_outs import Effort, Outcome, PlayOuts
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# Checks of the arguments that all advice on a game takes.
 
 MAX_GAMES = 100_000
+CONFIDENCE = 0.95
+_EFFORT = Effort(work=12_000, least=72, most=360)  # accuracy against speed: `benchmarks/chances.py` shows both
 
 
 def check_race(game: Game) -> None:
@@ -51,13 +50,6 @@ def why_cards_are_needed(game: Game, name: str) -> str | None:
     if not has_unknown_cards(game, name):
         return None
     return f'moves cannot be suggested while some of {name}\'s own cards are given as "?"'
-
-
-# ----------------------------------------------------------------------------
-# Who will win: each player's share of many play-outs.
-
-CONFIDENCE = 0.95
-_EFFORT = Effort(work=12_000, least=72, most=360)  # set by trial
 
 
 def chance_of(name: str, outcomes: Sequence[Outcome], play_outs: PlayOuts) -> Estimate:
@@ -111,27 +103,15 @@ class WinChances(ShowsTables):
         self.seed = seed
         self.unfinished = sum(outcome.winner is None for outcome in outcomes)
 
-    def _basis(self) -> str:
-        return describe_play_outs(self.games, self.unfinished, self.player, self.seed)
-
     def plot(self) -> Figure:
-        """Draw each player's chance as a dot, and its confidence interval as a line.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> figure = cl.win_chances(cl.play("rally", seed=1).at(100), games=36, seed=1).plot()
-        """
+        """Draw each player's chance as a dot, and its confidence interval as a line."""
         from catan_lab.plotting import results
 
         return figure(results.players_chart(self))
 
     def _caption(self) -> str:
-        return f"The chance of winning (mean), with its 95% confidence interval (low to high), in {self._basis()}."
+        basis = describe_play_outs(self.games, self.unfinished, self.player, self.seed)
+        return f"The chance of winning (mean), with its 95% confidence interval (low to high), in {basis}."
 
     def _html_parts(self) -> list[str]:
         return [paragraph(self._caption()), html_table(self.table, "{:.0%}")]
@@ -189,10 +169,6 @@ def win_chances(
     outcomes = [play_outs.play(number) for number in play_outs.numbers(count, _EFFORT)]
     rows = [chance_of(name, outcomes, play_outs) for name in game.players]
     return WinChances(RoundedFrame(rows, index=pd.Index(game.players, name="player")), viewer, outcomes, seed)
-
-
-# ----------------------------------------------------------------------------
-# A position's time at a full table, to set beside the solo forecast.
 
 
 class TableTime(Distribution):
@@ -307,93 +283,3 @@ def full_table_time(
             turns.append(timed.turns - turns_completed)
     colour = colour_names(game.players)[game.players.index(name)]
     return TableTime(f"{name} at the full table", turns, games, seed, colour)
-
-
-# ----------------------------------------------------------------------------
-# The chances of winning over a whole game, round by round, and the rounds in which they turned.
-
-# These were set by trial.
-_WORK = 120_000  # for the whole curve, as `PlayOuts` counts it
-_FEWEST_GAMES, _MOST_GAMES = 2 * BATCH, 6 * BATCH  # for each point
-_MOST_POINTS = 30
-_LEAST_SWING = 0.15  # of a turning point; less could be the play-outs' own noise
-_MOST_TURNING_POINTS = 3
-
-_SEED = 0  # one for all points, so that they share the dice of the turns to come, and the curve is steadier
-TURNING_POINT_COLUMNS = ["round", "player", "before", "after", "move", "what"]
-
-
-def _moments(game: Game) -> dict[int, int]:
-    """By the rounds played, the number of moves made: at the end of the opening, of some rounds, and of the game."""
-    moves_by_round: dict[int, int] = {}
-    for moves, (_, table) in enumerate(game.record.steps()):
-        if not table.turn:
-            continue
-        if not moves_by_round:
-            first_turn = table.turn
-        rounds, turns_into_round = divmod(table.turn - first_turn, len(table.players))
-        if turns_into_round == 0:
-            moves_by_round.setdefault(rounds, moves)
-        if table.winner:
-            break
-    if moves not in moves_by_round.values():
-        moves_by_round[rounds + 1] = moves  # a round that is cut short
-    *earlier, last = moves_by_round.items()
-    return dict([*earlier[:: max(1, math.ceil(len(earlier) / _MOST_POINTS))], last])
-
-
-def _tables_after(game: Game, numbers_of_moves: set[int]) -> Iterator[tuple[BaseGame, HiddenCards]]:
-    hidden = HiddenCards(game.at(0), None)
-    for moves, (move, table) in enumerate(game.record.steps()):
-        if moves:
-            hidden.see(not_none(move), table)
-        if moves in numbers_of_moves:
-            yield table, hidden
-
-
-def _shares_of_wins(play_outs: PlayOuts, work: float) -> tuple[pd.Series, int]:
-    """Each winner's share, and the number of play-outs: whole batches, while the next would fit in the work."""
-    winners: list[str | None] = []
-    while len(winners) < _FEWEST_GAMES or (
-        len(winners) < _MOST_GAMES and play_outs.work * (1 + BATCH / len(winners)) <= work
-    ):
-        winners += [play_outs.play(number).winner for number in range(len(winners), len(winners) + BATCH)]
-    return pd.Series(winners).value_counts() / len(winners), len(winners)
-
-
-def chance_curve(game: Game) -> pd.DataFrame:
-    """A row for each round and player, with the `move` at that round's end, the `chance`, and the `games` behind it."""
-    moments = _moments(game)
-    tables = _tables_after(game, set(moments.values()))
-    rows = []
-    for rounds, moves in watched(list(moments.items()), "chances of winning"):
-        table, hidden = next(tables)
-        shares, games = _shares_of_wins(PlayOuts(table, hidden, None, _SEED), _WORK / len(moments))
-        rows += [(rounds, moves, name, shares.get(name, 0.0), games) for name in game.players]
-    return RoundedFrame(rows, columns=["round", "move", "player", "chance", "games"])
-
-
-def turning_points(game: Game, curve: pd.DataFrame, changes: pd.DataFrame) -> pd.DataFrame:
-    """The rounds in which someone's chance rose most, in the game's order.
-
-    `changes` has the `turns` that each `move` added to each `player`'s expected finish.
-    """
-    chances = curve.pivot(index="round", columns="player", values="chance")
-    moves = curve.groupby("round").move.first()
-    swings = chances.diff().iloc[1:]
-    rises = swings.max(axis=1)
-    sentences = game.move_table.sentence
-    rows: list[tuple[Any, ...]] = []
-    for rounds in sorted(rises[rises >= _LEAST_SWING].nlargest(_MOST_TURNING_POINTS).index):
-        swing = swings.loc[rounds]
-        name, after = swing.idxmax(), chances.loc[rounds, swing.idxmax()]
-        first, last = int(moves.shift()[rounds]) + 1, int(moves[rounds])
-        move = _weightiest_move(changes[changes.move.between(first, last)], swing) or last
-        rows.append((rounds, name, after - swing[name], after, move, sentences[move]))
-    return RoundedFrame(rows, columns=TURNING_POINT_COLUMNS)
-
-
-def _weightiest_move(changes: pd.DataFrame, swing: pd.Series) -> int | None:
-    """The move that did most to speed those whose chances rose, and to delay those whose chances fell."""
-    weights = (-changes.turns * changes.player.map(swing)).groupby(changes.move).sum()
-    return int(weights.nlargest(1).index[0]) if len(weights) and weights.max() > 0 else None

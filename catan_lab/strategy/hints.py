@@ -1,10 +1,9 @@
 """The best moves at any point of a race, with reasons."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from operator import mul
 from typing import NamedTuple
 
 import pandas as pd
@@ -19,7 +18,7 @@ from catan_lab.board.racer import NO_BUILDS, Build
 from catan_lab.board.resources import RESOURCES, Cards, counts_of_one, lacking_of
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move, stream, without_player
-from catan_lab.engine.table import Player, PlayerState
+from catan_lab.engine.table import PlayerState
 from catan_lab.errors import LimitError, RuleError
 from catan_lab.forecast.estimate import corner_earnings, earnings_of
 from catan_lab.forecast.solver.policy import MAX_WITHIN
@@ -34,108 +33,7 @@ from catan_lab.strategy.openings import solved_opening_moves
 from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, own_position, with_cards
 from catan_lab.strategy.weighing import card_moves, plausible_choices, sure_win, weigh
 
-# ----------------------------------------------------------------------------
-# Why a hint suggests a move, in sentences for a player.
-
-
-def only_shrinks_hand(evaluator: MoveEvaluator, move: Move) -> bool:
-    """Whether a move stashes or spends cards that might as well be thrown away."""
-    if move.kind != "stash":
-        return evaluator.is_idle_road(move)
-    thrown_away = evaluator.state_after(move)._replace(stash=evaluator.state.stash)
-    return evaluator.values.value(thrown_away) <= evaluator.after(move)
-
-
-def explain(evaluator: MoveEvaluator, move: Move) -> str:
-    """What a move is for, under the candidate plan that is best after it."""
-    position = evaluator.position
-    racer, race = position.racer, position.race
-    after = evaluator.state_after(move)
-    table = evaluator.values.best(after)
-    tiles, builds = table.candidate
-    tiles_ahead = tiles[tiles.index(str(after.at)) + 1 :] if tiles else ()
-    to_build = sorted((table.pieces | builds) - after.pieces)
-    kept = Cards.of(after.hand)
-    match move.kind:
-        case "roll":
-            return "Roll the dice to begin your turn."
-        case race.advance_kind:
-            return race.explain_advance(position, move, kept, tiles_ahead)
-        case "stash" if only_shrinks_hand(evaluator, move):
-            return f"Stash {move.gives}, which your route does not need, so that a 7 finds a smaller hand."
-        case "stash":
-            return f"Stash {move.gives}, where a 7 cannot halve it, for the route {' '.join(tiles_ahead)}."
-        case "trade":
-            return f"Trade with the bank. You then hold {kept}."
-        case "discard":
-            return f"You keep {kept}. {_explain_waiting(evaluator, after, tiles_ahead, to_build)}"
-        case "city" | "settle":
-            more = add_up(corner_earnings(racer.board, racer.players)[not_none(move.place)].income)
-            return f"This {NOUN[move.kind]} brings you {more:.2f} more cards a round."
-        case "road" if evaluator.is_idle_road(move):
-            return "This road only spends cards, so that a 7 finds fewer."
-        case "road":
-            return _explain_road(tiles_ahead, to_build)
-    reason = f"End your turn. {_explain_waiting(evaluator, after, tiles_ahead, to_build)}"
-    if building.discards(sum(after.hand), racer.rules.hand_limit):
-        reason += f" A 7 would take half of your {sum(after.hand)} cards."
-    return reason
-
-
-def _explain_waiting(evaluator: MoveEvaluator, state: RaceState, tiles_ahead: Tiles, to_build: list[Build]) -> str:
-    """What the player is saving for: the race, and the build that they are nearest to paying for."""
-    position = evaluator.position
-    sentence = position.race.explain_waiting(position, state.hand, state.stash, tiles_ahead)
-    if not to_build:
-        return sentence
-    lacking = {build: lacking_of(building.COSTS[build.piece].counts, state.hand) for build in to_build}
-    piece, place = nearest = min(to_build, key=lambda build: sum(lacking[build].values()))
-    sentence += f" A {NOUN[piece]} on {place} may pay"
-    return f"{sentence}, and for that you lack {lacking[nearest]}." if lacking[nearest] else f"{sentence} later."
-
-
-def _explain_road(tiles_ahead: Tiles, to_build: list[Build]) -> str:
-    if sites := [place for piece, place in to_build if piece == "settle"]:
-        return f"This road leads to a settlement on {sites[0]}."
-    if tiles_ahead:
-        return f"This road is for a cheaper way along {' '.join(tiles_ahead)}."
-    return "This road leads on to new sites."
-
-
-def explain_robbery(view: View, move: Move) -> str:
-    tile = not_none(move.place)
-    owners = [
-        "you" if player.name == view.name else player.name
-        for player in map(view.player, view.players)
-        if any(tile in TILES_AT[corner] for corner in player.settlements + player.cities)
-    ]
-    reason = "The robber blocks nobody there."
-    if owners and tile in view.board.chips:
-        number, resource = view.board.chips[tile], view.board.resources[tile]
-        reason = f"The robber blocks the {resource} that {' and '.join(owners)} would get on a roll of {number}."
-    if move.other:
-        reason += f" You take a card from {move.other}'s {'stash' if move.from_stash else 'hand'}."
-    return reason
-
-
-def explain_card(move: Move) -> str:
-    """For buying or playing a development card."""
-    if move.kind == "buy":
-        return f"Buy a development card for {building.COSTS['buy']}."
-    effects = {
-        "knight": "move the robber, and steal a card",
-        "roads": "build two roads for free",
-        "plenty": f"take {move.gets} from the bank",
-        "monopoly": f"take all the {move.resource} in the others' hands",
-    }
-    card = not_none(move.card)
-    return f"Play {CARD_NAMES[card]} to {effects[card]}."
-
-
-# ----------------------------------------------------------------------------
-# The best moves at any point of a race, with reasons.
-
-# All set by trial.
+# A hint should come at once, and miss no good move. `benchmarks/hints.py` looks for builds that beat the top hint.
 _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for
 _CANDIDATES = 2  # plans under which moves are weighed
 _WORK = 3e6  # hands that may be solved for those
@@ -147,7 +45,7 @@ _BASE_THEFT_WEIGHT = 0.05  # added to a victim's income of each resource, when g
 _SEED = 0  # of the play-outs, so that one position always gets the same hints
 
 
-class Hint(NamedTuple):
+class _Hint(NamedTuple):
     move: Move
     value: float
     reason: str
@@ -180,13 +78,12 @@ class Hints(ShowsTables):
     1.0
     """
 
-    def __init__(self, found: list[Hint], column: str, note: str, game: Game, player: str, remedy: str = "") -> None:
+    def __init__(self, found: list[_Hint], column: str, note: str, game: Game, player: str, remedy: str = "") -> None:
         self.moves = tuple(hint.move for hint in found)
         rows = [(str(hint.move), hint.value, hint.reason) for hint in found]
         self.table = RoundedFrame(rows, columns=["move", column, "reason"], index=pd.RangeIndex(1, len(rows) + 1))
-        self.method = f"estimated by play-outs among bots, from what {player} can know"
-        if game.winner:
-            self.method = "the race is decided"
+        simulated = f"estimated by play-outs among bots, from what {player} can know"
+        self.method = "the race is decided" if game.winner else simulated
         self.cause = "" if found else note
         self.note = f"{note} {remedy}" if remedy else note
         if any(hint.is_played_out for hint in found):
@@ -208,23 +105,22 @@ class Hints(ShowsTables):
             return None
         return dict(zip(self._game.players, self._chances_table["mean"].tolist(), strict=True))
 
+    def _describe_chances(self) -> str:
+        if self.chances is None:
+            return "Chances of winning are given once the opening is complete."
+        listed = ", ".join(f"{name} {chance:.0%}" for name, chance in self.chances.items())
+        table = self._chances_table
+        if margin := round(100 * (table.high - table.low).max() / 2):
+            listed += f", give or take {counted(margin, 'point')}"
+        return f"Chances of winning: {listed} ({self.method})."
+
     def _html_parts(self) -> list[str]:
-        return [paragraph(self.note), html_table(self.table) if self.moves else "", paragraph(describe_chances(self))]
+        return [paragraph(self.note), html_table(self.table) if self.moves else "", paragraph(self._describe_chances())]
 
     def __repr__(self) -> str:
         figure = "{:.2f} turns" if "turns" in self.table else "{:.0%}"
         lines = [f"{move} ({figure.format(value)}): {why}" for move, value, why in self.table.itertuples(index=False)]
-        return "\n".join([self.note, *lines, describe_chances(self)])
-
-
-def describe_chances(found: Hints) -> str:
-    if found.chances is None:
-        return "Chances of winning are given once the opening is complete."
-    listed = ", ".join(f"{name} {chance:.0%}" for name, chance in found.chances.items())
-    table = found._chances_table
-    if margin := round(100 * (table.high - table.low).max() / 2):
-        listed += f", give or take {counted(margin, 'point')}"
-    return f"Chances of winning: {listed} ({found.method})."
+        return "\n".join([self.note, *lines, self._describe_chances()])
 
 
 def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int | None = None) -> Hints:
@@ -305,40 +201,41 @@ def _why_no_move(game: Game, view: View) -> str | None:
     return None
 
 
-def _opening_hints(table: BaseGame, player: PlayerState, count: int) -> Iterator[Hint]:
+def _opening_hints(table: BaseGame, player: PlayerState, count: int) -> Iterator[_Hint]:
     for solved, move in solved_opening_moves(table, player, max(_LEAST_OPENINGS, count)):
         others = [corner for corner in solved.settlements if corner != move.place and corner not in player.settlements]
         hoped = f"with {' and '.join(others)} to follow" if others else "with both settlements placed"
         route = f"the route {' '.join(solved.tiles)}" if solved.tiles else f"the race from {solved.start}"
         builds = ", ".join(map(str, solved.builds)) if solved.builds else "no builds"
-        yield Hint(move, solved.turns, f"This is for {route}, {hoped}, and then {builds}.")
+        yield _Hint(move, solved.turns, f"This is for {route}, {hoped}, and then {builds}.")
 
 
-def _turn_hints(game: Game, view: View, within: int | None) -> list[Hint]:
+def _turn_hints(game: Game, view: View, within: int | None) -> list[_Hint]:
     """The hints after the opening, the best first.
 
     A hint's value is the mean turns after this one. With `within`, it is the chance of needing more turns than that.
     """
     evaluator = MoveEvaluator(CandidateValues(within=within), view)
-    long_shots = []
+    values, position = evaluator.values, evaluator.position
     if within is not None:
-        _solve_likeliest_in_time(evaluator, within)
-        long_shots = gambles(evaluator.position)
-    evaluator.values.refresh(evaluator.position, _CANDIDATES, long_shots, work=_WORK)
-    evaluator.values.weigh_builds(evaluator.position, _CANDIDATES, _WORK, evaluator.free)
+        # The route with the best chance is solved finely: a coarse chance could fall short of that of ordinary play.
+        with suppress(LimitError):
+            route = position.race.fastest_route(position, by_turn=within)
+            values.add(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
+    values.refresh(position, _CANDIDATES, [] if within is None else gambles(position), work=_WORK)
+    values.weigh_builds(position, _CANDIDATES, _WORK, evaluator.free)
+    if "robber" in view.kinds:
+        return _by_play_outs(game, [_robber_hint(evaluator, move) for (move,) in plausible_choices(view)])
     planner = Planner()
     planner.look(view, own_turn=True)
-    if "robber" in view.kinds:
-        robberies = [move for (move,) in plausible_choices(view)]
-        return _by_play_outs(game, [_robber_hint(evaluator, view, move) for move in robberies])
     found = _solo_hints(evaluator)
     if not found:
         move = planner.choose(view)
         reason = "This road is free." if move.kind == "road" else "No move is seen to change the race."
-        found = [Hint(move, evaluator.now(), reason)]
+        found = [_Hint(move, evaluator.now(), reason)]
     cards = [_card_hint(evaluator, move) for move in card_moves(planner) if move != found[0].move]
     if (cards or _may_build_to_win(view)) and (line := sure_win(game, view.name)):
-        winning = Hint(line[0], 0.0, f"You win in this turn: {', then '.join(map(without_player, line))}.")
+        winning = _Hint(line[0], 0.0, f"You win in this turn: {', then '.join(map(without_player, line))}.")
         return [winning, *(hint for hint in found if hint.move != winning.move)]
     if not cards:
         return found
@@ -355,34 +252,34 @@ def _may_build_to_win(view: View) -> bool:
     return view.player().points + _MOST_POINTS_IN_A_TURN >= view.points_to_win
 
 
-def _solo_hints(evaluator: MoveEvaluator) -> list[Hint]:
+def _solo_hints(evaluator: MoveEvaluator) -> list[_Hint]:
     ranked = [(value, move) for value, move in evaluator.ranked_moves() if move.kind != "buy"]
-    useful = [(value, move) for value, move in ranked if not only_shrinks_hand(evaluator, move)]
+    useful = [(value, move) for value, move in ranked if not _only_shrinks_hand(evaluator, move)]
     # At a real table a spare card can be traded, so it is kept unless a 7 is a real threat.
     if useful and useful[0][0] - ranked[0][0] < _WORTH_OF_SPARE_CARDS:
         ranked = useful
     # Every part of a pile can be stashed; the best stash of each resource is enough to show.
     best_stashes = {tuple(move.gives): move for _, move in reversed(ranked) if move.kind == "stash"}
     return [
-        Hint(move, value, explain(evaluator, move))
+        _Hint(move, value, _explain(evaluator, move))
         for value, move in ranked
         if move.kind != "stash" or move in best_stashes.values()
     ]
 
 
-def _card_hint(evaluator: MoveEvaluator, move: Move) -> Hint:
+def _card_hint(evaluator: MoveEvaluator, move: Move) -> _Hint:
     """The solo model counts a card's price, and what Year of Plenty takes. It knows nothing of the other effects."""
     value = evaluator.after(move)
-    return Hint(move, value if move.kind == "buy" else min(value, evaluator.now()), explain_card(move))
+    return _Hint(move, value if move.kind == "buy" else min(value, evaluator.now()), _explain_card(move))
 
 
-def _by_play_outs(game: Game, found: list[Hint]) -> list[Hint]:
+def _by_play_outs(game: Game, found: list[_Hint]) -> list[_Hint]:
     """The hints in the order of `weigh`, each with its chance of winning."""
     if game.winner or len(found) == 1:
         return found
     by_text = {str(hint.move): hint for hint in found}
     table = weigh(game, list(by_text), found[0].move.player, seed=_SEED).table
-    ranked: list[Hint] = []
+    ranked: list[_Hint] = []
     for text, chance, least_gap in zip(table.index, table["mean"], table.behind_low, strict=True):
         reason = f"{by_text[text].reason} You then win {chance:.0%} of play-outs"
         reason += ", too close to the best to call." if ranked and least_gap <= 0 else "."
@@ -390,23 +287,103 @@ def _by_play_outs(game: Game, found: list[Hint]) -> list[Hint]:
     return ranked
 
 
-def _solve_likeliest_in_time(evaluator: MoveEvaluator, within: int) -> None:
-    """The route with the best chance, solved finely: a coarse chance could fall short of that of ordinary play."""
+def _robber_hint(evaluator: MoveEvaluator, move: Move) -> _Hint:
+    """Its value is the mean over the stolen card, which is taken to follow the victim's income."""
+    view, value = evaluator.view, evaluator.now()
+    if move.other:
+        victim = view.player(move.other)
+        earnings = earnings_of(corner_earnings(view.board, len(view.players)), victim.settlements, victim.cities)
+        weights = [_BASE_THEFT_WEIGHT + income for income in earnings.income]
+        values = [evaluator.now(with_cards(evaluator.state, counts_of_one(resource, 1))) for resource in RESOURCES]
+        value = add_up(map(mul, weights, values)) / add_up(weights)
+    return _Hint(move, value, _explain_robbery(view, move))
+
+
+def _only_shrinks_hand(evaluator: MoveEvaluator, move: Move) -> bool:
+    """Whether a move stashes or spends cards that might as well be thrown away."""
+    if move.kind != "stash":
+        return evaluator.is_idle_road(move)
+    thrown_away = evaluator.state_after(move)._replace(stash=evaluator.state.stash)
+    return evaluator.values.value(thrown_away) <= evaluator.after(move)
+
+
+def _explain(evaluator: MoveEvaluator, move: Move) -> str:
+    """What a move is for, under the candidate plan that is best after it."""
     position = evaluator.position
-    with suppress(LimitError):
-        route = position.race.fastest_route(position, by_turn=within)
-        evaluator.values.add(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
+    racer, race = position.racer, position.race
+    after = evaluator.state_after(move)
+    table = evaluator.values.best(after)
+    tiles, builds = table.candidate
+    tiles_ahead = tiles[tiles.index(str(after.at)) + 1 :] if tiles else ()
+    to_build = sorted((table.pieces | builds) - after.pieces)
+    kept = Cards.of(after.hand)
+    match move.kind:
+        case "roll":
+            return "Roll the dice to begin your turn."
+        case race.advance_kind:
+            return race.explain_advance(position, move, kept, tiles_ahead)
+        case "stash" if _only_shrinks_hand(evaluator, move):
+            return f"Stash {move.gives}, which your route does not need, so that a 7 finds a smaller hand."
+        case "stash":
+            return f"Stash {move.gives}, where a 7 cannot halve it, for the route {' '.join(tiles_ahead)}."
+        case "trade":
+            return f"Trade with the bank. You then hold {kept}."
+        case "discard":
+            return f"You keep {kept}. {_explain_waiting(evaluator, after, tiles_ahead, to_build)}"
+        case "city" | "settle":
+            more = add_up(corner_earnings(racer.board, racer.players)[not_none(move.place)].income)
+            return f"This {NOUN[move.kind]} brings you {more:.2f} more cards a round."
+        case "road" if evaluator.is_idle_road(move):
+            return "This road only spends cards, so that a 7 finds fewer."
+        case "road" if sites := [place for piece, place in to_build if piece == "settle"]:
+            return f"This road leads to a settlement on {sites[0]}."
+        case "road" if tiles_ahead:
+            return f"This road is for a cheaper way along {' '.join(tiles_ahead)}."
+        case "road":
+            return "This road leads on to new sites."
+    reason = f"End your turn. {_explain_waiting(evaluator, after, tiles_ahead, to_build)}"
+    if building.discards(sum(after.hand), racer.rules.hand_limit):
+        reason += f" A 7 would take half of your {sum(after.hand)} cards."
+    return reason
 
 
-def _robber_hint(evaluator: MoveEvaluator, view: View, move: Move) -> Hint:
-    value = _value_after_theft(evaluator, view.player(move.other)) if move.other else evaluator.now()
-    return Hint(move, value, explain_robbery(view, move))
+def _explain_waiting(evaluator: MoveEvaluator, state: RaceState, tiles_ahead: Tiles, to_build: list[Build]) -> str:
+    """What the player is saving for: the race, and the build that they are nearest to paying for."""
+    position = evaluator.position
+    sentence = position.race.explain_waiting(position, state.hand, state.stash, tiles_ahead)
+    if not to_build:
+        return sentence
+    lacking = {build: lacking_of(building.COSTS[build.piece].counts, state.hand) for build in to_build}
+    piece, place = nearest = min(to_build, key=lambda build: sum(lacking[build].values()))
+    sentence += f" A {NOUN[piece]} on {place} may pay"
+    return f"{sentence}, and for that you lack {lacking[nearest]}." if lacking[nearest] else f"{sentence} later."
 
 
-def _value_after_theft(evaluator: MoveEvaluator, victim: Player) -> float:
-    """The mean over the stolen card, which is taken to follow the victim's income."""
-    racer = evaluator.position.racer
-    earnings = earnings_of(corner_earnings(racer.board, racer.players), victim.settlements, victim.cities)
-    weights = [_BASE_THEFT_WEIGHT + income for income in earnings.income]
-    values = [evaluator.now(with_cards(evaluator.state, counts_of_one(resource, 1))) for resource in RESOURCES]
-    return add_up(weight * value for weight, value in zip(weights, values, strict=True)) / add_up(weights)
+def _explain_robbery(view: View, move: Move) -> str:
+    tile = not_none(move.place)
+    owners = [
+        "you" if player.name == view.name else player.name
+        for player in map(view.player, view.players)
+        if any(tile in TILES_AT[corner] for corner in player.settlements + player.cities)
+    ]
+    reason = "The robber blocks nobody there."
+    if owners and tile in view.board.chips:
+        number, resource = view.board.chips[tile], view.board.resources[tile]
+        reason = f"The robber blocks the {resource} that {' and '.join(owners)} would get on a roll of {number}."
+    if move.other:
+        reason += f" You take a card from {move.other}'s {'stash' if move.from_stash else 'hand'}."
+    return reason
+
+
+def _explain_card(move: Move) -> str:
+    """For buying or playing a development card."""
+    if move.kind == "buy":
+        return f"Buy a development card for {building.COSTS['buy']}."
+    effects = {
+        "knight": "move the robber, and steal a card",
+        "roads": "build two roads for free",
+        "plenty": f"take {move.gets} from the bank",
+        "monopoly": f"take all the {move.resource} in the others' hands",
+    }
+    card = not_none(move.card)
+    return f"Play {CARD_NAMES[card]} to {effects[card]}."

@@ -316,7 +316,6 @@ class Openings(ShowsTables):
     @property
     def corners(self) -> pd.DataFrame:
         """For each free corner, about the `turns` of the best opening found that has it, and its `pips`."""
-
         from catan_lab._tables import RoundedFrame
 
         best = _best_by_corner(self._coarse)
@@ -325,22 +324,10 @@ class Openings(ShowsTables):
         return table.rename_axis("corner").sort_values("turns", kind="stable")
 
     def plot(self) -> Figure:
-        """Draw the corners by turns, beside the corners by pips. The darker a corner, the better.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2"], rules=cl.Rules(laps=1))
-        >>> openings = cl.rank_openings(me, "regatta", start="S2", budget=0.02)
-        >>> figure = openings.plot()
-        """
+        """Draw the corners by turns, beside the corners by pips. The darker a corner, the better."""
         from catan_lab.plotting import results
 
-        return figure(results.heat_maps(self))
+        return figure(results.heat_maps(self, self._screener.racer))
 
     def _summary(self) -> str:
         counts = f"{len(self._all_pips):,} openings screened, {len(self._coarse)} solved coarsely, these exactly"

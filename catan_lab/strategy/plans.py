@@ -1,4 +1,11 @@
-"""The best plan for a racer: what to build, and in the Rally which way to go."""
+"""The best plan for a racer: what to build, and in the Rally which way to go.
+
+A build is never forced, so allowing more cannot hurt. Where every possible build fits into one question, its answer is
+therefore the best of all. Elsewhere there are two searches, which both solve their candidates coarsely.
+
+- If the race can screen many sets of builds closely, those are solved from the best down.
+- Otherwise the search takes the best set so far, and adds each of the few builds that the quick estimate likes most.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +14,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import count
 from numbers import Real
 from operator import ge
 from typing import TYPE_CHECKING
@@ -31,19 +37,12 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# Looking for the best builds, and the best route with them.
-#
-# A build is never forced, so allowing more cannot hurt. Where every possible build fits into one question, its answer
-# is therefore the best of all. Elsewhere there are two searches, which both solve their candidates coarsely.
-#
-# - If the race can screen many sets of builds closely, those are solved from the best down. - Otherwise the search
-# takes the best set so far, and adds each of the few builds that the quick estimate likes most.
 
 WORK = 36_000_000  # hands solved, for a budget of 1. Counting work, not time, gives the same answer on any machine.
 MAX_BUDGET = 1000
 
-# These, and `WORK`, were set by trial.
+# A wider search misses fewer good plans, and takes longer. `benchmarks/advice.py` and `benchmarks/rally_plans.py` show
+# how far its plans fall short of an exhaustive search's.
 _FIRST_CANDIDATES = 14  # tried from the start, for a budget of 1
 _FAVOURITES = 2  # of those, tried early whatever their size
 _ROAD_CANDIDATES = 2  # with roads alone, tried before all others
@@ -56,6 +55,9 @@ _LEAST_GAP = 0.2  # turns; however much the screen flattered the plans so far, i
 _MOST_SCREENED = 12  # plans solved, for a budget of 1
 _REFUSAL_SHARE = 1 / 4  # of the largest question's work, charged for laying out one that proves too large
 
+_PAYS = 0.05  # turns that a build must save to count as paying; less would list builds that hardly matter
+_RUNNERS_UP = 5  # that are listed
+
 
 def read_budget(budget: float) -> float:
     message = f"budget is a multiple of the usual effort, above 0 and up to {MAX_BUDGET}, not {quote(budget)}"
@@ -66,7 +68,7 @@ def read_budget(budget: float) -> float:
     return float(budget)
 
 
-def every_build(racer: Racer) -> Built | None:
+def _every_build(racer: Racer) -> Built | None:
     """All that could ever be built, in any order; None if that is more than one question takes."""
     found: set[Build] = set()
     queue, seen = [NO_BUILDS], {NO_BUILDS}
@@ -84,7 +86,7 @@ def every_build(racer: Racer) -> Built | None:
     return frozenset(found)
 
 
-class PlanSearch:
+class _PlanSearch:
     """One search, which keeps the coarse mean of every candidate that it has solved in `means`."""
 
     def __init__(self, position: RacePosition, budget: float) -> None:
@@ -169,13 +171,12 @@ class PlanSearch:
     def _extend_the_best(self, routes: Iterable[Tiles]) -> Iterator[None]:
         """Solve one plan at each step."""
         candidates = self._first_candidates(routes)
-        queue: list[tuple[float, int, CandidatePlan]] = []
-        order = count()  # breaks ties in the queue
+        queue: list[tuple[float, int, CandidatePlan]] = []  # by mean, and then in the order of solving
         mean_to_beat = math.inf  # that of the set which the candidates extend
         for _ in range(1 + math.ceil(_SETS_EXTENDED * self.budget)):
             for candidate in candidates:
                 if candidate not in self.means and self.solve(candidate) < mean_to_beat - TOLERANCE:
-                    heapq.heappush(queue, (self.means[candidate], next(order), candidate))
+                    heapq.heappush(queue, (self.means[candidate], len(self.means), candidate))
                 yield
             if not queue or self.work_left <= 0:
                 break
@@ -187,17 +188,10 @@ class PlanSearch:
         return sorted(self.means, key=lambda candidate: self.means[candidate] + TOLERANCE * len(candidate.builds))
 
 
-def pieces_needed(racer: Racer, builds: Built) -> dict[Build, Built]:
+def _pieces_needed(racer: Racer, builds: Built) -> dict[Build, Built]:
     """For each build, the fewest others that must come before it."""
     sets = sorted(Positions(racer, sorted(builds)).racers, key=lambda built: (len(built), sorted(built)))
     return {build: next(built for built in sets if build in built) - {build} for build in builds}
-
-
-# ----------------------------------------------------------------------------
-# The best plan for a racer: what to build, and in the Rally which way to go.
-
-PAYS = 0.05  # turns that a build must save to count as paying; set by trial
-_RUNNERS_UP = 5  # that are listed
 
 
 def exact_forecast(position: RacePosition, candidate: CandidatePlan) -> RaceForecast:
@@ -231,25 +225,21 @@ class Plan(ShowsPicture):
 
     Examples
     --------
-    >>> import catan_lab as cl
-    >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
     >>> plan = cl.best_plan(me, "regatta", "S2", tolls_paid=16, budget=0.1)
     >>> plan.forecast.mean() <= plan.baseline.mean()
     True
     """
 
-    def __init__(self, search: PlanSearch, plain: CandidatePlan, best: CandidatePlan, proven: bool) -> None:
-        position = search.position
-        self._position = position
+    def __init__(self, search: _PlanSearch, plain: CandidatePlan, best: CandidatePlan, proven: bool) -> None:
+        position = self._position = search.position
         self._search = search
-        self.baseline = exact_forecast(position, plain)
-        self.forecast = self.baseline if best == plain else exact_forecast(position, best)
-        clearly_better = self.forecast.mean() < self.baseline.mean() - TOLERANCE / 2
-        if not clearly_better:
+        self.forecast = self.baseline = exact_forecast(position, plain)
+        if best != plain and (building := exact_forecast(position, best)).mean() < self.baseline.mean() - TOLERANCE / 2:
+            self.forecast = building
+        else:
             best = plain
-            self.forecast = self.baseline
         self._candidate = best
-        self._needs = pieces_needed(position.racer, best.builds)
+        self._needs = _pieces_needed(position.racer, best.builds)
         self._order = sorted(best.builds, key=lambda build: (len(self._needs[build]), build))
         self.builds = tuple(map(str, self._order))
         self.route = position.race.priced_route(position.racer, best.tiles)
@@ -260,7 +250,6 @@ class Plan(ShowsPicture):
     @property
     def runners_up(self) -> pd.DataFrame:
         """The next best plans that were tried: `builds`, a Rally's `route`, and about how many turns `behind`."""
-
         from catan_lab._tables import RoundedFrame
 
         means = self._search.means
@@ -302,58 +291,48 @@ class Plan(ShowsPicture):
         last_stages = []
         for build in self._order:
             served = [other for other in self._order if other == build or build in self._needs[other]]
-            paying = [index for other in served for index, turns in enumerate(savings[other]) if turns > PAYS]
+            paying = [index for other in served for index, turns in enumerate(savings[other]) if turns > _PAYS]
             last_stages.append(stages[max(paying)] if paying else None)
         return pd.DataFrame({"pays until": last_stages}, pd.Index(self.builds, name="build"), dtype=object)
 
     def plot(self) -> Figure:
-        """Draw the builds on the map, with the route or the ring.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
-        >>> plan = cl.best_plan(me, "regatta", "S2", tolls_paid=16, budget=0.1)
-        >>> figure = plan.plot()
-        """
+        """Draw the builds on the map, with the route or the ring."""
         return figure(self._picture())
 
     def _picture(self) -> Spec:
         from catan_lab.plotting import results
 
-        return results.plan_map(self)
-
-    def _status(self) -> str:
-        if self.proven:
-            return "proven best"
-        return "best found before the budget ran out" if self.budget_spent else "best found, not proven"
-
-    def _summary(self) -> str:
-        what = ", ".join(self.builds) if self.builds else "build nothing"
-        if self.route:
-            what += f" on {' '.join(self.route.tiles)}"
-        if math.isinf(self.forecast.mean()):
-            return f"No plan was found that finishes for certain; {self._status()}"
-        return f"{what}: {self.forecast.mean():.2f} own turns, {self.saved:.2f} saved; {self._status()}"
+        return results.plan_map(self, self._position, _status_of(self))
 
     def __repr__(self) -> str:
-        return f"<Plan: {self._summary()}>"
+        return f"<Plan: {summary_of(self)}>"
 
 
-def _with_everything(search: PlanSearch, builds: Built, plain: CandidatePlan) -> CandidatePlan | None:
+def _status_of(plan: Plan) -> str:
+    if plan.proven:
+        return "proven best"
+    return "best found before the budget ran out" if plan.budget_spent else "best found, not proven"
+
+
+def summary_of(plan: Plan) -> str:
+    """A plan in one sentence."""
+    if math.isinf(plan.forecast.mean()):
+        return f"No plan was found that finishes for certain; {_status_of(plan)}"
+    what = ", ".join(plan.builds) or "build nothing"
+    if plan.route:
+        what += f" on {' '.join(plan.route.tiles)}"
+    return f"{what}: {plan.forecast.mean():.2f} own turns, {plan.saved:.2f} saved; {_status_of(plan)}"
+
+
+def _with_everything(search: _PlanSearch, builds: Built, plain: CandidatePlan) -> CandidatePlan | None:
     """The best of all plans, if the budget allows the question."""
     position = search.position
     try:
         if ValueTable(position, plain._replace(builds=builds)).work > search.most_work_each:
             return None
-        tiles = position.race.fastest_route(position, builds)
+        return CandidatePlan(position.race.fastest_route(position, builds), builds)
     except LimitError:
         return None
-    return CandidatePlan(tiles, builds)
 
 
 def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, budget: float = 1) -> Plan:
@@ -395,21 +374,16 @@ def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, bu
     """
     check_type("racer", racer, Racer)
     position = race_named(variant).read_position(racer, start, tolls_paid)
-    search = PlanSearch(position, read_budget(budget))
+    search = _PlanSearch(position, read_budget(budget))
     plain = CandidatePlan(position.race.fastest_route(position), NO_BUILDS)
     already_finished = len(plain.tiles) == 1
     if already_finished or search.solve(plain, always=True) == 1:
         return Plan(search, plain, plain, proven=True)
     search.run([plain.tiles] if plain.tiles else [])
     best = next(iter(search.ranking()), plain)
-    builds = every_build(racer)
+    builds = _every_build(racer)
     if builds is None or (everything := _with_everything(search, builds, plain)) is None:
         return Plan(search, plain, best, proven=False)
     if exact_forecast(position, everything).mean() < exact_forecast(position, best).mean() - TOLERANCE:
         best = everything
     return Plan(search, plain, best, proven=True)
-
-
-def summary_of(plan: Plan) -> str:
-    """A plan in one sentence."""
-    return plan._summary()

@@ -1,12 +1,7 @@
 """Where a race was won and lost.
 
 Each player's expected finishing turn is the solo model's, under the best of a few routes and builds. Every change in it
-is put down to one cause, so the parts add up:
-
-- dice: what a roll would do to a racer alone, and how a try out of the desert falls;
-- opponents: the robber, the bank running short, thefts either way, development cards played, sites taken, and the gain
-  from a trade with a player;
-- choices: what an own move loses against the best.
+is put down to one of the causes that `Review` lists, so the parts add up.
 """
 
 from __future__ import annotations
@@ -29,11 +24,13 @@ from catan_lab.board.resources import NO_CARDS
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move, stream
 from catan_lab.errors import RuleError
+from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import Game, has_guesses, has_unknown_cards
 from catan_lab.races import RacePosition, race_named
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
-from catan_lab.strategy.chances import chance_curve, check_race, turning_points
+from catan_lab.strategy.chances import check_race
+from catan_lab.strategy.play_outs import BATCH, PlayOuts
 from catan_lab.strategy.values import CandidateValues, MoveEvaluator, with_cards
 from catan_lab.strategy.weighing import NO_TRADE, from_other_side
 
@@ -41,16 +38,24 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 CAUSES = ["dice", "opponents", "choices"]
-# These four were set by trial.
-NOTICED = 0.1  # turns that a choice must cost to be listed
+NOTICED = 0.1  # turns that a choice must cost to be listed; less would list trifles
+# More of each values a position better, and makes a review slower.
 _SOLVER_LEVEL = 0  # how finely the candidates are solved
 _CANDIDATES = 2  # solved at a time, beside the player's own plan
 _MOST_OWN_BUILDS = 3  # in the player's own plan
 
+# The chances of winning, round by round. More play-outs give a steadier curve, and take longer.
+_CURVE_WORK = 120_000  # for the whole curve, as `PlayOuts` counts it
+_FEWEST_GAMES, _MOST_GAMES = 2 * BATCH, 6 * BATCH  # for each point
+_MOST_POINTS = 30
+_LEAST_SWING = 0.15  # of a turning point; less could be the play-outs' own noise
+_MOST_TURNING_POINTS = 3
+_SEED = 0  # one for all points, so that they share the dice of the turns to come, and the curve is steadier
+
 _PIECES = ("road", "settle", "city")
 _OWN_CHOICES = ("trade", "stash", "end", "discard", "buy", *_PIECES)
 
-ReviewRow = dict[str, Any]
+_ReviewRow = dict[str, Any]
 
 
 class _Preview(NamedTuple):
@@ -67,13 +72,12 @@ class _PlayerReview:
         self.game = game
         self.moves = game.moves
         self.name = name
-        self.building = building
         self.values = CandidateValues(_SOLVER_LEVEL, building, any_stash=True)
         self.advance_kind = race_named(game.variant).advance_kind
         self.own_choices = (self.advance_kind, *_OWN_CHOICES)
         self._unused_random = stream(0, "review")
 
-    def rows(self) -> Iterator[ReviewRow]:
+    def rows(self) -> Iterator[_ReviewRow]:
         """A row for the end of the opening, and for each later move that changed something for this player."""
         before: MoveEvaluator | None = None
         expected_before = 0.0
@@ -83,7 +87,7 @@ class _PlayerReview:
                 continue
             after, expected = self._evaluate(table, played, before)
             change = expected - expected_before
-            row: ReviewRow = {"move": played, "player": self.name, "expected": expected} | dict.fromkeys(CAUSES, 0.0)
+            row: _ReviewRow = {"move": played, "player": self.name, "expected": expected} | dict.fromkeys(CAUSES, 0.0)
             if move and before and math.isfinite(change):
                 row |= self._causes(move, before, after, change, preview.cost_of_trying)
                 row["better"] = preview.alternative if row["choices"] >= NOTICED else None
@@ -97,7 +101,7 @@ class _PlayerReview:
 
     def _own_plan(self, position: RacePosition, played: int) -> list[CandidatePlan]:
         """What the player went on to build next, if anything, so that it is valued on its merits."""
-        if not self.building:
+        if not self.values.building:
             return []
         builds = []
         for move in self.moves[played:]:
@@ -140,7 +144,7 @@ class _PlayerReview:
 
     def _causes(
         self, move: Move, before: MoveEvaluator, after: MoveEvaluator, change: float, cost_of_trying: float
-    ) -> ReviewRow:
+    ) -> _ReviewRow:
         """Share out the change that a move made to the expected finishing turn."""
         own = move.player == self.name
         if move.kind == "roll":
@@ -159,9 +163,48 @@ class _PlayerReview:
         return {"opponents": change}
 
 
-def _as_own_move(move: Move, player: str) -> str:
-    """Accepting a trade is a choice too, though the game lists it as the move of the one who offered."""
-    return str(move if move.player == player else from_other_side(move))
+def _moments(game: Game) -> dict[int, int]:
+    """By the rounds played, the number of moves made: at the end of the opening, of some rounds, and of the game."""
+    moves_by_round: dict[int, int] = {}
+    for moves, (_, table) in enumerate(game.record.steps()):
+        if not table.turn:
+            continue
+        if not moves_by_round:
+            first_turn = table.turn
+        rounds, turns_into_round = divmod(table.turn - first_turn, len(table.players))
+        if turns_into_round == 0:
+            moves_by_round.setdefault(rounds, moves)
+        if table.winner:
+            break
+    if moves not in moves_by_round.values():
+        moves_by_round[rounds + 1] = moves  # a round that is cut short
+    *earlier, last = moves_by_round.items()
+    return dict([*earlier[:: max(1, math.ceil(len(earlier) / _MOST_POINTS))], last])
+
+
+def _tables_after(game: Game, numbers_of_moves: set[int]) -> Iterator[tuple[BaseGame, HiddenCards]]:
+    hidden = HiddenCards(game.at(0), None)
+    for moves, (move, table) in enumerate(game.record.steps()):
+        if moves:
+            hidden.see(not_none(move), table)
+        if moves in numbers_of_moves:
+            yield table, hidden
+
+
+def _winners(play_outs: PlayOuts, work: float) -> list[str | None]:
+    """Of whole batches of play-outs, for as long as the next would fit in the work."""
+    winners: list[str | None] = []
+    while len(winners) < _FEWEST_GAMES or (
+        len(winners) < _MOST_GAMES and play_outs.work * (1 + BATCH / len(winners)) <= work
+    ):
+        winners += [play_outs.play(number).winner for number in range(len(winners), len(winners) + BATCH)]
+    return winners
+
+
+def _weightiest_move(changes: pd.DataFrame, swing: pd.Series) -> int | None:
+    """The move that did most to speed those whose chances rose, and to delay those whose chances fell."""
+    weights = (-changes.turns * changes.player.map(swing)).groupby(changes.move).sum()
+    return int(weights.nlargest(1).index[0]) if len(weights) and weights.max() > 0 else None
 
 
 class Review(ShowsTables):
@@ -193,7 +236,7 @@ class Review(ShowsTables):
     ['at first', 'dice', 'opponents', 'choices', 'at last']
     """
 
-    def __init__(self, game: Game, rows: Sequence[ReviewRow]) -> None:
+    def __init__(self, game: Game, rows: Sequence[_ReviewRow]) -> None:
         self.game = game
         found = RoundedFrame(rows, columns=["move", "player", "expected", *CAUSES, "better"])
         found = found.sort_values("move", kind="stable", ignore_index=True)
@@ -205,8 +248,10 @@ class Review(ShowsTables):
         seen = [name for name in game.players if not any(has_unknown_cards(one, name) for one in (game.at(0), game))]
         costly = found[(found.choices >= NOTICED) & found.player.isin(seen)]
         costly = costly[~costly.move.isin(game.guesses)].sort_values("choices", ascending=False, kind="stable")
+        # Accepting a trade is a choice too, though the game lists it as the move of the one who offered.
         moves = game.moves
-        played = list(map(_as_own_move, [moves[number - 1] for number in costly.move], costly.player))
+        made = zip([moves[number - 1] for number in costly.move], costly.player, strict=True)
+        played = [str(move if move.player == name else from_other_side(move)) for move, name in made]
         costly = costly.assign(played=played, cost=costly.choices)
         self.mistakes = costly[["move", "player", "played", "better", "cost"]].reset_index(drop=True)
 
@@ -217,7 +262,14 @@ class Review(ShowsTables):
         Each comes from so many `games`, played out as in `win_chances` with all cards known. A long game has up to 30
         evenly spaced rounds. This takes some seconds, and so is worked out only when it is first read or shown.
         """
-        return chance_curve(self.game)
+        moments = _moments(self.game)
+        tables = _tables_after(self.game, set(moments.values()))
+        rows = []
+        for rounds, moves in watched(list(moments.items()), "chances of winning"):
+            table, hidden = next(tables)
+            won = _winners(PlayOuts(table, hidden, None, _SEED), _CURVE_WORK / len(moments))
+            rows += [(rounds, moves, name, won.count(name) / len(won), len(won)) for name in self.game.players]
+        return RoundedFrame(rows, columns=["round", "move", "player", "chance", "games"])
 
     @cached_property
     def turning_points(self) -> pd.DataFrame:
@@ -226,30 +278,25 @@ class Review(ShowsTables):
         `move` is the number of that `round`'s weightiest move, and `what` tells it.
         """
         changes = self.table.assign(turns=self.table[CAUSES].sum(axis=1))
-        return turning_points(self.game, self.chances, changes)
+        chances = self.chances.pivot(index="round", columns="player", values="chance")
+        moves = self.chances.groupby("round").move.first()
+        swings = chances.diff().iloc[1:]
+        rises = swings.max(axis=1)
+        sentences = self.game.move_table.sentence
+        rows: list[tuple[Any, ...]] = []
+        for rounds in sorted(rises[rises >= _LEAST_SWING].nlargest(_MOST_TURNING_POINTS).index):
+            swing = swings.loc[rounds]
+            name, after = swing.idxmax(), chances.loc[rounds, swing.idxmax()]
+            first, last = int(moves.shift()[rounds]) + 1, int(moves[rounds])
+            move = _weightiest_move(changes[changes.move.between(first, last)], swing) or last
+            rows.append((rounds, name, after - swing[name], after, move, sentences[move]))
+        return RoundedFrame(rows, columns=["round", "player", "before", "after", "move", "what"])
 
     def plot(self, what: str = "turns") -> Figure:
         """Draw how the race went.
 
-        Parameters
-        ----------
-        what : {"turns", "chances"}, default "turns"
-            The expected finishing turns beside their causes; or the chances of winning, with the turning points.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Raises
-        ------
-        ReadError
-            If there is no such plot.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> review = cl.review(cl.play("rally", seed=1).at(30), builds=False)
-        >>> figure = review.plot()
+        `what` is "turns" for the expected finishing turns beside their causes, or "chances" for the chances of winning
+        with the turning points. Anything else raises a `ReadError`.
         """
         from catan_lab.plotting.results import curve_chart, review_chart
 
@@ -257,25 +304,10 @@ class Review(ShowsTables):
         return figure(plots[check_choice("what", what, plots)](self))
 
     def save_html(self, path: FilePath, *, overwrite: bool = False) -> None:
-        """Write the game's replay, with this review, as one web page that works offline.
+        """Write the game's replay, with this review, to `path` as one web page that works offline.
 
-        Parameters
-        ----------
-        path : str or path
-            Where to write it.
-        overwrite : bool, default False
-            Whether to replace even a file that was made or edited elsewhere.
-
-        Raises
-        ------
-        CatanError
-            If the file cannot be written or would lose someone's edits.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> game = cl.play("regatta", bots=["sprinter"] * 3, seed=1, rules=cl.Rules(laps=1))
-        >>> cl.review(game.at(16), builds=False).save_html("review.html")
+        Raises a `CatanError` if the file cannot be written. A file that was made or edited elsewhere is replaced only
+        with `overwrite`.
         """
         from catan_lab.plotting.replay import commentary_of, frames_of, save_page
 
@@ -339,7 +371,7 @@ def review(game: Game, *, builds: bool = True) -> Review:
         raise RuleError("there is nothing to review before the opening is complete")
     building = check_bool("builds", builds)
     game = game.at(len(game.moves))  # a copy, which later moves do not change
-    rows: list[ReviewRow] = []
+    rows: list[_ReviewRow] = []
     for name in watched(game.players, "reviewing"):
         rows += _PlayerReview(game, name, building).rows()
     return Review(game, rows)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -22,32 +22,34 @@ from catan_lab.forecast.estimate import RESOURCE_NUMBERS
 from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import Game, read_seed, table_of
 from catan_lab.game.notation import read_move, read_player
+from catan_lab.strategy import chances
 from catan_lab.strategy.bots.planner import Planner, StrictPlanner
 from catan_lab.strategy.bots.view import View
-from catan_lab.strategy.chances import (
-    CONFIDENCE,
-    chance_of,
-    check_race,
-    describe_play_outs,
-    read_games,
-    why_cards_are_needed,
-)
 from catan_lab.strategy.play_outs import BATCH, Choice, Effort, Outcome, PlayOuts, line_wins, winning_line
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-# ----------------------------------------------------------------------------
-# The few choices that are worth weighing at one moment. Those that a planner likes best come first.
 
-# These were set by trial. More choices would leave too few play-outs for each.
+NO_TRADE = "no trade"
+MAX_CHOICES = 200
+_REFUSALS = (NO_TRADE, "decline", "refuse", "reject")
+_NEED_NO_CARDS = ("roll", "end")
+
+# For the default choices. More of them would leave too few play-outs for each.
 _MOST_CHOICES = 6
 _MOST_AFTER_THE_ROLL = 11
 _WAYS_TO_PLAY_PLENTY = 2
+_DEALS = 50  # on which a win or a partner is checked; more would be surer, and slower
+
+_EFFORT = Effort(work=38_000, least=72, most=720)  # more narrows the intervals, and takes longer
+_CONFIDENCE_TO_DROP = 0.995  # high, since the test is repeated after every batch
+_NO_GAP = Estimate(0.0, 0.0, 0.0)
+_COLUMNS = ["mean", "low", "high", "behind", "behind_low", "behind_high", "games"]
 
 
 def plausible_choices(view: View) -> list[Choice]:
-    """For a player who has a move."""
+    """The few choices that are worth weighing, for a player who has a move. A planner's favourites come first."""
     planner = StrictPlanner()
     favourite = planner.choose(view)
     planner.look(view, own_turn=True)
@@ -67,8 +69,7 @@ def plausible_choices(view: View) -> list[Choice]:
             moves = _in_order_of_liking(view.legal_moves(), planner.choose_settlement, _MOST_CHOICES)
         case _:
             moves = view.legal_moves()
-    different = list(dict.fromkeys([favourite, *moves]))
-    return [(move,) for move in different[:_MOST_CHOICES]]
+    return [(move,) for move in list(dict.fromkeys([favourite, *moves]))[:_MOST_CHOICES]]
 
 
 def _in_order_of_liking(moves: list[Move], pick: Callable[[list[Move]], Move], count: int) -> list[Move]:
@@ -120,19 +121,10 @@ def _after_the_roll(planner: Planner) -> Iterator[Choice]:
     if planner.has_routes:
         first_steps = [course.tiles[1] for course in planner.courses]
         advances = [move for move in advances if move.place in first_steps]
-    others = [*advances, *card_moves(planner), planner.build(), _richest_building(planner), planner.tidy_up()]
+    buildings = view.legal_moves("city") + view.legal_moves("settle")
+    richest = max(buildings, key=lambda move: add_up(planner.corners[not_none(move.place)].income), default=None)
+    others = [*advances, *card_moves(planner), planner.build(), richest, planner.tidy_up()]
     yield from ((move,) for move in others if move and move != stash)
-
-
-def _richest_building(planner: Planner) -> Move | None:
-    moves = planner.view.legal_moves("city") + planner.view.legal_moves("settle")
-    return max(moves, key=lambda move: add_up(planner.corners[not_none(move.place)].income), default=None)
-
-
-# ----------------------------------------------------------------------------
-# The choices that `weigh` takes when it is given none, found on deals of the hidden cards.
-
-_DEALS = 50  # on which a win or a partner is checked; set by trial
 
 
 def _some_deals(play_outs: PlayOuts) -> list[BaseGame]:
@@ -159,7 +151,7 @@ def _to_likeliest_partner(offer: Move, deals: Sequence[BaseGame]) -> Move:
     return offer._replace(other=max((name for name in deals[0].named if name != offer.player), key=times_able))
 
 
-def default_choices(play_outs: PlayOuts, player: str) -> list[Choice]:
+def _default_choices(play_outs: PlayOuts, player: str) -> list[Choice]:
     """A win in hand, and the plausible choices that some deal allows."""
     table = play_outs.deal("choices")
     if not table.allowed_kinds(table.named[player]):
@@ -176,15 +168,6 @@ def default_choices(play_outs: PlayOuts, player: str) -> list[Choice]:
     return [choice for choice in dict.fromkeys(choices) if play_outs.allows(choice)]
 
 
-# ----------------------------------------------------------------------------
-# The choices that a user gives to `weigh`: read, checked, and named.
-
-NO_TRADE = "no trade"
-MAX_CHOICES = 200
-_REFUSALS = (NO_TRADE, "decline", "refuse", "reject")
-_NEED_NO_CARDS = ("roll", "end")
-
-
 def label_of(choice: Choice) -> str:
     """As in "red stash 2 ore, then end"."""
     if not choice:
@@ -193,7 +176,7 @@ def label_of(choice: Choice) -> str:
     return ", then ".join([str(first), *map(without_player, others)])
 
 
-def asker_of(moves: object, table: BaseGame) -> str:
+def _asker_of(moves: object, table: BaseGame) -> str:
     """Who asks, if nobody is named: the player whose own trades these all are, or else the mover."""
     if moves is None:
         return table.mover.name
@@ -208,7 +191,7 @@ def _is_refusal(entry: object) -> bool:
     return entry is None or (isinstance(entry, str) and fold_text(entry).strip() in _REFUSALS)
 
 
-def read_choices(moves: object, table: BaseGame, player: str) -> list[Choice]:
+def _read_choices(moves: object, table: BaseGame, player: str) -> list[Choice]:
     """The different choices among a user's `moves`. A trade with nothing to compare it with gets "no trade"."""
     given = [moves] if isinstance(moves, Move) else as_list("moves", moves)
     if not given:
@@ -222,11 +205,6 @@ def read_choices(moves: object, table: BaseGame, player: str) -> list[Choice]:
     return choices
 
 
-def offers_to(player: str, choices: Sequence[Choice]) -> list[Move]:
-    """The offers that others have made."""
-    return [choice[0] for choice in choices if choice and choice[0].kind == "offer" and choice[0].player != player]
-
-
 def _read_choice(entry: object, table: BaseGame, player: str) -> Choice:
     if _is_refusal(entry):
         return ()
@@ -236,7 +214,7 @@ def _read_choice(entry: object, table: BaseGame, player: str) -> Choice:
         parts = parts[0].split(", then ")  # as `label_of` writes it
     choice = tuple(_read_move(part, table, player) for part in parts)
     for move in choice[:-1]:
-        if _is_left_to_chance(move, table):
+        if table.takes_roll(move) or (move.kind == "robber" and move.other):
             raise ReadError(f'"{move}" must be the last move of its choice, since chance decides what can follow it')
     return choice
 
@@ -269,19 +247,7 @@ def _without_outcome(move: Move) -> Move:
     return move._replace(roll=None)
 
 
-def _is_left_to_chance(move: Move, table: BaseGame) -> bool:
-    return table.takes_roll(move) or (move.kind == "robber" and move.other is not None)
-
-
-# ----------------------------------------------------------------------------
-# What should I do: each choice's chance of winning, on the same deals and dice.
-
-_EFFORT = Effort(work=38_000, least=72, most=720)  # set by trial
-_CONFIDENCE_TO_DROP = 0.995  # high, since the test is repeated after every batch
-_NO_GAP = Estimate(0.0, 0.0, 0.0)
-
-
-class Contest:
+class _Contest:
     """Some choices of one player, and the outcomes of their play-outs so far."""
 
     def __init__(self, play_outs: PlayOuts, player: str, choices: Sequence[Choice]) -> None:
@@ -290,18 +256,15 @@ class Contest:
         self.outcomes: dict[Choice, list[Outcome]] = {choice: [] for choice in choices}
         self._running = list(choices)
 
-    def run(self, games: int | None, effort: Effort) -> None:
+    def run(self, games: int | None) -> None:
         """After each batch, drop the choices that are clearly behind, and stop if that leaves only one."""
-        for number in self._play_outs.numbers(games, effort):
+        for number in self._play_outs.numbers(games, _EFFORT):
             for choice in self._running:
                 self.outcomes[choice].append(self._play_outs.play(number, choice))
             if (number + 1) % BATCH == 0 and len(self._running) > 1:
-                self._drop_those_behind()
+                self._running = [choice for choice in self._running if self.gap(choice, _CONFIDENCE_TO_DROP).low <= 0]
                 if len(self._running) == 1 or all(map(self._is_certain, self._running)):
                     return
-
-    def _drop_those_behind(self) -> None:
-        self._running = [choice for choice in self._running if self.gap(choice, _CONFIDENCE_TO_DROP).low <= 0]
 
     def _is_certain(self, choice: Choice) -> bool:
         return self._play_outs.is_certain(self.outcomes[choice])
@@ -314,7 +277,7 @@ class Contest:
         """Between equal chances, a certain win goes first, and then the choice that was listed first."""
         return max(self._running, key=lambda choice: (sum(self._wins(choice)), self._is_certain(choice)))
 
-    def gap(self, choice: Choice, confidence: float = CONFIDENCE) -> Estimate:
+    def gap(self, choice: Choice, confidence: float = chances.CONFIDENCE) -> Estimate:
         """How far a choice is behind the best, over the play-outs that both had."""
         best = self.best
         wins = self._wins(choice)
@@ -325,26 +288,18 @@ class Contest:
         ahead, behind = (Sample(pd.Series(won, dtype=float), numbers) for won in (best_wins, wins))
         return rate_difference_of(ahead, behind, confidence, once_a_game=False)
 
-    def rows(self) -> dict[Choice, dict[str, Any]]:
+    def rows(self) -> dict[Choice, tuple[float, ...]]:
         """A row of `Weighing.table` for each choice, the best first."""
         best = self.best
-        top_chance = chance_of(self._player, self.outcomes[best], self._play_outs).mean
+        top_chance = chances.chance_of(self._player, self.outcomes[best], self._play_outs).mean
+        gaps = {choice: self.gap(choice) for choice in self.outcomes}
         rows = {}
         for choice, outcomes in self.outcomes.items():
-            gap = self.gap(choice)
-            own = chance_of(self._player, outcomes, self._play_outs)
+            own = chances.chance_of(self._player, outcomes, self._play_outs)
             # A dropped choice missed the later dice. Its gap carries over to those, where its own share would not.
-            mean = own.mean if choice in self._running else max(0.0, top_chance - gap.mean)
-            rows[choice] = {
-                "mean": mean,
-                "low": min(mean, own.low),
-                "high": max(mean, own.high),
-                "behind": gap.mean,
-                "behind_low": gap.low,
-                "behind_high": gap.high,
-                "games": len(outcomes),
-            }
-        return {choice: rows[choice] for choice in sorted(rows, key=lambda one: (one != best, rows[one]["behind"]))}
+            mean = own.mean if choice in self._running else max(0.0, top_chance - gaps[choice].mean)
+            rows[choice] = (mean, min(mean, own.low), max(mean, own.high), *gaps[choice], len(outcomes))
+        return {choice: rows[choice] for choice in sorted(rows, key=lambda one: (one != best, gaps[one].mean))}
 
 
 class Weighing(ShowsTables):
@@ -378,10 +333,10 @@ class Weighing(ShowsTables):
 
     kind = "simulated"
 
-    def __init__(self, rows: Mapping[Choice, Mapping[str, Any]], player: str, unfinished: int, seed: int) -> None:
+    def __init__(self, rows: Mapping[Choice, tuple[float, ...]], player: str, unfinished: int, seed: int) -> None:
         best_choice = next(iter(rows))
         self.best = best_choice[0] if best_choice else None
-        self.table = RoundedFrame(list(rows.values()), index=pd.Index(list(map(label_of, rows)), name="move"))
+        self.table = RoundedFrame(list(rows.values()), pd.Index(list(map(label_of, rows)), name="move"), _COLUMNS)
         self.player = player
         self.games = int(self.table.games.max())
         self.seed = seed
@@ -418,25 +373,14 @@ class Weighing(ShowsTables):
             gap = "{:d} ({:d} to {:d})".format(*(round(100 * end) for end in (behind, behind_low, behind_high)))
             rows.append((f"{mean:.0%} ({low:.0%} to {high:.0%})", gap if rows else "", games))
         columns = ["chance of winning", "points behind the best", "play-outs"]
-        basis = describe_play_outs(self.games, self._unfinished, self.player, self.seed)
+        basis = chances.describe_play_outs(self.games, self._unfinished, self.player, self.seed)
         caption = f"In brackets are 95% confidence intervals. Each choice had the same dice, in up to {basis}."
         if self._has_own_offers:
             caption += " A trade is weighed as if the other player agrees."
         return pd.DataFrame(rows, index=self.table.index, columns=columns), caption
 
     def plot(self) -> Figure:
-        """Draw how far each choice is behind the best, with the paired confidence interval as a line.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-            A choice whose line reaches 0 may be as good as the best.
-
-        Examples
-        --------
-        >>> import catan_lab as cl
-        >>> figure = cl.weigh(cl.play("rally", seed=1).at(100), games=36, seed=1).plot()
-        """
+        """Draw each choice's gap to the best, with its paired interval. One that reaches 0 may be as good."""
         from catan_lab.plotting import results
 
         return figure(results.choices_chart(self))
@@ -505,25 +449,25 @@ def weigh(
     >>> list(answer.table.index), answer.too_close
     (['no trade', 'blue trade 1 ore for 1 wool with red'], False)
     """
-    check_race(game)
+    chances.check_race(game)
     table = table_of(game)
     if table.winner:
         raise RuleError(f"{table.winner.name} has won; go back first, with game.at(move)")
-    name = asker_of(moves, table) if player is None else read_player(player, game.players)
-    count = None if games is None else read_games(games)
+    name = _asker_of(moves, table) if player is None else read_player(player, game.players)
+    count = None if games is None else chances.read_games(games)
     seed = read_seed(seed)
     play_outs = PlayOuts(table, HiddenCards(game, name), name, seed)
     if moves is None:
-        choices = default_choices(play_outs, name)
+        choices = _default_choices(play_outs, name)
         only_robs = all(move.kind == "robber" for choice in choices for move in choice)
-        if not only_robs and (why := why_cards_are_needed(game, name)):
+        if not only_robs and (why := chances.why_cards_are_needed(game, name)):
             raise RuleError(f"{why}; list the moves to weigh")
     else:
-        choices = read_choices(moves, table, name)
-        play_outs.offers = offers_to(name, choices)
+        choices = _read_choices(moves, table, name)
+        play_outs.offers = [one[0] for one in choices if one and one[0].kind == "offer" and one[0].player != name]
         for choice in choices:
             play_outs.check(choice)
-    contest = Contest(play_outs, name, choices)
-    contest.run(count, _EFFORT)
+    contest = _Contest(play_outs, name, choices)
+    contest.run(count)
     unfinished = sum(outcome.winner is None for outcome in contest.outcomes[contest.best])
     return Weighing(contest.rows(), name, unfinished, seed)

@@ -23,7 +23,7 @@ from catan_lab.forecast.distribution import Distribution
 from catan_lab.plotting import charts, results
 from catan_lab.plotting.island import Map
 from catan_lab.plotting.style import Spec
-from catan_lab.races import Race, RacePosition
+from catan_lab.races import Race, RacePosition, race_named
 from catan_lab.strategy.candidates import ranked_candidates
 from catan_lab.strategy.plans import best_plan, summary_of
 from catan_lab.widgets import controls
@@ -250,7 +250,8 @@ class _Planned(NamedTuple):
 
 def _planned(racer: Racer, variant: str, start: str, tolls: int) -> _Planned:
     plan = best_plan(racer, variant, start, tolls_paid=tolls)
-    return _Planned(summary_of(plan), results.plan_island(plan, SCALE))
+    position = race_named(variant).read_position(racer, start, tolls)
+    return _Planned(summary_of(plan), results.plan_island(plan, position, SCALE))
 
 
 @lru_cache(maxsize=8)
