@@ -81,7 +81,6 @@ class Experiment(Surface):
 
     def __init__(self, knobs: Mapping[str, Sequence[Any]], chart: Callable[..., Spec], opening: Spec | None) -> None:
         super().__init__()
-        self._knobs = knobs
         self._make_chart = chart
         self._rng = np.random.default_rng()
         make = self._controls

@@ -152,10 +152,10 @@ def test_every_setting_of_every_experiment_draws():
         widget = cl.Lesson(number, seed=3).experiment()
         widget._rng = np.random.default_rng(number)  # fresh dice could draw the same chart twice
         widget._act(widget._run)
-        for label, options in widget._knobs.items():
-            for option in options:
+        for choice in widget._choices.values():
+            for _, option in choice.options:
                 before = widget._chart.widget.to_dict()
-                widget._choices[label].value = option
+                choice.value = option
                 widget.children[2].children[-1].click()  # run again
                 assert (widget._is_refusal, "nan" in widget._still()) == (False, False)
                 assert widget._chart.widget.to_dict() != before
