@@ -49,6 +49,10 @@ def opening_cards(board: Board, corner: str) -> Counts:
     return tuple(map(kinds.count, RESOURCES))
 
 
+def _turns_to_win_on_points(earnings: IncomeAndRates) -> float:
+    return estimate.turns_to_earn(_BASE_GAME_BILL, earnings, 0, estimate.KEPT_IN_HAND)
+
+
 def _added_income(option: BuildOption) -> float:
     return add_up(option.earnings.income)
 
@@ -91,32 +95,27 @@ class Planner(Sprinter):
         """Of the richest corners, one that would win in about the fewest own turns, with a liking for income."""
         by_corner = {not_none(move.place): move for move in moves}
         richest = sorted(by_corner, key=lambda corner: -add_up(self.corners[corner].income))[:_CORNERS_TRIED]
+        settled = {corner: self._after_settling(corner) for corner in richest}
         if self.race is None:
-            turns = {corner: self._turns_to_win_on_points(corner) for corner in richest}
+            turns = {corner: _turns_to_win_on_points(assets.earnings) for corner, assets in settled.items()}
         else:
             start = self.me.at or self.race.starts(self.view.board, self.view.rules)[0]
             if self.has_routes:
-                turns = self._turns_by_routes(richest, start)
+                turns = self._turns_by_routes(settled, start)
             else:
                 turns = {corner: self._turns_to_pay_tolls(corner, start) for corner in richest}
         costs = {}
         for corner in richest:
-            income = add_up(self._earnings_after_settling(corner).income)
+            income = add_up(settled[corner].earnings.income)
             costs[by_corner[corner]] = turns[corner] / (TINY + income) ** _LIKING_FOR_INCOME
-        return self.one_of_the_best(costs)
-
-    def _earnings_after_settling(self, corner: str) -> IncomeAndRates:
-        """With a first settlement, a typical second one is counted too."""
-        earnings = self.earnings.plus(self.corners[corner])
-        return earnings if self.me.settlements else earnings.plus(_TYPICAL_SETTLEMENT)
+        return self._one_of_the_best(costs)
 
     def _after_settling(self, corner: str) -> Assets:
         """What it would have with an opening settlement on this corner, and roads on all of the corner's sides."""
-        held = opening_cards(self.view.board, corner) if self.me.settlements else NO_AMOUNTS
-        return Assets((*self.me.roads, *SIDES_AT[corner]), self._earnings_after_settling(corner), held)
-
-    def _turns_to_win_on_points(self, corner: str) -> float:
-        return estimate.turns_to_earn(_BASE_GAME_BILL, self._after_settling(corner).earnings, 0, estimate.KEPT_IN_HAND)
+        roads, earnings = (*self.me.roads, *SIDES_AT[corner]), self.earnings.plus(self.corners[corner])
+        if self.me.settlements:
+            return Assets(roads, earnings, opening_cards(self.view.board, corner))
+        return Assets(roads, earnings.plus(_TYPICAL_SETTLEMENT), NO_AMOUNTS)  # a second one is still to come
 
     def _turns_to_pay_tolls(self, corner: str, start: str) -> float:
         """With or without a city on this corner, whichever is quicker."""
@@ -125,15 +124,14 @@ class Planner(Sprinter):
         city = estimate.build_option([("city", corner)], self.corners[corner])
         return min(course.time(earnings, held), estimate.time_with(city, course, earnings, held, held))
 
-    def _turns_by_routes(self, corners: list[str], start: str) -> dict[str, float]:
+    def _turns_by_routes(self, settled: dict[str, Assets], start: str) -> dict[str, float]:
         """Choose routes as if all of a corner's roads were there, and then price them with one road at a time.
 
         The richest corners come first. To save work, one that is clearly slower than a richer one just gets infinity.
         """
-        assets = [self._after_settling(corner) for corner in corners]
-        routes_by_corner = self.book.quickest_routes(start, assets, _ROUTES_PER_CORNER)
+        routes_by_corner = self.book.quickest_routes(start, list(settled.values()), _ROUTES_PER_CORNER)
         turns_by_corner, limit = {}, inf
-        for corner, (_, earnings, held), routes in zip(corners, assets, routes_by_corner, strict=True):
+        for (corner, (_, earnings, held)), routes in zip(settled.items(), routes_by_corner, strict=True):
             by_route = [self.book.with_each_road(tiles, self.me.roads, SIDES_AT[corner]) for tiles in routes]
             by_side = zip(*by_route, strict=True)
             one_for_each_bill = {tuple(course.bill): course for courses in by_side for course in courses}
@@ -209,9 +207,6 @@ class Planner(Sprinter):
         if self.race:
             progress = max(progress, self.book.visible_progress(rival))
         return _THREAT_AT_START + _THREAT_GROWTH * max(0.0, progress) ** 2
-
-    def accept(self, view: View, offer: Move) -> bool:
-        return self.gain_from(view, offer) > LEAST_GAIN * self.threat(view.player(offer.player))
 
     def trade_towards(self, cost: Sequence[int]) -> Move | None:
         """Where it would trade with the bank, it asks the players first."""

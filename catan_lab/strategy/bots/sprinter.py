@@ -131,7 +131,7 @@ class BaseBot(Spender):
             self._courses_for, self.courses = progress, [bound_course]
         elif has_built or progress != self._courses_for:
             self._courses_for = progress
-            self.courses = self.find_courses(me.at, me.roads, self.earnings) if me.at and not me.finished else []
+            self.courses = self._find_courses(me.at, me.roads) if me.at and not me.finished else []
         elif not is_new_turn:
             return
         self._planned_on_turn = turn if own_turn else None
@@ -196,13 +196,11 @@ class BaseBot(Spender):
             return self._soonest_points(in_stock), self.book.with_roads(course, me.roads)
         return build, course
 
-    def find_courses(self, here: str, roads: Sequence[str], earnings: IncomeAndRates) -> list[Payments]:
-        """The few quickest courses for a racer on the tile `here`."""
-        start = here
-        if not self.has_routes and self.me.start:
-            start = self.me.start  # tolls are counted from where the race began
+    def _find_courses(self, here: str, roads: Sequence[str]) -> list[Payments]:
+        """The few quickest courses for a racer on the tile `here`. Tolls are counted from where the race began."""
+        start = here if self.has_routes else self.me.start or here
         count = _COURSES_IN_MIND_IF_BANK_IS_OUT if self.bank_is_out else _COURSES_IN_MIND
-        return self.book.quickest(start, self.me.tolls, estimate.Assets(roads, earnings, self.held), count)
+        return self.book.quickest(start, self.me.tolls, estimate.Assets(roads, self.earnings, self.held), count)
 
     def _quickest_course(self) -> Payments | None:
         """By the turns to finish, and one more for each missing card that the bank is nearly out of."""
@@ -226,10 +224,7 @@ class BaseBot(Spender):
         return min(options, key=lambda option: self.turns_to_get(option) / option.points, default=None)
 
     def builds_for_points(self) -> list[BuildOption]:
-        options = list(self.buildings(_ROADS_FOR_A_POINT))
-        if self.view.deck:
-            options.append(BUY_A_CARD)
-        return options
+        return self.buildings(_ROADS_FOR_A_POINT) + ([BUY_A_CARD] if self.view.deck else [])
 
     def buildings(self, reach: int) -> list[BuildOption]:
         """The cities that it could build, and the settlements that need at most `reach` new roads."""
@@ -295,40 +290,34 @@ class Sprinter(BaseBot):
                 return Move(view.name, "start")
             case "start":
                 starts = view.legal_moves("start")
-                return self.one_of_the_best({move: self._slowness_of_start(not_none(move.place)) for move in starts})
+                return self._one_of_the_best({move: self._slowness_of_start(not_none(move.place)) for move in starts})
             case "settle":
                 return self.choose_settlement(view.legal_moves("settle"))
         return self._choose_free_road(view.legal_moves("road"))
 
-    def one_of_the_best(self, costs: Mapping[Move, float]) -> Move:
+    def _one_of_the_best(self, costs: Mapping[Move, float]) -> Move:
         """An opening move that costs nearly the least. With only the best, all games on one board would open alike."""
         least = min(costs.values())
         margin = self.opening_slack * abs(least) if isfinite(least) else 0.0
         return draw_near_best(costs, margin, self.view.random)
 
     def accept(self, view: View, offer: Move) -> bool:
-        return self.gain_from(view, offer) > LEAST_GAIN
-
-    def gain_from(self, view: View, offer: Move) -> float:
-        """What accepting another player's offer would be worth."""
+        """It asks more of a rival who is more of a threat."""
         self.look(view, own_turn=False)
-        return self.worth().trade_gain(self.hand, gives=offer.gets.counts, gets=offer.gives.counts)
+        gain = self.worth().trade_gain(self.hand, gives=offer.gets.counts, gets=offer.gives.counts)
+        return gain > LEAST_GAIN * self.threat(view.player(offer.player))
 
     def worth(self) -> CardWorth:
         """What each card is worth for the present plan."""
-        cards = (self.hand, self.stash)
-        if cards != self._worth_for:
-            self._worth_for = cards
-            self._worth = self._weigh_cards()
+        if self._worth_for != (self.hand, self.stash):
+            self._worth_for = (self.hand, self.stash)
+            stashing = self.uses_stash and not self.next_build
+            if stashing and self.course:
+                pace = _SHARE_OF_RACE_TO_WAIT * self.course._replace(delay=0).time(self.earnings, self.held)
+            else:
+                pace = _EARNED_PER_CARD_PAID / (add_up(self.earnings.income) or TINY)
+            self._worth = CardWorth(self._payments_ahead(), self.earnings, self.hand, stashing, pace)
         return self._worth
-
-    def _weigh_cards(self) -> CardWorth:
-        stashing = self.uses_stash and not self.next_build
-        if stashing and self.course:
-            pace = _SHARE_OF_RACE_TO_WAIT * self.course._replace(delay=0).time(self.earnings, self.held)
-        else:
-            pace = _EARNED_PER_CARD_PAID / (add_up(self.earnings.income) or TINY)
-        return CardWorth(self._payments_ahead(), self.earnings, self.hand, stashing, pace)
 
     def _payments_ahead(self) -> list[tuple[int, int]]:
         """What the hand still has to pay, in order: the build, and then whatever of the course is not stashed."""
@@ -436,7 +425,7 @@ class Sprinter(BaseBot):
         if not self.me.settlements:
             return _guessed_turns(self.book, start)
         # A racer does best where the cards in hand fit the first tolls, and the scarce ones come late.
-        payments = self.find_courses(start, (), self.earnings)[0].payments[:_EARLY_TOLLS]
+        payments = self._find_courses(start, ())[0].payments[:_EARLY_TOLLS]
         slowness = 0.0
         for position, (resource, count) in enumerate(payments):
             if resource != ANY:
@@ -452,13 +441,13 @@ class Sprinter(BaseBot):
             incomes = zip(self.corners[not_none(move.place)].income, self.earnings.income, strict=True)
             return add_up(more + _NEW_RESOURCE_BONUS if more > 0 and not had else more for more, had in incomes)
 
-        return self.one_of_the_best({move: -appeal(move) for move in moves})
+        return self._one_of_the_best({move: -appeal(move) for move in moves})
 
     def _choose_free_road(self, moves: list[Move]) -> Move:
         """A road of the planned build; else one that makes a route cheaper; else towards the richest free corner."""
         me, pieces = self.me, self.pieces()
         planned = [place for _, place in self.next_build.moves] if self.view.turn and self.next_build else []
-        routes = self.find_courses(me.at, me.roads, self.earnings) if me.at and self.has_routes else []
+        routes = self._find_courses(me.at, me.roads) if me.at and self.has_routes else []
         useful = {side for route in routes for sides, _ in self.book.road_savings(route, me.roads) for side in sides}
         turns_now = estimate.least_time(routes, self.earnings, self.held)
 
@@ -479,31 +468,21 @@ class Sprinter(BaseBot):
 
     def rob(self, moves: list[Move]) -> Move:
         """The robber's move that blocks the most pips and steals the best card, weighted by each player's threat."""
-        players = [self.view.player(name) for name in self.view.players]
-        threats = {
-            player.name: _OWN_THREAT if player.name == self.me.name else self.threat(player) for player in players
-        }
-        blocked = self._weighted_pips(players, threats)
-        stash_pips = _JAM_THEFT_PIPS if self.is_jammed else _STASH_THEFT_PIPS
-
-        def harm(move: Move) -> float:
-            theft = 0.0
-            if move.other:
-                theft = threats[move.other] * (stash_pips if move.from_stash else _THEFT_PIPS)
-            return blocked[not_none(move.place)] + theft
-
-        return max(moves, key=harm)
-
-    def _weighted_pips(self, players: list[Player], threats: dict[str, float]) -> dict[str, float]:
-        """By land tile: its pips for each building on it, times the owner's threat. A city counts twice."""
-        chips = self.view.board.chips
-        pips = dict.fromkeys(self.view.board.resources, 0.0)
-        for player in players:
+        chips, threats = self.view.board.chips, {}
+        blocked = dict.fromkeys(self.view.board.resources, 0.0)
+        for player in map(self.view.player, self.view.players):
+            threats[player.name] = _OWN_THREAT if player.name == self.me.name else self.threat(player)
             for corner in (*player.settlements, *player.cities, *player.cities):
                 for tile in TILES_AT[corner]:
                     if tile in chips:
-                        pips[tile] += threats[player.name] * WAYS[chips[tile]]
-        return pips
+                        blocked[tile] += threats[player.name] * WAYS[chips[tile]]
+        stash_pips = _JAM_THEFT_PIPS if self.is_jammed else _STASH_THEFT_PIPS
+
+        def harm(move: Move) -> float:
+            theft = threats[move.other] * (stash_pips if move.from_stash else _THEFT_PIPS) if move.other else 0.0
+            return blocked[not_none(move.place)] + theft
+
+        return max(moves, key=harm)
 
     def play_card(self) -> Move | None:
         """The development card that gains the most, if any is worth playing now."""
