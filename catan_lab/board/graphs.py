@@ -121,6 +121,14 @@ class GraphKind(ABC):
     def check_finish(self, marks: Mapping[str, bool], rules: Rules) -> None:
         """Refuse a graph whose nodes' `finish` was edited, since that cannot move the finish."""
 
+    def note_board(self, graph: nx.DiGraph[str], board: Board) -> None:
+        """Give a graph its `made_for`. A table of edges has no nodes, so each edge repeats that of its end."""
+        for tile, described in self.describe_tiles(board).items():
+            if tile in graph:
+                graph.nodes[tile]["made_for"] = described
+                for *_, edge in graph.in_edges(tile, data=True):
+                    edge["made_for"] = f"{tile}: {described}"
+
     def read(self, value: object, rules: Rules) -> RaceGraph | Callable[[Board], Any] | None:
         """The option's value as `Rules` keeps it."""
         if value is None or callable(value):
@@ -157,6 +165,8 @@ class GraphKind(ABC):
                     raise ReadError("it is there twice; keep one")
                 stated = _stated(attributes, self.price_attributes, self.misnomers)
                 edges[here, there] = self.read_edge(here, there, stated)
+                tile, _, described = str(stated.get("made_for")).strip().partition(": ")
+                made_for.setdefault(tile, described)
         return race_graph(edges.values(), made_for)
 
     def _read_nodes(self, graph: nx.Graph[Any], tiles: Mapping[Any, str], rules: Rules) -> dict[str, str]:

@@ -15,10 +15,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from difflib import get_close_matches
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from catan_lab._checks import prefix_errors
+from catan_lab._checks import not_none, prefix_errors
 from catan_lab.board.board import Board
 from catan_lab.board.graphs import MAX_WEIGHT, Edge, GraphKind, in_map_order, is_flag, read_name, read_weight, tiles_of
 from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, SEA, TILES, Tiles, clockwise, read_side, read_tile
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 
 
 _USUAL_STEPS = [(here, there) for here in TILES for there in NEIGHBOURS[here] if there in LAND]
+_HALVING = {"road", "full_weight", "full_weight_was"}  # the attributes of a step that a road halves
+_SLIP_LIKENESS = 0.75  # by difflib: "raod" passes for "road", but "weight" not for "full_weight"
 
 ANY_RESOURCE = "alike"  # in a toll's price, as in "3 alike"
 _GENERIC_AS_TIME = re.compile(r"0?3:01(:00)?( am)?")  # what a spreadsheet makes of 3:1
@@ -86,12 +89,7 @@ class _RallyGraph(GraphKind):
     def read_edge(self, here: str, there: str, attributes: Mapping[str, Any]) -> Edge:
         if here == there:
             raise RuleError("a step must lead to another tile; remove it")
-        cards = read_weight(attributes.get("weight"))
-        if _has_road(read_name(attributes, "road")):
-            # The graph came from a racer, whose road halves this step. Rules hold list prices, so undo the halving.
-            # If the user has changed the weight, choose a list price that the road halves to the new weight.
-            list_price = read_weight(attributes.get("full_weight", 0))
-            cards = list_price if halved(list_price) == cards else _doubled(cards)
+        cards = _list_price(attributes)
         resource = read_name(attributes, "resource")
         if resource is None and cards:
             raise ReadError(f"it has no resource; set resource to one of {', '.join(RESOURCES)}, or weight to 0")
@@ -130,6 +128,28 @@ class _RallyGraph(GraphKind):
                     "lead it onto land"
                 )
         return edges
+
+
+def _list_price(attributes: Mapping[str, Any]) -> int:
+    """A racer's graph has two weights for a step that a road halves. Whichever was edited sets the list price."""
+    cards, has_road = read_weight(attributes.get("weight")), _has_road(read_name(attributes, "road"))
+    if not has_road and read_name(attributes, "full_weight") is None:
+        return cards
+    for name in {"road", "full_weight"} - attributes.keys():
+        if slips := get_close_matches(name, attributes.keys() - _HALVING, cutoff=_SLIP_LIKENESS):
+            raise ReadError(f"{quote(slips[0])} has no effect in this race; set {name} instead")
+    with prefix_errors("by its full_weight, "):
+        full = read_weight(attributes.get("full_weight", attributes.get("full_weight_was", 0)))
+        before = read_weight(attributes["full_weight_was"]) if read_name(attributes, "full_weight_was") else None
+    if not has_road:
+        if full not in (cards, before):
+            raise ReadError("no road halves it, so its full_weight has no effect; set weight, and clear full_weight")
+        return cards
+    if before in (None, full):
+        return full if halved(full) == cards else _doubled(cards)
+    if cards not in (halved(full), halved(not_none(before))):
+        raise ReadError(f"a road halves its full_weight of {full} to {halved(full)}, not {cards}; edit only one weight")
+    return full
 
 
 def _has_road(road: object) -> bool:

@@ -167,3 +167,41 @@ def test_each_attribute_has_one_type_that_other_programs_read(tmp_path):
         {"weight": 1, "lit": True, "scarcity": np.inf},
         {"weight": 2.5, "lit": False, "scarcity": None},
     ]
+
+
+def test_a_table_of_edges_still_knows_its_board(race, board):
+    option, graph = race
+    variant, rules = option.removesuffix("_graph"), cl.Rules(**{option: read_csv(as_csv(graph))})
+    assert cl.Game(variant, board=board, rules=rules).board == board
+    with pytest.raises(cl.RuleError, match="made for another board"):
+        cl.Game(variant, rules=rules, seed=1)
+
+
+def list_price_after(me, edits, headings=()):
+    """Of the step from A2 to B2, which a road halves from 6 to 3, once its row in a table has been edited."""
+    table = pd.read_csv(as_csv(cl.rally_graph(me)))
+    table.loc[(table.source == "A2") & (table.target == "B2"), list(edits)] = list(edits.values())
+    rules = cl.Rules(rally_graph=from_table(table.rename(columns=dict(headings))))
+    return cl.rally_graph(me.board, rules=rules)["A2"]["B2"]["weight"]
+
+
+def test_either_weight_of_a_halved_step_may_be_edited(me):
+    assert [list_price_after(me, {"full_weight": cards}) for cards in (0, 5, 6, 10)] == [0, 5, 6, 10]
+    assert list_price_after(me, {"weight": 2}) == 4
+    assert list_price_after(me, {"weight": 5, "full_weight": 9}) == 9
+
+
+@pytest.mark.parametrize(
+    ("edits", "headings", "cause"),
+    [
+        ({"weight": 2, "full_weight": 10}, {}, "halves its full_weight of 10 to 5, not 2"),
+        ({"road": None, "full_weight": 10}, {}, "no road halves it"),
+        ({"full_weight": 25}, {}, "by its full_weight, its weight is 25"),
+        ({"weight": 3}, {"full_weight": "ful_weight"}, "set full_weight instead"),
+        ({"weight": 3}, {"full_weight": "Full weight"}, "set full_weight instead"),
+        ({"weight": 3}, {"road": "raod"}, "set road instead"),
+    ],
+)
+def test_an_edit_of_a_halved_step_that_cannot_be_followed_is_refused(me, edits, headings, cause):
+    with pytest.raises(cl.ReadError, match=cause):
+        list_price_after(me, edits, headings)

@@ -152,11 +152,12 @@ def rally_graph(racer: Racer | Board, *, rules: Rules | None = None) -> "nx.DiGr
     Returns
     -------
     networkx.DiGraph
-        A node for each open tile, with `pos` and `finish`. Land also has `made_for`, by which the kit notices that a
-        graph is used on another board. Edges have:
+        A node for each open tile, with `pos` and `finish`. Land, and each edge onto it, has `made_for`, by which the
+        kit notices that a graph is used on another board. Edges have:
 
         - `weight`, the cards, and their `resource`, which is None for a free step;
-        - `road`, the racer's road that halves the price, or None. A halved step also has its `full_weight`;
+        - `road`, the racer's road that halves the price, or None. A halved step also has its `full_weight`, and
+          `full_weight_was`, by which the kit tells which of the two weights you have edited;
         - `chance`, that one try succeeds. It is below 1 only out of the desert;
         - `scarcity`, the own turns of this racer's mean income that the step costs. It is infinite with no income.
 
@@ -187,7 +188,6 @@ def rally_graph(racer: Racer | Board, *, rules: Rules | None = None) -> "nx.DiGr
     graph: nx.DiGraph[str] = nx.DiGraph()
     for tile in track.layout.open_tiles:
         graph.add_node(tile, pos=position(tile), finish=tile in racer.rules.finish)
-    nx.set_node_attributes(graph, RALLY_GRAPH.describe_tiles(racer.board), "made_for")
     for (here, there), edge in track.edges.items():
         resource, cards, road, chance = track.step(racer.roads, here, there)
         scarcity = 0.0
@@ -195,7 +195,8 @@ def rally_graph(racer: Racer | Board, *, rules: Rules | None = None) -> "nx.DiGr
             scarcity = cards / supply[resource] if supply[resource] else math.inf
         graph.add_edge(here, there, weight=cards, resource=resource, road=road, chance=chance, scarcity=scarcity)
         if road:
-            graph[here][there]["full_weight"] = edge.cards
+            graph[here][there].update(full_weight=edge.cards, full_weight_was=edge.cards)
+    RALLY_GRAPH.note_board(graph, racer.board)
     return graph
 
 

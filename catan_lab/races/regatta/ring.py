@@ -78,9 +78,9 @@ def regatta_graph(board: Board, *, rules: Rules | None = None) -> "nx.DiGraph[st
     Returns
     -------
     networkx.DiGraph
-        A node for each tile where a ship stops, which is usually each of the nine open-sea tiles. Nodes have `pos`, and
-        `made_for`, by which the kit notices that a graph is used on another board. Edges have `weight` (the cards),
-        `toll` (their resource, or "3:1" for any one resource) and `harbour` (the tile where they are paid).
+        A node for each tile where a ship stops, which is usually each of the nine open-sea tiles. Nodes have `pos`.
+        Edges have `weight` (the cards), `toll` (their resource, or "3:1" for any one resource) and `harbour` (the tile
+        where they are paid). Both have `made_for`, by which the kit notices that a graph is used on another board.
 
     Raises
     ------
@@ -93,14 +93,12 @@ def regatta_graph(board: Board, *, rules: Rules | None = None) -> "nx.DiGraph[st
     >>> board = cl.Board.beginners()
     >>> ring = cl.regatta_graph(board)
     >>> ring["S2"]["S4"]
-    {'weight': 2, 'toll': 'grain', 'harbour': 'S3'}
+    {'weight': 2, 'toll': 'grain', 'harbour': 'S3', 'made_for': 'S4: between the grain and ore harbours'}
     >>> backwards = cl.Rules(regatta_graph=ring.reverse())
     >>> list(cl.regatta_graph(board, rules=backwards)["S2"])
     ['S18']
     """
-    import networkx as nx  # late, so that playing a game does not load it
-
     check_type("board", board, Board)
     graph = toll_graph(list(ring_of(board, rules_or_default(rules)).toll_from.values()))
-    nx.set_node_attributes(graph, REGATTA_GRAPH.describe_tiles(board), "made_for")
+    REGATTA_GRAPH.note_board(graph, board)
     return graph
