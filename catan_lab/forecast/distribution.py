@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -193,7 +194,7 @@ class Distribution(ShowsPicture):
     def _picture(self) -> Spec:
         from catan_lab.plotting import results
 
-        return results.distributions({self.name: self})
+        return results.distribution_chart(self, self._summary())
 
     def _can_be_drawn(self) -> bool:
         return self.kind == "simulated" or self.mean() <= MAX_MEAN
@@ -330,7 +331,12 @@ class Comparison(ShowsTables):
         """Draw all the forecasts on the same axes, in two panels: the pmfs and the cdfs."""
         from catan_lab.plotting import results
 
-        return figure(results.distributions(self._forecasts))
+        if len(self._forecasts) > 1:
+            return figure(results.comparison_chart(self._forecasts))
+        ((name, forecast),) = self._forecasts.items()
+        renamed = copy.copy(forecast)
+        renamed.name = name
+        return renamed.plot()
 
     def _html_parts(self) -> list[str]:
         digits = dict.fromkeys(["10%", "median", "90%"], "{:.0f}".format) | {"tolerance": "{:.3f}".format}

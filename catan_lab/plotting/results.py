@@ -4,32 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from catan_lab.board.places import position
 from catan_lab.board.racer import Build, Racer, read_build
+from catan_lab.plotting import style
 from catan_lab.plotting.charts import FONT_SIZE, PERCENT, Panel, chart, named_ticks, series, stairs, text_width
 from catan_lab.plotting.island import HALF_WIDTH, OFF_THE_MAP, SCALE, Map
-from catan_lab.plotting.style import (
-    COLOURS,
-    DASHES,
-    FAINT,
-    INK,
-    PAPER,
-    SERIES,
-    Spec,
-    bars,
-    colours_named_in,
-    colours_of,
-    dots,
-    escaped,
-    lines,
-    tag,
-    words,
-)
+from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Spec, dots, escaped, lines, tag, words
 
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
@@ -40,10 +25,8 @@ if TYPE_CHECKING:
     from catan_lab.strategy.review import Review
     from catan_lab.strategy.weighing import Weighing
 
-# ----------------------------------------------------------------------------
-# The chart of one or more distributions.
 
-# These were set by trial.
+# Distributions. Longer tails and more points show more, and squeeze the bulk and swell a saved notebook.
 _SHOWN_QUANTILES = (0.0005, 0.998)
 _ENDLESS_RANGE = (1, 10)  # the turns shown if no forecast ever finishes
 _MOST_POINTS = 400
@@ -51,6 +34,27 @@ _FEW_TURNS = 8  # below this range, every turn has a tick
 _BAR_WIDTH = 0.8  # as a share of the distance between bars
 
 _NO_PLAYER = (SERIES[2], SERIES[3], SERIES[6])  # colours that no player has
+
+PLANNED = "#ffe14d"
+_HEAT = ("#08306b", "#2166ac", "#6baed6", "#c6dbef", "#ffffff")  # one hue, the best darkest
+_LAST_RANK_OF_SHADE = (3, 8, 16, 30, math.inf)  # few of the best to a shade, so that they stand apart
+_RANKS = ("the best 3", "4th to 8th", "9th to 16th", "17th to 30th", "the rest")
+_DARK_SHADES = 2  # that show their values, in light text
+_HEAT_SCALE = 66
+# Each cause's label and colour.
+_CAUSES = {
+    "dice": ("dice", SERIES[5]),
+    "opponents": ("robber and opponents", SERIES[3]),
+    "choices": ("own choices", SERIES[2]),
+}
+
+# Charts with a row for each player or choice. Sizes are in pixels.
+_WIDTH = 420
+_ROW_HEIGHT = 30
+_LABEL_GAP = 16
+_MOST_ROWS = 30
+_LONGEST_LABEL = 56  # letters
+_WHOLE_RANGE = {"range": [-0.03, 1.03]}
 
 
 def distribution_panels(forecasts: Mapping[str, Distribution], looks: Sequence[int] = ()) -> list[Panel]:
@@ -62,16 +66,15 @@ def distribution_panels(forecasts: Mapping[str, Distribution], looks: Sequence[i
         x["dtick"] = 1
     pmf = Panel("own turns", "chance of exactly this", x=x, y=PERCENT)
     cdf = Panel("own turns", "chance of at most this", x=x, y=PERCENT | {"range": [0, 1.03]})
-    numbers = looks if looks else range(len(forecasts))
     players_colours = _players_colours(forecasts)
-    for number, (name, forecast) in zip(numbers, forecasts.items(), strict=False):
+    for number, (name, forecast) in zip(looks or range(len(forecasts)), forecasts.items(), strict=False):
         colour, dash = series(number)
         if players_colours and not looks:
             colour = players_colours.get(name, _NO_PLAYER[number % len(_NO_PLAYER)])
         look: Spec = {"legendgroup": str(number), "hoverinfo": "x+y"}
         exactly = forecast.pmf(turns)
         if len(forecasts) == 1:
-            pmf.traces.append(bars(turns, exactly, colour, _BAR_WIDTH * float(turns[1] - turns[0])))
+            pmf.traces.append(style.bars(turns, exactly, colour, _BAR_WIDTH * float(turns[1] - turns[0])))
         else:
             mean = f"mean {forecast.mean():.2f}" if math.isfinite(forecast.mean()) else "may never finish"
             points = list(zip(turns, exactly, strict=True))
@@ -86,7 +89,7 @@ def _players_colours(forecasts: Mapping[str, Distribution]) -> dict[str, str]:
     colours = {}
     for name, forecast in forecasts.items():
         own = getattr(getattr(forecast, "racer", forecast), "colour", None)  # a simulated time has no racer
-        if found := COLOURS[own] if own else colours_named_in(name):
+        if found := style.COLOURS[own] if own else style.colours_named_in(name):
             colours[name] = found.line
     return colours
 
@@ -95,34 +98,19 @@ def _range_shown(forecasts: Iterable[Distribution]) -> tuple[float, float]:
     """The first and the last turn on the axis, to fit the races that end."""
     finishing = [(forecast, forecast.cdf(math.inf)) for forecast in forecasts]
     ranges = [forecast.ppf(np.multiply(_SHOWN_QUANTILES, chance)) for forecast, chance in finishing if chance]
-    if not ranges:
-        ranges = [np.array(_ENDLESS_RANGE)]
+    ranges = ranges or [np.array(_ENDLESS_RANGE)]
     return max(0, min(low for low, _ in ranges) - 1), max(high for _, high in ranges) + 1
 
 
-def distributions(forecasts: Mapping[str, Distribution]) -> Spec:
+def distribution_chart(forecast: Distribution, summary: str) -> Spec:
+    """The pmf beside the cdf."""
+    return chart(f"{escaped(forecast.name)}: {summary}", distribution_panels({forecast.name: forecast}))
+
+
+def comparison_chart(forecasts: Mapping[str, Distribution]) -> Spec:
     """The pmfs beside the cdfs."""
-    (name, first), *others = forecasts.items()
     kinds = " and ".join(sorted({forecast.kind for forecast in forecasts.values()}))
-    title = f"How long each takes ({kinds})" if others else f"{escaped(name)}: {first._summary()}"
-    return chart(title, distribution_panels(forecasts))
-
-
-# ----------------------------------------------------------------------------
-# Pictures of plans, openings and reviews.
-
-PLANNED = "#ffe14d"
-_HEAT = ("#08306b", "#2166ac", "#6baed6", "#c6dbef", "#ffffff")  # one hue, the best darkest
-_LAST_RANK_OF_SHADE = (3, 8, 16, 30, math.inf)  # set by trial
-_RANKS = ("the best 3", "4th to 8th", "9th to 16th", "17th to 30th", "the rest")
-_DARK_SHADES = 2  # that show their values, in light text
-_HEAT_SCALE = 66
-# Each cause's label and colour.
-_CAUSES = {
-    "dice": ("dice", SERIES[5]),
-    "opponents": ("robber and opponents", SERIES[3]),
-    "choices": ("own choices", SERIES[2]),
-}
+    return chart(f"How long each takes ({kinds})", distribution_panels(forecasts))
 
 
 def add_builds(island: Map, builds: Sequence[Build]) -> None:
@@ -144,9 +132,7 @@ def _how_long_it_pays(plan: Plan, last_stage: object) -> str:
     if last_stage is None:
         racer = plan.forecast.racer
         return "only with the cards held now" if racer.hand or racer.stash else "little by itself"
-    if plan.route:
-        return f"until {last_stage}"
-    return f"until {last_stage} tolls are paid"
+    return f"until {last_stage}" if plan.route else f"until {last_stage} tolls are paid"
 
 
 def plan_map(plan: Plan, start: RacePosition, status: str) -> Spec:
@@ -156,10 +142,8 @@ def plan_map(plan: Plan, start: RacePosition, status: str) -> Spec:
         legend = f"{number}. {build}: pays {_how_long_it_pays(plan, last_stage)}"
         island.pieces.append(dots([OFF_THE_MAP], 10, PLANNED, INK, name=legend))
         island.tags.insert(0, tag(position(build.place), f"<b>{number}</b>", 11, PLANNED))  # first, to stay near it
-    if plan.builds:
-        times = f"The plan: {plan.forecast.mean():.2f} own turns, {plan.saved:.2f} saved by building"
-    else:
-        times = f"Build nothing: {plan.forecast.mean():.2f} own turns"
+    turns = f"{plan.forecast.mean():.2f} own turns"
+    times = f"The plan: {turns}, {plan.saved:.2f} saved by building" if plan.builds else f"Build nothing: {turns}"
     return island.spec(f"{times}; {status}")
 
 
@@ -203,10 +187,12 @@ def expected_panel(review: Review) -> Panel:
     game = review.game
     table = review.table[review.table.expected < math.inf]
     panel = Panel("move", "finishing turn", x={"range": [0, max(1, len(game.moves))]})
-    for index, (name, colours) in enumerate(zip(game.players, colours_of(game.players), strict=True)):
+    for index, (name, colours) in enumerate(zip(game.players, style.colours_of(game.players), strict=True)):
         points = list(table[table.player == name][["move", "expected"]].itertuples(index=False, name=None))
         points += [(len(game.moves), turn) for _, turn in points[-1:]]
-        panel.traces.append(lines([stairs(points)], colours[1], 2, DASHES[index], name=f"{index + 1} {escaped(name)}"))
+        panel.traces.append(
+            lines([stairs(points)], colours.line, 2, style.DASHES[index], name=f"{index + 1} {escaped(name)}")
+        )
     if len(table):
         panel.y = {"range": [math.floor(table.expected.min()) - 1, math.ceil(table.expected.max()) + 1]}
     return panel
@@ -216,29 +202,8 @@ def review_chart(review: Review) -> Spec:
     causes = Panel("", "turns added", x=named_ticks(list(review.summary.index)))
     for index, (cause, (label, colour)) in enumerate(_CAUSES.items()):
         places = [player + 0.25 * (index - 1) for player in range(len(review.summary))]
-        causes.traces.append(bars(places, review.summary[cause], colour, 0.23, name=label, hoverinfo="y+name"))
+        causes.traces.append(style.bars(places, review.summary[cause], colour, 0.23, name=label, hoverinfo="y+name"))
     return chart("The expected finishing turn, and what changed it", [expected_panel(review), causes])
-
-
-# ----------------------------------------------------------------------------
-# Pictures of the chances of winning.
-
-# Sizes in pixels, all set by eye.
-_WIDTH = 420
-_ROW_HEIGHT = 30
-_LABEL_GAP = 16
-_MOST_ROWS = 30
-_LONGEST_LABEL = 56  # letters
-_WHOLE_RANGE = {"range": [-0.03, 1.03]}
-
-
-class _Gap(NamedTuple):
-    """How far a choice is behind the best, in percentage points, and where its row is."""
-
-    middle: float
-    low: float
-    high: float
-    height: int
 
 
 def _rows_chart(title: str, x_title: str, names: Sequence[str], traces: list[Spec], x_axis: Spec) -> Spec:
@@ -252,42 +217,32 @@ def players_chart(chances: WinChances) -> Spec:
     names = list(chances.table.index)
     fair_share = 1 / len(names)
     traces = [lines([[(fair_share, -1), (fair_share, len(names))]], FAINT, 1, "dot", name="an equal share")]
-    rows = zip(chances.table.itertuples(index=False), colours_of(names), strict=True)
+    rows = zip(chances.table.itertuples(index=False), style.colours_of(names), strict=True)
     for row, ((mean, low, high), colours) in enumerate(rows):
         height = len(names) - 1 - row
-        traces += [
-            lines([[(low, height), (high, height)]], colours.line, 3),
-            dots([(mean, height)], 11, colours.fill, colours.line, 1.5, hovertext=[f"{mean:.0%}"]),
-        ]
+        traces.append(lines([[(low, height), (high, height)]], colours.line, 3))
+        traces.append(dots([(mean, height)], 11, colours.fill, colours.line, 1.5, hovertext=[f"{mean:.0%}"]))
     x_title = "chance of winning, with its 95% confidence interval"
     return _rows_chart(f"Who wins, in {chances.games:,} play-outs", x_title, names, traces, PERCENT | _WHOLE_RANGE)
 
 
-def _shortened(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
-
-
-def _gap_marks(gaps: Sequence[_Gap], colour: str, name: str) -> list[Spec]:
-    if not gaps:
-        return []
-    hover = [f"{gap.middle:.1f} points behind" for gap in gaps]
-    return [
-        lines([[(gap.low, gap.height), (gap.high, gap.height)] for gap in gaps], colour, 3),
-        dots([(gap.middle, gap.height) for gap in gaps], 11, colour, PAPER, name=name, hovertext=hover),
-    ]
-
-
 def choices_chart(weighing: Weighing) -> Spec:
     table = weighing.table.iloc[:_MOST_ROWS]
-    names = [f"{_shortened(str(label))}: {mean:.0%}" for label, mean in table["mean"].items()]
-    heights = range(len(table) - 1, -1, -1)
-    best, *others = map(_Gap, 100 * table.behind, 100 * table.behind_low, 100 * table.behind_high, heights)
-    traces = [
-        lines([[(0, -1), (0, len(names))]], FAINT, 1),
-        dots([(0, best.height)], 11, SERIES[2], PAPER, name="the best"),
-        *_gap_marks([gap for gap in others if gap.low <= 0], SERIES[0], "may be as good"),
-        *_gap_marks([gap for gap in others if gap.low > 0], SERIES[1], "clearly worse"),
-    ]
+    labels = [text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…" for text in table.index]
+    names = [f"{label}: {mean:.0%}" for label, mean in zip(labels, table["mean"], strict=True)]
+    traces = [lines([[(0, -1), (0, len(names))]], FAINT, 1)]
+    traces.append(dots([(0, len(names) - 1)], 11, SERIES[2], PAPER, name="the best"))
+    # In percentage points, by the height of their rows.
+    gaps = 100 * table[["behind", "behind_low", "behind_high"]].set_axis(range(len(names))[::-1]).iloc[1:]
+    for rows, colour, name in (
+        (gaps[gaps.behind_low <= 0], SERIES[0], "may be as good"),
+        (gaps[gaps.behind_low > 0], SERIES[1], "clearly worse"),
+    ):
+        if len(rows):
+            traces.append(lines([[(low, y), (high, y)] for y, _, low, high in rows.itertuples()], colour, 3))
+            middles = list(zip(rows.behind, rows.index, strict=True))
+            hover = [f"{gap:.1f} points behind" for gap in rows.behind]
+            traces.append(dots(middles, 11, colour, PAPER, name=name, hovertext=hover))
     title = f"Each choice, with {escaped(weighing.player)}'s chance of winning after it"
     x_axis = {"range": [min(-1, 110 * table.behind_low.min()), max(1, 105 * table.behind_high.max())]}
     return _rows_chart(title, "percentage points behind the best, with 95% intervals", names, traces, x_axis)
@@ -298,16 +253,16 @@ def curve_panel(review: Review, by: str, x_title: str) -> Panel:
     curve, turning_points, names = review.chances, review.turning_points, review.game.players
     x_of_round = dict(zip(curve["round"], curve[by], strict=True))
     panel = Panel(x_title, "chance of winning", y=PERCENT | _WHOLE_RANGE)
-    for index, (name, colours) in enumerate(zip(names, colours_of(names), strict=True)):
+    for index, (name, colours) in enumerate(zip(names, style.colours_of(names), strict=True)):
         own = curve[curve.player == name]
         by_round = list(zip(own["round"], own.chance, strict=True))
         points = [(x_of_round[rounds], chance) for rounds, chance in by_round]
         hover = [f"{escaped(name)} after round {rounds}: {chance:.0%}" for rounds, chance in by_round]
-        panel.traces.append(lines([points], colours.line, 2, DASHES[index], name=escaped(name), hovertext=hover))
+        panel.traces.append(lines([points], colours.line, 2, style.DASHES[index], name=escaped(name), hovertext=hover))
     if len(turning_points):
         marks = list(zip(turning_points["round"].map(x_of_round), turning_points.after, strict=True))
         hover = list(map(escaped, turning_points.what))
-        fills = [colours_of(names)[names.index(name)].fill for name in turning_points.player]
+        fills = [style.colours_of(names)[names.index(name)].fill for name in turning_points.player]
         panel.traces.append(dots(marks, 12, fills, INK, 2, hovertext=hover))
     return panel
 

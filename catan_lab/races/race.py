@@ -53,7 +53,6 @@ class Variant:
     has_stash = False
     score_name = "points"
     progress_label = "share of the points to win"
-    study_plots: tuple[str, ...] = ()  # beside those that every study has
 
     @property
     def has_points(self) -> bool:

@@ -211,7 +211,6 @@ class Rally(Race):
     graph_kind = RALLY_GRAPH
     has_stash = True
     progress_label = "way paid for or stashed"
-    study_plots = ("traffic", "flow")
     advance_kind = advance_event = "drive"
     piece = "car"
     exclusive_starts = True

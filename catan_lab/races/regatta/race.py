@@ -121,7 +121,6 @@ class Regatta(TollRace):
     position_keys = ("start", "tolls")
     graph_kind = REGATTA_GRAPH
     score_name = "tolls"
-    study_plots = ("waits", "laps")
     advance_kind = "sail"
     start_marker = "buoy"
     piece = "ship"
