@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
+from scipy.special import bdtr, bdtrc
 
 from catan_lab import _files
 from catan_lab._checks import check_choice
@@ -22,7 +23,7 @@ from catan_lab.plotting.studies import game_progress, histogram, interval_chart
 from catan_lab.plotting.style import Spec
 from catan_lab.races import VARIANTS, Race
 from catan_lab.study import estimates
-from catan_lab.study.estimates import Estimates, caveat_html, shown
+from catan_lab.study.estimates import Basis, caveat_html, shown
 from catan_lab.study.study import Study, fair_share, openings_in_words, title_of
 
 if TYPE_CHECKING:
@@ -81,6 +82,7 @@ class _Examiner:
         self._variant = VARIANTS[study.variant]
         self._level = f"{100 * confidence:g}%"
         self._games = study.table[study.table.seat == 1].reset_index(drop=True)  # for the columns that players share
+        self._won = study.table[study.table.groupby("game").won.transform("any")]  # the games that have a winner
         self.caveats = [caveat.text for caveat in estimates.caveats_of(study, ["seat"])]  # of all findings
 
     def findings(self) -> dict[str, _Finding]:
@@ -107,13 +109,13 @@ class _Examiner:
     def _rate(self, row: pd.Series) -> str:
         return f"{shown(row['mean'], rate=True)} {self._interval(row, rate=True)}"
 
-    def _rates_chart(self, title: str, rates: Estimates, table: pd.DataFrame) -> Spec:
+    def _rates_chart(self, title: str, basis: Basis, table: pd.DataFrame) -> Spec:
         x_title = f"win rate, with {self._level} interval"
-        return interval_chart(f"{self._variant.title}: {title}", table, x_title, rates.basis, _CHART_WIDTH)
+        return interval_chart(f"{self._variant.title}: {title}", table, x_title, basis, _CHART_WIDTH)
 
     def _wins(self, by: str, question: str, noun: str) -> _Finding:
         rates = self._study.win_rates(by, confidence=self._confidence)
-        chart = self._rates_chart(f"wins by {by}", rates, rates.table)
+        chart = self._rates_chart(f"wins by {by}", rates.basis, rates.table)
         caveats = [caveat for caveat in rates.caveats if caveat not in self.caveats]
         if not self._study.table.won.any():
             return _Finding(question, "Nobody won a game before the turn limit.", chart, rates.table, caveats)
@@ -123,32 +125,42 @@ class _Examiner:
         return _Finding(question, f"{self._verdict(by, len(ranked), noun)} {spread}.", chart, rates.table, caveats)
 
     def _verdict(self, by: str, groups: int, noun: str) -> str:
-        """Of several intervals, one may well miss the fair share by luck. So all are widened, by Bonferroni's rule."""
-        table = self._study.win_rates(by, confidence=1 - (1 - self._confidence) / groups).table
-        fair = fair_share(self._study).value
-        share = f"the fair share of {round(100 * fair, 1):g}%"
+        """By the binomial test on the games that were won. Of several groups, one may well stand out by luck, so they
+        share the risk of a false verdict, by Bonferroni's rule."""
+        risk = (1 - self._confidence) / groups
+        counts = self._won.groupby(by).agg(wins=("won", "sum"), games=("game", "nunique"), players=("won", "size"))
+        fair_chance = counts.players / counts.games / len(self._study.bots)  # that the group wins one of its games
+        as_many, as_few = (
+            bdtrc(counts.wins - 1, counts.games, fair_chance),
+            bdtr(counts.wins, counts.games, fair_chance),
+        )
+        share = f"the fair share of {round(100 * fair_share(self._study.table).value, 1):g}%"
         clauses = []
-        for side, off in (("more", table.index[table.low > fair]), ("less", table.index[table.high < fair])):
-            if len(off):
+        for side, by_luck in (("more", as_many), ("less", as_few)):
+            if len(off := counts.index[by_luck < risk / 2]):
                 names = in_words(f"{noun} {group}" for group in off)
                 clauses.append(f"{names} {'wins' if len(off) == 1 else 'win'} {side}")
         if not clauses:
             verdict = f"No {by} is further from {share} than luck can explain in {counted(self._study.games, 'game')}."
+            table = self._study.win_rates(by, confidence=1 - risk).table
             widest = 100 * (table.high - table.low).max() / 2
             return f"{verdict} That does not prove them equal: a gap of up to {widest:.0f} points could go unseen."
         return f"Against {share}, {', and '.join(clauses)}, beyond what luck can explain."
 
     def _halfway(self) -> _Finding:
         question = "Does the leader at half way win?"
-        rates = self._study.win_rates("led_halfway", confidence=self._confidence)
-        table = rates.table.rename(index={True: "the leader", False: "any other"})[::-1]
-        if "the leader" not in table.index:
-            return _Finding(question, "No game had a sole leader at half way.")
-        tied = self._study.games - int(table.games.iloc[0])
+        if not self._won.led_halfway.any():
+            return _Finding(question, "No game had both a sole leader at half way and a winner.")
+        table = estimates.means(self._won, "won", "led_halfway", self._confidence).table
+        table = table.rename(index={True: "the leader", False: "any other"})[::-1]
         answer = f"Whoever leads after half of a game's rounds wins {self._rate(table.iloc[0])} of the time."
-        if tied:
-            answer += f" That leaves out {counted(tied, 'game')} with a tie for the lead at that point."
-        return _Finding(question, answer, self._rates_chart("wins by place at half way", rates, table), table)
+        won = self._won.game.nunique()
+        left_out = {"that nobody won": self._study.games - won}
+        left_out["with a tie for the lead at that point"] = won - int(table.games.iloc[0])
+        if parts := [f"{counted(games, 'game')} {which}" for which, games in left_out.items() if games]:
+            answer += f" That leaves out {in_words(parts)}."
+        basis = self._study.win_rates("led_halfway").basis._replace(benchmark=fair_share(self._won))
+        return _Finding(question, answer, self._rates_chart("wins by place at half way", basis, table), table)
 
     def _games_that_count(self, column: str) -> pd.DataFrame:
         return self._games[~estimates.cut_short(self._games, column)]

@@ -152,7 +152,7 @@ class Study:
         level = read_confidence(confidence)
         of = _column_name(self, of)
         table, rates, cut_off_note = estimates.means(self.table, of, grouping(self, by), level)
-        benchmark = fair_share(self) if of == "won" else None
+        benchmark = fair_share(self.table) if of == "won" else None
         caveats = estimates.caveats_of(self, table.index.names)
         method = _method(self.games, self.seed, level)
         basis = Basis(VARIANTS[self.variant].title, method, rates, cut_off_note, benchmark, caveats)
@@ -342,9 +342,9 @@ def grouping(study: Study, by: By) -> By:
     return by
 
 
-def fair_share(study: Study) -> Benchmark:
+def fair_share(table: pd.DataFrame) -> Benchmark:
     """What each of equal players would win. It is less than one in so many if some games have no winner."""
-    share = float(study.table.won.mean())
+    share = float(table.won.mean())
     return Benchmark(share, f"fair share, {round(100 * share, 1):g}%")
 
 

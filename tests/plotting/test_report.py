@@ -96,6 +96,23 @@ def test_the_verdict_on_seats_allows_for_luck(study, wins, verdict):
     assert verdict in with_column(repeated(study, 5), "won", won).report().answers["seat"]
 
 
+@pytest.mark.parametrize("wins", [[3, 0, 0], [4, 0, 0], [5, 0, 0], [5, 1, 0], [6, 1, 0], [7, 1, 1], [0, 6, 6]])
+def test_the_verdict_on_a_few_won_games_is_scipys_binomial_test(study, wins):
+    won = np.repeat(np.eye(4, 3, dtype=bool), [*wins, 20 - sum(wins)], axis=0).ravel()
+    tests = [stats.binomtest(seat, sum(wins), 1 / 3, side) for seat in wins for side in ("less", "greater")]
+    answer = with_column(study, "won", won).report().answers["seat"]
+    assert ("beyond what luck" in answer) == (min(test.pvalue for test in tests) < 0.05 / len(tests))
+
+
+def test_the_leader_at_half_way_is_judged_by_the_games_that_were_won(study):
+    won = study.table[study.table.game < 5]
+    leaders = won[won.led_halfway]
+    answer = with_column(study, "won", study.table.won & (study.table.game < 5)).report().answers["halfway"]
+    assert f"wins {leaders.won.mean():.1%} " in answer
+    assert "leaves out 15 games that nobody won" in answer
+    assert with_column(study, "won", np.zeros(60, bool)).report().answers["halfway"].startswith("No game had")
+
+
 @pytest.mark.parametrize("variant", ["rally", "base"])
 def test_one_game_that_nobody_won_claims_nothing(variant):
     report = cl.simulate(variant, games=1, bots=SPRINTERS, seed=1, rules=cl.Rules(turn_limit=1)).report()
