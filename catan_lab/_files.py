@@ -28,6 +28,7 @@ _BYTE_ORDER_MARK = "\ufeff"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet may run a cell that starts so
 _LAST_BYTES = {"png": 12, "gif": 1}  # how many bytes end a file of this kind, and must stay behind the comment
 _MARKUP_KINDS = ("html", "svg", "graphml", "gexf")  # each is the name of its outermost element
+_PAGE_MARKS = (b'class="catan-replay-page"', b'class="plotly-graph-div"', b'name="color-scheme"')  # the last: a report
 
 
 def check_path(name: str, value: object) -> Path:
@@ -79,22 +80,27 @@ def save(path: FilePath, content: bytes, kind: str, overwrite: bool, loaded_from
 
     `loaded_from` is the CRC-32 of a file whose whole meaning is in `content`, so that it too may be replaced.
     """
-    check_replaceable(path, kind, overwrite, (zlib.crc32(content), loaded_from))
+    check_replaceable(path, kind, overwrite, content, (zlib.crc32(content), loaded_from))
     if kind == "csv":
         _note_checksum(path, content)
     write_whole(path, signed(content, kind))
 
 
-def check_replaceable(path: FilePath, kind: str, overwrite: bool, spare: Container[int | None] = ()) -> None:
+def check_replaceable(
+    path: FilePath, kind: str, overwrite: bool, new: bytes, spare: Container[int | None] = ()
+) -> None:
     """Refuse a file that `save` would keep. Ask before long work, whose result would otherwise be lost."""
-    if not check_bool("overwrite", overwrite) and (reason := reason_to_keep(path, kind, spare)):
+    if not check_bool("overwrite", overwrite) and (reason := reason_to_keep(path, kind, new, spare)):
         raise CatanError(
             f"{path} is kept, since it {reason}; use another name, or pass overwrite=True (in a shell, --overwrite)"
         )
 
 
-def reason_to_keep(path: FilePath, kind: str, spare: Container[int | None] = ()) -> str | None:
-    """Why this file must not give way to one of that kind, or None. A file whose CRC-32 is in `spare` is no loss."""
+def reason_to_keep(path: FilePath, kind: str, new: bytes = b"", spare: Container[int | None] = ()) -> str | None:
+    """Why this file must not give way to one of that kind, or None. A file whose CRC-32 is in `spare` is no loss.
+
+    `new` is the content to come, if it is known. For a table, its headings will do.
+    """
     with _writing_to(path) as target:
         if not target.exists():
             return None
@@ -104,9 +110,18 @@ def reason_to_keep(path: FilePath, kind: str, spare: Container[int | None] = ())
         if kind == "game":  # as it is read, since Git and editors change these unasked
             old = old.removeprefix(_BYTE_ORDER_MARK.encode()).replace(b"\r\n", b"\n")
         is_untouched = _is_noted(target, old) if kind == "csv" else is_signed(old, kind)
+    if is_untouched and new and _subject(old, kind) != _subject(new, kind):
+        return f"holds another kind of {'table' if kind == 'csv' else 'page'}"
     if is_untouched or not old or zlib.crc32(old) in spare:
         return None
     return "was made or edited elsewhere, or is another kind of file"
+
+
+def _subject(content: bytes, kind: str) -> list[bytes]:
+    """What tells the kit's tables apart, or its pages. A table's later columns differ from race to race."""
+    if kind == "csv":
+        return content.removeprefix(_BYTE_ORDER_MARK.encode()).split(b",", 2)[:2]
+    return [mark for mark in _PAGE_MARKS if kind == "html" and mark in content][:1]
 
 
 def signed(content: bytes, kind: str) -> bytes:

@@ -407,7 +407,7 @@ def _run_simulate(args: argparse.Namespace) -> None:
     from catan_lab.study.study import headline
 
     if args.csv:
-        _files.check_replaceable(args.csv, "csv", args.overwrite)
+        _files.check_replaceable(args.csv, "csv", args.overwrite, b"game,seat")
     by = args.by or "auto"
     options = {"games": args.games, "workers": args.workers, "folder": args.folder, "width": args.width}
     with warnings.catch_warnings(record=True) as remarks:
@@ -475,7 +475,8 @@ def _run_mark(args: argparse.Namespace) -> None:
     _files.check_suffix(table, [".csv"])
     page = args.html or table.with_suffix(".html")
     _files.check_suffix(page, [".html", ".htm"])
-    _files.check_replaceable(table, "csv", args.overwrite)  # before the page is written, so that the two agree
+    # Before the page is written, so that the two agree.
+    _files.check_replaceable(table, "csv", args.overwrite, ",".join(COLUMNS).encode())
 
     course = find_course(args.folder, args.course)
     marking = Marking(args.folder, course, lessons)

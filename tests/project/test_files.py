@@ -97,6 +97,21 @@ def test_no_kind_of_file_replaces_another():
         assert Path(kept).read_bytes() == before
 
 
+@pytest.mark.parametrize("names", [("turns.csv", "study.csv"), ("replay.html", "report.html", "figure.html")])
+def test_no_kind_of_table_or_page_replaces_another(names):
+    for kept, other in permutations(names, 2):
+        WRITERS[kept](1, path := Path(kept), overwrite=True)
+        before = path.read_bytes()
+        with pytest.raises(cl.CatanError, match="holds another kind"):
+            WRITERS[other](1, path)
+        assert path.read_bytes() == before
+
+
+def test_simulate_refuses_a_games_table_before_it_plays():
+    game(1).save_csv("turns.csv")
+    assert (main([*SIMULATE, "turns.csv", "--folder", "games"]), Path("games").exists()) == (1, False)
+
+
 def test_a_table_is_plain_csv():
     study(1).game(0).save_csv("turns.csv")
     expected = pd.read_csv(io.StringIO(study(1).game(0).turn_table.to_csv(index=False)))
