@@ -116,7 +116,8 @@ class Controls:
     def field(self, kind: type, label: str, action: Action, **settings: Any) -> Any:
         """A widget whose new value is given to `action`."""
         widget = self.make(kind, description=label, **settings)
-        widget.observe(lambda change: self.act(action, change["new"]), "value")
+        is_typed = kind in (ipywidgets.FloatText, ipywidgets.Text)
+        widget.observe(lambda change: self.act(action, change["new"], is_typed=is_typed), "value")
         return widget
 
     def choice(self, label: str, options: Iterable[Any], action: Action = _only_redraw) -> Any:

@@ -91,6 +91,7 @@ class Surface(LeavesPicture, ipywidgets.VBox):  # type: ignore[misc]
         self._is_drawing = False
         self._notice = ""  # the answer to the last action
         self._is_refusal = False
+        self._refused_entry = ""  # why the last action was refused, if it was typed into a box
         self._controls = Controls(self._act)
         self._link = PageLink(_dom_classes=["hidden"])
         self._link.on_msg(lambda _widget, message, _buffers: self._hear(message))
@@ -103,7 +104,7 @@ class Surface(LeavesPicture, ipywidgets.VBox):  # type: ignore[misc]
         """Whether an answer has come since the last drawing."""
         return False
 
-    def _act(self, action: Action, *arguments: Any) -> None:
+    def _act(self, action: Action, *arguments: Any, is_typed: bool = False) -> None:
         with self._lock:
             if self._is_drawing:  # it was not the user who changed this widget
                 return
@@ -111,6 +112,10 @@ class Surface(LeavesPicture, ipywidgets.VBox):  # type: ignore[misc]
                 self._notice, self._is_refusal = action(*arguments) or "", False
             except Exception as error:
                 self._notice, self._is_refusal = error_message(error), True
+            if self._refused_entry and not is_typed:  # this very click may have sent the entry, by leaving its box
+                slip = f"What you typed was not taken ({self._refused_entry}), so the old value was kept."
+                self._notice, self._is_refusal = f"{slip} {self._notice}".strip(), True
+            self._refused_entry = self._notice if is_typed and self._is_refusal else ""
             self._redraw("actions")
 
     def _redraw(self, counter: str | None = None) -> None:

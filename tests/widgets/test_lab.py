@@ -1,6 +1,7 @@
 """The lab's views of the board and of both races, without a browser."""
 
 import pickle
+import re
 import subprocess
 import sys
 import threading
@@ -303,6 +304,7 @@ def test_unsaved_work_is_offered_to_the_next_lab(me):
     first.lab.close()
     second = User(cl.lab())
     assert "An earlier lab left a game unsaved" in second.text
+    assert f"Rally after {len(first.lab.game.moves)} moves: red to move" in second.text
     second.press("bring it back")
     assert (second.lab.view, second.lab.game.notes) == ("table", first.lab.game.notes)
     second.press("bring it back")
@@ -314,15 +316,43 @@ def test_unsaved_work_is_offered_to_the_next_lab(me):
     assert "An earlier lab" not in third.text + User(cl.lab()).text
 
 
+def test_every_draft_is_offered_with_what_it_holds_and_none_replaces_another(me):
+    for cards in (1, 2):
+        user = User(cl.lab(me.replace(hand=None), view="board"))
+        user.set("ore in the hand", cards)
+        user.lab.close()
+    user, offered = User(cl.lab()), []
+    for press in ("next of 2 drafts", "bring it back", "bring it back"):
+        offered.append(int(re.search(r"red has A1-A2-B2, C1-C2-D1, 2 roads, (\d) card", user.text)[1]))
+        user.press(press)
+    assert offered in ([2, 1, 2], [1, 2, 1])
+    assert user.lab.racer.hand["ore"] == offered[2]
+    user.press("bring it back")
+    assert user.lab.racer.hand["ore"] == offered[1]
+    user.lab.close()
+    assert "next of 2 drafts" in User(cl.lab()).buttons
+
+
+@pytest.mark.parametrize(("typed", "cause"), [(1.5, "1.5 is not a whole number"), (25, "0 to 19")])
+def test_the_click_after_a_refused_entry_still_tells_of_it(me, typed, cause):
+    user = User(cl.lab(me, view="board"))
+    user.press("races", "sets a price")
+    user.set("New price, in cards", 4)
+    user.set("New price, in cards", typed)
+    assert re.search(f"{cause}.*the old value was kept", user.click("E1"))
+    assert user.is_refused
+    assert cause not in user.click("E2")
+
+
 def test_a_draft_of_another_process_is_offered_only_once_that_has_ended():
     code = (
         "from catan_lab.widgets.lab.drafts import Drafts; d = Drafts(); d.keep('game', 'x'); print(flush=True); input()"
     )
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
         other.stdout.readline()
-        assert Drafts().left_by_others("game") is None
+        assert Drafts().left("game") == []
         other.kill()
-    assert Drafts().left_by_others("game").path.read_text() == "x"
+    assert Drafts().left("game")[0].path.read_text() == "x"
 
 
 def test_pins_the_route_and_the_buoy_come_back_even_after_forgetting(me):

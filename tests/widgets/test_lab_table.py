@@ -300,7 +300,7 @@ def test_a_draft_with_an_illegal_move_is_kept():
     earlier = Drafts()
     earlier.keep("game", typed := with_illegal_second_move())
     earlier.leave()
-    draft = Drafts().left_by_others("game")
+    draft = Drafts().left("game")[0]
     user = User(cl.lab())
     user.press("bring it back")
     assert "Move 2 of the file is not legal" in user.notice

@@ -7,7 +7,7 @@ import hashlib
 import uuid
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -17,7 +17,9 @@ from IPython.core.getipython import get_ipython
 from jupyter_core.paths import jupyter_data_dir
 
 from catan_lab import _files
+from catan_lab._display import counted, in_words
 from catan_lab.errors import CatanError
+from catan_lab.game import history, loading
 from catan_lab.game.game import MAX_CHARACTERS
 from catan_lab.widgets.controls import Action, ButtonRow, Controls, Press, show, write
 from catan_lab.widgets.lab.match import TableState
@@ -67,7 +69,7 @@ class Drafts:
         self._lock.release()
         self._take_new_name()
 
-    def _left(self, kind: str) -> list[Draft]:
+    def left(self, kind: str) -> list[Draft]:
         """Those of labs that have ended, the newest first."""
         found = []
         with suppress(OSError):  # the folder may be locked, or another lab may be clearing it
@@ -78,9 +80,11 @@ class Drafts:
                     found.append(Draft(kind, path, datetime.fromtimestamp(path.stat().st_mtime)))
         return sorted(found, key=lambda draft: draft.written, reverse=True)
 
-    def left_by_others(self, kind: str) -> Draft | None:
-        """The newest of this kind."""
-        return next(iter(self._left(kind)), None)
+    def set_aside(self, kind: str) -> Draft:
+        """Make this lab's draft one that is left, so that the lab's next draft does not replace it."""
+        draft = Draft(kind, self._folder / f"{kind}-{uuid.uuid4().hex}.toml", datetime.now())
+        _move(self._folder / f"{kind}-{self._name}.toml", draft.path)
+        return draft
 
     def keep(self, kind: str, text: str | None) -> None:
         """None drops this lab's draft, once the work is safe elsewhere."""
@@ -107,8 +111,28 @@ class Drafts:
         self._delete_oldest(_FORGOTTEN)
 
     def _delete_oldest(self, kind: str) -> None:
-        for old in self._left(kind)[MOST_DRAFTS:]:
+        for old in self.left(kind)[MOST_DRAFTS:]:
             _delete(old.path)
+
+
+@lru_cache(maxsize=1)  # the offer is drawn again at every click
+def _summary(draft: Draft) -> str:
+    """A few words on what a draft holds."""
+    try:
+        text = _files.read_text(draft.path, MAX_CHARACTERS)
+        if draft.kind == "game":
+            return history.headline(loading.read(text))
+        position = read_position(text)
+    except CatanError:
+        return "It cannot be read whole"
+    racer = position.racer
+    parts = [
+        *racer.settlements,
+        *racer.cities,
+        counted(len(racer.roads), "road"),
+        counted(sum(racer.hand.values()), "card"),
+    ]
+    return f"In it, {position.me} has {in_words([*parts, counted(len(position.pins), 'pin')])}"
 
 
 def _is_held(lock_file: Path) -> bool:
@@ -147,8 +171,8 @@ class Recovery:
         self._drafts, self._state, self._table, self._open_view = drafts, state, table, open_view
         self._kept: dict[str, object] = dict.fromkeys(_VIEWS_OF_KIND)  # what this lab's draft of each kind holds
         self._views = views
-        found = (drafts.left_by_others(kind) for kind, showing in _VIEWS_OF_KIND.items() if set(showing) & set(views))
-        self._offered = [draft for draft in found if draft]
+        kinds = [kind for kind, showing in _VIEWS_OF_KIND.items() if set(showing) & set(views)]
+        self._offered = [draft for kind in kinds for draft in drafts.left(kind)]
         self._forgotten: list[Draft] = []  # those that can still be offered again
         self._text, self._buttons = make.html(), ButtonRow(make)
         self.widget = make.row(self._text, self._buttons.widget, look="question")
@@ -165,6 +189,9 @@ class Recovery:
             self._table.safe_moment = None
         else:
             self._state.positions.change(read_position(text))
+        if self._kept[draft.kind] and not self._drafts.is_failing:  # it has taken the place of other unsaved work
+            self._offered.append(self._drafts.set_aside(draft.kind))
+            self._kept[draft.kind] = None
         self.keep_drafts()
         if not self._drafts.is_failing and not warning:
             _delete(draft.path)
@@ -174,6 +201,9 @@ class Recovery:
         self._offered.remove(draft)
         self._drafts.forget(draft)
         self._forgotten.append(draft)
+
+    def _offer_next(self) -> None:
+        self._offered.append(self._offered.pop(0))
 
     def _offer_again(self) -> None:
         draft = self._forgotten.pop()
@@ -185,9 +215,11 @@ class Recovery:
         text, presses = "", []
         if self._offered:
             draft = self._offered[0]
-            text = f"An earlier lab left a {draft.kind} unsaved, on {draft.written:%d %B at %H:%M}."
+            text = f"An earlier lab left a {draft.kind} unsaved, on {draft.written:%d %B at %H:%M}. {_summary(draft)}."
             presses.append(Press("bring it back", partial(self._bring_back, draft)))
             presses.append(Press("forget it", partial(self._forget, draft)))
+            if len(self._offered) > 1:
+                presses.append(Press(f"next of {len(self._offered)} drafts", self._offer_next))
         elif self._drafts.is_failing:
             text = "No draft can be kept on this machine, so save your work yourself."
         elif self._forgotten:
