@@ -122,10 +122,9 @@ def _timeline(game: Game) -> Spec:
     panel.traces += _lanes(lanes, end) + _marks(events, lanes, turns_per_pixel=end / _WIDTH)
     if game.turn <= _MOST_TURNS_WITH_PLACES:
         panel.traces.append(words(list(places), places.values(), 10))
-    for kind, look in _LOOKS.items():
-        if race or kind != _ADVANCE:
-            name = f"{race.advance_event}s: how many, and to where" if race and kind == _ADVANCE else kind
-            panel.traces.append(dots([_OUT_OF_SIGHT], look.size, FAINT, PAPER, 0, look.symbol, name=name))
+    legend = {_ADVANCE: f"{race.advance_event}s: how many, and to where"} if race else {}
+    for kind, name in (legend | {kind: kind for kind in _LOOKS if kind != _ADVANCE}).items():
+        panel.traces.append(dots([_OUT_OF_SIGHT], _LOOKS[kind].size, FAINT, PAPER, 0, _LOOKS[kind].symbol, name=name))
     return chart(escaped(headline(game)), [panel], (_WIDTH, _LANE_HEIGHT * len(lanes)), left=84)
 
 
@@ -133,9 +132,8 @@ def _lanes(lanes: dict[str, int], end: float) -> list[Spec]:
     traces = []
     for lane, colours in zip(lanes.values(), style.colours_of(list(lanes)), strict=True):
         low, high = lane - _LANE_HALF, lane + _LANE_HALF
-        traces.append(
-            shapes([[(0, low), (end, low), (end, high), (0, high)]], style.faded(colours.line, 0.07), style.GRID, 0)
-        )
+        outline = [(0, low), (end, low), (end, high), (0, high)]
+        traces.append(shapes([outline], style.faded(colours.line, 0.07), style.GRID, 0))
         height = lane + _LOOKS[_ADVANCE].rise
         traces.append(lines([[(0, height), (end, height)]], style.faded(colours.line, 0.35), 1))
     return traces
@@ -173,9 +171,8 @@ def robber_piece(tile: str) -> Spec:
 
 def racing_piece(race: Race, tile: str, seat_index: int, fill: str) -> Spec:
     """A car or a ship in its lane, with no game behind it."""
-    return shapes(
-        style.placed(race.piece, [seat_position(tile, seat_index, race.lane_radius)], _RACER_SIZE), fill, INK, 1.2
-    )
+    spot = seat_position(tile, seat_index, race.lane_radius)
+    return shapes(style.placed(race.piece, [spot], _RACER_SIZE), fill, INK, 1.2)
 
 
 def _standing_pieces(island: Map, table: BaseGame) -> list[Spec]:

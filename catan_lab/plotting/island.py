@@ -375,9 +375,7 @@ class Map:
 
     def add_arrows(self, legs: Iterable[tuple[Point, Point]], colour: str, share: float = 0.5) -> None:
         """An arrowhead on each leg, at `share` of the way from its start to its end."""
-        heads = [
-            head for leg in legs for head in style.placed("arrow", [between(*leg, share)], _ARROW_SIZE, heading(*leg))
-        ]
+        heads = [style.placed("arrow", [between(*leg, share)], _ARROW_SIZE, heading(*leg))[0] for leg in legs]
         self.paths.append(shapes(heads, colour, PAPER, width=1))
 
     def spec(self, title: str = "") -> Spec:

@@ -190,9 +190,8 @@ def expected_panel(review: Review) -> Panel:
     for index, (name, colours) in enumerate(zip(game.players, style.colours_of(game.players), strict=True)):
         points = list(table[table.player == name][["move", "expected"]].itertuples(index=False, name=None))
         points += [(len(game.moves), turn) for _, turn in points[-1:]]
-        panel.traces.append(
-            lines([stairs(points)], colours.line, 2, style.DASHES[index], name=f"{index + 1} {escaped(name)}")
-        )
+        label = f"{index + 1} {escaped(name)}"
+        panel.traces.append(lines([stairs(points)], colours.line, 2, style.DASHES[index], name=label))
     if len(table):
         panel.y = {"range": [math.floor(table.expected.min()) - 1, math.ceil(table.expected.max()) + 1]}
     return panel

@@ -191,15 +191,13 @@ def histogram(
     panel.traces.append(style.bars(*tops, _BAR_COLOUR, width, hovertext=hover, hoverinfo="text"))
     if len(heights) > usual_bars:
         name = f"{firsts[-1]}{sign} or more"
-        panel.traces.append(
-            style.bars(centres[-1:], heights[-1:], _FAR_OUT_COLOUR, width, name=name, hoverinfo="y+name")
-        )
+        far_out = centres[-1:], heights[-1:]
+        panel.traces.append(style.bars(*far_out, _FAR_OUT_COLOUR, width, name=name, hoverinfo="y+name"))
     panel.traces.append(lines([[(mean.mean, 0), (mean.mean, top)]], INK, 1.5, name="mean"))
     if math.isfinite(mean.high):
         band = [(mean.low, 0), (mean.high, 0), (mean.high, top), (mean.low, top)]
-        panel.traces.append(
-            shapes([band], style.faded(INK, 0.2), INK, 0, name=f"mean's {100 * confidence:g}% interval")
-        )
+        name = f"mean's {100 * confidence:g}% interval"
+        panel.traces.append(shapes([band], style.faded(INK, 0.2), INK, 0, name=name))
     return chart(title, [panel], size)
 
 

@@ -93,3 +93,17 @@ def test_the_preview_draws_a_dot_level_with_the_ticks_of_its_value():
     dot = drawing.find(".//{*}circle")
     assert float(dot.get("cx")) == float(labels["3"].get("x"))
     assert float(dot.get("cy")) == pytest.approx(float(labels["20"].get("y")), abs=5)  # a label's y is its baseline
+
+
+def test_a_percent_axis_labels_a_chance_of_one_fifth_as_20():
+    panel = charts.Panel("", "", [style.dots([(3, 0.2), (5, 0.4)], 8, "red", "red")], y=charts.PERCENT)
+    drawing = ElementTree.fromstring(svg.render(charts.chart("", [panel])))
+    labels = {node.text: node for node in drawing.iterfind(".//{*}text")}
+    assert float(drawing.find(".//{*}circle").get("cy")) == pytest.approx(float(labels["20%"].get("y")), abs=5)
+
+
+def test_a_racers_colour_survives_a_change_and_is_no_part_of_its_value():
+    blue = cl.Game("rally", seed=1, players=["ann", "red", "cy"]).racer("ann")
+    plain = cl.Racer(blue.board, players=3, seat=blue.seat)
+    assert (blue.colour, blue.replace(hand="1 ore").colour, plain.colour) == ("blue", "blue", None)
+    assert (blue, hash(blue), repr(blue)) == (plain, hash(plain), repr(plain))
