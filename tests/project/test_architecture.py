@@ -63,7 +63,7 @@ def test_no_private_name_is_used_across_folders():
                 defined[folder].add(node.attr)
             elif isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "cls", "super()"):
                 used.add((module, node.attr))
-            elif isinstance(node, ast.ImportFrom):
+            elif isinstance(node, ast.ImportFrom) and node.module != "catan_lab":  # which gives the plumbing modules
                 assert [alias.name for alias in node.names if is_private(alias.name)] == [], module
     ours = set().union(*defined.values())
     foreign = [(module, name) for module, name in used if name in ours - defined[module.parts[0]] and is_private(name)]

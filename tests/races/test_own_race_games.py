@@ -225,7 +225,7 @@ def test_a_study_with_a_function_is_stored_as_data_and_resumes_only_with_it(vari
         return cl.simulate(variant, games=games, seed=1, rules=cl.Rules(**{f"{variant}_graph": function}), **options)
 
     study(function, 4, folder=tmp_path, workers=2)
-    assert json.loads((tmp_path / "study.json").read_text())["format"] == 2
+    assert json.loads((tmp_path / "study.json").read_text())["format"] == 3
     resumed = study(lambda board: function(board), 6, folder=tmp_path)
     assert resumed.table.equals(study(function, 6).table)
     loaded = cl.load_study(tmp_path)
