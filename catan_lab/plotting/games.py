@@ -16,7 +16,6 @@ from catan_lab.game.history import NarratedStep, headline, narrated_steps
 from catan_lab.plotting import style, svg
 from catan_lab.plotting.charts import PERCENT, Panel, chart, named_ticks, stairs, text_width
 from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, beside, seat_position
-from catan_lab.plotting.saving import gif_of, warn_of_missing_letters
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag, words
 from catan_lab.races import VARIANTS, Race, races
 
@@ -288,6 +287,8 @@ class _Scene(NamedTuple):
 
 def film(game: Game) -> bytes:
     """A GIF of the map, a progress chart and a caption, turn by turn."""
+    from catan_lab.plotting.saving import gif_of, warn_of_missing_letters  # late, since it loads Pillow
+
     island = island_of(game, _MAP_SCALE)
     if game.variant in races():
         island.fade()

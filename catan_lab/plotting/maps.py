@@ -12,8 +12,6 @@ from itertools import pairwise
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import networkx as nx
-
 from catan_lab._checks import as_builtin, check_type
 from catan_lab._display import figure
 from catan_lab.board.board import Board
@@ -30,6 +28,7 @@ from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dot
 from catan_lab.races import Race, RacePosition, races
 
 if TYPE_CHECKING:
+    import networkx as nx
     from plotly.graph_objects import Figure
 
 
@@ -326,6 +325,8 @@ def plot_graph(
     'Width: weight; colour: resource'
     >>> figure = cl.plot_graph(track, board, colour=nx.betweenness_centrality(track), title="Bottlenecks")
     """
+    import networkx as nx  # late, so that other maps do not load it
+
     if not isinstance(graph, nx.Graph) or graph.is_multigraph():
         raise ReadError(f"graph must be a networkx Graph or DiGraph, such as cl.rally_graph(board), not {quote(graph)}")
     check_type("board", board, Board)
@@ -368,6 +369,8 @@ def _encoding(graph: nx.Graph[Any], places: Mapping[Any, str], argument: str, gi
 
 
 def _attribute(graph: nx.Graph[Any], argument: str, name: str) -> _Encoding:
+    import networkx as nx
+
     if on_edges := nx.get_edge_attributes(graph, name):
         return _Encoding(name, on_edges, is_on_edges=True)
     if on_nodes := nx.get_node_attributes(graph, name):

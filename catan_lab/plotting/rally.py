@@ -1,6 +1,6 @@
 """The Rally's pictures: an edited track, routes on the map, charts that compare routes, and a study's traffic.
 
-`study` is imported late, since it loads pandas, which the map of a game does not need.
+`study` and `routes` are imported late: they load pandas and networkx, which the map of a game does not need.
 """
 
 from __future__ import annotations
@@ -25,12 +25,12 @@ from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, aside, beside, be
 from catan_lab.plotting.maps import BELOW_CHIP, CHANGED, PlacePair, add_own_piece, add_path, racer_map, wait_tag
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag, words
 from catan_lab.races import VARIANTS, RacePosition, race_named
-from catan_lab.races.rally.routes import Route
 from catan_lab.races.rally.track import track_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from catan_lab.races.rally.routes import Route
     from catan_lab.study.study import Study
     from catan_lab.study.trajectories import Cars, Crowd
 
@@ -74,6 +74,8 @@ class RallyPictures(maps.RacePictures):
         _add_finish(island, rules)
 
     def plan_map(self, start: RacePosition, route: Tiles, new_roads: Sequence[str], scale: float) -> Map:
+        from catan_lab.races.rally.routes import Route
+
         paved = start.racer.replace(roads=(*start.racer.roads, *new_roads))
         return route_map({"": Route(paved, route)}, scale=scale)
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from catan_lab.board.places import position
 from catan_lab.board.racer import Build, Racer, read_build
@@ -17,6 +16,8 @@ from catan_lab.plotting.island import HALF_WIDTH, OFF_THE_MAP, SCALE, Map
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Spec, dots, escaped, lines, tag, words
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from catan_lab.forecast.distribution import Distribution
     from catan_lab.races import RacePosition
     from catan_lab.strategy.chances import WinChances
@@ -159,7 +160,7 @@ def _heat_map(racer: Racer, values: pd.Series[float], ranks: pd.Series[float], d
     island.fade()
     island.tagged.update(island.board.resources)
     island.add_racer(racer)
-    shades = pd.Series([sum(rank > last for last in _LAST_RANK_OF_SHADE) for rank in ranks], values.index)
+    shades = ranks.map(lambda rank: sum(rank > last for last in _LAST_RANK_OF_SHADE))
     for are_best, size in ((False, 12), (True, 27)):
         corners = list(values.index[(shades < _DARK_SHADES) == are_best])
         points, labels = list(map(position, corners)), [_corner_label(value, digits) for value in values[corners]]

@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 from base64 import b64decode
 from collections import Counter
 from itertools import pairwise, product
@@ -107,3 +109,11 @@ def test_a_racers_colour_survives_a_change_and_is_no_part_of_its_value():
     plain = cl.Racer(blue.board, players=3, seat=blue.seat)
     assert (blue.colour, blue.replace(hand="1 ore").colour, plain.colour) == ("blue", "blue", None)
     assert (blue, hash(blue), repr(blue)) == (plain, hash(plain), repr(plain))
+
+
+@pytest.mark.slow
+def test_the_map_of_a_game_or_a_racer_loads_no_large_library():
+    draw = "game = cl.Game('rally', seed=1); game._repr_svg_(); game.racer('red')._repr_svg_()"
+    large = "{'plotly', 'pandas', 'networkx', 'PIL', 'numba'}"
+    script = f"import sys, catan_lab as cl; {draw}; print(*{large} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
