@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 import catan_lab as cl
 from catan_lab.board.racer import example_racer
 from catan_lab.plotting import charts, svg
-from catan_lab.plotting.races import route_map
+from catan_lab.plotting.rally import route_map
 from catan_lab.plotting.results import distribution_panels
 
 DOCS = Path(__file__).parent
@@ -36,7 +36,7 @@ def pictures():
     track.remove_node("C2")
     track["A2"]["B2"]["weight"] = 1
     track.add_edge("B1", "D1", weight=4, resource="ore")
-    yield "own-race", me.replace(rules=cl.Rules(rally_graph=track))._map(names=True)
+    yield "own-race", me.replace(rules=cl.Rules(rally_graph=track))._picture()
 
 
 def film():
