@@ -13,11 +13,11 @@ import catan_lab as cl
 
 @pytest.mark.slow
 @pytest.mark.parametrize("by_turn", [2, 4])
-def test_the_best_chance_is_the_plain_solvers(me, by_turn):
+def test_the_best_chance_is_the_plain_solvers(me, by_turn, stored):
     racer = me.replace(rules=cl.Rules(stash=False))
     race = cl.rally_time(racer, "C3 D2 E1", by_turn=by_turn, tolerance=1e-3)
     legs = [Leg([4], 3, 3 / 36), Leg([1], 5)]
-    assert race.cdf(by_turn) == pytest.approx(plain_chance(racer, legs, by_turn), rel=0.02, abs=1e-7)
+    assert race.cdf(by_turn) == pytest.approx(stored(lambda: plain_chance(racer, legs, by_turn)), rel=0.02, abs=1e-7)
 
 
 @pytest.mark.parametrize("by_turn", [3, 6, 14])
@@ -34,7 +34,7 @@ def test_a_deadline_can_be_worth_a_slower_mean(me):
     assert hurried.mean() > usual.mean() + 0.5
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_real_dice_meet_the_deadline_as_often_as_it_says(me):
     race, rng = cl.rally_time(me, "C2 D1 E1", by_turn=8, tolerance=1e-3), random.Random(0)
     times = np.array([play_policy(race, rng) for _ in range(1500)])

@@ -7,6 +7,7 @@ from itertools import pairwise
 import networkx as nx
 import numpy as np
 import pytest
+from support.cases import first
 from support.edits import FINISH, edited_ring, edited_track, leads_to_finish
 from support.plain_solver import Leg, plain_mean
 from support.policy import play_policy
@@ -62,7 +63,7 @@ def agrees_with_real_dice(forecast, rng, races=300):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", first(3, range(20)))
 def test_a_rally_mean_agrees_with_real_dice(seed):
     rng, racer = random.Random(seed), random_racer(seed)
     track = edited_track(rng, racer.board, dearest=5)
@@ -73,7 +74,7 @@ def test_a_rally_mean_agrees_with_real_dice(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", first(3, range(20)))
 def test_a_regatta_mean_agrees_with_real_dice(seed):
     rng, racer = random.Random(seed), random_racer(seed)
     ring = edited_ring(rng, racer.board, longest=7)
@@ -85,19 +86,19 @@ def test_a_regatta_mean_agrees_with_real_dice(seed):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
-def test_a_small_rally_agrees_with_the_plain_solver(seed):
+def test_a_small_rally_agrees_with_the_plain_solver(seed, stored):
     rng, racer = random.Random(seed), random_racer(seed)
     track, start = small_track(rng, racer, tiles=5, edges=12, dearest=2)
     racer = racer.replace(rules=cl.Rules(rally_graph=track, stash=seed % 2 == 0, hand_limit=3))
     routes = [tiles for tiles in all_routes(track, start) if len(tiles) <= 4]
     tiles = max(routes or all_routes(track, start), key=lambda tiles: racer.board.desert in tiles)
-    expected = plain_mean(racer, legs_of(track, racer, tiles), racer.rules.stash)
+    expected = stored(lambda: plain_mean(racer, legs_of(track, racer, tiles), racer.rules.stash), recheck=seed < 2)
     assert cl.rally_time(racer, tiles, tolerance=0.002).mean() == pytest.approx(expected, abs=0.01)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
-def test_a_small_regatta_agrees_with_the_plain_solver(seed):
+def test_a_small_regatta_agrees_with_the_plain_solver(seed, stored):
     rng, racer = random.Random(seed), random_racer(seed)
     ring = edited_ring(rng, racer.board, longest=4, dearest=2)
     racer, start = racer.replace(rules=cl.Rules(regatta_graph=ring, laps=1, hand_limit=3)), min(ring)
@@ -105,12 +106,12 @@ def test_a_small_regatta_agrees_with_the_plain_solver(seed):
     for here, there in nx.find_cycle(ring, start):
         toll = ring[here][there]["toll"]
         legs.append(Leg(range(5) if toll == "3:1" else [RESOURCES.index(toll)], ring[here][there]["weight"]))
-    expected = plain_mean(racer, legs)
+    expected = stored(lambda: plain_mean(racer, legs), recheck=seed < 2)
     assert cl.regatta_time(racer, start, tolerance=0.002).mean() == pytest.approx(expected, abs=0.01)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", first(10, range(20)))
 def test_the_fastest_route_agrees_with_trying_every_route(seed):
     rng, racer = random.Random(seed), random_racer(seed)
     track, start = small_track(rng, racer, tiles=6, edges=16, dearest=4)

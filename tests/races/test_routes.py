@@ -71,12 +71,13 @@ def test_the_desert_can_be_avoided(me):
         (None, "C1", {"finish": ["D2", "E1"]}, ["road C2-D2"]),
     ],
 )
-def test_the_fastest_route_agrees_with_brute_force(me, seed, start, rules, builds):
+def test_the_fastest_route_agrees_with_brute_force(me, seed, start, rules, builds, stored):
     racer = (me if seed is None else random_racer(seed)).replace(rules=cl.Rules(**rules))
-    means = [cl.rally_time(racer, path, builds=builds, tolerance=0.05).mean() for path in all_routes(racer, start, 4)]
+    routes = list(all_routes(racer, start, 4))
+    least = stored(lambda: min(cl.rally_time(racer, path, builds=builds, tolerance=0.05).mean() for path in routes))
     best = cl.fastest_route(racer, start, builds=builds)
-    assert len(means) > 5
-    assert cl.rally_time(racer, best, builds=builds).mean() <= min(means) + 0.01
+    assert len(routes) > 5
+    assert cl.rally_time(racer, best, builds=builds).mean() <= least + 0.01
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@ import math
 from xml.etree import ElementTree
 
 import pytest
+from support.cases import long
 from support.pictures import drawing_of
 from support.samples import racer_of, random_racer, reference
 from support.small import exhaustive, small_position
@@ -15,7 +16,7 @@ from catan_lab.strategy.openings import OpeningScreener
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", ["rally", "regatta"])
+@pytest.mark.parametrize("variant", ["rally", long("regatta")])
 def test_a_plan_beats_the_references_builds_and_can_be_reproduced(variant):
     lines = [line for line in reference(variant) if line.get("builds")]
     (racer,) = set(map(racer_of, lines))
@@ -36,10 +37,10 @@ def test_a_plan_beats_the_references_builds_and_can_be_reproduced(variant):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
-def test_a_plan_matches_exhaustive_search(seed):
+def test_a_plan_matches_exhaustive_search(seed, stored):
     racer, variant, start, options = small_position(seed)
     plan = cl.best_plan(racer, variant, start, budget=0.3, **options)
-    assert plan.forecast.mean() <= exhaustive(racer, variant, start, options, 2) + 0.02
+    assert plan.forecast.mean() <= stored(lambda: exhaustive(racer, variant, start, options, 2)) + 0.02
 
 
 @pytest.mark.slow
@@ -56,13 +57,13 @@ def test_large_candidates_do_not_crowd_out_a_road_that_pays(me):
     assert cl.best_plan(racer, "rally", "A2", budget=0.3).saved > 1
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_racer_with_no_roads_builds_the_two_that_halve_a_step(me):
     plan = cl.best_plan(me.replace(roads=[]), "rally", "S2")
     assert plan.forecast.mean() < 15.11
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_plans_that_the_screen_flatters_do_not_hide_a_better_one():
     assert cl.best_plan(random_racer(1024), "rally", "S2").saved > 0.45
 
@@ -104,7 +105,7 @@ def test_starts_are_ranked_by_their_exact_means(me):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", ["rally", "regatta"])
+@pytest.mark.parametrize("variant", [long("rally"), "regatta"])
 def test_the_screened_opening_is_the_best_of_all_pairs(board, variant):
     taken = [
         "A1-A2-B2",
