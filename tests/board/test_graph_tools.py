@@ -97,3 +97,9 @@ def test_names_stay_text(board):
 def test_values_that_do_not_fit_are_named(board, options, cause):
     with pytest.raises(cl.ReadError, match=cause):
         cl.plot_graph(cl.regatta_graph(board), board, **options)
+
+
+def test_gephi_gets_each_tile_at_its_place_on_the_map(board, tmp_path):
+    cl.save_graph(board.tile_graph(), tmp_path / "tiles.gexf")
+    for tile, viz in nx.read_gexf(tmp_path / "tiles.gexf").nodes(data="viz"):
+        assert (viz["position"]["x"] / 100, viz["position"]["y"] / 100) == pytest.approx(position(tile), abs=1e-3)

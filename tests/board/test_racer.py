@@ -4,6 +4,7 @@ import pytest
 
 import catan_lab as cl
 from catan_lab.board.places import CORNERS, SIDES
+from catan_lab.board.racer import pieces_of
 
 
 def test_income_and_rates(me):
@@ -65,3 +66,19 @@ def test_a_harbour_serves_just_the_two_corners_that_it_faces(board):
     served = {corner for corner in CORNERS if min(cl.Racer(board, settlements=[corner]).rates.values()) < 4}
     assert served == {corner for corner, harbour in board.corner_graph().nodes(data="harbour") if harbour}
     assert "A3-S3-S4" not in served  # it touches the harbour's tile, but is not on its pier
+
+
+def test_an_opponents_settlement_ends_ones_road(board):
+    free = cl.Racer(board, settlements=["A1-A2-B2"], roads=["A2-B2", "B2-B3"])
+    open_end, blocked = pieces_of(free), pieces_of(free.replace(taken=["B2-B3-C3"]))
+    beyond = ["B2-C3", "B3-C3"]
+    assert [open_end.obstacle("road", side) for side in beyond] == [None, None]
+    assert all("free of opponents" in blocked.obstacle("road", side) for side in beyond)
+    assert set(blocked.sites("road")) == set(open_end.sites("road")) - set(beyond) != set(open_end.sites("road"))
+
+
+@pytest.mark.parametrize("held_as", ["settlements", "cities", "taken"])
+def test_any_building_keeps_a_settlement_off_the_next_corner(board, held_as):
+    pieces = pieces_of(cl.Racer(board, roads=["A2-B2", "B2-B3"], **{held_as: ["A1-A2-B2"]}))
+    assert pieces.sites("settle") == ["B2-B3-C3"]
+    assert "next to the building on A1-A2-B2" in pieces.obstacle("settle", "A2-B2-B3")

@@ -345,3 +345,11 @@ def test_a_game_from_a_position_is_saved_with_it(variant, tmp_path):
     game.save(tmp_path / "game.toml")
     assert state(cl.load(tmp_path / "game.toml")) == state(game)
     assert game.turn_table.query("turn == 0").hand.tolist() == [45, 0, 0]
+
+
+def test_buying_is_listed_until_the_deck_is_empty():
+    others = ["roads", "plenty", "monopoly"] * 2 + ["point"] * 5
+    game = midgame(red={"hand": RICH}, blue={"cards": ["knight"] * 13}, white={"cards": others})
+    (buy,) = game.legal_moves("buy")
+    assert game.play(buy).card == "knight"
+    assert not game.legal_moves("buy")

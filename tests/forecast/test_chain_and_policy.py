@@ -72,3 +72,10 @@ def test_a_large_chain_names_its_limits(me, monkeypatch):
     monkeypatch.setattr(chains, "MAX_CHAIN_STATES", 50)
     with pytest.raises(cl.LimitError, match="50"):
         cl.regatta_time(me, "S2", tolls_paid=16).chain()
+
+
+def test_a_chain_shows_itself_up_to_the_limit_of_states(one_ore, monkeypatch):
+    chain = one_ore.chain()
+    for limit, is_drawn in ((len(chain.states), True), (len(chain.states) - 1, False)):
+        monkeypatch.setattr(chains, "_MAX_DRAWN_STATES", limit)
+        assert (chain._repr_svg_() is not None, "too many to draw" not in repr(chain)) == (is_drawn, is_drawn)

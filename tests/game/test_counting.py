@@ -193,3 +193,20 @@ def test_the_chances_of_holding_a_resource_are_calibrated():
         chosen = (low < chances) & (chances < high)
         assert chosen.sum() > 60
         assert outcomes[chosen].mean() == pytest.approx(chances[chosen].mean(), abs=0.15)
+
+
+def test_a_step_paid_from_the_hand_shows_that_the_stash_has_none_of_that_resource():
+    game = played(midgame("rally", blue={"hand": "4 wool 3 ore"}, top={"turn": "blue"}), "stash 2 ore")
+
+    def wool_in_the_stash():
+        return {table.named["blue"].stash["wool"] for table in dealt_tables(game, "red", 300)}
+
+    assert wool_in_the_stash() == {0, 1, 2}
+    game.play("drive A2")
+    assert wool_in_the_stash() == {0}
+
+
+def test_after_a_monopoly_the_rest_of_that_resource_is_dealt_only_to_stashes():
+    blue, white = {"hand": "2 wool 2 wood"}, {"stash": "3 ore"}
+    game = played(midgame("rally", red={"cards": ["monopoly"]}, blue=blue, white=white), "play monopoly ore")
+    assert set(deals(game, "red")) == {cards_on(table_of(game))}

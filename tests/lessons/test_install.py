@@ -48,3 +48,10 @@ def test_the_first_cell_installs_the_kit_and_the_lesson_goes_on(tmp_path, monkey
 def test_a_source_that_a_shell_would_act_on_is_refused(source, tmp_path, capsys):
     assert main(["course", str(tmp_path), f"--install={source}"]) == 1
     assert ("cannot install from" in capsys.readouterr().err, list(tmp_path.iterdir())) == (True, [])
+
+
+@pytest.mark.slow
+def test_every_notebook_begins_with_the_install(tmp_path):
+    assert main(["course", str(tmp_path), "--install", "https://example.org/kit.whl"]) == 0
+    firsts = [nbformat.read(path, 4).cells[0].source for path in tmp_path.glob("*/*.ipynb")]
+    assert ['%pip install --quiet "https://example.org/kit.whl"' in source for source in firsts] == [True] * 16

@@ -117,3 +117,10 @@ def test_the_map_of_a_game_or_a_racer_loads_no_large_library():
     large = "{'plotly', 'pandas', 'networkx', 'PIL', 'numba'}"
     script = f"import sys, catan_lab as cl; {draw}; print(*{large} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
+
+
+def test_an_axis_of_shares_is_labelled_in_percent():
+    axis = {"range": [0, 1], "dtick": 0.25, "tickformat": ".0%"}
+    panel = charts.Panel("", "", [style.dots([(3, 0.5), (5, 1)], 8, "red", "red")], y=axis)
+    labels = [text for text in texts(svg.render(charts.chart("", [panel]))) if "%" in text]
+    assert labels == ["0%", "25%", "50%", "75%", "100%"]

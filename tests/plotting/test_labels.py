@@ -1,5 +1,6 @@
 """No label on a map covers another, a chip or a piece. The boxes are read back from the drawing."""
 
+import math
 import random
 from itertools import combinations, product
 from xml.etree import ElementTree
@@ -10,11 +11,12 @@ from support.pictures import plain_spec
 from support.samples import random_racer
 
 import catan_lab as cl
-from catan_lab.board.places import TILES
+from catan_lab.board.places import TILES, position
 from catan_lab.plotting import svg
+from catan_lab.plotting.island import Map
 from catan_lab.plotting.rally import route_map
 from catan_lab.plotting.regatta import ring_map
-from catan_lab.plotting.style import COLOURS, INK, SERIES
+from catan_lab.plotting.style import COLOURS, INK, SERIES, tag
 
 PIECE_FILLS = {colours.fill for colours in COLOURS.values()} | {INK}
 
@@ -127,3 +129,13 @@ def test_a_player_has_one_colour_everywhere(me):
     drawn = [trace.line.color for trace in by_name.plot().data if trace.name]
     assert drawn[:2] == [COLOURS["blue"].line, COLOURS["red"].line]
     assert drawn[2] not in in_progress
+
+
+def test_only_a_tag_that_was_pushed_far_gets_a_line_to_its_corner(board):
+    island, corner = Map(board), position("B2-B3-C3")
+    tags, pointers = island._placed_tags([tag(corner, "1.5", size=15)] * 8, island._free_room([]))
+    spots = [(one["x"], one["y"]) for one in tags]
+    far = [spot for spot in spots if math.dist(spot, corner) > 0.3]
+    assert 0 < len(far) < len(spots)
+    ends = [point for point in zip(pointers["x"], pointers["y"], strict=True) if None not in point]
+    assert ends == [pytest.approx(end, abs=1e-3) for spot in far for end in (spot, corner)]

@@ -9,6 +9,9 @@ from support.samples import random_racer
 
 import catan_lab as cl
 from catan_lab.board.places import TILES
+from catan_lab.board.racer import Positions
+from catan_lab.races.rally import estimate, fastest
+from catan_lab.races.rally.track import track_of
 
 
 def all_routes(racer, start, most_steps):
@@ -115,3 +118,30 @@ def test_a_cars_progress_is_the_share_of_its_route_that_is_stashed():
         stashed += cards
         assert progress() == pytest.approx(stashed / (route.cards + 1))  # the last step counts as a card
     assert stashed == route.cards
+
+
+def test_routes_too_large_to_solve_together_are_all_solved_in_parts(me, monkeypatch):
+    def two_at_most(search, routes, level):
+        if len(routes) > 2:
+            raise cl.LimitError("too large")
+        return [float(len(tiles)) for tiles in routes]
+
+    monkeypatch.setattr(fastest._RouteSearch, "_solve_together", two_at_most)
+    routes = [route.tiles for route in cl.cheapest_routes(me, "C2", 7)]
+    assert fastest._RouteSearch(Positions(me, ())).costs(routes, 0) == {tiles: len(tiles) for tiles in routes}
+
+
+@pytest.mark.parametrize("tries", [1, 3])
+def test_each_try_of_a_turn_can_get_a_car_out_of_the_desert(board, tries):
+    racer = cl.Racer(board, stash="3 ore 5 brick", rules=cl.Rules(desert_tries=tries))
+    assert cl.rally_time(racer, "C3 D2 E1").mean() == pytest.approx(1 / (1 - (33 / 36) ** tries), abs=0.01)
+
+
+@pytest.mark.parametrize(("cards", "second_tile"), [(11, "D1"), (12, "C3")])
+def test_the_bots_shortlist_counts_a_turn_lost_in_the_desert_as_two_cards(board, cards, second_tile):
+    """A 2 or a 3 gets the car on to D2, which loses 11 turns on average. So that way counts as 23 cards."""
+    track = nx.DiGraph()
+    steps = [("C2", "C3", 0), ("C3", "D2", 1), ("D2", "E1", 0), ("C2", "D1", cards), ("D1", "E1", cards)]
+    track.add_weighted_edges_from(steps, resource="ore")
+    routes = estimate._cheapest_routes(track_of(board, cl.Rules(rally_graph=track)), "C2")
+    assert routes[0][1] == second_tile

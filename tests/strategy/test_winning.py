@@ -378,3 +378,23 @@ def test_too_many_unknown_cards_are_blamed_on_the_largest_pile():
     with pytest.raises(cl.RuleError, match=r"of blue: hand has 90 unknown.* leaves only 87 "):
         midgame("rally", blue={"hand": "90 ?"}, white={"hand": "3 ?", "stash": "5 ?"})
     assert midgame("rally", blue={"cards": "2 ?"}).player("blue").cards == ("?", "?")
+
+
+def test_a_discard_that_spares_a_resource_is_weighed_even_if_it_takes_all_the_rest():
+    game = midgame("regatta", rolled=False, red={"tolls": 17, "hand": "4 wool 4 ore"})
+    game.play("roll 7")
+    assert {"red discard 4 wool", "red discard 4 ore"} <= set(cl.weigh(game, games=1).table.index)
+
+
+def test_of_the_ways_to_stash_one_resource_the_hints_show_the_best():
+    game = midgame(
+        "rally", red={"settlements": ["D1-D2-E1"], "at": "D2", "hand": "4 brick"}, rules=cl.Rules(hand_limit=1)
+    )
+    (stash,) = (move for move in cl.hints(game, count=9).moves if move.kind == "stash")
+    assert stash.gives["brick"] >= 3  # a 7 takes nothing from a hand of one card
+
+
+def test_the_hint_for_a_second_settlement_promises_no_further_one():
+    game = cl.play("regatta", bots=["sprinter"] * 3, seed=1, rules=cl.Rules(laps=1, tolls=[1, 1]))
+    last = max(at for at, move in enumerate(game.moves) if move.kind == "settle")
+    assert "with both settlements placed" in cl.hints(game.at(last), count=1).table.reason[1]

@@ -108,3 +108,9 @@ def test_long_names_stay_whole_in_tables_and_distinct_in_charts(regattas):
     rates = study.win_rates("plan")
     assert all(name in repr(rates) and name in rates._repr_html_() for name in study.table.plan)
     assert len(set(rates.plot().layout.yaxis.ticktext)) == 3
+
+
+def test_a_changed_column_is_not_taken_for_the_one_whose_name_it_keeps(regattas):
+    assert regattas.win_rates(regattas.table.seat).table.equals(regattas.win_rates("seat").table)
+    with pytest.raises(cl.ReadError, match="by takes the names of columns"):
+        regattas.win_rates(regattas.table.seat % 2)
