@@ -391,7 +391,7 @@ def test_of_the_ways_to_stash_one_resource_the_hints_show_the_best():
         "rally", red={"settlements": ["D1-D2-E1"], "at": "D2", "hand": "4 brick"}, rules=cl.Rules(hand_limit=1)
     )
     (stash,) = (move for move in cl.hints(game, count=9).moves if move.kind == "stash")
-    assert stash.gives["brick"] >= 3  # a 7 takes nothing from a hand of one card
+    assert str(stash) == "red stash 3 brick"  # the fourth is for a road, which halves the price of E1
 
 
 def test_the_hint_for_a_second_settlement_promises_no_further_one():
