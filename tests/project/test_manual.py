@@ -45,3 +45,20 @@ def test_notebooks_run_and_keep_pictures_for_previews(path, tmp_path):
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     plots = {cell.id for cell in notebook.cells if cell.cell_type == "code" and ".plot" in cell.source}
     assert set() != pictures() == stored >= plots
+
+
+def test_the_manuals_game_file_opens_with_its_position_and_its_own_race(tmp_path):
+    text = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
+    whole, position, own_race, _ = re.findall(r"(?s)```toml\n(.*?)```", text)
+    setting = whole.partition("moves =")[0] + 'moves = ""\n'
+
+    def load(text):
+        (tmp_path / "game.toml").write_text(text, encoding="utf-8")
+        return cl.load(tmp_path / "game.toml")
+
+    assert load(whole).player("red").roads == ("A2-B2",)
+    assert load(setting + position).player("red").at == "B2"
+    game = load(setting + own_race)
+    assert cl.rally_graph(game.board, rules=game.rules)["B1"]["D1"]["weight"] == 4
+    game = load(setting.replace('"rally"', '"regatta"') + own_race)
+    assert cl.regatta_graph(game.board, rules=game.rules)["S2"]["S6"]["harbour"] == "S5"
