@@ -87,17 +87,17 @@ def save(path: FilePath, content: bytes, kind: str, overwrite: bool, loaded_from
 
 
 def check_replaceable(
-    path: FilePath, kind: str, overwrite: bool, new: bytes, spare: Container[int | None] = ()
+    path: FilePath, kind: str, overwrite: bool, new: bytes, replaceable: Container[int | None] = ()
 ) -> None:
     """Refuse a file that `save` would keep. Ask before long work, whose result would otherwise be lost."""
-    if not check_bool("overwrite", overwrite) and (reason := reason_to_keep(path, kind, new, spare)):
+    if not check_bool("overwrite", overwrite) and (reason := reason_to_keep(path, kind, new, replaceable)):
         raise CatanError(
             f"{path} is kept, since it {reason}; use another name, or pass overwrite=True (in a shell, --overwrite)"
         )
 
 
-def reason_to_keep(path: FilePath, kind: str, new: bytes = b"", spare: Container[int | None] = ()) -> str | None:
-    """Why this file must not give way to one of that kind, or None. A file whose CRC-32 is in `spare` is no loss.
+def reason_to_keep(path: FilePath, kind: str, new: bytes = b"", replaceable: Container[int | None] = ()) -> str | None:
+    """Why this file must not give way to one of that kind, or None. A file whose CRC-32 is in `replaceable` is no loss.
 
     `new` is the content to come, if it is known. For a table, its headings will do.
     """
@@ -112,7 +112,7 @@ def reason_to_keep(path: FilePath, kind: str, new: bytes = b"", spare: Container
         is_untouched = _is_noted(target, old) if kind == "csv" else is_signed(old, kind)
     if is_untouched and new and _subject(old, kind) != _subject(new, kind):
         return f"holds another kind of {'table' if kind == 'csv' else 'page'}"
-    if is_untouched or not old or zlib.crc32(old) in spare:
+    if is_untouched or not old or zlib.crc32(old) in replaceable:
         return None
     return "was made or edited elsewhere, or is another kind of file"
 

@@ -18,7 +18,23 @@ GRAPH_KINDS = (RALLY_GRAPH, REGATTA_GRAPH)
 MAX_LAPS = 100
 MAX_COUNT = 1_000_000  # of turns, and of tries in a turn
 
-_OPTIONS_SINCE_FORMAT_2 = frozenset({"rally_graph", "regatta_graph", "random_starts", "bonus_cards"})
+# Any other option, and so any new one, needs a later format.
+_FORMAT_1_OPTIONS = frozenset(
+    [
+        "discount",
+        "finish",
+        "stash",
+        "desert_tries",
+        "points",
+        "laps",
+        "robber_returns",
+        "hand_limit",
+        "player_trades",
+        "tolls",
+        "turn_limit",
+        "race_on",
+    ]
+)
 
 
 class _RefusesUnknownOptions:
@@ -180,7 +196,7 @@ def has_own_graph(rules: Rules) -> bool:
 
 def needs_format_2(rules: Rules) -> bool:
     """Whether storing these rules takes more than format 1 has."""
-    return not _OPTIONS_SINCE_FORMAT_2.isdisjoint(_changed_options(rules))
+    return not _FORMAT_1_OPTIONS.issuperset(_changed_options(rules))
 
 
 def _usual(kind: GraphKind, board: Board | None, rules: Rules) -> list[Edge]:

@@ -79,8 +79,9 @@ def with_room_for_policy(solution: Solution, start: LayerKey, seat: int, within:
 def _judged(means: Sequence[float], solver: Solver) -> Solution:
     """The last of the levels' means, with all that later levels may yet take off it as its error.
 
-    Each level's change is taken to be a fraction of the one before. Small questions are judged more strictly, since
-    another level costs them little.
+    The mean falls from level to level, and each change is taken to be a fraction, the pace, of the one before. To be
+    safe, that is twice the pace last seen, and no less than the question's usual pace. Only a large question may go
+    down to the square of that, since another level costs it much.
     """
     mean, usual_pace, is_small = means[-1], solver.question.pace, solver.is_small
     changes = [abs(before - after) for before, after in pairwise(means)]
