@@ -80,7 +80,7 @@ def test_planners_finish_edited_races(variant):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("variant", RACES)
-@pytest.mark.parametrize("seed", first(1, range(4)))
+@pytest.mark.parametrize("seed", [long(0), long(1), 2, long(3)])
 def test_all_advice_follows_an_edited_race(variant, seed, few_play_outs):
     rng, board = random.Random(seed), cl.Board.random(seed)
     if variant == "rally":

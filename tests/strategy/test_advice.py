@@ -109,7 +109,7 @@ def test_a_hint_is_the_solvers_advice_and_its_mean():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", ["rally", long("regatta")])
+@pytest.mark.parametrize("variant", ["rally", "regatta"])
 def test_every_kind_of_moment_has_legal_hints_that_ignore_hidden_cards(variant, few_play_outs):
     game = cl.play(
         variant,
