@@ -220,7 +220,7 @@ def _turn_hints(game: Game, view: View, within: int | None) -> list[_Hint]:
     if within is not None:
         # The route with the best chance is solved finely: a coarse chance could fall short of that of ordinary play.
         with suppress(LimitError):
-            route = position.race.fastest_route(position, by_turn=within)
+            route = position.race.fastest_route(values.solvable(position), by_turn=within)
             values.add(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
     values.refresh(position, _CANDIDATES, [] if within is None else gambles(position), work=_WORK)
     values.weigh_builds(position, _CANDIDATES, _WORK, evaluator.free)
@@ -258,6 +258,8 @@ def _solo_hints(evaluator: MoveEvaluator) -> list[_Hint]:
     # At a real table a spare card can be traded, so it is kept unless a 7 is a real threat.
     if useful and useful[0][0] - ranked[0][0] < _WORTH_OF_SPARE_CARDS:
         ranked = useful
+    finish = evaluator.position.racer.rules.finish
+    ranked.sort(key=lambda entry: entry[0] > 0 or entry[1].place not in finish)  # a drive that finishes now goes first
     # Every part of a pile can be stashed; the best stash of each resource is enough to show.
     best_stashes = {tuple(move.gives): move for _, move in reversed(ranked) if move.kind == "stash"}
     return [
@@ -378,7 +380,9 @@ def _explain_robbery(view: View, move: Move) -> str:
 def _explain_card(move: Move) -> str:
     """For buying or playing a development card."""
     if move.kind == "buy":
-        return f"Buy a development card for {building.COSTS['buy']}."
+        return (
+            f"Buy a development card for {building.COSTS['buy']}. Its turns count only the price, so play-outs rank it."
+        )
     effects = {
         "knight": "move the robber, and steal a card",
         "roads": "build two roads for free",

@@ -15,8 +15,9 @@ import numpy as np
 from catan_lab._checks import not_none
 from catan_lab.board import building
 from catan_lab.board.building import Pieces
+from catan_lab.board.places import add_up
 from catan_lab.board.racer import NO_BUILDS, Build, Built, pieces_of, with_build
-from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts
+from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, chance
 from catan_lab.engine.moves import Move, Selections
 from catan_lab.errors import LimitError, RuleError
 from catan_lab.forecast.estimate import NO_EARNINGS, RESOURCE_NUMBERS, cost_of
@@ -37,7 +38,9 @@ _FINEST_LEVEL = 3  # to which a solve is refined if its set of hands proves too 
 _SWEEP_TOLERANCE = 0.03
 _LAYER_WORK = 600  # what a layer costs beyond its hands, in hands
 _BYTES_PER_HAND = 32  # the memory that a table is allowed for each hand of each layer
-_HUGE_HAND = 14  # from this many cards on, fewer stand-ins are tried for a hand that was not solved, to save time
+# Solving for a huge hand could take minutes, or more memory than there is. It is played down to a solved hand instead.
+_HUGE_HAND = 14  # cards or more
+_SOLVED_PART = 6  # cards of it; more give closer values, and take longer
 
 # Which tables to solve. Each wider limit misses fewer good builds, and takes longer: see `benchmarks/hints.py`.
 _ROUTES = 4  # that the quick estimate ranks
@@ -207,12 +210,29 @@ class ValueTable:
         if (value := self._found_values.get((key, hand, rolls))) is None:
             values = self._values[self.schedule.numbers[key]]
             if (row := self.solver.hands(key).find(hand)) is None:
-                value = min(self._look_up(*stand_in, rolls) for stand_in in self._stand_ins(key, hand, rolls))
+                value = self._value_of_unsolved(key, hand, rolls)
             else:
                 column = rolls if isinstance(rolls, int) else self.position.racer.players + rolls.value
                 value = float(values[row, column]) if values[row, column] < MAX_TURNS else math.inf
             self._found_values[key, hand, rolls] = value
         return value
+
+    def _value_of_unsolved(self, key: LayerKey, hand: Counts, rolls: int | PointInTurn) -> float:
+        """A huge hand would lose too much by dropping cards, so it is followed through the rolls to its turn."""
+        racer, size = self.position.racer, sum(hand)
+        if size >= _HUGE_HAND and rolls is PointInTurn.ENDED and self.within is None:
+            return 1 + self._look_up(key, hand, racer.players)
+        if size >= _HUGE_HAND and isinstance(rolls, int) and rolls:
+            after = {
+                total: tuple(map(add, hand, cards)) for total, cards in self.schedule.layer(key).economy.production
+            }
+            after[7] = _cut_to(hand, size - building.discards(size, racer.rules.hand_limit))
+            return add_up(chance(roll) * self._look_up(key, after.get(roll, hand), rolls - 1) for roll in range(2, 13))
+        best = math.inf
+        for stand_in in self._stand_ins(key, hand, rolls):
+            if not (best := min(best, self._look_up(*stand_in, rolls))):
+                break  # it finishes in this turn
+        return best
 
     def _stand_ins(self, key: LayerKey, hand: Counts, rolls: int | PointInTurn) -> list[tuple[LayerKey, Counts]]:
         """For a hand too rare to have been solved: the layers and smaller hands that it is at least as good as.
@@ -227,15 +247,16 @@ class ValueTable:
         if rolls not in _IN_OWN_TURN:
             return stand_ins
         payable = [payment for payment in layer.payments if payment.chance == 1 and all(map(ge, hand, payment.cost))]
-        if huge:
-            payable = payable[:2]
-        stand_ins += [(payment.to, tuple(map(sub, hand, payment.cost))) for payment in payable]
+        after_paying = [(payment.to, tuple(map(sub, hand, payment.cost))) for payment in payable]
+        if huge and payable and payable[0] in layer.payments[: layer.advancing]:
+            return after_paying[:2]
+        stand_ins += after_paying
         largest = piles[0]
         rate = layer.economy.rates[largest]
         if hand[largest] >= rate:
             paid = _changed(hand, largest, -rate)
             stand_ins += [(key, _changed(paid, pile, 1)) for pile in piles[1:]]
-        return stand_ins
+        return stand_ins[::-1]  # dropping a card is the least likely to finish
 
 
 @lru_cache(maxsize=4096)
@@ -255,6 +276,13 @@ def _changed(hand: Counts, pile: int, by: int) -> Counts:
     return (*hand[:pile], hand[pile] + by, *hand[pile + 1 :])
 
 
+def _cut_to(hand: Counts, size: int) -> Counts:
+    """The hand without some cards of its largest piles."""
+    while sum(hand) > size:
+        hand = _changed(hand, hand.index(max(hand)), -1)
+    return hand
+
+
 @dataclass
 class CandidateValues:
     """Keeps a `ValueTable` for each of a few candidates, and values a state by the best of them.
@@ -271,6 +299,14 @@ class CandidateValues:
         self.tables: list[ValueTable] = []
         self._rates = tuple(NO_EARNINGS.rates)  # the racer's, at the last refresh
         self._weighed: RaceState | None = None  # the state whose builds have been weighed since then
+        self._has_huge_hand = False  # since then
+
+    def solvable(self, position: RacePosition) -> RacePosition:
+        """The position, with only a part of a huge hand, or of what a build leaves of one."""
+        hand = position.racer.hand.counts
+        if sum(hand) < _HUGE_HAND and not self._has_huge_hand:
+            return position
+        return position._replace(racer=position.racer.replace(hand=Cards.of(_cut_to(hand, _SOLVED_PART))))
 
     def value(self, state: RaceState) -> float:
         """The lowest value in any table; infinite if none covers the state, or one that it can build at once."""
@@ -308,7 +344,7 @@ class CandidateValues:
         """
         self.drop_outdated(position)
         self._rates = tuple(position.racer.rates.values())
-        self._weighed = None
+        self._weighed, self._has_huge_hand = None, False
         likely, plain = _likely(ranked_candidates(position, _ROUTES, self.building), count)
         if not course_book_at(position).has_routes and self._has(position, likely[0]):
             likely = []
@@ -325,9 +361,11 @@ class CandidateValues:
         state = state_of(position)
         if not self.building or state.rolls or state == self._weighed:
             return
-        self._weighed = state
-        if all(table.work > work for table in self.tables):
-            count = 0  # no candidate with more builds would fit
+        self._weighed, self._has_huge_hand = state, sum(state.hand) >= _HUGE_HAND
+        if self._has_huge_hand and self.value(state) == 0:
+            return  # it finishes in this turn with no build
+        if self._has_huge_hand or all(table.work > work for table in self.tables):
+            count = 0  # candidates with more builds would be too many, or too large
         self._solve_after_builds(position, count, work, free, _MOST_BUILDS_IN_A_TURN)
         if self.value(state) < min(table.value(state) for table in self.tables) - _WORTH_A_TABLE:
             # Building at once beats the other plans, but the same builds in a later turn may be better still.
@@ -391,7 +429,7 @@ class CandidateValues:
 
     def add(self, position: RacePosition, candidate: CandidatePlan, level: float, work: float = math.inf) -> float:
         """Add a table, unless it takes more than `work`, and give the work that is left. May raise `LimitError`."""
-        table = ValueTable(position, candidate, level, self.within, self.any_stash)
+        table = ValueTable(self.solvable(position), candidate, level, self.within, self.any_stash)
         table.check_memory()
         if table.work > work:
             return work

@@ -1,0 +1,27 @@
+"""Hints for hands that are too large to solve for."""
+
+import pytest
+
+import catan_lab as cl
+
+
+def game_with(variant, hand, **place):
+    red = {"hand": hand, "settlements": ["A1-A2-B2", "C1-C2-D1"], "roads": ["A2-B2", "C2-D1"], **place}
+    (key,) = place
+    position = {
+        "rolled": True,
+        "players": {"red": red, "blue": {key: "S3" if key == "at" else "S2"}, "white": {key: "S4"}},
+    }
+    return cl.Game(variant, board=cl.Board.beginners(), players=["red", "blue", "white"], seed=1, position=position)
+
+
+def test_a_drive_that_finishes_now_is_the_first_of_equal_hints():
+    assert str(cl.hints(game_with("rally", "12 wood 8 grain", at="D2")).moves[0]) == "red drive E2"
+
+
+@pytest.mark.parametrize(("variant", "place"), [("rally", {"at": "C3"}), ("regatta", {"start": "S2"})])
+def test_the_hints_for_a_hand_beyond_the_solver_win_in_this_turn(variant, place):
+    game = game_with(variant, "19 wood 19 brick 19 wool 19 grain", **place)
+    hints = cl.hints(game)
+    assert hints.table.turns.iloc[0] == 1
+    assert hints.moves[0] in game.legal_moves()
