@@ -259,7 +259,7 @@ class ValueTable:
             lacking = [pile for pile in piles[1:] if any(payment.cost[pile] > hand[pile] for payment in advances)]
             if huge and lacking:
                 return [(key, _changed(paid, lacking[0], 1))]
-            stand_ins += [(key, _changed(paid, pile, 1)) for pile in piles[1:]]
+            stand_ins += [(key, _changed(paid, pile, 1)) for pile in piles[1:] if not huge]
         return stand_ins[::-1]  # dropping a card is the least likely to finish
 
 

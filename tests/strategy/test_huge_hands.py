@@ -19,9 +19,14 @@ def test_a_drive_that_finishes_now_is_the_first_of_equal_hints():
     assert str(cl.hints(game_with("rally", "12 wood 8 grain", at="D2")).moves[0]) == "red drive E2"
 
 
-@pytest.mark.parametrize(("variant", "place"), [("rally", {"at": "C3"}), ("regatta", {"start": "S2"})])
+@pytest.mark.parametrize(("variant", "place"), [("rally", {"at": "C2"}), ("regatta", {"start": "S2"})])
 def test_the_hints_for_a_hand_beyond_the_solver_win_in_this_turn(variant, place):
     game = game_with(variant, "19 wood 19 brick 19 wool 19 grain", **place)
     hints = cl.hints(game)
     assert hints.table.turns.iloc[0] == 1
     assert hints.moves[0] in game.legal_moves()
+
+
+def test_a_huge_hand_in_the_desert_is_as_good_as_its_tries():
+    turns = cl.hints(game_with("rally", "19 wood 19 brick 19 wool 19 grain", at="C3")).table.turns.iloc[0]
+    assert 1 < turns < 2
