@@ -46,7 +46,7 @@ def figure(spec: Spec) -> Figure:
     """What every `plot` method returns: a plotly figure in the kit's look."""
     from catan_lab.plotting.restating import Figure
 
-    return Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})
+    return Figure(spec["data"], spec["layout"] | {"template": "none"}, spec.get("frames"))
 
 
 class ShowsPicture:

@@ -1,0 +1,44 @@
+"""Frames, a slider and a play button for a figure. They are plotly's own, and so need no kernel."""
+
+from collections.abc import Mapping
+
+from catan_lab.plotting.style import Spec
+
+_FRAME_MILLISECONDS = 600
+_CONTROLS_HEIGHT, _BUTTONS_WIDTH = 76, 130  # pixels
+
+
+def _showing(frames: list[str | None] | None, milliseconds: int = 0, **options: bool) -> Spec:
+    """The action of a button or of a slider's stop. Plotly plays all frames for None, and stops for [None]."""
+    timing = {"frame": {"duration": milliseconds, "redraw": True}, "transition": {"duration": 0}, "mode": "immediate"}
+    return {"method": "animate", "args": [frames, timing | options]}
+
+
+def animated(spec: Spec, frames: Mapping[str, Mapping[int, Spec]], prefix: str) -> Spec:
+    """The figure at its first frame, with controls under it. The slider shows `prefix` and the frame's name.
+
+    Each frame has the new settings of some traces, by their indexes. All frames give the same settings of the same
+    traces, or a jump of the slider would leave some as they were.
+    """
+    first = next(iter(frames.values()))
+    data = [trace | first.get(index, {}) for index, trace in enumerate(spec["data"])]
+    listed = [
+        {"name": name, "traces": list(frame), "data": [{"type": data[at]["type"]} | frame[at] for at in frame]}
+        for name, frame in frames.items()
+    ]
+    layout = spec["layout"]
+    below = layout["margin"]["b"]
+    corner = {"x": 0, "xanchor": "left", "y": 0, "yanchor": "top"}
+    slider = corner | {
+        "steps": [{"label": name} | _showing([name]) for name in frames],
+        "currentvalue": {"prefix": prefix},
+        "pad": {"t": below, "l": _BUTTONS_WIDTH, "r": 12},
+    }
+    buttons = [
+        {"label": "play"} | _showing(None, _FRAME_MILLISECONDS, fromcurrent=True),
+        {"label": "pause"} | _showing([None]),
+    ]
+    menu = corner | {"type": "buttons", "direction": "left", "showactive": False, "buttons": buttons}
+    controls = {"sliders": [slider], "updatemenus": [menu | {"pad": {"t": below + 20, "l": 8}}]}
+    room = {"height": layout["height"] + _CONTROLS_HEIGHT, "margin": layout["margin"] | {"b": below + _CONTROLS_HEIGHT}}
+    return {"data": data, "layout": layout | controls | room, "frames": listed}
