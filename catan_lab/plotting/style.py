@@ -25,6 +25,8 @@ INK = "#22272e"
 FAINT = "#5d6570"
 GRID = "#e3dfd5"
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
+FONT_SIZE = 12
+TITLE_INSET = 12  # from the figure's top and sides
 # Told apart with any kind of colour blindness; after Okabe and Ito, and Tol.
 SERIES = ("#0061a8", "#d55e00", "#00876c", "#aa4499", "#b8860b", "#56b4e9", "#332288", "#882255", "#555555")
 STUDY_COLOUR = SERIES[6]  # for many players together, and so no one player's
@@ -34,6 +36,29 @@ CONFIG = {"displayModeBar": False}
 # Decimals kept of a coordinate: far finer than a pixel, and short in a saved notebook.
 _POINT_DECIMALS = 5
 _TAG_DECIMALS = 4
+
+
+def _template(paper: str, ink: str, faint: str, grid: str, series: Sequence[str]) -> Spec:
+    """It sets one size of font, from which plotly works out those of the titles, the ticks and the legend."""
+    axis = {"gridcolor": grid, "linecolor": faint, "zeroline": False, "automargin": True, "title": {"standoff": 6}}
+    layout = {
+        "paper_bgcolor": paper,
+        "plot_bgcolor": paper,
+        "colorway": list(series),
+        "font": {"family": FONT, "color": ink, "size": FONT_SIZE},
+        "title": {"x": 0, "pad": {"l": TITLE_INSET}},
+        "xaxis": axis | {"showline": True},
+        "yaxis": axis,
+        "hoverlabel": {"bgcolor": paper, "font": {"color": ink}},
+    }
+    return {"layout": layout}
+
+
+_SERIES_ON_DARK = ("#56b4e9", "#f0883e", "#2fbf9b", "#e07bcd", "#e0b33c", "#a5d8f5", "#9d8df1", "#e8799f", "#b0b0b0")
+TEMPLATES = {
+    "catan_lab": _template(PAPER, INK, FAINT, GRID, SERIES),
+    "catan_lab_dark": _template("#1c1f24", "#e4e6ea", "#a4abb5", "#3a3f47", _SERIES_ON_DARK),
+}
 
 
 class Colours(NamedTuple):

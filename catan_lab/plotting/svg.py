@@ -14,6 +14,8 @@ from catan_lab.plotting.style import FAINT, FONT, GRID, SYMBOLS, Point, Spec, st
 
 _DASH_PATTERNS = {"dash": (3, 3), "dot": (1, 1), "dashdot": (3, 1, 1, 1)}  # ink and gap in turn, in line widths
 _SHORTEST_DASH = 3
+_SIDES = {"top": -1, "middle": 0, "bottom": 1}
+_ANCHORS = {"left": "end", "center": None, "right": "start"}
 _INK = "currentColor"  # the figure's own, which its outermost element sets
 
 _PIXELS_PER_TICK = 26
@@ -182,9 +184,17 @@ def _trace(trace: Spec, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
         if trace["mode"] == "markers":
             yield from _dots(trace["marker"], centres)
         else:
-            font = trace["textfont"]
-            for index, centre in enumerate(centres):
-                yield _text(centre, trace["text"][index], font["size"], _colour_of(index, font["color"]))
+            yield from _words(trace, centres)
+
+
+def _words(trace: Spec, points: list[Point]) -> Iterator[str]:
+    """Each text lies on the side of its point that `textposition` names."""
+    font = trace["textfont"]
+    vertical, horizontal = trace.get("textposition", "middle center").split()
+    for index, (x, y) in enumerate(points):
+        text = trace["text"][index]
+        drop = _SIDES[vertical] * charts.text_size(text, font["size"])[1] / 2
+        yield _text((x, y + drop), text, font["size"], _colour_of(index, font["color"]), _ANCHORS[horizontal])
 
 
 def _points(trace: Spec) -> Iterator[tuple[Any, Any]]:
