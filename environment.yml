@@ -23,8 +23,9 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2.2
   - pillow>=10.3
-  - plotly>=6.1
+  - plotly>=6.1.1
   - pyarrow>=16
+  - python-kaleido>=1.2
   - scipy>=1.15
   - tomli-w>=1.1
   - tqdm>=4.66

@@ -6,5 +6,8 @@ package is quick.
 
 import lazy_loader
 
+from catan_lab import _templates
+
 __version__ = "0.3.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_templates.register_with_plotly()

@@ -44,9 +44,9 @@ def picture_bundle(svg: str, description: str) -> dict[str, str]:
 
 def figure(spec: Spec) -> Figure:
     """What every `plot` method returns: a plotly figure in the kit's look."""
-    from catan_lab.plotting.restating import Figure
+    from catan_lab.plotting.figure import figure_of
 
-    return Figure(spec["data"], spec["layout"] | {"template": "none"}, spec.get("frames"))
+    return figure_of(spec)
 
 
 class ShowsPicture:

@@ -76,7 +76,7 @@ def decode_text(file: BinaryIO, name: str, most_characters: int | None = None) -
 
 
 def save(path: FilePath, content: bytes, kind: str, overwrite: bool, loaded_from: int | None = None) -> None:
-    """Write a "game", "csv", "png", "gif", "html", "svg", "graphml" or "gexf" file, but never over someone's work.
+    """Write a "game", "csv", "png", "gif", "pdf", "html", "svg", "graphml" or "gexf" file, but over nobody's work.
 
     `loaded_from` is the CRC-32 of a file whose whole meaning is in `content`, so that it too may be replaced.
     """
@@ -147,6 +147,8 @@ def _comment(content: bytes, kind: str) -> bytes:
             return b""
         case "game":
             return b"# " + text + b"\n"
+        case "pdf":
+            return b"\n% " + text + b"\n"
         case "gif":
             return b"\x21\xfe" + len(text).to_bytes(1) + text + b"\0"
         case "png":

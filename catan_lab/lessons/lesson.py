@@ -325,7 +325,7 @@ def _waiting_experiment(content: Content) -> Spec:
     """It has the size and the axes of the experiment's real charts, since a live chart cannot gain any."""
     layout = content.experiment(np.random.default_rng(), *(options[0] for options in content.knobs.values()))["layout"]
     hidden = {name: axis | {"visible": False} for name, axis in layout.items() if name[1:].startswith("axis")}
-    title = charts.title_settings("Make your prediction first, above. Then press “run again”.", layout["width"])
+    title = layout["title"] | {"text": "Make your prediction first, above. Then press “run again”."}
     return {"data": [], "layout": layout | hidden | {"title": title}}
 
 

@@ -14,18 +14,15 @@ from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from catan_lab.plotting import style
-from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, escaped, lines, shapes, tag, words
+from catan_lab.plotting.style import FONT_SIZE as FONT_SIZE
+from catan_lab.plotting.style import INK, PAPER, SERIES, Point, Spec, escaped, lines, shapes, tag, words
 
-FONT_SIZE = 12
-AXIS_TITLE_SIZE = 13
-TITLE_SIZE = 15
-TITLE_INSET = 12  # from the figure's top and sides
 LEGEND_ROW_HEIGHT = 20
 LINE_HEIGHT = 1.3  # as a share of the font's size
 TITLE_HEIGHT = 34
-META_KEY = "catan_lab"  # under which `layout.meta` has the FirstFrame
+# At the figure's foot, where plotly keeps it clear of the axis however many rows it takes.
+LEGEND = {"orientation": "h", "traceorder": "normal", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
 
-_SMALLEST_TITLE_SIZE = 1  # plotly takes no less
 _LEGEND_PADDING = 12
 _LEGEND_KEY_WIDTH = 50  # an entry's sample of line or colour, and the gap after its name
 _TAG_EXTRA_WIDTH, _TAG_EXTRA_HEIGHT = 6, 7
@@ -40,6 +37,7 @@ _FIRST_WIDE_LETTER = 0x2E80  # Unicode's East Asian scripts start here, and thei
 PERCENT = {"tickformat": ".1~%", "hoverformat": ".2%"}  # the settings of an axis of chances
 
 _GAP = 76  # pixels between panels
+_AXIS_ROOM = 62  # for a y axis's labels and title
 _HEADROOM = 0.04  # the share of an axis that is added beyond the data
 _BAR_ROOM = 0.6  # x units beside the first and the last bar's centre, so that both show whole
 
@@ -65,16 +63,6 @@ class Margins(NamedTuple):
     bottom: int
 
 
-class FirstFrame(NamedTuple):
-    """How the kit laid a figure out. The figure carries this along, so that it can be fitted to a user's edits."""
-
-    plot_width: int
-    plot_height: int
-    title_gap: int  # between the title's room and the plot
-    legend_gap: int  # between the plot and the legend
-    legend_height: int
-
-
 def without_bold(text: str) -> str:
     """A figure's text as it is read: with no <b> tags, and with its entities spelled out."""
     return html.unescape(re.sub("</?b>", "", text))
@@ -93,7 +81,7 @@ def text_size(text: str, size: float) -> Point:
 
 def tag_size(tag: Spec) -> Point:
     """The width and the height of a tag's box."""
-    width, height = text_size(tag["text"], tag["font"]["size"])
+    width, height = text_size(tag["text"], tag["font"].get("size", FONT_SIZE))
     return width + _TAG_EXTRA_WIDTH, height + _TAG_EXTRA_HEIGHT
 
 
@@ -118,48 +106,55 @@ def legend_height(traces: Iterable[Spec], width: float) -> int:
     return LEGEND_ROW_HEIGHT * rows + _LEGEND_PADDING if rows else 0
 
 
-def framed(traces: list[Spec], title: str, plot_size: Point, margins: Margins, **layout: Any) -> Spec:
+def framed(traces: list[Spec], title: str, size: Point, margins: Margins, **layout: Any) -> Spec:
     """A whole figure. The margins grow to hold the title and the legend, and `layout` adds plotly's own settings."""
-    plot_width, plot_height = plot_size
+    plot_width, plot_height = size
     legend_room = legend_height(traces, plot_width)
     above = margins.top + (TITLE_HEIGHT if title else 0)
     below = margins.bottom + legend_room
-    width = round(plot_width + margins.left + margins.right)
-    height = round(plot_height + above + below)
-    inner_size = width - margins.left - margins.right, height - above - below
-    first = FirstFrame(*inner_size, margins.top, margins.bottom, legend_room)
-    under_plot = {"x": 0, "y": -margins.bottom / plot_height, "yanchor": "top"}
     frame = {
-        "width": width,
-        "height": height,
-        "margin": {"l": margins.left, "t": above, "r": margins.right, "b": below, "autoexpand": False},
-        "title": title_settings(title, width),
-        "legend": under_plot | {"orientation": "h", "traceorder": "normal", "font": {"size": FONT_SIZE}},
+        "width": round(plot_width + margins.left + margins.right),
+        "height": round(plot_height + above + below),
+        "margin": {"l": margins.left, "t": above, "r": margins.right, "b": below},
+        "title": style.TITLE_PLACE | {"text": title},
+        "legend": dict(LEGEND),
         "showlegend": legend_room > 0,
-        "paper_bgcolor": PAPER,
-        "plot_bgcolor": PAPER,
-        "font": {"family": style.FONT, "color": INK, "size": FONT_SIZE},
         "hovermode": "closest",
-        "hoverlabel": {"bgcolor": "#ffffff", "font": {"color": INK}},
         "barmode": "overlay",
-        "meta": {META_KEY: first._asdict()},
     }
-    return {"data": traces, "layout": frame | layout}
+    return {"data": [_for_any_template(trace, layout) for trace in traces], "layout": frame | layout}
+
+
+def _for_any_template(trace: Spec, layout: Spec) -> Spec:
+    """A map's marks lie on its tiles, whatever the paper. Only their samples in the legend need a lighter edge."""
+    if layout.get(trace.get("xaxis", "x").replace("x", "xaxis"), {}).get("visible", True):
+        return style.on_any_paper(trace)
+    if trace.get("showlegend") and "line" in trace.get("marker", {}):
+        return trace | {"marker": trace["marker"] | {"line": style.lightened(trace["marker"]["line"])}}
+    return trace
+
+
+def plot_size(layout: Spec) -> Point:
+    """What the margins leave."""
+    margin = layout["margin"]
+    return layout["width"] - margin["l"] - margin["r"], layout["height"] - margin["t"] - margin["b"]
+
+
+def above_legend(spec: Spec) -> int:
+    """How far under the plot the legend starts. A slider goes there, and moves the legend down."""
+    layout = spec["layout"]
+    return int(layout["margin"]["b"] - legend_height(spec["data"], plot_size(layout)[0]))
 
 
 def drawing(traces: list[Spec], title: str, x_range: Point, y_range: Point, size: Point, **layout: Any) -> Spec:
-    """A figure with no axes to see, such as a map. Any `yaxis` in `layout` adds to that axis's settings."""
-    hidden = {"visible": False, "fixedrange": True}
-    layout["xaxis"] = hidden | {"range": list(x_range)}
-    layout["yaxis"] = hidden | {"range": list(y_range)} | layout.get("yaxis", {})
+    """A figure with no axes to see, such as a map. Any `yaxis` in `layout` adds to that axis's settings.
+
+    It keeps its proportions at any width, and stays at the left, with its title and its legend.
+    """
+    hidden = {"visible": False, "fixedrange": True, "constrain": "domain"}
+    layout["xaxis"] = hidden | {"range": list(x_range), "constraintoward": "left"}
+    layout["yaxis"] = hidden | {"range": list(y_range), "scaleanchor": "x"} | layout.get("yaxis", {})
     return framed(traces, title, size, Margins(left=4, top=4, right=4, bottom=4), **layout)
-
-
-def title_settings(text: str, width: float, size: float = TITLE_SIZE) -> Spec:
-    """A title at the top left, in a font that is small enough for it to fit."""
-    size_that_fits = (width - 2 * TITLE_INSET) / max(1, text_width(text, 1))
-    top_left = {"x": 0, "y": 1, "yanchor": "top", "pad": {"l": TITLE_INSET, "t": TITLE_INSET}}
-    return top_left | {"text": text, "font": {"size": max(_SMALLEST_TITLE_SIZE, min(size, size_that_fits))}}
 
 
 @dataclass
@@ -177,12 +172,11 @@ class Panel:
         is_x = name == "x"
         title = self.x_title if is_x else self.y_title
         settings = {
-            "gridcolor": style.GRID,
             "showgrid": not is_x,
             "zeroline": False,
             "showline": is_x,
-            "title": {"text": title, "font": {"size": AXIS_TITLE_SIZE}, "standoff": 6},
-            "linecolor": FAINT,
+            "title": {"text": title, "standoff": 6},
+            "automargin": True,
             "range": self._range(name),
         }
         return settings | (self.x if is_x else self.y)
@@ -218,9 +212,14 @@ def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), left: i
         axes[f"xaxis{suffix}"] = panel.axis("x") | {"domain": [start, end], "anchor": f"y{suffix}"}
         axes[f"yaxis{suffix}"] = panel.axis("y") | {"anchor": f"x{suffix}"}
         traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in panel.traces]
+    is_pair = len(panels) == 2 and "domain" not in panels[1].y
+    if is_pair:  # the gap shrinks with the cell, but a margin does not
+        axes["yaxis2"]["side"] = "right"
     if not legend:
         traces = [trace | {"showlegend": False} for trace in traces]
-    return framed(traces, title, size, Margins(left=left, top=12, right=18, bottom=48), **axes)
+    return framed(
+        traces, title, size, Margins(left=left, top=12, right=_AXIS_ROOM if is_pair else 18, bottom=48), **axes
+    )
 
 
 def series(at: int) -> tuple[str, str]:
@@ -264,7 +263,7 @@ def chain_diagram(title: str, labels: Sequence[str], chances: Sequence[Sequence[
     bottom = -_ROW_HEIGHT * len(texts)
     directions = "down on the right and up on the left" if any(j < i for i, j, _ in steps) else "down"
     note = f"Arcs lead {directions}. Those under {_LEAST_DRAWN:.0%} are left out."
-    traces.append(words([(0, bottom + _ROW_HEIGHT / 4)], [note], 11, FAINT))
+    traces.append(words([(0, bottom + _ROW_HEIGHT / 4)], [note], 11, None))
     half_width = max(_LEAST_HALF_WIDTH, half_box + _FIRST_REACH + reach_per_row * longest + 2 * _BOX_PADDING)
     size = 2 * half_width, _ROW_HEIGHT / 2 - bottom
     return drawing(traces, escaped(title), (-half_width, half_width), (bottom, _ROW_HEIGHT / 2), size, annotations=tags)

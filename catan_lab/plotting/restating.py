@@ -1,97 +1,72 @@
-"""The plotly figure that `.plot()` gives, and how one with a user's edits is restated as a spec that svg.py draws.
+"""How a figure with a user's edits is restated as a spec that svg.py draws, and what that leaves out.
 
-A figure is first fitted to the title, size and traces that a user has given it. Then each of its traces, shapes and
-annotations becomes the marks of style.py, or is named as left out. The defaults here are plotly's. Sizes are in pixels.
+Each trace, shape and annotation becomes the marks of style.py. Only the settings that are listed here are drawn, so any
+other is named as left out. The defaults here are plotly's. Sizes are in pixels.
 """
 
-import copy
 import html
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from numbers import Real
-from typing import Any
-
-import plotly.graph_objects as go
-from plotly.colors import qualitative
+from typing import Any, NamedTuple
 
 from catan_lab._checks import not_none
-from catan_lab._display import picture_bundle
 from catan_lab.plotting import charts, style, svg
-from catan_lab.plotting.charts import FONT_SIZE, META_KEY, FirstFrame, text_size
-from catan_lab.plotting.style import CONFIG, DASHES, INK, PAPER, SYMBOLS, Point, Spec, escaped
+from catan_lab.plotting.charts import text_size
+from catan_lab.plotting.fitting import fitted, legend_names, usual_size
+from catan_lab.plotting.style import DASHES, FONT_SIZE, INK, PAPER, SERIES, SYMBOLS, Point, Spec, escaped
 
 # The tags that plotly knows. It shows any other as text.
 _TAG = re.compile(r"<(/?)(b|strong|br|i|em|s|u|sub|sup|span|a)(?:\s[^<>]*|/)?>", re.IGNORECASE)
 
 _SMALLEST_PLOT = 20
-
-_GAP_UNDER_TITLE = 6
-# The settings that grow and shrink with a map, by their paths in a trace or a tag, and the least that plotly takes.
-_SIZES = {
-    ("line", "width"): 0,
-    ("marker", "size"): 0,
-    ("marker", "line", "width"): 0,
-    ("textfont", "size"): 1,
-    ("font", "size"): 1,
-}
-
-_PALETTE = qualitative.D3  # for traces that have no colour
 _FEWEST_POINTS_WITHOUT_DOTS = 20
 _DOT_SIZE = 6
 _TEXT_GAP = 4  # pixels between a dot and a text beside it
-_UNSEEN_SETTINGS = ("hover", "legend", "showlegend", "name", "meta", "customdata", "uid", "ids", "visible", "clip")
-_SHARED_SETTINGS = {"type", "x", "y", "xaxis", "yaxis", "opacity", "marker"}
-_DRAWN_SETTINGS = {
-    "scatter": _SHARED_SETTINGS | {"mode", "line", "fill", "fillcolor", "text", "textfont", "textposition"},
-    "bar": _SHARED_SETTINGS | {"width"},
-}
-
-_SHAPE_SETTINGS = ("type", "x0", "x1", "y0", "y1", "xref", "yref", "layer", "line", "fillcolor", "opacity")
-_TAG_SETTINGS = (
-    *("text", "font", "align", "bgcolor", "bordercolor", "borderpad", "borderwidth"),
-    *("x", "y", "xref", "yref", "xanchor", "yanchor", "xshift", "yshift"),
-    *("showarrow", "ax", "ay", "arrowcolor", "arrowhead", "arrowsize", "arrowwidth"),
-)
 _SIDE_OF_ANCHOR = {"left": 1, "bottom": 1, "right": -1, "top": -1}  # where a tag lies, seen from its point
 _MOST_TICKS = 1000
 
+# The settings that are drawn, for each part of a figure.
+_TRACE = "type x y xaxis yaxis opacity showlegend marker.color marker.opacity"
+_LINE = "line.color line.width line.dash"
+_AXIS = "type visible range autorange domain anchor title.text showgrid tickvals ticktext dtick tickformat"
+_DRAWN = {
+    "layout": """width height margin.l margin.t margin.r margin.b paper_bgcolor plot_bgcolor font.color showlegend
+        barmode title.text title.subtitle.text title.x title.font.size title.font.color""",
+    "xaxis": _AXIS,
+    "yaxis": f"{_AXIS} side scaleanchor",
+    "scatter": f"""{_TRACE} {_LINE} mode fill fillcolor text textposition textfont.size textfont.color
+        marker.size marker.symbol marker.line.color marker.line.width""",
+    "bar": f"{_TRACE} width",
+    "shape": f"{_LINE} type x0 x1 y0 y1 xref yref layer fillcolor opacity",
+    "annotation": """text font.size font.color bgcolor bordercolor x y xref yref xanchor yanchor xshift yshift
+        showarrow ax ay arrowcolor""",
+}
+# These are drawn only with the value that the kit gives them.
+_AXIS_AS_GIVEN = {"zeroline": False, "title": {"standoff": 6}, "constrain": "domain"}
+_AS_GIVEN: dict[str, Spec] = {
+    "layout": {"title": style.TITLE_PLACE, "legend": charts.LEGEND},
+    "xaxis": _AXIS_AS_GIVEN | {"showline": True, "constraintoward": "left"},
+    "yaxis": _AXIS_AS_GIVEN | {"showline": False},
+    "annotation": {"borderpad": 1},
+}
+# A still picture has no use for settings that start so. It has no controls either, and shows their present stop.
+_UNSEEN = (
+    *("hover", "name", "meta", "customdata", "uid", "ids", "visible", "legendgroup", "uirevision", "autosize"),
+    *("automargin", "fixedrange", "dragmode", "clickmode", "modebar", "spike", "showspikes", "sliders", "updatemenus"),
+)
+# These are drawn plainly: a tag has a thin edge and centred lines, and its arrow is a thin line.
+_ROUGHLY = {"annotation": "align borderpad borderwidth arrowhead arrowsize arrowwidth"}
 
-class Figure(go.Figure):  # type: ignore[misc]
-    """An ordinary figure that also leaves a picture in the notebook, for previews that run no scripts."""
 
-    def _repr_mimebundle_(self, include: object = None, exclude: object = None, **options: Any) -> dict[str, Any]:
-        # Some of plotly's renderers, such as Colab's, write HTML of their own, which must stay.
-        return _preview(spec_of(self)) | self._live_bundle()
+class Restated(NamedTuple):
+    """As much of a figure as svg.py can draw."""
 
-    def _live_bundle(self) -> dict[str, Any]:
-        """What plotly itself would put in the notebook. Outside a notebook, that is nothing."""
-        return dict(self._fitted()._repr_mimebundle_(config=CONFIG))
-
-    def _fitted(self) -> go.Figure:
-        return go.Figure(fitted(spec_of(self)))
-
-    def _ipython_display_(self) -> None:
-        from IPython.display import display
-
-        display(self._repr_mimebundle_(), raw=True)
-
-    def show(self, *args: Any, **kwargs: Any) -> None:
-        """Show the figure as plotly does. With no arguments, in a notebook, this leaves a picture too."""
-        if args or kwargs or not self._live_bundle():
-            self._fitted().show(*args, **kwargs)
-        else:
-            self._ipython_display_()
-
-
-def _preview(spec: Spec) -> dict[str, str]:
-    plain, left_out = plain_figure(spec)
-    bundle = {"text/html": ""} if plain is None else picture_bundle(svg.render(plain), svg.description(plain))
-    if left_out:
-        note = f"This preview leaves out {'; and '.join(left_out)}. Run the cell to see it."
-        bundle["text/html"] += f"<p>{html.escape(note)}</p>"
-    return bundle
+    spec: Spec | None  # None if nothing can be drawn
+    left_out: list[str]
+    simplified: list[str]  # what is drawn, but more plainly than by plotly
 
 
 def plain_markup(text: object) -> str:
@@ -112,86 +87,6 @@ def plain_markup(text: object) -> str:
 def _marked_up_words(source: str, is_bold: bool) -> str:
     words = escaped(html.unescape(source))
     return f"<b>{words}</b>" if is_bold and words else words
-
-
-def spec_of(figure: Any) -> Spec:
-    """A plotly figure as plain dicts. Its own `to_dict` would pack a user's arrays into bytes."""
-    return {"data": [trace.to_plotly_json() for trace in figure.data], "layout": figure.layout.to_plotly_json()}
-
-
-def _first_frame(spec: Spec) -> FirstFrame | None:
-    """How the kit laid this figure out, or None if it is not one of the kit's."""
-    meta = spec["layout"].get("meta")
-    return FirstFrame(**meta[META_KEY]) if isinstance(meta, dict) and META_KEY in meta else None
-
-
-def _legend_names(spec: Spec) -> dict[int, str]:
-    """What the legend calls each trace that is in it, by the trace's index."""
-    if not spec["layout"].get("showlegend", True):
-        return {}
-    return {
-        index: trace.get("name", f"trace {index}")
-        for index, trace in enumerate(spec["data"])
-        if trace.get("showlegend", True) and trace.get("visible", True) is True
-    }
-
-
-def _plot_size(layout: Spec) -> Point:
-    """What the margins leave."""
-    margin = layout["margin"]
-    return layout["width"] - margin["l"] - margin["r"], layout["height"] - margin["t"] - margin["b"]
-
-
-def fitted(spec: Spec) -> Spec:
-    """A copy with room for its title and its legend. A map keeps its proportions, and its marks scale with it."""
-    spec = copy.deepcopy(spec)
-    layout, first = spec["layout"], _first_frame(spec)
-    if first is None or not {"l", "t", "r", "b"} <= set(layout.get("margin", ())):
-        return spec
-    margin = layout["margin"]
-    layout.setdefault("width", first.plot_width + margin["l"] + margin["r"])
-    layout.setdefault("height", first.plot_height + margin["t"] + margin["b"])
-    _fit_title(layout, first)
-    entries = [{"name": name, "showlegend": True} for name in _legend_names(spec).values()]
-    margin["b"] += max(0, charts.legend_height(entries, _plot_size(layout)[0]) - first.legend_height)
-    width, height = _plot_size(layout)
-    if min(width, height) >= _SMALLEST_PLOT and (width, height) != (first.plot_width, first.plot_height):
-        if layout.get("legend", {}).get("y", 0) < 0:  # it is still under the plot
-            layout["legend"]["y"] = -first.legend_gap / height
-        if layout.get("xaxis", {}).get("visible") is False:
-            _scale_drawing(spec, first)
-    return spec
-
-
-def _fit_title(layout: Spec, first: FirstFrame) -> None:
-    """`update_layout(title="...")` drops the title's place and size, so they are set again."""
-    given = layout.get("title", {})
-    font = given.get("font", {})
-    text = given.get("text", "")
-    usual = charts.title_settings(text, layout["width"], font.get("size", charts.TITLE_SIZE))
-    layout["title"] = usual | given | {"font": font | usual["font"]}
-    if text:
-        if subtitle := given.get("subtitle", {}).get("text"):
-            text += f"<br>{subtitle}"
-        needed = charts.TITLE_INSET + text_size(text, usual["font"]["size"])[1] + _GAP_UNDER_TITLE
-        layout["margin"]["t"] = max(layout["margin"]["t"], first.title_gap + max(charts.TITLE_HEIGHT, round(needed)))
-
-
-def _scale_drawing(spec: Spec, first: FirstFrame) -> None:
-    """Centre a map or a diagram in the plot, as large as fits."""
-    layout = spec["layout"]
-    width, height = _plot_size(layout)
-    zoom = min(width / first.plot_width, height / first.plot_height)
-    for axis, share in (("xaxis", zoom * first.plot_width / width), ("yaxis", zoom * first.plot_height / height)):
-        spare = max(0, 1 - share) / 2
-        layout[axis]["domain"] = [spare, 1 - spare]
-    for mark in (*spec["data"], *layout.get("annotations", ())):
-        for (*parents, key), least in _SIZES.items():
-            settings = mark
-            for parent in parents:
-                settings = settings.get(parent, {})
-            if isinstance(settings.get(key), int | float):
-                settings[key] = max(least, zoom * settings[key])
 
 
 class _UndrawableError(Exception):
@@ -218,22 +113,36 @@ def _dash_of(line: Spec) -> str:
     return str(dash) if dash in DASHES else "dash"
 
 
-def _refuse_others(settings: Iterable[str], drawn: Iterable[str]) -> None:
-    """Refuse a setting that would show on screen, and not in the SVG."""
-    for name in sorted(set(settings) - set(drawn)):
-        if not name.startswith(_UNSEEN_SETTINGS):
-            raise _UndrawableError(f"the setting {name}")
+def _settings(part: Spec, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each setting's path, such as "marker.line.width", and its value."""
+    for key, value in part.items():
+        if isinstance(value, dict):
+            yield from _settings(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _undrawn(part: Spec, kind: str) -> list[str]:
+    """The settings that would show on screen, and not in the SVG."""
+    drawn, given = _DRAWN[kind].split(), dict(_settings(_AS_GIVEN.get(kind, {})))
+    others = (path for path, value in _settings(part) if path not in given or value != given[path])
+    return [path for path in others if path not in drawn and not path.startswith(_UNSEEN)]
+
+
+def _styled_texts(part: Spec) -> Iterator[str]:
+    """The styles in a part's texts and dashes that the SVG lacks."""
+    for path, value in _settings(part):
+        if path.endswith("dash") and value not in DASHES:
+            yield f"the dash {value}"
+        elif path.endswith(("text", "name")) and not path.startswith("hover"):
+            tags = {found[2].lower() for found in _TAG.finditer(str(value))} - {"b", "strong", "br"}
+            yield from (f"the text style <{tag}>" for tag in sorted(tags))
 
 
 def _plain_marks(trace: Spec, index: int, ink: str, units_per_pixel: Point) -> list[Spec]:
     """The marks of the figure's trace number `index`, with the one that can stand for it in a legend first."""
-    if trace["type"] not in _DRAWN_SETTINGS:
-        raise _UndrawableError(f"the type {trace['type']}")
-    _refuse_others(trace, _DRAWN_SETTINGS[trace["type"]])
     marker, line = trace.get("marker", {}), trace.get("line", {})
-    _refuse_others(marker, ("color", "size", "opacity", "line", "symbol"))
-    _refuse_others(line, ("color", "width", "dash"))
-    usual_colour = marker["color"] if isinstance(marker.get("color"), str) else _PALETTE[index % len(_PALETTE)]
+    usual_colour = marker["color"] if isinstance(marker.get("color"), str) else SERIES[index % len(SERIES)]
     colour = _colour_text(line.get("color", usual_colour))
     xs, ys = _coordinates(trace)
     kept = [at for at, point in enumerate(zip(xs, ys, strict=True)) if None not in point]
@@ -317,7 +226,7 @@ def _words(trace: Spec, points: Sequence[Point], kept: Sequence[int], ink: str, 
     texts = list(map(plain_markup, _for_each(trace["text"], kept, "")))
     positions = _for_each(trace.get("textposition", "middle center"), kept, "middle center")
     dot_size = trace.get("marker", {}).get("size", _DOT_SIZE) if "markers" in trace["mode"] else 0
-    gap = _TEXT_GAP + dot_size / 2
+    gap = _TEXT_GAP + _one_number(dot_size, "size") / 2
     centres = []
     for (x, y), text, position in zip(points, texts, positions, strict=True):
         vertical, horizontal = position.split()
@@ -328,16 +237,19 @@ def _words(trace: Spec, points: Sequence[Point], kept: Sequence[int], ink: str, 
     return style.words(centres, texts, size, list(map(_colour_text, _for_each(font.get("color", ink), kept, ink))))
 
 
-def plain_figure(spec: Spec) -> tuple[Spec | None, list[str]]:
-    """As much of a figure as can be drawn, or None if nothing can; and what is left out, with the reasons."""
-    if _first_frame(spec) is None:
+def plain_figure(spec: Spec) -> Restated:
+    """The figure in the marks of style.py, at its usual width unless it has another."""
+    if (usual := usual_size(spec)) is None:
         kinds = " and ".join(sorted({trace["type"] for trace in spec["data"]})) or "no"
-        return None, [f"a figure of {kinds} traces that is not one of the kit's"]
+        return Restated(None, [f"a figure of {kinds} traces that is not one of the kit's"], [])
     try:
-        figure = _Restatement(fitted(spec))
+        if not {"l", "t", "r", "b"} <= set(spec["layout"].get("margin", ())):
+            raise _UndrawableError("no margins")
+        size = {"width": usual.width, "height": usual.height}
+        figure = _Restatement(fitted(spec | {"layout": size | spec["layout"]}, wraps_title=False))
     except _UndrawableError as cause:
-        return None, [f"a figure that has {cause}"]
-    return figure.spec(), figure.left_out
+        return Restated(None, [f"a figure that has {cause}"], [])
+    return Restated(figure.spec(), figure.left_out, list(dict.fromkeys(figure.simplified)))
 
 
 def _plain_axis(name: str, axis: Spec) -> Spec:
@@ -346,6 +258,8 @@ def _plain_axis(name: str, axis: Spec) -> Spec:
     ends = [end for end in map(_number, axis.get("range", ())) if end is not None]
     if axis.get("autorange") or len(set(ends)) != 2:
         raise _UndrawableError(f"no fixed range on its {name}")
+    if "tickvals" not in axis and axis.get("tickformat", ".0%") not in (".0%", charts.PERCENT["tickformat"]):
+        raise _UndrawableError(f"the tick format {axis['tickformat']} on its {name}")
     low, high = sorted(ends)
     plain = {"showgrid": False} | axis | {"range": ends, "title": {"text": _text_of(axis.get("title", {}))}}
     if "tickvals" in axis:
@@ -366,42 +280,62 @@ class _Restatement:
     """Takes a figure's traces, shapes and annotations one by one."""
 
     def __init__(self, spec: Spec) -> None:
-        self._legend_gap = not_none(_first_frame(spec)).legend_gap
         self._layout = layout = spec["layout"]
-        if not {"l", "t", "r", "b"} <= set(layout.get("margin", ())):
-            raise _UndrawableError("no margins")
         if layout.get("barmode") != "overlay" and sum(trace["type"] == "bar" for trace in spec["data"]) > 1:
             raise _UndrawableError("stacked or grouped bars")
-        if min(_plot_size(layout)) < _SMALLEST_PLOT:
+        if min(charts.plot_size(layout)) < _SMALLEST_PLOT:
             raise _UndrawableError(f"no room for its plot in {layout['width']:g} by {layout['height']:g} pixels")
         self._axes = {key: _plain_axis(key, layout[key]) for key in layout if key.startswith(("xaxis", "yaxis"))}
         self._ink = _colour_text(layout.get("font", {}).get("color", INK))
         self._traces: list[Spec] = []
         self._tags: list[Spec] = []
         self.left_out = [f"image {index}" for index in range(len(layout.get("images", ())))]
-        self._legend = _legend_names(spec)
+        self.simplified: list[str] = []
+        self._check_layout()
+        self._legend = legend_names(spec)
         for index, trace in enumerate(spec["data"]):
-            self._take(f"trace {index}", trace, partial(self._add_trace, index))
+            self._take(f"trace {index}", trace["type"], trace, partial(self._add_trace, index))
         for index, shape in enumerate(layout.get("shapes", ())):
-            self._take(f"shape {index}", shape, self._add_shape)
+            self._take(f"shape {index}", "shape", shape, self._add_shape)
         for index, tag in enumerate(layout.get("annotations", ())):
-            self._take(f"annotation {index}", tag, self._add_tag)
+            self._take(f"annotation {index}", "annotation", tag, self._add_tag)
 
-    def _take(self, name: str, mark: Spec, add: Callable[[Spec], None]) -> None:
+    def _check_layout(self) -> None:
+        apart = ("template", "shapes", "annotations", "images", *self._axes)
+        rest = {key: value for key, value in self._layout.items() if key not in apart}
+        paths = _undrawn(rest, "layout")
+        self.simplified += _styled_texts(rest)
+        for name in self._axes:
+            paths += [f"{name}.{path}" for path in _undrawn(self._layout[name], name[: len("xaxis")])]
+            self.simplified += _styled_texts(self._layout[name])
+        self.left_out += [f"the setting {path}" for path in paths]
+        if self._layout.get("template") != style.TEMPLATES["catan_lab"]:
+            self.left_out.append("the template")
+
+    def _take(self, name: str, kind: str, mark: Spec, add: Callable[[Spec], None]) -> None:
+        if mark.get("visible", True) is False:
+            return
         try:
+            if kind not in _DRAWN:
+                raise _UndrawableError(f"the type {kind}")
             if mark.get("visible", True) is True:
                 add(mark)
         except _UndrawableError as cause:
             self.left_out.append(f"{name}, which has {cause}")
+            return
+        self.simplified += _styled_texts(mark)
+        for path in _undrawn(mark, kind):
+            is_rough = path in _ROUGHLY.get(kind, "").split()
+            (self.simplified if is_rough else self.left_out).append(f"the setting {path} of {name}")
 
     def spec(self) -> Spec:
         layout = self._layout
         title = layout["title"]
         lines = [_text_of(part) for part in (title, title.get("subtitle", {})) if part.get("text")]
-        font = {"size": title["font"]["size"], "color": _colour_text(title["font"].get("color", self._ink))}
+        font = title.get("font", {})
+        font = font | {"color": _colour_text(font.get("color", self._ink))}
         changes = {
             "title": {"text": "<br>".join(lines), "x": title["x"], "font": font},
-            "legend": {"y": -self._legend_gap / _plot_size(layout)[1]},
             "annotations": self._tags,
             "font": {"color": self._ink},
             "paper_bgcolor": _colour_text(layout.get("paper_bgcolor", PAPER)),
@@ -418,12 +352,9 @@ class _Restatement:
         return suffix
 
     def _units_per_pixel(self, suffix: str) -> Point:
-        def along(axis: Spec, pixels: float) -> float:
-            start, end = axis.get("domain", (0, 1))
-            return float((axis["range"][1] - axis["range"][0]) / (pixels * (end - start)))
-
-        width, height = _plot_size(self._layout)
-        return along(self._axes[f"xaxis{suffix}"], width), along(self._axes[f"yaxis{suffix}"], height)
+        x_axis, y_axis = svg.axes_of(self._layout | self._axes, suffix)
+        x_unit, y_unit = (math.copysign(1 / axis.scale(), axis.high - axis.low) for axis in (x_axis, y_axis))
+        return x_unit, y_unit
 
     def _point(self, mark: Spec, suffix: str, x_key: str, y_key: str) -> Point:
         """A shape's or a tag's point in the units of the axes. It may be given as a share of the panel or the plot."""
@@ -452,7 +383,6 @@ class _Restatement:
         self._traces += [mark | {"xaxis": f"x{suffix}"} for mark in marks]
 
     def _add_shape(self, shape: Spec) -> None:
-        _refuse_others(shape, _SHAPE_SETTINGS)
         if (kind := shape.get("type", "rect")) not in ("line", "rect"):
             raise _UndrawableError(f"the type {kind}")
         suffix = self._panel(shape.get("xref", "x"), shape.get("yref", "y"))
@@ -465,7 +395,6 @@ class _Restatement:
 
     def _add_tag(self, given: Spec) -> None:
         """An arrow is drawn as a plain line."""
-        _refuse_others(given, _TAG_SETTINGS)
         suffix = self._panel(given.get("xref", "x"), given.get("yref", "y"))
         x, y = self._point(given, suffix, "x", "y")
         font = given.get("font", {})
@@ -478,6 +407,7 @@ class _Restatement:
         up = given.get("yshift", 0) + height / 2 * _side(given, "y", has_arrow)
         x_unit, y_unit = self._units_per_pixel(suffix)
         if has_arrow:
+            self.simplified.append("the head of an arrow")
             reach_right, reach_up = given.get("ax", -10), -given.get("ay", -30)
             # The line stops at the tag's box.
             share = 1 - min(1, width / 2 / (abs(reach_right) or 1), height / 2 / (abs(reach_up) or 1))

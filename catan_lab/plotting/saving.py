@@ -1,6 +1,7 @@
-"""Saving a figure as SVG, PNG or a web page, and a film as a GIF, with no browser and no system library."""
+"""Saving a figure as SVG, PNG, PDF or a web page, and a film as a GIF. Only what svg.py cannot draw needs a browser."""
 
 import io
+import json
 import warnings
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -12,7 +13,8 @@ import resvg_py
 from PIL import Image
 
 from catan_lab import _files
-from catan_lab._checks import check_within_limit
+from catan_lab._checks import check_within_limit, not_none
+from catan_lab._display import in_words
 from catan_lab.errors import CatanError, LimitError, ReadError, quote
 from catan_lab.plotting import svg
 from catan_lab.plotting.style import CONFIG, FONT, Spec, escaped
@@ -26,7 +28,9 @@ _COLOURS = 255  # a GIF has 256, and one marks the pixels that do not change
 
 _MAX_SIDE = 10_000  # pixels of a PNG
 _MAX_SCALE = 10
-_SUFFIXES = (".svg", ".png", ".html")
+_SUFFIXES = (".svg", ".png", ".pdf", ".html")
+_PLOTLY_SIZE = {"width": 700, "height": 500}  # of a figure that has none
+_GET_CHROME = "install Chrome or Chromium, as with the command plotly_get_chrome"
 
 
 def png_of(svg: str, scale: float = 1) -> bytes:
@@ -72,16 +76,18 @@ def gif_of(backdrop: str, overlays: Iterable[str], milliseconds: Sequence[int]) 
 
 
 def save_figure(figure: Any, path: _files.FilePath, *, scale: int = 1, overwrite: bool = False) -> None:
-    """Write one of the kit's figures as SVG, PNG or a web page. This needs no browser.
+    """Write any plotly figure as SVG, PNG, PDF or a web page.
+
+    A web page needs no browser, and nor does an SVG or a PNG of one of the kit's figures with your title, size, axes'
+    titles and ranges, and plain lines, dots, bars and notes. All else is drawn by plotly's Kaleido, in Chrome.
 
     Parameters
     ----------
     figure : plotly.graph_objects.Figure
-        What a `.plot()` gave, or a result that has a `.plot()`. The title and the size that you have set with
-        `update_layout` are kept, and so are plain lines, dots, bars and notes that you have added.
+        Any plotly figure or `FigureWidget`, or a result that has a `.plot()`.
     path : str or path
-        Where to write it. It ends in ".svg", ".png" or ".html". The web page works offline, and keeps the hover texts
-        and sliders.
+        Where to write it. It ends in ".svg", ".png", ".pdf" or ".html". The web page works offline, and keeps the
+        hover texts, sliders and frames.
     scale : int, default 1
         For a PNG, how many of its pixels go along one of the figure's, up to 10. Take 2 for a sharp screen.
     overwrite : bool, default False
@@ -94,13 +100,14 @@ def save_figure(figure: Any, path: _files.FilePath, *, scale: int = 1, overwrite
     LimitError
         If a PNG would be over 10,000 pixels wide or high.
     CatanError
-        If the figure has marks that only a web page can show, or the file cannot be written or would lose someone's
-        edits. Nothing is changed then.
+        If the figure needs Chrome and there is none, or the file cannot be written or would lose someone's edits.
+        Nothing is changed then.
 
     Warns
     -----
     UserWarning
-        If no font on this machine has one of a PNG's letters.
+        If no font on this machine has one of a PNG's letters, or if arrows, dashes or the styles within a text are
+        drawn plainly for want of Chrome.
 
     Examples
     --------
@@ -113,27 +120,65 @@ def save_figure(figure: Any, path: _files.FilePath, *, scale: int = 1, overwrite
     import plotly.io
     from plotly.basedatatypes import BaseFigure
 
-    from catan_lab.plotting.restating import fitted, plain_figure, spec_of
+    from catan_lab.plotting.figure import spec_of
+    from catan_lab.plotting.fitting import fitted
 
     suffix = _files.check_suffix(path, _SUFFIXES)
     scale = check_within_limit("scale", scale, 1, _MAX_SCALE)
     is_result = type(figure).__module__.startswith("catan_lab.") and hasattr(figure, "plot")
     drawn = figure.plot() if is_result else figure
     if not isinstance(drawn, BaseFigure):
-        raise ReadError(f"figure must be what a .plot() gives, as in game.plot(), not {quote(figure)}")
-    if suffix == ".html":
-        content = plotly.io.to_html(fitted(spec_of(drawn)), config=CONFIG, include_plotlyjs=True).encode()
+        raise ReadError(
+            f"figure must be a plotly figure, such as what a .plot() gives, as in game.plot(), not {quote(figure)}"
+        )
+    kind = suffix.removeprefix(".")
+    if kind == "html":
+        content = plotly.io.to_html(fitted(drawn.to_dict()), CONFIG, auto_play=False, validate=False).encode()
     else:
-        plain, left_out = plain_figure(spec_of(drawn))
-        if plain is None or left_out:
-            raise CatanError(f"a {suffix} file cannot show {left_out[0]}; save the figure as .html instead")
-        content = svg.render(plain).encode() if suffix == ".svg" else _png(plain, scale)
-    _files.save(path, content, suffix.removeprefix("."), overwrite)
+        content = _picture(spec_of(drawn), kind, scale if kind == "png" else 1)
+    _files.save(path, content, kind, overwrite)
 
 
-def _png(spec: Spec, scale: int) -> bytes:
-    if (side := scale * max(spec["layout"]["width"], spec["layout"]["height"])) > _MAX_SIDE:
+def _picture(spec: Spec, kind: str, scale: int) -> bytes:
+    """Drawn by the kit if that loses nothing, and else by Kaleido."""
+    from catan_lab.plotting.fitting import fitted, usual_size
+    from catan_lab.plotting.restating import plain_figure
+
+    layout, usual = spec["layout"], usual_size(spec)
+    sizes = (usual._asdict() if usual else _PLOTLY_SIZE) | layout.get("template", {}).get("layout", {}) | layout
+    size = {side: sizes[side] for side in _PLOTLY_SIZE}
+    if kind == "png" and (side := scale * max(size.values())) > _MAX_SIDE:
         raise LimitError(f"a PNG is up to {_MAX_SIDE:,} pixels wide and high, not {side:,.0f}; save it as SVG")
-    picture = svg.render(spec)
+    plain, left_out, simplified = plain_figure(spec)
+    if kind == "pdf" or left_out or simplified:
+        still = fitted({"data": spec["data"], "layout": layout | size})
+        if content := _exported(still, size | {"format": kind, "scale": scale}):
+            return content
+        if kind == "pdf":
+            raise CatanError(f"a PDF is drawn in Chrome, and none was found; {_GET_CHROME}, or save as .svg or .html")
+        if left_out:
+            raise CatanError(
+                f"it takes Chrome to draw {left_out[0]}, and none was found; {_GET_CHROME}, or save as .html"
+            )
+        warnings.warn(f"the picture leaves out {in_words(simplified)}; to keep all, {_GET_CHROME}", stacklevel=3)
+    picture = svg.render(not_none(plain))
+    if kind == "svg":
+        return picture.encode()
     warn_of_missing_letters(picture)
     return png_of(picture, scale)
+
+
+def _exported(spec: Spec, options: Spec) -> bytes | None:
+    """Kaleido's picture, or None if there is no Chrome."""
+    import kaleido
+    from kaleido.errors import ChromeNotFoundError
+    from plotly.io.json import to_json_plotly
+
+    try:
+        # MathJax would come from the internet.
+        return bytes(kaleido.calc_fig_sync(json.loads(to_json_plotly(spec)), opts=options, kopts={"mathjax": False}))
+    except ChromeNotFoundError:
+        return None
+    except Exception as error:  # Kaleido, its browser and its time limit raise errors with no common base
+        cause = str(error) or type(error).__name__
+        raise CatanError(f"Chrome could not draw the figure ({cause}); save it as .html instead") from error

@@ -1,7 +1,7 @@
 """The kit's look: its colours and pictograms, and the marks that its figures are made of.
 
 A figure is a `Spec`: plotly's own JSON as plain dicts, so that it can be built, and drawn as SVG, without loading
-plotly. Every figure brings its own paper and ink, and so reads the same in light and dark themes.
+plotly. Its paper, ink and font are left to a template. Its marks cannot be, so they must show on light and dark paper.
 
 The sizes and offsets in this folder trade legibility against overlap, and change no result.
 tests/plotting/test_labels.py checks that the labels on maps stay clear of each other.
@@ -11,6 +11,7 @@ import html
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -36,6 +37,12 @@ CONFIG = {"displayModeBar": False}
 # Decimals kept of a coordinate: far finer than a pixel, and short in a saved notebook.
 _POINT_DECIMALS = 5
 _TAG_DECIMALS = 4
+# Luminances. A colour under the first is lost on dark paper. At the second, its contrast is over 3 to 1 on any paper.
+_TOO_DARK, _LIGHT_ENOUGH = 0.11, 0.17
+
+
+# At the top left, with as much room as its font and its lines need.
+TITLE_PLACE = {"x": 0, "y": 1, "yanchor": "top", "pad": {"l": TITLE_INSET, "t": TITLE_INSET}, "automargin": True}
 
 
 def _template(paper: str, ink: str, faint: str, grid: str, series: Sequence[str]) -> Spec:
@@ -46,7 +53,7 @@ def _template(paper: str, ink: str, faint: str, grid: str, series: Sequence[str]
         "plot_bgcolor": paper,
         "colorway": list(series),
         "font": {"family": FONT, "color": ink, "size": FONT_SIZE},
-        "title": {"x": 0, "pad": {"l": TITLE_INSET}},
+        "title": TITLE_PLACE,
         "xaxis": axis | {"showline": True},
         "yaxis": axis,
         "hoverlabel": {"bgcolor": paper, "font": {"color": ink}},
@@ -73,8 +80,8 @@ class Colours(NamedTuple):
 COLOURS = {
     "red": Colours("#c1272d", "#c1272d", "#ffffff"),
     "blue": Colours("#0061a8", "#0061a8", "#ffffff"),
-    "white": Colours("#ffffff", "#30343a", INK),
-    "orange": Colours("#f5a623", "#c77c00", INK),
+    "white": Colours("#ffffff", "#30343a", "#000000"),
+    "orange": Colours("#f5a623", "#c77c00", "#000000"),
 }
 
 
@@ -87,6 +94,42 @@ def faded(colour: str, opacity: float) -> str:
     """A colour such as "#0061a8", made partly transparent."""
     red, green, blue = bytes.fromhex(colour[1:7])
     return f"rgba({red}, {green}, {blue}, {opacity})"
+
+
+def _luminance(channels: bytes) -> float:
+    red, green, blue = ((channel / 255) ** 2.2 for channel in channels)
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
+
+
+@cache
+def _lightened(colour: str) -> str:
+    """A colour, which may be `faded`, mixed with white if it is too dark."""
+    if found := re.fullmatch(r"rgba\((\d+), (\d+), (\d+), (.+)\)", colour):
+        return faded(_lightened(f"#{bytes(map(int, found.groups()[:3])).hex()}"), float(found[4]))
+    if not re.fullmatch("#[0-9a-f]{6}", colour) or _luminance(channels := bytes.fromhex(colour[1:])) > _TOO_DARK:
+        return colour
+    while _luminance(channels) < _LIGHT_ENOUGH:
+        channels = bytes(channel + (255 - channel) // 50 for channel in channels)
+    return f"#{channels.hex()}"
+
+
+def lightened(settings: Any) -> Any:
+    """A colour, a list of them, or a line's or a marker's settings, with none too dark for dark paper."""
+    if isinstance(settings, dict):
+        return settings | {key: lightened(settings[key]) for key in ("color", "line") if key in settings}
+    if isinstance(settings, list):
+        return list(map(lightened, settings))
+    return _lightened(settings) if isinstance(settings, str) else settings
+
+
+def on_any_paper(trace: Spec) -> Spec:
+    """A trace that lies on the bare paper, made to suit any template. A text on a dot keeps its colour and size."""
+    changes = {key: lightened(trace[key]) for key in ("line", "marker", "fillcolor") if key in trace}
+    font = trace.get("textfont", {})
+    if font and font.get("color") not in (PAPER, *(colours.ink for colours in COLOURS.values())):
+        is_usual = {"color": font.get("color") in (INK, FAINT), "size": font.get("size", FONT_SIZE) <= FONT_SIZE}
+        changes["textfont"] = lightened({key: value for key, value in font.items() if not is_usual.get(key)})
+    return trace | changes
 
 
 def _scatter(paths: Iterable[Sequence[Point]], mode: str, **rest: Any) -> Spec:
@@ -135,9 +178,13 @@ def dots(
     return _scatter([points], "markers", marker=marker, **rest)
 
 
-def words(points: Sequence[Point], texts: Iterable[str], size: float, colour: str | list[str] = INK) -> Spec:
-    """A text centred on each point. It may hold <b> and <br>, so a user's text goes through `escaped` first."""
-    return _scatter([points], "text", text=list(texts), textfont={"size": size, "color": colour})
+def words(points: Sequence[Point], texts: Iterable[str], size: float, colour: str | list[str] | None = INK) -> Spec:
+    """A text centred on each point. It may hold <b> and <br>, so a user's text goes through `escaped` first.
+
+    With no colour, it takes the template's.
+    """
+    font = {"size": size} if colour is None else {"size": size, "color": colour}
+    return _scatter([points], "text", text=list(texts), textfont=font)
 
 
 def bars(x: Iterable[float], y: Iterable[float], colour: str, width: float = 0.8, **rest: Any) -> Spec:

@@ -9,8 +9,24 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from catan_lab.plotting import charts
-from catan_lab.plotting.charts import AXIS_TITLE_SIZE, FONT_SIZE, LINE_HEIGHT, TITLE_INSET
-from catan_lab.plotting.style import FAINT, FONT, GRID, SYMBOLS, Point, Spec, strokes_of
+from catan_lab.plotting.charts import LINE_HEIGHT
+from catan_lab.plotting.style import (
+    FAINT,
+    FONT,
+    FONT_SIZE,
+    GRID,
+    INK,
+    PAPER,
+    SYMBOLS,
+    TITLE_INSET,
+    Point,
+    Spec,
+    strokes_of,
+)
+
+# As plotly works them out from the font's size.
+TITLE_SIZE = 17
+_AXIS_TITLE_SIZE = 14
 
 _DASH_PATTERNS = {"dash": (3, 3), "dot": (1, 1), "dashdot": (3, 1, 1, 1)}  # ink and gap in turn, in line widths
 _SHORTEST_DASH = 3
@@ -48,6 +64,17 @@ class _Axis:
         share = (value - self.low) / (self.high - self.low)
         return round(float(self.start + share * (self.end - self.start)), 1)
 
+    def scale(self) -> float:
+        """The pixels in a unit."""
+        return float(abs((self.end - self.start) / (self.high - self.low)))
+
+    def shorten(self, scale: float) -> None:
+        """Give up the room that is spare at a smaller scale."""
+        spare = (self.end - self.start) * (1 - scale / self.scale())
+        if abs(spare) >= 1:  # less comes from rounding the figure's size
+            before = 0 if self.spec.get("constraintoward") == "left" else spare / 2
+            self.start, self.end = self.start + before, self.end + before - spare
+
     def ticks(self) -> list[tuple[float, str]]:
         """Each tick's value and label."""
         if "tickvals" in self.spec:
@@ -79,64 +106,70 @@ def render(spec: Spec) -> str:
     """The whole figure as one SVG element."""
     layout = spec["layout"]
     width, height = layout["width"], layout["height"]
-    margin = layout["margin"]
-    left, right = margin["l"], width - margin["r"]
-    top, bottom = margin["t"], height - margin["b"]
-
-    parts = [f'<rect width="{width}" height="{height}" fill="{layout["paper_bgcolor"]}"/>']
+    parts = [f'<rect width="{width}" height="{height}" fill="{layout.get("paper_bgcolor", PAPER)}"/>']
     for key in layout:
         if key.startswith("xaxis"):
             parts += _panel(spec, key.removeprefix("xaxis"))
 
-    title = layout["title"]
-    title_size = title["font"]["size"]
-    title_middle = TITLE_INSET + charts.text_size(title["text"], title_size)[1] / 2
-    title_colour = title["font"].get("color", _INK)
-    if title["x"] == 0.5:
-        parts.append(_text((width / 2, title_middle), title["text"], title_size, title_colour))
-    else:
-        title_left = TITLE_INSET + title["x"] * width
-        parts.append(_text((title_left, title_middle), title["text"], title_size, title_colour, anchor="start"))
+    parts.append(_title(layout["title"], width))
 
-    legend_top = bottom - layout["legend"]["y"] * (bottom - top)
-    for trace, offset, row in charts.legend_entries(spec["data"], right - left):
-        y = round(legend_top) + _FIRST_LEGEND_ROW_MIDDLE + charts.LEGEND_ROW_HEIGHT * row
-        parts += _legend_entry(trace, left + offset + _LEGEND_INDENT, y)
+    legend_width = charts.plot_size(layout)[0]
+    legend_top = height - charts.legend_height(spec["data"], legend_width)
+    for trace, offset, row in charts.legend_entries(spec["data"], legend_width):
+        y = legend_top + _FIRST_LEGEND_ROW_MIDDLE + charts.LEGEND_ROW_HEIGHT * row
+        parts += _legend_entry(trace, layout["margin"]["l"] + offset + _LEGEND_INDENT, y)
+    ink = layout.get("font", {}).get("color", INK)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-        f'font-family="{FONT}" color="{layout["font"]["color"]}" text-anchor="middle" stroke-linejoin="round" '
+        f'font-family="{FONT}" color="{ink}" text-anchor="middle" stroke-linejoin="round" '
         'role="img">'
         f"<title>{html.escape(description(spec))}</title>{''.join(parts)}</svg>"
     )
 
 
+def _title(title: Spec, width: float) -> str:
+    """Unless it has a size, it is small enough to fit."""
+    text, font = title["text"], title.get("font", {})
+    size_that_fits = (width - 2 * TITLE_INSET) / max(1, charts.text_width(text, 1))
+    size, colour = font.get("size", min(TITLE_SIZE, size_that_fits)), font.get("color", _INK)
+    middle = TITLE_INSET + charts.text_size(text, size)[1] / 2
+    if title["x"] == 0.5:
+        return _text((width / 2, middle), text, size, colour)
+    return _text((TITLE_INSET + title["x"] * width, middle), text, size, colour, anchor="start")
+
+
 def marks(traces: Iterable[Spec], layout: Spec) -> list[str]:
     """Each trace by itself as SVG elements, in the pixels of a figure with this layout and one pair of axes."""
-    x_axis, y_axis = _axes_of(layout)
+    x_axis, y_axis = axes_of(layout)
     return ["".join(_trace(trace, x_axis, y_axis)) for trace in traces]
 
 
 def pixels_of(points: Iterable[Point], layout: Spec) -> list[Point]:
     """Where these points lie in a figure with this layout and one pair of axes."""
-    x_axis, y_axis = _axes_of(layout)
+    x_axis, y_axis = axes_of(layout)
     return [(x_axis.pixel(x), y_axis.pixel(y)) for x, y in points]
 
 
-def _axes_of(layout: Spec, suffix: str = "") -> tuple[_Axis, _Axis]:
+def axes_of(layout: Spec, suffix: str = "") -> tuple[_Axis, _Axis]:
     """A panel's x and y axis. Their names end in "", "2", "3" and so on."""
     margin = layout["margin"]
     x_axis = _Axis(layout[f"xaxis{suffix}"], margin["l"], layout["width"] - margin["r"])
-    return x_axis, _Axis(layout[f"yaxis{suffix}"], layout["height"] - margin["b"], margin["t"])
+    y_axis = _Axis(layout[f"yaxis{suffix}"], layout["height"] - margin["b"], margin["t"])
+    if "scaleanchor" in y_axis.spec:
+        scale = min(x_axis.scale(), y_axis.scale())
+        x_axis.shorten(scale)
+        y_axis.shorten(scale)
+    return x_axis, y_axis
 
 
 def _panel(spec: Spec, suffix: str) -> Iterator[str]:
     """One pair of axes, with the traces and tags that belong to it."""
     layout, x_name = spec["layout"], f"x{suffix}"
-    x_axis, y_axis = _axes_of(layout, suffix)
+    x_axis, y_axis = axes_of(layout, suffix)
     x, y = f"{x_axis.start:.0f}", f"{y_axis.end:.0f}"
     width, height = f"{x_axis.end - x_axis.start:.0f}", f"{y_axis.start - y_axis.end:.0f}"
-    if layout["plot_bgcolor"] != layout["paper_bgcolor"]:
-        yield f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{layout["plot_bgcolor"]}"/>'
+    if (ground := layout.get("plot_bgcolor", PAPER)) != layout.get("paper_bgcolor", PAPER):
+        yield f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{ground}"/>'
     if x_axis.spec.get("visible", True):
         yield from _axes(x_axis, y_axis)
     # An inner <svg> clips the traces to the panel.
@@ -153,6 +186,7 @@ def _panel(spec: Spec, suffix: str) -> Iterator[str]:
 def _axes(x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
     left, right = x_axis.start, x_axis.end
     bottom, top = y_axis.start, y_axis.end
+    edge, outwards, anchor = (right, 1, "start") if y_axis.spec.get("side") == "right" else (left, -1, "end")
     for value, label in x_axis.ticks():
         x = x_axis.pixel(value)
         if x_axis.spec["showgrid"]:
@@ -162,11 +196,12 @@ def _axes(x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
         y = y_axis.pixel(value)
         if y_axis.spec["showgrid"]:
             yield f'<path d="M{left:.1f} {y}H{right:.1f}" stroke="{GRID}"/>'
-        yield _text((left - _Y_LABEL_GAP, y), label, FONT_SIZE, _INK, anchor="end")
+        yield _text((edge + outwards * _Y_LABEL_GAP, y), label, FONT_SIZE, _INK, anchor)
     yield f'<path d="M{left:.1f} {bottom}H{right:.1f}" stroke="{FAINT}"/>'
-    yield _text(((left + right) / 2, bottom + _X_TITLE_GAP), x_axis.spec["title"]["text"], AXIS_TITLE_SIZE, _INK)
+    yield _text(((left + right) / 2, bottom + _X_TITLE_GAP), x_axis.spec["title"]["text"], _AXIS_TITLE_SIZE, _INK)
     # In the turned frame, (x, y) is written as (-y, x).
-    y_title = _text((-(bottom + top) / 2, left - _Y_TITLE_GAP), y_axis.spec["title"]["text"], AXIS_TITLE_SIZE, _INK)
+    middle = -(bottom + top) / 2, edge + outwards * _Y_TITLE_GAP
+    y_title = _text(middle, y_axis.spec["title"]["text"], _AXIS_TITLE_SIZE, _INK)
     yield f'<g transform="rotate(-90)">{y_title}</g>'
 
 
@@ -189,7 +224,7 @@ def _trace(trace: Spec, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
 
 def _words(trace: Spec, points: list[Point]) -> Iterator[str]:
     """Each text lies on the side of its point that `textposition` names."""
-    font = trace["textfont"]
+    font = {"size": FONT_SIZE, "color": _INK} | trace["textfont"]
     vertical, horizontal = trace.get("textposition", "middle center").split()
     for index, (x, y) in enumerate(points):
         text = trace["text"][index]
@@ -267,7 +302,7 @@ def _tag(tag: Spec, x: float, y: float) -> Iterator[str]:
         f'<rect x="{x - width / 2:.1f}" y="{y - height / 2:.1f}" width="{width:.1f}" height="{height:.1f}" rx="3" '
         f'fill="{tag["bgcolor"]}" stroke="{tag["bordercolor"]}"/>'
     )
-    yield _text((x, y), tag["text"], tag["font"]["size"], tag["font"]["color"])
+    yield _text((x, y), tag["text"], tag["font"].get("size", FONT_SIZE), tag["font"]["color"])
 
 
 def _legend_entry(trace: Spec, x: float, y: float) -> Iterator[str]:

@@ -7,12 +7,13 @@ import numpy as np
 from PIL import Image
 
 from catan_lab.plotting import svg
-from catan_lab.plotting.restating import plain_figure, spec_of
+from catan_lab.plotting.figure import spec_of
+from catan_lab.plotting.restating import plain_figure
 
 
 def plain_spec(figure):
     """The marks that a saved SVG is drawn from. None may be left out."""
-    spec, left_out = plain_figure(spec_of(figure))
+    spec, left_out, _ = plain_figure(spec_of(figure))
     assert left_out == []
     return spec
 
