@@ -40,8 +40,15 @@ _ROUTE_SPACING = 0.1  # between routes side by side; more than three share the w
 _PRICES_DROP, _ROW_HEIGHT, _ABOVE_CHIP = 0.25, 0.08, 0.33
 
 _TUNNEL = "#5b2a86"
-_SHADES = ("#fff7ec", "#fee8c8", "#fdd49e", "#fdbb84", "#fc9d64", "#f47f50")  # one hue, all light enough for dark text
+_DOT_COLOURS = (*SERIES[:5], *SERIES[6:])  # those that are dark enough for a light number
 _CARDS_APART = 0.3  # between the dots of routes that cost the same, so that their lines both show
+
+# The map of turns to go. Its colours darken from no turns to the most, and are all light enough for dark text.
+_TURN_COLOURS = ("#ffffe0", "#fee08b", "#fda55a", "#ee6a50")
+_NEVER = "#b9bcc2"
+_BAR_LEFT, _BAR_RIGHT, _BAR_BOTTOM, _BAR_TOP = 2.93, 3.13, 1.45, 2.8  # in tiles, in the map's empty corner
+_BAR_SLICES = 40
+_MOST_BAR_STEPS = 5
 
 # A study's cars. Lower shares and more stops show more, and crowd the picture.
 _LEAST_SHARE_DRAWN = 0.005
@@ -189,12 +196,16 @@ def _add_prices(island: Map, routes: Sequence[Route]) -> None:
 
 
 def cards_against_turns(table: pd.DataFrame) -> Spec:
-    """A dot for each row of a `RouteRanking` table, with its number."""
+    """A dot for each row of a `RouteRanking` table. The legend names its route, by its colour and its number."""
     panel = ranking_panel(table)
-    (points,) = style.strokes_of(panel.traces[-1]) or [[]]
-    panel.traces.append(words(points, map(str, table.index[: len(points)]), 11, PAPER))
-    title = "Rally routes, numbered as in the ranking's table: mean turns (dot) and one std either way (line)"
-    return chart(title, [panel], (620, 300))
+    plain_dots = panel.traces.pop()
+    for number, point in enumerate(zip(plain_dots["x"], plain_dots["y"], strict=True)):
+        name, hover = f"{number}: {table.route[number]}", [plain_dots["hovertext"][number]]
+        colour, group = _DOT_COLOURS[number % len(_DOT_COLOURS)], {"legendgroup": name}
+        panel.traces.append(dots([point], 20, colour, PAPER, name=name, hovertext=hover) | group)
+        panel.traces.append(words([point], [str(number)], 11, PAPER) | group)
+    title = "Rally routes by cost and time: the mean (dot), and one std either way (line)"
+    return chart(title if plain_dots["x"] else "No route is sure to finish", [panel], (620, 300))
 
 
 def ranking_panel(table: pd.DataFrame) -> Panel:
@@ -216,20 +227,62 @@ def ranking_panel(table: pd.DataFrame) -> Panel:
 
 
 def turns_map(quickest: Route, turns: Mapping[str, float]) -> Spec:
-    """Tiles coloured by the turns still needed from there, under the quickest route."""
-    racer = quickest.racer
-    island = racer_map(racer)
+    """Tiles coloured by the turns still needed from there, under the quickest route. The values cover the chips."""
+    racer, board = quickest.racer, quickest.racer.board
+    island = racer_map(racer, names=False)
     _add_finish(island, racer.rules)
-    most = max((value for value in turns.values() if math.isfinite(value)), default=0)
+    most = max([1, *filter(math.isfinite, turns.values())])
     for tile, value in turns.items():
-        share = min(1, value / most) if most else 0
-        island.paths.append(shapes([hexagon(tile)], _SHADES[round(share * (len(_SHADES) - 1))], PAPER, width=2))
-        text = f"{value:.1f}" if math.isfinite(value) else "never"
-        spot = beside(tile, 0, _ABOVE_CHIP if tile in LAND else -_ABOVE_CHIP)
-        island.tags.append(tag(spot, f"<b>{text}</b>", island.px(13)))
-    add_path(island, quickest.tiles)
+        island.paths.append(shapes([hexagon(tile)], _turn_colour(value / most), PAPER, width=2))
+    add_path(island, quickest.tiles, name="the quickest route")
     _add_edits(island, racer.rules)
-    return island.spec("Mean own turns from each tile (darker is longer), and the quickest route")
+
+    values = [f"{value:.{1 if value < 100 else 0}f}" if value < math.inf else "∞" for value in turns.values()]
+    hover = [f"{tile}: {value} own turns to go" for tile, value in zip(turns, values, strict=True)]
+    island.pieces += [
+        dots(list(map(position, turns)), 46, PAPER, INK, hovertext=hover),
+        words([beside(tile, 0, 0.15) for tile in turns], turns, 10),
+        words([beside(tile, 0, -0.04) for tile in turns], [f"<b>{value}</b>" for value in values], 17),
+    ]
+    for tile, chip in board.chips.items():
+        if tile in turns:
+            island.tagged.add(tile)
+            text = f"{board.resources[tile]} {chip}"
+            island.tags.append(tag(beside(tile, 0, -BELOW_CHIP), text, 10, style.faded(PAPER, 0.7), edge=_CLEAR))
+    island.pieces += _colour_bar(most)
+    if math.inf in turns.values():
+        island.pieces.append(_legend_entry(_NEVER, "∞: may never finish"))
+    return island.spec("Mean own turns to the finish, from each tile")
+
+
+def _turn_colour(share: float) -> str:
+    """The colour at this share of the way along the scale."""
+    if not math.isfinite(share):
+        return _NEVER
+    stops = np.linspace(0, 1, len(_TURN_COLOURS))
+    channels = zip(*(bytes.fromhex(colour[1:]) for colour in _TURN_COLOURS), strict=True)
+    return "#" + bytes(round(np.interp(share, stops, channel)) for channel in channels).hex()
+
+
+def _colour_bar(most: float) -> list[Spec]:
+    """The scale from 0 to `most` turns. It is made of plain marks, so that saving it needs no browser."""
+
+    def across(share: float, beyond: float = 0) -> list[Point]:
+        height = _BAR_BOTTOM + share * (_BAR_TOP - _BAR_BOTTOM)
+        return [(_BAR_LEFT, height), (_BAR_RIGHT + beyond, height)]
+
+    traces = []
+    for low, high in pairwise(np.linspace(0, 1, _BAR_SLICES + 1)):
+        colour = _turn_colour((low + high) / 2)
+        traces.append(shapes([across(low) + across(high)[::-1]], colour, colour, 1))
+    power = 10 ** math.floor(math.log10(most / _MOST_BAR_STEPS))
+    step = next(power * factor for factor in (1, 2, 5, 10) if most <= power * factor * _MOST_BAR_STEPS)
+    ticks = [step * count for count in range(int(most / step) + 1)]
+    frame = [*across(0), *across(1)[::-1], across(0)[0]]
+    traces.append(lines([frame, *(across(tick / most, 0.04) for tick in ticks)], FAINT, 0.7))
+    spots = [across(tick / most, 0.08)[1] for tick in ticks]
+    traces.append(words(spots, [f"{tick:g}" for tick in ticks], 12) | {"textposition": "middle right"})
+    return [*traces, words([(_BAR_RIGHT, _BAR_TOP + 0.2)], ["own turns"], 12)]
 
 
 def traffic(study: Study, winners: bool = False) -> Spec:
