@@ -42,7 +42,7 @@ export default {
       if (!target) return shape;
       shape.classList.add("lit");
       shape.style.fill = target.fill;
-      shape.classList.toggle("clear", target.fill === "transparent");
+      if (target.fill) shape.classList.add(target.fill === "transparent" ? "clear" : "shaded");
       shape.setAttribute("role", "button");
       shape.setAttribute("tabindex", 0);
       shape.setAttribute("aria-label", target.label);

@@ -1,6 +1,6 @@
 """The map as a small SVG widget on which places take clicks, and as an input for explorers of one's own."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import anywidget
@@ -17,9 +17,11 @@ from catan_lab.game.game import Game, table_of
 from catan_lab.plotting import games, svg
 from catan_lab.plotting.island import Map
 from catan_lab.plotting.maps import racer_and_edits
+from catan_lab.plotting.style import Spec
 from catan_lab.widgets.surface import KeepsHearing, LeavesPicture, script
 
 SCALE = 70  # pixels from one tile's centre to the next, before the map is fitted to its room
+_SMALLEST_FONT = 10.5  # pixels; a narrow window shrinks the map further
 UNLIT = "transparent"  # the fill of a target that should not hide what lies under it
 _KIND_OF_PLACE = dict.fromkeys(TILES, "tile") | dict.fromkeys(SIDES, "side") | dict.fromkeys(CORNERS, "corner")
 _KINDS: dict[str, tuple[Sequence[str], Callable[[object], str]]] = {
@@ -39,6 +41,11 @@ class Target(NamedTuple):
 Targets = Mapping[str, Target | None]  # a place with None takes a click too, so that the lab can say why not
 
 
+def _enlarge(fonts: Iterable[Spec]) -> None:
+    for font in fonts:
+        font["size"] = max(font["size"], _SMALLEST_FONT)
+
+
 class ClickableMap(KeepsHearing, anywidget.AnyWidget):
     """It sends the name of each place that is clicked as a message."""
 
@@ -52,6 +59,7 @@ class ClickableMap(KeepsHearing, anywidget.AnyWidget):
     def _draw(self, island: Map, targets: Targets) -> None:
         for trace in island.paths + island.pieces:
             trace["showlegend"] = False
+        _enlarge(tag["font"] for tag in island.tags)
         with self.hold_sync():
             # Placing the labels takes most of a click's time, and most clicks leave the map as it is.
             if self._island is None or vars(island) != vars(self._island):
@@ -61,6 +69,7 @@ class ClickableMap(KeepsHearing, anywidget.AnyWidget):
     def _draw_island(self, island: Map) -> None:
         self._island = island
         spec = island.spec()
+        _enlarge(trace["textfont"] for trace in spec["data"] if "textfont" in trace)
         spec["layout"] |= {"paper_bgcolor": "none", "plot_bgcolor": "none"}  # so it lies on the theme's own paper
         self._picture = svg.render(spec)
         centres = svg.pixels_of(map(position, _KIND_OF_PLACE), spec["layout"])

@@ -94,6 +94,21 @@ def test_setting_up_a_position(page):
     assert read_position(download.value.path().read_text()).racer == wanted
 
 
+@pytest.mark.parametrize("page", [NARROW], indirect=True)
+def test_the_map_and_the_tabs_can_be_read_in_little_room(page):
+    user = fresh_lab(page, "cl.lab()")
+    sizes = user.seen(".catan-map text").evaluate_all(
+        "texts => texts.map((text) => text.getAttribute('font-size') * text.getScreenCTM().a)"
+    )
+    assert min(sizes) > 8.5  # pixels, with the file browser open
+    for width in (314, 250):  # what a phone leaves
+        user.screen.evaluate("(lab, width) => { lab.style.width = `${width}px` }", width)
+        cut = user.seen(".lm-TabBar-tabLabel").evaluate_all(
+            "all => all.map((tab) => tab.scrollWidth > tab.clientWidth)"
+        )
+        assert cut == [False] * 4
+
+
 @pytest.mark.parametrize("page", [long(WIDE), NARROW], indirect=True)
 def test_comparing_routes_and_laps(page):
     user = fresh_lab(page, f"cl.lab({RACER})")

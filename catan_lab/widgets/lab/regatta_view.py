@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import ipywidgets
 from markupsafe import Markup
 
-from catan_lab.board.places import CORNERS, SEA, position
+from catan_lab.board.places import CORNERS, LAND, SEA, position
 from catan_lab.board.racer import Racer, pieces_of, read_builds
 from catan_lab.errors import RuleError
 from catan_lab.forecast import estimate
@@ -34,7 +34,7 @@ _BEST_SITES = 3  # that get a button, with the exact saving
 _MOST_LAPS = 3  # in the chart, where more would hide each other
 _LEAST_SAVING = 0.2  # turns; less is within the error of the coarse solve that colours the sites
 _SHADES = ("#ffffff", "#d9f0a3", "#78c679", "#238443", "#00401f")  # from no saving to the largest; after ColorBrewer
-_CITY_SITE_SIZE = 30  # pixels
+_CITY_SITE_SIZE = 26  # pixels
 
 Builds = tuple[str, ...]
 
@@ -170,6 +170,7 @@ class RegattaView(RaceView):
         shades = self._shades()
         if island is None:
             island = ring_map(racer, self.ring.race_from[start][tolls].here, race.waits if race else None, SCALE)
+            island.tagged.update(LAND)  # the sites need the room of the resources' names
             results.add_builds(island, read_builds(self.builds))
             for corner in set(racer.settlements) & set(shades):  # under the settlement, which must stay in sight
                 island.paths.append(dots([position(corner)], _CITY_SITE_SIZE, shades[corner], INK))
