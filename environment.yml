@@ -25,7 +25,7 @@ dependencies:
   - pillow>=10.3
   - plotly>=6.1.1
   - pyarrow>=16
-  - python-kaleido>=1.2
+  - python-kaleido>=1.5
   - scipy>=1.15
   - tomli-w>=1.1
   - tqdm>=4.66

@@ -4,9 +4,9 @@ Plotly has no entry point for templates, and loading it here would make importin
 """
 
 import sys
+from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
-from typing import Any
 
 _HOME = "plotly.io"  # the module that has plotly's templates
 
@@ -20,17 +20,16 @@ def _register(home: ModuleType) -> None:
 class _Watcher:
     """Lets that one module load as usual, and then adds the templates to it."""
 
-    def find_spec(self, name: str, path: Any, target: ModuleType | None = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path) if name == _HOME else None
-        if spec is not None:
-            loader: Any = spec.loader
-            load = loader.exec_module
+        if spec is not None and spec.loader is not None:
+            load = spec.loader.exec_module
 
             def load_and_register(module: ModuleType) -> None:
                 load(module)
                 _register(module)
 
-            loader.exec_module = load_and_register
+            spec.loader.exec_module = load_and_register  # type: ignore[method-assign]
         return spec
 
 

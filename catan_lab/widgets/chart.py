@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import traitlets
 
 from catan_lab.plotting import svg
-from catan_lab.plotting.style import CONFIG, Spec
+from catan_lab.plotting.style import CONFIG, TEMPLATES, Spec
 from catan_lab.widgets import controls
 from catan_lab.widgets.surface import KeepsHearing, Surface, script
 
@@ -67,7 +67,7 @@ class Chart:
 def _layout(spec: Spec) -> Spec:
     layout = {key: value for key, value in spec["layout"].items() if key != "width"}
     layout["margin"] = layout["margin"] | {"autoexpand": True}  # a narrow chart's legend takes more rows
-    look = {"template": "none", "paper_bgcolor": _CLEAR, "plot_bgcolor": _CLEAR}
+    look = {"template": TEMPLATES["catan_lab"], "paper_bgcolor": _CLEAR, "plot_bgcolor": _CLEAR}
     return layout | look | {"autosize": True, "dragmode": False}
 
 
