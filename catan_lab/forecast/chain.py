@@ -126,7 +126,7 @@ class Chain(ShowsPicture):
 
     A state is what the racer has while waiting for an own turn: at the start, or after ending the turn before. One step
     of the chain is the rolls up to that turn, and the best play in it. So each visit to a state counts one own turn.
-    A small chain draws itself; see `plot` and `graph`.
+    A small chain draws itself; see `plot` and `graph`. To watch that of a whole race, use its forecast's `animate`.
 
     Only likely hands are followed. So a rare, large hand can lose cards with no 7, at a cost that is within the
     forecast's tolerance. With `by_turn`, the `turn` after it stands for all later ones.
@@ -184,8 +184,9 @@ class Chain(ShowsPicture):
     def _check_size(self, limit: int, what: str) -> None:
         if len(self.states) > limit:
             raise LimitError(
-                f"a chain {what} up to {limit:,} states, and this one has {len(self.states):,}; use .states and "
-                ".matrix, or ask about fewer cards for a racer who earns only one or two resources"
+                f"a chain {what} up to {limit:,} states, and this one has {len(self.states):,}",
+                remedy="watch a race's chain with its forecast's animate(), use .states and .matrix, "
+                "or ask about fewer cards for a racer who earns only one or two resources",
             )
 
     def graph(self) -> nx.DiGraph[int | str]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from catan_lab._checks import check_bool, check_int, check_type
+from catan_lab._display import figure
 from catan_lab.board.building import read_cost
 from catan_lab.board.racer import Build, Racer, read_builds
 from catan_lab.board.resources import Cards, CardsLike, Counts
@@ -27,6 +28,9 @@ from catan_lab.forecast.solver.solver import Solver
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
+    from plotly.graph_objects import Figure
+
+    from catan_lab.plotting.island import Map
 
 _MAX_COST = 30  # cards, in one `time_to_afford`
 
@@ -325,6 +329,8 @@ class RaceForecast(Forecast):
         The own turn on which each tile is entered, or each harbour passed.
     timetable : pandas.DataFrame
         The same as a table, with the mean wait for each.
+    places : pandas.DataFrame
+        The chance of being at each place after each own turn. `animate()` shows it on the map.
     racer, by_turn, name, unit, kind, tolerance, table
         As in `Forecast`.
 
@@ -364,6 +370,60 @@ class RaceForecast(Forecast):
     def _waits(self) -> list[float]:
         means = [0.0, *(at.mean() for at in self.passes)]
         return [max(0.0, after - before) if math.isfinite(after) else after for before, after in pairwise(means)]
+
+    @property
+    def places(self) -> pd.DataFrame:
+        """A DataFrame of the chance that the racer is at each place, with a row for each own turn from 0.
+
+        The columns are the tiles of the route, or the numbers of tolls paid. A row tells how that turn ends, and sums
+        to 1. The last column is the finish, and so the `cdf`.
+
+        The play is that of `advice`. So a car drives as soon as it can pay, unless it waits for a road in `builds`.
+
+        Examples
+        --------
+        >>> cl.rally_time(me, "C2 D1 E1").places.loc[[0, 4, 8]].round(2)
+        tile    C2    D1    E1
+        turn
+        0     1.00  0.00  0.00
+        4     0.93  0.07  0.00
+        8     0.15  0.38  0.47
+        """
+        import pandas as pd
+
+        from catan_lab._tables import RoundedFrame
+
+        turns = pd.RangeIndex(max(map(len, self._times), default=1), name="turn")
+        reached = np.array([np.ones(len(turns)), *(at.cdf(turns) for at in self.passes)])
+        reached[-1] = self.cdf(turns)
+        # Each of these has lost its own far tail, which must not make a later place likelier than an earlier one.
+        reached = np.maximum.accumulate(reached[::-1])[::-1]
+        stages = pd.Index(self._race.stages, name=self._race.stage_name)
+        standing = pd.DataFrame(reached - np.vstack([reached[1:], np.zeros(len(turns))]), stages, turns)
+        return RoundedFrame(standing.groupby(level=0, sort=False).sum().T)  # a route may come to a tile twice
+
+    def animate(self) -> Figure:
+        """Step through the race's Markov chain: a plotly figure with a frame for each own turn. It needs no kernel.
+
+        The map shows the chances in `places`, while the distribution of finishing turns fills up beside it. The frames
+        run until 99.9% of the races have ended. If that takes over 100 turns, they skip evenly.
+
+        Examples
+        --------
+        >>> figure = cl.rally_time(me, "C2 D1 E1").animate()
+        >>> [frame.name for frame in figure.frames[:3]]
+        ['0', '1', '2']
+        """
+        from catan_lab.plotting.places import animation
+
+        return figure(animation(self.name, self.places, self._race, self._course_map()))
+
+    def _course_map(self) -> Map:
+        from catan_lab.plotting import maps
+
+        island = maps.racer_map(self.racer)
+        maps.add_path(island, self._race.tiles)
+        return island
 
     def graph(self) -> nx.DiGraph[str]:
         """A new graph of the race's prices, as from `rally_graph` or `regatta_graph`, with the time spent waiting.

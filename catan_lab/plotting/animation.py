@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from catan_lab.plotting.style import Spec
+from catan_lab.plotting.style import INK, PAPER, Spec
 
 _FRAME_MILLISECONDS = 600
-_CONTROLS_HEIGHT, _BUTTONS_WIDTH = 76, 130  # pixels
+_CONTROLS_HEIGHT, _BUTTONS_WIDTH = 84, 130  # pixels
 
 
 def _showing(frames: list[str | None] | None, milliseconds: int = 0, **options: bool) -> Spec:
@@ -14,14 +14,20 @@ def _showing(frames: list[str | None] | None, milliseconds: int = 0, **options: 
     return {"method": "animate", "args": [frames, timing | options]}
 
 
-def animated(spec: Spec, frames: Mapping[str, Mapping[int, Spec]], prefix: str) -> Spec:
-    """The figure at its first frame, with controls under it. The slider shows `prefix` and the frame's name.
+def _updated(settings: Spec, changes: Spec) -> Spec:
+    """As plotly applies a frame: a marker that gets a new colour keeps its size."""
+    inner = {key: _updated(settings.get(key, {}), new) for key, new in changes.items() if isinstance(new, dict)}
+    return settings | changes | inner
+
+
+def animated(spec: Spec, frames: Mapping[str, Mapping[int, Spec]], prefix: str, opening: int = 0) -> Spec:
+    """The figure at its frame number `opening`, with controls under it. The slider shows `prefix` and the frame's name.
 
     Each frame has the new settings of some traces, by their indexes. All frames give the same settings of the same
     traces, or a jump of the slider would leave some as they were.
     """
-    first = next(iter(frames.values()))
-    data = [trace | first.get(index, {}) for index, trace in enumerate(spec["data"])]
+    shown = list(frames.values())[opening]
+    data = [_updated(trace, shown.get(index, {})) for index, trace in enumerate(spec["data"])]
     listed = [
         {"name": name, "traces": list(frame), "data": [{"type": data[at]["type"]} | frame[at] for at in frame]}
         for name, frame in frames.items()
@@ -31,6 +37,7 @@ def animated(spec: Spec, frames: Mapping[str, Mapping[int, Spec]], prefix: str) 
     corner = {"x": 0, "xanchor": "left", "y": 0, "yanchor": "top"}
     slider = corner | {
         "steps": [{"label": name} | _showing([name]) for name in frames],
+        "active": opening % len(frames),
         "currentvalue": {"prefix": prefix},
         "pad": {"t": below, "l": _BUTTONS_WIDTH, "r": 12},
     }
@@ -39,6 +46,7 @@ def animated(spec: Spec, frames: Mapping[str, Mapping[int, Spec]], prefix: str) 
         {"label": "pause"} | _showing([None]),
     ]
     menu = corner | {"type": "buttons", "direction": "left", "showactive": False, "buttons": buttons}
+    menu |= {"bgcolor": PAPER, "font": {"color": INK}}  # whatever the template: a hovered button turns pale
     controls = {"sliders": [slider], "updatemenus": [menu | {"pad": {"t": below + 20, "l": 8}}]}
     room = {"height": layout["height"] + _CONTROLS_HEIGHT, "margin": layout["margin"] | {"b": below + _CONTROLS_HEIGHT}}
     return {"data": data, "layout": layout | controls | room, "frames": listed}

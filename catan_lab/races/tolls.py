@@ -87,11 +87,14 @@ class _TollBook(CourseBook):
 class TollQuestion(RaceQuestion):
     """A layer is the tolls paid and the builds made. `tolls` are those of the whole race, of which some are `paid`."""
 
+    stage_name = "tolls paid"
+
     def __init__(self, racer: Racer, builds: Iterable[Build], tolls: Sequence[Toll], paid: int, verb: str) -> None:
         super().__init__(racer, builds)
         self.tolls, self.paid, self._verb = tolls, paid, verb
         self._ahead = tolls[paid:]
         self.tiles = (self._ahead[0].here, *(toll.to for toll in self._ahead))
+        self.stages = range(paid, len(tolls) + 1)
         self.marks = [toll.harbour for toll in self._ahead]
         self.cards = sum(toll.cards for toll in self._ahead)
         self.aims |= {way.cost for passed in range(len(self._ahead)) for way in self.advances((passed, NO_BUILDS))}
@@ -111,8 +114,8 @@ class TollQuestion(RaceQuestion):
         passed, built = key
         return self._ahead[passed].here, built
 
-    def passed_at(self, stage: Stage) -> int | None:
-        return stage - self.paid if isinstance(stage, int) and stage >= self.paid else None
+    def lap_at(self, stage: Stage) -> int:
+        return 1 + int(stage) // len(set(self.tolls))
 
     def graph(self) -> nx.DiGraph[str]:
         return toll_graph(self.tolls)

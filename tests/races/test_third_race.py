@@ -126,6 +126,8 @@ def test_its_last_step_takes_as_long_as_affording_its_toll(me):
     assert plan.baseline.mean() == pytest.approx(cl.time_to_afford(me, "1 ore").mean(), abs=0.01)
     assert list(plan.baseline.timetable.place) == ["A1"]
     assert plan.plot().data
+    assert plan.baseline.places[12][3] == plan.baseline.cdf(3)
+    assert plan.forecast.animate().frames[0].data[1].text == ("<b>100%</b>", "finish<br><b>0%</b>")
 
 
 @pytest.mark.slow

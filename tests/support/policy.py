@@ -14,7 +14,12 @@ def fit(policy, key, hand):
 
 
 def play_policy(forecast, rng):
-    """One race with real dice and real cards, in which the solver only makes the choices."""
+    """The own turns of one race."""
+    return len(list(layers_played(forecast, rng)))
+
+
+def layers_played(forecast, rng):
+    """The layer in which each own turn of one race ends."""
     racer, policy, key = forecast.racer, forecast._policy, forecast._start
     hand, rolls = racer.hand.counts, racer.seat
     for turn in range(1, 1000):
@@ -40,5 +45,7 @@ def play_policy(forecast, rng):
                     tried = True
                 assert min(hand) >= 0
             if key is FINISH:
-                return turn
+                yield key
+                return
+        yield key
     raise AssertionError("the race did not end")

@@ -163,10 +163,16 @@ class RaceQuestion(Question):
     """A question whose course runs over the map."""
 
     tiles: Tiles  # the racer's own first
+    stages: Sequence[Stage]  # one for each of the tiles
+    stage_name: str  # what the stages are, as a table's heading
 
-    @abstractmethod
     def passed_at(self, stage: Stage) -> int | None:
         """The marks behind a racer at this stage; None if it is not on the course."""
+        return self.stages.index(stage) if stage in self.stages else None
+
+    def lap_at(self, stage: Stage) -> int:
+        """The lap that a racer at this stage is on."""
+        return 1
 
     @abstractmethod
     def graph(self) -> nx.DiGraph[str]:

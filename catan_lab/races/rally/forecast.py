@@ -15,7 +15,7 @@ from catan_lab._display import figure
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import NO_BUILDS, Build, Built, Racer, read_builds
 from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, counts_of_one
-from catan_lab.forecast.solver.layers import FINISH, LayerKey, Payment, RaceQuestion, Stage, check_layers
+from catan_lab.forecast.solver.layers import FINISH, LayerKey, Payment, RaceQuestion, check_layers
 from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.forecast.times import RaceForecast, with_builds
 from catan_lab.races.rally.routes import Route, read_route
@@ -24,6 +24,8 @@ from catan_lab.races.rally.track import Step, bill_of, rally_graph, track_of
 if TYPE_CHECKING:
     import networkx as nx
     from plotly.graph_objects import Figure
+
+    from catan_lab.plotting.island import Map
 
 
 _BULK = 3  # cards of one resource in a bill that earn it sets of hands of its own; fewer gives more, but smaller sets
@@ -45,9 +47,12 @@ class RallyQuestion(RaceQuestion):
     With the stash off, the bill stays empty and every step is a payment from the hand.
     """
 
+    stage_name = "tile"
+
     def __init__(self, racer: Racer, builds: Iterable[Build], routes: Sequence[Tiles]) -> None:
         super().__init__(racer, builds)
         self.routes, self.tiles, self.marks = routes, routes[0], routes[0][1:]
+        self.stages = self.tiles
         self.track = track_of(racer.board, racer.rules)
         self.steps, self.bill, self.is_a_choice = cache(self._steps), cache(self._bill), cache(self._is_a_choice)
         self.saving, self.bill_beyond = cache(self._saving), cache(self._bill_beyond)
@@ -166,9 +171,6 @@ class RallyQuestion(RaceQuestion):
                 tidied += run
         return tidied
 
-    def passed_at(self, stage: Stage) -> int | None:
-        return self.tiles.index(stage) if stage in self.tiles else None
-
     def graph(self) -> nx.DiGraph[str]:
         return rally_graph(self.racer)
 
@@ -195,6 +197,11 @@ class RallyForecast(RaceForecast):
 
         island = rally.route_map({"": self.route}, waits=self._waits())
         return figure(island.spec(f"{self.route}, and the mean waits"))
+
+    def _course_map(self) -> Map:
+        from catan_lab.plotting import rally
+
+        return rally.route_map({"": self.route})
 
 
 def rally_time(

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     import networkx as nx
     from plotly.graph_objects import Figure
 
+    from catan_lab.plotting.island import Map
+
 
 class _LapsQuestion(TollQuestion):
     """Some laps from a buoy, which need not be as many as the rules ask for."""
@@ -70,6 +72,11 @@ class RegattaForecast(RaceForecast):
 
         island = regatta.ring_map(self.racer, self.start, mean_waits(self.graph()))
         return figure(island.spec(f"Tolls from {self.start}, and the mean wait before each"))
+
+    def _course_map(self) -> Map:
+        from catan_lab.plotting import regatta
+
+        return regatta.ring_map(self.racer, self._race.tiles[0])
 
 
 def mean_waits(graph: nx.DiGraph[str]) -> dict[str, float]:
