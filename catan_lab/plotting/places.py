@@ -123,7 +123,7 @@ def animation(name: str, places: pd.DataFrame, race: RaceQuestion, island: Map) 
     discs = _Discs(race)
     spots = list(discs.stages)
     plates = dots(
-        spots, _DISC_WITH_LAPS if discs.has_laps else _DISC, _SHADES[0], FAINT, hovertext=[], cliponaxis=False
+        spots, _DISC_WITH_LAPS if discs.has_laps else _DISC, _SHADES[0], FAINT, hovertext=[]
     )
     # The caption names the turn, since a still picture has no slider.
     island.pieces += [

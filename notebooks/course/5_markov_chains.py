@@ -261,6 +261,14 @@ lesson.check("stretch", 1 - np.linalg.matrix_power(Q, 12)[0].sum())
 lap = cl.regatta_time(me, me.board.buoys[0], laps=1)
 lesson.after_prediction(lap.plot_map())
 
+# %% screen
+# That chain has thousands of states, but you can still watch its powers. Press *play*: after each turn, a disc adds up
+# the chances of all states with your ship on that tile. The bars are the chances of finishing in each turn. Why does
+# the chance spread out as it goes round? `lap.places` has the numbers.
+
+# %%
+lesson.after_prediction(lap.animate())
+
 # %% text
 # ## Back to your prediction
 #
