@@ -91,9 +91,16 @@ def _fit_title(layout: Spec, usual: UsualSize, wraps: bool) -> None:
     if wraps:
         room = layout.get("width", min(usual.width, _NARROW_CELL * font_size)) - 2 * TITLE_INSET
         title["text"] = "<br>".join(_wrapped(line, room / size) for line in title["text"].split("<br>"))
+    if "<br>" in title["text"] and title["pad"] == style.TITLE_PLACE["pad"]:
+        title |= {"pad": title["pad"] | {"t": TITLE_INSET + title_lift(title, size)}, "automargin": False}
     text = "<br>".join(filter(None, [title["text"], title.get("subtitle", {}).get("text")]))
     needed = TITLE_INSET + charts.text_size(text, size)[1] + _GAP_UNDER_TITLE
     layout["margin"]["t"] = max(layout["margin"]["t"], round(needed))
+
+
+def title_lift(title: Spec, size: float) -> int:
+    """How much too high plotly draws a title of several lines: by the height of a capital."""
+    return round(0.7 * size) if "<br>" in title.get("text", "") else 0
 
 
 def _wrapped(text: str, room: float) -> str:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from catan_lab._checks import not_none
 from catan_lab.plotting import charts, style, svg
 from catan_lab.plotting.charts import text_size
-from catan_lab.plotting.fitting import fitted, legend_names, usual_size
+from catan_lab.plotting.fitting import fitted, legend_names, title_lift, usual_size
 from catan_lab.plotting.style import DASHES, FONT_SIZE, INK, PAPER, SERIES, SYMBOLS, Point, Spec, escaped
 
 # The tags that plotly knows. It shows any other as text.
@@ -34,7 +34,8 @@ _LINE = "line.color line.width line.dash"
 _AXIS = "type visible range autorange domain anchor title.text showgrid tickvals ticktext dtick tickformat"
 _DRAWN = {
     "layout": """width height margin.l margin.t margin.r margin.b paper_bgcolor plot_bgcolor font.color showlegend
-        barmode title.text title.subtitle.text title.x title.font.size title.font.color""",
+        barmode title.text title.subtitle.text title.x title.pad.t title.automargin
+        title.font.size title.font.color""",
     "xaxis": _AXIS,
     "yaxis": f"{_AXIS} side scaleanchor",
     "scatter": f"""{_TRACE} {_LINE} mode fill fillcolor text textposition textfont.size textfont.color
@@ -334,8 +335,9 @@ class _Restatement:
         lines = [_text_of(part) for part in (title, title.get("subtitle", {})) if part.get("text")]
         font = title.get("font", {})
         font = font | {"color": _colour_text(font.get("color", self._ink))}
+        top = title["pad"].get("t", 0) - title_lift(title, font.get("size", svg.TITLE_SIZE))
         changes = {
-            "title": {"text": "<br>".join(lines), "x": title["x"], "font": font},
+            "title": {"text": "<br>".join(lines), "x": title["x"], "pad": {"t": top}, "font": font},
             "annotations": self._tags,
             "font": {"color": self._ink},
             "paper_bgcolor": _colour_text(layout.get("paper_bgcolor", PAPER)),

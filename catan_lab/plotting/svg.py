@@ -132,7 +132,7 @@ def _title(title: Spec, width: float) -> str:
     text, font = title["text"], title.get("font", {})
     size_that_fits = (width - 2 * TITLE_INSET) / max(1, charts.text_width(text, 1))
     size, colour = font.get("size", min(TITLE_SIZE, size_that_fits)), font.get("color", _INK)
-    middle = TITLE_INSET + charts.text_size(text, size)[1] / 2
+    middle = title["pad"]["t"] + charts.text_size(text, size)[1] / 2
     if title["x"] == 0.5:
         return _text((width / 2, middle), text, size, colour)
     return _text((TITLE_INSET + title["x"] * width, middle), text, size, colour, anchor="start")

@@ -5,7 +5,9 @@ from base64 import b64decode
 from xml.etree import ElementTree
 
 import numpy as np
+import plotly.express as px
 import plotly.graph_objects as go
+import plotly.io
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -22,6 +24,19 @@ from catan_lab.plotting.saving import png_of
 NAMES = ["<b>x</b>", "a&b", "$x$", "Łucja"]
 SUFFIXES = [".svg", ".png", ".html"]
 MAGENTA = "#ff00ff"
+needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+DUPLICATES = [copy.deepcopy, lambda f: pickle.loads(pickle.dumps(f)), lambda f: plotly.io.from_json(f.to_json())]
+
+
+@pytest.fixture(autouse=True)
+def no_chrome(monkeypatch, tmp_path):
+    """Kaleido finds no browser, unless a test asks for `chrome`."""
+    monkeypatch.setenv("BROWSER_PATH", str(tmp_path / "no-chrome"))
+
+
+@pytest.fixture
+def chrome(no_chrome, monkeypatch):
+    monkeypatch.delenv("BROWSER_PATH")
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +57,7 @@ def test_an_unedited_figure_is_saved_as_the_kit_drew_it(race, what, tmp_path):
 
 
 def test_the_title_and_the_size_are_the_users(board, tmp_path):
-    figure = board.plot().update_layout(title="Ours & <i>theirs</i> < 5", width=400, height=300)
+    figure = board.plot().update_layout(title="Ours & <b>theirs</b> < 5", width=400, height=300)
     for name in ("a.svg", "a.PNG", "a.html"):
         cl.save_figure(figure, tmp_path / name, scale=2)
     drawing = (tmp_path / "a.svg").read_text()
@@ -77,7 +92,7 @@ def with_own_marks(figure, colours):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+@needs_chromium
 def test_a_users_marks_land_where_plotly_puts_them(race, tmp_path):
     from playwright.sync_api import sync_playwright
 
@@ -120,7 +135,10 @@ def test_a_letter_that_no_font_has_is_named(board, tmp_path, recwarn):
     ("edit", "cause"),
     [
         (lambda figure: figure.add_pie(values=[1, 2]), "trace 4, which has the type pie"),
-        (lambda figure: figure.add_scatter(x=[1], y=[1], error_y={"array": [1]}), "the setting error_y"),
+        (
+            lambda figure: figure.add_scatter(x=[1], y=[1], error_y={"array": [1]}),
+            "the setting error_y.array of trace 4",
+        ),
         (lambda figure: figure.add_scatter(x=["a"], y=[1]), "a value that is no number"),
         (lambda figure: figure.add_scatter(y=[1, 2], marker_color=[1, 2]), "a colour scale"),
         (lambda figure: figure.add_scatter(y=[1, 2], yaxis="y2"), "axes of its own"),
@@ -128,21 +146,80 @@ def test_a_letter_that_no_font_has_is_named(board, tmp_path, recwarn):
         (lambda figure: figure.update_yaxes(type="log"), "a log scale on its yaxis"),
         (lambda figure: figure.update_xaxes(dtick=1e-9), "over 1,000 ticks"),
         (lambda figure: figure.update_layout(width=50), "no room for its plot"),
+        (lambda figure: figure.update_layout(template="catan_lab_dark"), "the template"),
+        (lambda figure: figure.update_layout(font_size=20), "the setting font.size"),
+        (lambda figure: figure.update_layout(legend_x=1), "the setting legend.x"),
+        (lambda figure: figure.update_xaxes(tickangle=45), "the setting xaxis.tickangle"),
+        (lambda figure: figure.update_yaxes(tickformat=".2e"), "the tick format .2e"),
+        (lambda figure: figure.add_scatter(y=[1], textfont_family="Courier"), "textfont.family of trace 4"),
+        (lambda figure: figure.add_annotation(x=1, y=1, textangle=90), "textangle of annotation 0"),
         (lambda figure: go.Figure(go.Heatmap(z=[[1]])), "heatmap traces that is not one of the kit's"),
     ],
 )
-def test_what_cannot_be_drawn_is_named_and_leaves_no_file(race, edit, cause, tmp_path):
+def test_what_needs_chrome_is_named_and_leaves_no_file_without_it(race, edit, cause, tmp_path):
     figure = edit(race.plot("progress"))
-    with pytest.raises(cl.CatanError, match=f"{cause}.*as .html"):
+    with pytest.raises(cl.CatanError, match=f"{cause}.*install Chrome.*as .html"):
         cl.save_figure(figure, tmp_path / "figure.png")
     assert not list(tmp_path.iterdir())
     if type(figure) is not go.Figure:
         assert cause in figure._repr_mimebundle_()["text/html"]
 
 
+def test_what_is_only_drawn_plainly_is_saved_without_chrome_and_named(race, tmp_path):
+    figure = race.plot("progress").update_layout(title="<i>Ours</i>").add_annotation(x=5, y=0.5, text="here")
+    with pytest.warns(UserWarning, match="<i> and the head of an arrow.*install Chrome") as caught:
+        cl.save_figure(figure, tmp_path / "figure.svg")
+    assert caught[0].filename == __file__
+    assert {"Ours", "here"} <= set(texts((tmp_path / "figure.svg").read_text()))
+
+
+@pytest.mark.slow
+@needs_chromium
+def test_kaleido_draws_a_template_at_the_usual_size(race, chrome, tmp_path):
+    cl.save_figure(race.plot("dice").update_layout(template="catan_lab_dark"), tmp_path / "dark.png", scale=2)
+    cl.save_figure(race.plot("dice"), tmp_path / "light.png", scale=2)
+    dark, light = (pixels((tmp_path / name).read_bytes()) for name in ("dark.png", "light.png"))
+    assert dark.shape == light.shape
+    assert list(dark[0, 0]) == list(bytes.fromhex("1c1f24"))
+
+
+@pytest.mark.long
+@needs_chromium
+def test_any_figure_is_saved_and_a_pdf_is_replaced_only_if_untouched(chrome, tmp_path):
+    cl.save_figure(go.FigureWidget(px.pie(names=["ann", "bo"], values=np.array([1, 3]))), tmp_path / "pie.svg")
+    assert {"ann", "75%"} <= set(texts((tmp_path / "pie.svg").read_text()))
+    path = tmp_path / "figure.pdf"
+    for figure in (cl.Board.beginners(), px.scatter(x=[1, 2], y=[1, 9], log_y=True, animation_frame=[0, 1])):
+        cl.save_figure(figure, path)
+    assert path.read_bytes().startswith(b"%PDF")
+    path.write_bytes(path.read_bytes() + b"% mine")
+    with pytest.raises(cl.CatanError, match="edited elsewhere"):
+        cl.save_figure(figure, path)
+
+
+@pytest.mark.parametrize("duplicate", DUPLICATES)
+def test_a_copy_with_numpy_arrays_is_saved_as_the_original_is(race, duplicate, tmp_path):
+    figure = race.plot("progress").add_scatter(x=np.arange(3), y=np.array([0.1, np.nan, 0.7]), name="mine")
+    cl.save_figure(figure, tmp_path / "original.svg")
+    cl.save_figure(duplicate(figure), tmp_path / "copy.svg")
+    assert (tmp_path / "copy.svg").read_text() == (tmp_path / "original.svg").read_text()
+    assert "mine" in texts(copy.deepcopy(figure)._repr_mimebundle_()["image/svg+xml"])
+
+
+def test_a_page_and_a_notebook_keep_the_frames_and_do_not_play_them(race, monkeypatch, tmp_path):
+    figure = race.plot("dice").update(frames=[{"name": "later", "data": [{"type": "bar", "y": [7]}]}])
+    cl.save_figure(figure, tmp_path / "page.html")
+    script = (tmp_path / "page.html").read_text().rpartition("<script")[2]
+    assert '"name":"later"' in script
+    assert "Plotly.animate" not in script
+    monkeypatch.setattr("plotly.io.renderers.default", "plotly_mimetype")
+    assert figure._repr_mimebundle_()["application/vnd.plotly.v1+json"]["frames"][0]["name"] == "later"
+
+
 def test_bad_arguments_are_named(board, tmp_path):
     for figure, name, options, message in [
-        (board, "a.jpg", {}, "a.jpg.*.svg or .png or .html"),
+        (board, "a.jpg", {}, "a.jpg.*.svg or .png or .pdf or .html"),
+        (board, "a.pdf", {}, "PDF is drawn in Chrome.*install Chrome"),
         (board, "missing/a.svg", {}, "cannot write.*missing"),
         (board.plot, "a.svg", {}, "what a .plot.. gives"),
         (board, "a.png", {"scale": 0}, "scale must be"),
