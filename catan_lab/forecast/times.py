@@ -378,7 +378,8 @@ class RaceForecast(Forecast):
         The columns are the tiles of the route, or the numbers of tolls paid. A row tells how that turn ends, and sums
         to 1. The last column is the finish, and so the `cdf`.
 
-        The play is that of `advice`. So a car drives as soon as it can pay, unless it waits for a road in `builds`.
+        The play is that of `advice`. So a car drives as soon as its stash covers a step, unless it waits for a road in
+        `builds` or for a roll out of the desert.
 
         Examples
         --------
