@@ -25,13 +25,13 @@ dependencies:
   - pillow>=10.3
   - plotly>=6.1.1
   - pyarrow>=16
-  - python-kaleido>=1.5
   - scipy>=1.15
   - tomli-w>=1.1
   - tqdm>=4.66
   - traitlets>=5.7.1
   - pip
   - pip:
+      - kaleido>=1.5
       - latex2mathml>=3.77
       - resvg-py>=0.5
       - .[test]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from catan_lab.plotting.charts import above_legend
 from catan_lab.plotting.style import INK, PAPER, Spec
 
 _FRAME_MILLISECONDS = 600
@@ -33,7 +34,7 @@ def animated(spec: Spec, frames: Mapping[str, Mapping[int, Spec]], prefix: str, 
         for name, frame in frames.items()
     ]
     layout = spec["layout"]
-    below = layout["margin"]["b"]
+    below = above_legend(spec)
     corner = {"x": 0, "xanchor": "left", "y": 0, "yanchor": "top"}
     slider = corner | {
         "steps": [{"label": name} | _showing([name]) for name in frames],
@@ -48,5 +49,6 @@ def animated(spec: Spec, frames: Mapping[str, Mapping[int, Spec]], prefix: str, 
     menu = corner | {"type": "buttons", "direction": "left", "showactive": False, "buttons": buttons}
     menu |= {"bgcolor": PAPER, "font": {"color": INK}}  # whatever the template: a hovered button turns pale
     controls = {"sliders": [slider], "updatemenus": [menu | {"pad": {"t": below + 20, "l": 8}}]}
-    room = {"height": layout["height"] + _CONTROLS_HEIGHT, "margin": layout["margin"] | {"b": below + _CONTROLS_HEIGHT}}
+    margin = layout["margin"] | {"b": layout["margin"]["b"] + _CONTROLS_HEIGHT}
+    room = {"height": layout["height"] + _CONTROLS_HEIGHT, "margin": margin}
     return {"data": data, "layout": layout | controls | room, "frames": listed}

@@ -129,10 +129,10 @@ def _for_any_template(trace: Spec, layout: Spec) -> Spec:
     """A map's marks lie on its tiles, whatever the paper. Only their samples in the legend need a lighter edge."""
     if layout.get(trace.get("xaxis", "x").replace("x", "xaxis"), {}).get("visible", True):
         return style.on_any_paper(trace)
-    if trace.get("showlegend") and len(trace["x"]) == 1:  # one point, off the map
+    if trace.get("showlegend") and len(set(trace["x"])) == 1:  # one point, off the map
         if "marker" in trace:
             return trace | {"marker": trace["marker"] | {"line": style.lightened(trace["marker"].get("line", {}))}}
-        return trace | {"line": style.lightened(trace["line"])}
+        return style.on_any_paper(trace)
     return trace
 
 

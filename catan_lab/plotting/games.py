@@ -228,7 +228,7 @@ def game_map(game: Game) -> Spec:
         island.fade()
         _add_turn_numbers(island, table, race)
         island.pieces.append(lines([[OFF_THE_MAP]], FAINT, 3, "dash", name=f"{race.piece}'s trail"))
-        island.pieces.append(_legend_square(PAPER, PAPER, "t5: there in own turn 5"))
+        island.pieces.append(_legend_square(style.faded(PAPER, 0), style.faded(PAPER, 0), "t5: there in own turn 5"))
         if any(race.pictures.markers(table, player, seat) for seat, player in enumerate(table.players)):
             island.pieces.append(dots([OFF_THE_MAP], 8, FAINT, INK, name="start; two after a lap"))
     return island.spec(escaped(headline(game)))

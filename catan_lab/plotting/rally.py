@@ -20,7 +20,7 @@ from catan_lab.board.places import LAND, NORTH, SEA, TILES, Tiles, position
 from catan_lab.board.race_graphs import RALLY_GRAPH
 from catan_lab.board.rules import Rules
 from catan_lab.plotting import maps, style
-from catan_lab.plotting.charts import Panel, chart
+from catan_lab.plotting.charts import Panel, above_legend, chart
 from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, aside, beside, between, heading, hexagon
 from catan_lab.plotting.maps import BELOW_CHIP, CHANGED, PlacePair, add_own_piece, add_path, racer_map, wait_tag
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag, words
@@ -422,7 +422,7 @@ def _add_slider(spec: Spec, stops: list[int], first_shown: int) -> None:
         visible = [trace.get("meta", stop) == stop for trace in spec["data"]]
         steps.append({"label": str(stop), "method": "restyle", "args": [{"visible": visible}]})
     slider = {"steps": steps, "active": stops.index(first_shown), "currentvalue": {"prefix": "own turn "}}
-    under_legend = {"y": 0, "pad": {"t": layout["margin"]["b"] - 8, "l": 12, "r": 12}}
-    layout["sliders"] = [slider | under_legend]
+    under_map = {"y": 0, "pad": {"t": above_legend(spec), "l": 12, "r": 12}}
+    layout["sliders"] = [slider | under_map]
     layout["margin"]["b"] += _SLIDER_HEIGHT
     layout["height"] += _SLIDER_HEIGHT

@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -58,8 +59,12 @@ _UNSEEN = (
     *("hover", "name", "meta", "customdata", "uid", "ids", "visible", "legendgroup", "uirevision", "autosize"),
     *("automargin", "fixedrange", "dragmode", "clickmode", "modebar", "spike", "showspikes", "sliders", "updatemenus"),
 )
-# These are drawn plainly: a tag has a thin edge and centred lines, and its arrow is a thin line.
-_ROUGHLY = {"annotation": "align borderpad borderwidth arrowhead arrowsize arrowwidth"}
+# Without these a mark is only plainer, so a figure is saved even where there is no Chrome.
+_ROUGHLY = {
+    "annotation": "align borderpad borderwidth arrowhead arrowsize arrowwidth",
+    "bar": "marker.line.color marker.line.width",
+    "scatter": "cliponaxis",
+}
 
 
 class Restated(NamedTuple):
@@ -189,7 +194,8 @@ def _translucent(settings: Spec, marks: list[Spec]) -> list[Spec]:
 def _bars(trace: Spec, points: Sequence[Point], kept: Sequence[int], usual_colour: str) -> list[Spec]:
     """A mark for each colour."""
     marker = trace.get("marker", {})
-    width = _one_number(trace.get("width", 0.8), "width")
+    spacing = min((right - left for left, right in pairwise(sorted({x for x, _ in points}))), default=1)
+    width = _one_number(trace.get("width", 0.8 * spacing), "width")
     by_colour: dict[str, list[Point]] = {}
     for point, colour in zip(points, _for_each(marker.get("color", usual_colour), kept, usual_colour), strict=True):
         by_colour.setdefault(_colour_text(colour), []).append(point)
@@ -259,13 +265,14 @@ def _plain_axis(name: str, axis: Spec) -> Spec:
     ends = [end for end in map(_number, axis.get("range", ())) if end is not None]
     if axis.get("autorange") or len(set(ends)) != 2:
         raise _UndrawableError(f"no fixed range on its {name}")
-    if "tickvals" not in axis and axis.get("tickformat", ".0%") not in (".0%", charts.PERCENT["tickformat"]):
+    if "ticktext" not in axis and axis.get("tickformat", ".0%") not in (".0%", charts.PERCENT["tickformat"]):
         raise _UndrawableError(f"the tick format {axis['tickformat']} on its {name}")
     low, high = sorted(ends)
     plain = {"showgrid": False} | axis | {"range": ends, "title": {"text": _text_of(axis.get("title", {}))}}
     if "tickvals" in axis:
         values = [not_none(_number(value)) for value in axis["tickvals"]]
-        labels = axis.get("ticktext", [f"{value:g}" for value in values])
+        numbers = [f"{100 * value:g}%" if "tickformat" in axis else f"{value:g}" for value in values]
+        labels = axis.get("ticktext", numbers)
         ticks = [(value, label) for value, label in zip(values, labels, strict=False) if low <= value <= high]
         plain |= {"tickvals": [value for value, _ in ticks], "ticktext": [plain_markup(label) for _, label in ticks]}
     elif (step := _number(axis.get("dtick"))) and high - low > _MOST_TICKS * step:
@@ -309,6 +316,8 @@ class _Restatement:
         for name in self._axes:
             paths += [f"{name}.{path}" for path in _undrawn(self._layout[name], name[: len("xaxis")])]
             self.simplified += _styled_texts(self._layout[name])
+            if self._axes[name].get("visible", True) != self._axes.get(f"x{name[1:]}", {}).get("visible", True):
+                paths.append(f"{name}.visible")  # a pair of axes is drawn or hidden together
         self.left_out += [f"the setting {path}" for path in paths]
         if self._layout.get("template") != style.TEMPLATES["catan_lab"]:
             self.left_out.append("the template")
@@ -391,7 +400,7 @@ class _Restatement:
         (x0, y0), (x1, y1) = self._point(shape, suffix, "x0", "y0"), self._point(shape, suffix, "x1", "y1")
         corners = [(x0, y0), (x1, y1)] if kind == "line" else [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]
         line = shape.get("line", {})
-        mark = style.lines([corners], _colour_text(line.get("color", "#444")), line.get("width", 2), _dash_of(line))
+        mark = style.lines([corners], _colour_text(line.get("color", INK)), line.get("width", 2), _dash_of(line))
         mark |= {"fillcolor": _colour_text(shape.get("fillcolor", "none")), "opacity": shape.get("opacity", 1)}
         self._traces.insert(0 if shape.get("layer") == "below" else len(self._traces), mark | {"xaxis": f"x{suffix}"})
 

@@ -56,6 +56,8 @@ def _template(paper: str, ink: str, faint: str, grid: str, series: Sequence[str]
         "title": TITLE_PLACE,
         "xaxis": axis | {"showline": True},
         "yaxis": axis,
+        "shapedefaults": {"line": {"color": ink}},
+        "annotationdefaults": {"arrowcolor": ink},
         "hoverlabel": {"bgcolor": paper, "font": {"color": ink}},
     }
     return {"layout": layout}
@@ -124,7 +126,7 @@ def lightened(settings: Any) -> Any:
 
 def on_any_paper(trace: Spec) -> Spec:
     """A trace that lies on the bare paper, made to suit any template. A text on a dot keeps its colour and size."""
-    changes = {key: lightened(trace[key]) for key in ("line", "marker", "fillcolor") if key in trace}
+    changes: Spec = {key: lightened(trace[key]) for key in ("line", "marker", "fillcolor") if key in trace}
     font = trace.get("textfont", {})
     if font and font.get("color") not in (PAPER, *(colours.ink for colours in COLOURS.values())):
         is_usual = {"color": font.get("color") in (INK, FAINT), "size": font.get("size", FONT_SIZE) <= FONT_SIZE}

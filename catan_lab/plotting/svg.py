@@ -133,9 +133,10 @@ def _title(title: Spec, width: float) -> str:
     size_that_fits = (width - 2 * TITLE_INSET) / max(1, charts.text_width(text, 1))
     size, colour = font.get("size", min(TITLE_SIZE, size_that_fits)), font.get("color", _INK)
     middle = title["pad"]["t"] + charts.text_size(text, size)[1] / 2
-    if title["x"] == 0.5:
-        return _text((width / 2, middle), text, size, colour)
-    return _text((TITLE_INSET + title["x"] * width, middle), text, size, colour, anchor="start")
+    x = title["x"] * width
+    if title["x"] <= 1 / 3:
+        return _text((x + TITLE_INSET, middle), text, size, colour, anchor="start")
+    return _text((x, middle), text, size, colour, anchor="end" if title["x"] >= 2 / 3 else None)
 
 
 def marks(traces: Iterable[Spec], layout: Spec) -> list[str]:

@@ -149,6 +149,7 @@ def test_a_letter_that_no_font_has_is_named(board, tmp_path, recwarn):
         (lambda figure: figure.update_layout(template="catan_lab_dark"), "the template"),
         (lambda figure: figure.update_layout(font_size=20), "the setting font.size"),
         (lambda figure: figure.update_layout(legend_x=1), "the setting legend.x"),
+        (lambda figure: figure.update_yaxes(visible=False), "the setting yaxis.visible"),
         (lambda figure: figure.update_xaxes(tickangle=45), "the setting xaxis.tickangle"),
         (lambda figure: figure.update_yaxes(tickformat=".2e"), "the tick format .2e"),
         (lambda figure: figure.add_scatter(y=[1], textfont_family="Courier"), "textfont.family of trace 4"),
@@ -163,6 +164,17 @@ def test_what_needs_chrome_is_named_and_leaves_no_file_without_it(race, edit, ca
     assert not list(tmp_path.iterdir())
     if type(figure) is not go.Figure:
         assert cause in figure._repr_mimebundle_()["text/html"]
+
+
+def test_the_manuals_edits_need_no_chrome(race, tmp_path, recwarn):
+    figure = race.plot("progress").update_layout(title="Ours", xaxis_title="time", yaxis_range=[0, 2], width=600)
+    figure.update_layout(title_x=1, paper_bgcolor="white", font_color="navy")
+    figure.add_hline(y=1, line_dash="dash", annotation_text="finish").add_vrect(
+        x0=1, x1=2, fillcolor="red", opacity=0.2
+    )
+    cl.save_figure(figure.add_scatter(y=[1, 2], text=["a", "b"], mode="lines+markers+text"), tmp_path / "figure.svg")
+    assert {"Ours", "time", "200%", "finish", "b"} <= set(texts((tmp_path / "figure.svg").read_text()))
+    assert not recwarn.list
 
 
 def test_what_is_only_drawn_plainly_is_saved_without_chrome_and_named(race, tmp_path):
