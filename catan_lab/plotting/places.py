@@ -122,9 +122,7 @@ def animation(name: str, places: pd.DataFrame, race: RaceQuestion, island: Map) 
 
     discs = _Discs(race)
     spots = list(discs.stages)
-    plates = dots(
-        spots, _DISC_WITH_LAPS if discs.has_laps else _DISC, _SHADES[0], FAINT, hovertext=[]
-    )
+    plates = dots(spots, _DISC_WITH_LAPS if discs.has_laps else _DISC, _SHADES[0], FAINT, hovertext=[])
     # The caption names the turn, since a still picture has no slider.
     island.pieces += [
         plates,
@@ -140,9 +138,11 @@ def animation(name: str, places: pd.DataFrame, race: RaceQuestion, island: Map) 
     spec = _side_by_side(island.spec(f"{escaped(name)}: the chance of each place"), panel)
 
     plates_index, so_far_index = spec["data"].index(plates), len(spec["data"]) - 1
+    for under_the_discs in spec["data"][:plates_index]:
+        under_the_discs["hoverinfo"] = "skip"  # or a hidden chip would answer the mouse in place of its disc
     frames = {}
-    for count, turn in enumerate(turns, 1):
-        chances: dict[Stage, float] = dict(zip(places.columns, places.loc[turn], strict=True))
+    for count, (turn, row) in enumerate(zip(turns, places.to_numpy().tolist(), strict=True), 1):
+        chances: dict[Stage, float] = dict(zip(places.columns, row, strict=True))
         on_the_map = [*discs.frame(chances), {"text": [f"after own<br><b>turn {turn}</b>"]}]
         filled = {"y": heights[:count] + [0] * (len(turns) - count)}
         frames[str(turn)] = dict(enumerate(on_the_map, plates_index)) | {so_far_index: filled}

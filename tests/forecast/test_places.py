@@ -130,6 +130,8 @@ def test_races_that_end_at_once_or_never(me):
 def test_each_frame_shows_its_row_and_the_distribution_so_far(race):
     figure = race.animate()
     assert [int(frame.name) for frame in figure.frames] == list(range(int(race.ppf(0.999)) + 1))
+    answering = [index for index, trace in enumerate(figure.data) if trace.hoverinfo == "text"]
+    assert answering == [figure.frames[0].traces[0]]
     for turn, frame in enumerate(figure.frames):
         discs, figures, _, bars = frame.data
         on_tiles = [float(re.search(r"([\d.]+)%", hover)[1]) for hover in discs.hovertext]
