@@ -356,10 +356,10 @@ class Game(ShowsPicture):
         `review=cl.review(game)` adds the chances of winning, the expected finishing turns and the mistakes. A file that
         was made or edited elsewhere is replaced only with `overwrite`.
         """
-        from catan_lab.plotting.replay import frames_of, save_page
+        from catan_lab.plotting.replay import replay_of, save_page
 
         if review is None:
-            save_page(path, frames_of(self), overwrite)
+            save_page(path, replay_of(self), overwrite)
         elif getattr(review, "game", None) == self:
             review.save_html(path, overwrite=overwrite)
         else:
@@ -372,10 +372,27 @@ class Game(ShowsPicture):
         ends in ".gif", and a file that was made or edited elsewhere is replaced only with `overwrite`. It warns if no
         font on this machine has a letter of a player's name.
         """
-        from catan_lab.plotting.games import film
+        from catan_lab.plotting.film import gif
 
         _files.check_suffix(path, [".gif"])
-        _files.save(path, film(self), "gif", overwrite)
+        _files.save(path, gif(self), "gif", overwrite)
+
+    def animate(self) -> Figure:
+        """The game as a plotly figure with a frame for each turn, a slider and a play button.
+
+        It shows the map with its trails, a caption and the progress chart, and plays with no kernel.
+
+        Examples
+        --------
+        >>> game = cl.play("rally", seed=1)
+        >>> figure = game.animate()
+        >>> len(figure.frames) == game.turn + 1  # the first is the opening
+        True
+        >>> figure.write_html("race.html", auto_play=False)
+        """
+        from catan_lab.plotting.film import animation
+
+        return figure(animation(self))
 
     def plot(self, what: str = "map") -> Figure:
         """Draw the game, as a plotly figure.

@@ -1,21 +1,18 @@
-"""Pictures of one game: its map and charts, its timeline, and a short film."""
+"""Pictures of one game: its map, its charts and its timeline."""
 
 from __future__ import annotations
 
-import math
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from catan_lab.board.resources import WAYS, chance
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.table import LEDGER
+from catan_lab.engine.table import LEDGER, PlayerState
 from catan_lab.game.history import NarratedStep, headline, narrated_steps
-from catan_lab.plotting import style, svg
-from catan_lab.plotting.charts import PERCENT, Panel, chart, named_ticks, stairs, text_width
-from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, beside, seat_position
+from catan_lab.plotting import style
+from catan_lab.plotting.charts import PERCENT, Panel, chart, named_ticks, stairs
+from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, beside
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag, words
 from catan_lab.races import VARIANTS, Race, races
 
@@ -36,9 +33,7 @@ _OUT_OF_SIGHT = (0, -9)  # for the legend's marks
 _Events = dict[tuple[str, str], dict[int, list[str]]]  # the sentences, by player and kind of event, and then by turn
 
 # Sizes and gaps. Those on the map are in tiles.
-_ROBBER_OFFSET = 0.36
-_ROBBER_SIZE = 0.17
-_RACER_SIZE = 0.16
+_ROBBER_OFFSET, _ROBBER_SIZE = (0.325, 0.03), 0.14  # between the chip, a road and two cities
 _LINE_GAP = 0.008  # between the players' progress lines, so that equal ones all show
 _BAR_WIDTH = 0.12
 _BAR_SPACING = 0.13
@@ -51,21 +46,6 @@ _LEDGER_LABELS = {
     "discarded": "discarded",
     "stolen": "stolen from them",
 }
-
-MAX_FRAMES = 150  # of a film
-
-# The film. Sizes are in pixels.
-_MAP_SCALE = 70
-_CHART_SIZE = (290, 190)
-_CAPTION_LINES = 6
-_CAPTION_SIZE, _HEADING_SIZE = 14, 18
-_CAPTION_LINE_HEIGHT = 19
-_INSET = 16
-_FEWEST_TURNS = 8  # on the chart's axis, so that no tick falls between two turns
-_HEADING_BASELINE, _CAPTION_BASELINE = 34, 60
-_FRAME_MILLISECONDS, _LAST_MILLISECONDS = 600, 4000
-_LONGEST_MILLISECONDS = 45_000  # a long game's frames are shorter, so that the film stays within this
-_OPENING_KINDS = ("start", "settle", "road")
 
 
 class _Look(NamedTuple):
@@ -153,43 +133,56 @@ def _marks(events: _Events, lanes: dict[str, int], turns_per_pixel: float) -> li
     return traces
 
 
+def named(player: PlayerState, what: str) -> Spec:
+    """A trace's name, such as "red's trail", by which users can pick it out."""
+    return {"name": f"{escaped(player.name)}'s {what}", "showlegend": False}
+
+
 def pieces(island: Map, table: BaseGame) -> list[Spec]:
-    """All that can change on the map, always as the same traces in the same order."""
-    return [*_trails(island, table), *_standing_pieces(island, table)]
+    """All that can change on the map."""
+    return [*trails(island, table), *standing_pieces(island, table)]
 
 
-def _trails(island: Map, table: BaseGame) -> list[Spec]:
-    race, colours = races().get(table.variant), style.colours_of(list(table.named))
-    trails = [race.pictures.trail(table, player, index) for index, player in enumerate(table.players)] if race else []
-    return [lines(trail, colours[index].line, island.px(3), style.DASHES[index]) for index, trail in enumerate(trails)]
+def trails(island: Map, table: BaseGame) -> list[Spec]:
+    """A trace for each player of a race."""
+    race, traces = races().get(table.variant), []
+    if race is None:
+        return []
+    for seat, (player, colours) in enumerate(zip(table.players, style.colours_of(list(table.named)), strict=True)):
+        paths = race.pictures.trail(table, [tile for _, tile in race.pictures.shown_path(table, player)], seat)
+        traces.append(lines(paths, colours.line, island.px(3), style.DASHES[seat], **named(player, "trail")))
+    return traces
+
+
+def robber_position(tile: str) -> Point:
+    return beside(tile, *_ROBBER_OFFSET)
 
 
 def robber_piece(tile: str) -> Spec:
-    return shapes(style.placed("robber", [beside(tile, _ROBBER_OFFSET, 0)], _ROBBER_SIZE), INK, PAPER, 1.2)
+    outlines = style.placed("robber", [robber_position(tile)], _ROBBER_SIZE)
+    return shapes(outlines, INK, PAPER, 1.2, name="robber", showlegend=False)
 
 
 def racing_piece(race: Race, tile: str, seat_index: int, fill: str) -> Spec:
     """A car or a ship in its lane, with no game behind it."""
-    spot = seat_position(tile, seat_index, race.lane_radius)
-    return shapes(style.placed(race.piece, [spot], _RACER_SIZE), fill, INK, 1.2)
+    spot = race.pictures.piece_position(tile, seat_index)
+    return shapes(style.placed(race.piece, [spot], race.pictures.piece_size), fill, INK, 1.2)
 
 
-def _standing_pieces(island: Map, table: BaseGame) -> list[Spec]:
-    """The robber, each player's roads and buildings, each one's car or ship, and the seat numbers on those."""
+def standing_pieces(island: Map, table: BaseGame) -> list[Spec]:
+    """The robber, the roads, the buildings, and each car or ship with its seat's number: always the same traces."""
     race, colours = races().get(table.variant), style.colours_of(list(table.named))
-    built, racing, points, numbers, inks = [], [], [], [], []
-    for index, (player, own) in enumerate(zip(table.players, colours, strict=True)):
-        built += [island.roads(player.roads, own.fill), island.buildings(player.settlements, player.cities, own.fill)]
-        if race is None:
-            continue
-        outlines: list[Sequence[Point]] = []
-        if player.at is not None:
-            points.append(seat_position(player.at, index, race.lane_radius))
-            outlines += style.placed(race.piece, points[-1:], _RACER_SIZE)
-            numbers.append(f"<b>{index + 1}</b>")
-            inks.append(own.ink)
-        racing.append(shapes([*outlines, *race.pictures.markers(table, player, index)], own.fill, INK, 1.2))
-    return [robber_piece(table.robber), *built, *racing, words(points, numbers, island.px(12), inks)]
+    roads, buildings, racing = [], [], []
+    for seat, (player, own) in enumerate(zip(table.players, colours, strict=True)):
+        roads.append(island.roads(player.roads, own.fill) | named(player, "roads"))
+        buildings.append(island.buildings(player.settlements, player.cities, own.fill) | named(player, "buildings"))
+        if race:
+            spots = [race.pictures.piece_position(player.at, seat)] if player.at else []
+            outlines = style.placed(race.piece, spots, race.pictures.piece_size)
+            outlines += race.pictures.markers(table, player, seat)
+            racing.append(shapes(outlines, own.fill, INK, 1.2, **named(player, race.piece)))
+            racing.append(words(spots, [f"<b>{seat + 1}</b>"], island.px(12), own.ink))
+    return [robber_piece(table.robber), *roads, *buildings, *racing]
 
 
 def island_of(game: Game, scale: float = SCALE) -> Map:
@@ -213,14 +206,14 @@ def _add_turn_numbers(island: Map, table: BaseGame, race: Race) -> None:
     for index, (player, colours) in enumerate(zip(table.players, style.colours_of(list(table.named)), strict=True)):
         last_tile_by_turn = dict(race.pictures.shown_path(table, player)[1:])
         for turn, tile in last_tile_by_turn.items():
-            at = seat_position(tile, index, race.lane_radius)
+            at = race.pictures.piece_position(tile, index)
             island.tags.append(tag(at, f"t{turn}", island.px(10), PAPER, colours.line, colours.line))
 
 
 def game_map(game: Game) -> Spec:
     island, table, race = island_of(game), game.record.table, races().get(game.variant)
-    island.paths += _trails(island, table)
-    island.pieces += _standing_pieces(island, table)
+    island.paths += trails(island, table)
+    island.pieces += standing_pieces(island, table)
     for name, colours in zip(_legend_names(game), style.colours_of(game.players), strict=True):
         island.pieces.append(_legend_square(colours.fill, INK, name))
     island.pieces.append(_legend_square(INK, INK, "robber"))
@@ -274,114 +267,3 @@ def _dice(game: Game) -> Spec:
 
 
 PLOTS = {"map": game_map, "progress": _progress, "timeline": _timeline, "cards": _cards, "dice": _dice}
-
-
-class _Scene(NamedTuple):
-    """What one frame shows."""
-
-    turn: int
-    pieces: list[Spec]
-    progress: list[float]  # by seat
-    sentences: list[str]
-
-
-def film(game: Game) -> bytes:
-    """A GIF of the map, a progress chart and a caption, turn by turn."""
-    from catan_lab.plotting.saving import gif_of, warn_of_missing_letters  # late, since it loads Pillow
-
-    island = island_of(game, _MAP_SCALE)
-    if game.variant in races():
-        island.fade()
-    scenes = _scenes(game, island)
-    stage = _FilmLayout(game, island)
-    overlays = (stage.overlay(scenes[:count]) for count in range(1, len(scenes) + 1))
-    warn_of_missing_letters(stage.backdrop)  # its legend has the names
-    each = min(_FRAME_MILLISECONDS, _LONGEST_MILLISECONDS // len(scenes))
-    return gif_of(stage.backdrop, overlays, [each] * (len(scenes) - 1) + [_LAST_MILLISECONDS])
-
-
-def _moves_shown(game: Game) -> set[int]:
-    """The numbers of the moves after which the film has a frame: the opening's last, each turn's, and each advance."""
-    race, moves = races().get(game.variant), game.moves
-    advance = race.advance_kind if race else None
-    opening = len(list(takewhile(lambda move: move.kind in _OPENING_KINDS, moves)))
-    # A turn that ends on an advance has its frame already.
-    numbers = [
-        number
-        for number, move in enumerate(moves[:-1], 1)
-        if move.kind == advance or (move.kind == "end" and moves[number - 2].kind != advance)
-    ]
-    stride = math.ceil(len(numbers) / (MAX_FRAMES - 2)) or 1
-    return {opening, *numbers[::stride], len(moves)}
-
-
-def _scenes(game: Game, island: Map) -> list[_Scene]:
-    numbers = _moves_shown(game)
-    scenes: list[_Scene] = []
-    sentences: list[str] = []
-    for number, (move, table, shown, turn, sentence) in enumerate(narrated_steps(game)):
-        if turn > 0 and move is not None and move.kind != "end":
-            # A roll is told without what it pays.
-            sentences.append(f"{move.player} rolls {move.roll}." if move.kind == "roll" else sentence)
-        if number in numbers:
-            progress = [shown.progress(table, player) for player in table.players]
-            scenes.append(_Scene(turn, pieces(island, table), progress, list(sentences)))
-        if table.turn != turn:
-            sentences.clear()
-    return scenes
-
-
-def _caption_lines(sentences: list[str], width: float) -> list[str]:
-    """As many of the last sentences as fit, since a turn's last moves matter the most."""
-    lines: list[str] = []
-    for sentence in reversed(sentences):
-        letter_width = text_width(escaped(sentence), _CAPTION_SIZE) / len(sentence)
-        wrapped = textwrap.wrap(sentence, int(width / letter_width), max_lines=_CAPTION_LINES, placeholder=" …")
-        if len(lines) + len(wrapped) > _CAPTION_LINES:
-            break
-        lines = wrapped + lines
-    return lines
-
-
-class _FilmLayout:
-    """The map is on the left. On the right, the caption stands over the chart."""
-
-    def __init__(self, game: Game, island: Map) -> None:
-        self._game = game
-        board = island.spec()
-        panel = progress_panel(game, [[] for _ in game.players], "turn, all players counted")
-        panel.x = {"range": [0, 1.03 * max(_FEWEST_TURNS, game.turn)]}
-        empty_chart = chart("", [panel], _CHART_SIZE)
-        self._map_layout, self._chart_layout = board["layout"], empty_chart["layout"]
-        self._left = self._map_layout["width"]
-        self._width = self._left + self._chart_layout["width"]
-        self._height = self._map_layout["height"]
-        paper = f'<rect width="{self._width}" height="{self._height}" fill="{PAPER}"/>'
-        self.backdrop = self._picture(paper + svg.render(board) + self._at_chart(svg.render(empty_chart)))
-
-    def _picture(self, content: str) -> str:
-        size = f'width="{self._width}" height="{self._height}"'
-        look = f'font-family="{style.FONT}" text-anchor="middle" stroke-linejoin="round"'
-        return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {look}>{content}</svg>'
-
-    def _at_chart(self, content: str) -> str:
-        return f'<g transform="translate({self._left} {self._height - self._chart_layout["height"]})">{content}</g>'
-
-    def _line_of_text(self, text: str, baseline: float, size: int, weight: str = "normal") -> str:
-        look = f'font-size="{size}" font-weight="{weight}" fill="{INK}" text-anchor="start"'
-        return f'<text x="{self._left + _INSET}" y="{baseline}" {look}>{escaped(text)}</text>'
-
-    def overlay(self, so_far: list[_Scene]) -> str:
-        """All that changes, as of the last of these scenes: the pieces, the lines of the chart, and the caption."""
-        scene = so_far[-1]
-        points = [[(past.turn, past.progress[seat]) for past in so_far] for seat in range(len(scene.progress))]
-        lines = progress_panel(self._game, points, "").traces
-        moment = f"turn {scene.turn}" if scene.turn else "the opening"
-        heading = f"{VARIANTS[self._game.variant].title}: {moment}"
-        caption = _caption_lines(scene.sentences, self._chart_layout["width"] - _INSET)
-        parts = svg.marks(scene.pieces, self._map_layout)
-        parts.append(self._at_chart("".join(svg.marks(lines, self._chart_layout))))
-        parts.append(self._line_of_text(heading, _HEADING_BASELINE, _HEADING_SIZE, "bold"))
-        for row, line in enumerate(caption):
-            parts.append(self._line_of_text(line, _CAPTION_BASELINE + row * _CAPTION_LINE_HEIGHT, _CAPTION_SIZE))
-        return self._picture("".join(parts))

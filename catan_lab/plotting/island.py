@@ -57,7 +57,7 @@ _NUMBER_OFFSET = (0, 0.035)
 _RESOURCE_NAME_OFFSET = (0, -0.31)
 _LAND_NAME_OFFSET = (-0.35, 0)
 _FLAG_OFFSET = (0.36, 0.02)
-_SEA_NAME_RISE = 0.37  # away from the island
+_SEA_NAME_RISE = 0.44  # away from the island
 _PIPS_DROP = 0.1
 _PIP_SPACING = 0.052
 
@@ -70,9 +70,10 @@ _ICON_SIZE = 0.12
 _BUILDING_SIZE = 0.125
 _FLAG_SIZE = 0.13
 _ARROW_SIZE = 0.11
+_LANE_OFFSET = (0.12, 0.11)  # of the trails from the tiles' centres: under the chips, and clear of the names
 # A road's measures, as shares of its side's length.
-_ROAD_START = 0.1
-_ROAD_END = 0.9
+_ROAD_START = 0.2
+_ROAD_END = 0.8
 _ROAD_HALF_WIDTH = 0.075
 
 _NAMED_SITES = {"corners": CORNERS, "sides": SIDES}
@@ -91,7 +92,7 @@ def _is_line(trace: Spec) -> bool:
 def _solid_boxes(trace: Spec, scale: float) -> Iterator[_Box]:
     """The box of each piece, disc or word in a trace. `scale` is the pixels in a tile."""
     if trace["mode"] == "text":
-        for x, y, text in zip(trace["x"], trace["y"], trace["text"], strict=True):
+        for x, y, text in zip(trace["x"], trace["y"], trace["text"], strict=False):  # a piece may not have started
             width, height = text_size(text, trace["textfont"]["size"])
             yield _around((x, y), (width / scale, height / scale))
     elif trace["mode"] == "markers" and trace["marker"]["line"]["width"]:  # one with no edge is only there for hovering
@@ -197,10 +198,10 @@ def heading(start: Point, end: Point) -> float:
     return math.atan2(end[1] - start[1], end[0] - start[0])
 
 
-def seat_position(tile: str, seat_index: int, radius: float) -> Point:
-    """Where one seat's piece stands on a tile, clear of the others and of the chip."""
-    angle = math.pi * (0.75 - 0.5 * seat_index)  # north-west, then clockwise by quarter turns
-    return beside(tile, radius * math.cos(angle), radius * math.sin(angle))
+def seat_position(tile: str, seat_index: int, offset: Point = _LANE_OFFSET) -> Point:
+    """One seat's own spot on a tile: north-west of the centre by `offset`, and then clockwise."""
+    east, north = ((-1, 1), (1, 1), (1, -1), (-1, -1))[seat_index]
+    return beside(tile, east * offset[0], north * offset[1])
 
 
 def hexagon(tile: str) -> list[Point]:

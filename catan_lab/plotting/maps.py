@@ -89,8 +89,16 @@ def bow(here: str, there: str) -> list[Point]:
 class RacePictures:
     """What a race adds to the maps. `race.pictures` is one; a race overrides what it draws in a way of its own."""
 
+    # In tiles. Four such pieces fit on one tile, clear of its chip, its name, the roads and each other.
+    piece_size = 0.11
+    piece_offset = (0.165, 0.287)
+    crowded_tiles: Tiles = LAND  # where pieces may stand on the name of the resource
+
     def __init__(self, race: Race) -> None:
         self.race = race
+
+    def piece_position(self, tile: str, seat_index: int) -> Point:
+        return seat_position(tile, seat_index, self.piece_offset)
 
     def add_edits(self, island: Map, rules: Rules) -> None:
         """Show how the race differs from the usual one."""
@@ -109,9 +117,18 @@ class RacePictures:
         """The part of a player's `path` that the trail shows."""
         return player.path
 
-    def trail(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
-        """The lines that show where a piece has been."""
-        return [[seat_position(tile, seat_index, self.race.lane_radius) for _, tile in player.path]]
+    def trail(self, table: BaseGame, tiles: Sequence[str], seat_index: int) -> list[list[Point]]:
+        """The lines of one seat's way over these tiles."""
+        to_the_piece = [self.piece_position(tile, seat_index) for tile in tiles[1:][-1:]]
+        return [[*(seat_position(tile, seat_index) for tile in tiles), *to_the_piece]]
+
+    def way_ahead(self, table: BaseGame, player: PlayerState) -> Tiles:
+        """The tiles from where a piece stands, as far as the cards set aside for it would carry it."""
+        return ()
+
+    def prices_at(self, table: BaseGame, tile: str) -> list[str]:
+        """What hovering over a tile tells of the race, in lines."""
+        return []
 
     def markers(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
         """The outlines of a player's other pieces in this race."""

@@ -19,13 +19,15 @@ from catan_lab.board.graphs import Edge, in_map_order, tiles_of
 from catan_lab.board.places import LAND, NORTH, SEA, TILES, Tiles, position
 from catan_lab.board.race_graphs import RALLY_GRAPH
 from catan_lab.board.rules import Rules
+from catan_lab.engine.base_game import BaseGame
+from catan_lab.engine.table import PlayerState
 from catan_lab.plotting import maps, style
 from catan_lab.plotting.charts import Panel, above_legend, chart
 from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, aside, beside, between, heading, hexagon
 from catan_lab.plotting.maps import BELOW_CHIP, CHANGED, PlacePair, add_own_piece, add_path, racer_map, wait_tag
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag, words
 from catan_lab.races import VARIANTS, RacePosition, race_named
-from catan_lab.races.rally.track import track_of
+from catan_lab.races.rally.track import Step, furthest_way, track_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,6 +88,26 @@ class RallyPictures(maps.RacePictures):
         paved = start.racer.replace(roads=(*start.racer.roads, *new_roads))
         return route_map({"": Route(paved, route)}, scale=scale)
 
+    def way_ahead(self, table: BaseGame, player: PlayerState) -> Tiles:
+        if player.at is None or player.finished:
+            return ()
+        track = track_of(table.board, table.rules)
+        return furthest_way(track, tuple(player.roads), player.at, tuple(player.stash.values()))
+
+    def prices_at(self, table: BaseGame, tile: str) -> list[str]:
+        """Each car's price, which may depend on the tile that it comes from."""
+        track, told = track_of(table.board, table.rules), []
+        for player in table.players:
+            tiles_by_price: dict[str, list[str]] = {}
+            for here, there in track.edges:
+                if there == tile:
+                    tiles_by_price.setdefault(_price(track.step(player.roads, here, there)), []).append(here)
+            if tiles_by_price:
+                usual, *others = sorted(tiles_by_price, key=lambda price: -len(tiles_by_price[price]))
+                exceptions = [f"{price} from {', '.join(tiles_by_price[price])}" for price in others]
+                told.append(f"{player.name}: {'; '.join([usual, *exceptions])}")
+        return told
+
     def study_plots(self) -> dict[str, Callable[..., Spec]]:
         return {"traffic": traffic, "flow": flow}
 
@@ -136,7 +158,7 @@ def _add_tunnels(island: Map, tunnels: Sequence[Edge]) -> None:
     island.pieces.append(shapes(arrows, _TUNNEL, PAPER, 1))
 
 
-def _price(edge: Edge) -> str:
+def _price(edge: Edge | Step) -> str:
     return f"{edge.cards} {edge.resource}" if edge.cards else "free"
 
 

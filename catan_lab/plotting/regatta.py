@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 _TRAIL_SPACING = 0.028  # between two ships' trails, as a share of their distance from the island's centre
 _CLEAR_OF_HARBOUR = 0.73  # the share of the way to a harbour at which a trail stops, short of its label
 _CLEAR_OF_SHIP = 0.27
-_BUOY_RADIUS, _BUOY_SPACING = 0.06, 0.14
+_BUOY_RADIUS, _BUOY_SPACING, _BUOY_RISE = 0.05, 0.22, 0.025
 _MIDDLE_SEAT = 1.5  # of the four seat indexes
 
 # A study's laps. More of them, or more of their tails, leave less room for each bar.
@@ -53,6 +53,10 @@ _SHARE_OF_FORECAST_SHOWN = 0.99
 
 
 class RegattaPictures(maps.RacePictures):
+    piece_size = 0.135
+    piece_offset = (0.18, 0.2)  # the buoys lie between the upper ships and the lower ones
+    crowded_tiles = ()
+
     def add_edits(self, island: Map, rules: Rules) -> None:
         if REGATTA_GRAPH.is_edited(island.board, rules):
             _add_ring(island, REGATTA_GRAPH.edges_on(island.board, rules))
@@ -64,7 +68,7 @@ class RegattaPictures(maps.RacePictures):
         """The last lap."""
         return player.path[-ring_of(table.board, table.rules).lap_length - 1 :]
 
-    def trail(self, table: BaseGame, player: PlayerState, seat_index: int) -> list[list[Point]]:
+    def trail(self, table: BaseGame, tiles: Sequence[str], seat_index: int) -> list[list[Point]]:
         """A ship's path, in a ring of its own that leaves a gap at each harbour."""
 
         def on_own_ring(tile: str) -> Point:
@@ -75,7 +79,7 @@ class RegattaPictures(maps.RacePictures):
 
         ring = ring_of(table.board, table.rules)
         towards_harbours, from_harbours = [], []
-        for _, tile in self.shown_path(table, player)[:-1]:
+        for tile in tiles[:-1]:
             for here, there in pairwise(ring.way_from[tile]):
                 if here in ring.board.harbours:
                     from_harbours.append(leg(there, here))
@@ -87,9 +91,15 @@ class RegattaPictures(maps.RacePictures):
         """G5: a buoy marks the start, and a second one a lap done."""
         if player.start is None:
             return []
-        x, y = beside(player.start, _BUOY_SPACING * (seat_index - _MIDDLE_SEAT), -_BUOY_RADIUS)
-        heights = [y, y + 0.13] if player.tolls >= ring_of(table.board, table.rules).lap_length else [y]
-        return [style.circle((x, height), _BUOY_RADIUS, 10) for height in heights]
+        x, y = beside(player.start, _BUOY_SPACING * (seat_index - _MIDDLE_SEAT), _BUOY_RISE)
+        has_done_a_lap = player.tolls >= ring_of(table.board, table.rules).lap_length
+        centres = [(x - _BUOY_RADIUS, y), (x + _BUOY_RADIUS, y)] if has_done_a_lap else [(x, y)]
+        return [style.circle(centre, _BUOY_RADIUS, 8) for centre in centres]
+
+    def prices_at(self, table: BaseGame, tile: str) -> list[str]:
+        tolls = [toll for toll in ring_of(table.board, table.rules).toll_from.values() if toll.harbour == tile]
+        prices = [f"{toll.cards} {toll.resource or 'of any one kind'}" if toll.cards else "nothing" for toll in tolls]
+        return [f"a ship pays {price}" for price in prices]
 
     def study_plots(self) -> dict[str, Callable[..., Spec]]:
         return {"waits": waits, "laps": laps}

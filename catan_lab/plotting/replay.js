@@ -1,7 +1,11 @@
-// Steps through the frames that frames.py makes. Users' text only ever goes in as text nodes;
+// Steps through the frames that frames.py makes. Users' text only ever goes in as text nodes, or escaped for plotly;
 // `innerHTML` takes only the kit's own SVG, which holds no names.
-// `replay` is what `frames_of` gives, and `at` is the number of the move on screen.
-const AUTOPLAY_MS = 450; // between moves; set by trial
+// `replay` is what `replay_of` gives, and `at` is the number of the move on screen.
+const AUTOPLAY_MS = 450; // between moves
+const ASK_AGAIN_MS = 3000; // for plotly.js, if another replay's kernel does not answer
+const LARGEST_ZOOM = 6; // of the map's texts, dots and lines
+const POINTER_EVENTS = ["plotly_click", "plotly_hover", "plotly_unhover"];
+const DASH_STYLES = { solid: "", dash: "6 4", dot: "2 3", dashdot: "7 3 2 3" };
 
 function add(parent, tag, properties = {}, ...children) {
   const child = parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -10,8 +14,8 @@ function add(parent, tag, properties = {}, ...children) {
 }
 
 function frameAt(replay, at) {
-  const [pieces, rows, bank, turn, mover, roll, tried, withheld, events, sentence] = replay.frames[at];
-  return { pieces, rows, bank, turn, mover, roll, tried, withheld, events, sentence };
+  const [marks, rows, bank, progress, turn, mover, roll, tried, withheld, events, sentence] = replay.frames[at];
+  return { marks, rows, bank, progress, turn, mover, roll, tried, withheld, events, sentence };
 }
 
 // The first frame from `at` in a direction that passes a test, or undefined.
@@ -56,16 +60,6 @@ function addName(parent, replay, index) {
 
 // Each part of the replay adds itself to `parent`, and gives a function that makes it show a frame.
 
-function mapPart(parent, replay) {
-  const { image, width, height } = replay.map;
-  const map = add(parent, "div", { className: "map" });
-  add(map, "img", { src: image, width, height, alt: "The island, with everyone's pieces" });
-  const layers = replay.pool[frameAt(replay, 0).pieces].map(() => "<g></g>").join("");
-  map.insertAdjacentHTML("beforeend", `<svg viewBox="0 0 ${width} ${height}" aria-hidden="true">${layers}</svg>`);
-  const drawers = [...map.querySelectorAll("g")].map((layer) => redrawing(layer, (marks) => (layer.innerHTML = marks)));
-  return (frame) => replay.pool[frame.pieces].forEach((number, layer) => drawers[layer](replay.pool[number]));
-}
-
 // A game records only the total, so this shows every pair of dice that makes it.
 function dicePart(parent, replay) {
   const dice = add(parent, "span", { className: "dice" });
@@ -109,7 +103,7 @@ function withheldPart(parent, replay) {
 function playerRows(table, replay, player) {
   const body = add(table, "tbody");
   const draw = redrawing(body, (number) => {
-    const { hand, stash, cards, score, notes } = replay.pool[number];
+    const { hand, stash, cards, score, notes, hasWon } = replay.pool[number];
     const row = add(body, "tr", { className: "hand" });
     addName(add(row, "th", { scope: "row", title: replay.players[player].name }), replay, player);
     replay.resources.forEach((kind, column) => {
@@ -118,7 +112,9 @@ function playerRows(table, replay, player) {
       else cell.append("·");
     });
     add(row, "td", { className: "score" }, score);
+    if (replay.hasReview) add(row, "td", { className: "chance" });
     const more = add(add(add(body, "tr"), "td", { colSpan: row.cells.length }), "div", { className: "more" });
+    if (hasWon) add(more, "span", { className: "winner" }, "winner");
     if (replay.stashes) {
       const piles = add(more, "span", { className: "stash" }, stash.some(Boolean) ? "stash" : "stash empty");
       replay.resources.forEach((kind, column) => stash[column] && addPile(piles, replay, kind, stash[column]));
@@ -129,8 +125,12 @@ function playerRows(table, replay, player) {
     }
     if (notes) add(more, "span", { className: "notes" }, notes);
   });
-  return (frame) => {
+  return (frame, at) => {
     draw(frame.rows[player]);
+    if (replay.hasReview) {
+      const chance = replay.charts.at(-1).values[player][at];
+      body.querySelector(".chance").textContent = chance === null ? "·" : `${Math.round(100 * chance)}%`;
+    }
     body.className = player === frame.mover ? "moving" : "";
   };
 }
@@ -139,7 +139,7 @@ function bankRow(table, replay) {
   const row = add(add(table, "tfoot"), "tr", { className: "bank" });
   add(row, "th", { scope: "row" }, "bank");
   const cells = replay.resources.map(() => add(row, "td"));
-  add(row, "td");
+  add(row, "td", { colSpan: replay.hasReview ? 2 : 1 });
   return (frame) => {
     const scarce = replay.pool[frame.withheld].filter(({ robber }) => !robber).map(({ resource }) => resource);
     cells.forEach((cell, column) => {
@@ -153,38 +153,163 @@ function tablePart(parent, replay) {
   const table = add(parent, "table");
   const head = add(add(table, "thead"), "tr");
   for (const name of ["player", ...replay.resources, replay.score]) add(head, "th", { scope: "col" }, name);
+  if (replay.hasReview) add(head, "th", { scope: "col", title: "The chance of winning, as last worked out" }, "wins");
   const rows = [...replay.players.map((_, player) => playerRows(table, replay, player)), bankRow(table, replay)];
-  return (frame) => rows.forEach((show) => show(frame));
+  return (frame, at) => rows.forEach((show) => show(frame, at));
+}
+
+// What the plots need to know of the page: its theme, and the size of its text.
+function lookOf(element, replay) {
+  const { color, fontSize } = getComputedStyle(element);
+  const isDark = Number(color.match(/\d+/)[0]) > 127;
+  const { layout } = structuredClone(replay.templates[isDark ? "catan_lab_dark" : "catan_lab"]);
+  layout.font.size = 0.9 * parseFloat(fontSize);
+  layout.hoverlabel.font.size = parseFloat(fontSize);
+  layout.dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom"; // a finger must scroll the page
+  return { isDark, template: { layout } };
+}
+
+// Draws a figure at its element's size, and keeps the user's zoom.
+function plot(Plotly, box, data, layout) {
+  const size = { width: box.clientWidth, height: box.clientHeight };
+  const modeBarButtons = [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]];
+  const config = { modeBarButtons, displaylogo: false, doubleClick: "reset", showTips: false, typesetMath: false };
+  Plotly.react(box, data, { uirevision: "same", ...size, ...layout }, config);
+}
+
+// A copy of a trace or a tag, with its texts, dots and lines `zoom` times as large.
+function zoomed(settings, zoom) {
+  const copy = { ...settings };
+  for (const key of ["size", "width"]) if (typeof copy[key] === "number") copy[key] *= zoom;
+  for (const key of ["line", "marker", "textfont", "font"]) if (copy[key]) copy[key] = zoomed(copy[key], zoom);
+  return copy;
+}
+
+// The kit's own traces say so in their `meta`. They take their points from the frame, and grow with the map.
+function mapFigure(replay, figure, marks, look, zoom) {
+  const { data, layout } = structuredClone(figure); // plotly writes into what it is given
+  const own = (trace) => zoomed({ ...trace, ...replay.pool[replay.pool[marks][trace.meta.moving]] }, zoom);
+  layout.template ??= look.template;
+  layout.annotations = layout.annotations?.map((tag) => (tag.name === "island" ? zoomed(tag, zoom) : tag));
+  return [data.map((trace) => (trace.meta?.island ? own(trace) : trace)), layout];
+}
+
+// Each plot gives a function like the other parts. It draws again only when something that it shows has changed.
+
+function mapPart(box, replay, Plotly, host, redraw) {
+  let drawn, figure;
+  let zoom = 1;
+  const zoomNeeded = () => {
+    const { l2p } = box._fullLayout.xaxis;
+    return Math.min(LARGEST_ZOOM, Math.abs(l2p(1) - l2p(0)) / replay.mapScale).toFixed(2);
+  };
+  return (frame, _, look) => {
+    const state = () => JSON.stringify([frame.marks, look, box.clientWidth, box.clientHeight, zoom]);
+    if (drawn) zoom = zoomNeeded();
+    if (drawn === state() && figure === host.figure()) return;
+    figure = host.figure();
+    plot(Plotly, box, ...mapFigure(replay, figure, frame.marks, look, zoom));
+    if (!drawn) {
+      box.on("plotly_relayout", redraw);
+      for (const kind of POINTER_EVENTS) box.on(kind, (event) => host.point(kind, event));
+    }
+    drawn = state();
+    if (zoom !== zoomNeeded()) redraw();
+  };
+}
+
+function chartFigure(replay, chart, { isDark, template }) {
+  const lines = replay.players.map(({ label, line, darkLine, dash }, player) => ({
+    name: label,
+    y: chart.values[player],
+    mode: "lines",
+    line: { color: isDark ? darkLine : line, dash, shape: "hv", width: template.layout.font.size / 6 },
+  }));
+  const dots = chart.dots.map((trace) => ({ ...trace, hoverinfo: "skip", cliponaxis: false }));
+  const { size } = template.layout.font;
+  const last = Math.max(1, replay.frames.length - 1);
+  const dtick = last < 7 ? 1 : undefined; // or the ticks would fall between moves
+  const layout = {
+    template,
+    title: { text: `${chart.name}, by move`, font: { size }, x: 0, xref: "paper", pad: { l: 0 } },
+    margin: { l: 3.4 * size, r: size, t: 2.2 * size, b: 1.8 * size },
+    xaxis: { range: [0, last], showgrid: false, dtick, hoverformat: "d", unifiedhovertitle: { text: "move %{x}" } },
+    yaxis: { nticks: 6, ...structuredClone(chart.yaxis) },
+    hovermode: "x unified",
+    hoverlabel: { namelength: -1 },
+    showlegend: false,
+  };
+  return [[...lines, ...dots], layout];
 }
 
 // The cursor is a plain element over the chart, so that a step does not redraw the chart.
-function chartPart(parent, chart, moves, go) {
-  const box = add(parent, "div", { className: "race", innerHTML: chart.svg });
-  box.querySelector("title").textContent = `${chart.name}, by move. Click to go to a move.`;
-  const plot = add(box, "div", { className: "plot" });
-  for (const [side, share] of Object.entries(chart.plot)) plot.style[side] = `${100 * share}%`;
-  const cursor = add(plot, "div", { className: "cursor" });
-  box.onclick = (click) => {
-    const { left, width } = plot.getBoundingClientRect();
-    go(Math.round(((click.clientX - left) / width) * moves));
+function chartPart(box, replay, chart, Plotly, go, redraw) {
+  const canvas = add(box, "div", { className: "canvas" });
+  const cursor = add(box, "div", { className: "cursor" });
+  let drawn;
+  return (_, at, look) => {
+    const state = JSON.stringify([look, canvas.clientWidth, canvas.clientHeight]);
+    if (state !== drawn) plot(Plotly, canvas, ...chartFigure(replay, chart, look));
+    if (!drawn) {
+      canvas.on("plotly_relayout", redraw);
+      canvas.on("plotly_click", ({ points }) => go(points[0].x));
+    }
+    drawn = state;
+    const { xaxis, _size: area } = canvas._fullLayout;
+    const across = xaxis.l2p(at);
+    cursor.style = `left: ${area.l + across}px; top: ${area.t}px; height: ${area.h}px`;
+    cursor.hidden = across < 0 || across > area.w;
   };
-  return (_, at) => (cursor.style.left = `${(100 * at) / Math.max(1, moves)}%`);
 }
 
 function addLegend(parent, replay) {
-  const legend = add(parent, "div", { className: "legend" });
-  for (const { name, line } of replay.players) add(legend, "span", { className: "name", innerHTML: line }, name);
+  const legend = add(parent, "div", { className: "key" });
+  for (const { name, line, darkLine, dash } of replay.players) {
+    const look = `style="stroke: light-dark(${line}, ${darkLine})" stroke-dasharray="${DASH_STYLES[dash]}"`;
+    const innerHTML = `<svg viewBox="0 0 27 10"><path d="M0 5h27" stroke-width="2" ${look}/></svg>`;
+    add(legend, "span", { className: "name", innerHTML }, name);
+  }
   if (replay.caption) add(legend, "p", {}, replay.caption);
 }
 
-// Builds the replay inside `el`, at move `start`. `report` hears of each move that the user goes to.
-function mount(el, replay, start, report) {
+// Plotly styles the document, which does not reach a widget in a shadow tree, as in marimo.
+function copyPlotlyStyles(root) {
+  if (root.getRootNode() === document) return;
+  const rules = document.getElementById("plotly.js-style-global")?.sheet.cssRules ?? [];
+  add(root, "style", {}, ...[...rules].map((rule) => rule.cssText));
+}
+
+function addFullScreenButton(root, button) {
+  const toggle = () => (root.matches(":fullscreen") ? document.exitFullscreen() : root.requestFullscreen());
+  const own = button("full screen", "Full screen", toggle);
+  own.hidden = !document.fullscreenEnabled;
+  root.onfullscreenchange = () => (own.textContent = root.matches(":fullscreen") ? "leave full screen" : "full screen");
+}
+
+// Calls back when the replay's size or the theme may have changed, until the function that it gives is called.
+function watchPage(boxes, changed) {
+  const [sizes, theme] = [new ResizeObserver(changed), new MutationObserver(changed)];
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  boxes.forEach((box) => sizes.observe(box));
+  theme.observe(document.body, { attributes: true });
+  system.addEventListener("change", changed);
+  return () => {
+    sizes.disconnect();
+    theme.disconnect();
+    system.removeEventListener("change", changed);
+  };
+}
+
+// Builds the replay inside `el`, at move `start`. `plotly` is the library, or a promise of it. A widget is the `host`:
+// it hears of each move that the user goes to and of each point on the map, and has the map as the user has styled it.
+function mount(el, replay, start, plotly, host = { report() {}, point() {}, figure: () => replay.map }) {
   const last = replay.frames.length - 1;
   let at = start;
-  let timer;
+  let timer, drawing;
   const root = add(el, "div", { className: "catan-replay", tabIndex: 0, role: "group", ariaLabel: replay.title });
   root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys
-  const bar = add(root, "div", { className: "controls" });
+  const stage = add(root, "div", { className: replay.hasReview ? "stage reviewed" : "stage" });
+  const bar = add(stage, "div", { className: "controls" });
   const turnEnds = (frame, to) => to === 0 || to === last || frameAt(replay, to + 1).turn !== frame.turn;
   const byTurn = (direction) => go(seek(replay, at, direction, turnEnds) ?? at);
   const steps = add(bar, "div", { className: "steps" });
@@ -203,16 +328,37 @@ function mount(el, replay, start, report) {
     const final = seek(replay, last + 1, -1, hasEvent) ?? 0;
     return [button(event, `Next ${event}`, () => go(seek(replay, at, 1, hasEvent)), jumpBar), final];
   });
-  const showMap = mapPart(root, replay);
-  const side = add(root, "div", { className: "side" });
+  addFullScreenButton(root, (...parts) => button(...parts, bar));
+  const map = add(add(stage, "div", { className: "map" }), "div", { className: "canvas" }, "Waiting for the kernel…");
+  const side = add(stage, "div", { className: "side" });
   const status = add(side, "div", { className: "status" });
   const counter = add(status, "span", { className: "counter" });
   const story = add(side, "div", { className: "story", ariaLive: "polite" });
   const sentence = add(story, "p", { className: "sentence" });
-  const parts = [showMap, dicePart(status, replay), withheldPart(story, replay), tablePart(side, replay)];
-  const charts = add(replay.charts.length > 1 ? root : side, "div", { className: "charts" });
-  parts.push(...replay.charts.map((chart) => chartPart(charts, chart, last, go)));
+  const parts = [dicePart(status, replay), withheldPart(story, replay), tablePart(side, replay)];
+  const charts = add(stage, "div", { className: "charts" });
+  const chartRows = add(charts, "div", { className: "races" });
+  const chartBoxes = replay.charts.map(() => add(chartRows, "div", { className: "race" }));
   addLegend(charts, replay);
+  const plots = [];
+  const stopWatching = watchPage([map, ...chartBoxes], redraw);
+  Promise.resolve(plotly).then((Plotly) => {
+    map.replaceChildren();
+    plots.push(mapPart(map, replay, Plotly, host, redraw));
+    plots.push(...replay.charts.map((chart, index) => chartPart(chartBoxes[index], replay, chart, Plotly, go, redraw)));
+    copyPlotlyStyles(root);
+    redraw();
+  });
+
+  // Plots are slow, so they draw only the latest move before each paint. A held key then builds up no queue.
+  function redraw() {
+    cancelAnimationFrame(drawing);
+    drawing = requestAnimationFrame(() => {
+      if (!map.clientWidth) return; // it is not on the page
+      const look = lookOf(stage, replay);
+      for (const showPlot of plots) showPlot(frameAt(replay, at), at, look);
+    });
+  }
 
   function show() {
     const frame = frameAt(replay, at);
@@ -221,12 +367,13 @@ function mount(el, replay, start, report) {
     sentence.textContent = frame.sentence;
     for (const [jump, final] of jumps) jump.ariaDisabled = at >= final;
     for (const showPart of parts) showPart(frame, at);
+    redraw();
   }
 
   function go(to = at) {
     at = Math.max(0, Math.min(last, to));
     show();
-    report(at);
+    host.report(at);
   }
 
   function autoplayStep() {
@@ -267,20 +414,57 @@ function mount(el, replay, start, report) {
       at = to;
       show();
     },
-    close: () => autoplay(false),
+    redraw,
+    close() {
+      autoplay(false);
+      stopWatching();
+      root.querySelectorAll(".js-plotly-plot").forEach(async (box) => (await plotly).purge(box));
+    },
+  };
+}
+
+// plotly.js is 5 MB. It comes from the kernel once for the whole page, in a message that no saved notebook keeps.
+function plotlyFromKernel(model) {
+  const isFirst = !globalThis.catanPlotly;
+  const shared = (globalThis.catanPlotly ??= Promise.withResolvers());
+  const asking = setTimeout(() => model.send("plotly"), isFirst ? 0 : ASK_AGAIN_MS);
+  model.on("msg:custom", async ({ script }) => {
+    const address = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+    await import(address);
+    URL.revokeObjectURL(address);
+    shared.resolve(globalThis.Plotly);
+  });
+  return shared.promise.finally(() => clearTimeout(asking));
+}
+
+// A click or a hover, in the form in which a FigureWidget takes it.
+function pointsMessage(kind, { points, event }) {
+  const each = (key) => points.map((point) => point[key]);
+  return {
+    event_type: kind,
+    points: { trace_indexes: each("curveNumber"), point_indexes: each("pointNumber"), xs: each("x"), ys: each("y") },
+    device_state: { alt: event?.altKey, ctrl: event?.ctrlKey, meta: event?.metaKey, shift: event?.shiftKey },
   };
 }
 
 export default {
-  render({ model, el }) {
-    const view = mount(el, model.get("_frames"), model.get("move"), (at) => {
-      model.set("move", at);
-      model.save_changes();
+  async render({ model, el }) {
+    await keepHearing(model);
+    const replay = model.get("_replay");
+    const view = mount(el, replay, model.get("move"), plotlyFromKernel(model), {
+      report(at) {
+        model.set("move", at);
+        model.save_changes();
+      },
+      point: (kind, event) => model.get("_styled_map") && model.send(pointsMessage(kind, event)),
+      figure: () => model.get("_styled_map") ?? replay.map,
     });
     const follow = () => view.follow(model.get("move"));
     model.on("change:move", follow);
+    model.on("change:_styled_map", view.redraw);
     return () => {
       model.off("change:move", follow);
+      model.off("change:_styled_map", view.redraw);
       view.close();
     };
   },

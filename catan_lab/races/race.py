@@ -153,7 +153,6 @@ class Race(Variant, ABC):
     advance_event: str  # what the replay calls such a move
     piece: str  # the name of its icon
     exclusive_starts = False  # whether a start that one player takes is closed to the others
-    lane_radius = 0.33  # how far from a tile's centre the pieces stand, in tiles
     tuning: Tuning
 
     # Where a racer stands

@@ -309,9 +309,9 @@ class Review(ShowsTables):
         Raises a `CatanError` if the file cannot be written. A file that was made or edited elsewhere is replaced only
         with `overwrite`.
         """
-        from catan_lab.plotting.replay import commentary_of, frames_of, save_page
+        from catan_lab.plotting.replay import replay_of, save_page
 
-        save_page(path, frames_of(self.game, commentary_of(self)), overwrite)
+        save_page(path, replay_of(self.game, self), overwrite)
 
     def _turning_point_sentences(self) -> list[str]:
         sentences = [

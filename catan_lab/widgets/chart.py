@@ -23,9 +23,26 @@ class _PatientFigure(KeepsHearing, go.FigureWidget):  # type: ignore[misc]
     _esm = script("chart.js")
     _plotly_script = traitlets.Unicode(str(go.FigureWidget._esm)).tag(sync=True)  # noqa: SLF001 (no public way)
 
-    def __init__(self, spec: Spec) -> None:
-        super().__init__(spec["data"], _layout(spec))
+    def __init__(self, *figure: Any, **options: Any) -> None:
+        super().__init__(*figure, **options)
         self._config: Spec = self._config | CONFIG | {"responsive": True}
+
+
+class WatchedFigure(_PatientFigure):
+    """A figure that tells of each edit, for a widget that draws it in a way of its own."""
+
+    _watchers: tuple[Callable[[Any], None], ...] = ()
+
+    def watch(self, on_edit: Callable[[Any], None]) -> None:
+        self._watchers = (*self._watchers, on_edit)
+        on_edit(self)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        # Plotly sends an edit by setting such a trait, and then clears it. It reorders the traces only after that.
+        if name == "data" or (name.startswith("_py2js") and value is None):
+            for on_edit in self._watchers:
+                on_edit(self)
 
 
 class Chart:
@@ -38,7 +55,7 @@ class Chart:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._on_click: Callable[[int], None] | None = None
-        self.widget = _PatientFigure(spec)
+        self.widget = _PatientFigure(spec["data"], _layout(spec))
         self._listen()
 
     def show(self, spec: Spec, on_click: Callable[[int], None] | None = None) -> None:

@@ -16,7 +16,7 @@ from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import has_unknown_cards, table_of
 from catan_lab.game.loading import read
 from catan_lab.game.revising import claims_of
-from catan_lab.plotting.replay import frames_of
+from catan_lab.plotting.replay import replay_of
 
 TOWN = {"settlements": ["A1-A2-B2"], "roads": ["A2-B2"]}
 
@@ -119,7 +119,7 @@ def test_only_certain_cards_are_shown(tmp_path, capsys):
     ]
     last_row = game.turn_table.query("player == 'blue'").iloc[-1]
     assert list(last_row[["hand", *RESOURCES, "?", "stash", "progress"]]) == [2, 0, 0, 0, 0, 0, 2, 7, 0]
-    replay = frames_of(game)
+    replay = replay_of(game)
     row = replay["pool"][replay["frames"][-1][1][1]]
     assert (replay["resources"][-1], row["stash"], row["cards"]) == ("?", [0, 0, 0, 0, 0, 7], {"knight": 1, "?": 2})
     game.save(tmp_path / "game.toml")

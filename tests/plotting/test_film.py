@@ -1,3 +1,4 @@
+import io
 from collections import Counter
 
 import numpy as np
@@ -6,8 +7,14 @@ from PIL import Image, ImageSequence
 from support.pictures import drawing_of, texts
 
 import catan_lab as cl
+from catan_lab.board.places import CORNERS, SIDES
 from catan_lab.cli import main
-from catan_lab.plotting import games
+from catan_lab.plotting import film, games, svg
+from catan_lab.plotting.figure import spec_of
+from catan_lab.plotting.frames import MAP_SCALE
+from catan_lab.plotting.island import Map
+from catan_lab.plotting.saving import png_of
+from catan_lab.races import race_named
 
 
 @pytest.fixture(scope="module")
@@ -24,11 +31,11 @@ def frames_of(path):
 def test_each_frame_shows_the_game_as_it_then_stood(rally, tmp_path):
     rally.save_gif(tmp_path / "whole.gif")
     frames = frames_of(tmp_path / "whole.gif")
-    numbers = sorted(games._moves_shown(rally))
+    numbers = film.Film(rally).moves_in_gif()
     assert len(frames) == len(numbers)
     assert {n for n, move in enumerate(rally.moves, 1) if move.kind == "drive"} <= set(numbers)
     rally.at(numbers[6]).save_gif(tmp_path / "part.gif")
-    map_width = games.island_of(rally, games._MAP_SCALE).spec()["layout"]["width"]
+    map_width = games.island_of(rally, MAP_SCALE).spec()["layout"]["width"]
     last_of_part = frames_of(tmp_path / "part.gif")[-1][:, :map_width]
 
     def pixels_unlike(frame):  # the two films have palettes of their own
@@ -38,19 +45,44 @@ def test_each_frame_shows_the_game_as_it_then_stood(rally, tmp_path):
     assert pixels_unlike(frames[-1]) > 500
 
 
-def test_the_caption_tells_the_end_in_plain_text(rally):
-    island = games.island_of(rally)
-    scenes = games._scenes(rally, island)
-    caption = " ".join(texts(games._FilmLayout(rally, island).overlay(scenes)))
+def test_the_animation_has_a_whole_frame_for_each_turn_and_tells_the_end_in_plain_text(rally):
+    figure = rally.animate()
+    assert [frame.name for frame in figure.frames] == [str(turn) for turn in range(rally.turn + 1)]
+    assert len({(frame.traces, *(tuple(one.to_plotly_json()) for one in frame.data)) for frame in figure.frames}) == 1
+    last = figure.frames[-1]
+    for index, settings in zip(last.traces, last.data, strict=True):
+        figure.data[index].update(settings)
+    caption = " ".join(texts(svg.render(spec_of(figure) | {"layout": film.Film(rally).spec["layout"]})))
     assert f"Rally: turn {rally.turn}" in caption
-    assert caption.endswith(rally.move_table.sentence.iloc[-1])
-    assert scenes[-1].progress == list(rally.turn_table.progress[-4:])
+    assert rally.move_table.sentence.iloc[-1] in caption
+    progress = [line.y[-1] for line in figure.select_traces({"showlegend": True})]
+    assert progress == pytest.approx(list(rally.turn_table.progress[-4:]), abs=0.013)  # the lines lie a little apart
+    assert len(cl.Game("regatta", seed=1).animate().frames) == 1
+
+
+@pytest.mark.parametrize(("variant", "tile"), [("rally", "C2"), ("regatta", "S2"), ("regatta", "S12")])
+def test_no_piece_hides_a_name_a_chip_or_another_piece(variant, tile):
+    """On a tile with all four racers, the robber, and a city or a road wherever one can be."""
+    island, race = Map(cl.Board.beginners()), race_named(variant)
+    cities = island.buildings((), [corner for corner in CORNERS if tile in corner.split("-")], "red")
+    roads = island.roads([side for side in SIDES if tile in side.split("-")], "red")
+    racers = [[games.racing_piece(race, tile, seat, "red")] for seat in range(4)]
+    bare = island.spec()
+    chips_and_names = [one for one in bare["data"] if one["mode"] == "markers" or tile in one.get("text", ())]
+
+    def covered(traces):
+        layout = bare["layout"] | {"paper_bgcolor": "none", "plot_bgcolor": "none"}
+        drawing = svg.render({"data": traces, "layout": layout})
+        return np.asarray(Image.open(io.BytesIO(png_of(drawing, 2))).convert("RGBA"))[..., 3] > 127
+
+    layers = [covered(traces) for traces in (chips_and_names, [cities, roads], [games.robber_piece("C2")], *racers)]
+    assert (np.sum(layers, axis=0) > 1).sum() < 0.05 * layers[-1].sum()  # outlines may touch
 
 
 def test_a_long_game_skips_turns_and_an_empty_one_is_one_frame(tmp_path):
     long = cl.play("base", bots=["random"] * 4, seed=1)
-    assert long.turn > games.MAX_FRAMES
-    assert games.MAX_FRAMES // 2 < len(games._moves_shown(long)) <= games.MAX_FRAMES
+    assert long.turn > film.MAX_FRAMES
+    assert film.MAX_FRAMES // 2 < len(film.Film(long).moves_in_gif()) <= film.MAX_FRAMES
     cl.Game("regatta", seed=1).save_gif(tmp_path / "empty.gif")
     assert len(frames_of(tmp_path / "empty.gif")) == 1
 

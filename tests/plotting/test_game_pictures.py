@@ -5,10 +5,10 @@ from itertools import product
 
 import pytest
 from support.games import RICH, midgame
-from support.replays import chart_lines
 
 import catan_lab as cl
-from catan_lab.plotting.replay import Frame, frames_of
+from catan_lab.plotting.frames import Frame
+from catan_lab.plotting.replay import replay_of
 
 
 @pytest.fixture(scope="module")
@@ -54,8 +54,8 @@ def test_each_progress_line_ends_at_the_share_of_tolls_paid(regatta):
     shares = [tolls[name] / 9 for name in regatta.players]
     in_the_plot = [trace.y[-1] for trace in regatta.plot("progress").data]
     assert in_the_plot == pytest.approx(shares, abs=0.013)  # the lines are drawn a little apart
-    lines = chart_lines(frames_of(regatta)["charts"][0], len(regatta.moves), regatta.plot("progress"))
-    assert [line[-1][1] for line in lines] == pytest.approx(in_the_plot, abs=0.001)  # a tenth of a pixel
+    in_the_replay = [line[-1] for line in replay_of(regatta)["charts"][0]["values"]]
+    assert in_the_replay == pytest.approx(shares, abs=1e-4)
 
 
 def test_the_turn_table_counts_each_kind_of_piece():
@@ -84,7 +84,7 @@ def test_the_replay_marks_thefts_builds_and_steps_and_shows_the_hands():
     }
     for move in script:
         game.play(move)
-    replay = frames_of(game)
+    replay = replay_of(game)
     columns = Frame(*zip(*replay["frames"], strict=True))
     assert list(map(" ".join, columns.events[1:])) == list(script.values())
     assert columns.mover == (None, 0, 0, 0, 0, 0, 0, 1, 1)

@@ -96,4 +96,6 @@ def test_the_picker_and_the_replay_in_marimo(page, tmp_path):
         expect(replay.locator(".counter")).to_contain_text("Move 20 of 40")
         replay.get_by_role("button", name="Next move").click()
         expect(replay.locator(".counter")).to_contain_text("Move 21 of 40")
+        expect(replay.locator(".map").get_by_text("B2", exact=True)).to_be_visible()
+        expect(replay.locator(".map .main-svg").last).to_have_css("position", "absolute")
         expect(page.get_by_text("[object Object]")).to_have_count(0)

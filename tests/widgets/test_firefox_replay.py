@@ -50,8 +50,7 @@ def test_the_export_plays_in_firefox(firefox, tmp_path):
     hands = [str(game.player(name).hand[kind] or "·") for name in game.players for kind in RESOURCES]
     assert texts(".hand td:not(.score)") == hands
     assert texts(".hand th") == [f"{seat}{name}" for seat, name in enumerate(game.players, 1)]
-    assert texts(".map text") == ["1", "2", "3"]
-    assert all(picture.size["width"] > 10 for picture in find(".map img, .card svg, .die svg, .race > svg"))
-    assert find(".map img")[0].get_property("naturalWidth") > 0
+    WebDriverWait(firefox, PATIENCE / 1000).until(lambda _: {"1", "B2", "S18"} <= set(texts(".map text")))
+    assert all(picture.size["width"] > 10 for picture in find(".main-svg, .card svg, .die svg"))
     label_ink = find(".race text")[0].value_of_css_property("fill")
     assert min(map(int, label_ink.removeprefix("rgb(").removesuffix(")").split(","))) > 200

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import pairwise
+from operator import ge, sub
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab._checks import check_type
@@ -135,6 +136,24 @@ def bill_of(steps: Iterable[Step]) -> Counts:
         if step.resource:
             bill[step.resource] += step.cards
     return tuple(bill.values())
+
+
+@lru_cache(maxsize=64)
+def furthest_way(track: Track, roads: tuple[str, ...], start: str, cards: Counts) -> Tiles:
+    """The way that these cards pay for and that ends nearest to the finish. Of equals, the surest and shortest."""
+    steps_left = track.layout.steps_to_finish
+    ways: list[tuple[Tiles, Counts]] = [((start,), cards)]
+    left_over = {start: [cards]}  # a longer way to a tile counts only if it keeps more of some resource
+    for tiles, held in ways:  # the list grows, with the shorter ways first
+        here = tiles[-1]
+        for there in track.onward[here] if steps_left.get(here) else ():
+            rest = tuple(map(sub, held, track.bill(roads, (here, there))))
+            is_new = not any(all(map(ge, other, rest)) for other in left_over.get(there, ()))
+            if min(rest) >= 0 and there in steps_left and is_new:
+                left_over.setdefault(there, []).append(rest)
+                ways.append(((*tiles, there), rest))
+    found = (tiles for tiles, _ in ways)
+    return min(found, key=lambda tiles: (steps_left.get(tiles[-1], 0), track.board.desert in tiles[1:]))
 
 
 def rally_graph(racer: Racer | Board, *, rules: Rules | None = None) -> "nx.DiGraph[str]":

@@ -124,7 +124,6 @@ class Regatta(TollRace):
     advance_kind = "sail"
     start_marker = "buoy"
     piece = "ship"
-    lane_radius = 0.36
     tuning = Tuning(time_spread=(1.2, 0.05), largest_plan_share=1 / 10, coarse_openings=110, building_pays=True)
 
     def starts(self, board: Board, rules: Rules) -> Sequence[str]:

@@ -1,0 +1,144 @@
+"""A game turn by turn, as a figure that plays and as a GIF. Both have the map, a caption and the progress chart.
+
+Sizes are in pixels.
+"""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from catan_lab.plotting import charts, games, style, svg
+from catan_lab.plotting.animation import animated
+from catan_lab.plotting.frames import Recording, is_moving
+from catan_lab.plotting.style import FAINT, Spec, escaped
+from catan_lab.races import VARIANTS
+
+if TYPE_CHECKING:
+    from catan_lab.game.game import Game
+
+MAX_FRAMES = 150  # of a GIF
+_FRAME_MILLISECONDS, _LAST_MILLISECONDS = 600, 4000
+_LONGEST_MILLISECONDS = 45_000  # a long game's frames are shorter, so that the GIF stays within this
+
+_SIDE_WIDTH, _AXIS_ROOM = 370, 70  # right of the map; and of that, for the chart's y axis
+_CHART_SPAN, _CAPTION_SPAN = (0.12, 0.58), (0.62, 0.98)  # from the bottom, as shares of the height
+_CAPTION_LINES, _CAPTION_SIZE, _CAPTION_WIDTH = 6, 14, 320
+_FEWEST_TURNS = 8  # on the chart's axis, so that no tick falls between two turns
+_DECIMALS = 2  # of a tile, in the animation, whose every frame has all the pieces
+
+
+def _caption_lines(sentences: list[str]) -> list[str]:
+    """As many of the last sentences as fit, since a turn's last moves matter the most."""
+    lines: list[str] = []
+    for sentence in reversed(sentences):
+        letter_width = charts.text_width(escaped(sentence), _CAPTION_SIZE) / len(sentence)
+        wrapped = textwrap.wrap(sentence, int(_CAPTION_WIDTH / letter_width), max_lines=_CAPTION_LINES)
+        if len(lines) + len(wrapped) > _CAPTION_LINES:
+            break
+        lines = wrapped + lines
+    return lines
+
+
+class Film:
+    """A figure, and the settings that its traces take after any move. The map is on the left of all else."""
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._moves, self._recording = game, game.moves, Recording(game)
+        frames = self._recording.frames
+        self.turn_ends = {frame.turn: number for number, frame in enumerate(frames)}  # the number of the last move
+        by_turn = {turn: self._recording.pool[frames[number].progress] for turn, number in self.turn_ends.items()}
+        points = [[(turn, shares[seat]) for turn, shares in by_turn.items()] for seat in range(len(game.players))]
+        chart = games.progress_panel(game, points, "turn, all players counted")
+        chart.x = {"range": [0, 1.03 * max(_FEWEST_TURNS, game.turn)]}
+        chart.traces.append(style.lines([], FAINT, 2))  # at the present turn
+        caption = style.words([(0, 1)], [""], _CAPTION_SIZE, None) | {"textposition": "bottom right"}
+        self.spec = self._laid_out(chart, caption)
+
+    def _laid_out(self, chart: charts.Panel, caption: Spec) -> Spec:
+        island = self._recording.map
+        layout = island["layout"]
+        width = layout["width"] + _SIDE_WIDTH
+        map_end, chart_start = layout["width"] / width, (layout["width"] + _AXIS_ROOM) / width
+        hidden = {"visible": False, "fixedrange": True, "range": [0, 1]}
+        axes = {
+            "xaxis": layout["xaxis"] | {"domain": [0, map_end]},
+            "yaxis": layout["yaxis"],
+            "xaxis2": chart.axis("x") | {"domain": [chart_start, 1], "anchor": "y2"},
+            "yaxis2": chart.axis("y") | {"domain": _CHART_SPAN, "anchor": "x2"},
+            "xaxis3": hidden | {"domain": [map_end, 1], "anchor": "y3"},
+            "yaxis3": hidden | {"domain": _CAPTION_SPAN, "anchor": "x3"},
+        }
+        traces = [trace for trace in island["data"] if trace["hoverinfo"] == "skip"]
+        traces += [trace | {"xaxis": "x2", "yaxis": "y2"} for trace in chart.traces]
+        traces.append(caption | {"xaxis": "x3", "yaxis": "y3"})
+        margins = charts.Margins(left=4, top=4, right=12, bottom=4)
+        return charts.framed(traces, "", (width, layout["height"]), margins, annotations=layout["annotations"], **axes)
+
+    def settings_at(self, number: int) -> dict[int, Spec]:
+        """By the traces' indexes: the pieces, the chart's line at the present turn, and the caption."""
+        frame, traces = self._recording.frames[number], self.spec["data"]
+        marks = self._recording.marks(frame)
+        moving = {at: marks[one["meta"]["moving"]] for at, one in enumerate(traces) if is_moving(one.get("meta"))}
+        cursor, caption = len(traces) - 2, len(traces) - 1
+        return {index: {"x": mark["x"], "y": mark["y"]} for index, mark in moving.items()} | {
+            cursor: {"x": [frame.turn] * 2, "y": self.spec["layout"]["yaxis2"]["range"]},
+            caption: {"text": [self._caption(number)]},
+        }
+
+    def _caption(self, number: int) -> str:
+        """The turn so far. A roll is told without what it pays."""
+        frames = self._recording.frames
+        turn = frames[number].turn
+        sentences = []
+        for at in range(self.turn_ends.get(turn - 1, 0) + 1, number + 1 if turn else 0):
+            move = self._moves[at - 1]
+            if move.kind != "end":
+                sentences.append(f"{move.player} rolls {move.roll}." if move.kind == "roll" else frames[at].sentence)
+        heading = f"<b>{VARIANTS[self._game.variant].title}: {f'turn {turn}' if turn else 'the opening'}</b>"
+        return "<br>".join([heading, *map(escaped, _caption_lines(sentences))])
+
+    def moves_in_gif(self) -> list[int]:
+        """The numbers of the moves that end a turn or take a piece onward, thinned out in a long game."""
+        advances = {at for at, move in enumerate(self._moves, 1) if move.kind in self._recording.race_events}
+        # A turn that ends on an advance has its frame already.
+        first, *others = sorted(advances | {at for at in self.turn_ends.values() if at - 1 not in advances})
+        stride = math.ceil(len(others) / (MAX_FRAMES - 2)) or 1
+        return sorted({first, *others[::stride], len(self._moves)})
+
+
+def _coarser(settings: Spec) -> Spec:
+    return {
+        key: [round(value, _DECIMALS) if isinstance(value, float) else value for value in values]
+        for key, values in settings.items()
+    }
+
+
+def animation(game: Game) -> Spec:
+    """A frame for the end of each turn. Turn 0 is the opening."""
+    film = Film(game)
+    frames = {str(turn): film.settings_at(number) for turn, number in film.turn_ends.items()}
+    changing = {at for one, other in pairwise(frames.values()) for at in one if one[at] != other[at]}
+    still = [trace | frames["0"].get(index, {}) for index, trace in enumerate(film.spec["data"])]
+    changes = {name: {at: _coarser(frame[at]) for at in sorted(changing)} for name, frame in frames.items()}
+    return animated(film.spec | {"data": still}, changes, "turn ")
+
+
+def gif(game: Game) -> bytes:
+    from catan_lab.plotting.saving import gif_of, warn_of_missing_letters  # late, since it loads Pillow
+
+    film = Film(game)
+    traces, layout, numbers = film.spec["data"], film.spec["layout"], film.moves_in_gif()
+    see_through = layout | {"paper_bgcolor": "none", "plot_bgcolor": "none", "annotations": []}
+    see_through["xaxis2"] = layout["xaxis2"] | {"visible": False}
+
+    def overlay(number: int) -> str:
+        moved = [traces[index] | settings for index, settings in film.settings_at(number).items()]
+        return svg.render({"data": [trace | {"showlegend": False} for trace in moved], "layout": see_through})
+
+    backdrop = svg.render(film.spec)
+    warn_of_missing_letters(backdrop)  # its legend has the names
+    each = min(_FRAME_MILLISECONDS, _LONGEST_MILLISECONDS // len(numbers))
+    return gif_of(backdrop, map(overlay, numbers), [each] * (len(numbers) - 1) + [_LAST_MILLISECONDS])
