@@ -45,10 +45,11 @@ def film():
 
 
 def photograph_replay(browser, folder):
-    cl.review(cl.play("regatta", seed=2)).save_html(path := folder / "game.html")
-    page = browser.new_page()
+    cl.replay(cl.play("rally", seed=15), move=154, review=True).save_html(path := folder / "game.html")
+    page = browser.new_page(viewport={"width": 1400, "height": 820})
     page.goto(path.as_uri())
-    page.get_by_role("button", name="Next block").click(click_count=3)
+    page.locator(".race .main-svg").last.wait_for()
+    page.wait_for_timeout(500)  # the map's marks take their size in a second drawing
     page.locator(".catan-replay").screenshot(path=DOCS / "images" / "replay.png")
 
 

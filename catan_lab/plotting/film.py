@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import math
 import textwrap
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 from catan_lab.plotting import charts, games, style, svg
 from catan_lab.plotting.animation import animated
 from catan_lab.plotting.frames import Recording, is_moving
-from catan_lab.plotting.style import FAINT, Spec, escaped
+from catan_lab.plotting.style import Point, Spec, escaped
 from catan_lab.races import VARIANTS
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _SIDE_WIDTH, _AXIS_ROOM = 370, 70  # right of the map; and of that, for the char
 _CHART_SPAN, _CAPTION_SPAN = (0.12, 0.58), (0.62, 0.98)  # from the bottom, as shares of the height
 _CAPTION_LINES, _CAPTION_SIZE, _CAPTION_WIDTH = 6, 14, 320
 _FEWEST_TURNS = 8  # on the chart's axis, so that no tick falls between two turns
-_DECIMALS = 2  # of a tile, in the animation, whose every frame has all the pieces
+_DECIMALS = 2  # of the map's points in the animation, whose every frame has all the pieces
 
 
 def _caption_lines(sentences: list[str]) -> list[str]:
@@ -49,13 +49,21 @@ class Film:
         self._game, self._moves, self._recording = game, game.moves, Recording(game)
         frames = self._recording.frames
         self.turn_ends = {frame.turn: number for number, frame in enumerate(frames)}  # the number of the last move
-        by_turn = {turn: self._recording.pool[frames[number].progress] for turn, number in self.turn_ends.items()}
-        points = [[(turn, shares[seat]) for turn, shares in by_turn.items()] for seat in range(len(game.players))]
-        chart = games.progress_panel(game, points, "turn, all players counted")
+        self._steps: list[list[Point]] = [[] for _ in game.players]  # the turns that changed each one's progress
+        for number in self.turn_ends.values():
+            for steps, share in zip(self._steps, self._recording.pool[frames[number].progress], strict=True):
+                if not steps or steps[-1][1] != share:
+                    steps.append((frames[number].turn, share))
+        chart = self._progress_at(0)
         chart.x = {"range": [0, 1.03 * max(_FEWEST_TURNS, game.turn)]}
-        chart.traces.append(style.lines([], FAINT, 2))  # at the present turn
         caption = style.words([(0, 1)], [""], _CAPTION_SIZE, None) | {"textposition": "bottom right"}
         self.spec = self._laid_out(chart, caption)
+
+    def _progress_at(self, number: int) -> charts.Panel:
+        frame = self._recording.frames[number]
+        now = zip(self._steps, self._recording.pool[frame.progress], strict=True)
+        points = [[*(step for step in steps if step[0] < frame.turn), (frame.turn, share)] for steps, share in now]
+        return games.progress_panel(self._game, points, "turn, all players counted")
 
     def _laid_out(self, chart: charts.Panel, caption: Spec) -> Spec:
         island = self._recording.map
@@ -78,15 +86,13 @@ class Film:
         return charts.framed(traces, "", (width, layout["height"]), margins, annotations=layout["annotations"], **axes)
 
     def settings_at(self, number: int) -> dict[int, Spec]:
-        """By the traces' indexes: the pieces, the chart's line at the present turn, and the caption."""
-        frame, traces = self._recording.frames[number], self.spec["data"]
-        marks = self._recording.marks(frame)
-        moving = {at: marks[one["meta"]["moving"]] for at, one in enumerate(traces) if is_moving(one.get("meta"))}
-        cursor, caption = len(traces) - 2, len(traces) - 1
-        return {index: {"x": mark["x"], "y": mark["y"]} for index, mark in moving.items()} | {
-            cursor: {"x": [frame.turn] * 2, "y": self.spec["layout"]["yaxis2"]["range"]},
-            caption: {"text": [self._caption(number)]},
-        }
+        """By the traces' indexes: the pieces, the chart's lines up to this move, and the caption."""
+        traces, marks = self.spec["data"], self._recording.marks(self._recording.frames[number])
+        moved = {at: marks[one["meta"]["moving"]] for at, one in enumerate(traces) if is_moving(one.get("meta"))}
+        on_chart = [at for at, one in enumerate(traces) if one.get("xaxis") == "x2"]
+        moved |= zip(on_chart, self._progress_at(number).traces, strict=True)
+        points = {at: {"x": trace["x"], "y": trace["y"]} for at, trace in moved.items()}
+        return points | {len(traces) - 1: {"text": [self._caption(number)]}}
 
     def _caption(self, number: int) -> str:
         """The turn so far. A roll is told without what it pays."""
@@ -110,10 +116,7 @@ class Film:
 
 
 def _coarser(settings: Spec) -> Spec:
-    return {
-        key: [round(value, _DECIMALS) if isinstance(value, float) else value for value in values]
-        for key, values in settings.items()
-    }
+    return {axis: [at and round(at, _DECIMALS) for at in points] for axis, points in settings.items()}
 
 
 def animation(game: Game) -> Spec:
@@ -122,7 +125,11 @@ def animation(game: Game) -> Spec:
     frames = {str(turn): film.settings_at(number) for turn, number in film.turn_ends.items()}
     changing = {at for one, other in pairwise(frames.values()) for at in one if one[at] != other[at]}
     still = [trace | frames["0"].get(index, {}) for index, trace in enumerate(film.spec["data"])]
-    changes = {name: {at: _coarser(frame[at]) for at in sorted(changing)} for name, frame in frames.items()}
+    on_map = {at for at in changing if "xaxis" not in still[at]}
+    changes = {
+        name: {at: _coarser(frame[at]) if at in on_map else frame[at] for at in sorted(changing)}
+        for name, frame in frames.items()
+    }
     return animated(film.spec | {"data": still}, changes, "turn ")
 
 
@@ -133,12 +140,17 @@ def gif(game: Game) -> bytes:
     traces, layout, numbers = film.spec["data"], film.spec["layout"], film.moves_in_gif()
     see_through = layout | {"paper_bgcolor": "none", "plot_bgcolor": "none", "annotations": []}
     see_through["xaxis2"] = layout["xaxis2"] | {"visible": False}
-
-    def overlay(number: int) -> str:
-        moved = [traces[index] | settings for index, settings in film.settings_at(number).items()]
-        return svg.render({"data": [trace | {"showlegend": False} for trace in moved], "layout": see_through})
-
-    backdrop = svg.render(film.spec)
+    tags = svg.render({"data": [], "layout": see_through | {"annotations": layout["annotations"]}})
+    backdrop = svg.render({"data": [trace for trace in traces if trace["showlegend"]], "layout": layout})
     warn_of_missing_letters(backdrop)  # its legend has the names
+
+    def layers(number: int) -> list[str]:
+        """The marks that move lie between those that do not, which are drawn only once."""
+        settings = film.settings_at(number)
+        now = [trace | settings.get(at, {}) | {"showlegend": False} for at, trace in enumerate(traces)]
+        runs = groupby(range(len(now)), key=lambda at: (at in settings, "xaxis" in now[at]))
+        marks = [svg.render({"data": [now[at] for at in run], "layout": see_through}) for _, run in runs]
+        return [backdrop, *marks, tags]
+
     each = min(_FRAME_MILLISECONDS, _LONGEST_MILLISECONDS // len(numbers))
-    return gif_of(backdrop, map(overlay, numbers), [each] * (len(numbers) - 1) + [_LAST_MILLISECONDS])
+    return gif_of(map(layers, numbers), [each] * (len(numbers) - 1) + [_LAST_MILLISECONDS])

@@ -308,7 +308,7 @@ function mount(el, replay, start, plotly, host = { report() {}, point() {}, figu
   let timer, drawing;
   const root = add(el, "div", { className: "catan-replay", tabIndex: 0, role: "group", ariaLabel: replay.title });
   root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys
-  const stage = add(root, "div", { className: replay.hasReview ? "stage reviewed" : "stage" });
+  const stage = add(root, "div", { className: "stage" });
   const bar = add(stage, "div", { className: "controls" });
   const turnEnds = (frame, to) => to === 0 || to === last || frameAt(replay, to + 1).turn !== frame.turn;
   const byTurn = (direction) => go(seek(replay, at, direction, turnEnds) ?? at);
@@ -337,8 +337,9 @@ function mount(el, replay, start, plotly, host = { report() {}, point() {}, figu
   const sentence = add(story, "p", { className: "sentence" });
   const parts = [dicePart(status, replay), withheldPart(story, replay), tablePart(side, replay)];
   const charts = add(stage, "div", { className: "charts" });
-  const chartRows = add(charts, "div", { className: "races" });
-  const chartBoxes = replay.charts.map(() => add(chartRows, "div", { className: "race" }));
+  const below = add(stage, "div", { className: "below" });
+  const isMain = (chart) => chart === replay.charts.at(-1); // the chances, if there are any
+  const chartBoxes = replay.charts.map((chart) => add(isMain(chart) ? charts : below, "div", { className: "race" }));
   addLegend(charts, replay);
   const plots = [];
   const stopWatching = watchPage([map, ...chartBoxes], redraw);

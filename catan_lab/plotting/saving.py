@@ -4,7 +4,7 @@ import io
 import json
 import warnings
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache, reduce
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -24,6 +24,7 @@ _FONT_FILES = [str(path) for path in sorted(Path(__file__).with_name("fonts").gl
 _IN_NO_FONT = "\U0010fffd"  # the last letter for private use
 _MOST_LETTERS_NAMED = 12
 
+_LAYERS_KEPT = 16
 _COLOURS = 255  # a GIF has 256, and one marks the pixels that do not change
 
 _MAX_SIDE = 10_000  # pixels of a PNG
@@ -63,11 +64,11 @@ def warn_of_missing_letters(svg: str) -> None:
         )
 
 
-def gif_of(backdrop: str, overlays: Iterable[str], milliseconds: Sequence[int]) -> bytes:
-    """A film that repeats. Each frame is the SVG `backdrop` under one of the transparent SVG `overlays`."""
-    behind = _image_of(backdrop)
-    frames = [Image.alpha_composite(behind, _image_of(overlay)).convert("RGB") for overlay in overlays]
-    # One palette and no dithering keep the backdrop's pixels the same, so that a frame stores only what moved.
+def gif_of(layers_by_frame: Iterable[Sequence[str]], milliseconds: Sequence[int]) -> bytes:
+    """A film that repeats. Each frame is a stack of SVG pictures, most of which the frame before has too."""
+    image_of = lru_cache(maxsize=_LAYERS_KEPT)(_image_of)
+    frames = [reduce(Image.alpha_composite, map(image_of, layers)).convert("RGB") for layers in layers_by_frame]
+    # One palette and no dithering keep the island's pixels the same, so that a frame stores only what moved.
     palette = frames[-1].quantize(_COLOURS, Image.Quantize.FASTOCTREE)
     first, *others = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     film = io.BytesIO()
