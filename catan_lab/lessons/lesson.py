@@ -332,4 +332,5 @@ def _waiting_experiment(content: Content) -> Spec:
 def _guess_against_truth(guess: float, edition: Edition) -> Spec:
     names = charts.named_ticks([f"your prediction: {guess:.4g}", f"the answer: {edition.truth:.4g}"])
     traces = [bars([0], [guess], SERIES[1], 0.5), bars([1], [edition.truth], SERIES[0], 0.5)]
-    return charts.chart("", [charts.Panel("", edition.content.prediction.unit, traces, x=names)], (280, 170))
+    panel = charts.Panel("", edition.content.prediction.unit, traces, x=names, name_room=140)
+    return charts.chart("", [panel], (280, 170))

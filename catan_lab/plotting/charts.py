@@ -17,25 +17,38 @@ from catan_lab.plotting import style
 from catan_lab.plotting.style import FONT_SIZE as FONT_SIZE
 from catan_lab.plotting.style import INK, PAPER, SERIES, Point, Spec, escaped, lines, shapes, tag, words
 
-LEGEND_ROW_HEIGHT = 20
+AXIS_TITLE_SIZE = 14  # as plotly works it out from the font's size
 LINE_HEIGHT = 1.3  # as a share of the font's size
 TITLE_HEIGHT = 34
+NARROW_CELL = 37  # times the font's size. Titles fit this, since a figure's width is left to its cell.
 # At the figure's foot, where plotly keeps it clear of the axis however many rows it takes.
 LEGEND = {"orientation": "h", "traceorder": "normal", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
 
+_LEGEND_ROW_HEIGHT = 20
 _LEGEND_PADDING = 12
 _LEGEND_KEY_WIDTH = 50  # an entry's sample of line or colour, and the gap after its name
 _TAG_EXTRA_WIDTH, _TAG_EXTRA_HEIGHT = 6, 7
 _LETTER_HEIGHT = 0.95  # as a share of the font's size
-# Letters' widths in Helvetica and its twins, as shares of the font's size, in four classes.
+# Letters' widths in Helvetica and its twins, as shares of the font's size, in five classes.
 _LETTER_WIDTH = 0.56
 _OTHER_WIDTHS = (
-    dict.fromkeys(ascii_uppercase + "w&", 0.7) | dict.fromkeys("fijlrtI .,:;!'()/-", 0.3) | dict.fromkeys("mMW%", 0.87)
+    dict.fromkeys(ascii_uppercase + "w&", 0.7)
+    | dict.fromkeys("fijlrtI .,:;!'()/-", 0.3)
+    | dict.fromkeys("mM%", 0.87)
+    | dict.fromkeys("W@…", 0.96)
 )
 _FIRST_WIDE_LETTER = 0x2E80  # Unicode's East Asian scripts start here, and their letters are square
 
+# Names are broken into lines. Wider ones take fewer lines, and leave less of a narrow cell to the data.
+_LETTER = r"<[^<>]*>|&#?\w+;|[^ ]"  # a tag or an entity is never broken
+_LEGEND_NAME_ROOM = 290
+TICK_NAME_ROOM = {"x": 84, "y": 200}  # four of the first fit side by side in a narrow cell
+_NAME_GAP = 12
+_MOST_NAME_LINES = 8  # enough for any player's name, under the narrowest panel
+
 PERCENT = {"tickformat": ".1~%", "hoverformat": ".2%"}  # the settings of an axis of chances
 
+RIGHT_MARGIN = 18
 _GAP = 76  # pixels between panels
 _AXIS_ROOM = 62  # for a y axis's labels and title
 _HEADROOM = 0.04  # the share of an axis that is added beyond the data
@@ -70,7 +83,7 @@ def without_bold(text: str) -> str:
 
 def text_width(text: str, size: float) -> float:
     """About how many pixels the longest line takes."""
-    lines = without_bold(text).split("<br>")
+    lines = map(without_bold, text.split("<br>"))
     return size * max(sum(map(_letter_width, line)) for line in lines)
 
 
@@ -89,26 +102,61 @@ def _letter_width(letter: str) -> float:
     return _OTHER_WIDTHS.get(letter, _LETTER_WIDTH) if ord(letter) < _FIRST_WIDE_LETTER else 1
 
 
-def legend_entries(traces: Iterable[Spec], width: float) -> list[tuple[Spec, float, int]]:
-    """Each named trace, its offset from the plot's left edge, and its row: one row if they fit, else even columns."""
+def wrapped(text: str, room: float, size: float = FONT_SIZE) -> str:
+    """In as few lines as fit in `room` pixels, of about one length. A longer word, or Japanese, is broken anywhere."""
+    if text_width(text, size) <= room:
+        return text
+    pieces = []
+    for word in re.findall(f"(?:{_LETTER})+ *", text):
+        pieces += [word] if text_width(word.rstrip(), size) <= room else re.findall(f"(?:{_LETTER}) *", word)
+
+    def lines_within(width: float) -> list[str]:
+        lines = [""]
+        for piece in pieces:
+            if lines[-1] and text_width(lines[-1] + piece.rstrip(), size) > width:
+                lines.append("")
+            lines[-1] += piece
+        return lines
+
+    evenest = min((lines_within(room * tenths / 10) for tenths in range(5, 11)), key=len)
+    return "<br>".join(line.rstrip() for line in evenest)
+
+
+def wrapped_name(text: str, room: float, size: float = FONT_SIZE) -> str:
+    """A name that would take very many lines keeps those at both ends, so that it stays distinct."""
+    lines, kept = wrapped(text, room, size).split("<br>"), _MOST_NAME_LINES // 2
+    return "<br>".join(lines if len(lines) <= _MOST_NAME_LINES else [*lines[: kept - 1], "…", *lines[-kept:]])
+
+
+def extra_height(texts: Iterable[str], size: float = FONT_SIZE) -> int:
+    """What the tallest of the texts needs beyond its first line."""
+    return math.ceil(LINE_HEIGHT * size * max((text.count("<br>") for text in texts), default=0))
+
+
+def legend_entries(traces: Iterable[Spec], width: float) -> list[tuple[Spec, float, int, int]]:
+    """Each named trace, with its left edge and its row's top and bottom: one row if they fit, else even columns."""
     named = [trace for trace in traces if trace.get("showlegend") and trace.get("visible", True)]
     widths = [text_width(trace["name"], FONT_SIZE) + _LEGEND_KEY_WIDTH for trace in named]
-    if sum(widths) <= width:
-        return [(trace, sum(widths[:index]), 0) for index, trace in enumerate(named)]
-    column_width = max(widths)
-    columns = max(1, int(width // column_width))
-    return [(trace, index % columns * column_width, index // columns) for index, trace in enumerate(named)]
+    if sum(widths) > width:
+        widths = [max(widths)] * max(1, int(width // max(widths)))
+    entries, top = [], 0
+    for first in range(0, len(named), len(widths) or 1):
+        row = named[first : first + len(widths)]
+        bottom = top + _LEGEND_ROW_HEIGHT + extra_height(trace["name"] for trace in row)
+        entries += [(trace, sum(widths[:column]), top, bottom) for column, trace in enumerate(row)]
+        top = bottom
+    return entries
 
 
 def legend_height(traces: Iterable[Spec], width: float) -> int:
     """The room that the legend needs under a plot of this width."""
-    rows = max((row + 1 for _, _, row in legend_entries(traces, width)), default=0)
-    return LEGEND_ROW_HEIGHT * rows + _LEGEND_PADDING if rows else 0
+    return max((bottom + _LEGEND_PADDING for *_, bottom in legend_entries(traces, width)), default=0)
 
 
 def framed(traces: list[Spec], title: str, size: Point, margins: Margins, **layout: Any) -> Spec:
     """A whole figure. The margins grow to hold the title and the legend, and `layout` adds plotly's own settings."""
     plot_width, plot_height = size
+    traces = [one | {"name": wrapped_name(one["name"], _LEGEND_NAME_ROOM)} if "name" in one else one for one in traces]
     legend_room = legend_height(traces, plot_width)
     above = margins.top + (TITLE_HEIGHT if title else 0)
     below = margins.bottom + legend_room
@@ -168,6 +216,7 @@ class Panel:
     traces: list[Spec] = field(default_factory=list)
     x: Spec = field(default_factory=dict)
     y: Spec = field(default_factory=dict)
+    name_room: float | None = None  # the width of a line in a tick's name, if not the usual one
 
     def axis(self, name: str) -> Spec:
         """The settings of the axis "x" or "y"."""
@@ -181,7 +230,13 @@ class Panel:
             "automargin": True,
             "range": self._range(name),
         }
-        return settings | (self.x if is_x else self.y)
+        settings |= self.x if is_x else self.y
+        return settings | {"ticktext": self.names(name)} if "ticktext" in settings else settings
+
+    def names(self, axis: str) -> list[str]:
+        """The names at the ticks of the axis "x" or "y", broken into lines."""
+        names = (self.x if axis == "x" else self.y).get("ticktext", ())
+        return [wrapped_name(name, self.name_room or TICK_NAME_ROOM[axis]) for name in names]
 
     def _range(self, name: str) -> list[float]:
         """The ends of an axis that shows all the data, and starts at 0 or below."""
@@ -200,8 +255,16 @@ def named_ticks(names: Sequence[object]) -> Spec:
     return ticks | {"range": [-_BAR_ROOM, len(names) - (1 - _BAR_ROOM)], "showgrid": False}
 
 
-def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), left: int = 62, legend: bool = True) -> Spec:
-    """Panels side by side, `size` pixels in all, with a margin of `left` pixels for the first y axis."""
+def left_margin(panel: Panel) -> int:
+    """The room that a panel's y axis needs, with any names on it."""
+    return max([_AXIS_ROOM, *(round(text_width(name, FONT_SIZE)) + _NAME_GAP for name in panel.names("y"))])
+
+
+def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), legend: bool = True) -> Spec:
+    """Panels side by side, `size` pixels in all. The margins, and a row for each name, grow to hold the names."""
+    is_pair = len(panels) == 2 and "domain" not in panels[1].y
+    left, right, below = left_margin(panels[0]), _AXIS_ROOM if is_pair else RIGHT_MARGIN, 0
+    least_width = min(size[0], NARROW_CELL * FONT_SIZE - left - right)
     traces: list[Spec] = []
     axes: Spec = {}
     # Plotly places the panels by shares of the whole width.
@@ -212,16 +275,20 @@ def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), left: i
         start = index * (panel_share + gap_share)
         end = min(1, start + panel_share)
         axes[f"xaxis{suffix}"] = panel.axis("x") | {"domain": [start, end], "anchor": f"y{suffix}"}
+        x_title = wrapped_name(panel.x_title, panel_share * least_width + 2 * RIGHT_MARGIN, AXIS_TITLE_SIZE)
+        axes[f"xaxis{suffix}"]["title"]["text"] = x_title
+        below = max(below, extra_height(panel.names("x")) + extra_height([x_title], AXIS_TITLE_SIZE))
         axes[f"yaxis{suffix}"] = panel.axis("y") | {"anchor": f"x{suffix}"}
         traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in panel.traces]
-    is_pair = len(panels) == 2 and "domain" not in panels[1].y
     if is_pair:  # the gap shrinks with the cell, but a margin does not
         axes["yaxis2"]["side"] = "right"
     if not legend:
         traces = [trace | {"showlegend": False} for trace in traces]
-    return framed(
-        traces, title, size, Margins(left=left, top=12, right=_AXIS_ROOM if is_pair else 18, bottom=48), **axes
-    )
+    height = size[1]
+    if taller := extra_height(panels[0].names("y")):
+        low, high = axes["yaxis"]["range"]
+        height = max(height, (high - low) * (taller + FONT_SIZE + _NAME_GAP) + TITLE_HEIGHT)  # a title may wrap
+    return framed(traces, title, (size[0], height), Margins(left, top=12, right=right, bottom=48 + below), **axes)
 
 
 def series(at: int) -> tuple[str, str]:

@@ -2,7 +2,6 @@
 
 import copy
 import math
-import re
 from itertools import count
 from typing import NamedTuple
 
@@ -12,8 +11,6 @@ from catan_lab.plotting.style import FONT_SIZE, TITLE_INSET, Spec
 _META_KEY = "catan_lab"  # under which `layout.meta` has the UsualSize
 _TITLE_SCALE = 1.4  # plotly's title is so much larger than its font
 _GAP_UNDER_TITLE = 6
-_NARROW_CELL = 37  # times the font's size. A title fits this if the figure's width is left to its cell.
-_WORD = re.compile(r"(?:<[^<>]*>|&#?\w+;|[^ ]){1,24} *")  # a longer one, or Japanese, may be broken
 # The settings that grow and shrink with a map, by their paths in a trace or a tag, and the least that plotly takes.
 _SIZES = {
     ("line", "width"): 0,
@@ -89,8 +86,8 @@ def _fit_title(layout: Spec, usual: UsualSize, wraps: bool) -> None:
     font_size = ({"size": FONT_SIZE} | template.get("font", {}) | layout.get("font", {}))["size"]
     size = title.get("font", {}).get("size", round(_TITLE_SCALE * font_size))
     if wraps:
-        room = layout.get("width", min(usual.width, _NARROW_CELL * font_size)) - 2 * TITLE_INSET
-        title["text"] = "<br>".join(_wrapped(line, room / size) for line in title["text"].split("<br>"))
+        room = layout.get("width", min(usual.width, charts.NARROW_CELL * font_size)) - 2 * TITLE_INSET
+        title["text"] = "<br>".join(charts.wrapped(line, room, size) for line in title["text"].split("<br>"))
     if "<br>" in title["text"] and title["pad"] == style.TITLE_PLACE["pad"]:
         title |= {"pad": title["pad"] | {"t": TITLE_INSET + title_lift(title, size)}, "automargin": False}
     text = "<br>".join(filter(None, [title["text"], title.get("subtitle", {}).get("text")]))
@@ -101,23 +98,6 @@ def _fit_title(layout: Spec, usual: UsualSize, wraps: bool) -> None:
 def title_lift(title: Spec, size: float) -> int:
     """How much too high plotly draws a title of several lines: by the height of a capital."""
     return round(0.7 * size) if "<br>" in title.get("text", "") else 0
-
-
-def _wrapped(text: str, room: float) -> str:
-    """In as few lines as fit, of about one length. `room` is in font sizes."""
-
-    def lines_within(width: float) -> list[str]:
-        lines = [""]
-        for word in _WORD.findall(text):
-            if lines[-1] and charts.text_width(lines[-1] + word.rstrip(), 1) > width:
-                lines.append("")
-            lines[-1] += word
-        return lines
-
-    if charts.text_width(text, 1) <= room:
-        return text
-    evenest = min((lines_within(room * tenths / 10) for tenths in range(5, 11)), key=len)
-    return "<br>".join(line.rstrip() for line in evenest)
 
 
 def _scale_map(spec: Spec, zoom: float) -> None:

@@ -104,7 +104,7 @@ def _timeline(game: Game) -> Spec:
     legend = {_ADVANCE: f"{race.advance_event}s: how many, and to where"} if race else {}
     for kind, name in (legend | {kind: kind for kind in _LOOKS if kind != _ADVANCE}).items():
         panel.traces.append(dots([_OUT_OF_SIGHT], _LOOKS[kind].size, FAINT, PAPER, 0, _LOOKS[kind].symbol, name=name))
-    return chart(escaped(headline(game)), [panel], (_WIDTH, _LANE_HEIGHT * len(lanes)), left=84)
+    return chart(escaped(headline(game)), [panel], (_WIDTH, _LANE_HEIGHT * len(lanes)))
 
 
 def _lanes(lanes: dict[str, int], end: float) -> list[Spec]:
@@ -242,7 +242,8 @@ def _progress(game: Game) -> Spec:
     table = game.turn_table
     rows_by_player = [table[table.player == name] for name in game.players]
     points = [list(zip(rows.turn, rows.progress, strict=True)) for rows in rows_by_player]
-    return chart("Progress", [progress_panel(game, points, "turn, all players counted")])
+    title = f"{VARIANTS[game.variant].title}: each player's progress"
+    return chart(title, [progress_panel(game, points, "turn, all players counted")])
 
 
 def _cards(game: Game) -> Spec:

@@ -23,6 +23,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.table import PlayerState
 from catan_lab.errors import ReadError, quote, suggest
 from catan_lab.plotting import style
+from catan_lab.plotting.charts import text_width
 from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, aside, beside, heading, hexagon, seat_position
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag, words
 from catan_lab.races import Race, RacePosition, races
@@ -232,11 +233,12 @@ def _sizes(encoding: _Encoding | None) -> tuple[dict[Any, float], list[Spec]]:
     if encoding is None:
         return {}, []
     shares, _, high = _shares(encoding.values, from_zero=True)
+    most = f"{escaped(encoding.name)} {_shown(high)}"
     if encoding.is_on_edges:
         widths = {key: round(_THINNEST + share * (_THICKEST - _THINNEST), 1) for key, share in shares.items()}
-        return widths, [lines([[OFF_THE_MAP]], FAINT, _THICKEST, name=f"widest: {_shown(high)}")]
+        return widths, [lines([[OFF_THE_MAP]], FAINT, _THICKEST, name=f"widest: {most}")]
     diameters = {key: max(_SMALLEST_DOT, _LARGEST_DOT * share) for key, share in shares.items()}
-    return diameters, [dots([OFF_THE_MAP], _PLAIN_DOT, FAINT, PAPER, name=f"largest: {_shown(high)}")]
+    return diameters, [dots([OFF_THE_MAP], _PLAIN_DOT, FAINT, PAPER, name=f"largest: {most}")]
 
 
 def _line(link: PlacePair, directed: bool) -> list[Point]:
@@ -284,7 +286,7 @@ def _add_graph(island: Map, graph: nx.Graph[str], width: _Encoding | None, colou
     island.pieces.append(words(list(map(position, tiles)), [f"<b>{tile}</b>" for tile in tiles], island.px(13)))
     on_nodes = next((one.values for one in (colour, width) if one and not one.is_on_edges), {})
     for node, value in on_nodes.items():
-        if node in TILES:
+        if node in TILES and text_width(_shown(value), island.px(11)) < island.scale:  # the legend has a longer one
             island.tags.append(tag(beside(node, 0, -BELOW_CHIP), _shown(value), island.px(11), edge=PAPER))
     island.pieces += colour_legend + size_legend
 

@@ -243,7 +243,7 @@ def ranking_panel(table: pd.DataFrame) -> Panel:
     ]
     low, high = min(table["cards"], default=1) - 1, max(table["cards"], default=1) + 1
     ticks = list(range(max(0, low), high + 1, math.ceil((high - low) / 12)))
-    traces = [lines(spreads, style.faded(SERIES[0], 0.5), 3), dots(points, 20, SERIES[0], PAPER, hovertext=hover)]
+    traces = [lines(spreads, SERIES[5], 3), dots(points, 20, SERIES[0], PAPER, hovertext=hover)]
     x_axis = {"range": [low, high], "tickvals": ticks, "ticktext": list(map(str, ticks))}
     return Panel("cards", "own turns", traces, x_axis)
 
@@ -303,8 +303,8 @@ def _colour_bar(most: float) -> list[Spec]:
     frame = [*across(0), *across(1)[::-1], across(0)[0]]
     traces.append(lines([frame, *(across(tick / most, 0.04) for tick in ticks)], FAINT, 0.7))
     spots = [across(tick / most, 0.08)[1] for tick in ticks]
-    traces.append(words(spots, [f"{tick:g}" for tick in ticks], 12) | {"textposition": "middle right"})
-    return [*traces, words([(_BAR_RIGHT, _BAR_TOP + 0.2)], ["own turns"], 12)]
+    traces.append(words(spots, [f"{tick:g}" for tick in ticks], 12, None) | {"textposition": "middle right"})
+    return [*traces, words([(_BAR_RIGHT, _BAR_TOP + 0.2)], ["own turns"], 12, None)]
 
 
 def traffic(study: Study, winners: bool = False) -> Spec:
@@ -345,7 +345,7 @@ def flow(study: Study, winners: bool = False, turn: int | None = None) -> Spec:
         # The legend names the turn: a still picture has no slider, and the title is the user's to change.
         name = f"share of the cars after own turn {stop}"
         island.pieces.append(dots([OFF_THE_MAP], 14, darkest, INK, name=name) | own)
-    spec = _finished(study, island, _whose(study, cars, winners))
+    spec = _finished(study, island, f"{_whose(study, cars, winners)}, and where they stand")
     _add_slider(spec, stops, first_shown)
     return spec
 

@@ -11,7 +11,7 @@ import numpy as np
 from catan_lab.board.places import position
 from catan_lab.board.racer import Build, Racer, read_build
 from catan_lab.plotting import style
-from catan_lab.plotting.charts import FONT_SIZE, PERCENT, Panel, chart, named_ticks, series, stairs, text_width
+from catan_lab.plotting.charts import PERCENT, TICK_NAME_ROOM, Panel, chart, named_ticks, series, stairs, text_width
 from catan_lab.plotting.island import HALF_WIDTH, OFF_THE_MAP, SCALE, Map
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Spec, dots, escaped, lines, tag, words
 
@@ -52,9 +52,7 @@ _CAUSES = {
 # Charts with a row for each player or choice. Sizes are in pixels.
 _WIDTH = 420
 _ROW_HEIGHT = 30
-_LABEL_GAP = 16
 _MOST_ROWS = 30
-_LONGEST_LABEL = 56  # letters
 _WHOLE_RANGE = {"range": [-0.03, 1.03]}
 
 
@@ -70,7 +68,7 @@ def distribution_panels(forecasts: Mapping[str, Distribution], looks: Sequence[i
     players_colours = _players_colours(forecasts)
     for number, (name, forecast) in zip(looks or range(len(forecasts)), forecasts.items(), strict=False):
         colour, dash = series(number)
-        if players_colours and not looks:
+        if players_colours and not looks and len(forecasts) <= len(style.DASHES):  # more would look alike
             colour = players_colours.get(name, _NO_PLAYER[number % len(_NO_PLAYER)])
         look: Spec = {"legendgroup": str(number), "hoverinfo": "x+y"}
         exactly = forecast.pmf(turns)
@@ -199,7 +197,10 @@ def expected_panel(review: Review) -> Panel:
 
 
 def review_chart(review: Review) -> Spec:
-    causes = Panel("", "turns added", x=named_ticks(list(review.summary.index)))
+    names = list(review.summary.index)
+    causes = Panel("", "turns added", x=named_ticks(names))
+    if max(text_width(escaped(name), style.FONT_SIZE) for name in names) > TICK_NAME_ROOM["x"]:
+        causes = Panel("player, as in the legend", "turns added", x=named_ticks(range(1, len(names) + 1)))
     for index, (cause, (label, colour)) in enumerate(_CAUSES.items()):
         places = [player + 0.25 * (index - 1) for player in range(len(review.summary))]
         causes.traces.append(style.bars(places, review.summary[cause], colour, 0.23, name=label, hoverinfo="y+name"))
@@ -209,8 +210,7 @@ def review_chart(review: Review) -> Spec:
 def _rows_chart(title: str, x_title: str, names: Sequence[str], traces: list[Spec], x_axis: Spec) -> Spec:
     """The first name goes on top, so its row is at the greatest height."""
     panel = Panel(x_title, "", traces, x={"showgrid": True} | x_axis, y=named_ticks(names[::-1]))
-    left = round(max(text_width(escaped(name), FONT_SIZE) for name in names)) + _LABEL_GAP
-    return chart(title, [panel], (_WIDTH, _ROW_HEIGHT * (len(names) + 1)), left=left)
+    return chart(title, [panel], (_WIDTH, _ROW_HEIGHT * (len(names) + 1)))
 
 
 def players_chart(chances: WinChances) -> Spec:
@@ -228,8 +228,7 @@ def players_chart(chances: WinChances) -> Spec:
 
 def choices_chart(weighing: Weighing) -> Spec:
     table = weighing.table.iloc[:_MOST_ROWS]
-    labels = [text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…" for text in table.index]
-    names = [f"{label}: {mean:.0%}" for label, mean in zip(labels, table["mean"], strict=True)]
+    names = [f"{label}: {mean:.0%}" for label, mean in table["mean"].items()]
     traces = [lines([[(0, -1), (0, len(names))]], FAINT, 1)]
     traces.append(dots([(0, len(names) - 1)], 11, SERIES[2], PAPER, name="the best"))
     # In percentage points, by the height of their rows.

@@ -18,7 +18,7 @@ from catan_lab._intervals import Estimate
 from catan_lab.board.places import TILES
 from catan_lab.game.game import NAMES
 from catan_lab.plotting import style
-from catan_lab.plotting.charts import FONT_SIZE, PERCENT, Panel, chart, named_ticks, text_width
+from catan_lab.plotting.charts import FONT_SIZE, PERCENT, RIGHT_MARGIN, Panel, chart, left_margin, named_ticks
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag
 from catan_lab.races import VARIANTS, races
 from catan_lab.study import trajectories
@@ -36,12 +36,9 @@ _SEAT_COLOURS = style.colours_of(NAMES)
 
 # Intervals. More rows, or more room for their names, leave less for the data.
 _MOST_ROWS = 40
-_ROW_HEIGHT = 26  # pixels, as are the next four
+_ROW_HEIGHT = 26  # pixels, as is the width
 _WIDTH = 700
-_RIGHT_MARGIN = 18  # that `chart` leaves
-_LEAST_LEFT_MARGIN = 62
-_NAME_GAP = 12
-_NAMES_SHARE = 0.4  # of a chart's width, at most
+_NAMES_SHARE = 0.35  # of a chart's width, at most
 _END_ROOM = 0.04  # the share of the axis that is added beyond the data
 _LABEL_ROOM = 0.25  # and beyond the benchmark, for its label
 
@@ -72,21 +69,6 @@ def _seat_name(seat: int) -> str:
     return f"{seat} {NAMES[seat - 1]}"
 
 
-def _row_names(groups: pd.Index, room: float) -> list[str]:
-    """Names that fit in so many pixels. One that has to be cut keeps both of its ends, so that it stays distinct."""
-    if groups.names == ["seat"]:
-        return list(map(_seat_name, groups))
-    names = []
-    for group in groups:
-        name = whole = _whole_name(group)
-        kept = len(whole) // 2
-        while text_width(escaped(name), FONT_SIZE) > room:
-            kept -= 1
-            name = f"{whole[:kept]}…{whole[len(whole) - kept :]}"
-        names.append(name)
-    return names
-
-
 def _whole_name(group: object) -> str:
     return ", ".join(map(group_name, group)) if isinstance(group, tuple) else group_name(group)
 
@@ -106,7 +88,8 @@ def interval_chart(
     if len(table) > _MOST_ROWS:
         notes.append(f"These are the first {_MOST_ROWS} of {len(table):,} groups.")
     table = table.iloc[:_MOST_ROWS][::-1]  # the first row goes on top
-    names = _row_names(table.index, _NAMES_SHARE * width)
+    is_by_seat = table.index.names == ["seat"]
+    names = list(map(_seat_name if is_by_seat else _whole_name, table.index))
     middles, spans, hover = [], [], []
     for height, (group, middle, low, high, *_) in enumerate(table.itertuples()):
         middles.append((middle, height))
@@ -119,10 +102,10 @@ def interval_chart(
     top = len(names) if benchmark else len(names) - 1
     x_range = _x_range([x for span in spans for x, _ in span], reference)
     y_range = [-len(notes) - 0.7, top + 0.7]
-    panel = Panel(x_title, "", x={"showgrid": True, "range": x_range}, y=named_ticks(names) | {"range": y_range})
+    y_axis = named_ticks(names) | {"range": y_range}
+    panel = Panel(x_title, "", x={"showgrid": True, "range": x_range}, y=y_axis, name_room=_NAMES_SHARE * width)
     if rates:
         panel.x |= PERCENT
-    is_by_seat = table.index.names == ["seat"]
     fills = [_SEAT_COLOURS[seat - 1].fill for seat in table.index] if is_by_seat else style.STUDY_COLOUR
     panel.traces += [
         lines([[(reference, -0.7), (reference, top + 0.4)]], INK, 1.2, "dash" if benchmark else "solid"),
@@ -133,9 +116,8 @@ def interval_chart(
     for row, note in enumerate(notes, 1):
         tags.append(tag((sum(x_range) / 2, -row - 0.1), note, FONT_SIZE, edge=FAINT))
 
-    longest = max((text_width(escaped(name), FONT_SIZE) for name in names), default=0)
-    left = max(_LEAST_LEFT_MARGIN, round(longest) + _NAME_GAP)
-    spec = chart(title, [panel], (width - left - _RIGHT_MARGIN, _ROW_HEIGHT * (y_range[1] - y_range[0])), left=left)
+    size = width - left_margin(panel) - RIGHT_MARGIN, _ROW_HEIGHT * (y_range[1] - y_range[0])
+    spec = chart(title, [panel], size)
     spec["layout"]["annotations"] = tags
     return spec
 

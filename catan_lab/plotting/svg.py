@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from catan_lab.plotting import charts
-from catan_lab.plotting.charts import LINE_HEIGHT
+from catan_lab.plotting.charts import AXIS_TITLE_SIZE, LINE_HEIGHT
 from catan_lab.plotting.style import (
     FAINT,
     FONT,
@@ -26,7 +26,6 @@ from catan_lab.plotting.style import (
 
 # As plotly works them out from the font's size.
 TITLE_SIZE = 17
-_AXIS_TITLE_SIZE = 14
 
 _DASH_PATTERNS = {"dash": (3, 3), "dot": (1, 1), "dashdot": (3, 1, 1, 1)}  # ink and gap in turn, in line widths
 _SHORTEST_DASH = 3
@@ -44,7 +43,7 @@ _Y_LABEL_GAP = 4
 _Y_TITLE_GAP = 48
 
 _LEGEND_INDENT = 5
-_FIRST_LEGEND_ROW_MIDDLE = 14  # below the legend's top
+_FIRST_LEGEND_ROW = 4  # below the legend's top
 _THICKEST_LEGEND_LINE = 5
 _LARGEST_LEGEND_DOT = 16
 _BASELINE_DROP = 0.35  # below the middle of a line, as a share of the font's size
@@ -115,8 +114,8 @@ def render(spec: Spec) -> str:
 
     legend_width = charts.plot_size(layout)[0]
     legend_top = height - charts.legend_height(spec["data"], legend_width)
-    for trace, offset, row in charts.legend_entries(spec["data"], legend_width):
-        y = legend_top + _FIRST_LEGEND_ROW_MIDDLE + charts.LEGEND_ROW_HEIGHT * row
+    for trace, offset, top, bottom in charts.legend_entries(spec["data"], legend_width):
+        y = legend_top + _FIRST_LEGEND_ROW + (top + bottom) / 2
         parts += _legend_entry(trace, layout["margin"]["l"] + offset + _LEGEND_INDENT, y)
     ink = layout.get("font", {}).get("color", INK)
     return (
@@ -137,12 +136,6 @@ def _title(title: Spec, width: float) -> str:
     if title["x"] <= 1 / 3:
         return _text((x + TITLE_INSET, middle), text, size, colour, anchor="start")
     return _text((x, middle), text, size, colour, anchor="end" if title["x"] >= 2 / 3 else None)
-
-
-def marks(traces: Iterable[Spec], layout: Spec) -> list[str]:
-    """Each trace by itself as SVG elements, in the pixels of a figure with this layout and one pair of axes."""
-    x_axis, y_axis = axes_of(layout)
-    return ["".join(_trace(trace, x_axis, y_axis)) for trace in traces]
 
 
 def pixels_of(points: Iterable[Point], layout: Spec) -> list[Point]:
@@ -192,17 +185,19 @@ def _axes(x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
         x = x_axis.pixel(value)
         if x_axis.spec["showgrid"]:
             yield f'<path d="M{x} {bottom}V{top}" stroke="{GRID}"/>'
-        yield _text((x, bottom + _X_LABEL_GAP), label, FONT_SIZE, _INK)
+        yield _text((x, bottom + _X_LABEL_GAP + charts.extra_height([label]) / 2), label, FONT_SIZE, _INK)
     for value, label in y_axis.ticks():
         y = y_axis.pixel(value)
         if y_axis.spec["showgrid"]:
             yield f'<path d="M{left:.1f} {y}H{right:.1f}" stroke="{GRID}"/>'
         yield _text((edge + outwards * _Y_LABEL_GAP, y), label, FONT_SIZE, _INK, anchor)
     yield f'<path d="M{left:.1f} {bottom}H{right:.1f}" stroke="{FAINT}"/>'
-    yield _text(((left + right) / 2, bottom + _X_TITLE_GAP), x_axis.spec["title"]["text"], _AXIS_TITLE_SIZE, _INK)
+    x_title = x_axis.spec["title"]["text"]
+    drop = charts.extra_height(x_axis.spec.get("ticktext", ())) + charts.extra_height([x_title], AXIS_TITLE_SIZE) / 2
+    yield _text(((left + right) / 2, bottom + _X_TITLE_GAP + drop), x_title, AXIS_TITLE_SIZE, _INK)
     # In the turned frame, (x, y) is written as (-y, x).
     middle = -(bottom + top) / 2, edge + outwards * _Y_TITLE_GAP
-    y_title = _text(middle, y_axis.spec["title"]["text"], _AXIS_TITLE_SIZE, _INK)
+    y_title = _text(middle, y_axis.spec["title"]["text"], AXIS_TITLE_SIZE, _INK)
     yield f'<g transform="rotate(-90)">{y_title}</g>'
 
 
