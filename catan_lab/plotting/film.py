@@ -23,9 +23,9 @@ MAX_FRAMES = 150  # of a GIF
 _FRAME_MILLISECONDS, _LAST_MILLISECONDS = 600, 4000
 _LONGEST_MILLISECONDS = 45_000  # a long game's frames are shorter, so that the GIF stays within this
 
-_SIDE_WIDTH, _AXIS_ROOM = 370, 70  # right of the map; and of that, for the chart's y axis
+_SIDE_WIDTH, _GAP, _AXIS_ROOM = 320, 12, 62  # from the map to the chart's y axis
 _CHART_SPAN, _CAPTION_SPAN = (0.12, 0.58), (0.62, 0.98)  # from the bottom, as shares of the height
-_CAPTION_LINES, _CAPTION_SIZE, _CAPTION_WIDTH = 6, 14, 320
+_CAPTION_LINES, _CAPTION_SIZE, _CAPTION_WIDTH = 7, 14, 295
 _FEWEST_TURNS = 8  # on the chart's axis, so that no tick falls between two turns
 _DECIMALS = 2  # of the map's points in the animation, whose every frame has all the pieces
 
@@ -69,20 +69,20 @@ class Film:
         island = self._recording.map
         layout = island["layout"]
         width = layout["width"] + _SIDE_WIDTH
-        map_end, chart_start = layout["width"] / width, (layout["width"] + _AXIS_ROOM) / width
+        map_end, chart_start = layout["width"] / width, (layout["width"] + _GAP) / width
         hidden = {"visible": False, "fixedrange": True, "range": [0, 1]}
         axes = {
             "xaxis": layout["xaxis"] | {"domain": [0, map_end]},
             "yaxis": layout["yaxis"],
             "xaxis2": chart.axis("x") | {"domain": [chart_start, 1], "anchor": "y2"},
-            "yaxis2": chart.axis("y") | {"domain": _CHART_SPAN, "anchor": "x2"},
-            "xaxis3": hidden | {"domain": [map_end, 1], "anchor": "y3"},
+            "yaxis2": chart.axis("y") | {"domain": _CHART_SPAN, "anchor": "x2", "side": "right"},
+            "xaxis3": hidden | {"domain": [chart_start, 1], "anchor": "y3"},
             "yaxis3": hidden | {"domain": _CAPTION_SPAN, "anchor": "x3"},
         }
         traces = [trace for trace in island["data"] if trace["hoverinfo"] == "skip"]
         traces += [trace | {"xaxis": "x2", "yaxis": "y2"} for trace in chart.traces]
         traces.append(caption | {"xaxis": "x3", "yaxis": "y3"})
-        margins = charts.Margins(left=4, top=4, right=12, bottom=4)
+        margins = charts.Margins(left=4, top=4, right=_AXIS_ROOM, bottom=4)
         return charts.framed(traces, "", (width, layout["height"]), margins, annotations=layout["annotations"], **axes)
 
     def settings_at(self, number: int) -> dict[int, Spec]:

@@ -6,6 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from catan_lab.plotting import charts, style
+from catan_lab.plotting.animation import at_sliders_stop
 from catan_lab.plotting.style import FONT_SIZE, TITLE_INSET, Spec
 
 _META_KEY = "catan_lab"  # under which `layout.meta` has the UsualSize
@@ -63,6 +64,11 @@ def fitted(spec: Spec, wraps_title: bool = True) -> Spec:
         return spec
     spec = copy.deepcopy(spec)
     layout = spec["layout"]
+    spec["data"] = at_sliders_stop(spec)
+    if layout.get("height") == usual.height:  # a larger font must not take the plot's room
+        growth = round(layout["margin"]["b"] * max(0, _font_size(layout) / FONT_SIZE - 1))
+        layout["height"] += growth if "scaleanchor" in layout.get("yaxis", {}) else 2 * growth
+        layout["margin"]["b"] += growth
     _fit_title(layout, usual, wraps_title)
     sized = usual._asdict() | layout
     entries = [{"name": name, "showlegend": True} for name in legend_names(spec).values()]
@@ -77,13 +83,17 @@ def fitted(spec: Spec, wraps_title: bool = True) -> Spec:
     return spec
 
 
+def _font_size(layout: Spec) -> float:
+    template = layout.get("template", {}).get("layout", {})
+    return float(({"size": FONT_SIZE} | template.get("font", {}) | layout.get("font", {}))["size"])
+
+
 def _fit_title(layout: Spec, usual: UsualSize, wraps: bool) -> None:
     """`update_layout(title="...")` drops the title's place, and another template may not set it again."""
     title = layout["title"] = style.TITLE_PLACE | layout.get("title", {})
     if not title.get("text"):
         return
-    template = layout.get("template", {}).get("layout", {})
-    font_size = ({"size": FONT_SIZE} | template.get("font", {}) | layout.get("font", {}))["size"]
+    font_size = _font_size(layout)
     size = title.get("font", {}).get("size", round(_TITLE_SCALE * font_size))
     if wraps:
         room = layout.get("width", min(usual.width, charts.NARROW_CELL * font_size)) - 2 * TITLE_INSET

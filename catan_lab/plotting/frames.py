@@ -195,8 +195,10 @@ class _MovingMarks:
                 built = self._built.get(place, "there from the start")
                 texts[position(place)] = f"{name}'s {NOUN[kind]} on {place}<br>{built}"
         if self._race and player.at:
-            spot = self._race.pictures.piece_position(player.at, table.players.index(player))
-            texts[spot] = f"{name}'s {self._race.piece} on {player.at}"
+            pictures, seat = self._race.pictures, table.players.index(player)
+            texts[pictures.piece_position(player.at, seat)] = f"{name}'s {self._race.piece} on {player.at}"
+            for outline in pictures.markers(table, player, seat):
+                texts[outline[0]] = f"{name}'s start, {player.start}<br>a second mark shows a lap done"
         return texts
 
 
@@ -253,6 +255,7 @@ class Recording:
         spec = island.spec()
         ground = [{"meta": {"island": True}} | trace | {"hoverinfo": "skip"} for trace in spec["data"]]
         tags = [tag | {"name": "island"} for tag in spec["layout"]["annotations"]]
+        del spec["layout"]["xaxis"]["constraintoward"]  # so that it lies in the middle of its room
         return {"data": ground + moving[len(under) :], "layout": spec["layout"] | {"annotations": tags}}
 
     def _frame(self, step: NarratedStep, before: _Before) -> Frame:

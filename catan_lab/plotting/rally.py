@@ -105,7 +105,7 @@ class RallyPictures(maps.RacePictures):
             if tiles_by_price:
                 usual, *others = sorted(tiles_by_price, key=lambda price: -len(tiles_by_price[price]))
                 exceptions = [f"{price} from {', '.join(tiles_by_price[price])}" for price in others]
-                told.append(f"{player.name}: {'; '.join([usual, *exceptions])}")
+                told.append(f"price for {player.name}: {'; '.join([usual, *exceptions])}")
         return told
 
     def study_plots(self) -> dict[str, Callable[..., Spec]]:

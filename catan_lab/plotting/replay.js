@@ -190,6 +190,8 @@ function mapFigure(replay, figure, marks, look, zoom) {
   const { data, layout } = structuredClone(figure); // plotly writes into what it is given
   const own = (trace) => zoomed({ ...trace, ...replay.pool[replay.pool[marks][trace.meta.moving]] }, zoom);
   layout.template ??= look.template;
+  layout.title = { ...look.template.layout.title, ...layout.title }; // whatever the template, it needs room
+  layout.font = { size: look.template.layout.font.size, ...layout.font };
   layout.annotations = layout.annotations?.map((tag) => (tag.name === "island" ? zoomed(tag, zoom) : tag));
   return [data.map((trace) => (trace.meta?.island ? own(trace) : trace)), layout];
 }
@@ -399,7 +401,7 @@ function mount(el, replay, start, plotly, host = { report() {}, point() {}, figu
     " ": () => autoplay(!timer),
   };
   root.onkeydown = (press) => {
-    if (!keys[press.key] || (press.key === " " && press.target.tagName === "BUTTON")) return;
+    if (!keys[press.key] || (press.key === " " && press.target.matches(".controls button"))) return;
     press.preventDefault();
     press.stopPropagation();
     keys[press.key]();

@@ -16,6 +16,7 @@ from catan_lab._files import FilePath, asset, save
 from catan_lab.board.resources import RESOURCES, UNKNOWN
 from catan_lab.errors import LimitError
 from catan_lab.game.history import headline
+from catan_lab.plotting.fitting import size_note
 from catan_lab.plotting.frames import MAP_SCALE, Recording
 from catan_lab.plotting.island import COLOURS
 from catan_lab.plotting.results import curve_panel
@@ -125,9 +126,9 @@ def _players(names: Sequence[str]) -> list[Spec]:
 def _zoomable(island: Spec) -> Spec:
     """The map with no size of its own, and with a legend only for what a user adds."""
     layout = {key: value for key, value in island["layout"].items() if key not in ("width", "height", "showlegend")}
-    layout["xaxis"] = layout["xaxis"] | {"fixedrange": False, "constraintoward": "center"}
+    layout["xaxis"] = layout["xaxis"] | {"fixedrange": False}
     layout["yaxis"] = layout["yaxis"] | {"fixedrange": False}
-    return island | {"layout": layout}
+    return island | {"layout": layout | {"meta": size_note(island)}}  # for saving it as a picture
 
 
 def _chart(name: str, lines: Iterable[Iterable[float]], y_axis: Spec, dots: Sequence[Spec] = ()) -> Spec:

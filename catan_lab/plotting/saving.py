@@ -129,9 +129,7 @@ def save_figure(figure: Any, path: _files.FilePath, *, scale: int = 1, overwrite
     is_result = type(figure).__module__.startswith("catan_lab.") and hasattr(figure, "plot")
     drawn = figure.plot() if is_result else figure
     if not isinstance(drawn, BaseFigure):
-        raise ReadError(
-            f"figure must be a plotly figure, such as what a .plot() gives, as in game.plot(), not {quote(figure)}"
-        )
+        raise ReadError(f"figure must be a plotly figure, as in game.plot() or view.figure, not {quote(figure)}")
     kind = suffix.removeprefix(".")
     if kind == "html":
         content = plotly.io.to_html(fitted(drawn.to_dict()), CONFIG, auto_play=False, validate=False).encode()
@@ -152,8 +150,9 @@ def _picture(spec: Spec, kind: str, scale: int) -> bytes:
         raise LimitError(f"a PNG is up to {_MAX_SIDE:,} pixels wide and high, not {side:,.0f}; save it as SVG")
     plain, left_out, simplified = plain_figure(spec)
     if kind == "pdf" or left_out or simplified:
-        still = fitted({"data": spec["data"], "layout": layout | size})
-        if content := _exported(still, size | {"format": kind, "scale": scale}):
+        still = fitted(spec | {"layout": layout | size})
+        size = {side: still["layout"][side] for side in size}
+        if content := _exported(still | {"frames": []}, size | {"format": kind, "scale": scale}):
             return content
         if kind == "pdf":
             raise CatanError(f"a PDF is drawn in Chrome, and none was found; {_GET_CHROME}, or save as .svg or .html")

@@ -2,6 +2,7 @@ import io
 from collections import Counter
 
 import numpy as np
+import plotly.graph_objects as go
 import pytest
 from PIL import Image, ImageSequence
 from support.pictures import drawing_of, texts
@@ -10,7 +11,6 @@ import catan_lab as cl
 from catan_lab.board.places import CORNERS, SIDES
 from catan_lab.cli import main
 from catan_lab.plotting import film, games, svg
-from catan_lab.plotting.figure import spec_of
 from catan_lab.plotting.frames import MAP_SCALE
 from catan_lab.plotting.island import Map
 from catan_lab.plotting.saving import png_of
@@ -49,13 +49,11 @@ def test_the_animation_has_a_whole_frame_for_each_turn_and_tells_the_end_in_plai
     figure = rally.animate()
     assert [frame.name for frame in figure.frames] == [str(turn) for turn in range(rally.turn + 1)]
     assert len({(frame.traces, *(tuple(one.to_plotly_json()) for one in frame.data)) for frame in figure.frames}) == 1
-    last = figure.frames[-1]
-    for index, settings in zip(last.traces, last.data, strict=True):
-        figure.data[index].update(settings)
-    caption = " ".join(texts(svg.render(spec_of(figure) | {"layout": film.Film(rally).spec["layout"]})))
+    figure.layout.sliders[0].active = rally.turn
+    caption = " ".join(texts(drawing_of(figure)))
     assert f"Rally: turn {rally.turn}" in caption
     assert rally.move_table.sentence.iloc[-1] in caption
-    progress = [line.y[-1] for line in figure.select_traces({"showlegend": True})]
+    progress = [line.y[-1] for line in go.Figure(figure.to_dict()).select_traces({"showlegend": True})]
     assert progress == pytest.approx(list(rally.turn_table.progress[-4:]), abs=0.013)  # the lines lie a little apart
     assert len(cl.Game("regatta", seed=1).animate().frames) == 1
 

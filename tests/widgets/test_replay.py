@@ -102,7 +102,7 @@ def test_hovering_tells_prices_builders_and_what_each_step_cost():
     def at(place):
         return [text for point, text in told if point == pytest.approx(position(place), abs=1e-3)]
 
-    prices = "red: 6 brick; 3 brick from A1, A2<br>blue: 6 brick<br>white: 6 brick"
+    prices = "price for red: 6 brick; 3 brick from A1, A2<br>price for blue: 6 brick<br>price for white: 6 brick"
     assert at("B2") == [f"<b>B2</b>: brick 6, 5 pips<br>{prices}"]
     assert at("A1-B2") == ["red's road on A1-B2<br>built in turn 1, move 2"]
     assert at("A1-A2-B2") == ["red's settlement on A1-A2-B2<br>there from the start"]
