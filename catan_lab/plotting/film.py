@@ -6,7 +6,6 @@ Sizes are in pixels.
 from __future__ import annotations
 
 import math
-import textwrap
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
@@ -34,12 +33,11 @@ def _caption_lines(sentences: list[str]) -> list[str]:
     """As many of the last sentences as fit, since a turn's last moves matter the most."""
     lines: list[str] = []
     for sentence in reversed(sentences):
-        letter_width = charts.text_width(escaped(sentence), _CAPTION_SIZE) / len(sentence)
-        wrapped = textwrap.wrap(sentence, int(_CAPTION_WIDTH / letter_width), max_lines=_CAPTION_LINES)
-        if len(lines) + len(wrapped) > _CAPTION_LINES:
+        wrapped = charts.wrapped(escaped(sentence), _CAPTION_WIDTH, _CAPTION_SIZE).split("<br>")
+        if lines and len(lines) + len(wrapped) > _CAPTION_LINES:
             break
         lines = wrapped + lines
-    return lines
+    return lines[-_CAPTION_LINES:]
 
 
 class Film:
@@ -104,7 +102,7 @@ class Film:
             if move.kind != "end":
                 sentences.append(f"{move.player} rolls {move.roll}." if move.kind == "roll" else frames[at].sentence)
         heading = f"<b>{VARIANTS[self._game.variant].title}: {f'turn {turn}' if turn else 'the opening'}</b>"
-        return "<br>".join([heading, *map(escaped, _caption_lines(sentences))])
+        return "<br>".join([heading, *_caption_lines(sentences)])
 
     def moves_in_gif(self) -> list[int]:
         """The numbers of the moves that end a turn or take a piece onward, thinned out in a long game."""

@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 
 from catan_lab._checks import not_none
 from catan_lab.plotting import charts, style, svg
-from catan_lab.plotting.charts import text_size
 from catan_lab.plotting.fitting import fitted, legend_names, title_lift, usual_size
 from catan_lab.plotting.style import DASHES, FONT_SIZE, INK, PAPER, SERIES, SYMBOLS, Point, Spec, escaped
 
@@ -234,14 +233,14 @@ def _words(trace: Spec, points: Sequence[Point], kept: Sequence[int], ink: str, 
     positions = _for_each(trace.get("textposition", "middle center"), kept, "middle center")
     dot_size = trace.get("marker", {}).get("size", _DOT_SIZE) if "markers" in trace["mode"] else 0
     gap = _TEXT_GAP + _one_number(dot_size, "size") / 2
-    centres = []
-    for (x, y), text, position in zip(points, texts, positions, strict=True):
+    spots = []
+    for (x, y), position in zip(points, positions, strict=True):
         vertical, horizontal = position.split()
-        width, height = text_size(text, size)
-        right = {"left": -1, "center": 0, "right": 1}[horizontal] * (width / 2 + gap)
-        up = {"bottom": -1, "middle": 0, "top": 1}[vertical] * (height / 2 + gap)
-        centres.append((x + right * units_per_pixel[0], y + up * units_per_pixel[1]))
-    return style.words(centres, texts, size, list(map(_colour_text, _for_each(font.get("color", ink), kept, ink))))
+        right = {"left": -1, "center": 0, "right": 1}[horizontal] * gap
+        up = {"bottom": -1, "middle": 0, "top": 1}[vertical] * gap
+        spots.append((x + right * units_per_pixel[0], y + up * units_per_pixel[1]))
+    colours = list(map(_colour_text, _for_each(font.get("color", ink), kept, ink)))
+    return style.words(spots, texts, size, colours) | {"textposition": positions}
 
 
 def plain_figure(spec: Spec) -> Restated:

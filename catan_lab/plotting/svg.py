@@ -221,11 +221,11 @@ def _trace(trace: Spec, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
 def _words(trace: Spec, points: list[Point]) -> Iterator[str]:
     """Each text lies on the side of its point that `textposition` names."""
     font = {"size": FONT_SIZE, "color": _INK} | trace["textfont"]
-    vertical, horizontal = trace.get("textposition", "middle center").split()
     for index, (x, y) in enumerate(points):
         text = trace["text"][index]
+        vertical, horizontal = _setting_of(index, trace.get("textposition", "middle center")).split()
         drop = _SIDES[vertical] * charts.text_size(text, font["size"])[1] / 2
-        yield _text((x, y + drop), text, font["size"], _colour_of(index, font["color"]), _ANCHORS[horizontal])
+        yield _text((x, y + drop), text, font["size"], _setting_of(index, font["color"]), _ANCHORS[horizontal])
 
 
 def _points(trace: Spec) -> Iterator[tuple[Any, Any]]:
@@ -253,7 +253,7 @@ def _dots(marker: Spec, centres: list[Point]) -> Iterator[str]:
     radius = marker["size"] / 2
     yield f"<g {_stroke(marker['line'])}>"
     for index, (x, y) in enumerate(centres):
-        fill = _colour_of(index, marker["color"])
+        fill = _setting_of(index, marker["color"])
         if outline := SYMBOLS.get(marker.get("symbol", "circle")):
             corners = " ".join(f"{x + radius * right:.1f} {y - radius * up:.1f}" for right, up in outline)
             yield f'<polygon points="{corners}" fill="{fill}"/>'
@@ -262,9 +262,9 @@ def _dots(marker: Spec, centres: list[Point]) -> Iterator[str]:
     yield "</g>"
 
 
-def _colour_of(index: int, colours: str | list[str]) -> str:
-    """One point's colour. A trace has one for all its points, or one for each."""
-    return colours[index] if isinstance(colours, list) else colours
+def _setting_of(index: int, setting: str | list[str]) -> str:
+    """One point's colour or position. A trace has one for all its points, or one for each."""
+    return setting[index] if isinstance(setting, list) else setting
 
 
 def _stroke(line: Spec) -> str:
