@@ -120,7 +120,8 @@ def reason_to_keep(path: FilePath, kind: str, new: bytes = b"", replaceable: Con
 def _subject(content: bytes, kind: str) -> list[bytes]:
     """What tells the kit's tables apart, or its pages. A table's later columns differ from race to race."""
     if kind == "csv":
-        return content.removeprefix(_BYTE_ORDER_MARK.encode()).split(b",", 2)[:2]
+        headings = content.removeprefix(_BYTE_ORDER_MARK.encode())
+        return headings.removeprefix(b"move,").split(b",", 2)[:2]  # so a game's moves and turns are of one kind
     return [mark for mark in _PAGE_MARKS if kind == "html" and mark in content][:1]
 
 

@@ -107,6 +107,15 @@ def test_no_kind_of_table_or_page_replaces_another(names):
         assert path.read_bytes() == before
 
 
+def test_a_games_moves_replace_its_turns_but_no_other_table():
+    for table in ("turns", "moves", "turns"):
+        study(1).game(0).save_csv("game.csv", table)
+        assert pd.read_csv("game.csv").columns[0] == table.removesuffix("s")
+    study(1).save_csv("study.csv")
+    with pytest.raises(cl.CatanError, match="holds another kind"):
+        study(1).game(0).save_csv("study.csv", "moves")
+
+
 def test_simulate_refuses_a_games_table_before_it_plays():
     game(1).save_csv("turns.csv")
     assert (main([*SIMULATE, "turns.csv", "--folder", "games"]), Path("games").exists()) == (1, False)
