@@ -6,8 +6,8 @@ A subclass of `TollRace` gives only its tolls, its starts and its moves. tests/r
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab._checks import check_int, not_none
@@ -65,13 +65,16 @@ def toll_graph(tolls: Sequence[Toll]) -> nx.DiGraph[str]:
 class _TollBook(CourseBook):
     """There is one course from each start, and no road changes it."""
 
-    def __init__(self, tolls_from: Callable[[str], Sequence[Toll]]) -> None:
-        self._tolls_from = tolls_from
+    def __init__(self, race: TollRace, board: Board, rules: Rules) -> None:
+        self._race, self._board, self._rules = race, board, rules
         self._course = cache(self._price_course)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _TollBook, (self._race, self._board, self._rules)
 
     def _price_course(self, start: str, paid: int) -> Payments:
         payments, bill = [], [0] * (ANY + 1)
-        for toll in self._tolls_from(start)[paid:]:
+        for toll in self._race.tolls(self._board, self._rules, start)[paid:]:
             resource = ANY if toll.resource is None else RESOURCES.index(toll.resource)
             payments.append((resource, toll.cards))
             bill[resource] += toll.cards
@@ -208,6 +211,4 @@ class TollRace(Race):
         return ways_to_pay[0] if len(ways_to_pay) == 1 else unnamed
 
 
-@lru_cache(maxsize=16)
-def _toll_book(race: TollRace, board: Board, rules: Rules) -> _TollBook:
-    return _TollBook(partial(race.tolls, board, rules))
+_toll_book = lru_cache(maxsize=16)(_TollBook)

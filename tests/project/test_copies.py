@@ -102,11 +102,11 @@ def test_a_copied_lesson_remembers_that_the_answer_was_shown():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["planner", "expert"])
-def test_a_bot_that_has_played_pickles(name):
+@pytest.mark.parametrize(("name", "variant"), [("planner", "regatta"), ("expert", "regatta"), ("planner", "rally")])
+def test_a_bot_that_has_played_pickles(name, variant):
     used = cl.bot(name)
-    first = cl.play("regatta", bots=[used, "sprinter", "sprinter"], seed=1, rules=SHORT)
-    assert cl.play("regatta", bots=[pickled(used), "sprinter", "sprinter"], seed=1, rules=SHORT).moves == first.moves
+    first = cl.play(variant, bots=[used, "sprinter", "sprinter"], seed=1, rules=SHORT)
+    assert cl.play(variant, bots=[pickled(used), "sprinter", "sprinter"], seed=1, rules=SHORT).moves == first.moves
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice, pairwise, starmap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -135,6 +135,9 @@ class RouteBook(CourseBook):
         self.track = track
         self._kept = 1.0 if track.rules.stash else estimate.KEPT_IN_HAND
         self._step, self._prices_from = cache(self._price_step), cache(self._price_all_steps)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return route_book, (self.track.board, self.track.rules)
 
     def _price_step(self, here: str, there: str) -> _PricedStep:
         sides = self.track.halving_sides(here, there)
