@@ -14,6 +14,7 @@ export default () => {
       loading ??= load(model);
       const makeWidget = await loading;
       await keepHearing(model);
+      while (model.get("_is_changing")) await new Promise((resolve) => setTimeout(resolve, 20));
       const widget = makeWidget();
       widget.initialize({ model });
       return widget.render({ el });

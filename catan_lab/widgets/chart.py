@@ -1,6 +1,7 @@
 """A live plotly chart, and the lessons' experiment: a few choices, and a chart drawn from fresh dice."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,21 @@ class _PatientFigure(KeepsHearing, go.FigureWidget):  # type: ignore[misc]
 
     _esm = script("chart.js")
     _plotly_script = traitlets.Unicode(str(go.FigureWidget._esm)).tag(sync=True)  # noqa: SLF001 (no public way)
+    _is_changing = traitlets.Bool().tag(sync=True)
 
     def __init__(self, *figure: Any, **options: Any) -> None:
         super().__init__(*figure, **options)
         self._config: Spec = self._config | CONFIG | {"responsive": True}
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """No drawing starts in the middle of these edits, since it would miss the first ones."""
+        self._is_changing = True
+        try:
+            yield
+        finally:
+            self._repr_mimebundle_()  # this stores the present state, which a new drawing starts from
+            self._is_changing = False
 
 
 class WatchedFigure(_PatientFigure):
@@ -65,11 +77,11 @@ class Chart:
             return
         changes = dict.fromkeys(_layout(self._spec)) | _layout(spec)  # None removes a setting
         self._spec = spec
-        self.widget.data = []
-        self.widget.plotly_relayout({key: value for key, value in changes.items() if key not in _SET_ONCE})
-        self.widget.add_traces(spec["data"])
+        with self.widget.changing():
+            self.widget.data = []
+            self.widget.plotly_relayout({key: value for key, value in changes.items() if key not in _SET_ONCE})
+            self.widget.add_traces(spec["data"])
         self._listen()
-        self.widget._repr_mimebundle_()  # this stores the present state, which a reloaded page starts from
 
     def _listen(self) -> None:
         for trace in self.widget.data:

@@ -179,6 +179,44 @@ def test_an_experiment_follows_its_buttons_in_jupyterlab(lab):
     expect(user.seen(".js-plotly-plot")).to_contain_text("3,600 throws")
 
 
+# Plotly's script, the one large blob, loads only once the test allows it.
+HOLD_PLOTLY = """() => {
+    const make = URL.createObjectURL;
+    const allowed = "await new Promise((allow) => { window.allowPlotly = allow });";
+    URL.createObjectURL = (blob) => make(blob.size > 1e6 ? new Blob([allowed, blob], {type: blob.type}) : blob);
+}"""
+HALT_HALFWAY = """
+import pathlib, time, catan_lab as cl
+experiment = cl.Lesson(1).experiment()
+chart = type(experiment._chart.widget)
+add_traces = chart.add_traces
+def add_when_told(*arguments):
+    pathlib.Path("halfway").touch()
+    while pathlib.Path("halfway").exists():
+        time.sleep(0.05)
+    return add_traces(*arguments)
+chart.add_traces = add_when_told
+experiment
+"""
+
+
+@pytest.mark.long
+def test_a_chart_that_loads_halfway_through_a_change_shows_all_of_it(lab):
+    page = lab.open(lab.write(HALT_HALFWAY))
+    page.evaluate(HOLD_PLOTLY)
+    browser.run_cell(page, 0)
+    page.wait_for_function("() => Boolean(window.allowPlotly)")
+    user = Clicks(page)
+    user.button("3600").click()
+    while not (lab.folder / "halfway").exists():
+        page.wait_for_timeout(50)
+    page.wait_for_timeout(1000)  # for the first half to reach the page
+    page.evaluate("allowPlotly()")
+    page.wait_for_timeout(3000)  # for a chart that does not wait to be drawn
+    (lab.folder / "halfway").unlink()
+    expect(user.seen(".js-plotly-plot")).to_contain_text("3,600 throws")
+
+
 @pytest.mark.long
 def test_in_jupyterlab_a_lesson_is_typeset_and_its_prediction_outlasts_a_restart(lab, folder):
     notebook = read(folder, "student", 1)
