@@ -196,7 +196,8 @@ def test_changes_are_read_as_people_type_them(track, board, tmp_path):
     typed = "Closed: c2  # a rockfall\n\na1 to b1: none\nA2→B2 clay 1\n B1 -> D1 = 4 stone.\nB3->B4: 0"
     assert typed_game(tmp_path, board, "rally", typed).rules == cl.Rules(rally_graph=track)
     ring = typed_game(tmp_path, board, "regatta", "close S4\nS2 -> S6: 5 any").rules
-    assert cl.regatta_graph(board, rules=ring)["S2"] == {"S6": {"weight": 5, "toll": "3:1", "harbour": "S3"}}
+    leg = {"weight": 5, "toll": "3:1", "harbour": "S3", "made_for": "S6: between the ore and 3:1 harbours"}
+    assert cl.regatta_graph(board, rules=ring)["S2"] == {"S6": leg}
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_advice_and_the_expert_leave_the_start_to_chance(variant):
     hints = cl.hints(game)
     assert not hints.moves
     assert "dealt at random" in hints.note
-    begun = game.at(0)
+    begun = cl.Game(variant, rules=DEALT, seed=game.seed)  # under a turn limit of 1, play-outs would have no winner
     begun.play(begun.legal_moves()[0])
     assert cl.win_chances(begun, games=36).table["mean"].sum() == pytest.approx(1)
     with_expert = cl.play(variant, bots=["expert", *["planner"] * 3], rules=game.rules, seed=game.seed)

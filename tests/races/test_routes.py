@@ -33,7 +33,8 @@ def test_the_ring_holds_the_tolls(board):
     ring = cl.regatta_graph(board)
     assert [len(cycle) for cycle in nx.simple_cycles(ring)] == [9]
     assert ring.size("weight") == 22
-    assert ring["S2"]["S4"] == {"weight": 2, "toll": "grain", "harbour": "S3"}
+    made_for = "S4: between the grain and ore harbours"
+    assert ring["S2"]["S4"] == {"weight": 2, "toll": "grain", "harbour": "S3", "made_for": made_for}
     assert cl.regatta_graph(board, rules=cl.Rules(tolls=[1, 4])).size("weight") == 5 + 16
 
 
