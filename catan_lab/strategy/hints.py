@@ -127,9 +127,9 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     """What should I play now, and who is winning?
 
     Moves are weighed under a few likely routes and builds, coarsely solved, from what the player can see. So is every
-    build that the hand can pay for, with bank trades or without. Drives off those routes, roads that gain nothing and
-    offers to other players are not listed. The robber's moves and development cards are ranked by `weigh` instead,
-    which takes some seconds.
+    build that the hand can pay for, with bank trades or without; in a Rally, a hand of 11 cards or more may get only
+    the likeliest solved. Drives off those routes, roads that gain nothing and offers to other players are not listed.
+    The robber's moves and development cards are ranked by `weigh` instead, which takes some seconds.
 
     Parameters
     ----------

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property, lru_cache
+from heapq import nsmallest
 from itertools import accumulate, combinations_with_replacement
-from operator import add, ge, sub
+from operator import add, ge, itemgetter, sub
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -15,9 +16,9 @@ import numpy as np
 from catan_lab._checks import not_none
 from catan_lab.board import building
 from catan_lab.board.building import Pieces
-from catan_lab.board.places import add_up
+from catan_lab.board.places import Tiles, add_up
 from catan_lab.board.racer import NO_BUILDS, Build, Built, pieces_of, with_build
-from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, chance
+from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, chance, lacking_of
 from catan_lab.engine.moves import Move, Selections
 from catan_lab.errors import LimitError, RuleError
 from catan_lab.forecast.estimate import NO_EARNINGS, RESOURCE_NUMBERS, cost_of
@@ -29,7 +30,7 @@ from catan_lab.forecast.solver.solver import Solver
 from catan_lab.forecast.solver.sweeps import MAX_TURNS, TooSlowError
 from catan_lab.races import RacePosition, race_named
 from catan_lab.strategy.bots.view import View
-from catan_lab.strategy.candidates import CandidatePlan, course_book_at, next_builds, ranked_candidates
+from catan_lab.strategy.candidates import CandidatePlan, course_book_at, likely_courses, next_builds, ranked_candidates
 
 T = TypeVar("T")
 
@@ -53,6 +54,10 @@ _WAYS_TO_TRADE = 3  # for one build; the hand that is left decides which candida
 _CLOSE_CALL = 0.3  # turns by which a build may trail the best move, and still be looked into further
 _ROUTE_SEARCH_TABLES = 3  # about what it costs to seek a route among all
 _WORTH_A_TABLE = 0.05  # the least gain from building at once for which building later is solved too
+_RICH_HAND = 11  # cards or more, which pay for so many builds that a long race is only sketched after them
+_SKETCHED_BUILDINGS, _SKETCHED_ROADS = 5, 4  # of each, those that the quick estimate ranks first
+_SKETCH_ROUNDS = 4  # positions whose builds are sketched: the present one, and the best that builds lead to
+_SKETCHES_SOLVED = 2  # the best, which are then solved in full
 _MOST_MOVES = 3000  # of one kind that are weighed
 
 # Of moves with nearly equal values, the more eager goes first: advancing, then building, stashing, ending the turn,
@@ -196,12 +201,16 @@ class ValueTable:
         return math.inf if key is None else self._look_up(key, state.hand, state.rolls)
 
     def value_by_building(self, state: RaceState, rates: Counts) -> float:
-        """As `value`, but any pieces that this table starts with and the state lacks are first built at once."""
-        missing = self.pieces - state.pieces
-        if not missing or state.rolls not in _IN_OWN_TURN:
+        """As `value`, but the state first builds and stashes at once whatever it lacks of this table's start."""
+        if state.rolls not in _IN_OWN_TURN or self.covers(state):
             return self.value(state)
-        hands = _hands_after_paying(state.hand, cost_of(*sorted(build.piece for build in missing)), rates)
+        missing = self.pieces - state.pieces
         built = state._replace(pieces=state.pieces | missing)
+        cost = cost_of(*sorted(build.piece for build in missing)) if missing else NO_CARDS
+        if not self.covers(built):
+            built = built._replace(stash=tuple(map(max, state.stash, self.position.racer.stash.counts)))
+            cost = tuple(map(add, cost, map(sub, built.stash, state.stash)))
+        hands = _hands_after_paying(state.hand, cost, rates) if self.covers(built) else []
         return min((self.value(built._replace(hand=hand)) for hand in hands), default=math.inf)
 
     def _look_up(self, key: LayerKey, hand: Counts, rolls: int | PointInTurn) -> float:
@@ -359,8 +368,8 @@ class CandidateValues:
     def weigh_builds(self, position: RacePosition, count: int, work: float = _USUAL_WORK, free: bool = False) -> None:
         """After a `refresh`, solve the race from after each build that the hand can pay for, with bank trades or none.
 
-        The quick estimate can be turns out about a building, so it must not choose among these. What to build after
-        each is left to its own `count` likeliest candidates. With `free`, the next road costs nothing.
+        The quick estimate can be turns out about a building, so it only thins out a rich hand's dozens. What to build
+        after each is left to its own `count` likeliest candidates. With `free`, the next road costs nothing.
         """
         state = state_of(position)
         if not self.building or state.rolls or state == self._weighed:
@@ -368,7 +377,12 @@ class CandidateValues:
         self._weighed, self._has_huge_hand = state, sum(state.hand) >= _HUGE_HAND
         if self._has_huge_hand and self.value(state) == 0:
             return  # it finishes in this turn with no build
-        if self._has_huge_hand or all(table.work > work for table in self.tables):
+        least_work = min((table.work for table in self.tables), default=math.inf)
+        is_rich = self._has_huge_hand or (sum(state.hand) >= _RICH_HAND and least_work * _ROUTE_SEARCH_TABLES > work)
+        if is_rich and position.race.uses_stash(position.racer.rules):
+            self._sketch_builds(position, count, work, free)
+            return
+        if self._has_huge_hand or least_work > work:
             count = 0  # candidates with more builds would be too many, or too large
         self._solve_after_builds(position, count, work, free, _MOST_BUILDS_IN_A_TURN)
         if self.value(state) < min(table.value(state) for table in self.tables) - _WORTH_A_TABLE:
@@ -407,6 +421,33 @@ class CandidateValues:
                 self._solve_within(_earliest_start(best_steps, fastest), [fastest], math.inf)
         if depth > 1 and self.value(state_of(best)) < self.value(state) + _CLOSE_CALL:
             self._solve_after_builds(best, count, work, False, depth - 1)
+
+    def _sketch_builds(self, position: RacePosition, count: int, work: float, free: bool) -> None:
+        """As `_solve_after_builds`, for the likeliest builds, and by sketches: races that begin with stashing at once.
+
+        That leaves few layers to solve. It can be 0.2 turn out, where a card had better been traded.
+        """
+        state, best = state_of(position), position
+        unstashed: dict[ValueTable, RacePosition] = {}
+        to_follow: list[RacePosition] = []
+        for _ in range(_SKETCH_ROUNDS if count else 1):
+            for after, plain in _likeliest_builds(self._after_each_build(best, free and best is position)):
+                known = len(self.tables)
+                self._solve_within(_after_stashing(after, plain.tiles), [plain], math.inf)
+                unstashed |= dict.fromkeys(self.tables[known:], after)
+                to_follow.append(after)
+            # A part of the best builds ties with the whole and goes first, since other builds may suit it better.
+            to_follow.sort(key=lambda after: (self.value(state_of(after)), len(state_of(after).pieces)))
+            if not to_follow:
+                break
+            best = to_follow.pop(0)
+            value = self.value(state_of(best))
+            is_all_but_over = self.within is None and value < _WORTH_A_TABLE
+            if is_all_but_over or value >= self.value(state) + _CLOSE_CALL:
+                break
+            self._solve_within(best, _likely(ranked_candidates(best, _ROUTES), count)[0], work)
+        for table in nsmallest(_SKETCHES_SOLVED, unstashed, key=lambda one: one.value_by_building(state, self._rates)):
+            self._solve_within(unstashed[table], [table.candidate], math.inf)
 
     def _after_each_build(self, position: RacePosition, free: bool) -> Iterator[list[RacePosition]]:
         """For each build that can be paid for: this position, and that after each of its pieces.
@@ -483,6 +524,32 @@ def _earliest_start(steps: list[RacePosition], candidate: CandidatePlan) -> Race
                 if without.cards == having.cards:
                     return earlier
     return last
+
+
+def _likeliest_builds(afforded: Iterable[list[RacePosition]]) -> list[tuple[RacePosition, CandidatePlan]]:
+    """The positions after a few of the builds, each with its best route."""
+    buildings, roads = [], []
+    for steps in afforded:
+        before, after = steps[0].racer, steps[-1].racer
+        turns, plain = ranked_candidates(steps[-1], _ROUTES, building=False)[0]
+        if (after.settlements, after.cities) != (before.settlements, before.cities):
+            buildings.append((turns, steps[-1], plain))
+        elif _earliest_start(steps, plain) is steps[-1]:  # or else the last road does nothing
+            roads.append((turns, steps[-1], plain))
+    likeliest = [
+        *nsmallest(_SKETCHED_BUILDINGS, buildings, key=itemgetter(0)),
+        *nsmallest(_SKETCHED_ROADS, roads, key=itemgetter(0)),
+    ]
+    return [(position, plain) for _, position, plain in likeliest]
+
+
+def _after_stashing(position: RacePosition, tiles: Tiles) -> RacePosition:
+    """The position once every card that a route needs has gone from the hand to the stash."""
+    racer = position.racer
+    (course,) = likely_courses(position, 0, NO_CARDS, [tiles])
+    moved = tuple(map(min, racer.hand.counts, lacking_of(map(int, course.bill), racer.stash.counts).counts))
+    hand, stash = Cards.of(map(sub, racer.hand.counts, moved)), Cards.of(map(add, racer.stash.counts, moved))
+    return position._replace(racer=racer.replace(hand=hand, stash=stash))
 
 
 class MoveEvaluator:

@@ -3,6 +3,7 @@
 import pytest
 
 import catan_lab as cl
+from catan_lab.strategy.values import ValueTable
 
 
 def game_with(variant, hand, **place):
@@ -30,3 +31,17 @@ def test_the_hints_for_a_hand_beyond_the_solver_win_in_this_turn(variant, place)
 def test_a_huge_hand_in_the_desert_is_as_good_as_its_tries():
     turns = cl.hints(game_with("rally", "19 wood 19 brick 19 wool 19 grain", at="C3")).table.turns.iloc[0]
     assert 1 < turns < 2
+
+
+@pytest.mark.slow
+def test_a_rich_hand_at_sea_foresees_its_second_build_from_few_tables(monkeypatch):
+    made, make = [], ValueTable.__init__
+    monkeypatch.setattr(ValueTable, "__init__", lambda table, *given: made.append(table) or make(table, *given))
+    monkeypatch.setattr("catan_lab.strategy.hints.card_moves", lambda _: [])  # their play-outs take longest
+    game = game_with("rally", "6 wood 6 brick 1 wool 1 grain 1 ore", at="S1")
+    before = cl.hints(game)
+    solved = [table for table in made if "_values" in vars(table)]
+    assert sum(table.work for table in solved) < 30e6  # solving in full after every build takes 75e6
+    for road in ("A1-B2", "D1-D2"):
+        game.play(f"road {road}")
+    assert before.table.turns[1] == pytest.approx(cl.hints(game).table.turns[1], abs=0.15)
