@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
+from catan_lab._display import counted
 from catan_lab.board.places import LAND, ROWS, SEA, clockwise
 from catan_lab.board.random_boards import BOXED_CHIPS, BOXED_HARBOURS, BOXED_TILES, Layout, Tile
 from catan_lab.board.resources import CHIPS, DESERT, GENERIC, RESOURCES, WORDS, fold_text
@@ -290,7 +291,7 @@ def _read_rows(rows: list[Cells], faults: list[str]) -> dict[str, Tile]:
 
 
 def _wrong_number_of_rows(rows: list[Cells]) -> str:
-    found = f"found {len(rows)} rows"
+    found = f"found {counted(len(rows), 'row')}"
     if rows:
         sizes = ", ".join(str(len(row)) for row in rows[:_MAX_ROW_SIZES_SHOWN])
         found += f" (of {sizes} tiles)"

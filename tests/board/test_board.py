@@ -125,6 +125,7 @@ REFUSED = {
     "'rows south to north' would be skipped": "Rows south to north\n" + TEXT,
     "'robber on b2' would be skipped": "Robber on B2\n" + TEXT,
     "found 6 rows": "ore 10, wool 2\n" + TEXT,
+    "found 1 row ": f"{ROWS[0]}\n{HARBOURS}",
     "of 18 tiles": f"{', '.join(ROWS).removeprefix('ore 10')}\n{HARBOURS}",
     "row 1 .A. has 4 tiles": "/".join(ROWS).replace("/grain 12,", ", grain 12/") + f"\n{HARBOURS}",
     "'2:1 .' is not a harbour": TEXT.replace("3:1", "2:1 ?", 1),

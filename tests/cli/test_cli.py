@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from html import unescape
 from pathlib import Path
 from urllib.parse import unquote
@@ -16,6 +17,7 @@ from nbformat.sign import NotebookNotary
 
 import catan_lab as cl
 from catan_lab.cli import main
+from catan_lab.strategy.bots.play import BOTS
 
 PIECES = ["--settlements", "A1-A2-B2", "C1-C2-D1", "--roads", "A2-B2,C2-D1"]
 
@@ -213,3 +215,10 @@ def test_an_infinite_mean_is_null_in_json(file, capsys):
 def test_bad_input_prints_its_cause(file, options, cause, capsys):
     assert main(["laps", file, *options]) == 1
     assert cause in capsys.readouterr().err
+
+
+def test_the_help_names_every_bot(capsys):
+    """It lists them by hand, since loading the bots would slow every command."""
+    with suppress(SystemExit):
+        main(["play", "--help"])
+    assert set(BOTS) <= set(re.findall(r"\w+", capsys.readouterr().out))

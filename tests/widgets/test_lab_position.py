@@ -216,6 +216,8 @@ def test_regatta_and_the_players_page_move_one_ship(me):
     assert (user.field("Tolls paid").value, user.lab.buoy) == (3, "S8")
     user.click("S12")
     user.set("Tolls paid", 5)
+    user.set("Tolls paid", 18)  # the race would be over
+    assert (user.is_refused, "17" in user.notice, user.field("Tolls paid").value) == (True, True, 5)
     user.open("Regatta")
     assert (user.field("Tolls paid").value, user.lab.buoy) == (5, "S12")
     user.open("Board and pieces")

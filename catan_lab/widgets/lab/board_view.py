@@ -20,6 +20,7 @@ from catan_lab.plotting import games
 from catan_lab.plotting.island import Map
 from catan_lab.plotting.style import COLOURS
 from catan_lab.races import race_named, races
+from catan_lab.races.regatta.ring import ring_of
 from catan_lab.widgets.controls import ButtonRow, Controls, one_pressed, show
 from catan_lab.widgets.lab.board_pages import CardBoxes, IslandPage, Page, PiecesPage, RacesPage, RulesPage, read_board
 from catan_lab.widgets.lab.match import PERSON, UNSEEN, Moment
@@ -46,7 +47,7 @@ class PlayersPage(Page):
         self._piles = CardBoxes(make, ("hand", "stash"), (*RESOURCES, UNKNOWN), self._set_resource_cards)
         self._cards = CardBoxes(make, ("cards",), (*DECK, UNKNOWN), self._set_development_cards)
         self._knights = make.number("Knights played", partial(self._set_count, "knights", DECK["knight"]))
-        self._tolls = make.number("Tolls paid", partial(self._set_count, "tolls", None))
+        self._tolls = make.number("Tolls paid", self._set_tolls)
         holders = {"whoever leads": ""} | {name: name for name in (*NAMES, NOBODY)}
         for award in table.MINIMUM:
             self._table_fields[award] = make.menu(AWARD_NAMES[award], holders, partial(self._set, award))
@@ -103,8 +104,12 @@ class PlayersPage(Page):
         held[kind] = check_int("the number of such cards", count, 0, DECK.get(kind, sum(DECK.values())))
         self.change(self.position.with_seat(self.name, cards=tuple(held.elements())))
 
-    def _set_count(self, part: str, most: int | None, count: int) -> None:
+    def _set_count(self, part: str, most: int, count: int) -> None:
         self.change(self.position.with_seat(self.name, **{part: check_int(f"the number of {part}", count, 0, most)}))
+
+    def _set_tolls(self, count: int) -> None:
+        racer = self.position.racer
+        self._set_count("tolls", ring_of(racer.board, racer.rules).race_length - 1, count)
 
     def _open(self) -> None:
         seats = tuple(PERSON if name == self.position.me else UNSEEN for name in self.position.names)
