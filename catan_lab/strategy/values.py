@@ -382,7 +382,7 @@ class CandidateValues:
         if is_rich and position.race.uses_stash(position.racer.rules):
             self._sketch_builds(position, count, work, free)
             return
-        if self._has_huge_hand or least_work > work:
+        if least_work > work:
             count = 0  # candidates with more builds would be too many, or too large
         self._solve_after_builds(position, count, work, free, _MOST_BUILDS_IN_A_TURN)
         if self.value(state) < min(table.value(state) for table in self.tables) - _WORTH_A_TABLE:

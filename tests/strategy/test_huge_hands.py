@@ -45,3 +45,12 @@ def test_a_rich_hand_at_sea_foresees_its_second_build_from_few_tables(monkeypatc
     for road in ("A1-B2", "D1-D2"):
         game.play(f"road {road}")
     assert before.table.turns[1] == pytest.approx(cl.hints(game).table.turns[1], abs=0.15)
+
+
+@pytest.mark.long
+def test_a_ship_with_a_huge_hand_foresees_all_its_builds():
+    game = game_with("regatta", "4 wood 4 brick 4 wool 4 grain 4 ore", start="S2")
+    before = cl.hints(game).table.turns[1]
+    for move in ("road A2-B3", "road D1-D2", "settle A2-A3-B3", "settle D1-D2-E1", "city C1-C2-D1"):
+        game.play(move)
+    assert before == pytest.approx(cl.hints(game).table.turns[1], abs=0.15)
