@@ -11,12 +11,14 @@ import pytest
 from support.games import midgame
 from support.lab_user import User, assert_code_prints_the_screen
 from support.pictures import texts
+from support.samples import random_racer
 
 import catan_lab as cl
+from catan_lab._progress import UnwantedError, watched
 from catan_lab.board.rules import PLAIN_OPTIONS
 from catan_lab.game import loading
 from catan_lab.plotting.results import PLANNED
-from catan_lab.widgets.lab import regatta_view, state, table_panels
+from catan_lab.widgets.lab import regatta_view, route_view, state, table_panels
 from catan_lab.widgets.lab.board_pages import RULE_HELP
 from catan_lab.widgets.lab.drafts import MOST_DRAFTS, Drafts
 from catan_lab.widgets.surface import error_message
@@ -279,6 +281,62 @@ def test_a_late_answer_moves_no_pin_button_and_comes_only_when_the_page_asks(me)
     assert "pin quickest" in user.buttons
     assert pin_buttons() == before
     assert senders == {threading.current_thread()}
+
+
+def times_on_screen(user):
+    return " ".join([user.text, *user.buttons])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("title", "variant"), [("Routes", "rally"), ("Regatta", "regatta")])
+def test_rough_times_come_with_the_click_and_exact_ones_replace_them(title, variant, monkeypatch):
+    monkeypatch.setattr(regatta_view, "_builds_by_corner", lambda racer: {})
+    me = random_racer(7, rules=SHORT)
+    user = User(cl.lab(me, view="board"), is_patient=False)
+    with user.lab._lock:  # holds the slow answers back
+        user.open(title)
+        rough = dict(re.findall(r"(S\d+): ≈ (\d+)", times_on_screen(user)))
+        assert "≈" in user.text.replace("≈ is rough", "")
+        assert not re.search(r"\d\.\d", times_on_screen(user))
+        assert "quickest" not in user.lab.routes
+    user.lab.wait()
+    assert not re.search(r"≈ \d", times_on_screen(user))
+    exact = cl.rank_starts(me, variant).table["mean"].to_dict()
+    assert {start: int(turns) for start, turns in rough.items()} == pytest.approx(exact, rel=0.15)
+
+
+@pytest.mark.parametrize("changes", [{"rules": cl.Rules(stash=False)}, {"settlements": [], "roads": []}])
+def test_no_rough_time_is_given_where_it_could_be_far_off(me, changes):
+    user = User(cl.lab(me.replace(**changes), view="board"), is_patient=False)
+    with user.lab._lock:
+        user.open("Routes")
+        assert "S2: …" in user.buttons
+        user.open("Board and pieces")
+
+
+def test_a_click_ends_the_work_that_it_outdates_and_hides_the_old_times(me, monkeypatch):
+    started, ended = threading.Event(), threading.Event()
+
+    def endless(racer, start):
+        started.set()
+        try:
+            sum(watched(range(10**12), "solving"))
+        except UnwantedError:
+            ended.set()
+            raise
+
+    monkeypatch.setattr(route_view, "_quickest", endless)
+    user = User(cl.lab(me), is_patient=False)
+    routes = user.lab._boxes["routes"]
+    assert started.wait(60)
+    user.open("Board and pieces")
+    assert ended.wait(60)
+    assert "outdated" not in routes._dom_classes
+    user.click("D3-D4-E3")
+    assert "outdated" in routes._dom_classes
+    user.open("Routes")
+    assert "outdated" not in routes._dom_classes
+    user.open("Board and pieces")
 
 
 def test_clicks_make_no_new_widgets(me):

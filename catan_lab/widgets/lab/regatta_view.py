@@ -24,6 +24,7 @@ from catan_lab.strategy.values import ValueTable, state_of
 from catan_lab.widgets import controls
 from catan_lab.widgets.controls import ButtonRow, Controls, Press, show, write
 from catan_lab.widgets.lab import state
+from catan_lab.widgets.lab.rough import starts_by_estimate
 from catan_lab.widgets.lab.state import RaceView, Screen, ViewChart, format_turns, turns_saved
 from catan_lab.widgets.maps import SCALE, UNLIT, Target, Targets
 
@@ -91,7 +92,7 @@ class RegattaView(RaceView):
         return ring_of(self.racer.board, self.racer.rules)
 
     def _start_means(self) -> dict[str, float | None]:
-        buoys = state.starts_by_estimate(self.racer, REGATTA)
+        buoys = starts_by_estimate(self.racer, REGATTA)
         return {buoy: self.ask(_mean, self.racer, buoy, 0, ()) for buoy in buoys}
 
     @property
@@ -178,12 +179,13 @@ class RegattaView(RaceView):
         return Screen(island, self._targets(shades), f"{self._start_note(start)} {prompt}", chart)
 
     def _write_total(self, mean: float | None, race: _LapsAndWaits | None) -> None:
-        total = "The ship never finishes." if mean == math.inf else f"{format_turns(mean)} turns to go."
+        turns = self._turns(mean, self.start, self.tolls_paid)
+        total = "The ship never finishes." if mean == math.inf else f"{turns} turns to go."
         laps = [
             controls.join([" ", controls.swatch(SERIES[index]), f"{lap.name.lower()}: {format_turns(lap.mean())}"])
             for index, lap in enumerate(race.laps if race else [])
         ]
-        write(self._total, controls.tag("p", controls.tag("b", total), *laps))
+        write(self._total, controls.tag("p", controls.tag("b", total)), controls.tag("p", *laps, class_="laps"))
 
     def _site_button(self, corner: str) -> Press:
         saved = self._saved(_builds_by_corner(self.racer)[corner], self.tolls_paid)

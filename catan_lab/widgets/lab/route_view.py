@@ -26,6 +26,7 @@ from catan_lab.widgets import controls
 from catan_lab.widgets.controls import ButtonRow, Controls, Press, write
 from catan_lab.widgets.lab import state
 from catan_lab.widgets.lab.position import MOST_PINS
+from catan_lab.widgets.lab.rough import starts_by_estimate
 from catan_lab.widgets.lab.state import RaceView, Screen, ViewChart, format_turns, turns_saved
 from catan_lab.widgets.maps import SCALE, UNLIT, Target, Targets
 
@@ -86,7 +87,7 @@ class RouteView(RaceView):
         return tiles[-1] in self.racer.rules.finish
 
     def _start_means(self) -> dict[str, float | None]:
-        starts = state.starts_by_estimate(self.racer, RALLY) if self.track.layout.starts else []
+        starts = starts_by_estimate(self.racer, RALLY) if self.track.layout.starts else []
         found = {start: self.ask(_quickest, self.racer, start) for start in starts}
         return {start: quickest.mean if quickest else None for start, quickest in found.items()}
 
@@ -181,7 +182,7 @@ class RouteView(RaceView):
 
     def build(self, make: Controls) -> Any:
         self._build_shared(make)
-        self._table, self._pin_row = make.html(look="words"), ButtonRow(make)
+        self._table, self._pin_row = make.html(look="words routes"), ButtonRow(make)
         self._tool_choice = make.choice("A click", (_DRAW, _TRY_ROAD), self._set_tool)
         self._chart_choice = make.choice("Chart", (_RANKING, _TIMES))
         tools = make.row(self._tool_choice, self._plan_row.widget, look="apart")
@@ -214,13 +215,17 @@ class RouteView(RaceView):
         return ViewChart(ranking.chart, caption, partial(self._draw_ranked, ranking))
 
     def _route_table(self, routes: dict[str, Route | None], times: dict[str, Distribution | None]) -> Markup:
-        rows = []
+        rows, start = [], self.start
+        quickest = self.ask(_quickest, self.racer, start)
         for name, route in routes.items():
             label = controls.tag("span", controls.swatch(SERIES[_LOOKS.index(name)]), name, class_="name")
-            time = times.get(name)
+            mean = time.mean() if (time := times.get(name)) else None
+            if quickest and route == quickest.route:  # its mean is known before its distribution
+                mean = quickest.mean
             tiles, bill, cards = (" ".join(route.tiles), route.bill, route.cards) if route else ("…", "…", "…")
             way = controls.join([tiles, controls.note(bill)])
-            rows.append((label, way, cards, format_turns(time.mean() if time else None)))
+            turns = self._turns(mean, route.tiles[0], route=route.tiles) if route else self._turns(mean, start)
+            rows.append((label, way, cards, turns))
         return controls.table(["route", "tiles and price", "cards", "turns"], rows)
 
     def _pin_buttons(self, routes: dict[str, Route | None]) -> list[Press]:

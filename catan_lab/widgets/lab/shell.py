@@ -25,7 +25,7 @@ from catan_lab.widgets.lab.match import Moment, SeenGame, taken_over
 from catan_lab.widgets.lab.position import PIECE_FIELDS, Position, Seat
 from catan_lab.widgets.lab.regatta_view import RegattaView
 from catan_lab.widgets.lab.route_view import RouteView
-from catan_lab.widgets.lab.state import Answers, History, LabState, LabView, ViewChart
+from catan_lab.widgets.lab.state import Answers, History, LabState, LabView, RaceView, ViewChart
 from catan_lab.widgets.lab.table_view import TableView
 from catan_lab.widgets.maps import LabMap, racer_map
 from catan_lab.widgets.replay import Replay
@@ -49,6 +49,7 @@ class _ViewWidgets:
     """One view's widgets: the map over its notice, and the panel over the chart."""
 
     def __init__(self, view: LabView, make: Controls) -> None:
+        self.position = view.position  # as last drawn
         self.map = LabMap()
         self.map.on_msg(lambda _widget, place, _buffers: make.act(view.click, place))
         self.notice = make.html(look="notice")
@@ -62,15 +63,12 @@ class _ViewWidgets:
     def show_chart(self, chart: ViewChart) -> None:
         """The chart is made when it is first needed, so that the rest is painted before its script arrives."""
         write(self._caption, controls.note(chart.caption) if chart.caption else None)
-        show(self._chart_box, chart.spec)
-        if chart.spec is None:
-            return
-        if self._chart is None:
-            if (chart_class := self._ask(_load_chart_class)) is None:
-                return
+        if chart.spec and self._chart is None and (chart_class := self._ask(_load_chart_class)):
             self._chart = chart_class(chart.spec)
             self._chart_box.children = (self._chart.widget,)
-        self._chart.show(chart.spec, partial(self._act, chart.on_click) if chart.on_click else None)
+        if chart.spec and self._chart:
+            self._chart.show(chart.spec, partial(self._act, chart.on_click) if chart.on_click else None)
+        show(self._chart_box, chart.spec)  # last, since it may have held an earlier position's chart
 
 
 class Lab(Surface):
@@ -127,13 +125,13 @@ class Lab(Surface):
         self._tabs.observe(lambda change: self._act(self._open_tab, change["new"]), "selected_index")
         self._recovery = Recovery(self._drafts, state, self._table.table, make, list(self._views), self._open_view)
         self._code_button = make.button("show the code", self._toggle_code)
-        self._code = make.html()
+        self._code, self._working = make.html(), make.html(look="working caption")
         self._redraw()
         self.children = (
             self._link,
             make.html(controls.answer(_STOPPED), look="stopped"),
             self._recovery.widget,
-            make.row(make.html("working …", look="working caption"), self._code_button, look="corner"),
+            make.row(self._working, self._code_button, look="corner"),
             self._tabs,
             self._code,
         )
@@ -196,6 +194,10 @@ class Lab(Surface):
             frame.map.show(self._island, {})
         write(frame.notice, self._notice_line(screen.prompt if screen else ""))
         self._boxes[self._view].children = frame.columns
+        frame.position = view.position
+        for name, other in self._frames.items():  # the page opens a tab before the kernel can draw it anew
+            set_class(self._boxes[name], "outdated", other.position != frame.position)
+        write(self._working, "≈ is rough; working …" if isinstance(view, RaceView) else "working …")
         self._tabs.selected_index = list(self._views).index(self._view)
         set_class(self._code_button, "pressed", self._is_showing_code)
         self._recovery.draw()

@@ -8,7 +8,7 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from markupsafe import Markup
@@ -16,6 +16,7 @@ from markupsafe import Markup
 from catan_lab._checks import not_none
 from catan_lab._progress import UnwantedError, in_background
 from catan_lab.board.board import Board, is_custom
+from catan_lab.board.places import Tiles
 from catan_lab.board.race_graphs import as_python
 from catan_lab.board.racer import Racer
 from catan_lab.board.rules import GRAPH_KINDS, Rules
@@ -24,11 +25,11 @@ from catan_lab.plotting import charts, results
 from catan_lab.plotting.island import Map
 from catan_lab.plotting.style import Spec
 from catan_lab.races import Race, RacePosition, race_named
-from catan_lab.strategy.candidates import ranked_candidates
 from catan_lab.strategy.plans import best_plan, summary_of
 from catan_lab.widgets import controls
 from catan_lab.widgets.controls import Action, ButtonRow, Controls, Press, write
 from catan_lab.widgets.lab.position import Position
+from catan_lab.widgets.lab.rough import rough_turns
 from catan_lab.widgets.maps import SCALE, Targets
 
 if TYPE_CHECKING:
@@ -254,17 +255,6 @@ def _planned(racer: Racer, variant: str, start: str, tolls: int) -> _Planned:
     return _Planned(summary_of(plan), results.plan_island(plan, position, SCALE))
 
 
-@lru_cache(maxsize=8)
-def starts_by_estimate(racer: Racer, race: Race) -> list[str]:
-    """The starts in the order of the quick estimate, which stands in until their exact means are known."""
-
-    def estimate(start: str) -> float:
-        candidates = ranked_candidates(RacePosition(racer, race, start), 1, building=False)
-        return min((turns for turns, _ in candidates), default=float("inf"))
-
-    return sorted(race.starts(racer.board, racer.rules), key=estimate)
-
-
 def ranked_starts(means: Mapping[str, float | None]) -> list[str]:
     """The quickest first once all means are known, and until then in the order given."""
     return list(means) if None in means.values() else sorted(means, key=lambda start: not_none(means[start]))
@@ -293,6 +283,12 @@ class RaceView(LabView):
     def _has_income(self) -> bool:
         return bool(self.racer.settlements or self.racer.cities)
 
+    def _turns(self, mean: float | None, start: str, tolls: int = 0, route: Tiles = ()) -> str:
+        """The mean for the screen, or a rough time until it is known."""
+        if mean is None:
+            return rough_turns(RacePosition(self.racer, self.race, start, tolls), route)
+        return format_turns(mean)
+
     def _move_on(self, position: Position) -> None:
         """A plan is slow to find, so the new position gets one only on request."""
         self.change(position)
@@ -302,7 +298,8 @@ class RaceView(LabView):
         self._is_planning = not self._is_planning
 
     def _build_shared(self, make: Controls) -> None:
-        self._start_row, self._plan_row, self._sentence = ButtonRow(make, "Turns from"), ButtonRow(make), make.html()
+        self._start_row = ButtonRow(make, "Turns from", look="starts")
+        self._plan_row, self._sentence = ButtonRow(make), make.html()
 
     def _draw_shared(self, start: str, tolls: int = 0) -> Map | None:
         """Set the shared widgets. Give the plan's map, if a plan is wanted and known."""
@@ -314,7 +311,7 @@ class RaceView(LabView):
         else:
             write(self._sentence, self._trial_sentence())
         means = self._start_means()
-        starts = {f"{tile}: {format_turns(means[tile])}": tile for tile in ranked_starts(means)}
+        starts = {f"{tile}: {self._turns(means[tile], tile)}": tile for tile in ranked_starts(means)}
         lift = partial(self._choose_start, "") if self.position.my_tile(self.race) else None
         self._start_row.show(
             [*controls.one_pressed(starts, start, self._choose_start), Press("whichever is best", lift)]
