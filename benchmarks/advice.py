@@ -23,9 +23,8 @@ def openings():
     gaps = []
     for board in map(cl.Board.random, range(3)):
         screen = OpeningScreener(cl.Racer(board), race_named("regatta"))
-        pairs = sorted(
-            screen.solved(screen.estimate("S2", (a, b))) for a, b in screen.compatible_pairs(screen.free) if a < b
-        )
+        couples = [(first, second) for first, second in screen.compatible_pairs(screen.free) if first < second]
+        pairs = sorted(map(screen.solved, screen.estimates(["S2"], couples)))
         best = min(cl.regatta_time(screen.position(pair).racer, "S2").mean() for pair in pairs[:20])
         gaps.append(cl.rank_openings(board, "regatta", start="S2").forecast.mean() - best)
     measure = "The screened Regatta opening over the best with every pair solved, worst of 3 boards"

@@ -1,4 +1,4 @@
-"""What the benchmarks share: CPU clocks, fresh processes and the table of results."""
+"""What the benchmarks share: clocks, fresh processes and the table of results."""
 
 import json
 import os
@@ -15,14 +15,19 @@ _REPORT = "\nimport json, resource; u = resource.getrusage(0); print(json.dumps(
 _PEAK = "next(int(line.split()[1]) for line in open('/proc/self/status') if line.startswith('VmHWM')) / 1000"
 
 
-def cpu(work, repeats=1):
+def cpu(work, repeats=1, clock=time.process_time):
     """The median CPU seconds of a call."""
     times = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = clock()
         work()
-        times.append(time.process_time() - start)
+        times.append(clock() - start)
     return sorted(times)[repeats // 2]
+
+
+def wall(work, repeats=3):
+    """The median seconds that one waits for a call."""
+    return cpu(work, repeats, time.perf_counter)
 
 
 def fresh_process(code, **environment):

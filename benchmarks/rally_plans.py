@@ -48,9 +48,9 @@ def main(first_seed=FIRST_SEED, positions=POSITIONS):
     seconds, misses = [], []
     for seed in range(first_seed, first_seed + positions):
         racer = random_racer(seed).replace(roads=[]) if seed % 2 else random_racer(seed)
-        start = time.process_time()
+        start = time.perf_counter()
         plan = cl.best_plan(racer, "rally", "S2")
-        seconds.append(time.process_time() - start)
+        seconds.append(time.perf_counter() - start)
         if (behind := shortfall(racer, plan)) > MARGIN:
             misses.append(f"{behind:.2f}")
         print(seed, f"{seconds[-1]:.1f} s", f"{behind:.2f}", plan, file=sys.stderr, flush=True)

@@ -36,18 +36,25 @@ class UnwantedError(Exception):
     """Nobody waits for this work any more."""
 
 
-# Set only during background work: it tells whether anybody still waits for the result.
-_wanted: ContextVar[Callable[[], bool] | None] = ContextVar("wanted", default=None)
+# Set only during background work: each of these tells whether somebody still waits for the result.
+_wanted: ContextVar[tuple[Callable[[], bool], ...]] = ContextVar("wanted", default=())
 
 
 @contextmanager
 def in_background(wanted: Callable[[], bool]) -> Iterator[None]:
-    """Show no bars, and give up as soon as the work is no longer wanted."""
-    token = _wanted.set(wanted)
+    """Show no bars, and give up as soon as the work is no longer wanted. Any thread that helps may call `wanted`."""
+    token = _wanted.set((*_wanted.get(), wanted))
     try:
         yield
     finally:
         _wanted.reset(token)
+
+
+def check_wanted() -> None:
+    """Raise `UnwantedError` in background work that nobody waits for."""
+    for wanted in _wanted.get():
+        if not wanted():
+            raise UnwantedError
 
 
 def _in_notebook() -> bool:
@@ -57,7 +64,7 @@ def _in_notebook() -> bool:
 
 def _are_bars_seen() -> bool:
     """Not in background work, in a script's log, or with tqdm's own switch."""
-    if _wanted.get() is not None or os.environ.get("TQDM_DISABLE", "").strip().lower() not in _FALSE_WORDS:
+    if _wanted.get() or os.environ.get("TQDM_DISABLE", "").strip().lower() not in _FALSE_WORDS:
         return False
     return _in_notebook() or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
 
@@ -77,12 +84,11 @@ def bar(label: str, total: int, done: int = 0, **style: Any) -> Any:
 
 def watched(items: Sequence[T], label: str) -> Iterator[T]:
     """Go through `items`, with a bar once that takes long. Quick work never loads tqdm."""
-    wanted, deadline = _wanted.get(), time.monotonic() + PATIENCE
+    deadline = time.monotonic() + PATIENCE
     for done, item in enumerate(items):
-        if wanted is not None:
+        if _wanted.get():
             time.sleep(0)  # lets another thread handle a click
-            if not wanted():
-                raise UnwantedError
+            check_wanted()
         elif time.monotonic() > deadline:
             with bar(label, len(items), done) as shown:
                 for later in items[done:]:

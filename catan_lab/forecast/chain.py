@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,7 +16,7 @@ from catan_lab.board.resources import RESOURCES, Cards, Counts
 from catan_lab.errors import LimitError, ReadError, quote
 from catan_lab.forecast.distribution import Floats
 from catan_lab.forecast.kernels import Array
-from catan_lab.forecast.solver.flow import Flow, Roller
+from catan_lab.forecast.solver.flow import Flow, dice_in, hands_after
 from catan_lab.forecast.solver.layers import LayerKey, States
 from catan_lab.forecast.solver.policy import Policy, chances_in_time
 
@@ -286,8 +286,7 @@ class _Explorer:
     def __init__(self, policy: Policy, first: _ChainState) -> None:
         self._policy = policy
         self._players = policy.solver.question.racer.players
-        self._roller = Roller(policy, pooling_threshold=0.0)
-        self._dice = lru_cache(_LAYERS_KEPT)(self._roller.dice)
+        self._dice = lru_cache(_LAYERS_KEPT)(partial(dice_in, policy))
         self._turn_ends = lru_cache(_LAYERS_KEPT)(self._no_ends_yet)
         self.found = [first]
         self._numbers = {first: 0}
@@ -316,7 +315,7 @@ class _Explorer:
     def _row(self, state: _ChainState) -> tuple[Array, Array]:
         """The states that can follow one, and their chances."""
         key, left, rolls, hand = state
-        hands, chances = self._roller.hands_after(hand, self._dice(key), rolls, left)
+        hands, chances = hands_after(hand, self._dice(key), rolls, left)
         ends = self._turn_ends(key, left)
         for new in hands[~ends.is_known[hands]].tolist():
             ends.is_known[new] = True

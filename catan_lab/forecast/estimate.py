@@ -255,6 +255,10 @@ class CourseBook(ABC):
         """For each of several racers, the routes that `quickest` would choose. It is faster to ask for all at once."""
         raise NotImplementedError
 
+    def along(self, tiles: Tiles, roads: Collection[str]) -> Payments:
+        """The course of a route, for a racer with these roads."""
+        raise NotImplementedError
+
     def with_each_road(self, tiles: Tiles, roads: Collection[str], sides: Sequence[str]) -> list[Payments]:
         """For each of the `sides`, the course of a route for a racer with these roads and one more there."""
         raise NotImplementedError

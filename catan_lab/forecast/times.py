@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -33,6 +34,10 @@ if TYPE_CHECKING:
     from catan_lab.plotting.island import Map
 
 _MAX_COST = 30  # cards, in one `time_to_afford`
+
+# `advice` solves once for all usual hands. More cards answer more calls at once, and make the first one slower.
+_USUAL_HAND = 9  # cards
+_MOST_USUAL_STATES = 40_000_000  # beyond this, solving for each hand is the lesser wait
 
 
 @dataclass(frozen=True)
@@ -118,7 +123,9 @@ class Forecast(Distribution):
 
     def __getstate__(self) -> dict[str, Any]:
         """What has been worked out, without the solver's tables, which are large and can be laid out again."""
-        return {name: value for name, value in vars(self).items() if name not in ("_solver", "_policy")}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("_solver", "_policy", "_usual_policy")
+        }
 
     @cached_property
     def _solver(self) -> Solver:
@@ -146,6 +153,16 @@ class Forecast(Distribution):
         return Policy(self._solver, self._within)
 
     @cached_property
+    def _usual_policy(self) -> Policy | None:
+        """For every usual hand in every layer, at the level that the forecast needed; None if that is too much."""
+        with suppress(LimitError):
+            own = self._solver
+            solver = Solver(own.schedule, own.hand, own.level, own.tolerance, any_up_to=_USUAL_HAND)
+            if solver.states <= _MOST_USUAL_STATES and math.isfinite(self._least_mean):
+                return Policy(solver, with_values=True)
+        return None
+
+    @cached_property
     def _times(self) -> list[Floats]:
         return self._follow() if self._race.marks else []
 
@@ -162,15 +179,18 @@ class Forecast(Distribution):
 
     def _situation(
         self, hand: CardsLike, passed: int, stash: CardsLike | None, built: Iterable[str], seat: int, left: int
-    ) -> tuple[LayerKey, Solution]:
-        """The layer that the arguments of `advice` or `discard` describe, and its solution."""
+    ) -> tuple[LayerKey, Counts, Policy]:
+        """The layer and the hand that the arguments of `advice` or `discard` describe, and the best play from there."""
         self._check_unfinished()
         passed = check_int("passed", passed, 0, len(self._race.marks) - 1)
         if stash is None:
             stash = {} if passed else self.racer.stash
         racer = self.racer.replace(hand=hand, stash=stash)
         key = self._race.key(passed, racer.stash.counts, self._race.positions.read(built))
-        return key, self._solve(key, racer, seat, left)
+        cards = racer.hand.counts
+        is_usual = not self._within and sum(cards) <= _USUAL_HAND and key in self._solver.schedule.numbers
+        usual = self._usual_policy if is_usual else None
+        return key, cards, usual or Policy(self._solve(key, racer, seat, left).solver, left, with_values=not left)
 
     def advice(
         self,
@@ -184,7 +204,8 @@ class Forecast(Distribution):
     ) -> Advice:
         """What to do with a hand on one's own turn, after the roll: the best `.moves`, and the mean `.turns` to go.
 
-        The moves stop at a try out of the desert. Ask again once you know how it went.
+        The moves stop at a try out of the desert. Ask again once you know how it went. The first call solves for all
+        hands of up to 9 cards, so later ones take no time, unless there is a deadline or the race is very large.
 
         Parameters
         ----------
@@ -207,19 +228,15 @@ class Forecast(Distribution):
         ('sail grain', 'sail ore', 'end')
         """
         race, left = self._race, self._turns_left(turn)
-        key, (turns, _, solver) = self._situation(hand, passed, stash, built, 0, left)
-        in_desert = key is not FINISH and solver.schedule.layer(key).fail > 0
+        key, cards, policy = self._situation(hand, passed, stash, built, 0, left)
+        in_desert = key is not FINISH and policy.solver.schedule.kind(key).fail > 0
         tried = check_bool("tried", tried) and in_desert
-        policy = Policy(solver, left)
-        moves = (*race.drives(passed, race.passed(key)), *moves_of_turn(policy, key, solver.hand, tried, left))
+        moves = (*race.drives(passed, race.passed(key)), *moves_of_turn(policy, key, cards, tried, left))
         if left and key is not FINISH:
             self._check_can_follow()
             times = Distribution(self.name, passing_times(policy, key, 0, tried)[-1].copy, self.tolerance)
             return Advice(moves, times.mean(), times.cdf(left))
-        if tried:
-            hands = np.array([solver.hands(key).number(solver.hand)])
-            turns = solver.turns_to_go({key: hands}, failed=True)[key].item()
-        return Advice(moves, turns, float(left > 0) if self._within else None)
+        return Advice(moves, policy.turns_to_go(key, cards, tried), float(left > 0) if self._within else None)
 
     def discard(
         self,
@@ -243,10 +260,10 @@ class Forecast(Distribution):
         """
         rolls_left = check_int("rolls_left", rolls_left, 0, self.racer.players - 1)
         left = self._turns_left(turn)
-        key, solution = self._situation(hand, passed, stash, built, rolls_left + 1, left)
+        key, cards, policy = self._situation(hand, passed, stash, built, rolls_left + 1, left)
         if key is FINISH:
             raise RuleError("that stash covers the rest of the route, so it does not matter what is discarded")
-        return Policy(solution.solver, left).discard(key, solution.solver.hand, rolls_left, left)
+        return policy.discard(key, cards, rolls_left, left)
 
     def _check_has_states(self) -> None:
         self._check_unfinished()

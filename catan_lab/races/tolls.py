@@ -14,7 +14,7 @@ from catan_lab._checks import check_int, not_none
 from catan_lab._display import counted
 from catan_lab.board.board import Board
 from catan_lab.board.places import Tiles, position, read_tile
-from catan_lab.board.racer import NO_BUILDS, Build, Racer
+from catan_lab.board.racer import Build, Racer
 from catan_lab.board.resources import GENERIC, NO_CARDS, RESOURCES, Cards, Counts, counts_of_one, lacking_of
 from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
@@ -100,18 +100,19 @@ class TollQuestion(RaceQuestion):
         self.stages = range(paid, len(tolls) + 1)
         self.marks = [toll.harbour for toll in self._ahead]
         self.cards = sum(toll.cards for toll in self._ahead)
-        self.aims |= {way.cost for passed in range(len(self._ahead)) for way in self.advances((passed, NO_BUILDS))}
+        self._ways = {
+            toll: [(toll.cost_in(resource), f"{verb} {resource}" if resource else verb) for resource in toll.resources]
+            for toll in set(self._ahead)
+        }
+        self.aims |= {cost for ways in self._ways.values() for cost, _ in ways}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.racer, self.positions.builds, self.tolls, self.paid, self._verb)
 
     def advances(self, key: LayerKey) -> list[Payment]:
         passed, built = key
-        toll, next_layer = self._ahead[passed], self.key(passed + 1, NO_CARDS, built)
-        return [
-            Payment(toll.cost_in(resource), next_layer, f"{self._verb} {resource}" if resource else self._verb)
-            for resource in toll.resources
-        ]
+        next_layer = self.key(passed + 1, NO_CARDS, built)
+        return [Payment(cost, next_layer, move) for cost, move in self._ways[self._ahead[passed]]]
 
     def like(self, key: LayerKey) -> Hashable:
         passed, built = key

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import combinations, product
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catan_lab._checks import as_list, check_type, not_none
 from catan_lab._display import ShowsTables, figure, html_table, paragraph
 from catan_lab._progress import watched
+from catan_lab._threads import in_parallel
 from catan_lab.board.board import Board
 from catan_lab.board.places import CORNERS_OF, NEXT_CORNERS, SIDES_AT, TILES_AT, Tiles, add_up
 from catan_lab.board.racer import NO_BUILDS, Build, Racer, pieces_of
@@ -21,6 +23,7 @@ from catan_lab.engine.table import PlayerState
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Ranking
 from catan_lab.forecast.estimate import Assets, Payments, corner_earnings
+from catan_lab.forecast.times import RaceForecast
 from catan_lab.races import Race, RacePosition, race_named
 from catan_lab.strategy.bots.planner import opening_cards
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
@@ -36,6 +39,9 @@ if TYPE_CHECKING:
 _ROUTES = 3  # compared for each pair of settlements and start
 _EXACT_OPENINGS = 8  # solved exactly, for a budget of 1
 _FIRST_CORNERS, _SECOND_CORNERS = 14, 8  # the richest, tried in a game; the second ones are for each first one
+_SCREENED_AT_ONCE = 64  # pairs of settlements; more take more memory
+
+Couple = tuple[str, str]  # a first and a second settlement
 
 
 class Opening(NamedTuple):
@@ -43,7 +49,7 @@ class Opening(NamedTuple):
 
     turns: float
     start: str
-    settlements: tuple[str, str]
+    settlements: Couple
     roads: tuple[str, ...]
     tiles: Tiles
     builds: tuple[Build, ...] = ()
@@ -63,11 +69,15 @@ class OpeningScreener:
         self.book = race.course_book(racer.board, racer.rules)
         # The corners that can be settled, the richest first.
         self.free = sorted(self.pieces.sites("settle", opening=True), key=self._income, reverse=True)
+        self._roads_from, self._unlike_roads = cache(self._find_roads), cache(self._find_unlike_roads)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OpeningScreener, (self.racer, self.race)
 
     def _income(self, corner: str) -> float:
         return add_up(self.corners[corner].income)
 
-    def compatible_pairs(self, among: Sequence[str]) -> Iterator[tuple[str, str]]:
+    def compatible_pairs(self, among: Sequence[str]) -> Iterator[Couple]:
         """Each first and second settlement that these corners allow."""
         if self.racer.settlements:
             yield from product(self.racer.settlements, among)
@@ -84,10 +94,10 @@ class OpeningScreener:
             left = [corner for corner in left[1:] if corner not in NEXT_CORNERS[left[0]]]
         return left
 
-    def _roads_from(self, corner: str, settlements: Collection[str]) -> list[str]:
+    def _find_roads(self, corner: str, settlements: frozenset[str]) -> tuple[str, ...]:
         """The roads that a settlement could get, those towards the richest free corner first."""
         if placed := [side for side in SIDES_AT[corner] if side in self.racer.roads]:
-            return placed[:1]
+            return (placed[0],)
         crowded = {near for settlement in settlements for near in (settlement, *NEXT_CORNERS[settlement])}
 
         def best_income_beyond(side: str) -> float:
@@ -95,28 +105,46 @@ class OpeningScreener:
             return max((self._income(site) for site in beyond - crowded if site in self.free), default=0)
 
         free_sides = [side for side in SIDES_AT[corner] if side not in self.racer.taken]
-        return sorted(free_sides, key=best_income_beyond, reverse=True)
+        return tuple(sorted(free_sides, key=best_income_beyond, reverse=True))
 
-    def estimate(self, start: str, couple: tuple[str, str]) -> Opening:
-        """The best roads and route for two settlements, by the quick estimate."""
+    def _find_unlike_roads(self, tiles: Tiles, sides: tuple[str, ...]) -> list[str]:
+        """Of the roads that do the same for a route, only the first."""
+        unlike: dict[object, str] = {}
+        for side, course in zip(sides, self.book.with_each_road(tiles, (), sides), strict=True):
+            unlike.setdefault(tuple(course.payments), side)
+        return list(unlike.values())
+
+    def _road_choices(self, couple: Couple) -> list[tuple[str, ...]]:
+        return [sides for corner in couple if (sides := self._roads_from(corner, frozenset(couple)))]
+
+    def _assets(self, couple: Couple) -> Assets:
+        """Routes are chosen as if all six roads were there."""
         first, second = couple
-        earnings = self.corners[first].plus(self.corners[second])
-        held = opening_cards(self.racer.board, second)
-        road_choices = [sides for corner in couple if (sides := self._roads_from(corner, couple))]
-        if not self.book.has_routes:
-            (course,) = self.book.quickest(start, 0, Assets((), earnings, held), 1)
-            return Opening(course.time(earnings, held), start, couple, tuple(sides[0] for sides in road_choices), ())
-        # Choose routes as if all six roads were there, and then see what the best two do.
-        all_roads = tuple(side for sides in road_choices for side in sides)
-        by_price: dict[object, tuple[tuple[str, ...], Payments]] = {}
-        for route in self.book.quickest(start, 0, Assets(all_roads, earnings, held), _ROUTES):
-            for roads in product(*road_choices):
-                course = self.book.with_roads(route, roads)
-                by_price.setdefault((*course.bill, course.delay), (roads, course))
-        return min(
-            Opening(course.time(earnings, held), start, couple, roads, course.tiles)
-            for roads, course in by_price.values()
+        all_roads = tuple(side for sides in self._road_choices(couple) for side in sides)
+        return Assets(
+            all_roads, self.corners[first].plus(self.corners[second]), opening_cards(self.racer.board, second)
         )
+
+    def estimates(self, starts: Sequence[str], couples: Sequence[Couple]) -> Iterator[Opening]:
+        """For each two settlements, the best start, roads and route by the quick estimate."""
+        racers = [self._assets(couple) for couple in couples]
+        has_routes = self.book.has_routes and couples
+        routes = {start: self.book.quickest_routes(start, racers, _ROUTES) for start in sorted(starts) if has_routes}
+        for at, (couple, racer) in enumerate(zip(couples, racers, strict=True)):
+            road_choices = self._road_choices(couple)
+            by_price: dict[object, tuple[str, tuple[str, ...], Payments]] = {}
+            if not has_routes:  # the estimate does not see the order of the tolls, so all starts look alike to it
+                (course,) = self.book.quickest(starts[0], 0, racer, 1)
+                by_price[None] = starts[0], tuple(sides[0] for sides in road_choices), course
+            likely = [(start, tiles) for start, by_couple in routes.items() for tiles in by_couple[at]]
+            for start, tiles in likely:
+                for roads in product(*(self._unlike_roads(tiles, sides) for sides in road_choices)):
+                    course = self.book.along(tiles, roads)
+                    by_price.setdefault((*course.bill, course.delay), (start, roads, course))
+            yield min(
+                Opening(course.time(racer.earnings, racer.held), start, couple, roads, course.tiles)
+                for start, roads, course in by_price.values()
+            )
 
     def position(self, opening: Opening) -> RacePosition:
         """Where the racer stands once the opening is placed."""
@@ -157,11 +185,12 @@ def likely_opening_moves(table: BaseGame, player: PlayerState, corners: int = _F
 
     def best(screener: OpeningScreener, start: str, firsts: Sequence[str], seconds: Sequence[str]) -> Opening | None:
         """With no `seconds` given, they are the richest corners that the rivals will have left."""
-        openings = [
-            screener.estimate(start, (first, second))
+        couples = [
+            (first, second)
             for first in firsts
             for second in seconds or screener.after_rivals(first, rival_picks[-1])[:_SECOND_CORNERS]
         ]
+        openings = screener.estimates([start], couples)
         return min(map(screener.with_building, openings) if race.tuning.building_pays else openings, default=None)
 
     _, kind = table.due[0]
@@ -246,11 +275,17 @@ def rank_starts(racer: Racer, variant: str) -> Ranking:
     """
     check_type("racer", racer, Racer)
     race = race_named(variant)
-    forecasts = {}
     starts = race.starts(racer.board, racer.rules)
-    for start, route in watched(list(zip(starts, race.fastest_routes(racer, starts), strict=True)), "starts"):
-        forecasts[start] = race.forecast(race.read_position(racer, start), route, NO_BUILDS)
-    return Ranking(forecasts)
+    courses = {}
+    asked: dict[object, tuple[RacePosition, CandidatePlan]] = {}  # starts with the same way ahead share a forecast
+    for start, route in zip(starts, race.fastest_routes(racer, starts), strict=True):
+        position = race.read_position(racer, start)
+        question = race.question(position, route, NO_BUILDS)
+        courses[start] = (*question.marks, question.first_key()) if route else start
+        asked.setdefault(courses[start], (position, CandidatePlan(route, NO_BUILDS)))
+    solved = in_parallel(lambda course: exact_forecast(*course), list(asked.values()), "starts")
+    forecasts = dict(zip(asked, solved, strict=True))
+    return Ranking({start: forecasts[course] for start, course in courses.items()})
 
 
 def pips(board: Board, *corners: str) -> int:
@@ -287,10 +322,11 @@ class Openings(ShowsTables):
         self._screener = screener
         self._coarse = coarse
         self._all_pips = [pips(screener.racer.board, *opening.settlements) for opening in screened]
-        solved = [
-            (exact_forecast(screener.position(opening), CandidatePlan(opening.tiles, NO_BUILDS)), opening)
-            for opening in watched(coarse[:count], "solving")
-        ]
+
+        def solve(opening: Opening) -> tuple[RaceForecast, Opening]:
+            return exact_forecast(screener.position(opening), CandidatePlan(opening.tiles, NO_BUILDS)), opening
+
+        solved = in_parallel(solve, coarse[:count], "solving")
         self._exact = sorted(solved, key=lambda entry: entry[0].mean())
         self.forecast, best = self._exact[0]
         self.racer = self.forecast.racer
@@ -347,14 +383,11 @@ def _best_by_corner(ranked: list[Opening]) -> dict[str, Opening]:
 
 def _screen_all(screener: OpeningScreener, starts: list[str]) -> list[Opening]:
     """The best opening for each pair of corners by the quick estimate, the quickest first."""
-    if not screener.book.has_routes:
-        # The estimate does not see the order of the tolls, so on a fixed course all starts look alike to it.
-        starts = starts[:1]
+    couples = list(screener.compatible_pairs(screener.free))
     best: dict[frozenset[str], Opening] = {}
-    for settlements in watched(list(screener.compatible_pairs(screener.free)), "screening"):
-        corners = frozenset(settlements)
-        for start in starts:
-            opening = screener.estimate(start, settlements)
+    for first in watched(range(0, len(couples) if starts else 0, _SCREENED_AT_ONCE), "screening"):
+        for opening in screener.estimates(starts, couples[first : first + _SCREENED_AT_ONCE]):
+            corners = frozenset(opening.settlements)
             best[corners] = min(opening, best.get(corners, opening))
     return sorted(best.values())
 
@@ -411,9 +444,12 @@ def rank_openings(
     # Solve the best coarsely, and also each corner's best, so that the heat map has a figure for every corner.
     chosen = screened[: math.ceil(budget * race.tuning.coarse_openings)]
     chosen += _best_by_corner(screened).values()
-    coarse = sorted(screener.solved(opening) for opening in watched(list(dict.fromkeys(chosen)), "solving coarsely"))
+    coarse = sorted(in_parallel(screener.solved, list(dict.fromkeys(chosen)), "solving coarsely"))
     exact_count = max(1, round(_EXACT_OPENINGS * math.sqrt(budget)))
-    if not screener.book.has_routes and len(starts) > 1:
-        for index in watched(range(min(len(coarse), 2 * exact_count)), "trying the buoys"):
-            coarse[index] = min(screener.solved(coarse[index]._replace(start=buoy)) for buoy in starts)
+    if not screener.book.has_routes and len(set(starts)) > 1:
+
+        def from_best_buoy(opening: Opening) -> Opening:
+            return min(opening, *(screener.solved(opening._replace(start=at)) for at in starts if at != opening.start))
+
+        coarse[: 2 * exact_count] = in_parallel(from_best_buoy, coarse[: 2 * exact_count], "trying the buoys")
     return Openings(screener, screened, sorted(coarse), exact_count)

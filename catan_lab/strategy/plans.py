@@ -50,6 +50,7 @@ _EXTENSIONS = 5  # build options tried on top of each set
 _SETS_EXTENDED = 8  # for a budget of 1
 _ROUTES = 5
 _FEW_BUILDS = 2  # a set of no more may take the whole budget
+_PROMISING = 0.05  # turns; a screened plan that seems to beat the best one by so much may take half of the budget
 _SCREEN_ERROR = 0.3  # turns by which a screened plan may seem to trail the best one, and still be solved
 _LEAST_GAP = 0.2  # turns; however much the screen flattered the plans so far, it may flatter the next no more
 _MOST_SCREENED = 12  # plans solved, for a budget of 1
@@ -99,11 +100,11 @@ class _PlanSearch:
         # By route: the number of builds in each set that proved too large, and of buildings among them.
         self._too_large: defaultdict[Tiles, set[tuple[int, int]]] = defaultdict(set)
 
-    def solve(self, candidate: CandidatePlan, *, always: bool = False) -> float:
+    def solve(self, candidate: CandidatePlan, *, always: bool = False, promising: bool = False) -> float:
         """A candidate's mean turns. Infinite if the budget does not allow it, unless it is `always` to be solved."""
         if candidate not in self.means:
             try:
-                coarse = ValueTable(self.position, candidate) if always else self._within_budget(candidate)
+                coarse = ValueTable(self.position, candidate) if always else self._within_budget(candidate, promising)
                 self.means[candidate] = coarse.mean()
             except LimitError:
                 self.cut_short = True
@@ -111,17 +112,20 @@ class _PlanSearch:
             self.work_left -= coarse.work
         return self.means[candidate]
 
-    def _within_budget(self, candidate: CandidatePlan) -> ValueTable:
+    def _within_budget(self, candidate: CandidatePlan, promising: bool) -> ValueTable:
         """Raises `LimitError` if the budget is spent, or the candidate would take too much of it."""
         size = len(candidate.builds), sum(build.piece != "road" for build in candidate.builds)
         few_builds = len(candidate.builds) <= _FEW_BUILDS
-        # A few builds may fit on a cheaper route. More seldom do, and laying them out takes time.
-        refused = self._too_large[candidate.tiles] if few_builds else set().union(*self._too_large.values())
+        # Such plans may fit on a cheaper route. Others seldom do, and laying them out takes time.
+        refused = (
+            self._too_large[candidate.tiles] if few_builds or promising else set().union(*self._too_large.values())
+        )
         larger_than_a_refused_one = any(size != other and all(map(ge, size, other)) for other in refused)
         if self.work_left <= 0 or larger_than_a_refused_one:
             raise LimitError
         coarse = ValueTable(self.position, candidate)
-        if coarse.work > (self.budget * WORK if few_builds else self.most_work_each):
+        whole = self.budget * WORK
+        if coarse.work > (whole if few_builds else whole / 2 if promising else self.most_work_each):
             self.work_left -= self.most_work_each * _REFUSAL_SHARE
             self._too_large[candidate.tiles].add(size)
             raise LimitError
@@ -164,7 +168,8 @@ class _PlanSearch:
             hoped_for = plan.turns + min([_LEAST_GAP, *gaps]) - _SCREEN_ERROR * math.sqrt(self.budget)
             if gaps and (hoped_for > min(self.means.values()) or len(gaps) >= _MOST_SCREENED * self.budget):
                 return
-            if math.isfinite(mean := self.solve(CandidatePlan(plan.tiles, plan.builds))):
+            promising = bool(gaps) and plan.turns + min(gaps) + _PROMISING < min(self.means.values())
+            if math.isfinite(mean := self.solve(CandidatePlan(plan.tiles, plan.builds), promising=promising)):
                 gaps.append(mean - plan.turns)
             yield
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from heapq import nsmallest
 from itertools import accumulate, combinations_with_replacement
 from operator import add, ge, itemgetter, sub
@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from catan_lab._checks import not_none
+from catan_lab._threads import unlocked_property
 from catan_lab.board import building
 from catan_lab.board.building import Pieces
 from catan_lab.board.places import Tiles, add_up
@@ -22,12 +23,12 @@ from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, chance
 from catan_lab.engine.moves import Move, Selections
 from catan_lab.errors import LimitError, RuleError
 from catan_lab.forecast.estimate import NO_EARNINGS, RESOURCE_NUMBERS, cost_of
-from catan_lab.forecast.kernels import Array
+from catan_lab.forecast.kernels import MAX_TURNS, Array
 from catan_lab.forecast.solver import policy
 from catan_lab.forecast.solver.layers import FINISH, LayerKey, Schedule, Stage
 from catan_lab.forecast.solver.levels import COARSE
-from catan_lab.forecast.solver.solver import Solver
-from catan_lab.forecast.solver.sweeps import MAX_TURNS, TooSlowError
+from catan_lab.forecast.solver.solver import Solved, Solver
+from catan_lab.forecast.solver.sweeps import TooSlowError
 from catan_lab.races import RacePosition, race_named
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, course_book_at, likely_courses, next_builds, ranked_candidates
@@ -161,7 +162,7 @@ class ValueTable:
         """Raise a `LimitError` if the values are too many to keep."""
         self.solver.check_memory(_BYTES_PER_HAND, stores=1 if self.within is None else self.within)
 
-    @cached_property
+    @unlocked_property
     def _values(self) -> dict[int, Array]:
         """For each layer's number, a row per hand. The columns are the rolls to come, and then each `PointInTurn`."""
         if self.within is None:
@@ -172,12 +173,15 @@ class ValueTable:
     def _means(self) -> dict[int, Array]:
         self.check_memory()
         means: dict[int, Array] = {}
-        for solved in self.solver.backwards():
+
+        def read(solved: Solved) -> None:
             for lane, number in enumerate(solved.batch.numbers.tolist()):
                 ending = solved.ending(lane)
                 after_failure = self.solver.own_turn(number, solved.store, failed=True)
                 columns = [*solved.waiting(lane).T[: self.position.racer.players], ending - 1, ending, after_failure]
                 means[number] = np.array(columns, np.float32).T
+
+        self.solver.backwards(read)
         return means
 
     def _layer_of(self, state: RaceState) -> LayerKey | None:

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 import cloudpickle
 
+from catan_lab._threads import using_threads
 from catan_lab.board.board import Board
 from catan_lab.board.places import TILES
 from catan_lab.board.race_graphs import write_changes
@@ -190,7 +191,8 @@ def _unpack(packed: bytes) -> StudySetting:
 def play_batch(packed: bytes, numbers: range, with_files: bool) -> list[StudyRow]:
     """A worker's job. The setting comes from the process that asked for it, never from a file."""
     setting = _unpack(packed)
-    return [row for number in numbers for row in setting.rows(number, with_files)]
+    with using_threads(1):  # the other cores have workers of their own
+        return [row for number in numbers for row in setting.rows(number, with_files)]
 
 
 def seed_of_game(study_seed: int, number: int) -> int:

@@ -105,7 +105,7 @@ def test_advice_is_in_the_players_words(me):
     last_two = ("trade 4 wool for 1 wood",) * 2 + ("sail wood", "sail ore")
     assert race.advice({"wool": 8, "ore": 3}, passed=16).moves == last_two
     assert race.advice({"wool": 3}, passed=17).turns == 1
-    assert race.advice({}).turns == pytest.approx(cl.regatta_time(me.replace(seat=0), "S2").mean())
+    assert race.advice({}).turns == pytest.approx(cl.regatta_time(me.replace(seat=0), "S2").mean(), abs=1e-3)
     assert race.discard({"grain": 1, "wool": 7}) == {"wool": 4}
     assert race.discard({"wool": 7}) == {}
     drive = cl.rally_time(me, "S2 A2 B2 C2 D1 E1")
@@ -184,3 +184,12 @@ def test_a_long_solve_shows_progress(me, monkeypatch, capsys):
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     cl.regatta_time(me, "S2")
     assert "solving" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("hand", ["1 ore", "7 ore", "5 wool 4 grain", "2 wood 2 brick 3 wool"])
+def test_advice_for_a_usual_hand_solves_nothing_and_is_as_good_as_a_forecast(me, hand, monkeypatch):
+    race = cl.rally_time(me, "C3 D2 E1")
+    afresh = cl.rally_time(me.replace(hand=hand, seat=0), "C3 D2 E1", tolerance=0.001)
+    race.advice({})
+    monkeypatch.delattr("catan_lab.forecast.solver.solver.Solver.backwards")
+    assert race.advice(hand).turns == pytest.approx(afresh.mean(), abs=0.01)

@@ -15,6 +15,8 @@ Array = NDArray[Any]
 ROLLS = 4  # the most rolls between two turns
 WIDE = 8  # the most layers that are solved side by side, each in its own lane of a vector
 UNREACHABLE = 1e30  # the turns to a finish that cannot be reached; unlike infinity, it can be multiplied by zero
+MAX_TURNS = 1e8
+ROUNDING = 1e-13  # the relative change that float64 alone can cause in a sweep
 SEVEN = 1 / 6  # the chance of rolling one
 
 # A choice is one byte. Below FIRST_TRADE it is the number of a payment, and from there on one of the hand's trades.
@@ -40,3 +42,13 @@ class TradeTable(NamedTuple):
     traders: Array  # [lot]: a hand, once for each resource that it can trade away
     results: Array  # [lot, card taken]: the hand after that trade
     starts: Array  # hand h's trades lead to results.ravel()[starts[h] : starts[h + 1]]
+
+
+class Moves(NamedTuple):
+    """What one economy does to each hand of a set."""
+
+    rolls: RollTable
+    trades: TradeTable
+    smaller: Array  # this and `cuts` are as the `discard` kernel takes them
+    cuts: Array
+    weights: Array  # [hand]: about how likely it is; they add up to 1

@@ -6,12 +6,15 @@ A state is twice a hand's number, plus 1 after a failed try out of the desert in
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint32, uint64
 
 from catan_lab.forecast.kernels import END_TURN, FIRST_TRADE, KEPT_BITS, SEVEN, STUCK, UNREACHABLE, Array, RollTable
 from catan_lab.forecast.kernels.compiling import kernel, kernel_part
+from catan_lab.forecast.kernels.values import discard
 
+TURN, STATE, CHANCE = range(3)  # the columns of chance that enters or leaves a layer
 STILL_HERE = -1  # in place of a payment, for chance that has not left the layer
-EXITS_PER_HAND = 5  # the most rows that a turn adds: a try and a payment, a payment after a try, and what stays
+EXITS_PER_HAND = 2  # the most rows that a turn adds for one payment: before a try, and after it
 _NOTHING = 1e-16  # a pool that is no larger is let go
 _DISCARD_TIE = 2.0**-16  # discards closer than this in turns are tied, so that rounding does not choose between them
 _MODULUS = 2**31 - 1
@@ -30,19 +33,11 @@ class Spread(NamedTuple):
     seed: Array  # one number, for dealing them out again
 
 
-class Arrivals(NamedTuple):
-    """Chance that enters a layer, a row for each turn and state."""
-
-    turns: Array
-    states: Array
-    chances: Array
-
-
 class Exits(NamedTuple):
-    """Room for the chance that leaves a layer."""
+    """Room for the chance that leaves a layer. After the payments comes what is STILL_HERE."""
 
-    rows: Array  # each is a turn, a state in the next layer, and the payment made
-    chances: Array  # [row]
+    rows: Array  # [payment, row, column]; the state is that in the next layer
+    counts: Array  # [payment]: the rows written
 
 
 class Play(NamedTuple):
@@ -65,10 +60,10 @@ class Dice(NamedTuple):
 
 
 @kernel
-def number_values(bits: Array, numbered: Array, values: Array) -> None:
-    """Round `values[hand, rolls]` into `numbered`, with the hand in the low bits. `bits` is its integer view.
+def find_keeps(bits: Array, numbered: Array, values: Array, smaller: Array, cuts: Array) -> None:
+    """Round `values[hand, rolls]` into `numbered` with the hand in the low bits, and give each hand its best discard's.
 
-    This is the form in which `Dice.keeps` tells what a 7 leaves.
+    `bits` is its integer view. This is the form in which `Dice.keeps` tells what a 7 leaves.
     """
     lowest = UNREACHABLE
     for value in values.flat:
@@ -78,6 +73,7 @@ def number_values(bits: Array, numbered: Array, values: Array) -> None:
             # Above zero, so that higher bits mean a higher number; and a float32, which leaves the low bits empty.
             numbered[h, rolls, 0] = np.float32(1 + np.rint((values[h, rolls] - lowest) / _DISCARD_TIE))
             bits[h, rolls, 0] |= KEPT_BITS - h
+    discard(numbered, numbered, smaller, cuts)
 
 
 @kernel
@@ -87,10 +83,11 @@ def turns_left(within: int, turn: int) -> int:
 
 
 @kernel_part
-def _add(spread: Spread, at: int, chance: float) -> None:
-    if spread.chances[at] == 0:
-        spread.listed[spread.size[0]] = at
-        spread.size[0] += 1
+def _add(spread: Spread, at: int | uint32, chance: float) -> None:
+    # Always written but only counted if new: a branch here would be mispredicted half of the time.
+    size = uint64(spread.size[0])
+    spread.listed[size] = at
+    spread.size[0] = size + uint64(spread.chances[at] == 0)
     spread.chances[at] += chance
 
 
@@ -113,21 +110,18 @@ def _lift(spread: Spread) -> int:
     for at in listed:
         pooled += spread.chances[at] if spread.chances[at] < spread.pooling_threshold else 0.0
     share = pooled / (int(pooled / (spread.pooling_threshold + _NOTHING)) + 1) if pooled > _NOTHING else 1.0
-    owed = share * _next_offset(spread) if pooled > _NOTHING else 0.0
+    owed = _next_offset(spread) if pooled > _NOTHING else 0.0  # in shares, like `dealt`
 
-    count = 0
+    count, dealt, shares_per_chance = 0, 0.0, 1 / share
     for at in listed:
         chance = spread.chances[at]
         spread.chances[at] = 0.0
-        if chance < spread.pooling_threshold:
-            owed += chance
-            if owed < share:
-                continue
-            chance = share * int(owed / share)
-            owed -= chance
-        spread.lifted[count] = at
-        spread.lifted_chances[count] = chance
-        count += 1
+        whole = chance if chance >= spread.pooling_threshold else 0.0
+        owed += (chance - whole) * shares_per_chance
+        chance, dealt = whole + (np.floor(owed) - dealt) * share, np.floor(owed)
+        spread.lifted[uint32(count)] = at
+        spread.lifted_chances[uint32(count)] = chance
+        count += chance > 0
     spread.size[0] = 0
     return count
 
@@ -140,7 +134,7 @@ def _roll_hand(spread: Spread, dice: Dice, hand: int, chance: float, left: int, 
     if hand >= first_over:
         kept = KEPT_BITS - (dice.keeps[left, hand, rolls_left] & KEPT_BITS)
         if kept < hands:
-            _add(spread, kept, chance * SEVEN)
+            _add(spread, uint32(kept), chance * SEVEN)
     if stay[hand] > 0:
         _add(spread, hand, chance * stay[hand])
     for payout in range(len(chances)):
@@ -157,19 +151,17 @@ def roll(spread: Spread, dice: Dice, rolls: int, left: int) -> None:
 
 
 @kernel_part
-def _write_exit(exits: Exits, row: int, turn: int, state: int, payment: int, chance: float) -> None:
-    exits.rows[row, 0] = turn
-    exits.rows[row, 1] = state
-    exits.rows[row, 2] = payment
-    exits.chances[row] = chance
+def _write_exit(exits: Exits, payment: int, turn: int, state: int, chance: float) -> None:
+    row = exits.counts[payment]
+    exits.rows[payment, row, TURN] = turn
+    exits.rows[payment, row, STATE] = state
+    exits.rows[payment, row, CHANCE] = chance
+    exits.counts[payment] += 1
 
 
 @kernel_part
-def _play_turn(spread: Spread, play: Play, turn: int, exits: Exits, written: int) -> int:
-    """Play one turn from a spread over states, which leaves one over the hands that end it in this layer.
-
-    What pays goes to `exits`, after the rows `written`. Returns the new number of rows.
-    """
+def _play_turn(spread: Spread, play: Play, turn: int, exits: Exits) -> None:
+    """Play one turn from a spread over states, which leaves one over the hands that end it in this layer."""
     left = turns_left(len(play.choices) - 1, turn)
     for i in range(_lift(spread)):
         hand = spread.lifted[i] >> 1
@@ -186,46 +178,43 @@ def _play_turn(spread: Spread, play: Play, turn: int, exits: Exits, written: int
                 hand = play.trades[play.starts[hand] + choice - FIRST_TRADE]
                 continue
             paid = play.paid[play.links[choice] + hand]
-            if choice == 0 and play.fail:
-                _write_exit(exits, written, turn, 2 * paid, choice, chance * (1 - play.fail))
-                written += 1
-                chance *= play.fail
-                tried = 1
-            else:
-                _write_exit(exits, written, turn, 2 * paid + tried, choice, chance)
-                written += 1
+            if choice != 0 or not play.fail:
+                _write_exit(exits, choice, turn, 2 * paid + tried, chance)
                 break
-    return written
+            _write_exit(exits, choice, turn, 2 * paid, chance * (1 - play.fail))
+            chance *= play.fail
+            tried = 1
 
 
 @kernel
-def follow(arrivals: Arrivals, play: Play, dice: Dice, spread: Spread, exits: Exits, visits: Array) -> tuple[int, int]:
-    """Follow arrivals, sorted by turn, until they leave the layer or `exits` is nearly full.
+def follow(arrivals: Array, order: Array, play: Play, dice: Dice, spread: Spread, exits: Exits, visits: Array) -> int:
+    """Follow arrivals, in the `order` of their turns, until they leave the layer or `exits` is nearly full.
 
-    `spread` is empty before and after. Returns the rows of `exits` written and the arrivals used. Each turn that
-    starts in this layer adds its chance to `visits[turns left, hand]`.
+    `spread` is empty before and after. Returns the number of arrivals used. Each turn that starts in this layer adds
+    its chance to `visits[turns left, hand]`, unless that is empty.
     """
-    used = written = 0
-    turn = arrivals.turns[0]
+    used = turn = 0
     for _ in range(_TURNS_PER_CALL):
         if spread.size[0] == 0:
-            if used == len(arrivals.turns):
+            if used == len(order):
                 break
-            turn = arrivals.turns[used]
-        if written + EXITS_PER_HAND * len(dice.rolls.stay) > len(exits.rows):
+            turn = int(arrivals[order[used], TURN])
+        written = 0
+        for count in exits.counts:
+            written = max(written, count)
+        if written + EXITS_PER_HAND * len(dice.rolls.stay) > exits.rows.shape[1]:
             break
         for i in range(_lift(spread)):  # hands become states
-            _add(spread, 2 * spread.lifted[i], spread.lifted_chances[i])
-        while used < len(arrivals.turns) and arrivals.turns[used] == turn:
-            _add(spread, arrivals.states[used], arrivals.chances[used])
+            _add(spread, uint32(2 * spread.lifted[i]), spread.lifted_chances[i])
+        while used < len(order) and arrivals[order[used], TURN] == turn:
+            _add(spread, uint32(arrivals[order[used], STATE]), arrivals[order[used], CHANCE])
             used += 1
-        written = _play_turn(spread, play, turn, exits, written)
+        _play_turn(spread, play, turn, exits)
         turn += 1
         left = turns_left(len(play.choices) - 1, turn)
         roll(spread, dice, dice.players, left)
-        for hand in spread.listed[: spread.size[0]]:
+        for hand in spread.listed[: spread.size[0] if len(visits) else 0]:
             visits[left, hand] += spread.chances[hand]
     for i in range(_lift(spread)):
-        _write_exit(exits, written, turn, 2 * spread.lifted[i], STILL_HERE, spread.lifted_chances[i])
-        written += 1
-    return written, used
+        _write_exit(exits, STILL_HERE, turn, 2 * spread.lifted[i], spread.lifted_chances[i])
+    return used

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catan_lab.forecast.kernels import Array
+from catan_lab.forecast.kernels import SEVEN, Array, RollTable, TradeTable
 from catan_lab.forecast.kernels.compiling import kernel, kernel_part
 
 OUT_OF_ROOM = -1  # in place of a number of hands
@@ -34,6 +34,7 @@ class Keeping(NamedTuple):
     spare_odds: Array  # [resource, spare cards]: the chance of keeping at least so many
     safe_sizes: Array  # [aim]: the size above which a hand is crowded
     crowded_odds: Array  # [cards above that size]
+    any_up_to: int = 0  # every hand of so many cards counts as sure
 
 
 @kernel_part
@@ -55,8 +56,8 @@ def row_of(codes: Array, slots: Array, code: int) -> int:
 @kernel_part
 def _chance_of_keeping(hand: Array, size: int, keeping: Keeping) -> float:
     """The guessed chance of ending a turn with at least these cards, under the aim that suits them best."""
-    aims, spare_odds, safe_sizes, crowded_odds = keeping
-    best = 0.0
+    aims, spare_odds, safe_sizes, crowded_odds, any_up_to = keeping
+    best = 1.0 if size <= any_up_to else 0.0
     for aim in range(len(aims)):
         chance = crowded_odds[max(0, size - safe_sizes[aim])]
         for resource in range(5):
@@ -147,15 +148,66 @@ def list_reachable_hands(hands: HandList, count: int, rates: Array) -> int:
 
 
 @kernel
-def link_hands(hands: HandList, fewer: Array, more: Array) -> None:
-    """Fill `fewer[resource, hand]` and `more[resource, hand]` with the hands one card away."""
+def link_hands(hands: HandList, fewer: Array, more: Array, smaller: Array) -> None:
+    """Fill `fewer[resource, hand]` and `more[resource, hand]` with the hands one card away, where there are any.
+
+    `smaller[hand]` gets those with one card fewer too, some of them repeated to fill the row.
+    """
     cards, codes, slots = hands
     for h in range(len(cards)):
+        smallest = len(cards)
         for resource in range(5):
             if cards[h, resource]:
-                smaller = slots[_slot_of(codes, slots, codes[h] - CARD_CODES[resource])]
-                fewer[resource, h] = smaller
-                more[resource, smaller] = h
+                without = slots[_slot_of(codes, slots, codes[h] - CARD_CODES[resource])]
+                fewer[resource, h] = without
+                more[resource, without] = h
+                smallest = min(smallest, without)
+        for resource in range(5):
+            smaller[h, resource] = fewer[resource, h] if cards[h, resource] else smallest
+
+
+@kernel
+def list_rolls(rolls: RollTable, payouts: Array, more: Array) -> None:
+    """Fill a table of rolls. Its `stay` comes in as the chance of a roll that pays nothing."""
+    gained, chances, stay, first_over = rolls
+    hands = len(stay)
+    for payout in range(len(payouts)):
+        for h in range(hands):
+            gained[h, payout] = h
+        for resource in range(5):
+            for _ in range(payouts[payout, resource]):
+                for h in range(hands):
+                    gained[h, payout] = more[resource, gained[h, payout]]
+    for h in range(hands):
+        blocked = True
+        for payout in range(len(payouts)):
+            no_room = gained[h, payout] == h
+            gained[h, payout] = hands if no_room else gained[h, payout]
+            stay[h] += chances[payout] * no_room
+            blocked &= no_room
+        stay[h] = min(1.0, stay[h] - SEVEN * (h >= first_over))
+        if blocked and h < first_over:  # with no room for any payout and no discard, it would wait for ever
+            stay[h] = stay[0]
+            for payout in range(len(payouts)):
+                gained[h, payout] = gained[0, payout]
+
+
+@kernel
+def list_trades(trades: TradeTable, rates: Array, cards: Array, fewer: Array, more: Array) -> int:
+    """Fill a table of trades that has room to spare. Returns the number of lots."""
+    lots = 0
+    for h in range(len(cards)):
+        for give in range(5):
+            if cards[h, give] >= rates[give]:
+                rest = h
+                for _ in range(rates[give]):
+                    rest = fewer[give, rest]
+                trades.traders[lots] = h
+                for other in range(4):
+                    trades.results[lots, other] = more[other + (other >= give), rest]
+                lots += 1
+        trades.starts[h + 1] = 4 * lots
+    return lots
 
 
 @kernel

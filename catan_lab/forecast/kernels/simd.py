@@ -27,11 +27,11 @@ _INDEX = ir.IntType(32)
 _intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 
-def aligned_zeros(*shape: int) -> Array:
-    """Zeros that start on a cache line. The last length is the lanes: 1 or `WIDE`."""
+def aligned_empty(*shape: int) -> Array:
+    """An array that starts on a cache line. The last length is the lanes: 1 or `WIDE`."""
     size = math.prod(shape)
-    raw = np.zeros(size + _CACHE_LINE, np.float32 if shape[-1] == WIDE else np.float64)
-    skip = -raw.ctypes.data % _CACHE_LINE // raw.itemsize
+    raw = np.empty(size + _CACHE_LINE, np.float32 if shape[-1] == WIDE else np.float64)
+    skip = -raw.__array_interface__["data"][0] % _CACHE_LINE // raw.itemsize
     return raw[skip : skip + size].reshape(shape)
 
 

@@ -9,7 +9,17 @@ from typing import NamedTuple
 
 from numpy import uint32
 
-from catan_lab.forecast.kernels import END_TURN, FIRST_TRADE, SEVEN, STUCK, UNREACHABLE, Array, RollTable, simd
+from catan_lab.forecast.kernels import (
+    END_TURN,
+    FIRST_TRADE,
+    SEVEN,
+    STUCK,
+    UNREACHABLE,
+    Array,
+    RollTable,
+    TradeTable,
+    simd,
+)
 from catan_lab.forecast.kernels.compiling import kernel, kernel_part
 from catan_lab.forecast.kernels.simd import greatest, least, load
 
@@ -19,9 +29,7 @@ THE_TRY = (0, 0, 0)
 ALL_BUT_THE_TRY = (1, FIRST_TRADE, 0)
 AFTER_A_FAILED_TRY = (1, FIRST_TRADE, 1)
 
-# A mean that has a share of UNREACHABLE in it is not quite equal to it.
-_SURELY_REACHABLE = 1e-9 * UNREACHABLE
-_SURELY_UNREACHABLE = 0.999999 * UNREACHABLE
+_SURELY_UNREACHABLE = 0.999999 * UNREACHABLE  # a mean that has a share of UNREACHABLE in it is not quite equal to it
 _ROUNDING = 1e-12  # the relative error that a value may have from floats alone
 
 
@@ -37,19 +45,38 @@ class PaymentTable(NamedTuple):
     link: Array  # [payment]: where its run in `paid` starts
     paid: Array  # runs that give each hand's number in the later layer, after paying
     place: Array  # [failed a try this turn, layer]: where its run in the store starts
+    after_advance: Array  # [layer]: where the store has the value just after an advance, with an empty hand
+
+
+class BatchValues(NamedTuple):
+    """A batch's values while it is solved. Those named `failed` hold after a failed try out of the desert."""
+
+    bases: Array  # [lane]: what the values are counted from
+    lowest: Array  # [hand]: room for `pay` to work in
+    waiting: Array  # [hand, rolls before one's turn, lane]
+    halved: Array  # the same, after the best discard
+    waiting_before: Array  # the same, before the sweep that leads up to a leap
+    ending: Array  # [hand, lane], like all below: after ending a turn
+    paying: Array  # after the best payment, and any trades for it
+    acting: Array  # after the best payment or trade
+    own_turn: Array  # after the best choice of all
+    paying_failed: Array
+    acting_failed: Array
+    own_turn_failed: Array
+    failed_before: Array  # `own_turn_failed`, before the sweep that leads up to a leap
+    escaping: Array  # after a try out of the desert that works
 
 
 @kernel
 def pay(
-    best: Array, batch: Array, bases: Array, table: PaymentTable, store: Array, which: tuple[int, int, int]
+    best: Array, values: BatchValues, batch: Array, table: PaymentTable, store: Array, which: tuple[int, int, int]
 ) -> None:
-    """Set `best[hand, lane]` to the value of the best payment in the layer `batch[lane]`, less `bases[lane]`.
+    """Set `best[hand, lane]` to the value of the best payment in the layer `batch[lane]`, less the lane's base.
 
     `which` is `ALL_PAYMENTS` or one of its kin.
     """
     skipped, most, failed = which
-    hands = len(best)
-    lowest = store[-hands:]  # the store ends in spare room
+    hands, bases, lowest = len(best), values.bases, values.lowest
     for lane in range(best.shape[1]):
         if lane < len(batch):  # a spare lane repeats the last layer
             first = table.first[batch[lane]]
@@ -77,22 +104,10 @@ def put_away(values: Array, batch: Array, bases: Array, places: Array, store: Ar
         run[hands] = UNREACHABLE
 
 
-class BatchValues(NamedTuple):
-    """A batch's values while it is solved. Those named `failed` hold after a failed try out of the desert."""
-
-    waiting: Array  # [hand, rolls before one's turn, lane]
-    halved: Array  # the same, after the best discard
-    ending: Array  # [hand, lane], like all below: after ending a turn
-    acting: Array  # after the best payment or trade
-    own_turn: Array  # after the best choice of all
-    acting_failed: Array
-    own_turn_failed: Array
-    escaping: Array  # after a try out of the desert that works
-
-
 @kernel
-def trade(best: Array, values: Array, traders: Array, results: Array) -> None:
+def trade(best: Array, values: Array, trades: TradeTable) -> None:
     """Lower `best` to the value of making a trade. With `values` the same array, to that of any run of them."""
+    traders, results, _ = trades
     for lot in range(len(traders)):
         low = least(load(values, results[lot, 0]), load(values, results[lot, 1]))
         high = least(load(values, results[lot, 2]), load(values, results[lot, 3]))
@@ -117,16 +132,6 @@ def discard(values: Array, best: Array, smaller: Array, cuts: Array) -> None:
 
 
 @kernel
-def first_guess(waiting: Array, paying: Array, own_turn: Array) -> None:
-    """Turn the last batch's values into a start for this one, supposing that whoever can pay does."""
-    for h in range(len(waiting) - 1):
-        old = simd.split_rolls(load(waiting, h))[0]
-        new = simd.where_less(load(paying, h), _SURELY_REACHABLE, load(paying, h), old)
-        simd.store(own_turn, h, new)
-        simd.store(waiting, h, load(waiting, h) + simd.join_rolls(new - old, new - old, new - old, new - old))
-
-
-@kernel
 def sweep(values: BatchValues, rolls: RollTable, players: int, fail: float, weights: Array) -> tuple[float, float]:
     """Update every hand once, the largest first. Returns the mean change under `weights`, and the largest change.
 
@@ -135,7 +140,7 @@ def sweep(values: BatchValues, rolls: RollTable, players: int, fail: float, weig
     Rolls that leave a hand as it is are summed in closed form. Ending a turn is worth `fixed + again * value`, where
     `again` is the chance that a whole round changes nothing; so to end every turn is worth `fixed / (1 - again)`.
     """
-    waiting, halved, ending, acting, own_turn, acting_failed, own_turn_failed, escaping = values
+    _, _, waiting, halved, _, ending, _, acting, own_turn, _, acting_failed, own_turn_failed, _, escaping = values
     gained, chances, stay, first_over = rolls
     mean_change = largest_change = simd.zero_row(waiting)
     for at in range(len(stay) - 1, -1, -1):
@@ -193,69 +198,65 @@ class Options(NamedTuple):
     layer: int
     advancing: int  # how many of its payments, from the first, are not builds
     fail: float  # the chance that the first payment fails, if it is a try out of the desert; else 0
-    ending: Array  # [hand]: the value of ending the turn
-    trades: Array  # a `TradeTable`'s results, in one row
-    starts: Array  # as in a `TradeTable`
+    failed: int  # 1 if it has failed in this turn
+    tie: float  # values this close count as equal
 
 
 @kernel_part
-def _value_payments(paying: Array, options: Options, failed: int, table: PaymentTable, store: Array) -> None:
-    """Set `paying[payment, hand]` to the value of making that payment at once."""
-    hands = len(options.ending)
-    for number in range(len(paying)):
-        payment = table.first[options.layer] + number
-        paid = table.paid[table.link[payment] :]
-        later = store[table.place[failed, table.later[payment]] :]
-        for h in range(hands):
-            paying[number, h] = later[paid[h]]
-    if options.fail:
+def _value_payment(paying: Array, number: int, options: Options, table: PaymentTable, store: Array) -> None:
+    """Set `paying[hand]` to the value of making one of the layer's payments at once."""
+    payment = table.first[options.layer] + number
+    paid = table.paid[table.link[payment] :]
+    later = store[table.place[options.failed, table.later[payment]] :]
+    for h in range(len(paying)):
+        paying[h] = later[paid[h]]
+    if options.fail and number == 0:
         after_failure = store[table.place[1, options.layer] :]
-        for h in range(hands):
-            may_try = not failed and paying[0, h] < _SURELY_UNREACHABLE
-            trying = (1 - options.fail) * paying[0, h] + options.fail * after_failure[h]
-            paying[0, h] = trying if may_try else 2 * UNREACHABLE
+        for h in range(len(paying)):
+            may_try = not options.failed and paying[h] < _SURELY_UNREACHABLE
+            paying[h] = (1 - options.fail) * paying[h] + options.fail * after_failure[h] if may_try else 2 * UNREACHABLE
 
 
 @kernel
 def choose(
-    choices: Array, options: Options, failed: int, table: PaymentTable, store: Array, tie: float, room: Array
+    choices: Array, options: Options, ending: Array, trades: TradeTable, table: PaymentTable, store: Array, room: Array
 ) -> bool:
     """The best choice for each hand. Ties go to advancing, to trading for it, to ending the turn, to building.
 
-    Values within `tie` count as equal. `room` has a row for each of the layer's payments, and one more. Returns
-    whether some hand is STUCK.
+    `ending[hand]` is the value of ending the turn. `room` has a row for each of the layer's payments, and two more.
+    Returns whether some hand is STUCK.
     """
-    layer, advancing, _, ending, trades, starts = options
-    values = store[table.place[failed, layer] :]
-    paying, onward = room[:-1], room[-1]  # `onward` is a hand's value if it must advance in this turn
-    _value_payments(paying, options, failed, table, store)
+    traders, results, starts = trades
+    values, tie = store[table.place[options.failed, options.layer] :], options.tie
+    paying, good_enough, onward = room[:-2], room[-2], room[-1]  # `onward` is the value if one must advance this turn
+    for h in range(len(choices)):
+        good_enough[h] = values[h] * (1 + _ROUNDING) + tie
+        onward[h] = UNREACHABLE
+        choices[h] = END_TURN
+    for payment in range(len(paying)):
+        _value_payment(paying[payment], payment, options, table, store)
+    for payment in range(options.advancing):
+        for h in range(len(choices)):
+            onward[h] = min(onward[h], paying[payment, h])
+            choices[h] = min(choices[h], payment if paying[payment, h] <= good_enough[h] else END_TURN)
+    for lot in range(len(traders)):
+        trader = traders[lot]
+        best, choice = onward[trader], choices[trader]
+        for taken in range(4):
+            value, number = onward[results[lot, taken]], FIRST_TRADE + 4 * lot + taken - starts[trader]
+            best, choice = min(best, value), min(choice, number if value <= good_enough[trader] else END_TURN)
+        onward[trader], choices[trader] = best, choice
+
     any_stuck = False
     for h in range(len(choices)):
-        good_enough = values[h] * (1 + _ROUNDING) + tie
-        choice = END_TURN
-
-        best = UNREACHABLE
-        for payment in range(advancing):
-            best = min(best, paying[payment, h])
-            if choice == END_TURN and paying[payment, h] <= good_enough:
-                choice = payment
-        for at in range(starts[h], starts[h + 1]):
-            best = min(best, onward[trades[at]])
-            if choice == END_TURN and onward[trades[at]] <= good_enough:
-                choice = FIRST_TRADE + at - starts[h]
-        onward[h] = best
-
-        if choice == END_TURN and ending[h] > good_enough:
+        if (choices[h] == END_TURN) & (ending[h] > good_enough[h]):
             best = ending[h]
             for payment in range(len(paying)):
                 if paying[payment, h] < best - tie:
-                    choice = payment
-                    best = paying[payment, h]
+                    choices[h], best = payment, paying[payment, h]
             for at in range(starts[h], starts[h + 1]):
-                if values[trades[at]] < best - tie:
-                    choice = FIRST_TRADE + at - starts[h]
-                    best = values[trades[at]]
-        stuck = values[h] > _SURELY_UNREACHABLE
-        choices[h] = STUCK if stuck else choice
-        any_stuck |= stuck
+                if values[results[at // 4, at % 4]] < best - tie:
+                    choices[h], best = FIRST_TRADE + at - starts[h], values[results[at // 4, at % 4]]
+        if values[h] > _SURELY_UNREACHABLE:
+            choices[h], any_stuck = STUCK, True
     return any_stuck

@@ -3,16 +3,19 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from catan_lab._progress import watched
+from catan_lab._progress import check_wanted, watched
+from catan_lab._threads import in_parallel
 from catan_lab.forecast.kernels import Array, forward
-from catan_lab.forecast.kernels.forward import STILL_HERE, Arrivals
+from catan_lab.forecast.kernels.forward import CHANCE, STILL_HERE, TURN
 from catan_lab.forecast.solver.layers import FINISH, LayerKey
 from catan_lab.forecast.solver.policy import Policy
 
-_SPARE_EXITS = 100_000  # rows, so that a small set of hands runs for many turns in one call
+_SPARE_EXITS = 20_000  # rows, so that a small set of hands runs for many turns in one call
+_SEED_STEP = 1_327_217_885  # between the layers' seeds: 2**31 over the golden ratio
 
 # Chances under a threshold are pooled; see `forward.Spread`. A higher one is quicker, and blurs the rare times.
 _LEAST_THRESHOLD, _MOST_THRESHOLD = 1e-10, 1e-6
@@ -32,58 +35,51 @@ def passing_times(
     return flow.times
 
 
-class Roller:
-    """Follows the dice from one hand."""
+def dice_in(policy: Policy, key: LayerKey) -> forward.Dice:
+    return forward.Dice(policy.solver.moves(key).rolls, policy.keeps(key), policy.solver.question.racer.players)
 
-    def __init__(self, policy: Policy, pooling_threshold: float) -> None:
-        self._policy = policy
-        states = 2 * max(hands.count for hands in policy.solver.sets.values())
-        self.spread = forward.Spread(
-            chances=np.zeros(states),
-            listed=np.zeros(states, np.int64),
-            size=np.zeros(1, np.int64),
-            lifted=np.zeros(states, np.int64),
-            lifted_chances=np.zeros(states),
-            pooling_threshold=pooling_threshold,
-            seed=np.ones(1, np.int64),
-        )
 
-    def dice(self, key: LayerKey) -> forward.Dice:
-        solver = self._policy.solver
-        return forward.Dice(solver.moves(key).rolls, self._policy.keeps(key), solver.question.racer.players)
+def _new_spread(dice: forward.Dice, pooling_threshold: float, layer: int = 0) -> forward.Spread:
+    """Each layer has a seed of its own, so that the layers can be followed in any order."""
+    room = 2 * len(dice.rolls.stay) + 1
+    listed, lifted = np.empty((2, room), np.uint32)
+    size, seed = np.array([[0], [1 + layer * _SEED_STEP % 2**30]], np.int64)
+    return forward.Spread(np.zeros(room), listed, size, lifted, np.empty(room), pooling_threshold, seed)
 
-    def hands_after(self, hand: int, dice: forward.Dice, rolls: int, left: int) -> tuple[Array, Array]:
-        """The hands that some rolls can make of one, and their chances. `left` is for the turn after them."""
-        spread = self.spread
-        spread.chances[hand] = 1
-        spread.listed[0] = hand
-        spread.size[0] = 1
-        forward.roll(spread, dice, rolls, left)
-        hands = spread.listed[: spread.size[0]].astype(np.int32)
-        chances = spread.chances[hands]
-        spread.chances[hands] = 0
-        spread.size[0] = 0
-        return hands, chances
+
+def hands_after(hand: int, dice: forward.Dice, rolls: int, left: int, pooling: float = 0.0) -> tuple[Array, Array]:
+    """The hands that some rolls can make of one, and their chances. `left` is for the turn after them."""
+    spread = _new_spread(dice, pooling)
+    spread.chances[hand], spread.listed[0], spread.size[0] = 1, hand, 1
+    forward.roll(spread, dice, rolls, left)
+    hands = spread.listed[: spread.size[0]].astype(np.int32)
+    return hands, spread.chances[hands]
+
+
+class _Passage(NamedTuple):
+    """What the chance did in one layer."""
+
+    visits: Array
+    leaving: list[tuple[LayerKey, Array]]  # where it went, and its rows
 
 
 class Flow:
     """The chance that waits at each layer, and the `times` of the marks that it has passed.
 
-    The clock goes back to 0 whenever the number of marks passed reaches one in `restarts`. `most_pooled` can lower the
-    pooling threshold.
+    The clock goes back to 0 whenever the number of marks passed reaches one in `restarts`. Visits are counted only with
+    `most_pooled`, which can lower the pooling threshold.
     """
 
-    def __init__(self, policy: Policy, restarts: Collection[int] = (), most_pooled: float = _MOST_THRESHOLD) -> None:
+    def __init__(self, policy: Policy, restarts: Collection[int] = (), most_pooled: float | None = None) -> None:
         self._policy = policy
         self._solver = solver = policy.solver
         self._restarts = restarts
         usual = 0 if solver.states <= _FEW_STATES else min(_MOST_THRESHOLD, _THRESHOLD_PER_TOLERANCE * solver.tolerance)
-        self._roller = Roller(policy, pooling_threshold=max(_LEAST_THRESHOLD, min(usual, most_pooled)))
+        self._threshold = max(_LEAST_THRESHOLD, usual if most_pooled is None else min(usual, most_pooled))
+        self._visit_rows = 0 if most_pooled is None else 1 + policy.within
         self._passed = cache(solver.question.passed)
         self.times = [np.zeros(1) for _ in solver.question.marks]
-        self._waiting: defaultdict[LayerKey, list[Arrivals]] = defaultdict(list)
-        rows = forward.EXITS_PER_HAND * len(self._roller.spread.chances) + _SPARE_EXITS
-        self._exits = forward.Exits(np.empty((rows, 3), np.int32), np.empty(rows))
+        self._waiting: defaultdict[LayerKey, list[Array]] = defaultdict(list)
 
     def visits(self, start: LayerKey, rolls: int, tried: bool = False) -> Iterator[tuple[LayerKey, Array]]:
         """Follow the solver's hand to the finish, from so many `rolls` before its first turn.
@@ -92,66 +88,51 @@ class Flow:
 
         Gives each layer that is reached, with the mean number of turns that start there, by [turns left, hand].
         """
-        within = self._policy.within
+        within, schedule = self._policy.within, self._solver.schedule
         first_hand = self._solver.hands(start).number(self._solver.hand)
-        hands, chances = self._roller.hands_after(first_hand, self._roller.dice(start), rolls, within)
-        self._arrive(0, start, Arrivals(np.ones_like(hands), 2 * hands + tried, chances))
-        for key in watched(self._solver.schedule.keys[:0:-1], "following the dice"):
-            if key in self._waiting:
-                visits = np.zeros((1 + within, self._solver.hands(key).count))
-                if key == start:
-                    visits[within, hands] = chances
-                self._pass_through(key, visits)
+        hands, chances = hands_after(first_hand, dice_in(self._policy, start), rolls, within, self._threshold)
+        self._arrive(0, start, np.column_stack([np.ones_like(hands), 2 * hands + tried, chances]))
+        for depth in watched(schedule.depths[::-1], "following the dice"):
+            keys = schedule.keys[depth[-1].numbers[-1] : depth[0].numbers[0] - 1 : -1]
+            reached = [key for key in keys if key in self._waiting]
+            for key, (visits, leaving) in zip(reached, in_parallel(self._pass_through, reached), strict=True):
+                for later, rows in leaving:
+                    self._arrive(self._passed(key), later, rows)
+                if key == start and self._visit_rows:
+                    visits[within, hands] += chances
                 yield key, visits
 
-    def _arrive(self, passed: int, key: LayerKey, arrivals: Arrivals) -> None:
+    def _arrive(self, passed: int, key: LayerKey, rows: Array) -> None:
         """Let chance that had `passed` marks behind it enter a layer, and note when it passes those in between."""
-        turns, states, chances = arrivals
         for mark in range(passed, self._passed(key)):
-            times: Array = np.bincount(turns, chances, len(self.times[mark]))
+            times: Array = np.bincount(rows[:, TURN].astype(int), rows[:, CHANCE], len(self.times[mark]))
             times[: len(self.times[mark])] += self.times[mark]
             self.times[mark] = times
             if mark + 1 in self._restarts:
-                turns = np.zeros_like(turns)
+                rows[:, TURN] = 0
         if key is not FINISH:
-            self._waiting[key].append(Arrivals(turns, states, chances))
+            self._waiting[key].append(rows)
 
-    def _pass_through(self, key: LayerKey, visits: Array) -> None:
-        """Follow all the chance that waits at a layer into the later ones."""
-        play = self._play(key)
-        dice = self._roller.dice(key)
-        while key in self._waiting:
-            arrivals = _in_order_of_turns(self._waiting.pop(key))
-            written, used = forward.follow(arrivals, play, dice, self._roller.spread, self._exits, visits)
-            if used < len(arrivals.turns):
-                self._waiting[key].append(Arrivals(*(column[used:] for column in arrivals)))
-            self._hand_on(key, written)
-
-    def _hand_on(self, key: LayerKey, written: int) -> None:
-        """Send each row of the exits to the layer that its payment leads to."""
-        turns, states, payments = self._exits.rows[:written].T
-        if (payments == STILL_HERE).all():
-            return  # a hand too rare to be solved well can be told to wait for ever; its tiny chance is let go
-        later = [(number, payment.to) for number, payment in enumerate(self._solver.schedule.layer(key).payments)]
-        for number, destination in [(STILL_HERE, key), *later]:
-            (rows,) = (payments == number).nonzero()
-            if len(rows):
-                leaving = Arrivals(turns[rows], states[rows], self._exits.chances[rows])
-                self._arrive(self._passed(key), destination, leaving)
-
-    def _play(self, key: LayerKey) -> forward.Play:
+    def _pass_through(self, key: LayerKey) -> _Passage:
+        """Follow all the chance that waits at a layer, until it has left."""
         schedule, table, trades = self._solver.schedule, self._solver.table, self._solver.moves(key).trades
-        return forward.Play(
-            choices=self._policy.choices[key],
-            paid=table.paid,
-            links=table.link[table.first[schedule.numbers[key]] :],
-            fail=schedule.layer(key).fail,
-            trades=trades.results.ravel(),
-            starts=trades.starts,
-        )
-
-
-def _in_order_of_turns(batches: list[Arrivals]) -> Arrivals:
-    turns, states, chances = map(np.concatenate, zip(*batches, strict=True))
-    order = np.argsort(turns, kind="stable")
-    return Arrivals(turns[order], states[order], chances[order])
+        number, hands = schedule.numbers[key], self._solver.hands(key).count
+        payments = slice(table.first[number], table.first[number + 1])
+        choices, fail = self._policy.choices[key], schedule.kind(key).fail
+        play = forward.Play(choices, table.paid, table.link[payments], fail, trades.results.ravel(), trades.starts)
+        dice = dice_in(self._policy, key)
+        spread = _new_spread(dice, self._threshold, number)
+        room = np.empty((len(play.links) + 1, 2 * forward.EXITS_PER_HAND * hands + _SPARE_EXITS, 3))
+        passage = _Passage(np.zeros((self._visit_rows, hands)), [])
+        arrivals = np.concatenate(self._waiting.pop(key))
+        while len(arrivals):
+            check_wanted()
+            exits, order = forward.Exits(room, np.zeros(len(room), np.int64)), arrivals[:, TURN].argsort(kind="stable")
+            used = forward.follow(arrivals, order, play, dice, spread, exits, passage.visits)
+            *paid, staying = exits.counts.tolist()
+            for later, rows, count in zip(table.later[payments].tolist(), room, paid, strict=False):
+                if count:
+                    passage.leaving.append((schedule.keys[later], rows[:count].copy()))
+            # A hand too rare to be solved well can be told to wait for ever; its tiny chance is let go.
+            arrivals = np.concatenate([room[STILL_HERE, : staying if any(paid) else 0], arrivals[order[used:]]])
+        return passage

@@ -8,7 +8,6 @@ one `level` at a time, until the answer stands still.
 """
 
 from operator import mul
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from catan_lab.board.building import discards
 from catan_lab.board.places import add_up
 from catan_lab.board.resources import NO_CARDS, Counts
 from catan_lab.errors import LimitError
-from catan_lab.forecast.kernels import SEVEN, Array, RollTable, TradeTable, hand_sets
+from catan_lab.forecast.kernels import Array, Moves, RollTable, TradeTable, hand_sets
 from catan_lab.forecast.solver.layers import Economy, Question, Stashed
 
 _MAX_HAND = 50  # cards to start with
@@ -43,26 +42,20 @@ _FIRST_ROOM = 2**14  # hands; most sets fit
 _ROOM_GROWTH = 4
 
 _CARD_CODES = hand_sets.CARD_CODES.tolist()
-_OTHER_RESOURCES = np.array([[take for take in range(5) if take != give] for give in range(5)])
 
 
 class TooManyHandsError(Exception):
     """A set has outgrown the room that it was allowed."""
 
 
-class Moves(NamedTuple):
-    """What one economy does to each hand."""
-
-    rolls: RollTable
-    trades: TradeTable
-
-
 class Hands:
     """A set of hands, numbered in order of size. The number `count` means "no such hand"."""
 
-    def __init__(self, question: Question, hand: Counts, level: float, stashed: Stashed, most: int) -> None:
+    def __init__(
+        self, question: Question, hand: Counts, any_up_to: int, level: float, stashed: Stashed, most: int
+    ) -> None:
         """Raises `TooManyHandsError` as soon as there are more than `most`."""
-        self.listed, self.weights = _gather(question, hand, level, stashed, most)
+        self.listed, self._weights = _gather(question, hand, any_up_to, level, stashed, most)
         self.cards = self.listed.cards
         self.count = count = len(self.cards)
         self._numbers = np.arange(count + 1, dtype=np.uint32)
@@ -70,9 +63,8 @@ class Hands:
         # By [resource, hand]. A card cannot be taken if it is not there; one that would lead outside the set is lost.
         self._fewer = np.full((5, count + 1), count, np.uint32)
         self._more = np.tile(self._numbers, (5, 1))
-        hand_sets.link_hands(self.listed, self._fewer, self._more)
-        # [hand, 5]: the hands with one card fewer, some of them repeated to fill the row.
-        self.smaller = np.ascontiguousarray(np.where(self._fewer < count, self._fewer, self._fewer.min(axis=0)).T)
+        self.smaller = np.empty((count, 5), np.uint32)
+        hand_sets.link_hands(self.listed, self._fewer, self._more, self.smaller)
 
         self._find_cuts(question.racer.rules.hand_limit)
         self._moves: dict[Economy, Moves] = {}
@@ -112,49 +104,35 @@ class Hands:
 
     def paid(self, cost: Counts) -> Array:
         """Each hand after paying `cost`."""
-        return self._follow(self._fewer, cost)
-
-    def _follow(self, links: Array, cards: Counts) -> Array:
         hands = self._numbers
-        for resource, count in enumerate(cards):
+        for fewer, count in zip(self._fewer, cost, strict=True):
             for _ in range(count):
-                hands = links[resource] if hands is self._numbers else links[resource].take(hands)
+                hands = fewer if hands is self._numbers else fewer.take(hands)
         return hands
 
     def moves(self, economy: Economy) -> Moves:
         if economy not in self._moves:
             if economy.rates not in self._trade_tables:
                 self._trade_tables[economy.rates] = self._trade_table(economy.rates)
-            self._moves[economy] = Moves(self._roll_table(economy.gains()), self._trade_tables[economy.rates])
+            rolls, trades = self._roll_table(economy.gains()), self._trade_tables[economy.rates]
+            self._moves[economy] = Moves(rolls, trades, self.smaller, self.cuts, self._weights)
         return self._moves[economy]
 
     def _roll_table(self, gains: dict[Counts, float]) -> RollTable:
-        count = self.count
-        gained = np.empty((count, len(gains)), np.uint32)
-        stay = np.full(count, 1.0 - add_up(gains.values()))
-        stay[self.first_over :] -= SEVEN
-        for column, (cards, chance) in enumerate(gains.items()):
-            after = self._follow(self._more, cards)[:count]
-            no_room = after == self._numbers[:count]
-            gained[:, column] = np.where(no_room, count, after)
-            stay += chance * no_room
-        # A hand with no room for any payout would wait for ever, unless a 7 halves it. Let it start afresh.
-        blocked = np.flatnonzero((gained[: self.first_over] == count).all(axis=1))
-        gained[blocked] = gained[0]
-        stay[blocked] = stay[0]
-        return RollTable(gained, np.array(list(gains.values()), float), np.minimum(stay, 1), self.first_over)
+        gained, stay = np.empty((self.count, len(gains)), np.uint32), np.full(self.count, 1.0 - add_up(gains.values()))
+        rolls = RollTable(gained, np.array(list(gains.values()), float), stay, self.first_over)
+        hand_sets.list_rolls(rolls, np.array(list(gains), np.int64).reshape(-1, 5), self._more)
+        return rolls
 
     def _trade_table(self, rates: Counts) -> TradeTable:
-        lots = [tuple(rate if resource == give else 0 for resource in range(5)) for give, rate in enumerate(rates)]
-        after_giving = np.stack([self.paid(lot) for lot in lots], axis=1)  # [hand, resource given]
-        traders, given = np.nonzero(after_giving < self.count)
-        results = self._more[_OTHER_RESOURCES[given], after_giving[traders, given][:, None]]
-        starts = results.shape[1] * np.searchsorted(traders, self._numbers)
-        return TradeTable(traders.astype(np.uint32), results, starts.astype(np.uint32))
+        most = 5 * self.count
+        room = TradeTable(np.empty(most, np.uint32), np.empty((most, 4), np.uint32), np.zeros_like(self._numbers))
+        lots = hand_sets.list_trades(room, np.array(rates, np.int64), self.cards, self._fewer, self._more)
+        return TradeTable(room.traders[:lots].copy(), room.results[:lots].copy(), room.starts)
 
 
 def _gather(
-    question: Question, hand: Counts, level: float, stashed: Stashed, most: int
+    question: Question, hand: Counts, any_up_to: int, level: float, stashed: Stashed, most: int
 ) -> tuple[hand_sets.HandList, Array]:
     """The hands in order of size, and their weights after a round of rolls, which add up to 1."""
     if sum(hand) > _MAX_HAND:
@@ -162,7 +140,9 @@ def _gather(
     economies = set(question.economies.values())
     rates = np.array([economy.rates for economy in economies])
     payouts, chances = _richest_payouts(economies)
-    keeping = _keeping(question, hand, stashed, rates.max(axis=0), income=chances @ payouts)
+    keeping = _keeping(question, hand, stashed, rates.max(axis=0), income=chances @ payouts)._replace(
+        any_up_to=any_up_to
+    )
     floor = _FIRST_FLOOR * _FLOOR_STEP**level
 
     room = min(_FIRST_ROOM, most)

@@ -8,6 +8,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from enum import Enum
+from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -226,50 +228,52 @@ class Schedule:
         By number.
     numbers : dict
         By key.
+    kinds : list of LayerKind
+        By number, less 1.
+    depths : list of list of Batch
+        In the order of solving. No layer pays into another of its depth.
     batches : list of Batch
-        In the order of solving.
+        The same in one list.
     sets, set_numbers
         The different values of `Layer.stashed`, and each layer's place among them; the finish comes after the last.
     first, later : array
         As in `PaymentTable`.
     links, link_numbers
         The different links, and each payment's place among them.
-    after_advance : array
-        Where each layer's last payment that is not a build leads.
+    advancing, after_advance : array
+        How many of each layer's payments are not builds, and where the last of those leads.
     """
 
     def __init__(self, question: Question, starts: Iterable[LayerKey]) -> None:
         self.question = question
-        keys, layers, later = _unfold(question, starts)
-        kinds: dict[LayerKind, int] = {}
-        own_kinds = (LayerKind(layer.economy, layer.stashed, layer.fail, layer.like) for layer in layers)
-        kind_numbers = np.array([_KIND_OF_FINISH] + [kinds.setdefault(kind, len(kinds)) for kind in own_kinds])
-        counts = np.array([0] + [len(layer.payments) for layer in layers])
-        costs: dict[Counts, int] = {}
-        cost_numbers = [costs.setdefault(paid.cost, len(costs)) for layer in layers for paid in layer.payments]
+        self.layer = cache(question.layer)
+        found = _Unfolded(question, starts)
+        kinds, kind_numbers = [LayerKind(*kind) for kind in found.kinds], np.array(found.kind_numbers)
+        counts, later = np.array(found.payment_counts), np.array(found.later, int)
 
         depths = _depths(counts, later)
         order = np.lexsort((kind_numbers, depths))
         renumbered = order.argsort()
         payment_order = renumbered.repeat(counts).argsort(kind="stable")
-        self.keys = [keys[found] for found in order.tolist()]
+        self.keys = [found.keys[at] for at in order.tolist()]
         self.numbers: dict[LayerKey, int] = {key: number for number, key in enumerate(self.keys)}
-        self._layers: list[Layer] = [layers[found - 1] for found in order[1:].tolist()]
+        self.kinds: list[LayerKind] = [kinds[number] for number in kind_numbers[order[1:]].tolist()]
         self.first = np.append(0, counts[order].cumsum())
         self.later = renumbered[later[payment_order]]
-        last_advances = self.first[1:-1] + np.array([layer.advancing - 1 for layer in self._layers], int)
-        self.after_advance = np.append(0, self.later[last_advances])
+        self.advancing = np.array(found.advancing)[order]
+        self.after_advance = np.append(0, self.later[self.first[1:-1] + self.advancing[1:] - 1])
 
-        self._describe_kinds(list(kinds), kind_numbers[order])
-        self._find_links(list(costs), np.array(cost_numbers, int)[payment_order])
-        self.batches = _batches(list(kinds), kind_numbers[order], depths[order])
+        self._describe_kinds(kinds, kind_numbers[order])
+        self._find_links(list(found.costs), np.array(found.cost_numbers, int)[payment_order])
+        self.depths = _batches(kinds, kind_numbers[order], depths[order])
+        self.batches = [batch for depth in self.depths for batch in depth]
 
     def __len__(self) -> int:
         """The layers, without the finish."""
-        return len(self._layers)
+        return len(self.kinds)
 
-    def layer(self, key: LayerKey) -> Layer:
-        return self._layers[self.numbers[key] - 1]
+    def kind(self, key: LayerKey) -> LayerKind:
+        return self.kinds[self.numbers[key] - 1]
 
     def _describe_kinds(self, kinds: list[LayerKind], kind_numbers: Array) -> None:
         self.sets = list(dict.fromkeys(kind.stashed for kind in kinds))
@@ -288,21 +292,33 @@ class Schedule:
         ]
 
 
-def _unfold(question: Question, starts: Iterable[LayerKey]) -> tuple[list[LayerKey], list[Layer], Array]:
-    """The keys as they are found, the finish first; the others' layers; and the key that each payment leads to."""
-    keys = list(dict.fromkeys([FINISH, *starts]))
-    found = {key: at for at, key in enumerate(keys)}
-    layers: list[Layer] = []
-    later = []
-    while len(layers) + 1 < len(keys):
-        layers.append(question.layer(keys[len(layers) + 1]))
-        for payment in layers[-1].payments:
-            at = found.setdefault(payment.to, len(keys))
-            if at == len(keys):
-                keys.append(payment.to)
-            later.append(at)
-        check_layers(len(keys))
-    return keys, layers, np.array(later, int)
+class _Unfolded:
+    """The layers in the order in which they are found, the finish first.
+
+    Only numbers are kept of them: so many objects would keep Python's garbage collector busy for most of the time.
+    """
+
+    def __init__(self, question: Question, starts: Iterable[LayerKey]) -> None:
+        self.keys = keys = list(dict.fromkeys([FINISH, *starts]))
+        self.kinds: dict[tuple[Economy, Stashed, float, Hashable], int] = {}
+        self.costs: dict[Counts, int] = {}
+        self.kind_numbers, self.payment_counts, self.advancing = [_KIND_OF_FINISH], [0], [0]  # by layer
+        self.cost_numbers: list[int] = []  # by payment
+        self.later: list[int] = []
+        found = {key: at for at, key in enumerate(keys)}
+        while len(self.advancing) < len(keys):
+            layer = question.layer(keys[len(self.advancing)])
+            kind = (layer.economy, layer.stashed, layer.fail, layer.like)
+            self.kind_numbers.append(self.kinds.setdefault(kind, len(self.kinds)))
+            self.payment_counts.append(len(layer.payments))
+            self.advancing.append(layer.advancing)
+            for cost, to, _, _ in layer.payments:
+                at = found.setdefault(to, len(keys))
+                if at == len(keys):
+                    keys.append(to)
+                self.later.append(at)
+                self.cost_numbers.append(self.costs.setdefault(cost, len(self.costs)))
+            check_layers(len(keys))
 
 
 def _depths(payment_counts: Array, later: Array) -> Array:
@@ -317,11 +333,12 @@ def _depths(payment_counts: Array, later: Array) -> Array:
     return depths
 
 
-def _batches(kinds: list[LayerKind], kind_numbers: Array, depths: Array) -> list[Batch]:
+def _batches(kinds: list[LayerKind], kind_numbers: Array, depths: Array) -> list[list[Batch]]:
+    """By depth, from 1."""
     numbers = np.arange(len(depths))
     changes = 1 + np.flatnonzero(np.diff(kind_numbers) | np.diff(depths))
-    return [
-        Batch(kinds[kind_numbers[run[0]]], run[at : at + WIDE])
-        for run in np.split(numbers, changes)[1:]
-        for at in range(0, len(run), WIDE)
-    ]
+    batches: list[list[Batch]] = [[] for _ in range(depths[-1])]
+    for first, end in pairwise([*changes.tolist(), len(numbers)]):
+        kind, run = kinds[kind_numbers[first]], numbers[first:end]
+        batches[depths[first] - 1] += [Batch(kind, run[at : at + WIDE]) for at in range(0, len(run), WIDE)]
+    return batches

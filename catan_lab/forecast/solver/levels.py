@@ -24,6 +24,9 @@ _TRUSTED_LEVEL = 3  # below it, values that run off are blamed on too few hands
 _SLOWEST_FALL = 0.8  # the most that one level's change is taken to be of the last one's
 _SLOW_FALL, _LARGE = 0.6, 3_000_000  # with a fall this slow and so many states, the end of the fall is estimated
 
+# At the usual tolerance, a set of so many hands is the last if a level's change is still this share of the one before.
+_MANY_HANDS, _LINGERING_FALL = 300_000, 0.2
+
 
 class Solution(NamedTuple):
     """A mean in own turns, its estimated error, and the solver that found it."""
@@ -60,9 +63,17 @@ def solve(question: Question, start: LayerKey, hand: Counts, seat: int, toleranc
         solution = _judged(found, solver)
         if solution.tolerance <= tolerance * max(1, mean / _LONG_RACE):
             break
+        if tolerance == TOLERANCE and _would_take_minutes(found, solver):
+            break  # looser than usual, and it says so
     if solution is None:
         raise LimitError("no set of hands within the limits can make these payments; ask about fewer cards")
     return solution
+
+
+def _would_take_minutes(means: Sequence[float], solver: Solver) -> bool:
+    """Whether the mean still falls slowly though the sets are large, as with no hand limit."""
+    is_slow = len(means) > 2 and means[-2] - means[-1] > _LINGERING_FALL * (means[-3] - means[-2])
+    return is_slow and max(hands.count for hands in solver.sets.values()) > _MANY_HANDS
 
 
 def with_room_for_policy(solution: Solution, start: LayerKey, seat: int, within: int) -> Solution:

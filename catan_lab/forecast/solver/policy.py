@@ -6,19 +6,21 @@ the choices are those that make the mean least.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from catan_lab._checks import check_within_limit
-from catan_lab._progress import watched
+from catan_lab._progress import check_wanted, watched
 from catan_lab.board.resources import Cards, Counts
 from catan_lab.forecast.kernels import END_TURN, FIRST_TRADE, KEPT_BITS, ROLLS, STUCK, WIDE, Array, forward, values
-from catan_lab.forecast.kernels.simd import aligned_zeros
+from catan_lab.forecast.kernels.simd import aligned_empty
 from catan_lab.forecast.solver.hands import Hands
 from catan_lab.forecast.solver.layers import FINISH, Batch, Layer, LayerKey, Payment, States
 from catan_lab.forecast.solver.solver import MAX_BYTES, SWEEPS_SHARE, Solved, Solver, finite_or_endless
+from catan_lab.forecast.solver.sweeps import new_values
 
 MAX_WITHIN = 200  # own turns
 _LATENESS = 100  # turns, at a tolerance of 1 turn
@@ -57,27 +59,27 @@ class _DeadlineSolver:
         """From the last turn in time back to the first. `too_late[hand, lane]` is the value of ending the last."""
         table, players = self._solver.table, self._solver.question.racer.players
         hands, fail = self._solver.sets[batch.kind.stashed], batch.kind.fail
-        rolls, trades = hands.moves(batch.kind.economy)
-        bases = np.zeros(too_late.shape[1])
-        waiting = aligned_zeros(ROLLS + 1, *too_late.shape)
-        own_turn = waiting[0]
-        ending, failed, scratch = aligned_zeros(3, *too_late.shape)
-        ending[:] = too_late
+        rolls, trades, *_ = hands.moves(batch.kind.economy)
+        rows, lanes = too_late.shape
+        room, waiting = new_values(aligned_empty(rows, ROLLS, lanes)), aligned_empty(ROLLS + 1, rows, lanes)
+        own_turn, ending, failed, scratch = waiting[0], room.ending, room.own_turn_failed, room.escaping
+        ending[:], waiting[:, -1] = too_late, 0
 
         def pay_or_end(best: Array, store: Array, which: tuple[int, int, int]) -> None:
-            values.pay(best, batch.numbers, bases, table, store, which)
+            values.pay(best, room, batch.numbers, table, store, which)
             np.minimum(best, ending, out=best)
 
         def trade_and_put_away(best: Array, store: Array, places: Array) -> None:
-            values.trade(best, best, trades.traders, trades.results)
-            values.put_away(best, batch.numbers, bases, places, store)
+            values.trade(best, best, trades)
+            values.put_away(best, batch.numbers, room.bases, places, store)
 
         for left, store in enumerate(self._stores, 1):
+            check_wanted()
             pay_or_end(own_turn, store, values.ALL_BUT_THE_TRY if fail else values.ALL_PAYMENTS)
             if fail:
                 pay_or_end(failed, store, values.AFTER_A_FAILED_TRY)
                 trade_and_put_away(failed, store, table.place[1])
-                values.pay(scratch, batch.numbers, bases, table, store, values.THE_TRY)
+                values.pay(scratch, room, batch.numbers, table, store, values.THE_TRY)
                 np.minimum(own_turn, (1 - fail) * scratch + fail * failed, out=own_turn)
             trade_and_put_away(own_turn, store, table.place[0])
             for after, before in pairwise(waiting[: players + 1]):
@@ -89,7 +91,8 @@ class _DeadlineSolver:
 
     def turns_after(self, solved: Solved) -> Iterator[_TurnValues]:
         """As `turns`, where whoever is late pays for that, and then plays for the mean."""
-        return self.turns(solved.batch, solved.values.ending + solved.bases + lateness(self._solver.tolerance))
+        solved.values.ending[-1] = 0  # no sweep sets that of "no such hand"
+        return self.turns(solved.batch, solved.values.ending + solved.values.bases + lateness(self._solver.tolerance))
 
 
 def costs(solver: Solver, starts: Sequence[LayerKey], seat: int, within: int) -> list[float]:
@@ -98,12 +101,15 @@ def costs(solver: Solver, starts: Sequence[LayerKey], seat: int, within: int) ->
     found = {FINISH: 1.0}
     wanted = {solver.schedule.numbers[start]: start for start in starts}
     deadline = _DeadlineSolver(solver, within, turn_cost=1)
-    for solved in solver.backwards():
+
+    def read(solved: Solved) -> None:
         for turn in deadline.turns_after(solved):
             for lane, number in enumerate(solved.batch.numbers.tolist() if turn.left == within else ()):
                 if number in wanted:
                     hand = solver.hands(wanted[number]).number(solver.hand)
                     found[wanted[number]] = finite_or_endless(1 + float(turn.waiting[seat, hand, lane]))
+
+    solver.backwards(read)
     return [found[start] for start in starts]
 
 
@@ -142,11 +148,11 @@ def risks(solver: Solver, within: int) -> Iterator[tuple[int, Array]]:
             yield number, np.array(columns, np.float32).T
 
 
-def _policy_bytes(solver: Solver, within: int) -> int:
+def _policy_bytes(solver: Solver, within: int, with_values: bool = False) -> int:
     """What a `Policy` keeps, for each hand of each layer at most."""
     choices = 2 if solver.schedule.in_desert.any() else 1
     keepable_share = max((hands.keepable / hands.count for hands in solver.sets.values()), default=0)
-    return int((1 + within) * (choices + 4 * ROLLS * keepable_share)) + 1
+    return int((1 + within) * (choices + 4 * ROLLS * keepable_share)) + 1 + 8 * choices * with_values
 
 
 def policy_fits(solver: Solver, within: int) -> bool:
@@ -156,52 +162,60 @@ def policy_fits(solver: Solver, within: int) -> bool:
 class Policy:
     """Solves the layers again, this time keeping the choices. A mean alone needs neither the time nor the room.
 
-    With `within`, the choices give the best chance of finishing within so many own turns.
+    With `within`, the choices give the best chance of finishing within so many own turns. `with_values` also keeps the
+    values of one's own turn, as they are with no deadline.
     """
 
-    def __init__(self, solver: Solver, within: int = 0) -> None:
+    def __init__(self, solver: Solver, within: int = 0, with_values: bool = False) -> None:
         self.solver = solver
         self.within = within
-        solver.check_memory(_policy_bytes(solver, within), stores=1 + within)
-        # Values this close are equal as far as the solver knows.
-        self._tie = 2 * SWEEPS_SHARE * solver.tolerance / solver.rough_turns
+        self._with_values = with_values
+        solver.check_memory(_policy_bytes(solver, within, with_values), stores=1 + within)
         self.choices: dict[LayerKey, Array] = {}  # [turns left, failed a try this turn, hand]
+        self._values: dict[tuple[LayerKey, bool], Array] = {}  # by the layer, and whether a try has failed: [hand]
         self._kept: dict[LayerKey, Array] = {}  # [turns left, hand that a 7 can leave, rolls left]: its value
-        deadline = _DeadlineSolver(solver, within, turn_cost=1)
-        for solved in solver.backwards():
-            self._choose_for_the_mean(solved)
-            if within:
-                self._choose_for_the_deadline(solved, deadline)
+        solver.backwards(partial(self._choose_in, _DeadlineSolver(solver, within, turn_cost=1)))
 
-    def _choose_for_the_mean(self, solved: Solved) -> None:
-        kind = solved.batch.kind
-        hands = self.solver.sets[kind.stashed]
-        for lane, number in enumerate(solved.batch.numbers.tolist()):
-            key = self.solver.schedule.keys[number]
-            self.choices[key] = np.empty((1 + self.within, 2 if kind.fail else 1, hands.count), np.uint8)
-            self._kept[key] = np.zeros((1 + self.within, hands.keepable, ROLLS), np.float32)
-            self._kept[key][0] = solved.values.waiting[: hands.keepable, :, lane]
-            self._choose(key, 0, solved.ending(lane), solved.store, self._tie)
+    def _choose_in(self, deadline: _DeadlineSolver, solved: Solved) -> None:
+        solver, (batch, found, store) = self.solver, solved
+        hands, layers, tries = solver.sets[batch.kind.stashed], len(batch.numbers), 2 if batch.kind.fail else 1
+        choices = np.empty((layers, 1 + self.within, tries, hands.count), np.uint8)
+        kept = np.zeros((layers, 1 + self.within, hands.keepable, ROLLS), np.float32)
+        for lane, number in enumerate(batch.numbers.tolist()):
+            key = solver.schedule.keys[number]
+            self.choices[key], self._kept[key] = choices[lane], kept[lane]
+            for failed in (False, True)[: tries * self._with_values]:
+                self._values[key, failed] = solver.own_turn(number, store, failed).copy()
 
-    def _choose_for_the_deadline(self, solved: Solved, deadline: _DeadlineSolver) -> None:
-        keepable = self.solver.sets[solved.batch.kind.stashed].keepable
-        noise = _FLOAT32_NOISE * lateness(self.solver.tolerance) if len(solved.bases) == WIDE else 0
-        for turn in deadline.turns_after(solved):
-            for lane, number in enumerate(solved.batch.numbers.tolist()):
-                key = self.solver.schedule.keys[number]
-                kept = turn.waiting[:-1, :keepable, lane].T
-                self._kept[key][turn.left, :, : kept.shape[1]] = kept - kept.min(initial=np.inf)
-                self._choose(key, turn.left, turn.ending[:-1, lane].astype(float), turn.store, max(self._tie, noise))
+        # Values this close are equal as far as the solver knows.
+        tie = 2 * SWEEPS_SHARE * solver.tolerance / solver.rough_turns
+        kept[:, 0] = found.waiting[: hands.keepable, :, :layers].transpose(2, 0, 1)
+        self._choose(batch, choices[:, 0], found.ending, found.bases, store, tie)
+        if self.within:
+            noise = _FLOAT32_NOISE * lateness(solver.tolerance) if len(found.bases) == WIDE else 0
+            for turn in deadline.turns_after(solved):
+                waiting = turn.waiting[:-1, : hands.keepable, :layers].T
+                lowest = waiting.min(axis=(1, 2), keepdims=True, initial=np.inf)
+                kept[:, turn.left, :, : waiting.shape[2]] = waiting - lowest
+                self._choose(batch, choices[:, turn.left], turn.ending, 0 * found.bases, turn.store, max(tie, noise))
 
-    def _choose(self, key: LayerKey, left: int, ending: Array, store: Array, tie: float) -> None:
-        solver = self.solver
-        layer, hands, trades = solver.schedule.layer(key), solver.hands(key), solver.moves(key).trades
-        number = solver.schedule.numbers[key]
-        options = values.Options(number, layer.advancing, layer.fail, ending, trades.results.ravel(), trades.starts)
-        room = np.empty((len(layer.payments) + 1, hands.count))
-        for failed, choices in enumerate(self.choices[key][left]):
-            if values.choose(choices, options, failed, solver.table, store, tie, room):
-                _advance_where_stuck(choices, layer, hands)
+    def _choose(self, batch: Batch, choices: Array, ending: Array, bases: Array, store: Array, tie: float) -> None:
+        """Fill `choices[layer, failed a try this turn, hand]`. `ending[hand, lane]` is counted from the `bases`."""
+        schedule, table, hands = self.solver.schedule, self.solver.table, self.solver.sets[batch.kind.stashed]
+        trades = hands.moves(batch.kind.economy).trades
+        for lane, number in enumerate(batch.numbers.tolist()):
+            room = np.empty((table.first[number + 1] - table.first[number] + 2, hands.count))
+            own_ending = np.add(ending[:-1, lane], bases[lane], dtype=float)
+            for failed, own in enumerate(choices[lane]):
+                options = values.Options(number, int(schedule.advancing[number]), batch.kind.fail, failed, tie)
+                if values.choose(own, options, own_ending, trades, table, store, room):
+                    _advance_where_stuck(own, schedule.layer(schedule.keys[number]), hands)
+
+    def turns_to_go(self, key: LayerKey, hand: Counts, tried: bool) -> float:
+        """The mean own turns, the present one included. It needs `with_values`."""
+        if key is FINISH:
+            return 1.0
+        return finite_or_endless(1 + float(self._values[key, tried][self.solver.hands(key).number(hand)]))
 
     def keeps(self, key: LayerKey) -> Array:
         """What each hand over the limit keeps after a 7, by [turns left, hand, rolls left].
@@ -211,11 +225,9 @@ class Policy:
         Counting down from KEPT_BITS settles ties in favour of giving up wood, then brick, and so on.
         """
         hands = self.solver.hands(key)
-        numbered = aligned_zeros(hands.keepable, ROLLS, 1)
-        best = aligned_zeros(1 + self.within, hands.count + 1, ROLLS, 1)
-        for kept, best_kept in zip(self._kept[key], best, strict=True):
-            forward.number_values(numbered.view(np.int64), numbered, kept)
-            values.discard(numbered, best_kept, hands.smaller, hands.cuts)
+        best = aligned_empty(1 + self.within, hands.count, ROLLS, 1)
+        for kept, numbered in zip(self._kept[key], best, strict=True):
+            forward.find_keeps(numbered.view(np.int64), numbered, kept, hands.smaller, hands.cuts)
         return best.view(np.int64)[..., 0]
 
     def discard(self, key: LayerKey, hand: Counts, rolls_left: int, left: int = 0) -> Cards:

@@ -5,25 +5,25 @@ sweeps of value iteration (sweeps.py).
 """
 
 import math
-from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from catan_lab._progress import watched
+from catan_lab._threads import in_parallel, using_threads
 from catan_lab.board.places import add_up
 from catan_lab.board.racer import Racer
 from catan_lab.board.resources import Counts
 from catan_lab.errors import LimitError
-from catan_lab.forecast.kernels import UNREACHABLE, WIDE, Array
+from catan_lab.forecast.kernels import MAX_TURNS, ROUNDING, UNREACHABLE, WIDE, Array, Moves
+from catan_lab.forecast.kernels.sweeps import StoppingRule
 from catan_lab.forecast.kernels.values import BatchValues, PaymentTable
-from catan_lab.forecast.solver import sweeps
-from catan_lab.forecast.solver.hands import Hands, Moves, TooManyHandsError
-from catan_lab.forecast.solver.layers import FINISH, Batch, LayerKey, Schedule, Stashed
-from catan_lab.forecast.solver.sweeps import MAX_TURNS, Guesses, StoppingRule, Sweeper, TooSlowError
+from catan_lab.forecast.solver.hands import Hands, TooManyHandsError
+from catan_lab.forecast.solver.layers import FINISH, Batch, Economy, LayerKey, Schedule, Stashed
+from catan_lab.forecast.solver.sweeps import GUESSES_BYTES, Guesses, Sweeper, TooSlowError
 
 _MAX_STATES = 4_000_000_000  # layers times hands
 MAX_BYTES = 2_000_000_000
@@ -32,13 +32,15 @@ MAX_BYTES = 2_000_000_000
 SWEEPS_SHARE = 0.1  # the share of the tolerance for stopping the sweeps early
 _ROUGH_FACTOR = 1.5  # a race takes about this many times its cards over the income
 _SMALL = 100_000  # states; up to here, proving the sweeps' error and solving one more level cost little
-_WEIGHT_OF_LARGEST = 0.03  # where a proof is not cheap; see `StoppingRule`
+_WEIGHT_OF_LARGEST = 0.002  # where a proof is not cheap; see `StoppingRule`
 _MOST_WIDE_HANDS = 100_000  # in a set; more would not fit into the processor's caches
+_FINEST_WIDE_CHANGE = 3e-6  # turns; float32 cannot be trusted to show a smaller change
+_WORTH_A_THREAD = 15_000  # states at one depth; fewer take less time than starting a thread
 
 # Sizes of the tables, in bytes for each hand. `benchmarks/memory.py` holds them against the real peak.
 _SET_BYTES = 420  # the set's links and hash table, a sweeper's arrays, and the copies made while working
 _WIDE_BYTES = 900  # a wide sweeper's arrays, and their copies for a leap
-_ECONOMY_BYTES = 50  # the rolls of one economy
+_ECONOMY_BYTES = 80  # the rolls of one economy, and its last values
 _RATES_BYTES = 100  # the trades at one set of bank rates
 _LINK_BYTES = 4
 _TWIN_BYTES = 16  # four float32, kept for a twin layer
@@ -53,33 +55,35 @@ def finite_or_endless(value: float) -> float:
 
 
 class Solved(NamedTuple):
-    """A batch's values. They must be read before the next batch is asked for."""
+    """A batch's values. Later batches write over them."""
 
     batch: Batch
     values: BatchValues
-    bases: Array  # [lane]: what the values are counted from
     store: Array  # see `Solver.own_turn`
 
     def waiting(self, lane: int, hands: slice | int = slice(-1)) -> Array:
         """One layer's values by [hand, rolls before one's turn]."""
-        return np.asarray(self.values.waiting[hands, :, lane] + self.bases[lane], float)
+        return np.asarray(self.values.waiting[hands, :, lane] + self.values.bases[lane], float)
 
     def ending(self, lane: int, hands: slice | int = slice(-1)) -> Array:
         """One layer's values after ending a turn."""
-        return np.asarray(self.values.ending[hands, lane] + self.bases[lane], float)
+        return np.asarray(self.values.ending[hands, lane] + self.values.bases[lane], float)
 
 
 class Solver:
-    """A schedule's layers over one level of hands, for a racer who starts with `hand`."""
+    """A schedule's layers over one level of hands, for a racer who starts with `hand`.
 
-    def __init__(self, schedule: Schedule, hand: Counts, level: float, tolerance: float) -> None:
+    All hands of `any_up_to` cards are followed too, as if the racer might start with any of them.
+    """
+
+    def __init__(self, schedule: Schedule, hand: Counts, level: float, tolerance: float, any_up_to: int = 0) -> None:
         self.guesses: Guesses | None = None  # where the next pass starts; see `means`
         self.schedule = schedule
         self.question = question = schedule.question
         self.hand = hand
         self.level = level
         self.tolerance = tolerance
-        self.sets = self._gather_sets()
+        self.sets = self._gather_sets(any_up_to)
         counts = [hands.count for hands in self.sets.values()]
         self._counts = np.array([*counts, 1])[schedule.set_numbers]  # by layer
         self.states = int(self._counts[1:].sum())
@@ -89,44 +93,44 @@ class Solver:
         self.rough_turns = max(1.0, _ROUGH_FACTOR * question.cards / income) if income else 1.0
         self.check_memory(0)
 
-    def _gather_sets(self) -> dict[Stashed, Hands]:
-        sets = {}
-        room = MAX_BYTES // self._bytes_per_hand()
+    def _gather_sets(self, any_up_to: int) -> dict[Stashed, Hands]:
+        sets = self.schedule.sets
+        room = MAX_BYTES // self._bytes_per_hand() // max(1, len(sets))
         try:
-            for stashed in self.schedule.sets:
-                sets[stashed] = Hands(self.question, self.hand, self.level, stashed, room)
-                room = max(1, room - sets[stashed].count)
+            gathered = in_parallel(partial(Hands, self.question, self.hand, any_up_to, self.level, most=room), sets)
         except TooManyHandsError:
             cause = f"this question has more different hands than fit into the limit of {MAX_BYTES / 1e9:g} GB"
             remedy = "ask with fewer cards in hand or in one payment, fewer builds, or a looser tolerance"
             raise LimitError(cause, remedy=remedy) from None
-        return sets
+        return dict(zip(sets, gathered, strict=True))
 
     def hands(self, key: LayerKey) -> Hands:
         """The set of hands that a layer follows."""
-        return self.sets[self.schedule.layer(key).stashed]
+        return self.sets[self.schedule.kind(key).stashed]
 
     def moves(self, key: LayerKey) -> Moves:
         """What rolls and trades do to a layer's hands."""
-        return self.hands(key).moves(self.schedule.layer(key).economy)
+        return self.hands(key).moves(self.schedule.kind(key).economy)
 
     def _lay_out_store(self) -> tuple[Array, int]:
         """`PaymentTable.place`, and the size of the store.
 
         The store is a ring: new values write over those that no layer will pay into again. The finish lies before the
-        ring. After it come room for a run that passes its end, and room for the `pay` kernel to work in.
+        ring. After it comes room for a run that passes its end. The layers of one depth may be solved in any order.
         """
         schedule = self.schedule
         lengths = (self._counts + 1) * (1 + schedule.in_desert)
         starts = lengths.cumsum() - lengths
+        lasts = np.array([0, *(depth[-1].numbers[-1] for depth in schedule.depths)])
         payers = np.arange(len(lengths)).repeat(np.diff(schedule.first))
-        gaps = (starts[payers] - starts[schedule.later])[schedule.later > 0]
+        depth_ends = (starts + lengths)[lasts[lasts.searchsorted(payers)]]
         longest = int(lengths.max())
-        ring = min(int(gaps.max(initial=0)) + WIDE * longest, int(lengths.sum()))
+        spans = np.append((depth_ends - starts[schedule.later])[schedule.later > 0], np.diff(lengths.cumsum()[lasts]))
+        ring = int(spans.max(initial=0)) + longest
         fresh = len(_AT_THE_FINISH) + starts % ring
         fresh[0] = 0
         failed = fresh + (self._counts + 1) * schedule.in_desert
-        return np.stack([fresh, failed]), len(_AT_THE_FINISH) + ring + 2 * longest
+        return np.stack([fresh, failed]), len(_AT_THE_FINISH) + ring + longest
 
     @cached_property
     def table(self) -> PaymentTable:
@@ -136,7 +140,8 @@ class Solver:
         paid = np.empty(starts[-1], np.uint32)
         for (stashed, cost, later), start, end in zip(schedule.links, starts, starts[1:], strict=False):
             paid[start:end] = numbers_later(stashed, later).take(self.sets[stashed].paid(cost))
-        return PaymentTable(schedule.first, schedule.later, starts[schedule.link_numbers], paid, self._place)
+        links, after_advance = starts[schedule.link_numbers], self._place[0, schedule.after_advance]
+        return PaymentTable(schedule.first, schedule.later, links, paid, self._place, after_advance)
 
     def _numbers_later(self, stashed: Stashed, later: Stashed | None) -> Array:
         """Each hand's number in a later layer's set. At the finish there is one hand."""
@@ -172,7 +177,7 @@ class Solver:
         """The memory for solving, with so many stores, and with `per_state` bytes kept for each hand of each layer."""
         counts = [hands.count for hands in self.sets.values()]
         sets = self._bytes_per_hand() * sum(counts) + _WIDE_BYTES * sum(n for n in counts if n <= _MOST_WIDE_HANDS)
-        guesses = 2 * sweeps.GUESSES_BYTES  # those in use, and those being kept
+        guesses = 2 * GUESSES_BYTES  # those in use, and those being kept
         layers = _LAYER_BYTES * len(self.schedule) + per_state * self.states
         return sets + guesses + layers + 8 * stores * self.store_size
 
@@ -199,17 +204,20 @@ class Solver:
     def sweeps_error(self, mean: float) -> float:
         """What stopping the sweeps may cost. Slow layers stop later, which adds up like a harmonic series."""
         slowness = max(1, mean / self.rough_turns)
-        return SWEEPS_SHARE * self.tolerance * (1 + math.log(slowness)) + sweeps.ROUNDING * mean**2
+        return SWEEPS_SHARE * self.tolerance * (1 + math.log(slowness)) + ROUNDING * mean**2
 
     def means(self, starts: Sequence[LayerKey], seat: int, keep: bool = False) -> list[float]:
         """The mean own turns from each of these layers, with the solver's hand and `seat` rolls before acting.
 
         With `keep`, the values become the `guesses`.
         """
-        kept = Guesses(self.sets) if keep else None
+        kept = (
+            Guesses(self.sets, [batch for batch in self.schedule.batches if not self.is_wide(batch)]) if keep else None
+        )
         found = {FINISH: 1.0}
         wanted = {self.schedule.numbers[start]: start for start in starts}
-        for solved in self.backwards():
+
+        def read(solved: Solved) -> None:
             if kept:
                 kept.keep(solved.batch, solved.values.waiting)
             for lane, number in enumerate(solved.batch.numbers.tolist()):
@@ -218,58 +226,60 @@ class Solver:
                     whole_round = seat == self.question.racer.players
                     mean = float(solved.ending(lane, hand) if whole_round else 1 + solved.waiting(lane, hand)[seat])
                     found[wanted[number]] = finite_or_endless(mean)
+
+        self.backwards(read)
         self.guesses = kept
         return [found[start] for start in starts]
 
-    def turns_to_go(self, wanted: Mapping[LayerKey, Array], failed: bool = False) -> dict[LayerKey, Array]:
+    def turns_to_go(self, wanted: Mapping[LayerKey, Array]) -> dict[LayerKey, Array]:
         """The mean own turns, the present one included, for some hands of some layers, on one's own turn."""
         found = {}
-        for solved in self.backwards():
+
+        def read(solved: Solved) -> None:
             for number in solved.batch.numbers.tolist():
                 if (key := self.schedule.keys[number]) in wanted:
-                    turns = 1 + self.own_turn(number, solved.store, failed)[wanted[key]]
+                    turns = 1 + self.own_turn(number, solved.store)[wanted[key]]
                     found[key] = np.where(turns < _ENDLESS, turns, math.inf)
+
+        self.backwards(read)
         return found
 
     def is_wide(self, batch: Batch) -> bool:
         """Whether a batch is worth solving side by side, and float32 is fine enough for it."""
-        rule = self.stopping_rule
-        fine_enough = rule.enough(0) / max(1, rule.weight_of_largest) >= sweeps.FINEST_WIDE_CHANGE
+        allowed_error, rough_turns, weight_of_largest = self.stopping_rule
+        fine_enough = allowed_error / rough_turns / max(1, weight_of_largest) >= _FINEST_WIDE_CHANGE
         fits = self.sets[batch.kind.stashed].count <= _MOST_WIDE_HANDS
         return len(batch.numbers) > 1 and bool(batch.kind.economy.production) and fine_enough and fits
 
-    def backwards(self) -> Iterator[Solved]:
-        """Solve the layers from the finish backwards."""
-        store = self.new_store()
-        twins: dict[Hashable, Array] = {}  # by `Question.like`, the last values
-        twins_left = Counter(batch.kind.like for batch in self.schedule.batches)
-        # Where the store has each layer's value just after an advance, with an empty hand.
-        after_advance = self._place[0, self.schedule.after_advance]
-        sweepers: dict[tuple[Stashed, int], Sweeper] = {}
+    def backwards(self, read: Callable[[Solved], None]) -> None:
+        """Solve the layers from the finish backwards. Each batch is given to `read`, in the thread that solved it."""
+        store, table = self.new_store(), self.table
 
-        def solve(batch: Batch, lanes: int) -> Solved:
-            _, stashed, fail, like = batch.kind
-            hands = self.sets[stashed]
-            if (stashed, lanes) not in sweepers:
-                sweepers[stashed, lanes] = Sweeper(hands, lanes, self.question.racer.players, self.stopping_rule)
-            sweeper = sweepers[stashed, lanes]
-            bases = store[after_advance[batch.numbers]] + 1 / (1 - fail)
-            bases[bases > MAX_TURNS] = 0
-            twin = twins.pop(like, None)
-            guess = self.guesses.of(batch, hands) if self.guesses and lanes == 1 else None
-            sweeper.solve(batch, bases, self.table, store, twin if guess is None else guess)
-            twins_left[like] -= 1
-            if like and twins_left[like]:
-                twins[like] = sweeper.values.waiting.astype(np.float32)
-            return Solved(batch, sweeper.values, sweeper.bases, store)
+        @cache
+        def sweeper_for(economy: Economy, stashed: Stashed) -> Sweeper:
+            return Sweeper(self.sets[stashed], self.question.racer.players, self.stopping_rule, table)
 
-        for batch in watched(self.schedule.batches, "solving"):
-            if self.is_wide(batch):
-                with suppress(TooSlowError):
-                    yield solve(batch, WIDE)
-                    continue
-            for single in batch.singles():
-                yield solve(single, 1)
+        def solve(batches: list[Batch]) -> None:
+            economy, stashed, _, _ = batches[0].kind
+            sweeper = sweeper_for(economy, stashed)
+            for batch in batches:
+                if self.is_wide(batch):
+                    with suppress(TooSlowError):  # then float64 may still do it
+                        read(Solved(batch, sweeper.solve(batch, WIDE, store), store))
+                        continue
+                for single in batch.singles():
+                    guess = self.guesses.of(single, self.sets[stashed]) if self.guesses else None
+                    read(Solved(single, sweeper.solve(single, 1, store, guess), store))
+
+        with using_threads(1 if self.states < _WORTH_A_THREAD * len(self.schedule.depths) else None):
+            for depth in watched(self.schedule.depths, "solving"):
+                by_sweeper: dict[tuple[Economy, Stashed], list[Batch]] = {}
+                for batch in depth:
+                    by_sweeper.setdefault((batch.kind.economy, batch.kind.stashed), []).append(batch)
+                in_parallel(solve, sorted(by_sweeper.values(), key=self._rows, reverse=True))
+
+    def _rows(self, batches: list[Batch]) -> int:
+        return len(batches) * self.sets[batches[0].kind.stashed].count
 
 
 def _income_per_turn(racer: Racer) -> float:
