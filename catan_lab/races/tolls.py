@@ -6,7 +6,7 @@ A subclass of `TollRace` gives only its tolls, its starts and its moves. tests/r
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -113,10 +113,6 @@ class TollQuestion(RaceQuestion):
         passed, built = key
         next_layer = self.key(passed + 1, NO_CARDS, built)
         return [Payment(cost, next_layer, move) for cost, move in self._ways[self._ahead[passed]]]
-
-    def like(self, key: LayerKey) -> Hashable:
-        passed, built = key
-        return self._ahead[passed].here, built
 
     def lap_at(self, stage: Stage) -> int:
         return 1 + int(stage) // len(set(self.tolls))

@@ -131,7 +131,7 @@ def discard(values: Array, best: Array, smaller: Array, cuts: Array) -> None:
             simd.store(best, h, least(least(low, high), load(best, smaller[h, 4])))
 
 
-@kernel
+@kernel_part
 def sweep(values: BatchValues, rolls: RollTable, players: int, fail: float, weights: Array) -> tuple[float, float]:
     """Update every hand once, the largest first. Returns the mean change under `weights`, and the largest change.
 

@@ -6,7 +6,7 @@ A payment leads to a later layer, so the graph has no cycles and is solved from 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import cache
 from itertools import pairwise
@@ -75,7 +75,6 @@ class Layer(NamedTuple):
     economy: Economy
     payments: list[Payment]  # in the order that settles ties
     advancing: int  # how many of them, from the first, are not builds
-    like: Hashable  # see `Question.like`
     stashed: Stashed
 
     @property
@@ -119,13 +118,6 @@ class Question(ABC):
         """The same layer with more builds made."""
         return (*key[:-1], built)
 
-    def like(self, key: LayerKey) -> Hashable:
-        """A label that twin layers share, or None. Twins' values differ by about a constant, as a lap apart.
-
-        It only saves time: the sweeps of one twin start from the values of the other.
-        """
-        return None
-
     def stashed(self, key: LayerKey) -> Stashed:
         """The resources that mostly go straight to the stash in this layer, so that few hands hold many."""
         return ()
@@ -134,7 +126,7 @@ class Question(ABC):
         built = key[-1]
         advances = self.advances(key)
         builds = [Payment(cost, self.after_build(key, more), move) for cost, more, move in self._builds_after[built]]
-        return Layer(self.economies[built], advances + builds, len(advances), self.like(key), self.stashed(key))
+        return Layer(self.economies[built], advances + builds, len(advances), self.stashed(key))
 
     def key(self, passed: int, stash: Counts, built: Built) -> LayerKey:
         """The layer of a racer with `passed` marks behind them."""
@@ -195,7 +187,6 @@ class LayerKind(NamedTuple):
     economy: Economy
     stashed: Stashed
     fail: float
-    like: Hashable
 
 
 class Batch(NamedTuple):
@@ -300,7 +291,7 @@ class _Unfolded:
 
     def __init__(self, question: Question, starts: Iterable[LayerKey]) -> None:
         self.keys = keys = list(dict.fromkeys([FINISH, *starts]))
-        self.kinds: dict[tuple[Economy, Stashed, float, Hashable], int] = {}
+        self.kinds: dict[tuple[Economy, Stashed, float], int] = {}
         self.costs: dict[Counts, int] = {}
         self.kind_numbers, self.payment_counts, self.advancing = [_KIND_OF_FINISH], [0], [0]  # by layer
         self.cost_numbers: list[int] = []  # by payment
@@ -308,7 +299,7 @@ class _Unfolded:
         found = {key: at for at, key in enumerate(keys)}
         while len(self.advancing) < len(keys):
             layer = question.layer(keys[len(self.advancing)])
-            kind = (layer.economy, layer.stashed, layer.fail, layer.like)
+            kind = (layer.economy, layer.stashed, layer.fail)
             self.kind_numbers.append(self.kinds.setdefault(kind, len(self.kinds)))
             self.payment_counts.append(len(layer.payments))
             self.advancing.append(layer.advancing)

@@ -33,6 +33,7 @@ SWEEPS_SHARE = 0.1  # the share of the tolerance for stopping the sweeps early
 _ROUGH_FACTOR = 1.5  # a race takes about this many times its cards over the income
 _SMALL = 100_000  # states; up to here, proving the sweeps' error and solving one more level cost little
 _WEIGHT_OF_LARGEST = 0.002  # where a proof is not cheap; see `StoppingRule`
+_FEWEST_WIDE = 3  # layers; eight at once take about as long as so many alone
 _MOST_WIDE_HANDS = 100_000  # in a set; more would not fit into the processor's caches
 _FINEST_WIDE_CHANGE = 3e-6  # turns; float32 cannot be trusted to show a smaller change
 _WORTH_A_THREAD = 15_000  # states at one depth; fewer take less time than starting a thread
@@ -43,7 +44,6 @@ _WIDE_BYTES = 900  # a wide sweeper's arrays, and their copies for a leap
 _ECONOMY_BYTES = 80  # the rolls of one economy, and its last values
 _RATES_BYTES = 100  # the trades at one set of bank rates
 _LINK_BYTES = 4
-_TWIN_BYTES = 16  # four float32, kept for a twin layer
 _LAYER_BYTES = 2000  # of Python objects, for a layer whatever its hands
 
 _ENDLESS = 1e3 * MAX_TURNS  # a mean above this has a share of UNREACHABLE in it
@@ -168,10 +168,9 @@ class Solver:
     def _bytes_per_hand(self) -> int:
         economies = set(self.question.economies.values())
         rates = {economy.rates for economy in economies}
-        twins = {batch.kind.like for batch in self.schedule.batches} - {None}
         links = len(self.schedule.links) // max(1, len(self.schedule.sets))
         tables = _ECONOMY_BYTES * len(economies) + _RATES_BYTES * len(rates) + _LINK_BYTES * links
-        return _SET_BYTES + tables + _TWIN_BYTES * len(twins)
+        return _SET_BYTES + tables
 
     def bytes_needed(self, per_state: int = 0, stores: int = 1) -> int:
         """The memory for solving, with so many stores, and with `per_state` bytes kept for each hand of each layer."""
@@ -249,7 +248,7 @@ class Solver:
         allowed_error, rough_turns, weight_of_largest = self.stopping_rule
         fine_enough = allowed_error / rough_turns / max(1, weight_of_largest) >= _FINEST_WIDE_CHANGE
         fits = self.sets[batch.kind.stashed].count <= _MOST_WIDE_HANDS
-        return len(batch.numbers) > 1 and bool(batch.kind.economy.production) and fine_enough and fits
+        return len(batch.numbers) >= _FEWEST_WIDE and bool(batch.kind.economy.production) and fine_enough and fits
 
     def backwards(self, read: Callable[[Solved], None]) -> None:
         """Solve the layers from the finish backwards. Each batch is given to `read`, in the thread that solved it."""
@@ -260,7 +259,7 @@ class Solver:
             return Sweeper(self.sets[stashed], self.question.racer.players, self.stopping_rule, table)
 
         def solve(batches: list[Batch]) -> None:
-            economy, stashed, _, _ = batches[0].kind
+            economy, stashed, _ = batches[0].kind
             sweeper = sweeper_for(economy, stashed)
             for batch in batches:
                 if self.is_wide(batch):

@@ -1,7 +1,5 @@
 """One batch after another, each starting from the best values at hand. kernels/sweeps.py does the sweeps."""
 
-from collections.abc import Hashable
-
 import numpy as np
 
 from catan_lab._progress import check_wanted
@@ -28,7 +26,7 @@ def new_values(waiting: Array) -> BatchValues:
 
 
 class Sweeper:
-    """Solves the batches of one economy and one set of hands. Each starts from its twin's values, or the last one's.
+    """Solves the batches of one economy and one set of hands. Each starts from a guess, or else the last one's values.
 
     No sweeper starts from another's values, so the answers do not depend on which of them works first.
     """
@@ -39,17 +37,14 @@ class Sweeper:
         self._rule = rule
         self._table = table
         self._last: dict[int, Array] = {}  # `BatchValues.waiting`, by the lanes
-        self._twins: dict[Hashable, Array] = {}  # the same, by `Question.like`
 
     def solve(self, batch: Batch, lanes: int, store: Array, guess: Array | None = None) -> BatchValues:
         """A batch's values, which the next batch writes over. Those of one's own turn also go into the store."""
-        economy, _, fail, like = batch.kind
+        economy, _, fail = batch.kind
         waiting = self._last.pop(lanes, None)
         if waiting is None:
             waiting = aligned_empty(self._hands.count + 1, ROLLS, lanes)
             waiting[:] = 0
-        if guess is None:
-            guess = self._twins.get(like)
         if guess is not None:
             waiting[:] = guess
         values, moves = new_values(waiting), self._hands.moves(economy)
@@ -65,8 +60,6 @@ class Sweeper:
             )
         if economy.production and waiting[0, 0, 0] < MAX_TURNS:  # endless values would mislead
             self._last[lanes] = waiting
-            if like:
-                self._twins[like] = waiting.astype(np.float32)
         return values
 
 
