@@ -1,7 +1,9 @@
 """A mean is as near to the truth as it says."""
 
+import random
+
 import pytest
-from support.questions import random_question
+from support.questions import any_racer, random_question
 
 import catan_lab as cl
 from catan_lab.board.racer import NO_BUILDS
@@ -61,3 +63,12 @@ def test_eight_layers_at_once_give_what_one_at_a_time_does(me, route, monkeypatc
     assert any(map(together._solver.is_wide, together._solver.schedule.batches))
     monkeypatch.setattr(solver.Solver, "is_wide", lambda self, batch: False)
     assert cl.rally_time(me, route, builds=["road C2-D2"]).mean() == pytest.approx(together.mean(), abs=1e-3)
+
+
+def test_a_large_question_does_not_stop_the_sweeps_while_a_hand_that_seems_rare_still_moves():
+    rng = random.Random(1074)
+    race = cl.rally_time(any_racer(rng, 1074), "S2 A1 B1 C2 D2 E1")
+    own = race._solver
+    (settled,) = solver.Solver(own.schedule, own.hand, own.level, 1e-4).means([race._start], race.racer.seat)
+    assert not own.is_small
+    assert abs(race.mean() - settled) <= own.sweeps_error(settled)
