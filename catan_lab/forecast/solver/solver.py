@@ -33,8 +33,8 @@ SWEEPS_SHARE = 0.1  # the share of the tolerance for stopping the sweeps early
 _ROUGH_FACTOR = 1.5  # a race takes about this many times its cards over the income
 _SMALL = 100_000  # states; up to here, proving the sweeps' error and solving one more level cost little
 _WEIGHT_OF_LARGEST = 0.03  # where a proof is not cheap; see `StoppingRule`
-_FEWEST_WIDE = 3  # layers; eight at once take about as long as so many alone
 _MOST_WIDE_HANDS = 100_000  # in a set; more would not fit into the processor's caches
+_MOST_PAIRED_HANDS = 5_000  # with more, two layers are quicker one by one than beside six idle lanes
 _FINEST_WIDE_CHANGE = 3e-6  # turns; float32 cannot be trusted to show a smaller change
 _WORTH_A_THREAD = 15_000  # states at one depth; fewer take less time than starting a thread
 
@@ -247,8 +247,9 @@ class Solver:
         """Whether a batch is worth solving side by side, and float32 is fine enough for it."""
         allowed_error, rough_turns, weight_of_largest = self.stopping_rule
         fine_enough = allowed_error / rough_turns / max(1, weight_of_largest) >= _FINEST_WIDE_CHANGE
-        fits = self.sets[batch.kind.stashed].count <= _MOST_WIDE_HANDS
-        return len(batch.numbers) >= _FEWEST_WIDE and bool(batch.kind.economy.production) and fine_enough and fits
+        layers, hands = len(batch.numbers), self.sets[batch.kind.stashed].count
+        fits = hands <= (_MOST_PAIRED_HANDS if layers == 2 else _MOST_WIDE_HANDS)
+        return layers > 1 and bool(batch.kind.economy.production) and fine_enough and fits
 
     def backwards(self, read: Callable[[Solved], None]) -> None:
         """Solve the layers from the finish backwards. Each batch is given to `read`, in the thread that solved it."""
