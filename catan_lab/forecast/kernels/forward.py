@@ -13,7 +13,7 @@ from catan_lab.forecast.kernels.compiling import kernel, kernel_part
 from catan_lab.forecast.kernels.values import discard
 
 TURN, STATE, CHANCE = range(3)  # the columns of chance that enters or leaves a layer
-STILL_HERE = -1  # in place of a payment, for chance that has not left the layer
+ALL_GONE = -1  # in place of a turn, once no chance is left in the layer
 EXITS_PER_HAND = 2  # the most rows that a turn adds for one payment: before a try, and after it
 _NOTHING = 1e-16  # a pool that is no larger is let go
 _DISCARD_TIE = 2.0**-16  # discards closer than this in turns are tied, so that rounding does not choose between them
@@ -33,8 +33,16 @@ class Spread(NamedTuple):
     seed: Array  # one number, for dealing them out again
 
 
+class Arrivals(NamedTuple):
+    """Chance that enters a layer, in parts that are each in the order of their turns."""
+
+    rows: Array  # [row, column]
+    next_rows: Array  # [part]: its first row that has not been used
+    ends: Array  # [part]
+
+
 class Exits(NamedTuple):
-    """Room for the chance that leaves a layer. After the payments comes what is STILL_HERE."""
+    """Room for the chance that leaves a layer."""
 
     rows: Array  # [payment, row, column]; the state is that in the next layer
     counts: Array  # [payment]: the rows written
@@ -187,34 +195,35 @@ def _play_turn(spread: Spread, play: Play, turn: int, exits: Exits) -> None:
 
 
 @kernel
-def follow(arrivals: Array, order: Array, play: Play, dice: Dice, spread: Spread, exits: Exits, visits: Array) -> int:
-    """Follow arrivals, in the `order` of their turns, until they leave the layer or `exits` is nearly full.
+def follow(turn: int, arrivals: Arrivals, play: Play, dice: Dice, spread: Spread, exits: Exits, visits: Array) -> int:
+    """Follow chance until it has left the layer, or `exits` is nearly full. Returns the turn at which to go on.
 
-    `spread` is empty before and after. Returns the number of arrivals used. Each turn that starts in this layer adds
-    its chance to `visits[turns left, hand]`, unless that is empty.
+    Each turn that starts in this layer adds its chance to `visits[turns left, hand]`, unless that is empty.
     """
-    used = turn = 0
+    rows, next_rows, ends = arrivals
     for _ in range(_TURNS_PER_CALL):
         if spread.size[0] == 0:
-            if used == len(order):
-                break
-            turn = int(arrivals[order[used], TURN])
+            turn = ALL_GONE
+            for part in range(len(ends)):
+                if next_rows[part] < ends[part] and (turn == ALL_GONE or rows[next_rows[part], TURN] < turn):
+                    turn = int(rows[next_rows[part], TURN])
         written = 0
         for count in exits.counts:
             written = max(written, count)
-        if written + EXITS_PER_HAND * len(dice.rolls.stay) > exits.rows.shape[1]:
+        if turn == ALL_GONE or written + EXITS_PER_HAND * len(dice.rolls.stay) > exits.rows.shape[1]:
             break
         for i in range(_lift(spread)):  # hands become states
             _add(spread, uint32(2 * spread.lifted[i]), spread.lifted_chances[i])
-        while used < len(order) and arrivals[order[used], TURN] == turn:
-            _add(spread, uint32(arrivals[order[used], STATE]), arrivals[order[used], CHANCE])
-            used += 1
+        for part in range(len(ends)):
+            row = next_rows[part]
+            while row < ends[part] and rows[row, TURN] == turn:
+                _add(spread, uint32(rows[row, STATE]), rows[row, CHANCE])
+                row += 1
+            next_rows[part] = row
         _play_turn(spread, play, turn, exits)
         turn += 1
         left = turns_left(len(play.choices) - 1, turn)
         roll(spread, dice, dice.players, left)
         for hand in spread.listed[: spread.size[0] if len(visits) else 0]:
             visits[left, hand] += spread.chances[hand]
-    for i in range(_lift(spread)):
-        _write_exit(exits, STILL_HERE, turn, 2 * spread.lifted[i], spread.lifted_chances[i])
-    return used
+    return turn

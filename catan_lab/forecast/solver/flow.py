@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from catan_lab._progress import check_wanted, watched
 from catan_lab._threads import in_parallel
 from catan_lab.forecast.kernels import Array, forward
-from catan_lab.forecast.kernels.forward import CHANCE, STILL_HERE, TURN
+from catan_lab.forecast.kernels.forward import ALL_GONE, CHANCE, TURN
 from catan_lab.forecast.solver.layers import FINISH, LayerKey
 from catan_lab.forecast.solver.policy import Policy
 
@@ -122,17 +123,19 @@ class Flow:
         play = forward.Play(choices, table.paid, table.link[payments], fail, trades.results.ravel(), trades.starts)
         dice = dice_in(self._policy, key)
         spread = _new_spread(dice, self._threshold, number)
-        room = np.empty((len(play.links) + 1, 2 * forward.EXITS_PER_HAND * hands + _SPARE_EXITS, 3))
+        room = np.empty((len(play.links), 2 * forward.EXITS_PER_HAND * hands + _SPARE_EXITS, 3))
         passage = _Passage(np.zeros((self._visit_rows, hands)), [])
-        arrivals = np.concatenate(self._waiting.pop(key))
-        while len(arrivals):
+        parts = self._waiting.pop(key)
+        bounds = np.array([0, *accumulate(map(len, parts))])
+        arrivals, turn = forward.Arrivals(np.concatenate(parts), bounds[:-1].copy(), bounds[1:]), 0
+        while turn != ALL_GONE:
             check_wanted()
-            exits, order = forward.Exits(room, np.zeros(len(room), np.int64)), arrivals[:, TURN].argsort(kind="stable")
-            used = forward.follow(arrivals, order, play, dice, spread, exits, passage.visits)
-            *paid, staying = exits.counts.tolist()
-            for later, rows, count in zip(table.later[payments].tolist(), room, paid, strict=False):
+            exits = forward.Exits(room, np.zeros(len(room), np.int64))
+            turn = forward.follow(turn, arrivals, play, dice, spread, exits, passage.visits)
+            counts = exits.counts.tolist()
+            for later, rows, count in zip(table.later[payments].tolist(), room, counts, strict=True):
                 if count:
                     passage.leaving.append((schedule.keys[later], rows[:count].copy()))
-            # A hand too rare to be solved well can be told to wait for ever; its tiny chance is let go.
-            arrivals = np.concatenate([room[STILL_HERE, : staying if any(paid) else 0], arrivals[order[used:]]])
+            if not any(counts):  # a hand too rare to be solved well can be told to wait for ever; its chance is let go
+                spread.chances[:], spread.size[0] = 0, 0
         return passage
