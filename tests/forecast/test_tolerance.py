@@ -46,6 +46,13 @@ def test_a_race_with_no_discards_has_an_answer(me):
     assert abs(race.mean() - 24.025) <= race.tolerance <= 0.1
 
 
+@pytest.mark.slow
+def test_at_the_usual_tolerance_such_a_race_gets_a_looser_answer_and_says_so(me):
+    race = cl.regatta_time(me.replace(rules=cl.Rules(hand_limit=100)), "S2")
+    assert 0.01 < race.tolerance < 0.2
+    assert abs(race.mean() - 24.025) <= race.tolerance
+
+
 def test_short_of_memory_the_answer_is_looser_and_says_so(me, monkeypatch):
     fine = cl.regatta_time(me, "S2", laps=1, tolerance=1e-4)
     monkeypatch.setattr(solver, "MAX_BYTES", 85_000_000)

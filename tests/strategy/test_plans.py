@@ -144,3 +144,9 @@ def test_a_board_with_no_free_corner_has_no_opening(board):
             taken.append(corner)
     with pytest.raises(cl.CatanError, match="no room"):
         cl.rank_openings(cl.Racer(board, taken=taken), "regatta")
+
+
+@pytest.mark.slow
+def test_a_large_plan_is_solved_if_it_promises_much():
+    """The best plan within the usual size takes 17.4 turns."""
+    assert cl.best_plan(random_racer(0), "rally", "S2").forecast.mean() < 16.8

@@ -67,19 +67,19 @@ class Guesses:
     """Values that one pass over the layers leaves for the next, which then needs about half the sweeps.
 
     They also serve larger sets of hands. Only layers that are solved alone keep theirs: a wide batch is so like the one
-    before that it gains nothing.
+    before that it gains nothing. They are kept in float32, which is close enough for a start.
     """
 
     def __init__(self, sets: dict[Stashed, Hands], alone: list[Batch]) -> None:
         self._sets = sets
-        sizes = np.cumsum([8 * ROLLS * sets[batch.kind.stashed].count for batch in alone])
+        sizes = np.cumsum([4 * ROLLS * sets[batch.kind.stashed].count for batch in alone])
         self._fitting = {batch.numbers[0] for batch, size in zip(alone, sizes, strict=True) if size <= GUESSES_BYTES}
         self._waiting: dict[int, Array] = {}  # by layer
         self._rows: dict[Hands, Array] = {}
 
     def keep(self, batch: Batch, waiting: Array) -> None:
         if batch.numbers[0] in self._fitting and batch.kind.economy.production and waiting[0, 0, 0] < MAX_TURNS:
-            self._waiting[batch.numbers[0]] = waiting.copy()
+            self._waiting[batch.numbers[0]] = waiting.astype(np.float32)
 
     def of(self, batch: Batch, hands: Hands) -> Array | None:
         """For a batch of one layer, by [hand, rolls, lane]. A hand that was not solved gets a smaller one's values."""

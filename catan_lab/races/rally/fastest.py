@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 
 # Higher shares keep more routes in the search, which is slower and safer.
-_COARSE_EXCESS = 0.035  # the share of a mean that the smallest set of hands may add to it, beyond the leader's
+_COARSE_EXCESS = 0.03  # the share of a mean that the smallest set of hands may add to it, beyond the leader's
 _COARSE_EXCESS_WITHOUT_STASH = 0.05
 _COARSE_RISK = 0.2  # the same for the chance of being late, as a share of that event's standard deviation
 _CHANCE_PER_TURN = 0.1  # the tolerance of a chance, for each turn of the tolerance of a mean
