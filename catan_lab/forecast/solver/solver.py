@@ -34,7 +34,7 @@ _ROUGH_FACTOR = 1.5  # a race takes about this many times its cards over the inc
 _SMALL = 100_000  # states; up to here, proving the sweeps' error and solving one more level cost little
 _WEIGHT_OF_LARGEST = 0.03  # where a proof is not cheap; see `StoppingRule`
 _MOST_WIDE_HANDS = 100_000  # in a set; more would not fit into the processor's caches
-_MOST_PAIRED_HANDS = 5_000  # with more, two layers are quicker one by one than beside six idle lanes
+_MOST_PAIRED_HANDS = 10_000  # with more, two layers are quicker one by one than beside six idle lanes
 _FINEST_WIDE_CHANGE = 3e-6  # turns; float32 cannot be trusted to show a smaller change
 _WORTH_A_THREAD = 15_000  # states at one depth; fewer take less time than starting a thread
 
