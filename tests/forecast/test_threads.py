@@ -110,3 +110,23 @@ if hasattr(os, "sched_setaffinity"):
 def test_numbas_setting_and_the_allowed_cores_are_honoured(limit):
     code = f"import os; {limit}; from catan_lab._threads import thread_count; print(thread_count())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["1"]
+
+
+INTERRUPTED = """
+import _thread, signal, threading, catan_lab as cl
+me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"])
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cl.rally_time(me, "C2 D1 E1")
+for delay in range(1, 20):
+    try:
+        threading.Timer(delay / 100, _thread.interrupt_main).start()
+        while True:
+            cl.rally_time(me, "B2 C2 D2 E2")
+    except KeyboardInterrupt:
+        pass
+"""
+
+
+@pytest.mark.slow
+def test_ctrl_c_at_any_moment_leaves_python_running():
+    subprocess.run([sys.executable, "-c", INTERRUPTED], check=True)

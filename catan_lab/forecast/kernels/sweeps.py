@@ -1,7 +1,7 @@
 """The kernel that solves one batch, by sweeps of value iteration. docs/solver.md gives the rule for stopping."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from catan_lab.forecast.kernels import MAX_TURNS, ROUNDING, UNREACHABLE, WIDE, Array, Moves, simd
 from catan_lab.forecast.kernels import values as kernels
@@ -115,10 +115,11 @@ def solve(
     store: Array,
     rule: StoppingRule,
     progress: Progress,
-) -> tuple[int, Progress]:
+) -> tuple[int, tuple[Any, ...]]:
     """Sweep until the values stand still, and put those of one's own turn into the store.
 
-    While the outcome is UNSETTLED, call again with the progress returned.
+    While the outcome is UNSETTLED, call again with the progress returned. That is a plain tuple: Numba would run
+    Python code to make a named one, and crashes if Ctrl-C interrupts it.
     """
     fail, earning = task.fail, len(moves.rolls.chances) > 0
     most_turns = _MAX_WIDE_TURNS if len(values.bases) == WIDE else MAX_TURNS
@@ -149,10 +150,10 @@ def solve(
             kernels.put_away(values.own_turn, task.numbers, values.bases, table.place[0], store)
             if fail:
                 kernels.put_away(values.own_turn_failed, task.numbers, values.bases, table.place[1], store)
-            return SETTLED, progress
+            return SETTLED, progress[:]
         if earning and turns > most_turns:
-            return RUN_OFF, progress
+            return RUN_OFF, progress[:]
         if will_leap:
             _leap(values, progress, fail)
             progress = Progress(progress.sweeps, math.inf, 0.0, False, progress.rate)
-    return UNSETTLED, progress
+    return UNSETTLED, progress[:]

@@ -52,7 +52,8 @@ class Sweeper:
         outcome, progress = sweeps.UNSETTLED, sweeps.Progress()
         while outcome == sweeps.UNSETTLED and progress.sweeps < _MAX_SWEEPS[lanes]:
             check_wanted()
-            outcome, progress = sweeps.solve(values, task, moves, self._table, store, self._rule, progress)
+            outcome, reached = sweeps.solve(values, task, moves, self._table, store, self._rule, progress)
+            progress = sweeps.Progress(*reached)
         if outcome != sweeps.SETTLED:
             raise TooSlowError(
                 f"one payment would take this racer more than the limit of {MAX_TURNS:,.0f} turns, because sevens keep "
