@@ -37,8 +37,7 @@ if TYPE_CHECKING:
 
 
 # Higher shares keep more routes in the search, which is slower and safer.
-_COARSE_EXCESS = 0.03  # the share of a mean that the smallest set of hands may add to it, beyond the leader's
-_COARSE_EXCESS_WITHOUT_STASH = 0.05
+_COARSE_EXCESS = 0.05  # the share of a mean that the smallest set of hands may add to it
 _COARSE_RISK = 0.2  # the same for the chance of being late, as a share of that event's standard deviation
 _CHANCE_PER_TURN = 0.1  # the tolerance of a chance, for each turn of the tolerance of a mean
 _MOST_REFINEMENTS = 8
@@ -163,8 +162,7 @@ class _RouteSearch:
 
     def _coarse_excess(self, cost: float) -> float:
         risk = self._risk(cost)
-        share = _COARSE_EXCESS if self._racer.rules.stash else _COARSE_EXCESS_WITHOUT_STASH
-        of_turns = share * max(self._within, cost - risk * self._lateness)
+        of_turns = _COARSE_EXCESS * max(self._within, cost - risk * self._lateness)
         return of_turns + _COARSE_RISK * self._lateness * math.sqrt(risk * (1 - risk))
 
     def _still_in_reach(self, field: dict[Tiles, float], may_fall_by: dict[Tiles, float]) -> dict[Tiles, float]:
