@@ -129,7 +129,9 @@ def save_figure(figure: Any, path: _files.FilePath, *, scale: int = 1, overwrite
     is_result = type(figure).__module__.startswith("catan_lab.") and hasattr(figure, "plot")
     drawn = figure.plot() if is_result else figure
     if not isinstance(drawn, BaseFigure):
-        raise ReadError(f"figure must be a plotly figure, as in game.plot() or view.figure, not {quote(figure)}")
+        raise ReadError(
+            f"figure must be a plotly figure, such as what a .plot() gives or view.figure, not {quote(figure)}"
+        )
     kind = suffix.removeprefix(".")
     if kind == "html":
         content = plotly.io.to_html(fitted(drawn.to_dict()), CONFIG, auto_play=False, validate=False).encode()

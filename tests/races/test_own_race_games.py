@@ -63,7 +63,7 @@ def test_random_play_follows_the_graph_and_survives_a_file(variant, seed, tmp_pa
         assert all(graph.has_edge(*step) for step in pairwise(tile for _, tile in player.path))
     game.save(tmp_path / "game.toml")
     assert cl.load(tmp_path / "game.toml") == game == pickle.loads(pickle.dumps(game)) == copy.copy(game)
-    assert len(game.move_table) == len(cl.replay(game)._frames["frames"]) - 1
+    assert len(game.move_table) == len(cl.replay(game)._replay["frames"]) - 1
     assert game.turn_table.progress.between(0, 1).all()
 
 

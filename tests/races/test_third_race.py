@@ -112,7 +112,7 @@ def test_it_plays_saves_loads_and_replays(tmp_path, capsys):
     assert main(["check", str(tmp_path / "hike.toml")]) == 0
     assert f"Hike after {len(game.moves)} moves: {game.winner} won" in capsys.readouterr().out
     last_words = f"{game.winner} walks on to {game.player(game.winner).start}. {game.winner} wins at the finish!"
-    assert game.move_table.sentence.iloc[-1] == cl.replay(game)._frames["frames"][-1][-1] == last_words
+    assert game.move_table.sentence.iloc[-1] == cl.replay(game)._replay["frames"][-1][-1] == last_words
     with pytest.raises(cl.RuleError, match="only the Hike has walkers"):
         cl.Game("regatta").play("red walks ore")
 
