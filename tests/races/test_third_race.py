@@ -152,7 +152,7 @@ def test_a_race_under_another_name_is_the_same_race(me, few_play_outs):
         results = [game.turn_table, cl.hints(game.at(60)), cl.review(game), plan, study.table, study.plot("waits")]
         return [
             *map(repr, results),
-            cl.replay(game)._frames,
+            cl.replay(game)._replay,
             cl.full_table_time(game.at(60), "red", games=2, seed=1).mean(),
         ]
 
