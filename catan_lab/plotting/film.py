@@ -146,7 +146,7 @@ def gif(game: Game) -> bytes:
         """The marks that move lie between those that do not, which are drawn only once."""
         settings = film.settings_at(number)
         now = [trace | settings.get(at, {}) | {"showlegend": False} for at, trace in enumerate(traces)]
-        runs = groupby(range(len(now)), key=lambda at: (at in settings, "xaxis" in now[at]))
+        runs = groupby(range(len(now)), key=lambda at: at in settings)
         marks = [svg.render({"data": [now[at] for at in run], "layout": see_through}) for _, run in runs]
         return [backdrop, *marks, tags]
 

@@ -185,10 +185,34 @@ function zoomed(settings, zoom) {
   return copy;
 }
 
+// A moving trace's points in a frame. Plotly would drop a trace with none, so that has a gap.
+function pointsOf(replay, marks, { meta }) {
+  const points = replay.pool[replay.pool[marks][meta?.moving]];
+  return points?.x.length === 0 ? { ...points, x: [null], y: [null] } : points;
+}
+
+// Redraws only the traces that differ between two frames, which takes under half the time of the whole map.
+function movePieces(Plotly, box, replay, from, to) {
+  const hasMoved = ({ meta }) => replay.pool[from][meta?.moving] !== replay.pool[to][meta?.moving];
+  const traces = [...box.data.keys()].filter((index) => hasMoved(box.data[index]));
+  const data = traces.map((index) => pointsOf(replay, to, box.data[index]));
+  // Plotly lifts the traces that it redraws, so they are put back before the next paint.
+  const layer = box.querySelector(".scatterlayer");
+  const order = [...layer.children];
+  const lifting = new MutationObserver(() => {
+    lifting.disconnect();
+    layer.append(...order);
+  });
+  lifting.observe(layer, { childList: true });
+  const atOnce = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+  Plotly.animate(box, { data, traces }, atOnce).catch(() => {}); // a later step may cut it short
+  requestAnimationFrame(() => lifting.disconnect());
+}
+
 // The kit's own traces say so in their `meta`. They take their points from the frame, and grow with the map.
 function mapFigure(replay, figure, marks, look, zoom) {
   const { data, layout } = structuredClone(figure); // plotly writes into what it is given
-  const own = (trace) => zoomed({ ...trace, ...replay.pool[replay.pool[marks][trace.meta.moving]] }, zoom);
+  const own = (trace) => zoomed({ ...trace, ...pointsOf(replay, marks, trace) }, zoom);
   layout.template ??= look.template;
   layout.title = { ...look.template.layout.title, ...layout.title }; // whatever the template, it needs room
   layout.font = { size: look.template.layout.font.size, ...layout.font };
@@ -199,17 +223,21 @@ function mapFigure(replay, figure, marks, look, zoom) {
 // Each plot gives a function like the other parts. It draws again only when something that it shows has changed.
 
 function mapPart(box, replay, Plotly, host, redraw) {
-  let drawn, figure;
+  let drawn, figure, marks;
   let zoom = 1;
   const zoomNeeded = () => {
     const { l2p } = box._fullLayout.xaxis;
     return Math.min(LARGEST_ZOOM, Math.abs(l2p(1) - l2p(0)) / replay.mapScale).toFixed(2);
   };
   return (frame, _, look) => {
-    const state = () => JSON.stringify([frame.marks, look, box.clientWidth, box.clientHeight, zoom]);
+    const state = () => JSON.stringify([look, box.clientWidth, box.clientHeight, zoom]);
     if (drawn) zoom = zoomNeeded();
-    if (drawn === state() && figure === host.figure()) return;
-    figure = host.figure();
+    if (drawn === state() && figure === host.figure()) {
+      if (marks !== frame.marks) movePieces(Plotly, box, replay, marks, frame.marks);
+      marks = frame.marks;
+      return;
+    }
+    [figure, marks] = [host.figure(), frame.marks];
     plot(Plotly, box, ...mapFigure(replay, figure, frame.marks, look, zoom));
     if (!drawn) {
       box.on("plotly_relayout", redraw);

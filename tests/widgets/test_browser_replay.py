@@ -1,9 +1,11 @@
 from itertools import combinations_with_replacement
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 from support.browser import PATIENCE, command
 from support.games import midgame
+from support.pictures import pixels
 from support.replays import wasteful_finish
 
 import catan_lab as cl
@@ -213,6 +215,22 @@ def test_the_map_fills_the_screen_tells_on_hover_and_keeps_its_zoom(browser, tmp
     assert tile_width() == pytest.approx(whole, rel=0.01)
     view.get_by_role("button", name="Full screen").click()
     expect(view.page.locator(".catan-replay:fullscreen")).to_be_visible()
+
+
+@pytest.mark.parametrize("variant", ["rally", "regatta"])
+def test_stepping_to_a_move_draws_the_same_map_as_opening_there(browser, tmp_path, variant):
+    game = cl.play(variant, seed=15)
+    middle = 3 * len(game.moves) // 4
+    cl.replay(game, move=middle).save_html(tmp_path / "game.html")
+    view = open_export(browser, tmp_path / "game.html")
+    painted(view)
+    opened = view.locator(".map").screenshot()
+    for move in (0, len(game.moves), 12, middle - 1, middle):
+        view.get_by_role("slider").fill(str(move))
+        painted(view)
+        if move in (0, middle):
+            changed = np.abs(pixels(view.locator(".map").screenshot()) - pixels(opened)).max(axis=2) > 40
+            assert changed.any() == (move != middle)
 
 
 def test_the_animation_shows_the_right_turn_after_any_jump(browser, tmp_path):
