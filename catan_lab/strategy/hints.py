@@ -127,7 +127,7 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     """What should I play now, and who is winning?
 
     Moves are weighed under a few likely routes and builds, coarsely solved, from what the player can see. So is every
-    build that the hand can pay for, with bank trades or without; in a Rally, a hand of 11 cards or more may get only
+    build that the hand can pay for, with bank trades or without; in a Rally, a hand of 14 cards or more gets only
     the likeliest solved. Drives off those routes, roads that gain nothing and offers to other players are not listed.
     The robber's moves and development cards are ranked by `weigh` instead, which takes some seconds.
 

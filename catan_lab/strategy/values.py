@@ -55,7 +55,7 @@ _WAYS_TO_TRADE = 3  # for one build; the hand that is left decides which candida
 _CLOSE_CALL = 0.3  # turns by which a build may trail the best move, and still be looked into further
 _ROUTE_SEARCH_TABLES = 3  # about what it costs to seek a route among all
 _WORTH_A_TABLE = 0.05  # the least gain from building at once for which building later is solved too
-_RICH_HAND = 11  # cards or more, which pay for so many builds that a long race is only sketched after them
+# A huge hand pays for so many builds that a Rally is only sketched after them.
 _SKETCHED_BUILDINGS, _SKETCHED_ROADS = 5, 4  # of each, those that the quick estimate ranks first
 _SKETCH_ROUNDS = 4  # positions whose builds are sketched: the present one, and the best that builds lead to
 _SKETCHES_SOLVED = 2  # the best, which are then solved in full
@@ -381,23 +381,22 @@ class CandidateValues:
         self._weighed, self._has_huge_hand = state, sum(state.hand) >= _HUGE_HAND
         if self._has_huge_hand and self.value(state) == 0:
             return  # it finishes in this turn with no build
-        least_work = min((table.work for table in self.tables), default=math.inf)
-        is_rich = self._has_huge_hand or (sum(state.hand) >= _RICH_HAND and least_work * _ROUTE_SEARCH_TABLES > work)
-        if is_rich and position.race.uses_stash(position.racer.rules):
+        if self._has_huge_hand and position.race.uses_stash(position.racer.rules):
             self._sketch_builds(position, count, work, free)
-            return
-        if least_work > work:
-            count = 0  # candidates with more builds would be too many, or too large
-        self._solve_after_builds(position, count, work, free, _MOST_BUILDS_IN_A_TURN)
+        else:
+            self._solve_after_builds(position, count, work, free, _MOST_BUILDS_IN_A_TURN)
+
+    def _solve_with_builds_put_off(self, position: RacePosition, work: float) -> None:
+        """Where building at once beats the other plans, the same builds in a later turn may be better still."""
+        state = state_of(position)
         if self.value(state) < min(table.value(state) for table in self.tables) - _WORTH_A_TABLE:
-            # Building at once beats the other plans, but the same builds in a later turn may be better still.
             best = self.best(state)
             tiles, first = best.candidate.tiles, best.pieces - state.pieces
             plans = [CandidatePlan(tiles, first | best.candidate.builds), CandidatePlan(tiles, first)]
             self._solve_within(position, plans, work)
 
     def _solve_after_builds(self, before: RacePosition, count: int, work: float, free: bool, depth: int) -> None:
-        """If the best of the builds is a close call or better, its route is sought among all, and more may follow."""
+        """The likeliest plans after each build, and after up to `depth` builds where they look good."""
         afforded = list(self._after_each_build(before, free))
         wanted: dict[tuple[Built, CandidatePlan], RacePosition] = {}
         for steps in afforded:
@@ -408,8 +407,14 @@ class CandidateValues:
                 wanted.setdefault((state_of(start).pieces, candidate), start)
         for (_, candidate), start in sorted(wanted.items(), key=lambda entry: -len(entry[0][1].builds)):
             self._solve_within(start, [candidate], work if candidate.builds else math.inf)
-        if not afforded or not count:
-            return
+        if afforded and count:
+            self._look_past_best_build(before, afforded, count, work, depth)
+        self._solve_with_builds_put_off(before, work)
+
+    def _look_past_best_build(
+        self, before: RacePosition, afforded: list[list[RacePosition]], count: int, work: float, depth: int
+    ) -> None:
+        """If it is a close call or better, its route is sought among all, and more builds may follow."""
         state = state_of(before)
 
         def value_after(steps: list[RacePosition]) -> float:
