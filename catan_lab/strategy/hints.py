@@ -36,7 +36,7 @@ from catan_lab.strategy.weighing import card_moves, plausible_choices, sure_win,
 # A hint should come at once, and miss no good move. `benchmarks/hints.py` looks for builds that beat the top hint.
 _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for
 _CANDIDATES = 2  # plans under which moves are weighed
-_WORK = 3e6  # hands that may be solved for those
+_WORK = 6e6  # hands that may be solved for those
 _DEADLINE_LEVEL = 1  # of the set of hands; a chance is then right to about 0.001
 _MOST_POINTS_IN_A_TURN = 5  # that are looked for: three buildings and the Longest Road
 _WORTH_OF_SPARE_CARDS = 0.02  # in turns

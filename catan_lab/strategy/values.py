@@ -392,7 +392,7 @@ class CandidateValues:
         if self.value(state) < min(table.value(state) for table in self.tables) - _WORTH_A_TABLE:
             best = self.best(state)
             tiles, first = best.candidate.tiles, best.pieces - state.pieces
-            plans = [CandidatePlan(tiles, first | best.candidate.builds), CandidatePlan(tiles, first)]
+            plans = [CandidatePlan(tiles, first | (best.candidate.builds - state.pieces)), CandidatePlan(tiles, first)]
             self._solve_within(position, plans, work)
 
     def _solve_after_builds(self, before: RacePosition, count: int, work: float, free: bool, depth: int) -> None:

@@ -93,6 +93,11 @@ def test_a_road_is_weighed_with_the_roads_that_it_leads_to():
         ("two_roads_to_a_settlement", ["orange road C2-D1"]),
         ("two_trades_for_a_city", ["blue trade 4 wood for 1 ore", "blue city A1-B1-B2"]),
         ("three_roads_in_hand", ["orange road A3-B3"]),
+        ("roads_that_pay_later", ["orange trade 4 wood for 1 brick", "orange road B4-C4"]),
+        ("a_long_route_solved_first", ["orange road A2-B2"]),
+        ("one_road_now_and_one_later", ["white road E1-E2"]),
+        ("a_city_worth_a_large_table", ["orange road A1-A2"]),
+        ("a_planned_city_built_at_once", ["blue trade 4 wood for 1 ore", "blue city A1-B1-B2"]),
     ],
 )
 def test_no_better_plan_turns_up_once_a_build_is_made(name, moves, monkeypatch):
