@@ -58,6 +58,7 @@ _WORTH_A_TABLE = 0.05  # the least gain from building at once for which building
 # A huge hand pays for so many builds that a Rally is only sketched after them.
 _SKETCHED_BUILDINGS, _SKETCHED_ROADS = 5, 4  # of each, those that the quick estimate ranks first
 _SKETCH_ROUNDS = 4  # positions whose builds are sketched: the present one, and the best that builds lead to
+_SKETCH_SHARE = 0.75  # of the usual work, for the plans after a sketch, since there are several rounds
 _SKETCHES_SOLVED = 2  # the best, which are then solved in full
 _MOST_MOVES = 3000  # of one kind that are weighed
 
@@ -382,7 +383,7 @@ class CandidateValues:
         if self._has_huge_hand and self.value(state) == 0:
             return  # it finishes in this turn with no build
         if self._has_huge_hand and position.race.uses_stash(position.racer.rules):
-            self._sketch_builds(position, count, work, free)
+            self._sketch_builds(position, count, work * _SKETCH_SHARE, free)
         else:
             self._solve_after_builds(position, count, work, free, _MOST_BUILDS_IN_A_TURN)
 

@@ -7,12 +7,14 @@ from pathlib import Path
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from support.cases import long
 
 import catan_lab as cl
 from catan_lab._launcher import shipped
 
 ROOT, PACKAGE = Path(__file__).parents[2], Path(cl.__file__).parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SLOWEST = ("02_", "04_", "06_")  # of the notebooks
 
 
 def test_every_public_name_loads_and_is_in_the_manual():
@@ -31,7 +33,9 @@ def test_the_manual_runs_and_its_links_lead_somewhere(page, tmp_path, monkeypatc
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", shipped(), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", [long(path) if path.name.startswith(SLOWEST) else path for path in shipped()], ids=lambda path: path.name
+)
 def test_notebooks_run_and_keep_pictures_for_previews(path, tmp_path):
     notebook = nbformat.read(path, 4)
     assert path.stat().st_size < 500_000

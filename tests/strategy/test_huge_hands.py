@@ -33,7 +33,7 @@ def test_a_huge_hand_in_the_desert_is_as_good_as_its_tries():
     assert 1 < turns < 2
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_rich_hand_at_sea_foresees_its_second_build_from_few_tables(monkeypatch):
     made, make = [], ValueTable.__init__
     monkeypatch.setattr(ValueTable, "__init__", lambda table, *given: made.append(table) or make(table, *given))
