@@ -76,6 +76,11 @@ def counts_of_one(resource: str, count: int) -> Counts:
     return tuple(count if other == resource else 0 for other in RESOURCES)
 
 
+def less(cards: Counts, others: Counts) -> Counts:
+    """What is left of some cards without the others, and never below 0."""
+    return tuple([a - b if a > b else 0 for a, b in zip(cards, others, strict=True)])  # quicker than max()
+
+
 def _tokens(phrase: str) -> list[str]:
     """The numbers and words of a phrase. Signs and fractions are kept, so that they can be refused."""
     found = re.findall(r"-?\d+(?:\.\d+)?|[^\s\d=:×-]+", phrase)

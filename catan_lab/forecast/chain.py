@@ -67,7 +67,8 @@ def _state_table(policy: Policy, states: Sequence[States]) -> pd.DataFrame:
     by_group: dict[str, list[Any]] = {}
     if policy.within:
         by_group["turn"] = [policy.within - group.left + 1 for group in states]
-    by_group["passed"] = [race.passed(group.key) for group in states]
+    for column in race.progress(race.first_key()):
+        by_group[column] = [race.progress(group.key)[column] for group in states]
     stashes = [race.stash(group.key) for group in states]
     if any(stash is not None for stash in stashes):
         by_group["stash"] = [str(Cards.of(stash)) if stash and any(stash) else "" for stash in stashes]
@@ -170,7 +171,7 @@ class Chain(ShowsPicture):
 
     def _labels(self) -> list[str]:
         """Each state in words, without what all states share."""
-        templates = {"turn": "turn {}", "passed": "{} passed", "stash": "stash {}", "built": "{}"}
+        templates = {"turn": "turn {}", "passed": "{} passed", "at": "on {}", "stash": "stash {}", "built": "{}"}
         telling = [column for column in templates if column in self.states and self.states[column].nunique() > 1]
         labels = []
         for state in self.states.to_dict("records"):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -68,6 +68,15 @@ class Advice:
     def __repr__(self) -> str:
         in_time = "" if self.chance is None else f"; {self.chance:.1%} to be in time"
         return f"<{as_sentence(self.moves)}: {self.turns:.2f} own turns to finish, this one included{in_time}>"
+
+
+class Situation(NamedTuple):
+    """What the arguments of `advice` or `discard` describe, and the best play from there."""
+
+    passed: int
+    key: LayerKey
+    hand: Counts
+    policy: Policy
 
 
 class Forecast(Distribution):
@@ -178,9 +187,8 @@ class Forecast(Distribution):
             raise ReadError("the car already stands on a finish tile, so there is nothing left to choose")
 
     def _situation(
-        self, hand: CardsLike, passed: int, stash: CardsLike | None, built: Iterable[str], seat: int, left: int
-    ) -> tuple[LayerKey, Counts, Policy]:
-        """The layer and the hand that the arguments of `advice` or `discard` describe, and the best play from there."""
+        self, hand: CardsLike, passed: object, stash: CardsLike | None, built: Iterable[str], seat: int, left: int
+    ) -> Situation:
         self._check_unfinished()
         passed = check_int("passed", passed, 0, len(self._race.marks) - 1)
         if stash is None:
@@ -190,7 +198,8 @@ class Forecast(Distribution):
         cards = racer.hand.counts
         is_usual = not self._within and sum(cards) <= _USUAL_HAND and key in self._solver.schedule.numbers
         usual = self._usual_policy if is_usual else None
-        return key, cards, usual or Policy(self._solve(key, racer, seat, left).solver, left, with_values=not left)
+        policy = usual or Policy(self._solve(key, racer, seat, left).solver, left, with_values=not left)
+        return Situation(passed, key, cards, policy)
 
     def advice(
         self,
@@ -227,9 +236,15 @@ class Forecast(Distribution):
         >>> cl.regatta_time(me, "S2", laps=1).advice({"grain": 2, "ore": 2}).moves
         ('sail grain', 'sail ore', 'end')
         """
-        race, left = self._race, self._turns_left(turn)
-        key, cards, policy = self._situation(hand, passed, stash, built, 0, left)
-        in_desert = key is not FINISH and policy.solver.schedule.kind(key).fail > 0
+        return self._advice(hand, passed, stash, built, tried, turn)
+
+    def _advice(
+        self, hand: CardsLike, where: object, stash: CardsLike | None, built: Iterable[str], tried: bool, turn: int
+    ) -> Advice:
+        left = self._turns_left(turn)
+        passed, key, cards, policy = self._situation(hand, where, stash, built, 0, left)
+        race = policy.solver.question
+        in_desert = key is not FINISH and bool(policy.solver.schedule.kind(key).fails)
         tried = check_bool("tried", tried) and in_desert
         moves = (*race.drives(passed, race.passed(key)), *moves_of_turn(policy, key, cards, tried, left))
         if left and key is not FINISH:
@@ -258,9 +273,14 @@ class Forecast(Distribution):
         >>> print(cl.regatta_time(me, "S2", laps=1).discard({"grain": 1, "wool": 7}))
         4 wool
         """
+        return self._discard(hand, passed, stash, built, rolls_left, turn)
+
+    def _discard(
+        self, hand: CardsLike, where: object, stash: CardsLike | None, built: Iterable[str], rolls_left: int, turn: int
+    ) -> Cards:
         rolls_left = check_int("rolls_left", rolls_left, 0, self.racer.players - 1)
         left = self._turns_left(turn)
-        key, cards, policy = self._situation(hand, passed, stash, built, rolls_left + 1, left)
+        _, key, cards, policy = self._situation(hand, where, stash, built, rolls_left + 1, left)
         if key is FINISH:
             raise RuleError("that stash covers the rest of the route, so it does not matter what is discarded")
         return policy.discard(key, cards, rolls_left, left)
@@ -287,7 +307,8 @@ class Forecast(Distribution):
         pandas.DataFrame
             A row for each state, from the start to the finish, with these columns:
 
-            - `passed`, and where they can differ `stash` and `built`: as in `advice`.
+            - `passed`, and where they can differ `stash` and `built`: as in `advice`. A car that chooses its route
+              has instead the tile that it is `at`, and the number of `routes` that it still keeps open.
             - `wood` to `ore`: the hand.
             - `moves`: the best moves of this turn. They stop at a try out of the desert.
             - `turns`: the mean own turns to finish, this one included.

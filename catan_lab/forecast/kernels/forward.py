@@ -54,7 +54,7 @@ class Play(NamedTuple):
     choices: Array  # [turns left, failed a try this turn, hand]
     paid: Array  # as in a `PaymentTable`
     links: Array  # [payment]: where its run in `paid` starts
-    fail: float  # the chance that the first payment fails, if it is a try out of the desert; else 0
+    fails: Array  # as in `Layer`
     trades: Array  # a `TradeTable`'s results, in one row
     starts: Array  # as in a `TradeTable`
 
@@ -186,11 +186,11 @@ def _play_turn(spread: Spread, play: Play, turn: int, exits: Exits) -> None:
                 hand = play.trades[play.starts[hand] + choice - FIRST_TRADE]
                 continue
             paid = play.paid[play.links[choice] + hand]
-            if choice != 0 or not play.fail:
+            if choice >= len(play.fails):
                 _write_exit(exits, choice, turn, 2 * paid + tried, chance)
                 break
-            _write_exit(exits, choice, turn, 2 * paid, chance * (1 - play.fail))
-            chance *= play.fail
+            _write_exit(exits, choice, turn, 2 * paid, chance * (1 - play.fails[choice]))
+            chance *= play.fails[choice]
             tried = 1
 
 

@@ -7,7 +7,7 @@ from catan_lab.forecast.kernels import MAX_TURNS, ROUNDING, UNREACHABLE, WIDE, A
 from catan_lab.forecast.kernels import values as kernels
 from catan_lab.forecast.kernels.compiling import kernel, kernel_part
 from catan_lab.forecast.kernels.simd import load
-from catan_lab.forecast.kernels.values import BatchValues, PaymentTable
+from catan_lab.forecast.kernels.values import LAST_PAYMENT, BatchValues, PaymentTable
 
 SETTLED, UNSETTLED, RUN_OFF = range(3)
 SWEEPS_PER_CALL = 10  # compiled code cannot be interrupted, so it hands back now and then
@@ -36,7 +36,7 @@ class Task(NamedTuple):
     """A batch to solve."""
 
     numbers: Array  # of its layers
-    fail: float  # the chance that a turn's tries out of the desert fail; 0 elsewhere
+    fails: Array  # as in `Layer`
     players: int
     has_guess: bool  # whether `waiting` starts as a guess at these very layers, and not as the batch before left it
 
@@ -52,19 +52,28 @@ class Progress(NamedTuple):
 
 
 @kernel_part
+def _least_fail(fails: Array) -> float:
+    """That of the surest exit from the desert; 0 elsewhere."""
+    least = fails[0] if len(fails) else 0.0
+    for fail in fails:
+        least = min(least, fail)
+    return least
+
+
+@kernel_part
 def _start(values: BatchValues, task: Task, moves: Moves, table: PaymentTable, store: Array) -> None:
     """Find the bases and what paying is worth. Without a guess, suppose that whoever can pay does."""
-    numbers, fail, waiting = task.numbers, task.fail, values.waiting
+    numbers, exits, waiting = task.numbers, len(task.fails), values.waiting
     for lane in range(len(values.bases)):
-        base = store[table.after_advance[numbers[min(lane, len(numbers) - 1)]]] + 1 / (1 - fail)
+        base = store[table.after_advance[numbers[min(lane, len(numbers) - 1)]]] + 1 / (1 - _least_fail(task.fails))
         values.bases[lane] = base if base <= MAX_TURNS else 0.0
-    which = kernels.ALL_BUT_THE_TRY if fail else kernels.ALL_PAYMENTS
-    kernels.pay(values.paying, values, numbers, table, store, which)
+    kernels.pay(values.paying, values, numbers, table, store, (exits, LAST_PAYMENT, 0))
     kernels.trade(values.paying, values.paying, moves.trades)
-    if fail:
-        kernels.pay(values.paying_failed, values, numbers, table, store, kernels.AFTER_A_FAILED_TRY)
+    if exits:
+        kernels.pay(values.paying_failed, values, numbers, table, store, (exits, LAST_PAYMENT, 1))
         kernels.trade(values.paying_failed, values.paying_failed, moves.trades)
-        kernels.pay(values.escaping, values, numbers, table, store, kernels.THE_TRY)
+    for way_out in range(exits):
+        kernels.pay(values.escaping[way_out], values, numbers, table, store, (way_out, way_out, 0))
 
     pays_below = -UNREACHABLE if task.has_guess else _SURELY_REACHABLE
     for h in range(len(waiting) - 1):
@@ -72,7 +81,7 @@ def _start(values: BatchValues, task: Task, moves: Moves, table: PaymentTable, s
         new = simd.where_less(load(values.paying, h), pays_below, load(values.paying, h), old)
         simd.store(values.own_turn, h, new)
         simd.store(waiting, h, load(waiting, h) + simd.join_rolls(new - old, new - old, new - old, new - old))
-    if fail:
+    if exits:
         _copy(values.own_turn_failed, values.own_turn)
 
 
@@ -83,7 +92,7 @@ def _copy(copy: Array, original: Array) -> None:
 
 
 @kernel_part
-def _leap(values: BatchValues, progress: Progress, fail: float) -> None:
+def _leap(values: BatchValues, progress: Progress, in_desert: bool) -> None:
     """The changes shrink by a steady factor, so leap to their sum; but at most double the turns spent in the layer."""
     waiting, failed = values.waiting, values.own_turn_failed
     turns = simd.largest_in(simd.split_rolls(load(waiting, 0))[0])
@@ -94,7 +103,7 @@ def _leap(values: BatchValues, progress: Progress, fail: float) -> None:
     for h in range(len(waiting) - 1):
         simd.store(waiting, h, load(waiting, h) + leap * (load(waiting, h) - load(values.waiting_before, h)))
         simd.store(values.own_turn, h, simd.split_rolls(load(waiting, h))[0])
-        if fail:
+        if in_desert:
             simd.store(failed, h, load(failed, h) + leap * (load(failed, h) - load(values.failed_before, h)))
 
 
@@ -121,7 +130,7 @@ def solve(
     While the outcome is UNSETTLED, call again with the progress returned. That is a plain tuple: Numba would run
     Python code to make a named one, and crashes if Ctrl-C interrupts it.
     """
-    fail, earning = task.fail, len(moves.rolls.chances) > 0
+    in_desert, fail, earning = len(task.fails) > 0, _least_fail(task.fails), len(moves.rolls.chances) > 0
     most_turns = _MAX_WIDE_TURNS if len(values.bases) == WIDE else MAX_TURNS
     if progress.sweeps == 0:
         _start(values, task, moves, table, store)
@@ -137,10 +146,10 @@ def solve(
         kernels.discard(values.waiting, values.halved, moves.smaller, moves.cuts)
         _copy(values.acting, values.paying)
         kernels.trade(values.acting, values.own_turn, moves.trades)
-        if fail:
+        if in_desert:
             _copy(values.acting_failed, values.paying_failed)
             kernels.trade(values.acting_failed, values.own_turn_failed, moves.trades)
-        mean_change, largest_change = kernels.sweep(values, moves.rolls, task.players, fail, moves.weights)
+        mean_change, largest_change = kernels.sweep(values, moves.rolls, task.players, task.fails, moves.weights)
 
         progress = _after_sweep(progress, mean_change)
         rate = min(_MOST_RATE, max(_LEAST_RATE, progress.rate or _ASSUMED_RATE, progress.slowest, fail))
@@ -148,12 +157,12 @@ def solve(
         turns = base + simd.largest_in(load(values.own_turn, 0))  # with an empty hand
         if doubt <= rule.allowed_error / max(rule.rough_turns, turns) + ROUNDING * min(turns, MAX_TURNS):
             kernels.put_away(values.own_turn, task.numbers, values.bases, table.place[0], store)
-            if fail:
+            if in_desert:
                 kernels.put_away(values.own_turn_failed, task.numbers, values.bases, table.place[1], store)
             return SETTLED, progress[:]
         if earning and turns > most_turns:
             return RUN_OFF, progress[:]
         if will_leap:
-            _leap(values, progress, fail)
+            _leap(values, progress, in_desert)
             progress = Progress(progress.sweeps, math.inf, 0.0, False, progress.rate)
     return UNSETTLED, progress[:]

@@ -23,11 +23,7 @@ from catan_lab.forecast.kernels import (
 from catan_lab.forecast.kernels.compiling import kernel, kernel_part
 from catan_lab.forecast.kernels.simd import greatest, least, load
 
-# Which payments `pay` looks at: the first, the last, and 1 if this turn's tries out of the desert have failed.
-ALL_PAYMENTS = (0, FIRST_TRADE, 0)
-THE_TRY = (0, 0, 0)
-ALL_BUT_THE_TRY = (1, FIRST_TRADE, 0)
-AFTER_A_FAILED_TRY = (1, FIRST_TRADE, 1)
+LAST_PAYMENT = FIRST_TRADE - 1  # no layer has a later one
 
 _SURELY_UNREACHABLE = 0.999999 * UNREACHABLE  # a mean that has a share of UNREACHABLE in it is not quite equal to it
 _ROUNDING = 1e-12  # the relative error that a value may have from floats alone
@@ -64,7 +60,7 @@ class BatchValues(NamedTuple):
     acting_failed: Array
     own_turn_failed: Array
     failed_before: Array  # `own_turn_failed`, before the sweep that leads up to a leap
-    escaping: Array  # after a try out of the desert that works
+    escaping: Array  # [exit, hand, lane]: after a try out of the desert that works
 
 
 @kernel
@@ -73,7 +69,7 @@ def pay(
 ) -> None:
     """Set `best[hand, lane]` to the value of the best payment in the layer `batch[lane]`, less the lane's base.
 
-    `which` is `ALL_PAYMENTS` or one of its kin.
+    `which` has the first and the last payment to look at, and 1 if this turn's tries out of the desert have failed.
     """
     skipped, most, failed = which
     hands, bases, lowest = len(best), values.bases, values.lowest
@@ -132,10 +128,10 @@ def discard(values: Array, best: Array, smaller: Array, cuts: Array) -> None:
 
 
 @kernel_part
-def sweep(values: BatchValues, rolls: RollTable, players: int, fail: float, weights: Array) -> tuple[float, float]:
+def sweep(values: BatchValues, rolls: RollTable, players: int, fails: Array, weights: Array) -> tuple[float, float]:
     """Update every hand once, the largest first. Returns the mean change under `weights`, and the largest change.
 
-    `fail` is the chance that a turn's tries out of the desert fail, and 0 elsewhere.
+    `fails` has, for each exit from the desert, the chance that a turn's tries fail. Elsewhere it is empty.
 
     Rolls that leave a hand as it is are summed in closed form. Ending a turn is worth `fixed + again * value`, where
     `again` is the chance that a whole round changes nothing; so to end every turn is worth `fixed / (1 - again)`.
@@ -161,10 +157,11 @@ def sweep(values: BatchValues, rolls: RollTable, players: int, fail: float, weig
         fixed = fixed + 1.0  # the turn itself
 
         value = least(load(acting, h), fixed * (1 / (1 - again)))
-        if fail:
-            escaped = (1 - fail) * load(escaping, h)
-            value = least(value, escaped + fail * load(acting_failed, h))  # try, and act if that fails
-            value = least(value, (escaped + fail * fixed) / (1 - fail * again))  # try, and end the turn
+        if len(fails):
+            for way_out, fail in enumerate(fails):
+                escaped = (1 - fail) * load(escaping[way_out], h)
+                value = least(value, escaped + fail * load(acting_failed, h))  # try, and act if that fails
+                value = least(value, (escaped + fail * fixed) / (1 - fail * again))  # try, and end the turn
             simd.store(own_turn_failed, h, least(load(acting_failed, h), fixed + again * value))
         simd.store(own_turn, h, value)
         simd.store(ending, h, fixed + again * value)
@@ -197,8 +194,8 @@ class Options(NamedTuple):
 
     layer: int
     advancing: int  # how many of its payments, from the first, are not builds
-    fail: float  # the chance that the first payment fails, if it is a try out of the desert; else 0
-    failed: int  # 1 if it has failed in this turn
+    fails: Array  # as in `Layer`
+    failed: int  # 1 if this turn's tries out of the desert have failed
     tie: float  # values this close count as equal
 
 
@@ -210,11 +207,11 @@ def _value_payment(paying: Array, number: int, options: Options, table: PaymentT
     later = store[table.place[options.failed, table.later[payment]] :]
     for h in range(len(paying)):
         paying[h] = later[paid[h]]
-    if options.fail and number == 0:
-        after_failure = store[table.place[1, options.layer] :]
+    if number < len(options.fails):
+        fail, after_failure = options.fails[number], store[table.place[1, options.layer] :]
         for h in range(len(paying)):
             may_try = not options.failed and paying[h] < _SURELY_UNREACHABLE
-            paying[h] = (1 - options.fail) * paying[h] + options.fail * after_failure[h] if may_try else 2 * UNREACHABLE
+            paying[h] = (1 - fail) * paying[h] + fail * after_failure[h] if may_try else 2 * UNREACHABLE
 
 
 @kernel

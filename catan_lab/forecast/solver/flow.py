@@ -105,7 +105,7 @@ class Flow:
 
     def _arrive(self, passed: int, key: LayerKey, rows: Array) -> None:
         """Let chance that had `passed` marks behind it enter a layer, and note when it passes those in between."""
-        for mark in range(passed, self._passed(key)):
+        for mark in self._solver.question.marks_between(passed, self._passed(key)):
             times: Array = np.bincount(rows[:, TURN].astype(int), rows[:, CHANCE], len(self.times[mark]))
             times[: len(self.times[mark])] += self.times[mark]
             self.times[mark] = times
@@ -119,8 +119,8 @@ class Flow:
         schedule, table, trades = self._solver.schedule, self._solver.table, self._solver.moves(key).trades
         number, hands = schedule.numbers[key], self._solver.hands(key).count
         payments = slice(table.first[number], table.first[number + 1])
-        choices, fail = self._policy.choices[key], schedule.kind(key).fail
-        play = forward.Play(choices, table.paid, table.link[payments], fail, trades.results.ravel(), trades.starts)
+        choices, fails = self._policy.choices[key], np.array(schedule.kind(key).fails)
+        play = forward.Play(choices, table.paid, table.link[payments], fails, trades.results.ravel(), trades.starts)
         dice = dice_in(self._policy, key)
         spread = _new_spread(dice, self._threshold, number)
         room = np.empty((len(play.links), 2 * forward.EXITS_PER_HAND * hands + _SPARE_EXITS, 3))

@@ -17,7 +17,7 @@ from catan_lab.board.places import add_up
 from catan_lab.board.resources import NO_CARDS, Counts
 from catan_lab.errors import LimitError
 from catan_lab.forecast.kernels import Array, Moves, RollTable, TradeTable, hand_sets
-from catan_lab.forecast.solver.layers import Economy, Question, Stashed
+from catan_lab.forecast.solver.layers import Economy, HandSet, Question
 
 _MAX_HAND = 50  # cards to start with
 _MAX_SIZE = 100  # cards at any time
@@ -37,6 +37,7 @@ _HOARDING_LIMITS = (7, 25)  # the hand limits between which hoarding sets in
 # fewer of them, but a last one that is larger than the tolerance needs.
 _FIRST_FLOOR = 1e-2
 _FLOOR_STEP = 0.1
+_RARE_LEVELS, _LOWEST_LEVEL = 2, -1  # a rare layer's set is so many levels smaller, down to this one
 
 _FIRST_ROOM = 2**14  # hands; most sets fit
 _ROOM_GROWTH = 4
@@ -52,10 +53,14 @@ class Hands:
     """A set of hands, numbered in order of size. The number `count` means "no such hand"."""
 
     def __init__(
-        self, question: Question, hand: Counts, any_up_to: int, level: float, stashed: Stashed, most: int
+        self, question: Question, hand: Counts, any_up_to: int, level: float, hand_set: HandSet, most: int
     ) -> None:
         """Raises `TooManyHandsError` as soon as there are more than `most`."""
-        self.listed, self._weights = _gather(question, hand, any_up_to, level, stashed, most)
+        if not hand_set.has_first_hand:
+            hand = NO_CARDS
+        if hand_set.is_rare:
+            level = max(_LOWEST_LEVEL, level - _RARE_LEVELS)
+        self.listed, self._weights = _gather(question, hand, any_up_to, level, hand_set.stashed, most)
         self.cards = self.listed.cards
         self.count = count = len(self.cards)
         self._numbers = np.arange(count + 1, dtype=np.uint32)
@@ -132,7 +137,7 @@ class Hands:
 
 
 def _gather(
-    question: Question, hand: Counts, any_up_to: int, level: float, stashed: Stashed, most: int
+    question: Question, hand: Counts, any_up_to: int, level: float, stashed: tuple[int, ...], most: int
 ) -> tuple[hand_sets.HandList, Array]:
     """The hands in order of size, and their weights after a round of rolls, which add up to 1."""
     if sum(hand) > _MAX_HAND:
@@ -180,7 +185,7 @@ def _richest_payouts(economies: set[Economy]) -> tuple[Array, Array]:
 
 
 def _keeping(
-    question: Question, hand: Counts, stashed: Stashed, worst_rates: Array, income: Array
+    question: Question, hand: Counts, stashed: tuple[int, ...], worst_rates: Array, income: Array
 ) -> hand_sets.Keeping:
     spares = np.arange(_MAX_SIZE + 1)
     tradable_odds = _tradable_odds(question.racer.rules.hand_limit, income)

@@ -5,6 +5,7 @@ A payment leads to a later layer, so the graph has no cycles and is solved from 
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from enum import Enum
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from catan_lab._progress import check_wanted
 from catan_lab.board.building import COSTS
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import NO_BUILDS, Build, Built, Positions, Racer
@@ -29,7 +31,14 @@ _KIND_OF_FINISH = -1  # each table by kind ends in an entry for the finish
 
 Stage = str | int  # how far a racer has come: a tile of their route, or the tolls paid
 LayerKey = Any  # hashable; each kind of question has its own
-Stashed = tuple[int, ...]  # the resources that mostly go straight to the stash; they decide a layer's set of hands
+
+
+class HandSet(NamedTuple):
+    """What decides the set of hands that a layer follows."""
+
+    stashed: tuple[int, ...] = ()  # the resources that mostly go straight to the stash, so that few hands hold many
+    is_rare: bool = False  # whether the race so seldom comes here that a small set will do
+    has_first_hand: bool = True  # whether the hand that the racer starts with may still be held
 
 
 class _LastLayer(Enum):
@@ -66,7 +75,7 @@ class Payment(NamedTuple):
     cost: Counts
     to: LayerKey
     move: str  # as in a game file; empty where the car's progress tells it
-    chance: float = 1.0  # below 1 for a try out of the desert, which is then the layer's first payment
+    chance: float = 1.0  # below 1 for a try out of the desert; those come first among a layer's payments
 
 
 class Layer(NamedTuple):
@@ -75,12 +84,14 @@ class Layer(NamedTuple):
     economy: Economy
     payments: list[Payment]  # in the order that settles ties
     advancing: int  # how many of them, from the first, are not builds
-    stashed: Stashed
+    hand_set: HandSet
 
     @property
-    def fail(self) -> float:
-        """The chance that a turn's tries out of the desert fail; 0 elsewhere."""
-        return 1 - self.payments[0].chance
+    def fails(self) -> tuple[float, ...]:
+        """For each payment that is an exit from the desert, the chance that a turn's tries fail."""
+        if self.payments[0].chance == 1:
+            return ()
+        return tuple(1 - payment.chance for payment in self.payments if payment.chance < 1)
 
 
 class States(NamedTuple):
@@ -97,6 +108,7 @@ class Question(ABC):
     marks: Sequence[str]  # the tiles entered or harbours passed, in order
     aims: set[Counts]  # the payments that are saved up for in the hand
     cards: int  # about how many are still to pay
+    enough_states = math.inf  # past so many, the set of hands grows no more
     first_level = 0  # of the sets of hands; a smaller set would say too little
     pace = 0.4  # the most of the error that one more level of hands is expected to leave; higher is safer, and slower
 
@@ -118,15 +130,14 @@ class Question(ABC):
         """The same layer with more builds made."""
         return (*key[:-1], built)
 
-    def stashed(self, key: LayerKey) -> Stashed:
-        """The resources that mostly go straight to the stash in this layer, so that few hands hold many."""
-        return ()
+    def hand_set(self, key: LayerKey) -> HandSet:
+        return HandSet()
 
     def layer(self, key: LayerKey) -> Layer:
         built = key[-1]
         advances = self.advances(key)
         builds = [Payment(cost, self.after_build(key, more), move) for cost, more, move in self._builds_after[built]]
-        return Layer(self.economies[built], advances + builds, len(advances), self.stashed(key))
+        return Layer(self.economies[built], advances + builds, len(advances), self.hand_set(key))
 
     def key(self, passed: int, stash: Counts, built: Built) -> LayerKey:
         """The layer of a racer with `passed` marks behind them."""
@@ -139,6 +150,14 @@ class Question(ABC):
     def passed(self, key: LayerKey) -> int:
         """The marks behind a racer in this layer."""
         return len(self.marks) if key is FINISH else int(key[0])
+
+    def marks_between(self, before: int, after: int) -> Sequence[int]:
+        """The places in `marks` of those that lie between two values of `passed`."""
+        return range(before, after)
+
+    def progress(self, key: LayerKey) -> dict[str, int | str]:
+        """How far a racer in this layer has come, as a table's columns."""
+        return {"passed": self.passed(key)}
 
     def stash(self, key: LayerKey) -> Counts | None:
         """The stashed cards that the rest of the course will take; None if the race has no stash."""
@@ -164,6 +183,11 @@ class RaceQuestion(Question):
         """The marks behind a racer at this stage; None if it is not on the course."""
         return self.stages.index(stage) if stage in self.stages else None
 
+    def keys_at(self, stage: Stage, stash: Counts, built: Built) -> dict[LayerKey, int]:
+        """The layers that a racer at this stage may be in, each with the marks then behind them."""
+        passed = self.passed_at(stage)
+        return {} if passed is None else {self.key(passed, stash, built): passed}
+
     def lap_at(self, stage: Stage) -> int:
         """The lap that a racer at this stage is on."""
         return 1
@@ -185,8 +209,8 @@ class LayerKind(NamedTuple):
     """What the layers of one batch have in common."""
 
     economy: Economy
-    stashed: Stashed
-    fail: float
+    hand_set: HandSet
+    fails: tuple[float, ...]
 
 
 class Batch(NamedTuple):
@@ -203,9 +227,9 @@ class Batch(NamedTuple):
 class _Link(NamedTuple):
     """A cost, and the sets of hands before and after it is paid. Many payments share one."""
 
-    stashed: Stashed
+    hand_set: HandSet
     cost: Counts
-    later_stashed: Stashed | None  # None at the finish
+    later_set: HandSet | None  # None at the finish
 
 
 class Schedule:
@@ -225,8 +249,10 @@ class Schedule:
         In the order of solving. No layer pays into another of its depth.
     batches : list of Batch
         The same in one list.
+    last_paid_into : list of list of int
+        For each depth, the layers that no later depth pays into.
     sets, set_numbers
-        The different values of `Layer.stashed`, and each layer's place among them; the finish comes after the last.
+        The different values of `Layer.hand_set`, and each layer's place among them; the finish comes after the last.
     first, later : array
         As in `PaymentTable`.
     links, link_numbers
@@ -258,6 +284,7 @@ class Schedule:
         self._find_links(list(found.costs), np.array(found.cost_numbers, int)[payment_order])
         self.depths = _batches(kinds, kind_numbers[order], depths[order])
         self.batches = [batch for depth in self.depths for batch in depth]
+        self._find_last_payers(depths[order])
 
     def __len__(self) -> int:
         """The layers, without the finish."""
@@ -266,10 +293,17 @@ class Schedule:
     def kind(self, key: LayerKey) -> LayerKind:
         return self.kinds[self.numbers[key] - 1]
 
+    def _find_last_payers(self, depths: Array) -> None:
+        last = depths.copy()
+        np.maximum.at(last, self.later, depths.repeat(np.diff(self.first)))
+        self.last_paid_into: list[list[int]] = [[] for _ in self.depths]
+        for number, depth in enumerate(last[1:].tolist(), 1):
+            self.last_paid_into[depth - 1].append(number)
+
     def _describe_kinds(self, kinds: list[LayerKind], kind_numbers: Array) -> None:
-        self.sets = list(dict.fromkeys(kind.stashed for kind in kinds))
-        self.set_numbers = np.array([*(self.sets.index(kind.stashed) for kind in kinds), len(self.sets)])[kind_numbers]
-        self.in_desert = np.array([*(kind.fail > 0 for kind in kinds), False])[kind_numbers]
+        self.sets = list(dict.fromkeys(kind.hand_set for kind in kinds))
+        self.set_numbers = np.array([*(self.sets.index(kind.hand_set) for kind in kinds), len(self.sets)])[kind_numbers]
+        self.in_desert = np.array([*(bool(kind.fails) for kind in kinds), False])[kind_numbers]
 
     def _find_links(self, costs: list[Counts], cost_numbers: Array) -> None:
         shape = (len(self.sets) + 1, len(costs) + 1, len(self.sets) + 1)
@@ -291,7 +325,7 @@ class _Unfolded:
 
     def __init__(self, question: Question, starts: Iterable[LayerKey]) -> None:
         self.keys = keys = list(dict.fromkeys([FINISH, *starts]))
-        self.kinds: dict[tuple[Economy, Stashed, float], int] = {}
+        self.kinds: dict[tuple[Economy, HandSet, tuple[float, ...]], int] = {}
         self.costs: dict[Counts, int] = {}
         self.kind_numbers, self.payment_counts, self.advancing = [_KIND_OF_FINISH], [0], [0]  # by layer
         self.cost_numbers: list[int] = []  # by payment
@@ -299,7 +333,7 @@ class _Unfolded:
         found = {key: at for at, key in enumerate(keys)}
         while len(self.advancing) < len(keys):
             layer = question.layer(keys[len(self.advancing)])
-            kind = (layer.economy, layer.stashed, layer.fail)
+            kind = (layer.economy, layer.hand_set, layer.fails)
             self.kind_numbers.append(self.kinds.setdefault(kind, len(self.kinds)))
             self.payment_counts.append(len(layer.payments))
             self.advancing.append(layer.advancing)
@@ -310,6 +344,7 @@ class _Unfolded:
                 self.later.append(at)
                 self.cost_numbers.append(self.costs.setdefault(cost, len(self.costs)))
             check_layers(len(keys))
+            check_wanted()
 
 
 def _depths(payment_counts: Array, later: Array) -> Array:

@@ -65,6 +65,8 @@ def solve(question: Question, start: LayerKey, hand: Counts, seat: int, toleranc
             break
         if tolerance == TOLERANCE and _would_take_minutes(found, solver):
             break  # looser than usual, and it says so
+        if solver.states > question.enough_states and math.isfinite(solution.tolerance):
+            break
     if solution is None:
         raise LimitError("no set of hands within the limits can make these payments; ask about fewer cards")
     return solution
@@ -77,7 +79,7 @@ def _would_take_minutes(means: Sequence[float], solver: Solver) -> bool:
 
 
 def with_room_for_policy(solution: Solution, start: LayerKey, seat: int, within: int) -> Solution:
-    """The solution, or a coarser one if the choices for every turn before a deadline would not fit into memory."""
+    """The solution, or a coarser one if its choices, for every turn before any deadline, would not fit into memory."""
     solver = solution.solver
     while solver.level > solver.question.first_level and not policy_fits(solver, within):
         solver = Solver(solver.schedule, solver.hand, solver.level - 1, solver.tolerance)

@@ -58,15 +58,15 @@ class _DeadlineSolver:
     def turns(self, batch: Batch, too_late: Array) -> Iterator[_TurnValues]:
         """From the last turn in time back to the first. `too_late[hand, lane]` is the value of ending the last."""
         table, players = self._solver.table, self._solver.question.racer.players
-        hands, fail = self._solver.sets[batch.kind.stashed], batch.kind.fail
+        hands, fails = self._solver.sets[batch.kind.hand_set], batch.kind.fails
         rolls, trades, *_ = hands.moves(batch.kind.economy)
         rows, lanes = too_late.shape
-        room, waiting = new_values(aligned_empty(rows, ROLLS, lanes)), aligned_empty(ROLLS + 1, rows, lanes)
-        own_turn, ending, failed, scratch = waiting[0], room.ending, room.own_turn_failed, room.escaping
+        room, waiting = new_values(aligned_empty(rows, ROLLS, lanes), 1), aligned_empty(ROLLS + 1, rows, lanes)
+        own_turn, ending, failed, scratch = waiting[0], room.ending, room.own_turn_failed, room.escaping[0]
         ending[:], waiting[:, -1] = too_late, 0
 
-        def pay_or_end(best: Array, store: Array, which: tuple[int, int, int]) -> None:
-            values.pay(best, room, batch.numbers, table, store, which)
+        def pay_or_end(best: Array, store: Array, has_failed: int) -> None:
+            values.pay(best, room, batch.numbers, table, store, (len(fails), values.LAST_PAYMENT, has_failed))
             np.minimum(best, ending, out=best)
 
         def trade_and_put_away(best: Array, store: Array, places: Array) -> None:
@@ -75,11 +75,12 @@ class _DeadlineSolver:
 
         for left, store in enumerate(self._stores, 1):
             check_wanted()
-            pay_or_end(own_turn, store, values.ALL_BUT_THE_TRY if fail else values.ALL_PAYMENTS)
-            if fail:
-                pay_or_end(failed, store, values.AFTER_A_FAILED_TRY)
+            pay_or_end(own_turn, store, 0)
+            if fails:
+                pay_or_end(failed, store, 1)
                 trade_and_put_away(failed, store, table.place[1])
-                values.pay(scratch, room, batch.numbers, table, store, values.THE_TRY)
+            for way_out, fail in enumerate(fails):
+                values.pay(scratch, room, batch.numbers, table, store, (way_out, way_out, 0))
                 np.minimum(own_turn, (1 - fail) * scratch + fail * failed, out=own_turn)
             trade_and_put_away(own_turn, store, table.place[0])
             for after, before in pairwise(waiting[: players + 1]):
@@ -119,7 +120,7 @@ def _turns_of_risk(solver: Solver, within: int) -> Iterator[tuple[Batch, _TurnVa
     for whole in watched(solver.schedule.batches, "solving"):
         lanes = WIDE if solver.is_wide(whole) else 1
         for batch in [whole] if lanes == WIDE else whole.singles():
-            sure_to_be_late = np.ones((solver.sets[batch.kind.stashed].count + 1, lanes))
+            sure_to_be_late = np.ones((solver.sets[batch.kind.hand_set].count + 1, lanes))
             for turn in deadline.turns(batch, sure_to_be_late):
                 yield batch, turn
 
@@ -150,13 +151,13 @@ def risks(solver: Solver, within: int) -> Iterator[tuple[int, Array]]:
 
 def _policy_bytes(solver: Solver, within: int, with_values: bool = False) -> int:
     """What a `Policy` keeps, for each hand of each layer at most."""
-    choices = 2 if solver.schedule.in_desert.any() else 1
+    choices = 1 + solver.desert_share
     keepable_share = max((hands.keepable / hands.count for hands in solver.sets.values()), default=0)
-    return int((1 + within) * (choices + 4 * ROLLS * keepable_share)) + 1 + 8 * choices * with_values
+    return int((1 + within) * (choices + 4 * ROLLS * keepable_share) + 4 * choices * with_values) + 1
 
 
 def policy_fits(solver: Solver, within: int) -> bool:
-    return solver.bytes_needed(_policy_bytes(solver, within), stores=1 + within) <= MAX_BYTES
+    return solver.bytes_needed(_policy_bytes(solver, within, with_values=not within), stores=1 + within) <= MAX_BYTES
 
 
 class Policy:
@@ -178,14 +179,14 @@ class Policy:
 
     def _choose_in(self, deadline: _DeadlineSolver, solved: Solved) -> None:
         solver, (batch, found, store) = self.solver, solved
-        hands, layers, tries = solver.sets[batch.kind.stashed], len(batch.numbers), 2 if batch.kind.fail else 1
+        hands, layers, tries = solver.sets[batch.kind.hand_set], len(batch.numbers), 2 if batch.kind.fails else 1
         choices = np.empty((layers, 1 + self.within, tries, hands.count), np.uint8)
         kept = np.zeros((layers, 1 + self.within, hands.keepable, ROLLS), np.float32)
         for lane, number in enumerate(batch.numbers.tolist()):
             key = solver.schedule.keys[number]
             self.choices[key], self._kept[key] = choices[lane], kept[lane]
             for failed in (False, True)[: tries * self._with_values]:
-                self._values[key, failed] = solver.own_turn(number, store, failed).copy()
+                self._values[key, failed] = solver.own_turn(number, store, failed).astype(np.float32)
 
         # Values this close are equal as far as the solver knows.
         tie = 2 * SWEEPS_SHARE * solver.tolerance / solver.rough_turns
@@ -201,13 +202,13 @@ class Policy:
 
     def _choose(self, batch: Batch, choices: Array, ending: Array, bases: Array, store: Array, tie: float) -> None:
         """Fill `choices[layer, failed a try this turn, hand]`. `ending[hand, lane]` is counted from the `bases`."""
-        schedule, table, hands = self.solver.schedule, self.solver.table, self.solver.sets[batch.kind.stashed]
-        trades = hands.moves(batch.kind.economy).trades
+        schedule, table, hands = self.solver.schedule, self.solver.table, self.solver.sets[batch.kind.hand_set]
+        trades, fails = hands.moves(batch.kind.economy).trades, np.array(batch.kind.fails)
         for lane, number in enumerate(batch.numbers.tolist()):
             room = np.empty((table.first[number + 1] - table.first[number] + 2, hands.count))
             own_ending = np.add(ending[:-1, lane], bases[lane], dtype=float)
             for failed, own in enumerate(choices[lane]):
-                options = values.Options(number, int(schedule.advancing[number]), batch.kind.fail, failed, tie)
+                options = values.Options(number, int(schedule.advancing[number]), fails, failed, tie)
                 if values.choose(own, options, own_ending, trades, table, store, room):
                     _advance_where_stuck(own, schedule.layer(schedule.keys[number]), hands)
 

@@ -5,6 +5,7 @@ sweeps of value iteration (sweeps.py).
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
@@ -22,7 +23,7 @@ from catan_lab.forecast.kernels import MAX_TURNS, ROUNDING, UNREACHABLE, WIDE, A
 from catan_lab.forecast.kernels.sweeps import StoppingRule
 from catan_lab.forecast.kernels.values import BatchValues, PaymentTable
 from catan_lab.forecast.solver.hands import Hands, TooManyHandsError
-from catan_lab.forecast.solver.layers import FINISH, Batch, Economy, LayerKey, Schedule, Stashed
+from catan_lab.forecast.solver.layers import FINISH, Batch, Economy, HandSet, LayerKey, Schedule
 from catan_lab.forecast.solver.sweeps import GUESSES_BYTES, Guesses, Sweeper, TooSlowError
 
 _MAX_STATES = 4_000_000_000  # layers times hands
@@ -46,6 +47,7 @@ _RATES_BYTES = 100  # the trades at one set of bank rates
 _LINK_BYTES = 4
 _LAYER_BYTES = 2000  # of Python objects, for a layer whatever its hands
 
+_ROOM_STEP = 1.2  # between the sizes of room in the store; finer steps waste less, but reuse it less often
 _ENDLESS = 1e3 * MAX_TURNS  # a mean above this has a share of UNREACHABLE in it
 _AT_THE_FINISH = (0.0, UNREACHABLE)  # the values of its one hand, and of "no such hand"
 
@@ -87,13 +89,14 @@ class Solver:
         counts = [hands.count for hands in self.sets.values()]
         self._counts = np.array([*counts, 1])[schedule.set_numbers]  # by layer
         self.states = int(self._counts[1:].sum())
+        self.desert_share = self._counts[schedule.in_desert].sum() / max(1, self.states)  # of the states
         self.is_small = self.states <= _SMALL
         self._place, self.store_size = self._lay_out_store()
         income = _income_per_turn(question.racer)
         self.rough_turns = max(1.0, _ROUGH_FACTOR * question.cards / income) if income else 1.0
         self.check_memory(0)
 
-    def _gather_sets(self, any_up_to: int) -> dict[Stashed, Hands]:
+    def _gather_sets(self, any_up_to: int) -> dict[HandSet, Hands]:
         sets = self.schedule.sets
         room = MAX_BYTES // self._bytes_per_hand() // max(1, len(sets))
         try:
@@ -106,46 +109,47 @@ class Solver:
 
     def hands(self, key: LayerKey) -> Hands:
         """The set of hands that a layer follows."""
-        return self.sets[self.schedule.kind(key).stashed]
+        return self.sets[self.schedule.kind(key).hand_set]
 
     def moves(self, key: LayerKey) -> Moves:
         """What rolls and trades do to a layer's hands."""
         return self.hands(key).moves(self.schedule.kind(key).economy)
 
     def _lay_out_store(self) -> tuple[Array, int]:
-        """`PaymentTable.place`, and the size of the store.
+        """`PaymentTable.place`, and the size of the store, which begins with the finish.
 
-        The store is a ring: new values write over those that no layer will pay into again. The finish lies before the
-        ring. After it comes room for a run that passes its end. The layers of one depth may be solved in any order.
+        A layer takes the room of one of about its size that no layer will pay into again. The layers of one depth may
+        be solved in any order.
         """
         schedule = self.schedule
         lengths = (self._counts + 1) * (1 + schedule.in_desert)
-        starts = lengths.cumsum() - lengths
-        lasts = np.array([0, *(depth[-1].numbers[-1] for depth in schedule.depths)])
-        payers = np.arange(len(lengths)).repeat(np.diff(schedule.first))
-        depth_ends = (starts + lengths)[lasts[lasts.searchsorted(payers)]]
-        longest = int(lengths.max())
-        spans = np.append((depth_ends - starts[schedule.later])[schedule.later > 0], np.diff(lengths.cumsum()[lasts]))
-        ring = int(spans.max(initial=0)) + longest
-        fresh = len(_AT_THE_FINISH) + starts % ring
-        fresh[0] = 0
-        failed = fresh + (self._counts + 1) * schedule.in_desert
-        return np.stack([fresh, failed]), len(_AT_THE_FINISH) + ring + longest
+        rooms = np.ceil(_ROOM_STEP ** np.ceil(np.log(lengths) / math.log(_ROOM_STEP)) + 1).astype(int).tolist()
+        free: defaultdict[int, list[int]] = defaultdict(list)  # places, by their room
+        places, size = [0], len(_AT_THE_FINISH)
+        for depth, outdated in zip(schedule.depths, schedule.last_paid_into, strict=True):
+            for room in rooms[len(places) : depth[-1].numbers[-1] + 1]:
+                if not free[room]:
+                    free[room].append(size)
+                    size += room
+                places.append(free[room].pop())
+            for number in outdated:
+                free[rooms[number]].append(places[number])
+        return np.stack([places, places + (self._counts + 1) * schedule.in_desert]), size
 
     @cached_property
     def table(self) -> PaymentTable:
         schedule = self.schedule
         numbers_later = cache(self._numbers_later)
-        starts = np.cumsum([0, *(self.sets[link.stashed].count + 1 for link in schedule.links)])
+        starts = np.cumsum([0, *(self.sets[link.hand_set].count + 1 for link in schedule.links)])
         paid = np.empty(starts[-1], np.uint32)
-        for (stashed, cost, later), start, end in zip(schedule.links, starts, starts[1:], strict=False):
-            paid[start:end] = numbers_later(stashed, later).take(self.sets[stashed].paid(cost))
+        for (hand_set, cost, later), start, end in zip(schedule.links, starts, starts[1:], strict=False):
+            paid[start:end] = numbers_later(hand_set, later).take(self.sets[hand_set].paid(cost))
         links, after_advance = starts[schedule.link_numbers], self._place[0, schedule.after_advance]
         return PaymentTable(schedule.first, schedule.later, links, paid, self._place, after_advance)
 
-    def _numbers_later(self, stashed: Stashed, later: Stashed | None) -> Array:
+    def _numbers_later(self, hand_set: HandSet, later: HandSet | None) -> Array:
         """Each hand's number in a later layer's set. At the finish there is one hand."""
-        hands = self.sets[stashed]
+        hands = self.sets[hand_set]
         if later is None:
             return np.asarray(np.arange(hands.count + 1) == hands.count, np.uint32)
         return hands.numbers_in(self.sets[later])
@@ -247,7 +251,7 @@ class Solver:
         """Whether a batch is worth solving side by side, and float32 is fine enough for it."""
         allowed_error, rough_turns, weight_of_largest = self.stopping_rule
         fine_enough = allowed_error / rough_turns / max(1, weight_of_largest) >= _FINEST_WIDE_CHANGE
-        layers, hands = len(batch.numbers), self.sets[batch.kind.stashed].count
+        layers, hands = len(batch.numbers), self.sets[batch.kind.hand_set].count
         fits = hands <= (_MOST_PAIRED_HANDS if layers == 2 else _MOST_WIDE_HANDS)
         return layers > 1 and bool(batch.kind.economy.production) and fine_enough and fits
 
@@ -256,30 +260,30 @@ class Solver:
         store, table = self.new_store(), self.table
 
         @cache
-        def sweeper_for(economy: Economy, stashed: Stashed) -> Sweeper:
-            return Sweeper(self.sets[stashed], self.question.racer.players, self.stopping_rule, table)
+        def sweeper_for(economy: Economy, hand_set: HandSet) -> Sweeper:
+            return Sweeper(self.sets[hand_set], self.question.racer.players, self.stopping_rule, table)
 
         def solve(batches: list[Batch]) -> None:
-            economy, stashed, _ = batches[0].kind
-            sweeper = sweeper_for(economy, stashed)
+            economy, hand_set, _ = batches[0].kind
+            sweeper = sweeper_for(economy, hand_set)
             for batch in batches:
                 if self.is_wide(batch):
                     with suppress(TooSlowError):  # then float64 may still do it
                         read(Solved(batch, sweeper.solve(batch, WIDE, store), store))
                         continue
                 for single in batch.singles():
-                    guess = self.guesses.of(single, self.sets[stashed]) if self.guesses else None
+                    guess = self.guesses.of(single, self.sets[hand_set]) if self.guesses else None
                     read(Solved(single, sweeper.solve(single, 1, store, guess), store))
 
         with using_threads(1 if self.states < _WORTH_A_THREAD * len(self.schedule.depths) else None):
             for depth in watched(self.schedule.depths, "solving"):
-                by_sweeper: dict[tuple[Economy, Stashed], list[Batch]] = {}
+                by_sweeper: dict[tuple[Economy, HandSet], list[Batch]] = {}
                 for batch in depth:
-                    by_sweeper.setdefault((batch.kind.economy, batch.kind.stashed), []).append(batch)
+                    by_sweeper.setdefault((batch.kind.economy, batch.kind.hand_set), []).append(batch)
                 in_parallel(solve, sorted(by_sweeper.values(), key=self._rows, reverse=True))
 
     def _rows(self, batches: list[Batch]) -> int:
-        return len(batches) * self.sets[batches[0].kind.stashed].count
+        return len(batches) * self.sets[batches[0].kind.hand_set].count
 
 
 def _income_per_turn(racer: Racer) -> float:

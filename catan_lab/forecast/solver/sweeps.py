@@ -8,7 +8,7 @@ from catan_lab.forecast.kernels import MAX_TURNS, ROLLS, WIDE, Array, sweeps
 from catan_lab.forecast.kernels.simd import aligned_empty
 from catan_lab.forecast.kernels.values import BatchValues, PaymentTable
 from catan_lab.forecast.solver.hands import Hands
-from catan_lab.forecast.solver.layers import Batch, Stashed
+from catan_lab.forecast.solver.layers import Batch, HandSet
 
 _MAX_SWEEPS = {1: 20_000, WIDE: 40}  # by the lanes
 GUESSES_BYTES = 20_000_000  # the most that one pass keeps for the next
@@ -18,11 +18,12 @@ class TooSlowError(LimitError):
     """A layer's values run off, for this set of hands at least."""
 
 
-def new_values(waiting: Array) -> BatchValues:
-    """Room to solve a batch, around these values. The bases are 0."""
+def new_values(waiting: Array, exits: int) -> BatchValues:
+    """Room to solve a batch with so many exits from the desert, around these values. The bases are 0."""
     rows, _, lanes = waiting.shape
-    by_roll, by_hand = aligned_empty(2, rows, ROLLS, lanes), aligned_empty(9, rows, lanes)
-    return BatchValues(np.zeros(lanes), np.empty(rows), waiting, *by_roll, *by_hand)
+    by_roll, by_hand = aligned_empty(2, rows, ROLLS, lanes), aligned_empty(8, rows, lanes)
+    arrays = (waiting, *by_roll, *by_hand, aligned_empty(exits, rows, lanes))
+    return BatchValues(np.zeros(lanes), np.empty(rows), *arrays)
 
 
 class Sweeper:
@@ -40,15 +41,15 @@ class Sweeper:
 
     def solve(self, batch: Batch, lanes: int, store: Array, guess: Array | None = None) -> BatchValues:
         """A batch's values, which the next batch writes over. Those of one's own turn also go into the store."""
-        economy, _, fail = batch.kind
+        economy, _, fails = batch.kind
         waiting = self._last.pop(lanes, None)
         if waiting is None:
             waiting = aligned_empty(self._hands.count + 1, ROLLS, lanes)
             waiting[:] = 0
         if guess is not None:
             waiting[:] = guess
-        values, moves = new_values(waiting), self._hands.moves(economy)
-        task = sweeps.Task(batch.numbers, fail, self._players, guess is not None)
+        values, moves = new_values(waiting, len(fails)), self._hands.moves(economy)
+        task = sweeps.Task(batch.numbers, np.array(fails), self._players, guess is not None)
         outcome, progress = sweeps.UNSETTLED, sweeps.Progress()
         while outcome == sweeps.UNSETTLED and progress.sweeps < _MAX_SWEEPS[lanes]:
             check_wanted()
@@ -71,9 +72,9 @@ class Guesses:
     before that it gains nothing. They are kept in float32, which is close enough for a start.
     """
 
-    def __init__(self, sets: dict[Stashed, Hands], alone: list[Batch]) -> None:
+    def __init__(self, sets: dict[HandSet, Hands], alone: list[Batch]) -> None:
         self._sets = sets
-        sizes = np.cumsum([4 * ROLLS * sets[batch.kind.stashed].count for batch in alone])
+        sizes = np.cumsum([4 * ROLLS * sets[batch.kind.hand_set].count for batch in alone])
         self._fitting = {batch.numbers[0] for batch, size in zip(alone, sizes, strict=True) if size <= GUESSES_BYTES}
         self._waiting: dict[int, Array] = {}  # by layer
         self._rows: dict[Hands, Array] = {}
@@ -85,7 +86,7 @@ class Guesses:
     def of(self, batch: Batch, hands: Hands) -> Array | None:
         """For a batch of one layer, by [hand, rolls, lane]. A hand that was not solved gets a smaller one's values."""
         waiting = self._waiting.get(batch.numbers[0])
-        solved = self._sets[batch.kind.stashed]
+        solved = self._sets[batch.kind.hand_set]
         if waiting is None or hands is solved:
             return waiting
         if hands not in self._rows:

@@ -15,7 +15,7 @@ from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.content import ATTEMPTS_PER_RACER, ROLLS_PER_TURN, Content, LessonSetting, Prediction
 from catan_lab.lessons.topics import chance_of_at_most, curves, figure, with_article
 from catan_lab.plotting.style import Spec
-from catan_lab.races.rally.forecast import rally_time
+from catan_lab.races.rally.forecast import route_time
 from catan_lab.races.rally.routes import Route, cheapest_routes
 from catan_lab.races.rally.track import rally_graph, track_of
 
@@ -66,7 +66,9 @@ def _example(racer: Racer, attempt: int) -> tuple[Route, bool]:
     else:
         pairs = [_routes_from(racer, start) for start in _OTHER_STARTS]
         pair = sorted(pairs, key=_RoutePair.rough_gain, reverse=True)[attempt - 1]
-    *cheapest, rival = (rally_time(racer, one, tolerance=_TOLERANCE).mean() for one in (*pair.cheapest, pair.rival))
+    *cheapest, rival = (
+        route_time(racer, one.tiles, tolerance=_TOLERANCE).mean() for one in (*pair.cheapest, pair.rival)
+    )
     return pair.cheapest[0], min(cheapest) - rival > _CLEAR_GAIN
 
 
@@ -181,7 +183,7 @@ def content(setting: LessonSetting) -> Content:
     )
     numbers = [setting.chip, setting.second_chip]
     given = {"graph": graph, "start": start, "chip": board.chips[odd_tile], "pace": pace, "numbers": numbers}
-    prediction = Prediction(question, "turns", lambda: rally_time(racer, cheap).mean())
+    prediction = Prediction(question, "turns", lambda: route_time(racer, cheap.tiles).mean())
     knobs = {"the exit's chip": [3, 4, 6, 9]}
     working = {"cheap": cheap, "prices": [graph.edges[step]["weight"] for step in pairwise(cheap.tiles)]}
     return Content(racer, given, prediction, knobs, experiment, exercises, working, makes_its_point=is_beaten)

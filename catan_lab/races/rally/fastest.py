@@ -25,7 +25,7 @@ from catan_lab.forecast.solver.layers import Schedule
 from catan_lab.forecast.solver.levels import COARSE, TOLERANCE, read_tolerance
 from catan_lab.forecast.solver.solver import Solver
 from catan_lab.forecast.solver.sweeps import TooSlowError
-from catan_lab.races.rally.forecast import RallyForecast, RallyQuestion, rally_time
+from catan_lab.races.rally.forecast import RallyForecast, RallyQuestion, route_time
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.relaxed import FEW_RUNS, MANY_RUNS, LowerBounds, contenders, contenders_among
 from catan_lab.races.rally.routes import Route, cheapest_paths, cheapest_route, open_steps
@@ -229,7 +229,7 @@ def _unbeaten_routes(racer: Racer, starts: Sequence[str], tolerance: float) -> l
         at_best = (_Merits(cards[route], *bounds.least_mean_and_std(route, runs)) for runs in (FEW_RUNS, MANY_RUNS))
         if any(is_beaten(merits, to_beat) for merits in at_best):
             continue
-        forecast = rally_time(racer, route, tolerance=tolerance)
+        forecast = route_time(racer, route, tolerance=tolerance)
         _, relaxed_std = bounds.least_mean_and_std(route, MANY_RUNS)
         if is_beaten(_Merits(cards[route], forecast.mean(), relaxed_std), to_beat):
             continue  # before the spread is found, which takes longer than the mean
@@ -312,7 +312,7 @@ class RouteRanking(ShowsTables):
         reaching = track_of(self.racer.board, self.racer.rules).layout.steps_to_finish
         tiles = [tile for tile in dict.fromkeys([*self._starts, *LAND]) if tile in reaching]
         routes = watched(fastest_from_each(self.racer, tiles), "tiles")
-        turns = [rally_time(self.racer, route, tolerance=_MAP_TOLERANCE).mean() for route in routes]
+        turns = [route_time(self.racer, route, tolerance=_MAP_TOLERANCE).mean() for route in routes]
         return pd.Series(turns, pd.Index(tiles, name="tile"), name="turns")
 
     def plot(self) -> Figure:

@@ -7,7 +7,8 @@ its exit could be met. For any one run of the dice, no real racer is quicker.
 """
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from itertools import chain
 from operator import le
@@ -35,6 +36,7 @@ _INCOMES_KEPT = 8
 _FEW_CUT_SHORT = 0.01  # the share of runs
 
 _MAX_PARTIAL_ROUTES = 200_000
+_FINISH = "finish"
 
 # Runs of the dice for the bounds. More of them rule out more routes, and take longer to read.
 FEW_RUNS, _RUNS = 300, 4000  # the small sample rules most routes out already
@@ -170,15 +172,28 @@ def _no_dearer(step: Step, other: Step) -> bool:
 
 def contenders(positions: Positions, start: str, avoid_desert: bool) -> list[Tiles]:
     """The routes from a tile that no other covers. One route covers another if it asks no more at any point."""
-    road_sets = list(dict.fromkeys(racer.roads for racer in positions.racers.values()))
-    return [route.tiles for route in _uncovered(positions.racers[NO_BUILDS], road_sets, start, avoid_desert)]
+    racer = positions.racers[NO_BUILDS]
+    ways = _uncovered(racer, _road_sets(positions), start, open_steps(racer, start, avoid_desert).adj)
+    return [route.tiles for route in ways[_FINISH]]
+
+
+def _road_sets(positions: Positions) -> list[tuple[str, ...]]:
+    return list(dict.fromkeys(racer.roads for racer in positions.racers.values()))
+
+
+def legs_from(positions: Positions, start: str) -> list[Tiles]:
+    """The ways from a tile that end at the finish or on entering the desert, and that no other such way covers."""
+    racer = positions.racers[NO_BUILDS]
+    onward = track_of(racer.board, racer.rules).onward | dict.fromkeys((*racer.rules.finish, racer.board.desert), ())
+    ways = _uncovered(racer, _road_sets(positions), start, onward)
+    return [way.tiles for end in (_FINISH, racer.board.desert) for way in ways[end]]
 
 
 def contenders_among(racer: Racer, starts: Iterable[str]) -> list[Tiles]:
     """The routes from any of these tiles that no other such route covers."""
     rivals: list[_PartialRoute] = []
     for start in starts:
-        for route in _uncovered(racer, [racer.roads], start, avoid_desert=False):
+        for route in _uncovered(racer, [racer.roads], start, open_steps(racer, start, avoid_desert=False).adj)[_FINISH]:
             _admit(route, rivals, racer.rules.stash)
     return [route.tiles for route in rivals]
 
@@ -192,10 +207,11 @@ def _admit(route: _PartialRoute, rivals: list[_PartialRoute], stash: bool) -> bo
 
 
 def _uncovered(
-    racer: Racer, road_sets: Sequence[Collection[str]], start: str, avoid_desert: bool
-) -> list[_PartialRoute]:
-    track, onward = track_of(racer.board, racer.rules), open_steps(racer, start, avoid_desert)
-    best: dict[str, list[_PartialRoute]] = {}
+    racer: Racer, road_sets: Sequence[Collection[str]], start: str, onward: Mapping[str, Iterable[str]]
+) -> dict[str, list[_PartialRoute]]:
+    """By the tile where they end, with all finish tiles as one: the ways that no other covers."""
+    track = track_of(racer.board, racer.rules)
+    best: dict[str, list[_PartialRoute]] = defaultdict(list)
     queue = [_PartialRoute((start,), ((),) * len(road_sets), (), (), 1.0)]
     for route in queue:
         if len(queue) > _MAX_PARTIAL_ROUTES:
@@ -204,8 +220,7 @@ def _uncovered(
                 "take some edges out of rally_graph, or compare cheapest_routes with rally_time"
             )
         here = route.tiles[-1]
-        rivals = best.setdefault("finish" if here in racer.rules.finish else here, [])
-        if not _admit(route, rivals, racer.rules.stash):
+        if not _admit(route, best[_FINISH if here in racer.rules.finish else here], racer.rules.stash):
             continue
         for there in onward[here]:
             if there not in route.tiles:
@@ -215,7 +230,7 @@ def _uncovered(
                 chance = steps[0][-1].chance
                 way_out = (bills, chance) if chance < 1 else (route.exit_bills, route.exit_chance)
                 queue.append(_PartialRoute((*route.tiles, there), steps, bills, *way_out))
-    return best["finish"]
+    return best
 
 
 class LowerBounds:
@@ -305,7 +320,8 @@ class _PlanScreener:
         self._relaxed = RelaxedRace(racer, _SCREENING_RUNS)
         # The contenders as things are, and as they would be if each road in reach were built.
         road_sets = (racer.roads, (*racer.roads, *road_sites(pieces_of(racer))))
-        found = (route.tiles for roads in road_sets for route in _uncovered(racer, [roads], start, avoid_desert=False))
+        onward = open_steps(racer, start, avoid_desert=False).adj
+        found = (route.tiles for roads in road_sets for route in _uncovered(racer, [roads], start, onward)[_FINISH])
         self._routes = list(dict.fromkeys(found))
         self._bills = np.array([self._track.bill(racer.roads, route) for route in self._routes])
         self._waits = np.array([self._desert_wait(route) for route in self._routes])
