@@ -17,9 +17,9 @@ from .game.loading import load as load
 from .lessons.lesson import Lesson as Lesson
 from .plotting.maps import plot_graph as plot_graph
 from .plotting.saving import save_figure as save_figure
+from .races.rally.driving import rally_time as rally_time
 from .races.rally.fastest import fastest_route as fastest_route
 from .races.rally.fastest import rank_routes as rank_routes
-from .races.rally.forecast import rally_time as rally_time
 from .races.rally.routes import Route as Route
 from .races.rally.routes import cheapest_route as cheapest_route
 from .races.rally.routes import cheapest_routes as cheapest_routes

@@ -7,7 +7,7 @@ in a fixed order, as in the Regatta, and the route is always empty; `TollRace` h
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,7 +24,7 @@ from catan_lab.forecast.estimate import CourseBook
 from catan_lab.forecast.solver.layers import RaceQuestion, Stage
 
 if TYPE_CHECKING:
-    from catan_lab.forecast.times import RaceForecast
+    from catan_lab.forecast.times import Forecast, RaceForecast
     from catan_lab.plotting.maps import RacePictures
     from catan_lab.races.rally.routes import Route
 
@@ -202,9 +202,13 @@ class Race(Variant, ABC):
     def fastest_route(self, position: RacePosition, builds: Iterable[Build] = (), by_turn: int | None = None) -> Tiles:
         return ()
 
-    def fastest_routes(self, racer: Racer, starts: Sequence[str]) -> list[Tiles]:
-        """The fastest route from each start, with no builds."""
-        return [() for _ in starts]
+    def best_play(self, position: RacePosition) -> Forecast:
+        """The exact forecast with no builds, where the racer takes any way that the race allows."""
+        return self.forecast(position, (), ())
+
+    def ways_ahead(self, position: RacePosition) -> Hashable:
+        """What is the same for two starts only if they are the same race."""
+        return position.start
 
     def screen_plans(self, position: RacePosition, budget: float) -> list[ScreenedPlan]:
         """Many sets of builds, the best first, if the race has a closer estimate of them than the quick one."""

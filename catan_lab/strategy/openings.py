@@ -246,7 +246,8 @@ def _solved_starts(table: BaseGame, player: PlayerState) -> list[tuple[Opening, 
 def rank_starts(racer: Racer, variant: str) -> Ranking:
     """Where should my car or ship start?
 
-    Compares the solo forecasts from each start, with no builds. A car takes its fastest route.
+    Compares the solo forecasts from each start, with no builds. A car chooses its route as the cards come, as in
+    `rally_time(racer, start)`.
 
     Parameters
     ----------
@@ -275,17 +276,11 @@ def rank_starts(racer: Racer, variant: str) -> Ranking:
     """
     check_type("racer", racer, Racer)
     race = race_named(variant)
-    starts = race.starts(racer.board, racer.rules)
-    courses = {}
-    asked: dict[object, tuple[RacePosition, CandidatePlan]] = {}  # starts with the same way ahead share a forecast
-    for start, route in zip(starts, race.fastest_routes(racer, starts), strict=True):
-        position = race.read_position(racer, start)
-        question = race.question(position, route, NO_BUILDS)
-        courses[start] = (*question.marks, question.first_key()) if route else start
-        asked.setdefault(courses[start], (position, CandidatePlan(route, NO_BUILDS)))
-    solved = in_parallel(lambda course: exact_forecast(*course), list(asked.values()), "starts")
-    forecasts = dict(zip(asked, solved, strict=True))
-    return Ranking({start: forecasts[course] for start, course in courses.items()})
+    positions = {start: race.read_position(racer, start) for start in race.starts(racer.board, racer.rules)}
+    ways = {start: race.ways_ahead(position) for start, position in positions.items()}
+    asked = {ways[start]: positions[start] for start in reversed(ways)}  # starts that are one race share a forecast
+    forecasts = dict(zip(asked, in_parallel(race.best_play, list(asked.values()), "starts"), strict=True))
+    return Ranking({start: forecasts[way] for start, way in ways.items()})
 
 
 def pips(board: Board, *corners: str) -> int:

@@ -23,6 +23,7 @@ RESULTS = {
     "forecast.times": ["RaceForecast", "Advice", "Forecast"],
     "lessons.records": ["Feedback"],
     "plotting.report": ["Report"],
+    "races.rally.driving": ["DrivingForecast"],
     "races.rally.fastest": ["RouteRanking"],
     "races.rally.forecast": ["RallyForecast"],
     "races.regatta.forecast": ["RegattaForecast"],

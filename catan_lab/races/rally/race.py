@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import add
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from catan_lab._checks import check_int, not_none
 from catan_lab.board.board import Board
 from catan_lab.board.places import LAND, NORTH, Tiles, read_tile
 from catan_lab.board.race_graphs import RALLY_GRAPH
-from catan_lab.board.racer import Build, Racer
+from catan_lab.board.racer import Build, Racer, read_builds
 from catan_lab.board.resources import Cards, Counts, cards_of_one, lacking_of
 from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame, RaceGame
@@ -25,6 +25,7 @@ from catan_lab.races.rally.track import Step, Track, bill_of, track_of
 
 if TYPE_CHECKING:
     from catan_lab.plotting.maps import RacePictures
+    from catan_lab.races.rally.driving import DrivingForecast
     from catan_lab.races.rally.forecast import RallyForecast, RallyQuestion
     from catan_lab.races.rally.routes import Route
 
@@ -280,19 +281,24 @@ class Rally(Race):
         return RallyQuestion(position.racer, builds, [route])
 
     def forecast(self, position: RacePosition, route: Tiles, builds: Iterable[Build]) -> RallyForecast:
-        from catan_lab.races.rally.forecast import rally_time
+        from catan_lab.races.rally.forecast import route_time
 
-        return rally_time(position.racer, route, builds=list(map(str, builds)))
+        return route_time(position.racer, route, read_builds(list(map(str, builds))))
 
     def fastest_route(self, position: RacePosition, builds: Iterable[Build] = (), by_turn: int | None = None) -> Tiles:
         from catan_lab.races.rally.fastest import fastest_route
 
         return fastest_route(position.racer, position.start, builds=list(map(str, builds)), by_turn=by_turn).tiles
 
-    def fastest_routes(self, racer: Racer, starts: Sequence[str]) -> list[Tiles]:
-        from catan_lab.races.rally.fastest import fastest_from_each
+    def best_play(self, position: RacePosition) -> DrivingForecast:
+        from catan_lab.races.rally.driving import driving_time
 
-        return fastest_from_each(racer, starts)
+        return driving_time(position.racer, position.start)
+
+    def ways_ahead(self, position: RacePosition) -> Hashable:
+        from catan_lab.races.rally.driving import ways_worth_a_look
+
+        return ways_worth_a_look(position.racer, position.start) if position.racer.rules.stash else position.start
 
     def screen_plans(self, position: RacePosition, budget: float) -> list[ScreenedPlan]:
         from catan_lab.races.rally.relaxed import screen_plans

@@ -17,8 +17,8 @@ from catan_lab.plotting.island import Map
 from catan_lab.plotting.rally import ranking_panel, route_map
 from catan_lab.plotting.results import PLANNED
 from catan_lab.plotting.style import SERIES, Spec
+from catan_lab.races.rally.driving import rally_time
 from catan_lab.races.rally.fastest import fastest_route, rank_routes
-from catan_lab.races.rally.forecast import rally_time
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.routes import Route, cheapest_route, unchecked_route
 from catan_lab.races.rally.track import Track, track_of
