@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -50,15 +50,16 @@ def _percent(chance: float) -> str:
 class _Discs:
     """One disc on each tile of the course, for all the places that lie there."""
 
-    def __init__(self, race: RaceQuestion) -> None:
-        self._race = race
+    def __init__(self, race: RaceQuestion, stages: Collection[Stage], finishes: Collection[Stage]) -> None:
+        self._race, self._finishes = race, finishes
         self._tiles = dict(zip(race.stages, race.tiles, strict=True))
-        *on_the_way, self._finish = self._tiles
+        on_the_way = [stage for stage in stages if stage not in finishes]
         self.stages: dict[Point, list[Stage]] = defaultdict(list)
         for stage in on_the_way:
             self.stages[position(self._tiles[stage])].append(stage)
-        finish_spot = position(race.tiles[-1])
-        self.stages[_CORNER if finish_spot in self.stages else finish_spot] = [self._finish]
+        for finish in finishes:
+            spot = position(self._tiles[finish])
+            self.stages[_CORNER if spot in self.stages else spot] = [finish]
         self.has_laps = any(race.lap_at(stage) > 1 for stage in on_the_way)
 
     def frame(self, chances: Mapping[Stage, float]) -> tuple[Spec, Spec]:
@@ -67,10 +68,11 @@ class _Discs:
         for stages in self.stages.values():
             total = sum(chances[stage] for stage in stages)
             shown = {stage: chances[stage] for stage in stages if chances[stage] >= _LEAST_SHOWN}
-            shades = _FINISHED_SHADES if self._finish in stages else _SHADES
+            is_finish = stages[0] in self._finishes
+            shades = _FINISHED_SHADES if is_finish else _SHADES
             fills.append(shades[bisect(_SHADE_STEPS, total)])
             hovers.append(self._hover(self._tiles[stages[0]], total, shown))
-            texts.append(f"finish<br><b>{_percent(total)}</b>" if self._finish in stages else self._text(total, shown))
+            texts.append(f"finish<br><b>{_percent(total)}</b>" if is_finish else self._text(total, shown))
         return {"marker": {"color": fills}, "hovertext": hovers}, {"text": texts}
 
     def _text(self, total: float, shown: Mapping[Stage, float]) -> str:
@@ -113,14 +115,15 @@ def _side_by_side(island: Spec, panel: Panel) -> Spec:
     return framed(traces, layout["title"]["text"], size, margins, annotations=layout["annotations"], **axes)
 
 
-def animation(name: str, places: pd.DataFrame, race: RaceQuestion, island: Map) -> Spec:
-    """`places` are a forecast's, and `island` has its course."""
+def animation(name: str, places: pd.DataFrame, race: RaceQuestion, island: Map, finish_count: int = 1) -> Spec:
+    """`places` are a forecast's, of which the last `finish_count` end the race. `island` has its course."""
     turns = _turns_shown(places)
     places = places.reindex(turns, method="ffill")
-    finished = places.iloc[:, -1].to_numpy()
+    finishes = places.columns.tolist()[len(places.columns) - finish_count :]
+    finished = places[finishes].sum(axis=1).to_numpy()
     heights = np.diff(finished, prepend=0).round(_DECIMALS).tolist()
 
-    discs = _Discs(race)
+    discs = _Discs(race, places.columns.tolist(), finishes)
     spots = list(discs.stages)
     plates = dots(spots, _DISC_WITH_LAPS if discs.has_laps else _DISC, _SHADES[0], FAINT, hovertext=[])
     # The caption names the turn, since a still picture has no slider.

@@ -1,4 +1,4 @@
-"""The Rally's pictures: an edited track, routes on the map, charts that compare routes, and a study's traffic.
+"""The Rally's pictures: an edited track, routes and forks on the map, charts of routes, and a study's traffic.
 
 `study` and `routes` are imported late: they load pandas and networkx, which the map of a game does not need.
 """
@@ -6,7 +6,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -16,8 +17,10 @@ from catan_lab._checks import check_bool, check_int
 from catan_lab._display import counted
 from catan_lab.board.board import Board
 from catan_lab.board.graphs import Edge, in_map_order, tiles_of
-from catan_lab.board.places import LAND, NORTH, SEA, TILES, Tiles, position
+from catan_lab.board.places import LAND, NEIGHBOURS, NORTH, SEA, TILES, Tiles, position
 from catan_lab.board.race_graphs import RALLY_GRAPH
+from catan_lab.board.racer import Racer
+from catan_lab.board.resources import Cards, Counts, less
 from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.table import PlayerState
@@ -41,7 +44,7 @@ _CLEAR_OF_CHIP = 0.24  # where a tunnel ends
 _ROUTE_SPACING = 0.1  # between routes side by side; more than three share the width of three
 _PRICES_DROP, _ROW_HEIGHT, _ABOVE_CHIP = 0.25, 0.08, 0.33
 
-_TUNNEL = "#5b2a86"
+_TUNNEL, _FORK = "#5b2a86", SERIES[1]
 _DOT_COLOURS = (*SERIES[:5], *SERIES[6:])  # those that are dark enough for a light number
 _CARDS_APART = 0.3  # between the dots of routes that cost the same, so that their lines both show
 
@@ -52,7 +55,15 @@ _BAR_LEFT, _BAR_RIGHT, _BAR_BOTTOM, _BAR_TOP = 2.93, 3.13, 1.45, 2.8  # in tiles
 _BAR_SLICES = 40
 _MOST_BAR_STEPS = 5
 
-# A study's cars. Lower shares and more stops show more, and crowd the picture.
+# Forks.
+_Branches = dict[str, dict[Tiles, float]]  # by the next tile: the ways on from a fork, with their chances
+_FULL_WIDTH_CHANCE = 1.4  # over 1, so that even a sure step leaves room for the names and the prices
+_FORK_OPACITY = 0.65  # of the arrows, so that a tile's name shows on one
+_LEAST_CHANCE_LABELLED = 0.03  # nor is a step labelled that is so near to sure
+_LIKELY = 0.25  # times the chance of a branch's likeliest route: those above it say what the branch needs
+_FORK_RING = 35  # pixels; just inside the chip, since of two discs the smaller answers the mouse
+
+# A study's cars, and a car's forks. Lower shares and more stops show more, and crowd the picture.
 _LEAST_SHARE_DRAWN = 0.005
 _LEAST_SHARE_LABELLED = 0.1
 _MOST_STOPS = 20  # of the slider, after turn 0
@@ -67,7 +78,7 @@ _HEAD_START, _HEAD_END = 0.64, 0.79  # along the step
 _BARB = 0.035
 _TWO_WAY_SHIFT = 0.16
 _DISC_RISE = 0.38
-_LABEL_PLACE = 0.44  # along the step, so that the head of the arrow shows
+_LABEL_PLACE = 0.6  # along the shaft, so that the head of the arrow shows
 
 _BLANK_SEA, _BLANK_LAND = "#e3eef5", "#f0ece1"
 _ARROW_COLOUR = style.faded(style.STUDY_COLOUR, 0.75)
@@ -145,15 +156,19 @@ def _add_step_tag(island: Map, here: str, there: str, text: str, fill: str, ink:
     island.tags.append(tag(at, f"to {there}:<br>{text}", island.px(10), fill, ink))
 
 
+def _tunnel_curve(here: str, there: str) -> list[Point]:
+    bow = maps.bow(here, there)
+    return [point for point in bow if min(math.dist(point, bow[0]), math.dist(point, bow[-1])) > _CLEAR_OF_CHIP]
+
+
 def _add_tunnels(island: Map, tunnels: Sequence[Edge]) -> None:
     curves, arrows = [], []
     for edge in tunnels:
-        bow = maps.bow(edge.here, edge.there)
-        curve = [point for point in bow if min(math.dist(point, bow[0]), math.dist(point, bow[-1])) > _CLEAR_OF_CHIP]
+        curve = _tunnel_curve(edge.here, edge.there)
         curves.append(curve)
         arrows += style.placed("arrow", [curve[-1]], 0.12, heading(curve[-2], curve[-1]))
         text = f"tunnel<br><b>{_price(edge)}</b>"
-        island.tags.append(tag(bow[len(bow) // 2], text, island.px(10), CHANGED, edge=_TUNNEL))
+        island.tags.append(tag(curve[len(curve) // 2], text, island.px(10), CHANGED, edge=_TUNNEL))
     island.pieces += [lines(curves, PAPER, island.px(7)), lines(curves, _TUNNEL, island.px(4), "dot")]
     island.pieces.append(shapes(arrows, _TUNNEL, PAPER, 1))
 
@@ -183,14 +198,18 @@ def route_map(
         shift = _ROUTE_SPACING * (at - (len(routes) - 1) / 2) / max(1, len(routes) / 3)
         legend = {"name": escaped(name)} if len(routes) > 1 else {}
         add_path(island, route.tiles, colour, shift, "dot" if at % 2 else "solid", **legend)
-    _add_prices(island, list(routes.values()))
+    steps = [step for route in routes.values() for step in pairwise(route.tiles)]
+    _add_prices(island, first.racer, first.tiles[0], steps)
     _add_edits(island, first.racer.rules)
     for tile, wait in zip(first.tiles[1:], waits, strict=False):
         island.tags.append(wait_tag(beside(tile, 0, _ABOVE_CHIP), wait, island.px(11)))
-    add_own_piece(island, "car", sorted({position(route.tiles[0]) for route in routes.values()}))
-    if first.tiles[0] in island.labels:
-        island.labels[first.tiles[0]] = ""  # the car stands on this harbour's label
+    _add_cars(island, {route.tiles[0] for route in routes.values()})
     return island
+
+
+def _add_cars(island: Map, tiles: Collection[str]) -> None:
+    add_own_piece(island, "car", sorted(map(position, tiles)))
+    island.labels |= {tile: "" for tile in tiles if tile in island.labels}  # a car stands on that harbour's label
 
 
 def _add_finish(island: Map, rules: Rules) -> None:
@@ -198,23 +217,107 @@ def _add_finish(island: Map, rules: Rules) -> None:
     island.add_finish([tile for tile in rules.finish if tile in open_tiles])
 
 
-def _add_prices(island: Map, routes: Sequence[Route]) -> None:
-    racer, start = routes[0].racer, routes[0].tiles[0]
+def _add_prices(island: Map, racer: Racer, start: str, steps: Iterable[PlacePair], exits: bool = True) -> None:
+    """With `exits`, the desert also tells the rolls that lead out of it."""
     track = track_of(racer.board, racer.rules)
     texts: dict[str, list[str]] = {}
-    for route in routes:
-        for here, there in pairwise(route.tiles):
-            step = track.step(route.racer.roads, here, there)
-            price = f"{step.cards} {step.resource}" if step.cards else "free"
-            texts.setdefault(there, []).append(f"<b>{price}</b>")
-            if step.chance < 1:
-                texts.setdefault(here, []).append(f"out on ≤ {track.highest_escape_roll(there)}")
+    for here, there in steps:
+        step = track.step(racer.roads, here, there)
+        texts.setdefault(there, []).append(f"<b>{_price(step)}</b>")
+        if step.chance < 1 and exits:
+            texts.setdefault(here, []).append(f"out on ≤ {track.highest_escape_roll(there)}")
     for tile, own in texts.items():
         rows = list(dict.fromkeys(own))
         centre_is_free = tile == racer.board.desert and tile != start
         height = 0.0 if centre_is_free else -_PRICES_DROP - _ROW_HEIGHT * len(rows)
         island.tagged.add(tile)
         island.tags.append(tag(beside(tile, 0, height), "<br>".join(rows), island.px(12)))
+
+
+def forks_map(
+    racer: Racer, start: str, routes: Mapping[Tiles, float], *, labelled: bool = True, scale: float = SCALE
+) -> Map:
+    """The steps of some routes, each as wide as its chance. `labelled` adds those chances, and marks the forks."""
+    island, track = racer_map(racer, scale=scale), track_of(racer.board, racer.rules)
+    island.fade()
+    _add_finish(island, racer.rules)
+    chances: dict[PlacePair, float] = defaultdict(float)
+    for route, chance in routes.items():
+        for step in dict.fromkeys(pairwise(route)):
+            chances[step] += chance
+    drawn = _drawn(chances)
+    hover = {
+        step: f"{' to '.join(step)}, {_price(track.step(racer.roads, *step))}: taken in {chance:.1%} of races"
+        for step, chance in drawn.items()
+    }
+    island.paths += [trace | {"opacity": _FORK_OPACITY} for trace in _arrows(drawn, _FULL_WIDTH_CHANCE, hover)]
+    if labelled:  # before the prices, which have more room to move aside
+        _add_forks(island, racer, routes, drawn)
+    _add_prices(island, racer, start, drawn, exits=False)  # several would fill the desert, so hovering tells them
+    _add_edits(island, racer.rules)
+    _add_cars(island, [start])
+    return island
+
+
+def _add_forks(island: Map, racer: Racer, routes: Mapping[Tiles, float], drawn: Mapping[PlacePair, float]) -> None:
+    ways_on = Counter(here for here, _ in drawn)
+    for step, chance in drawn.items():
+        if ways_on[step[0]] > 1 and min(chance, 1 - chance) >= _LEAST_CHANCE_LABELLED:
+            spot = _mid_shaft(_spine(step, drawn))
+            island.tags.append(tag(spot, f"{chance:.0%}", island.px(11), style.STUDY_COLOUR, PAPER, PAPER))
+    if drawn:
+        island.pieces.append(_legend_entry(_ARROW_COLOUR, "a step, as wide as its share of all races"))
+    if forks := [tile for tile in ways_on if ways_on[tile] > 1 or tile == racer.board.desert]:
+        told = [_fork_in_words(racer, tile, _branches(racer, tile, routes), drawn) for tile in forks]
+        name, spots = "a fork: hover for what decides it", list(map(position, forks))
+        island.pieces.append(dots(spots, island.px(_FORK_RING), _CLEAR, _FORK, 3, hovertext=told, name=name))
+
+
+def _branches(racer: Racer, tile: str, routes: Mapping[Tiles, float]) -> _Branches:
+    """A way ends where the car gets to choose afresh: in the desert, or with no stash on the next tile."""
+    branches: _Branches = defaultdict(lambda: defaultdict(float))
+    for route, chance in routes.items():
+        for at in (at for at, here in enumerate(route[:-1]) if here == tile):
+            way = route[at:] if racer.rules.stash else route[at : at + 2]
+            if racer.board.desert in way[1:]:
+                way = way[: way.index(racer.board.desert, 1) + 1]
+            branches[way[1]][way] += chance
+    return branches
+
+
+def _fork_in_words(racer: Racer, tile: str, branches: _Branches, drawn: Collection[PlacePair]) -> str:
+    """A line for each branch: its chance once the car is here, and what its likely ways need that others do not."""
+    track, desert = track_of(racer.board, racer.rules), racer.board.desert
+    chances = {there: sum(ways.values()) for there, ways in branches.items()}
+    likely = {
+        there: [way for way, chance in ways.items() if chance >= _LIKELY * max(ways.values())]
+        for there, ways in branches.items()
+        if (tile, there) in drawn
+    }
+    bills = {there: _least(track.bill(racer.roads, way) for way in ways) for there, ways in likely.items()}
+    needs = {there: Cards.of(less(bill, _least(bills.values()))) for there, bill in bills.items()}
+    rows = [f"<b>Once at {tile}</b>, the car goes on"]
+    for there in sorted(needs, key=lambda there: (not needs[there], -chances[there])):
+        if tile == desert:
+            price = _price(track.step(racer.roads, tile, there))
+            when = f"for {price}, on a roll of up to {track.highest_escape_roll(there)}"
+        elif needs[there]:
+            when = f"if {needs[there]} {'comes' if sum(needs[there].counts) == 1 else 'come'} first"
+        else:
+            when = "otherwise" if any(needs.values()) else "for much the same cards"
+        rows.append(f"to {there} ({chances[there] / sum(chances.values()):.0%}) {when}")
+    enters_desert = {way[-1] == desert for ways in likely.values() for way in ways}
+    if tile == desert or enters_desert == {True, False}:
+        tries = "a try" if racer.rules.desert_tries == 1 else f"{racer.rules.desert_tries} tries"
+        rows.append(
+            f"Entering the desert, {desert}, commits the cards paid<br>so far, and gives {tries} each turn to leave it."
+        )
+    return "<br>".join(rows)
+
+
+def _least(bills: Iterable[Counts]) -> Counts:
+    """What all of them need."""
+    return tuple(map(min, zip(*bills, strict=True)))
 
 
 def cards_against_turns(table: pd.DataFrame) -> Spec:
@@ -314,10 +417,11 @@ def traffic(study: Study, winners: bool = False) -> Spec:
     cars = trajectories.Cars(study, check_bool("winners", winners))
     steps = cars.steps_by(math.inf)
     island = _island(study)
-    island.paths += _arrows(steps, _largest_share(steps), "took this step")
-    for step, crowd in steps.items():
-        if crowd.share >= _LEAST_SHARE_LABELLED:
-            island.tags.append(tag(between(*_ends(step, _drawn(steps)), _LABEL_PLACE), f"{crowd.share:.0%}", 11))
+    island.paths += _crowd_arrows(steps, _largest_share(steps), "took this step")
+    drawn = _drawn({step: crowd.share for step, crowd in steps.items()})
+    for step, share in drawn.items():
+        if share >= _LEAST_SHARE_LABELLED:
+            island.tags.append(tag(_mid_shaft(_spine(step, drawn)), f"{share:.0%}", 11))
     island.pieces.append(_legend_entry(_ARROW_COLOUR, "a step: the wider, the more cars took it"))
     return _finished(study, island, f"{_whose(study, cars, winners)}, and the share that took each step")
 
@@ -340,7 +444,8 @@ def flow(study: Study, winners: bool = False, turn: int | None = None) -> Spec:
     _, darkest = _DISCS[-1]
     for stop in stops:
         own = {"meta": stop, "visible": stop == first_shown}
-        island.paths += [trace | own for trace in _arrows(cars.steps_by(stop), largest_share, "have taken this step")]
+        arrows = _crowd_arrows(cars.steps_by(stop), largest_share, "have taken this step")
+        island.paths += [trace | own for trace in arrows]
         island.pieces += [trace | own for trace in _discs(cars.tiles_after(stop))]
         # The legend names the turn: a still picture has no slider, and the title is the user's to change.
         name = f"share of the cars after own turn {stop}"
@@ -384,36 +489,40 @@ def _largest_share(crowds: Mapping[PlacePair, Crowd] | Mapping[str, Crowd]) -> f
     return max((crowd.share for crowd in crowds.values()), default=1)
 
 
-def _drawn(steps: Mapping[PlacePair, Crowd]) -> dict[PlacePair, Crowd]:
-    return {step: crowd for step, crowd in steps.items() if crowd.share >= _LEAST_SHARE_DRAWN}
+def _drawn(shares: Mapping[PlacePair, float]) -> dict[PlacePair, float]:
+    return {step: share for step, share in shares.items() if share >= _LEAST_SHARE_DRAWN}
 
 
-def _point_along(start: Point, end: Point, share: float, right: float) -> Point:
-    """The point at `share` of a step, and then `right` tiles to the driver's right."""
-    x, y = aside(start, end, share, -right)
-    return round(x, 3), round(y, 3)
-
-
-def _ends(step: PlacePair, drawn: Collection[PlacePair]) -> tuple[Point, Point]:
-    """Where cars also drive the other way, both keep to the right."""
+def _spine(step: PlacePair, drawn: Collection[PlacePair]) -> list[Point]:
+    """An arrow's middle line, whose last stretch is the head. Where cars also drive the other way, both keep right."""
+    if step[1] not in NEIGHBOURS[step[0]]:
+        return _tunnel_curve(*step)
     start, end = map(position, step)
     shift = _TWO_WAY_SHIFT if step[::-1] in drawn else 0
-    return _point_along(start, end, 0, shift), _point_along(start, end, 1, shift)
+    return [aside(start, end, share, -shift) for share in (1 - _HEAD_END, _HEAD_START, _HEAD_END)]
 
 
-def _arrows(steps: Mapping[PlacePair, Crowd], largest_share: float, deed: str) -> list[Spec]:
+def _mid_shaft(spine: Sequence[Point]) -> Point:
+    middle = len(spine) // 2
+    return between(spine[middle - 1], spine[middle], _LABEL_PLACE)
+
+
+def _arrows(shares: Mapping[PlacePair, float], largest_share: float, hover: Mapping[PlacePair, str]) -> list[Spec]:
     """A trace of arrows, and one of unseen dots that answer the mouse."""
-    drawn = _drawn(steps)
-    outlines, middles, hover = [], [], []
-    for step, crowd in drawn.items():
-        start, end = _ends(step, drawn)
-        half = max(_THINNEST_ARROW, _WIDEST_ARROW * crowd.share / largest_share) / 2
-        one_side = [(1 - _HEAD_END, half), (_HEAD_START, half), (_HEAD_START, half + _BARB)]
-        corners = [*one_side, (_HEAD_END, 0), *((share, -right) for share, right in reversed(one_side))]
-        outlines.append([_point_along(start, end, share, right) for share, right in corners])
-        middles.append(_point_along(start, end, 0.5, 0))
-        hover.append(_hover(" to ".join(step), crowd, deed))
-    return [shapes(outlines, _ARROW_COLOUR, _ARROW_COLOUR, 0), dots(middles, 16, _CLEAR, _CLEAR, 0, hovertext=hover)]
+    outlines, middles = [], []
+    for step, share in shares.items():
+        spine, half = _spine(step, shares), max(_THINNEST_ARROW, _WIDEST_ARROW * share / largest_share) / 2
+        corners = [*((start, end, half) for start, end in pairwise(spine)), (spine[-2], spine[-1], half + _BARB)]
+        left, right = ([aside(start, end, 0, side * width) for start, end, width in corners] for side in (1, -1))
+        outlines.append([(round(x, 3), round(y, 3)) for x, y in (*left, spine[-1], *reversed(right))])
+        middles.append(_mid_shaft(spine))
+    texts = [hover[step] for step in shares]
+    return [shapes(outlines, _ARROW_COLOUR, _ARROW_COLOUR, 0), dots(middles, 16, _CLEAR, _CLEAR, 0, hovertext=texts)]
+
+
+def _crowd_arrows(steps: Mapping[PlacePair, Crowd], largest_share: float, deed: str) -> list[Spec]:
+    drawn = _drawn({step: crowd.share for step, crowd in steps.items()})
+    return _arrows(drawn, largest_share, {step: _hover(" to ".join(step), steps[step], deed) for step in drawn})
 
 
 def _hover(place: str, crowd: Crowd, deed: str) -> str:

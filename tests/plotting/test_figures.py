@@ -1,4 +1,5 @@
 import math
+import re
 import subprocess
 import sys
 from base64 import b64decode
@@ -12,7 +13,8 @@ from IPython.core.formatters import DisplayFormatter
 from support.pictures import drawing_of, texts
 
 import catan_lab as cl
-from catan_lab.plotting import charts, style, svg
+from catan_lab.plotting import charts, maps, style, svg
+from catan_lab.plotting.rally import forks_map
 
 
 def test_the_board_draws_its_chips_harbours_and_names(board):
@@ -33,6 +35,69 @@ def test_routes_and_rings_show_their_prices(me):
     assert f"{in_desert:.1f} turns" in texts(drawing_of(race.plot_map()))
     ring = cl.regatta_time(me.replace(rules=cl.Rules(tolls=(1, 7))), "S2", laps=1, tolerance=1).plot_map()
     assert [texts(drawing_of(ring)).count(word) for word in ("pay 1", "pay 7", "alike")] == [5, 4, 4]
+
+
+def forks_told(racer, routes):
+    """The lines that hovering gives at each fork, for routes with these chances."""
+    routes = {tuple(route.split()): chance for route, chance in routes.items()}
+    (rings,) = (trace for trace in forks_map(racer, min(routes)[0], routes).pieces if "hovertext" in trace)
+    return {re.search(r"at (\w+)", text)[1]: text.split("<br>")[1:] for text in rings["hovertext"]}
+
+
+def test_a_fork_tells_its_chances_once_there_and_what_only_each_branch_needs(me):
+    routes = {"C2 D2 E2": 0.33, "C2 D2 E1": 0.27, "C2 D1 E1": 0.4}
+    assert forks_told(me, routes) == {
+        "C2": ["to D2 (60%) if 3 ore come first", "to D1 (40%) if 4 wood 5 brick come first"],
+        "D2": ["to E2 (55%) if 6 grain come first", "to E1 (45%) if 5 brick come first"],
+    }
+    assert forks_told(me, {"C2 D2 E1": 0.6, "C2 D1 E1": 0.4})["C2"][1] == "to D1 (40%) if 4 wood come first"
+    assert forks_told(me.replace(rules=cl.Rules(stash=False)), routes)["C2"][1] == "to D1 (40%) if 4 wood come first"
+
+
+def test_the_desert_tells_its_rolls_also_on_routes_that_come_to_a_tile_twice(me):
+    told = forks_told(me.replace(rules=cl.Rules(desert_tries=2)), {"C2 C3 C2 D1 E1": 0.25, "C2 C3 D2 E1": 0.75})
+    assert told["C2"][:2] == ["to D1 (20%) if 4 wood 5 brick come first", "to C3 (80%) otherwise"]
+    assert told["C3"][:2] == [
+        "to D2 (75%) for 3 ore, on a roll of up to 3",
+        "to C2 (25%) for 6 wood, on a roll of up to 11",
+    ]
+    for lines in told.values():
+        assert re.search("commits the cards .* 2 tries each turn", " ".join(lines))
+
+
+def test_an_arrow_is_as_wide_as_its_chance_and_follows_a_tunnel(me):
+    track = cl.rally_graph(me.board)
+    track.add_edge("C2", "E2", weight=3, resource="wool")
+    routes = {("C2", "D1", "E1"): 0.25, ("C2", "E2"): 0.75}
+    island = forks_map(me.replace(rules=cl.Rules(rally_graph=track)), "C2", routes)
+    step, _, tunnel = style.strokes_of(island.paths[0])
+    tails = [math.dist(outline[0], outline[-2]) for outline in (step, tunnel)]
+    assert tails[1] / tails[0] == pytest.approx(3, rel=0.05)
+    assert all(min(math.dist(corner, point) for point in maps.bow("C2", "E2")) < 0.15 for corner in tunnel)
+    assert {"25%", "75%", "tunnel", "3 wool", "4 wood", "5 brick"} <= set(texts(svg.render(island.spec())))
+
+
+@pytest.mark.slow
+def test_a_choosing_cars_map_and_animation_show_its_chances(me):
+    race = cl.rally_time(me, "D2")
+    taken = [chance for *_, chance in race.graph().out_edges("D2", data="chance_taken") if chance > 0.03]
+    assert len(taken) > 1
+    assert {f"{chance:.0%}" for chance in taken} <= set(texts(drawing_of(race.plot_map())))
+    animation = race.animate()
+    assert texts(drawing_of(animation)).count("finish") == len({"E1", "E2", "E3"} & set(race.places)) > 1
+    for turn, frame in enumerate(animation.frames):
+        discs, *_, bars = frame.data
+        assert list(discs.hovertext) == [f"{tile}: {chance:.2%}" for tile, chance in race.places.loc[turn].items()]
+        assert sum(bars.y) == pytest.approx(race.cdf(turn), abs=1e-3)
+
+
+@pytest.mark.slow
+def test_a_car_that_has_finished_or_never_will_has_no_forks(me):
+    for race, finished in ((cl.rally_time(me, "E1"), 1), (cl.rally_time(cl.Racer(me.board), "D2"), 0)):
+        shown = " ".join(texts(drawing_of(race.plot_map())))
+        assert ("%" in shown, "fork" in shown, "may never finish" in shown) == (False, False, not finished)
+        assert sum(race.animate().frames[-1].data[-1].y) == finished
+        assert texts(drawing_of(race.animate())).count("finish") == finished
 
 
 @pytest.mark.slow
