@@ -180,7 +180,7 @@ def test_two_labs_come_back_after_one_reload_even_on_a_page_too_busy_for_anywidg
     reload(page)
     quickest = cl.rally_time(ME, cl.fastest_route(ME, "S4"))
     expect(routes.settled().locator("tr", has_text="quickest")).to_contain_text(f"{quickest.mean():.2f}")
-    expect(routes.seen(".js-plotly-plot .scatterlayer .trace")).to_have_count(2)
+    expect(routes.seen(".js-plotly-plot .scatterlayer .trace")).to_have_count(3)
     routes.press("routes worth a look")
     expect(routes.seen(".js-plotly-plot")).to_contain_text("cards")
     board.press("undo")

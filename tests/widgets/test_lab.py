@@ -10,7 +10,7 @@ import ipywidgets
 import pytest
 from support.games import midgame
 from support.lab_user import User, assert_code_prints_the_screen
-from support.pictures import texts
+from support.pictures import drawing_of, texts
 from support.samples import random_racer
 
 import catan_lab as cl
@@ -45,6 +45,56 @@ def test_the_code_prints_the_routes_and_a_roads_savings(me, capsys):
     assert_code_prints_the_screen(user, capsys)
     user.press("best plan")
     assert_code_prints_the_screen(user, capsys)
+
+
+@pytest.mark.slow
+def test_the_choosing_car_has_a_row_a_line_and_its_forks(me, capsys):
+    me = me.replace(rules=cl.Rules(finish=["B2", "B3"]), roads=[], settlements=["B2-B3-C3", "C1-C2-D1"])
+    user = User(cl.lab(me))
+    user.click("S2")
+    race = cl.rally_time(me, "S2")
+    saved = cl.rally_time(me, cl.fastest_route(me, "S2")).mean() - race.mean()
+    assert saved > 0.1
+    assert f"Choosing late saves {saved:.2f} turns on the best fixed route. {race.mean():.2f}" in user.text
+    assert f"S2: {race.mean():.2f}" in user.buttons
+    user.press("forks", "race times")
+    chances = {text for text in texts(drawing_of(race.plot_map())) if text.endswith("%")}
+    assert {text for text in texts(user.map._picture) if text.endswith("%")} == chances != set()
+    line = user.lab._frames["routes"]._chart.widget.data[2]
+    assert line.y == pytest.approx(race.pmf(line.x), abs=1e-5)
+    assert list(assert_code_prints_the_screen(user, capsys)["times"]) == ["cheapest", "quickest", "choosing"]
+    user.click("A2")
+    assert "%" not in "".join(texts(user.map._picture))
+
+
+@pytest.mark.slow
+def test_the_choosing_car_is_solved_after_the_fixed_routes_and_gives_way_to_a_click(me, monkeypatch):
+    started, ended = threading.Event(), threading.Event()
+
+    def endless(racer, start):
+        started.set()
+        try:
+            sum(watched(range(10**12), "solving"))
+        finally:
+            ended.set()
+
+    def wait_until(is_shown):
+        while not is_shown():
+            assert user.lab._answers.news.wait(60)
+            user.lab._link._handle_custom_msg("poll", [])
+
+    monkeypatch.setattr(route_view, "_choosing_mean", endless)
+    me = me.replace(rules=cl.Rules(finish=["B2"]))
+    user = User(cl.lab(me), is_patient=False)
+    wait_until(lambda: user.lab._answers._urgent[0] is endless)
+    assert not re.search(r"≈ \d", times_on_screen(user))
+    assert f"S2: ≤\N{NO-BREAK SPACE}{cl.rally_time(me, cl.fastest_route(me, 'S2')).mean():.2f}" in user.buttons
+    assert started.wait(60)
+    user.click("S1", "A1", "B1", "B2")
+    assert ended.wait(60)
+    yours = cl.rally_time(me, "S1 A1 B1 B2").mean()
+    wait_until(lambda: f"{yours:.2f}" in user.text)
+    user.open("Board and pieces")
 
 
 @pytest.mark.slow
@@ -111,7 +161,8 @@ def test_a_trial_road_names_and_draws_the_route_that_needs_it(me):
 
 
 @pytest.mark.slow
-def test_a_pin_goes_when_its_route_no_longer_ends_the_race(me):
+def test_a_pin_goes_when_its_route_no_longer_ends_the_race(me, monkeypatch):
+    monkeypatch.setattr(route_view, "_choosing_mean", lambda racer, start: 1.0)  # it would take seconds
     user = User(cl.lab(me.replace(rules=SHORT)))
     user.click("S2", "A2", "B2", "C2")
     user.press("pin yours")

@@ -14,10 +14,10 @@ from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution, without_solver
 from catan_lab.plotting import charts
 from catan_lab.plotting.island import Map
-from catan_lab.plotting.rally import ranking_panel, route_map
+from catan_lab.plotting.rally import forks_map, ranking_panel, route_map
 from catan_lab.plotting.results import PLANNED
-from catan_lab.plotting.style import SERIES, Spec
-from catan_lab.races.rally.driving import rally_time
+from catan_lab.plotting.style import SERIES, Spec, lightened
+from catan_lab.races.rally.driving import driving_time, rally_time
 from catan_lab.races.rally.fastest import fastest_route, rank_routes
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.routes import Route, cheapest_route, unchecked_route
@@ -30,10 +30,11 @@ from catan_lab.widgets.lab.rough import starts_by_estimate
 from catan_lab.widgets.lab.state import RaceView, Screen, ViewChart, format_turns, turns_saved
 from catan_lab.widgets.maps import SCALE, UNLIT, Target, Targets
 
-_WITH_ROAD = "with the road"
-_LOOKS = ("cheapest", "quickest", "yours", "pin 1", "pin 2", "pin 3", _WITH_ROAD)  # each keeps its colour
+_CHOOSING, _WITH_ROAD = "choosing", "with the road"
+_LOOKS = ("cheapest", "quickest", "yours", "pin 1", "pin 2", "pin 3", _CHOOSING, _WITH_ROAD)  # each keeps its colour
 _DRAW, _TRY_ROAD = "draws a route", "tries a road"
 _RANKING, _TIMES = "routes worth a look", "race times"
+_THIS_START, _ALL_ROUTES, _OTHER_STARTS = 1, 2, 3  # the ranks of the slow work, after the times of fixed routes
 
 
 class _QuickestRoute(NamedTuple):
@@ -46,9 +47,31 @@ class _RankedRoutes(NamedTuple):
     chart: Spec
 
 
+class _ChoosingCar(NamedTuple):
+    times: Distribution
+    routes: dict[Tiles, float]
+
+
 def _quickest(racer: Racer, start: str) -> _QuickestRoute:
     route = fastest_route(racer, start)
     return _QuickestRoute(route, rally_time(racer, route).mean())
+
+
+def _first_of_alike_starts(racer: Racer) -> dict[str, str]:
+    """For each start, the first that is the same race. As in `rank_starts`, only that one is solved."""
+    ways = {at: RALLY.ways_ahead(RALLY.read_position(racer, at)) for at in RALLY.starts(racer.board, racer.rules)}
+    return {start: next(first for first in ways if ways[first] == way) for start, way in ways.items()}
+
+
+def _choosing_mean(racer: Racer, start: str) -> float:
+    return driving_time(racer, start).mean()
+
+
+def _choosing_car(racer: Racer, start: str) -> _ChoosingCar:
+    """This takes twice as long as the mean, so it is asked for only where the screen shows it."""
+    race = driving_time(racer, start)
+    routes = {tuple(route.split()): chance for route, chance in race.routes.to_numpy()}
+    return _ChoosingCar(without_solver(race), routes)
 
 
 def _times(racer: Racer, tiles: Tiles) -> Distribution:
@@ -65,11 +88,23 @@ def _ranking(racer: Racer, start: str) -> _RankedRoutes:
     return _RankedRoutes([route.tiles for route in ranking.routes], chart)
 
 
+def _label(name: str) -> Markup:
+    return controls.tag("span", controls.swatch(lightened(SERIES[_LOOKS.index(name)])), name, class_="name")
+
+
+def _gain_in_words(saved: float | None) -> str:
+    if saved == math.inf:
+        return "No fixed route is sure to finish."
+    gain = "nothing" if format_turns(saved) == format_turns(0) else f"{format_turns(saved)} turns"
+    return f"Choosing late saves {gain} on the best fixed route."
+
+
 class RouteView(RaceView):
     title, race = "Routes", RALLY
     _searching = "Searching builds and routes …"
     _tool = _DRAW
     _side: str | None = None
+    _shows_forks = False
 
     # The state, as far as it still fits the position
 
@@ -86,10 +121,34 @@ class RouteView(RaceView):
     def _is_complete(self, tiles: Tiles) -> bool:
         return tiles[-1] in self.racer.rules.finish
 
-    def _start_means(self) -> dict[str, float | None]:
+    def _fixed_means(self) -> dict[str, float | None]:
+        """Of the quickest route from each start."""
         starts = starts_by_estimate(self.racer, RALLY) if self.track.layout.starts else []
         found = {start: self.ask(_quickest, self.racer, start) for start in starts}
         return {start: quickest.mean if quickest else None for start, quickest in found.items()}
+
+    def _start_means(self) -> dict[str, float | None]:
+        """Of the car that chooses. The quickest routes come much sooner, and set the order meanwhile."""
+        starts = state.ranked_starts(self._fixed_means())
+        car = self.position.my_tile(RALLY)
+        for shown in [car] if self.track.layout.steps_to_finish.get(car) else starts[:1]:
+            self._mean_choosing(shown)
+        return {start: self._mean_choosing(start, _OTHER_STARTS) for start in starts}
+
+    def _mean_choosing(self, start: str, rank: int = _THIS_START) -> float | None:
+        if start in self.track.layout.starts:
+            firsts = self.ask(_first_of_alike_starts, self.racer, rank=_THIS_START)
+            if firsts is None:
+                return None
+            start = firsts[start]
+        return self.ask(_choosing_mean, self.racer, start, rank=rank)
+
+    def _turns(self, mean: float | None, start: str, tolls: int = 0, route: Tiles = ()) -> str:
+        """Until the mean of the car that chooses is known, the quickest route's is a bound on it."""
+        quickest = self.ask(_quickest, self.racer, start) if mean is None and not route else None
+        if quickest and math.isfinite(quickest.mean):
+            return f"≤\N{NO-BREAK SPACE}{quickest.mean:.2f}"
+        return super()._turns(mean, start, tolls, route)
 
     @property
     def drawn(self) -> Tiles:
@@ -132,6 +191,7 @@ class RouteView(RaceView):
     def _draw_route(self, tiles: Tiles) -> None:
         """The car goes to the route's first tile."""
         self._move_on(replace(self.position.with_my_tile(RALLY, tiles[0]), route=tiles if len(tiles) > 1 else ()))
+        self._shows_forks &= len(tiles) == 1
 
     def _choose_start(self, tile: str) -> None:
         if tile:
@@ -164,7 +224,7 @@ class RouteView(RaceView):
             raise RuleError(f"{side} already has a road")
         self._paved(side)  # raises if no road is left to place
         self._side = None if side == self.side else side
-        self._is_planning = False
+        self._is_planning = self._shows_forks = False
 
     def _pin(self, tiles: Tiles) -> None:
         if len(self.pins) == MOST_PINS:
@@ -178,7 +238,17 @@ class RouteView(RaceView):
         self._tool = tool
         self._is_planning = False
 
+    def _toggle_plan(self) -> None:
+        super()._toggle_plan()
+        self._shows_forks = False
+
+    def _toggle_forks(self) -> None:
+        self._shows_forks, self._is_planning, self._side = not self._shows_forks, False, None
+
     # The screen
+
+    def _switches(self) -> list[Press]:
+        return [controls.switch("forks", self._shows_forks, self._toggle_forks), *super()._switches()]
 
     def build(self, make: Controls) -> Any:
         self._build_shared(make)
@@ -193,7 +263,11 @@ class RouteView(RaceView):
         start, routes = self.start, self.routes()
         times = {name: self.ask(_times, self.racer, route.tiles) for name, route in routes.items() if route}
         paved = self.ask(_quickest, self._paved(self.side), start) if self.side else None
-        island = self._draw_shared(start) or self._map(routes, paved)
+        is_car_shown = self._shows_forks or self._chart_choice.value == _TIMES
+        car = self.ask(_choosing_car, self.racer, start, rank=_THIS_START) if is_car_shown else None
+        times[_CHOOSING] = car.times if car else None
+        forks = forks_map(self.racer, start, car.routes, scale=SCALE) if car and self._shows_forks else None
+        island = self._draw_shared(start) or forks or self._map(routes, paved)
         write(self._table, self._route_table(routes, times))
         self._pin_row.show(self._pin_buttons(routes))
         self._tool_choice.value = self._tool
@@ -206,9 +280,9 @@ class RouteView(RaceView):
             known = {name: time for name, time in times.items() if time}
             spec = state.times_chart(known, looks=list(map(_LOOKS.index, known))) if known else None
             return ViewChart(spec, "The chance of finishing in exactly so many own turns.")
-        # It takes long, so it waits until the best start is known. A lab that no page shows never gets that far.
-        is_settled = None not in self._start_means().values()
-        ranking = self.ask(_ranking, self.racer, self.start) if is_settled else None
+        # It takes long, so it waits until the likely start is known. A lab that no page shows never gets that far.
+        is_settled = None not in self._fixed_means().values()
+        ranking = self.ask(_ranking, self.racer, self.start, rank=_ALL_ROUTES) if is_settled else None
         if ranking is None:
             return ViewChart(caption=f"Ranking all routes from {self.start} …")
         caption = "No route beats these in cards, mean (dot) and spread (line) together. Click a dot to draw it."
@@ -218,14 +292,17 @@ class RouteView(RaceView):
         rows, start = [], self.start
         quickest = self.ask(_quickest, self.racer, start)
         for name, route in routes.items():
-            label = controls.tag("span", controls.swatch(SERIES[_LOOKS.index(name)]), name, class_="name")
             mean = time.mean() if (time := times.get(name)) else None
             if quickest and route == quickest.route:  # its mean is known before its distribution
                 mean = quickest.mean
             tiles, bill, cards = (" ".join(route.tiles), route.bill, route.cards) if route else ("…", "…", "…")
             way = controls.join([tiles, controls.note(bill)])
             turns = self._turns(mean, route.tiles[0], route=route.tiles) if route else self._turns(mean, start)
-            rows.append((label, way, cards, turns))
+            rows.append((_label(name), way, cards, turns))
+        mean = self._mean_choosing(start)
+        gain = _gain_in_words(turns_saved(quickest.mean if quickest else None, mean))
+        way = controls.join(["any way, as the cards come", controls.note(gain)])
+        rows.insert(2, (_label(_CHOOSING), way, "", self._turns(mean, start)))
         return controls.table(["route", "tiles and price", "cards", "turns"], rows)
 
     def _pin_buttons(self, routes: dict[str, Route | None]) -> list[Press]:
@@ -287,6 +364,9 @@ class RouteView(RaceView):
         return targets
 
     def _prompt(self) -> str:
+        if self._shows_forks:
+            is_known = self.ask(_choosing_car, self.racer, self.start)
+            return "The wider a step, the likelier the choosing car takes it." if is_known else "Finding the forks …"
         if self._tool == _TRY_ROAD:
             return "Click a side to see what a road there would save. The yellow ones join your pieces."
         if self._is_complete(self.drawn):
@@ -307,7 +387,16 @@ class RouteView(RaceView):
             "for name, route in routes.items():",
             '    print(f"{name}: {route}, {times[name].mean():.2f} turns")',
             "    print(route.table)",
+            f'times["{_CHOOSING}"] = choosing = cl.rally_time(me, "{start}")',
+            'saved = max(0, times["quickest"].mean() - choosing.mean())',
+            'print(f"choosing late: {choosing.mean():.2f} turns, which saves {saved:.2f}")',
         ]
+        if self._shows_forks:
+            lines += [
+                "for here, there, step in choosing.graph().edges(data=True):",
+                '    if chance := step["chance_taken"]:',
+                '        print(f"{here} to {there}: {chance:.1%}, for", step["weight"], step["resource"] or "cards")',
+            ]
         if side := self.side:
             lines += self._road_code(side)
         if self._is_planning:

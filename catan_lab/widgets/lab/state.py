@@ -55,6 +55,7 @@ class Answers:
         self._lock = lock
         self._known: OrderedDict[Hashable, Any] = OrderedDict()
         self._asked: dict[Hashable, Callable[[], Any]] = {}  # by the screen being drawn
+        self._ranks: dict[Hashable, int] = {}  # of those
         self._wanted = self._asked  # by the last finished screen
         self._urgent: Hashable = None  # the first of those
         self.faults: list[Exception] = []
@@ -62,7 +63,7 @@ class Answers:
         self._is_working = False
 
     def begin(self) -> None:
-        self._asked, self.faults = {}, []
+        self._asked, self._ranks, self.faults = {}, {}, []
         self.news.clear()
 
     @contextmanager
@@ -75,11 +76,15 @@ class Answers:
         finally:
             self._asked, self.faults = asked, faults
 
-    def ask(self, work: Callable[..., T], *arguments: Hashable) -> T | None:
-        """`work(*arguments)` if it is known, and else None. If it failed, its error joins `faults`."""
+    def ask(self, work: Callable[..., T], *arguments: Hashable, rank: int = 0) -> T | None:
+        """`work(*arguments)` if it is known, and else None. If it failed, its error joins `faults`.
+
+        Work waits for all of a lower `rank`, even if the screen asks for that later.
+        """
         key = (work, *arguments)
         if key not in self._known:
             self._asked[key] = partial(work, *arguments)
+            self._ranks.setdefault(key, rank)
             return None
         self._known.move_to_end(key)
         if isinstance(answer := self._known[key], Exception):
@@ -89,7 +94,7 @@ class Answers:
 
     def end(self) -> bool:
         """Start on what the screen asked for, and tell whether anything is still to come."""
-        self._wanted = self._asked
+        self._wanted = {key: self._asked[key] for key in sorted(self._asked, key=self._ranks.__getitem__)}
         self._urgent = next(iter(self._wanted), None)
         if self._wanted and not self._is_working:
             self._is_working = True
@@ -316,8 +321,11 @@ class RaceView(LabView):
         self._start_row.show(
             [*controls.one_pressed(starts, start, self._choose_start), Press("whichever is best", lift)]
         )
-        self._plan_row.show([controls.switch("best plan", self._is_planning, self._toggle_plan)])
+        self._plan_row.show(self._switches())
         return plan.island if plan else None
+
+    def _switches(self) -> list[Press]:
+        return [controls.switch("best plan", self._is_planning, self._toggle_plan)]
 
     def _start_note(self, start: str) -> str:
         """Says why the view is at this start."""
