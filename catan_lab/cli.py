@@ -24,9 +24,10 @@ from catan_lab._checks import check_int
 from catan_lab._display import counted
 from catan_lab.board.board import Board
 from catan_lab.board.places import NORTH
+from catan_lab.board.racer import read_builds
 from catan_lab.board.resources import UNKNOWN
 from catan_lab.board.rules import Rules
-from catan_lab.errors import CatanError, ReadError, quote
+from catan_lab.errors import CatanError, LimitError, ReadError, quote
 from catan_lab.game import history
 from catan_lab.game.game import has_unknown_cards
 from catan_lab.races import VARIANTS, Race
@@ -41,6 +42,7 @@ Parser = argparse.ArgumentParser
 _INTERRUPTED = 130  # the exit status that shells give after Ctrl-C
 _JSON_DECIMALS = 4  # finer than the solver's usual tolerance
 _INTERVAL = 0.8  # the share of races inside the interval shown; the JSON key `interval80` promises it
+_ROUTES_SHOWN = 3  # of a car that chooses; --json has them all
 _MOST_OTHER_FILES = 50  # that `mark` lists as left out, beside the notebooks
 _OWN_FLAGS = ("-h", "--help", "--version", "--copy-only")
 
@@ -115,7 +117,7 @@ def _parser() -> tuple[Parser, Collection[str]]:
         added.set_defaults(run=run)
         return added
 
-    route = command("route", _run_route, "the car's cheapest and quickest routes")
+    route = command("route", _run_route, "the cheapest and quickest routes, and a car that chooses as the cards come")
     _add_racer_options(route, "any tile (default: each of S1 to S4)")
     _add_flag(route, "--avoid-desert", "never enter the desert")
 
@@ -294,9 +296,31 @@ def _times_in_words(times: Distribution) -> str:
     return f"mean {times.mean():.2f} own turns, {_INTERVAL:.0%} within {low:.0f} to {high:.0f}"
 
 
+def _kept_from_desert(racer: cl.Racer) -> cl.Racer:
+    track = cl.rally_graph(racer.board, rules=racer.rules)
+    track.remove_edges_from([(here, there) for here, there in track.edges if there == racer.board.desert])
+    return racer.replace(rules=racer.rules.replace(rally_graph=track))
+
+
+def _choosing_car(racer: cl.Racer, start: str, fixed_mean: float, args: argparse.Namespace) -> dict[str, Any]:
+    """Its part of the JSON. Without --json, it is printed."""
+    from catan_lab.races.rally.driving import driving_time
+
+    race = driving_time(_kept_from_desert(racer) if args.avoid_desert else racer, start, read_builds(args.builds))
+    saved = fixed_mean - race.mean() if race.mean() < fixed_mean else 0.0
+    routes = list(race.routes.itertuples(index=False, name=None))
+    if not args.json:
+        gain = f", which saves {saved:.2f} turns on the quickest route" if math.isfinite(fixed_mean) else ""
+        print(f"choosing from {start} as the cards come{gain}\n         {_times_in_words(race)}")
+        for route, chance in routes[:_ROUTES_SHOWN]:
+            print(f"{chance:15.1%} {route}")
+    taken = [{"tiles": route.split(), "chance": _finite(chance)} for route, chance in routes]
+    return {**_times_as_json(race), "saves": _finite(saved), "routes": taken}
+
+
 def _run_route(args: argparse.Namespace) -> None:
     racer = _read_racer(args)
-    answers = []
+    answers, remarks = [], set()
     for start in args.start or NORTH:
         cheapest = cl.cheapest_route(racer, start, avoid_desert=args.avoid_desert)
         quickest = cl.fastest_route(racer, start, builds=args.builds, avoid_desert=args.avoid_desert)
@@ -308,7 +332,13 @@ def _run_route(args: argparse.Namespace) -> None:
             answer[name] = {"tiles": route.tiles, "cards": route.cards, "bill": route.bill, **_times_as_json(times)}
             if not args.json:
                 print(f"{name} {route}\n         {_times_in_words(times)}")
+        try:
+            answer["choosing"] = _choosing_car(racer, answer["start"], forecasts[quickest].mean(), args)
+        except LimitError as error:  # fixed routes take more builds
+            remarks.add(f"only fixed routes are shown, since {error.cause}")
         answers.append(answer)
+    for remark in remarks:
+        _complain(remark)
     if args.json:
         _print_json({"unit": cl.Distribution.unit, "starts": answers})
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zipfile
 from contextlib import suppress
+from functools import partial
 from html import unescape
 from pathlib import Path
 from urllib.parse import unquote
@@ -17,6 +18,7 @@ from nbformat.sign import NotebookNotary
 
 import catan_lab as cl
 from catan_lab.cli import main
+from catan_lab.races.rally import driving
 from catan_lab.strategy.bots.play import BOTS
 
 PIECES = ["--settlements", "A1-A2-B2", "C1-C2-D1", "--roads", "A2-B2,C2-D1"]
@@ -173,12 +175,65 @@ def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path):
     assert "Jürgen-Łucja".encode() in run("Jürgen-Łucja").stderr
 
 
+@pytest.fixture
+def rough_choosing(monkeypatch):
+    """At the usual tolerance, a car with far to go takes many seconds."""
+    monkeypatch.setattr(driving, "driving_time", partial(driving.driving_time, tolerance=0.4))
+
+
 @pytest.mark.slow
-def test_route(file, capsys):
+def test_route(file, rough_choosing, capsys):
     assert main(["route", file, *PIECES, "--start", "s2", "--json"]) == 0
     (answer,) = json.loads(capsys.readouterr().out)["starts"]
     assert (answer["cheapest"]["cards"], answer["cheapest"]["mean"]) == (12, pytest.approx(20.46, abs=0.01))
     assert answer["quickest"]["mean"] < 14.87
+    choosing = answer["choosing"]
+    assert choosing["saves"] == pytest.approx(answer["quickest"]["mean"] - choosing["mean"], abs=2e-4)
+    assert choosing["saves"] > 0.5
+    assert sum(route["chance"] for route in choosing["routes"]) == pytest.approx(1, abs=1e-3)
+    assert {route["tiles"][0] for route in choosing["routes"]} == {"S2"}
+
+
+@pytest.mark.slow
+def test_route_prints_what_choosing_saves_and_the_likeliest_routes(file, me, capsys):
+    assert main(["route", file, *PIECES, "--start", "D2"]) == 0
+    race, printed = cl.rally_time(me, "D2"), capsys.readouterr().out
+    saved = cl.rally_time(me, cl.fastest_route(me, "D2")).mean() - race.mean()
+    route, chance = race.routes.iloc[0]
+    for part in (f"saves {saved:.2f} turns", f"mean {race.mean():.2f}", f"{chance:.1%} {route}\n"):
+        assert part in printed.partition("choosing from D2")[2]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", [[], ["--avoid-desert"]])
+def test_the_choosing_car_avoids_the_desert_if_asked(file, rough_choosing, flags, capsys):
+    assert main(["route", file, *PIECES, "--start", "B2", "--rule", "finish=C4", "--json", *flags]) == 0
+    (answer,) = json.loads(capsys.readouterr().out)["starts"]
+    assert any("C3" in route["tiles"] for route in answer["choosing"]["routes"]) != bool(flags)
+
+
+@pytest.mark.slow
+def test_the_choosing_car_builds_and_is_left_out_with_too_many_builds(file, me, capsys):
+    route = ["route", file, *PIECES, "--stash", "3 brick", "--hand", "1 wood 1 brick", "--json", "--builds"]
+    assert main([*route, "road D1-D2", "--start", "C2", "--rule", "finish=D2", "--rule", "discount=touching"]) == 0
+    (answer,) = json.loads(capsys.readouterr().out)["starts"]
+    racer = me.replace(stash="3 brick", hand="1 wood 1 brick", rules=cl.Rules(finish=["D2"], discount="touching"))
+    built = cl.rally_time(racer, "C2", builds=["road D1-D2"]).mean()
+    assert answer["choosing"]["mean"] == pytest.approx(built, abs=1e-4)
+    assert built < cl.rally_time(racer, "C2").mean() - 0.1
+
+    roads = [f"road {side}" for side in ("A1-A2", "A1-B2", "C1-C2", "C1-D1", "D1-D2")]
+    assert main([*route, *roads, "--start", "D1", "D2"]) == 0
+    printed, remarks = capsys.readouterr()
+    assert [list(answer) for answer in json.loads(printed)["starts"]] == [["start", "cheapest", "quickest"]] * 2
+    assert remarks.count("\n") == remarks.count("up to 4 builds, not 5") == 1
+
+
+@pytest.mark.slow
+def test_route_with_no_income_saves_nothing(file, capsys):
+    assert main(["route", file, "--start", "D2", "--json"]) == 0
+    choosing = json.loads(capsys.readouterr().out)["starts"][0]["choosing"]
+    assert (choosing["mean"], choosing["saves"], choosing["routes"]) == (None, 0, [])
 
 
 @pytest.mark.slow
