@@ -151,7 +151,7 @@ class Contest:
         kept, loss, leaders = set[Tiles](), 0.0, []
         for scenario in self._scenarios(built, hand):
             moments = {route: self._moments(route, stash, scenario) for route in routes}
-            own, of_any = _thin_out(self._arranged(routes), moments, slack / self._turns_per_moment)
+            own, of_any, _ = _thin_out(self._arranged(routes), moments, slack / self._turns_per_moment)
             kept.update(own)
             leaders.append(max((moments[route].bit_count(), route) for route in own))
             if len(own) < len(routes):
@@ -190,28 +190,48 @@ def _by_commitment(routes: list[Tiles], desert: str, steps_past_desert: int = 0)
     ]
 
 
-def _thin_out(options: list[_Option], moments: dict[Tiles, int], slack: float) -> tuple[list[Tiles], int]:
-    """The routes left, and their moments, without the options that together add no more moments than the slack."""
-    kept = [_thin_out(one, moments, slack) if isinstance(one, list) else ([one], moments[one]) for one in options]
+class _Kept(NamedTuple):
+    """An option's routes that are left, and its moments."""
+
+    routes: list[Tiles]
+    hoped_for: int
+    sure: int  # fewer in the desert, where a car tries one exit at a time and cannot know which will suit
+
+
+def _thin_out(options: list[_Option], moments: dict[Tiles, int], slack: float, commitments: int = 0) -> _Kept:
+    """Without the options that together add no more moments than the slack."""
+    kept = [
+        _thin_out(one, moments, slack, commitments + 1)
+        if isinstance(one, list)
+        else _Kept([one], moments[one], moments[one])
+        for one in options
+    ]
     while len(kept) > 1:
-        added = _added_by_each([own for _, own in kept])
+        added = _added_by_each(kept)
         least = min(added)
         if least > slack:
             break
         slack -= least
         del kept[len(kept) - 1 - added[::-1].index(least)]
-    return [route for routes, _ in kept for route in routes], _any_of(own for _, own in kept)
+    if len(kept) == 1:
+        return kept[0]
+    hoped_for = _any_of(one.hoped_for for one in kept)
+    sure = max((one.sure for one in kept), key=int.bit_count) if commitments == 1 else hoped_for
+    return _Kept([route for one in kept for route in one.routes], hoped_for, sure)
 
 
 def _any_of(moments: Iterable[int]) -> int:
     return reduce(or_, moments)
 
 
-def _added_by_each(moments: Sequence[int]) -> list[int]:
-    """For each, how many of its moments no other has."""
+def _added_by_each(options: Sequence[_Kept]) -> list[int]:
+    """For each, how many moments it hopes for that no other is sure of."""
     once = twice = 0
-    for own in moments:
-        twice |= once & own
-        once |= own
-    only_once = once ^ twice
-    return [(own & only_once).bit_count() for own in moments]
+    for _, _, sure in options:
+        twice |= once & sure
+        once |= sure
+    added = []
+    for _, hoped_for, sure in options:
+        of_others = twice | (once ^ sure)
+        added.append(((hoped_for | of_others) ^ of_others).bit_count())
+    return added

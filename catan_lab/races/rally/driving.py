@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from catan_lab._checks import check_type
+from catan_lab._display import figure
 from catan_lab.board.places import Tiles, read_tile, tile_words
 from catan_lab.board.racer import Build, Positions, Racer, read_builds
 from catan_lab.board.resources import Cards, CardsLike
@@ -32,10 +33,12 @@ from catan_lab.races.rally.track import track_of
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
+    from plotly.graph_objects import Figure
 
 DRIVING_TOLERANCE = 0.05  # own turns
 _MAX_BUILDS = 4
 _ROOM = 140e6  # hands at level 0, as `DrivingQuestion` counts them; the choices for more would not fit into memory
+_SMALL = 5e6  # so small a question costs little, and is made finer than it seems to need
 
 # How the tolerance is spent. `benchmarks/driving.py` holds it against the truth.
 _HANDS_SHARE, _SLACK_SHARE = 0.2, 0.4
@@ -161,6 +164,22 @@ class DrivingForecast(Forecast):
                 graph.edges[step]["chance_taken"] += chance
         return graph
 
+    def plot_map(self) -> Figure:
+        """Draw the forks, with each step as wide as its chance. Hovering at a fork says what decides it."""
+        from catan_lab.plotting.rally import forks_map
+
+        ending = "the steps that the car takes" if math.isfinite(self.mean()) else "the car may never finish"
+        return figure(forks_map(self.racer, self.start, self._chances()).spec(f"{self.name}: {ending}"))
+
+    def animate(self) -> Figure:
+        """Step through `places` on the map, while the finishing turns fill up beside it: a frame for each own turn."""
+        from catan_lab.plotting.places import animation
+        from catan_lab.plotting.rally import forks_map
+
+        places, island = self.places, forks_map(self.racer, self.start, self._chances(), labelled=False)
+        finish_count = sum(tile in self.racer.rules.finish for tile in places)
+        return figure(animation(self.name, places, self._race, island, finish_count))
+
     def _situation(
         self, hand: CardsLike, passed: object, stash: CardsLike | None, built: Iterable[str], seat: int, left: int
     ) -> Situation:
@@ -170,7 +189,7 @@ class DrivingForecast(Forecast):
             stash = self.racer.stash if tile == self.start else {}
         racer = self._race.positions.racers[made].replace(hand=hand, stash=stash, seat=seat)
         cards, stashed = racer.hand.counts, racer.stash.counts
-        if not self._within:
+        if not self._within and tile not in racer.rules.finish:
             keys = self._race.keys_at(tile, stashed, made)
             solved = [key for key in keys if self._solver.hands(key).find(cards) is not None]
             key = min(solved, key=lambda key: (self._policy.turns_to_go(key, cards, False), keys[key]), default=None)
@@ -179,8 +198,11 @@ class DrivingForecast(Forecast):
         possible = {build for more in self._race.positions.racers if more > made for build in more - made}
         builds = [build for build in self._race.positions.builds if build in possible]
         afresh: DrivingForecast = driving_time(racer, tile, builds, self._aim, left or None)
-        afresh._check_unfinished()
-        return Situation(0, afresh._start, cards, afresh._policy)
+        return afresh._at_the_start()
+
+    def _at_the_start(self) -> Situation:
+        self._check_unfinished()
+        return Situation(0, self._start, self.racer.hand.counts, self._policy)
 
     def advice(  # type: ignore[override]
         self,
@@ -237,6 +259,8 @@ def _fine_enough(contest: Contest, tolerance: float, fixed: Tiles, within: int) 
     """A question whose routes left out lose no more than their share of the tolerance, or else the finest that fits."""
     allowed, room = (1 - _HANDS_SHARE) * tolerance, _ROOM / (1 + within / 2)
     race = driving_question(contest, _SLACK_SHARE * tolerance, room, fixed, within)
+    if race.layers.size < _SMALL and race.racer.rules.stash:
+        race = driving_question(contest, race.slack / 3, room, fixed, within)
     while (excess := race.loss() / allowed) > 1 and excess * race.layers.size < room / 2:
         finer = driving_question(contest, race.slack * max(0.5, 0.9 / excess), room, fixed, within)
         if finer.slack >= race.slack:
