@@ -202,6 +202,16 @@ class Race(Variant, ABC):
     def fastest_route(self, position: RacePosition, builds: Iterable[Build] = (), by_turn: int | None = None) -> Tiles:
         return ()
 
+    def choosing_question(
+        self, position: RacePosition, route: Tiles, builds: Iterable[Build], work: float
+    ) -> RaceQuestion | None:
+        """A coarse `question` of about so many hands, where the racer may leave the route; None if that cannot pay."""
+        return None
+
+    def closes_a_fork(self, position: RacePosition, move: Move) -> bool:
+        """Whether a move of the `advance_kind` gives up a route that is worth keeping open."""
+        return False
+
     def best_play(self, position: RacePosition) -> Forecast:
         """The exact forecast with no builds, where the racer takes any way that the race allows."""
         return self.forecast(position, (), ())

@@ -37,9 +37,11 @@ from catan_lab.strategy.weighing import card_moves, plausible_choices, sure_win,
 _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for
 _CANDIDATES = 2  # plans under which moves are weighed
 _WORK = 6e6  # hands that may be solved for those
+_FORKS_WORK = 15e6  # and for each of them again, with a choice of routes
 _DEADLINE_LEVEL = 1  # of the set of hands; a chance is then right to about 0.001
 _MOST_POINTS_IN_A_TURN = 5  # that are looked for: three buildings and the Longest Road
 _WORTH_OF_SPARE_CARDS = 0.02  # in turns
+_NO_GAIN = 0.002  # turns; so much a card may be worth to a route that is all but out of the running
 _BASE_THEFT_WEIGHT = 0.05  # added to a victim's income of each resource, when guessing which card is stolen
 
 _SEED = 0  # of the play-outs, so that one position always gets the same hints
@@ -126,9 +128,10 @@ class Hints(ShowsTables):
 def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int | None = None) -> Hints:
     """What should I play now, and who is winning?
 
-    Moves are weighed under a few likely routes and builds, coarsely solved, from what the player can see. So is every
-    build that the hand can pay for, with bank trades or without; in a Rally, a hand of 14 cards or more gets only
-    the likeliest solved. Drives off those routes, roads that gain nothing and offers to other players are not listed.
+    Moves are weighed under a few likely builds, coarsely solved, from what the player can see. So is every build that
+    the hand can pay for, with bank trades or without; in a Rally, a hand of 14 cards or more gets only the likeliest
+    solved. A car chooses its route as the cards come, so it waits at a fork that is worth keeping.
+    Drives off the likely routes, roads that gain nothing and offers to other players are not listed.
     The robber's moves and development cards are ranked by `weigh` instead, which takes some seconds.
 
     Parameters
@@ -215,7 +218,7 @@ def _turn_hints(game: Game, view: View, within: int | None) -> list[_Hint]:
 
     A hint's value is the mean turns after this one. With `within`, it is the chance of needing more turns than that.
     """
-    evaluator = MoveEvaluator(CandidateValues(within=within), view)
+    evaluator = MoveEvaluator(CandidateValues(within=within), view, keeps_forks=True)
     values, position = evaluator.values, evaluator.position
     if within is not None:
         # The route with the best chance is solved finely: a coarse chance could fall short of that of ordinary play.
@@ -224,6 +227,7 @@ def _turn_hints(game: Game, view: View, within: int | None) -> list[_Hint]:
             values.add(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
     values.refresh(position, _CANDIDATES, [] if within is None else gambles(position), work=_WORK)
     values.weigh_builds(position, _CANDIDATES, _WORK, evaluator.free)
+    values.keep_forks(position, _CANDIDATES, _FORKS_WORK / (within or 1))
     if "robber" in view.kinds:
         return _by_play_outs(game, [_robber_hint(evaluator, move) for (move,) in plausible_choices(view)])
     planner = Planner()
@@ -306,7 +310,7 @@ def _only_shrinks_hand(evaluator: MoveEvaluator, move: Move) -> bool:
     if move.kind != "stash":
         return evaluator.is_idle_road(move)
     thrown_away = evaluator.state_after(move)._replace(stash=evaluator.state.stash)
-    return evaluator.values.value(thrown_away) <= evaluator.after(move)
+    return evaluator.values.value(thrown_away) <= evaluator.after(move) + _NO_GAIN
 
 
 def _explain(evaluator: MoveEvaluator, move: Move) -> str:
@@ -315,9 +319,8 @@ def _explain(evaluator: MoveEvaluator, move: Move) -> str:
     racer, race = position.racer, position.race
     after = evaluator.state_after(move)
     table = evaluator.values.best(after)
-    tiles, builds = table.candidate
-    tiles_ahead = tiles[tiles.index(str(after.at)) + 1 :] if tiles else ()
-    to_build = sorted((table.pieces | builds) - after.pieces)
+    tiles_ahead, *other_routes = table.routes_ahead(after)
+    to_build = sorted((table.pieces | table.candidate.builds) - after.pieces)
     kept = Cards.of(after.hand)
     match move.kind:
         case "roll":
@@ -344,6 +347,8 @@ def _explain(evaluator: MoveEvaluator, move: Move) -> str:
         case "road":
             return "This road leads on to new sites."
     reason = f"End your turn. {_explain_waiting(evaluator, after, tiles_ahead, to_build)}"
+    if other_steps := sorted({route[0] for route in other_routes} - set(tiles_ahead[:1])):
+        reason += f" Waiting here also keeps the way by {' or '.join(other_steps)} open."
     if building.discards(sum(after.hand), racer.rules.hand_limit):
         reason += f" A 7 would take half of your {sum(after.hand)} cards."
     return reason

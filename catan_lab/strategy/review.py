@@ -31,7 +31,7 @@ from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
 from catan_lab.strategy.chances import check_race
 from catan_lab.strategy.play_outs import BATCH, PlayOuts
-from catan_lab.strategy.values import CandidateValues, MoveEvaluator, with_cards
+from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, with_cards
 from catan_lab.strategy.weighing import NO_TRADE, from_other_side
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ NOTICED = 0.1  # turns that a choice must cost to be listed; less would list tri
 # More of each values a position better, and makes a review slower.
 _SOLVER_LEVEL = 0  # how finely the candidates are solved
 _CANDIDATES = 2  # solved at a time, beside the player's own plan
+_FORKS_WORK = 6e6  # hands, for the best of those with a choice of routes
 _MOST_OWN_BUILDS = 3  # in the player's own plan
 
 # The chances of winning, round by round. More play-outs give a steadier curve, and take longer.
@@ -86,6 +87,13 @@ class _PlayerReview:
             if not table.turn:
                 continue
             after, expected = self._evaluate(table, played, before)
+            if (
+                move
+                and move.player == self.name
+                and move.kind in self.own_choices
+                and expected >= expected_before + NOTICED
+            ):
+                expected = self._with_fresh_forks(after, expected)
             change = expected - expected_before
             row: _ReviewRow = {"move": played, "player": self.name, "expected": expected} | dict.fromkeys(CAUSES, 0.0)
             if move and before and math.isfinite(change):
@@ -126,11 +134,25 @@ class _PlayerReview:
         moved_or_built = (
             before is None or state.pieces != before.state.pieces or position.start != before.position.start
         )
+        had_forks = before is not None and self._has_forks(before.state)
         if moved_or_built or self.values.drop_outdated(position) or not self.values.covers(state):
             self.values.refresh(position, _CANDIDATES, self._own_plan(position, played))
+        if (had_forks or moved_or_built) and not self._has_forks(state):
+            self.values.keep_forks(position, 1, _FORKS_WORK)
         self.values.weigh_builds(position, 0, free=evaluator.free)
         next_turn = player.turns if player is table.active else player.turns + 1
         return evaluator, next_turn + evaluator.now()
+
+    def _has_forks(self, state: RaceState) -> bool:
+        return any(table.is_choosing and table.covers(state) for table in self.values.tables)
+
+    def _with_fresh_forks(self, evaluator: MoveEvaluator, expected: float) -> float:
+        """Before a choice is called costly: it may keep a route open that was solved only for likelier stashes."""
+        before = evaluator.now()
+        if math.isfinite(before):
+            self.values.keep_forks(evaluator.position, 1, _FORKS_WORK)
+            expected += evaluator.now() - before
+        return expected
 
     def _preview(self, coming: Move, evaluator: MoveEvaluator) -> _Preview:
         if coming.kind == "offer":

@@ -25,7 +25,7 @@ from catan_lab.errors import LimitError, RuleError
 from catan_lab.forecast.estimate import NO_EARNINGS, RESOURCE_NUMBERS, cost_of
 from catan_lab.forecast.kernels import MAX_TURNS, Array
 from catan_lab.forecast.solver import policy
-from catan_lab.forecast.solver.layers import FINISH, LayerKey, Schedule, Stage
+from catan_lab.forecast.solver.layers import FINISH, LayerKey, RaceQuestion, Schedule, Stage
 from catan_lab.forecast.solver.levels import COARSE
 from catan_lab.forecast.solver.solver import Solved, Solver
 from catan_lab.forecast.solver.sweeps import TooSlowError
@@ -38,6 +38,7 @@ T = TypeVar("T")
 # One table. Finer and more exact solves give better values, and take longer.
 _FINEST_LEVEL = 3  # to which a solve is refined if its set of hands proves too small
 _SWEEP_TOLERANCE = 0.03
+_CHOOSING_LEVEL = 0  # a racer who keeps routes open holds more cards
 _LAYER_WORK = 600  # what a layer costs beyond its hands, in hands
 _BYTES_PER_HAND = 32  # the memory that a table is allowed for each hand of each layer
 # Solving for a huge hand could take minutes, or more memory than there is. It is played down to a solved hand instead.
@@ -121,7 +122,8 @@ class ValueTable:
 
     A value is the mean turns after the next one in which the racer acts. With `within`, it is instead the chance of
     needing more than so many turns, that one included. `level` sets how finely the race is solved. With `any_stash`,
-    smaller stashes than the racer's can be looked up too.
+    smaller stashes than the racer's can be looked up too. With `choosing`, that question is solved in place of the
+    candidate's, so the racer may leave its route.
     """
 
     def __init__(
@@ -131,17 +133,19 @@ class ValueTable:
         level: float = COARSE,
         within: int | None = None,
         any_stash: bool = False,
+        choosing: RaceQuestion | None = None,
     ) -> None:
         self.position = position
         self.candidate = candidate
         self.within = within
         self.pieces = _as_builds(pieces_of(position.racer))
-        self.question = position.race.question(position, candidate.tiles, sorted(candidate.builds))
-        first_stash = NO_CARDS if any_stash else position.racer.stash.counts
-        self.schedule = Schedule(self.question, [self.question.key(0, first_stash, NO_BUILDS)])
+        self.is_choosing = choosing is not None
+        self.question = choosing or position.race.question(position, candidate.tiles, sorted(candidate.builds))
+        first = self.question.key(0, NO_CARDS, NO_BUILDS) if any_stash else self.question.first_key()
+        self.schedule = Schedule(self.question, [first])
         self.solver = Solver(self.schedule, position.racer.hand.counts, level, _SWEEP_TOLERANCE)
         self.work = self.solver.states + _LAYER_WORK * len(self.schedule)
-        self._found_layers: dict[tuple[Counts, Stage, Built], LayerKey | None] = {}
+        self._found_layers: dict[tuple[Counts, Stage, Built], dict[LayerKey, int]] = {}
         self._found_values: dict[tuple[LayerKey, Counts, int | PointInTurn], float] = {}
 
     def _solve(self, solve: Callable[[], T], is_finite: Callable[[T], bool]) -> T:
@@ -185,25 +189,32 @@ class ValueTable:
         self.solver.backwards(read)
         return means
 
-    def _layer_of(self, state: RaceState) -> LayerKey | None:
-        """The key of a state's layer, or None where this table does not reach."""
+    def _layers_of(self, state: RaceState) -> dict[LayerKey, int]:
+        """As `RaceQuestion.keys_at`. There are none where this table does not reach."""
         _, stash, at, pieces, _ = state
         if (stash, at, pieces) not in self._found_layers:
-            built, passed = pieces - self.pieces, self.question.passed_at(at)
-            key = None
-            if passed is not None and pieces >= self.pieces and built in self.question.positions.racers:
-                key = self.question.key(passed, stash, built)
-            self._found_layers[stash, at, pieces] = key if key in self.schedule.numbers else None
+            built = pieces - self.pieces
+            can_build = pieces >= self.pieces and built in self.question.positions.racers
+            keys = self.question.keys_at(at, stash, built) if can_build else {}
+            self._found_layers[stash, at, pieces] = {key: keys[key] for key in keys if key in self.schedule.numbers}
         return self._found_layers[stash, at, pieces]
 
     def covers(self, state: RaceState) -> bool:
-        return self._layer_of(state) is not None
+        return bool(self._layers_of(state))
 
     def value(self, state: RaceState) -> float:
-        key = self._layer_of(state)
-        if key is FINISH and state.rolls is PointInTurn.ENDED:
+        keys = self._layers_of(state)
+        if FINISH in keys and state.rolls is PointInTurn.ENDED:
             return float(self.within in (None, 1))  # the stash would have covered the rest
-        return math.inf if key is None else self._look_up(key, state.hand, state.rolls)
+        return min([self._look_up(key, state.hand, state.rolls) for key in keys], default=math.inf)
+
+    def routes_ahead(self, state: RaceState) -> list[Tiles]:
+        """The tiles after a state's own, on each route that the best play keeps open. The likeliest comes first."""
+        tiles, keys = self.candidate.tiles, self._layers_of(state)
+        if self.is_choosing and keys:
+            key = min(keys, key=lambda key: self._look_up(key, state.hand, state.rolls))
+            return [route[1:] for route in self.question.open_routes(key, keys[key])]
+        return [tiles[tiles.index(state.at) + 1 :] if state.at in tiles else ()]
 
     def value_by_building(self, state: RaceState, rates: Counts) -> float:
         """As `value`, but the state first builds and stashes at once whatever it lacks of this table's start."""
@@ -387,6 +398,28 @@ class CandidateValues:
         else:
             self._solve_after_builds(position, count, work, free, _MOST_BUILDS_IN_A_TURN)
 
+    def keep_forks(self, position: RacePosition, count: int, work: float) -> None:
+        """Solve up to `count` of the best plans again, for a racer who chooses the route as the cards come."""
+        state = state_of(position)
+        fixed = {table: table.value_by_building(state, self._rates) for table in self.tables if not table.is_choosing}
+        opened: set[tuple[Built, Built]] = set()
+        gain = math.inf  # the most that choosing has saved under any plan so far
+        for table in sorted(fixed, key=fixed.__getitem__):
+            start = position if state.pieces >= table.pieces else table.position
+            plan = CandidatePlan(table.candidate.tiles, table.candidate.builds - state.pieces)
+            if (state_of(start).pieces, plan.builds) in opened:
+                continue
+            if len(opened) == count or not 0 < fixed[table] < self.value(state) + gain + _CLOSE_CALL / 2:
+                return
+            opened.add((state_of(start).pieces, plan.builds))
+            start, saved = self.solvable(start), 0.0
+            with suppress(LimitError):
+                if question := start.race.choosing_question(start, plan.tiles, sorted(plan.builds), work):
+                    choosing = ValueTable(start, plan, _CHOOSING_LEVEL, self.within, choosing=question)
+                    saved = fixed[table] - choosing.value_by_building(state, self._rates)
+                    self.tables.append(choosing)
+            gain = saved if math.isinf(gain) else max(gain, saved)
+
     def _solve_with_builds_put_off(self, position: RacePosition, work: float) -> None:
         """Where building at once beats the other plans, the same builds in a later turn may be better still."""
         state = state_of(position)
@@ -495,7 +528,8 @@ class CandidateValues:
         """Whether a table allows these builds from this position, on a route that ends with this one."""
         state = state_of(position)
         return any(
-            table.candidate.builds >= candidate.builds
+            not table.is_choosing
+            and table.candidate.builds >= candidate.builds
             and table.candidate.tiles[-len(candidate.tiles) :] == candidate.tiles
             and table.covers(state)
             for table in self.tables
@@ -563,9 +597,13 @@ def _after_stashing(position: RacePosition, tiles: Tiles) -> RacePosition:
 
 
 class MoveEvaluator:
-    """How much of the race is left after each of a player's moves at one moment. Lower is better."""
+    """How much of the race is left after each of a player's moves at one moment. Lower is better.
 
-    def __init__(self, values: CandidateValues, view: View) -> None:
+    With `keeps_forks`, an advance that can as well wait does so, if it would give up a route that may yet pay.
+    """
+
+    def __init__(self, values: CandidateValues, view: View, keeps_forks: bool = False) -> None:
+        self._keeps_forks = keeps_forks
         self.values = values
         self.view = view
         self.position = own_position(view)
@@ -628,8 +666,8 @@ class MoveEvaluator:
         """The legal moves with their values, the best first, without those that fit no solved candidate."""
         kinds = [kind for kind in self.view.kinds if kind not in _OUTSIDE_THE_MODEL]
         valued = [(self.after(move), move) for kind in kinds for move in _sample_of_moves(self.view.legal_moves(kind))]
-        valued.sort(key=lambda entry: entry[0] - _TIE * self._eagerness(entry[1]))
-        return [(value, move) for value, move in valued if math.isfinite(value)]
+        valued = [(value, move) for value, move in valued if math.isfinite(value)]
+        return sorted(valued, key=lambda entry: entry[0] - _TIE * self._eagerness(entry[1]))
 
     def is_idle_road(self, move: Move) -> bool:
         """Whether a move builds a road that no candidate needs."""
@@ -639,7 +677,8 @@ class MoveEvaluator:
         if self.is_idle_road(move):
             return _IDLE_EAGERNESS
         if move.kind == self.position.race.advance_kind:
-            return _ADVANCING_EAGERNESS
+            can_wait = self._keeps_forks and self.position.race.closes_a_fork(self.position, move)
+            return _IDLE_EAGERNESS if can_wait else _ADVANCING_EAGERNESS
         if move.kind == "stash":
             return _EAGERNESS["stash"] + _EAGERNESS_PER_STASHED_CARD * sum(move.gives.values())
         return _EAGERNESS.get(move.kind, 0)

@@ -142,7 +142,9 @@ def test_the_best_chance_by_a_turn_matches_a_closed_form():
 def test_a_racer_who_is_behind_gambles():
     """The desert's 1 in 12 is worse on average than saving for the way round, but it is the only chance this turn."""
     red = PIECES | {"at": "B2", "stash": "3 ore 5 brick 4 wood"}
-    game = midgame("rally", red=red)
+    track = cl.rally_graph(cl.Board.beginners())
+    track.remove_edges_from([("C3", there) for there in track["C3"] if there != "D2"])  # or it could leave by C2
+    game = midgame("rally", cl.Rules(rally_graph=track), red=red)
     calm, hurried = cl.hints(game), cl.hints(game, by_turn=1)
     assert (str(calm.moves[0]), str(hurried.moves[0])) == ("red end", "red drive C3")
     assert hurried.table.chance[1] == pytest.approx(1 / 12)

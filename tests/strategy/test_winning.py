@@ -329,7 +329,9 @@ def test_spare_cards_are_stashed_only_against_a_7_and_the_reason_says_so():
         return cl.hints(midgame("rally", red=red | {"at": "S3"}, white={"at": "S4"}), count=9).table
 
     assert "red stash 1 ore" not in hints("1 wood 2 wool 1 ore", "3 grain").move.tolist()
-    assert hints("2 brick 3 ore 3 grain", "9 grain").reason.str.contains("which your route does not need").any()
+    saving_for_a_city = hints("3 brick 3 ore 1 grain", "9 grain")
+    assert saving_for_a_city.move[1] == "red stash 3 brick"
+    assert "which your route does not need" in saving_for_a_city.reason[1]
 
 
 @pytest.mark.parametrize(

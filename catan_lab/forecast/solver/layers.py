@@ -188,6 +188,10 @@ class RaceQuestion(Question):
         passed = self.passed_at(stage)
         return {} if passed is None else {self.key(passed, stash, built): passed}
 
+    def open_routes(self, key: LayerKey, passed: int) -> list[Tiles]:
+        """For one of `keys_at`, if the racer chooses a route: those still open from the stage, the likeliest first."""
+        return []
+
     def lap_at(self, stage: Stage) -> int:
         """The lap that a racer at this stage is on."""
         return 1

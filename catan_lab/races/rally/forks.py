@@ -17,7 +17,7 @@ import networkx as nx
 from catan_lab._progress import check_wanted
 from catan_lab._threads import unlocked_property
 from catan_lab.board.places import TILES, Tiles, add_up
-from catan_lab.board.racer import NO_BUILDS, Built, Positions
+from catan_lab.board.racer import NO_BUILDS, Built, Positions, Racer
 from catan_lab.board.resources import NO_CARDS, Counts, less
 from catan_lab.board.rules import Rules
 from catan_lab.errors import LimitError
@@ -35,6 +35,7 @@ _WORTH_OF_A_LAYER = 0.064  # times the slack squared: what a route must save in 
 _SURE_LAYER = 0.25  # the share of the slack that a route must save even in a layer that is sure to be reached
 _RARE, _MOST_RARE = 0.2, 1e-3  # a layer is rare with a chance under this times the slack squared, and under this
 _SLACK_STEP, _MOST_SLACK = 2.5, 3  # by which it grows until a question fits, and past which one route is left
+_COARSE_SLACK = 0.07  # for hints and the review
 _USUAL_HAND = 4  # cards; a first hand of no more counts as held in every layer, which keeps the sets few
 _FIRST_ROLLS = 2  # cards that a first turn is taken to get from the dice
 
@@ -358,20 +359,24 @@ class DrivingQuestion(CarQuestion):
         return found
 
     def keys_at(self, stage: Stage, stash: Counts, built: Built) -> dict[LayerKey, int]:
-        keys = {}
+        held, keys = stash if self._has_stash else NO_CARDS, {}
         for driven, routes in self._open_routes.get((stage, built), ()):
-            usable = tuple(map(min, stash, self._outlook(routes, built).most))
-            for held in dict.fromkeys([stash, usable]):
-                key = self._drive_while_paid(driven, routes, held, built) if self._has_stash or not any(held) else None
+            usable = tuple(map(min, held, self._outlook(routes, built).most))
+            for cards in dict.fromkeys([held, usable]):
+                key = self._drive_while_paid(driven, routes, cards, built)
                 if (key := self.layers.renamed.get(key, key)) in self.layers.advances:
                     keys[key] = self._way_numbers[driven]
         return keys
 
+    def open_routes(self, key: LayerKey, passed: int) -> list[Tiles]:
+        driven, routes, stash, built = key
+        leader = self.contest.judge(routes, stash, built, NO_CARDS, self.slack).leader
+        return [driven[len(self.ways[passed]) - 1 : -1] + route for route in [leader, *sorted(routes - {leader})]]
+
     def shortfall(self, key: LayerKey, passed: int, stash: Counts, hand: Counts) -> float:
         """The turns that the routes which one of `keys_at` lacks would save in the relaxed race, with these cards."""
-        driven, routes, _, built = key
-        ahead = frozenset(driven[len(self.ways[passed]) - 1 : -1] + route for route in routes)
-        return self.contest.shortfall(ahead, stash, built, hand) if self._has_stash else 0.0
+        ahead = frozenset(self.open_routes(key, passed))
+        return self.contest.shortfall(ahead, stash, key[-1], hand) if self._has_stash else 0.0
 
 
 class _AnyStep(CarQuestion):
@@ -432,3 +437,17 @@ def driving_question(
             if race.layers:
                 return race
         slack = _SLACK_STEP * slack if racer.rules.stash else math.inf
+
+
+def coarse_question(positions: Positions, route: Tiles, room: float) -> DrivingQuestion | None:
+    """For advice that must come soon; None where the car would keep to one route. `route` is the best fixed one."""
+    contest = Contest(positions, route[0], _COARSE_SLACK)
+    has_stash = positions.racers[NO_BUILDS].rules.stash
+    race = driving_question(contest, _COARSE_SLACK, room, () if has_stash else route)
+    return race if len(race.routes) > 1 else None
+
+
+def steps_in_the_running(racer: Racer, start: str) -> set[str]:
+    """The first steps of the routes that are worth keeping open."""
+    routes = Contest(Positions(racer, ()), start, _COARSE_SLACK).at_the_start(_COARSE_SLACK).kept
+    return {route[1] for route in routes}

@@ -12,7 +12,7 @@ from catan_lab._checks import check_int, not_none
 from catan_lab.board.board import Board
 from catan_lab.board.places import LAND, NORTH, Tiles, read_tile
 from catan_lab.board.race_graphs import RALLY_GRAPH
-from catan_lab.board.racer import Build, Racer, read_builds
+from catan_lab.board.racer import Build, Positions, Racer, read_builds
 from catan_lab.board.resources import Cards, Counts, cards_of_one, lacking_of
 from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame, RaceGame
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from catan_lab.plotting.maps import RacePictures
     from catan_lab.races.rally.driving import DrivingForecast
     from catan_lab.races.rally.forecast import RallyForecast, RallyQuestion
+    from catan_lab.races.rally.forks import DrivingQuestion
     from catan_lab.races.rally.routes import Route
 
 
@@ -289,6 +290,18 @@ class Rally(Race):
         from catan_lab.races.rally.fastest import fastest_route
 
         return fastest_route(position.racer, position.start, builds=list(map(str, builds)), by_turn=by_turn).tiles
+
+    def choosing_question(
+        self, position: RacePosition, route: Tiles, builds: Iterable[Build], work: float
+    ) -> DrivingQuestion | None:
+        from catan_lab.races.rally.forks import coarse_question
+
+        return coarse_question(Positions(position.racer, builds), route[route.index(position.start) :], work)
+
+    def closes_a_fork(self, position: RacePosition, move: Move) -> bool:
+        from catan_lab.races.rally.forks import steps_in_the_running
+
+        return steps_in_the_running(position.racer, position.start) != {move.place}
 
     def best_play(self, position: RacePosition) -> DrivingForecast:
         from catan_lab.races.rally.driving import driving_time
