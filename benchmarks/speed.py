@@ -25,6 +25,7 @@ CAR = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads
 FIRST_ANSWER = f"import catan_lab as cl; cl.regatta_time(cl.Racer(cl.Board.beginners(), **{PIECES}), 'S2').mean()"
 ROUTE = "S2 A2 B2 C2 D2 E2"
 HANDS = ("1 ore", "2 wood 1 grain", "4 wool 3 brick", "7 ore", "5 wool 4 grain")
+FRESH_SEEDS = range(4000, 4030)
 ROUNDS, GAMES = 10, 10  # the contestants take turns, so that a busy moment hits them all
 
 
@@ -69,6 +70,10 @@ def forecasts():
     )
     yield f"The slowest of {len(means)} reference Rally means", slowest(means)
     yield f"`fastest_route`, the slowest of {len(searches)}", slowest(searches)
+    yield "The README's car that chooses its route from S2: its mean", afresh(lambda: cl.rally_time(CAR, "S2"))
+    choosing = [afresh(partial(cl.rally_time, random_racer(seed), f"S{1 + seed % 4}"), 1) for seed in FRESH_SEEDS]
+    yield f"The same for {len(choosing)} random racers from the sea, the median", statistics.median(choosing)
+    yield "The slowest of those", max(choosing)
     yield '`rank_starts(me, "rally").table`', afresh(lambda: cl.rank_starts(CAR, "rally").table)
     yield '`rank_routes(me, "S2").table`', afresh(lambda: cl.rank_routes(CAR, "S2").table)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+RESOURCES = ("wood", "brick", "wool", "grain", "ore")
 MOST_CARDS = 15  # in a hand; a payout that would pass this is lost
 HANDS = [hand for hand in product(range(MOST_CARDS + 1), repeat=5) if sum(hand) <= MOST_CARDS]
 NUMBER = {hand: number for number, hand in enumerate(HANDS)}
@@ -122,3 +123,50 @@ def plain_chance(racer, legs, by_turn):
     for _ in range(racer.seat):
         values = before_roll(values, racer)
     return 1 - values[NUMBER[0, 0, 0, 0, 0]]
+
+
+def plain_driving_mean(racer, graph, start):
+    """As `plain_mean`, for a car that may take any step of a `rally_graph` with no cycle, and may stash any card."""
+    with_stash, tries, desert = racer.rules.stash, racer.rules.desert_tries, racer.board.desert
+
+    def price(here, there):
+        edge = graph[here][there]
+        return cards_of(RESOURCES.index(edge["resource"]) if edge["weight"] else 0, edge["weight"])
+
+    @cache
+    def most_needed(tile):
+        bills = [np.add(price(tile, there), most_needed(there)) for there in graph[tile]]
+        return np.max([(0,) * 5, *bills], axis=0) * with_stash
+
+    def values_at(tile, stash):
+        return solve(tile, tuple(np.clip(stash, 0, most_needed(tile)).tolist()))
+
+    @cache
+    def solve(tile, stash):
+        if tile in racer.rules.finish:
+            return np.zeros((2, len(HANDS)))
+        stashing = np.full((2, len(HANDS)), np.inf)
+        for resource in np.flatnonzero(stash < most_needed(tile)).tolist():
+            more = values_at(tile, np.add(stash, cards_of(resource, 1)))
+            stashing = np.minimum(stashing, [looked_up(row, cards_of(resource, -1)) for row in more])
+        steps = []
+        for there in graph[tile]:
+            left = np.subtract(stash, price(tile, there))
+            paying = looked_up(values_at(there, left)[0], tuple(left.clip(max=0).tolist()))
+            steps.append((paying, (1 - graph[tile][there]["chance"]) ** tries))
+        values = np.zeros(len(HANDS))
+        while True:
+            ending = values
+            for _ in range(racer.players):
+                ending = before_roll(ending, racer)
+            failed = with_trades(np.minimum(stashing[1], 1 + ending), racer) if tile == desert else ending
+            driving = [(1 - fail) * paying + fail * failed for paying, fail in steps]
+            better = with_trades(np.min([stashing[0], 1 + ending, *driving], axis=0), racer)
+            if np.abs(better - values).max() < 1e-4:
+                return np.array([better, failed])
+            values = better
+
+    values = solve(start, (0,) * 5)[0]
+    for _ in range(racer.seat):
+        values = before_roll(values, racer)
+    return 1 + values[NUMBER[0, 0, 0, 0, 0]]
