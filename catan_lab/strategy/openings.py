@@ -21,7 +21,7 @@ from catan_lab.engine.base_game import BaseGame, racer_at
 from catan_lab.engine.moves import Move
 from catan_lab.engine.table import PlayerState
 from catan_lab.errors import RuleError
-from catan_lab.forecast.distribution import Ranking
+from catan_lab.forecast.distribution import Ranking, without_solver
 from catan_lab.forecast.estimate import Assets, Payments, corner_earnings
 from catan_lab.forecast.times import RaceForecast
 from catan_lab.races import Race, RacePosition, race_named
@@ -279,7 +279,7 @@ def rank_starts(racer: Racer, variant: str) -> Ranking:
     positions = {start: race.read_position(racer, start) for start in race.starts(racer.board, racer.rules)}
     ways = {start: race.ways_ahead(position) for start, position in positions.items()}
     asked = {ways[start]: positions[start] for start in reversed(ways)}  # starts that are one race share a forecast
-    forecasts = dict(zip(asked, in_parallel(race.best_play, list(asked.values()), "starts"), strict=True))
+    forecasts = {way: without_solver(race.best_play(asked[way])) for way in watched(list(asked), "starts")}
     return Ranking({start: forecasts[way] for start, way in ways.items()})
 
 

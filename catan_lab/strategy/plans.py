@@ -343,7 +343,8 @@ def _with_everything(search: _PlanSearch, builds: Built, plain: CandidatePlan) -
 def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, budget: float = 1) -> Plan:
     """What should I build, and in the Rally which way should I go?
 
-    Searches for the builds and the route with the least mean time in the solo model.
+    Searches for the builds and the route with the least mean time in the solo model. The route is a fixed one.
+    To let the car choose its way, give the builds to `rally_time(racer, start, builds=plan.builds)`.
 
     Parameters
     ----------

@@ -27,8 +27,7 @@ from catan_lab.forecast.kernels import MAX_TURNS, Array
 from catan_lab.forecast.solver import policy
 from catan_lab.forecast.solver.layers import FINISH, LayerKey, RaceQuestion, Schedule, Stage
 from catan_lab.forecast.solver.levels import COARSE
-from catan_lab.forecast.solver.solver import Solved, Solver
-from catan_lab.forecast.solver.sweeps import TooSlowError
+from catan_lab.forecast.solver.solver import Solved, Solver, TooSlowError
 from catan_lab.races import RacePosition, race_named
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, course_book_at, likely_courses, next_builds, ranked_candidates

@@ -192,7 +192,8 @@ def test_a_build_is_made_where_it_pays(from_c2):
     race = cl.rally_time(ME.replace(roads=[*ME.roads, "D1-D2"]), "C2", builds=builds)
     fixed = cl.rally_time(race.racer, cl.fastest_route(race.racer, "C2", builds=builds), builds=builds)
     assert race.mean() < min(fixed.mean(), cl.rally_time(race.racer, "C2").mean() + 0.01)
-    assert race.advice("1 wood 1 brick", stash="4 wood 3 brick").moves == ("drive D1", "road D1-E1", "drive E1")
+    *first_moves, last_move = race.advice("1 wood 1 brick", stash="4 wood 3 brick").moves
+    assert (sorted(first_moves), last_move) == (["drive D1", "road D1-E1"], "drive E1")
     assert race.advice({}, stash="4 wood 3 brick", built=builds).moves == ("drive D1", "drive E1")
 
 

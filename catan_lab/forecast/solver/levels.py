@@ -10,8 +10,7 @@ from catan_lab.board.resources import Counts
 from catan_lab.errors import LimitError, ReadError, quote
 from catan_lab.forecast.solver.layers import FINISH, LayerKey, Question, Schedule
 from catan_lab.forecast.solver.policy import policy_fits
-from catan_lab.forecast.solver.solver import Solver
-from catan_lab.forecast.solver.sweeps import TooSlowError
+from catan_lab.forecast.solver.solver import Solver, TooSlowError
 
 TOLERANCE = 0.01  # own turns
 COARSE = -0.5  # a level for quick comparisons, whose means are a few parts in a thousand too high

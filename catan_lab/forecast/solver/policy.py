@@ -19,8 +19,7 @@ from catan_lab.forecast.kernels import END_TURN, FIRST_TRADE, KEPT_BITS, ROLLS, 
 from catan_lab.forecast.kernels.simd import aligned_empty
 from catan_lab.forecast.solver.hands import Hands
 from catan_lab.forecast.solver.layers import FINISH, Batch, Layer, LayerKey, Payment, States
-from catan_lab.forecast.solver.solver import MAX_BYTES, SWEEPS_SHARE, Solved, Solver, finite_or_endless
-from catan_lab.forecast.solver.sweeps import new_values
+from catan_lab.forecast.solver.solver import MAX_BYTES, SWEEPS_SHARE, Solved, Solver, finite_or_endless, new_values
 
 MAX_WITHIN = 200  # own turns
 _LATENESS = 100  # turns, at a tolerance of 1 turn

@@ -114,8 +114,11 @@ class DrivingForecast(Forecast):
 
         Examples
         --------
-        >>> cl.rally_time(me, "C2").routes.route[0]
-        'C2 D1 E1'
+        >>> cl.rally_time(me, "C2").routes.round(1)
+              route  chance
+        0  C2 D2 E1     0.4
+        1  C2 D1 E1     0.4
+        2  C2 D2 E2     0.1
         """
         import pandas as pd
 
@@ -131,8 +134,8 @@ class DrivingForecast(Forecast):
 
         Examples
         --------
-        >>> cl.rally_time(me, "C2").places.loc[4, "C2"].round(1)
-        np.float64(1.0)
+        >>> cl.rally_time(me, "C2").places.loc[8, ["C2", "E1"]].round(2).to_dict()
+        {'C2': 0.25, 'E1': 0.51}
         """
         import pandas as pd
 
@@ -237,7 +240,7 @@ class DrivingForecast(Forecast):
         Examples
         --------
         >>> cl.rally_time(me, "C2").advice("2 brick", stash="4 wood 3 brick").moves
-        ('stash 1 brick', 'drive D1', 'stash 1 brick', 'drive E1')
+        ('drive D1', 'stash 2 brick', 'drive E1')
         """
         return self._advice(hand, at, stash, built, tried, turn)
 

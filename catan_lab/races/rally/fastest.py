@@ -23,8 +23,7 @@ from catan_lab.errors import LimitError
 from catan_lab.forecast.solver import policy
 from catan_lab.forecast.solver.layers import Schedule
 from catan_lab.forecast.solver.levels import COARSE, TOLERANCE, read_tolerance
-from catan_lab.forecast.solver.solver import Solver
-from catan_lab.forecast.solver.sweeps import TooSlowError
+from catan_lab.forecast.solver.solver import Solver, TooSlowError
 from catan_lab.races.rally.forecast import RallyForecast, RallyQuestion, route_time
 from catan_lab.races.rally.race import RALLY
 from catan_lab.races.rally.relaxed import FEW_RUNS, MANY_RUNS, LowerBounds, contenders, contenders_among
@@ -57,10 +56,11 @@ def fastest_route(
     tolerance: float = TOLERANCE,
     by_turn: int | None = None,
 ) -> Route:
-    """Which route gets this racer to the finish in the fewest own turns, on average?
+    """Which fixed route gets this racer to the finish in the fewest own turns, on average?
 
     That is often not the cheapest one, since some cards are easier to come by than others and the desert can hold a
-    car. Every route that visits no tile twice is considered.
+    car. Every route that visits no tile twice is considered. A car that chooses its way as the cards come is often
+    quicker still: see `rally_time(racer, start)`.
 
     Parameters
     ----------
@@ -345,7 +345,7 @@ class RouteRanking(ShowsTables):
 
 
 def rank_routes(racer: Racer, start: str | None = None, *, tolerance: float = TOLERANCE) -> RouteRanking:
-    """Which of the Rally's routes are worth a look?
+    """Which of the Rally's fixed routes are worth a look?
 
     Lists each route that no other beats in cards, mean own turns and their standard deviation together. For a route
     that is left out, one in the list is as cheap, and within the tolerance as quick and as steady. There are no builds.

@@ -84,7 +84,7 @@ class _Layers(NamedTuple):
     advances: dict[LayerKey, list[Payment]]
     hand_sets: dict[LayerKey, HandSet]
     renamed: dict[LayerKey, LayerKey]  # what a key becomes once its layer's routes are settled
-    loss: float  # the mean turns that those would have saved in the relaxed race
+    loss: float  # the mean turns that the dropped routes would have saved in the relaxed race
     size: float  # in hands
 
 
@@ -144,6 +144,7 @@ class DrivingQuestion(CarQuestion):
         self._has_stash = self.racer.rules.stash
         self._rare = min(_RARE * slack**2, _MOST_RARE) if self._has_stash else 0.0
         self._first_stash = self.racer.stash.counts if self._has_stash else NO_CARDS
+        self._first_key = self._drive_while_paid(self.ways[0], routes, self._first_stash, NO_BUILDS)
         self._incomes = {
             built: [racer.players * cards for cards in racer.income.values()]
             for built, racer in positions.racers.items()
@@ -184,7 +185,7 @@ class DrivingQuestion(CarQuestion):
             outlook = self._outlook(routes, built)
         return driven, routes, stash if len(routes) > 1 else tuple(map(min, stash, outlook.most)), built
 
-    def _guessed_advances(self, key: LayerKey, leader: Tiles, hand: Counts) -> Iterator[tuple[Payment, float]]:
+    def _guessed_advances(self, key: LayerKey, leader: Tiles) -> Iterator[tuple[Payment, float]]:
         """A layer's advances, each with a guess at the chance that it is the next."""
         driven, routes, stash, built = key
         legs, staying = self._outlook(routes, built).legs, 1.0
@@ -200,17 +201,17 @@ class DrivingQuestion(CarQuestion):
                 to = self._drive_while_paid(driven + tiles, onward, less(stash, bill), built)
                 yield Payment(due, to, "", chance), staying * share
                 staying *= 1 - share
-        for at, share in self._next_card(key, less(self.bill(leader, built), stash), hand).items():
+        for at, share in self._next_card(key, less(self.bill(leader, built), stash)).items():
             card, move = STASHES[at]
             to = self._drive_while_paid(driven, routes, (*stash[:at], stash[at] + 1, *stash[at + 1 :]), built)
             yield Payment(card, to, move), staying * share
 
-    def _next_card(self, key: LayerKey, needed: Counts, hand: Counts) -> dict[int, float]:
+    def _next_card(self, key: LayerKey, needed: Counts) -> dict[int, float]:
         """For each resource that may be stashed, a guess at the chance that it is the next, by roll or by trade."""
-        _, routes, stash, built = key
+        driven, routes, stash, built = key
         most, least, _, _ = self._outlook(routes, built)
         income, rates = self._incomes[built], self.economies[built].rates
-        coming = list(map(add, income, hand))
+        coming = list(map(add, income, self._hand_left(driven, stash, built)))
         bought = _TRICKLE + add_up([coming[at] / rates[at] for at in RESOURCE_NUMBERS if not needed[at]])
         wanted = [
             needed[at] / (income[at] + bought) * (_FOR_ALL_ROUTES if stash[at] < least[at] else 1)
@@ -240,28 +241,22 @@ class DrivingQuestion(CarQuestion):
     @unlocked_property
     def layers(self) -> _Layers:
         """Found from the start onwards, so that a layer's chance is known before its routes are judged."""
-        first, arrivals = self.first_key(), _Arrivals(self._order)
+        arrivals = _Arrivals(self._order)
         advances: dict[LayerKey, list[Payment]] = {}
         hand_sets: dict[LayerKey, HandSet] = {}
         renamed: dict[LayerKey, LayerKey] = {}
         loss = size = 0.0
-        arrivals.add(first, 1.0)
+        arrivals.add(self._first_key, 1.0)
         for names, chance in arrivals:
-            driven, _, stash, built = names[0]
-            routes = frozenset[Tiles]().union(*(routes for _, routes, _, _ in names))
-            key, hand, leader = (driven, routes, stash, built), self._hand_left(driven, stash, built), min(routes)
-            if len(routes) > 1 and self._has_stash:
-                slack = self.slack * max(_SURE_LAYER, _WORTH_OF_A_LAYER * self.slack / (chance + 1e-12))
-                kept, leader, lost = self.contest.judge(routes, stash, built, hand, slack)
-                if key != first:
-                    key, loss = self._drive_while_paid(driven, kept, stash, built), loss + chance * lost
+            key, leader, lost = self._settled(names, chance)
             renamed |= {name: key for name in names if name != key}
+            loss += chance * lost
             if _place_of(key) != _place_of(names[0]):
                 arrivals.add(key, chance)
                 continue
-            routes = key[1]
-            guessed = list(self._guessed_advances(key, leader, hand))
-            if key == first and self._fixed and len(routes) > 1:
+            driven, routes, stash, built = key
+            guessed = list(self._guessed_advances(key, leader))
+            if key == self._first_key and self._fixed and len(routes) > 1:
                 committed = self._drive_while_paid(driven, frozenset([self._fixed[len(driven) - 1 :]]), stash, built)
                 guessed.append((Payment(NO_CARDS, committed, ""), 1.0))
             advances[key] = [payment for payment, _ in guessed]
@@ -278,6 +273,18 @@ class DrivingQuestion(CarQuestion):
         for name in reversed(renamed):  # a key can be renamed several times
             renamed[name] = renamed.get(renamed[name], renamed[name])
         return _Layers(advances, hand_sets, renamed, loss, size)
+
+    def _settled(self, keys: list[LayerKey], chance: float) -> tuple[LayerKey, Tiles, float]:
+        """One key for these, with their routes that are still in the running; the leader; and the turns lost."""
+        driven, _, stash, built = keys[0]
+        routes = frozenset[Tiles]().union(*(routes for _, routes, _, _ in keys))
+        if len(routes) == 1 or not self._has_stash:
+            return keys[0], min(routes), 0.0
+        slack = self.slack * max(_SURE_LAYER, _WORTH_OF_A_LAYER * self.slack / (chance + 1e-12))
+        kept, leader, lost = self.contest.judge(routes, stash, built, self._hand_left(driven, stash, built), slack)
+        if keys[0] == self._first_key:
+            return self._first_key, leader, 0.0
+        return self._drive_while_paid(driven, kept, stash, built), leader, lost
 
     def _hand_set_of(self, key: LayerKey, chance: float) -> HandSet:
         driven, routes, stash, built = key
@@ -312,7 +319,7 @@ class DrivingQuestion(CarQuestion):
     # As the solver sees it
 
     def first_key(self) -> LayerKey:
-        return self._drive_while_paid(self.ways[0], frozenset(self.routes), self._first_stash, NO_BUILDS)
+        return self._first_key
 
     def advances(self, key: LayerKey) -> list[Payment]:
         renamed = self.layers.renamed
