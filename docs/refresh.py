@@ -5,9 +5,11 @@ import tempfile
 from pathlib import Path
 
 import nbformat
+import plotly.graph_objects as go
 from nbclient import NotebookClient
 
 import catan_lab as cl
+from catan_lab._display import picture_bundle
 from catan_lab.board.racer import example_racer
 from catan_lab.plotting import charts, svg
 from catan_lab.plotting.rally import route_map
@@ -22,6 +24,7 @@ from support.lab_page import Clicks  # noqa: E402
 # A picture is stored once, as HTML, which JupyterLab and the previews both prefer to its SVG.
 STATIC = ("text/html", "text/plain")
 WIDGET = "application/vnd.jupyter.widget-view+json"
+PLOTLY = "application/vnd.plotly.v1+json"
 
 
 def pictures():
@@ -76,10 +79,20 @@ def screenshot():
         photograph_lab(table, "table")
 
 
+def preview(spec):
+    """The picture of a figure that was made with plotly alone, as in notebook 03, and so left none."""
+    figure = go.Figure(spec["data"], spec["layout"]).update_layout(width=800, height=420)
+    with tempfile.TemporaryDirectory() as folder:
+        cl.save_figure(figure, path := Path(folder) / "figure.svg")
+        return picture_bundle(path.read_text(encoding="utf-8"), figure.layout.title.text)
+
+
 def without_kernel(data):
     """What is kept of an output. Another library's widget, such as `interact`'s, leaves no picture of itself."""
     if WIDGET in data and "text/html" not in data:
         return {"text/html": "<p><em>To use the widget, run this cell.</em></p>"}
+    if PLOTLY in data and "text/html" not in data:
+        data = preview(data[PLOTLY])
     return {kind: data[kind] for kind in STATIC if data.get(kind)}
 
 

@@ -14,7 +14,7 @@ from catan_lab._launcher import shipped
 
 ROOT, PACKAGE = Path(__file__).parents[2], Path(cl.__file__).parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SLOWEST = ("02_", "04_", "06_")  # of the notebooks
+SLOWEST = ("02_", "03_", "04_", "06_")  # of the notebooks
 
 
 def test_every_public_name_loads_and_is_in_the_manual():
@@ -46,9 +46,13 @@ def test_notebooks_run_and_keep_pictures_for_previews(path, tmp_path):
         return {name for name, data in shown if 'src="data:image/svg+xml;base64,' in data.get("text/html", "")}
 
     stored = pictures()
+    for cell in notebook.cells:
+        cell.source = re.sub(r"(?m)^BOARDS = 200$", "BOARDS = 4", cell.source)
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     plots = {cell.id for cell in notebook.cells if cell.cell_type == "code" and ".plot" in cell.source}
-    assert set() != pictures() == stored >= plots
+    by_plotly = {cell.id for cell in notebook.cells if "px." in cell.source}  # docs/refresh.py draws their previews
+    assert set() != pictures() == stored - by_plotly
+    assert stored >= plots | by_plotly
 
 
 def test_the_manuals_game_file_opens_with_its_position_and_its_own_race(tmp_path):
