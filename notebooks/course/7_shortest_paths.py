@@ -9,7 +9,7 @@
 #
 # - turn a map into a graph, and find a shortest path;
 # - add a random wait to a route's time;
-# - say why times cannot be added up step by step.
+# - say why times cannot be added up step by step, and why it pays to decide late.
 
 # %% screen
 # Run each cell with Shift+Enter, and put your answers in place of the three dots. Give at least three digits, or
@@ -275,11 +275,45 @@ lesson.reveal()
 # The exact answer takes a computer. It is in your teacher's key.
 
 # %% text
+# ## The fork
+#
+# Must you pick a route before the first roll? You could wait at a fork, and see which cards come.
+#
+# **Example.** The left way needs a card that comes on a 2, and the right way one that comes on a 12. Either takes 36
+# rolls on average. But one or the other comes with the chance 2/36, so taking whichever opens first takes only 18.
+#
+# Picking early gives the minimum of the means. Picking late gives the mean of the minimum. That is never more, since in
+# every race the shorter wait is at most the one that you would have picked:
+#
+# $$
+# \text{mean of } \min(L, R) \le \min(\text{mean of } L, \text{mean of } R)
+# $$
+
+# %% screen
+# Given a tile in place of a route, `rally_time` picks late. Here is a fork on the beginners' board. Wider arrows are
+# taken more often. Hover over a ring to see what decides.
+
+# %%
+driver = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
+early, late = cl.rally_time(driver, cl.fastest_route(driver, "C2")), cl.rally_time(driver, "C2")
+print(f"The quickest fixed route takes {early.mean():.1f} turns on average. Picking late takes {late.mean():.1f}.")
+late.plot_map()
+
+# %% screen
+# Now your own car, which takes some seconds. Often one route is far ahead, and then picking late saves nothing.
+
+# %%
+mine = cl.rally_time(me, given.start, tolerance=0.1)
+saved = max(0, times["quickest"].mean() - mine.mean())
+lesson.after_prediction(mine.plot_map().update_layout(title=f"Picking late saves you {saved:.1f} turns"))
+
+# %% text
 # ## Summary
 #
 # - When costs add along a path, Dijkstra's method finds the cheapest.
 # - A geometric wait adds $1/q - 1$ turns on average. Set two times equal to see where the better choice changes.
 # - Waits that run side by side do not add. You wait for the last of them.
+# - At a fork you need only the first of them, so decide late.
 #
 # **Outside Catan.** A route planner runs a form of Dijkstra's method on the graph of streets. The shortest way may lead
 # over a ferry, which is its desert: few miles, and a random wait.
