@@ -15,15 +15,15 @@ from catan_lab.forecast.solver.levels import solve
 from catan_lab.races.rally.contest import Contest
 from catan_lab.races.rally.forks import driving_question
 
-FIRST_SEED, POSITIONS = 3000, 30
+FIRST_SEED, POSITIONS = 5000, 30
 STARTS = ("S1", "S2", "S3", "S4")
 FINE_SLACK, ROOM = 0.004, 400e6
 
 
 def truth(racer, start):
     race = driving_question(Contest(Positions(racer, ()), start, FINE_SLACK), FINE_SLACK, ROOM)
-    race.first_level, race.enough_states = 0, 0
-    return solve(race, race.first_key(), racer.hand.counts, racer.seat, 0.005).mean
+    race.first_level, race.enough_states = 0, ROOM / 4
+    return solve(race, race.first_key(), racer.hand.counts, racer.seat, 0.004).mean
 
 
 def main(first_seed=FIRST_SEED, positions=POSITIONS):

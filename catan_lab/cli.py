@@ -113,7 +113,7 @@ def _parser() -> tuple[Parser, Collection[str]]:
 
     def command(name: str, run: Callable[[argparse.Namespace], int | None], text: str) -> Parser:
         """`run` gives the exit status, or None if all went well."""
-        added = commands.add_parser(name, help=text)
+        added = commands.add_parser(name, help=text, description=text)
         added.set_defaults(run=run)
         return added
 

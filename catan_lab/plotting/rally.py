@@ -267,7 +267,7 @@ def _add_forks(island: Map, racer: Racer, routes: Mapping[Tiles, float], drawn: 
             island.tags.append(tag(spot, f"{chance:.0%}", island.px(11), style.STUDY_COLOUR, PAPER, PAPER))
     if drawn:
         island.pieces.append(_legend_entry(_ARROW_COLOUR, "a step, as wide as its share of all races"))
-    if forks := [tile for tile in ways_on if ways_on[tile] > 1 or tile == racer.board.desert]:
+    if forks := [tile for tile in ways_on if ways_on[tile] > 1]:
         told = [_fork_in_words(racer, tile, _branches(racer, tile, routes), drawn) for tile in forks]
         name, spots = "a fork: hover for what decides it", list(map(position, forks))
         island.pieces.append(dots(spots, island.px(_FORK_RING), _CLEAR, _FORK, 3, hovertext=told, name=name))
@@ -296,21 +296,21 @@ def _fork_in_words(racer: Racer, tile: str, branches: _Branches, drawn: Collecti
     }
     bills = {there: _least(track.bill(racer.roads, way) for way in ways) for there, ways in likely.items()}
     needs = {there: Cards.of(less(bill, _least(bills.values()))) for there, bill in bills.items()}
-    rows = [f"<b>Once at {tile}</b>, the car goes on"]
+    rows = [f"<b>Once at {tile}</b>, the car goes where its cards take it soonest:"]
     for there in sorted(needs, key=lambda there: (not needs[there], -chances[there])):
         if tile == desert:
             price = _price(track.step(racer.roads, tile, there))
-            when = f"for {price}, on a roll of up to {track.highest_escape_roll(there)}"
+            when = f"takes {price}, and a roll of up to {track.highest_escape_roll(there)}"
         elif needs[there]:
-            when = f"if {needs[there]} {'comes' if sum(needs[there].counts) == 1 else 'come'} first"
+            when = f"is favoured by {needs[there]}"
         else:
-            when = "otherwise" if any(needs.values()) else "for much the same cards"
-        rows.append(f"to {there} ({chances[there] / sum(chances.values()):.0%}) {when}")
+            when = "is taken otherwise" if any(needs.values()) else "takes much the same cards"
+        rows.append(f"{there} ({chances[there] / sum(chances.values()):.0%}) {when}")
     enters_desert = {way[-1] == desert for ways in likely.values() for way in ways}
     if tile == desert or enters_desert == {True, False}:
         tries = "a try" if racer.rules.desert_tries == 1 else f"{racer.rules.desert_tries} tries"
         rows.append(
-            f"Entering the desert, {desert}, commits the cards paid<br>so far, and gives {tries} each turn to leave it."
+            f"Entering the desert, {desert}, rules out the ways round it,<br>and gives {tries} each turn to leave it."
         )
     return "<br>".join(rows)
 

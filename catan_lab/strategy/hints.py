@@ -14,7 +14,7 @@ from catan_lab._tables import RoundedFrame
 from catan_lab.board import building
 from catan_lab.board.building import NOUN
 from catan_lab.board.places import TILES_AT, Tiles, add_up
-from catan_lab.board.racer import NO_BUILDS, Build
+from catan_lab.board.racer import NO_BUILDS, Build, pieces_of
 from catan_lab.board.resources import RESOURCES, Cards, counts_of_one, lacking_of
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move, stream, without_player
@@ -329,6 +329,8 @@ def _explain(evaluator: MoveEvaluator, move: Move) -> str:
             return race.explain_advance(position, move, kept, tiles_ahead)
         case "stash" if _only_shrinks_hand(evaluator, move):
             return f"Stash {move.gives}, which your route does not need, so that a 7 finds a smaller hand."
+        case "stash" if other_routes:
+            return f"Stash {move.gives}, where a 7 cannot halve it, for one of the routes that are still open."
         case "stash":
             return f"Stash {move.gives}, where a 7 cannot halve it, for the route {' '.join(tiles_ahead)}."
         case "trade":
@@ -360,8 +362,9 @@ def _explain_waiting(evaluator: MoveEvaluator, state: RaceState, tiles_ahead: Ti
     sentence = position.race.explain_waiting(position, state.hand, state.stash, tiles_ahead)
     if not to_build:
         return sentence
-    lacking = {build: lacking_of(building.COSTS[build.piece].counts, state.hand) for build in to_build}
-    piece, place = nearest = min(to_build, key=lambda build: sum(lacking[build].values()))
+    in_reach = [build for build in to_build if not pieces_of(position.racer).obstacle(*build)] or to_build
+    lacking = {build: lacking_of(building.COSTS[build.piece].counts, state.hand) for build in in_reach}
+    piece, place = nearest = min(in_reach, key=lambda build: sum(lacking[build].values()))
     sentence += f" A {NOUN[piece]} on {place} may pay"
     return f"{sentence}, and for that you lack {lacking[nearest]}." if lacking[nearest] else f"{sentence} later."
 

@@ -676,7 +676,9 @@ class MoveEvaluator:
         if self.is_idle_road(move):
             return _IDLE_EAGERNESS
         if move.kind == self.position.race.advance_kind:
-            can_wait = self._keeps_forks and self.position.race.closes_a_fork(self.position, move)
+            can_wait = (
+                self._keeps_forks and self.after(move) > 0 and self.position.race.closes_a_fork(self.position, move)
+            )
             return _IDLE_EAGERNESS if can_wait else _ADVANCING_EAGERNESS
         if move.kind == "stash":
             return _EAGERNESS["stash"] + _EAGERNESS_PER_STASHED_CARD * sum(move.gives.values())

@@ -47,22 +47,22 @@ def forks_told(racer, routes):
 def test_a_fork_tells_its_chances_once_there_and_what_only_each_branch_needs(me):
     routes = {"C2 D2 E2": 0.33, "C2 D2 E1": 0.27, "C2 D1 E1": 0.4}
     assert forks_told(me, routes) == {
-        "C2": ["to D2 (60%) if 3 ore come first", "to D1 (40%) if 4 wood 5 brick come first"],
-        "D2": ["to E2 (55%) if 6 grain come first", "to E1 (45%) if 5 brick come first"],
+        "C2": ["D2 (60%) is favoured by 3 ore", "D1 (40%) is favoured by 4 wood 5 brick"],
+        "D2": ["E2 (55%) is favoured by 6 grain", "E1 (45%) is favoured by 5 brick"],
     }
-    assert forks_told(me, {"C2 D2 E1": 0.6, "C2 D1 E1": 0.4})["C2"][1] == "to D1 (40%) if 4 wood come first"
-    assert forks_told(me.replace(rules=cl.Rules(stash=False)), routes)["C2"][1] == "to D1 (40%) if 4 wood come first"
+    assert forks_told(me, {"C2 D2 E1": 0.6, "C2 D1 E1": 0.4})["C2"][1] == "D1 (40%) is favoured by 4 wood"
+    assert forks_told(me.replace(rules=cl.Rules(stash=False)), routes)["C2"][1] == "D1 (40%) is favoured by 4 wood"
 
 
 def test_the_desert_tells_its_rolls_also_on_routes_that_come_to_a_tile_twice(me):
     told = forks_told(me.replace(rules=cl.Rules(desert_tries=2)), {"C2 C3 C2 D1 E1": 0.25, "C2 C3 D2 E1": 0.75})
-    assert told["C2"][:2] == ["to D1 (20%) if 4 wood 5 brick come first", "to C3 (80%) otherwise"]
+    assert told["C2"][:2] == ["D1 (20%) is favoured by 4 wood 5 brick", "C3 (80%) is taken otherwise"]
     assert told["C3"][:2] == [
-        "to D2 (75%) for 3 ore, on a roll of up to 3",
-        "to C2 (25%) for 6 wood, on a roll of up to 11",
+        "D2 (75%) takes 3 ore, and a roll of up to 3",
+        "C2 (25%) takes 6 wood, and a roll of up to 11",
     ]
     for lines in told.values():
-        assert re.search("commits the cards .* 2 tries each turn", " ".join(lines))
+        assert re.search("rules out the ways round it.* 2 tries each turn", " ".join(lines))
 
 
 def test_an_arrow_is_as_wide_as_its_chance_and_follows_a_tunnel(me):

@@ -180,6 +180,13 @@ def test_advice_off_the_play_is_solved_afresh(from_c2):
         assert from_c2.advice("1 ore", **where).turns == pytest.approx(fresh.mean(), abs=0.05)
 
 
+@pytest.mark.parametrize(("hand", "stash"), [("3 wood 2 wool", "11 grain"), ("2 grain", "3 wood 2 wool 9 grain")])
+def test_advice_sees_a_win_on_a_route_that_the_play_had_dropped(hand, stash):
+    racer = cl.Racer(cl.Board.random(25), settlements=["A1-A2-B2", "D3-D4-E3"], roads=["A2-B2", "D3-E3"])
+    advice = cl.rally_time(racer, "B2").advice(hand, stash=stash)
+    assert (advice.turns, advice.moves[-1]) == (1, "drive E2")
+
+
 def test_a_deadline_gets_at_least_the_best_fixed_chance_and_that_of_the_usual_play(from_c2):
     fixed = cl.rally_time(ME, cl.fastest_route(ME, "C2", by_turn=6), by_turn=6)
     race = cl.rally_time(ME, "C2", by_turn=6)
@@ -267,6 +274,10 @@ def test_a_hint_keeps_a_fork_open_and_has_the_time_of_the_car_that_chooses(cards
     best = cl.hints(game).table.iloc[0]
     assert "drive" not in best.move
     assert best.turns == pytest.approx(cl.rally_time(with_no_way_back().replace(**cards), "C2").mean(), abs=0.06)
+
+
+def test_a_hint_does_not_wait_at_a_fork_when_it_can_finish(few_play_outs):
+    assert cl.hints(game_at_the_fork(stash="4 wood 4 brick 3 ore", hand="1 brick"), count=1).moves[0].kind == "drive"
 
 
 def test_the_review_blames_the_drive_that_closes_a_fork_and_not_the_wait():

@@ -73,9 +73,11 @@ class Contest:
         self._stride = math.ceil(turns / _MOST_TURNS)
         self._runs = int(np.clip(_RUNS_PER_SLACK / slack, _FEWEST_RUNS, _MOST_RUNS))
         self._turns_per_moment = self._stride / self._runs
-        shape = (math.ceil(turns / self._stride), self._runs)
+        shape = (1 + math.ceil(turns / self._stride), self._runs)
         rolls = self._stride * racer.players
-        self._throws = np.random.default_rng(0).multinomial(rolls, list(map(chance, WAYS)), shape).cumsum(axis=0)
+        throws = np.random.default_rng(0).multinomial(rolls, list(map(chance, WAYS)), shape)
+        throws[0] = 0  # the present turn, in which only the cards held can pay
+        self._throws = throws.cumsum(axis=0)
         self._can_pay = lru_cache(int(_KEPT_BITS / math.prod(shape)))(self._find_moments)
 
     def __reduce__(self) -> tuple[Any, ...]:

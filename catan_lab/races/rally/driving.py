@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from catan_lab._checks import check_type
+from catan_lab._checks import as_list, check_type
 from catan_lab._display import figure
 from catan_lab.board.places import Tiles, read_tile, tile_words
 from catan_lab.board.racer import Build, Positions, Racer, read_builds
@@ -41,9 +41,9 @@ _ROOM = 140e6  # hands at level 0, as `DrivingQuestion` counts them; the choices
 _SMALL = 5e6  # so small a question costs little, and is made finer than it seems to need
 
 # How the tolerance is spent. `benchmarks/driving.py` holds it against the truth.
-_HANDS_SHARE, _SLACK_SHARE = 0.2, 0.4
+_HANDS_SHARE, _SLACK_SHARE = 0.2, 0.3
 _SURE_GAIN = 0.5  # turns in the relaxed race; where choosing saves so many, no fixed route needs to be solved
-_OFF_THE_PLAY = 0.5  # turns in the relaxed race; where the routes left out save so many, `advice` solves afresh
+_OFF_THE_PLAY = 0.012  # of the turns to go; where the routes left out would save so much, `advice` solves afresh
 
 
 class DrivingForecast(Forecast):
@@ -194,9 +194,11 @@ class DrivingForecast(Forecast):
         cards, stashed = racer.hand.counts, racer.stash.counts
         if not self._within and tile not in racer.rules.finish:
             keys = self._race.keys_at(tile, stashed, made)
-            solved = [key for key in keys if self._solver.hands(key).find(cards) is not None]
-            key = min(solved, key=lambda key: (self._policy.turns_to_go(key, cards, False), keys[key]), default=None)
-            if key and self._race.shortfall(key, keys[key], stashed, cards) < _OFF_THE_PLAY:
+            likely = [key for key in keys if not self._race.hand_set(key).is_rare]
+            solved = [key for key in likely if self._solver.hands(key).find(cards) is not None]
+            turns = {key: self._policy.turns_to_go(key, cards, tried=False) for key in solved}
+            key = min(turns, key=turns.__getitem__, default=None)
+            if key and self._race.shortfall(key, keys[key], stashed, cards) < _OFF_THE_PLAY * turns[key]:
                 return Situation(keys[key], key, cards, self._policy)
         possible = {build for more in self._race.positions.racers if more > made for build in more - made}
         builds = [build for build in self._race.positions.builds if build in possible]
@@ -219,7 +221,8 @@ class DrivingForecast(Forecast):
     ) -> Advice:
         """What to do with a hand on one's own turn, after the roll: the best `.moves`, and the mean `.turns` to go.
 
-        The moves stop at a try out of the desert. Ask again once you know how it went. After the first call, a position
+        The moves stop at a try out of the desert: a last drive with no "end" after it, short of the finish. Ask again
+        once you know how it went. After the first call, a position
         that the play often reaches takes no time. Any other, and any with a deadline, is solved afresh.
 
         Parameters
@@ -231,7 +234,7 @@ class DrivingForecast(Forecast):
         stash : dict or str, optional
             The cards in the stash. By default it is the racer's own at the start, and empty elsewhere.
         built : list of str, optional
-            Those of the forecast's `builds` that have been made.
+            Those of the builds given to `rally_time` that have been made.
         tried : bool, default False
             Whether this turn's tries out of the desert have failed.
         turn : int, default 1
@@ -363,8 +366,9 @@ def rally_time(
     8.4
     """
     check_type("racer", racer, Racer)
-    if isinstance(route, str) and len(tile_words(route)) == 1:
+    words = tile_words(route) if isinstance(route, str) else as_list("a route", route)
+    if len(words) == 1 and not isinstance(route, Route):
         aim = read_tolerance(DRIVING_TOLERANCE if tolerance is None else tolerance)
-        return driving_time(racer, read_tile(route), read_builds(builds), aim, by_turn)
-    tiles = read_route(racer, route)
+        return driving_time(racer, read_tile(words[0]), read_builds(builds), aim, by_turn)
+    tiles = read_route(racer, words)
     return route_time(racer, tiles, read_builds(builds), TOLERANCE if tolerance is None else tolerance, by_turn)
