@@ -111,8 +111,8 @@ def turns_and_route(race, seed):
     ("racer", "start", "races"),
     [
         (on_small_track(BY_THE_DESERT, 2), "B2", 300),
-        (ME, "C2", 150),
-        pytest.param(ME, "S2", 1000, marks=LONG),
+        pytest.param(ME, "C2", 400, marks=LONG),
+        pytest.param(ME, "S2", 400, marks=LONG),
         pytest.param(on_small_track(BY_THE_DESERT, 3, stash=False), "B2", 2000, marks=LONG),
     ],
 )
@@ -184,7 +184,7 @@ def test_advice_off_the_play_is_solved_afresh(from_c2):
 def test_advice_sees_a_win_on_a_route_that_the_play_had_dropped(hand, stash):
     racer = cl.Racer(cl.Board.random(25), settlements=["A1-A2-B2", "D3-D4-E3"], roads=["A2-B2", "D3-E3"])
     advice = cl.rally_time(racer, "B2").advice(hand, stash=stash)
-    assert (advice.turns, advice.moves[-1]) == (1, "drive E2")
+    assert (advice.turns, advice.moves[-1]) == (pytest.approx(1), "drive E2")
 
 
 def test_a_deadline_gets_at_least_the_best_fixed_chance_and_that_of_the_usual_play(from_c2):

@@ -215,7 +215,7 @@ class Policy:
         """The mean own turns, the present one included. It needs `with_values`."""
         if key is FINISH:
             return 1.0
-        return finite_or_endless(1 + float(self._values[key, tried][self.solver.hands(key).number(hand)]))
+        return finite_or_endless(1 + max(0.0, float(self._values[key, tried][self.solver.hands(key).number(hand)])))
 
     def keeps(self, key: LayerKey) -> Array:
         """What each hand over the limit keeps after a 7, by [turns left, hand, rolls left].

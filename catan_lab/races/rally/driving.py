@@ -43,7 +43,9 @@ _SMALL = 5e6  # so small a question costs little, and is made finer than it seem
 # How the tolerance is spent. `benchmarks/driving.py` holds it against the truth.
 _HANDS_SHARE, _SLACK_SHARE = 0.2, 0.3
 _SURE_GAIN = 0.5  # turns in the relaxed race; where choosing saves so many, no fixed route needs to be solved
-_OFF_THE_PLAY = 0.012  # of the turns to go; where the routes left out would save so much, `advice` solves afresh
+
+# `advice` solves afresh where the routes left out would save a + b * the turns to go, in the relaxed race.
+_OFF_THE_PLAY = (0.07, 0.012)
 
 
 class DrivingForecast(Forecast):
@@ -198,7 +200,8 @@ class DrivingForecast(Forecast):
             solved = [key for key in likely if self._solver.hands(key).find(cards) is not None]
             turns = {key: self._policy.turns_to_go(key, cards, tried=False) for key in solved}
             key = min(turns, key=turns.__getitem__, default=None)
-            if key and self._race.shortfall(key, keys[key], stashed, cards) < _OFF_THE_PLAY * turns[key]:
+            least, per_turn = _OFF_THE_PLAY
+            if key and self._race.shortfall(key, keys[key], stashed, cards) < least + per_turn * turns[key]:
                 return Situation(keys[key], key, cards, self._policy)
         possible = {build for more in self._race.positions.racers if more > made for build in more - made}
         builds = [build for build in self._race.positions.builds if build in possible]
