@@ -85,7 +85,14 @@ def test_public_names_keep_their_parameters():
     names = recorded(PRESENT, "names")
     assert set(names) <= set(cl.__all__)
     broken = {name: list(broken_calls(old, getattr(cl, name))) for name, old in names.items() if old is not None}
+    # Its default now depends on whether a tile or a route is given. The next test holds a route to the old one.
+    assert broken.pop("rally_time") == ["the default of tolerance has changed"]
     assert {name: faults for name, faults in broken.items() if faults} == {}
+
+
+def test_a_route_keeps_its_default_tolerance(me):
+    usual, explicit = cl.rally_time(me, "C2 D1 E1"), cl.rally_time(me, "C2 D1 E1", tolerance=0.01)
+    assert (usual.mean(), usual.tolerance) == (explicit.mean(), explicit.tolerance)
 
 
 @pytest.mark.slow

@@ -116,11 +116,10 @@ class DrivingForecast(Forecast):
 
         Examples
         --------
-        >>> cl.rally_time(me, "C2").routes.round(1)
+        >>> cl.rally_time(me, "C2").routes.head(2).round(2)
               route  chance
-        0  C2 D2 E1     0.4
-        1  C2 D1 E1     0.4
-        2  C2 D2 E2     0.1
+        0  C2 D2 E1    0.45
+        1  C2 D1 E1    0.44
         """
         import pandas as pd
 
@@ -136,8 +135,8 @@ class DrivingForecast(Forecast):
 
         Examples
         --------
-        >>> cl.rally_time(me, "C2").places.loc[8, ["C2", "E1"]].round(2).to_dict()
-        {'C2': 0.25, 'E1': 0.51}
+        >>> cl.rally_time(me, "C2").places.loc[8, ["C2", "E1"]].round(1).to_dict()
+        {'C2': 0.2, 'E1': 0.5}
         """
         import pandas as pd
 
