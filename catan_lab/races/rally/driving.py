@@ -42,6 +42,7 @@ _SMALL = 5e6  # so small a question costs little, and is made finer than it seem
 
 # How the tolerance is spent. `benchmarks/driving.py` holds it against the truth.
 _HANDS_SHARE, _SLACK_SHARE = 0.2, 0.3
+_LOOSEST_SLACK = 0.12  # more drops whole groups of routes, which can lose more than the estimate says
 _SURE_GAIN = 0.5  # turns in the relaxed race; where choosing saves so many, no fixed route needs to be solved
 
 # `advice` solves afresh where the routes left out would save a + b * the turns to go, in the relaxed race.
@@ -266,7 +267,7 @@ class DrivingForecast(Forecast):
 def _fine_enough(contest: Contest, tolerance: float, fixed: Tiles, within: int) -> DrivingQuestion:
     """A question whose routes left out lose no more than their share of the tolerance, or else the finest that fits."""
     allowed, room = (1 - _HANDS_SHARE) * tolerance, _ROOM / (1 + within / 2)
-    race = driving_question(contest, _SLACK_SHARE * tolerance, room, fixed, within)
+    race = driving_question(contest, min(_SLACK_SHARE * tolerance, _LOOSEST_SLACK), room, fixed, within)
     if race.layers.size < _SMALL and race.racer.rules.stash:
         race = driving_question(contest, race.slack / 3, room, fixed, within)
     while (excess := race.loss() / allowed) > 1 and excess * race.layers.size < room / 2:
