@@ -200,8 +200,7 @@ class DrivingForecast(Forecast):
             solved = [key for key in likely if self._solver.hands(key).find(cards) is not None]
             turns = {key: self._policy.turns_to_go(key, cards, tried=False) for key in solved}
             key = min(turns, key=turns.__getitem__, default=None)
-            least, per_turn = _OFF_THE_PLAY
-            if key and self._race.shortfall(key, keys[key], stashed, cards) < least + per_turn * turns[key]:
+            if key and self._race.shortfall(key, keys[key], stashed, cards) <= _allowed_shortfall(turns[key]):
                 return Situation(keys[key], key, cards, self._policy)
         possible = {build for more in self._race.positions.racers if more > made for build in more - made}
         builds = [build for build in self._race.positions.builds if build in possible]
@@ -262,6 +261,12 @@ class DrivingForecast(Forecast):
     ) -> Cards:
         """Which cards of a hand to give up on a 7. The arguments are those of `Forecast.discard`, with `at` a tile."""
         return self._discard(hand, at, stash, built, rolls_left, turn)
+
+
+def _allowed_shortfall(turns: float) -> float:
+    """It falls to nothing in the last turn, so that no sure finish is missed."""
+    least, per_turn = _OFF_THE_PLAY
+    return (least + per_turn * turns) * min(1.0, turns - 1)
 
 
 def _fine_enough(contest: Contest, tolerance: float, fixed: Tiles, within: int) -> DrivingQuestion:
