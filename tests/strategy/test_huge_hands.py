@@ -36,7 +36,7 @@ def test_a_huge_hand_in_the_desert_is_as_good_as_its_tries():
 @pytest.mark.long
 def test_a_rich_hand_at_sea_foresees_its_second_build_from_few_tables(monkeypatch):
     made, make = [], ValueTable.__init__
-    monkeypatch.setattr(ValueTable, "__init__", lambda table, *given: made.append(table) or make(table, *given))
+    monkeypatch.setattr(ValueTable, "__init__", lambda one, *args, **more: made.append(one) or make(one, *args, **more))
     monkeypatch.setattr("catan_lab.strategy.hints.card_moves", lambda _: [])  # their play-outs take longest
     game = game_with("rally", "6 wood 6 brick 1 wool 1 grain 1 ore", at="S1")
     before = cl.hints(game)

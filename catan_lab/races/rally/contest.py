@@ -35,6 +35,10 @@ _LONGEST = 2000  # turns; the steady time of a race that is longer still, or end
 _KEPT_BITS = 1e9  # of the moments that are remembered
 _KEPT_WORTHS = 500
 
+# Under this slack, a route through the desert keeps its twin that goes round. The relaxed race would have the car in
+# the desert from the first, but a real one often waits outside until it can finish, and then should not risk a try.
+_WORTH_THE_WAY_ROUND = 0.05
+
 
 class Scenario(NamedTuple):
     """What a racer may have besides the stash."""
@@ -158,6 +162,8 @@ class Contest:
             leaders.append(max((moments[route].bit_count(), route) for route in own))
             if len(own) < len(routes):
                 loss = max(loss, (_any_of(moments.values()) ^ of_any).bit_count() * self._turns_per_moment)
+        if slack < _WORTH_THE_WAY_ROUND:
+            kept |= routes & {tuple(tile for tile in route if tile != self._racer.board.desert) for route in kept}
         _, leader = max(leaders)
         return Verdict(routes, leader, 0.0) if len(kept) == len(routes) else Verdict(frozenset(kept), leader, loss)
 
