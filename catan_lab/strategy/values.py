@@ -401,6 +401,8 @@ class CandidateValues:
         """Solve up to `count` of the best plans again, for a racer who chooses the route as the cards come."""
         state = state_of(position)
         fixed = {table: table.value_by_building(state, self._rates) for table in self.tables if not table.is_choosing}
+        if self._has_huge_hand:
+            work /= 2  # its sketches have taken most of the time that there is
         opened: set[tuple[Built, Built]] = set()
         gain = math.inf  # the most that choosing has saved under any plan so far
         for table in sorted(fixed, key=fixed.__getitem__):
