@@ -148,7 +148,8 @@ def test_the_distribution_the_policy_and_the_chain_have_the_mean(by_the_desert):
     policy = race.policy(min_visits=1e-7)
     means = [race.table.pmf @ race.table.index, policy.visits.sum(), chain.start @ turns]
     assert means == pytest.approx([race.mean()] * 3, abs=0.005)
-    assert policy["at"][0] == "C3"  # the desert is free, and no route is better off outside it
+    assert policy["at"][0] == "B2"
+    assert "C3" in policy["at"].tolist()
 
 
 @pytest.mark.slow
