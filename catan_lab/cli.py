@@ -306,7 +306,8 @@ def _choosing_car(racer: cl.Racer, start: str, fixed_mean: float, args: argparse
     """Its part of the JSON. Without --json, it is printed."""
     from catan_lab.races.rally.driving import driving_time
 
-    race = driving_time(_kept_from_desert(racer) if args.avoid_desert else racer, start, read_builds(args.builds))
+    builds = read_builds(args.builds, racer.board)
+    race = driving_time(_kept_from_desert(racer) if args.avoid_desert else racer, start, builds)
     saved = fixed_mean - race.mean() if race.mean() < fixed_mean else 0.0
     routes = list(race.routes.itertuples(index=False, name=None))
     if not args.json:

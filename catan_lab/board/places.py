@@ -1,13 +1,19 @@
 """Tiles, sides and corners: their names, where they lie and what touches what."""
 
+from __future__ import annotations
+
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from catan_lab.board.resources import DESERT, WORDS, fold_text, read_resource
 from catan_lab.errors import ReadError, quote
+
+if TYPE_CHECKING:
+    from catan_lab.board.board import Board
 
 Tiles = tuple[str, ...]  # a route, or any other list of tiles
 
@@ -97,13 +103,18 @@ HARBOUR_SIDE = {sea: SIDE_BETWEEN[sea, land] for sea, land in zip(SEA, _FACED_BY
 
 class _PlaceKind(NamedTuple):
     noun: str
-    tile_count: int  # in its name
+    places: Tiles
     remedy: str
 
 
-_TILE = _PlaceKind("tile", 1, "land is A1-A3, B1-B4, C1-C5, D1-D4 and E1-E3, and the sea is S1-S18")
-_SIDE = _PlaceKind("side", 2, "name two tiles that touch, at least one of them land, such as A2-B2")
-_CORNER = _PlaceKind("corner", 3, "name three tiles that meet, such as A1-A2-B2")
+_TILE = _PlaceKind("tile", TILES, "land is A1-A3, B1-B4, C1-C5, D1-D4 and E1-E3, and the sea is S1-S18")
+_SIDE = _PlaceKind("side", SIDES, "name two tiles that touch, at least one of them land, such as A2-B2")
+_CORNER = _PlaceKind("corner", CORNERS, "name three tiles that meet, such as A1-A2-B2")
+
+_SEA_WORDS = ("sea", "coast", "water")
+_DESERT_WORDS = (DESERT, "0", "7")
+_MOST_WORDS = 6  # a number and a resource for each of a corner's tiles
+_COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 
 
 def add_up(values: Iterable[float]) -> float:
@@ -135,30 +146,87 @@ def tile_words(text: str) -> list[str]:
     return re.findall(r"[^\W_ー]+", unicodedata.normalize("NFKC", text).upper())
 
 
-def _read(name: object, *kinds: _PlaceKind) -> str:
-    """The kit's name for a typed place of one of these kinds. Its tiles may come in any order and letter case."""
-    tiles = tile_words(name) if isinstance(name, str) else []
-    if len(tiles) in [kind.tile_count for kind in kinds] and all(tile in TILES for tile in tiles):
+def _read(name: object, board: Board | None, *kinds: _PlaceKind) -> str:
+    """The kit's name for a typed place of one of these kinds. Its tiles may come in any order and letter case.
+
+    With a `board`, the tiles may be given by their numbers too.
+    """
+    text = name if isinstance(name, str) else ""
+    tiles = tile_words(text)
+    if all(tile in TILES for tile in tiles):
         place = _name(*tiles)
-        if place in TILES_AT:
+        if any(place in kind.places for kind in kinds):
             return place
     nouns = " or ".join(kind.noun for kind in kinds)
+    names_a_tile = any(re.fullmatch(r"[A-Z]\d+", tile) for tile in tiles)
+    if board and not names_a_tile and re.search(rf"\d|{DESERT}", fold_text(text)):
+        return _read_by_numbers(text, board, [place for kind in kinds for place in kind.places], nouns)
     remedies = ", or ".join(kind.remedy for kind in kinds)
     raise ReadError(f"{quote(name)} is not a {nouns}: {remedies}")
 
 
+def _read_by_numbers(text: str, board: Board, places: Sequence[str], noun: str) -> str:
+    """The one place that fits a text such as "6-4-3", "6 wood 4 grain 3 wool" or "6 4 sea"."""
+    words = [_plain_word(word) for word in re.findall(r"\d+|[^\W\d_ー]+", fold_text(text)) if word != "and"]
+    fitting = [place for place in places if len(words) <= _MOST_WORDS and _fits(words, TILES_AT[place], board)]
+    if not fitting:
+        raise ReadError(f"no {noun} of this board fits {quote(text)}: give the number of each of its tiles")
+    if len(fitting) > 1:
+        candidates = " or ".join(f"{place} ({_describe(place, board)})" for place in fitting)
+        raise ReadError(f"{quote(text)} fits more than one {noun}: write {candidates}")
+    return fitting[0]
+
+
+def _plain_word(word: str) -> str:
+    if word in _SEA_WORDS:
+        return "sea"
+    if WORDS.get(word, word) in _DESERT_WORDS:
+        return DESERT
+    return word if word.isdecimal() else read_resource(word)
+
+
+def _fits(words: list[str], tiles: Tiles, board: Board) -> bool:
+    """Whether the words list just these tiles, in some order. The sea and the desert may be left out."""
+    if not words:
+        return not any(tile in board.chips for tile in tiles)
+    for tile in tiles:
+        in_full = _words_for(tile, board)
+        others = tuple(other for other in tiles if other != tile)
+        for spelling in (in_full[:1], in_full, in_full[::-1]):
+            if words[: len(spelling)] == spelling and _fits(words[len(spelling) :], others, board):
+                return True
+    return False
+
+
+def _words_for(tile: str, board: Board) -> list[str]:
+    if tile in board.chips:
+        return [str(board.chips[tile]), board.resources[tile]]
+    return [DESERT if tile in LAND else "sea"]
+
+
+def _describe(place: str, board: Board) -> str:
+    """A place as it looks on a real board. The compass tells apart those that touch one land tile only."""
+    tiles = TILES_AT[place]
+    looks = [" ".join(_words_for(tile, board)) for tile in tiles]
+    if tiles[1] in LAND:
+        return ", ".join(looks)
+    (x, y), (tile_x, tile_y) = position(place), position(tiles[0])
+    eighths_from_north = round(math.atan2(x - tile_x, y - tile_y) / (math.pi / 4))
+    return f"{_COMPASS[eighths_from_north]} of {looks[0]}"
+
+
 def read_tile(name: object) -> str:
-    return _read(name, _TILE)
+    return _read(name, None, _TILE)
 
 
-def read_side(name: object) -> str:
-    return _read(name, _SIDE)
+def read_side(name: object, board: Board | None = None) -> str:
+    return _read(name, board, _SIDE)
 
 
-def read_corner(name: object) -> str:
-    return _read(name, _CORNER)
+def read_corner(name: object, board: Board | None = None) -> str:
+    return _read(name, board, _CORNER)
 
 
-def read_site(name: object) -> str:
+def read_site(name: object, board: Board | None = None) -> str:
     """A place where a piece can stand: a side or a corner."""
-    return _read(name, _SIDE, _CORNER)
+    return _read(name, board, _SIDE, _CORNER)

@@ -37,7 +37,7 @@ class Racer(ShowsPicture):
     """One player's pieces, cards and place at the table: all that a forecast needs.
 
     A racer never changes; `replace` gives a changed copy. As a cell's last line it shows its map. Places are read in
-    any order of their tiles and in any letter case.
+    any order of their tiles and in any letter case, or by their numbers: "10-2-6" or "10 ore 2 wool 6 brick".
 
     Parameters
     ----------
@@ -132,15 +132,15 @@ class Racer(ShowsPicture):
         players = check_within_limit("players", players, FEWEST_PLAYERS, MOST_PLAYERS)
         vars(self).update(  # a frozen dataclass refuses plain assignment
             board=board,
-            settlements=_read_places("settlements", settlements, read_corner),
-            roads=_read_places("roads", roads, read_side),
-            cities=_read_places("cities", cities, read_corner),
+            settlements=_read_places("settlements", settlements, read_corner, board),
+            roads=_read_places("roads", roads, read_side, board),
+            cities=_read_places("cities", cities, read_corner, board),
             hand=Cards.read("the hand", {} if hand is None else hand),
             stash=Cards.read("the stash", {} if stash is None else stash),
             players=players,
             seat=check_int("seat", seat, 0, players),
             rules=rules_or_default(rules),
-            taken=_read_places("taken", taken, read_site),
+            taken=_read_places("taken", taken, read_site, board),
         )
         self._check_pieces()
         self._check_cards()
@@ -254,8 +254,8 @@ def pieces_of(racer: Racer) -> Pieces:
     return Pieces(racer.roads, racer.settlements, racer.cities, racer.taken)
 
 
-def _read_places(name: str, places: object, read: Callable[[object], str]) -> tuple[str, ...]:
-    return tuple(sorted(map(read, as_list(name, places))))
+def _read_places(name: str, places: object, read: Callable[[object, Board], str], board: Board) -> tuple[str, ...]:
+    return tuple(sorted(read(place, board) for place in as_list(name, places)))
 
 
 class Build(NamedTuple):
@@ -272,22 +272,22 @@ Built = frozenset[Build]  # the builds made so far
 NO_BUILDS: Built = frozenset()
 
 
-def read_builds(builds: object) -> tuple[Build, ...]:
-    """A user's list of builds, sorted and with no repeats."""
+def read_builds(builds: object, board: Board | None = None) -> tuple[Build, ...]:
+    """A user's list of builds, sorted and with no repeats. With the `board`, places may be given by their numbers."""
     typed = [] if builds is None else as_list("builds", builds)
     if len(typed) > MAX_BUILDS:
         raise LimitError(f"a question can allow up to {MAX_BUILDS} builds, not {len(typed):,}; ask about fewer at once")
-    return tuple(sorted(set(map(read_build, typed))))
+    return tuple(sorted({read_build(text, board) for text in typed}))
 
 
-def read_build(text: object) -> Build:
+def read_build(text: object, board: Board | None = None) -> Build:
     """One build, written as a move."""
     words = fold_text(text).split(maxsplit=1) if isinstance(text, str) else []
     if len(words) != 2 or words[0] not in building.PIECE_NAMED:
         raise ReadError(f'{quote(text)} is not a build: write "road A2-B2", "settle A1-A2-B2" or "city A1-A2-B2"')
     piece = building.PIECE_NAMED[words[0]]
     read_place = read_side if piece == "road" else read_corner
-    return Build(piece, read_place(words[1].upper()))
+    return Build(piece, read_place(words[1].upper(), board))
 
 
 def with_build(racer: Racer, build: Build) -> Racer:
@@ -331,7 +331,7 @@ class Positions:
 
     def read(self, built: object) -> Built:
         """A typed list of builds already made."""
-        made = frozenset(read_builds(built))
+        made = frozenset(read_builds(built, self.racers[NO_BUILDS].board))
         if made not in self.racers:
             allowed = ", ".join(map(str, self.builds)) if self.builds else "none"
             raise RuleError(f"built must list builds of this forecast that can stand together; it has {allowed}")

@@ -554,4 +554,4 @@ def time_to_afford(
     if sum(cost.counts) > _MAX_COST:
         raise LimitError(f"one payment can have up to {_MAX_COST} cards, not {sum(cost.counts):,}; ask about fewer")
     racer.replace(hand=cost, stash={})  # the game must have that many cards
-    return Forecast(f"Affording {cost}", _Purchase(racer, read_builds(builds), cost.counts), tolerance)
+    return Forecast(f"Affording {cost}", _Purchase(racer, read_builds(builds, racer.board), cost.counts), tolerance)

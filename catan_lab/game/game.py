@@ -255,7 +255,7 @@ class Game(ShowsPicture):
         catan_lab.errors.RuleError: red has rolled already, and a turn has one roll (rule B4)
         """
         record = self.record
-        wanted = read_move(move, self.players, record.table.mover.name)
+        wanted = read_move(move, self.players, record.table.mover.name, board=self.board)
         if record.filling or UNKNOWN in wanted.gives:
             if wanted.kind == "robber":  # the discard that is due first may rest on a guess
                 wanted = read_move(move, self.players, record.table.active.name)

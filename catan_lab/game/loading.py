@@ -76,7 +76,7 @@ def read(text: str) -> Game:
     keys = _keys(text)
     game = _game_before_its_moves(keys)
     lines = _move_lines(keys["moves"])
-    moves, read_error = _read_moves(lines, game.players)
+    moves, read_error = _read_moves(lines, game)
     has_unknown_cards = game.record.filling or any(UNKNOWN in move.gives for move in moves)
     made, why_illegal = (_play_with_unknown_cards if has_unknown_cards else _play_with_guesses)(game, moves)
     # An illegal move is told first, since it comes before any line that could not be read.
@@ -113,9 +113,9 @@ def _move_lines(moves: str) -> list[_MoveLine]:
     return [_MoveLine(offset, line) for offset, line in enumerate(lines) if line]
 
 
-def _read_moves(lines: list[_MoveLine], players: tuple[str, ...]) -> tuple[list[Move], ReadError | None]:
+def _read_moves(lines: list[_MoveLine], game: Game) -> tuple[list[Move], ReadError | None]:
     """The moves up to the first line that cannot be read, and that line's error."""
-    read_line = cache(lambda typed: read_move(typed, players))  # most lines recur
+    read_line = cache(lambda typed: read_move(typed, game.players, board=game.board))  # most lines recur
     moves = []
     try:
         for line in lines:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from catan_lab._checks import as_list
+from catan_lab.board.board import Board
 from catan_lab.board.building import DECK, FEWEST_PLAYERS, MOST_PLAYERS
 from catan_lab.board.places import read_corner, read_side, read_tile
 from catan_lab.board.resources import fold_text, read_resource
@@ -73,7 +74,7 @@ _LONGER_EXAMPLES = {
     "upgrade": "upgrades A1-A2-B2 to a city",
     "move": "moves the robber to B2, or moves the car to B2",
 }
-_PLACE_READERS = {"start": read_tile, "settle": read_corner, "city": read_corner, "road": read_side}
+_SITE_READERS = {"settle": read_corner, "city": read_corner, "road": read_side}
 _PUNCTUATION = ":,;.!、。"
 _BANK = re.compile(r"(?:^| )(?:with|at|to|from|via) (?:the |a )?(?:bank|harbou?r|port)\b")
 # The words of a robber's move up to "from". Its groups are the tile, the whole theft if any, and the loot.
@@ -127,8 +128,11 @@ def _verb(word: str) -> str | None:
     return next((kind for kind, verb in all_verbs().items() if bare == kind or bare in verb.other_spellings), None)
 
 
-def read_move(typed: object, players: Sequence[str], mover: str | None = None) -> Move:
-    """One line: of a game file or, if `mover` is given, of a game in play, where it may leave out the player."""
+def read_move(typed: object, players: Sequence[str], mover: str | None = None, *, board: Board | None = None) -> Move:
+    """One line: of a game file or, if `mover` is given, of a game in play, where it may leave out the player.
+
+    With the `board`, a corner or a side may be given by its numbers.
+    """
     line = _one_line(typed)
     words = _words_with_player(line, players, mover)
     player = read_player(words[0], players)
@@ -137,7 +141,7 @@ def read_move(typed: object, players: Sequence[str], mover: str | None = None) -
         verbs = [*_EXAMPLES, *all_verbs()]
         raise ReadError(f"{quote(words[1])} is not a move{suggest(fold_text(words[1]), verbs)}: use {', '.join(verbs)}")
     kind, words_used = _kind_of_move(verb, [_bare(word) for word in words[2:]])
-    move = _read_rest(Move(player, kind), words[2 + words_used :], players, in_file=mover is None)
+    move = _read_rest(Move(player, kind), words[2 + words_used :], players, board, in_file=mover is None)
     if move is None:
         examples = _EXAMPLES | _LONGER_EXAMPLES | {name: own.example for name, own in all_verbs().items()}
         raise ReadError(f"{quote(line)} cannot be read; after the player, write as in {examples[kind]}")
@@ -190,7 +194,7 @@ def _text_with_commas(words: list[str]) -> str:
     return " ".join(fold_text(word).strip(".!。") for word in words)
 
 
-def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bool) -> Move | None:
+def _read_rest(move: Move, words: list[str], players: Sequence[str], board: Board | None, in_file: bool) -> Move | None:
     """Fill a move in from the words after its verb. None if they do not fit.
 
     `in_file` matters for "a card" with no name: a file's writer did not see it, and a game in play draws it.
@@ -206,10 +210,11 @@ def _read_rest(move: Move, words: list[str], players: Sequence[str], in_file: bo
         case "roll" if (total := read_roll(text)) is not None:
             return move._replace(roll=total)
         case "start" | "settle" | "city" | "road" if text:
-            tiles = re.sub(r"^(?:on|at|from|between) |\band\b", "", text)
-            return move._replace(place=_PLACE_READERS[move.kind](tiles.upper()))
+            tiles = re.sub(r"^(?:on|at|from|between) |\band\b", "", text).upper()
+            place = read_tile(tiles) if move.kind == "start" else _SITE_READERS[move.kind](tiles, board)
+            return move._replace(place=place)
         case "upgrade" if found := re.fullmatch("(?:to (?:a )?city )?(?:on |at )?(.+?)(?: to (?:a )?city)?", text):
-            return move._replace(kind="city", place=read_corner(found[1].upper()))
+            return move._replace(kind="city", place=read_corner(found[1].upper(), board))
         case "discard":
             return read_given_cards(move, _text_with_commas(words))
         case "buy":

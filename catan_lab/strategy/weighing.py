@@ -182,7 +182,8 @@ def _asker_of(moves: object, table: BaseGame) -> str:
         return table.mover.name
     given = [moves] if isinstance(moves, Move) else as_list("moves", moves)
     single = [entry for entry in given[:MAX_CHOICES] if isinstance(entry, str | Move) and not _is_refusal(entry)]
-    read = [read_move(str(entry).split(", then ")[0], list(table.named), table.mover.name) for entry in single]
+    first_moves = [str(entry).split(", then ")[0] for entry in single]
+    read = [read_move(text, list(table.named), table.mover.name, board=table.board) for text in first_moves]
     traders = {move.player if move.kind == "offer" else table.mover.name for move in read}
     return traders.pop() if len(traders) == 1 else table.mover.name
 
@@ -220,7 +221,7 @@ def _read_choice(entry: object, table: BaseGame, player: str) -> Choice:
 
 
 def _read_move(typed: object, table: BaseGame, player: str) -> Move:
-    move = read_move(typed, list(table.named), player)
+    move = read_move(typed, list(table.named), player, board=table.board)
     if isinstance(typed, str) and move.kind == "roll" and move.roll:
         raise ReadError(f'"{move}" is no choice; write "roll", or play that roll first and weigh what follows it')
     move = _without_outcome(move)

@@ -377,6 +377,7 @@ def rally_time(
     words = tile_words(route) if isinstance(route, str) else as_list("a route", route)
     if len(words) == 1 and not isinstance(route, Route):
         aim = read_tolerance(DRIVING_TOLERANCE if tolerance is None else tolerance)
-        return driving_time(racer, read_tile(words[0]), read_builds(builds), aim, by_turn)
+        return driving_time(racer, read_tile(words[0]), read_builds(builds, racer.board), aim, by_turn)
     tiles = read_route(racer, words)
-    return route_time(racer, tiles, read_builds(builds), TOLERANCE if tolerance is None else tolerance, by_turn)
+    aim = TOLERANCE if tolerance is None else tolerance
+    return route_time(racer, tiles, read_builds(builds, racer.board), aim, by_turn)

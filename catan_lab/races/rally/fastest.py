@@ -98,7 +98,7 @@ def fastest_route(
     <Route C2 D1 E1: 9 cards (4 wood 5 brick)>
     """
     cheapest = cheapest_route(racer, start, avoid_desert=avoid_desert)
-    positions = Positions(racer, read_builds(builds))
+    positions = Positions(racer, read_builds(builds, racer.board))
     search = _RouteSearch(positions, read_tolerance(tolerance), policy.read_deadline(by_turn))
     (tiles,) = search.best_of_each([contenders(positions, read_tile(start), avoid_desert)])
     return cheapest if tiles is None else Route(racer, tiles)

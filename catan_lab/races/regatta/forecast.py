@@ -139,7 +139,7 @@ def regatta_time(
     buoy = ring.read_buoy(start)
     laps = racer.rules.laps if laps is None else racer.rules.replace(laps=laps).laps
     paid = check_int("tolls_paid", tolls_paid, 0, laps * ring.lap_length - 1)
-    race = _LapsQuestion(racer, read_builds(builds), ring.lap_from(buoy) * laps, paid, "sail")
+    race = _LapsQuestion(racer, read_builds(builds, racer.board), ring.lap_from(buoy) * laps, paid, "sail")
     name = f"Regatta from {buoy}, {counted(laps, 'lap')}"
     if paid:
         name += f", {paid} tolls paid"

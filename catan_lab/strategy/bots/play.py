@@ -123,7 +123,7 @@ class _SeatedBot:
         self.accept: Callable[[Move], bool] = partial(getattr(player, "accept", lambda view, offer: False), view)
 
     def _read_choice(self, view: View) -> Move:
-        move = read_move(self._choose(view), view.players, view.name)
+        move = read_move(self._choose(view), view.players, view.name, board=view.board)
         if move.player != view.name:
             raise RuleError(f'"{move}" is a move for another player')
         picks_dealt_start = view.rules.random_starts and move.kind == "start" and move.place

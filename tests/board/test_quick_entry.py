@@ -1,0 +1,97 @@
+"""Places as a real board shows them: a corner or a side by its numbers, and a ship by its tile and lap."""
+
+import re
+from random import Random
+
+import pytest
+
+import catan_lab as cl
+from catan_lab.board.places import CORNERS, SIDES
+
+BOARD = cl.Board.beginners()
+
+
+def fitting(board, part, typed):
+    """The place that a racer reads, or the candidates that it names."""
+    try:
+        return set(getattr(cl.Racer(board, **{part: [typed]}), part))
+    except cl.ReadError as error:
+        return set(re.findall(r"([A-ES\d-]+) \(", str(error)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("part", "places"), [("settlements", CORNERS), ("roads", SIDES)])
+def test_numbers_give_just_the_places_that_have_them(seed, part, places):
+    board, rng = cl.Board.random(seed), Random(seed)
+    tiles = {
+        place: sorted((board.chips[tile], board.resources[tile]) for tile in place.split("-") if tile in board.chips)
+        for place in places
+    }
+    chips = {place: [chip for chip, _ in tiles[place]] for place in places}
+    for place in filter(tiles.get, places):
+        mixed = rng.sample(tiles[place], len(tiles[place]))
+        same_chips = {other for other in places if chips[other] == chips[place]}
+        same_tiles = {other for other in places if tiles[other] == tiles[place]}
+        assert fitting(board, part, "-".join(str(chip) for chip, _ in mixed)) == same_chips
+        assert fitting(board, part, " ".join(f"{chip} {resource}" for chip, resource in mixed)) == same_tiles
+        assert fitting(board, part, ", ".join(f"{resource} {chip}" for chip, resource in mixed)) == same_tiles
+
+
+@pytest.mark.parametrize(
+    ("typed", "corner"),
+    [
+        ("6-10-2", "A1-A2-B2"),
+        ("１０ー２ー６", "A1-A2-B2"),
+        ("2 Sheep, 6clay and 10", "A1-A2-B2"),
+        ("10/2", "A1-A2-S2"),
+        ("10 2 sea", "A1-A2-S2"),
+        ("6-4-desert", "B2-B3-C3"),
+        ("6-0-4", "B2-B3-C3"),
+        ("6 brick 4 wool", "B2-B3-C3"),
+        ("2", "A2-S2-S3"),
+    ],
+)
+def test_numbers_are_read_as_people_type_them(typed, corner):
+    assert cl.Racer(BOARD, cities=[typed]).cities == (corner,)
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("4-3", r"B3-C3-C4 \(4 wool, desert, 3 wood\) or C3-D2-D3 "),
+        ("10 ore", r"A1-S1-S2 \(north of 10 ore\) or A1-S1-S18 \(north-west of 10 ore\)"),
+        ("6-6-6", "no corner of this board fits"),
+        ("10 wood 2 6", "no corner of this board fits"),
+        ("10 2 6 " * 9, "no corner of this board fits"),
+        ("10 2 wol 6", "did you mean wool"),
+        ("A1-A2-6", "name three tiles"),
+    ],
+)
+def test_numbers_that_name_no_one_corner_are_refused(typed, cause):
+    with pytest.raises(cl.ReadError, match=cause):
+        cl.Racer(BOARD, settlements=[typed])
+
+
+def test_a_game_reads_numbers_and_saves_names(tmp_path):
+    by_numbers, by_names = (cl.Game("base", board=BOARD, seed=1) for _ in range(2))
+    by_numbers.play("red builds a settlement on 10 ore, 2 wool and 6 brick")
+    by_numbers.play("road 2-6")
+    by_names.play("settle A1-A2-B2")
+    by_names.play("road A2-B2")
+    assert str(by_numbers) == str(by_names)
+    typed = tmp_path / "typed.toml"
+    typed.write_text(str(by_names).replace("A1-A2-B2", "6-2-10").replace("A2-B2", "6-2"), encoding="utf-8")
+    assert cl.load(typed).moves == by_names.moves
+
+
+def test_a_position_reads_numbers_and_saves_names():
+    def text(corner):
+        return str(cl.Game("base", board=BOARD, seed=1, position={"players": {"red": {"cities": [corner]}}}))
+
+    assert text("6-2-10") == text("A1-A2-B2")
+
+
+def test_builds_read_numbers():
+    me = cl.Racer(BOARD, settlements=["10-2-6"])
+    named = cl.regatta_time(me, "S2", tolls_paid=17, builds=["city A1-A2-B2"])
+    assert cl.regatta_time(me, "S2", tolls_paid=17, builds=["city 6-2-10"]).name == named.name
