@@ -58,7 +58,7 @@ def test_numbers_are_read_as_people_type_them(typed, corner):
 @pytest.mark.parametrize(
     ("typed", "cause"),
     [
-        ("4-3", r"B3-C3-C4 \(4 wool, desert, 3 wood\) or C3-D2-D3 "),
+        ("4-3", r"B3-C3-C4 \(4 wool, desert, 3 wood\) or C3-C4-D3 .* or C3-D2-D3 "),
         ("10 ore", r"A1-S1-S2 \(north of 10 ore\) or A1-S1-S18 \(north-west of 10 ore\)"),
         ("6-6-6", "no corner of this board fits"),
         ("10 wood 2 6", "no corner of this board fits"),
