@@ -7,7 +7,7 @@ in a fixed order, as in the Regatta, and the route is always empty; `TollRace` h
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -216,9 +216,9 @@ class Race(Variant, ABC):
         """The exact forecast with no builds, where the racer takes any way that the race allows."""
         return self.forecast(position, (), ())
 
-    def ways_ahead(self, position: RacePosition) -> Hashable:
-        """What is the same for two starts only if they are the same race."""
-        return position.start
+    def first_alike(self, racer: Racer) -> dict[str, str]:
+        """For each start, the first from which this racer has the same race. Only that one needs solving."""
+        return {start: start for start in self.starts(racer.board, racer.rules)}
 
     def screen_plans(self, position: RacePosition, budget: float) -> list[ScreenedPlan]:
         """Many sets of builds, the best first, if the race has a closer estimate of them than the quick one."""

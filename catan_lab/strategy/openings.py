@@ -276,11 +276,12 @@ def rank_starts(racer: Racer, variant: str) -> Ranking:
     """
     check_type("racer", racer, Racer)
     race = race_named(variant)
-    positions = {start: race.read_position(racer, start) for start in race.starts(racer.board, racer.rules)}
-    ways = {start: race.ways_ahead(position) for start, position in positions.items()}
-    asked = {ways[start]: positions[start] for start in reversed(ways)}  # starts that are one race share a forecast
-    forecasts = {way: without_solver(race.best_play(asked[way])) for way in watched(list(asked), "starts")}
-    return Ranking({start: forecasts[way] for start, way in ways.items()})
+    firsts = race.first_alike(racer)
+    forecasts = {
+        first: without_solver(race.best_play(race.read_position(racer, first)))
+        for first in watched(list(dict.fromkeys(firsts.values())), "starts")
+    }
+    return Ranking({start: forecasts[first] for start, first in firsts.items()})
 
 
 def pips(board: Board, *corners: str) -> int:

@@ -218,6 +218,16 @@ def test_a_question_that_is_too_large_gets_the_best_play_that_fits_and_says_so(f
     assert 0.05 < race.mean() - from_c2.mean() < race.tolerance
 
 
+def test_builds_that_crowd_out_the_routes_never_make_the_car_slower(from_c2, monkeypatch):
+    monkeypatch.setattr(driving, "_ROOM", from_c2._race.layers.size)
+    builds = ["road A1-A2", "city A1-A2-B2", "city C1-C2-D1"]
+    race = cl.rally_time(ME, "C2", builds=builds)
+    assert race.mean() <= cl.rally_time(ME, "C2").mean()
+    assert race.name.endswith("3 builds")
+    assert race.tolerance > 0.05
+    assert race.advice({}, at="D2", stash="6 grain", built=builds).moves == ("drive E2",)
+
+
 def test_a_copy_gives_the_same_routes(by_the_desert):
     for twin in (pickle.loads(pickle.dumps(cl.rally_time(by_the_desert.racer, "B2"))), copy.deepcopy(by_the_desert)):
         assert twin.routes.equals(by_the_desert.routes)

@@ -14,7 +14,7 @@ import numpy as np
 from catan_lab._checks import as_list, check_type
 from catan_lab._display import figure
 from catan_lab.board.places import Tiles, read_tile, tile_words
-from catan_lab.board.racer import Build, Positions, Racer, read_builds
+from catan_lab.board.racer import NO_BUILDS, Build, Positions, Racer, read_builds
 from catan_lab.board.resources import Cards, CardsLike
 from catan_lab.board.rules import Rules
 from catan_lab.errors import LimitError
@@ -74,9 +74,12 @@ class DrivingForecast(Forecast):
 
     _race: DrivingQuestion
 
-    def __init__(self, race: DrivingQuestion, tolerance: float, by_turn: int | None, fixed: Forecast | None) -> None:
-        self.start, self._aim = race.contest.start, tolerance
-        name = with_builds(f"Rally from {self.start}", race.positions.builds)
+    def __init__(
+        self, race: DrivingQuestion, allowed: Positions, tolerance: float, by_turn: int | None, fixed: Forecast | None
+    ) -> None:
+        """The `race` may leave out the builds that are `allowed`."""
+        self.start, self._aim, self._positions = race.contest.start, tolerance, allowed
+        name = with_builds(f"Rally from {self.start}", allowed.builds)
         race.enough_states = _ROOM / 3 / (1 + read_deadline(by_turn) / 2)  # the next level about doubles them
         race.first_level = 0 if race.layers.size < 1.5 * race.enough_states else -1
         super().__init__(name, race, max(1e-6, _HANDS_SHARE * tolerance), by_turn)
@@ -189,10 +192,10 @@ class DrivingForecast(Forecast):
         self, hand: CardsLike, passed: object, stash: CardsLike | None, built: Iterable[str], seat: int, left: int
     ) -> Situation:
         self._check_unfinished()
-        tile, made = self.start if passed is None else read_tile(passed), self._race.positions.read(built)
+        tile, made = self.start if passed is None else read_tile(passed), self._positions.read(built)
         if stash is None:
             stash = self.racer.stash if tile == self.start else {}
-        racer = self._race.positions.racers[made].replace(hand=hand, stash=stash, seat=seat)
+        racer = self._positions.racers[made].replace(hand=hand, stash=stash, seat=seat)
         cards, stashed = racer.hand.counts, racer.stash.counts
         if not self._within and tile not in racer.rules.finish:
             keys = self._race.keys_at(tile, stashed, made)
@@ -202,8 +205,8 @@ class DrivingForecast(Forecast):
             key = min(turns, key=turns.__getitem__, default=None)
             if key and self._race.shortfall(key, keys[key], stashed, cards) <= _allowed_shortfall(turns[key]):
                 return Situation(keys[key], key, cards, self._policy)
-        possible = {build for more in self._race.positions.racers if more > made for build in more - made}
-        builds = [build for build in self._race.positions.builds if build in possible]
+        possible = {build for more in self._positions.racers if more > made for build in more - made}
+        builds = [build for build in self._positions.builds if build in possible]
         afresh: DrivingForecast = driving_time(racer, tile, builds, self._aim, left or None)
         return afresh._at_the_start()
 
@@ -296,6 +299,20 @@ def driving_time(
     if len(builds) > _MAX_BUILDS:
         cause = f"a car that chooses its route can be given up to {_MAX_BUILDS} builds, not {len(builds)}"
         raise LimitError(cause, remedy="leave some out, or give a whole route in place of the tile")
+    allowed = Positions(racer, builds)
+    found = _best_that_fits(allowed, builds, start, tolerance, by_turn)
+    if builds and found.tolerance > tolerance:  # the routes that made room for the builds may be worth more than they
+        without = _best_that_fits(allowed, [], start, tolerance, by_turn)
+        if (without.sf(within) < found.sf(within)) if within else (without.mean() < found.mean()):
+            without.tolerance = max(without.tolerance, found.tolerance - (found.mean() - without.mean()))
+            return without
+    return found
+
+
+def _best_that_fits(
+    allowed: Positions, builds: list[Build], start: str, tolerance: float, by_turn: int | None
+) -> DrivingForecast:
+    racer, within = allowed.racers[NO_BUILDS], read_deadline(by_turn)
     contest, fixed = Contest(Positions(racer, builds), start, _SLACK_SHARE * tolerance), None
     tiles: Tiles = ()
     is_like_relaxed_race = (
@@ -308,9 +325,9 @@ def driving_time(
     race = _fine_enough(contest, tolerance, tiles, within)
     while len(race.routes) > 1:
         with suppress(LimitError):
-            return DrivingForecast(race, tolerance, by_turn, fixed)
+            return DrivingForecast(race, allowed, tolerance, by_turn, fixed)
         race = driving_question(contest, 2 * race.slack if racer.rules.stash else math.inf, _ROOM, tiles)
-    return DrivingForecast(race, tolerance, by_turn, fixed)
+    return DrivingForecast(race, allowed, tolerance, by_turn, fixed)
 
 
 def ways_worth_a_look(racer: Racer, start: str) -> Hashable:

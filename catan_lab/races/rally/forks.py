@@ -34,9 +34,12 @@ from catan_lab.races.rally.forecast import STASHES, CarQuestion
 _WORTH_OF_A_LAYER = 0.064  # times the slack squared: what a route must save in a layer, times that layer's chance
 _SURE_LAYER = 0.25  # the share of the slack that a route must save even in a layer that is sure to be reached
 _RARE, _MOST_RARE = 0.2, 1e-3  # a layer is rare with a chance under this times the slack squared, and under this
-_SLACK_STEP, _MOST_SLACK = 2.5, 3  # by which it grows until a question fits, and past which one route is left
+_SLACK_STEP, _MOST_SLACK = (
+    2.5,
+    3,
+)  # by which it grows for each build until a question fits; past which one route is left
 _COARSE_SLACK = 0.07  # for hints and the review
-_USUAL_HAND = 4  # cards; a first hand of no more counts as held in every layer, which keeps the sets few
+_SMALL_HAND = 4  # cards; a first hand of no more counts as held in every layer, which keeps the sets few
 _FIRST_ROLLS = 2  # cards that a first turn is taken to get from the dice
 
 # The error. Higher values give a safer one, and take more layers and levels.
@@ -289,7 +292,7 @@ class DrivingQuestion(CarQuestion):
     def _hand_set_of(self, key: LayerKey, chance: float) -> HandSet:
         driven, routes, stash, built = key
         least, hand = self._outlook(routes, built).least, self.racer.hand.counts
-        has_first_hand = sum(hand) <= _USUAL_HAND or not self._has_stash
+        has_first_hand = sum(hand) <= _SMALL_HAND or not self._has_stash
         if not has_first_hand:
             paid = self._paid(driven, stash, built)
             bought = max(0, sum(less(paid, hand)) - _FIRST_ROLLS)
@@ -443,7 +446,7 @@ def driving_question(
             race = DrivingQuestion(contest, routes | {fixed or leader}, slack, room, fixed)
             if race.layers:
                 return race
-        slack = _SLACK_STEP * slack if racer.rules.stash else math.inf
+        slack *= _SLACK_STEP * max(1, len(contest.positions.builds)) if racer.rules.stash else math.inf
 
 
 def coarse_question(positions: Positions, route: Tiles, room: float) -> DrivingQuestion | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import add
 from typing import TYPE_CHECKING, Any
@@ -308,10 +308,12 @@ class Rally(Race):
 
         return driving_time(position.racer, position.start)
 
-    def ways_ahead(self, position: RacePosition) -> Hashable:
+    def first_alike(self, racer: Racer) -> dict[str, str]:
         from catan_lab.races.rally.driving import ways_worth_a_look
 
-        return ways_worth_a_look(position.racer, position.start) if position.racer.rules.stash else position.start
+        starts = self.starts(racer.board, racer.rules)
+        ways = [ways_worth_a_look(racer, start) if racer.rules.stash else start for start in starts]
+        return {start: starts[ways.index(way)] for start, way in zip(starts, ways, strict=True)}
 
     def screen_plans(self, position: RacePosition, budget: float) -> list[ScreenedPlan]:
         from catan_lab.races.rally.relaxed import screen_plans

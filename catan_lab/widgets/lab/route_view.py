@@ -57,12 +57,6 @@ def _quickest(racer: Racer, start: str) -> _QuickestRoute:
     return _QuickestRoute(route, rally_time(racer, route).mean())
 
 
-def _first_of_alike_starts(racer: Racer) -> dict[str, str]:
-    """For each start, the first that is the same race. As in `rank_starts`, only that one is solved."""
-    ways = {at: RALLY.ways_ahead(RALLY.read_position(racer, at)) for at in RALLY.starts(racer.board, racer.rules)}
-    return {start: next(first for first in ways if ways[first] == way) for start, way in ways.items()}
-
-
 def _choosing_mean(racer: Racer, start: str) -> float:
     return driving_time(racer, start).mean()
 
@@ -137,7 +131,7 @@ class RouteView(RaceView):
 
     def _mean_choosing(self, start: str, rank: int = _THIS_START) -> float | None:
         if start in self.track.layout.starts:
-            firsts = self.ask(_first_of_alike_starts, self.racer, rank=_THIS_START)
+            firsts = self.ask(RALLY.first_alike, self.racer, rank=_THIS_START)
             if firsts is None:
                 return None
             start = firsts[start]
