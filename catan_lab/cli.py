@@ -124,7 +124,9 @@ def _parser() -> tuple[Parser, Collection[str]]:
     laps = command("laps", _run_laps, "the ship's lap times")
     _add_racer_options(laps, "a buoy (default: each of the nine)")
     laps.add_argument("--laps", type=int, help="how many laps (default: 2)")
-    laps.add_argument("--tolls-paid", type=int, default=0, help="harbours already passed")
+    laps.add_argument("--at", metavar="TILE", help="where the ship is now (default: at its buoy)")
+    laps.add_argument("--lap", type=int, help="the lap that it is in (default: 1)")
+    laps.add_argument("--tolls-paid", type=int, help="harbours already passed, in place of --at and --lap")
 
     check = command("check", _run_check, "replay game files under the rules")
     check.add_argument("files", nargs="+", metavar="FILE")
@@ -179,7 +181,9 @@ def _add_shared(parser: Parser) -> None:
 def _add_racer_options(parser: Parser, start_help: str) -> None:
     parser.add_argument("board", help="a file of board text")
     _add_list(parser, "--start", "TILE", start_help)
-    _add_list(parser, "--settlements", "CORNER", "such as A1-A2-B2 C1-C2-D1")
+    _add_list(
+        parser, "--settlements", "CORNER", 'such as A1-A2-B2, or by its numbers: 6-4-3 or "6 wood 4 grain 3 wool"'
+    )
     _add_list(parser, "--cities", "CORNER", "likewise")
     _add_list(parser, "--roads", "SIDE", "such as A2-B2 C2-D1")
     _add_list(parser, "--taken", "PLACE", "opponents' corners and sides")
@@ -346,9 +350,10 @@ def _run_route(args: argparse.Namespace) -> None:
 
 def _run_laps(args: argparse.Namespace) -> None:
     racer = _read_racer(args)
+    place = {"at": args.at, "lap": args.lap, "tolls_paid": args.tolls_paid}
     answers = []
     for start in args.start or racer.board.buoys:
-        race = cl.regatta_time(racer, start, laps=args.laps, tolls_paid=args.tolls_paid, builds=args.builds)
+        race = cl.regatta_time(racer, start, laps=args.laps, builds=args.builds, **place)
         laps = [_times_as_json(lap) for lap in race.laps]
         answers.append({"start": race.start, **_times_as_json(race), "laps": laps})
         if not args.json:

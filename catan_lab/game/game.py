@@ -75,7 +75,7 @@ class Game(ShowsPicture):
         A mid-game position, in place of the opening. Its keys are "turn" (whose it is), "rolled", "robber",
         "longest_road", "largest_army" and "players". The last has a dict for each name, with "settlements",
         "cities", "roads", "hand", "stash", "cards" and "played", as far as the variant has them. Only a car's "at"
-        and a ship's "start" are required; a ship may also have "tolls". Cards that you have not seen are "?",
+        and a ship's "start" are required; a ship may also have "at" and "lap", or "tolls". Unseen cards are "?",
         as in `"hand": "2 wool 3 ?"`, `"stash": "5 ?"` or `"cards": ["?"]`.
 
     Attributes

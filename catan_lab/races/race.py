@@ -162,7 +162,9 @@ class Race(Variant, ABC):
         """The tiles on which a piece may start."""
 
     @abstractmethod
-    def read_position(self, racer: Racer, start: object, tolls_paid: object = 0) -> RacePosition:
+    def read_position(
+        self, racer: Racer, start: object, tolls_paid: object = None, at: object = None, lap: object = None
+    ) -> RacePosition:
         """A position from a user's arguments."""
 
     @abstractmethod

@@ -340,7 +340,16 @@ def _with_everything(search: _PlanSearch, builds: Built, plain: CandidatePlan) -
         return None
 
 
-def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, budget: float = 1) -> Plan:
+def best_plan(
+    racer: Racer,
+    variant: str,
+    start: str,
+    *,
+    at: str | None = None,
+    lap: int | None = None,
+    tolls_paid: int | None = None,
+    budget: float = 1,
+) -> Plan:
     """What should I build, and in the Rally which way should I go?
 
     Searches for the builds and the route with the least mean time in the solo model. The route is a fixed one.
@@ -354,8 +363,8 @@ def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, bu
         "rally" or "regatta".
     start : str
         The car's tile, or the ship's buoy.
-    tolls_paid : int, default 0
-        In the Regatta, the tolls already paid.
+    at, lap, tolls_paid : optional
+        In the Regatta, the ship's tile and lap, or the tolls already paid, as in `regatta_time`.
     budget : float, default 1
         A multiple of the usual work, above 0 and up to 1000. More work allows more and larger sets of builds.
         Work is counted in hands solved, so the answer is the same on any machine.
@@ -379,7 +388,7 @@ def best_plan(racer: Racer, variant: str, start: str, *, tolls_paid: int = 0, bu
     ()
     """
     check_type("racer", racer, Racer)
-    position = race_named(variant).read_position(racer, start, tolls_paid)
+    position = race_named(variant).read_position(racer, start, tolls_paid, at, lap)
     search = _PlanSearch(position, read_budget(budget))
     plain = CandidatePlan(position.race.fastest_route(position), NO_BUILDS)
     already_finished = len(plain.tiles) == 1

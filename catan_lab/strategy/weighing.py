@@ -462,7 +462,7 @@ def weigh(
         choices = _default_choices(play_outs, name)
         only_robs = all(move.kind == "robber" for choice in choices for move in choice)
         if not only_robs and (why := chances.why_cards_are_needed(game, name)):
-            raise RuleError(f"{why}; list the moves to weigh")
+            raise RuleError(why, remedy="list the moves to weigh")
     else:
         choices = _read_choices(moves, table, name)
         play_outs.offers = [one[0] for one in choices if one and one[0].kind == "offer" and one[0].player != name]

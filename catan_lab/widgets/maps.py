@@ -24,8 +24,8 @@ SCALE = 70  # pixels from one tile's centre to the next, before the map is fitte
 _SMALLEST_FONT = 10.5  # pixels; a narrow window shrinks the map further
 UNLIT = "transparent"  # the fill of a target that should not hide what lies under it
 _KIND_OF_PLACE = dict.fromkeys(TILES, "tile") | dict.fromkeys(SIDES, "side") | dict.fromkeys(CORNERS, "corner")
-_KINDS: dict[str, tuple[Sequence[str], Callable[[object], str]]] = {
-    "tiles": (TILES, read_tile),
+_KINDS: dict[str, tuple[Sequence[str], Callable[[object, Board], str]]] = {
+    "tiles": (TILES, lambda name, _board: read_tile(name)),
     "sides": (SIDES, read_side),
     "corners": (CORNERS, read_corner),
 }
@@ -118,7 +118,7 @@ class MapPicker(LeavesPicture, ClickableMap, ipywidgets.ValueWidget):  # type: i
     description = traitlets.Unicode()  # `interact` gives each of its widgets one
 
     def __init__(self, island: Map, kind: str) -> None:
-        self._kind = kind
+        self._kind, self._board = kind, island.board
         super().__init__()
         self._draw(island, {place: Target(place) for place in _KINDS[kind][0]})
 
@@ -126,7 +126,7 @@ class MapPicker(LeavesPicture, ClickableMap, ipywidgets.ValueWidget):  # type: i
     def _read_places(self, proposal: Any) -> tuple[str, ...]:
         _, read = _KINDS[self._kind]
         given = () if proposal["value"] is None else as_list("value", proposal["value"])
-        return tuple(dict.fromkeys(map(read, given)))
+        return tuple(dict.fromkeys(read(place, self._board) for place in given))
 
     def _still(self) -> str:
         return svg.render(not_none(self._island).spec())

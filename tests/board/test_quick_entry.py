@@ -7,6 +7,7 @@ import pytest
 
 import catan_lab as cl
 from catan_lab.board.places import CORNERS, SIDES
+from catan_lab.cli import main
 
 BOARD = cl.Board.beginners()
 
@@ -95,3 +96,59 @@ def test_builds_read_numbers():
     me = cl.Racer(BOARD, settlements=["10-2-6"])
     named = cl.regatta_time(me, "S2", tolls_paid=17, builds=["city A1-A2-B2"])
     assert cl.regatta_time(me, "S2", tolls_paid=17, builds=["city 6-2-10"]).name == named.name
+
+
+def test_a_map_picker_and_a_weighing_read_numbers():
+    picker = cl.map_picker(BOARD, "corners")
+    picker.value = "10-2-6"
+    assert picker.value == ("A1-A2-B2",)
+    red = {"settlements": ["10-2-6"], "hand": "2 grain 3 ore"}
+    game = regatta(red | {"start": "S2", "tolls": 17}, laps=2)
+    assert "red city A1-A2-B2" in cl.weigh(game, ["city 10-2-6"], games=2).table.index
+
+
+def regatta(red, **rules):
+    players = {"red": red, "blue": {"start": "S2"}, "white": {"start": "S2"}}
+    position = {"rolled": True, "players": players}
+    return cl.Game("regatta", board=BOARD, players=list(players), rules=cl.Rules(**rules), seed=1, position=position)
+
+
+@pytest.mark.parametrize("is_clockwise", [True, False])
+def test_a_tile_and_a_lap_are_where_a_ship_gets_by_sailing(is_clockwise):
+    free = cl.regatta_graph(BOARD)
+    for _, _, toll in free.edges(data=True):
+        toll["weight"] = 0
+    ring = free if is_clockwise else free.reverse()
+    sailing = regatta({"start": "S8"}, regatta_graph=ring)
+    for tolls in range(18):
+        placed = regatta({"start": "S8", "at": sailing.player("red").at, "lap": 1 + tolls // 9}, regatta_graph=ring)
+        assert str(placed) == str(regatta({"start": "S8", "tolls": tolls}, regatta_graph=ring))
+        sailing.play("sail")
+
+
+@pytest.mark.parametrize(
+    ("place", "cause"),
+    [
+        ({"at": "S3"}, "does not stop on S3: use S2, S4"),
+        ({"at": "S4", "lap": 3}, "lap must be a whole number from 1 to 2"),
+        ({"at": "S4", "lap": 0}, "lap must be a whole number from 1 to 2"),
+        ({"at": "S4", "tolls": 0}, "tolls = 0 means S2 in lap 1"),
+        ({"lap": 1, "tolls": 10}, "tolls = 10 means S4 in lap 2"),
+    ],
+)
+def test_a_place_that_no_ship_has_is_refused(place, cause):
+    with pytest.raises(cl.CatanError, match=cause):
+        regatta({"start": "S2"} | place)
+
+
+def test_forecasts_plans_and_the_command_take_a_tile_and_a_lap(tmp_path, capsys):
+    me = cl.Racer(BOARD, settlements=["A1-A2-B2"])
+    mean = cl.regatta_time(me, "S2", tolls_paid=17).mean()
+    assert cl.regatta_time(me, "S2", at="s18", lap=2).mean() == mean
+    assert cl.best_plan(me, "regatta", "S2", at="S18", lap=2, budget=0.01).forecast.mean() == pytest.approx(mean)
+    with pytest.raises(cl.ReadError, match="the Rally has no tolls"):
+        cl.best_plan(me, "rally", "S2", at="B2")
+    (tmp_path / "board.txt").write_text(str(BOARD))
+    place = ["--start", "S2", "--at", "S18", "--lap", "2"]
+    main(["laps", str(tmp_path / "board.txt"), "--settlements", "10 ore 2 wool 6 brick", *place])
+    assert f"{mean:.2f}" in capsys.readouterr().out

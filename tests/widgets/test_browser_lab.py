@@ -167,6 +167,15 @@ def test_playing_a_short_race_by_the_hints(page, lab):
         expect(user.seen(part).first).to_be_visible()
 
 
+@pytest.mark.parametrize("page", [NARROW], indirect=True)
+def test_in_little_room_the_tables_buttons_follow_its_prompt_and_its_log_has_whole_lines(page):
+    user = fresh_lab(page, 'cl.lab(cl.play("rally", seed=1).at(30))')
+    island, prompt, buttons = (user.seen(part).bounding_box() for part in (".catan-map", ".notice", ".moves"))
+    for upper, lower in ((island, prompt), (prompt, buttons)):
+        assert 0 <= lower["y"] - upper["y"] - upper["height"] < 10
+    assert user.seen(".log").bounding_box()["height"] % user.seen(".log p").first.bounding_box()["height"] == 0
+
+
 @pytest.mark.long
 def test_two_labs_come_back_after_one_reload_even_on_a_page_too_busy_for_anywidget(lab):
     page = lab.run_cells(f"import catan_lab as cl\ncl.lab({RACER})", "cl.lab()")

@@ -146,7 +146,7 @@ def test_edits_compose_in_any_order_and_across_a_file(edits):
     graph.remove_edge("C4", "D4")
     # The page alone, since drawing the map after each click would take most of the time.
     state = LabState(
-        History(Position(cl.Racer(board, rules=cl.Rules(rally_graph=graph)))), Answers(RLock()), print, None
+        History(Position(cl.Racer(board, rules=cl.Rules(rally_graph=graph)))), Answers(RLock()), print, None, str
     )
     page, closed = RacesPage(state, Controls(print)), set()
     for tile, price in edits:
@@ -264,7 +264,7 @@ def test_a_grey_piece_needs_an_owner(me):
     [
         ("[racer]\nsetlements = []", "'setlements' is not a part of .racer"),
         ("racer = 3", "must be a table"),
-        ('[table]\nme = "green"', "me must be one of"),
+        ('[table]\nme = "green"', "'green' is not a player"),
         ('[red]\nhand = "1 ore"', "go under .racer"),
         ('[blue]\nroads = ["A1-A2"]\n[white]\nroads = ["A2-A1"]', "both blue and white"),
         ("[blue]\nknights = 99", "0 to 14"),
@@ -297,3 +297,28 @@ def test_a_car_stands_only_on_an_open_tile_and_routes_start_from_it(me):
     user.click("S8")
     user.set("Tolls paid", 4)
     assert (user.lab.buoy, user.lab.tolls_paid) == ("S8", 4)
+
+
+def test_the_players_page_takes_over_the_tables_game_with_its_names_and_its_ships():
+    ships = {"blue": {"start": "S2", "at": "S4", "lap": 2}, "Ann": {"start": "S6"}, "red": {"start": "S8", "tolls": 1}}
+    ships["Ann"] |= {"settlements": ["10-2-6"], "hand": "2 ore"}
+    game = cl.Game("regatta", board=cl.Board.beginners(), players=list(ships), position={"players": ships})
+    user = User(cl.lab(game))
+    user.open("Board and pieces")
+    user.press("players", "Ann")
+    user.set("unknown cards in the hand", 9)
+    user.press("take over the table's game")
+    assert user.field("unknown cards in the hand").value == 2
+    user.press("ship")
+    user.click("S10")
+    user.set("Lap", 2)
+    assert user.field("Tolls paid").value == 11
+    text = user.download()
+    assert read_position(text) == user.lab._state.positions.now
+    typed = text.replace("tolls = 11", 'at = "S10"\nlap = 2').replace("A1-A2-B2", "6-2-10")
+    assert typed != text
+    assert read_position(typed) == read_position(text)
+    user.press("go on from here at the table")
+    after = user.lab.game
+    assert [(name, after.player(name).tolls) for name in after.players] == [("blue", 10), ("Ann", 11), ("red", 1)]
+    assert after.player("Ann").settlements == ("A1-A2-B2",)

@@ -201,7 +201,7 @@ def test_a_mended_roll_keeps_the_later_moves_that_stay_legal():
         user.field("Roll").label = "turn 1: red rolled 6"
         return user.press(total)
 
-    assert "red's road" in mend_first_roll("5")
+    assert "red's road on B2-B3 in turn 1." in mend_first_roll("5")
     assert list(map(str, user.lab.game.moves)) == ["red roll 5", *lines[2:]]
     user.press("undo")
     assert "First record what is due" in mend_first_roll("7")
@@ -243,6 +243,42 @@ def test_no_roll_is_made_up_in_a_game_that_was_typed_in(is_typed):
         game.play(game.legal_moves("robber")[0])
     game.play("end")
     assert ("roll" in User(cl.lab(game)).buttons) != is_typed
+
+
+def test_the_set_up_takes_the_players_own_names_and_order():
+    user = User(cl.lab(view="table"))
+    for seat, name in enumerate(["blue", "Ann Lee", ""], 1):
+        user.set(f"Name {seat}", name)
+    user.set("Seat 4", "nobody")
+    assert "a name is one word" in user.press("new game")
+    user.set("Name 2", " Ann ")
+    user.press("new game")
+    assert user.lab.game.players == ("blue", "Ann", "white")
+    user.press("set-up")
+    user.set("Name 2", "Bo")
+    assert "other names need a new game" in user.press("go on with this game")
+
+
+def test_a_failed_weighing_says_why_and_asks_for_nothing_off_the_screen(monkeypatch):
+    def refuse(*_arguments, **_options):
+        raise cl.RuleError("no choice can be named", remedy="list the moves to weigh")
+
+    monkeypatch.setattr("catan_lab.widgets.lab.table_panels.weigh", refuse)
+    user = User(cl.lab(midgame("rally")))
+    user.press("show red's cards", "weigh my choices")
+    assert "There is no answer: no choice can be named." in user.text
+    assert "Playing each choice out" not in user.text
+    assert user.notice.startswith("red: ")
+
+
+def test_a_finished_game_marks_its_winner_and_numbers_every_move_in_the_log():
+    game = cl.play("rally", seed=1, rules=cl.Rules(finish=["B2", "B3"]))
+    user = User(cl.lab(game))
+    assert f"{game.winner} winner" in user.text
+    log = user.html.partition('class="log"')[2].partition("</div>")[0]
+    numbered = re.findall(r'<span class="note">(\d+)</span> (?:Turn \d+: )?(\w+)', log)
+    assert numbered[::-1] == [(str(number), move.player) for number, move in enumerate(game.moves, 1)]
+    assert "winner" not in User(cl.lab(game.at(len(game.moves) - 1))).text
 
 
 def test_a_new_game_asks_first_and_can_be_undone():

@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from catan_lab._checks import check_int, check_type
+from catan_lab._checks import check_type
 from catan_lab._display import counted, figure
 from catan_lab.board.racer import Racer, read_builds
 from catan_lab.errors import RuleError
@@ -15,7 +15,7 @@ from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.forecast.times import RaceForecast, with_builds
 from catan_lab.races.regatta.ring import regatta_graph, ring_of
-from catan_lab.races.tolls import TollQuestion
+from catan_lab.races.tolls import TollQuestion, read_tolls_paid
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -89,7 +89,9 @@ def regatta_time(
     start: str,
     *,
     laps: int | None = None,
-    tolls_paid: int = 0,
+    at: str | None = None,
+    lap: int | None = None,
+    tolls_paid: int | None = None,
     builds: Iterable[str] = (),
     tolerance: float = TOLERANCE,
     by_turn: int | None = None,
@@ -106,8 +108,12 @@ def regatta_time(
         The buoy: the open-sea tile where the ship began, such as "S2".
     laps : int, optional
         The length of the race, up to 100 laps. Unless given, that of the racer's rules.
-    tolls_paid : int, default 0
-        How many tolls the ship has behind it.
+    at : str, optional
+        The tile where the ship is now. Unless given, it is at its buoy.
+    lap : int, optional
+        The lap that the ship is in, counted from 1. Back at its buoy, it is in the next.
+    tolls_paid : int, optional
+        In place of `at` and `lap`, how many tolls the ship has behind it.
     builds : list of str, optional
         Up to 10 builds that the racer may make, such as "city A1-A2-B2", "settle B3-B4-C4" or "road B2-C2". Each is
         made at the best moment, which may be never.
@@ -133,13 +139,16 @@ def regatta_time(
     >>> me = cl.Racer(cl.Board.beginners(), settlements=["A1-A2-B2", "C1-C2-D1"], roads=["A2-B2", "C2-D1"])
     >>> cl.regatta_time(me, "S2").interval(0.8)
     (26.0, 38.0)
+    >>> cl.regatta_time(me, "S2", at="S18", lap=2).name
+    'Regatta from S2, 2 laps, 17 tolls paid'
     """
     check_type("racer", racer, Racer)
     ring = ring_of(racer.board, racer.rules)
     buoy = ring.read_buoy(start)
     laps = racer.rules.laps if laps is None else racer.rules.replace(laps=laps).laps
-    paid = check_int("tolls_paid", tolls_paid, 0, laps * ring.lap_length - 1)
-    race = _LapsQuestion(racer, read_builds(builds, racer.board), ring.lap_from(buoy) * laps, paid, "sail")
+    tolls = ring.lap_from(buoy) * laps
+    paid = read_tolls_paid(tolls, "tolls_paid", tolls_paid, at, lap)
+    race = _LapsQuestion(racer, read_builds(builds, racer.board), tolls, paid, "sail")
     name = f"Regatta from {buoy}, {counted(laps, 'lap')}"
     if paid:
         name += f", {paid} tolls paid"

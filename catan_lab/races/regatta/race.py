@@ -118,7 +118,7 @@ class Regatta(TollRace):
     game_class = RegattaGame
     verbs = VERBS
     refusals = MappingProxyType(dict.fromkeys(("buy", "play"), "the Regatta has no development cards (rule G2)"))
-    position_keys = ("start", "tolls")
+    position_keys = ("start", "at", "lap", "tolls")
     graph_kind = REGATTA_GRAPH
     score_name = "tolls"
     advance_kind = "sail"

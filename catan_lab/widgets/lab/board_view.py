@@ -28,7 +28,7 @@ from catan_lab.widgets.lab.position import FIELD_OF_PIECE, NOBODY, Position, Sea
 from catan_lab.widgets.lab.state import LabState, LabView, Screen
 from catan_lab.widgets.maps import UNLIT, Target, Targets, racer_map
 
-_RACING_PIECE, _ROBBER = "racing piece", "robber"
+_RACING_PIECE, _SHIP, _ROBBER = "racing piece", "ship", "robber"
 
 
 class PlayersPage(Page):
@@ -39,8 +39,8 @@ class PlayersPage(Page):
         self._name, self._tool = self.position.me, "settle"
         self._table_fields = {
             "variant": make.menu("Race", {race.title: name for name, race in races().items()}, self._set_race),
-            "me": make.menu("I am", NAMES, self._set_me),
-            "turn": make.menu("Whose turn", NAMES, partial(self._set_turn, "turn")),
+            "me": make.menu("I am", (), self._set_me),
+            "turn": make.menu("Whose turn", (), partial(self._set_turn, "turn")),
             "rolled": make.tick_box("has rolled", partial(self._set_turn, "rolled")),
         }
         self._name_row, self._tool_row = ButtonRow(make, "Set up"), ButtonRow(make, "A click places")
@@ -48,21 +48,24 @@ class PlayersPage(Page):
         self._cards = CardBoxes(make, ("cards",), (*DECK, UNKNOWN), self._set_development_cards)
         self._knights = make.number("Knights played", partial(self._set_count, "knights", DECK["knight"]))
         self._tolls = make.number("Tolls paid", self._set_tolls)
-        holders = {"whoever leads": ""} | {name: name for name in (*NAMES, NOBODY)}
+        self._lap = make.number("Lap", self._set_lap)
         for award in table.MINIMUM:
-            self._table_fields[award] = make.menu(AWARD_NAMES[award], holders, partial(self._set, award))
+            self._table_fields[award] = make.menu(AWARD_NAMES[award], (), partial(self._set, award))
         self._award_row = make.row(*(self._table_fields[award] for award in table.MINIMUM), look="roomy")
-        open_button = make.button("go on from here at the table", self._open, look="main")
-        show(open_button, state.open_table)
+        table_row = make.row(
+            make.button("take over the table's game", state.take_from_table),
+            make.button("go on from here at the table", self._open, look="main"),
+        )
+        show(table_row, state.open_table)
         self.widget = make.column(
             make.row(*(self._table_fields[name] for name in ("variant", "me", "turn", "rolled")), look="roomy"),
             self._name_row.widget,
             self._tool_row.widget,
             self._piles.widget,
             self._cards.widget,
-            make.row(self._knights, self._tolls),
+            make.row(self._knights, self._lap, self._tolls, look="roomy"),
             self._award_row,
-            make.row(open_button),
+            table_row,
         )
 
     @property
@@ -111,6 +114,10 @@ class PlayersPage(Page):
         racer = self.position.racer
         self._set_count("tolls", ring_of(racer.board, racer.rules).race_length - 1, count)
 
+    def _set_lap(self, lap: int) -> None:
+        tile, _ = self.position.ship_place(self.name)
+        self.change(self.position.with_ship(self.name, tile, lap))
+
     def _open(self) -> None:
         seats = tuple(PERSON if name == self.position.me else UNSEEN for name in self.position.names)
         not_none(self.state.open_table)(Moment(self.position.game(), seats, real_dice=True))
@@ -120,6 +127,9 @@ class PlayersPage(Page):
             self._set("robber", place)
         elif self._tool == _RACING_PIECE:
             self.change(self.position.with_seat(self.name, tile=place))
+        elif self._tool == _SHIP:
+            _, lap = self.position.ship_place(self.name)
+            self.change(self.position.with_ship(self.name, place, lap))
         else:
             self._place_or_remove(place)
 
@@ -141,25 +151,37 @@ class PlayersPage(Page):
 
     def draw(self) -> None:
         position, seat, keys = self.position, self.seat, self.position.race.position_keys
+        names = tuple((name, name) for name in position.seating)
+        holders = (("whoever leads", ""), *names, (NOBODY, NOBODY))
+        for part, options in ({"me": names, "turn": names} | dict.fromkeys(table.MINIMUM, holders)).items():
+            if self._table_fields[part].options != options:
+                self._table_fields[part].options = options
         for part, field in self._table_fields.items():
             field.value = getattr(position, part)
         players = {f"{name} (me)" if name == position.me else name: name for name in position.names}
         tools = {NOUN[piece]: piece for piece in FIELD_OF_PIECE}
-        tools |= {self._racing_piece_name(): _RACING_PIECE, _ROBBER: _ROBBER}
+        tools[self._racing_piece_name()] = _RACING_PIECE
+        tools |= {tool: tool for tool in ((_SHIP, _ROBBER) if "lap" in keys else (_ROBBER,))}
+        if self._tool not in tools.values():  # the race has changed
+            self._tool = _RACING_PIECE
         self._name_row.show(one_pressed(players, self.name, self._choose_player))
         self._tool_row.show(one_pressed(tools, self._tool, self._choose_tool))
         self._piles.draw({"hand": seat.hand, "stash": seat.stash})
         self._cards.draw({"cards": Counter(seat.cards)})
         self._knights.value, self._tolls.value = seat.knights, seat.tolls
+        _, self._lap.value = position.ship_place(self.name)
         show(self._piles.rows["stash"], "stash" in keys and self.racer.rules.stash)
         for widget in (self._cards.widget, self._knights, self._award_row):
             show(widget, "cards" in keys)
         show(self._tolls, "tolls" in keys)
+        show(self._lap, "lap" in keys)
         self.prompt = f"Place {self.name}'s pieces by clicking. Count the cards that you have not seen as unknown."
 
     def targets(self) -> Targets:
         if self._tool == _ROBBER:
             return {tile: Target(f"robber on {tile}", UNLIT) for tile in LAND}
+        if self._tool == _SHIP:
+            return {tile: Target(f"ship on {tile}") for tile in ring_of(self.racer.board, self.racer.rules).buoys}
         if self._tool == _RACING_PIECE:
             racer, race = self.racer, self.position.race
             tiles = set(race.starts(racer.board, racer.rules))
@@ -242,17 +264,18 @@ class BoardView(LabView):
 def _map_of(position: Position) -> Map:
     """The rivals' pieces are drawn over the grey ones that stand for them in the racer."""
     racer = position.racer
-    island = racer_map(in_colour(racer, position.me))
+    island = racer_map(in_colour(racer, position.colour_of(position.me)))
     for index, name in enumerate(position.names):
-        seat, fill = position.seat(name), COLOURS[name].fill
+        seat, fill = position.seat(name), COLOURS[position.colour_of(name)].fill
         if name != position.me and seat.places:
             island.pieces += [island.roads(seat.roads, fill), island.buildings(seat.settlements, seat.cities, fill)]
         if seat.tile:
-            island.pieces.append(games.racing_piece(position.race, seat.tile, index, fill))
+            tile = position.ship_place(name)[0] if "lap" in position.race.position_keys else seat.tile
+            island.pieces.append(games.racing_piece(position.race, tile, index, fill))
     # The user's piece in another race takes the next lane, so that a car and a ship can share a tile.
     for lane, (name, tile) in enumerate(position.seat(position.me).other_tiles, position.names.index(position.me) + 1):
-        piece = games.racing_piece(race_named(name), tile, lane % len(NAMES), COLOURS[position.me].fill)
-        island.pieces.append(piece)
+        fill = COLOURS[position.colour_of(position.me)].fill
+        island.pieces.append(games.racing_piece(race_named(name), tile, lane % len(NAMES), fill))
     if position.robber:
         island.pieces.append(games.robber_piece(position.robber))
     return island

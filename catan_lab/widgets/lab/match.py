@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from catan_lab._checks import as_list, not_none
-from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
+from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK, NOUN
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Luck, Move
@@ -29,7 +29,7 @@ PEOPLE = (PERSON, UNSEEN)
 _NOTE_KEY = "lab"  # under which a game's notes say who plays, and where the dice come from
 _REAL, _RANDOM = "real", "random"
 _MOST_NAMED = 5  # of the moves that a mended roll drops, so that the notice stays short
-_MOVES_IN_LOG = 40  # more would reach further back, but all are told afresh after every move
+_MOVES_IN_LOG = 40  # during a game; more would reach further back, but all are told afresh after every move
 _REFUSED = "that move was refused: the cards do not allow it"
 
 
@@ -40,6 +40,11 @@ def _needs_chance(game: Game, move: Move) -> bool:
     if move.kind == "start":
         return table_of(game).deals_start and move.place is None
     return table_of(game).takes_roll(move) or move.kind == "buy" or (move.kind == "robber" and bool(move.other))
+
+
+def _has_stopped(game: Game) -> bool:
+    """Whether the game is over, or past its turn limit."""
+    return game.to_move is None or game.turn > game.rules.turn_limit
 
 
 class Moment(NamedTuple):
@@ -80,8 +85,7 @@ class Moment(NamedTuple):
 
     @property
     def stopped(self) -> bool:
-        """Whether the game is over, or past its turn limit."""
-        return self.game.to_move is None or self.game.turn > self.game.rules.turn_limit
+        return _has_stopped(self.game)
 
     @property
     def bots_turn(self) -> bool:
@@ -192,7 +196,8 @@ def past_rolls(game: Game) -> dict[str, int]:
 def _resumed(moment: Moment) -> tuple[Moment, str]:
     """Make the postponed moves that are legal, until the game needs a discard or the robber that they do not have."""
     game = moment.copy()
-    dropped: list[Move] = []
+    dropped: list[str] = []
+    turn = game.turn
     for index, move in enumerate(moment.postponed):
         try:
             game.play(move)
@@ -201,16 +206,23 @@ def _resumed(moment: Moment) -> tuple[Moment, str]:
             if due and move.kind != "discard" and (move.kind not in due or "discard" in due):
                 notice = f"{_list_of(dropped)} First record what is due now.".strip()
                 return moment._replace(game=game, postponed=moment.postponed[index:]), notice
-            dropped.append(move)
+            dropped.append(_named_openly(move, turn))
+        turn += move.kind == "end"
     return moment._replace(game=game, postponed=()), _list_of(dropped) or "All later moves were kept."
 
 
-def _list_of(dropped: Sequence[Move]) -> str:
-    """By their kinds alone, since their cards may be hidden."""
+def _named_openly(move: Move, turn: int) -> str:
+    """As in "red's road on B2-B3 in turn 4". Its cards are left out, since they may be hidden."""
+    preposition = "on" if move.kind in NOUN else "to"
+    place = f" {preposition} {move.place}" if move.place else ""
+    return f"{move.player}'s {NOUN.get(move.kind, move.kind)}{place} in turn {turn}"
+
+
+def _list_of(dropped: Sequence[str]) -> str:
     if not dropped:
         return ""
-    named = ", ".join(f"{move.player}'s {move.kind}" for move in dropped[:_MOST_NAMED])
-    more = " and others" if len(dropped) > _MOST_NAMED else ""
+    named = ", ".join(dropped[:_MOST_NAMED])
+    more = f" and {len(dropped) - _MOST_NAMED} more" if len(dropped) > _MOST_NAMED else ""
     return f"Dropped, since the cards or the dice no longer allow them: {named}{more}. Undo brings everything back."
 
 
@@ -273,11 +285,18 @@ class SeenGame:
         return RuleError(_REFUSED)
 
     @cached_property
-    def log(self) -> list[str]:
-        """The last moves in words, the newest first."""
-        viewers = [self.viewer] if self.viewer else []
-        _, *steps = narrated_steps(self._game, len(self._game.moves) - _MOVES_IN_LOG, viewers)
-        return [step.sentence for step in reversed(steps) if step.move and step.move.kind != "end"]
+    def log(self) -> list[tuple[int, str]]:
+        """The last moves, numbered and in words, the newest first. Once a review can cite them, all are there."""
+        game = self._game
+        is_whole = _has_stopped(game)
+        skipped = 0 if is_whole else max(0, len(game.moves) - _MOVES_IN_LOG)
+        _, *steps = narrated_steps(game, skipped, [self.viewer] if self.viewer else [])
+        lines = []
+        for number, step in enumerate(steps, skipped + 1):
+            kind = not_none(step.move).kind
+            if is_whole or kind != "end":
+                lines.append((number, f"Turn {step.turn}: {step.sentence}" if kind == "roll" else step.sentence))
+        return lines[::-1]
 
 
 def _at_most(seen: Cards | None, pile: Pile, each_counts_as: int) -> Pile:

@@ -5,27 +5,30 @@ It is a racer with its routes, and in mid-race the other players too.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import tomli_w
 
-from catan_lab._checks import as_list, check_bool, check_choice, check_int, refuse_unknown
+from catan_lab._checks import as_list, check_bool, check_choice, check_int, prefix_errors, refuse_unknown
 from catan_lab.board.board import Board
 from catan_lab.board.building import DECK
 from catan_lab.board.graphs import Edge, GraphKind, race_graph, tiles_of
 from catan_lab.board.places import LAND, Tiles, read_corner, read_side, read_tile
 from catan_lab.board.race_graphs import RALLY_GRAPH, read_changes, write_changes
-from catan_lab.board.racer import Racer
+from catan_lab.board.racer import Racer, colour_names
 from catan_lab.board.resources import EMPTY_CARDS, UNKNOWN, Cards, is_unknown
 from catan_lab.board.rules import GRAPH_KINDS, OPTIONS, read_options, write_options
 from catan_lab.engine import table as awards
 from catan_lab.errors import ReadError, RuleError, quote
 from catan_lab.game.game import NAMES, Game
 from catan_lab.game.loading import read_typed_toml, respelled
-from catan_lab.game.notation import read_card
+from catan_lab.game.notation import read_card, read_names, read_player
 from catan_lab.races import Race, race_named, races
+from catan_lab.races.regatta.race import REGATTA
+from catan_lab.races.regatta.ring import ring_of
+from catan_lab.races.tolls import Toll, place_after, read_tolls_paid
 
 FIELD_OF_PIECE = {"settle": "settlements", "city": "cities", "road": "roads"}
 PIECE_FIELDS = tuple(FIELD_OF_PIECE.values())
@@ -34,10 +37,10 @@ NOBODY = "nobody"
 MOST_PINS = 3
 
 # The file
-_FORMAT = 2  # which added [routes], [closed] and other_tiles; a file without them is written as format 1
+_FORMAT = 2  # which added [routes], [closed], seating and other_tiles; a file without them is written as format 1
 _FORMAT_KEY = "position_format"
 _RACER_KEYS = (*PIECE_FIELDS, "taken", "hand", "stash", "players", "seat")
-_TABLE_KEYS = ("variant", "me", "turn", "rolled", "robber", *awards.MINIMUM)
+_TABLE_KEYS = ("seating", "variant", "me", "turn", "rolled", "robber", *awards.MINIMUM)
 _KEYS = (_FORMAT_KEY, "board", "racer", "rules", "table", "routes", "closed", *NAMES)
 
 
@@ -100,6 +103,7 @@ class Position:
 
     racer: Racer
     seats: tuple[Seat, ...] = (Seat(),) * len(NAMES)
+    seating: tuple[str, ...] = NAMES  # the name at each seat, the empty one of three players included
     variant: str = next(iter(races()))
     me: str = NAMES[0]
     turn: str = NAMES[0]
@@ -118,10 +122,13 @@ class Position:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return NAMES[: self.racer.players]
+        return self.seating[: self.racer.players]
+
+    def colour_of(self, name: str) -> str:
+        return colour_names(self.seating)[self.seating.index(name)]
 
     def seat(self, name: str) -> Seat:
-        seat = self.seats[NAMES.index(name)]
+        seat = self.seats[self.seating.index(name)]
         if name != self.me:
             return seat
         return replace(seat, **{part: getattr(self.racer, part) for part in _RACERS_PARTS})
@@ -161,7 +168,7 @@ class Position:
         return replace(changed, kept_edits=None if edits == TrackEdits.inferred(changed.racer) else edits)
 
     def owner_of(self, place: str) -> str | None:
-        return next((name for name in NAMES if place in self.seat(name).places), None)
+        return next((name for name in self.seating if place in self.seat(name).places), None)
 
     def with_racer(self, **changes: Any) -> Position:
         """A rival's piece goes when its place is no longer taken."""
@@ -175,7 +182,7 @@ class Position:
         return changed
 
     def with_seat(self, name: str, **changes: Any) -> Position:
-        index = NAMES.index(name)
+        index = self.seating.index(name)
         own = {part: changes.pop(part) for part in _RACERS_PARTS if name == self.me and part in changes}
         old, new = self.seats[index], replace(self.seats[index], **changes)
         # As a racer of its own, the seat has its pieces checked.
@@ -184,21 +191,36 @@ class Position:
         seats = (*self.seats[:index], new, *self.seats[index + 1 :])
         return replace(self, seats=seats).with_racer(taken=taken, **own)
 
+    def ship_course(self, name: str) -> Sequence[Toll]:
+        """Every toll of the player's Regatta, or none until the ship has a start on the ring."""
+        start = self.with_race(REGATTA.name).seat(name).tile
+        return ring_of(self.racer.board, self.racer.rules).race_from.get(start, ())
+
+    def ship_place(self, name: str) -> tuple[str, int]:
+        """The tile and the lap of a player's ship. Without a course it is at its start."""
+        seat, course = self.seat(name), self.ship_course(name)
+        return place_after(course, min(seat.tolls, len(course) - 1)) if course else (seat.tile, 1)
+
+    def with_ship(self, name: str, at: object, lap: object, tolls: int | None = None) -> Position:
+        if not (course := self.ship_course(name)):
+            raise RuleError(f"a ship's laps count from its start, so first give {name}'s ship a start on the ring")
+        return self.with_seat(name, tolls=read_tolls_paid(course, "tolls", tolls, at, lap))
+
     def with_turn(self, **changes: Any) -> Position:
         """Changes `turn` or `rolled`, and the racer's seat with them."""
         changed = replace(self, **changes).with_racer()  # which checks that the names are at the table
-        turns_ahead = (NAMES.index(changed.me) - NAMES.index(changed.turn)) % self.racer.players
+        turns_ahead = (self.seating.index(changed.me) - self.seating.index(changed.turn)) % self.racer.players
         return changed.with_racer(seat=turns_ahead if changed.rolled else turns_ahead + 1)
 
     def seated(self, seat: int, players: int) -> Position:
         """Changes the racer's seat, and whose turn it is with that."""
         changed = replace(self, turn=self.me).with_racer(seat=seat, players=players)
-        return replace(changed, turn=changed.names[NAMES.index(self.me) - max(seat - 1, 0)], rolled=seat == 0)
+        return replace(changed, turn=changed.names[self.seating.index(self.me) - max(seat - 1, 0)], rolled=seat == 0)
 
     def played_as(self, name: str) -> Position:
         """The user's pieces change colour with that player's."""
         seats = list(self.seats)
-        mine, theirs = NAMES.index(self.me), NAMES.index(name)
+        mine, theirs = self.seating.index(self.me), self.seating.index(name)
         seats[mine], seats[theirs] = seats[theirs], seats[mine]
         return replace(self, seats=tuple(seats), me=name).with_turn(turn=name if self.turn == self.me else self.turn)
 
@@ -221,8 +243,13 @@ class Position:
             raise RuleError(f"{name}'s {race.piece} is not on the map yet; choose {name}, and place it")
         part = {key: getattr(seat, key) for key in (*PIECE_FIELDS, "hand")}
         offered: dict[str, Any] = {"stash": seat.stash, "cards": seat.cards, "played": ["knight"] * seat.knights}
-        offered |= {"at": seat.tile, "start": seat.tile, "tolls": seat.tolls}
+        offered |= {"start": seat.tile, "tolls": seat.tolls} if "start" in race.position_keys else {"at": seat.tile}
         return part | {key: offered[key] for key in race.position_keys if key in offered}
+
+
+def seating_of(names: Sequence[str]) -> tuple[str, ...]:
+    """A name for every seat. An empty one is called by the colour that is left."""
+    return (*names, *(colour for colour in NAMES if colour not in colour_names(names)))
 
 
 def _pieces_within(seat: Seat, places: tuple[str, ...]) -> dict[str, Any]:
@@ -242,19 +269,21 @@ def _changed(value: object, usual: object, keys: tuple[str, ...]) -> dict[str, A
 
 def write_position(position: Position) -> str:
     """The text of the file."""
-    racer = position.racer
+    racer, first = position.racer, position.seating[0]
     # A function of the board cannot be stored, but its graph for this board can.
     rules = racer.rules.replace(**{kind.option: kind.fixed_on(racer.board, racer.rules) for kind in GRAPH_KINDS})
     routes = {"drawn": " ".join(position.route), "pins": [" ".join(pin) for pin in position.pins]}
     tables = {
         "racer": _changed(racer, Racer(racer.board), _RACER_KEYS),
         "rules": write_options(rules, racer.board),
-        "table": _changed(position, Position(racer), _TABLE_KEYS),
+        "table": _changed(position, Position(racer, me=first, turn=first), _TABLE_KEYS),
         "routes": {key: value for key, value in routes.items() if value},
         "closed": _closed_table(position),
     }
-    tables |= {name: _changed(seat, Seat(), _SEAT_KEYS) for name, seat in zip(NAMES, position.seats, strict=True)}
-    needs_format_2 = tables["routes"] or tables["closed"] or any(seat.other_tiles for seat in position.seats)
+    for name, seat in zip(position.seating, position.seats, strict=True):
+        tables[position.colour_of(name)] = _changed(seat, Seat(), _SEAT_KEYS)
+    has_other_tiles = any(seat.other_tiles for seat in position.seats)
+    needs_format_2 = tables["routes"] or tables["closed"] or position.seating != NAMES or has_other_tiles
     keys = {_FORMAT_KEY: _FORMAT if needs_format_2 else 1, "board": str(racer.board)}
     return tomli_w.dumps(keys | {name: table for name, table in tables.items() if table}, multiline_strings=True)
 
@@ -278,16 +307,21 @@ def read_position(text: str) -> Position:
     board = Board.parse(keys["board"], custom=True)
     rules = read_options(_table(keys, "rules", tuple(OPTIONS)), board)
     racer = Racer(board, rules=rules, **_table(keys, "racer", _RACER_KEYS))
-    position = Position(racer)
-    position = replace(position, **_read_table(_table(keys, "table", _TABLE_KEYS), position.names))
-    for name in NAMES:
-        parts = {key: _read_seat_part(key, value) for key, value in _table(keys, name, _SEAT_KEYS).items()}
+    position = _read_table(_table(keys, "table", _TABLE_KEYS), racer)
+    for name in position.seating:
+        colour = position.colour_of(name)
+        typed = _table(keys, colour, (*_SEAT_KEYS, "at", "lap"))
+        at, lap = typed.pop("at", None), typed.pop("lap", None)
+        parts = {key: _read_seat_part(key, value, board) for key, value in typed.items()}
         if name == position.me and (misplaced := set(parts) & set(_RACER_KEYS)):
-            raise ReadError(f"you are {name}, so your {min(misplaced)} go under [racer], not under [{name}]")
+            raise ReadError(f"you are {name}, so your {min(misplaced)} go under [racer], not under [{colour}]")
         for place in (place for part in PIECE_FIELDS for place in parts.get(part, ())):
             if owner := position.owner_of(place):
                 raise ReadError(f"both {owner} and {name} have a piece on {place}; keep one")
         position = position.with_seat(name, **parts)
+        if at is not None or lap is not None:
+            with prefix_errors(f"under [{colour}]: "):
+                position = position.with_ship(name, at, lap, parts.get("tolls"))
     routes = _table(keys, "routes", ("drawn", "pins"))
     pins = tuple(filter(None, map(_read_route, as_list("pins", routes.get("pins", ())))))
     check_int("the number of pins", len(pins), 0, MOST_PINS)
@@ -317,24 +351,31 @@ def _table(keys: Mapping[str, Any], name: str, known: tuple[str, ...]) -> dict[s
     return table
 
 
-def _read_table(given: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
-    choices = {"variant": tuple(races()), "me": names, "turn": names}
-    choices |= dict.fromkeys(awards.MINIMUM, (*NAMES, NOBODY))
-    read: dict[str, Any] = {}
+def _read_table(given: Mapping[str, Any], racer: Racer) -> Position:
+    seating = seating_of(read_names(given.get("seating", NAMES)))
+    read: dict[str, Any] = {"seating": seating, "me": seating[0], "turn": seating[0]}
     for key, value in given.items():
-        if key in choices:
-            read[key] = check_choice(key, value.strip().lower() if isinstance(value, str) else value, choices[key])
-        else:
-            read[key] = read_tile(value) if key == "robber" else check_bool(key, value)
-    return read
+        word = value.strip() if isinstance(value, str) else value
+        match key:
+            case "variant":
+                read[key] = check_choice(key, word.lower() if isinstance(word, str) else word, races())
+            case "me" | "turn":
+                read[key] = read_player(word, seating[: racer.players])
+            case "robber":
+                read[key] = read_tile(word)
+            case "rolled":
+                read[key] = check_bool(key, value)
+            case award if award in awards.MINIMUM:
+                read[key] = read_player(word, (*seating, NOBODY))
+    return Position(racer, **read)
 
 
-def _read_seat_part(key: str, value: Any) -> Any:
+def _read_seat_part(key: str, value: Any, board: Board) -> Any:
     match key:
         case "settlements" | "cities":
-            return tuple(sorted(map(read_corner, as_list(key, value))))
+            return tuple(sorted(read_corner(place, board) for place in as_list(key, value)))
         case "roads":
-            return tuple(sorted(map(read_side, as_list(key, value))))
+            return tuple(sorted(read_side(place, board) for place in as_list(key, value)))
         case "hand" | "stash":
             return Cards.read(f"the {key}", value, may_be_unknown=True)
         case "cards":

@@ -13,7 +13,7 @@ from catan_lab._checks import check_bool, check_choice
 from catan_lab.board.board import Board
 from catan_lab.board.racer import Racer, example_racer
 from catan_lab.board.resources import UNKNOWN, Cards
-from catan_lab.errors import ReadError, quote
+from catan_lab.errors import ReadError, RuleError, quote
 from catan_lab.game.game import NAMES, Game
 from catan_lab.plotting import svg
 from catan_lab.races.rally.routes import Route
@@ -22,7 +22,7 @@ from catan_lab.widgets.controls import Controls, set_class, show, write
 from catan_lab.widgets.lab.board_view import BoardView
 from catan_lab.widgets.lab.drafts import Drafts, Recovery
 from catan_lab.widgets.lab.match import Moment, SeenGame, taken_over
-from catan_lab.widgets.lab.position import PIECE_FIELDS, Position, Seat
+from catan_lab.widgets.lab.position import PIECE_FIELDS, Position, Seat, seating_of
 from catan_lab.widgets.lab.regatta_view import RegattaView
 from catan_lab.widgets.lab.route_view import RouteView
 from catan_lab.widgets.lab.state import Answers, History, LabState, LabView, RaceView, ViewChart
@@ -108,7 +108,8 @@ class Lab(Surface):
         make = self._controls
         self._answers = Answers(self._lock)
         open_table = None if alone else self._open_table
-        self._state = state = LabState(History(position), self._answers, self._download, open_table, position)
+        state = LabState(History(position), self._answers, self._download, open_table, self._take_from_table, position)
+        self._state = state
         self._routes, self._regatta, self._table = RouteView(state), RegattaView(state), TableView(state)
         views = {"board": BoardView(state), "routes": self._routes, "regatta": self._regatta, "table": self._table}
         self._view = check_choice("view", view, views)
@@ -150,14 +151,20 @@ class Lab(Surface):
     def _open_view(self, name: str) -> str | None:
         """The position catches up with the table when that is left, so that a whole game is one step to undo."""
         self._view = name
+        now = self._table.table.history.now
+        return None if name == "table" or now is None or now.game is self._followed else self._take_from_table()
+
+    def _take_from_table(self) -> str:
         now, state = self._table.table.history.now, self._state
-        if name == "table" or now is None or now.game is self._followed:
-            return None
+        if now is None:
+            raise RuleError("there is no game at the table yet")
         self._followed, before = now.game, state.positions.now
         at_table = _position_at(now)
         state.from_table = replace(at_table, route=before.route, pins=before.pins, kept_edits=before.kept_edits)
         state.positions.change(state.from_table)
-        return "The position is now that of the table. Undo, under Board and pieces, brings back the one before."
+        left_out = "" if now.only_person else f", without {at_table.me}'s cards, since the screen is shared"
+        undo = "Undo, under Board and pieces, brings back the one before."
+        return f"The position is now that of the table{left_out}. {undo}"
 
     def _open_tab(self, index: int | None) -> str | None:
         return None if index is None else self._open_view(list(self._views)[index])
@@ -284,9 +291,9 @@ def _position_at(moment: Moment) -> Position:
             for pile, size in (("hand", player.hand_size), ("stash", player.stash_size)):
                 parts[pile] = Cards.read(pile, {UNKNOWN: size}, may_be_unknown=True)
         seats[index] = Seat(cards=cards, knights=player.knights, tile=tile or "", tolls=player.tolls, **parts)
-    colour_of = dict(zip(game.players, NAMES, strict=False))
-    position = Position(racer, tuple(seats), me=colour_of[me], turn=colour_of[table.active.name], rolled=table.rolled)
-    holders: dict[str, Any] = {award: colour_of[holder.name] for award, holder in table.awards.items() if holder}
+    seating = seating_of(game.players)
+    position = Position(racer, tuple(seats), seating, me=me, turn=table.active.name, rolled=table.rolled)
+    holders: dict[str, Any] = {award: holder.name for award, holder in table.awards.items() if holder}
     return replace(position, variant=race.name if race else position.variant, robber=game.robber, **holders)
 
 

@@ -92,6 +92,11 @@ class Answers:
             return None
         return answer  # type: ignore[no-any-return]
 
+    def error_of(self, work: Callable[..., object], *arguments: Hashable) -> Exception | None:
+        """Why `work(*arguments)` failed, if it did. It is for a screen that tells so in the answer's own place."""
+        answer = self._known.get((work, *arguments))
+        return answer if isinstance(answer, Exception) else None
+
     def end(self) -> bool:
         """Start on what the screen asked for, and tell whether anything is still to come."""
         self._wanted = {key: self._asked[key] for key in sorted(self._asked, key=self._ranks.__getitem__)}
@@ -161,6 +166,7 @@ class LabState:
     answers: Answers
     download: Callable[[str, str], None]  # takes a file's name and text
     open_table: Callable[[Moment], None] | None  # None if the lab has no table
+    take_from_table: Callable[[], str]  # makes the position that of the table's game, and gives the notice
     safe_position: Position | None = None  # as it was last given, downloaded or uploaded
     from_table: Position | None = None  # as it was last taken from the game at the table
 
@@ -308,10 +314,11 @@ class RaceView(LabView):
 
     def _draw_shared(self, start: str, tolls: int = 0) -> Map | None:
         """Set the shared widgets. Give the plan's map, if a plan is wanted and known."""
-        plan = self.ask(_planned, self.racer, self.race.name, start, tolls) if self._is_planning else None
+        question = (_planned, self.racer, self.race.name, start, tolls)
+        plan = self.ask(*question) if self._is_planning else None
         if not self._has_income:
             write(self._sentence, controls.answer(_NO_PIECES))
-        elif self._is_planning:
+        elif self._is_planning and not self.state.answers.error_of(*question):
             write(self._sentence, controls.answer(plan.summary if plan else self._searching))
         else:
             write(self._sentence, self._trial_sentence())

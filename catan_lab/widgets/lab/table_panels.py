@@ -1,8 +1,9 @@
 """The table's panels for a person's decision: the buttons and clicks that make a move, and the advice on it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+from typing import TypeVar
 
 from markupsafe import Markup
 
@@ -30,6 +31,9 @@ from catan_lab.widgets.controls import ButtonRow, Controls, Press, switch, write
 from catan_lab.widgets.lab.match import Moment, TableState
 from catan_lab.widgets.lab.state import CHART_SIZE, LabState
 from catan_lab.widgets.maps import UNLIT, Target, Targets
+from catan_lab.widgets.surface import error_message
+
+T = TypeVar("T")
 
 _TASKS = {
     "start": "click a lit tile to start there",
@@ -40,6 +44,11 @@ _TASKS = {
 _GIVE, _GET = "give", "get"
 _SEED = 0  # of the play-outs, so that the code gives the same figures
 _MISTAKES_SHOWN = 5
+_REVIEW_KEY = (
+    "Each row is the own turn on which that player could expect to finish: at first, after the opening, and at last, "
+    "when the game ended. Between them are the turns lost (+) or gained (-) through the dice, through others (the "
+    "robber, thefts, trades and sites taken), and through the player's own choices."
+)
 
 
 class MovesPanel:
@@ -55,7 +64,7 @@ class MovesPanel:
         self._pick_rows = {_GIVE: ButtonRow(make, "Give", "picks"), _GET: ButtonRow(make, "Get", "picks")}
         self._use_row = ButtonRow(make, "Then")
         rows = (self._main_row, *self._pick_rows.values(), self._use_row, self._card_row)
-        self.widget = make.column(self._question, *(row.widget for row in rows))
+        self.widget = make.column(self._question, *(row.widget for row in rows), look="moves")
 
     def _is_start_drawn_here(self) -> bool:
         return self._table.now.table.deals_start and not self._table.now.real_dice
@@ -304,13 +313,20 @@ class AdvicePanel:
     """All of it is from what the viewer can know, except the review, which comes only at the end and on request."""
 
     def __init__(self, state: LabState, table: TableState, make: Controls) -> None:
-        self._ask, self._table = state.answers.ask, table
+        self._answers, self._table = state.answers, table
         self._is_hinting = False
         self._studied: Moment | None = None  # for which a weighing was asked, or once the game has stopped, a review
         self._switches, self._hint_row = ButtonRow(make), ButtonRow(make, "Follow a hint")
         self._text = make.html(look="advice")
         self.widget = make.column(self._switches.widget, self._hint_row.widget, self._text)
         self.chart: Spec | None = None
+
+    def _answer(self, waiting: str, work: Callable[..., T], *arguments: Hashable) -> T | Markup:
+        """A slow answer, or the line in its place: that it is coming, or why it is not."""
+        if error := self._answers.error_of(work, *arguments):
+            return controls.answer(f"There is no answer: {error_message(error)}.")
+        found = self._answers.ask(work, *arguments)
+        return controls.note(waiting) if found is None else found
 
     def _toggle_hints(self) -> None:
         self._is_hinting = not self._is_hinting
@@ -347,7 +363,9 @@ class AdvicePanel:
         now, viewer = self._table.now, self._adviser
         if viewer is None or not self._wants_chances():
             return {}
-        found = self._ask(_chances, now._replace(waiting=None), viewer)
+        found = self._answers.ask(_chances, now._replace(waiting=None), viewer)
+        if self._answers.error_of(_chances, now._replace(waiting=None), viewer):
+            return {}  # the notice says why
         return {name: f"{found.table['mean'][name]:.0%}" if found else "…" for name in now.game.players}
 
     def draw(self) -> None:
@@ -375,8 +393,8 @@ class AdvicePanel:
             parts.append(controls.note("Advice gives cards away, so it comes only while a player's cards are shown."))
         if viewer is None or not self._wants_hints():
             return []
-        if (found := self._ask(_hints, now, viewer)) is None:
-            parts.append(controls.note("Working out the hints …"))
+        if isinstance(found := self._answer("Working out the hints …", _hints, now, viewer), Markup):
+            parts.append(found)
             return []
         for move, turns, reason in zip(found.moves, found.table["turns"], found.table["reason"], strict=True):
             lead = controls.tag("b", f"{without_player(move)}: {turns:.2f} turns to go. ")
@@ -386,8 +404,9 @@ class AdvicePanel:
         return [Press(without_player(move), partial(self._table.choose, move)) for move in found.moves]
 
     def _weighing_parts(self, now: Moment) -> list[Markup]:
-        if (found := self._ask(_weighing, now, self._adviser)) is None:
-            return [controls.note("Playing each choice out, many times over …")]
+        found = self._answer("Playing each choice out, many times over …", _weighing, now, self._adviser)
+        if isinstance(found, Markup):
+            return [found]
         rows = []
         for label, mean, low, high in found.table[["mean", "low", "high"]].itertuples():
             choice = "this trade" if now.waiting and label != label_of(()) else label
@@ -397,8 +416,8 @@ class AdvicePanel:
         return [controls.table(["choice", "you win", "likely range"], rows), caption]
 
     def _review_parts(self, now: Moment) -> list[Markup]:
-        if (found := self._ask(_review, now)) is None:
-            return [controls.note("Reviewing the game …")]
+        if isinstance(found := self._answer("Reviewing the game …", _review, now), Markup):
+            return [found]
         rows = [
             (player_label(now.game.players, name), f"{first:.1f}", *(f"{part:+z.1f}" for part in causes), f"{last:.1f}")
             for name, first, *causes, last in found.summary.itertuples()
@@ -409,7 +428,8 @@ class AdvicePanel:
             mistakes.append(controls.tag("p", f"Move {number}, {played}: {cost:.1f} turns lost{remedy}"))
         self.chart = charts.chart("", [expected_panel(found)], CHART_SIZE, legend=False)
         heads = ["finishing turn", "at first", "dice", "others", "choices", "at last"]
-        return [controls.table(heads, rows), *(mistakes or [controls.note("No choice cost a tenth of a turn.")])]
+        verdicts = mistakes or [controls.note("No choice cost a tenth of a turn.")]
+        return [controls.table(heads, rows), controls.note(_REVIEW_KEY), *verdicts]
 
     def code(self) -> list[str]:
         now, viewer = self._table.now, self._adviser

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from catan_lab import _files
 from catan_lab._checks import not_none
 from catan_lab._display import counted
+from catan_lab.board.racer import colour_names
 from catan_lab.board.resources import UNKNOWN, WAYS
 from catan_lab.errors import CatanError, GameError, ReadError, RuleError
 from catan_lab.game import loading
@@ -54,7 +55,8 @@ class _SetUpPanel(_Form):
     def _build(self, make: Controls) -> list[Any]:
         self._race = make.choice("Race", {race.title: name for name, race in races().items()}, self._on_change)
         self._dice = make.choice("Dice and cards", {"random": False, "from a real table": True}, self._on_change)
-        self._seats, self._names = [], [make.html() for _ in NAMES]
+        self._names = [make.text(f"Name {seat}", self._on_change, name) for seat, name in enumerate(NAMES, 1)]
+        self._seats = []
         for seat in range(1, len(NAMES) + 1):
             options = [*PEOPLE, *BOTS, NOBODY] if seat == len(NAMES) else [*PEOPLE, *BOTS]
             usual = PERSON if seat == 1 else "planner"
@@ -62,7 +64,10 @@ class _SetUpPanel(_Form):
         self._seed = make.text("Seed", self._on_change, "any")
         self._go_on_button = make.button("go on with this game", self._go_on)
         seats = map(make.row, self._seats, self._names)
-        explanation = "An unseen opponent sits at a real table: you record the moves, and never see the cards."
+        explanation = (
+            "Seat 1 goes first, and a player who is named after a colour gets it. "
+            "An unseen opponent sits at a real table: you record the moves, and never see the cards."
+        )
         buttons = make.row(self._seed, make.button("new game", self._new_game, look="main"), self._go_on_button)
         return [self._race, self._dice, *seats, make.html(controls.note(explanation)), buttons]
 
@@ -77,6 +82,8 @@ class _SetUpPanel(_Form):
         self._dice.value = now.real_dice
         for seat, controller in zip(self._seats, (*now.controllers, NOBODY), strict=False):
             seat.value = controller
+        for box, name in zip(self._names, (*now.game.players, ""), strict=False):
+            box.value = name
         self._question.drop()
 
     def _seated(self) -> tuple[str, ...]:
@@ -85,10 +92,16 @@ class _SetUpPanel(_Form):
             raise RuleError("an unseen opponent needs dice and cards from a real table")
         return seated
 
+    def _players(self) -> tuple[str, ...]:
+        """The names as typed. An empty box stands for the colour that its seat gets."""
+        boxes = [box for box, seat in zip(self._names, self._seats, strict=True) if seat.value != NOBODY]
+        typed = [box.value.strip() for box in boxes]
+        return tuple(name or colour for name, colour in zip(typed, colour_names(typed), strict=True))
+
     def _new_game(self) -> None:
         seated, racer = self._seated(), self.racer
         seed = read_whole_number("the seed", self._seed.value)
-        game = Game(self._race.value, board=racer.board, rules=racer.rules, players=NAMES[: len(seated)], seed=seed)
+        game = Game(self._race.value, board=racer.board, rules=racer.rules, players=self._players(), seed=seed)
         start = partial(self._start, Moment(game, seated, self._dice.value))
         if self._table.is_unsaved and not self._table.now.stopped:
             self._question.ask("The game at the table is not saved. Start a new one?", "start the new game", start)
@@ -103,21 +116,20 @@ class _SetUpPanel(_Form):
         now, seated = self._table.now, self._seated()
         if len(seated) != len(now.controllers):
             raise RuleError(f"this game has {len(now.controllers)} players; fill as many seats, or start a new game")
+        if self._players() != now.game.players:
+            raise RuleError(f"this game's players are {', '.join(now.game.players)}; other names need a new game")
         self._start(Moment(now.game, seated, self._dice.value, postponed=now.postponed))
 
     def code(self) -> str:
         """The call that makes the game which the form describes."""
-        players = NAMES[: sum(seat.value != NOBODY for seat in self._seats)]
         seed = self._seed.value.strip()
         seeded = f", seed={int(seed)}" if seed.isdecimal() else ""
-        return f'cl.Game("{self._race.value}", board=board, rules=me.rules, players={players}{seeded})'
+        return f'cl.Game("{self._race.value}", board=board, rules=me.rules, players={self._players()}{seeded})'
 
     def draw(self) -> None:
-        now = self._table.history.now
-        names = (*now.game.players, NAMES[-1]) if now else NAMES
-        for label, name in zip(self._names, names, strict=False):
-            write(label, controls.tag("span", name, class_="name"))
-        show(self._go_on_button, now)
+        for box, colour in zip(self._names, colour_names([box.value.strip() for box in self._names]), strict=True):
+            box.placeholder = colour
+        show(self._go_on_button, self._table.history.now)
 
 
 class _FilePanel(_Form):
@@ -211,8 +223,8 @@ class TableView(LabView):
         self._drawers = {_SET_UP: self._set_up.widget, _FILE: self._file.widget, _MEND: mend}
         for drawer in self._drawers.values():
             drawer.add_class("drawer")
-        self._standings, self._dice, self._cards = make.html(), make.html(), make.html()
-        self._look_row, self.under_map = ButtonRow(make), make.html()
+        self._standings, self._dice, self._cards = make.html(), make.html(), make.html(look="own-cards")
+        self._look_row, self.under_map = ButtonRow(make), make.html(look="last")
         self._moves = MovesPanel(table, make)
         self._advice = AdvicePanel(self.state, table, make)
         dice_row = make.row(self._dice, self._look_row.widget, look="apart")
@@ -306,7 +318,7 @@ class TableView(LabView):
         ]
         if viewer:
             lines += [f"mine = game.player({viewer!r})", "print(mine.hand, mine.stash, mine.cards, sep='; ')"]
-        lines.append('print(*game.move_table.sentence, sep="\\n")  # this tells hidden cards too')
+        lines.append('print(game.move_table[["turn", "sentence"]].to_string())  # this tells hidden cards too')
         return [*lines, *self._advice.code(), "game.plot()"]
 
 
@@ -317,6 +329,8 @@ def _standings(now: Moment, sight: SeenGame, chances: Mapping[str, str]) -> Mark
     rows = []
     for player, controller in zip(sight.players, now.controllers, strict=True):
         row: dict[str, object] = {"player": player_label(game.players, player.name, player.name == game.to_move)}
+        if player.name == game.winner:
+            row["player"] = controls.join([row["player"], " ", controls.tag("b", "winner", class_="winner")])
         row["played by"] = controls.tag("span", controller, class_="note")
         if isinstance(variant, Race):
             row[variant.piece] = "" if player.at is None else player.at
@@ -365,8 +379,8 @@ def _some_cards(kind: str, count: int) -> Markup:
 
 
 def _log(now: Moment, sight: SeenGame) -> Markup:
-    lines = list(sight.log)
+    lines = [controls.join([controls.tag("span", number, class_="note"), " ", text]) for number, text in sight.log]
     if now.refused:
-        lines.insert(0, f"{now.refused[-1].other} declines {now.refused[-1].player}'s offer.")
+        lines.insert(0, controls.join([f"{now.refused[-1].other} declines {now.refused[-1].player}'s offer."]))
     paragraphs = [controls.tag("p", line) for line in lines] or [controls.note("The moves will be told here.")]
     return controls.tag("div", *paragraphs, class_="log", role="log", tabindex=0, aria_label="last moves, newest first")
