@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from itertools import permutations
 from numbers import Real
 from random import Random
@@ -39,6 +40,7 @@ harbours: 3:1, grain, ore, 3:1, wool, 3:1, 3:1, brick, wood
 """
 
 
+@dataclass(frozen=True, init=False, repr=False)
 class Board(ShowsPicture):
     """The island: each tile's resource and chip, and the harbours.
 
@@ -76,6 +78,13 @@ class Board(ShowsPicture):
     True
     """
 
+    resources: Mapping[str, str] = field(compare=False)
+    chips: Mapping[str, int] = field(compare=False)
+    harbours: Mapping[str, str] = field(compare=False)
+    desert: str = field(compare=False)
+    buoys: tuple[str, ...] = field(compare=False)
+    _text: str  # it says all the rest, so boards are compared by this alone
+
     def __init__(self, *layout: Any, **unknown: Any) -> None:
         # Only the kit itself calls Board(tiles, harbours), with the parts of a `Layout`.
         if unknown or not _is_layout(layout):
@@ -84,11 +93,14 @@ class Board(ShowsPicture):
                 "cl.Board.parse(text) or cl.Board.load(path)"
             )
         tiles, harbours = layout
-        self._text = board_text.write(tiles, harbours)
-        self._resources: Mapping[str, str] = MappingProxyType({tile: tiles[tile][0] for tile in LAND})
-        self._chips: Mapping[str, int] = MappingProxyType({tile: chip for tile in LAND if (chip := tiles[tile][1])})
-        self._harbours: Mapping[str, str] = MappingProxyType(dict(harbours))
-        self._desert = next(tile for tile in LAND if tile not in self._chips)
+        vars(self).update(  # a frozen dataclass refuses plain assignment
+            resources=MappingProxyType({tile: tiles[tile][0] for tile in LAND}),
+            chips=MappingProxyType({tile: chip for tile in LAND if (chip := tiles[tile][1])}),
+            harbours=MappingProxyType(dict(harbours)),
+            desert=next(tile for tile in LAND if tiles[tile][0] == DESERT),
+            buoys=tuple(sea for sea in places.SEA if sea not in harbours),
+            _text=board_text.write(tiles, harbours),
+        )
 
     @classmethod
     def beginners(cls) -> Board:
@@ -245,31 +257,6 @@ class Board(ShowsPicture):
         """
         return Board(*_changed_layout(_layout_of(self), chips, resources, harbours))
 
-    @property
-    def resources(self) -> Mapping[str, str]:
-        """Each land tile's resource, or "desert"."""
-        return self._resources
-
-    @property
-    def chips(self) -> Mapping[str, int]:
-        """The number on each land tile but the desert."""
-        return self._chips
-
-    @property
-    def harbours(self) -> Mapping[str, str]:
-        """The nine harbours by sea tile: "3:1", or the resource of a 2:1 harbour."""
-        return self._harbours
-
-    @property
-    def desert(self) -> str:
-        """The desert's tile."""
-        return self._desert
-
-    @property
-    def buoys(self) -> tuple[str, ...]:
-        """The nine open-sea tiles, where a ship can start."""
-        return tuple(sea for sea in places.SEA if sea not in self._harbours)
-
     def tile_graph(self) -> nx.Graph[str]:
         """The 37 tiles of land and sea, joined where they touch.
 
@@ -355,19 +342,24 @@ class Board(ShowsPicture):
     def __repr__(self) -> str:
         return f"<Board\n{self._text}>"
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Board) and self._text == other._text
-
-    def __hash__(self) -> int:
-        return hash(self._text)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Board, _layout_of(self)
 
 
+def mix_faults(board: Board) -> list[str]:
+    """How a board's mix of tiles, chips or harbours differs from the boxed one."""
+    return board_text.mix_faults(*_layout_of(board))
+
+
 def is_custom(board: Board) -> bool:
-    """Whether a board's mix of tiles, chips or harbours is not the boxed one."""
-    return bool(board_text.mix_faults(*_layout_of(board)))
+    return bool(mix_faults(board))
+
+
+def with_harbours_turned(board: Board) -> Board:
+    """The board with its harbours on the other set of sea tiles."""
+    tiles, harbours = _layout_of(board)
+    step = 1 if "S1" in harbours else -1
+    return Board(tiles, {places.clockwise(sea, step): kind for sea, kind in harbours.items()})
 
 
 def _layout_of(board: Board) -> Layout:
@@ -397,8 +389,6 @@ def _changed_layout(layout: Layout, chips: object, resources: object, harbours: 
     new_chips = _read_changes("chips", chips, _read_chip)
     new_resources = _read_changes("resources", resources, _read_resource)
     new_harbours = _read_changes("harbours", harbours, _read_harbour)
-    _check_on_land("chips", new_chips)
-    _check_on_land("resources", new_resources)
     for tile in new_harbours:
         if tile not in old_harbours:
             raise RuleError(f"{tile} has no harbour to change; name one of {', '.join(old_harbours)}")
@@ -424,6 +414,8 @@ def _read_changes(argument: str, changes: object, read_value: Callable[[str, obj
         if tile in values:
             raise ReadError(f"{argument} names {tile} twice; keep one")
         values[tile] = read_value(tile, typed_value)
+        if argument != "harbours" and tile not in LAND:
+            raise RuleError(f"{tile} is sea, and only land has {argument}; name a tile from A1 to E3, or use harbours=")
     return values
 
 
@@ -456,12 +448,6 @@ def _read_harbour(tile: str, typed: object) -> str:
         hint = suggest(typed, BOXED_HARBOURS)
         raise ReadError(f'{tile}: {quote(typed)} is not a harbour{hint}; use "3:1", or the resource of a 2:1 harbour')
     return kind
-
-
-def _check_on_land(argument: str, tiles: Collection[str]) -> None:
-    for tile in tiles:
-        if tile not in LAND:
-            raise RuleError(f"{tile} is sea, and only land has {argument}; name a tile from A1 to E3, or use harbours=")
 
 
 def _with_desert_moved(tiles: Mapping[str, Tile], new_resources: Mapping[str, str]) -> dict[str, Tile]:

@@ -18,24 +18,6 @@ GRAPH_KINDS = (RALLY_GRAPH, REGATTA_GRAPH)
 MAX_LAPS = 100
 MAX_COUNT = 1_000_000  # of turns, and of tries in a turn
 
-# Any other option, and so any new one, needs a later format.
-_FORMAT_1_OPTIONS = frozenset(
-    [
-        "discount",
-        "finish",
-        "stash",
-        "desert_tries",
-        "points",
-        "laps",
-        "robber_returns",
-        "hand_limit",
-        "player_trades",
-        "tolls",
-        "turn_limit",
-        "race_on",
-    ]
-)
-
 
 class _RefusesUnknownOptions:
     """Gives a misspelt option a clear error. On `Rules` itself, this would hide the options from its signature."""
@@ -125,6 +107,7 @@ class Rules(_RefusesUnknownOptions):
     tolls: tuple[int, int] = (2, 3)
     turn_limit: int = 1000
     race_on: bool = False
+    # The options from here on came after format 1, so add a new one below.
     random_starts: bool = False
     bonus_cards: tuple[int, int, int, int] = (0, 0, 0, 0)
     rally_graph: Any = None
@@ -152,6 +135,7 @@ class Rules(_RefusesUnknownOptions):
 
 OPTIONS = tuple(field.name for field in fields(Rules))
 PLAIN_OPTIONS = tuple(name for name in OPTIONS if name not in (kind.option for kind in GRAPH_KINDS))
+_OPTIONS_AFTER_FORMAT_1 = OPTIONS[OPTIONS.index("random_starts") :]
 
 
 def _changed_options(rules: Rules) -> dict[str, Any]:
@@ -196,7 +180,7 @@ def has_own_graph(rules: Rules) -> bool:
 
 def needs_format_2(rules: Rules) -> bool:
     """Whether storing these rules takes more than format 1 has."""
-    return not _FORMAT_1_OPTIONS.issuperset(_changed_options(rules))
+    return any(name in _OPTIONS_AFTER_FORMAT_1 for name in _changed_options(rules))
 
 
 def _usual(kind: GraphKind, board: Board | None, rules: Rules) -> list[Edge]:

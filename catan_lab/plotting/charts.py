@@ -52,7 +52,10 @@ RIGHT_MARGIN = 18
 _GAP = 76  # pixels between panels
 _AXIS_ROOM = 62  # for a y axis's labels and title
 _HEADROOM = 0.04  # the share of an axis that is added beyond the data
+_MOST_ALL_TICKED = 12  # on a longer axis, the usual ticks are whole numbers anyway
 _BAR_ROOM = 0.6  # x units beside the first and the last bar's centre, so that both show whole
+
+_PROGRESS_GAP = 0.008
 
 _LEAST_DRAWN = 0.01  # chance of an arc in a chain's diagram
 
@@ -255,6 +258,17 @@ def named_ticks(names: Sequence[object]) -> Spec:
     return ticks | {"range": [-_BAR_ROOM, len(names) - (1 - _BAR_ROOM)], "showgrid": False}
 
 
+def round_step(least: float) -> float:
+    """The smallest of 1, 2 or 5 times a power of ten that is at least so much."""
+    power: float = 10 ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+
+
+def counting_axis(low: float, high: float) -> Spec:
+    """An axis of turns or other whole numbers, where no tick falls between two."""
+    return {"range": [low, high]} | ({"dtick": 1} if high - low <= _MOST_ALL_TICKED else {})
+
+
 def left_margin(panel: Panel) -> int:
     """The room that a panel's y axis needs, with any names on it."""
     return max([_AXIS_ROOM, *(round(text_width(name, FONT_SIZE)) + _NAME_GAP for name in panel.names("y"))])
@@ -289,6 +303,23 @@ def chart(title: str, panels: Sequence[Panel], size: Point = (760, 250), legend:
         low, high = axes["yaxis"]["range"]
         height = max(height, (high - low) * (taller + FONT_SIZE + _NAME_GAP) + TITLE_HEIGHT)  # a title may wrap
     return framed(traces, title, (size[0], height), Margins(left, top=12, right=right, bottom=48 + below), **axes)
+
+
+def player_lines(players: Sequence[str], paths: Sequence[Sequence[Point]], gap: float = 0) -> list[Spec]:
+    """A line for each player, named as in "1 red". They are moved `gap` apart, so that equal ones all show."""
+    traces, middle = [], (len(players) - 1) / 2
+    for seat, (name, colours, path) in enumerate(zip(players, style.colours_of(players), paths, strict=True)):
+        lifted = [(x, y + gap * (middle - seat)) for x, y in path]
+        traces.append(lines([lifted], colours.line, 2.2, style.DASHES[seat], name=f"{seat + 1} {escaped(name)}"))
+    return traces
+
+
+def progress_panel(x_title: str, y_title: str, players: Sequence[str], paths: Sequence[Sequence[Point]]) -> Panel:
+    """Each player's share of the race by turn."""
+    traces = player_lines(players, paths, _PROGRESS_GAP)
+    last_turn = max(1, *(x for path in paths for x, _ in path))
+    x_axis = counting_axis(0, (1 + _HEADROOM) * last_turn)
+    return Panel(x_title, y_title, traces, x_axis, PERCENT | {"range": [-_HEADROOM, 1 + _HEADROOM]})
 
 
 def series(at: int) -> tuple[str, str]:

@@ -25,7 +25,6 @@ _LONGEST_MILLISECONDS = 45_000  # a long game's frames are shorter, so that the 
 _SIDE_WIDTH, _GAP, _AXIS_ROOM = 320, 12, 62  # from the map to the chart's y axis
 _CHART_SPAN, _CAPTION_SPAN = (0.12, 0.58), (0.62, 0.98)  # from the bottom, as shares of the height
 _CAPTION_LINES, _CAPTION_SIZE, _CAPTION_WIDTH = 7, 14, 295
-_FEWEST_TURNS = 8  # on the chart's axis, so that no tick falls between two turns
 _DECIMALS = 2  # of the map's points in the animation, whose every frame has all the pieces
 
 
@@ -53,7 +52,7 @@ class Film:
                 if not steps or steps[-1][1] != share:
                     steps.append((frames[number].turn, share))
         chart = self._progress_at(0)
-        chart.x = {"range": [0, 1.03 * max(_FEWEST_TURNS, game.turn)]}
+        chart.x = charts.counting_axis(0, 1.03 * max(1, game.turn))
         caption = style.words([(0, 1)], [""], _CAPTION_SIZE, None) | {"textposition": "bottom right"}
         self.spec = self._laid_out(chart, caption)
 
@@ -61,7 +60,7 @@ class Film:
         frame = self._recording.frames[number]
         now = zip(self._steps, self._recording.pool[frame.progress], strict=True)
         points = [[*(step for step in steps if step[0] < frame.turn), (frame.turn, share)] for steps, share in now]
-        return games.progress_panel(self._game, points, "turn, all players counted")
+        return games.progress_panel(self._game, points)
 
     def _laid_out(self, chart: charts.Panel, caption: Spec) -> Spec:
         island = self._recording.map

@@ -10,8 +10,8 @@ from catan_lab.board.resources import WAYS, chance
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.table import LEDGER, PlayerState
 from catan_lab.game.history import NarratedStep, headline, narrated_steps
-from catan_lab.plotting import style
-from catan_lab.plotting.charts import PERCENT, Panel, chart, named_ticks, stairs
+from catan_lab.plotting import charts, style
+from catan_lab.plotting.charts import Panel, chart, counting_axis, named_ticks, stairs
 from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, beside
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag, words
 from catan_lab.races import VARIANTS, Race, races
@@ -27,14 +27,12 @@ _WIDTH, _LANE_HEIGHT = 760, 76  # of the timeline, in pixels
 _LANE_HALF = 0.46
 _PLACE_RISE = 0.35
 _MOST_TURNS_WITH_PLACES = 120  # in a longer game the places' names would run into each other
-_MOST_TURNS_ALL_TICKED = 10  # so that no tick falls between two turns
 _OUT_OF_SIGHT = (0, -9)  # for the legend's marks
 
 _Events = dict[tuple[str, str], dict[int, list[str]]]  # the sentences, by player and kind of event, and then by turn
 
 # Sizes and gaps. Those on the map are in tiles.
 _ROBBER_OFFSET, _ROBBER_SIZE = (0.325, 0.03), 0.14  # between the chip, a road and two cities
-_LINE_GAP = 0.008  # between the players' progress lines, so that equal ones all show
 _BAR_WIDTH = 0.12
 _BAR_SPACING = 0.13
 
@@ -94,9 +92,8 @@ def _timeline(game: Game) -> Spec:
                 places[step.turn, lanes[name] + _PLACE_RISE] = place
 
     end = 1.03 * game.turn + 1
-    panel = Panel("turn, all players counted; the opening is left out", "", x={"range": [0, end], "showgrid": True})
-    if game.turn <= _MOST_TURNS_ALL_TICKED:
-        panel.x["dtick"] = 1
+    panel = Panel("turn, all players counted; the opening is left out", "", x=counting_axis(0, end))
+    panel.x["showgrid"] = True
     panel.y = named_ticks(game.players[::-1]) | {"range": [-0.5, len(lanes) - 0.5]}
     panel.traces += _lanes(lanes, end) + _marks(events, lanes, turns_per_pixel=end / _WIDTH)
     if game.turn <= _MOST_TURNS_WITH_PLACES:
@@ -193,10 +190,6 @@ def island_of(game: Game, scale: float = SCALE) -> Map:
     return island
 
 
-def _legend_names(game: Game) -> list[str]:
-    return [f"{seat} {escaped(name)}" for seat, name in enumerate(game.players, 1)]
-
-
 def _legend_square(fill: str, edge: str, name: str) -> Spec:
     return dots([OFF_THE_MAP], 12, fill, edge, symbol="square", name=name)
 
@@ -214,8 +207,8 @@ def game_map(game: Game) -> Spec:
     island, table, race = island_of(game), game.record.table, races().get(game.variant)
     island.paths += trails(island, table)
     island.pieces += standing_pieces(island, table)
-    for name, colours in zip(_legend_names(game), style.colours_of(game.players), strict=True):
-        island.pieces.append(_legend_square(colours.fill, INK, name))
+    for seat, (name, colours) in enumerate(zip(game.players, style.colours_of(game.players), strict=True), 1):
+        island.pieces.append(_legend_square(colours.fill, INK, f"{seat} {escaped(name)}"))
     island.pieces.append(_legend_square(INK, INK, "robber"))
     if race and any(len(player.path) > 1 for player in table.players):
         island.fade()
@@ -227,15 +220,10 @@ def game_map(game: Game) -> Spec:
     return island.spec(escaped(headline(game)))
 
 
-def progress_panel(game: Game, points: Sequence[Sequence[Point]], x_title: str) -> Panel:
+def progress_panel(game: Game, points: Sequence[Sequence[Point]]) -> Panel:
     """A line for each player, through that player's `points`."""
-    panel = Panel(x_title, VARIANTS[game.variant].progress_label, y=PERCENT | {"range": [-0.04, 1.04]})
-    middle = (len(style.COLOURS) - 1) / 2
-    for index, (name, colours) in enumerate(zip(_legend_names(game), style.colours_of(game.players), strict=True)):
-        lift = _LINE_GAP * (middle - index)
-        line = stairs([(x, y + lift) for x, y in points[index]])
-        panel.traces.append(lines([line], colours.line, 2.2, style.DASHES[index], name=name))
-    return panel
+    label = VARIANTS[game.variant].progress_label
+    return charts.progress_panel("turn, all players counted", label, game.players, list(map(stairs, points)))
 
 
 def _progress(game: Game) -> Spec:
@@ -243,7 +231,7 @@ def _progress(game: Game) -> Spec:
     rows_by_player = [table[table.player == name] for name in game.players]
     points = [list(zip(rows.turn, rows.progress, strict=True)) for rows in rows_by_player]
     title = f"{VARIANTS[game.variant].title}: each player's progress"
-    return chart(title, [progress_panel(game, points, "turn, all players counted")])
+    return chart(title, [progress_panel(game, points)])
 
 
 def _cards(game: Game) -> Spec:

@@ -13,7 +13,7 @@ import numpy as np
 from catan_lab.board.places import position
 from catan_lab.plotting import style
 from catan_lab.plotting.animation import animated
-from catan_lab.plotting.charts import PERCENT, Margins, Panel, framed
+from catan_lab.plotting.charts import PERCENT, Margins, Panel, counting_axis, framed
 from catan_lab.plotting.island import HALF_WIDTH, SCALE, Map
 from catan_lab.plotting.style import FAINT, SERIES, Point, Spec, dots, escaped, words
 
@@ -136,7 +136,7 @@ def animation(name: str, places: pd.DataFrame, race: RaceQuestion, island: Map, 
     span = "that turn" if turns.step == 1 else f"the {turns.step} turns up to it"
     to_come = style.bars(turns, heights, style.faded(SERIES[2], 0.3), 0.8 * turns.step)
     so_far = style.bars(turns, heights, SERIES[2], 0.8 * turns.step, hoverinfo="skip")
-    x_axis = {"range": [-0.6 * turns.step, turns[-1] + 0.6 * turns.step]} | ({"dtick": 1} if len(turns) < 8 else {})
+    x_axis = counting_axis(-0.6 * turns.step, turns[-1] + 0.6 * turns.step)
     panel = Panel("own turn", f"chance of finishing in {span}", [to_come, so_far], x_axis, PERCENT)
     spec = _side_by_side(island.spec(f"{escaped(name)}: the chance of each place"), panel)
 

@@ -25,7 +25,7 @@ from catan_lab.board.rules import Rules
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.table import PlayerState
 from catan_lab.plotting import maps, style
-from catan_lab.plotting.charts import Panel, above_legend, chart
+from catan_lab.plotting.charts import Panel, above_legend, chart, round_step
 from catan_lab.plotting.island import OFF_THE_MAP, SCALE, Map, aside, beside, between, heading, hexagon
 from catan_lab.plotting.maps import BELOW_CHIP, CHANGED, PlacePair, add_own_piece, add_path, racer_map, wait_tag
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag, words
@@ -400,8 +400,7 @@ def _colour_bar(most: float) -> list[Spec]:
     for low, high in pairwise(np.linspace(0, 1, _BAR_SLICES + 1)):
         colour = _turn_colour((low + high) / 2)
         traces.append(shapes([across(low) + across(high)[::-1]], colour, colour, 1))
-    power = 10 ** math.floor(math.log10(most / _MOST_BAR_STEPS))
-    step = next(power * factor for factor in (1, 2, 5, 10) if most <= power * factor * _MOST_BAR_STEPS)
+    step = round_step(most / _MOST_BAR_STEPS)
     ticks = [step * count for count in range(int(most / step) + 1)]
     frame = [*across(0), *across(1)[::-1], across(0)[0]]
     traces.append(lines([frame, *(across(tick / most, 0.04) for tick in ticks)], FAINT, 0.7))

@@ -10,7 +10,7 @@ import numpy as np
 
 from catan_lab.board.places import position
 from catan_lab.board.racer import Build, Racer, read_build
-from catan_lab.plotting import style
+from catan_lab.plotting import charts, style
 from catan_lab.plotting.charts import PERCENT, TICK_NAME_ROOM, Panel, chart, named_ticks, series, stairs, text_width
 from catan_lab.plotting.island import HALF_WIDTH, OFF_THE_MAP, SCALE, Map
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Spec, dots, escaped, lines, tag, words
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 _SHOWN_QUANTILES = (0.0005, 0.998)
 _ENDLESS_RANGE = (1, 10)  # the turns shown if no forecast ever finishes
 _MOST_POINTS = 400
-_FEW_TURNS = 8  # below this range, every turn has a tick
 _BAR_WIDTH = 0.8  # as a share of the distance between bars
 
 _NO_PLAYER = (SERIES[2], SERIES[3], SERIES[6])  # colours that no player has
@@ -60,9 +59,7 @@ def distribution_panels(forecasts: Mapping[str, Distribution], looks: Sequence[i
     """A panel of pmfs and one of cdfs. `looks` are the numbers of the series to draw them as, if not the first ones."""
     first, last = _range_shown(forecasts.values())
     turns = np.arange(first, last + 1, 1 + (last - first) // _MOST_POINTS)
-    x: Spec = {"range": [first - 0.5, last + 0.5]}
-    if last - first < _FEW_TURNS:
-        x["dtick"] = 1
+    x = charts.counting_axis(first - 0.5, last + 0.5)
     pmf = Panel("own turns", "chance of exactly this", x=x, y=PERCENT)
     cdf = Panel("own turns", "chance of at most this", x=x, y=PERCENT | {"range": [0, 1.03]})
     players_colours = _players_colours(forecasts)
@@ -185,12 +182,12 @@ def expected_panel(review: Review) -> Panel:
     """Each player's expected finishing turn, move by move."""
     game = review.game
     table = review.table[review.table.expected < math.inf]
-    panel = Panel("move", "finishing turn", x={"range": [0, max(1, len(game.moves))]})
-    for index, (name, colours) in enumerate(zip(game.players, style.colours_of(game.players), strict=True)):
+    paths = []
+    for name in game.players:
         points = list(table[table.player == name][["move", "expected"]].itertuples(index=False, name=None))
-        points += [(len(game.moves), turn) for _, turn in points[-1:]]
-        label = f"{index + 1} {escaped(name)}"
-        panel.traces.append(lines([stairs(points)], colours.line, 2, style.DASHES[index], name=label))
+        paths.append(stairs(points + [(len(game.moves), turn) for _, turn in points[-1:]]))
+    x_axis = charts.counting_axis(0, max(1, len(game.moves)))
+    panel = Panel("move", "finishing turn", charts.player_lines(game.players, paths), x_axis)
     if len(table):
         panel.y = {"range": [math.floor(table.expected.min()) - 1, math.ceil(table.expected.max()) + 1]}
     return panel

@@ -17,7 +17,7 @@ from catan_lab._display import counted
 from catan_lab._intervals import Estimate
 from catan_lab.board.places import TILES
 from catan_lab.game.game import NAMES
-from catan_lab.plotting import style
+from catan_lab.plotting import charts, style
 from catan_lab.plotting.charts import FONT_SIZE, PERCENT, RIGHT_MARGIN, Panel, chart, left_margin, named_ticks
 from catan_lab.plotting.style import FAINT, INK, PAPER, SERIES, Point, Spec, dots, escaped, lines, shapes, tag
 from catan_lab.races import VARIANTS, races
@@ -48,8 +48,6 @@ _FAR_OUT = 6  # a value is far out if it is above the middle half by this many t
 _BAR_FILL = 0.88  # the share of its bin that a bar covers
 _BAR_END_ROOM = 0.6  # bins, beyond the middle of the first bar and of the last
 _HEADROOM = 1.08
-_MOST_TICKS = 6
-_LINE_GAP = 0.006  # between the players' lines, so that equal ones all show
 _BAR_COLOUR = style.faded(style.STUDY_COLOUR, 0.55)
 _FAR_OUT_COLOUR = SERIES[1]
 
@@ -159,11 +157,8 @@ def histogram(
     centres = unit * (firsts + (per_bar - 1) / 2)
     top = _HEADROOM * heights.max()
     room = _BAR_END_ROOM * unit * per_bar
-    x_axis: Spec = {"range": [-room, max(float(centres[-1]), mean.mean) + room]}
-    if shares:
-        x_axis |= PERCENT
-    elif whole.max() < _MOST_TICKS:
-        x_axis["dtick"] = 1
+    ends = [-room, max(float(centres[-1]), mean.mean) + room]
+    x_axis = PERCENT | {"range": ends} if shares else charts.counting_axis(*ends)
     panel = Panel(x_title, "share of the games", x=x_axis, y=PERCENT | {"range": [0, float(top)]})
     width = _BAR_FILL * unit * per_bar
     sign = "%" if shares else ""
@@ -187,13 +182,8 @@ def game_progress(study: Study, place: int, title: str, size: Point) -> Spec:
     """A line for each player of the game that is at this place among the study's games."""
     seats = len(study.bots)
     tracks = flat_lists(study, "track")
-    panel = Panel("own turns", VARIANTS[study.variant].progress_label, y=PERCENT | {"range": [-0.03, 1.03]})
-    for index, name in enumerate(map(_seat_name, range(1, seats + 1))):
-        lift = _LINE_GAP * ((seats - 1) / 2 - index)
-        points = [(turn, progress + lift) for turn, progress in track_points(tracks, place * seats + index)]
-        panel.traces.append(lines([points], _SEAT_COLOURS[index].line, 2.2, style.DASHES[index], name=name))
-    if max(max(trace["x"]) for trace in panel.traces) < _MOST_TICKS:
-        panel.x["dtick"] = 1
+    paths = [track_points(tracks, place * seats + index) for index in range(seats)]
+    panel = charts.progress_panel("own turns", VARIANTS[study.variant].progress_label, NAMES[:seats], paths)
     return chart(title, [panel], size)
 
 
@@ -214,7 +204,7 @@ def _fans_over_racers(study: Study, by: str | None = "auto", racers: int = _USUA
         panels.append(Panel(x_title, "", traces, y=PERCENT | {"range": [0, 1.03]}))
     last_drawn = max(1, *(max(trace["x"]) for panel in panels for trace in panel.traces))
     for panel in panels:
-        panel.x = {"range": [0, last_drawn]}
+        panel.x = charts.counting_axis(0, last_drawn)
     panels[0].y_title = VARIANTS[study.variant].progress_label
 
     title = f"{VARIANTS[study.variant].title}: progress in {counted(study.games, 'game')}"

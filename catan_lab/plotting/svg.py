@@ -89,8 +89,7 @@ class _Axis:
         """The least of 1, 2 or 5 times a power of ten that does not crowd the ticks."""
         ticks_that_fit = abs(self.end - self.start) / _PIXELS_PER_TICK
         least_step = abs(self.high - self.low) / min(_MOST_TICKS, max(_FEWEST_TICKS, ticks_that_fit))
-        power: float = 10 ** math.floor(math.log10(least_step))
-        return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least_step)
+        return charts.round_step(least_step)
 
 
 def description(spec: Spec) -> str:

@@ -10,15 +10,14 @@ from typing import Any
 import ipywidgets
 from markupsafe import Markup
 
-from catan_lab.board.board import Board
+from catan_lab.board.board import Board, mix_faults, with_harbours_turned
 from catan_lab.board.building import FEWEST_PLAYERS, MOST_PLAYERS, NOUN
 from catan_lab.board.graphs import MAX_WEIGHT, Edge, GraphKind, read_weight, tiles_of
-from catan_lab.board.places import CORNERS, LAND, NORTH, SEA, SIDES, clockwise
+from catan_lab.board.places import CORNERS, LAND, NORTH, SEA, SIDES
 from catan_lab.board.race_graphs import REGATTA_GRAPH, write_changes
 from catan_lab.board.racer import pieces_of
 from catan_lab.board.resources import CHIPS, DESERT, GENERIC, RESOURCES, UNKNOWN
 from catan_lab.board.rules import GRAPH_KINDS, MAX_LAPS, PLAIN_OPTIONS, Rules, has_own_graph
-from catan_lab.board.text import mix_faults
 from catan_lab.errors import CatanError, RuleError
 from catan_lab.plotting.island import COLOURS
 from catan_lab.widgets import controls
@@ -203,13 +202,9 @@ def read_board(state: LabState, text: str) -> str:
     return f"The board was read. {_describe_mix(board)}"
 
 
-def _tiles_of(board: Board) -> dict[str, tuple[str, int | None]]:
-    return {tile: (kind, board.chips.get(tile)) for tile, kind in board.resources.items()}
-
-
 def _describe_mix(board: Board) -> str:
     """How the board's tiles, chips and harbours differ from those in the box."""
-    if faults := mix_faults(_tiles_of(board), board.harbours):
+    if faults := mix_faults(board):
         return f"A custom board: {'; '.join(faults)}."
     return "The mix of tiles, chips and harbours is the boxed one."
 
@@ -249,10 +244,7 @@ class IslandPage(Page):
         return read_board(self.state, self._text.value)
 
     def _turn(self) -> None:
-        """Move all harbours to the other set of sea tiles."""
-        board = self.racer.board
-        harbours = {clockwise(sea, 1 if "S1" in board.harbours else -1): kind for sea, kind in board.harbours.items()}
-        _set_board(self.state, Board(_tiles_of(board), harbours))
+        _set_board(self.state, with_harbours_turned(self.racer.board))
 
     def click(self, place: str) -> None:
         board = self.racer.board
