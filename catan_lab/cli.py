@@ -126,7 +126,7 @@ def _parser() -> tuple[Parser, Collection[str]]:
     laps.add_argument("--laps", type=int, help="how many laps (default: 2)")
     laps.add_argument("--at", metavar="TILE", help="where the ship is now (default: at its buoy)")
     laps.add_argument("--lap", type=int, help="the lap that it is in (default: 1)")
-    laps.add_argument("--tolls-paid", type=int, help="harbours already passed, in place of --at and --lap")
+    laps.add_argument("--tolls-paid", type=int, default=0, help="harbours already passed, in place of --at and --lap")
 
     check = command("check", _run_check, "replay game files under the rules")
     check.add_argument("files", nargs="+", metavar="FILE")

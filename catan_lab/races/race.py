@@ -163,7 +163,7 @@ class Race(Variant, ABC):
 
     @abstractmethod
     def read_position(
-        self, racer: Racer, start: object, tolls_paid: object = None, at: object = None, lap: object = None
+        self, racer: Racer, start: object, tolls_paid: object = 0, at: object = None, lap: object = None
     ) -> RacePosition:
         """A position from a user's arguments."""
 

@@ -59,16 +59,16 @@ def place_after(tolls: Sequence[Toll], paid: int) -> tuple[str, int]:
 def read_tolls_paid(tolls: Sequence[Toll], name: str, paid: object, at: object, lap: object) -> int:
     """How many of a race's tolls are behind a piece: from their count `paid`, or from its tile `at` and its `lap`.
 
-    Each is None if it is not given, and `name` is what the user calls the count.
+    Where not given, the count is 0 and the others are None. `name` is what the user calls the count.
     """
-    count = 0 if paid is None else check_int(name, paid, 0, len(tolls) - 1)
+    count = check_int(name, paid, 0, len(tolls) - 1)
     places = [place_after(tolls, index) for index in range(len(tolls))]
     (tile, lap_number), (_, last_lap) = places[count], places[-1]
     place = (tile if at is None else read_tile(at), lap_number if lap is None else check_int("lap", lap, 1, last_lap))
     if place not in places:
         stops = ", ".join(dict.fromkeys(toll.here for toll in tolls))
         raise RuleError(f"the race does not stop on {place[0]}: use {stops}")
-    if paid is not None and place != places[count]:
+    if count and place != places[count]:
         raise ReadError(f"{name} = {count} means {tile} in lap {lap_number}, which at and lap contradict; keep one")
     return places.index(place)
 
@@ -161,7 +161,7 @@ class TollRace(Race):
         return tile
 
     def read_position(
-        self, racer: Racer, start: object, tolls_paid: object = None, at: object = None, lap: object = None
+        self, racer: Racer, start: object, tolls_paid: object = 0, at: object = None, lap: object = None
     ) -> RacePosition:
         tile = self.read_start(racer.board, racer.rules, start)
         tolls = self.tolls(racer.board, racer.rules, tile)
@@ -176,7 +176,7 @@ class TollRace(Race):
             raise ReadError(f'the {self.start_marker} is missing; give its tile, as in start = "{example}"')
         player.start = self.read_start(table.board, table.rules, given["start"])
         tolls = self.tolls(table.board, table.rules, player.start)
-        player.tolls = read_tolls_paid(tolls, "tolls", given.get("tolls"), given.get("at"), given.get("lap"))
+        player.tolls = read_tolls_paid(tolls, "tolls", given.get("tolls", 0), given.get("at"), given.get("lap"))
         player.go(tolls[player.tolls].here)
         return {"start": player.start, "tolls": player.tolls}
 

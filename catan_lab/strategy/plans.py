@@ -347,7 +347,7 @@ def best_plan(
     *,
     at: str | None = None,
     lap: int | None = None,
-    tolls_paid: int | None = None,
+    tolls_paid: int = 0,
     budget: float = 1,
 ) -> Plan:
     """What should I build, and in the Rally which way should I go?

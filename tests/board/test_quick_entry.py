@@ -132,7 +132,7 @@ def test_a_tile_and_a_lap_are_where_a_ship_gets_by_sailing(is_clockwise):
         ({"at": "S3"}, "does not stop on S3: use S2, S4"),
         ({"at": "S4", "lap": 3}, "lap must be a whole number from 1 to 2"),
         ({"at": "S4", "lap": 0}, "lap must be a whole number from 1 to 2"),
-        ({"at": "S4", "tolls": 0}, "tolls = 0 means S2 in lap 1"),
+        ({"at": "S4", "tolls": 2}, "tolls = 2 means S6 in lap 1"),
         ({"lap": 1, "tolls": 10}, "tolls = 10 means S4 in lap 2"),
     ],
 )

@@ -233,11 +233,11 @@ class Rally(Race):
         return super().new_table(board, rules, names)
 
     def read_position(
-        self, racer: Racer, start: object, tolls_paid: object = None, at: object = None, lap: object = None
+        self, racer: Racer, start: object, tolls_paid: object = 0, at: object = None, lap: object = None
     ) -> RacePosition:
         tile = read_tile(start)
         track_of(racer.board, racer.rules).check_leads_to_finish(tile)
-        if at is not None or lap is not None or (tolls_paid is not None and check_int("tolls_paid", tolls_paid, 0)):
+        if at is not None or lap is not None or check_int("tolls_paid", tolls_paid, 0):
             raise ReadError("the Rally has no tolls; leave out tolls_paid, at and lap, and start from the car's tile")
         return RacePosition(racer, self, tile)
 

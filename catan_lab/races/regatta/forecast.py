@@ -91,7 +91,7 @@ def regatta_time(
     laps: int | None = None,
     at: str | None = None,
     lap: int | None = None,
-    tolls_paid: int | None = None,
+    tolls_paid: int = 0,
     builds: Iterable[str] = (),
     tolerance: float = TOLERANCE,
     by_turn: int | None = None,
@@ -112,7 +112,7 @@ def regatta_time(
         The tile where the ship is now. Unless given, it is at its buoy.
     lap : int, optional
         The lap that the ship is in, counted from 1. Back at its buoy, it is in the next.
-    tolls_paid : int, optional
+    tolls_paid : int, default 0
         In place of `at` and `lap`, how many tolls the ship has behind it.
     builds : list of str, optional
         Up to 10 builds that the racer may make, such as "city A1-A2-B2", "settle B3-B4-C4" or "road B2-C2". Each is

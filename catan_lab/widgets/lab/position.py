@@ -201,7 +201,7 @@ class Position:
         seat, course = self.seat(name), self.ship_course(name)
         return place_after(course, min(seat.tolls, len(course) - 1)) if course else (seat.tile, 1)
 
-    def with_ship(self, name: str, at: object, lap: object, tolls: int | None = None) -> Position:
+    def with_ship(self, name: str, at: object, lap: object, tolls: int = 0) -> Position:
         if not (course := self.ship_course(name)):
             raise RuleError(f"a ship's laps count from its start, so first give {name}'s ship a start on the ring")
         return self.with_seat(name, tolls=read_tolls_paid(course, "tolls", tolls, at, lap))
@@ -321,7 +321,7 @@ def read_position(text: str) -> Position:
         position = position.with_seat(name, **parts)
         if at is not None or lap is not None:
             with prefix_errors(f"under [{colour}]: "):
-                position = position.with_ship(name, at, lap, parts.get("tolls"))
+                position = position.with_ship(name, at, lap, parts.get("tolls", 0))
     routes = _table(keys, "routes", ("drawn", "pins"))
     pins = tuple(filter(None, map(_read_route, as_list("pins", routes.get("pins", ())))))
     check_int("the number of pins", len(pins), 0, MOST_PINS)
