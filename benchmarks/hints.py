@@ -1,7 +1,8 @@
-"""Does any build beat the top hint? `python benchmarks/hints.py [positions] [first seed]`.
+"""Does any build beat the top hint, or does `weigh` contradict it? `python benchmarks/hints.py [positions] [seed]`.
 
 The engine makes each legal build, and each that bank trades put within reach. The position after it is valued afresh,
-by new hints. Nothing was tuned on the default seeds.
+by new hints. Where the hints rest on play-outs, `weigh` judges their moves on other dice. Nothing was
+tuned on the default seeds.
 """
 
 import random
@@ -63,6 +64,16 @@ def hinted_turns(game):
         return cl.hints(game).table.turns[1]
 
 
+def is_contradicted(seed):
+    """At a Rally's first chance to buy a card, or a Regatta's first robbery: is the top hint clearly behind?"""
+    game = cl.play(("rally", "regatta")[seed % 2], seed=seed)
+    for now in map(game.at, range(len(game.moves))):
+        if now.legal_moves("robber" if seed % 2 else "buy"):
+            moves = cl.hints(now).moves
+            return cl.weigh(now, [*moves, *now.legal_moves("buy")], seed=1).table.behind_low[str(moves[0])] > 0
+    return None
+
+
 def main(positions=POSITIONS, first_seed=FIRST_SEED):
     gains = []
     for game, builds in islice(filter(None, map(position, count(first_seed))), positions):
@@ -73,6 +84,8 @@ def main(positions=POSITIONS, first_seed=FIRST_SEED):
     heading()
     measure = f"Of {positions} positions, those where a build beats the top hint by more than {NOTICED} turn"
     row(measure, f"{sum(gain > NOTICED for gain in gains)}; the most is {max(gains):.2f}")
+    calls = [call for call in map(is_contradicted, range(first_seed, first_seed + positions // 4)) if call is not None]
+    row(f"Of {len(calls)} top hints from play-outs, those that `weigh` puts clearly behind", sum(calls))
 
 
 if __name__ == "__main__":

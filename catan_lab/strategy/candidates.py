@@ -7,6 +7,7 @@ from typing import NamedTuple
 from catan_lab._checks import not_none
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import NO_BUILDS, Build, Built, Racer, pieces_of
+from catan_lab.board.resources import NO_CARDS, Counts, less
 from catan_lab.forecast import estimate
 from catan_lab.forecast.estimate import REACH, Amounts, BuildOption, CourseBook, IncomeAndRates, Payments, TimedBuild
 from catan_lab.races import RacePosition
@@ -51,6 +52,12 @@ def likely_courses(position: RacePosition, count: int, held: Amounts, also: Iter
         start, tolls, estimate.Assets(racer.roads, earnings, held), count, also
     )
     return sorted(courses, key=lambda course: course.time(earnings, held))
+
+
+def unpaid(position: RacePosition, route: Tiles) -> Counts:
+    """The cards that the stash lacks for a route."""
+    (course,) = likely_courses(position, 0, NO_CARDS, [route])
+    return less(tuple(map(int, course.bill)), position.racer.stash.counts)
 
 
 def _courses_after(position: RacePosition, option: BuildOption, course: Payments, held: Amounts) -> list[Payments]:

@@ -1,6 +1,7 @@
 """The best moves at any point of a race, with reasons."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from operator import mul
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from catan_lab._checks import check_int, check_within_limit, not_none
-from catan_lab._display import ShowsTables, counted, html_table, paragraph
+from catan_lab._display import ShowsTables, counted, html_table, in_words, paragraph
 from catan_lab._tables import RoundedFrame
 from catan_lab.board import building
 from catan_lab.board.building import NOUN
@@ -25,12 +26,14 @@ from catan_lab.forecast.solver.policy import MAX_WITHIN
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.history import CARD_NAMES
 from catan_lab.game.notation import read_player
+from catan_lab.races import race_named
 from catan_lab.strategy.bots.planner import Planner
 from catan_lab.strategy.bots.view import View
-from catan_lab.strategy.candidates import CandidatePlan, gambles
+from catan_lab.strategy.candidates import CandidatePlan, gambles, unpaid
 from catan_lab.strategy.chances import check_race, why_cards_are_needed, win_chances
 from catan_lab.strategy.openings import solved_opening_moves
-from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, own_position, with_cards
+from catan_lab.strategy.play_outs import Choice
+from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, own_position, state_of, with_cards
 from catan_lab.strategy.weighing import card_moves, plausible_choices, sure_win, weigh
 
 # A hint should come at once, and miss no good move. `benchmarks/hints.py` looks for builds that beat the top hint.
@@ -38,11 +41,14 @@ _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for
 _CANDIDATES = 2  # plans under which moves are weighed
 _WORK = 6e6  # hands that may be solved for those
 _FORKS_WORK = 15e6  # and for each of them again, with a choice of routes
+_MOST_CARDS_TO_SOLVE_AGAIN = 9  # in the hand, later in a whole turn; more take seconds after each build
 _DEADLINE_LEVEL = 1  # of the set of hands; a chance is then right to about 0.001
 _MOST_POINTS_IN_A_TURN = 5  # that are looked for: three buildings and the Longest Road
 _WORTH_OF_SPARE_CARDS = 0.02  # in turns
 _NO_GAIN = 0.002  # turns; so much a card may be worth to a route that is all but out of the running
 _BASE_THEFT_WEIGHT = 0.05  # added to a victim's income of each resource, when guessing which card is stolen
+_SLIGHT_LEAD = 0.03  # in the chance of winning; so much in play-outs does not overrule the order of the hints
+_ROUTES_NAMED = 2  # in the reason for a stash
 
 _SEED = 0  # of the play-outs, so that one position always gets the same hints
 
@@ -52,6 +58,11 @@ class _Hint(NamedTuple):
     value: float
     reason: str
     is_played_out: bool = False
+    then: Choice = ()  # the moves that follow it in a sure win
+
+    @property
+    def line(self) -> Choice:
+        return self.move, *self.then
 
 
 class Hints(ShowsTables):
@@ -59,6 +70,9 @@ class Hints(ShowsTables):
 
     Attributes
     ----------
+    turn : list of Move
+        The whole best turn, for `game.play`: up to `end`, or to the first move that throws dice or takes unseen cards.
+        It stops sooner where the game ends or another player must move.
     moves : tuple of Move
         The best first; `game.play` takes any of them. Empty if the player has no move.
     table : pandas.DataFrame
@@ -80,7 +94,10 @@ class Hints(ShowsTables):
     1.0
     """
 
-    def __init__(self, found: list[_Hint], column: str, note: str, game: Game, player: str, remedy: str = "") -> None:
+    def __init__(
+        self, found: list[_Hint], turn: list[Move], column: str, note: str, game: Game, player: str, remedy: str = ""
+    ) -> None:
+        self.turn = turn
         self.moves = tuple(hint.move for hint in found)
         rows = [(str(hint.move), hint.value, hint.reason) for hint in found]
         self.table = RoundedFrame(rows, columns=["move", column, "reason"], index=pd.RangeIndex(1, len(rows) + 1))
@@ -89,7 +106,7 @@ class Hints(ShowsTables):
         self.cause = "" if found else note
         self.note = f"{note} {remedy}" if remedy else note
         if any(hint.is_played_out for hint in found):
-            self.note += " Those with a share of play-outs are ranked by that share."
+            self.note += " Those with a share of play-outs are ranked by that share, unless they are level."
         self._game = game.at(len(game.moves))  # a copy, since the game may go on before the chances are read
         self._player = player
 
@@ -116,13 +133,38 @@ class Hints(ShowsTables):
             listed += f", give or take {counted(margin, 'point')}"
         return f"Chances of winning: {listed} ({self.method})."
 
+    def _headline(self) -> str:
+        if self._game.winner:
+            return describe_turn(self.turn, f"{self._game.winner} has won")
+        return describe_turn(self.turn, describe_lead(self._chances_table) if self._game.turn else "")
+
     def _html_parts(self) -> list[str]:
-        return [paragraph(self.note), html_table(self.table) if self.moves else "", paragraph(self._describe_chances())]
+        table = html_table(self.table) if self.moves else ""
+        return [paragraph(self._headline()), paragraph(self.note), table, paragraph(self._describe_chances())]
 
     def __repr__(self) -> str:
         figure = "{:.2f} turns" if "turns" in self.table else "{:.0%}"
         lines = [f"{move} ({figure.format(value)}): {why}" for move, value, why in self.table.itertuples(index=False)]
-        return "\n".join([self.note, *lines, self._describe_chances()])
+        return "\n".join(filter(None, [self._headline(), self.note, *lines, self._describe_chances()]))
+
+
+def describe_lead(chances: pd.DataFrame) -> str:
+    """Who is winning, by a table of `win_chances`. A lead that may be noise is no lead."""
+    most = chances["mean"].max()
+    ahead = chances["mean"][chances.high >= most].sort_values(ascending=False, kind="stable")
+    if not most:
+        return "nobody is likely to finish"
+    if len(ahead) == 1:
+        return f"{ahead.index[0]} is winning, with a chance of {most:.0%}"
+    return f"{in_words(f'{name} ({chance:.0%})' for name, chance in ahead.items())} are about level in the lead"
+
+
+def describe_turn(turn: Sequence[Move], lead: str) -> str:
+    """The sentence that answers "what now?". `lead` says who is winning, and may be empty."""
+    if not turn:
+        return lead and f"{lead}."
+    advice = f"Best for {turn[0].player}: {', then '.join(map(without_player, turn))}"
+    return f"{advice}; {lead}." if lead else f"{advice}."
 
 
 def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int | None = None) -> Hints:
@@ -149,7 +191,7 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     Returns
     -------
     Hints
-        The best moves with their reasons, and everyone's chance of winning.
+        The whole best `turn`, the best first `moves` with their reasons, and everyone's chance of winning.
 
     Raises
     ------
@@ -160,39 +202,39 @@ def hints(game: Game, player: str | None = None, *, count: int = 3, by_turn: int
     --------
     >>> import catan_lab as cl
     >>> game = cl.play("rally", seed=1).at(40)
-    >>> best = cl.hints(game).moves[0]
-    >>> best in game.legal_moves()
-    True
+    >>> for move in cl.hints(game).turn:
+    ...     made = game.play(move)
+    >>> made.kind
+    'end'
     """
     check_race(game)
     table = table_of(game)
     count = check_int("count", count, 1)
     advised = table.mover if player is None else table.named[read_player(player, game.players)]
+    name = advised.name
     view = View(table, advised, stream(0, "hints"))
     if why := _why_no_move(game, view):
-        return Hints([], "turns", why, game, view.name)
-    if why := why_cards_are_needed(game, view.name):
+        return Hints([], _forced_move(view), "turns", why, game, name)
+    if why := why_cards_are_needed(game, name):
         remedy = "Start a game from a position that names them, or list your moves for weigh."
-        return Hints([], "turns", f"No hints: {why}.", game, view.name, remedy)
+        return Hints([], [], "turns", f"No hints: {why}.", game, name, remedy)
     if view.turn and not (position := own_position(view)).race.can_finish(position):
-        return Hints([], "turns", f"{view.name} is in a dead end, and can win only on points.", game, view.name)
-    if not table.turn and by_turn is not None:
-        raise RuleError("by_turn needs a complete opening; leave it out until then")
-    if by_turn is None:
-        note = f"For {view.name}. The turns are the mean own turns to finish with no opponents, this one included."
-        if table.turn:
-            found = [hint._replace(value=1 + hint.value) for hint in _turn_hints(game, view, None)]
-        else:
-            found = list(_opening_hints(table, advised, count))
-        return Hints(found[:count], "turns", note, game, view.name)
-    now = advised.turns if advised is table.active else advised.turns + 1
-    within = 1 + check_within_limit("by_turn", by_turn, now, now + MAX_WITHIN - 1) - now
-    note = f"For {view.name}, in own turn {now}: the chance of finishing by own turn {by_turn}, with no opponents."
-    found = [hint._replace(value=max(0.0, 1 - hint.value)) for hint in _turn_hints(game, view, within)]
-    return Hints(found[:count], "chance", note, game, view.name)
+        return Hints([], [], "turns", f"{name} is in a dead end, and can win only on points.", game, name)
+    column, within = "turns", None
+    note = f"For {name}. The turns are the mean own turns to finish with no opponents, this one included."
+    if by_turn is not None:
+        if not table.turn:
+            raise RuleError("by_turn needs a complete opening; leave it out until then")
+        now = advised.turns if advised is table.active else advised.turns + 1
+        column, within = "chance", 1 + check_within_limit("by_turn", by_turn, now, now + MAX_WITHIN - 1) - now
+        note = f"For {name}, in own turn {now}: the chance of finishing by own turn {by_turn}, with no opponents."
+    adviser = _Adviser(game, name, count, within)
+    found = [hint._replace(value=max(0.0, 1 - hint.value) if within else 1 + hint.value) for hint in adviser.hints()]
+    return Hints(found[:count], adviser.whole_turn(found[0]), column, note, game, name)
 
 
 def _why_no_move(game: Game, view: View) -> str | None:
+    """Why there is no move to choose. There may still be one to make."""
     if game.to_move is None:
         return "The game is over."
     if view.player().finished:
@@ -204,54 +246,121 @@ def _why_no_move(game: Game, view: View) -> str | None:
     return None
 
 
+def _forced_move(view: View) -> list[Move]:
+    """The player's only move, offers apart. Empty if there are more, or none."""
+    moves = [move for kind in view.kinds if kind != "offer" for move in view.legal_moves(kind)]
+    return moves if len(moves) == 1 else []
+
+
+class _Adviser:
+    """Advises one player, move after move, on a game of its own. What it solves for one move serves the next.
+
+    A hint's value is the mean turns after this one. With `within`, it is the chance of needing more turns than that.
+    """
+
+    def __init__(self, game: Game, name: str, count: int, within: int | None) -> None:
+        self._game = game.at(len(game.moves))
+        self._name = name
+        self._count = count
+        self._values = CandidateValues(within=within)
+        self._solved: tuple[MoveEvaluator, object] | None = None  # the moment, and its development cards
+        self._has_weighed_buying = False
+        self._passed: set[RaceState] = set()  # where steps are free, a step back could tie with the best move
+
+    def _view(self) -> View:
+        table = table_of(self._game)
+        return View(table, table.named[self._name], stream(0, "hints"))
+
+    def whole_turn(self, first: _Hint) -> list[Move]:
+        """Follow the top hint, for as long as it is sure what that leads to."""
+        turn = list(first.line)
+        made = 0
+        while self._is_foreseeable(turn[made]):
+            if turn[made].kind == race_named(self._game.variant).advance_kind:
+                self._passed.add(state_of(own_position(self._view())))
+            self._game.play(turn[made])
+            made += 1
+            if made < len(turn):
+                continue
+            view = self._view()
+            if not view.kinds:
+                break
+            turn += _forced_move(view) or self.hints()[0].line
+        return turn
+
+    def _is_foreseeable(self, move: Move) -> bool:
+        """Whether the turn goes on after this move, with nothing left to the dice or to unseen cards."""
+        table = table_of(self._game)
+        takes_cards = move.kind == "buy" or move.other or move.card == "monopoly"
+        return not (move.kind == "end" or table.takes_roll(move) or table.deals_start or takes_cards)
+
+    def _is_solved(self, now: MoveEvaluator) -> bool:
+        """Whether the plans so far will do. They foresee builds, but only a few plans for the time after each."""
+        if self._solved is None:
+            return False
+        then, cards = self._solved
+        if (cards, then.kinds) != (now.view.player().cards, now.kinds) or math.isinf(value := now.now()):
+            return False
+        return value == 0 or now.state.pieces == then.state.pieces or sum(now.state.hand) > _MOST_CARDS_TO_SOLVE_AGAIN
+
+    def _evaluator(self, view: View) -> MoveEvaluator:
+        """Solve what is needed."""
+        values, within = self._values, self._values.within
+        evaluator = MoveEvaluator(values, view, advises=True)
+        position, state = evaluator.position, evaluator.state
+        if self._is_solved(evaluator):
+            return evaluator
+        self._solved = evaluator, view.player().cards
+        if within is not None:
+            # The best route is solved finely: a coarse chance could fall short of that of ordinary play.
+            with suppress(LimitError):
+                route = position.race.fastest_route(values.solvable(position), by_turn=within)
+                values.add(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
+        values.refresh(position, _CANDIDATES, [] if within is None else gambles(position), work=_WORK)
+        values.weigh_builds(position, _CANDIDATES, _WORK, evaluator.free)
+        if not values.best(state).is_choosing:
+            values.keep_forks(position, _CANDIDATES, _FORKS_WORK / (within or 1))
+        return evaluator
+
+    def hints(self) -> list[_Hint]:
+        """The best first. There is always one."""
+        game, view = self._game, self._view()
+        if not view.turn:
+            return list(_opening_hints(table_of(game), table_of(game).named[self._name], self._count))
+        evaluator = self._evaluator(view)
+        if "robber" in view.kinds:
+            return _by_play_outs(game, [_robber_hint(evaluator, move) for (move,) in plausible_choices(view)])
+        planner = Planner()
+        planner.look(view, own_turn=True)
+        found = [hint for hint in _solo_hints(evaluator) if evaluator.state_after(hint.move) not in self._passed]
+        if not found:
+            move = planner.choose(view)
+            reason = "This road is free." if move.kind == "road" else "No move is seen to change the race."
+            found = [_Hint(move, evaluator.now(), reason)]
+        cards = [_card_hint(evaluator, move) for move in card_moves(planner) if move != found[0].move]
+        may_win = cards or found[0].value == 0 or _may_build_to_win(view)
+        if may_win and not view.winner and (line := sure_win(game, view.name)):
+            reason = f"You win in this turn: {', then '.join(map(without_player, line))}."
+            return [_Hint(line[0], 0.0, reason, then=line[1:]), *(hint for hint in found if hint.move != line[0])]
+        # Of level moves, the first that is listed stays first. A card is free to play, but dear to buy.
+        plays = [hint for hint in cards if hint.move.kind == "play"]
+        purchases = [hint for hint in cards if hint.move.kind == "buy" and not self._has_weighed_buying]
+        self._has_weighed_buying |= bool(purchases)
+        return _by_play_outs(game, [*plays, found[0], *purchases]) + found[1:]
+
+
 def _opening_hints(table: BaseGame, player: PlayerState, count: int) -> Iterator[_Hint]:
     for solved, move in solved_opening_moves(table, player, max(_LEAST_OPENINGS, count)):
         others = [corner for corner in solved.settlements if corner != move.place and corner not in player.settlements]
         hoped = f"with {' and '.join(others)} to follow" if others else "with both settlements placed"
         route = f"the route {' '.join(solved.tiles)}" if solved.tiles else f"the race from {solved.start}"
         builds = ", ".join(map(str, solved.builds)) if solved.builds else "no builds"
-        yield _Hint(move, solved.turns, f"This is for {route}, {hoped}, and then {builds}.")
-
-
-def _turn_hints(game: Game, view: View, within: int | None) -> list[_Hint]:
-    """The hints after the opening, the best first.
-
-    A hint's value is the mean turns after this one. With `within`, it is the chance of needing more turns than that.
-    """
-    evaluator = MoveEvaluator(CandidateValues(within=within), view, keeps_forks=True)
-    values, position = evaluator.values, evaluator.position
-    if within is not None:
-        # The route with the best chance is solved finely: a coarse chance could fall short of that of ordinary play.
-        with suppress(LimitError):
-            route = position.race.fastest_route(values.solvable(position), by_turn=within)
-            values.add(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
-    values.refresh(position, _CANDIDATES, [] if within is None else gambles(position), work=_WORK)
-    values.weigh_builds(position, _CANDIDATES, _WORK, evaluator.free)
-    values.keep_forks(position, _CANDIDATES, _FORKS_WORK / (within or 1))
-    if "robber" in view.kinds:
-        return _by_play_outs(game, [_robber_hint(evaluator, move) for (move,) in plausible_choices(view)])
-    planner = Planner()
-    planner.look(view, own_turn=True)
-    found = _solo_hints(evaluator)
-    if not found:
-        move = planner.choose(view)
-        reason = "This road is free." if move.kind == "road" else "No move is seen to change the race."
-        found = [_Hint(move, evaluator.now(), reason)]
-    cards = [_card_hint(evaluator, move) for move in card_moves(planner) if move != found[0].move]
-    if (cards or _may_build_to_win(view)) and (line := sure_win(game, view.name)):
-        winning = _Hint(line[0], 0.0, f"You win in this turn: {', then '.join(map(without_player, line))}.")
-        return [winning, *(hint for hint in found if hint.move != winning.move)]
-    if not cards:
-        return found
-    # In a tie, the first that is listed stays first. A card is free to play, but dear to buy.
-    plays = [hint for hint in cards if hint.move.kind == "play"]
-    purchases = [hint for hint in cards if hint.move.kind == "buy"]
-    return _by_play_outs(game, [*plays, found[0], *purchases]) + found[1:]
+        yield _Hint(move, solved.turns - 1, f"This is for {route}, {hoped}, and then {builds}.")
 
 
 def _may_build_to_win(view: View) -> bool:
     """The solo model counts no points, so a build that wins on them has to be looked for."""
-    if view.winner or view.points_to_win is None or "end" not in view.kinds:
+    if view.points_to_win is None or "end" not in view.kinds:
         return False
     return view.player().points + _MOST_POINTS_IN_A_TURN >= view.points_to_win
 
@@ -280,15 +389,16 @@ def _card_hint(evaluator: MoveEvaluator, move: Move) -> _Hint:
 
 
 def _by_play_outs(game: Game, found: list[_Hint]) -> list[_Hint]:
-    """The hints in the order of `weigh`, each with its chance of winning."""
+    """The hints in the order of `weigh`, each with its chance of winning. Those that all but tie keep their order."""
     if game.winner or len(found) == 1:
         return found
     by_text = {str(hint.move): hint for hint in found}
     table = weigh(game, list(by_text), found[0].move.player, seed=_SEED).table
+    tied = [text for text in by_text if table.behind[text] <= _SLIGHT_LEAD and table.behind_low[text] <= 0]
     ranked: list[_Hint] = []
-    for text, chance, least_gap in zip(table.index, table["mean"], table.behind_low, strict=True):
-        reason = f"{by_text[text].reason} You then win {chance:.0%} of play-outs"
-        reason += ", too close to the best to call." if ranked and least_gap <= 0 else "."
+    for text in dict.fromkeys([*tied, *table.index]):
+        reason = f"{by_text[text].reason} You then win {table['mean'][text]:.0%} of play-outs"
+        reason += ", which is level with the first." if ranked and table.behind_low[text] <= 0 else "."
         ranked.append(by_text[text]._replace(reason=reason, is_played_out=True))
     return ranked
 
@@ -329,10 +439,9 @@ def _explain(evaluator: MoveEvaluator, move: Move) -> str:
             return race.explain_advance(position, move, kept, tiles_ahead)
         case "stash" if _only_shrinks_hand(evaluator, move):
             return f"Stash {move.gives}, which your route does not need, so that a 7 finds a smaller hand."
-        case "stash" if other_routes:
-            return f"Stash {move.gives}, where a 7 cannot halve it, for one of the routes that are still open."
         case "stash":
-            return f"Stash {move.gives}, where a 7 cannot halve it, for the route {' '.join(tiles_ahead)}."
+            served = _routes_served(evaluator, move, [tiles_ahead, *other_routes])
+            return f"Stash {move.gives}, where a 7 cannot halve it, for the route {' or '.join(map(' '.join, served))}."
         case "trade":
             return f"Trade with the bank. You then hold {kept}."
         case "discard":
@@ -354,6 +463,17 @@ def _explain(evaluator: MoveEvaluator, move: Move) -> str:
     if building.discards(sum(after.hand), racer.rules.hand_limit):
         reason += f" A 7 would take half of your {sum(after.hand)} cards."
     return reason
+
+
+def _routes_served(evaluator: MoveEvaluator, stash: Move, routes: list[Tiles]) -> list[Tiles]:
+    """Of the open routes, the likeliest that lack the most of the cards that are being stashed."""
+    position = evaluator.position
+
+    def cards_used(route: Tiles) -> int:
+        return sum(map(min, stash.gives.counts, unpaid(position, (position.start, *route))))
+
+    most = max(map(cards_used, routes))
+    return [route for route in routes if cards_used(route) == most][:_ROUTES_NAMED]
 
 
 def _explain_waiting(evaluator: MoveEvaluator, state: RaceState, tiles_ahead: Tiles, to_build: list[Build]) -> str:

@@ -19,7 +19,7 @@ from catan_lab.board import building
 from catan_lab.board.building import Pieces
 from catan_lab.board.places import Tiles, add_up
 from catan_lab.board.racer import NO_BUILDS, Build, Built, pieces_of, with_build
-from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, chance, lacking_of
+from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, chance
 from catan_lab.engine.moves import Move, Selections
 from catan_lab.errors import LimitError, RuleError
 from catan_lab.forecast.estimate import NO_EARNINGS, RESOURCE_NUMBERS, cost_of
@@ -30,7 +30,7 @@ from catan_lab.forecast.solver.levels import COARSE
 from catan_lab.forecast.solver.solver import Solved, Solver, TooSlowError
 from catan_lab.races import RacePosition, race_named
 from catan_lab.strategy.bots.view import View
-from catan_lab.strategy.candidates import CandidatePlan, course_book_at, likely_courses, next_builds, ranked_candidates
+from catan_lab.strategy.candidates import CandidatePlan, course_book_at, next_builds, ranked_candidates, unpaid
 
 T = TypeVar("T")
 
@@ -63,10 +63,10 @@ _SKETCHES_SOLVED = 2  # the best, which are then solved in full
 _MOST_MOVES = 3000  # of one kind that are weighed
 
 # Of moves with nearly equal values, the more eager goes first: advancing, then building, stashing, ending the turn,
-# a trade, and last an idle road. A larger `_TIE` would overrule real gains, and a smaller one follow rounding errors.
-_TIE = 5e-4  # turns that one point of eagerness is worth
+# an advance that can wait, a trade, and last an idle road. A wider tie would overrule real gains.
+_TIE, _ROUGH_TIE = 5e-4, 5e-3  # turns that one point of eagerness is worth
 _EAGERNESS = {"city": 3, "settle": 3, "road": 3, "stash": 2, "end": 1}
-_ADVANCING_EAGERNESS, _IDLE_EAGERNESS = 4, -1
+_ADVANCING_EAGERNESS, _WAITING_EAGERNESS, _IDLE_EAGERNESS = 4, 0.5, -1
 _EAGERNESS_PER_STASHED_CARD = 0.01
 
 _OUTSIDE_THE_MODEL = ("offer", "robber", "play", "start")
@@ -591,8 +591,7 @@ def _likeliest_builds(afforded: Iterable[list[RacePosition]]) -> list[tuple[Race
 def _after_stashing(position: RacePosition, tiles: Tiles) -> RacePosition:
     """The position once every card that a route needs has gone from the hand to the stash."""
     racer = position.racer
-    (course,) = likely_courses(position, 0, NO_CARDS, [tiles])
-    moved = tuple(map(min, racer.hand.counts, lacking_of(map(int, course.bill), racer.stash.counts).counts))
+    moved = tuple(map(min, racer.hand.counts, unpaid(position, tiles)))
     hand, stash = Cards.of(map(sub, racer.hand.counts, moved)), Cards.of(map(add, racer.stash.counts, moved))
     return position._replace(racer=racer.replace(hand=hand, stash=stash))
 
@@ -600,16 +599,17 @@ def _after_stashing(position: RacePosition, tiles: Tiles) -> RacePosition:
 class MoveEvaluator:
     """How much of the race is left after each of a player's moves at one moment. Lower is better.
 
-    With `keeps_forks`, an advance that can as well wait does so, if it would give up a route that may yet pay.
+    Where it `advises` a person, an advance that can as well wait does so, if it would give up a route that may yet pay.
+    It then also takes a huge hand's rough values with a wider tie, or their errors would ask for trade upon trade.
     """
 
-    def __init__(self, values: CandidateValues, view: View, keeps_forks: bool = False) -> None:
-        self._keeps_forks = keeps_forks
+    def __init__(self, values: CandidateValues, view: View, advises: bool = False) -> None:
+        self._advises = advises
         self.values = values
         self.view = view
         self.position = own_position(view)
-        self.free = view.kinds in (("road",), ("settle",))  # whether the next piece costs nothing
-        self._must_discard = view.kinds == ("discard",)
+        self.kinds = view.kinds
+        self.free = self.kinds in (("road",), ("settle",))  # whether the next piece costs nothing
         self._tries_left = view.rules.desert_tries - view.tries
         self.state = state_of(self.position)
         if self.state.rolls == 0 and self._tries_left <= 0:
@@ -619,7 +619,7 @@ class MoveEvaluator:
         """The value of the present state, or of the one given. If a discard is due, the best one is made."""
         if state is None:
             state = self.state
-        if not self._must_discard:
+        if self.kinds != ("discard",):
             return self.values.value(state)
         owed = building.discards(sum(state.hand), self.position.racer.rules.hand_limit)
         hand = dict(zip(RESOURCES, state.hand, strict=True))
@@ -668,7 +668,8 @@ class MoveEvaluator:
         kinds = [kind for kind in self.view.kinds if kind not in _OUTSIDE_THE_MODEL]
         valued = [(self.after(move), move) for kind in kinds for move in _sample_of_moves(self.view.legal_moves(kind))]
         valued = [(value, move) for value, move in valued if math.isfinite(value)]
-        return sorted(valued, key=lambda entry: entry[0] - _TIE * self._eagerness(entry[1]))
+        tie = _ROUGH_TIE if self._advises and sum(self.state.hand) >= _HUGE_HAND else _TIE
+        return sorted(valued, key=lambda entry: entry[0] - tie * self._eagerness(entry[1]))
 
     def is_idle_road(self, move: Move) -> bool:
         """Whether a move builds a road that no candidate needs."""
@@ -678,10 +679,8 @@ class MoveEvaluator:
         if self.is_idle_road(move):
             return _IDLE_EAGERNESS
         if move.kind == self.position.race.advance_kind:
-            can_wait = (
-                self._keeps_forks and self.after(move) > 0 and self.position.race.closes_a_fork(self.position, move)
-            )
-            return _IDLE_EAGERNESS if can_wait else _ADVANCING_EAGERNESS
+            can_wait = self._advises and self.after(move) > 0 and self.position.race.closes_a_fork(self.position, move)
+            return _WAITING_EAGERNESS if can_wait else _ADVANCING_EAGERNESS
         if move.kind == "stash":
             return _EAGERNESS["stash"] + _EAGERNESS_PER_STASHED_CARD * sum(move.gives.values())
         return _EAGERNESS.get(move.kind, 0)

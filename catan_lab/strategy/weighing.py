@@ -42,8 +42,11 @@ _MOST_AFTER_THE_ROLL = 11
 _WAYS_TO_PLAY_PLENTY = 2
 _DEALS = 50  # on which a win or a partner is checked; more would be surer, and slower
 
-_EFFORT = Effort(work=38_000, least=72, most=720)  # more narrows the intervals, and takes longer
-_CONFIDENCE_TO_DROP = 0.995  # high, since the test is repeated after every batch
+# More work settles more close calls, and takes longer. `benchmarks/hints.py` counts the answers that contradict.
+_EFFORT = Effort(work=60_000, least=72, most=720)
+_LEVEL = 0.08  # a choice that is surely no further behind the best is level with it, and needs no more play-outs
+_RISK = 1 - chances.CONFIDENCE  # that a choice as good as any is said to be behind
+_RISK_TO_DROP = 0.005  # low, since the test is repeated after every batch
 _NO_GAP = Estimate(0.0, 0.0, 0.0)
 _COLUMNS = ["mean", "low", "high", "behind", "behind_low", "behind_high", "games"]
 
@@ -258,13 +261,14 @@ class _Contest:
         self._running = list(choices)
 
     def run(self, games: int | None) -> None:
-        """After each batch, drop the choices that are clearly behind, and stop if that leaves only one."""
-        for number in self._play_outs.numbers(games, _EFFORT):
+        """Play in batches, and drop the choices that are clearly behind, for as long as a call could change."""
+        for played, number in enumerate(self._play_outs.numbers(games, _EFFORT), 1):
             for choice in self._running:
                 self.outcomes[choice].append(self._play_outs.play(number, choice))
-            if (number + 1) % BATCH == 0 and len(self._running) > 1:
-                self._running = [choice for choice in self._running if self.gap(choice, _CONFIDENCE_TO_DROP).low <= 0]
-                if len(self._running) == 1 or all(map(self._is_certain, self._running)):
+            if played % BATCH == 0 and len(self._running) > 1:
+                self._running = [choice for choice in self._running if self.gap(choice, _RISK_TO_DROP).low <= 0]
+                are_level = games is None and all(self.gap(choice).high <= _LEVEL for choice in self._running)
+                if are_level or len(self._running) == 1 or all(map(self._is_certain, self._running)):
                     return
 
     def _is_certain(self, choice: Choice) -> bool:
@@ -278,8 +282,11 @@ class _Contest:
         """Between equal chances, a certain win goes first, and then the choice that was listed first."""
         return max(self._running, key=lambda choice: (sum(self._wins(choice)), self._is_certain(choice)))
 
-    def gap(self, choice: Choice, confidence: float = chances.CONFIDENCE) -> Estimate:
-        """How far a choice is behind the best, over the play-outs that both had."""
+    def gap(self, choice: Choice, risk: float = _RISK) -> Estimate:
+        """How far a choice is behind the best, over the play-outs that both had.
+
+        Any of the others may have come first by luck, so the risk is shared among them (Bonferroni).
+        """
         best = self.best
         wins = self._wins(choice)
         best_wins = self._wins(best)[: len(wins)]
@@ -287,7 +294,7 @@ class _Contest:
             return _NO_GAP
         numbers = pd.Series(range(len(wins)))
         ahead, behind = (Sample(pd.Series(won, dtype=float), numbers) for won in (best_wins, wins))
-        return rate_difference_of(ahead, behind, confidence, once_a_game=False)
+        return rate_difference_of(ahead, behind, 1 - risk / (len(self.outcomes) - 1), once_a_game=False)
 
     def rows(self) -> dict[Choice, tuple[float, ...]]:
         """A row of `Weighing.table` for each choice, the best first."""
@@ -315,8 +322,8 @@ class Weighing(ShowsTables):
     table : pandas.DataFrame
         A row for each choice, the best first. `mean` is the chance of winning, from 0 to 1, and `low` and `high` are
         the ends of its 95% confidence interval. `behind` is the gap to the best choice, with its own interval from
-        `behind_low` to `behind_high`. That one is paired: it compares the choices on the same dice, and so is the one
-        to decide by. `games` counts the play-outs, which stop early for a choice that is clearly behind.
+        `behind_low` to `behind_high`. That one compares the choices on the same dice, and allows for the best having
+        been picked among many, so decide by it. `games` counts the play-outs, which stop once a call is settled.
     player : str
         Whose chances these are.
     games, seed : int
@@ -363,7 +370,7 @@ class Weighing(ShowsTables):
             others = " or ".join(f'"{label}"' for label in close)
             return (
                 f'Too close to call: "{best}" did best, and {self.player} then wins {chance:.0%} of the time, '
-                f"but {others} may be as good. More games would tell more."
+                f"but it is level with {others}."
             )
         return f'The best choice is "{best}": {self.player} then wins {chance:.0%} of the time.'
 
@@ -420,7 +427,8 @@ def weigh(
         Whose choice it is. Name yourself to answer an offer out of turn. By default it is whoever is to move, or the
         player whom a list of trades names first.
     games : int, optional
-        The most play-outs for each choice, up to 100,000. By default 72 to 720: as many as take a few seconds.
+        The most play-outs for each choice, up to 100,000. By default up to 720: they go on for some seconds, while a
+        close call could change.
     seed : int, optional
         The same seed gives the same answer. By default, a new one is drawn.
 

@@ -129,6 +129,9 @@ def test_every_kind_of_moment_has_legal_hints_that_ignore_hidden_cards(variant, 
         assert set(hints.moves) <= set(now.legal_moves())
         assert hints.table.reason.str.len().min() > 5
         assert (blind.table.equals(hints.table), blind.chances) == (True, pytest.approx(hints.chances))
+        assert (blind.turn, hints.turn[0]) == (hints.turn, hints.moves[0])
+        for move in hints.turn:
+            now.play(move)
     assert (cl.hints(game).moves, cl.hints(game).chances[game.winner]) == ((), 1)
 
 

@@ -1,6 +1,7 @@
 """`win_chances` and `weigh`, and what the hints and the review make of them."""
 
 import math
+import random
 
 import pandas as pd
 import pytest
@@ -8,6 +9,7 @@ from support.games import NAMES, midgame
 
 import catan_lab as cl
 from catan_lab import _progress
+from catan_lab.strategy.play_outs import Outcome, PlayOuts
 
 NO_TRADES = cl.Rules(player_trades=False)
 ONE_TOLL_LEFT = {"tolls": 17, "hand": "3 wool"}
@@ -400,3 +402,41 @@ def test_the_hint_for_a_second_settlement_promises_no_further_one():
     game = cl.play("regatta", bots=["sprinter"] * 3, seed=1, rules=cl.Rules(laps=1, tolls=[1, 1]))
     last = max(at for at, move in enumerate(game.moves) if move.kind == "settle")
     assert "with both settlements placed" in cl.hints(game.at(last), count=1).table.reason[1]
+
+
+# Noise
+
+
+def with_chances(monkeypatch, chances):
+    """Red's play-outs are won by independent draws, with the chance that goes with the choice's first kind of move."""
+
+    def play(play_outs, number, choice=()):
+        draw = random.Random(f"{play_outs._seed} {number} {choice}").random()
+        return Outcome("red" if draw < chances.get(choice[0].kind, 0.1) else "blue", 1)
+
+    monkeypatch.setattr(PlayOuts, "play", play)
+
+
+def test_equal_choices_are_seldom_called_behind_however_many_they_are(monkeypatch):
+    with_chances(monkeypatch, {"stash": 0.5})
+    game = sample_rally(red={"hand": "8 wool"})
+    stashes = [f"stash {count} wool" for count in range(1, 9)]
+    tables = [cl.weigh(game, stashes, games=36, seed=seed).table for seed in range(20)]
+    assert (pd.concat(tables).behind_low > 0).mean() < 0.025
+
+
+def test_play_outs_go_on_until_a_call_is_clear_or_level(monkeypatch):
+    with_chances(monkeypatch, {"buy": 0.1, "end": 0.1, "stash": 0.2})
+    level, clear = (cl.weigh(sample_rally(), ["end", other], seed=1) for other in ("buy", "stash 1 wool"))
+    assert (level.too_close, clear.too_close, clear.best.kind) == (True, False, "stash")
+    assert level.table.behind_high.max() <= 0.08
+    assert 72 < level.games < 720
+    assert "it is level with" in repr(level)
+
+
+@pytest.mark.parametrize(("chance", "is_first"), [(0.1, False), (0.3, True)])
+def test_a_card_is_bought_only_for_a_real_gain(chance, is_first, monkeypatch):
+    with_chances(monkeypatch, {"buy": chance})
+    hints = cl.hints(midgame("rally", red={"settlements": ["D1-D2-E1"], "at": "D2", "hand": "1 wool 1 grain 1 ore"}))
+    assert (hints.turn[-1].kind == "buy") == is_first
+    assert ("level with the first" in hints.table.reason[2]) != is_first
