@@ -7,13 +7,14 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from catan_lab._checks import as_list, check_int, check_type
 from catan_lab._display import ShowsPicture, ShowsTables, Spec, figure, html_table, paragraph
+from catan_lab.board.building import FEWEST_PLAYERS
 from catan_lab.errors import LimitError, ReadError, quote
 
 if TYPE_CHECKING:
@@ -30,6 +31,12 @@ _SURE = 1 - 1e-9  # a total chance that is 1 but for rounding
 _ROUNDING = 1e-12  # what a sum of chances may lack from floats alone
 _ABOVE_ZERO = 1e-300  # so that `ppf(0)` skips the turns that have no chance
 
+# The factor by which a table stretches a solo time. `benchmarks/trust.py` checks it.
+_LUCK = np.linspace(-7, 7, 141)  # steps of a standard logistic variable, whose tails beyond hold 0.2%
+_CHANCES_OF_LUCK = np.cosh(_LUCK / 2) ** -2 / np.sum(np.cosh(_LUCK / 2) ** -2)
+_LONGEST_FITTED = 40  # own turns; few of the fitted races were longer, so the factor narrows no further
+_ERROR_AT_A_TABLE = 0.15  # of one position's mean, as a share of it
+
 
 class Distribution(ShowsPicture):
     """How many own turns something takes, with the methods of a frozen `scipy.stats` distribution.
@@ -44,7 +51,7 @@ class Distribution(ShowsPicture):
     unit : str
         Always "own turns".
     kind : str
-        "exact" for a forecast, whose chances are computed and not simulated.
+        "exact" for a forecast, whose chances are computed; "fitted" from `at_a_table`; or "simulated".
     tolerance : float
         The estimated error of the mean, in own turns.
     table : pandas.DataFrame
@@ -194,18 +201,80 @@ class Distribution(ShowsPicture):
     def _picture(self) -> Spec:
         from catan_lab.plotting import results
 
-        return results.distribution_chart(self, self._summary())
+        return results.distribution_chart(self, self._summary(), self._remark())
 
     def _can_be_drawn(self) -> bool:
         return self.kind == "simulated" or self.mean() <= MAX_MEAN
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self._summary()}>"
+        return f"<{self.name}: {'; '.join(filter(None, [self._summary(), self._remark()]))}>"
 
     def _summary(self) -> str:
         if math.isinf(self.mean()):
             return "may never finish, so the mean is infinite"
         return f"mean {self.mean():.2f} {self.unit}, exact to {math.ceil(self.tolerance * 1000) / 1000:g}"
+
+    def _remark(self) -> str:
+        """A second line for the summary, if there is one."""
+        return ""
+
+
+def usual_range(times: Distribution) -> str:
+    """The 80% interval, as in "26 to 38"."""
+    low, high = times.interval(0.8)
+    return f"{low:.0f}" if low == high else f"{low:.0f} to {high:.0f}"
+
+
+class TableEffect(NamedTuple):
+    """The random factor by which a full table stretches a solo time. `benchmarks/trust.py fit` gives the numbers.
+
+    Its logarithm is logistic, with one scale below the median and another above. Each pair is for three players and
+    for four. The scales are those of a race of 20 own turns: in a longer one, more of the mishaps even out.
+    """
+
+    medians: tuple[float, float]
+    early_scale: float
+    late_scales: tuple[float, float]
+    usual_options: tuple[str, ...]  # the fit does not hold if one of these rules is changed
+
+    def factors(self, players: int, mean: float) -> Floats:
+        """One for each step of `_LUCK`."""
+        size = players - FEWEST_PLAYERS
+        widening = (25 / (5 + min(mean, _LONGEST_FITTED))) ** 0.75
+        scales = widening * np.where(_LUCK < 0, self.early_scale, self.late_scales[size])
+        return np.asarray(self.medians[size] * np.exp(scales * _LUCK))
+
+
+class FittedTime(Distribution):
+    """A solo time, stretched as at a full table. You get one from a race forecast's `at_a_table`."""
+
+    kind = "fitted"
+
+    def __init__(self, solo: Distribution, effect: TableEffect, players: int, seat: int, holds: bool = True) -> None:
+        self._holds = holds
+        factors = effect.factors(players, solo.mean())
+        longest = len(solo._cdf) * max(1, factors.max())  # noqa: SLF001 (its `table` would load pandas)
+        turns = np.arange(math.ceil(longest) + 1)
+        # What is stretched is the rounds of opponents' turns, so a finish before any of them stays as sure as it was.
+        rounds = turns - 1 + max(0, seat - 1) / players
+        alone, cdf = solo.cdf(turns), np.zeros(len(turns))
+        for factor, chance in zip(factors, _CHANCES_OF_LUCK, strict=True):
+            cdf += chance * np.interp(rounds / factor, rounds, alone)
+        cdf[0] = alone[0]
+        cdf = np.maximum.accumulate(cdf.round(12))  # so that what is sure stays so
+        chances = np.diff(cdf[: cdf.argmax() + 1], prepend=0)
+        mean = float(chances @ turns[: len(chances)]) if math.isfinite(solo.mean()) else math.inf
+        tolerance = _ERROR_AT_A_TABLE * mean if math.isfinite(mean) else 0.0
+        super().__init__(f"{solo.name}, at a table", chances.copy, tolerance, mean)
+
+    def _summary(self) -> str:
+        if math.isinf(self.mean()):
+            return super()._summary()
+        return f"mean {self.mean():.1f} {self.unit}; 80% of races take {usual_range(self)}"
+
+    def _remark(self) -> str:
+        basis = "fitted to games among bots under the usual rules"
+        return basis if self._holds else f"{basis}, and this race is far from those: use full_table_time"
 
 
 def _numbers(name: str, values: ArrayLike) -> Floats:

@@ -17,9 +17,18 @@ from catan_lab._display import figure
 from catan_lab.board.building import read_cost
 from catan_lab.board.racer import Build, Racer, read_builds
 from catan_lab.board.resources import Cards, CardsLike, Counts
+from catan_lab.board.rules import Rules
 from catan_lab.errors import LimitError, ReadError, RuleError
 from catan_lab.forecast.chain import Chain, as_sentence, build_chain, moves_of_turn, policy_table, read_min_visits
-from catan_lab.forecast.distribution import MAX_MEAN, Distribution, Floats, key_figures
+from catan_lab.forecast.distribution import (
+    MAX_MEAN,
+    Distribution,
+    FittedTime,
+    Floats,
+    TableEffect,
+    key_figures,
+    usual_range,
+)
 from catan_lab.forecast.solver.flow import passing_times
 from catan_lab.forecast.solver.layers import FINISH, LayerKey, Payment, Question, RaceQuestion
 from catan_lab.forecast.solver.levels import TOLERANCE, Solution, read_tolerance, solve, with_room_for_policy
@@ -34,6 +43,7 @@ if TYPE_CHECKING:
     from catan_lab.plotting.island import Map
 
 _MAX_COST = 30  # cards, in one `time_to_afford`
+_LONGEST_AT_A_TABLE = 60  # own turns of a solo mean, or about four laps; a longer race is far from the fitted ones
 
 # `advice` solves once for all usual hands. More cards answer more calls at once, and make the first one slower.
 _USUAL_HAND = 9  # cards
@@ -356,10 +366,61 @@ class Forecast(Distribution):
         return build_chain(self.name, self._policy, self._start)
 
 
-class RaceForecast(Forecast):
+class ForecastToFinish(Forecast):
+    """A `Forecast` of the rest of a race, on a fixed course or not, which also says what to expect among opponents."""
+
+    # That of a race of tolls, from the Regatta. A car has its own.
+    _table_effect = TableEffect(
+        medians=(0.9, 0.93),
+        early_scale=0.128,
+        late_scales=(0.181, 0.218),
+        usual_options=("hand_limit", "player_trades", "robber_returns", "tolls", "regatta_graph"),
+    )
+
+    def at_a_table(self) -> Distribution:
+        """The own turns that this race takes at a full table, with the robber, trades and a short bank.
+
+        It stretches the solo time by a random factor, and plays no games. The factor is fitted to games among bots
+        under the usual rules, for a racer who plays as well as the forecast and makes no offers. It knows the number
+        of players, but not where they or the robber stand.
+
+        Use `full_table_time` for a race that is far from those: one with another `hand_limit`, `player_trades`,
+        `stash` or `robber_returns`, with prices of your own, or with a mean above 60 own turns. Its summary says so.
+
+        Returns
+        -------
+        Distribution
+            Its `kind` is "fitted". A racer who may never finish alone has the same chance of that here.
+
+        Examples
+        --------
+        >>> race = cl.regatta_time(me, "S2")
+        >>> race.interval(0.8), race.at_a_table().interval(0.8)
+        ((26.0, 38.0), (22.0, 43.0))
+        """
+        return FittedTime(self, self._table_effect, self.racer.players, self.racer.seat, self._is_like_fitted_races())
+
+    def _is_like_fitted_races(self) -> bool:
+        rules, options = self.racer.rules, self._table_effect.usual_options
+        is_usual = all(getattr(rules, option) == getattr(Rules, option) for option in options)
+        return is_usual and self.mean() <= _LONGEST_AT_A_TABLE
+
+    def _remark(self) -> str:
+        if not 0 < self.mean() <= MAX_MEAN:
+            return ""
+        try:
+            alone = f"80% of races take {usual_range(self)} alone"
+        except LimitError:  # a mean can fit into memory where its distribution does not
+            return ""
+        if not self._is_like_fitted_races():
+            return f"{alone}; for so unusual a race at a table, use full_table_time"
+        return f"{alone}, and {usual_range(self.at_a_table())} at a table (fitted to games among bots)"
+
+
+class RaceForecast(ForecastToFinish):
     """A `Forecast` of a whole race, which also says when each tile or harbour is passed.
 
-    You get one from `rally_time` or `regatta_time`.
+    You get one from `rally_time` or `regatta_time`. `at_a_table()` gives the time among opponents.
 
     Attributes
     ----------

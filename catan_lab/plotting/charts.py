@@ -17,7 +17,7 @@ from catan_lab.plotting import style
 from catan_lab.plotting.style import FONT_SIZE as FONT_SIZE
 from catan_lab.plotting.style import INK, PAPER, SERIES, Point, Spec, escaped, lines, shapes, tag, words
 
-AXIS_TITLE_SIZE = 14  # as plotly works it out from the font's size
+TITLE_SIZE, AXIS_TITLE_SIZE = 17, 14  # as plotly works them out from the font's size
 LINE_HEIGHT = 1.3  # as a share of the font's size
 TITLE_HEIGHT = 34
 NARROW_CELL = 37  # times the font's size. Titles fit this, since a figure's width is left to its cell.
@@ -161,7 +161,7 @@ def framed(traces: list[Spec], title: str, size: Point, margins: Margins, **layo
     plot_width, plot_height = size
     traces = [one | {"name": wrapped_name(one["name"], _LEGEND_NAME_ROOM)} if "name" in one else one for one in traces]
     legend_room = legend_height(traces, plot_width)
-    above = margins.top + (TITLE_HEIGHT if title else 0)
+    above = margins.top + (TITLE_HEIGHT + extra_height([title], TITLE_SIZE) if title else 0)
     below = margins.bottom + legend_room
     frame = {
         "width": round(plot_width + margins.left + margins.right),

@@ -343,7 +343,7 @@ class _Restatement:
         lines = [_text_of(part) for part in (title, title.get("subtitle", {})) if part.get("text")]
         font = title.get("font", {})
         font = font | {"color": _colour_text(font.get("color", self._ink))}
-        top = title["pad"].get("t", 0) - title_lift(title, font.get("size", svg.TITLE_SIZE))
+        top = title["pad"].get("t", 0) - title_lift(title, font.get("size", charts.TITLE_SIZE))
         changes = {
             "title": {"text": "<br>".join(lines), "x": title["x"], "pad": {"t": top}, "font": font},
             "annotations": self._tags,

@@ -98,9 +98,10 @@ def _range_shown(forecasts: Iterable[Distribution]) -> tuple[float, float]:
     return max(0, min(low for low, _ in ranges) - 1), max(high for _, high in ranges) + 1
 
 
-def distribution_chart(forecast: Distribution, summary: str) -> Spec:
-    """The pmf beside the cdf."""
-    return chart(f"{escaped(forecast.name)}: {summary}", distribution_panels({forecast.name: forecast}))
+def distribution_chart(forecast: Distribution, summary: str, remark: str) -> Spec:
+    """The pmf beside the cdf. A remark is the title's second line."""
+    title = "<br>".join(filter(None, [f"{escaped(forecast.name)}: {summary}", remark]))
+    return chart(title, distribution_panels({forecast.name: forecast}))
 
 
 def comparison_chart(forecasts: Mapping[str, Distribution]) -> Spec:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from catan_lab.plotting import charts
-from catan_lab.plotting.charts import AXIS_TITLE_SIZE, LINE_HEIGHT
+from catan_lab.plotting.charts import AXIS_TITLE_SIZE, LINE_HEIGHT, TITLE_SIZE
 from catan_lab.plotting.style import (
     FAINT,
     FONT,
@@ -23,9 +23,6 @@ from catan_lab.plotting.style import (
     Spec,
     strokes_of,
 )
-
-# As plotly works them out from the font's size.
-TITLE_SIZE = 17
 
 _DASH_PATTERNS = {"dash": (3, 3), "dot": (1, 1), "dashdot": (3, 1, 1, 1)}  # ink and gap in turn, in line widths
 _SHORTEST_DASH = 3
@@ -96,7 +93,7 @@ def description(spec: Spec) -> str:
     """What the figure shows, as plain text for those who cannot see it."""
     layout = spec["layout"]
     if title := layout["title"]["text"]:
-        return charts.without_bold(title)
+        return charts.without_bold(title).replace("<br>", "; ")
     return "A chart" if layout["xaxis"].get("visible", True) else "The island"
 
 

@@ -20,7 +20,7 @@ RESULTS = {
     "engine.table": ["Player"],
     "forecast.chain": ["Chain"],
     "forecast.distribution": ["Comparison", "Ranking"],
-    "forecast.times": ["RaceForecast", "Advice", "Forecast"],
+    "forecast.times": ["RaceForecast", "ForecastToFinish", "Advice", "Forecast"],
     "lessons.records": ["Feedback"],
     "plotting.report": ["Report"],
     "races.rally.driving": ["DrivingForecast"],

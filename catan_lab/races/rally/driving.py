@@ -22,10 +22,10 @@ from catan_lab.forecast.distribution import Floats
 from catan_lab.forecast.solver.layers import LayerKey
 from catan_lab.forecast.solver.levels import TOLERANCE, Solution, read_tolerance, with_room_for_policy
 from catan_lab.forecast.solver.policy import Policy, policy_fits, read_deadline
-from catan_lab.forecast.times import Advice, Forecast, Situation, with_builds
+from catan_lab.forecast.times import Advice, Forecast, ForecastToFinish, Situation, with_builds
 from catan_lab.races.rally.contest import Contest
 from catan_lab.races.rally.fastest import fastest_route
-from catan_lab.races.rally.forecast import RallyForecast, route_time
+from catan_lab.races.rally.forecast import CAR_AT_A_TABLE, RallyForecast, route_time
 from catan_lab.races.rally.forks import DrivingQuestion, driving_question
 from catan_lab.races.rally.routes import Route, read_route
 from catan_lab.races.rally.track import track_of
@@ -49,10 +49,10 @@ _SURE_GAIN = 0.5  # turns in the relaxed race; where choosing saves so many, no 
 _OFF_THE_PLAY = (0.07, 0.012)
 
 
-class DrivingForecast(Forecast):
+class DrivingForecast(ForecastToFinish):
     """How many own turns a car takes if it picks each step as late as it pays. `rally_time` gives one for a tile.
 
-    It is a `Forecast`, with a distribution, `policy()` and `chain()`.
+    It is a `Forecast`, with a distribution, `at_a_table()`, `policy()` and `chain()`.
 
     Attributes
     ----------
@@ -73,6 +73,7 @@ class DrivingForecast(Forecast):
     """
 
     _race: DrivingQuestion
+    _table_effect = CAR_AT_A_TABLE
 
     def __init__(
         self, race: DrivingQuestion, allowed: Positions, tolerance: float, by_turn: int | None, fixed: Forecast | None

@@ -14,6 +14,7 @@ from catan_lab._display import figure
 from catan_lab.board.places import Tiles
 from catan_lab.board.racer import NO_BUILDS, Build, Built, Racer
 from catan_lab.board.resources import NO_CARDS, RESOURCES, Cards, Counts, counts_of_one, less
+from catan_lab.forecast.distribution import TableEffect
 from catan_lab.forecast.solver.layers import FINISH, HandSet, LayerKey, Payment, RaceQuestion, check_layers
 from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.forecast.times import RaceForecast, with_builds
@@ -30,6 +31,13 @@ if TYPE_CHECKING:
 _BULK = 3  # cards of one resource in a bill that earn it sets of hands of its own; fewer gives more, but smaller sets
 _PACE_WITHOUT_STASH = 0.75  # see `Question.pace`; `benchmarks/tolerance.py` shows whether it keeps the error honest
 _ALL_BUT_SURE = 1 - 1e-12
+
+CAR_AT_A_TABLE = TableEffect(
+    medians=(1.03, 1.14),
+    early_scale=0.096,
+    late_scales=(0.113, 0.16),
+    usual_options=("hand_limit", "player_trades", "stash", "rally_graph"),
+)
 
 STASHES = [(counts_of_one(resource, 1), f"stash 1 {resource}") for resource in RESOURCES]
 
@@ -193,6 +201,8 @@ class RallyForecast(RaceForecast):
     >>> cl.rally_time(me, "C2 D1 E1").timetable.place.tolist()
     ['D1', 'E1']
     """
+
+    _table_effect = CAR_AT_A_TABLE
 
     @cached_property
     def route(self) -> Route:
