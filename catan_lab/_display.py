@@ -22,10 +22,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def in_words(items: Iterable[object]) -> str:
+def in_words(items: Iterable[object], word: str = "and") -> str:
     """A list as in "6, 10 and 2"."""
     *others, last = map(str, items)
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def picture_address(svg: str) -> str:

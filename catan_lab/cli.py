@@ -395,7 +395,8 @@ def _position_as_json(game: cl.Game) -> dict[str, Any]:
 
 
 def _position_in_words(game: cl.Game) -> str:
-    if holders := [name for name in game.players if has_unknown_cards(game, name)]:
+    holders = [name for name in game.players if has_unknown_cards(game, name)]
+    if holders and game.record.has_unknown_piles:
         return f"{history.headline(game)} (unknown cards with {', '.join(holders)})"
     if guessed := sum(move.gives[UNKNOWN] or 1 for move in game.moves if move.guessed):
         return f"{history.headline(game)} ({counted(guessed, 'card')} guessed)"

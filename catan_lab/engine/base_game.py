@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import cycle, islice
+from typing import NamedTuple
 
 from catan_lab._checks import not_none
 from catan_lab.board.board import Board
 from catan_lab.board.building import COSTS, NOUN
 from catan_lab.board.places import LAND, SIDES_AT, TILES_AT
 from catan_lab.board.racer import Racer
-from catan_lab.board.resources import RESOURCES, WAYS, Cards, cards_in, cards_of_one
+from catan_lab.board.resources import RESOURCES, UNKNOWN, WAYS, Cards, cards_of_one
 from catan_lab.board.rules import Rules
 from catan_lab.engine.moves import NO_LOOT, Luck, Move, Selections, moves_by_place, require_luck, shared_move
 from catan_lab.engine.table import Pile, PlayerState, Table, holds, pass_cards, steal
@@ -29,6 +30,17 @@ _ONLY_WHEN_DUE = {
     "discard": "nobody has to discard now; that follows a 7, for hands over the limit (rule B5)",
     "robber": "the robber moves only after a 7 or a knight (rules B5, B8)",
 }
+
+
+class StashPayment(NamedTuple):
+    """A price that the stash pays first, and the hand after it (rule R4)."""
+
+    resource: str
+    cards: int
+    is_paid: bool  # a try that fails needs the cards, but keeps them
+
+    def from_stash(self, in_stash: int) -> int:
+        return min(self.cards, in_stash) if self.is_paid else 0
 
 
 class _BuildingMoves(Table):
@@ -102,34 +114,37 @@ class _DevelopmentMoves(Table):
     """
 
     def list_buy(self, player: PlayerState) -> Sequence[Move]:
-        if holds(player.hand, COSTS["buy"]) and any(self.deck.values()):
+        if holds(player.hand, COSTS["buy"]) and self.deck_size:
             return (shared_move(player.name, "buy"),)
         return ()
 
     def make_buy(self, player: PlayerState, move: Move, luck: Luck | None) -> Move:
-        card = move.card
-        if card is None:
-            if not any(self.deck.values()):
-                raise RuleError("the deck has no development card left (rule B2)")
+        card = None if move.guessed else move.card
+        if not self.deck_size:
+            raise RuleError("the deck has no development card left (rule B2)")
+        if card is None and not move.guessed:
             card = require_luck(luck, "the card drawn, as in buy knight").pick("deck", self.draws["deck"], self.deck)
-        elif not self.deck[card]:
+        if card and not self.deck[card]:
             raise RuleError(f"the deck has no {card} card left (rule B2)")
         self.spend(player, COSTS["buy"], "a development card", "B7")
         self.draws["deck"] += 1
-        pass_cards({card: 1}, self.deck, player.cards)
         player.builds["buy"] += 1
+        if card is None:
+            player.unknown_cards += 1
+            return move
+        pass_cards({card: 1}, self.deck, player.cards)
         self.bought.append(card)
         self.count_points()
         return shared_move(player.name, "buy", card=card)
 
-    def _may_play(self, player: PlayerState, card: str) -> bool:
+    def may_play(self, player: PlayerState, card: str) -> bool:
         """One card a turn, and not one that was bought in this turn."""
         return not self.card_played and player.cards[card] > self.bought.count(card)
 
     def list_play(self, player: PlayerState) -> Sequence[Move]:
         moves: list[Move] = []
         for card in _PLAYABLE:
-            if player.cards[card] and self._may_play(player, card):
+            if player.cards[card] and self.may_play(player, card):
                 moves += self._ways_to_play(player.name, card)
         return moves
 
@@ -145,7 +160,7 @@ class _DevelopmentMoves(Table):
         card = move.card
         if card not in _PLAYABLE:
             raise RuleError("a point card is never played; it counts as soon as it is bought (rule B10)")
-        if not self._may_play(player, card):
+        if not self.may_play(player, card):
             why = "has played a card this turn" if self.card_played else f"has no {card} card from an earlier turn"
             raise RuleError(f"{player.name} {why} (rule B8)")
         if card == "plenty":
@@ -198,28 +213,21 @@ class _RobberyMoves(Table):
     def make_discard(self, player: PlayerState, move: Move, _: object) -> Move:
         owed, offered = self.cards_to_discard(player), sum(move.gives.values())
         if offered != owed:
-            hand_size = sum(player.hand.values())
-            raise RuleError(f"{player.name} holds {hand_size} cards and must discard {owed}, not {offered} (rule B5)")
-        self.check_holds(player, move.gives, "that discard", "B5")
-        player.ledger["discarded"] += pass_cards(move.gives, player.hand, self.bank)
+            cause = f"{player.name} holds {player.hand_size} cards and must discard {owed}, not {offered}"
+            raise RuleError(cause, rule="B5")
+        player.ledger["discarded"] += self.give_up(player, move.gives, self.bank, "that discard", "B5")
         self.due.remove((player, "discard"))
         return move
 
     def robbable_piles(self, thief: PlayerState) -> list[tuple[str, bool, Collection[str]]]:
         """Each pile with cards: its owner, whether it is a stash, and the land tiles where it can be robbed."""
         return [
-            (player.name, False, player.tiles)
-            for player in self.players
-            if player is not thief and any(player.hand.values())
+            (player.name, False, player.tiles) for player in self.players if player is not thief and player.hand_size
         ]
 
     def empty_handed(self, thief: PlayerState) -> list[tuple[str, Collection[str]]]:
         """The opponents who can be picked for nothing, each with the land tiles where that is so."""
-        return [
-            (player.name, player.tiles)
-            for player in self.players
-            if player is not thief and not any(player.hand.values())
-        ]
+        return [(player.name, player.tiles) for player in self.players if player is not thief and not player.hand_size]
 
     def list_robber(self, player: PlayerState) -> Sequence[Move]:
         """The thefts, then the tiles with nothing to steal, then those where the thief can choose to get nothing."""
@@ -256,18 +264,15 @@ class _RobberyMoves(Table):
     def _rob(self, thief: PlayerState, victim: PlayerState, move: Move, luck: Luck | None) -> Move:
         """Take one card, and give the move with that card named."""
         pile = victim.stash if move.from_stash else victim.hand
-        loot = move.resource
+        loot = UNKNOWN if move.guessed else move.resource
         if loot is None:
             luck = require_luck(luck, "the card stolen, as in steals ore from")
             loot = luck.pick("thefts", self.draws["thefts"], pile)
-        if not pile[loot]:
-            whose = _pile_name(victim.name, move.from_stash)
-            raise RuleError(f"{whose} has {cards_in(pile)}, and no {loot} to steal (rule B5)")
+        if not move.guessed and not pile[loot]:
+            raise RuleError(f"{_pile_name(victim.name, move.from_stash)} has no {loot} to steal (rule B5)")
         self.draws["thefts"] += 1
         steal(thief, victim, pile, {loot: 1})
-        return shared_move(
-            thief.name, "robber", move.place, other=victim.name, resource=loot, from_stash=move.from_stash
-        )
+        return move if move.guessed else move._replace(resource=loot)
 
     def _check_getting_nothing(self, thief: PlayerState, move: Move, piles: list[tuple[str, bool]]) -> None:
         """A move that robs none of the `piles` on its tile must pick an opponent there who has no cards."""
@@ -342,7 +347,7 @@ class _TradingMoves(Table):
         return [
             move
             for partner in self.partners(player)
-            if any(partner.hand.values())
+            if partner.hand_size
             for given, held in player.hand.items()
             if held
             for taken, move in _trades_for_one_card(player.name, given, 1, partner.name)
@@ -461,6 +466,18 @@ class BaseGame(_BuildingMoves, _RobberyMoves, _TradingMoves, _DevelopmentMoves):
         """Whether dice are thrown for this move."""
         return move.kind == "roll"
 
+    def awaits_chance(self, move: Move) -> bool:
+        """Whether a move still lacks its roll, its drawn card, its stolen card or its dealt start."""
+        if move.outcome is not None or move.guessed:
+            return False
+        if move.kind == "start":
+            return self.deals_start and move.place is None
+        return self.takes_roll(move) or move.kind == "buy" or (move.kind == "robber" and bool(move.other))
+
+    def stash_payment(self, move: Move) -> StashPayment | None:
+        """What a move that has its roll takes from stash and hand together, if it does."""
+        return None
+
     def throw(self, move: Move, luck: Luck | None, dice: str, nth: int) -> int:
         """The total that the move brings, or else the `nth` roll of the stream named `dice`."""
         if move.roll is None:
@@ -476,9 +493,9 @@ class BaseGame(_BuildingMoves, _RobberyMoves, _TradingMoves, _DevelopmentMoves):
         total = self.throw(move, luck, "dice", self.turn)
         self.roll = total
         self.rolled = True
+        self.unpaid.clear()
         if total == 7:
-            self.due = [(holder, "discard") for holder in self.players if self.cards_to_discard(holder)]
-            self.due.append((player, "robber"))
+            self.call_for_discards(self.players)
         else:
             self.produce(total)
         return _rolls_by_total(player.name)[total]
@@ -519,9 +536,7 @@ def _why_not(table: BaseGame, player: PlayerState, kind: str) -> str:
 
 def _describe_due_move(table: Table, player: PlayerState, kind: str) -> str:
     if kind == "discard":
-        size = sum(player.hand.values())
-        limit = table.rules.hand_limit
-        owed = table.cards_to_discard(player)
+        size, limit, owed = player.hand_size, table.rules.hand_limit, table.cards_to_discard(player)
         return f"{player.name}, who holds {size} cards, over the limit of {limit}, must discard {owed} (rule B5)"
     duties = {
         "start": "draw a start (random_starts)" if table.deals_start else "choose a start (rules R1, G1)",

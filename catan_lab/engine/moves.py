@@ -14,12 +14,17 @@ from catan_lab.board.resources import EMPTY_CARDS, THROWS, UNKNOWN, Cards, Count
 from catan_lab.errors import ReadError, quote
 
 NO_LOOT = "nothing"  # the `resource` of a typed "steals nothing from blue", until the move is made
+FROM_STASH = "stash"  # a step's key in `Move.seen`
 _PLACES_FOR = {"robber": LAND, "road": SIDES, "settle": CORNERS, "city": CORNERS}
 
 _COUNT_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COUNTS = {word: str(count) for count, word in enumerate(_COUNT_WORDS, 1)}
+_NONE = ("none", "no", "nothing", "zero")
+COUNT = "|".join([r"\d{1,9}", *_COUNT_WORDS, *_NONE])  # a pattern for what `read_count` reads
 # Two dice and perhaps their total: "3 5", "3 and a 5", "3 + 5 = 8".
 _DICE = re.compile(r"(\d)(?:(?: and | ?[-+,&/] ?| )(?:a )?)(\d)(?: ?= ?(\d{1,2}))?")
+
+Seen = tuple[tuple[str, int], ...]
 
 
 class Move(NamedTuple):
@@ -51,8 +56,11 @@ class Move(NamedTuple):
     from_stash : bool
         Whether a theft is from the victim's stash.
     guessed : bool
-        Whether nobody saw the card drawn or stolen, or some of those discarded or stashed, so that the kit guesses.
-        In a game with unknown cards the guess is not shown, and such a move's `card` or `resource` is None.
+        Whether nobody saw the card drawn or stolen, or some of those discarded or stashed. Its `card` or `resource`
+        is then None, unless the line had a guess such as "buy knight?", on which nothing rests.
+    seen : tuple of (str, int)
+        The counts of cards that the line says the table saw: by player for a Monopoly's haul, under "stash" for a step,
+        and by resource for what the bank paid at a roll.
 
     Examples
     --------
@@ -75,6 +83,7 @@ class Move(NamedTuple):
     roll: int | None = None
     from_stash: bool = False
     guessed: bool = False
+    seen: Seen = ()
 
     @property
     def outcome(self) -> int | str | None:
@@ -92,7 +101,13 @@ class Move(NamedTuple):
 
 def without_player(move: Move) -> str:
     """A move as it is written after its player's name, such as "road A2-B2"."""
-    return " ".join([str(word) for word in _words_of(move) if word])
+    words = " ".join([str(word) for word in _words_of(move) if word])
+    return ", ".join([words, *(as_seen(move, key, count) for key, count in move.seen)]) if move.seen else words
+
+
+def as_seen(move: Move, key: str, count: int) -> str:
+    """One of the things that a move can say the table saw."""
+    return f"bank pays {count} {key}" if move.kind == "roll" else f"{count} from {key}"
 
 
 def _words_of(move: Move) -> tuple[object, ...]:
@@ -200,6 +215,10 @@ def require_luck(luck: Luck | None, outcome: str) -> Luck:
     if luck is None:
         raise ReadError(f"a game file holds every chance outcome, so this move needs {outcome}")
     return luck
+
+
+def read_count(word: str) -> int:
+    return 0 if word in _NONE else int(_COUNTS.get(word, word))
 
 
 def read_roll(text: str) -> int | None:

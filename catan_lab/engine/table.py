@@ -2,13 +2,13 @@
 
 import copy
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from catan_lab.board.board import Board
 from catan_lab.board.building import BANK, BANK_RATE, DECK, YIELD, Pieces, discards, legal_rates
 from catan_lab.board.places import CORNERS_OF, LAND, SIDES_AT, TILES_AT, WAYS_FROM
-from catan_lab.board.resources import RESOURCES, WAYS, Cards, cards_in
+from catan_lab.board.resources import RESOURCES, UNKNOWN, WAYS, Cards, cards_in
 from catan_lab.board.rules import Rules
 from catan_lab.engine.moves import Move
 from catan_lab.errors import RuleError
@@ -30,13 +30,17 @@ def _copy_containers(shallow_copy: object) -> None:
 
 
 class PlayerState:
-    """The engine's own, changing record of a player. Users get a `Player` instead."""
+    """The engine's own, changing record of a player. Users get a `Player` instead.
+
+    A pile has the cards that are known. Any others are only counted, and `game/unknown.py` keeps those counts.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.hand: Pile = dict.fromkeys(RESOURCES, 0)
         self.stash: Pile = dict.fromkeys(RESOURCES, 0)
         self.cards: Pile = dict.fromkeys(DECK, 0)  # development cards not yet played
+        self.unknown_hand = self.unknown_stash = self.unknown_cards = 0
         self.knights = 0  # played
         self.roads: dict[str, None] = {}  # dicts, since a set's order changes with the hash seed
         self.settlements: dict[str, None] = {}
@@ -63,6 +67,22 @@ class PlayerState:
         _copy_containers(twin)
         twin.pieces = Pieces(twin.roads, twin.settlements, twin.cities, twin.taken)
         return twin
+
+    @property
+    def hand_size(self) -> int:
+        return sum(self.hand.values()) + self.unknown_hand
+
+    @property
+    def stash_size(self) -> int:
+        return sum(self.stash.values()) + self.unknown_stash
+
+    @property
+    def card_count(self) -> int:
+        return sum(self.cards.values()) + self.unknown_cards
+
+    @property
+    def has_unknown_cards(self) -> bool:
+        return bool(self.unknown_hand or self.unknown_stash or self.unknown_cards)
 
     def go(self, tile: str) -> None:
         """Put the car or ship on a tile. The first such tile is its start."""
@@ -132,11 +152,11 @@ def player_record(player: PlayerState, points: int, openly: bool) -> Player:
         points -= player.cards["point"]
     return Player(
         player.name,
-        cards_in(player.hand) if openly else None,
-        cards_in(player.stash) if openly else None,
-        spread(player.cards) if openly else None,
-        sum(player.hand.values()),
-        sum(player.stash.values()),
+        shown_cards(player.hand, player.unknown_hand) if openly else None,
+        shown_cards(player.stash, player.unknown_stash) if openly else None,
+        spread(player.cards) + (UNKNOWN,) * player.unknown_cards if openly else None,
+        player.hand_size,
+        player.stash_size,
         player.knights,
         points,
         tuple(player.roads),
@@ -147,6 +167,10 @@ def player_record(player: PlayerState, points: int, openly: bool) -> Player:
         player.tolls,
         player.finished,
     )
+
+
+def shown_cards(pile: Pile, unknown: int) -> Cards:
+    return cards_in(pile).with_unknown(unknown) if unknown else cards_in(pile)
 
 
 def spread(pile: Mapping[str, int]) -> tuple[str, ...]:
@@ -164,10 +188,11 @@ def holds(pile: Pile, cards: Cards) -> bool:
 
 
 def pass_cards(cards: Mapping[str, int], source: Pile, target: Pile) -> int:
-    """Move cards from one pile to another, unchecked, and give their number."""
+    """Move the known ones of some cards from one pile to another, unchecked, and give the number of all."""
     for resource, count in cards.items():
-        source[resource] -= count
-        target[resource] += count
+        if resource != UNKNOWN:
+            source[resource] -= count
+            target[resource] += count
     return sum(cards.values())
 
 
@@ -208,6 +233,13 @@ def leaders(award: str, players: list[PlayerState]) -> list[PlayerState]:
     return [player for player in players if scores[player] == best]
 
 
+def payouts(claims: Mapping[str, int], in_bank: int) -> Mapping[str, int]:
+    """B4: a bank that is short of a resource pays a single claimant what it has, and several of them nothing."""
+    if sum(claims.values()) <= in_bank:
+        return claims
+    return dict.fromkeys(claims, in_bank if len(claims) == 1 else 0)
+
+
 Claim = tuple[str, PlayerState, str]  # to one card when a number is rolled: the tile, the player and the resource
 
 
@@ -229,7 +261,8 @@ class Table:
         if self.usual_points is not None:
             self.goal = self.usual_points if rules.points is None else rules.points
         self.bank: Pile = dict.fromkeys(RESOURCES, BANK)
-        self.deck: Pile = dict(DECK)
+        self.unknown_bank = 0
+        self.deck: Pile = dict(DECK)  # with any cards that players hold unknown
         self.robber = board.desert
         self.awards: dict[str, PlayerState | None] = dict.fromkeys(MINIMUM)
         self.claims: dict[int, list[Claim]] = {total: [] for total in WAYS}
@@ -241,6 +274,8 @@ class Table:
         self.active = self.players[0]  # whose turn it is
         self.roll: int | None = None
         self.rolled = False  # can be true with no `roll`, in a game that starts from a position
+        self.unpaid: dict[tuple[str, str], int] = {}  # what a short bank owed at the last roll, by player and resource
+        self.last_spent = Cards()
         self.card_played = False  # this turn
         self.bought: list[str] = []  # the development cards of this turn
         self.tries = 0  # this turn, at a step that takes a roll
@@ -280,6 +315,10 @@ class Table:
         """Whether the next move is a start that chance decides."""
         return self.rules.random_starts and bool(self.due) and self.due[0][1] == "start"
 
+    @property
+    def deck_size(self) -> int:
+        return sum(self.deck.values()) - sum(player.unknown_cards for player in self.players)
+
     def points(self, player: PlayerState) -> int:
         """B10. Always 0 in a variant without points."""
         if not self.goal:
@@ -297,7 +336,12 @@ class Table:
 
     def cards_to_discard(self, player: PlayerState) -> int:
         """What a 7 costs this player (rule B5)."""
-        return discards(sum(player.hand.values()), self.rules.hand_limit)
+        return discards(player.hand_size, self.rules.hand_limit)
+
+    def call_for_discards(self, players: Iterable[PlayerState]) -> None:
+        """After a 7, those of these players who are over the limit discard, and then the robber moves (rule B5)."""
+        self.due = [(player, "discard") for player in players if self.cards_to_discard(player)]
+        self.due.append((self.active, "robber"))
 
     def begin_turn(self, player: PlayerState) -> None:
         self.active = player
@@ -382,23 +426,26 @@ class Table:
         if self.awards[award] not in best:
             self.awards[award] = best[0] if len(best) == 1 else None
 
+    def claims_on(self, total: int, robber: str) -> dict[str, Counter[str]]:
+        """What a roll pays from a full bank: for each resource, the cards of each player."""
+        claims: dict[str, Counter[str]] = {}
+        for tile, player, resource in self.claims.get(total, ()):
+            if tile != robber:
+                claims.setdefault(resource, Counter())[player.name] += 1
+        return claims
+
     def produce(self, total: int) -> None:
         """Hand out the cards for a roll (rule B4)."""
-        claims = self.claims[total]
-        if len(claims) > min(self.bank.values()):
-            claims = self._without_shortages(claims)
-        for tile, player, resource in claims:
-            if tile != self.robber:
-                self.earn(player, resource)
-
-    def _without_shortages(self, claims: list[Claim]) -> list[Claim]:
-        """B4: when the bank is short of a resource that several players claim, none of them gets any."""
-        claims = [(tile, player, resource) for tile, player, resource in claims if tile != self.robber]
-        for scarce, left in self.bank.items():
-            claimants = [player for _, player, resource in claims if resource == scarce]
-            if len(claimants) > left and len(set(claimants)) > 1:
-                claims = [(tile, player, resource) for tile, player, resource in claims if resource != scarce]
-        return claims
+        if len(self.claims[total]) <= min(self.bank.values()):  # the usual case, and the quicker
+            for tile, player, resource in self.claims[total]:
+                if tile != self.robber:
+                    self.earn(player, resource)
+            return
+        for resource, claims in self.claims_on(total, self.robber).items():
+            for name, count in payouts(claims, self.bank[resource]).items():
+                player = self.named[name]
+                player.ledger["earned"] += pass_cards({resource: count}, self.bank, player.hand)
+                self.unpaid[name, resource] = claims[name] - count
 
     def earn(self, player: PlayerState, resource: str) -> None:
         """Give a player one card, if the bank has it."""
@@ -413,10 +460,20 @@ class Table:
             held = " ".join(f"{player.hand[resource]} {resource}" for resource in cards)
             raise RuleError(f"{what} takes {cards} from {player.name}, whose hand has {held} (rule {rule})")
 
+    def give_up(self, player: PlayerState, cards: Cards, target: Pile, what: str, rule: str) -> int:
+        """Pass on cards of a hand, of which some may be unknown, and give their number."""
+        if (count := sum(cards.values())) > player.hand_size and UNKNOWN in cards:
+            raise RuleError(
+                f"{what} takes {count} cards, and {player.name}'s hand has {player.hand_size} (rule {rule})"
+            )
+        self.check_holds(player, cards.with_unknown(0) if UNKNOWN in cards else cards, what, rule)
+        return pass_cards(cards, player.hand, target)
+
     def spend(self, player: PlayerState, cards: Cards, what: str, rule: str) -> None:
         """Pay cards from the hand to the bank, or refuse as `check_holds` does."""
         self.check_holds(player, cards, what, rule)
         player.ledger["spent"] += pass_cards(cards, player.hand, self.bank)
+        self.last_spent = cards
 
     def check_bank_holds(self, cards: Cards, rule: str) -> None:
         if not holds(self.bank, cards):

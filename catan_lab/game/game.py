@@ -16,16 +16,17 @@ from catan_lab._checks import check_choice, check_int, check_type, check_within_
 from catan_lab._display import ShowsPicture, Spec, figure
 from catan_lab.board.board import Board, is_custom
 from catan_lab.board.racer import COLOUR_NAMES, Racer, colour_names, in_colour, rules_or_default
-from catan_lab.board.resources import UNKNOWN, Cards
+from catan_lab.board.resources import RESOURCES, Cards
 from catan_lab.board.rules import Rules, needs_format_2, write_options
 from catan_lab.engine.base_game import BaseGame, racer_at
 from catan_lab.engine.moves import Luck, Move, stream
-from catan_lab.engine.table import Player
+from catan_lab.engine.table import Player, player_record, shown_cards
 from catan_lab.errors import LimitError, ReadError, RuleError
-from catan_lab.game import guesses, history, unknown
+from catan_lab.game import history
+from catan_lab.game.dealing import Dealer
 from catan_lab.game.notation import read_move, read_names, read_player
-from catan_lab.game.position import Filling, lay_out
-from catan_lab.game.record import GameRecord, filling_before, make_filled, without_guess
+from catan_lab.game.position import lay_out
+from catan_lab.game.record import GameRecord
 from catan_lab.races import all_kinds, variant_named
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ NAMES = COLOUR_NAMES  # of the players, unless they are given others
 MAX_SEED = 2**63 - 1  # the largest that TOML and Parquet hold
 
 # Of a game file. `loading.py` reads one.
-NEWEST_FORMAT = 2  # it adds some options, and unknown cards; any other game is still written as format 1
+NEWEST_FORMAT = 3  # a game is written in the oldest format that can hold it
 MAX_CHARACTERS = 5_000_000
 OWN_KEYS = ("format", "variant", "players", "seed", "custom_board", "board", "moves", "rules", "position")
 
@@ -76,7 +77,8 @@ class Game(ShowsPicture):
         "longest_road", "largest_army" and "players". The last has a dict for each name, with "settlements",
         "cities", "roads", "hand", "stash", "cards" and "played", as far as the variant has them. Only a car's "at"
         and a ship's "start" are required; a ship may also have "at" and "lap", or "tolls". Unseen cards are "?",
-        as in `"hand": "2 wool 3 ?"`, `"stash": "5 ?"` or `"cards": ["?"]`.
+        as in `"hand": "2 wool 3 ?"`, `"stash": "5 ?"` or `"cards": ["?"]`. "seen_by" names the player whose view
+        that is, and advice for the others never uses that player's cards.
 
     Attributes
     ----------
@@ -124,9 +126,8 @@ class Game(ShowsPicture):
         check_type("board", board, Board)
         chosen = variant_named(variant)
         table = chosen.new_table(board, chosen.rules_on(board, rules_or_default(rules)), read_names(players))
-        filling: Filling = {}
-        start = None if position is None else lay_out(table, position, filling)
-        self.record = _without_guessed_win(GameRecord(table, start, [], filling, luck))  # for the kit; not public
+        start = None if position is None else lay_out(table, position)
+        self.record = GameRecord(table, start, luck)  # for the kit; not public
         self.notes: dict[str, Any] = {}
 
     @property
@@ -156,8 +157,8 @@ class Game(ShowsPicture):
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        """The moves so far, each with its chance outcome. In a game with unknown cards, no guess is shown."""
-        return tuple(map(without_guess, self.record.moves) if self.record.filling else self.record.moves)
+        """The moves so far, each with its chance outcome as far as that was seen."""
+        return tuple(self.record.moves)
 
     @property
     def turn(self) -> int:
@@ -190,7 +191,7 @@ class Game(ShowsPicture):
     @property
     def bank(self) -> Cards:
         """The resource cards that the bank has left. In a game with unknown cards, "?" counts the uncertain."""
-        return unknown.shown_cards(self.record).bank(self.record.table)
+        return shown_cards(self.record.table.bank, self.record.table.unknown_bank)
 
     def player(self, name: str) -> Player:
         """The named player's cards, pieces and points, as a `Player` that hides nothing and never changes.
@@ -199,7 +200,7 @@ class Game(ShowsPicture):
         leaves out unknown point cards.
         """
         player = self.record.table.named[read_player(name, self.players)]
-        return unknown.shown_cards(self.record).player(self.record.table, player)
+        return player_record(player, self.record.table.points(player), openly=True)
 
     def racer(self, name: str) -> Racer:
         """The named player's position now, as the `Racer` that every forecast takes.
@@ -209,11 +210,30 @@ class Game(ShowsPicture):
         """
         player = self.record.table.named[read_player(name, self.players)]
         colour = colour_names(self.players)[self.players.index(player.name)]
-        racer = in_colour(racer_at(self.record.table, player), colour)
-        if not self.record.filling:
-            return racer
-        certain = unknown.shown_cards(self.record).stripped(player)
-        return racer.replace(hand=certain.hand, stash=certain.stash)
+        return in_colour(racer_at(self.record.table, player), colour)
+
+    def count_cards(self, player: str) -> pd.DataFrame:
+        """The mean number of each resource (columns) in each player's hand (rows), from what `player` can know.
+
+        Unseen thefts are counted exactly. Which cards went into a stash, or were given as "?", is estimated from what
+        players earn and what their routes need.
+
+        Examples
+        --------
+        >>> white = {"settlements": ["D2-D3-E2"], "hand": "2 wood 1 grain"}
+        >>> game = cl.Game("base", position={"turn": "blue", "players": {"white": white}})
+        >>> game.play("roll 7"), game.play("robber E2 steals ? from white")
+        (<blue roll 7>, <blue robber E2 steals ? from white>)
+        >>> game.count_cards("red").loc["blue", ["wood", "grain"]].round(2).to_dict()
+        {'wood': 0.67, 'grain': 0.33}
+        """
+        import pandas as pd
+
+        from catan_lab._tables import RoundedFrame
+
+        seen = self.record.seen_by(read_player(player, self.players))
+        hands = Dealer(seen.table, seen.unknown, sizes=None).mean_hands()
+        return RoundedFrame(hands, pd.Index(self.players, name="player"), RESOURCES)
 
     def legal_moves(self, kind: str | None = None) -> list[Move]:
         """The moves that can be made now, with their chance outcomes left open.
@@ -223,8 +243,8 @@ class Game(ShowsPicture):
 
         Stashes are listed one resource at a time, trades with the bank one lot at a time, and trades between players
         one card for one. Larger ones are legal too, but too many to list. Robbing an opponent who has no cards is
-        listed as the robber's move alone, such as "robber B2". Where cards are guessed, the list is for the present
-        guess, and `play` also takes any move that another guess allows.
+        listed as the robber's move alone, such as "robber B2". Where cards are unknown, the list has every move that
+        some deal of them allows.
 
         Examples
         --------
@@ -232,8 +252,7 @@ class Game(ShowsPicture):
         [<red start S1>, <red start S2>, <red start S3>, <red start S4>]
         """
         kinds = all_kinds() if kind is None else [check_choice("kind", kind, all_kinds())]
-        table = self.record.table
-        return [move for player in table.players for kind in kinds for move in table.legal(player, kind)]
+        return self.record.legal_moves(kinds)
 
     def play(self, move: Move | str) -> Move:
         """Make a move, and give it back as it was made, with its outcome.
@@ -242,8 +261,10 @@ class Game(ShowsPicture):
         So can a roll, a card drawn or a card stolen, which the seed then decides. A text that is no move raises a
         `ReadError`. An illegal move raises a `RuleError` that cites the rule, and changes nothing.
 
-        Earlier guesses, for any card typed as "?", are changed if the move needs that. "red wins" changes
-        them so that red has won, and counts as a move only if the win rests on a guess.
+        Where cards are unknown, a move is legal if some deal of them allows it. "red wins" shows red's point cards,
+        and counts as a move only if those were unknown. A line may add what the table saw, which keeps every pile's
+        size exact: "play monopoly wool, 2 from blue, 5 from white", "drive C4, 3 from stash", or
+        "roll 8, bank pays 0 wool".
 
         Examples
         --------
@@ -254,27 +275,11 @@ class Game(ShowsPicture):
         Traceback (most recent call last):
         catan_lab.errors.RuleError: red has rolled already, and a turn has one roll (rule B4)
         """
-        record = self.record
-        wanted = read_move(move, self.players, record.table.mover.name, board=self.board)
-        if record.filling or UNKNOWN in wanted.gives:
-            if wanted.kind == "robber":  # the discard that is due first may rest on a guess
-                wanted = read_move(move, self.players, record.table.active.name)
-            self.record, made = unknown.Search(record.luck).play(record, wanted)
-            return without_guess(made)
-        try:
-            made = guesses.make_guessing(record.table, wanted, record.luck)
-        except RuleError:
-            if not self.guesses:
-                raise
-            found = guesses.fill_in(record.fresh_table, [*record.moves, wanted], guesses.MOVE_WORK, record.luck)
-            if found.error:
-                raise
-            record.table = found.table
-            *record.moves, made = found.made
-        record.moves.append(made)
-        if made.kind == "win":
-            record.moves = guesses.without_idle_claims(record.moves)
-        return made
+        table = self.record.table
+        wanted = read_move(move, self.players, table.mover.name, board=self.board)
+        if wanted.kind == "robber" and self.record.unknown:  # a discard may only seem to be due first
+            wanted = read_move(move, self.players, table.active.name, board=self.board)
+        return self.record.play(wanted, self.record.luck)
 
     @property
     def guesses(self) -> tuple[int, ...]:
@@ -294,7 +299,7 @@ class Game(ShowsPicture):
         True
         """
         kept = check_int("move", move, -len(self.record.moves), len(self.record.moves))
-        return continued(self, self.seed if seed is None else seed, self.rules, kept)
+        return _with_record(self, self.record.at(len(self.record.moves[:kept])), self.seed if seed is None else seed)
 
     def undo(self) -> Move:
         """Take back the last move, and give it. With no move to take back, it raises a `RuleError`."""
@@ -419,7 +424,7 @@ class Game(ShowsPicture):
         """The text of the game's file, without the line that `save` adds."""
         if clash := set(self.notes) & set(OWN_KEYS):
             raise ReadError(f"the notes cannot have the key {clash.pop()}, which the file needs; rename it")
-        version = NEWEST_FORMAT if needs_format_2(self.rules) or self.record.filling else 1
+        version = _oldest_format(self.record)
         keys: dict[str, Any] = {"format": version, "variant": self.variant, "players": self.players, "seed": self.seed}
         keys |= self.notes
         if is_custom(self.board):
@@ -447,38 +452,35 @@ class Game(ShowsPicture):
         return [name for name in super().__dir__() if name != "record"]
 
 
-def _without_guessed_win(record: GameRecord) -> GameRecord:
-    """For a game that has just been set up or cut short, which may have lost the "wins" that its guesses served."""
-    return unknown.Search().without_guessed_win(record) if record.filling else record
+def _oldest_format(record: GameRecord) -> int:
+    if any(move.seen for move in record.moves) or "seen_by" in (record.position or ()):
+        return 3
+    return 2 if record.has_unknown_piles or needs_format_2(record.table.rules) else 1
+
+
+def _with_record(game: Game, record: GameRecord, seed: int) -> Game:
+    branch = object.__new__(Game)
+    branch.record = replace(record, luck=Luck(read_seed(seed)), loaded_from=None)
+    branch.notes = copy.deepcopy(game.notes)
+    return branch
 
 
 # What the rest of the kit often asks of `game.record`. These are not methods, so that they are not public.
 
 
 def table_of(game: Game) -> BaseGame:
-    """The engine's table, which shows every hidden card and guess. Change it only through `GameRecord.make`."""
-    return game.record.table
+    """The engine's table with every card, and a guess at any unknown ones. Change it only by `GameRecord.make`."""
+    return game.record.guess
 
 
-def continued(game: Game, seed: int, rules: Rules, moves: int | None = None) -> Game:
-    """A separate game with the same moves, or just the first `moves`, and other dice and rules from there on."""
-    old, kept = game.record, game.record.moves[:moves]
-    branch = Game(game.variant, board=game.board, players=game.players, rules=rules, seed=seed, position=old.position)
-    record = branch.record
-    if old.filling:
-        record.filling = filling_before(len(kept), old.filling)
-        record.table = record.fresh_table()
-    record.moves = [make_filled(record.table, move, index, record.filling) for index, move in enumerate(kept)]
-    branch.record, branch.notes = _without_guessed_win(record), copy.deepcopy(game.notes)
-    return branch
-
-
-def has_guesses(game: Game) -> bool:
-    """Whether any card was typed as "?", so that other guesses may allow other moves."""
-    return bool(game.record.filling or game.guesses)
+def continued(game: Game, seed: int, rules: Rules) -> Game:
+    """A separate game for bots to play out, with the guess for true. The `rules` may differ only in when it ends."""
+    table = table_of(game).copy()
+    table.rules = rules
+    table.over = table.over and not table.goes_on()
+    return _with_record(game, GameRecord(table, game.record.position, game.record.luck, list(game.moves)), seed)
 
 
 def has_unknown_cards(game: Game, name: str) -> bool:
-    """Whether `game.player(name)` shows a "?". It never does where only purchases and thefts are guessed."""
-    player = game.player(name)
-    return any(UNKNOWN in (pile or ()) for pile in (player.hand, player.stash, player.cards))
+    """Whether `game.player(name)` shows a "?"."""
+    return game.record.table.named[name].has_unknown_cards

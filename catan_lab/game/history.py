@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,11 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from catan_lab._checks import not_none
 from catan_lab._display import counted
 from catan_lab.board.building import NOUN
-from catan_lab.board.resources import UNKNOWN, Cards, cards_in
+from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards, cards_in
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
 from catan_lab.engine.table import PlayerState
-from catan_lab.game.unknown import ShownCards, shown_steps
 from catan_lab.races import VARIANTS, Race
 
 if TYPE_CHECKING:
@@ -46,23 +46,22 @@ def headline(game: Game) -> str:
 class _Before:
     """What a sentence needs to know of the table before its move."""
 
-    def __init__(self, table: BaseGame, shown: ShownCards) -> None:
-        self.has_unknown_cards = shown.has_unknown_cards
-        self.hands = {player: dict(player.hand) for player in table.players}
+    def __init__(self, table: BaseGame) -> None:
+        self.hands = {player.name: dict(player.hand) for player in table.players}
+        self.with_unknown_hands = {player.name for player in table.players if player.unknown_hand}
         self.robber = table.robber
         self.winner = table.winner
-        self.awards = dict(table.awards)
+        self.awards = {award: holder and holder.name for award, holder in table.awards.items()}
         self.turn = table.turn
 
     def gained_by(self, player: PlayerState) -> Cards:
         """The cards that have come into a player's hand since then."""
-        return cards_in({kind: max(0, count - self.hands[player][kind]) for kind, count in player.hand.items()})
+        return cards_in({kind: max(0, count - self.hands[player.name][kind]) for kind, count in player.hand.items()})
 
 
 class NarratedStep(NamedTuple):
     move: Move | None
     table: BaseGame  # after the move
-    shown: ShownCards
     turn: int  # that the move belongs to
     sentence: str
 
@@ -73,28 +72,25 @@ def narrated_steps(game: Game, start: int = 0, viewers: Collection[str] | None =
     Given `viewers`, a sentence names a drawn, stolen or stashed card only if one of those players saw it.
     """
     before = None
-    for move, table, shown in islice(shown_steps(game.record), max(0, start), None):
+    for move, table in islice(game.record.steps(), max(0, start), None):
         if move is None or before is None:
-            yield NarratedStep(move, table, shown, table.turn, f"The game begins, and {table.mover.name} is to move.")
+            yield NarratedStep(move, table, table.turn, f"The game begins, and {table.mover.name} is to move.")
         else:
-            yield NarratedStep(move, table, shown, before.turn, " ".join(_sentences(move, table, before, viewers)))
-        before = _Before(table, shown)
+            yield NarratedStep(move, table, before.turn, " ".join(_sentences(move, table, before, viewers)))
+        before = _Before(table)
 
 
 def _sentences(move: Move, table: BaseGame, before: _Before, viewers: Collection[str] | None) -> Iterator[str]:
     player = table.named[move.player]
     variant = VARIANTS[table.variant]
     is_seen = viewers is None or move.player in viewers or move.other in viewers
-    hides_card = viewers is not None and (move.guessed or not is_seen)  # a guess is the kit's, and nobody saw it
     if move.kind == "stash" and not is_seen:
         yield f"{player.name} stashes {counted(sum(move.gives.values()), 'card')}."
     else:
-        yield f"{player.name} {_what_was_done(move, player, table, before, hides_card)}."
-    if move.guessed and move.outcome and not hides_card:
-        yield "That card is a guess."
+        yield f"{player.name} {_what_was_done(move, player, table, before, is_seen)}."
     yield from variant.remarks(table, move, before.robber)
     for award, holder in table.awards.items():
-        if holder is not before.awards[award]:
+        if (holder and holder.name) != before.awards[award]:
             yield f"{AWARD_NAMES[award]} goes to {holder.name if holder else 'nobody'}."
     if table.winner and not before.winner:
         yield f"{table.winner.name} wins {_HOW_WON[not_none(table.won_by)]}!"
@@ -102,7 +98,7 @@ def _sentences(move: Move, table: BaseGame, before: _Before, viewers: Collection
         yield f"{player.name} has finished."
 
 
-def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Before, hides_card: bool) -> str:
+def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Before, is_seen: bool) -> str:
     """A move's sentence, without the player's name."""
     match move.kind:
         case "start":
@@ -114,13 +110,11 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
         case "roll" if move.roll == 7:
             return "rolls 7"
         case "roll":
-            incomes = [f"{other.name} gets {cards}" for other in table.players if (cards := before.gained_by(other))]
+            incomes = [f"{name} gets {cards}" for name, cards in _incomes(table, move, before).items() if cards]
             return f"rolls {move.roll}: {', '.join(incomes) if incomes else 'nobody gets a card'}"
         case "robber" if move.other:
             pile = "stash" if move.from_stash else "hand"
-            loot = "a card" if hides_card else f"1 {move.resource}"
-            if not move.resource:
-                loot = "an unknown card"
+            loot = "an unknown card" if move.guessed else f"1 {move.resource}" if is_seen else "a card"
             return f"moves the robber to {move.place}, and steals {loot} from {move.other}'s {pile}"
         case "robber":
             return f"moves the robber to {move.place}"
@@ -128,14 +122,14 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
             return f"trades {move.gives} for {move.gets} with {move.other or 'the bank'}"
         case "discard":
             return f"discards {move.gives}"
-        case "buy" if move.card and hides_card:
-            return "buys a card"
+        case "buy" if move.guessed:
+            return "buys an unknown card"
         case "buy":
-            return f"buys {CARD_NAMES[move.card] if move.card else 'an unknown card'}"
-        case "play" if move.card == "monopoly" and before.has_unknown_cards:
-            return f"plays Monopoly, and takes all the {move.resource} in the others' hands"
-        case "play" if move.card in ("plenty", "monopoly"):
-            return f"plays {CARD_NAMES[move.card]}, and takes {before.gained_by(player)}"
+            return f"buys {CARD_NAMES[not_none(move.card)] if is_seen else 'a card'}"
+        case "play" if move.card == "monopoly":
+            return f"plays Monopoly, and takes {_haul(move, before)}"
+        case "play" if move.card == "plenty":
+            return f"plays {CARD_NAMES[move.card]}, and takes {move.gets}"
         case "play":
             return f"plays {CARD_NAMES[not_none(move.card)]}"
         case "win":
@@ -145,6 +139,22 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
     return VARIANTS[table.variant].verbs[move.kind].tell(table, player, move)
 
 
+def _incomes(table: BaseGame, roll: Move, before: _Before) -> dict[str, Cards]:
+    claims = table.claims_on(not_none(roll.roll), before.robber)
+    return {
+        name: Cards.of(claims.get(kind, Counter())[name] - table.unpaid.get((name, kind), 0) for kind in RESOURCES)
+        for name in table.named
+    }
+
+
+def _haul(move: Move, before: _Before) -> Cards | str:
+    resource, victims = not_none(move.resource), before.hands.keys() - {move.player}
+    if not move.seen and victims & before.with_unknown_hands:
+        return f"all the {resource} in the others' hands"
+    counts = dict(move.seen).values() or [before.hands[name][resource] for name in victims]
+    return cards_in(dict.fromkeys(RESOURCES, 0) | {resource: sum(counts)})
+
+
 def move_table(game: Game) -> pd.DataFrame:
     import pandas as pd
 
@@ -152,7 +162,7 @@ def move_table(game: Game) -> pd.DataFrame:
 
     rows = [
         (turn, move.player, move.kind, move.place, move.roll, str(move), sentence)
-        for move, _, _, turn, sentence in narrated_steps(game)
+        for move, _, turn, sentence in narrated_steps(game)
         if move
     ]
     columns = ["turn", "player", "kind", "place", "roll", "text", "sentence"]
@@ -160,17 +170,17 @@ def move_table(game: Game) -> pd.DataFrame:
     return table.astype({"roll": "Int64"})
 
 
-def _player_row(table: BaseGame, player: PlayerState, shown: ShownCards) -> dict[str, Any]:
-    variant, certain = VARIANTS[table.variant], shown.stripped(player)
-    row: dict[str, Any] = {"player": player.name, "progress": shown.progress(table, player)}
+def _player_row(table: BaseGame, player: PlayerState, has_unknown: bool) -> dict[str, Any]:
+    variant = VARIANTS[table.variant]
+    row: dict[str, Any] = {"player": player.name, "progress": table.progress(player)}
     if isinstance(variant, Race):
         row["at"] = player.at
-    row[variant.score_name] = shown.score(table, player)
-    row |= {"hand": sum(player.hand.values()), **certain.hand}
-    if shown.has_unknown_cards:
-        row[UNKNOWN] = row["hand"] - sum(certain.hand.values())
+    row[variant.score_name] = variant.score(table, player)
+    row |= {"hand": player.hand_size, **player.hand}
+    if has_unknown:
+        row[UNKNOWN] = player.unknown_hand
     if variant.has_stash:
-        row["stash"] = sum(player.stash.values())
+        row["stash"] = player.stash_size
     row |= {"roads": len(player.roads), "settlements": len(player.settlements), "cities": len(player.cities)}
     return row | player.ledger
 
@@ -179,9 +189,9 @@ def turn_table(game: Game) -> pd.DataFrame:
     import pandas as pd
 
     rows_by_turn: dict[int, list[dict[str, Any]]] = {}
-    turn = 0
-    for _, table, shown in shown_steps(game.record):
+    turn, has_unknown = 0, game.record.unknown is not None
+    for _, table in game.record.steps():
         # Each move overwrites the rows of the turn in which it was made, so those of the turn's last move remain.
-        rows_by_turn[turn] = [{"turn": turn} | _player_row(table, player, shown) for player in table.players]
+        rows_by_turn[turn] = [{"turn": turn} | _player_row(table, player, has_unknown) for player in table.players]
         turn = table.turn
     return pd.DataFrame([row for rows in rows_by_turn.values() for row in rows])

@@ -11,18 +11,14 @@ from typing import Any, NamedTuple
 from catan_lab import _files
 from catan_lab._checks import check_bool, check_int
 from catan_lab.board.board import Board
-from catan_lab.board.resources import UNKNOWN, fold_text
+from catan_lab.board.resources import fold_text
 from catan_lab.board.rules import OPTIONS, Rules, read_options
 from catan_lab.engine.moves import Move
 from catan_lab.errors import CatanError, GameError, ReadError, quote
 from catan_lab.game.game import MAX_CHARACTERS, NEWEST_FORMAT, OWN_KEYS, Game
-from catan_lab.game.guesses import FILE_WORK, fill_in, without_idle_claims
 from catan_lab.game.notation import COMMENT, read_move
-from catan_lab.game.unknown import Search
 
 _NEEDED = ("format", "variant", "players", "board", "moves")
-_UNKNOWN_CARDS_WORK = 2 * FILE_WORK  # enough for a Regatta of 50 laps that is typed from one seat
-_GAVE_UP = f"the search for the unknown cards stops after replaying {_UNKNOWN_CARDS_WORK:,} moves; name more of them"
 _SIGNATURE = re.compile(r"(?m)^# saved by Catan Lab, [0-9a-f]{8}$")
 
 _POSITION_KEYS = ("turn", "rolled", "robber")
@@ -52,7 +48,7 @@ def load(path: _files.FilePath) -> Game:
     Returns
     -------
     Game
-        The game after the file's last move. A card typed as "?" is guessed so that the later moves are legal.
+        The game after the file's last move. A move is legal if some cards in place of each "?" make it so.
 
     Raises
     ------
@@ -77,9 +73,8 @@ def read(text: str) -> Game:
     game = _game_before_its_moves(keys)
     lines = _move_lines(keys["moves"])
     moves, read_error = _read_moves(lines, game)
-    has_unknown_cards = game.record.filling or any(UNKNOWN in move.gives for move in moves)
-    made, why_illegal = (_play_with_unknown_cards if has_unknown_cards else _play_with_guesses)(game, moves)
     # An illegal move is told first, since it comes before any line that could not be read.
+    made, why_illegal = _play(game, moves)
     if fault := why_illegal or read_error:
         raise GameError(f"move {made + 1}, {_where(lines[made], text)}: {fault}", game, made + 1)
     if not COMMENT.search(_SIGNATURE.sub("", text)):
@@ -87,24 +82,13 @@ def read(text: str) -> Game:
     return game
 
 
-def _play_with_guesses(game: Game, moves: list[Move]) -> tuple[int, str | None]:
+def _play(game: Game, moves: list[Move]) -> tuple[int, CatanError | None]:
     """Make the moves. Gives how many were legal, and why the next one is not."""
-    found = fill_in(game.record.fresh_table, moves, FILE_WORK)
-    game.record.table, game.record.moves = found.table, without_idle_claims(found.made)
-    if found.error is None:
-        return len(moves), None
-    remark = "; no other guess for the ? before it was found to help" if game.guesses else ""
-    return len(found.made), f"{found.error}{remark}"
-
-
-def _play_with_unknown_cards(game: Game, moves: list[Move]) -> tuple[int, str | None]:
-    """The same, by the steps that `game.play` takes. So a saved game opens with the guesses that it was played on."""
-    search = Search(work=_UNKNOWN_CARDS_WORK)
     for index, move in enumerate(moves):
         try:
-            game.record, _ = search.play(game.record, move)
+            game.record.play(move)
         except CatanError as error:
-            return index, _GAVE_UP if search.is_exhausted else str(error)
+            return index, error
     return len(moves), None
 
 

@@ -9,7 +9,17 @@ from catan_lab.board.board import Board
 from catan_lab.board.building import DECK, FEWEST_PLAYERS, MOST_PLAYERS
 from catan_lab.board.places import read_corner, read_side, read_tile
 from catan_lab.board.resources import fold_text, read_resource
-from catan_lab.engine.moves import NO_LOOT, Move, read_cards, read_given_cards, read_roll
+from catan_lab.engine.moves import (
+    COUNT,
+    FROM_STASH,
+    NO_LOOT,
+    Move,
+    Seen,
+    read_cards,
+    read_count,
+    read_given_cards,
+    read_roll,
+)
 from catan_lab.errors import OverLimitError, ReadError, quote, suggest
 from catan_lab.races import all_verbs, races
 
@@ -60,12 +70,12 @@ _EXAMPLES = {
     "settle": "settle A1-A2-B2",
     "city": "city A1-A2-B2",
     "road": "road A2-B2",
-    "roll": "roll 8",
+    "roll": "roll 8, or roll 8, bank pays 0 wool",
     "discard": "discard 2 wood 2 ore",
     "robber": "robber B2, or robber B2 steals ore from blue",
     "trade": "trade 4 wood for 1 ore, or trade 1 wood for 2 wool with blue",
     "buy": "buy knight",
-    "play": "play knight, play roads, play plenty 1 wood 1 ore, or play monopoly wool",
+    "play": "play knight, play roads, play plenty 1 wood 1 ore, or play monopoly wool, 2 from blue",
     "end": "end",
     "win": "wins",
 }
@@ -77,6 +87,12 @@ _LONGER_EXAMPLES = {
 _SITE_READERS = {"settle": read_corner, "city": read_corner, "road": read_side}
 _PUNCTUATION = ":,;.!、。"
 _BANK = re.compile(r"(?:^| )(?:with|at|to|from|via) (?:the |a )?(?:bank|harbou?r|port)\b")
+# What the table saw, at the end of a move: "2 wool from blue", "3 from the stash", "bank pays 0 wool and 1 ore".
+_JOINT = r"[\s,，;、:(]+(?:(?:and|but|the|with|takes|took|taking|gets|got|paying)\s+)*"
+_SOURCE = rf"(?:(?:{'|'.join(_ARTICLES)})\s+)?(\S+?)"
+_TAKEN_FROM = re.compile(rf"(?i){_JOINT}({COUNT})\s+(?:[^\W\d]+\s+)?from\s+{_SOURCE}[.)]?$")
+_PAYS, _PAID = r"bank\s+(?:pays?|paid|gives?|gave)\s+(?:only\s+)?", rf"\b({COUNT})\s+([^\W\d]+)"
+_BANK_PAYS = re.compile(rf"(?i){_JOINT}{_PAYS}{_PAID}(?:{_JOINT}(?:{_PAYS})?{_PAID})*[.)]?$")
 # The words of a robber's move up to "from". Its groups are the tile, the whole theft if any, and the loot.
 _ROBBERY = re.compile(r"(?:(?:to|on|onto) )?(\S+)( (?:and )?(?:steals?|stole|takes?|took|gets?|got)(?: (.+))?)?")
 
@@ -141,7 +157,8 @@ def read_move(typed: object, players: Sequence[str], mover: str | None = None, *
         verbs = [*_EXAMPLES, *all_verbs()]
         raise ReadError(f"{quote(words[1])} is not a move{suggest(fold_text(words[1]), verbs)}: use {', '.join(verbs)}")
     kind, words_used = _kind_of_move(verb, [_bare(word) for word in words[2:]])
-    move = _read_rest(Move(player, kind), words[2 + words_used :], players, board, in_file=mover is None)
+    rest, seen = _split_off_seen(kind, words[2 + words_used :], players)
+    move = _read_rest(Move(player, kind, seen=seen), rest, players, board, in_file=mover is None)
     if move is None:
         examples = _EXAMPLES | _LONGER_EXAMPLES | {name: own.example for name, own in all_verbs().items()}
         raise ReadError(f"{quote(line)} cannot be read; after the player, write as in {examples[kind]}")
@@ -160,6 +177,22 @@ def _kind_of_move(verb: str, words: list[str]) -> tuple[str, int]:
         if not names_a_card:
             return things[words[noun_index]], noun_index + 1
     return verb, 0
+
+
+def _split_off_seen(kind: str, words: list[str], players: Sequence[str]) -> tuple[list[str], Seen]:
+    """The words of a move without what it says the table saw, and that as in `Move.seen`. What does not fit stays."""
+    text, pairs = " ".join(["", *words]), list[tuple[str, str]]()
+    if kind == "roll" and (found := _BANK_PAYS.search(text)):
+        pairs = [(read_resource(word), count) for count, word in re.findall(_PAID, found[0], re.IGNORECASE)]
+        text = text[: found.start()]
+    elif kind == "play" or kind in (race.advance_kind for race in races().values()):
+        while (found := _TAKEN_FROM.search(text)) and (kind == "play" or _bare(found[2]) == FROM_STASH):
+            pairs.insert(0, (read_player(found[2], players) if kind == "play" else FROM_STASH, found[1]))
+            text = text[: found.start()]
+    seen = {key: read_count(fold_text(count)) for key, count in pairs}
+    if len(seen) < len(pairs):
+        raise ReadError(f"{quote(' '.join(words))} gives two counts for the same thing; keep one")
+    return text.split(), tuple(seen.items())
 
 
 def _one_line(typed: object) -> str:
@@ -261,10 +294,10 @@ def _read_play(move: Move, text: str) -> Move | None:
     card, rest = _split_card(text)
     wanted = re.sub("^(?:on|for|(?:and )?(?:takes?|took|taking)) ", "", rest)
     if card == "plenty":
-        return move._replace(card=card, gets=read_cards(wanted))
+        return None if move.seen else move._replace(card=card, gets=read_cards(wanted))
     if card == "monopoly":
         return move._replace(card=card, resource=read_resource(wanted)) if wanted else None
-    return None if rest else move._replace(card=card)
+    return None if rest or move.seen else move._replace(card=card)
 
 
 def _split_off_partner(words: list[str], players: Sequence[str]) -> tuple[str | None, list[str]]:

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from catan_lab._checks import as_builtin, as_list, check_bool, prefix_errors, refuse_unknown
 from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK, PLURAL
 from catan_lab.board.places import LAND, read_tile
 from catan_lab.board.racer import Racer, no_stash_error
-from catan_lab.board.resources import UNKNOWN, Cards, is_unknown
+from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards, is_unknown
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.table import MINIMUM, Pile, PlayerState, leaders, longest_trail, pass_cards
 from catan_lab.errors import ReadError, RuleError, quote
@@ -18,10 +18,6 @@ from catan_lab.races import VARIANTS
 
 _PIECES = {plural: piece for piece, plural in PLURAL.items()}
 _PILES = ("hand", "stash", "cards")  # the keys that may have unknown cards
-
-# Where unknown cards were typed: in a player's pile of the position, or in the move with that index.
-Slot = tuple[str, str] | int
-Filling = dict[Slot, Mapping[str, int]]  # a guess for the cards of each
 
 
 def _read_dict(what: str, given: object, known: list[str] | None = None) -> dict[str, Any]:
@@ -32,14 +28,12 @@ def _read_dict(what: str, given: object, known: list[str] | None = None) -> dict
     return dict(given)
 
 
-def lay_out(table: BaseGame, position: object, filling: Filling) -> dict[str, Any]:
-    """Set up a fresh table, and give the position in its plain form.
-
-    Unknown cards are laid out as the `filling` has them. Where it has no guess yet, one is put in.
-    """
-    typed = _read_dict("the position", position, ["turn", "rolled", "robber", "players", *MINIMUM])
+def lay_out(table: BaseGame, position: object) -> dict[str, Any]:
+    """Set up a fresh table, and give the position in its plain form."""
+    typed = _read_dict("the position", position, ["turn", "rolled", "robber", "seen_by", "players", *MINIMUM])
     players = _lay_players(table, typed.get("players", {}))
-    _lay_unknown_cards(table, players, filling)
+    _lay_unknown_cards(table, players)
+    view = {"seen_by": read_player(typed["seen_by"], list(table.named))} if "seen_by" in typed else {}
     table.robber = read_tile(typed.get("robber", table.robber))
     if table.robber not in LAND:
         raise RuleError(f"the robber stands on land, not on {table.robber} (rule B5)")
@@ -49,13 +43,29 @@ def lay_out(table: BaseGame, position: object, filling: Filling) -> dict[str, An
     table.due.clear()
     table.begin_turn(table.named[active])
     table.rolled = rolled
-    return {"turn": active, "rolled": rolled, "robber": table.robber, **holders, "players": players}
+    return {"turn": active, "rolled": rolled, "robber": table.robber, **view, **holders, "players": players}
 
 
-def has_unknown_start(position: Mapping[str, Any] | None) -> bool:
-    """Whether a position in its plain form has any card typed as "?"."""
-    parts = position["players"].values() if position else ()
-    return any(UNKNOWN in part.get(key, ()) for part in parts for key in _PILES)
+def with_unknown_cards(position: Mapping[str, Any] | None) -> list[str]:
+    """The players who have any card typed as "?", in a position in its plain form."""
+    parts = position["players"].items() if position else ()
+    return [name for name, part in parts if any(UNKNOWN in part.get(key, ()) for key in _PILES)]
+
+
+def hide_from(viewer: str, table: BaseGame, position: Mapping[str, Any]) -> None:
+    """On a position's fresh table, turn over the cards that one player cannot know.
+
+    Whoever it is `seen_by` knows all that it names. The others know their own cards, and those that it names of a
+    player who also has a "?", since the table saw those come in.
+    """
+    owner = position.get("seen_by")
+    in_the_open = set(with_unknown_cards(position)) - {owner}
+    for player in table.players:
+        if viewer not in (owner, player.name) and player.name not in in_the_open:
+            sizes = player.hand_size, player.stash_size, player.card_count
+            player.unknown_hand, player.unknown_stash, player.unknown_cards = sizes
+            pass_cards(dict(player.cards), player.cards, table.deck)
+            player.hand, player.stash = dict.fromkeys(RESOURCES, 0), dict.fromkeys(RESOURCES, 0)
 
 
 def _give_awards(table: BaseGame, typed: Mapping[str, Any]) -> dict[str, str | bool]:
@@ -149,53 +159,27 @@ def _deal_development_cards(table: BaseGame, player: PlayerState, part: Mapping[
     return {"cards": listed, "played": played}
 
 
-def _lay_unknown_cards(table: BaseGame, parts: Mapping[str, Any], filling: Filling) -> None:
+def _lay_unknown_cards(table: BaseGame, parts: Mapping[str, Any]) -> None:
     """They come from what all the named cards have left in the bank and the deck."""
-    for player in table.players:
-        for key in _PILES:
-            count = Counter(parts[player.name].get(key, ()))[UNKNOWN]
-            if not count:
-                continue
-            source = table.deck if key == "cards" else table.bank
-            if count > (left := sum(source.values())):
-                raise _too_many_unknown(parts, player.name, key, left)
-            if (player.name, key) not in filling:
-                guess = _take(source, count, harmless_card) if key == "cards" else evenly_from(source, count)
-                filling[player.name, key] = guess
-            pass_cards(filling[player.name, key], source, getattr(player, key))
+    counts = {(name, key): Counter(part.get(key, ()))[UNKNOWN] for name, part in parts.items() for key in _PILES}
+    _check_unknown({pile: count for pile, count in counts.items() if pile[1] == "cards"}, table.deck, "development")
+    resources = {pile: count for pile, count in counts.items() if pile[1] != "cards"}
+    _check_unknown(resources, table.bank, "resource")
+    for name, player in table.named.items():
+        player.unknown_hand, player.unknown_stash, player.unknown_cards = (counts[name, key] for key in _PILES)
+    if any(resources.values()):
+        table.bank = dict.fromkeys(RESOURCES, 0)
 
 
-def _too_many_unknown(parts: Mapping[str, Any], name: str, key: str, left: int) -> RuleError:
-    """Blames the largest pile of unknown cards, which need not be the one at which the supply ran out."""
-    keys = ["cards"] if key == "cards" else ["hand", "stash"]
-    counts = {(owner, pile): Counter(part.get(pile, ()))[UNKNOWN] for owner, part in parts.items() for pile in keys}
-    in_order = list(counts)
-    for_all = left + sum(counts[earlier] for earlier in in_order[: in_order.index((name, key))])
-    owner, pile = largest = max(counts, key=counts.__getitem__)
-    for_largest = max(0, for_all - (sum(counts.values()) - counts[largest]))
-    supply = f"{sum(DECK.values())} development" if key == "cards" else f"{ALL_RESOURCE_CARDS} resource"
-    return RuleError(
-        f"in the position of {owner}: {pile} has {quote(counts[largest])} unknown, but the game has {supply} cards, "
-        f"and the rest of the position leaves only {for_largest} (rule B2)"
-    )
-
-
-def evenly_from(pile: Mapping[str, int], count: int) -> Counter[str]:
-    """So many cards of a pile, or all that it has. Each is of the kind that has most left."""
-    return _take(pile, count, lambda left: max(left, key=left.__getitem__))
-
-
-def harmless_card(deck: Pile) -> str:
-    """A guess for a development card that wins no game: a point card only if there is no other."""
-    return max(deck, key=lambda card: (deck[card] > 0, card != "point", deck[card]))
-
-
-def _take(pile: Mapping[str, int], count: int, choose: Callable[[Pile], str]) -> Counter[str]:
-    """So many cards of a pile, each chosen from what is then left. The pile itself stays as it is."""
-    left, taken = dict(pile), Counter[str]()
-    for _ in range(min(count, sum(left.values()))):
-        pass_cards({choose(left): 1}, left, taken)
-    return taken
+def _check_unknown(counts: Mapping[tuple[str, str], int], left: Pile, kind: str) -> None:
+    """Blames the largest pile of unknown cards."""
+    if (excess := sum(counts.values()) - sum(left.values())) > 0:
+        owner, pile = largest = max(counts, key=counts.__getitem__)
+        supply = sum(DECK.values()) if pile == "cards" else ALL_RESOURCE_CARDS
+        raise RuleError(
+            f"in the position of {owner}: {pile} has {quote(counts[largest])} unknown, but the game has {supply} "
+            f"{kind} cards, and the rest of the position leaves only {max(0, counts[largest] - excess)} (rule B2)"
+        )
 
 
 def _check_supply(table: BaseGame) -> None:

@@ -1,89 +1,273 @@
-"""What a `Game` keeps behind its public face: the engine's table, the moves, and the guesses for unknown cards."""
+"""What a `Game` keeps behind its public face: the engine's table, the moves, and what is known of unseen cards."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from __future__ import annotations
 
-from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from catan_lab.board.building import BANK
+from catan_lab.board.resources import UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import Luck, Move
-from catan_lab.engine.table import holds
-from catan_lab.errors import CatanError
-from catan_lab.game.guesses import make_guessing
-from catan_lab.game.position import Filling, evenly_from, lay_out
+from catan_lab.engine.moves import Luck, Move, stream
+from catan_lab.errors import RuleError
+from catan_lab.game.dealing import Dealer
+from catan_lab.game.deals import SIZE, Spot
+from catan_lab.game.position import hide_from, lay_out, with_unknown_cards
+from catan_lab.game.sightings import Sighting, as_said, check_keys, pile_at, sightings_of, spot_of
+from catan_lab.game.unknown import UnknownCards, confirm, is_theft, lay, piles_on
 from catan_lab.races import VARIANTS
+
+_DEALS_FOR_A_GUESS = 8  # a few, since one may run into a dead end
 
 
 @dataclass
 class GameRecord:
-    """A game as the rest of the kit reads it, with every hidden card and guess. Get it as `game.record`.
+    """A game as the rest of the kit reads it. Get it as `game.record`. An undo gives the game another one."""
 
-    A move or an undo may give the game another record, so do not keep one.
-    """
-
-    table: BaseGame  # after the last move
+    table: BaseGame  # after the last move, with the cards that are certain
     position: dict[str, Any] | None  # that the game starts from, in its plain form; None for the usual opening
-    moves: list[Move]  # a guessed theft or purchase holds its own guess
-    filling: Filling  # the guesses for all other unknown cards; empty just if the game has none
     luck: Luck
+    moves: list[Move] = field(default_factory=list)
+    unknown: UnknownCards | None = None  # from the first card that nobody saw
+    doubts_bank: bool = False  # see `UnknownCards.make`
     loaded_from: int | None = None  # the checksum of its file, if that has no comments that a save would lose
+    viewer: str | None = None  # in a record from `seen_by`
+    _guess: BaseGame | None = None
+    # What `_doubting_bank` and `seen_by` last gave, which only needs to catch up. Copies share these.
+    _wider: GameRecord | None = None
+    _views: dict[str, tuple[GameRecord, GameRecord]] = field(default_factory=dict)
 
-    def make(self, move: Move) -> None:
-        """A quick `game.play`, for moves that need no reading and no guessing."""
-        self.moves.append(self.table.make(move, self.luck))
+    def __post_init__(self) -> None:
+        if not self.unknown and any(player.has_unknown_cards for player in self.table.players):
+            self.unknown = UnknownCards(self.table)
 
-    def fresh_table(self, filling: Filling | None = None) -> BaseGame:
-        """The table before the first move, with the record's own guesses unless others are given."""
+    @property
+    def has_unknown_piles(self) -> bool:
+        """Whether any "?" stands for more than a card drawn or stolen."""
+        return bool(with_unknown_cards(self.position)) or any(UNKNOWN in move.gives for move in self.moves)
+
+    def copy(self) -> GameRecord:
+        """A separate record. A move replaces `unknown`, and never changes it, so the two can share that."""
+        return replace(self, table=self.table.copy(), moves=list(self.moves), _guess=None)
+
+    def fresh_table(self) -> BaseGame:
+        """The table before the first move."""
         table = VARIANTS[self.table.variant].new_table(self.table.board, self.table.rules, list(self.table.named))
         if self.position is not None:
-            lay_out(table, self.position, self.filling if filling is None else filling)
+            lay_out(table, self.position)
+            if self.viewer is not None:
+                hide_from(self.viewer, table, self.position)
         return table
 
-    def steps(self) -> Iterator[tuple[Move | None, BaseGame]]:
-        """One separate table, before the first move and after each. The moves are as in `game.moves`."""
-        table = self.fresh_table()
-        yield None, table
-        for index, move in enumerate(self.moves):
-            made = make_filled(table, move, index, self.filling)
-            yield without_guess(made) if self.filling else made, table
+    # Moving
 
-    def replayed(self, moves: Sequence[Move], filling: Filling, luck: Luck | None = None) -> Self:
-        """A separate record of these moves, as far as they are legal with this filling."""
-        kept = filling_before(len(moves), filling)
-        record = replace(self, table=self.fresh_table(kept), moves=[], filling=kept)
-        for index, move in enumerate(moves):
-            try:
-                record.moves.append(make_filled(record.table, move, index, kept, luck))
-            except CatanError:
-                break
+    def play(self, move: Move, luck: Luck | None = None) -> Move:
+        """Make any move, and give it back with its outcome. One that is refused changes nothing."""
+        try:
+            return self.extend(move, luck)
+        except RuleError:
+            if wider := self._doubting_bank():
+                with suppress(RuleError):
+                    made = (wider := wider.copy()).extend(move, luck)
+                    self.table, self.moves, self.unknown = wider.table, wider.moves, wider.unknown
+                    self.doubts_bank, self._guess, self._views = True, None, {}
+                    return made
+            raise
+
+    def extend(self, move: Move, luck: Luck | None) -> Move:
+        if move.kind == "win" and self.table.winner:
+            return confirm(self.table, move)  # it says only what the moves already say
+        if self.unknown or move.guessed:
+            made = self._make_with_unknown_cards(self._with_outcome(move, luck))
+        elif move.kind == "win":
+            return confirm(self.table, move)
+        else:
+            if move.seen:
+                self._check_seen(self.table.copy().make(move, luck)._replace(seen=move.seen))
+            made = self.table.make(move, luck)
+        self.moves.append(made._replace(seen=move.seen) if move.seen else made)
+        return self.moves[-1]
+
+    def _check_seen(self, move: Move) -> None:
+        sightings = sightings_of(self.table, move)
+        check_keys(move, sightings)
+        for sighting in sightings:
+            as_said(move, sighting, self.outcomes(sighting))
+
+    def _with_outcome(self, move: Move, luck: Luck | None) -> Move:
+        """With the roll or the card that chance decides, if it has none yet."""
+        if not self.unknown or not self.table.awaits_chance(move):
+            return move
+        table = self.unknown.hopeful(self.table, size=1)
+        if move.other:  # a theft draws from a likely pile
+            robbed = spot_of(table, move.other, move.from_stash)
+            if any((likely := pile_at(self.guess, robbed)).values()):
+                pile_at(table, robbed).update(likely)
+                setattr(table.players[robbed.holder], "unknown_stash" if move.from_stash else "unknown_hand", 0)
+        try:
+            return table.make(move, luck)._replace(seen=move.seen)
+        except RuleError as error:
+            raise self.unknown.refusal(self.table, move, error) from None
+
+    def _make_with_unknown_cards(self, move: Move) -> Move:
+        before = self.unknown or UnknownCards(self.table.copy())
+        table, unknown = self.table.copy(), before.copy()
+        try:
+            made = unknown.make(table, move, self.doubts_bank)
+        except RuleError as error:
+            raise before.refusal(self.table, move, error) from None
+        self.table, self.unknown, self._guess = table, unknown, None
+        return made
+
+    def _doubting_bank(self) -> GameRecord | None:
+        """The same moves, where any roll that does not say so may have found the bank short; None if none can have."""
+        if self.doubts_bank or not self.unknown or not self.unknown.has_trusted_bank:
+            return None
+        wider = self._wider.copy() if self._wider else replace(self, doubts_bank=True).replayed([])
+        for move in self.moves[len(wider.moves) :]:
+            wider.play(move)
+        self._wider = wider
+        return wider
+
+    def replayed(self, moves: Sequence[Move]) -> GameRecord:
+        record = GameRecord(
+            self.fresh_table(), self.position, self.luck, doubts_bank=self.doubts_bank, viewer=self.viewer
+        )
+        for move in moves:
+            record.play(move)
         return record
 
+    def at(self, count: int) -> GameRecord:
+        """A separate record of the first moves."""
+        return (
+            self.copy() if count == len(self.moves) else replace(self, doubts_bank=False).replayed(self.moves[:count])
+        )
 
-def filling_before(index: int, filling: Filling) -> Filling:
-    """A copy with only the guesses for the position, and for the moves before this index."""
-    return {slot: guess for slot, guess in filling.items() if not isinstance(slot, int) or slot < index}
+    def replay(self) -> Iterator[tuple[Move | None, GameRecord]]:
+        """One separate record, before the first move and after each."""
+        record = self.replayed([])
+        yield None, record
+        for move in self.moves:
+            yield record.play(move), record
+
+    def steps(self) -> Iterator[tuple[Move | None, BaseGame]]:
+        """A separate table before the first move and after each. Later moves may change it."""
+        return ((move, record.table) for move, record in self.replay())
+
+    # What may happen next
+
+    def _widest(self) -> GameRecord:
+        """A short bank leaves hands smaller, which matters to discards and thefts."""
+        is_about_sizes = any(kind == "robber" for _, kind in self.table.due)
+        return (self._doubting_bank() if is_about_sizes else None) or self
+
+    def hopeful_tables(self) -> list[BaseGame]:
+        """Any move that some deal allows is legal on one of these."""
+        widest = self._widest()
+        return widest.unknown.hopeful_tables(widest.table) if widest.unknown else [self.table]
+
+    def legal_moves(self, kinds: Sequence[str]) -> list[Move]:
+        """All players' moves of these kinds that some deal allows."""
+        tables = self.hopeful_tables()
+        listed = [
+            move
+            for name in self.table.named
+            for kind in kinds
+            for table in tables
+            for move in table.legal(table.named[name], kind)
+        ]
+        return list(filter(self._widest().allows, dict.fromkeys(listed))) if self.unknown else listed
+
+    def allows(self, move: Move) -> bool:
+        with suppress(RuleError):
+            return bool(self.copy().extend(move._replace(guessed=is_theft(move)), self.luck))
+        return False
+
+    # What the table sees
+
+    def outcomes(self, sighting: Sighting) -> dict[int, list[int]]:
+        if self.unknown:
+            return self.unknown.outcomes(sighting)
+        return sighting.outcomes([pile_at(self.table, sighting.spot)[sighting.resource]])
+
+    def open_sightings(self, move: Move) -> list[Sighting]:
+        """Those of a coming move that it does not say, and that cannot be worked out."""
+        unsaid = [one for one in sightings_of(self.table, move) if one.key not in dict(move.seen)]
+        return [sighting for sighting in unsaid if len(self.outcomes(sighting)) > 1]
+
+    def with_sightings(self, move: Move) -> Move:
+        """A coming move that also says all which can be worked out, unless some of it cannot."""
+        if self.open_sightings(move):
+            return move
+        worked_out = {sighting.key: min(self.outcomes(sighting)) for sighting in sightings_of(self.table, move)}
+        return move._replace(seen=tuple((worked_out | dict(move.seen)).items()))
+
+    def follow(self, move: Move, ahead: BaseGame) -> None:
+        """Make a move that was just made on a table which shows more. Its winner's point cards may be unknown here."""
+        self.play(move)
+        if ahead.winner and not self.table.winner:
+            self.play(Move(ahead.winner.name, "win"))
+
+    def seen_by(self, viewer: str) -> GameRecord:
+        """The game as one player would have recorded it. For a name that is no player's, as an onlooker would."""
+        if viewer in self._views:
+            seen, known = (record.copy() for record in self._views[viewer])
+        else:
+            seen, known = replace(self, viewer=viewer).replayed([]), self.replayed([])
+        for move in self.moves[len(known.moves) :]:
+            told = known.with_sightings(move) if seen.unknown else move._replace(seen=())
+            known.play(move)
+            seen.follow(_as_seen_by(viewer, told), known.table)
+        self._views = self._views | {viewer: (seen, known)}
+        return seen
+
+    # Guesses
+
+    @property
+    def guess(self) -> BaseGame:
+        """The table with one of the possible deals, which the seed picks. Bots play on it, by way of `make`."""
+        if self.unknown is None:
+            return self.table
+        if self._guess is None:
+            source, self._guess = stream(self.luck.seed, f"guess {len(self.moves)}"), self.table.copy()
+            sizes = piles_on(self.table)[..., SIZE]
+            dealer = Dealer(self.table, self.unknown, sizes, _DEALS_FOR_A_GUESS, source.getrandbits(32))
+            dealer.deal(self._guess, source)
+        return self._guess
+
+    def make(self, move: Move) -> None:
+        """A quick `play`, for a move that is legal on the `guess`. It says whatever the record could not work out."""
+        if self.unknown is None:
+            self.moves.append(self.table.make(move, self.luck))
+            return
+        guess = self.guess
+        before = GameRecord(guess.copy(), None, self.luck)
+        made = guess.make(move, self.luck)
+        self.follow(before.with_sightings(made) if self.open_sightings(made) else made, guess)
+        self._guess = guess
+
+    def table_with_mean_cards(self) -> BaseGame:
+        """Each pile has about its mean resource cards. Unlike guesses, these change little from move to move."""
+        if self.unknown is None:
+            return self.table
+        table, deals, piles = self.table.copy(), self.unknown.deals, piles_on(self.table)
+        for seat, pile in np.ndindex(len(table.players), 2):
+            means, cards = deals.means(Spot(seat, pile)) @ deals.chances, piles[seat, pile]
+            while cards[:SIZE].sum() < cards[SIZE]:
+                cards[(means - cards[:SIZE]).argmax()] += 1
+        piles[-1, 0, :SIZE] = (BANK - piles[:-1, :, :SIZE].sum(axis=(0, 1))).clip(min=0)
+        lay(table, piles, piles[..., SIZE])
+        return table
 
 
-def make_filled(table: BaseGame, move: Move, index: int, filling: Filling, luck: Luck | None = None) -> Move:
-    """Make the move with this index. If its guess is missing or impossible, a new one is put in the `filling`."""
-    if UNKNOWN not in move.gives:
-        return make_guessing(table, move, luck)
-    hand = table.named[move.player].hand
-    guess = filling.get(index)
-    if guess is None or not holds(hand, _with_guess(move.gives, guess)):
-        guess = evenly_from(Counter(hand) - Counter(move.gives), move.gives[UNKNOWN])
-        # What the hand lacks is asked for all the same, so that the engine refuses the move by its true size.
-        guess[RESOURCES[0]] += move.gives[UNKNOWN] - guess.total()
-    table.make(move._replace(gives=_with_guess(move.gives, guess)), None)
-    filling[index] = guess
-    return move
-
-
-def _with_guess(cards: Cards, guess: Mapping[str, int]) -> Cards:
-    return Cards.of(cards[resource] + guess.get(resource, 0) for resource in RESOURCES)
-
-
-def without_guess(move: Move) -> Move:
-    """A move as users see it: "buy ?" for "buy knight?"."""
-    return move._replace(card=None, resource=None) if move.guessed else move
+def _as_seen_by(viewer: str, move: Move) -> Move:
+    """A stolen card is seen by thief and victim, and one that is bought or stashed by its holder alone."""
+    if viewer in (move.player, move.other):
+        return move
+    if move.kind == "stash":
+        return move._replace(gives=Cards({UNKNOWN: sum(move.gives.values())}), guessed=True)
+    return move._replace(card=None, resource=None, guessed=True) if move.kind == "buy" or is_theft(move) else move

@@ -1,375 +1,329 @@
-"""Playing a game with unknown cards, and showing only what is certain of them.
+"""Playing a game in which some cards are unknown.
 
-A card is certain if it is there under every filling. The piles' sizes are the engine's. They too can rest on a guess,
-after a monopoly or a step from a stash with unknown cards, so nothing is concluded from such a size.
+The table shows only the cards that are certain, and counts the rest. To check a move, the engine makes it on a table
+where each pile has the most that it may of every kind. What it took then narrows the possible deals.
 """
 
-import math
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
-from typing import Any
+import copy
+from typing import NamedTuple, Self
+
+import numpy as np
 
 from catan_lab._checks import not_none
-from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK
-from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards, cards_in
+from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK, discards
+from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import Luck, Move
-from catan_lab.engine.table import Pile, Player, PlayerState, player_record, spread
+from catan_lab.engine.moves import NO_LOOT, Luck, Move
+from catan_lab.engine.table import Pile, PlayerState, holds, pass_cards, shown_cards
 from catan_lab.errors import RuleError
-from catan_lab.game import revising
-from catan_lab.game.counting import Sight
-from catan_lab.game.dealing import DevelopmentCount
-from catan_lab.game.guesses import make_guessing, with_card, without_idle_claims
-from catan_lab.game.position import Filling, harmless_card
-from catan_lab.game.record import GameRecord, make_filled, without_guess
-from catan_lab.game.revising import Revision, Scope, is_advance, is_theft
-from catan_lab.races import VARIANTS
+from catan_lab.game.deals import BOTH, HAND, SIZE, STASH, THE_BANK, Array, Deals, Spot
+from catan_lab.game.sightings import Sighting, SightingError, as_said, check_keys, pile_at, sightings_of, spot_of
+from catan_lab.races import race_named
 
-# The quickest first: a wider scope can mend more, and takes longer to solve. A usual game has fewer than 40 guesses.
-_SCOPES = (
-    Scope(40, bank_may_run_short=False),
-    Scope(40, bank_may_run_short=True),
-    Scope(300, bank_may_run_short=False),
-)
-_ROUNDS = 4  # a move can lack two things, such as a knight that is held and a game that has not ended
-_NO_GUESS_FITS = "no choice for the unknown cards fits the moves so far and this one"
+_NO_DEAL = "no choice for the unknown cards fits the moves so far and this one"
+_TURNS_KEPT_AT_START = 1  # for a development card of a starting position, whose age nobody gives
 
 
-class Search:
-    """Revises the guesses of one game. It gives up once it has replayed `work` moves, over all calls."""
+class UnknownCard(NamedTuple):
+    """A development card in someone's hand."""
 
-    def __init__(self, luck: Luck | None = None, work: float = math.inf) -> None:
-        self._work = work
-        self._luck = luck
+    bought_in: int  # the turn
+    turns_kept: int  # in which its holder could have played it, and played no other
 
-    @property
-    def is_exhausted(self) -> bool:
-        return self._work <= 0
 
-    def play(self, record: GameRecord, move: Move) -> tuple[GameRecord, Move]:
-        """The record with one more move, and that move as it was made. The old one is used up, unless this raises."""
-        try:
-            return self._extend(record, move)
-        except RuleError as error:
-            raise _refusal(record, move, error) from None
+def is_theft(move: Move) -> bool:
+    return move.kind == "robber" and move.other is not None and move.resource != NO_LOOT
 
-    def _extend(self, record: GameRecord, move: Move) -> tuple[GameRecord, Move]:
-        """As `play`, but the error is the engine's under the present guesses, so it is not fit to be shown."""
+
+def points_short(table: BaseGame, player: PlayerState) -> int:
+    return (table.goal or 0) - table.points(player)
+
+
+def piles_on(table: BaseGame) -> Array:
+    """The known cards and the sizes, as `Deals.of` takes them."""
+    rows = [[[*one.hand.values(), one.hand_size], [*one.stash.values(), one.stash_size]] for one in table.players]
+    in_bank = ALL_RESOURCE_CARDS - sum(one.hand_size + one.stash_size for one in table.players)
+    return np.array([*rows, [[*table.bank.values(), in_bank], [0] * (SIZE + 1)]])
+
+
+def lay(table: BaseGame, counts: Array, sizes: Array) -> None:
+    """Put cards on a table, by holder and pile. The unknown ones make up the sizes, even if their count is negative."""
+    holders = len(table.players) + 1
+    cards = counts[:holders, :BOTH, :SIZE]
+    unknown = (sizes[:holders, :BOTH] - cards.sum(axis=-1)).tolist()
+    *held, (in_bank, _) = cards.tolist()
+    for player, (hand, stash), own_unknown in zip(table.players, held, unknown, strict=False):
+        player.hand.update(zip(RESOURCES, hand, strict=True))
+        player.stash.update(zip(RESOURCES, stash, strict=True))
+        player.unknown_hand, player.unknown_stash = own_unknown
+    table.bank.update(zip(RESOURCES, in_bank, strict=True))
+    table.unknown_bank = unknown[-1][HAND]
+
+
+class UnknownCards:
+    """All that the moves so far allow for the cards that one table does not show.
+
+    Attributes
+    ----------
+    deals : Deals
+        Of the resource cards.
+    cards : dict
+        Each player's unknown development cards.
+    most_points : dict
+        How many of those can be points, given that the player has not won.
+    has_trusted_bank : bool
+        Whether a roll was taken to be paid in full, though the bank may have been short.
+    """
+
+    def __init__(self, table: BaseGame) -> None:
+        self.deals = Deals.of(piles_on(table))
+        self.cards = {one.name: (UnknownCard(0, _TURNS_KEPT_AT_START),) * one.unknown_cards for one in table.players}
+        self.most_points = {one.name: one.unknown_cards for one in table.players}
+        self.has_trusted_bank = False
+        self._may_discard = tuple(player.name for player, kind in table.due if kind == "discard")  # after a 7
+        self.show(table)
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.cards, twin.most_points = dict(self.cards), dict(self.most_points)
+        return twin
+
+    # Tables
+
+    def _lay(self, table: BaseGame, counts: Array, sizes: Array) -> None:
+        lay(table, counts, sizes)
+        if self._may_discard:
+            table.call_for_discards(table.named[name] for name in self._may_discard)
+
+    def show(self, table: BaseGame) -> None:
+        """Lay the certain cards. An open size is the likeliest, and a stash has paid all that it could."""
+        sizes = self.deals.low[:, :, SIZE, self.deals.chances.argmax()].copy()
+        sizes[:, HAND] = sizes[:, BOTH] - sizes[:, STASH]
+        self._lay(table, self.deals.low.min(axis=-1), sizes)
+
+    def _lay_most(self, table: BaseGame, size: int = 0) -> None:
+        """The most of each resource, in piles that are as near to this size as they can be."""
+        least, most = self.deals.low[:, :, SIZE].min(axis=-1), self.deals.high.max(axis=-1)
+        self._lay(table, most, np.minimum(np.maximum(least, size), most[..., SIZE]))
+
+    def hopeful(self, table: BaseGame, size: int = 0) -> BaseGame:
+        """A separate table, where any move is legal that some deal with such sizes allows."""
+        hopeful = table.copy()
+        self._lay_most(hopeful, size)
+        for card in DECK:
+            hopeful.active.cards[card] += card != "point" and self._may_play_unknown(table, card)
+        return hopeful
+
+    def hopeful_tables(self, table: BaseGame) -> list[BaseGame]:
+        """One for each size that a hand may have, since that decides what is discarded and who can be robbed."""
+        hands = [self.deals.possible(spot_of(table, name), SIZE) for name in table.named]
+        sizes = {0, 1}.union(*(sizes for sizes in hands if len(sizes) > 1))
+        return [self.hopeful(table, size) for size in sorted(sizes)]
+
+    # Moves
+
+    def make(self, table: BaseGame, move: Move, doubts_bank: bool) -> Move:
+        """Make a move that has its outcome. A `RuleError` spoils this and the table, and `refusal` says it better.
+
+        A roll that does not say what the bank paid was paid in full if it could be, unless one `doubts_bank`.
+        """
+        player = table.named[move.player]
+        if move.kind == "win":
+            self._reveal_winning_cards(table, player)
+            return confirm(table, move)
+        self._see_development_cards(table, player, move)
+        self._see_sizes(table, player, move)
+        self._lay_most(table)
+        if payment := table.stash_payment(move):
+            both = spot_of(table, move.player)._replace(pile=BOTH)
+            self._keep(self.deals.given(both, RESOURCES.index(payment.resource), payment.cards))
+        sightings = sightings_of(table, move)
+        check_keys(move, sightings)
+        for sighting in sightings:
+            self._see(sighting, table, move, trusts_bank=move.kind == "roll" and not doubts_bank)
+        hands = [dict(one.hand) for one in table.players]
+        made = table.make(move, None)
+        if not sightings:
+            self._see_cards_move(table, made, hands)
+        if move.kind == "roll":
+            self._may_discard = tuple(table.named) if table.due else ()
+        else:
+            self._may_discard = tuple(
+                name for name in self._may_discard if move.kind == "discard" and name != move.player
+            )
+        self.show(table)
+        return made
+
+    def _keep(self, *branches: Deals) -> None:
+        if not any(branches):
+            raise RuleError(_NO_DEAL)
+        self.deals = Deals.any_of(branches)
+
+    def _see_sizes(self, table: BaseGame, player: PlayerState, move: Move) -> None:
+        """What a move shows of the piles' sizes, which earlier moves may have left open."""
+        count = sum(move.gives.values())
+        if move.kind == "discard":
+            self._see_discarding(table, move.player, count)
+        elif move.kind == "stash":
+            self._keep(self.deals.where(spot_of(table, move.player), SIZE, count))
+        elif move.kind == "robber":
+            for name in self._may_discard:
+                self._see_discarding(table, name, 0)
+            if is_theft(move):
+                self._keep(self.deals.where(spot_of(table, not_none(move.other), move.from_stash), SIZE, 1))
+            else:
+                self._see_getting_nothing(self.hopeful(table, size=1), move)
+
+    def _see_discarding(self, table: BaseGame, name: str, count: int) -> None:
+        hand, limit = spot_of(table, name), table.rules.hand_limit
+        sizes = [size for size in self.deals.possible(hand, SIZE) if discards(size, limit) == count]
+        self._keep(self.deals.where(hand, SIZE, min(sizes, default=1), max(sizes, default=0)))
+
+    def _see_getting_nothing(self, hopeful: BaseGame, move: Move) -> None:
+        """Of the opponents on the robber's tile, one has nothing there to take."""
+        thief = hopeful.named[move.player]
+        if any(move.place in tiles and move.other in (None, name) for name, tiles in hopeful.empty_handed(thief)):
+            return
+        emptied: dict[str, Deals] = {}
+        for name, is_stash, tiles in hopeful.robbable_piles(thief):
+            if move.place in tiles and move.other in (None, name):
+                emptied[name] = emptied.get(name, self.deals).where(spot_of(hopeful, name, is_stash), SIZE, 0, 0)
+        if emptied:
+            self._keep(*emptied.values())
+
+    def outcomes(self, sighting: Sighting) -> dict[int, list[int]]:
+        return sighting.outcomes(self.deals.possible(sighting.spot, sighting.column))
+
+    def _see(self, sighting: Sighting, table: BaseGame, move: Move, trusts_bank: bool) -> None:
+        """Follow each outcome that the move leaves open, and lay the likeliest for the engine."""
+        outcomes = as_said(move, sighting, self.outcomes(sighting))
+        branches = {}
+        for leaving, counts in reversed(outcomes.items()):
+            deals = self.deals.given(sighting.spot, sighting.column, counts[0], counts[-1])
+            for source, target, cards in sighting.transfers(counts[0]):
+                deals = deals.after_seen(source, target, sighting.column, cards)
+            branches[counts[0]] = deals
+            if deals and trusts_bank and leaving in sighting.outcomes([BANK]):
+                self.has_trusted_bank |= len(outcomes) > 1
+                break
+        self._keep(*filter(None, branches.values()))
+        likeliest = max(branches, key=lambda count: (bool(branches[count]), branches[count].chances.sum()))
+        pile_at(table, sighting.spot)[sighting.resource] = likeliest
+
+    def _see_cards_move(self, table: BaseGame, move: Move, hands_before: list[Pile]) -> None:
+        hand = spot_of(table, move.player)
+        if is_theft(move):
+            pile = spot_of(table, not_none(move.other), move.from_stash)
+            loot = range(SIZE) if move.guessed else [RESOURCES.index(not_none(move.resource))]
+            self._keep(self.deals.after_draw(pile, hand, loot))
+            return
+        target = hand._replace(pile=STASH) if move.kind == "stash" else THE_BANK
+        changes = [
+            (after - before[resource], Spot(seat), column)
+            for seat, (player, before) in enumerate(zip(table.players, hands_before, strict=True))
+            for column, (resource, after) in enumerate(player.hand.items())
+            if after != before[resource]
+        ]
+        for gain, spot, column in sorted(changes):  # a trade between players goes through the bank, losses first
+            self._keep(self.deals.after_seen(*((target, spot) if gain > 0 else (spot, target)), column, abs(gain)))
+        if UNKNOWN in move.gives:
+            self._keep(self.deals.after_unseen(hand, target, move.gives[UNKNOWN]))
+
+    # Development cards
+
+    def _may_play_unknown(self, table: BaseGame, kind: str) -> bool:
+        return table.deck[kind] > 0 and any(card.bought_in != table.turn for card in self.cards[table.active.name])
+
+    def _reveal(self, table: BaseGame, kind: str, card: UnknownCard) -> None:
+        player, cards = table.active, list(self.cards[table.active.name])
+        cards.remove(card)
+        self.cards[player.name], player.unknown_cards = tuple(cards), len(cards)
+        self.most_points[player.name] = min(self.most_points[player.name], len(cards))
+        pass_cards({kind: 1}, table.deck, player.cards)
+
+    def _see_development_cards(self, table: BaseGame, player: PlayerState, move: Move) -> None:
+        """Before the move. That the game goes on shows that the player whose turn it is lacks the points to win."""
+        name, cards = table.active.name, self.cards[table.active.name]
+        if table.goal and not table.winner:
+            self.most_points[name] = min(self.most_points[name], points_short(table, table.active) - 1)
         if move.kind == "buy" and move.guessed:
-            move = with_card(move, harmless_card(record.table.deck))
-        table = record.table
-        had_stash, bank, was_open = any(table.named[move.player].stash.values()), dict(table.bank), not table.winner
-        try:
-            record.moves.append(make_filled(table, move, len(record.moves), record.filling, self._luck))
-        except RuleError:
-            revised = self._revise(record, move)
-            if revised is None:
-                raise
-            record = revised
-        else:
-            if _may_have_likelier_effect(move, table, had_stash, bank):
-                record = self._if_legal(record, revising.other_resources(record, None, _SCOPES[0]))
-        made = record.moves[-1]
-        if made.kind == "win":
-            claimed = revising.with_first_purchases(record)
-            if len(without_idle_claims(claimed)) < len(claimed):
-                record.moves.pop()
-        return (self.without_guessed_win(record) if was_open else record), made
+            self.cards[name] += (UnknownCard(table.turn, 0),)
+            self.most_points[name] += 1
+        elif move.kind == "play" and not table.may_play(player, kind := not_none(move.card)):
+            if self._may_play_unknown(table, kind):
+                older = [card for card in cards if card.bought_in != table.turn]
+                self._reveal(table, kind, min(older, key=lambda card: card.turns_kept))
+        elif move.kind == "end" and not table.card_played:
+            self.cards[name] = tuple(UnknownCard(turn, kept + (turn != table.turn)) for turn, kept in cards)
 
-    def without_guessed_win(self, record: GameRecord) -> GameRecord:
-        """Guessed point cards win only when their holder says so, or when the deck leaves no other guess."""
-        if record.table.won_by != "points" or any(move.kind == "win" for move in record.moves):
-            return record
-        return self._if_legal(record, revising.other_development_cards(record, None))
+    def _reveal_winning_cards(self, table: BaseGame, player: PlayerState) -> None:
+        lacking = points_short(table, player)
+        if (
+            player is table.active
+            and not table.winner
+            and lacking <= min(self.most_points[player.name], table.deck["point"])
+        ):
+            for card in self.cards[player.name][: max(0, lacking)]:
+                self._reveal(table, "point", card)
+            table.count_points()
 
-    def _if_legal(self, record: GameRecord, revision: Revision | None) -> GameRecord:
-        """The record with the revised guesses, if its moves are legal with them, and otherwise as it is."""
-        if revision is None or self.is_exhausted:
-            return record
-        revised = self._replay(record, *revision)
-        return revised if len(revised.moves) == len(record.moves) else record
+    # Refusals
 
-    def _revise(self, record: GameRecord, move: Move) -> GameRecord | None:
-        moves = [*record.moves, move]
-        for _ in range(_ROUNDS):
-            if self.is_exhausted:
-                return None
-            furthest = None
-            for revised_moves, filling in self._revisions(record, refused=moves[len(record.moves)]):
-                attempt = self._replay(record, [*revised_moves, *moves[len(revised_moves) :]], filling)
-                if len(attempt.moves) == len(moves):
-                    return attempt
-                is_new = (attempt.moves, attempt.filling) != (record.moves, record.filling)
-                if is_new and (furthest is None or len(attempt.moves) > len(furthest.moves)):
-                    furthest = attempt
-            if furthest is None:
-                return None
-            record = furthest
-        return None
-
-    def _revisions(self, record: GameRecord, refused: Move) -> Iterator[Revision]:
-        about_development = refused.kind in ("buy", "play", "win") or record.table.over
-        if about_development and (revision := revising.other_development_cards(record, refused)):
-            yield revision
-        guesses = sum(move.guessed for move in record.moves)
-        for scope in _SCOPES if guesses > _SCOPES[0].guesses else _SCOPES[:-1]:
-            if revision := revising.other_resources(record, refused, scope):
-                yield revision
-
-    def _replay(self, record: GameRecord, moves: Sequence[Move], filling: Filling) -> GameRecord:
-        self._work -= len(moves)
-        return record.replayed(moves, filling, self._luck)
+    def refusal(self, table: BaseGame, move: Move, error: RuleError) -> RuleError:
+        """Why `make` raised this error, in words that name only the certain cards."""
+        with_certain, hopeful = table.copy(), self.hopeful(table)
+        if move.gets and holds(hopeful.named[move.player].hand, move.gives):  # then the other side is at fault
+            with_certain.named[move.player].hand |= move.gives
+        reason = _reason(with_certain, move)
+        if reason is None or (isinstance(error, SightingError) and not _reason(hopeful, move)):
+            return error
+        with_any_cards = table.copy()
+        lay(with_any_cards, np.full_like(self.deals.high[..., 0], ALL_RESOURCE_CARDS), piles_on(table)[..., SIZE])
+        is_about_cards = move.kind in ("play", "win") or str(_reason(with_any_cards, move)) != str(reason)
+        if is_about_cards and (piles := _piles_with_unknown_cards(table, move)):
+            return RuleError(f"{reason}. That counts only the known cards; {piles}, and {_NO_DEAL}")
+        return reason
 
 
-def _may_have_likelier_effect(move: Move, table: BaseGame, had_stash: bool, bank_before: Pile) -> bool:
-    """Whether a move just made was a step that a stash may have paid, or a roll that the bank could not pay."""
-    if move.kind == "roll":
-        claims = revising.claims_of(table, not_none(table.roll))
-        return any(claimed.total() > bank_before[resource] for resource, claimed in claims.items())
-    return had_stash and is_advance(table, move)
-
-
-class ShownCards:
-    """For a game without unknown cards, which shows all that lies on the table."""
-
-    has_unknown_cards = False
-
-    def see(self, move: Move, table: BaseGame) -> None:
-        """Take in a move that has just been made on this table."""
-
-    def bank(self, table: BaseGame) -> Cards:
-        return cards_in(table.bank)
-
-    def player(self, table: BaseGame, player: PlayerState) -> Player:
-        return player_record(player, table.points(player), openly=True)
-
-    def stripped(self, player: PlayerState) -> PlayerState:
-        """The player with only their certain cards, for reading."""
-        return player
-
-    def score(self, table: BaseGame, player: PlayerState) -> int:
-        return VARIANTS[table.variant].score(table, player)
-
-    def progress(self, table: BaseGame, player: PlayerState) -> float:
-        return table.progress(player)
-
-
-class _CertainCards(ShownCards):
-    """Follows a game with unknown cards from its `start`. `position` is in its plain form."""
-
-    has_unknown_cards = True
-
-    def __init__(self, start: BaseGame, position: Mapping[str, Any] | None) -> None:
-        sight = Sight(None, position)
-        parts = {name: not_none(sight.typed_start(name)) for name in start.named}
-        self._hands = {name: _named(part.get("hand", {})) for name, part in parts.items()}
-        self._stashes = {name: _named(part.get("stash", {})) for name, part in parts.items()}
-        self._bank = Counter[str]()
-        self._development = DevelopmentCount(start, sight)
-        self._with_guessed_sizes: set[str] = set()
-        self._take_stock(start)
-
-    def see(self, move: Move, table: BaseGame) -> None:
-        self._development.see(move, table)
-        hand = self._hands[move.player]
-        if is_theft(move) and move.guessed:
-            victim = table.named[not_none(move.other)]
-            certain, left = (self._stashes, victim.stash) if move.from_stash else (self._hands, victim.hand)
-            self._pass_unseen(1, victim.name, certain[victim.name], left, hand)
-        elif UNKNOWN in move.gives:
-            target = self._stashes[move.player] if move.kind == "stash" else self._bank
-            hand -= _named(move.gives)
-            target += _named(move.gives)
-            self._pass_unseen(move.gives[UNKNOWN], move.player, hand, table.named[move.player].hand, target)
-        elif move.kind == "play" and move.resource:
-            self._see_monopoly(move.player, move.resource)
-        elif is_advance(table, move):
-            self._see_advance(move.player, table)
-        else:
-            for player in table.players:
-                _follow(self._hands[player.name], self._hands_before[player.name], player.hand)
-                _follow(self._stashes[player.name], self._stashes_before[player.name], player.stash)
-            _follow(self._bank, self._bank_before, table.bank)
-        self._take_stock(table)
-
-    def _pass_unseen(self, count: int, owner: str, source: Counter[str], left: Pile, target: Counter[str]) -> None:
-        """Any of the `source` may have gone, and those that the cards `left` have no room for must have."""
-        if owner not in self._with_guessed_sizes:
-            target += source - Counter(dict.fromkeys(RESOURCES, sum(left.values())))
-        source -= Counter(dict.fromkeys(RESOURCES, count))
-
-    def _see_monopoly(self, taker: str, resource: str) -> None:
-        for name, hand in self._hands.items():
-            if name != taker:
-                if name in self._with_guessed_sizes or hand.total() < sum(self._hands_before[name].values()):
-                    self._with_guessed_sizes |= {name, taker}
-                self._hands[taker][resource] += hand.pop(resource, 0)
-
-    def _see_advance(self, name: str, table: BaseGame) -> None:
-        """The stash pays first. Its unknown cards may have paid, or the hand."""
-        price = Counter(table.bank) - Counter(self._bank_before)
-        beyond_stash = price - self._stashes[name]
-        if beyond_stash and self._stashes[name].total() < sum(self._stashes_before[name].values()):
-            self._with_guessed_sizes.add(name)
-        self._stashes[name] -= price
-        self._hands[name] -= beyond_stash
-        self._bank += price
-
-    def _take_stock(self, table: BaseGame) -> None:
-        """Note the piles for the next move, and that the bank has all the cards that no player can."""
-        self._hands_before = {player.name: dict(player.hand) for player in table.players}
-        self._stashes_before = {player.name: dict(player.stash) for player in table.players}
-        self._bank_before = dict(table.bank)
-        piles = [*self._hands.values(), *self._stashes.values()]
-        held = [sum(pile[resource] for pile in piles) for resource in RESOURCES]
-        unknown = ALL_RESOURCE_CARDS - sum(table.bank.values()) - sum(held)
-        for resource, count in zip(RESOURCES, held, strict=True):
-            self._bank[resource] = max(self._bank[resource], BANK - count - unknown)
-
-    def bank(self, table: BaseGame) -> Cards:
-        return _with_rest_unknown(self._bank, table.bank)
-
-    def player(self, table: BaseGame, player: PlayerState) -> Player:
-        certain = self.stripped(player).cards
-        guessed = super().player(table, player)
-        return guessed._replace(
-            hand=_with_rest_unknown(self._hands[player.name], player.hand),
-            stash=_with_rest_unknown(self._stashes[player.name], player.stash),
-            cards=spread(certain | {UNKNOWN: sum(player.cards.values()) - sum(certain.values())}),
-            points=table.points(player) - player.cards["point"] + certain["point"],
-        )
-
-    def score(self, table: BaseGame, player: PlayerState) -> int:
-        return super().score(*self._with_stripped(table, player))
-
-    def progress(self, table: BaseGame, player: PlayerState) -> float:
-        return super().progress(*self._with_stripped(table, player))
-
-    def _with_stripped(self, table: BaseGame, player: PlayerState) -> tuple[BaseGame, PlayerState]:
-        """The stripped player, and a table for reading on which they have the player's awards."""
-        stripped, for_reading = self.stripped(player), copy(table)
-        for_reading.awards = {award: stripped if holder is player else holder for award, holder in table.awards.items()}
-        return for_reading, stripped
-
-    def stripped(self, player: PlayerState) -> PlayerState:
-        stripped = copy(player)
-        stripped.hand = {resource: self._hands[player.name][resource] for resource in RESOURCES}
-        stripped.stash = {resource: self._stashes[player.name][resource] for resource in RESOURCES}
-        seen = self._development.seen_cards(player.name)
-        stripped.cards = {card: seen.count(card) for card in DECK}
-        return stripped
-
-
-def _named(cards: Mapping[str, int]) -> Counter[str]:
-    return Counter({resource: count for resource, count in cards.items() if resource != UNKNOWN})
-
-
-def _follow(certain: Counter[str], before: Pile, after: Pile) -> None:
-    """Cards that came or went in the open. What the certain cards could not pay, unknown ones did."""
-    if before != after:
-        for resource in RESOURCES:
-            certain[resource] = max(0, certain[resource] + after[resource] - before[resource])
-
-
-def _with_rest_unknown(certain: Counter[str], pile: Pile) -> Cards:
-    named = Cards.of(certain[resource] for resource in RESOURCES)
-    return named.with_unknown(sum(pile.values()) - certain.total())
-
-
-def _refusal(record: GameRecord, move: Move, error: RuleError) -> RuleError:
-    """The engine's reason on a table with only the certain cards. `error` is what it said under the guesses."""
-    table, shown = record.replayed(record.moves, record.filling).table, shown_cards(record)  # a table to spoil
-    mover = table.named[move.player]
-    if move.kind not in table.allowed_kinds(mover) and move.kind != "win":
-        return error
-    if move.kind == "stash" and table.rules.stash and (size := sum(mover.hand.values())) < sum(move.gives.values()):
-        return RuleError(f"{mover.name}'s hand has {size} cards, too few to stash {sum(move.gives.values())} (rule R2)")
-    unknown_piles = _unknown_piles(table, shown, move)
-    _remove_guesses(table, shown)
-    if move.kind == "robber":
-        if is_theft(move) and _may_rob(table, move) and unknown_piles:
-            cause = f"{move.other} has no {move.resource} to steal (rule B5)"
-            return RuleError(f"{cause}: {unknown_piles}, and {_NO_GUESS_FITS}")
-        return error
-    reason = _reason(table, move) or str(error)
-    revising.lend_cards(table, ALL_RESOURCE_CARDS)
-    is_about_cards = move.kind in ("discard", "play", "win") or _reason(table, move) != reason
-    if is_about_cards and unknown_piles:
-        return RuleError(f"{reason}. That counts only the known cards; {unknown_piles}, and {_NO_GUESS_FITS}")
-    return RuleError(reason)
-
-
-def _unknown_piles(table: BaseGame, shown: ShownCards, move: Move) -> str:
-    """The piles that this move draws on and that have unknown cards, as in "blue's hand is 2 wool 3 ?"."""
-    mover = shown.player(table, table.named[move.player])
-    piles: dict[str, Cards | None] = {}
-    if move.kind == "win" or (move.kind == "play" and move.card not in (mover.cards or ())):
-        count = (mover.cards or ()).count(UNKNOWN)
-        return f"{mover.name}'s development cards include {count} ?" if count else ""
-    if move.kind not in ("robber", "play"):
-        piles[f"{mover.name}'s hand"] = mover.hand
-    if is_advance(table, move):
-        piles[f"{mover.name}'s stash"] = mover.stash
-    if move.other:
-        other = shown.player(table, table.named[move.other])
-        pile = "stash" if move.from_stash else "hand"
-        piles[f"{other.name}'s {pile}"] = other.stash if move.from_stash else other.hand
-    elif move.gets and any(shown.bank(table)[resource] < count for resource, count in move.gets.items()):
-        piles["the bank"] = shown.bank(table)
-    return ", ".join(f"{name} is {cards}" for name, cards in piles.items() if cards and cards[UNKNOWN])
-
-
-def _remove_guesses(table: BaseGame, shown: ShownCards) -> None:
-    """The unknown cards go under a key of their own, which pays for nothing and keeps each pile's size."""
-
-    def as_pile(cards: Cards | None) -> Pile:
-        return {kind: cards[kind] if cards else 0 for kind in (*RESOURCES, UNKNOWN)}
-
-    table.bank = as_pile(shown.bank(table))
-    for player in table.players:
-        record = shown.player(table, player)
-        player.cards = shown.stripped(player).cards
-        player.hand, player.stash = as_pile(record.hand), as_pile(record.stash)
-
-
-def _may_rob(table: BaseGame, move: Move) -> bool:
-    piles = table.robbable_piles(table.named[move.player])
-    is_exposed = any((name, stash) == (move.other, move.from_stash) and move.place in on for name, stash, on in piles)
-    return is_exposed and move.place != table.robber
-
-
-def _reason(table: BaseGame, move: Move) -> str | None:
+def _reason(table: BaseGame, move: Move) -> RuleError | None:
     """Why the engine refuses a move; None if it does not."""
     try:
-        make_guessing(table, move._replace(guessed=move.guessed and move.kind == "buy"), Luck(0))
+        confirm(table, move) if move.kind == "win" else table.make(move, Luck(0))
     except RuleError as error:
-        return str(error)
+        return error
     return None
 
 
-def shown_steps(record: GameRecord) -> Iterator[tuple[Move | None, BaseGame, ShownCards]]:
-    """One table and its cards as users are shown them, before the first move and after each."""
-    shown = ShownCards()
-    for move, table in record.steps():
-        if move:
-            shown.see(move, table)
-        elif record.filling:
-            shown = _CertainCards(table, record.position)
-        yield move, table, shown
+def _piles_with_unknown_cards(table: BaseGame, move: Move) -> str:
+    """Of those that this move draws on, as in "blue's hand is 2 wool 3 ?"."""
+    mover = table.named[move.player]
+    if move.kind == "win" or (move.kind == "play" and not mover.cards[not_none(move.card)]):
+        return f"{mover.name}'s development cards include {mover.unknown_cards} ?" if mover.unknown_cards else ""
+    piles: dict[str, Cards] = {}
+    if move.kind not in ("robber", "play"):
+        piles[f"{mover.name}'s hand"] = shown_cards(mover.hand, mover.unknown_hand)
+    if table.stash_payment(move):
+        piles[f"{mover.name}'s stash"] = shown_cards(mover.stash, mover.unknown_stash)
+    if move.other and move.from_stash:
+        piles[f"{move.other}'s stash"] = shown_cards((other := table.named[move.other]).stash, other.unknown_stash)
+    elif move.other:
+        piles[f"{move.other}'s hand"] = shown_cards((other := table.named[move.other]).hand, other.unknown_hand)
+    elif not holds(table.bank, move.gets):
+        piles["the bank"] = shown_cards(table.bank, table.unknown_bank)
+    return ", ".join(f"{name} is {cards}" for name, cards in piles.items() if UNKNOWN in cards)
 
 
-def shown_cards(record: GameRecord) -> ShownCards:
-    """The cards after the last move, as users are shown them."""
-    return certain_cards(record) if record.filling else ShownCards()
-
-
-def certain_cards(record: GameRecord) -> ShownCards:
-    """As `shown_cards`, but a guessed purchase or theft shows as "?" too, where `game.player` gives the guess."""
-    if not record.filling and not any(move.guessed for move in record.moves):
-        return ShownCards()
-    shown = _CertainCards(record.fresh_table(), record.position)
-    for move, table in record.steps():
-        if move:
-            shown.see(without_guess(move), table)
-    return shown
+def confirm(table: BaseGame, claim: Move) -> Move:
+    """Give back a claim of a win if it is true, and otherwise say why not."""
+    player = table.named[claim.player]
+    if table.winner is player:
+        return claim
+    if table.winner:
+        why = f"{table.winner.name} has (rules B10, R7, G5)"
+    elif not table.goal:
+        why = f"the {race_named(table.variant).piece} has not finished (rule G5)"
+    elif player is not table.active:
+        why = f"it is {table.active.name}'s turn, and a player wins only on their own (rule B10)"
+    else:
+        why = f"that takes {table.goal} points, and {player.name} has {table.points(player)} (rule B10)"
+    raise RuleError(f"{player.name} has not won: {why}")

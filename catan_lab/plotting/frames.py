@@ -15,16 +15,15 @@ from catan_lab._checks import not_none
 from catan_lab._display import counted
 from catan_lab.board.building import NOUN
 from catan_lab.board.places import LAND, TILES, position
-from catan_lab.board.resources import RESOURCES, UNKNOWN, WAYS, Cards, cards_in
+from catan_lab.board.resources import RESOURCES, UNKNOWN, WAYS, Cards
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move
-from catan_lab.engine.table import PlayerState
+from catan_lab.engine.table import PlayerState, player_record, shown_cards
 from catan_lab.game.history import AWARD_NAMES, NarratedStep, narrated_steps
-from catan_lab.game.unknown import ShownCards
 from catan_lab.plotting import games, style
 from catan_lab.plotting.island import between
 from catan_lab.plotting.style import PAPER, Point, Spec, dots, escaped, lines
-from catan_lab.races import races
+from catan_lab.races import VARIANTS, races
 
 if TYPE_CHECKING:
     from catan_lab.game.game import Game
@@ -70,19 +69,14 @@ class _Withheld(NamedTuple):
     missed: list[int]  # by each player
     robber: str | None  # the tile that the robber blocked; None if the bank ran short
 
-    def told(self, bank: Cards) -> dict[str, Any]:
+    def told(self, is_sure: bool) -> dict[str, Any]:
         """With the words that come before the cards."""
         if self.robber:
             cause = f"The robber on {self.robber} blocked"
-        elif bank[UNKNOWN]:
-            cause = f"By the kit's guess at the unknown cards, the bank ran short of {self.resource}, and did not pay"
         else:
-            cause = f"The bank ran short of {self.resource}, and did not pay"
+            bank = "The bank" if is_sure else "By the kit's guess at the unknown cards, the bank"
+            cause = f"{bank} ran short of {self.resource}, and did not pay"
         return self._asdict() | {"cause": cause}
-
-
-def _held(player: PlayerState) -> dict[str, int]:
-    return {resource: player.hand[resource] + player.stash[resource] for resource in RESOURCES}
 
 
 class _Before:
@@ -90,22 +84,17 @@ class _Before:
 
     def __init__(self, table: BaseGame) -> None:
         self.robber = table.robber
-        self._held = {player: _held(player) for player in table.players}
+        self._spent = {player.name: player.ledger["spent"] for player in table.players}
 
-    def paid_by(self, player: PlayerState) -> Cards:
-        return cards_in({resource: self._held[player][resource] - now for resource, now in _held(player).items()})
+    def paid_by(self, table: BaseGame, player: PlayerState) -> Cards:
+        return table.last_spent if player.ledger["spent"] > self._spent[player.name] else Cards()
 
     def withheld(self, table: BaseGame, total: int) -> Iterator[_Withheld]:
-        """Compare the claims on a total with what the engine has just paid."""
-        claims = table.claims[total]
-        if blocked := Counter(player for tile, player, _ in claims if tile == self.robber):
+        if blocked := Counter(player for tile, player, _ in table.claims[total] if tile == self.robber):
             missed = [blocked[player] for player in table.players]
             yield _Withheld(table.board.resources[self.robber], missed, self.robber)
-        due = Counter((player, resource) for tile, player, resource in claims if tile != self.robber)
-        gained = {player: Counter(_held(player)) - Counter(self._held[player]) for player in table.players}
-        for resource in table.bank:
-            missed = [due[player, resource] - gained[player][resource] for player in table.players]
-            if any(missed):
+        for resource in RESOURCES:
+            if any(missed := [table.unpaid.get((name, resource), 0) for name in table.named]):
                 yield _Withheld(resource, missed, None)
 
 
@@ -134,14 +123,14 @@ class _MovingMarks:
 
     def note(self, step: NarratedStep, number: int, before: _Before) -> None:
         """Remember when a piece was built, or what a step on a trail cost."""
-        move, table, _, turn, _ = step
+        move, table, turn, _ = step
         move = not_none(move)
         when = f"{f'turn {turn}' if turn else 'the opening'}, move {number}"
         player = table.named[move.player]
         if move.kind in NOUN and move.place:
             self._built[move.place] = f"built in {when}"
         elif self._race and move.kind == self._race.advance_kind and (tiles := self._last_step(move, player)):
-            text = f"{escaped(player.name)} to {player.at} in {when}<br>paid {before.paid_by(player) or 'nothing'}"
+            text = f"{escaped(player.name)} to {player.at} in {when}<br>paid {before.paid_by(table, player)}"
             paths = self._race.pictures.trail(table, tiles, table.players.index(player))
             self._steps[player.name] |= dict.fromkeys(_spots_along(paths), text)
 
@@ -153,7 +142,7 @@ class _MovingMarks:
     def ways_ahead(self, step: NarratedStep) -> list[Sequence[str]]:
         if self._race is None:
             return []
-        return [self._race.pictures.way_ahead(step.table, step.shown.stripped(one)) for one in step.table.players]
+        return [self._race.pictures.way_ahead(step.table, one) for one in step.table.players]
 
     def under_chips(self, table: BaseGame, ways_ahead: Sequence[Sequence[str]]) -> list[Spec]:
         """The faint trails ahead, and the trails behind."""
@@ -217,7 +206,7 @@ class Recording:
         race = races().get(game.variant)
         self.game = game
         self.race_events = {race.advance_kind: race.advance_event} if race else {}
-        self.columns = (*RESOURCES, UNKNOWN) if game.record.filling else RESOURCES
+        self.columns = (*RESOURCES, UNKNOWN) if game.record.unknown else RESOURCES
         self.pool: list[Any] = []
         self.frames: list[Frame] = []
         self._numbers: dict[str, int] = {}
@@ -259,19 +248,20 @@ class Recording:
         return {"data": ground + moving[len(under) :], "layout": spec["layout"] | {"annotations": tags}}
 
     def _frame(self, step: NarratedStep, before: _Before) -> Frame:
-        move, table, shown, turn, sentence = step
-        bank = shown.bank(table)
+        move, table, turn, sentence = step
+        bank = shown_cards(table.bank, table.unknown_bank)
         is_roll = move is not None and move.kind == "roll"
         withheld = list(before.withheld(table, not_none(move.roll))) if move and is_roll else []
         for cards in withheld:
             if cards.robber:
                 self._blocked = [so_far + more for so_far, more in zip(self._blocked, cards.missed, strict=True)]
+        is_sure = not table.unknown_bank or bool(move and move.seen)
         if self.frames and self.frames[-1].turn == turn and not is_roll:
             # A roll stays on show up to the end of its turn, when the table has already begun the next.
             roll, withheld_number = self.frames[-1].roll, self.frames[-1].withheld
         else:
-            roll, withheld_number = table.roll, self._number([cards.told(bank) for cards in withheld])
-        rows = [self._row(table, *player, shown) for player in zip(table.players, self._blocked, strict=True)]
+            roll, withheld_number = table.roll, self._number([cards.told(is_sure) for cards in withheld])
+        rows = [self._row(table, *player) for player in zip(table.players, self._blocked, strict=True)]
         return Frame(
             marks=self._moved_marks(step, before),
             rows=list(map(self._number, rows)),
@@ -300,7 +290,7 @@ class Recording:
         is_last = len(self.frames) == len(self.game.record.moves)
         if step.move and step.move.kind in _KEEP_PROGRESS and not is_last:
             return self.frames[-1].progress
-        return self._number([step.shown.progress(step.table, player) for player in step.table.players])
+        return self._number([step.table.progress(player) for player in step.table.players])
 
     def _events(self, move: Move | None) -> list[str]:
         """The "next" buttons that stop at this kind of move."""
@@ -315,8 +305,8 @@ class Recording:
     def _counts(self, cards: Cards) -> list[int]:
         return [cards[kind] for kind in self.columns]
 
-    def _row(self, table: BaseGame, player: PlayerState, blocked: int, shown: ShownCards) -> dict[str, Any]:
-        record = shown.player(table, player)
+    def _row(self, table: BaseGame, player: PlayerState, blocked: int) -> dict[str, Any]:
+        record = player_record(player, 0, openly=True)
         notes = [AWARD_NAMES[award] for award, holder in table.awards.items() if holder is player]
         if player.knights:
             notes.append(f"{counted(player.knights, 'knight')} played")
@@ -326,7 +316,7 @@ class Recording:
             "hand": self._counts(not_none(record.hand)),
             "stash": self._counts(not_none(record.stash)),
             "cards": dict(Counter(record.cards)),
-            "score": shown.score(table, player),
+            "score": VARIANTS[table.variant].score(table, player),
             "notes": "; ".join(notes),
             "hasWon": table.winner is player,
         }

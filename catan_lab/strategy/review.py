@@ -25,7 +25,7 @@ from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move, stream
 from catan_lab.errors import RuleError
 from catan_lab.game.dealing import HiddenCards
-from catan_lab.game.game import Game, has_guesses, has_unknown_cards
+from catan_lab.game.game import Game, table_of
 from catan_lab.races import RacePosition, race_named
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
@@ -83,7 +83,9 @@ class _PlayerReview:
         before: MoveEvaluator | None = None
         expected_before = 0.0
         preview = _Preview()
-        for played, (move, table) in enumerate(self.game.record.steps()):
+        was_known = True
+        for played, (move, record) in enumerate(self.game.record.replay()):
+            table, shown = record.table_with_mean_cards(), record.table.named[self.name]
             if not table.turn:
                 continue
             after, expected = self._evaluate(table, played, before)
@@ -99,6 +101,9 @@ class _PlayerReview:
             if move and before and math.isfinite(change):
                 row |= self._causes(move, before, after, change, preview.cost_of_trying)
                 row["better"] = preview.alternative if row["choices"] >= NOTICED else None
+            # Nobody is blamed for how they played cards that the kit has only estimated.
+            is_known = not shown.unknown_hand and not shown.unknown_stash
+            row["is_mistake"], was_known = was_known and is_known and row["choices"] >= NOTICED, is_known
             if before is None or expected != expected_before or any(row[cause] for cause in CAUSES):
                 yield row
             if table.named[self.name].finished or played == len(self.moves):
@@ -204,15 +209,6 @@ def _moments(game: Game) -> dict[int, int]:
     return dict([*earlier[:: max(1, math.ceil(len(earlier) / _MOST_POINTS))], last])
 
 
-def _tables_after(game: Game, numbers_of_moves: set[int]) -> Iterator[tuple[BaseGame, HiddenCards]]:
-    hidden = HiddenCards(game.at(0), None)
-    for moves, (move, table) in enumerate(game.record.steps()):
-        if moves:
-            hidden.see(not_none(move), table)
-        if moves in numbers_of_moves:
-            yield table, hidden
-
-
 def _winners(play_outs: PlayOuts, work: float) -> list[str | None]:
     """Of whole batches of play-outs, for as long as the next would fit in the work."""
     winners: list[str | None] = []
@@ -260,16 +256,13 @@ class Review(ShowsTables):
 
     def __init__(self, game: Game, rows: Sequence[_ReviewRow]) -> None:
         self.game = game
-        found = RoundedFrame(rows, columns=["move", "player", "expected", *CAUSES, "better"])
+        found = RoundedFrame(rows, columns=["move", "player", "expected", *CAUSES, "better", "is_mistake"])
         found = found.sort_values("move", kind="stable", ignore_index=True)
-        self.table = found.drop(columns="better")
+        self.table = found.drop(columns=["better", "is_mistake"])
         by_player = self.table.groupby("player", sort=False)
         parts = {"at first": by_player.expected.first()} | {cause: by_player[cause].sum() for cause in CAUSES}
         self.summary = RoundedFrame(parts | {"at last": by_player.expected.last()})
-        # Nobody is blamed for how they played cards that the kit has only guessed.
-        seen = [name for name in game.players if not any(has_unknown_cards(one, name) for one in (game.at(0), game))]
-        costly = found[(found.choices >= NOTICED) & found.player.isin(seen)]
-        costly = costly[~costly.move.isin(game.guesses)].sort_values("choices", ascending=False, kind="stable")
+        costly = found[found.is_mistake.astype(bool)].sort_values("choices", ascending=False, kind="stable")
         # Accepting a trade is a choice too, though the game lists it as the move of the one who offered.
         moves = game.moves
         made = zip([moves[number - 1] for number in costly.move], costly.player, strict=True)
@@ -285,11 +278,10 @@ class Review(ShowsTables):
         evenly spaced rounds. This takes some seconds, and so is worked out only when it is first read or shown.
         """
         moments = _moments(self.game)
-        tables = _tables_after(self.game, set(moments.values()))
         rows = []
         for rounds, moves in watched(list(moments.items()), "chances of winning"):
-            table, hidden = next(tables)
-            won = _winners(PlayOuts(table, hidden, None, _SEED), _CURVE_WORK / len(moments))
+            then = self.game.at(moves)
+            won = _winners(PlayOuts(table_of(then), HiddenCards(then, None), None, _SEED), _CURVE_WORK / len(moments))
             rows += [(rounds, moves, name, won.count(name) / len(won), len(won)) for name in self.game.players]
         return RoundedFrame(rows, columns=["round", "move", "player", "chance", "games"])
 
@@ -343,7 +335,7 @@ class Review(ShowsTables):
         return sentences or ["No single round turned the race."]
 
     def _captioned_tables(self) -> dict[str, pd.DataFrame]:
-        caveat = ', going by the kit\'s guess at each card that was typed as "?"' if has_guesses(self.game) else ""
+        caveat = ', going by an estimate of the cards that were typed as "?"' if self.game.record.unknown else ""
         return {
             f"The expected finishing turn, and what changed it{caveat}": self.summary,
             "The costliest choices, in own turns": self.mistakes.head(),

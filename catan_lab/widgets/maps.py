@@ -13,7 +13,7 @@ from catan_lab.board.board import Board
 from catan_lab.board.places import CORNERS, SIDES, TILES, position, read_corner, read_side, read_tile
 from catan_lab.board.racer import Racer
 from catan_lab.errors import ReadError, quote
-from catan_lab.game.game import Game, table_of
+from catan_lab.game.game import Game
 from catan_lab.plotting import games, svg
 from catan_lab.plotting.island import Map
 from catan_lab.plotting.maps import racer_and_edits
@@ -92,7 +92,7 @@ def racer_map(racer: Racer) -> Map:
 def game_map(game: Game) -> Map:
     """All that lies openly on the board."""
     island = games.island_of(game, SCALE)
-    island.pieces += games.pieces(island, table_of(game))
+    island.pieces += games.pieces(island, game.record.table)
     return island
 
 

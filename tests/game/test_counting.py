@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from support.games import midgame
 from support.invariants import random_game
+from support.masking import is_possible
 
 import catan_lab as cl
 from catan_lab.board.resources import RESOURCES
-from catan_lab.game import counting
+from catan_lab.game import deals as deals_module
 from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import table_of
 
@@ -143,27 +144,13 @@ def test_a_card_that_is_kept_looks_like_a_point():
     assert 0.7 < point_cards(game, "blue")[1] / 300 < 1
 
 
-def check_truth_is_possible(hidden, table):
-    count = hidden._resources
-    for bounds, key in ((count.hands, "hand"), (count.stashes, "stash")):
-        for pile, player in zip(bounds, table.players, strict=True):
-            true = getattr(player, key).values()
-            assert all(least <= held <= most for least, held, most in zip(pile.least, true, pile.most, strict=True))
-    true_totals = [[player.hand[kind] + player.stash[kind] for kind in RESOURCES] for player in table.players]
-    assert (count.totals.cases[:, :-1, : counting.OPEN] <= true_totals).all(axis=(1, 2)).any()
-    assert count.totals.chances.min() > 0
-
-
-@pytest.mark.parametrize("max_cases", [counting.MAX_CASES, 2])
+@pytest.mark.parametrize("max_cases", [deals_module.MAX_CASES, 2])
 @pytest.mark.parametrize("variant", ["base", "rally", "regatta"])
 def test_the_truth_stays_possible_and_deals_keep_sizes_and_supply(variant, max_cases, monkeypatch):
-    monkeypatch.setattr(counting, "MAX_CASES", max_cases)
+    monkeypatch.setattr(deals_module, "MAX_CASES", max_cases)
     game = random_game(random.Random(max_cases), variant, bots=("random", "sprinter"), turn_limit=60)
-    hidden = HiddenCards(game.at(0), "red")
-    for move, table in game.record.steps():
-        if move:
-            hidden.see(move, table)
-            check_truth_is_possible(hidden, table)
+    for _, record in game.record.replay():
+        assert is_possible(record.seen_by("red"), record.table)
     for moves in range(30, len(game.moves), 60):
         true = cards_on(table_of(game.at(moves)))
         for dealt in deals(game.at(moves), "red", 5):
@@ -177,11 +164,10 @@ def test_the_chances_of_holding_a_resource_are_calibrated():
     chances, outcomes = [], []
     for seed in range(14):
         game = cl.play("rally", seed=seed)
-        hidden, source = HiddenCards(game.at(0), "red"), random.Random(seed)
-        for number, (move, table) in enumerate(game.record.steps()):
-            if move:
-                hidden.see(move, table)
+        source = random.Random(seed)
+        for number, (_, table) in enumerate(game.record.steps()):
             if number > 40 and number % 20 == 0:
+                hidden = HiddenCards(game.at(number), "red")
                 copy, held = table_of(game.at(number)), []
                 for _ in range(20):
                     hidden.deal(copy, source)

@@ -151,7 +151,7 @@ def test_a_faulty_move_is_named_and_those_before_it_load(game, tmp_path):
     ("change", "cause"),
     [
         (lambda text: text[:700], "cut off"),
-        (lambda text: text.replace("format = 1", "format = 3"), "upgrade"),
+        (lambda text: text.replace("format = 1", "format = 4"), "upgrade"),
         (lambda text: text.replace("players", "player"), "players is missing"),
         (lambda text: text.replace('"rally"', "“rally”"), "straight quotes"),
         (lambda text: text + "laps = 1", "under .rules."),

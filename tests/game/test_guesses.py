@@ -3,6 +3,7 @@ import re
 import pytest
 from support.cases import long
 from support.games import midgame
+from support.masking import is_possible
 
 import catan_lab as cl
 from catan_lab.cli import main
@@ -24,27 +25,36 @@ def test_a_game_typed_from_one_seat_is_filled_in(variant, seed):
     assert (len(guessed.moves), len(guessed.guesses)) == (len(game.moves), text.count("?"))
     assert guessed.player("red").hand == game.player("red").hand or variant == "base"
     assert read(str(guessed)) == guessed
-    assert read(str(guessed).replace("?", "")).bank == guessed.bank
+    assert is_possible(guessed.record, game.record.table)
 
 
-def test_a_later_move_changes_a_guess_and_an_impossible_one_changes_nothing():
+def test_a_later_move_shows_a_stolen_card_and_an_impossible_one_changes_nothing():
     blue = {"settlements": ["A1-A2-B2"], "hand": "3 wool 1 brick"}
     game = midgame(red={"settlements": ["C1-C2-D1"], "hand": "1 wood"}, blue=blue, rolled=False)
     game.play("roll 7")
-    assert str(game.play("robber B2 steals ? from blue")) == "red robber B2 steals wool? from blue"
+    assert str(game.play("robber B2 steals ? from blue")) == "red robber B2 steals ? from blue"
+    assert (game.player("red").hand, game.player("blue").hand) == ({"wood": 1, "?": 1}, {"wool": 2, "?": 1})
     before = game.moves
     with pytest.raises(cl.RuleError, match="a city takes"):
         game.play("city C1-C2-D1")
     assert game.moves == before
     game.play("road C2-D1")
-    assert (str(game.moves[1]), game.guesses) == ("red robber B2 steals brick? from blue", (2,))
-    assert "a guess" in game.move_table.sentence[2]
+    assert (game.player("blue").hand, game.guesses) == ({"wool": 3}, (2,))
+
+
+def test_a_guess_that_a_file_names_is_kept_and_binds_nothing():
+    game = shopper(0)
+    game.play("buy point?")
+    assert (str(game.moves[0]), game.player("red").cards, game.player("red").points) == ("red buy point?", ("?",), 1)
+    for move in ("end", "roll 2", "end", "roll 2", "end", "play knight"):
+        game.play(move)
+    assert read(str(game)).player("red").knights == 1
 
 
 def test_a_file_that_no_guess_saves_names_its_move():
     game = midgame(red={"hand": "1 wool 1 grain 1 ore"})
     game.play("buy ?")
-    with pytest.raises(cl.GameError, match=r"move 2, .*no other guess"):
+    with pytest.raises(cl.GameError, match=r"move 2, .*no choice for the unknown cards"):
         read(str(game).replace("?\n", "?\nred play monopoly ore\n"))
 
 
@@ -84,8 +94,8 @@ def test_a_win_settles_several_guesses_for_good():
         game.play(move)
     assert game.winner is None
     assert str(game.play("red wins")) == "red wins"
-    assert [move.card for move in game.moves if move.guessed] == ["monopoly", "knight", "point", "point", "point"]
-    assert game.move_table.sentence.iloc[-1] == "red shows the point cards that win."
+    assert game.player("red").cards == ("point", "point", "point", "?")
+    assert game.move_table.sentence.iloc[-1] == "red shows the point cards that win. red wins on points!"
     for settled in (game, read(str(game))):
         with pytest.raises(cl.RuleError, match="red has won"):
             settled.play("end")

@@ -138,6 +138,8 @@ def test_stored_boards_open(release):
 def test_stored_games_open_whole_and_count_as_unedited(release, tmp_path):
     for name, old in recorded(release, "games").items():
         copy = shutil.copy(release / "games" / f"{name}.toml", tmp_path)
+        for buyer in (move.split()[0] for move in old["moves"] if move.endswith("buy knight?")):
+            old["players"][buyer]["cards"] = ["?"]  # a corrected result: the guess was shown as a fact
         assert as_json(surface.state(cl.load(copy))) == old
         cl.Game("base").save(copy)
 

@@ -33,7 +33,7 @@ def calls_with_a_player():
 def answer(call, game):
     options = {name: value for name, value in SHORT_RUN.items() if name in inspect.signature(call).parameters}
     found = call(game, player="red", **options)
-    return repr(found), found.table.to_dict()
+    return repr(found), getattr(found, "table", found).to_dict()
 
 
 def game_with(variant, resources, development, roll):
@@ -61,7 +61,7 @@ DEALS = st.tuples(
 
 
 def test_the_calls_are_found():
-    assert {cl.full_table_time, cl.hints, cl.weigh, cl.win_chances} <= set(calls_with_a_player())
+    assert {cl.Game.count_cards, cl.full_table_time, cl.hints, cl.weigh, cl.win_chances} <= set(calls_with_a_player())
 
 
 @pytest.mark.parametrize("call", calls_with_a_player())

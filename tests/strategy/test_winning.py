@@ -69,7 +69,7 @@ def test_a_stash_that_cannot_pay_is_no_win():
     """Blue has stashed five cards beside the finish, but earns only wool, and red has seen it all."""
     blue = {"at": "D2", "hand": "5 wool"}
     red = {"at": "D2", "stash": "4 brick", "settlements": ["D1-D2-E1"]}
-    game = midgame("rally", NO_TRADES, top={"turn": "blue"}, red=red, blue=blue, white={"hand": "1 ?"})
+    game = midgame("rally", NO_TRADES, top={"turn": "blue", "seen_by": "red"}, red=red, blue=blue)
     game.play("blue stash 5 wool")
     assert means(cl.win_chances(game, "red", games=36, seed=1))["blue"] < 0.1
 
@@ -171,7 +171,7 @@ def test_the_robber_goes_to_whoever_is_about_to_win():
 
 def test_a_card_that_wins_is_played():
     red, blue = {"at": "D2", "hand": "1 brick", "cards": ["monopoly"]}, {"at": "D2", "hand": "5 brick"}
-    game = midgame("rally", red=red, blue=blue, white={"hand": "1 ?"})
+    game = midgame("rally", top={"seen_by": "red"}, red=red, blue=blue, white={"hand": "1 ?"})
     assert str(cl.weigh(game, games=36, seed=1).best) == "red play monopoly brick"
     assert str(cl.hints(game).moves[0]) == "red play monopoly brick"
 

@@ -2,19 +2,23 @@
 
 import random
 import re
+from pathlib import Path
 
 import pytest
 from support.cases import long
 from support.games import RICH, midgame
 from support.lab_user import User, assert_code_prints_the_screen
+from support.masking import assert_exact, enter_at_table, seen_by
 
 import catan_lab as cl
 from catan_lab.board.resources import RESOURCES
 from catan_lab.game import loading
 from catan_lab.game.history import CARD_NAMES
 from catan_lab.widgets.lab.drafts import Drafts
+from catan_lab.widgets.lab.match import Moment, TableState
 
-NOT_MOVES = ("show the code", "set-up", "file", "mend a roll", "hints and chances", "weigh", "review")
+TABLES = Path(__file__).parents[1] / "game" / "tables"
+NOT_MOVES = ("show the code", "set-up", "file", "mend a number", "hints and chances", "weigh", "review")
 
 
 def new_table(race="Rally", dice="random", seats=("person",), seed="1"):
@@ -138,7 +142,8 @@ def test_hidden_cards_stay_hidden():
 
 def test_no_refusal_names_a_hidden_hand():
     blue = {"settlements": ["B3-B4-C4"], "hand": "3 brick 3 ore"}
-    user = at_real_table(midgame("rally", red={"hand": "1 wood", "cards": ["knight"]}, blue=blue))
+    white = {"hand": "3 wool"}  # or counting the bank would show blue's hand
+    user = at_real_table(midgame("rally", red={"hand": "1 wood", "cards": ["knight"]}, blue=blue, white=white))
     user.press("show red's cards")
     pick(user, "Give", {"wood": 1})
     pick(user, "Get", {"wool": 1})
@@ -197,8 +202,8 @@ def test_a_mended_roll_keeps_the_later_moves_that_stay_legal():
     user = at_real_table(game)
 
     def mend_first_roll(total):
-        user.press("mend a roll")
-        user.field("Roll").label = "turn 1: red rolled 6"
+        user.press("mend a number")
+        user.field("Which").label = "move 1, turn 1: red rolled 6"
         return user.press(total)
 
     assert "red's road on B2-B3 in turn 1." in mend_first_roll("5")
@@ -390,14 +395,15 @@ def test_the_thief_can_choose_an_opponent_with_no_cards(board):
 
 def test_the_table_shows_unknown_cards_as_unknown():
     red = {"settlements": ["A1-A2-B2"], "hand": "1 ore 8 ?", "stash": "5 ?", "cards": ["?"]}
-    game = midgame("rally", red=red, blue={"hand": "3 ?"}, top={"turn": "blue"})
+    game = midgame("rally", red=red, blue={"hand": "3 ?"}, top={"turn": "blue", "seen_by": "red"})
     for move in ("buy ?", "end", "roll 3", "end", "roll 3"):
         game.play(move)
     user = User(cl.lab(game, alone=True))
     user.press("show red's cards")
     for part in ("hand: 1 ore 8 unknown", "stash: 5 unknown", "cards: 1 unknown", "blue buys an unknown card."):
         assert part in user.text
-    user.press("play Monopoly on ore")
+    assert user.lab._table.table.now.controllers == ("person", "unseen opponent", "person")
+    user.press("play Monopoly on ore")  # blue has paid all three cards, so there is nothing to ask
     assert str(user.lab.game.moves[-1]) == "red play monopoly ore"
 
 
@@ -409,5 +415,88 @@ def test_a_guess_is_not_shown_as_certain_and_a_harbour_takes_only_its_own_resour
     user = User(cl.lab(game))
     user.press("show red's cards")
     assert "hand: 1 grain 1 unknown" in user.text
-    assert "steals a card" in user.text
+    assert "steals an unknown card" in user.text
     assert [label for label in user.buttons if label.startswith("sail")] == ["sail grain"]
+
+
+def last_move(user):
+    return str(user.lab.game.moves[-1])
+
+
+def test_the_table_asks_for_a_haul_and_counts_the_cards(capsys, tmp_path):
+    user = User(cl.lab(cl.load(TABLES / "monopoly.toml").at(1)))
+    assert user.lab._table.table.now.controllers == ("person", "unseen opponent", "unseen opponent")
+    user.press("count cards", "play Monopoly on wool")
+    assert "How much wool did blue hand over?" in user.text
+    user.press("3", "2")
+    assert last_move(user) == "red play monopoly wool, 3 from blue, 2 from white"
+    assert "hand: 5 wool" in user.text
+    assert re.search(r"red 0 0 5 0 0 blue \d\.\d \d\.\d 0 ", user.text)
+    user.press("end turn", "2", "mend a number")
+    user.field("Which").label = "move 2, turn 1: red play monopoly wool, 2 from white"
+    assert user.press("4").startswith("Move 2 is mended. All later moves were kept.")
+    assert "hand: 8 wool" in user.text  # the 2 has paid one
+
+
+def test_the_table_asks_what_a_stash_paid_and_then_offers_the_theft():
+    user = User(cl.lab(cl.load(TABLES / "before_a_drive.toml")))
+    user.press("5")
+    user.click("C4")
+    assert "did blue's stash pay for C4?" in user.text
+    user.press("2")
+    user.click("D4")
+    user.press("2", "unseen", "stash", "end turn", "7")
+    user.click("A3")
+    user.press("rob blue's hand")
+    assert last_move(user) == "white robber A3 steals ? from blue"
+
+
+def test_the_table_asks_what_the_bank_paid_only_if_it_may_be_short():
+    red, white = {"settlements": ["B2-C2-C3"]}, {"hand": "12 brick 7 ?"}
+    user = User(cl.lab(midgame("rally", rolled=False, red=red, blue={"hand": "1 ?"}, white=white)))
+    user.press("6")
+    assert {"in full", "0 brick"} <= set(user.buttons)
+    user.press("0 brick")
+    assert (last_move(user), user.lab.game.player("red").hand) == ("red roll 6, bank pays 0 brick", {})
+    user.press("end turn", "11")
+    assert last_move(user) == "blue roll 11"
+
+
+def test_a_discard_that_rests_on_an_unsaid_haul_may_be_made_or_left_out():
+    game = cl.load(TABLES / "after_monopoly.toml")
+    for move in ("end", "roll 4", "end", "roll 4", "end", "roll 8", "stash 5 grain", "end", "roll 7"):
+        game.play(move)
+    user = User(cl.lab(game))
+    assert re.search(r"white unseen opponent \S+ \d to \d", user.text)
+    user.press("white discards", "unseen", "1 unseen", "2 unseen", "3 unseen", "discard")
+    assert last_move(user) == "white discard 4 ?"
+    user.press("undo", "nobody else discards")
+    user.click("E3")
+    assert user.lab.game.robber == "E3"
+
+
+def test_a_stashed_count_and_a_desert_roll_can_be_mended():
+    blue = {"at": "C3", "hand": "9 ?"}
+    user = User(cl.lab(midgame("rally", blue=blue, top={"turn": "blue"})))
+    user.press("unseen", "stash")
+    user.click("D2")
+    user.press("9", "end turn", "mend a number")
+    user.field("Which").label = "move 1, turn 1: blue stashed 1 unseen"
+    user.press("2", "mend a number")
+    user.field("Which").label = "move 2, turn 1: blue rolled 9 for D2"
+    assert "First answer the question" in user.press("3")
+    user.press("1")
+    assert list(map(str, user.lab.game.moves)) == ["blue stash 2 ?", "blue drive D2 roll 3, 1 from stash", "blue end"]
+
+
+@pytest.mark.parametrize(
+    ("variant", "bot", "share"), [("rally", "sprinter", 0), ("rally", "planner", 0.4), long("regatta", "planner", 0.4)]
+)
+def test_a_whole_game_goes_in_through_what_the_table_offers(variant, bot, share):
+    start, lines = seen_by(cl.play(variant, bots=[bot] * 4, seed=3), "red", share)
+    table = TableState()
+    table.open(Moment(start, ("person", *["unseen opponent"] * 3), real_dice=True))
+    for line, real in lines:
+        enter_at_table(table, line)
+        assert_exact(table.now.game, real, "red")
+    assert table.now.stopped

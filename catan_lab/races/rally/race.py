@@ -15,7 +15,7 @@ from catan_lab.board.race_graphs import RALLY_GRAPH
 from catan_lab.board.racer import Build, Positions, Racer, read_builds
 from catan_lab.board.resources import Cards, Counts, cards_of_one, lacking_of
 from catan_lab.board.rules import Rules
-from catan_lab.engine.base_game import BaseGame, RaceGame
+from catan_lab.engine.base_game import BaseGame, RaceGame, StashPayment
 from catan_lab.engine.moves import Luck, Move, read_given_cards, read_roll, shared_move, without_commas
 from catan_lab.engine.table import Player, PlayerState, pass_cards
 from catan_lab.errors import ReadError, RuleError
@@ -76,7 +76,7 @@ class RallyGame(RaceGame):
         piles: list[tuple[str, bool, Collection[str]]] = []
         for name, _, building_tiles in super().robbable_piles(thief):
             piles.append((name, False, dict.fromkeys([*building_tiles, *car_on_land[name]])))
-        return piles + [(one.name, True, car_on_land[one.name]) for one in opponents if any(one.stash.values())]
+        return piles + [(one.name, True, car_on_land[one.name]) for one in opponents if one.stash_size]
 
     def empty_handed(self, thief: PlayerState) -> list[tuple[str, Collection[str]]]:
         """Where the car stands, the stash must be empty too."""
@@ -84,7 +84,7 @@ class RallyGame(RaceGame):
         for name, buildings in super().empty_handed(thief):
             player = self.named[name]
             tiles = [tile for tile in buildings if tile != player.at]
-            if player.at in LAND and not any(player.stash.values()):
+            if player.at in LAND and not player.stash_size:
                 tiles.append(player.at)
             found.append((name, tiles))
         return found
@@ -102,8 +102,7 @@ class RallyGame(RaceGame):
     def make_stash(self, player: PlayerState, move: Move, _: object) -> Move:
         if not self.rules.stash:
             raise RuleError("these rules have no stash (stash = false)")
-        self.check_holds(player, move.gives, "that stash", "R2")
-        pass_cards(move.gives, player.hand, player.stash)
+        self.give_up(player, move.gives, player.stash, "that stash", "R2")
         return move
 
     def _is_out_of_tries(self, player: PlayerState) -> bool:
@@ -126,7 +125,7 @@ class RallyGame(RaceGame):
             if self._can_pay(player, self.track.step(player.roads, here, there))
         ]
 
-    def _checked_step(self, player: PlayerState, here: str, there: str) -> Step:
+    def _check_step(self, player: PlayerState, here: str, there: str) -> None:
         if there not in self.track.onward[here]:
             raise RuleError(f"{player.name}'s car cannot drive to {there}: {self.track.why_no_step(here, there)}")
         if self._is_out_of_tries(player):
@@ -138,24 +137,35 @@ class RallyGame(RaceGame):
                 price += f" ({self.track.step((), here, there).cards}, halved by the road {step.road})"
             held = player.hand[step.resource] + player.stash[step.resource]
             raise RuleError(f"{there} costs {player.name} {price}, but hand and stash hold {held} (rule R4)")
-        return step
+
+    def _stays_in_desert(self, player: PlayerState, move: Move) -> bool:
+        highest = self.track.highest_escape_roll
+        return player.at == self.board.desert and (move.roll or 0) > highest(not_none(move.place))
+
+    def stash_payment(self, move: Move) -> StashPayment | None:
+        player = self.named[move.player]
+        if move.kind != "drive" or player.at is None or move.place not in self.track.onward[player.at]:
+            return None
+        step = self.track.step(player.roads, player.at, not_none(move.place))
+        return (
+            StashPayment(step.resource, step.cards, not self._stays_in_desert(player, move)) if step.resource else None
+        )
 
     def make_drive(self, player: PlayerState, move: Move, luck: Luck | None) -> Move:
         here, there = not_none(player.at), not_none(move.place)
-        step = self._checked_step(player, here, there)
+        self._check_step(player, here, there)
         if here == self.board.desert:
             total = self.throw(move, luck, "desert", self.draws["desert"])
             move = shared_move(player.name, "drive", there, roll=total)
             self.draws["desert"] += 1
             self.tries += 1
-            if total > self.track.highest_escape_roll(there):
+            if self._stays_in_desert(player, move):
                 return move
         elif move.roll is not None:
             raise RuleError(f"only a car that leaves the desert rolls, and {player.name}'s is on {here} (rule R6)")
-        if step.resource:
-            from_stash = min(step.cards, player.stash[step.resource])  # R4: the stash pays first
-            pass_cards({step.resource: from_stash}, player.stash, player.hand)
-            self.spend(player, cards_of_one(step.resource, step.cards), there, "R4")
+        if due := self.stash_payment(move):
+            pass_cards({due.resource: due.from_stash(player.stash[due.resource])}, player.stash, player.hand)
+            self.spend(player, cards_of_one(due.resource, due.cards), there, "R4")
         player.go(there)
         if there in self.rules.finish:
             self.finish(player)
@@ -194,7 +204,7 @@ VERBS = {
     ),
     "drive": Verb(
         other_spellings=("drives", "drove"),
-        example="drive B2, or out of the desert drive D2 roll 5",
+        example="drive B2, or drive B2, 3 from stash, or out of the desert drive D2 roll 5",
         read=_read_drive,
         tell=_tell_drive,
         refusal="only the Rally has cars (rule R4)",

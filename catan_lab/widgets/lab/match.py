@@ -1,24 +1,25 @@
-"""A game at the lab's table: who plays, what the viewer may see, and mending a roll."""
+"""A game at the lab's table: who plays, what the viewer may see, and mending a number."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from catan_lab._checks import as_list, not_none
-from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK, NOUN
-from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards
+from catan_lab.board.building import NOUN
+from catan_lab.board.resources import UNKNOWN, WAYS
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import Luck, Move
-from catan_lab.engine.table import Pile, Player, PlayerState, player_record
+from catan_lab.engine.moves import Luck, Move, as_seen, without_player
+from catan_lab.engine.table import Player, player_record
 from catan_lab.errors import CatanError, GameError, RuleError
 from catan_lab.game import loading
-from catan_lab.game.game import Game, has_guesses, table_of
+from catan_lab.game.deals import SIZE
+from catan_lab.game.game import Game
 from catan_lab.game.history import narrated_steps
 from catan_lab.game.notation import read_move
-from catan_lab.game.record import without_guess
-from catan_lab.game.unknown import certain_cards
+from catan_lab.game.position import with_unknown_cards
+from catan_lab.game.sightings import sightings_of, spot_of
 from catan_lab.races import Race, races
 from catan_lab.strategy.bots.play import BOTS, BotLoop
 from catan_lab.widgets.lab.state import History
@@ -28,18 +29,14 @@ UNSEEN = "unseen opponent"  # someone at a real table, whose moves are recorded 
 PEOPLE = (PERSON, UNSEEN)
 _NOTE_KEY = "lab"  # under which a game's notes say who plays, and where the dice come from
 _REAL, _RANDOM = "real", "random"
-_MOST_NAMED = 5  # of the moves that a mended roll drops, so that the notice stays short
+_MOST_NAMED = 5  # of the moves that a mend drops, so that the notice stays short
 _MOVES_IN_LOG = 40  # during a game; more would reach further back, but all are told afresh after every move
 _REFUSED = "that move was refused: the cards do not allow it"
 
 
-def _needs_chance(game: Game, move: Move) -> bool:
-    """Whether a move still lacks its roll, its drawn card, its stolen card or its dealt start."""
-    if move.outcome is not None or move.guessed:
-        return False
-    if move.kind == "start":
-        return table_of(game).deals_start and move.place is None
-    return table_of(game).takes_roll(move) or move.kind == "buy" or (move.kind == "robber" and bool(move.other))
+def _needs_answer(game: Game, move: Move) -> bool:
+    """Whether a real table has to say what chance decided in this move, or what it saw the move do."""
+    return game.record.table.awaits_chance(move) or bool(game.record.open_sightings(move))
 
 
 def _has_stopped(game: Game) -> bool:
@@ -54,8 +51,9 @@ class Moment(NamedTuple):
     controllers: tuple[str, ...]  # for each seat, one of PEOPLE or the name of a bot
     real_dice: bool  # whether chance comes from a real table
     refused: tuple[Move, ...] = ()  # this turn's declined offers
-    waiting: Move | None = None  # for its outcome, or for an answer to an offer
-    postponed: tuple[Move, ...] = ()  # after a mended roll, the later moves that wait for a discard or the robber
+    waiting: Move | None = None  # for its outcome, for what the table saw, or for an answer to an offer
+    postponed: tuple[Move, ...] = ()  # after a mend, the later moves that wait for an answer, a discard or the robber
+    mover: str | None = None  # if the game cannot know who must discard, and so has someone else to move
 
     def __hash__(self) -> int:
         return hash((id(self.game), self[1:]))
@@ -71,7 +69,7 @@ class Moment(NamedTuple):
 
     @property
     def table(self) -> BaseGame:
-        return table_of(self.game)
+        return self.game.record.table
 
     @property
     def race(self) -> Race | None:
@@ -91,7 +89,7 @@ class Moment(NamedTuple):
     def bots_turn(self) -> bool:
         if self.waiting:
             return self.waiting.kind == "offer" and self.played_by(self.waiting.other) not in PEOPLE
-        return not self.stopped and self.played_by(self.game.to_move) not in PEOPLE
+        return not self.stopped and self.played_by(self.mover or self.game.to_move) not in PEOPLE
 
     @property
     def offer(self) -> Move | None:
@@ -101,7 +99,7 @@ class Moment(NamedTuple):
     @property
     def person(self) -> str | None:
         """Whose decision it is, if a person's."""
-        name = self.offer.other if self.offer else self.game.to_move
+        name = self.offer.other if self.offer else self.mover or self.game.to_move
         return name if name and not self.stopped and self.played_by(name) in PEOPLE else None
 
     def copy(self) -> Game:
@@ -116,18 +114,19 @@ class Moment(NamedTuple):
         """With the move made, or waiting. It is made on a copy unless a game is given."""
         game = game or self.copy()
         if move.kind == "offer" and not self.offer:
-            table = table_of(game)
+            table = game.record.table
             if move.kind not in table.allowed_kinds(table.named[move.player]):
                 table.make(move, None)  # raises, with the reason
-            if not has_guesses(game):
+            if not game.record.unknown:
                 table.check_offer(table.named[move.player], move)
             return self._replace(game=game, waiting=move)
-        if self.real_dice and _needs_chance(game, move):
-            self.copy().play(move)  # an illegal one is refused before anyone rolls
+        if self.real_dice and _needs_answer(game, move):
+            self.copy().play(move._replace(seen=()))  # an illegal one is refused before anyone is asked
             return self._replace(game=game, waiting=move)
         turn = game.turn
-        game.play(move)
-        return self._replace(game=game, waiting=None, refused=self.refused if game.turn == turn else ())
+        is_haul = move.seen and move.kind == "play"  # which must also name those whose cards were known
+        game.play(game.record.with_sightings(move) if is_haul else move)
+        return self._replace(game=game, waiting=None, mover=None, refused=self.refused if game.turn == turn else ())
 
     def answered(self, accepted: bool, game: Game | None = None) -> Moment:
         """With the open offer accepted or declined."""
@@ -137,7 +136,10 @@ class Moment(NamedTuple):
 
 
 def taken_over(game: Game) -> Moment:
-    """A game from the lab goes on as it was played. In one between bots, a person plays whoever is to move."""
+    """A game from the lab goes on as it was played. In one between bots, a person plays whoever is to move.
+
+    In any other, those whose cards were not seen are unseen opponents.
+    """
     game = game.at(len(game.moves))
     note = game.notes.get(_NOTE_KEY)
     if isinstance(note, dict) and (seats := _seats_in(note.get("seats"), game)):
@@ -145,12 +147,16 @@ def taken_over(game: Game) -> Moment:
     if seats := _seats_in(game.notes.get("bots"), game):
         seats[game.players.index(game.to_move or game.players[0])] = PERSON
         return Moment(game, tuple(seats), real_dice=False)
-    return Moment(game, (PERSON,) * len(game.players), real_dice=has_guesses(game) or _has_typed_rolls(game))
+    position = game.record.position or {}
+    with_unseen_moves = {move.player for move in game.moves if move.guessed and move.kind in ("buy", "stash")}
+    unseen = with_unseen_moves.union(with_unknown_cards(position)) - {position.get("seen_by")}
+    seats = [UNSEEN if name in unseen else PERSON for name in game.players]
+    return Moment(game, tuple(seats), real_dice=bool(game.record.unknown) or _has_typed_rolls(game))
 
 
 def _postponed_in(note: dict[str, object], game: Game) -> tuple[Move, ...]:
     """They wait only while something is due. Someone may have played on since, outside the lab."""
-    lines = as_list("the postponed moves", note.get("postponed", ())) if table_of(game).due else []
+    lines = as_list("the postponed moves", note.get("postponed", ())) if game.record.table.due else []
     return tuple(read_move(line, game.players) for line in lines)
 
 
@@ -165,7 +171,7 @@ def _has_typed_rolls(game: Game) -> bool:
     """Whether any roll is not the one that the game's seed gives."""
     luck = Luck(game.seed)
     rolls = [move.roll for move in game.moves if move.kind == "roll"]
-    skipped = int(table_of(game.at(0)).rolled)  # a position may start after its turn's roll
+    skipped = int(game.record.fresh_table().rolled)  # a position may start after its turn's roll
     return any(roll != luck.roll("dice", turn) for turn, roll in enumerate(rolls, 1 + skipped))
 
 
@@ -176,21 +182,47 @@ def bots_play(moment: Moment) -> Moment:
     loop = BotLoop(game, bots, f"table {len(game.moves)}")
     if moment.waiting:
         return moment.answered(loop.accepts(moment.waiting), game)
-    refused = loop.refused[table_of(game).active.name]
+    refused = loop.refused[game.record.table.active.name]
     refused += moment.refused
-    waiting = loop.play_turn(partial(_needs_chance, game) if moment.real_dice else None)
+    waiting = loop.play_turn(partial(_needs_answer, game) if moment.real_dice else None)
     return moment._replace(game=game, refused=tuple(refused), waiting=waiting)
 
 
-def past_rolls(game: Game) -> dict[str, int]:
-    """The index of each roll among the moves, by a label, the latest first."""
-    labels = {}
+class PastNumber(NamedTuple):
+    """A number that was typed in."""
+
+    move_index: int
+    key: str | None  # as in `Move.seen`; or "?" for the unseen cards of a stash, or None for a roll
+
+
+def past_numbers(game: Game) -> dict[str, PastNumber]:
+    """By a label, the latest first."""
+    numbers: dict[str, PastNumber] = {}
     turn = game.turn
     for index, move in reversed(list(enumerate(game.moves))):
         turn -= move.kind == "end"
-        if move.kind == "roll":
-            labels[f"turn {turn}: {move.player} rolled {move.roll}"] = index
-    return labels
+        told = f"{move.player} {without_player(move._replace(seen=()))}"
+        labels: dict[str | None, str] = {key: f"{told}, {as_seen(move, key, count)}" for key, count in move.seen}
+        if move.roll:
+            labels[None] = f"{move.player} rolled {move.roll}" + (f" for {move.place}" if move.place else "")
+        if move.kind == "stash" and UNKNOWN in move.gives:
+            labels[UNKNOWN] = f"{move.player} stashed {move.gives[UNKNOWN]} unseen"
+        numbers |= {f"move {index + 1}, turn {turn}: {label}": PastNumber(index, key) for key, label in labels.items()}
+    return numbers
+
+
+def mended_moves(game: Game, number: PastNumber) -> dict[int, Move]:
+    """The move with each value that this number can have."""
+    index, key = number
+    move = game.moves[index]
+    if key is None:
+        return {total: move._replace(roll=total, seen=()) for total in WAYS}
+    before = game.record.at(index)
+    if key == UNKNOWN:
+        most = max(table.named[move.player].hand_size for table in before.hopeful_tables())
+        return {count: move._replace(gives=move.gives.with_unknown(count)) for count in range(1, most + 1)}
+    counts = [count for one in sightings_of(before.table, move) if one.key == key for count in before.outcomes(one)]
+    return {count: move._replace(seen=tuple((dict(move.seen) | {key: count}).items())) for count in counts}
 
 
 def _resumed(moment: Moment) -> tuple[Moment, str]:
@@ -202,7 +234,7 @@ def _resumed(moment: Moment) -> tuple[Moment, str]:
         try:
             game.play(move)
         except CatanError:
-            due = {kind for _, kind in table_of(game).due}
+            due = {kind for _, kind in game.record.table.due}
             if due and move.kind != "discard" and (move.kind not in due or "discard" in due):
                 notice = f"{_list_of(dropped)} First record what is due now.".strip()
                 return moment._replace(game=game, postponed=moment.postponed[index:]), notice
@@ -235,51 +267,37 @@ class SeenGame:
     def __init__(self, game: Game, viewer: str | None) -> None:
         self.viewer = viewer
         self._game = game
-        self._table = table = table_of(game)
+        self._record = game.record.seen_by(viewer or "")
+        table = self._record.table
         self.players = [player_record(player, table.points(player), openly=False) for player in table.players]
-        self.card_counts = {player.name: sum(player.cards.values()) for player in table.players}
-        self.own: Player | None = None  # with "?" for each card that is only guessed
-        if viewer is not None:
-            self.own = certain_cards(game.record).player(table, table.named[viewer])
+        self.card_counts = {player.name: player.card_count for player in table.players}
+        self.own: Player | None = player_record(table.named[viewer], 0, openly=True) if viewer else None
+        self._hopeful_tables = self._record.hopeful_tables()
+        self.hopeful_table = self._hopeful_tables[0]
+        self._legal_moves = cache(lambda kind: self._record.legal_moves([kind]))
 
-    @cached_property
-    def hopeful_table(self) -> BaseGame:
-        """A table on which each unseen card is of every kind at once. A move that could be legal is legal there."""
-        return self._table_with_unseen_cards(each_counts_as=1)
-
-    def _table_with_unseen_cards(self, each_counts_as: int) -> BaseGame:
-        table = self._table.copy()
-        for player in table.players:
-            own = self.own if player.name == self.viewer else None
-            player.hand = _at_most(own.hand if own else None, player.hand, each_counts_as)
-            player.stash = _at_most(own.stash if own else None, player.stash, each_counts_as)
-            if own is None or UNKNOWN in (own.cards or ()):
-                _hide_development_cards(table, player)
-        table.bank = dict.fromkeys(RESOURCES, BANK)
-        table.deck = dict.fromkeys(DECK, sum(table.deck.values()))
-        return table
+    def sizes(self, name: str, of_stash: bool = False) -> range:
+        """There is more than one only after a move that did not say what the table saw."""
+        table, unknown = self._record.table, self._record.unknown
+        size = table.named[name].stash_size if of_stash else table.named[name].hand_size
+        return unknown.deals.possible(spot_of(table, name, of_stash), SIZE) if unknown else range(size, size + 1)
 
     def kinds(self, name: str) -> tuple[str, ...]:
-        """The kinds of move that it is time for."""
-        return self._table.allowed_kinds(self._table.named[name])
+        """The kinds of move that it may be time for."""
+        return tuple({kind: None for table in self._hopeful_tables for kind in table.allowed_kinds(table.named[name])})
+
+    def discards(self, name: str) -> list[int]:
+        """How many cards a player may owe, after a 7."""
+        return sorted({table.cards_to_discard(table.named[name]) for table in self._hopeful_tables})
 
     def possible_moves(self, name: str, kind: str) -> Sequence[Move]:
-        """All that are legal, and any that only unseen cards rule out."""
-        # Whom the robber can rob depends only on the sizes of the piles, which all see.
-        table = self._table if kind == "robber" else self.hopeful_table
-        return table.legal(table.named[name], kind)
+        """All that some deal allows."""
+        return [move for move in self._legal_moves(kind) if move.player == name]
 
     def refusal(self, move: Move) -> RuleError:
-        """Why the game refused a move, as far as the viewer can tell.
-
-        The move is tried where unseen cards pay for anything. So no reason rests on them, or names them.
-        """
-        if move.kind == "discard":
-            owed, given = self._table.cards_to_discard(self._table.named[move.player]), sum(move.gives.values())
-            return RuleError(_REFUSED if owed == given else f"{move.player} must discard {owed}, not {given} (rule B5)")
+        """Why the game refused a move, as far as the viewer can tell."""
         try:
-            if UNKNOWN not in move.gives:
-                self._table_with_unseen_cards(each_counts_as=ALL_RESOURCE_CARDS).make(move, Luck(0))
+            self._record.copy().play(move, Luck(0))
         except CatanError as error:
             return RuleError(error.cause)
         return RuleError(_REFUSED)
@@ -297,21 +315,6 @@ class SeenGame:
             if is_whole or kind != "end":
                 lines.append((number, f"Turn {step.turn}: {step.sentence}" if kind == "roll" else step.sentence))
         return lines[::-1]
-
-
-def _at_most(seen: Cards | None, pile: Pile, each_counts_as: int) -> Pile:
-    """Of each resource, the cards that are seen in a pile and all that are not."""
-    unseen = sum(pile.values()) if seen is None else seen[UNKNOWN]
-    return {resource: (seen[resource] if seen else 0) + each_counts_as * unseen for resource in RESOURCES}
-
-
-def _hide_development_cards(table: BaseGame, player: PlayerState) -> None:
-    """Any card from an earlier turn could be any that is played. None counts as a point, or it might end the game."""
-    bought = len(table.bought) if player is table.active else 0
-    older = sum(player.cards.values()) - bought
-    player.cards = dict.fromkeys(DECK, older) | {"point": 0}
-    if player is table.active:
-        table.bought = []
 
 
 class TableState:
@@ -441,10 +444,13 @@ class TableState:
         self.mover()
         return self.play(move)
 
+    def let_move(self, name: str) -> None:
+        self._go_to(self.now._replace(mover=name))
+
     def _is_unseen_draw(self, move: Move) -> bool:
         """Whether only unseen opponents see the card that this move draws or steals, so that nobody is asked for it."""
         now = self.now
-        if move.kind not in ("buy", "robber") or not _needs_chance(now.game, move):
+        if move.kind not in ("buy", "robber") or not now.table.awaits_chance(move):
             return False
         return all(now.played_by(name) == UNSEEN for name in (move.player, move.other) if name)
 
@@ -466,12 +472,14 @@ class TableState:
         self._go_to(moment)
         return notice
 
-    def mend(self, index: int, total: int) -> str:
-        """Give one roll another total, and tell what became of the later moves."""
+    def mend(self, index: int, move: Move) -> str:
+        """Put another move in the place of one, and tell what became of the later ones."""
         now = self.now
-        game, moves = now.game.at(index), now.game.moves
-        game.play(moves[index]._replace(roll=total))
-        later = (*map(without_guess, moves[index + 1 :]), *now.postponed)
-        mended, notice = _resumed(Moment(game, now.controllers, now.real_dice, postponed=later))
+        later = (*now.game.moves[index + 1 :], *now.postponed)
+        try:
+            mended = Moment(now.game.at(index), now.controllers, now.real_dice, postponed=later).after(move)
+        except CatanError:
+            raise SeenGame(now.game.at(index), self.viewer).refusal(move) from None
+        mended, notice = (mended, "First answer the question.") if mended.waiting else _resumed(mended)
         self._go_to(mended)
-        return f"The roll is now {total}. {notice}"
+        return f"Move {index + 1} is mended. {notice}"

@@ -25,6 +25,7 @@ from catan_lab.errors import ReadError, RuleError, quote
 from catan_lab.game.game import NAMES, Game
 from catan_lab.game.loading import read_typed_toml, respelled
 from catan_lab.game.notation import read_card, read_names, read_player
+from catan_lab.game.position import with_unknown_cards
 from catan_lab.races import Race, race_named, races
 from catan_lab.races.regatta.race import REGATTA
 from catan_lab.races.regatta.ring import ring_of
@@ -231,6 +232,8 @@ class Position:
         position: dict[str, Any] = {"turn": self.turn, "rolled": self.rolled}
         position["robber"] = self.robber or self.racer.board.desert
         position["players"] = {name: self._part_of(name) for name in self.names}
+        if with_unknown_cards(position):
+            position["seen_by"] = self.me
         for award in awards.MINIMUM:
             if holder := getattr(self, award):
                 position[award] = False if holder == NOBODY else holder

@@ -5,18 +5,17 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import TypeVar
 
+import pandas as pd
 from markupsafe import Markup
 
 from catan_lab._checks import not_none
-from catan_lab._display import counted
+from catan_lab._display import counted, in_words
 from catan_lab.board.building import DECK, NOUN
 from catan_lab.board.places import CORNERS, SIDES, TILES
 from catan_lab.board.resources import RESOURCES, UNKNOWN, WAYS, Cards
 from catan_lab.engine.base_game import RaceGame
 from catan_lab.engine.moves import Move, without_player
 from catan_lab.errors import RuleError
-from catan_lab.game.game import has_guesses
-from catan_lab.game.guesses import with_card
 from catan_lab.game.history import CARD_NAMES, headline
 from catan_lab.plotting import charts
 from catan_lab.plotting.results import expected_panel
@@ -28,7 +27,7 @@ from catan_lab.strategy.review import Review, review
 from catan_lab.strategy.weighing import Weighing, label_of, weigh
 from catan_lab.widgets import controls
 from catan_lab.widgets.controls import ButtonRow, Controls, Press, switch, write
-from catan_lab.widgets.lab.match import Moment, TableState
+from catan_lab.widgets.lab.match import PEOPLE, Moment, TableState
 from catan_lab.widgets.lab.state import CHART_SIZE, LabState
 from catan_lab.widgets.maps import UNLIT, Target, Targets
 from catan_lab.widgets.surface import error_message
@@ -141,7 +140,14 @@ class MovesPanel:
             return self._table.play(move._replace(roll=outcome))
         if move.kind == "start":
             return self._table.play(move._replace(place=outcome))
-        return self._table.play(move._replace(guessed=True) if outcome == UNKNOWN else with_card(move, outcome))
+        if outcome == UNKNOWN:
+            return self._table.play(move._replace(guessed=True))
+        return self._table.play(move._replace(card=outcome) if move.kind == "buy" else move._replace(resource=outcome))
+
+    def _add_seen(self, counts: dict[str, int]) -> str | None:
+        """Give the waiting move what the table saw."""
+        move = self._table.now.waiting
+        return move and self._table.play(move._replace(seen=(*move.seen, *counts.items())))
 
     # The screen
 
@@ -157,7 +163,7 @@ class MovesPanel:
             write(self._question, controls.answer(question))
         else:
             write(self._question)
-            presses = self._main_presses(name, kinds) if name else []
+            presses = self._main_presses(name, kinds) + self._other_movers(name) if name else []
         self._main_row.show(presses)
         plays = table.sight.possible_moves(name, "play") if name else ()
         self._draw_pickers(name, kinds, has_plenty=any(move.card == "plenty" for move in plays))
@@ -169,6 +175,8 @@ class MovesPanel:
             answers = [Press(word, partial(self._table.answer, word == "accept")) for word in ("accept", "decline")]
             offer = f"{move.player} offers {move.other} {move.gives} for {move.gets}."
             return f"{offer} What does {move.other} say?", answers
+        if not self._table.now.table.awaits_chance(move):
+            return self._question_about_cards(move)
         outcomes: list[int | str]
         if move.kind == "buy":
             question, outcomes = f"Which card did {move.player} draw?", [*DECK, UNKNOWN]
@@ -180,6 +188,37 @@ class MovesPanel:
             question, outcomes = f"What did {move.player}'s dice show?", list(WAYS)
         labels = {outcome: "not seen" if outcome == UNKNOWN else str(outcome) for outcome in outcomes}
         return question, [Press(label, partial(self._finish_waiting, outcome)) for outcome, label in labels.items()]
+
+    def _question_about_cards(self, move: Move) -> tuple[str, list[Press]]:
+        """What everyone at the table sees, and the game cannot know."""
+        record = self._table.now.game.record
+        sightings = record.open_sightings(move)
+        counts = {sighting.key: list(record.outcomes(sighting)) for sighting in sightings}
+        if move.kind == "roll":
+            presses = [Press("in full", partial(self._add_seen, {kind: counts[kind][-1] for kind in counts}), "main")]
+            for kind in counts:
+                presses += [
+                    Press(f"{paid} {kind}", partial(self._add_seen, {kind: paid})) for paid in counts[kind][:-1]
+                ]
+            due = in_words(f"{counts[kind][-1]} {kind}" for kind in counts)
+            return f"The {move.roll} is worth {due}. Did the bank pay in full, or was it short and paid only …", presses
+        key, resource = sightings[0].key, sightings[0].resource
+        source = f"{key} hand over" if move.kind == "play" else f"{move.player}'s stash pay for {move.place}"
+        presses = [Press(str(count), partial(self._add_seen, {key: count})) for count in counts[key]]
+        return f"How much {resource} did {source}?", presses
+
+    def _other_movers(self, name: str) -> list[Press]:
+        """Where the hands' sizes are open, so is who discards after a 7."""
+        now, sight = self._table.now, self._table.sight
+        if not now.table.due or all(len(sight.discards(player)) == 1 for player in now.game.players):
+            return []
+        labels = {"discard": "{} discards", "robber": "nobody else discards"}
+        return [
+            Press(labels[kind].format(other), partial(self._table.let_move, other))
+            for other in now.game.players
+            for kind in sight.kinds(other)
+            if kind in labels and other != name and now.played_by(other) in PEOPLE
+        ]
 
     def _main_presses(self, name: str, kinds: tuple[str, ...]) -> list[Press]:
         sight, race = self._table.sight, self._table.now.race
@@ -204,7 +243,7 @@ class MovesPanel:
                 label = f"play {CARD_NAMES[move.card]}" + (f" on {move.resource}" if move.resource else "")
                 presses.append(Press(label, partial(self._table.choose, move)))
         goal, points = now.table.goal, sight.players[now.game.players.index(name)].points
-        if goal and has_guesses(now.game) and points < goal <= points + sight.card_counts[name]:
+        if goal and now.game.record.unknown and points < goal <= points + sight.card_counts[name]:
             presses.append(Press("show the points that win", partial(self._play, "win")))
         return presses
 
@@ -272,7 +311,9 @@ class MovesPanel:
     def _task_of(self, name: str) -> str:
         now, kinds = self._table.now, self._table.sight.kinds(name)
         if "discard" in kinds:
-            return f"pick {now.table.cards_to_discard(now.table.named[name])} cards to give, and then press discard"
+            owed = in_words(filter(None, self._table.sight.discards(name)), "or")
+            otherwise = f", or else {_TASKS['robber']}" if "robber" in kinds else ""
+            return f"pick {owed} cards to give, and then press discard{otherwise}"
         if self._is_start_drawn_here():
             return "press draw a start"
         if "roll" in kinds:
@@ -301,6 +342,14 @@ def _chances(now: Moment, viewer: str) -> WinChances:
     return win_chances(now.game, viewer, seed=_SEED)
 
 
+def _counts(now: Moment, viewer: str) -> pd.DataFrame:
+    return now.game.count_cards(viewer)
+
+
+def _mean_count(mean: float) -> str:
+    return str(round(mean)) if mean.is_integer() else f"{mean:.1f}"
+
+
 def _weighing(now: Moment, viewer: str) -> Weighing:
     return weigh(now.game, [now.waiting] if now.waiting else None, viewer, seed=_SEED)
 
@@ -314,7 +363,7 @@ class AdvicePanel:
 
     def __init__(self, state: LabState, table: TableState, make: Controls) -> None:
         self._answers, self._table = state.answers, table
-        self._is_hinting = False
+        self._is_hinting = self._is_counting = False
         self._studied: Moment | None = None  # for which a weighing was asked, or once the game has stopped, a review
         self._switches, self._hint_row = ButtonRow(make), ButtonRow(make, "Follow a hint")
         self._text = make.html(look="advice")
@@ -330,6 +379,9 @@ class AdvicePanel:
 
     def _toggle_hints(self) -> None:
         self._is_hinting = not self._is_hinting
+
+    def _toggle_counting(self) -> None:
+        self._is_counting = not self._is_counting
 
     def _toggle_study(self) -> None:
         self._studied = None if self._studied == self._table.now else self._table.now
@@ -383,9 +435,23 @@ class AdvicePanel:
             presses.append(switch(label, is_weighing, self._toggle_study if self._can_weigh() else None))
             parts = self._weighing_parts(now) if is_weighing else []
             hint_presses = self._add_hints(now, parts)
+        if self._table.viewer and not now.stopped:
+            presses.append(switch("count cards", self._is_counting, self._toggle_counting))
+            parts = self._count_parts(now) + parts if self._is_counting else parts
         self._switches.show(presses)
         self._hint_row.show(hint_presses)
         write(self._text, *parts)
+
+    def _count_parts(self, now: Moment) -> list[Markup]:
+        viewer = self._table.viewer
+        counts = self._answer("Counting the cards …", _counts, now._replace(waiting=None), viewer)
+        if isinstance(counts, Markup):
+            return [counts]
+        rows = [
+            (player_label(now.game.players, name), *map(_mean_count, means)) for name, *means in counts.itertuples()
+        ]
+        caption = f"The hands, from what {viewer} can know. A figure with a point is a mean over the possible deals."
+        return [controls.table(["in hand", *RESOURCES], rows), controls.note(caption)]
 
     def _add_hints(self, now: Moment, parts: list[Markup]) -> list[Press]:
         viewer = self._adviser
@@ -436,6 +502,8 @@ class AdvicePanel:
         lines = []
         if self._wants_hints():
             lines.append(f"print(cl.hints(game, {viewer!r}))")
+        if self._is_counting and self._table.viewer and not now.stopped:
+            lines.append(f"print(game.count_cards({self._table.viewer!r}))")
         if self._wants_chances():
             lines.append(f"print(cl.win_chances(game, {viewer!r}, seed={_SEED}))")
         if self._can_weigh() and self._studied == now:

@@ -14,7 +14,8 @@ from catan_lab import _files
 from catan_lab._checks import not_none
 from catan_lab._display import counted
 from catan_lab.board.racer import colour_names
-from catan_lab.board.resources import UNKNOWN, WAYS
+from catan_lab.board.resources import UNKNOWN
+from catan_lab.engine.moves import Move
 from catan_lab.errors import CatanError, GameError, ReadError, RuleError
 from catan_lab.game import loading
 from catan_lab.game.game import MAX_CHARACTERS, NAMES, Game
@@ -31,7 +32,7 @@ from catan_lab.widgets.lab.state import LabPart, LabState, LabView, Screen, View
 from catan_lab.widgets.lab.table_panels import AdvicePanel, MovesPanel, player_label
 from catan_lab.widgets.maps import SCALE, game_map
 
-_MEND, _FILE, _SET_UP = "mend a roll", "file", "set-up"
+_MEND, _FILE, _SET_UP = "mend a number", "file", "set-up"
 _USUAL_NAME = "game.toml"
 _DRAWINGS = {name: Markup(drawing) for name, drawing in drawings().items()}
 _MOST_CARDS_DRAWN = 4  # of one kind; the number beside them says how many there are
@@ -217,9 +218,9 @@ class TableView(LabView):
         table, self._tools = self.table, ButtonRow(make)
         self._set_up = _SetUpPanel(self.state, table, make, self._close_drawer)
         self._file = _FilePanel(self.state, table, make, self._close_drawer)
-        self._roll_menu = make.menu("Roll", [])
+        self._number_menu = make.menu("Which", [])
         self._totals = ButtonRow(make, "was really")
-        mend = make.column(self._roll_menu, self._totals.widget)
+        mend = make.column(self._number_menu, self._totals.widget)
         self._drawers = {_SET_UP: self._set_up.widget, _FILE: self._file.widget, _MEND: mend}
         for drawer in self._drawers.values():
             drawer.add_class("drawer")
@@ -238,8 +239,8 @@ class TableView(LabView):
         self._drawer = "" if name == self._drawer else name
         self._is_set_up_stale = True
 
-    def _mend_roll(self, total: int) -> str:
-        notice = self.table.mend(self._roll_menu.value, total)
+    def _mend(self, move: Move) -> str:
+        notice = self.table.mend(self._number_menu.value.move_index, move)
         self._close_drawer()
         return notice
 
@@ -275,23 +276,24 @@ class TableView(LabView):
 
     def _draw_tools(self) -> None:
         table = self.table
-        rolls = match.past_rolls(table.now.game) if table.now.real_dice else {}
-        if self._drawer == _MEND and not rolls:
+        numbers = match.past_numbers(table.now.game) if table.now.real_dice else {}
+        if self._drawer == _MEND and not numbers:
             self._close_drawer()
         presses = [
             Press("undo", table.undo if table.can_undo() else None, "repeats"),
             Press("redo", table.redo if table.history.future else None, "repeats"),
         ]
         for name, drawer in self._drawers.items():
-            toggle = partial(self._toggle_drawer, name) if name != _MEND or rolls else None
+            toggle = partial(self._toggle_drawer, name) if name != _MEND or numbers else None
             presses.append(switch(name, name == self._drawer, toggle))
             show(drawer, name == self._drawer)
         self._tools.show(presses)
         if self._drawer == _MEND:
-            if tuple(rolls.items()) != self._roll_menu.options:
-                self._roll_menu.options = tuple(rolls.items())
-                self._roll_menu.index = 0
-            self._totals.show([Press(str(total), partial(self._mend_roll, total)) for total in WAYS])
+            if tuple(numbers.items()) != self._number_menu.options:
+                self._number_menu.options = tuple(numbers.items())
+                self._number_menu.index = 0
+            moves = match.mended_moves(table.now.game, self._number_menu.value)
+            self._totals.show([Press(str(value), partial(self._mend, move)) for value, move in moves.items()])
         if self._drawer == _SET_UP and self._is_set_up_stale:
             self._set_up.copy_game()
             self._is_set_up_stale = False
@@ -334,9 +336,9 @@ def _standings(now: Moment, sight: SeenGame, chances: Mapping[str, str]) -> Mark
         row["played by"] = controls.tag("span", controller, class_="note")
         if isinstance(variant, Race):
             row[variant.piece] = "" if player.at is None else player.at
-        row["hand"] = player.hand_size
+        row["hand"] = _sizes(sight.sizes(player.name))
         if variant.has_stash:
-            row["stash"] = player.stash_size
+            row["stash"] = _sizes(sight.sizes(player.name, of_stash=True))
         if variant.has_points:
             row |= {"cards": sight.card_counts[player.name], "points": player.points}
         else:
@@ -345,6 +347,10 @@ def _standings(now: Moment, sight: SeenGame, chances: Mapping[str, str]) -> Mark
             row["wins"] = chances[player.name]
         rows.append(row)
     return controls.table(rows[0], (row.values() for row in rows))
+
+
+def _sizes(sizes: range) -> str:
+    return f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else str(sizes[0])
 
 
 def _dice(now: Moment) -> Markup:
@@ -359,7 +365,7 @@ def _dice(now: Moment) -> Markup:
 
 
 def _own_cards(sight: SeenGame) -> Markup | None:
-    """The viewer's piles, as pictures. A card that is only guessed lies face down."""
+    """The viewer's piles, as pictures. An unknown card lies face down."""
     own = sight.own
     if own is None:
         return None
