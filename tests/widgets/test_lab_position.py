@@ -50,6 +50,7 @@ def test_a_player_in_mid_race_gets_chances_and_weighs_without_typing(me, few_pla
     assert user.lab.game == typed
     for chance in cl.win_chances(typed, "red", seed=0).table["mean"]:
         assert f" {chance:.0%} " in user.text
+    assert repr(cl.hints(typed)).splitlines()[0] in user.text
     user.press("weigh my choices")
     for label, chance in cl.weigh(typed, seed=0).table["mean"].items():
         assert f"{label.removeprefix('red ')} {chance:.0%}" in user.text

@@ -22,7 +22,7 @@ from catan_lab.plotting.results import expected_panel
 from catan_lab.plotting.style import Spec, colours_of
 from catan_lab.races import Race
 from catan_lab.strategy.chances import WinChances, win_chances
-from catan_lab.strategy.hints import Hints, hints
+from catan_lab.strategy.hints import Hints, describe_lead, describe_turn, hints
 from catan_lab.strategy.review import Review, review
 from catan_lab.strategy.weighing import Weighing, label_of, weigh
 from catan_lab.widgets import controls
@@ -462,6 +462,8 @@ class AdvicePanel:
         if isinstance(found := self._answer("Working out the hints …", _hints, now, viewer), Markup):
             parts.append(found)
             return []
+        chances = self._answers.ask(_chances, now, viewer) if self._wants_chances() else None
+        parts.append(controls.tag("p", describe_turn(found.turn, describe_lead(chances.table) if chances else "")))
         for move, turns, reason in zip(found.moves, found.table["turns"], found.table["reason"], strict=True):
             lead = controls.tag("b", f"{without_player(move)}: {turns:.2f} turns to go. ")
             parts.append(controls.tag("p", lead, reason))
