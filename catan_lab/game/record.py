@@ -17,7 +17,7 @@ from catan_lab.errors import RuleError
 from catan_lab.game.dealing import Dealer
 from catan_lab.game.deals import SIZE, Spot
 from catan_lab.game.position import hide_from, lay_out, with_unknown_cards
-from catan_lab.game.sightings import Sighting, as_said, check_keys, pile_at, sightings_of, spot_of
+from catan_lab.game.sightings import Sighting, as_said, check_keys, pile_at, sightings_of
 from catan_lab.game.unknown import UnknownCards, confirm, is_theft, lay, piles_on
 from catan_lab.races import VARIANTS
 
@@ -70,15 +70,14 @@ class GameRecord:
         try:
             return self.extend(move, luck)
         except RuleError:
-            if wider := self._doubting_bank():
-                with suppress(RuleError):
-                    made = (wider := wider.copy()).extend(move, luck)
-                    self.table, self.moves, self.unknown = wider.table, wider.moves, wider.unknown
-                    self.doubts_bank, self._guess, self._views = True, None, {}
-                    return made
-            raise
+            wider = self._doubting_bank()
+            if wider is None or not wider.allows(move):
+                raise
+        self.table, self.unknown, self.doubts_bank, self._views = wider.table.copy(), wider.unknown, True, {}
+        return self.extend(move, luck)
 
     def extend(self, move: Move, luck: Luck | None) -> Move:
+        """As `play`, but with no second thoughts about the bank."""
         if move.kind == "win" and self.table.winner:
             return confirm(self.table, move)  # it says only what the moves already say
         if self.unknown or move.guessed:
@@ -102,14 +101,11 @@ class GameRecord:
         """With the roll or the card that chance decides, if it has none yet."""
         if not self.unknown or not self.table.awaits_chance(move):
             return move
-        table = self.unknown.hopeful(self.table, size=1)
-        if move.other:  # a theft draws from a likely pile
-            robbed = spot_of(table, move.other, move.from_stash)
-            if any((likely := pile_at(self.guess, robbed)).values()):
-                pile_at(table, robbed).update(likely)
-                setattr(table.players[robbed.holder], "unknown_stash" if move.from_stash else "unknown_hand", 0)
+        with suppress(RuleError):
+            if is_theft(move):  # the card comes from a likely pile, if the guess allows the theft
+                return self.guess.copy().make(move, luck)
         try:
-            return table.make(move, luck)._replace(seen=move.seen)
+            return self.unknown.hopeful(self.table, size=1).make(move, luck)._replace(seen=move.seen)
         except RuleError as error:
             raise self.unknown.refusal(self.table, move, error) from None
 
@@ -143,9 +139,9 @@ class GameRecord:
 
     def at(self, count: int) -> GameRecord:
         """A separate record of the first moves."""
-        return (
-            self.copy() if count == len(self.moves) else replace(self, doubts_bank=False).replayed(self.moves[:count])
-        )
+        if count == len(self.moves):
+            return self.copy()
+        return replace(self, doubts_bank=False).replayed(self.moves[:count])
 
     def replay(self) -> Iterator[tuple[Move | None, GameRecord]]:
         """One separate record, before the first move and after each."""
@@ -183,8 +179,10 @@ class GameRecord:
         return list(filter(self._widest().allows, dict.fromkeys(listed))) if self.unknown else listed
 
     def allows(self, move: Move) -> bool:
+        if is_theft(move) and not move.resource:
+            move = move._replace(guessed=True)
         with suppress(RuleError):
-            return bool(self.copy().extend(move._replace(guessed=is_theft(move)), self.luck))
+            return bool(self.copy().extend(move, self.luck))
         return False
 
     # What the table sees
@@ -233,10 +231,11 @@ class GameRecord:
         if self.unknown is None:
             return self.table
         if self._guess is None:
-            source, self._guess = stream(self.luck.seed, f"guess {len(self.moves)}"), self.table.copy()
+            source, guess = stream(self.luck.seed, f"guess {len(self.moves)}"), self.table.copy()
             sizes = piles_on(self.table)[..., SIZE]
             dealer = Dealer(self.table, self.unknown, sizes, _DEALS_FOR_A_GUESS, source.getrandbits(32))
-            dealer.deal(self._guess, source)
+            dealer.deal(guess, source)
+            self._guess = guess
         return self._guess
 
     def make(self, move: Move) -> None:
