@@ -473,6 +473,14 @@ def test_a_discard_that_rests_on_an_unsaid_haul_may_be_made_or_left_out():
     user.press("undo", "nobody else discards")
     user.click("E3")
     assert user.lab.game.robber == "E3"
+    user.press("mend a number")
+    (haul,) = (label for label, _ in user.field("Which").options if "monopoly" in label)
+    user.field("Which").label = haul
+    moves = user.lab.game.moves
+    user.press("2", "5")
+    assert cl.lab(loading.read(str(user.lab.game))).game.moves == moves  # saved in the middle of the questions
+    user.press("6")
+    assert "red play monopoly wool, 2 from blue, 5 from white, 6 from orange" in str(user.lab.game)
 
 
 def test_a_stashed_count_and_a_desert_roll_can_be_mended():

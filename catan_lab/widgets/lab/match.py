@@ -107,7 +107,9 @@ class Moment(NamedTuple):
         game = self.game.at(len(self.game.moves))
         game.notes[_NOTE_KEY] = {"seats": list(self.controllers), "dice": _REAL if self.real_dice else _RANDOM}
         if self.postponed:
-            game.notes[_NOTE_KEY]["postponed"] = list(map(str, self.postponed))
+            is_mending = self.waiting and not self.table.due  # then the mended move waits too
+            mended = [not_none(self.waiting)._replace(seen=())] if is_mending else []
+            game.notes[_NOTE_KEY] |= {"postponed": list(map(str, [*mended, *self.postponed])), "after": len(game.moves)}
         return game
 
     def after(self, move: Move, game: Game | None = None) -> Moment:
@@ -143,7 +145,8 @@ def taken_over(game: Game) -> Moment:
     game = game.at(len(game.moves))
     note = game.notes.get(_NOTE_KEY)
     if isinstance(note, dict) and (seats := _seats_in(note.get("seats"), game)):
-        return Moment(game, tuple(seats), real_dice=note.get("dice") != _RANDOM, postponed=_postponed_in(note, game))
+        moment = Moment(game, tuple(seats), real_dice=note.get("dice") != _RANDOM, postponed=_postponed_in(note, game))
+        return _resumed(moment)[0] if moment.postponed and not moment.table.due else moment
     if seats := _seats_in(game.notes.get("bots"), game):
         seats[game.players.index(game.to_move or game.players[0])] = PERSON
         return Moment(game, tuple(seats), real_dice=False)
@@ -155,8 +158,9 @@ def taken_over(game: Game) -> Moment:
 
 
 def _postponed_in(note: dict[str, object], game: Game) -> tuple[Move, ...]:
-    """They wait only while something is due. Someone may have played on since, outside the lab."""
-    lines = as_list("the postponed moves", note.get("postponed", ())) if game.record.table.due else []
+    """Someone may have played on since, outside the lab. Then they wait only while something is due."""
+    are_waiting = game.record.table.due or note.get("after") == len(game.moves)
+    lines = as_list("the postponed moves", note.get("postponed", ())) if are_waiting else []
     return tuple(read_move(line, game.players) for line in lines)
 
 
@@ -196,19 +200,20 @@ class PastNumber(NamedTuple):
 
 
 def past_numbers(game: Game) -> dict[str, PastNumber]:
-    """By a label, the latest first."""
+    """By a label, the latest first. They include the hauls and stash's shares that the moves should have said."""
     numbers: dict[str, PastNumber] = {}
-    turn = game.turn
-    for index, move in reversed(list(enumerate(game.moves))):
-        turn -= move.kind == "end"
+    for index, (move, (_, before)) in enumerate(zip(game.moves, game.record.replay(), strict=False)):
         told = f"{move.player} {without_player(move._replace(seen=()))}"
         labels: dict[str | None, str] = {key: f"{told}, {as_seen(move, key, count)}" for key, count in move.seen}
+        if move.kind != "roll" and not move.seen and (unsaid := before.open_sightings(move)):
+            labels[unsaid[0].key] = f"{told}, ? from {unsaid[0].key}"
         if move.roll:
             labels[None] = f"{move.player} rolled {move.roll}" + (f" for {move.place}" if move.place else "")
         if move.kind == "stash" and UNKNOWN in move.gives:
             labels[UNKNOWN] = f"{move.player} stashed {move.gives[UNKNOWN]} unseen"
-        numbers |= {f"move {index + 1}, turn {turn}: {label}": PastNumber(index, key) for key, label in labels.items()}
-    return numbers
+        when = f"move {index + 1}, turn {before.table.turn}"
+        numbers |= {f"{when}: {label}": PastNumber(index, key) for key, label in labels.items()}
+    return dict(reversed(numbers.items()))
 
 
 def mended_moves(game: Game, number: PastNumber) -> dict[int, Move]:

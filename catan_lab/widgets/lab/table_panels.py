@@ -450,7 +450,7 @@ class AdvicePanel:
         rows = [
             (player_label(now.game.players, name), *map(_mean_count, means)) for name, *means in counts.itertuples()
         ]
-        caption = f"The hands, from what {viewer} can know. A figure with a point is a mean over the possible deals."
+        caption = f"The hands, from what {viewer} can know. A decimal is a mean over the possible deals."
         return [controls.table(["in hand", *RESOURCES], rows), controls.note(caption)]
 
     def _add_hints(self, now: Moment, parts: list[Markup]) -> list[Press]:

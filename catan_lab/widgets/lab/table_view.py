@@ -276,7 +276,8 @@ class TableView(LabView):
 
     def _draw_tools(self) -> None:
         table = self.table
-        numbers = match.past_numbers(table.now.game) if table.now.real_dice else {}
+        can_mend = table.now.real_dice and any(move.roll or move.seen or move.guessed for move in table.now.game.moves)
+        numbers = match.past_numbers(table.now.game) if can_mend and self._drawer == _MEND else {}
         if self._drawer == _MEND and not numbers:
             self._close_drawer()
         presses = [
@@ -284,7 +285,7 @@ class TableView(LabView):
             Press("redo", table.redo if table.history.future else None, "repeats"),
         ]
         for name, drawer in self._drawers.items():
-            toggle = partial(self._toggle_drawer, name) if name != _MEND or numbers else None
+            toggle = partial(self._toggle_drawer, name) if name != _MEND or can_mend else None
             presses.append(switch(name, name == self._drawer, toggle))
             show(drawer, name == self._drawer)
         self._tools.show(presses)
