@@ -301,7 +301,8 @@ class _Adviser:
         then, cards = self._solved
         if (cards, then.kinds) != (now.view.player().cards, now.kinds) or math.isinf(value := now.now()):
             return False
-        return value == 0 or now.state.pieces == then.state.pieces or sum(now.state.hand) > _MOST_CARDS_TO_SOLVE_AGAIN
+        has_built = now.state.pieces != then.state.pieces
+        return not (has_built and value > _NO_GAIN and sum(now.state.hand) <= _MOST_CARDS_TO_SOLVE_AGAIN)
 
     def _evaluator(self, view: View) -> MoveEvaluator:
         """Solve what is needed."""
@@ -338,7 +339,7 @@ class _Adviser:
             reason = "This road is free." if move.kind == "road" else "No move is seen to change the race."
             found = [_Hint(move, evaluator.now(), reason)]
         cards = [_card_hint(evaluator, move) for move in card_moves(planner) if move != found[0].move]
-        may_win = cards or found[0].value == 0 or _may_build_to_win(view)
+        may_win = cards or found[0].value < _NO_GAIN or _may_build_to_win(view)
         if may_win and not view.winner and (line := sure_win(game, view.name)):
             reason = f"You win in this turn: {', then '.join(map(without_player, line))}."
             return [_Hint(line[0], 0.0, reason, then=line[1:]), *(hint for hint in found if hint.move != line[0])]

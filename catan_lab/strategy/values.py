@@ -53,6 +53,7 @@ _USUAL_WORK = 12e6  # hands that one refresh may solve
 _MOST_BUILDS_IN_A_TURN = 3  # that are weighed one on top of another
 _WAYS_TO_TRADE = 3  # for one build; the hand that is left decides which candidates are likely
 _CLOSE_CALL = 0.3  # turns by which a build may trail the best move, and still be looked into further
+_MOST_SAVED_BY_CHOOSING = 1  # turns by which a plan may trail, and still be solved with a choice of routes
 _ROUTE_SEARCH_TABLES = 3  # about what it costs to seek a route among all
 _WORTH_A_TABLE = 0.05  # the least gain from building at once for which building later is solved too
 # A huge hand pays for so many builds that a Rally is only sketched after them.
@@ -343,10 +344,14 @@ class CandidateValues:
     def covers(self, state: RaceState) -> bool:
         return any(table.covers(state) for table in self.tables)
 
+    def _ranked(self, state: RaceState) -> dict[ValueTable, float]:
+        """Each table's value for the state, the best first. In a tie, that is one which needs no build at once."""
+        values = {table: table.value_by_building(state, self._rates) for table in self.tables}
+        return dict(sorted(values.items(), key=lambda entry: (entry[1], not entry[0].covers(state))))
+
     def best(self, state: RaceState) -> ValueTable:
         """The table that gives the state its value."""
-        covering_first = sorted(self.tables, key=lambda table: not table.covers(state))
-        return min(covering_first, key=lambda table: table.value_by_building(state, self._rates))
+        return next(iter(self._ranked(state)))
 
     def drop_outdated(self, position: RacePosition) -> bool:
         """Drop the tables that the game has left behind, and tell whether an opponent took a site that one needed."""
@@ -400,26 +405,27 @@ class CandidateValues:
     def keep_forks(self, position: RacePosition, count: int, work: float) -> None:
         """Solve up to `count` of the best plans again, for a racer who chooses the route as the cards come."""
         state = state_of(position)
-        fixed = {table: table.value_by_building(state, self._rates) for table in self.tables if not table.is_choosing}
+        fixed = {table: value for table, value in self._ranked(state).items() if not table.is_choosing}
+        least = min(fixed.values(), default=0)
+        if not least:
+            return  # it finishes in this turn
         if self._has_huge_hand:
             work /= 2  # its sketches have taken most of the time that there is
-        opened: set[tuple[Built, Built]] = set()
-        gain = math.inf  # the most that choosing has saved under any plan so far
-        for table in sorted(fixed, key=fixed.__getitem__):
+        opened: dict[tuple[Built, Built], Built] = {}  # by the pieces and the builds of a plan, its buildings
+        for table, value in fixed.items():
             start = position if state.pieces >= table.pieces else table.position
             plan = CandidatePlan(table.candidate.tiles, table.candidate.builds - state.pieces)
-            if (state_of(start).pieces, plan.builds) in opened:
+            pieces = state_of(start).pieces
+            buildings = frozenset(build for build in pieces | plan.builds if build.piece != "road")
+            # Choosing saves about as much under one plan as under another, unless their incomes differ.
+            most_behind = _CLOSE_CALL / 2 if buildings in opened.values() else _MOST_SAVED_BY_CHOOSING
+            if len(opened) == count or (pieces, plan.builds) in opened or value >= least + most_behind:
                 continue
-            if len(opened) == count or not 0 < fixed[table] < self.value(state) + gain + _CLOSE_CALL / 2:
-                return
-            opened.add((state_of(start).pieces, plan.builds))
-            start, saved = self.solvable(start), 0.0
+            opened[pieces, plan.builds] = buildings
+            start = self.solvable(start)
             with suppress(LimitError):
                 if question := start.race.choosing_question(start, plan.tiles, sorted(plan.builds), work):
-                    choosing = ValueTable(start, plan, _CHOOSING_LEVEL, self.within, choosing=question)
-                    saved = fixed[table] - choosing.value_by_building(state, self._rates)
-                    self.tables.append(choosing)
-            gain = saved if math.isinf(gain) else max(gain, saved)
+                    self.tables.append(ValueTable(start, plan, _CHOOSING_LEVEL, self.within, choosing=question))
 
     def _solve_with_builds_put_off(self, position: RacePosition, work: float) -> None:
         """Where building at once beats the other plans, the same builds in a later turn may be better still."""
@@ -429,6 +435,17 @@ class CandidateValues:
             tiles, first = best.candidate.tiles, best.pieces - state.pieces
             plans = [CandidatePlan(tiles, first | (best.candidate.builds - state.pieces)), CandidatePlan(tiles, first)]
             self._solve_within(position, plans, work)
+
+    def _solve_with_best_plans_builds(self, state: RaceState, work: float) -> None:
+        """A build that comes close may go well with those of the best plan, though no estimate pairs them."""
+        ranked = self._ranked(state)
+        best, least = next(iter(ranked.items()))
+        for table, value in ranked.items():
+            plan = CandidatePlan(table.candidate.tiles, (best.pieces | best.candidate.builds) - table.pieces)
+            if value < least + _CLOSE_CALL and table.pieces > state.pieces and not self._has(table.position, plan):
+                with suppress(RuleError):  # they exclude each other
+                    self._solve_within(table.position, [plan], work)
+                return
 
     def _solve_after_builds(self, before: RacePosition, count: int, work: float, free: bool, depth: int) -> None:
         """The likeliest plans after each build, and after up to `depth` builds where they look good."""
@@ -445,6 +462,8 @@ class CandidateValues:
         if afforded and count:
             self._look_past_best_build(before, afforded, count, work, depth)
         self._solve_with_builds_put_off(before, work)
+        if count and depth == _MOST_BUILDS_IN_A_TURN:
+            self._solve_with_best_plans_builds(state_of(before), work)
 
     def _look_past_best_build(
         self, before: RacePosition, afforded: list[list[RacePosition]], count: int, work: float, depth: int

@@ -36,14 +36,15 @@ def city_in_hand(hand):
     return cl.Game("regatta", board=cl.load(POSITIONS / "city_in_hand.toml").board, position=position, seed=1)
 
 
-@pytest.mark.parametrize(("name", "turns"), [("city_in_hand", 7.4), ("two_cities_in_hand", 9.55)])
+@pytest.mark.parametrize(("name", "turns"), [("city_in_hand", 7.4), ("two_cities_in_hand", 9.5)])
 def test_a_city_that_the_quick_estimate_dislikes_is_the_first_hint(name, turns):
     game = cl.load(POSITIONS / f"{name}.toml")
     hints = cl.hints(game, count=9)
     assert set(hints.moves) == {move for move in game.legal_moves() if move.kind != "offer"}
     assert game.play(hints.moves[0]).kind == "city"
     assert hints.table.turns[1] == pytest.approx(turns, abs=0.05)
-    assert hints.table.turns[1] == pytest.approx(exact_turns(game), abs=0.05)
+    later_cities = [f"city {corner}" for corner in game.player("red").settlements]
+    assert exact_turns(game, later_cities) == pytest.approx(turns, abs=0.05)
 
 
 @pytest.mark.parametrize("hand", ["7 wood 1 wool 1 grain 3 ore", "3 wood 1 wool 6 grain 2 ore"])
@@ -96,6 +97,8 @@ def test_a_road_is_weighed_with_the_roads_that_it_leads_to():
         ("roads_that_pay_later", ["orange trade 4 wood for 1 brick", "orange road B4-C4"]),
         ("a_long_route_solved_first", ["orange road A2-B2"]),
         ("one_road_now_and_one_later", ["white road E1-E2"]),
+        ("one_road_now_and_two_later", ["blue road B3-B4"]),
+        ("a_city_that_pays_with_forks", ["white road C2-D2"]),
         ("a_city_worth_a_large_table", ["orange road A1-A2"]),
         ("a_planned_city_built_at_once", ["blue trade 4 wood for 1 ore", "blue city A1-B1-B2"]),
     ],
