@@ -165,7 +165,7 @@ def win_chances(
     viewer = None if player is None else read_player(player, game.players)
     count = None if games is None else read_games(games)
     seed = read_seed(seed)
-    play_outs = PlayOuts(table_of(game), HiddenCards(game, viewer), viewer, seed)
+    play_outs = PlayOuts(game, viewer, seed)
     outcomes = [play_outs.play(number) for number in play_outs.numbers(count, _EFFORT)]
     rows = [chance_of(name, outcomes, play_outs) for name in game.players]
     return WinChances(RoundedFrame(rows, index=pd.Index(game.players, name="player")), viewer, outcomes, seed)

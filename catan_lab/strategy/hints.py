@@ -26,14 +26,13 @@ from catan_lab.forecast.solver.policy import MAX_WITHIN
 from catan_lab.game.game import Game, table_of
 from catan_lab.game.history import CARD_NAMES
 from catan_lab.game.notation import read_player
-from catan_lab.races import race_named
 from catan_lab.strategy.bots.planner import Planner
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, gambles, unpaid
 from catan_lab.strategy.chances import check_race, why_cards_are_needed, win_chances
 from catan_lab.strategy.openings import solved_opening_moves
 from catan_lab.strategy.play_outs import Choice
-from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, own_position, state_of, with_cards
+from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, own_position, with_cards
 from catan_lab.strategy.weighing import card_moves, plausible_choices, sure_win, weigh
 
 # A hint should come at once, and miss no good move. `benchmarks/hints.py` looks for builds that beat the top hint.
@@ -276,8 +275,6 @@ class _Adviser:
         turn = list(first.line)
         made = 0
         while self._is_foreseeable(turn[made]):
-            if turn[made].kind == race_named(self._game.variant).advance_kind:
-                self._passed.add(state_of(own_position(self._view())))
             self._game.play(turn[made])
             made += 1
             if made < len(turn):
@@ -319,7 +316,7 @@ class _Adviser:
                 values.add(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
         values.refresh(position, _CANDIDATES, [] if within is None else gambles(position), work=_WORK)
         values.weigh_builds(position, _CANDIDATES, _WORK, evaluator.free)
-        if not values.best(state).is_choosing:
+        if not values.best(state).choosing:
             values.keep_forks(position, _CANDIDATES, _FORKS_WORK / (within or 1))
         return evaluator
 
@@ -334,6 +331,7 @@ class _Adviser:
         planner = Planner()
         planner.look(view, own_turn=True)
         found = [hint for hint in _solo_hints(evaluator) if evaluator.state_after(hint.move) not in self._passed]
+        self._passed.add(evaluator.state)
         if not found:
             move = planner.choose(view)
             reason = "This road is free." if move.kind == "road" else "No move is seen to change the race."
@@ -431,7 +429,7 @@ def _explain(evaluator: MoveEvaluator, move: Move) -> str:
     after = evaluator.state_after(move)
     table = evaluator.values.best(after)
     tiles_ahead, *other_routes = table.routes_ahead(after)
-    to_build = sorted((table.pieces | table.candidate.builds) - after.pieces)
+    to_build = sorted(table.planned - after.pieces)
     kept = Cards.of(after.hand)
     match move.kind:
         case "roll":

@@ -4,6 +4,7 @@ import random
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from operator import ge, sub
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from catan_lab.engine.table import PlayerState, holds
 from catan_lab.errors import RuleError
 from catan_lab.forecast.estimate import ANY, RESOURCE_NUMBERS, Payments, build_option, cost_of
 from catan_lab.game.dealing import HiddenCards
+from catan_lab.game.game import Game, table_of
 from catan_lab.races import race_named
 from catan_lab.strategy.bots.planner import Planner, StrictPlanner
 from catan_lab.strategy.bots.spending import Spender
@@ -40,48 +42,37 @@ _TRADED_INCOME = 0.15  # added to an income, for the cards that can be had witho
 _MOST_OFFERED = 2  # cards, for one of a rival's
 
 
-class SpreadDraws:
-    """The draws of a batch of 36 play-outs, spread evenly so that few of them tell more.
+@lru_cache(maxsize=1 << 13)
+def _spread_draws(seed: int, batch: int, event: object) -> list[float]:
+    """A number for each play-out of a batch, one from each 36th of the range from 0 to 1.
 
-    Each turn's roll shows each of the 36 throws of two dice exactly once, in an order of its own: a Latin hypercube.
-    So every play-out has fair dice, and no batch has too many 7s in any turn.
+    So each turn's roll shows each of the 36 throws of two dice exactly once, in an order of its own: a Latin hypercube.
+    Every play-out has fair dice, and no batch has too many 7s in any turn, so that few play-outs tell more.
     """
-
-    def __init__(self, seed: int, number: int) -> None:
-        self.seed = seed
-        self.number = number
-        self._draws: dict[object, list[float]] = {}
-
-    def draws(self, event: object) -> list[float]:
-        """A number for each play-out, one from each 36th of the range from 0 to 1."""
-        if event not in self._draws:
-            source = stream(self.seed, f"batch {self.number} {event}")
-            parts = source.sample(range(BATCH), BATCH)
-            self._draws[event] = [(part + source.random()) / BATCH for part in parts]
-        return self._draws[event]
+    source = stream(seed, f"batch {batch} {event}")
+    return [(part + source.random()) / BATCH for part in source.sample(range(BATCH), BATCH)]
 
 
 class SpreadLuck(Luck):
-    """The luck of one play-out of a batch.
+    """The luck of the play-out with this `number`.
 
     Thefts and other draws go by the turn in which they fall. One more theft early on then leaves all later ones as they
     were, so that two choices can be compared on the same luck.
     """
 
-    def __init__(self, batch: SpreadDraws, index: int) -> None:
-        super().__init__(batch.seed)
-        self._batch = batch
-        self._index = index
+    def __init__(self, seed: int, number: int) -> None:
+        super().__init__(seed)
+        self._batch, self._index = divmod(number, BATCH)
         self._last_roll = 0  # the turn of the last roll
         self._drawn = Counter[tuple[str, int]]()
 
     def _draw(self, name: str, nth: int) -> float:
         if name == "dice":
             self._last_roll = nth
-            return self._batch.draws(nth)[self._index]
+            return _spread_draws(self.seed, self._batch, nth)[self._index]
         moment = (name, self._last_roll)
         self._drawn[moment] += 1
-        return self._batch.draws((moment, self._drawn[moment]))[self._index]
+        return _spread_draws(self.seed, self._batch, (moment, self._drawn[moment]))[self._index]
 
 
 def _sure_moves(table: BaseGame) -> Iterator[Move]:
@@ -153,7 +144,7 @@ def _deal_starts(table: BaseGame, luck: Luck) -> None:
 
 
 class PlayOuts:
-    """Play-outs from one table, as the `viewer` knows it. Those with one number share their deal and their dice.
+    """Play-outs of a game, as the `viewer` knows it. Those with one number share their deal and their dice.
 
     Attributes
     ----------
@@ -163,13 +154,12 @@ class PlayOuts:
         Offers that opponents have made. Every deal gives them the cards that they offered.
     """
 
-    def __init__(self, table: BaseGame, hidden: HiddenCards, viewer: str | None, seed: int) -> None:
-        self._table = table
-        self._hidden = hidden
+    def __init__(self, game: Game, viewer: str | None, seed: int) -> None:
+        self._table = table_of(game)
+        self._hidden = HiddenCards(game, viewer)
         self._viewer = viewer
         self._seed = seed
-        self._turn_work = race_named(table.variant).tuning.turn_work
-        self._batch = SpreadDraws(seed, 0)
+        self._turn_work = race_named(game.variant).tuning.turn_work
         self._fitting_deals: dict[Choice, BaseGame] = {}
         self._openings: dict[tuple[Choice, tuple[str | None, ...]], BaseGame] = {}
         self._lines: dict[Choice, Choice | None] = {}
@@ -193,8 +183,8 @@ class PlayOuts:
             self._hidden.deal(table, stream(self._seed, f"deal {name}"))
         return table
 
-    def check(self, choice: Choice) -> None:
-        """Raise a `RuleError` unless some deal allows the choice. Its words tell nothing that the viewer cannot see."""
+    def refusal(self, choice: Choice) -> RuleError | None:
+        """Why no deal allows the choice, in words that tell nothing that the viewer cannot see. None if one does."""
         for attempt in range(_DEALS_FOR_A_CHECK):
             table = self.deal(f"check {attempt}")
             try:
@@ -203,16 +193,8 @@ class PlayOuts:
                 refusal = error
             else:
                 self._fitting_deals[choice] = table
-                return
-        raise refusal
-
-    def allows(self, choice: Choice) -> bool:
-        """`check`, as a yes or a no."""
-        try:
-            self.check(choice)
-        except RuleError:
-            return False
-        return True
+                return None
+        return refusal
 
     def _make(self, table: BaseGame, choice: Choice, luck: Luck) -> None:
         for offer in self.offers:
@@ -230,20 +212,14 @@ class PlayOuts:
                 unlikely = f"{name} has next to no chance of holding {cards}"
                 raise RuleError(f"by what {self._viewer} has seen, {unlikely} (rule B6)")
 
-    def _luck(self, number: int) -> SpreadLuck:
-        batch_number, index = divmod(number, BATCH)
-        if batch_number != self._batch.number:
-            self._batch = SpreadDraws(self._seed, batch_number)
-        return SpreadLuck(self._batch, index)
-
     def _after(self, choice: Choice, number: int) -> tuple[BaseGame, Luck]:
         """A deal that allows the choice, with the choice made."""
         for attempt in range(_DEALS_FOR_A_PLAY_OUT):
-            table, luck = self.deal(f"{number} {attempt}"), self._luck(number)
+            table, luck = self.deal(f"{number} {attempt}"), SpreadLuck(self._seed, number)
             with suppress(RuleError):
                 self._make(table, choice, luck)
                 return table, luck
-        table, luck = self._fitting_deals[choice].copy(), self._luck(number)
+        table, luck = self._fitting_deals[choice].copy(), SpreadLuck(self._seed, number)
         self._make(table, choice, luck)
         return table, luck
 
@@ -274,7 +250,7 @@ class PlayOuts:
         return line_wins(with_robber_moved, line)
 
     def play(self, number: int, choice: Choice = ()) -> Outcome:
-        """Make a choice that has passed `check`, and let followers race on."""
+        """Make a choice that has met no `refusal`, and let followers race on."""
         table, luck = self._after(choice, number)
         if not table.turn:
             table = self._after_opening(table, choice, luck)

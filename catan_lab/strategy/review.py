@@ -24,13 +24,12 @@ from catan_lab.board.resources import NO_CARDS
 from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Move, stream
 from catan_lab.errors import RuleError
-from catan_lab.game.dealing import HiddenCards
-from catan_lab.game.game import Game, table_of
+from catan_lab.game.game import Game
 from catan_lab.races import RacePosition, race_named
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
 from catan_lab.strategy.chances import check_race
-from catan_lab.strategy.play_outs import BATCH, PlayOuts
+from catan_lab.strategy.play_outs import Effort, PlayOuts
 from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, with_cards
 from catan_lab.strategy.weighing import NO_TRADE, from_other_side
 
@@ -46,8 +45,7 @@ _FORKS_WORK = 6e6  # hands, for the best of those with a choice of routes
 _MOST_OWN_BUILDS = 3  # in the player's own plan
 
 # The chances of winning, round by round. More play-outs give a steadier curve, and take longer.
-_CURVE_WORK = 120_000  # for the whole curve, as `PlayOuts` counts it
-_FEWEST_GAMES, _MOST_GAMES = 2 * BATCH, 6 * BATCH  # for each point
+_CURVE = Effort(work=120_000, least=72, most=216)  # the work is for the whole curve, and the rest for each point
 _MOST_POINTS = 30
 _LEAST_SWING = 0.15  # of a turning point; less could be the play-outs' own noise
 _MOST_TURNING_POINTS = 3
@@ -75,7 +73,6 @@ class _PlayerReview:
         self.name = name
         self.values = CandidateValues(_SOLVER_LEVEL, building, any_stash=True)
         self.advance_kind = race_named(game.variant).advance_kind
-        self.own_choices = (self.advance_kind, *_OWN_CHOICES)
         self._unused_random = stream(0, "review")
 
     def rows(self) -> Iterator[_ReviewRow]:
@@ -89,12 +86,7 @@ class _PlayerReview:
             if not table.turn:
                 continue
             after, expected = self._evaluate(table, played, before)
-            if (
-                move
-                and move.player == self.name
-                and move.kind in self.own_choices
-                and expected >= expected_before + NOTICED
-            ):
+            if move and self._is_own_choice(move) and expected >= expected_before + NOTICED:
                 expected = self._with_fresh_forks(after, expected)
             change = expected - expected_before
             row: _ReviewRow = {"move": played, "player": self.name, "expected": expected} | dict.fromkeys(CAUSES, 0.0)
@@ -111,6 +103,9 @@ class _PlayerReview:
             before = after
             expected_before = expected
             preview = self._preview(self.moves[played], after)
+
+    def _is_own_choice(self, move: Move) -> bool:
+        return move.player == self.name and move.kind in (self.advance_kind, *_OWN_CHOICES)
 
     def _own_plan(self, position: RacePosition, played: int) -> list[CandidatePlan]:
         """What the player went on to build next, if anything, so that it is valued on its merits."""
@@ -149,7 +144,7 @@ class _PlayerReview:
         return evaluator, next_turn + evaluator.now()
 
     def _has_forks(self, state: RaceState) -> bool:
-        return any(table.is_choosing and table.covers(state) for table in self.values.tables)
+        return any(table.choosing and table.covers(state) for table in self.values.tables)
 
     def _with_fresh_forks(self, evaluator: MoveEvaluator, expected: float) -> float:
         """Before a choice is called costly: it may keep a route open that was solved only for likelier stashes."""
@@ -162,7 +157,7 @@ class _PlayerReview:
     def _preview(self, coming: Move, evaluator: MoveEvaluator) -> _Preview:
         if coming.kind == "offer":
             return _Preview(NO_TRADE)
-        if coming.player != self.name or coming.kind not in self.own_choices:
+        if not self._is_own_choice(coming):
             return _Preview()
         alternative = next((str(move) for _, move in evaluator.ranked_moves() if move != coming), None)
         if coming.kind == self.advance_kind and coming.roll and math.isfinite(value := evaluator.after(coming)):
@@ -173,19 +168,18 @@ class _PlayerReview:
         self, move: Move, before: MoveEvaluator, after: MoveEvaluator, change: float, cost_of_trying: float
     ) -> _ReviewRow:
         """Share out the change that a move made to the expected finishing turn."""
-        own = move.player == self.name
         if move.kind == "roll":
             paid = before.position.racer.production.get(not_none(move.roll))
             alone = with_cards(after.state._replace(hand=before.state.hand), paid.counts if paid else NO_CARDS)
             withheld = after.now() - after.now(alone)  # by the robber, or by a bank that ran short
             return {"dice": change - withheld, "opponents": withheld}
-        if own and move.kind == self.advance_kind and move.roll:
+        if self._is_own_choice(move) and move.roll:
             return {"choices": cost_of_trying, "dice": change - cost_of_trying}
         if move.kind == "offer" and self.name in (move.player, move.other):
             # A bad trade could have been refused, while a good one needed a willing partner.
             return {"choices" if change > 0 else "opponents": change}
         free_road = move.kind == "road" and before.free
-        if own and move.kind in self.own_choices and not free_road:
+        if self._is_own_choice(move) and not free_road:
             return {"choices": change}
         return {"opponents": change}
 
@@ -207,16 +201,6 @@ def _moments(game: Game) -> dict[int, int]:
         moves_by_round[rounds + 1] = moves  # a round that is cut short
     *earlier, last = moves_by_round.items()
     return dict([*earlier[:: max(1, math.ceil(len(earlier) / _MOST_POINTS))], last])
-
-
-def _winners(play_outs: PlayOuts, work: float) -> list[str | None]:
-    """Of whole batches of play-outs, for as long as the next would fit in the work."""
-    winners: list[str | None] = []
-    while len(winners) < _FEWEST_GAMES or (
-        len(winners) < _MOST_GAMES and play_outs.work * (1 + BATCH / len(winners)) <= work
-    ):
-        winners += [play_outs.play(number).winner for number in range(len(winners), len(winners) + BATCH)]
-    return winners
 
 
 def _weightiest_move(changes: pd.DataFrame, swing: pd.Series) -> int | None:
@@ -278,10 +262,11 @@ class Review(ShowsTables):
         evenly spaced rounds. This takes some seconds, and so is worked out only when it is first read or shown.
         """
         moments = _moments(self.game)
+        effort = _CURVE._replace(work=_CURVE.work // len(moments))
         rows = []
         for rounds, moves in watched(list(moments.items()), "chances of winning"):
-            then = self.game.at(moves)
-            won = _winners(PlayOuts(table_of(then), HiddenCards(then, None), None, _SEED), _CURVE_WORK / len(moments))
+            play_outs = PlayOuts(self.game.at(moves), None, _SEED)
+            won = [play_outs.play(number).winner for number in play_outs.numbers(None, effort)]
             rows += [(rounds, moves, name, won.count(name) / len(won), len(won)) for name in self.game.players]
         return RoundedFrame(rows, columns=["round", "move", "player", "chance", "games"])
 

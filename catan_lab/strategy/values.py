@@ -114,6 +114,11 @@ def with_cards(state: RaceState, gets: Counts, gives: Counts = NO_CARDS) -> Race
     return state._replace(hand=tuple(map(sub, map(add, state.hand, gets), gives)))
 
 
+def _after_paying(state: RaceState, cost: Cards) -> RaceState:
+    return with_cards(state, NO_CARDS, cost.counts)
+
+
+@dataclass(eq=False)
 class ValueTable:
     """One candidate plan, solved over a small set of hands. Nothing is solved until it is asked for.
 
@@ -126,24 +131,21 @@ class ValueTable:
     candidate's, so the racer may leave its route.
     """
 
-    def __init__(
-        self,
-        position: RacePosition,
-        candidate: CandidatePlan,
-        level: float = COARSE,
-        within: int | None = None,
-        any_stash: bool = False,
-        choosing: RaceQuestion | None = None,
-    ) -> None:
-        self.position = position
-        self.candidate = candidate
-        self.within = within
+    position: RacePosition
+    candidate: CandidatePlan
+    level: float = COARSE
+    within: int | None = None
+    any_stash: bool = False
+    choosing: RaceQuestion | None = None
+
+    def __post_init__(self) -> None:
+        position, (tiles, builds) = self.position, self.candidate
         self.pieces = _as_builds(pieces_of(position.racer))
-        self.is_choosing = choosing is not None
-        self.question = choosing or position.race.question(position, candidate.tiles, sorted(candidate.builds))
-        first = self.question.key(0, NO_CARDS, NO_BUILDS) if any_stash else self.question.first_key()
+        self.planned = self.pieces | builds
+        self.question = self.choosing or position.race.question(position, tiles, sorted(builds))
+        first = self.question.key(0, NO_CARDS, NO_BUILDS) if self.any_stash else self.question.first_key()
         self.schedule = Schedule(self.question, [first])
-        self.solver = Solver(self.schedule, position.racer.hand.counts, level, _SWEEP_TOLERANCE)
+        self.solver = Solver(self.schedule, position.racer.hand.counts, self.level, _SWEEP_TOLERANCE)
         self.work = self.solver.states + _LAYER_WORK * len(self.schedule)
         self._found_layers: dict[tuple[Counts, Stage, Built], dict[LayerKey, int]] = {}
         self._found_values: dict[tuple[LayerKey, Counts, int | PointInTurn], float] = {}
@@ -211,7 +213,7 @@ class ValueTable:
     def routes_ahead(self, state: RaceState) -> list[Tiles]:
         """The tiles after a state's own, on each route that the best play keeps open. The likeliest comes first."""
         tiles, keys = self.candidate.tiles, self._layers_of(state)
-        if self.is_choosing and keys:
+        if self.choosing and keys:
             key = min(keys, key=lambda key: self._look_up(key, state.hand, state.rolls))
             return [route[1:] for route in self.question.open_routes(key, keys[key])]
         return [tiles[tiles.index(state.at) + 1 :] if state.at in tiles else ()]
@@ -361,7 +363,7 @@ class CandidateValues:
         def blocked(table: ValueTable) -> bool:
             return any(
                 rivals.crowding(place) if piece == "settle" else place in rivals.taken
-                for piece, place in (table.pieces | table.candidate.builds) - state.pieces
+                for piece, place in table.planned - state.pieces
             )
 
         covering = [table for table in self.tables if table.covers(state._replace(pieces=state.pieces | table.pieces))]
@@ -405,7 +407,7 @@ class CandidateValues:
     def keep_forks(self, position: RacePosition, count: int, work: float) -> None:
         """Solve up to `count` of the best plans again, for a racer who chooses the route as the cards come."""
         state = state_of(position)
-        fixed = {table: value for table, value in self._ranked(state).items() if not table.is_choosing}
+        fixed = {table: value for table, value in self._ranked(state).items() if not table.choosing}
         least = min(fixed.values(), default=0)
         if not least:
             return  # it finishes in this turn
@@ -432,8 +434,7 @@ class CandidateValues:
         state = state_of(position)
         if self.value(state) < min(table.value(state) for table in self.tables) - _WORTH_A_TABLE:
             best = self.best(state)
-            tiles, first = best.candidate.tiles, best.pieces - state.pieces
-            plans = [CandidatePlan(tiles, first | (best.candidate.builds - state.pieces)), CandidatePlan(tiles, first)]
+            plans = [best.candidate._replace(builds=pieces - state.pieces) for pieces in (best.planned, best.pieces)]
             self._solve_within(position, plans, work)
 
     def _solve_with_best_plans_builds(self, state: RaceState, work: float) -> None:
@@ -441,7 +442,7 @@ class CandidateValues:
         ranked = self._ranked(state)
         best, least = next(iter(ranked.items()))
         for table, value in ranked.items():
-            plan = CandidatePlan(table.candidate.tiles, (best.pieces | best.candidate.builds) - table.pieces)
+            plan = CandidatePlan(table.candidate.tiles, best.planned - table.pieces)
             if value < least + _CLOSE_CALL and table.pieces > state.pieces and not self._has(table.position, plan):
                 with suppress(RuleError):  # they exclude each other
                     self._solve_within(table.position, [plan], work)
@@ -548,7 +549,7 @@ class CandidateValues:
         """Whether a table allows these builds from this position, on a route that ends with this one."""
         state = state_of(position)
         return any(
-            not table.is_choosing
+            not table.choosing
             and table.candidate.builds >= candidate.builds
             and table.candidate.tiles[-len(candidate.tiles) :] == candidate.tiles
             and table.covers(state)
@@ -636,17 +637,13 @@ class MoveEvaluator:
 
     def now(self, state: RaceState | None = None) -> float:
         """The value of the present state, or of the one given. If a discard is due, the best one is made."""
-        if state is None:
-            state = self.state
+        state = state or self.state
         if self.kinds != ("discard",):
             return self.values.value(state)
         owed = building.discards(sum(state.hand), self.position.racer.rules.hand_limit)
         hand = dict(zip(RESOURCES, state.hand, strict=True))
         discards = Selections(hand, owed, lambda lost: Move("", "discard", gives=lost))
         return min(map(self.after, _sample_of_moves(discards)))
-
-    def _after_paying(self, cost: Cards) -> RaceState:
-        return with_cards(self.state, NO_CARDS, cost.counts)
 
     def state_after(self, move: Move) -> RaceState:
         """Where a move leads, if its try succeeds and leaving aside what it draws or steals."""
@@ -655,11 +652,11 @@ class MoveEvaluator:
             case "end":
                 return state._replace(rolls=PointInTurn.ENDED)
             case "stash":
-                return self._after_paying(move.gives)._replace(stash=tuple(map(add, state.stash, move.gives.counts)))
+                return _after_paying(state, move.gives)._replace(stash=tuple(map(add, state.stash, move.gives.counts)))
             case "buy":
-                return self._after_paying(building.COSTS["buy"])
+                return _after_paying(state, building.COSTS["buy"])
             case "road" | "settle" | "city":
-                paid = state if self.free else self._after_paying(building.COSTS[move.kind])
+                paid = state if self.free else _after_paying(state, building.COSTS[move.kind])
                 built = paid._replace(pieces=state.pieces | {Build(move.kind, not_none(move.place))})
                 # A road that no candidate needs is worth as much as throwing its cards away.
                 may_be_idle = move.kind == "road" and self.values.building and not self.free

@@ -19,7 +19,6 @@ from catan_lab.engine.moves import NO_LOOT, Move, stream, without_player
 from catan_lab.engine.table import holds
 from catan_lab.errors import OverLimitError, ReadError, RuleError
 from catan_lab.forecast.estimate import RESOURCE_NUMBERS
-from catan_lab.game.dealing import HiddenCards
 from catan_lab.game.game import Game, read_seed, table_of
 from catan_lab.game.notation import read_move, read_player
 from catan_lab.strategy import chances
@@ -140,7 +139,7 @@ def _line_now(table: BaseGame) -> Choice | None:
 
 def sure_win(game: Game, player: str) -> Choice | None:
     """The moves with which the player whose turn it is wins now, on every deal that was tried."""
-    play_outs = PlayOuts(table_of(game), HiddenCards(game, player), player, seed=0)
+    play_outs = PlayOuts(game, player, seed=0)
     line = _line_now(play_outs.deal("choices"))
     return line if line and all(line_wins(table, line) for table in _some_deals(play_outs)) else None
 
@@ -168,7 +167,7 @@ def _default_choices(play_outs: PlayOuts, player: str) -> list[Choice]:
     ]
     if line := _line_now(table):
         choices = [line, *(choice for choice in choices if choice != line[:1])]
-    return [choice for choice in dict.fromkeys(choices) if play_outs.allows(choice)]
+    return [choice for choice in dict.fromkeys(choices) if not play_outs.refusal(choice)]
 
 
 def label_of(choice: Choice) -> str:
@@ -179,12 +178,18 @@ def label_of(choice: Choice) -> str:
     return ", then ".join([str(first), *map(without_player, others)])
 
 
-def _asker_of(moves: object, table: BaseGame) -> str:
-    """Who asks, if nobody is named: the player whose own trades these all are, or else the mover."""
-    if moves is None:
-        return table.mover.name
+def _given_moves(moves: object) -> list[object]:
     given = [moves] if isinstance(moves, Move) else as_list("moves", moves)
-    single = [entry for entry in given[:MAX_CHOICES] if isinstance(entry, str | Move) and not _is_refusal(entry)]
+    if not given:
+        raise ReadError("moves is empty; list the moves to weigh, or leave it out for the plausible ones")
+    if len(given) > MAX_CHOICES:
+        raise OverLimitError(f"up to {MAX_CHOICES} moves can be weighed at once, not {len(given):,}")
+    return given
+
+
+def _asker_of(given: list[object], table: BaseGame) -> str:
+    """Who asks, if nobody is named: the player whose own trades these all are, or else the mover."""
+    single = [entry for entry in given if isinstance(entry, str | Move) and not _is_refusal(entry)]
     first_moves = [str(entry).split(", then ")[0] for entry in single]
     read = [read_move(text, list(table.named), table.mover.name, board=table.board) for text in first_moves]
     traders = {move.player if move.kind == "offer" else table.mover.name for move in read}
@@ -195,13 +200,8 @@ def _is_refusal(entry: object) -> bool:
     return entry is None or (isinstance(entry, str) and fold_text(entry).strip() in _REFUSALS)
 
 
-def _read_choices(moves: object, table: BaseGame, player: str) -> list[Choice]:
-    """The different choices among a user's `moves`. A trade with nothing to compare it with gets "no trade"."""
-    given = [moves] if isinstance(moves, Move) else as_list("moves", moves)
-    if not given:
-        raise ReadError("moves is empty; list the moves to weigh, or leave it out for the plausible ones")
-    if len(given) > MAX_CHOICES:
-        raise OverLimitError(f"up to {MAX_CHOICES} moves can be weighed at once, not {len(given):,}")
+def _read_choices(given: list[object], table: BaseGame, player: str) -> list[Choice]:
+    """The different choices among those given. A trade with nothing to compare it with gets "no trade"."""
     choices = list(dict.fromkeys(_read_choice(entry, table, player) for entry in given))
     are_all_trades = all(len(choice) == 1 and choice[0].kind == "offer" for choice in choices)
     if are_all_trades and (len(choices) == 1 or player != table.active.name):
@@ -462,20 +462,21 @@ def weigh(
     table = table_of(game)
     if table.winner:
         raise RuleError(f"{table.winner.name} has won; go back first, with game.at(move)")
-    name = _asker_of(moves, table) if player is None else read_player(player, game.players)
+    given = [] if moves is None else _given_moves(moves)
+    name = _asker_of(given, table) if player is None else read_player(player, game.players)
     count = None if games is None else chances.read_games(games)
     seed = read_seed(seed)
-    play_outs = PlayOuts(table, HiddenCards(game, name), name, seed)
+    play_outs = PlayOuts(game, name, seed)
     if moves is None:
         choices = _default_choices(play_outs, name)
         only_robs = all(move.kind == "robber" for choice in choices for move in choice)
         if not only_robs and (why := chances.why_cards_are_needed(game, name)):
             raise RuleError(why, remedy="list the moves to weigh")
     else:
-        choices = _read_choices(moves, table, name)
+        choices = _read_choices(given, table, name)
         play_outs.offers = [one[0] for one in choices if one and one[0].kind == "offer" and one[0].player != name]
-        for choice in choices:
-            play_outs.check(choice)
+        for refusal in filter(None, map(play_outs.refusal, choices)):
+            raise refusal
     contest = _Contest(play_outs, name, choices)
     contest.run(count)
     unfinished = sum(outcome.winner is None for outcome in contest.outcomes[contest.best])

@@ -15,7 +15,7 @@ from catan_lab.board.resources import WAYS
 from catan_lab.engine.moves import Luck
 from catan_lab.game.game import continued, table_of
 from catan_lab.strategy.bots.play import run
-from catan_lab.strategy.play_outs import BATCH, SpreadDraws, SpreadLuck, seat_followers, winning_line
+from catan_lab.strategy.play_outs import BATCH, SpreadLuck, seat_followers, winning_line
 
 RACES = ["rally", "regatta"]
 
@@ -42,14 +42,13 @@ def test_a_copied_table_plays_on_as_the_game_did_and_leaves_the_original(variant
 
 
 def test_each_turn_of_a_batch_has_every_throw_once():
-    batch = SpreadDraws(seed=1, number=0)
-    rolls = [[SpreadLuck(batch, index).roll("dice", turn) for index in range(BATCH)] for turn in range(20)]
+    rolls = [[SpreadLuck(1, index).roll("dice", turn) for index in range(BATCH)] for turn in range(20)]
     assert all(Counter(turn) == WAYS for turn in rolls)
     assert len(set(map(tuple, rolls))) == len(rolls)
 
 
 def test_one_play_out_has_fair_dice():
-    luck = SpreadLuck(SpreadDraws(seed=2, number=3), index=7)
+    luck = SpreadLuck(seed=2, number=115)
     seen = Counter(luck.roll("dice", turn) for turn in range(1800))
     assert stats.chisquare([seen[total] for total in WAYS], [50 * ways for ways in WAYS.values()]).pvalue > 0.01
 
@@ -58,7 +57,7 @@ def test_an_early_theft_leaves_the_later_ones_as_they_were():
     pile = dict.fromkeys(range(1000), 1)
 
     def later_theft(earlier_thefts):
-        luck = SpreadLuck(SpreadDraws(seed=1, number=0), index=0)
+        luck = SpreadLuck(seed=1, number=0)
         for nth in range(earlier_thefts):
             luck.pick("theft", nth, pile)
         luck.roll("dice", 5)

@@ -15,9 +15,7 @@ from scipy.special import gammaincc
 
 from catan_lab._checks import not_none
 from catan_lab.board.places import LAND, add_up
-from catan_lab.board.racer import Racer
 from catan_lab.board.resources import RESOURCES, Cards, cards_of_one
-from catan_lab.engine.base_game import BaseGame
 from catan_lab.engine.moves import Luck, Move, stream
 from catan_lab.engine.table import Player
 from catan_lab.errors import LimitError
@@ -26,7 +24,7 @@ from catan_lab.races import RacePosition, race_named, races
 from catan_lab.strategy.bots.planner import Planner, StrictPlanner
 from catan_lab.strategy.bots.spending import SCARCE, TINY
 from catan_lab.strategy.bots.sprinter import draw_near_best
-from catan_lab.strategy.bots.view import View
+from catan_lab.strategy.bots.view import View, opening_of, rival_racer
 from catan_lab.strategy.candidates import earnings_at, likely_builds, likely_courses
 from catan_lab.strategy.openings import is_start_after_settling, likely_opening_moves, solved_opening_moves
 from catan_lab.strategy.values import CandidateValues, MoveEvaluator, own_position, with_cards
@@ -102,32 +100,15 @@ def everyones_turns_to_go(view: View) -> dict[str, float]:
     """By name, in the order of the players' next turns. Opponents' cards count only by their number."""
     race = race_named(view.variant)
     first = view.players.index(view.active)
-    order = view.players[first:] + view.players[:first]
-    position = own_position(view)
-    rolls_before_first = position.racer.seat - order.index(view.name)
     means = {}
-    for turns_before, name in enumerate(order):
+    for name in view.players[first:] + view.players[:first]:
         if name == view.name:
-            means[name] = _turns_to_go(position)
+            means[name] = _turns_to_go(own_position(view))
         else:
             rival = view.player(name)
-            racer = _racer_without_cards(view, rival, seat=rolls_before_first + turns_before)
-            means[name] = _turns_to_go(race.position_of(racer, rival), rival.hand_size, rival.stash_size)
+            position = race.position_of(rival_racer(view, name), rival)
+            means[name] = _turns_to_go(position, rival.hand_size, rival.stash_size)
     return means
-
-
-def _racer_without_cards(view: View, rival: Player, seat: int) -> Racer:
-    others = [view.player(name) for name in view.players if name != rival.name]
-    return Racer(
-        view.board,
-        settlements=rival.settlements,
-        roads=rival.roads,
-        cities=rival.cities,
-        players=len(view.players),
-        seat=seat,
-        rules=view.rules,
-        taken=[place for other in others for place in (*other.roads, *other.settlements, *other.cities)],
-    )
 
 
 def quick_chances(view: View) -> dict[str, float]:
@@ -140,24 +121,9 @@ def quick_chances(view: View) -> dict[str, float]:
     return {name: chances[name] for name in view.players}
 
 
-def _opening_so_far(view: View) -> BaseGame:
-    """A table of one's own, with the opening as it stands. Nothing in an opening is hidden."""
-    table = race_named(view.variant).new_table(view.board, view.rules, view.players)
-    placed = {
-        player.name: {"start": iter([player.start]), "settle": iter(player.settlements), "road": iter(player.roads)}
-        for player in map(view.player, view.players)
-    }
-    while True:
-        mover, kind = table.due[0]
-        place = next(placed[mover.name][kind], None)
-        if place is None:
-            return table
-        table.make(Move(mover.name, kind, place), None)
-
-
 def _win_chance_after(view: View, move: Move) -> float:
     """Make the move on a table of one's own, and finish the opening: oneself by estimate, the rivals as planners."""
-    table, planner = _opening_so_far(view), StrictPlanner()
+    table, planner = opening_of(view), StrictPlanner()
     me = table.mover
     table.make(move, None)
     while not table.turn:
@@ -172,7 +138,7 @@ def _win_chance_after(view: View, move: Move) -> float:
 
 def _opening_move(view: View) -> Move | None:
     """Of the likeliest moves, one that wins about the most if the rivals finish the opening as planners."""
-    table = _opening_so_far(view)
+    table = opening_of(view)
     if table.deals_start:
         return None
     if is_start_after_settling(table):

@@ -198,3 +198,18 @@ class View:
 
     def _offers(self) -> Sequence[Move]:
         return [move for move in self._table.list_offer(self._player, blind=True) if move not in self._refused]
+
+
+# More that a player can see, for the kit's own bots. These are not methods, so that they are not public.
+
+
+def opening_of(view: View) -> BaseGame:
+    """A table of one's own, with the opening as it stands. Nothing in an opening is hidden."""
+    assert not view.turn
+    return view._table.copy()  # noqa: SLF001 - the view's own module
+
+
+def rival_racer(view: View, name: str) -> Racer:
+    """An opponent's pieces and place at the table, without their cards."""
+    table = view._table  # noqa: SLF001
+    return racer_at(table, table.named[name]).replace(hand={}, stash={})
