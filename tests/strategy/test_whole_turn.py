@@ -54,6 +54,9 @@ def test_a_turn_can_be_played_from_every_kind_of_moment_and_follows_the_top_hint
 def test_a_turn_goes_up_to_the_roll_the_end_or_the_win(red, rolled, turn):
     game = midgame("rally", rolled=rolled, red=AT_THE_FINISH | red, blue={"hand": "2 brick 6 ?"})
     assert texts(cl.hints(game).turn) == turn
+    for move in turn:
+        game.play(move)
+    assert (game.winner == "red") == (turn[-1] == "drive E1")
 
 
 def test_a_turn_stops_at_the_try_out_of_the_desert():
