@@ -8,13 +8,13 @@ import time
 from collections import Counter
 
 from common import heading, row
-from support.masking import assert_exact, enter_at_table, seen_by
+from support.masking import CardBuyer, assert_exact, enter_at_table, seen_by
 
 import catan_lab as cl
 from catan_lab.widgets.lab.match import PERSON, UNSEEN, Moment, TableState
 
 FIRST_SEED, RALLIES = 7000, 200
-BOTS = (["planner"] * 4, ["sprinter"] * 4, ["planner", "builder", "sprinter", "planner"], ["builder"] * 3)
+BOTS = (["planner"] * 4, ["sprinter", "builder", CardBuyer], [CardBuyer] * 4, [CardBuyer] * 3)
 
 
 def as_text(true, how):

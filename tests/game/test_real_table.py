@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.games import midgame
 from support.invariants import random_game
-from support.masking import assert_exact, is_possible, seen_by
+from support.masking import CardBuyer, assert_exact, is_possible, seen_by
 
 import catan_lab as cl
 from catan_lab.game import deals
@@ -37,7 +37,7 @@ def record(true, share, hides_discards):
 @pytest.mark.parametrize("share", [0, 0.4])
 @pytest.mark.parametrize(
     ("variant", "bot", "seed"),
-    [("rally", "planner", 4), ("rally", "sprinter", 1), ("regatta", "planner", 0), ("base", "planner", 0)],
+    [("rally", CardBuyer, 4), ("rally", "sprinter", 1), ("regatta", "planner", 0), ("base", "planner", 0)],
 )
 def test_sizes_and_own_cards_are_exact_and_the_real_deal_is_possible(variant, bot, seed, share):
     typed = record(cl.play(variant, bots=[bot] * 4, seed=seed), share, hides_discards=bool(share))
@@ -53,7 +53,7 @@ def test_the_same_holds_under_any_rules_and_with_few_cases(seed, variant, cases)
         record(true, share=0, hides_discards=True)
 
 
-@pytest.mark.parametrize(("bot", "seed"), [("planner", 4), ("sprinter", 3), ("sprinter", 5)])
+@pytest.mark.parametrize(("bot", "seed"), [(CardBuyer, 5), ("sprinter", 3), ("sprinter", 5)])
 def test_a_game_that_leaves_out_what_the_table_saw_still_goes_in(bot, seed):
     true = cl.play("rally", bots=[bot] * 4, seed=seed)
     typed, lines = seen_by(true, "red", says_all=False)

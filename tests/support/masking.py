@@ -11,6 +11,19 @@ from catan_lab.game.notation import read_move
 from catan_lab.game.unknown import piles_on
 
 
+class CardBuyer:
+    """A planner that also trades for development cards, buys them and plays them, as the kit's bots seldom do."""
+
+    def __init__(self):
+        self._planner = cl.bot("planner")
+
+    def choose(self, view):
+        lacking = [kind for kind in ("wool", "grain", "ore") if not view.hand[kind]]
+        trades = [move for move in view.legal_moves("trade") if list(move.gets) == lacking and view.turn < 60]
+        moves = view.legal_moves("play") or view.legal_moves("buy") or trades
+        return view.random.choice(moves) if moves else self._planner.choose(view)
+
+
 def position_seen_by(game, viewer):
     """The game's present position, at the start of a turn, with the opponents' cards unknown."""
     table, parts = table_of(game), {}

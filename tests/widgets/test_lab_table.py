@@ -8,7 +8,7 @@ import pytest
 from support.cases import long
 from support.games import RICH, midgame
 from support.lab_user import User, assert_code_prints_the_screen
-from support.masking import assert_exact, enter_at_table, seen_by
+from support.masking import CardBuyer, assert_exact, enter_at_table, seen_by
 
 import catan_lab as cl
 from catan_lab.board.resources import RESOURCES
@@ -498,7 +498,7 @@ def test_a_stashed_count_and_a_desert_roll_can_be_mended():
 
 
 @pytest.mark.parametrize(
-    ("variant", "bot", "share"), [("rally", "sprinter", 0), ("rally", "planner", 0.4), long("regatta", "planner", 0.4)]
+    ("variant", "bot", "share"), [("rally", "sprinter", 0), ("rally", CardBuyer, 0.4), long("regatta", "planner", 0.4)]
 )
 def test_a_whole_game_goes_in_through_what_the_table_offers(variant, bot, share):
     start, lines = seen_by(cl.play(variant, bots=[bot] * 4, seed=3), "red", share)
