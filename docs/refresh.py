@@ -1,5 +1,6 @@
 """Redraw the manual's pictures, and store the notebooks' outputs for static previews: `python docs/refresh.py`."""
 
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -91,6 +92,8 @@ def without_kernel(data):
     """What is kept of an output. Another library's widget, such as `interact`'s, leaves no picture of itself."""
     if WIDGET in data and "text/html" not in data:
         return {"text/html": "<p><em>To use the widget, run this cell.</em></p>"}
+    if "catan-run-me" in (line := data.get("text/html", "")):  # with no widget, it needs no spare picture
+        return {"text/html": re.sub(r"<span hidden.*</span>|<style>.*</style>", "", line)}
     if PLOTLY in data and "text/html" not in data:
         data = preview(data[PLOTLY])
     return {kind: data[kind] for kind in STATIC if data.get(kind)}

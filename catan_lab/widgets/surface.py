@@ -15,6 +15,12 @@ from catan_lab.errors import CatanError
 from catan_lab.widgets.controls import Action, Controls
 
 _UNCHANGING = ("_esm", "_css", "_plotly_script")  # the scripts and styles, which no widget has to catch up on
+# JupyterLab gives this class to an output whose widget it cannot find. Only a trusted notebook keeps the style.
+_LOST = ".jp-OutputArea-child:has(> .jp-OutputArea-output.jupyter-widgets)"
+_INSTEAD_OF_AN_ERROR = (
+    f"<style>{_LOST}:has(+ * .catan-run-me) {{ display: none }}"
+    f"{_LOST} + * .catan-run-me > span {{ display: inline !important }}</style>"
+)
 
 
 class LeavesPicture:
@@ -34,10 +40,11 @@ class LeavesPicture:
     def _ipython_display_(self) -> None:
         bundle, metadata = self._repr_mimebundle_()
         display(bundle, metadata=metadata, raw=True)
-        # The line is an output of its own: once the kernel has gone, JupyterLab shows an error in place of all of a
-        # trusted widget's output. view.css hides the line while the widget is live.
-        line = f"To use the {self._noun}, run this cell."
-        display({"text/html": f'<p class="catan-run-me"><em>{line}</em></p>'}, raw=True)
+        # Once the kernel has gone, JupyterLab shows an error in place of all of a trusted widget's output. So the line
+        # is an output of its own, with a spare picture to stand in for that error. view.css hides it while all is well.
+        spare = f'<span hidden style="display: none">{bundle["text/html"]}<br></span>'
+        line = f"<em>To use the {self._noun}, run this cell.</em>"
+        display({"text/html": f'<p class="catan-run-me">{spare}{line}</p>{_INSTEAD_OF_AN_ERROR}'}, raw=True)
 
 
 def script(name: str) -> str:

@@ -198,8 +198,9 @@ def test_what_a_user_saves_shows_without_its_kernel_here_and_on_another_machine(
         assert_drawn(show_cell(page, 1))
         for at in range(2, 2 + len(widgets)):
             expect(show_cell(page, at).get_by_text("run this cell")).to_be_visible()
-            if not trusted:
-                assert_drawn(show_cell(page, at))
+            expect(show_cell(page, at).locator("img:visible")).to_have_count(1)
+            expect(show_cell(page, at).get_by_text("Error displaying")).to_be_hidden()
+            assert_drawn(show_cell(page, at))
         lab.close(page)
 
 
