@@ -142,6 +142,9 @@ class _Examiner:
                 clauses.append(f"{names} {'wins' if len(off) == 1 else 'win'} {side}")
         if not clauses:
             verdict = f"No {by} is further from {share} than luck can explain in {counted(self._study.games, 'game')}."
+            shown, fair = self._study.win_rates(by, confidence=self._confidence).table, fair_share(self._study.table)
+            if groups > 1 and ((shown.low > fair.value) | (shown.high < fair.value)).any():
+                verdict += f" An interval does miss that share, but among {groups} of them, luck alone can do that."
             table = self._study.win_rates(by, confidence=1 - risk).table
             widest = 100 * (table.high - table.low).max() / 2
             return f"{verdict} That does not prove them equal: a gap of up to {widest:.0f} points could go unseen."

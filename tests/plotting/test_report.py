@@ -85,8 +85,8 @@ def test_it_names_the_games_with_the_smallest_and_the_largest_margin(study, repo
 @pytest.mark.parametrize(
     ("wins", "verdict"),
     [
-        ([34, 33, 33], "No seat is further from the fair share of 33.3% than luck can explain in 100 games."),
-        ([43, 29, 28], "No seat is further"),  # seat 1's own interval misses the fair share, but it is one of three
+        ([34, 33, 33], "No seat is further from the fair share of 33.3% than luck can explain in 100 games. That"),
+        ([43, 29, 28], "in 100 games. An interval does miss that share, but among 3 of them, luck alone can do that."),
         ([50, 25, 25], "seat 1 wins more, beyond"),
         ([10, 80, 10], "seat 2 wins more, and seat 1 and seat 3 win less, beyond"),
     ],
