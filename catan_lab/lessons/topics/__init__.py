@@ -4,11 +4,14 @@ Here are the dice, the words and the charts that they share.
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from catan_lab.board.racer import Racer
 from catan_lab.board.resources import THROWS, WAYS, chance
+from catan_lab.forecast.distribution import Distribution
 from catan_lab.plotting import charts
 from catan_lab.plotting.charts import Panel
 from catan_lab.plotting.style import INK, PAPER, SERIES, Spec, bars, dots, lines
@@ -28,6 +31,13 @@ def with_article(total: int) -> str:
 
 def roll(rng: np.random.Generator, *shape: int) -> NDArray[np.int64]:
     return rng.choice(THROWS, shape)
+
+
+@lru_cache(maxsize=1)  # two lessons ask about it
+def one_lap(racer: Racer) -> Distribution:
+    from catan_lab.races.regatta.forecast import regatta_time
+
+    return regatta_time(racer, racer.board.buoys[0], laps=1)
 
 
 def histogram(x_title: str, values: ArrayLike, exact: Mapping[int, float] | None = None, width: int = 1) -> Panel:

@@ -4,14 +4,13 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import bdtrc
 
 from catan_lab.board.resources import chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.content import Content, Knobs, LessonSetting, Prediction
-from catan_lab.lessons.topics import CHANCE_OF_SEVEN, figure, histogram, roll, with_article
+from catan_lab.lessons.topics import CHANCE_OF_SEVEN, figure, histogram, one_lap, roll, with_article
 from catan_lab.plotting.style import Spec
-from catan_lab.races.regatta.forecast import regatta_time
 from catan_lab.races.regatta.ring import regatta_graph
 
 _BARS_UP_TO_THE_MEAN = 12  # in the experiment; more bars would be ragged, and fewer would hide the shape
@@ -48,9 +47,6 @@ def content(setting: LessonSetting) -> Content:
         return figure(title, histogram(axis, rolls, width=math.ceil(rolls.mean() / _BARS_UP_TO_THE_MEAN)))
 
     unfinished = np.linalg.matrix_power(_transitions(2, p, CHANCE_OF_SEVEN), 12)[0]  # each state's chance, 12 rolls on
-
-    def lap() -> float:
-        return regatta_time(setting.racer, setting.board.buoys[0], laps=1).mean()
 
     exercises = {
         "two": Exercise(
@@ -101,7 +97,7 @@ def content(setting: LessonSetting) -> Content:
             "the chance of having paid within 12 rolls?",
             1 - float(unfinished.sum()),
             ["Row 0 of Q to the 12th power holds the chances of each unfinished state.", "The rest has finished."],
-            {"a forgotten 7": float(stats.binom.sf(1, 12, p)), "the wrong side": float(unfinished.sum())},
+            {"a forgotten 7": float(bdtrc(1, 12, p)), "the wrong side": float(unfinished.sum())},
         ),
     }
     question = (
@@ -111,5 +107,5 @@ def content(setting: LessonSetting) -> Content:
     )
     knobs: Knobs = {"the toll": [1, 2, 3], "a 7": ["does nothing", "takes all"]}
     given = {"p": p, "r": r, "bill": bill, "income": setting.income, "numbers": [setting.chip, setting.second_chip]}
-    prediction = Prediction(question, "turns", lap)
+    prediction = Prediction(question, "turns", lambda: one_lap(setting.racer).mean())
     return Content(setting.racer, given, prediction, knobs, experiment, exercises, working={"unfinished": unfinished})

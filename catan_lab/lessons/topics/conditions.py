@@ -1,7 +1,7 @@
 """Lesson 4: conditional probability."""
 
 import numpy as np
-from scipy import stats
+from scipy.special import bdtrc
 
 from catan_lab._display import in_words
 from catan_lab.board import building
@@ -34,7 +34,7 @@ def content(setting: LessonSetting) -> Content:
     risk = 1 - (1 - CHANCE_OF_SEVEN) ** ROLLS_PER_TURN
     in_hand, in_stash = 2 / cards, 2 / stash  # the chance of ore from each pile
     piles = f"Of the {cards} cards in your hand, 2 are ore. Of the {stash} cards in your stash, 2 are ore."
-    two_or_more = float(stats.binom.sf(1, ROLLS_PER_TURN, CHANCE_OF_SEVEN))
+    two_or_more = float(bdtrc(1, ROLLS_PER_TURN, CHANCE_OF_SEVEN))
     pairs = setting.pick(10, (8, 10, 12, 15, 20, 25))  # of dice, one of which is loaded
     loaded = _LOADED_SEVEN**2 / (_LOADED_SEVEN**2 + (pairs - 1) * CHANCE_OF_SEVEN**2)
     exercises = {

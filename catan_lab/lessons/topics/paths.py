@@ -1,5 +1,6 @@
 """Lesson 7: shortest paths under chance."""
 
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,8 +10,9 @@ from numpy.typing import NDArray
 
 from catan_lab.board.places import LAND
 from catan_lab.board.racer import Racer
-from catan_lab.board.resources import RESOURCES, chance
+from catan_lab.board.resources import chance
 from catan_lab.forecast.estimate import steady_time
+from catan_lab.forecast.solver.levels import TOLERANCE
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.content import ATTEMPTS_PER_RACER, ROLLS_PER_TURN, Content, LessonSetting, Prediction
 from catan_lab.lessons.topics import chance_of_at_most, curves, figure, with_article
@@ -34,26 +36,27 @@ _EXPERIMENT_CHANCE = 1 / 8  # of a card on a roll; with this, the exit's chip de
 class _RoutePair(NamedTuple):
     cheapest: list[Route]  # all at the lowest price
     rival: Route  # of those that cost more, the one that looks quickest
-
-    def rough_gain(self) -> float:
-        return min(map(_rough_turns, self.cheapest)) - _rough_turns(self.rival)
+    rough_gain: float  # the turns that it seems to save
 
 
-def _rough_turns(route: Route) -> float:
-    racer = route.racer
-    bill = np.array([[route.bill[resource] for resource in RESOURCES]])
-    income = [ROLLS_PER_TURN * racer.income[resource] for resource in RESOURCES]
-    earning = steady_time(bill, income, tuple(racer.rates[resource] for resource in RESOURCES))[0]
-    steps = track_of(racer.board, racer.rules).steps_along(racer.roads, route.tiles)
-    return float(earning) + sum(1 / step.chance - 1 for step in steps)
+def _rough_turns(racer: Racer, routes: list[Route]) -> dict[Route, float]:
+    bills = np.array([route.bill.counts for route in routes])
+    income = [ROLLS_PER_TURN * cards for cards in racer.income.values()]
+    earning = steady_time(bills, income, tuple(racer.rates.values()))
+    track = track_of(racer.board, racer.rules)
+    waits = [sum(1 / step.chance - 1 for step in track.steps_along(racer.roads, route.tiles)) for route in routes]
+    return dict(zip(routes, (earning + waits).tolist(), strict=True))
 
 
+@lru_cache(maxsize=len(_OTHER_STARTS))  # the next attempt looks at the same starts
 def _routes_from(racer: Racer, start: str) -> _RoutePair:
     by_cards = cheapest_routes(racer, start, _ROUTES_COMPARED)
     by_scarcity = cheapest_routes(racer, start, _ROUTES_COMPARED, weight="scarcity")
+    turns = _rough_turns(racer, by_cards + by_scarcity)
     least = by_cards[0].cards
-    dearer = [route for route in by_cards + by_scarcity if route.cards > least]
-    return _RoutePair([route for route in by_cards if route.cards == least], min(dearer, key=_rough_turns))
+    cheapest = [route for route in by_cards if route.cards == least]
+    rival = min((route for route in turns if route.cards > least), key=turns.__getitem__)
+    return _RoutePair(cheapest, rival, min(turns[route] for route in cheapest) - turns[rival])
 
 
 def _example(racer: Racer, attempt: int) -> tuple[Route, bool]:
@@ -61,15 +64,19 @@ def _example(racer: Racer, attempt: int) -> tuple[Route, bool]:
 
     Attempt 0 is from the usual start, attempt 1 from the most promising of the others, and so on.
     """
-    if attempt == 0:
-        pair = _routes_from(racer, _USUAL_START)
-    else:
-        pairs = [_routes_from(racer, start) for start in _OTHER_STARTS]
-        pair = sorted(pairs, key=_RoutePair.rough_gain, reverse=True)[attempt - 1]
-    *cheapest, rival = (
-        route_time(racer, one.tiles, tolerance=_TOLERANCE).mean() for one in (*pair.cheapest, pair.rival)
-    )
-    return pair.cheapest[0], min(cheapest) - rival > _CLEAR_GAIN
+    starts = _OTHER_STARTS if attempt else [_USUAL_START]
+    pairs = sorted((_routes_from(racer, start) for start in starts), key=lambda pair: -pair.rough_gain)
+    cheapest, rival, rough_gain = pairs[max(0, attempt - 1)]
+    to_beat = _turns(rival, _TOLERANCE) + _CLEAR_GAIN
+    # The example's fine time is needed anyway. Far from the line, the coarse one would say the same.
+    is_settled = rough_gain > _CLEAR_GAIN and _turns(cheapest[0], TOLERANCE) > to_beat + 2 * _TOLERANCE
+    in_doubt = cheapest[1:] if is_settled else cheapest
+    return cheapest[0], all(_turns(route, _TOLERANCE) > to_beat for route in in_doubt)
+
+
+@lru_cache(maxsize=16)
+def _turns(route: Route, tolerance: float) -> float:
+    return route_time(route.racer, route.tiles, tolerance=tolerance).mean()
 
 
 def _mean_rolls_for_both(cards: int, p: float, r: float) -> float:
@@ -183,7 +190,7 @@ def content(setting: LessonSetting) -> Content:
     )
     numbers = [setting.chip, setting.second_chip]
     given = {"graph": graph, "start": start, "chip": board.chips[odd_tile], "pace": pace, "numbers": numbers}
-    prediction = Prediction(question, "turns", lambda: route_time(racer, cheap.tiles).mean())
+    prediction = Prediction(question, "turns", lambda: _turns(cheap, TOLERANCE))
     knobs = {"the exit's chip": [3, 4, 6, 9]}
     working = {"cheap": cheap, "prices": [graph.edges[step]["weight"] for step in pairwise(cheap.tiles)]}
     return Content(racer, given, prediction, knobs, experiment, exercises, working, makes_its_point=is_beaten)

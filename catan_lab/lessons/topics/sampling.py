@@ -4,18 +4,17 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import special  # scipy.stats takes longer to import than a student's lessons take to write
 
 from catan_lab._display import in_words
 from catan_lab.board.resources import WAYS, chance
 from catan_lab.lessons.answers import Exercise
 from catan_lab.lessons.content import Content, LessonSetting, Prediction
-from catan_lab.lessons.topics import figure, roll
+from catan_lab.lessons.topics import figure, one_lap, roll
 from catan_lab.plotting.charts import Panel
 from catan_lab.plotting.style import INK, SERIES, Spec, lines
-from catan_lab.races.regatta.forecast import regatta_time
 
-_Z = float(stats.norm.ppf(0.975))  # 1.96, for a 95% interval
+_Z = float(special.ndtri(0.975))  # 1.96, for a 95% interval
 _ROLLS = 180
 _SMALL_GAP = 0.2  # turns; the prediction's gap is not the exercise's, whose answer it would give away
 _TAIL_SLACK = 0.004  # a simulated p-value may be this far from chi2's, which is itself approximate
@@ -25,8 +24,13 @@ def _half_width(sample: NDArray[np.float64]) -> float:
     return _Z * float(sample.std(ddof=1)) / math.sqrt(len(sample))
 
 
+def _skewed_sample(size: int, mean: int) -> NDArray[np.float64]:
+    """Whole numbers like lap times: the quantiles of a gamma distribution."""
+    return np.round(special.gammaincinv(mean, np.linspace(0.01, 0.99, size)))
+
+
 def content(setting: LessonSetting) -> Content:
-    lap = regatta_time(setting.racer, setting.board.buoys[0], laps=1)
+    lap = one_lap(setting.racer)
     spread = round(lap.std(), 2)
     gap = 0.5  # own turns between two buoys
     games = 2 * (_Z * spread / gap) ** 2
@@ -34,8 +38,9 @@ def content(setting: LessonSetting) -> Content:
     evenings = [roll(dice, _ROLLS) for _ in range(setting.attempt + 1)]
     counts = np.bincount(evenings[-1], minlength=13)[2:]
     expected = _ROLLS * np.array(list(map(chance, WAYS)))
-    misfit = float(stats.chisquare(counts, expected).statistic)
-    p_value = float(stats.chi2.sf(misfit, 10))
+    terms = (counts - expected) ** 2 / expected
+    misfit = float(terms.sum())
+    p_value = float(special.chdtrc(10, misfit))  # the tail of chi-squared
 
     def experiment(rng: np.random.Generator, size: int) -> Spec:
         samples = lap.rvs((40, size), rng)
@@ -69,7 +74,7 @@ def content(setting: LessonSetting) -> Content:
                 "no square root": lambda sample: _Z * sample.std(ddof=1) / len(sample),
                 "error for margin": lambda sample: _half_width(sample) / _Z,
             },
-            [(stats.gamma.ppf(np.linspace(0.01, 0.99, size), shape).round(),) for size, shape in ((200, 16), (999, 9))],
+            [(_skewed_sample(200, 16),), (_skewed_sample(999, 9),)],
             0.02,
         ),
         "games": Exercise(
@@ -87,7 +92,7 @@ def content(setting: LessonSetting) -> Content:
             f"In last night's {_ROLLS} rolls, the totals 2 to 12 came {in_words(counts)} times. What is the misfit?",
             misfit,
             [f"The expected count of a total is {_ROLLS} times its chance.", "The counts are in given.counts."],
-            {"eleven equally likely totals": float(stats.chisquare(counts).statistic)},
+            {"eleven equally likely totals": float(len(counts) * counts.var() / counts.mean())},
         ),
         "unfair": Exercise(
             f"What is the p-value of last night's {_ROLLS} rolls, whose misfit you have just worked out?",
@@ -97,8 +102,8 @@ def content(setting: LessonSetting) -> Content:
                 "stats.chi2.sf takes the misfit and the degrees of freedom.",
             ],
             {
-                "the wrong side": float(stats.chi2.cdf(misfit, 10)),
-                "too many degrees of freedom": float(stats.chi2.sf(misfit, 11)),
+                "the wrong side": 1 - p_value,
+                "too many degrees of freedom": float(special.chdtrc(11, misfit)),
             },
             within=max(0.04, min(0.2, _TAIL_SLACK / p_value)),
         ),
@@ -117,5 +122,5 @@ def content(setting: LessonSetting) -> Content:
     given = {"spread": spread, "gap": gap, "counts": counts}
     prediction = Prediction(question, "laps", lambda: games * (gap / _SMALL_GAP) ** 2)
     knobs = {"laps in a study": [10, 40, 160, 640]}
-    working = {"expected": expected, "terms": (counts - expected) ** 2 / expected, "small_gap": _SMALL_GAP}
+    working = {"expected": expected, "terms": terms, "small_gap": _SMALL_GAP}
     return Content(setting.racer, given, prediction, knobs, experiment, exercises, working)

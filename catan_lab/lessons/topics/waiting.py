@@ -1,7 +1,8 @@
 """Lesson 3: waiting times."""
 
+import math
+
 import numpy as np
-from scipy import stats
 
 from catan_lab.board.resources import chance
 from catan_lab.lessons.answers import Below, Exercise
@@ -11,9 +12,10 @@ from catan_lab.plotting.style import Spec
 
 
 def _experiment(rng: np.random.Generator, chip: int, failed: int) -> Spec:
-    tries = rng.geometric(chance_of_at_most(chip), 20_000)
+    q = chance_of_at_most(chip)
+    tries = rng.geometric(q, 20_000)
     further = tries[tries > failed] - failed
-    exact = {n: float(stats.geom.pmf(n, chance_of_at_most(chip))) for n in range(1, 200)}
+    exact = {n: q * (1 - q) ** (n - 1) for n in range(1, 200)}
     cars = f"The {len(further):,} cars that had failed {failed} times" if failed else "All 20,000 cars"
     tries_counted = "more tries" if failed else "tries"
     title = f"{cars} needed {further.mean():.2f} {tries_counted} on average"
@@ -84,7 +86,7 @@ def content(setting: LessonSetting) -> Content:
         f"A hundred cars each need a roll of {chip} or less to leave the desert. How many tries must each be allowed, "
         "so that on average at least 95 of them get out?"
     )
-    prediction = Prediction(question, "tries", lambda: float(stats.geom.ppf(0.95, q)))
+    prediction = Prediction(question, "tries", lambda: float(math.ceil(math.log(0.05, 1 - q))))
     # The student's own chip is left out, since the chart would give its mean away.
     knobs = {"the exit's chip": [other for other in HARD_CHIPS if other != chip], "tries failed so far": [0, 2, 5]}
     given = {"chip": chip, "exit": setting.exit, "resource": setting.board.resources[setting.exit]}
