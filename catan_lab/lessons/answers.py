@@ -145,24 +145,32 @@ class AnswerKey(NamedTuple):
     within: float
 
     def accepts(self, given: Numbers) -> bool:
-        return _all_agree(given, self.right, self.within)
+        return _all_agree(given, self.right, self.within) and not self.is_too_rounded(given)
 
-    def mistake_behind(self, given: Numbers) -> str | None:
-        """The first named mistake that leads to this answer, if the answer is wrong."""
-        if self.accepts(given):
-            return None
-        for name, wrong in self.mistakes.items():
-            if isinstance(wrong, Below):
-                if len(given) == 1 and given[0] < wrong.limit:
-                    return name
-            elif _all_agree(given, wrong, self.within):
-                return name
-        return None
+    def is_too_rounded(self, given: Numbers) -> bool:
+        """Whether this could be the answer, but is also a named mistake to two digits, as 0.14 is 5/36 and 3/21."""
+        if not _all_agree(given, self.right, self.within) or _are_same(given, self.right):
+            return False
+        return any(_are_same(given, map(_two_digits, wrong)) for wrong in self._wrong_answers().values())
+
+    def mistakes_behind(self, given: Numbers) -> list[str]:
+        """The named mistakes that lead to this answer, if it is wrong. With some numbers, two give the same."""
+        if _all_agree(given, self.right, self.within):
+            return []
+        return [name for name, wrong in self.mistakes.items() if self._leads_to(wrong, given)]
+
+    def _leads_to(self, wrong: Numbers | Below, given: Numbers) -> bool:
+        if isinstance(wrong, Below):
+            return len(given) == 1 and given[0] < wrong.limit
+        return _all_agree(given, wrong, self.within)
+
+    def _wrong_answers(self) -> dict[str, Numbers]:
+        return {name: wrong for name, wrong in self.mistakes.items() if not isinstance(wrong, Below)}
 
     def unnoticed_mistakes(self) -> list[str]:
         """The named mistakes that come so near the answer that they could pass as right."""
-        answers = {name: wrong for name, wrong in self.mistakes.items() if not isinstance(wrong, Below)}
-        return [name for name, wrong in answers.items() if _all_agree(wrong, self.right, _CLEARANCE * self.within)]
+        answers = self._wrong_answers().items()
+        return [name for name, wrong in answers if _all_agree(wrong, self.right, _CLEARANCE * self.within)]
 
 
 class Exercise(NamedTuple):
@@ -197,11 +205,19 @@ class Verdict(NamedTuple):
 UNANSWERED = Verdict(None, "Not answered yet. Put your answer in place of the three dots.")
 
 
+def _two_digits(number: float) -> float:
+    return float(f"{number:.2g}")
+
+
+def _are_same(given: Iterable[float], wanted: Iterable[float]) -> bool:
+    return all(map(math.isclose, given, wanted))
+
+
 def _agrees(given: float, wanted: float, within: float) -> bool:
     """Rounding to two significant digits is fine, but a count must be exact."""
     if isinstance(wanted, int):
         return math.isclose(given, wanted, abs_tol=1e-9)
-    return math.isclose(given, wanted, rel_tol=within, abs_tol=1e-9) or math.isclose(given, float(f"{wanted:.2g}"))
+    return math.isclose(given, wanted, rel_tol=within, abs_tol=1e-9) or math.isclose(given, _two_digits(wanted))
 
 
 def _all_agree(given: Numbers, wanted: Numbers, within: float) -> bool:
@@ -282,8 +298,11 @@ def _verdict(exercise: Exercise, numbers: Numbers) -> Verdict:
     key = exercise.key()
     if key.accepts(numbers):
         return Verdict(True, _praise(exercise, numbers, key.right))
-    if name := key.mistake_behind(numbers):
-        return Verdict(False, f"Not yet. A usual mistake: {name}. {exercise.advice[name]}", name)
+    if key.is_too_rounded(numbers):
+        return Verdict(False, "Not yet: give more digits. A usual mistake rounds to this number too.")
+    if names := key.mistakes_behind(numbers):
+        told = " Or else: ".join(f"{name}. {exercise.advice[name]}" for name in names)
+        return Verdict(False, f"Not yet. A usual mistake: {told}", " or ".join(names))
     for trial, result, right in zip(exercise.trials, numbers, key.right, strict=False):
         if not _agrees(result, right, key.within):
             return Verdict(False, f"Not yet. For {_trial_text(exercise, trial)}, it gives {result:.4g}.")

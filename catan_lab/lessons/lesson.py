@@ -46,7 +46,7 @@ class Lesson:
         The name under which `catan-lab mark` lists this notebook's answers.
     remember : bool, default False
         Keep the prediction and the answers tried in a hidden file in the working folder, so that they outlast a
-        restart of the kernel. The students' notebooks do.
+        restart of the kernel. Each `student` has their own. The students' notebooks do this.
 
     Attributes
     ----------
@@ -88,7 +88,9 @@ class Lesson:
         # A copy, so that what a student does to these numbers cannot change the answers.
         self.given = SimpleNamespace(**deepcopy(edition.content.given))
         self._hinted = Counter[str]()  # the hints asked for, by exercise
-        self._file = records.file_for(edition.number, edition.seed) if check_bool("remember", remember) else None
+        # In a roster's copies the seed tells namesakes apart, so tidying a name loses no progress.
+        whose = records.plain_name(student or "", keep_number=not varied)
+        self._file = records.file_for(edition.number, edition.seed, whose) if check_bool("remember", remember) else None
         self._progress = records.Progress()
         self._recall()
 
@@ -119,9 +121,12 @@ class Lesson:
             progress.has_seen_answer = True
 
     def _record(self, name: str, answer: Numbers | None) -> AnswerRecord:
+        """It is left in the running cell at once."""
         tries = deepcopy(self._progress.tries.get(name, []))
         whose = (self._edition.number, self._edition.seed, self._edition.varied, self._student)
-        return AnswerRecord(*whose, name, answer, tries, time.time(), __version__)
+        record = AnswerRecord(*whose, name, answer, tries, time.time(), __version__)
+        record.leave_in_cell()
+        return record
 
     def _exercise(self, name: str) -> answers.Exercise:
         exercises = self._edition.exercises()
@@ -213,17 +218,18 @@ class Lesson:
     def check(self, name: str, answer: object) -> Feedback:
         """Mark an answer, and name the mistake if it is a usual one.
 
-        An answer within 1% is right, or a little more where it is simulated. So is one rounded to two digits. Counts
-        must be exact. An answer that cannot be read, or a function that fails, gets a message and raises no error.
+        An answer within 1% is right, or a little more where it is simulated. So is one rounded to two digits, unless
+        a usual mistake rounds to the same: then more digits are asked for. Counts must be exact. An answer that cannot
+        be read, or a function that fails, gets a message and raises no error.
 
-        As the last line of a cell, it leaves a record of the answer in the notebook, for `catan-lab mark`.
+        It leaves a record of the answer in its cell's output, for `catan-lab mark`.
 
         Parameters
         ----------
         name : str
             The exercise's name, as its notebook gives it.
         answer : number, str or function
-            A number, a text such as "5/36", "1 in 6" or "14%", or the function that the exercise asks for.
+            A number, a text such as "5/36", "1 in 6" or "13.9%", or the function that the exercise asks for.
 
         Returns
         -------

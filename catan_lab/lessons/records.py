@@ -6,13 +6,17 @@ progress lies in a hidden file, so that it outlives the kernel.
 
 import json
 import math
+import re
 import warnings
+import zlib
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from catan_lab._files import read_text, write_whole
+from catan_lab.board.resources import fold_text
 from catan_lab.errors import CatanError, ReadError
 
 MIME_TYPE = "application/vnd.catan-lab.answer+json"
@@ -27,6 +31,13 @@ _VERDICT_COLOURS = {True: "#00876c", False: "#d55e00", None: _GREY}
 Numbers = list[float]
 
 
+@lru_cache(maxsize=4096)  # a class's names are compared in pairs
+def plain_name(student: str, *, keep_number: bool = False) -> str:
+    """A name however it is spaced and capitalised, and without the "(2)" that tells namesakes apart."""
+    name = " ".join(fold_text(student).split())
+    return name if keep_number else re.sub(r"( ?\(\d+\))+$", "", name)
+
+
 class AnswerRecord(NamedTuple):
     lesson: int
     seed: int | None
@@ -37,6 +48,16 @@ class AnswerRecord(NamedTuple):
     tries: list[Numbers]  # the different answers given so far, the first one first
     time: float  # in seconds since 1970, by the student's clock
     version: str  # of the kit
+
+    def as_output(self) -> dict[str, Any]:
+        return {MIME_TYPE: {"format": FORMAT, **self._asdict()}}
+
+    def leave_in_cell(self) -> None:
+        """As an unseen output of its own, since the verdict may be printed, assigned or not shown at all."""
+        from IPython import get_ipython
+
+        if shell := get_ipython():
+            shell.display_pub.publish(self.as_output() | {"text/html": ""})  # or some hosts ask for a renderer
 
 
 def _is_number(value: object) -> bool:
@@ -84,10 +105,21 @@ class Progress:
             earlier.append(answer)
 
 
-def file_for(lesson: int, seed: int | None) -> Path:
-    """A hidden file in the working folder, which in Jupyter is the notebook's."""
+def file_for(lesson: int, seed: int | None, student: str) -> Path:
+    """A student's hidden file in the working folder, which in Jupyter is the notebook's.
+
+    Release 0.2.0 kept one file for all in a folder. That goes to the first student who asks.
+    """
     board = "" if seed is None else f"-seed-{seed}"
-    return Path.cwd() / f".catan-lab-lesson-{lesson}{board}.json"
+    shared = Path.cwd() / f".catan-lab-lesson-{lesson}{board}.json"
+    own = shared.with_suffix(f".{zlib.crc32(student.encode(errors='replace')):08x}.json")
+    try:
+        if shared.exists() and not own.exists():
+            load(shared)  # a faulty file keeps its name
+            shared.rename(own)
+    except OSError:
+        return shared
+    return own
 
 
 def load(path: Path) -> Progress:
@@ -126,7 +158,7 @@ class Message:
         return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(self._text)}</div>'
 
     def _repr_mimebundle_(self, **options: object) -> dict[str, Any]:
-        return {} if self._record is None else {MIME_TYPE: {"format": FORMAT, **self._record._asdict()}}
+        return {} if self._record is None else self._record.as_output()
 
     def __repr__(self) -> str:
         return self._text
@@ -140,7 +172,7 @@ class Feedback(Message):
     correct : bool or None
         Whether the answer was right; None while there is no answer.
     mistake : str or None
-        The name of the usual mistake that gives this answer, if there is one.
+        The name of the usual mistake that gives this answer, if there is one. Where two do, it is "this or that".
 
     Examples
     --------

@@ -19,9 +19,9 @@ import catan_lab as cl
         "5/36",
         " 5 in 36",
         "13.9 %",
-        "１４％",
+        "１３．９％",
         "0,139",
-        0.14,
+        0.139,
         np.array([0.1389]),
         Decimal("0.139"),
     ],
@@ -34,6 +34,7 @@ def test_an_answer_is_read_as_people_type_it(typed):
     ("name", "typed", "told"),
     [
         ("chance", 13.9, "percentage"),
+        ("chance", 0.14, "give more digits"),
         ("chance", 0.1, "Not yet. Try again"),
         ("chance", 0.135, "keep more digits"),
         ("chance", "1/0", "not a number"),
@@ -141,6 +142,18 @@ def test_a_prediction_outlasts_a_restart_and_stays_once_results_were_seen(go_on,
     assert ("stays at 33" in repr(again.predict(50)), again.prediction) == (True, 33)
     others = [cl.Lesson(1, seed=5), cl.Lesson(1, seed=6, remember=True), cl.Lesson(2, seed=5, remember=True)]
     assert [other.prediction for other in others] == [None, None, None]
+
+
+def test_progress_belongs_to_a_student(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shared = '{"format": 1, "prediction": 30, "has_seen_answer": true, "tries": {"ways": [[3]]}}'
+    (tmp_path / ".catan-lab-lesson-1.json").write_text(shared)
+    ann, bo = (cl.Lesson(1, student=name, remember=True) for name in ("Ann", "Bo"))
+    assert ["stays at 30" in repr(lesson.predict(40)) for lesson in (ann, bo)] == [True, False]
+    assert [lesson.check("ways", 5)._record.tries for lesson in (ann, bo)] == [[[3], [5]], [[5]]]
+    assert [cl.Lesson(1, student=name, remember=True).prediction for name in (" ann", "Bo", "")] == [30, 40, None]
+    cl.Lesson(1, seed=3, varied=True, student="Bo (2)", remember=True).predict(7)
+    assert cl.Lesson(1, seed=3, varied=True, student="Bo", remember=True).prediction == 7
 
 
 def test_an_experiment_waits_for_the_prediction_and_an_old_one_loses_none(tmp_path, monkeypatch):

@@ -23,7 +23,7 @@ def few(request):
 
 @both_ways
 @each_lesson
-def test_no_named_mistake_passes_even_when_rounded(number, varied, few, is_long):
+def test_every_mistake_is_named_and_none_passes_even_when_rounded(number, varied, few, is_long):
     many = [None, *range(200 if is_long else 20)]
     for seed in few if number in NEED_THE_SOLVER else many:
         lesson = cl.Lesson(number, seed=seed, varied=varied)
@@ -32,8 +32,11 @@ def test_no_named_mistake_passes_even_when_rounded(number, varied, few, is_long)
                 if isinstance(wrong, Below):
                     typed = [0.97 * wrong.limit]
                 else:
-                    typed = [wrong] if exercise.trials else [wrong, float(f"{wrong:.3g}")]
+                    typed = [wrong] if exercise.trials else [wrong, float(f"{wrong:.3g}"), float(f"{wrong:.2g}")]
                 assert not any(lesson.check(name, one) for one in typed), (seed, name, mistake)
+                assert mistake in lesson.check(name, typed[0]).mistake.split(" or "), (seed, name)
+            if not exercise.trials:
+                assert lesson.check(name, float(f"{exercise.answer:.3g}")), (seed, name)
 
 
 @each_lesson
