@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-import time
 from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
@@ -13,15 +12,14 @@ from support import course
 
 from catan_lab.cli import main
 from catan_lab.lessons import handouts
-from catan_lab.lessons.roster import CLASS_FILE, ClassKey
+from catan_lab.lessons.roster import CLASS_FILE
 
 
 def write_class(folder, size, after_run_all):
     """Lesson 1 of each student, answered, and with the pictures that Run All leaves in it."""
-    key = ClassKey()
-    key.enrol([f"Student {number}" for number in range(size)], None)
+    key = course.class_of(f"Student {number}" for number in range(size))
     (folder / CLASS_FILE).parent.mkdir(parents=True)
-    for name, (seed, _) in key.students.items():
+    for name, (seed, *_) in key.students.items():
         filled = course.filled(1, seed, varied=True)
         key.lessons[seed, 1] = filled.edition.key()
         notebook = nbformat.reads(handouts.notebook(filled, teacher=False, student=name), 4)
@@ -51,11 +49,6 @@ def measure(scratch):
     for what, seconds in {"The whole command": command, "The marking alone, after imports": marking}.items():
         times = f"{seconds[30]:.2f} s and {seconds[300]:.2f} s: {seconds[300] / seconds[30]:.1f} times as long"
         row(f"{what}, for 30 and for 300 notebooks", times)
-
-    (scratch / "names.csv").write_text("name\n" + "".join(f"Student {number}\n" for number in range(30)))
-    start = time.process_time()
-    quietly("course", scratch / "whole", "--roster", scratch / "names.csv")
-    row("Writing all eight lessons for 30 students", f"{time.process_time() - start:.0f} s")
 
 
 if __name__ == "__main__":

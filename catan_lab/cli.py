@@ -15,13 +15,14 @@ import tomllib
 import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import catan_lab as cl
 from catan_lab import __version__, _files, _launcher
 from catan_lab._checks import check_int
-from catan_lab._display import counted
+from catan_lab._display import counted, in_words
 from catan_lab.board.board import Board
 from catan_lab.board.places import NORTH
 from catan_lab.board.racer import read_builds
@@ -35,6 +36,7 @@ from catan_lab.races import VARIANTS, Race
 if TYPE_CHECKING:
     from catan_lab.forecast.distribution import Distribution
     from catan_lab.lessons.marking import Marking
+    from catan_lab.lessons.roster import ClassKey
 
 
 Parser = argparse.ArgumentParser
@@ -229,6 +231,9 @@ def _add_course_options(course: Parser) -> None:
     seed = "a random board, in place of the beginners' one; with --roster, other numbers for all"
     course.add_argument("--seed", type=int, help=seed)
     course.add_argument("--roster", type=Path, metavar="CSV", help="names: each student gets a folder and own numbers")
+    names = "the roster's columns that make up a name, if its headings are unusual"
+    course.add_argument("--name", nargs="+", action="extend", default=[], metavar="COLUMN", help=names)
+    course.add_argument("--id", metavar="COLUMN", help="the roster's column that tells the students apart")
     _add_flag(course, "--print", "also write worksheets and answer keys, as HTML")
     course.add_argument("--install", metavar="SOURCE", help="start each lesson with a cell that pip-installs from here")
     course.add_argument("--questions", type=Path, metavar="PY", help="run this file of yours, which adds questions")
@@ -238,6 +243,9 @@ def _add_marking_options(mark: Parser) -> None:
     mark.add_argument("folder", type=Path, metavar="DIR", help="the notebooks are looked for here, at any depth")
     mark.add_argument("--csv", type=Path, metavar="FILE", help="the marks (default: marks.csv in DIR)")
     mark.add_argument("--html", type=Path, metavar="FILE", help="the page for the next class (default: beside the CSV)")
+    mark.add_argument(
+        "--gradebook", type=Path, metavar="FILE", help="also a CSV with a row for each student, to import"
+    )
     mark.add_argument("--course", type=Path, metavar="DIR", help="the course's folder, if DIR is not in it")
     mark.add_argument("--lesson", type=int, nargs="+", action="extend", metavar="N", help="mark only these lessons")
     _add_overwrite(mark)
@@ -411,18 +419,18 @@ def _run_check(args: argparse.Namespace) -> int:
         try:
             game = cl.load(path)
             as_json = _position_as_json(game)
-            in_words = _position_in_words(game)
+            told = _position_in_words(game)
         except CatanError as error:
             status = 1
             move = error.move if isinstance(error, cl.GameError) else 0
             as_json = {"error": {"move": move, "message": str(error)}}
-            in_words = str(error)
+            told = str(error)
         else:
             _export(game, args)
         if args.json:
             _print_json({"file": path, **as_json})
         else:
-            print(f"{path}: {in_words}")
+            print(f"{path}: {told}")
     return status
 
 
@@ -473,27 +481,45 @@ def _install_source(typed: str | None) -> str | None:
 
 
 def _run_course(args: argparse.Namespace) -> None:
-    from catan_lab.lessons.course import KEY_TABLE, STUDENTS, CourseFolder, File, TeachersFile
+    from catan_lab.lessons.course import KEY_TABLE, STUDENTS, CourseFolder, TeachersFile
     from catan_lab.lessons.roster import read_roster
 
-    listed = read_roster(args.roster) if args.roster else []
+    if (args.name or args.id) and not args.roster:
+        raise ReadError("--name and --id choose columns of a roster; give it with --roster")
+    roster = read_roster(args.roster, args.name, args.id) if args.roster else None
     questions = TeachersFile(args.questions) if args.questions else None
     course = CourseFolder(args.folder, args.seed, args.print, _install_source(args.install), questions)
-    names = course.enrol(listed)
-    # All is made before anything is written, so that a faulty question leaves no half of a course behind.
-    common = list(course.common_files(with_students_copy=not names))
-    own_files: list[File] = []
-    for place, name in enumerate(names, 1):
-        print(f"{place} of {len(names)}: {name}", flush=True)
-        own_files += course.files_of(name)
-    _launcher.write_missing(args.folder, common)
-    course.save_key()
-    _launcher.write_missing(args.folder, own_files, quietly=True)
-    for remark in course.remarks:
-        _complain(remark)
-    if names:
-        print(f"{counted(len(course.key.students), 'student')} in {args.folder / STUDENTS}")
+    if roster:
+        course.key.enrol(roster.entries, course.seed)
+    _print_class(course.key, roster.passed_over if roster else [])
+    try:
+        with closing(course.write()) as progress:
+            for line in progress:
+                print(line, flush=True)
+    except KeyboardInterrupt:
+        course.remarks.append("what is written is kept; run the same command again to go on")
+        raise
+    finally:
+        for remark in course.remarks:
+            _complain(remark)
+    if students := course.key.present():
+        print(f"{counted(len(students), 'student')} in {args.folder / STUDENTS}")
         print(f"their answers are in {args.folder / KEY_TABLE}; keep the teacher's folder to yourself")
+    else:
+        print(f"the lessons are in {args.folder}; keep the teacher's folder to yourself")
+
+
+def _print_class(key: ClassKey, passed_over: Sequence[str]) -> None:
+    if key.students:
+        print("the class, as it was read:")
+    for name, student in key.students.items():
+        cells = {heading: " ".join(cell.split()) for heading, cell in student.cells.items()}
+        about = "".join(f"; {heading} {cell}" for heading, cell in cells.items() if cell not in name)
+        left = "; no longer in the roster, so left out of the marks, but their folder is kept"
+        print(f"  {name}{left if student.has_left else about}")
+    for line in passed_over:
+        print(line)
+    sys.stdout.flush()
 
 
 def _run_mark(args: argparse.Namespace) -> None:
@@ -512,23 +538,27 @@ def _run_mark(args: argparse.Namespace) -> None:
     _files.check_suffix(table, [".csv"])
     page = args.html or table.with_suffix(".html")
     _files.check_suffix(page, [".html", ".htm"])
+    if args.gradebook and _files.check_suffix(args.gradebook, [".csv"]) and args.gradebook.resolve() == table.resolve():
+        raise ReadError(f"the marks go to {table}; give --gradebook another name")
     # Before the page is written, so that the two agree.
     _files.check_replaceable(table, "csv", args.overwrite, ",".join(COLUMNS).encode())
 
     course = find_course(args.folder, args.course)
     marking = Marking(args.folder, course, lessons)
+    if args.gradebook:
+        _files.save_csv(args.gradebook, pd.DataFrame(marking.gradebook(), dtype=object), args.overwrite)
     _files.save(page, class_page(marking.marks).encode(), "html", args.overwrite)
     rows = [mark.row() for mark in marking.marks]
     _files.save_csv(table, pd.DataFrame(rows, columns=list(COLUMNS), dtype=object), args.overwrite)
     _report(marking)
-    print(f"wrote {table} and {page}")
+    print(f"wrote {in_words(filter(None, (table, page, args.gradebook)))}")
     if course is None:
         trust = "so each notebook's name and seed are taken on trust, and your own questions are not marked"
         _complain(f"found no {CLASS_FILE} (see --course), {trust}")
 
 
 def _report(marking: Marking) -> None:
-    from catan_lab.lessons.marking import MARKED, MISSING, NOT_RUN
+    from catan_lab.lessons.marking import MARKED, MISSING, NOT_RUN, UNREADABLE
 
     # A wrong folder can hold thousands of files, so those that are named like notebooks come first.
     left_out = sorted(marking.left_out, key=lambda entry: not entry[0].lower().endswith(".ipynb"))
@@ -541,7 +571,8 @@ def _report(marking: Marking) -> None:
         if mark.notes:
             print(f"{mark.student}, lesson {mark.lesson}: {'; '.join(mark.notes)}")
     counts = Counter(mark.status for mark in marking.marks)
+    unreadable = f"{counts[UNREADABLE]} unreadable, " if counts[UNREADABLE] else ""
     print(
-        f"{counted(counts[MARKED], 'notebook')} marked, {counts[NOT_RUN]} not run, {counts[MISSING]} not handed in, "
-        f"{counted(len(left_out), 'file')} left out"
+        f"{counted(counts[MARKED], 'notebook')} marked, {counts[NOT_RUN]} not run, {unreadable}"
+        f"{counts[MISSING]} not handed in, {counted(len(left_out), 'file')} left out"
     )

@@ -1,26 +1,38 @@
-"""What `catan-lab course` writes: the files of a course's folder, with any questions from the teacher."""
+"""What `catan-lab course` writes: the files of a course's folder, with any questions from the teacher.
 
+Only what is missing or out of date is worked out, so the same command goes on after Ctrl-C, adds a late student, and
+corrects the teacher's questions.
+"""
+
+import os
 import re
 import runpy
+import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+import zlib
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from catan_lab import _files
-from catan_lab.errors import ReadError
+from catan_lab._threads import using_threads
+from catan_lab.errors import CatanError, ReadError
 from catan_lab.lessons import handouts
-from catan_lab.lessons.content import TOPICS, Edition
+from catan_lab.lessons.content import TOPICS, Edition, LessonKey
 from catan_lab.lessons.lesson import Lesson, TeachersLesson
 from catan_lab.lessons.records import PREDICTION
 from catan_lab.lessons.roster import CLASS_FILE, ClassKey, load_class
 
 TEACHER, STUDENT, STUDENTS = "teacher", "student", "students"  # the folders; a class has the last for the second
-KEY_TABLE = Path(TEACHER, "key.csv")
+KEY_TABLE, GUIDE = Path(TEACHER, "key.csv"), Path(TEACHER, "guide.md")
 _KEY_COLUMNS = ["student", "seed", "lesson", "exercise", "question", "answer"]
-
-File = tuple[str, bytes]  # its path within the course's folder, and its content
+_TEACHERS_COPY = "the teacher's copy"
+_STUDENTS_PER_PROCESS = 3  # with fewer, starting a process takes longer than it saves
+_SECONDS_BETWEEN_SAVES = 10  # of the class file, which is large; a killed command does so much work again
 
 
 class TeachersFile:
@@ -46,12 +58,33 @@ class TeachersFile:
         if not self._functions:
             raise ReadError(f"{path} adds no questions; start a function with `def lesson_1(lesson):`")
 
-    def add_to(self, lesson: TeachersLesson, whose: str) -> None:
-        if function := self._functions.get(lesson.edition().number):
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its functions may not travel, so each worker runs the file, once."""
+        return _run_once, (self.path,)
+
+    def add_to(self, lesson: TeachersLesson, whose: str) -> list[str]:
+        """Gives the warnings."""
+        number = lesson.edition().number
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
             try:
-                function(lesson)
+                if number in self._functions:
+                    self._functions[number](lesson)
             except Exception as error:
                 raise self._fault(error, f" for {whose}") from None
+        return [f"{whose}, lesson {number}: {one.message}" for one in caught]
+
+    def stamps(self, seed: int | None) -> dict[int, str]:
+        """For each lesson that it adds to, a text that changes with this file, and with any data that it reads."""
+        stamps = {}
+        for number in self._functions:
+            trials = [TeachersLesson(number, seed=seed) for _ in range(2)]
+            for lesson in trials:
+                self.add_to(lesson, _TEACHERS_COPY)
+            first, second = (repr(lesson.edition().own) for lesson in trials)
+            asked = first if first == second else ""  # questions that are drawn at random have not been corrected
+            stamps[number] = f"{zlib.crc32(self.path.read_bytes() + asked.encode()):08x}"
+        return stamps
 
     def _fault(self, error: Exception, circumstance: str) -> ReadError:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(self.path)]
@@ -59,110 +92,183 @@ class TeachersFile:
         return ReadError(f"{place} failed{circumstance}: {type(error).__name__}: {error}")
 
 
-@dataclass
-class CourseFolder:
-    """Makes the files, and notes the answers to each notebook that is not in the folder yet."""
+@cache
+def _run_once(path: Path) -> TeachersFile:
+    return TeachersFile(path)
 
-    folder: Path
+
+class _Board(NamedTuple):
+    """The lessons with one seed's numbers: a student's own, or with no `student` the common ones."""
+
+    student: str | None
     seed: int | None
-    on_paper: bool = False
-    install: str | None = None
-    questions: TeachersFile | None = None
-    key: ClassKey = field(init=False)
-    remarks: list[str] = field(init=False, default_factory=list)
+    students_folder: str | None  # for the students' copies; a class has no common ones
+    keys_folder: str
 
-    def __post_init__(self) -> None:
-        Edition(1, self.seed, varied=False)  # refuses a bad seed
-        class_file = self.folder / CLASS_FILE
-        self.key = load_class(class_file) if class_file.is_file() else ClassKey()
+    def files(self, number: int, install: str | None) -> dict[str, Callable[[handouts.FilledLesson], str]]:
+        """How each of a lesson's files is made, by its path within the course's folder. A notebook comes first."""
+        stem, notebook = handouts.SOURCES[number].stem, partial(handouts.notebook, install=install)
+        files: dict[str, Callable[[handouts.FilledLesson], str]] = {}
+        if self.students_folder:
+            files[f"{self.students_folder}/{stem}.ipynb"] = partial(notebook, teacher=False, student=self.student)
+            files[f"{self.students_folder}/{stem}.html"] = partial(handouts.worksheet, student=self.student)
+        if self.student is None:
+            files[f"{TEACHER}/{stem}.ipynb"] = partial(notebook, teacher=True)
+        return files | {f"{self.keys_folder}/{stem}_key.html": partial(handouts.answer_key, student=self.student)}
 
-    def enrol(self, roster: Sequence[str]) -> list[str]:
-        """Add the roster's new students. Gives those whose files are to be written: with no roster, everyone."""
-        if self.key.students:
-            self._remark_on_changes(roster)
-        self.key.options = self._options() | self.key.options
-        self.key.enrol(roster, self.seed)
-        return list(roster or self.key.students)
 
-    def _options(self) -> dict[str, str]:
-        given = {"--seed": self.seed, "--install": self.install, "--questions": self.questions and self.questions.path}
-        return {option: str(value) for option, value in given.items() if value is not None}
+class _Order(NamedTuple):
+    """The files that are due on one board."""
 
-    def _remark_on_changes(self, roster: Sequence[str]) -> None:
-        now, before = self._options(), self.key.options
-        for option in sorted(before.keys() - now.keys() - {"--seed"}):
+    board: _Board
+    files: dict[int, dict[str, Callable[[handouts.FilledLesson], str]]]  # by lesson
+    questions: TeachersFile | None
+
+
+class _Delivery(NamedTuple):
+    board: _Board
+    lessons: dict[int, tuple[LessonKey, dict[str, str]]]  # each one's key, and its files' texts
+    remarks: list[str]
+
+
+def _work_out(order: _Order, threads: int | None = None) -> _Delivery:
+    board = order.board
+    delivery = _Delivery(board, {}, [])
+    with using_threads(threads):
+        for number, files in order.files.items():
+            lesson = TeachersLesson(number, seed=board.seed, varied=board.student is not None)
+            if order.questions:
+                delivery.remarks.extend(order.questions.add_to(lesson, board.student or _TEACHERS_COPY))
+            if board.student is None and (own := lesson.edition().own):
+                delivery.remarks.append(f"your questions for lesson {number}: {', '.join(own)}")
+            filled = handouts.fill(lesson.edition())
+            delivery.lessons[number] = filled.edition.key(), {path: make(filled) for path, make in files.items()}
+    return delivery
+
+
+def _on_all_cores(orders: Sequence[_Order]) -> Generator[_Delivery, None, None]:
+    """Each delivery as soon as it is ready."""
+    from loky import cpu_count
+
+    processes = min(cpu_count(), len(orders) // _STUDENTS_PER_PROCESS)
+    if processes < 2:
+        yield from map(_work_out, orders)
+    else:
+        from catan_lab.study.workers import in_processes
+
+        yield from in_processes(partial(_work_out, threads=1), orders, processes)
+
+
+class CourseFolder:
+    """A course's files and its `key`. A seed or a source to install from that is not given is as it was before."""
+
+    def __init__(
+        self, folder: Path, seed: int | None, on_paper: bool, install: str | None, questions: TeachersFile | None
+    ) -> None:
+        self._folder, self._on_paper, self._questions = folder, on_paper, questions
+        self.key = load_class(folder / CLASS_FILE) if (folder / CLASS_FILE).is_file() else ClassKey()
+        self.remarks: list[str] = []
+        options = self.key.options
+        if "--questions" in options and not questions:
             self.remarks.append(
-                f"this class was written with {option} {before[option]}, which any new notebook now lacks; "
-                "delete the new ones, and run this again with that option"
+                f"this class was written with --questions {options['--questions']}, which any new notebook now lacks; "
+                "run this again with that option"
             )
-        if "--seed" in now and now["--seed"] != before.get("--seed"):
+        given = {"--seed": seed, "--install": install, "--questions": questions and questions.path}
+        Edition(1, seed, varied=False)  # refuses a bad seed
+        if self.key.students and given.pop("--seed") is not None and str(seed) != options.get("--seed"):
             self.remarks.append("students who are in the class already keep their boards; for others, use a new folder")
-        if roster and (gone := [name for name in self.key.students if name not in roster]):
-            self.remarks.append(f"no longer in the roster, but kept in the class and its marks: {', '.join(gone)}")
+        options |= {option: str(value) for option, value in given.items() if value is not None}
+        self._common_seed = int(options["--seed"]) if options.get("--seed", "").isdecimal() else None
+        self.seed = self._common_seed if seed is None else seed  # for new students
+        self._stamps = questions.stamps(self._common_seed) if questions else {}
 
-    def _filled(self, seed: int | None, whose: str, *, varied: bool) -> Iterator[handouts.FilledLesson]:
+    def write(self) -> Generator[str, None, None]:
+        """Write what is due, and tell of each student who is done. The key is saved however this ends."""
+        common = _Board(None, self._common_seed, None if self.key.students else STUDENT, TEACHER)
+        own = [
+            _Board(name, student.seed, f"{STUDENTS}/{student.folder}", f"{TEACHER}/keys/{student.folder}")
+            for name, student in self.key.present().items()
+        ]
+        orders = [order for order in map(self._order, own) if order.files]
+        self._store(_work_out(self._order(common)))
+        self._write(GUIDE.as_posix(), handouts.SOURCES[1].with_name(GUIDE.name).read_text(encoding="utf-8"))
+        saved = time.monotonic()
+        try:
+            with closing(_on_all_cores(orders)) as deliveries:
+                for done, delivery in enumerate(deliveries, 1):
+                    self._store(delivery)
+                    if time.monotonic() > saved + _SECONDS_BETWEEN_SAVES:
+                        self.key.save(self._folder / CLASS_FILE)
+                        saved = time.monotonic()
+                    yield f"{done} of {len(orders)}: {delivery.board.student}"
+        finally:
+            self.key.save(self._folder / CLASS_FILE)
+            self._save_key_table()
+
+    def _has(self, path: str) -> bool:
+        return os.path.lexists(self._folder / path)
+
+    def _is_outdated(self, notebook: str, number: int) -> bool:
+        """Whether the teacher's questions have changed since it was written."""
+        return self._questions is not None and self.key.stamps.get(notebook, "") != self._stamps.get(number, "")
+
+    def _order(self, board: _Board) -> _Order:
+        due = {}
         for number in handouts.SOURCES:
-            lesson = TeachersLesson(number, seed=seed, varied=varied)
-            if self.questions:
-                with warnings.catch_warnings(record=True) as caught:
-                    warnings.simplefilter("always")
-                    self.questions.add_to(lesson, whose)
-                self.remarks += [f"{whose}, lesson {number}: {one.message}" for one in caught]
-            yield handouts.fill(lesson.edition())
+            files = board.files(number, self.key.options.get("--install"))
+            wanted = [path for path in files if self._on_paper or path.endswith(".ipynb") or self._has(path)]
+            lacks_key = board.students_folder and (board.seed, number) not in self.key.lessons
+            if lacks_key or self._is_outdated(wanted[0], number) or not all(map(self._has, wanted)):
+                due[number] = {path: files[path] for path in wanted}
+        return _Order(board, due, self._questions)
 
-    def _students_copy(self, filled: handouts.FilledLesson, folder: str, student: str | None) -> Iterator[File]:
-        path = f"{folder}/{filled.stem}.ipynb"
-        which = (filled.edition.seed, filled.edition.number)
-        # A notebook that is there already is kept, and so its answers must be.
-        if which not in self.key.lessons or not (self.folder / path).exists():
-            self.key.lessons[which] = filled.edition.key()
-        yield path, handouts.notebook(filled, teacher=False, student=student, install=self.install).encode()
-        if self.on_paper:
-            yield f"{folder}/{filled.stem}.html", handouts.worksheet(filled, student).encode()
+    def _store(self, delivery: _Delivery) -> None:
+        self.remarks += delivery.remarks
+        for number, (key, files) in delivery.lessons.items():
+            notebook, which = next(iter(files)), (delivery.board.seed, number)
+            is_outdated = self._is_outdated(notebook, number)
+            old = self.key.lessons.get(which) if self._has(notebook) else None
+            for path, text in files.items():
+                if is_outdated or old is None or not self._has(path):
+                    self._write(path, text, may_replace=is_outdated)
+            if is_outdated or old is None:  # else the notebook was kept, and so its answers must be
+                if delivery.board.students_folder:
+                    self.key.lessons[which] = key._replace(truth=old.truth, version=old.version) if old else key
+                self.key.stamps[notebook] = self._stamps.get(number, "")
 
-    def common_files(self, with_students_copy: bool) -> Iterator[File]:
-        """The teacher's copies, and perhaps one copy for all students, on the same board."""
-        for filled in self._filled(self.seed, "the teacher's copy", varied=False):
-            if own := filled.edition.own:
-                self.remarks.append(f"your questions for lesson {filled.edition.number}: {', '.join(own)}")
-            if with_students_copy:
-                yield from self._students_copy(filled, STUDENT, None)
-            notebook = handouts.notebook(filled, teacher=True, install=self.install)
-            yield f"{TEACHER}/{filled.stem}.ipynb", notebook.encode()
-            if self.on_paper:
-                yield f"{TEACHER}/{filled.stem}_key.html", handouts.answer_key(filled, None).encode()
-        yield f"{TEACHER}/guide.md", handouts.SOURCES[1].with_name("guide.md").read_bytes()
+    def _write(self, path: str, text: str, may_replace: bool = False) -> None:
+        """Never over anything that somebody has worked on."""
+        target = self._folder / path
+        content = _files.signed(text.encode(), "html") if target.suffix == ".html" else text.encode()
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            old = target.read_bytes() if self._has(path) else None
+        except OSError as error:
+            raise CatanError(f"cannot use {error.filename}: {error.strerror}; name another folder") from None
+        if old is None or (may_replace and (_files.is_signed(old, "html") or handouts.is_untouched(old))):
+            _files.write_whole(target, content)
+        elif old not in (content, text.encode()):
+            self.remarks.append(f"kept your {target}; rename it to get a fresh copy")
 
-    def files_of(self, name: str) -> Iterator[File]:
-        """Those of one student, who has been enrolled in the key."""
-        seed, folder = self.key.students[name]
-        for filled in self._filled(seed, name, varied=True):
-            yield from self._students_copy(filled, f"{STUDENTS}/{folder}", name)
-            if self.on_paper:
-                yield f"{TEACHER}/keys/{folder}/{filled.stem}_key.html", handouts.answer_key(filled, name).encode()
-
-    def save_key(self) -> None:
-        """The class file for `catan-lab mark`, and for a class also a table of its answers for the teacher."""
+    def _save_key_table(self) -> None:
         import pandas as pd
 
-        self.key.save(self.folder / CLASS_FILE)
         if not self.key.students:
             return
-        if _files.reason_to_keep(self.folder / KEY_TABLE, "csv"):
-            self.remarks.append(f"kept your {self.folder / KEY_TABLE}; rename it to get a fresh copy")
+        if _files.reason_to_keep(self._folder / KEY_TABLE, "csv"):
+            self.remarks.append(f"kept your {self._folder / KEY_TABLE}; rename it to get a fresh copy")
         else:
             table = pd.DataFrame(self._key_rows(), columns=_KEY_COLUMNS, dtype=object)
-            _files.save_csv(self.folder / KEY_TABLE, table, overwrite=False)
+            _files.save_csv(self._folder / KEY_TABLE, table, overwrite=False)
 
     def _key_rows(self) -> Iterator[tuple[object, ...]]:
-        names = {student.seed: name for name, student in self.key.students.items()}
-        for (seed, number), lesson in self.key.lessons.items():
-            if seed not in names:
-                continue
-            answers = {PREDICTION: [lesson.truth]} | {name: key.right for name, key in lesson.keys.items()}
-            for name, right in answers.items():
-                answer = handouts.figures_of(right[0]) if len(right) == 1 else "a function: see the teacher's copy"
-                yield names[seed], seed, number, name, lesson.questions[name], answer
+        for (student, (seed, *_)), number in product(self.key.present().items(), handouts.SOURCES):
+            if lesson := self.key.lessons.get((seed, number)):
+                answers = {PREDICTION: [lesson.truth]} | {name: key.right for name, key in lesson.keys.items()}
+                for name, right in answers.items():
+                    answer = handouts.figures_of(right[0]) if len(right) == 1 else "a function: see the teacher's copy"
+                    yield student, seed, number, name, lesson.questions[name], answer
 
 
 def find_course(folder: Path, named: Path | None) -> Path | None:
@@ -171,10 +277,10 @@ def find_course(folder: Path, named: Path | None) -> Path | None:
         if not (named / CLASS_FILE).is_file():
             raise ReadError(f"{named} has no {CLASS_FILE}; name the folder that `catan-lab course` wrote")
         return named.resolve()
-    here = folder.resolve()
-    for place in (here, *here.parents):
+    here = folder.resolve()  # it may also be linked into its course
+    for place in (here, *here.parents, *Path(os.path.normpath(folder.absolute())).parents):
         if (place / CLASS_FILE).is_file():
-            return place
+            return place.resolve()
     inside = [path.parents[1] for path in here.glob(f"*/{CLASS_FILE.as_posix()}")]
     if len(inside) > 1:
         raise ReadError(f"{folder} holds several courses; name one of them, or pass --course")

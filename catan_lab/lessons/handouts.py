@@ -23,6 +23,7 @@ import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
 from html import escape
 from pathlib import Path
@@ -64,7 +65,7 @@ def _as_markdown(text: str) -> str:
 
 
 class Cell(NamedTuple):
-    """`kind` is code, text, screen, paper, exercise, solution or packed. `name` is that of an exercise."""
+    """`kind` is code, text, screen, paper, exercise, solution, packed or island. `name` is that of an exercise."""
 
     kind: str
     body: str
@@ -115,8 +116,7 @@ def _filled_cells(source: Path, edition: Edition) -> Iterator[Cell]:
             yield Cell("text", _image(_picture(source.parent / "pictures" / f"{name}.svg"), _uncommented(body)))
         elif kind == "map":
             yield Cell("code", body)
-            island = not_none(content.racer._repr_svg_())
-            yield Cell("paper", _image(island, "The island, with your settlements and roads"))
+            yield Cell("island", "The island, with your settlements and roads")
         elif kind == "exercise":
             checked = re.search(r'lesson\.check\(\s*"(\w+)"', body)
             yield from _exercise(edition, checked[1] if checked else PREDICTION, body)
@@ -172,6 +172,16 @@ def checksum(sources: Iterable[str]) -> int:
     return zlib.crc32(json.dumps(list(sources)).encode())
 
 
+def is_untouched(content: str | bytes) -> bool:
+    """Whether this is a lesson's notebook that nobody has typed in or run."""
+    with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        stored = json.loads(content)
+        typed = checksum("".join(cell["source"]) for cell in stored["cells"])
+        has_run = any(cell.get("outputs") for cell in stored["cells"])
+        return typed == stored["metadata"][METADATA_KEY]["checksum"] and not has_run
+    return False
+
+
 def install_cell(source: str) -> str:
     """Code that installs the kit from a wheel, a folder or an address, unless it is there already."""
     source = source.strip()
@@ -182,7 +192,8 @@ def install_cell(source: str) -> str:
     return (
         "# Installs Catan Lab if this machine lacks it. That takes a few minutes, and shows no progress.\n"
         "import importlib.util\n\n"
-        'if importlib.util.find_spec("catan_lab") is None:\n'
+        'kit = importlib.util.find_spec("catan_lab")\n'
+        "if kit is None or kit.origin is None:  # a folder that an uninstall left behind has no origin\n"
         f'    %pip install --quiet "{source}"\n'
         "    importlib.invalidate_caches()\n"
         '    print("Now save, and reload this page once, so that the experiments can show.")'
@@ -294,12 +305,17 @@ def worksheet(filled: FilledLesson, student: str | None) -> str:
     """All that can be done on paper, with room for each answer, and the hints at the end."""
     heading = _heading(filled.edition, f"Name: {'_' * 30 if student is None else student}")
     parts = [heading, _html(filled.cells[0].body.partition("\n")[2])]
-    for kind, body, _ in filled.cells[1:]:
+    for kind, body, name in filled.cells[1:]:
         if kind in ("text", "paper"):
             parts.append(_html(body))
+        elif kind == "island":  # drawn only now, since that takes longer than all the rest of a lesson
+            island = _image(not_none(filled.edition.content.racer._repr_svg_()), body)
+            parts.append(f'<div class="island">{_html(island)}</div>')
         elif kind == "exercise":
-            question = parts.pop()
-            parts.append(f'<div class="question">{question}<div class="room"></div></div>')
+            question, look = parts.pop(), "question"
+            if name == PREDICTION:  # it stays with its heading, and ends the page before the method is shown
+                question, look = parts.pop() + question, "question prediction"
+            parts.append(f'<div class="{look}">{question}<div class="room"></div></div>')
     first_hints = {name: one.hints[0] for name, one in filled.edition.exercises().items() if one.hints}
     hints = "".join(f"<li><code>{name}</code>: {escape(hint)}</li>" for name, hint in first_hints.items())
     parts.append(f"<h2>Hints</h2><ul>{hints}</ul>")

@@ -8,21 +8,23 @@ import os
 import re
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from html import escape
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from catan_lab._display import counted, picture_bundle
 from catan_lab._files import read_text
+from catan_lab.board.resources import fold_text
 from catan_lab.errors import CatanError, LimitError, ReadError, quote
-from catan_lab.lessons import handouts
+from catan_lab.lessons import answers, handouts
 from catan_lab.lessons.answers import MISTAKES, AnswerKey
 from catan_lab.lessons.content import TOPICS, Edition, LessonKey
-from catan_lab.lessons.course import STUDENT, STUDENTS, TEACHER
-from catan_lab.lessons.records import MIME_TYPE, PREDICTION, AnswerRecord, read_record
+from catan_lab.lessons.course import GUIDE, STUDENT, STUDENTS, TEACHER
+from catan_lab.lessons.records import MIME_TYPE, PREDICTION, AnswerRecord, plain_name, read_record
 from catan_lab.lessons.roster import CLASS_FILE, ClassKey, load_class
 from catan_lab.plotting import charts, svg
 from catan_lab.plotting.style import INK, PAPER, SERIES, dots, faded, lines, words
@@ -31,9 +33,15 @@ LARGEST_NOTEBOOK = 50_000_000  # bytes; a lesson with its widget's saved state h
 _MOST_FILES = 100_000
 _NOT_A_NOTEBOOK = "it is damaged, or not a Jupyter notebook"
 _NOT_A_LESSON = "it is not one of the course's lessons, or was never run with a Catan Lab that records answers"
+_CHECK = re.compile(r"""\.check\(\s*(?:name\s*=\s*)?["'](\w+)""")
+_DOTS = re.compile(r"(,|return) *\.\.\.")
+_OPENING_CALL = re.compile(rb"cl\.Lesson\((\d), seed=(\d{1,9})")
+_OPENING = 200_000  # bytes; that call stands so near a notebook's start
+_PACKED = re.compile(r'load_questions\("([^"]+)"')
+_SHORTEST_TELLING_ID = 4  # characters; a shorter number in a file's name could be anything
 
 RIGHT, WRONG, BLANK = "right", "wrong", "blank"
-MARKED, NOT_RUN, MISSING = "marked", "not run", "not handed in"
+MARKED, NOT_RUN, UNREADABLE, MISSING = "marked", "not run", "unreadable", "not handed in"
 COLUMNS = (
     *("student", "lesson", "status", RIGHT, WRONG, BLANK, "questions", "right_at_first_try", "prediction", "truth"),
     *("wrong_exercises", "blank_exercises", "mistakes", "file", "notes"),
@@ -44,18 +52,31 @@ _CHART_REACH = 2.5  # times the largest truth; a wilder guess is drawn at the ed
 _MOST_MISTAKES = 5
 
 
+class _NoLessonError(ReadError):
+    """A sound notebook, such as a student's scratch pad."""
+
+
+class _Cell(NamedTuple):
+    source: str
+    records: list[AnswerRecord]
+    fault: str | None  # what would explain a check in it that left no record
+
+
+class _Owner(NamedTuple):
+    student: str | None
+    seed: int | None
+    varied: bool
+
+
 class _Submission(NamedTuple):
     """One lesson's notebook."""
 
     path: Path
     lesson: int
-    student: str | None  # as the notebook was last run, or else as it was written
-    seed: int | None
-    varied: bool
+    written_for: _Owner  # by its metadata, which may be lost
+    run_by: _Owner  # by its last record, or else as it was written
+    cells: list[_Cell]
     records: list[AnswerRecord]  # the earliest first
-    written_for: str | None  # the student whose copy it began as
-    is_untouched: bool
-    asked: set[str]  # the exercises that it has a cell for
 
     @property
     def time(self) -> float:
@@ -64,67 +85,86 @@ class _Submission(NamedTuple):
         return max(answered, default=0.0)
 
 
-def _files_in(folder: Path, left_out: Path | None) -> list[Path]:
-    """All files, at any depth, but for hidden ones such as Jupyter's checkpoints. `left_out` is a resolved path."""
+def _files_in(folder: Path, passed_over: Iterable[Path]) -> list[Path]:
+    """Each file once, at any depth and through links, but for hidden ones such as Jupyter's checkpoints.
 
-    def is_wanted(path: Path) -> bool:
-        is_hidden = path.name.startswith(".") or path.name == "__MACOSX"
-        return not is_hidden and Path(os.path.realpath(path)) != left_out
+    A folder that cannot be opened counts as a file, so that it is reported.
+    """
+    seen = {os.path.realpath(path) for path in (folder, *passed_over)}
+
+    def is_new(path: Path) -> bool:
+        if path.name.startswith(".") or path.name == "__MACOSX" or (real := os.path.realpath(path)) in seen:
+            return False
+        seen.add(real)
+        return True
+
+    def report(error: OSError) -> None:
+        files.append(Path(error.filename))
 
     files: list[Path] = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if is_wanted(Path(parent, name)))
-        files += [path for name in sorted(names) if is_wanted(path := Path(parent, name))]
+    for parent, folders, names in os.walk(folder, onerror=report, followlinks=True):
+        folders[:] = [name for name in sorted(folders) if is_new(Path(parent, name))]
+        files += [path for name in sorted(names) if is_new(path := Path(parent, name))]
         if len(files) > _MOST_FILES:
             raise LimitError(f"{folder} holds over {_MOST_FILES:,} files; name the folder that has the notebooks")
     return files
 
 
+def _read_cell(cell: dict[str, Any]) -> _Cell:
+    source, outputs = "".join(cell["source"]), cell.get("outputs", ())
+    records = [read_record(output["data"][MIME_TYPE]) for output in outputs if MIME_TYPE in output.get("data", ())]
+    fault = None
+    if cell.get("cell_type") != "code":
+        fault = "is no longer code"
+    elif any(output.get("output_type") == "error" for output in outputs):
+        fault = "ended in an error"
+    elif outputs or cell.get("execution_count"):
+        fault = "was run, but left no record of its answer"
+    elif not _DOTS.search(source):
+        fault = "has an answer, but was not run"
+    return _Cell(source, records, fault)
+
+
 def _read_submission(path: Path) -> _Submission | None:
-    """None for a roster, a worksheet or earlier marks. A `ReadError` says why any other file cannot be marked."""
-    text = _text_of(path)
+    """None for a roster, earlier marks, and what `course` wrote. A `ReadError` says why another file is left out."""
+    text, folder = _text_of(path), path.absolute().parent
     try:
         notebook = json.loads(text)
-    except (ValueError, RecursionError):
+        cells = list(map(_read_cell, notebook["cells"]))
+        about = dict(notebook.get("metadata", {}).get(handouts.METADATA_KEY, {}))
+    except ReadError:
+        raise
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         if path.suffix.lower() == ".csv" or handouts.FOOTER in text:
             return None
         raise ReadError(_NOT_A_NOTEBOOK) from None
-    try:
-        cells = notebook["cells"]
-        about = notebook.get("metadata", {}).get(handouts.METADATA_KEY, {})
-        shown = [output.get("data", ()) for cell in cells for output in cell.get("outputs", ())]
-        stored = [data[MIME_TYPE] for data in shown if MIME_TYPE in data]
-        sources = ["".join(cell["source"]) for cell in cells]
-        is_untouched = about.get("checksum") == handouts.checksum(sources)
-    except (TypeError, KeyError, AttributeError):
-        raise ReadError(_NOT_A_NOTEBOOK) from None
+    records = sorted((record for cell in cells for record in cell.records), key=lambda record: record.time)
     if about.get("teacher"):
+        if folder.name == TEACHER:
+            return None
         raise ReadError("it is a teacher's copy")
-    found = sorted(map(read_record, stored), key=lambda record: record.time)
-    if len({record.lesson for record in found}) > 1:
+    if (folder.name == STUDENT or folder.parent.name == STUDENTS) and not records and handouts.is_untouched(text):
+        return None
+    if len({record.lesson for record in records}) > 1:
         raise ReadError("it has answers to several lessons; each lesson needs a notebook of its own")
-    written_for = about.get("student")
-    if found:
-        last = found[-1]
-        lesson, student, seed, varied = last.lesson, last.student, last.seed, last.varied
-    else:
-        lesson, student, seed, varied = about.get("lesson"), written_for, about.get("seed"), bool(about.get("varied"))
-    is_seed = seed is None or (type(seed) is int and seed >= 0)
-    if not (type(lesson) is int and 1 <= lesson <= len(TOPICS) and is_seed and isinstance(written_for, str | None)):
-        raise ReadError(_NOT_A_LESSON)
-    asked = set(re.findall(r"""\.check\(\s*["'](\w+)""", "\n".join(sources)))
-    return _Submission(path, lesson, student, seed, varied, found, written_for, is_untouched and not found, asked)
+    last = records[-1]._asdict() if records else about
+    owners = [_Owner(one.get("student"), one.get("seed"), bool(one.get("varied"))) for one in (about, last)]
+    are_owners = all(isinstance(student, str | None) and isinstance(seed, int | None) for student, seed, _ in owners)
+    lesson = last.get("lesson")
+    if not (type(lesson) is int and 1 <= lesson <= len(TOPICS) and are_owners):
+        raise _NoLessonError(_NOT_A_LESSON)
+    return _Submission(path, lesson, owners[0], owners[1], cells, records)
 
 
 def _text_of(path: Path) -> str:
     if path.suffix.lower() == ".zip":
         raise ReadError("it is an archive; unpack it here")
+    if not os.access(path, os.R_OK):
+        raise ReadError("it leads nowhere, or you have no permission to read it")
     if not path.is_file():
         raise ReadError("it is not an ordinary file")
     if path.stat().st_size > LARGEST_NOTEBOOK:
         raise ReadError(f"it is over the limit of {LARGEST_NOTEBOOK // 10**6} MB")
-    if not os.access(path, os.R_OK):
-        raise ReadError("you have no permission to read it")
     try:
         return read_text(path, LARGEST_NOTEBOOK)
     except CatanError:
@@ -137,6 +177,7 @@ class ExerciseMark(NamedTuple):
     outcome: str
     is_right_at_first_try: bool
     mistakes: list[str]  # the named ones, in any try
+    is_too_rounded: bool = False
 
 
 class Mark(NamedTuple):
@@ -177,38 +218,47 @@ class Mark(NamedTuple):
 
 def _verdict(key: AnswerKey, records: Sequence[AnswerRecord]) -> ExerciseMark:
     """The last answer counts. Dots that were left in another cell do not undo it."""
-    answers = [record.answer for record in records if record.answer is not None]
-    if not answers:
+    given = [record.answer for record in records if record.answer is not None]
+    if not given:
         return ExerciseMark(BLANK, False, [])
-    tries = [numbers for record in records for numbers in record.tries] + answers
-    mistakes = [name for numbers in tries if (name := key.mistake_behind(numbers))]
-    is_right = key.accepts(answers[-1])
-    return ExerciseMark(RIGHT if is_right else WRONG, is_right and key.accepts(tries[0]), list(dict.fromkeys(mistakes)))
+    tries = [numbers for record in records for numbers in record.tries] + given
+    mistakes = list(dict.fromkeys(filter(None, (" or ".join(key.mistakes_behind(numbers)) for numbers in tries))))
+    if not key.accepts(given[-1]):
+        return ExerciseMark(WRONG, False, mistakes, is_too_rounded=key.is_too_rounded(given[-1]))
+    first = next(numbers for numbers in tries if not key.is_too_rounded(numbers))  # giving more digits is no new try
+    return ExerciseMark(RIGHT, key.accepts(first), mistakes)
 
 
 def _verdicts(key: LessonKey, records: Sequence[AnswerRecord]) -> dict[str, ExerciseMark]:
     return {name: _verdict(key.keys[name], [one for one in records if one.exercise == name]) for name in key.keys}
 
 
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold_text(text))
+
+
 class Marking:
     """Reads the files, and then has `marks`, and the files that were `left_out` with the reason for each."""
 
     def __init__(self, folder: Path, course: Path | None, lessons: Sequence[int]) -> None:
-        self._folder = folder
+        self._folder, self._lessons = folder, lessons
         self._key = key = ClassKey() if course is None else load_class(course / CLASS_FILE)
-        self._name_with_seed = {student.seed: name for name, student in key.students.items()}
+        self._name_with_seed: dict[int | None, str] = {student.seed: name for name, student in key.students.items()}
         self.left_out: list[tuple[str, str]] = []
         handed_in: dict[tuple[str, int], list[_Submission]] = defaultdict(list)
-        for path in _files_in(folder, left_out=course and course / TEACHER):
+        self._unreadable: dict[tuple[str, int | None], list[str]] = defaultdict(list)  # None for any lesson
+        for path in _files_in(folder, [course / CLASS_FILE, course / GUIDE] if course else []):
+            submission = None
             try:
-                submission = _read_submission(path)
-                if submission and submission.lesson in lessons and not _is_as_issued(submission):
+                if (submission := _read_submission(path)) and submission.lesson in lessons:
                     student = self._whose(submission)
                     self._lesson_key(student, submission)  # fails if there is none
                     handed_in[student, submission.lesson].append(submission)
             except CatanError as error:
                 self.left_out.append((self._shown(path), str(error)))
-        pairs = product(key.students, lessons)
+                if not (submission or isinstance(error, _NoLessonError)) and (clue := self._clue_in(path)):
+                    self._unreadable[clue].append(f"{self._shown(path)} could not be marked: {error}")
+        pairs = product(key.present(), lessons)
         expected = [(name, lesson) for name, lesson in pairs if (key.students[name].seed, lesson) in key.lessons]
         rows = dict.fromkeys([*expected, *sorted(handed_in)])
         self.marks = [self._mark(student, lesson, handed_in.get((student, lesson), [])) for student, lesson in rows]
@@ -217,20 +267,56 @@ class Marking:
         return _writable(path.relative_to(self._folder).as_posix())
 
     def _whose(self, submission: _Submission) -> str:
-        name = "" if submission.student is None else _writable(submission.student.strip())
-        if not self._key.students:
-            return name or self._shown(submission.path)
-        if name in self._key.students:
-            return name
-        if submission.seed in self._name_with_seed:
-            return self._name_with_seed[submission.seed]
-        if submission.written_for in self._key.students:
-            return submission.written_for
-        raise ReadError(f"it is not from this class: no student has the name {quote(name)} or its seed")
+        """The student whose copy it is, unless a classmate has put their own name into it."""
+        written, run = submission.written_for, submission.run_by
+        typed, students = _writable((run.student or "").strip()), self._key.students
+        issued_to = self._name_with_seed.get(written.seed) or _writable((written.student or "").strip())
+        is_own_name = plain_name(typed) in (plain_name(issued_to), plain_name(written.student or ""))
+        if not students:
+            return (issued_to if is_own_name else typed) or self._shown(submission.path)
+        clues = [issued_to if is_own_name else typed, typed, self._name_with_seed.get(run.seed), issued_to]
+        student = next((name for name in clues if name in students), None)
+        if student is None:
+            raise ReadError(f"it is not from this class: no student has the name {quote(typed)} or its seed")
+        if students[student].has_left:
+            raise ReadError(f"{student} is no longer in the roster")
+        return student
+
+    @cached_property
+    def _known_as(self) -> dict[str, str]:
+        """The students, by each way to write their name, folder or ID without spaces and signs."""
+        known: dict[str, str] = {}
+        for name, student in reversed(self._key.present().items()):
+            ids = [one for one in student.ids.values() if len(one) >= _SHORTEST_TELLING_ID]
+            for parts in map(_words, (name, student.folder, *ids)):
+                known |= {"".join(parts[first:] + parts[:first]): name for first in range(len(parts))}
+        return known
+
+    def _clue_in(self, path: Path) -> tuple[str, int | None] | None:
+        """The student and perhaps the lesson, if what is left of a file, or its name and folders, show them."""
+        with suppress(OSError):
+            if path.is_file():
+                with path.open("rb") as file:
+                    call = _OPENING_CALL.search(file.read(_OPENING))
+                if call and int(call[2]) in self._name_with_seed:
+                    return self._name_with_seed[int(call[2])], int(call[1])
+        place = fold_text(f"{self._folder.absolute().name}/{self._shown(path)}")
+        stems = "|".join(f"(?<!\\d){source.stem.replace('_', '.')}" for source in handouts.SOURCES.values())
+        which = re.compile(rf"{stems}|lesson.?\d(?!\d)")
+        named = re.findall(r"\d", "".join(which.findall(place)))
+        if not named and not re.search(r"\.(ipynb|zip)\b", fold_text(path.name)):
+            return None
+        runs = [
+            "".join(parts[start:end])
+            for parts in map(_words, which.sub("/", place).split("/"))
+            for start, end in combinations(range(len(parts) + 1), 2)
+        ]
+        longest = max((run for run in runs if run in self._known_as), key=len, default=None)
+        return None if longest is None else (self._known_as[longest], int(named[-1]) if named else None)
 
     def _numbers_of(self, student: str, submission: _Submission) -> tuple[int | None, bool]:
         """The seed, and whether it is varied: by the roster if there is one, and else as the notebook says."""
-        return (self._key.students[student].seed, True) if self._key.students else (submission.seed, submission.varied)
+        return (self._key.students[student].seed, True) if self._key.students else submission.run_by[1:]
 
     def _lesson_key(self, student: str, submission: _Submission) -> LessonKey:
         """From the class file, or else worked out afresh."""
@@ -238,13 +324,16 @@ class Marking:
         return self._key.lessons.get((seed, submission.lesson)) or _fresh_key(submission.lesson, seed, varied)
 
     def _mark(self, student: str, lesson: int, copies: Sequence[_Submission]) -> Mark:
+        unreadable = self._unreadable[student, lesson]
         if not copies:
             key = self._key.lessons[self._key.students[student].seed, lesson]
-            return Mark(student, lesson, MISSING, key, _verdicts(key, []), None, "", [])
+            notes = unreadable or [f"perhaps this lesson, {note}" for note in self._unreadable[student, None]]
+            return Mark(student, lesson, UNREADABLE if notes else MISSING, key, _verdicts(key, []), None, "", notes)
         latest = max(copies, key=lambda copy: (copy.time, len(copy.records)))
         file = self._shown(latest.path)
         key = self._lesson_key(student, latest)
-        notes = _oddities(latest, student, self._numbers_of(student, latest), key)
+        verdicts = _verdicts(key, latest.records)
+        notes = [*self._oddities(student, latest, key), *_lost_answers(latest.cells, verdicts), *unreadable]
         for other in copies:
             if other is not latest:
                 right = sum(verdict.outcome == RIGHT for verdict in _verdicts(key, other.records).values())
@@ -253,8 +342,38 @@ class Marking:
                 self.left_out.append((self._shown(other.path), reason))
         guesses = [float(one.answer[0]) for one in latest.records if one.exercise == PREDICTION and one.answer]
         status = MARKED if latest.records else NOT_RUN
-        verdicts = _verdicts(key, latest.records)
         return Mark(student, lesson, status, key, verdicts, guesses[0] if guesses else None, file, notes)
+
+    def _oddities(self, student: str, submission: _Submission, key: LessonKey) -> Iterator[str]:
+        """What a teacher should know before trusting the mark."""
+        records, written = submission.records, submission.written_for
+        if not records:
+            yield "it has no recorded answers: it must be run, and then saved"
+        if (origin := self._name_with_seed.get(written.seed, written.student)) and origin.strip() != student:
+            yield f"it began as the copy of {quote(origin)}"
+        if any((record.seed, record.varied) != self._numbers_of(student, submission) for record in records):
+            yield "it was run with another seed or other numbers, but is marked against this student's own"
+        if len({plain_name(record.student) for record in records if record.student}) > 1:
+            yield "its answers were recorded under several names"
+        if any(record.version != key.version for record in records):
+            yield f"it was run with another version of Catan Lab than {key.version}, which made the key"
+        if unknown := sorted({record.exercise for record in records} - {PREDICTION, *key.keys}):
+            yield f"the key has no question {quote(', '.join(unknown))}"
+        with suppress(ReadError):
+            for packed in _PACKED.findall("\n".join(cell.source for cell in submission.cells)):
+                for name, question, answer, *_ in answers.unpack(packed):
+                    if name in key.keys and (question, [answer]) != (key.questions[name], key.keys[name].right):
+                        yield f"it has {name} as it was before your correction, but is marked by the new answer"
+
+    def gradebook(self) -> list[dict[str, str]]:
+        """A row for each student: the roster's own columns, and the right answers in each lesson that was marked."""
+        students = {name: student.cells for name, student in self._key.present().items()}
+        students = students or {mark.student: {"name": mark.student} for mark in self.marks}
+        right = {mark[:2]: str(len(mark.with_outcome(RIGHT))) for mark in self.marks if mark.status == MARKED}
+        return [
+            {**cells, **{f"Catan Lab lesson {lesson}": right.get((name, lesson), "") for lesson in self._lessons}}
+            for name, cells in students.items()
+        ]
 
 
 def _writable(text: str) -> str:
@@ -267,31 +386,22 @@ def _fresh_key(number: int, seed: int | None, varied: bool) -> LessonKey:
     return Edition(number, seed, varied).key()
 
 
-def _is_as_issued(submission: _Submission) -> bool:
-    """Whether it is the blank copy, still where `catan-lab course` put it."""
-    folder = submission.path.absolute().parent
-    return submission.is_untouched and (folder.name == STUDENT or folder.parent.name == STUDENTS)
-
-
-def _oddities(submission: _Submission, student: str, numbers: tuple[int | None, bool], key: LessonKey) -> list[str]:
-    """What a teacher should know before trusting the mark."""
-    records = submission.records
-    notes = []
-    if not records:
-        notes.append("it has no outputs: it must be run, and then saved")
-    if submission.written_for not in (None, student):
-        notes.append(f"it began as the copy of {quote(submission.written_for)}")
-    if any((record.seed, record.varied) != numbers for record in records):
-        notes.append("it was run with another seed or other numbers, but is marked against this student's own")
-    if len({record.student for record in records if record.student}) > 1:
-        notes.append("its answers were recorded under several names")
-    if any(record.version != key.version for record in records):
-        notes.append(f"it was run with another version of Catan Lab than {key.version}, which made the key")
-    if unknown := sorted({record.exercise for record in records} - {PREDICTION, *key.keys}):
-        notes.append(f"the key has no question {quote(', '.join(unknown))}")
-    if lacking := sorted(key.keys.keys() - submission.asked - {record.exercise for record in records}):
-        notes.append(f"it has no cell for {', '.join(lacking)}, which counts as blank")
-    return notes
+def _lost_answers(cells: Sequence[_Cell], verdicts: dict[str, ExerciseMark]) -> Iterator[str]:
+    """Why each exercise that is not marked right may have been right all the same."""
+    faults: dict[str, set[str | None]] = defaultdict(set)
+    for cell in cells:
+        recorded = {record.exercise for record in cell.records}
+        for name in recorded.union(_CHECK.findall(cell.source)):
+            faults[name].add(None if name in recorded else cell.fault)
+    if lacking := sorted(verdicts.keys() - faults.keys()):
+        yield f"it has no cell for {', '.join(lacking)}, which counts as blank"
+    lost = defaultdict(list)
+    for name, verdict in verdicts.items():
+        for fault in sorted(filter(None, faults[name])) if verdict.outcome != RIGHT else ():
+            lost[f"the cell {fault}"].append(name)
+        if verdict.is_too_rounded:
+            lost["too few digits to tell the answer from a usual mistake, so it counts as wrong"].append(name)
+    yield from (f"{', '.join(names)}: {fault}" for fault, names in lost.items())
 
 
 def class_page(marks: Sequence[Mark]) -> str:
@@ -322,19 +432,22 @@ def _table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def _predictions(marks: Sequence[Mark]) -> str:
-    question = f"<blockquote><p>{escape(marks[0].key.questions[PREDICTION])}</p></blockquote>"
+    """Students' numbers differ, so the one question shown stands with its own answer, and no other is given."""
+    key = marks[0].key
+    unit = escape(key.unit)
+    answer = f"The answer, for these numbers: {key.truth:.4g} {unit}."
+    question = f"<blockquote><p>{escape(key.questions[PREDICTION])}</p><p>{answer}</p></blockquote>"
     pairs = [(mark.key.truth, mark.prediction) for mark in marks if mark.prediction is not None]
     if not pairs:
         return f"{question}<p>Nobody made a prediction.</p>"
     low = sum(guess < truth - _CLOSE * abs(truth) for truth, guess in pairs)
     high = sum(guess > truth + _CLOSE * abs(truth) for truth, guess in pairs)
-    truths, guesses = zip(*pairs, strict=True)
-    unit = escape(marks[0].key.unit)
     summary = (
         f"Of {counted(len(pairs), 'prediction')}: {low} too low, {len(pairs) - low - high} within {_CLOSE:.0%}, and "
-        f"{high} too high. The median prediction was {statistics.median(guesses):.4g} {unit}, and the median truth "
-        f"{statistics.median(truths):.4g}."
+        f"{high} too high, each against the answer for that student's own numbers."
     )
+    if shares := [guess / truth for truth, guess in pairs if truth]:
+        summary += f" The median prediction was {statistics.median(shares):.3g} times the answer."
     return f"{question}<p>{summary}</p>{_prediction_chart(pairs, unit)}"
 
 
@@ -377,5 +490,12 @@ def _mistakes(marks: Sequence[Mark]) -> str:
     rows = []
     for name, count in students.most_common(_MOST_MISTAKES):
         where = {exercise for mark in marks for exercise, verdict in mark.verdicts.items() if name in verdict.mistakes}
-        rows.append((name, count, ", ".join(sorted(where)), advice.get(name, "")))
+        rows.append(
+            (
+                name,
+                count,
+                ", ".join(sorted(where)),
+                advice.get(name) or " ".join(advice.get(one, "") for one in name.split(" or ")),
+            )
+        )
     return _table(("Mistake", "Students, in any try", "In", "What to say"), rows)

@@ -1,4 +1,4 @@
-"""A class: its roster as a spreadsheet saves it, and the class file with each student's board and answers.
+"""A class: its roster as a spreadsheet or a gradebook exports it, and the class file with its students and answers.
 
 The class file is plain data, so marking runs no code.
 """
@@ -9,18 +9,20 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from catan_lab._files import read_text, write_whole
+from catan_lab.board.resources import fold_text
 from catan_lab.errors import LimitError, ReadError, quote
 from catan_lab.lessons.answers import AnswerKey, Below
 from catan_lab.lessons.content import LessonKey
-from catan_lab.lessons.records import PREDICTION
+from catan_lab.lessons.records import PREDICTION, plain_name
 
-FORMAT = 1
+FORMAT = 2
 CLASS_FILE = Path("teacher", "class.json")  # within a course's folder
 _LARGEST_FILE = 200_000_000  # characters
 _SEEDS = 1_000_000  # a student's seed is below this
@@ -28,69 +30,61 @@ _SEEDS = 1_000_000  # a student's seed is below this
 _MOST_STUDENTS = 2000
 _LONGEST_NAME = 100  # characters
 _LARGEST_ROSTER = 2_000_000  # characters
-_DELIMITERS = ",;\t"
 _LATEST_HEADING = 30  # it is looked for in so many rows
 _LONGEST_FOLDER_NAME = 50  # characters, which stays under every system's 255 bytes
 
-# Headings, in lower case and without spaces or signs.
-_WHOLE_NAME = {"name", "names", "fullname", "studentname", "studentsname", "pupilname", "氏名", "名前"}
-_STUDENT = {"student", "students", "pupil", "pupils"}  # may hold a number, if another column has the name
-_FIRST_NAME = {"firstname", "givenname", "forename", "first", "vorname", "名"}
-_LAST_NAME = {"lastname", "familyname", "surname", "last", "nachname", "姓"}
-_LIKE_A_TITLE = re.compile(r"[:#`]|^sep=|\d\w|\b(?:class|roster|list|course|students|group)\b", re.IGNORECASE)
-_LIKE_A_FOOTER = re.compile(r"(?:total|end of|exported|printed|generated)\b", re.IGNORECASE)
+_PUPIL = "(student|pupil|learner|participant|学生|生徒|児童|受講者|履修者)s?"
+# What a column holds, by its heading once that is `_folded`.
+_HEADINGS = {
+    "full name": f"({_PUPIL}(full)?|full|display)names?|namelast,first|({_PUPIL})?氏名(漢字)?|{_PUPIL}名|姓名|お名前",
+    "name": "names?|名前",  # beside a first or a last name alone, this is the other part
+    "first name": f"({_PUPIL})?(first|given|fore)names?|first|vorname|名",
+    "last name": f"({_PUPIL})?(last|family|sur)names?|last|nachname|姓|名字|苗字",
+    "student": _PUPIL,  # a name or an ID
+    "id": f"(user|login|sisuser|sislogin|integration|orgdefined|net|s|u|ユーザー?|ログイン)?id(number|no)?|username|"
+    f"({_PUPIL}|matriculation|registration|admission|学籍|学生証)(id(number)?|number|no|番号)",
+    "email": f"({_PUPIL})?(e?mail(address)?|e?メール(アドレス)?)",
+    "section": "sections?|groups?|class|rootaccount|クラス|組|学年|(出席)?番号",
+    "role": "roles?|ロール|役割",
+}
+_NAMES = ("full name", "name", "first name", "last name")
+_STUDENTS_ROLE = re.compile(f"{_PUPIL}|audit")
+_STAFFS_ROLE = re.compile(r"^ta$|teach|instructor|assistant|tutor|grader|observer|designer|admin|教員|教師|講師")
+_TEST_STUDENT = re.compile("student,?test|test,?student|(学生|生徒|受講者),?テスト|テスト(学生|生徒|受講者)")
+_FOOTER = re.compile(r"(total|end of|exported|printed|generated|合計)\b")
+# With an ID, one of these is somebody's name.
+_SUMMARY = re.compile(r"(class |max\w* |due )?(points( possible)?|date|average|mean|median):?|平均点?|満点|配点|日付")
+_LIKE_A_TITLE = re.compile(r"(?i)[:#`]|^sep=|\d\w|\b(class|roster|list|course|students|group|names?)\b|氏名|名前|名簿")
 _NOT_IN_A_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
 _RESERVED_ON_WINDOWS = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
-_ADD_A_HEADING = 'put the heading "name" above the names, or "first name" and "last name"'
-
-_RosterRow = tuple[int, list[str]]  # a line's number, and its cells
+_ADD_A_HEADING = 'put the heading "name" above the names, or choose their column with --name'
 
 
-def read_roster(path: Path) -> list[str]:
-    """The students' names. A second student of one name gets "(2)" after it."""
+class Entry(NamedTuple):
+    """A student, as the roster lists them."""
+
+    name: str
+    ids: dict[str, str]  # by the kind of ID, the surest first and "email" last
+    cells: dict[str, str]  # by heading, the name, IDs, e-mail and section as they came
+
+
+class Roster(NamedTuple):
+    entries: list[Entry]
+    passed_over: list[str]  # each row that is no student, and why
+
+
+def read_roster(path: Path, name_columns: Sequence[str] = (), id_column: str | None = None) -> Roster:
+    """The columns are found by their usual headings, unless they are named."""
     text = read_text(path, _LARGEST_ROSTER)
     try:
-        names = _names_in(text)
+        roster = _students_in(_table_in(text, name_columns), name_columns, id_column)
     except (ReadError, csv.Error) as error:
         raise ReadError(f"cannot read the roster {path}: {error}") from None
-    if not names:
-        raise ReadError(f"the roster {path} has no names; give one student on each line")
-    if len(names) > _MOST_STUDENTS:
-        raise LimitError(
-            f"the roster {path} has {len(names):,} names; split it into classes of up to {_MOST_STUDENTS:,}"
-        )
-    return _told_apart(names)
-
-
-class _Heading(NamedTuple):
-    """A row that could be the heading."""
-
-    cells: list[str]
-    name_columns: list[int]
-    delimiter: str
-    rows_below: list[_RosterRow]
-
-    def likelihood(self) -> tuple[bool, int]:
-        """A title may say "Students" too, but then a fuller row follows that says "name"."""
-        says_name = _folded(self.cells[self.name_columns[0]]) not in _STUDENT
-        return says_name, sum(map(bool, self.cells))
-
-
-def _names_in(text: str) -> list[str]:
-    headings = []
-    for delimiter in _DELIMITERS:
-        rows = _rows(text, delimiter)
-        for place, (_, cells) in enumerate(rows[:_LATEST_HEADING]):
-            if columns := _name_columns(cells):
-                headings.append(_Heading(cells, columns, delimiter, rows[place + 1 :]))
-    return _names_under(max(headings, key=_Heading.likelihood)) if headings else _names_without_heading(text)
-
-
-def _rows(text: str, delimiter: str) -> list[_RosterRow]:
-    """The rows that are not empty."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = [(reader.line_num, [_tidied(cell) for cell in cells]) for cells in reader]
-    return [(line, cells) for line, cells in rows if any(cell.strip(",; ") for cell in cells)]
+    if not roster.entries:
+        raise ReadError("; ".join([f"the roster {path} has no names; give one on each line", *roster.passed_over[:3]]))
+    if len(roster.entries) > _MOST_STUDENTS:
+        raise LimitError(f"the roster {path} is too long; split it into classes of up to {_MOST_STUDENTS:,}")
+    return roster
 
 
 def _tidied(cell: str) -> str:
@@ -99,55 +93,157 @@ def _tidied(cell: str) -> str:
 
 
 def _folded(cell: str) -> str:
-    return re.sub(r"[\s_\-.'’:*]", "", unicodedata.normalize("NFKC", cell)).casefold()
+    return re.sub(r"[\s_\-.'’:*()]", "", fold_text(_tidied(cell)))
 
 
-def _name_columns(cells: Sequence[str]) -> list[int]:
-    """If this row is the heading, the columns that make up a name."""
-    headings = list(map(_folded, cells))
-    whole, student, first, last = (
-        [column for column, heading in enumerate(headings) if heading in kind]
-        for kind in (_WHOLE_NAME, _STUDENT, _FIRST_NAME, _LAST_NAME)
-    )
-    if len(whole) > 1:
-        raise ReadError(f"several columns are headed {quote(cells[whole[0]])}; rename all but one")
-    if first and last:
-        is_japanese = headings[last[0]] == "姓"
-        return [last[0], first[0]] if is_japanese else [first[0], last[0]]
-    if whole:  # beside a first or a last name alone, "name" is the other part
-        return [*first[:1], *whole, *last[:1]]
-    return student[:1] or first[:1] or last[:1]
+def _kind_of(heading: str) -> str | None:
+    folded = _folded(heading)
+    return next((kind for kind, pattern in _HEADINGS.items() if re.fullmatch(pattern, folded)), None)
 
 
-def _names_under(heading: _Heading) -> list[str]:
-    names = []
-    for line, cells in heading.rows_below:
-        if cells == heading.cells:  # repeated, as on each page of a printed list
-            continue
-        if len(heading.cells) == 1:  # so a comma is part of the name, as in "Lee, Sam"
-            name = f"{heading.delimiter} ".join(filter(None, cells))
-        elif any(cells[len(heading.cells) :]):
-            raise ReadError(f"line {line} has more cells than the heading; put a name with a comma in quotation marks")
-        else:
-            name = " ".join(cells[column] for column in heading.name_columns if column < len(cells)).strip()
-        names.append(_checked(name, line))
-    return names
+class _Table(NamedTuple):
+    headings: list[str]
+    rows: list[tuple[int, list[str]]]  # each line's number, and its cells
+    delimiter: str
+
+    def columns(self, *kinds: str) -> list[int]:
+        return [column for column, heading in enumerate(self.headings) if _kind_of(heading) in kinds]
+
+    def likelihood(self, chosen: Sequence[str]) -> tuple[bool, bool, int, int]:
+        """That this is the true heading. A title may say "Students" too, but then a fuller row follows."""
+        has_chosen = set(map(_folded, chosen)) <= set(map(_folded, self.headings))
+        return has_chosen, bool(self.columns(*_NAMES)), len(self.columns(*_HEADINGS)), sum(map(bool, self.headings))
+
+    def in_doubt(self, cause: str, remedy: str = "choose with --name COLUMN and --id COLUMN") -> ReadError:
+        return ReadError(f"{cause}; the columns are {', '.join(map(quote, filter(None, self.headings)))}; {remedy}")
+
+    def column_headed(self, typed: str) -> int:
+        found = [column for column, heading in enumerate(self.headings) if _folded(heading) == _folded(typed)]
+        if len(found) > 1:
+            raise self.in_doubt(f"several columns are headed {quote(typed)}", "rename all but one")
+        if not found:
+            raise self.in_doubt(f"no column is headed {quote(typed)}")
+        return found[0]
+
+    def cells(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row with one cell for each heading. A heading that is repeated, as on each page, is left out."""
+        width = len(self.headings)
+        for line, cells in self.rows:
+            if width == 1:  # so a comma is part of the name, as in "Lee, Sam"
+                cells = [f"{self.delimiter} ".join(filter(_tidied, cells))]
+            if any(map(_tidied, cells[width:])):
+                raise ReadError(f"line {line} has more cells than the heading; put a name with a comma in quotes")
+            if list(map(_tidied, cells)) != self.headings:
+                yield line, (cells + [""] * width)[:width]
+
+    def mostly(self, test: Callable[[list[str]], object]) -> bool:
+        """Whether this holds for at least half of the rows."""
+        return 2 * sum(bool(test(cells)) for _, cells in self.cells()) >= len(self.rows)
 
 
-def _names_without_heading(text: str) -> list[str]:
-    for delimiter in _DELIMITERS:
-        for line, cells in _rows(text, delimiter):
-            if sum(map(bool, cells)) > 1:
-                raise ReadError(
-                    f"line {line} has several cells, and no heading says which is the name; {_ADD_A_HEADING}"
-                )
-    rows = [(line, "".join(cells).strip(";")) for line, cells in _rows(text, ",")]
-    if len(rows) > 1:
-        (first_line, first), (second_line, _) = rows[:2]
-        is_odd_one = _LIKE_A_TITLE.search(first) and not all(_LIKE_A_TITLE.search(name) for _, name in rows)
+def _rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+    """Those that are not empty."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    return [(reader.line_num, cells) for cells in reader if any(_tidied(cell).strip(",; ") for cell in cells)]
+
+
+def _table_in(text: str, chosen: Sequence[str]) -> _Table:
+    """The rows below the likeliest heading. A plain list of names is given one."""
+    tables = []
+    for delimiter in ",;\t":
+        rows = _rows(text, delimiter)
+        for place, (_, cells) in enumerate(rows[:_LATEST_HEADING]):
+            table = _Table(list(map(_tidied, cells)), rows[place + 1 :], delimiter)
+            telling = _HEADINGS if place == 0 else ("student", *_NAMES)  # further down, "Sid" is a student
+            if chosen or table.columns(*telling) or sum(map(bool, table.headings)) > 1:
+                tables.append(table)
+    if tables:
+        return max(tables, key=lambda table: table.likelihood(chosen))
+    names = [(line, "".join(cells).strip(",;")) for line, cells in _rows(text, ",")]
+    if len(names) > 1:
+        (first_line, first), (second_line, _) = names[:2]
+        is_odd_one = _LIKE_A_TITLE.search(first) and not all(_LIKE_A_TITLE.search(name) for _, name in names)
         if is_odd_one or second_line > first_line + 1:
             raise ReadError(f"{quote(first)} on line {first_line} could be a title or a student; {_ADD_A_HEADING}")
-    return [_checked(name, line) for line, name in rows]
+    return _Table(["name"], [(line, [name]) for line, name in names], ",")
+
+
+def _name_columns(table: _Table, ids: Sequence[int]) -> list[int]:
+    """Those that make up a name, in its order."""
+    full, bare, first, last = map(table.columns, _NAMES)
+    if any(len(columns) > 1 for columns in (full, bare, first, last)):
+        raise table.in_doubt("several columns could hold the name")
+    parts = first + last
+    if len(parts) == 1 and bare and not full:
+        if table.mostly(lambda cells: f" {_tidied(cells[parts[0]])} " in f" {_tidied(cells[bare[0]])} "):
+            return bare
+        first, last = first or bare, last or bare
+    if first and last:
+        is_japanese = not table.headings[last[0]].isascii()
+        return last + first if is_japanese else first + last
+    # Half a name will do only if no unknown column could hold the other half.
+    half = parts if all(map(_kind_of, filter(None, table.headings))) else []
+    if found := full or bare or [column for column in table.columns("student") if column not in ids][:1] or half:
+        return found
+    raise table.in_doubt("no heading says where the whole name is", _ADD_A_HEADING)
+
+
+def _students_in(table: _Table, name_columns: Sequence[str], id_column: str | None) -> Roster:
+    numbered = [at for at in table.columns("student") if _holds_ids(table, at)]
+    usual_ids = table.columns("id") + numbered
+    ids = usual_ids if id_column is None else [table.column_headed(id_column)]
+    names = list(map(table.column_headed, name_columns)) or _name_columns(table, usual_ids)
+    kept = sorted({*names, *ids, *usual_ids, *table.columns(*_NAMES, "email", "section")})
+    kinds = {at: _folded(table.headings[at]) for at in ids} | dict.fromkeys(table.columns("email")[:1], "email")
+    roles = {line: _folded(cells[at]) for at in table.columns("role") for line, cells in table.cells()}
+    says_who_studies = any(map(_STUDENTS_ROLE.search, roles.values()))
+
+    entries: dict[int, Entry] = {}
+    reasons: dict[int, str] = {}  # by line, why it is no student
+    for line, raw in table.cells():
+        cells = list(map(_tidied, raw))
+        name = " ".join(filter(None, (cells[at] for at in names)))
+        known = {kind: _plain_id(cells[at]) for at, kind in kinds.items() if cells[at]}
+        label, role = fold_text(name or next(filter(None, cells))), roles.get(line, "")
+        is_summary = (not name or _SUMMARY.fullmatch(label)) and all(map(_SUMMARY.fullmatch, known.values()))
+        if is_summary or _FOOTER.match(label):
+            reasons[line] = "it is not a person"
+        elif _TEST_STUDENT.fullmatch(_folded(name)):
+            reasons[line] = "it is a test student"
+        elif _STAFFS_ROLE.search(role) or (role and says_who_studies and not _STUDENTS_ROLE.search(role)):
+            reasons[line] = "the role is not a student's"
+        else:
+            entries[line] = Entry(_checked(name, line), known, {table.headings[at]: raw[at] for at in kept})
+
+    id_kinds = [kinds[at] for at in ids]
+    without_id = [line for line, entry in entries.items() if entry.ids.keys().isdisjoint(id_kinds)]
+    if 2 * len(without_id) <= len(entries):
+        reasons |= dict.fromkeys(without_id, "it has no ID, unlike the others")
+    reasons |= _repeats({line: entry for line, entry in entries.items() if line not in reasons})
+    shown = {line: quote(", ".join(filter(None, map(_tidied, cells)))) for line, cells in table.cells()}
+    passed_over = [f"passed over line {line}, {shown[line]}: {reasons[line]}" for line in sorted(reasons)]
+    return Roster([entry for line, entry in entries.items() if line not in reasons], passed_over)
+
+
+def _plain_id(cell: str) -> str:
+    """As it stays when a spreadsheet takes it for a number."""
+    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", fold_text(cell))
+
+
+def _holds_ids(table: _Table, column: int) -> bool:
+    return table.mostly(lambda cells: re.fullmatch(r"\S*[\d@]\S*", _tidied(cells[column])))
+
+
+def _repeats(entries: dict[int, Entry]) -> dict[int, str]:
+    """The lines that list a student again, as some lists do for each section."""
+    repeats, first_lines = {}, dict[tuple[str, str], int]()
+    for line, entry in entries.items():
+        surest = next(iter(entry.ids.items()), None)
+        if surest and (first := first_lines.setdefault(surest, line)) != line:
+            if plain_name(entry.name) != plain_name(entries[first].name):
+                raise ReadError(f"lines {first} and {line} both have {quote(surest[1])}; correct one, or use --id")
+            repeats[line] = f"it repeats line {first}"
+    return repeats
 
 
 def _checked(name: str, line: int) -> str:
@@ -157,23 +253,19 @@ def _checked(name: str, line: int) -> str:
         raise ReadError(f"the name that ends on line {line} has several lines; look for a stray quotation mark")
     if len(name) > _LONGEST_NAME:
         raise ReadError(f"the name on line {line} has over {_LONGEST_NAME} characters; shorten it")
-    if _folded(name) in _WHOLE_NAME | _STUDENT or _LIKE_A_FOOTER.match(name):
+    if _kind_of(name) in ("full name", "name", "student"):
         raise ReadError(f"{quote(name)} on line {line} does not look like a student; leave one heading, and the names")
     return name
 
 
-def _told_apart(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """The names, with a number after any that has come before or is `taken`, in whatever letter case."""
-    used = {name.casefold() for name in taken}
-    distinct = []
-    for name in names:
-        numbered, number = name, 1
-        while numbered.casefold() in used:
-            number += 1
-            numbered = f"{name} ({number})"
-        used.add(numbered.casefold())
-        distinct.append(numbered)
-    return distinct
+def _told_apart(name: str, taken: set[str]) -> str:
+    """The name, with a number after it if it is `taken` in any letter case. From now on, it is."""
+    numbered, number = name, 1
+    while numbered.casefold() in taken:
+        number += 1
+        numbered = f"{name} ({number})"
+    taken.add(numbered.casefold())
+    return numbered
 
 
 def _folder_name(student: str) -> str:
@@ -185,30 +277,77 @@ def _folder_name(student: str) -> str:
 class Student(NamedTuple):
     seed: int
     folder: str
+    ids: dict[str, str]  # these two are as in an `Entry`
+    cells: dict[str, str]
+    has_left: bool = False
 
 
 @dataclass
 class ClassKey:
-    students: dict[str, Student] = field(default_factory=dict)  # by name
+    students: dict[str, Student] = field(default_factory=dict)  # by name, with "(2)" after a namesake's
     lessons: dict[tuple[int | None, int], LessonKey] = field(default_factory=dict)  # by seed and lesson's number
     options: dict[str, str] = field(default_factory=dict)  # those of `catan-lab course` that shaped the notebooks
+    stamps: dict[str, str] = field(default_factory=dict)  # by notebook, which version of the teacher's questions it got
 
-    def enrol(self, names: Iterable[str], class_seed: int | None) -> None:
-        """Give each new student a folder and a seed. The seed follows from the name, whatever the roster's order."""
-        new = [name for name in names if name not in self.students]
-        taken = [student.folder for student in self.students.values()]
-        seeds = {student.seed for student in self.students.values()}
-        for name, folder in zip(new, _told_apart(map(_folder_name, new), taken), strict=True):
-            seed = int.from_bytes(hashlib.sha256(f"{class_seed} {name}".encode()).digest()) % _SEEDS
-            while seed in seeds:
-                seed += 1
-            seeds.add(seed)
-            self.students[name] = Student(seed, folder)
+    def present(self) -> dict[str, Student]:
+        return {name: student for name, student in self.students.items() if not student.has_left}
+
+    def enrol(self, entries: Sequence[Entry], class_seed: int | None) -> None:
+        """Make these the class. A new student gets a folder, and a seed that follows from the name."""
+        known, before = self._recognised(entries), self.students
+        left = {name: one._replace(has_left=True) for name, one in before.items() if name not in known.values()}
+        kept = {at: name for at, name in known.items() if re.sub(r" \(\d+\)$", "", name) == entries[at].name}
+        names = {name.casefold() for name in (*left, *kept.values())}
+        folders = {student.folder.casefold() for student in before.values()}
+        seeds = {student.seed for student in before.values()}
+        self.students = {}
+        for at, entry in enumerate(entries):
+            name = kept.get(at) or _told_apart(entry.name, names)
+            if at in known:
+                seed, folder, ids, *_ = before[known[at]]
+            else:
+                seed = int.from_bytes(hashlib.sha256(f"{class_seed} {name}".encode()).digest()) % _SEEDS
+                while seed in seeds:
+                    seed += 1
+                seeds.add(seed)
+                folder, ids = _told_apart(_folder_name(name), folders), {}
+            self.students[name] = Student(seed, folder, ids | entry.ids, entry.cells)
+        self.students |= left
+
+    def _recognised(self, entries: Sequence[Entry]) -> dict[int, str]:
+        """By their place in the roster, the names of those who are in the class: by an ID, or else by name."""
+        found: dict[int, str] = {}
+        free = dict(self.students)
+        kinds = dict.fromkeys(kind for entry in entries for kind in entry.ids)
+        for kind in sorted(kinds, key=lambda kind: kind == "email"):
+            names = {student.ids[kind]: name for name, student in free.items() if kind in student.ids}
+            for at, entry in enumerate(entries):
+                if at not in found and (name := names.pop(entry.ids.get(kind, ""), None)):
+                    found[at] = name
+                    del free[name]
+        unknown = {at: entry for at, entry in enumerate(entries) if at not in found}
+        listed = Counter(plain_name(entry.name) for entry in unknown.values())
+        for at, entry in unknown.items():
+            plain = plain_name(entry.name)
+            # One whose ID is known to be another is somebody else.
+            alike = [
+                name for name, one in free.items() if one.ids.keys().isdisjoint(entry.ids) and plain_name(name) == plain
+            ]
+            if alike and entry.ids and len(alike) != listed[plain]:
+                raise ReadError(
+                    f"cannot tell which {quote(entry.name)} is which, since the class was written without these IDs; "
+                    "run this once with only those of that name who were in it before, in the same order"
+                )
+            if alike:
+                found[at] = entry.name if entry.name in alike else alike[0]
+                del free[found[at]]
+                listed[plain] -= 1
+        return found
 
     def save(self, path: Path) -> None:
         students = {name: student._asdict() for name, student in self.students.items()}
         lessons = [_stored_lesson(seed, number, key) for (seed, number), key in self.lessons.items()]
-        content = {"format": FORMAT, "options": self.options, "students": students, "lessons": lessons}
+        content = {"format": FORMAT, **vars(self), "students": students, "lessons": lessons}
         write_whole(path, json.dumps(content, ensure_ascii=False) + "\n")
 
 
@@ -234,10 +373,20 @@ def _read_numbers(stored: list[Any]) -> list[float]:
     return [number if isinstance(number, int) else float(number) for number in stored]
 
 
+def _read_texts(stored: dict[str, Any]) -> dict[str, str]:
+    return {name: str(text) for name, text in stored.items()}
+
+
+def _read_student(name: str, stored: dict[str, Any]) -> Student:
+    """Format 1 has only the seed and the folder."""
+    ids, cells = _read_texts(stored.get("ids", {})), _read_texts(stored.get("cells", {"name": name}))
+    return Student(int(stored["seed"]), _folder_name(stored["folder"]), ids, cells, bool(stored.get("has_left")))
+
+
 def _read_lesson(stored: dict[str, Any]) -> LessonKey:
     keys = {name: _read_key(key) for name, key in stored["keys"].items()}
     questions = {name: str(stored["questions"][name]) for name in (PREDICTION, *keys)}
-    advice = {name: str(text) for name, text in stored["advice"].items()}
+    advice = _read_texts(stored["advice"])
     return LessonKey(questions, float(stored["truth"]), str(stored["unit"]), keys, advice, str(stored["version"]))
 
 
@@ -246,12 +395,9 @@ def load_class(path: Path) -> ClassKey:
     try:
         content = json.loads(text)
         if content["format"] <= FORMAT:
-            students = {
-                name: Student(int(student["seed"]), _folder_name(student["folder"]))
-                for name, student in content["students"].items()
-            }
+            students = {name: _read_student(name, student) for name, student in content["students"].items()}
             lessons = {(one["seed"], one["lesson"]): _read_lesson(one) for one in content["lessons"]}
-            return ClassKey(students, lessons, dict(content["options"]))
+            return ClassKey(students, lessons, _read_texts(content["options"]), _read_texts(content.get("stamps", {})))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise ReadError(
             f"{path} is damaged; move it away, and run `catan-lab course` as you did before to write it again"

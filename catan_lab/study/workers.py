@@ -14,14 +14,14 @@ import sysconfig
 import threading
 import warnings
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, as_completed, wait
 from contextlib import suppress
 from itertools import islice
 from multiprocessing import Pipe
 from pathlib import Path
 from types import ModuleType
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import cloudpickle
 import loky
@@ -39,6 +39,8 @@ _BATCHES_PER_WORKER = 2  # one to play, and one waiting, so that no worker is id
 _POLL_SECONDS = 0.5  # between looks at the workers: the longest that a closed client goes unnoticed
 _CACHED_FUNCTION = type(functools.cache(abs))
 
+T = TypeVar("T")
+R = TypeVar("R")
 KeepRows = Callable[[list[StudyRow]], None]
 Job = Future[list[StudyRow]]
 
@@ -165,16 +167,34 @@ def _start_worker(parent_pipe: Any) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _start_pool(count: int) -> tuple[loky.ProcessPoolExecutor, Any]:
+    """Local workers, and a pipe's end. They exit when that closes, even because this process is killed."""
+    workers_end, own_end = Pipe(duplex=False)
+    # Unlike the standard pool, loky's does not run the user's script again, and keeps to Windows' limit of 61.
+    return loky.ProcessPoolExecutor(count, initializer=_start_worker, initargs=(workers_end,)), own_end
+
+
+def in_processes(work: Callable[[T], R], items: Iterable[T], count: int) -> Iterator[R]:
+    """Each item's result as soon as it is ready, from so many local workers, which end when this is closed."""
+    pool, pipe = _start_pool(count)
+    try:
+        for job in as_completed([pool.submit(work, item) for item in items]):
+            yield job.result()
+    except BrokenExecutor:
+        raise CatanError("a worker process died, perhaps for lack of memory; run this again") from None
+    finally:
+        pool.shutdown(kill_workers=True)
+        pipe.close()
+
+
 class _ProcessRunner(_ParallelRunner):
-    """Local workers. Each holds a pipe's end, and exits when the other closes, even because this process is killed."""
+    """Local workers."""
 
     _pool: loky.ProcessPoolExecutor | None = None
 
     def submit(self, *call: Any) -> Job:
         if self._pool is None:
-            workers_end, self._pipe_to_workers = Pipe(duplex=False)
-            # Unlike the standard pool, loky's does not run the user's script again, and keeps to Windows' limit of 61.
-            self._pool = loky.ProcessPoolExecutor(self.worker_count, initializer=_start_worker, initargs=(workers_end,))
+            self._pool, self._pipe_to_workers = _start_pool(self.worker_count)
         try:
             return cast(Job, self._pool.submit(*call))
         except BrokenExecutor:

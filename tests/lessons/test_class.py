@@ -2,8 +2,13 @@
 
 import csv
 import html
+import os
 import re
 import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -12,6 +17,7 @@ from support import course
 import catan_lab as cl
 from catan_lab._launcher import home
 from catan_lab.cli import main
+from catan_lab.lessons.course import TeachersFile
 from catan_lab.lessons.roster import load_class
 
 pytestmark = pytest.mark.slow
@@ -102,6 +108,9 @@ def test_a_worksheet_and_its_key_stand_alone(written, number, browser):
         assert page.locator("math").count() > 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
         if not is_key:
+            prediction = page.locator(".question").first
+            breaks = prediction.evaluate("one => [getComputedStyle(one).breakInside, getComputedStyle(one).breakAfter]")
+            assert (prediction.inner_text().split()[0], breaks) == ("Predict", ["avoid", "page"])
             assert page.evaluate("document.images.length > 1 && [...document.images].every(one => one.naturalWidth)")
             assert not re.search(r"Shift\+Enter|\bthe cell\b|lesson\.", html.unescape(text).replace("this lesson.", ""))
     page.close()
@@ -117,9 +126,69 @@ def test_a_late_student_changes_nothing_of_the_others(written, tmp_path, capsys)
     assert write_class(tmp_path, ["Late", "=1+1"], "--seed", "9") == 0
     new = load_class(folder / "teacher" / "class.json")
     assert {path: path.read_bytes() for path in before} == before
-    assert (old.students.items() < new.students.items(), len(list(folder_of(folder, "Late").iterdir()))) == (True, 8)
+    assert new.students["=1+1"] == old.students["=1+1"]
+    assert new.students[ODD_NAME] == old.students[ODD_NAME]._replace(has_left=True)
+    assert len(list(folder_of(folder, "Late").iterdir())) == 8
     assert all(new.lessons[which] == lesson for which, lesson in old.lessons.items())
-    assert f"kept your {work}" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert (re.findall(r"(?m)^\d+ of .*", printed), f"{ODD_NAME}; no longer" in printed) == (["1 of 1: Late"], True)
+
+
+def test_a_corrected_question_is_corrected_for_all_and_nobodys_work_is_lost(written, tmp_path, capsys):
+    folder = shutil.copytree(written, tmp_path / "class")
+    work, untouched = (folder_of(folder, name) / "1_sample_spaces.ipynb" for name in (ODD_NAME, "=1+1"))
+    notebook = nbformat.read(work, 4)
+    course.answer(notebook, "twice", 0.75)
+    course.run_questions(notebook, tmp_path)
+    nbformat.write(notebook, work)
+    done = work.read_bytes()
+    (tmp_path / "corrected.py").write_text(QUESTIONS.replace("answer=p * p", "answer=0.75"), encoding="utf-8")
+    assert main(["course", str(folder), "--questions", str(tmp_path / "corrected.py")]) == 0
+    assert (work.read_bytes(), f"kept your {work}" in capsys.readouterr().err) == (done, True)
+    assert [row["answer"] for row in table(folder / "teacher/key.csv") if row["exercise"] == "twice"] == ["0.75"] * 2
+    assert course.run_questions(nbformat.read(untouched, 4), tmp_path).check("twice", 0.75)
+    keys = [*folder.glob("teacher/1_*"), *folder.glob("teacher/keys/*/1_*")]
+    assert ["The answer is 0.75." in path.read_text(encoding="utf-8") for path in keys] == [True] * 4
+    assert main(["mark", str(folder), "--lesson", "1"]) == 0
+    row = table(folder / "marks_lesson_1.csv")[0]
+    assert (row["right"], "twice as it was before your correction" in row["notes"]) == ("1", True)
+
+
+def test_questions_count_as_changed_with_their_data_but_not_with_their_luck(tmp_path):
+    data, file = tmp_path / "answer.txt", tmp_path / "questions.py"
+    file.write_text(
+        "import pathlib, random\n"
+        f"def lesson_1(lesson): lesson.add_question('a', '?', answer=pathlib.Path({str(data)!r}).read_text())\n"
+        "def lesson_2(lesson): lesson.add_question('a', '?', answer=random.random())"
+    )
+    stamps = []
+    for answer in "12":
+        data.write_text(answer)
+        stamps.append(TeachersFile(file).stamps(None))
+    assert [stamps[0][number] == stamps[1][number] for number in (1, 2)] == [False, True]
+
+
+@pytest.mark.long
+def test_a_class_goes_on_after_ctrl_c_and_is_the_same_from_any_number_of_processes(tmp_path, capsys, monkeypatch):
+    names = [f"Student {number}" for number in range(8)]
+    (tmp_path / "names.csv").write_text("\n".join(["name", *names]))
+    (tmp_path / "questions.py").write_text(QUESTIONS, encoding="utf-8")
+    inputs = ["--roster", str(tmp_path / "names.csv"), "--questions", str(tmp_path / "questions.py")]
+    command = [sys.executable, "-m", "catan_lab", "course", tmp_path / "stopped", *inputs]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, process_group=0) as run:
+        next(line for line in run.stdout if line.startswith("3 of 8"))
+        os.killpg(run.pid, signal.SIGINT)
+        told = run.communicate()[1]
+    assert (run.returncode, "again to go on" in told, "Traceback" in told) == (130, True, False)
+    assert main(["course", str(tmp_path / "stopped"), *inputs]) == 0
+    assert 1 <= len(re.findall(r"(?m)^\d+ of ", capsys.readouterr().out)) <= 5
+    monkeypatch.setattr("loky.cpu_count", lambda: 1)
+    assert main(["course", str(tmp_path / "whole"), *inputs]) == 0
+    stopped, whole = (
+        {path.relative_to(folder): path.read_bytes() for path in [*folder.rglob("*.ipynb"), folder / "teacher/key.csv"]}
+        for folder in (tmp_path / "stopped", tmp_path / "whole")
+    )
+    assert (len(whole), [path for path in whole if whole[path] != stopped[path]]) == (73, [])
 
 
 @pytest.mark.parametrize(
@@ -159,3 +228,13 @@ def test_a_class_keeps_its_students_and_is_told_of_a_forgotten_option(tmp_path, 
     assert ("was written with --questions" in told, "keep their boards" in told) == (True, True)
     assert sorted(path.name for path in (tmp_path / "class").iterdir()) == ["students", "teacher"]
     assert len(list(tmp_path.glob("class/students/Ada/*.html"))) == 8
+
+
+def test_a_class_from_an_earlier_release_gains_its_ids_and_keeps_its_marks(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "releases/0.2.0/class", tmp_path / "class")
+    old = table(folder / "marks.csv")[0]
+    for name in "Jürgen Groß", "Jürgen Gross":
+        (tmp_path / "names.csv").write_text(f"Name,Email\n{name},j@example.org\n", encoding="utf-8")
+        assert main(["course", str(folder), "--roster", str(tmp_path / "names.csv")]) == 0
+        assert main(["mark", str(folder)]) == 0
+        assert table(folder / "marks.csv")[0] == old | {"student": name}

@@ -139,10 +139,8 @@ def test_every_check_rejects_a_wrong_answer_and_every_mistake_draws_its_message(
                 assert "Hint 2 of" in repr(lesson.hint(name))
                 for mistake, answer in exercise.mistakes.items():
                     told = lesson.check(name, answer.limit / 2 if isinstance(answer, answers.Below) else answer)
-                    drawn |= {mistake} if told.mistake == mistake and MISTAKES[mistake] in repr(told) else set()
-    # On some boards, two mistakes lead to the same number.
-    assert min(map(len, drawn_on.values())) >= len(MISTAKES) - 2
-    assert set().union(*drawn_on.values()) == set(MISTAKES)
+                    drawn |= {mistake} if mistake in told.mistake and MISTAKES[mistake] in repr(told) else set()
+    assert drawn_on == {seed: set(MISTAKES) for seed in SEEDS}
     assert len(set(MISTAKES.values())) >= 20
 
 
@@ -168,7 +166,7 @@ def test_an_edited_copy_is_kept(folder, capsys):
     copy = folder / "teacher" / "guide.md"
     copy.write_text("my notes")
     assert main(["course", str(folder)]) == 0
-    assert (copy.read_text(), capsys.readouterr().out.count("kept your")) == ("my notes", 1)
+    assert (copy.read_text(), capsys.readouterr().err.count("kept your")) == ("my notes", 1)
 
 
 @pytest.mark.slow

@@ -30,6 +30,8 @@ def test_the_first_cell_installs_the_kit_and_the_lesson_goes_on(tmp_path, monkey
     python = builder.ensure_directories(tmp_path / "empty").env_exec_cmd
     subprocess.run([python, "-m", "pip", "install", "--quiet", "ipykernel"], check=True)
     assert subprocess.run([python, "-c", "import catan_lab"], capture_output=True).returncode == 1
+    # As `pip uninstall` leaves it, once Numba has cached a kernel.
+    (next(tmp_path.glob("empty/**/site-packages")) / "catan_lab/forecast/kernels/__pycache__").mkdir(parents=True)
     (tmp_path / "kernels" / "empty").mkdir(parents=True)
     start = [python, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     (tmp_path / "kernels/empty/kernel.json").write_text(

@@ -7,6 +7,7 @@ import random
 import re
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -18,9 +19,10 @@ import catan_lab as cl
 from catan_lab.cli import main
 from catan_lab.lessons import handouts, marking
 from catan_lab.lessons.records import MIME_TYPE
-from catan_lab.lessons.roster import ClassKey
+from catan_lab.lessons.roster import load_class, read_roster
 
-NAMES = ["=1+1", "山田 太郎", "<b>Ada</b>", *(f"Student {number}" for number in range(27))]
+NAMES = ["=1+1", "山田 太郎", "<b>Ada</b>", *(f"Student {number}" for number in range(25)), "Sam Lee", "Sam Lee (2)"]
+INPUTS = Path(__file__).parent / "inputs"
 WAYS = "(6 - abs(given.chip - 7))"
 # For lesson 1: a right answer, a wrong one, and the name of that mistake.
 ANSWERS = {
@@ -37,9 +39,8 @@ ALL_RIGHT = dict.fromkeys(ANSWERS, "right")
 @pytest.fixture(scope="module")
 def issued(tmp_path_factory):
     """A class's folder as `catan-lab course` writes it, but with lesson 1 alone, which needs no solver."""
-    folder, key = tmp_path_factory.mktemp("class"), ClassKey()
-    key.enrol(NAMES, None)
-    for name, (seed, own) in key.students.items():
+    folder, key = tmp_path_factory.mktemp("class"), course.class_of(NAMES)
+    for name, (seed, own, *_) in key.students.items():
         filled = course.filled(1, seed, varied=True)
         key.lessons[seed, 1] = filled.edition.key()
         (folder / "students" / own).mkdir(parents=True)
@@ -246,6 +247,139 @@ def test_marks_are_written_again_but_not_over_a_teachers_edits(room, file):
 def test_a_damaged_class_file_is_named(room):
     (room.folder / "teacher" / "class.json").write_text('{"format": 1, "students": []}')
     assert (main(["mark", str(room.folder)]), "class.json is damaged" in room.capsys.readouterr().err) == (1, True)
+
+
+def cell_for(notebook, exercise):
+    return next(cell for cell in notebook.cells if f'check("{exercise}"' in cell.source)
+
+
+@pytest.mark.slow
+def test_a_check_counts_wherever_it_stands_in_its_cell(room):
+    notebook = room.blank("Student 1")
+    notebook.cells = [cell for cell in course.code_of(notebook) if re.search(r"cl\.Lesson|\.check\(", cell.source)]
+    forms = ["print({})", "verdict = {}", '{}\nlesson.hint("ways")', "{};", "if True:\n    {}", "{}"]
+    for (name, (right, *_)), form in zip(ANSWERS.items(), forms, strict=True):
+        cell_for(notebook, name).source = form.format(f'lesson.check("{name}", {right})')
+    course.run_in_one_kernel([notebook], room.scratch)
+    room.hand_in("mine.ipynb", notebook)
+    row = room.mark()["Student 1"]
+    assert (row["right"], row["right_at_first_try"], row["notes"]) == ("6", "6", "")
+
+
+@pytest.mark.parametrize(
+    ("file", "note"),
+    [("printed_check", "ways: the cell was run, but left no record"), ("cell_made_markdown", "ways: the cell is no")],
+)
+def test_an_older_notebooks_lost_answer_is_noted(room, file, note):
+    shutil.copy(INPUTS / f"{file}.ipynb", room.scratch)
+    shutil.rmtree(room.folder)
+    row = room.mark(folder=room.scratch)["Nia Okafor"]
+    assert (row["right"], note in row["notes"], "chance" in row["notes"]) == ("2", True, False)
+
+
+def test_a_cell_that_failed_or_was_not_run_is_noted_by_its_exercise(room):
+    notebook = room.work("Student 1", ALL_RIGHT | {"simulate": "blank"})
+    cell_for(notebook, "ways").outputs = [nbformat.v4.new_output("error", ename="NameError", evalue="", traceback=[])]
+    cell_for(notebook, "chance").update(cell_type="raw", outputs=[])
+    for name in "corner", "simulate":
+        cell_for(notebook, name).update(outputs=[], execution_count=None)
+    room.hand_in("mine.ipynb", notebook)
+    assert room.mark()["Student 1"]["notes"].split("; ") == [
+        "ways: the cell ended in an error",
+        "chance: the cell is no longer code",
+        "corner: the cell has an answer, but was not run",
+    ]
+
+
+def test_too_few_digits_are_noted_and_more_digits_are_no_second_try(room):
+    name = next(name for name in NAMES[3:] if cl.Lesson(1, seed=room.students[name].seed).given.chip in (6, 8))
+    notebook = room.blank(name)
+    for typed, expected in (("0.14", ("0", "0", True)), ("0.139", ("1", "1", False))):
+        course.answer(notebook, "chance", typed)
+        course.run_questions(notebook, room.scratch)
+        room.hand_in("mine.ipynb", notebook)
+        row = room.mark()[name]
+        assert (row["right"], row["right_at_first_try"], "chance: too few digits" in row["notes"]) == expected
+
+
+@pytest.mark.parametrize("has_class_file", [True, False])
+def test_a_tidied_name_displaces_nobody(room, has_class_file):
+    room.hand_in("first.ipynb", room.work("Sam Lee", ALL_RIGHT))
+    second = room.work("Sam Lee (2)", {"ways": "right"})
+    course.code_of(second)[0].source = course.code_of(second)[0].source.replace(" (2)", "")
+    course.run_questions(second, room.scratch)
+    room.hand_in("second.ipynb", second)
+    if not has_class_file:
+        shutil.rmtree(room.folder / "teacher")
+    rows = room.mark()
+    assert [(rows[name]["right"], rows[name]["notes"]) for name in NAMES[-2:]] == [("6", ""), ("1", "")]
+
+
+def test_hand_ins_are_found_through_links_and_in_the_teachers_folder(room):
+    for name, folder in {"Student 1": room.scratch / "drive", "Student 2": room.folder / "teacher/handed-in"}.items():
+        folder.mkdir()
+        nbformat.write(room.work(name, ALL_RIGHT), folder / "mine.ipynb")
+    nbformat.write(course.teachers_copy(1), room.folder / "teacher" / "1.ipynb")
+    for link, target in {
+        "linked": room.scratch / "drive",
+        "again": room.scratch / "drive",
+        "loop": room.folder,
+    }.items():
+        (room.inbox / link).symlink_to(target)
+    room.mark()
+    assert "2 notebooks marked, 0 not run, 28 not handed in, 0 files left out" in room.printed
+    assert len(room.mark(folder=room.inbox / "linked")) == 30
+
+
+@pytest.mark.parametrize(
+    ("file", "owner"),
+    [
+        ("students/Student 2/1_sample_spaces.ipynb", "Student 2"),
+        ("handed in/student_12 (final).ipynb", "Student 12"),
+        ("handed in/leesam_48213_1_sample_spaces.pdf", "Sam Lee"),
+        ("handed in/Sam Lee (2)_771_assignsubmission_file/work.zip", "Sam Lee (2)"),
+        ("handed in/山田太郎 lesson 1.ipynb", "山田 太郎"),
+        ("handed in/cut short.ipynb", "Student 7"),
+        ("students/Student 2/2_expectation_and_variance.ipynb", None),
+        ("students/Student 2/photo.png", None),
+        ("students/Student 2/Untitled.ipynb", None),
+    ],
+)
+def test_a_damaged_file_whose_owner_shows_was_handed_in(room, file, owner):
+    contents = {"cut short": json.dumps(room.blank("Student 7"))[:9000], "Untitled": '{"cells": []}'}
+    (path := room.folder / file).parent.mkdir(exist_ok=True)
+    path.write_text(contents.get(path.stem, "{"))
+    rows = {name: row for name, row in room.mark().items() if row["status"] != "not handed in"}
+    told = {name: (row["status"], file in row["notes"]) for name, row in rows.items()}
+    assert told == ({owner: ("unreadable", True)} if owner else {})
+
+
+def test_the_gradebook_has_the_rosters_own_columns_and_leaves_out_who_left(room):
+    key, roster = load_class(room.folder / "teacher" / "class.json"), room.scratch / "export.csv"
+    heading = "Student,ID,SIS User ID,SIS Login ID,Integration ID,Section"
+    rows = ["Student 1,7001,007,s1,,1e3", "=1+1,7002,008,s2,,STAT 101", "Student 3,7003,,s3,,STAT 101"]
+    roster.write_text(f"{heading},Quiz (1)\n    Points Possible,,,,,,10\n" + "".join(f"{row},9\n" for row in rows))
+    key.enrol(read_roster(roster).entries, None)
+    key.save(room.folder / "teacher" / "class.json")
+    for name, plan in {"Student 1": ALL_RIGHT, "Student 2": ALL_RIGHT, "=1+1": {"ways": "wrong"}}.items():
+        room.hand_in(f"{name}.ipynb", room.work(name, plan))
+    assert len(room.mark("--lesson", "1", "--gradebook", str(room.scratch / "back.csv"))) == 3
+    expected = [f"{heading},Catan Lab lesson 1", f"{rows[0]},6", f"'{rows[1]},0", f"{rows[2]},"]
+    assert (room.scratch / "back.csv").read_text(encoding="utf-8-sig").splitlines() == expected
+    assert "left out handed in/Student 2.ipynb: Student 2 is no longer in the roster" in room.printed
+    exported = roster.read_bytes()
+    for taken in roster, room.folder / "marks.csv":
+        assert main(["mark", str(room.folder), "--gradebook", str(taken)]) == 1
+    assert roster.read_bytes() == exported
+
+
+def test_the_page_gives_the_answer_to_the_question_that_it_shows(room):
+    for name in NAMES[3:8]:
+        room.hand_in(f"{name}.ipynb", room.work(name, {}, f"given.rolls * {WAYS} / 72"))
+    room.mark()
+    page = (room.scratch / "marks.html").read_text(encoding="utf-8")
+    rolls, chip, answer = map(int, re.search(r"In (\d+) rolls.*? total (\d+) .*?numbers: (\d+) rolls", page).groups())
+    assert (answer, "was 0.5 times the answer" in page) == (rolls * (6 - abs(chip - 7)) / 36, True)
 
 
 JSON = st.recursive(

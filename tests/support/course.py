@@ -12,6 +12,7 @@ from nbclient import NotebookClient
 
 from catan_lab.lessons import handouts
 from catan_lab.lessons.content import Edition
+from catan_lab.lessons.roster import ClassKey, Entry
 
 SOURCES = handouts.SOURCES
 _FORMATTER = DisplayFormatter()
@@ -55,6 +56,13 @@ def run_questions(notebook, folder):
                 )
                 cell.update(outputs=[shown], execution_count=count)
     return names["lesson"]
+
+
+def class_of(names, seed=None):
+    """A class file with these students, and no lessons yet."""
+    key = ClassKey()
+    key.enrol([Entry(name, {}, {"name": name}) for name in names], seed)
+    return key
 
 
 def verdicts(notebook):
