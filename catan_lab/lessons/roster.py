@@ -282,6 +282,12 @@ class Student(NamedTuple):
     has_left: bool = False
 
 
+def _is_somebody_else(entry: Entry, name: str, student: Student) -> bool:
+    """Whether the name and the surest ID both differ, as with sisters who share an e-mail address."""
+    surest = next(kind for kind in entry.ids if kind in student.ids)
+    return entry.ids[surest] != student.ids[surest] and plain_name(entry.name) != plain_name(name)
+
+
 @dataclass
 class ClassKey:
     students: dict[str, Student] = field(default_factory=dict)  # by name, with "(2)" after a namesake's
@@ -322,7 +328,8 @@ class ClassKey:
         for kind in sorted(kinds, key=lambda kind: kind == "email"):
             names = {student.ids[kind]: name for name, student in free.items() if kind in student.ids}
             for at, entry in enumerate(entries):
-                if at not in found and (name := names.pop(entry.ids.get(kind, ""), None)):
+                name = names.get(entry.ids.get(kind, ""), "")
+                if at not in found and name in free and not _is_somebody_else(entry, name, free[name]):
                     found[at] = name
                     del free[name]
         unknown = {at: entry for at, entry in enumerate(entries) if at not in found}

@@ -196,6 +196,12 @@ def test_a_namesake_who_joins_higher_up_takes_nothing(tmp_path):
     assert (after["Sam Lee"], after["Sam Lee (2)"].ids) == (before["Sam Lee"], {"email": "sam.a@example.org"})
 
 
+def test_a_shared_address_makes_a_corrected_id_the_same_student_but_not_a_sister(tmp_path):
+    rosters = (f"id,name,email\n{row},home\n" for row in ("1,Ann", "2,Ann", "3,Bea"))
+    first, corrected, later = enrolled(tmp_path, *rosters)
+    assert (corrected["Ann"][:2], later["Ann"].has_left, later["Bea"].folder) == (first["Ann"][:2], True, "Bea")
+
+
 def test_a_class_without_ids_gains_them_by_name_but_a_namesake_is_not_guessed(tmp_path):
     stages = enrolled(tmp_path, "name\nSam\nSam\n", "name,email\nSam,a\nSam,b\n", "sid,email,name\n2,B,Samuel\n")
     assert (stages[2]["Samuel"].seed, stages[2]["Sam"].has_left) == (stages[0]["Sam (2)"].seed, True)
