@@ -151,10 +151,12 @@ class Cards(dict[str, int]):
     def parse(cls, text: str, may_be_unknown: bool = False) -> Self:
         """Cards as people type them: `2 wood 1 ore`, `wood 2, ore 1` or `a wood and 2 ore`.
 
-        A missing count is 1, and a repeated resource is summed. If they `may_be_unknown`, `3 ?`, `3 unknown` and `???`
-        are each three cards that nobody saw.
+        A missing count is 1, and a repeated resource is summed. If they `may_be_unknown`, `3 ?`, `3 unknown`, `???` and
+        `3 cards` are each three cards that nobody saw.
         """
         folded = re.sub(r"(\?|unknown) cards?\b", r"\1", fold_text(text))
+        if may_be_unknown:
+            folded = re.sub(r"^\s*(\d+)(?: cards?)?\s*$", r"\1 ?", folded)
         phrases = [_tokens(phrase) for phrase in re.split(r"[,;、+]|\band\b", folded)]
         tokens = [token for phrase in phrases for token in phrase]
         if 2 * sum(map(_is_number, tokens)) == len(tokens):

@@ -239,8 +239,8 @@ def read_roll(text: str) -> int | None:
 
 def read_cards(text: str, may_be_unknown: bool = False) -> Cards:
     """Resource cards, which a sentence may give as "two wood and an ore"."""
-    text = re.sub(r"\bcards?\b", " ", text).replace("&", ",")
-    return Cards.parse(" ".join(_COUNTS.get(word, word) for word in text.split()), may_be_unknown)
+    text = " ".join(_COUNTS.get(word, word) for word in text.replace("&", ",").split())
+    return Cards.parse(re.sub(r"(?<!\d )\bcards?\b", " ", text), may_be_unknown)
 
 
 def read_given_cards(move: Move, text: str) -> Move | None:

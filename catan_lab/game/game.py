@@ -6,6 +6,7 @@ import copy
 import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -275,10 +276,11 @@ class Game(ShowsPicture):
         Traceback (most recent call last):
         catan_lab.errors.RuleError: red has rolled already, and a turn has one roll (rule B4)
         """
-        table = self.record.table
-        wanted = read_move(move, self.players, table.mover.name, board=self.board)
-        if wanted.kind == "robber" and self.record.unknown:  # a discard may only seem to be due first
-            wanted = read_move(move, self.players, table.active.name, board=self.board)
+        table, has_unknown = self.record.table, self.record.unknown is not None
+        read = partial(read_move, move, self.players, board=self.board, unseen=has_unknown)
+        wanted = read(table.mover.name)
+        if wanted.kind == "robber" and has_unknown:  # a discard may only seem to be due first
+            wanted = read(table.active.name)
         return self.record.play(wanted, self.record.luck)
 
     @property

@@ -12,7 +12,7 @@ from catan_lab._display import counted
 from catan_lab.board.building import NOUN
 from catan_lab.board.resources import RESOURCES, UNKNOWN, Cards, cards_in
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import Move
+from catan_lab.engine.moves import Move, as_seen
 from catan_lab.engine.table import PlayerState
 from catan_lab.races import VARIANTS, Race
 
@@ -29,6 +29,7 @@ CARD_NAMES = {
     "monopoly": "Monopoly",
 }
 AWARD_NAMES = {"longest_road": "Longest Road", "largest_army": "Largest Army"}
+NEEDS_SHORT_BANK = "fits only if the bank ran short at an earlier roll"
 _HOW_WON = {"finish": "at the finish", "points": "on points"}
 
 
@@ -40,6 +41,8 @@ def headline(game: Game) -> str:
         state = "stopped at the turn limit"
     else:
         state = f"{game.to_move} to move"
+    if game.record.doubt_from is not None:
+        state += f", but move {game.record.doubt_from + 1} {NEEDS_SHORT_BANK}"
     return f"{VARIANTS[game.variant].title} after {counted(len(game.record.moves), 'move')}: {state}"
 
 
@@ -72,11 +75,12 @@ def narrated_steps(game: Game, start: int = 0, viewers: Collection[str] | None =
     Given `viewers`, a sentence names a drawn, stolen or stashed card only if one of those players saw it.
     """
     before = None
-    for move, table in islice(game.record.steps(), max(0, start), None):
+    for index, (move, table) in islice(enumerate(game.record.steps(), -1), max(0, start), None):
         if move is None or before is None:
             yield NarratedStep(move, table, table.turn, f"The game begins, and {table.mover.name} is to move.")
         else:
-            yield NarratedStep(move, table, before.turn, " ".join(_sentences(move, table, before, viewers)))
+            doubts = [f"That {NEEDS_SHORT_BANK}."] if index == game.record.doubt_from else []
+            yield NarratedStep(move, table, before.turn, " ".join([*_sentences(move, table, before, viewers), *doubts]))
         before = _Before(table)
 
 
@@ -87,7 +91,9 @@ def _sentences(move: Move, table: BaseGame, before: _Before, viewers: Collection
     if move.kind == "stash" and not is_seen:
         yield f"{player.name} stashes {counted(sum(move.gives.values()), 'card')}."
     else:
-        yield f"{player.name} {_what_was_done(move, player, table, before, is_seen)}."
+        is_news = move.kind != "roll" or any(table.unpaid.values())
+        seen = f" ({', '.join(as_seen(move, *one) for one in move.seen)})" if move.seen and is_news else ""
+        yield f"{player.name} {_what_was_done(move, player, table, before, is_seen)}{seen}."
     yield from variant.remarks(table, move, before.robber)
     for award, holder in table.awards.items():
         if (holder and holder.name) != before.awards[award]:

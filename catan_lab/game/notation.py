@@ -144,10 +144,13 @@ def _verb(word: str) -> str | None:
     return next((kind for kind, verb in all_verbs().items() if bare == kind or bare in verb.other_spellings), None)
 
 
-def read_move(typed: object, players: Sequence[str], mover: str | None = None, *, board: Board | None = None) -> Move:
+def read_move(
+    typed: object, players: Sequence[str], mover: str | None = None, *, board: Board | None = None, unseen: bool = False
+) -> Move:
     """One line: of a game file or, if `mover` is given, of a game in play, where it may leave out the player.
 
-    With the `board`, a corner or a side may be given by its numbers.
+    With the `board`, a corner or a side may be given by its numbers. "A card" is one that nobody saw in a file, or if
+    `unseen` says so; else it is drawn.
     """
     line = _one_line(typed)
     words = _words_with_player(line, players, mover)
@@ -158,7 +161,7 @@ def read_move(typed: object, players: Sequence[str], mover: str | None = None, *
         raise ReadError(f"{quote(words[1])} is not a move{suggest(fold_text(words[1]), verbs)}: use {', '.join(verbs)}")
     kind, words_used = _kind_of_move(verb, [_bare(word) for word in words[2:]])
     rest, seen = _split_off_seen(kind, words[2 + words_used :], players)
-    move = _read_rest(Move(player, kind, seen=seen), rest, players, board, in_file=mover is None)
+    move = _read_rest(Move(player, kind, seen=seen), rest, players, board, unseen=unseen or mover is None)
     if move is None:
         examples = _EXAMPLES | _LONGER_EXAMPLES | {name: own.example for name, own in all_verbs().items()}
         raise ReadError(f"{quote(line)} cannot be read; after the player, write as in {examples[kind]}")
@@ -227,11 +230,8 @@ def _text_with_commas(words: list[str]) -> str:
     return " ".join(fold_text(word).strip(".!。") for word in words)
 
 
-def _read_rest(move: Move, words: list[str], players: Sequence[str], board: Board | None, in_file: bool) -> Move | None:
-    """Fill a move in from the words after its verb. None if they do not fit.
-
-    `in_file` matters for "a card" with no name: a file's writer did not see it, and a game in play draws it.
-    """
+def _read_rest(move: Move, words: list[str], players: Sequence[str], board: Board | None, unseen: bool) -> Move | None:
+    """Fill a move in from the words after its verb. None if they do not fit."""
     text = _text(words)
     match move.kind:
         case "end" if re.fullmatch("(?:(?:the|his|her|their|of) )?turn|", text):
@@ -251,13 +251,13 @@ def _read_rest(move: Move, words: list[str], players: Sequence[str], board: Boar
         case "discard":
             return read_given_cards(move, _text_with_commas(words))
         case "buy":
-            return _read_buy(move, text, in_file)
+            return _read_buy(move, text, unseen)
         case "play" if text:
             return _read_play(move, text)
         case "trade":
             return _read_trade(move, words, players)
         case "robber":
-            return _read_robber(move, words, players, in_file)
+            return _read_robber(move, words, players, unseen)
         case kind if kind in all_verbs():
             return all_verbs()[kind].read(move, _text_with_commas(words))
     return None
@@ -279,13 +279,13 @@ def _split_card(text: str) -> tuple[str, str]:
     return read_card(name), re.sub(r"^ card\b", "", text.removeprefix(name)).strip()
 
 
-def _read_buy(move: Move, text: str, in_file: bool) -> Move | None:
+def _read_buy(move: Move, text: str, unseen: bool) -> Move | None:
     guessed = text.endswith("?")
     name = text.removesuffix("?").strip()
     if not name:
         return move._replace(guessed=guessed)
     if _UNNAMED_CARD.fullmatch(name):
-        return move._replace(guessed=guessed or in_file)
+        return move._replace(guessed=guessed or unseen)
     card, rest = _split_card(name)
     return None if rest else move._replace(card=card, guessed=guessed)
 
@@ -296,7 +296,11 @@ def _read_play(move: Move, text: str) -> Move | None:
     if card == "plenty":
         return None if move.seen else move._replace(card=card, gets=read_cards(wanted))
     if card == "monopoly":
-        return move._replace(card=card, resource=read_resource(wanted)) if wanted else None
+        return (
+            move._replace(card=card, resource=read_resource(wanted))
+            if wanted and not re.search(r"\d", wanted)
+            else None
+        )
     return None if rest or move.seen else move._replace(card=card)
 
 
@@ -328,7 +332,7 @@ def _read_trade(move: Move, words: list[str], players: Sequence[str]) -> Move | 
     return move._replace(gives=gives, gets=gets) if gives and gets else None
 
 
-def _read_robber(move: Move, words: list[str], players: Sequence[str], in_file: bool) -> Move | None:
+def _read_robber(move: Move, words: list[str], players: Sequence[str], unseen: bool) -> Move | None:
     bare = list(map(_bare, words))
     names_a_victim = "from" in bare
     from_index = bare.index("from") if names_a_victim else len(bare)
@@ -344,16 +348,16 @@ def _read_robber(move: Move, words: list[str], players: Sequence[str], in_file: 
     if not steals or not after_from or pile not in ([], ["hand"], ["stash"]):
         return None
     move = move._replace(other=read_player(after_from[0], players), from_stash=pile == ["stash"])
-    return _read_loot(move, loot, in_file)
+    return _read_loot(move, loot, unseen)
 
 
-def _read_loot(move: Move, loot: str, in_file: bool) -> Move:
+def _read_loot(move: Move, loot: str, unseen: bool) -> Move:
     """What was stolen, as in "an ore", "ore?", "a card" or "nothing". No word at all leaves it to chance."""
     if loot == NO_LOOT:
         return move._replace(resource=NO_LOOT)
     guessed = loot.endswith("?")
     name = re.sub("^(?:an?|one|1)(?: |$)", "", loot).removesuffix("?").strip()
     if name == "card":
-        return move._replace(guessed=guessed or in_file)
+        return move._replace(guessed=guessed or unseen)
     resource = read_resource(name.removesuffix(" card")) if name else None
     return move._replace(resource=resource, guessed=guessed)

@@ -33,7 +33,7 @@ class GameRecord:
     luck: Luck
     moves: list[Move] = field(default_factory=list)
     unknown: UnknownCards | None = None  # from the first card that nobody saw
-    doubts_bank: bool = False  # see `UnknownCards.make`
+    doubt_from: int | None = None  # the index of the first move that fits only if some roll found the bank short
     loaded_from: int | None = None  # the checksum of its file, if that has no comments that a save would lose
     viewer: str | None = None  # in a record from `seen_by`
     _guess: BaseGame | None = None
@@ -44,6 +44,10 @@ class GameRecord:
     def __post_init__(self) -> None:
         if not self.unknown and any(player.has_unknown_cards for player in self.table.players):
             self.unknown = UnknownCards(self.table)
+
+    @property
+    def doubts_bank(self) -> bool:
+        return self.doubt_from is not None
 
     @property
     def has_unknown_piles(self) -> bool:
@@ -73,7 +77,7 @@ class GameRecord:
             wider = self._doubting_bank()
             if wider is None or not wider.allows(move):
                 raise
-        self.table, self.unknown, self.doubts_bank, self._views = wider.table.copy(), wider.unknown, True, {}
+        self.table, self.unknown, self.doubt_from, self._views = wider.table.copy(), wider.unknown, len(self.moves), {}
         return self.extend(move, luck)
 
     def extend(self, move: Move, luck: Luck | None) -> Move:
@@ -123,7 +127,7 @@ class GameRecord:
         """The same moves, where any roll that does not say so may have found the bank short; None if none can have."""
         if self.doubts_bank or not self.unknown or not self.unknown.has_trusted_bank:
             return None
-        wider = self._wider.copy() if self._wider else replace(self, doubts_bank=True).replayed([])
+        wider = self._wider.copy() if self._wider else replace(self, doubt_from=0).replayed([])
         for move in self.moves[len(wider.moves) :]:
             wider.play(move)
         self._wider = wider
@@ -131,7 +135,7 @@ class GameRecord:
 
     def replayed(self, moves: Sequence[Move]) -> GameRecord:
         record = GameRecord(
-            self.fresh_table(), self.position, self.luck, doubts_bank=self.doubts_bank, viewer=self.viewer
+            self.fresh_table(), self.position, self.luck, doubt_from=self.doubt_from, viewer=self.viewer
         )
         for move in moves:
             record.play(move)
@@ -141,7 +145,7 @@ class GameRecord:
         """A separate record of the first moves."""
         if count == len(self.moves):
             return self.copy()
-        return replace(self, doubts_bank=False).replayed(self.moves[:count])
+        return replace(self, doubt_from=None).replayed(self.moves[:count])
 
     def replay(self) -> Iterator[tuple[Move | None, GameRecord]]:
         """One separate record, before the first move and after each."""

@@ -18,10 +18,6 @@ from catan_lab.game.deals import STASH, THE_BANK, Spot
 _Transfers = list[tuple[Spot, Spot, int]]  # from where, to where, and how many cards
 
 
-class SightingError(RuleError):
-    """A move says that the table saw what it cannot have."""
-
-
 class Sighting(NamedTuple):
     """How many cards of a resource leave a pile, which depends on how many it holds."""
 
@@ -88,9 +84,13 @@ def as_said(move: Move, sighting: Sighting, outcomes: dict[int, list[int]]) -> d
     if said is None:
         return outcomes
     if said not in outcomes:
-        possible = in_words(outcomes, "or")
-        cause = f'"{as_seen(move, sighting.key, said)}" cannot be right: the cards allow only {possible}'
-        raise SightingError(cause, rule=sighting.rule)
+        typed = (
+            f'"{as_seen(move, sighting.key, said)}"'
+            if sighting.key in dict(move.seen)
+            else f"leaving out {sighting.key}"
+        )
+        cause = f"{typed} cannot be right: by the cards, that count is {in_words(outcomes, 'or')}"
+        raise RuleError(cause, rule=sighting.rule)
     return {said: outcomes[said]}
 
 
@@ -99,4 +99,4 @@ def check_keys(move: Move, sightings: Iterable[Sighting]) -> None:
     keys = {sighting.key for sighting in sightings}
     for key, count in move.seen:
         if count and key not in keys:
-            raise SightingError(f'"{as_seen(move, key, count)}" cannot be right: this move takes no such card')
+            raise RuleError(f'"{as_seen(move, key, count)}" cannot be right: this move takes no such card')

@@ -17,11 +17,15 @@ from catan_lab.engine.moves import NO_LOOT, Luck, Move
 from catan_lab.engine.table import Pile, PlayerState, holds, pass_cards, shown_cards
 from catan_lab.errors import RuleError
 from catan_lab.game.deals import BOTH, HAND, SIZE, STASH, THE_BANK, Array, Deals, Spot
-from catan_lab.game.sightings import Sighting, SightingError, as_said, check_keys, pile_at, sightings_of, spot_of
+from catan_lab.game.sightings import Sighting, as_said, check_keys, pile_at, sightings_of, spot_of
 from catan_lab.races import race_named
 
 _NO_DEAL = "no choice for the unknown cards fits the moves so far and this one"
 _TURNS_KEPT_AT_START = 1  # for a development card of a starting position, whose age nobody gives
+
+
+class _NoDealError(RuleError):
+    """The engine may allow the move, but not with any one deal."""
 
 
 class UnknownCard(NamedTuple):
@@ -156,7 +160,7 @@ class UnknownCards:
 
     def _keep(self, *branches: Deals) -> None:
         if not any(branches):
-            raise RuleError(_NO_DEAL)
+            raise _NoDealError
         self.deals = Deals.any_of(branches)
 
     def _see_sizes(self, table: BaseGame, player: PlayerState, move: Move) -> None:
@@ -275,8 +279,10 @@ class UnknownCards:
         if move.gets and holds(hopeful.named[move.player].hand, move.gives):  # then the other side is at fault
             with_certain.named[move.player].hand |= move.gives
         reason = _reason(with_certain, move)
-        if reason is None or (isinstance(error, SightingError) and not _reason(hopeful, move)):
-            return error
+        if move.seen and not isinstance(error, _NoDealError) and not _reason(hopeful, move):
+            return error  # about what the table saw
+        if reason is None:
+            return RuleError(_NO_DEAL) if isinstance(error, _NoDealError) else error
         with_any_cards = table.copy()
         lay(with_any_cards, np.full_like(self.deals.high[..., 0], ALL_RESOURCE_CARDS), piles_on(table)[..., SIZE])
         is_about_cards = move.kind in ("play", "win") or str(_reason(with_any_cards, move)) != str(reason)

@@ -49,7 +49,10 @@ def why_cards_are_needed(game: Game, name: str) -> str | None:
     """Moves that are picked for a guessed hand would pass the guess off as a fact."""
     if not has_unknown_cards(game, name):
         return None
-    return f'moves cannot be suggested while some of {name}\'s own cards are given as "?"'
+    return (
+        f'moves cannot be suggested while some of {name}\'s own cards are given as "?" or not seen; '
+        "mend the theft, Monopoly or position that left them unknown"
+    )
 
 
 def chance_of(name: str, outcomes: Sequence[Outcome], play_outs: PlayOuts) -> Estimate:

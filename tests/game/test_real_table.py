@@ -79,7 +79,7 @@ def test_a_player_who_is_not_named_gave_none():
     game = cl.load(TABLES / "monopoly.toml").at(1)
     game.play("play monopoly wool, 3 from blue")
     assert [game.player(name).hand for name in game.players] == [{"wool": 3}, {"?": 2}, {"?": 4}]
-    assert game.move_table.sentence[2] == "red plays Monopoly, and takes 3 wool."
+    assert game.move_table.sentence[2] == "red plays Monopoly, and takes 3 wool (3 from blue)."
     assert game.count_cards("red").wool.tolist() == [3, 0, 0]
 
 
@@ -104,7 +104,7 @@ def test_a_short_bank_pays_what_the_move_says(blue_hand):
     game = short_of_brick(blue_hand)
     assert str(game.play("roll 6, bank pays 0 brick")) == "red roll 6, bank pays 0 brick"
     assert (game.player("red").hand, game.player("blue").hand["brick"], game.player("blue").hand_size) == ({}, 6, 7)
-    assert game.move_table.sentence[1] == "red rolls 6: nobody gets a card."
+    assert game.move_table.sentence[1] == "red rolls 6: nobody gets a card (bank pays 0 brick)."
     assert read(str(game)) == game
 
 
@@ -135,24 +135,24 @@ def with_known_cards(**red):
 @pytest.mark.parametrize(
     ("game", "line", "message"),
     [
-        (short_of_brick("6 brick 1 ore"), "roll 6, bank pays 2 brick", "allow only 0 .rule B4"),
-        (short_of_brick("7 ?"), "roll 6, bank pays 1 brick", "allow only 0 or 2"),
+        (short_of_brick("6 brick 1 ore"), "roll 6, bank pays 2 brick", "count is 0 .rule B4"),
+        (short_of_brick("7 ?"), "roll 6, bank pays 1 brick", "count is 0 or 2"),
         (short_of_brick("7 ?"), "roll 6, bank pays 1 ore", "takes no such card"),
-        (short_of_brick("1 ?"), "roll 6, bank pays 0 brick", "allow only 2"),
+        (short_of_brick("1 ?"), "roll 6, bank pays 0 brick", "count is 2"),
         (short_of_brick("7 ?"), "roll 6, bank pays brick", "as in roll 8, or roll 8, bank pays 0 wool"),
         (
             with_known_cards(),
             "play monopoly wool, 1 from blue",
-            '"1 from blue" cannot be right: the cards allow only 2',
+            '"1 from blue" cannot be right: by the cards, that count is 2',
         ),
-        (with_known_cards(), "play monopoly wool, 0 from white", '"0 from blue" cannot be right'),
+        (with_known_cards(), "play monopoly wool, 0 from white", "leaving out blue cannot be right"),
         (with_known_cards(), "play monopoly wool, 2 from blue, 1 from red", '"1 from red" cannot be right'),
         (with_known_cards(), "play monopoly wool, 2 from blue, 2 from blue", "two counts"),
         (with_known_cards(), "play monopoly wool, 2 from bleu", "not a player"),
         (with_known_cards(cards=["knight"]), "play knight, 2 from blue", "cannot be read"),
-        (with_known_cards(hand="2 wool", stash="1 wool"), "drive A2, 2 from stash", "allow only 1 .rule R4"),
+        (with_known_cards(hand="2 wool", stash="1 wool"), "drive A2, 2 from stash", "count is 1 .rule R4"),
         (with_known_cards(hand="2 wool"), "drive A2, 2 from hand", "as in drive B2, or drive B2, 3 from stash"),
-        (with_known_cards(hand="3 ?", stash="1 ?"), "drive A2, 2 from stash", "allow only 0 or 1"),
+        (with_known_cards(hand="3 ?", stash="1 ?"), "drive A2, 2 from stash", "count is 0 or 1"),
         (with_known_cards(hand="3 ?", stash="1 ?"), "drive C2, 1 from stash", "cannot drive to C2"),
     ],
 )
@@ -213,3 +213,22 @@ def test_bots_play_on_from_a_record_and_say_what_the_table_saw(seed):
     again = read(str(finished))
     assert (again, again.winner, finished.winner is None) == (finished, finished.winner, False)
     assert is_possible(again.record, finished.record.guess)
+
+
+def test_a_move_that_needs_an_unsaid_short_bank_is_pointed_out():
+    game = played(short_of_brick("7 ?"), "roll 6; end; roll 7; white discard 6 brick")
+    assert "short" not in repr(game)
+    game.play("robber C5")  # blue, with 8 cards, would have to discard
+    for told in (game, read(str(game))):
+        assert "move 5 fits only if the bank ran short" in repr(told)
+        assert ["ran short" in sentence for sentence in told.move_table.sentence] == [False] * 4 + [True]
+    game.undo()
+    assert ("short" in repr(game), game.to_move) == (False, "blue")
+
+
+def test_among_unknown_cards_a_card_with_no_name_is_an_unseen_one():
+    game = midgame("rally", red={"hand": "6 cards"}, blue={"hand": "1", "settlements": ["A1-A2-B2"]}, rolled=False)
+    played(
+        game, "roll 7; moves the robber to B2 and steals a card from blue; buys a development card; stashes two cards"
+    )
+    assert list(map(str, game.moves[1:])) == ["red robber B2 steals ? from blue", "red buy ?", "red stash 2 ?"]

@@ -18,7 +18,7 @@ from catan_lab.widgets.lab.drafts import Drafts
 from catan_lab.widgets.lab.match import Moment, TableState
 
 TABLES = Path(__file__).parents[1] / "game" / "tables"
-NOT_MOVES = ("show the code", "set-up", "file", "mend a number", "hints and chances", "weigh", "review")
+NOT_MOVES = ("show the code", "set-up", "file", "mend a move", "hints and chances", "weigh", "review")
 
 
 def new_table(race="Rally", dice="random", seats=("person",), seed="1"):
@@ -202,7 +202,7 @@ def test_a_mended_roll_keeps_the_later_moves_that_stay_legal():
     user = at_real_table(game)
 
     def mend_first_roll(total):
-        user.press("mend a number")
+        user.press("mend a move")
         user.field("Which").label = "move 1, turn 1: red rolled 6"
         return user.press(total)
 
@@ -399,10 +399,9 @@ def test_the_table_shows_unknown_cards_as_unknown():
     for move in ("buy ?", "end", "roll 3", "end", "roll 3"):
         game.play(move)
     user = User(cl.lab(game, alone=True))
-    user.press("show red's cards")
     for part in ("hand: 1 ore 8 unknown", "stash: 5 unknown", "cards: 1 unknown", "blue buys an unknown card."):
         assert part in user.text
-    assert user.lab._table.table.now.controllers == ("person", "unseen opponent", "person")
+    assert user.lab._table.table.now.controllers == ("person", "unseen opponent", "unseen opponent")
     user.press("play Monopoly on ore")  # blue has paid all three cards, so there is nothing to ask
     assert str(user.lab.game.moves[-1]) == "red play monopoly ore"
 
@@ -432,8 +431,8 @@ def test_the_table_asks_for_a_haul_and_counts_the_cards(capsys, tmp_path):
     assert last_move(user) == "red play monopoly wool, 3 from blue, 2 from white"
     assert "hand: 5 wool" in user.text
     assert re.search(r"red 0 0 5 0 0 blue \d\.\d \d\.\d 0 ", user.text)
-    user.press("end turn", "2", "mend a number")
-    user.field("Which").label = "move 2, turn 1: red play monopoly wool, 2 from white"
+    user.press("end turn", "2", "mend a move")
+    user.field("Which").label = "move 2, turn 1: red's Monopoly, 2 from white"
     assert user.press("4").startswith("Move 2 is mended. All later moves were kept.")
     assert "hand: 8 wool" in user.text  # the 2 has paid one
 
@@ -473,8 +472,8 @@ def test_a_discard_that_rests_on_an_unsaid_haul_may_be_made_or_left_out():
     user.press("undo", "nobody else discards")
     user.click("E3")
     assert user.lab.game.robber == "E3"
-    user.press("mend a number")
-    (haul,) = (label for label, _ in user.field("Which").options if "monopoly" in label)
+    user.press("mend a move")
+    (haul,) = (label for label, _ in user.field("Which").options if "Monopoly" in label)
     user.field("Which").label = haul
     moves = user.lab.game.moves
     user.press("2", "5")
@@ -488,11 +487,11 @@ def test_a_stashed_count_and_a_desert_roll_can_be_mended():
     user = User(cl.lab(midgame("rally", blue=blue, top={"turn": "blue"})))
     user.press("unseen", "stash")
     user.click("D2")
-    user.press("9", "end turn", "mend a number")
+    user.press("9", "end turn", "mend a move")
     user.field("Which").label = "move 1, turn 1: blue stashed 1 unseen"
-    user.press("2", "mend a number")
+    user.press("2", "mend a move")
     user.field("Which").label = "move 2, turn 1: blue rolled 9 for D2"
-    assert "First answer the question" in user.press("3")
+    assert "wait for your answer" in user.press("3")
     user.press("1")
     assert list(map(str, user.lab.game.moves)) == ["blue stash 2 ?", "blue drive D2 roll 3, 1 from stash", "blue end"]
 
@@ -508,3 +507,17 @@ def test_a_whole_game_goes_in_through_what_the_table_offers(variant, bot, share)
         enter_at_table(table, line)
         assert_exact(table.now.game, real, "red")
     assert table.now.stopped
+
+
+def test_an_unseen_theft_can_be_named_later_and_the_mending_closes_as_play_goes_on():
+    red, blue = {"settlements": ["B3-B4-C4"], "hand": "1 wool 1 ore"}, {"hand": "2 ?"}
+    user = User(cl.lab(midgame("rally", rolled=False, top={"turn": "blue"}, red=red, blue=blue)))
+    assert user.lab._table.table.now.controllers == ("person", "unseen opponent", "unseen opponent")
+    user.press("7")
+    user.click("B3")
+    user.press("not seen", "mend a move", "end turn")
+    assert "was really" not in user.text
+    user.press("mend a move")
+    assert user.field("Which").label == "move 2, turn 1: blue robbed red of an unseen card"
+    user.press("wool")
+    assert user.lab.game.player("red").hand == {"ore": 1}

@@ -159,12 +159,12 @@ class Contest:
             moments = {route: self._moments(route, stash, scenario) for route in routes}
             own, of_any, _ = _thin_out(self._arranged(routes), moments, slack / self._turns_per_moment)
             kept.update(own)
-            leaders.append(max((moments[route].bit_count(), route) for route in own))
+            leaders.append(max((moments[route].bit_count(), -len(route), route) for route in own))
             if len(own) < len(routes):
                 loss = max(loss, (_any_of(moments.values()) ^ of_any).bit_count() * self._turns_per_moment)
         if slack < _WORTH_THE_WAY_ROUND:
             kept |= routes & {tuple(tile for tile in route if tile != self._racer.board.desert) for route in kept}
-        _, leader = max(leaders)
+        *_, leader = max(leaders)
         return Verdict(routes, leader, 0.0) if len(kept) == len(routes) else Verdict(frozenset(kept), leader, loss)
 
     def at_the_start(self, slack: float) -> Verdict:

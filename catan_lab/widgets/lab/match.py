@@ -1,4 +1,4 @@
-"""A game at the lab's table: who plays, what the viewer may see, and mending a number."""
+"""A game at the lab's table: who plays, what the viewer may see, and mending a move."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from catan_lab._checks import as_list, not_none
-from catan_lab.board.building import NOUN
-from catan_lab.board.resources import UNKNOWN, WAYS
+from catan_lab.board.building import DECK, NOUN
+from catan_lab.board.resources import RESOURCES, UNKNOWN, WAYS
 from catan_lab.engine.base_game import BaseGame
-from catan_lab.engine.moves import Luck, Move, as_seen, without_player
+from catan_lab.engine.moves import Luck, Move, as_seen
 from catan_lab.engine.table import Player, player_record
 from catan_lab.errors import CatanError, GameError, RuleError
 from catan_lab.game import loading
 from catan_lab.game.deals import SIZE
 from catan_lab.game.game import Game
-from catan_lab.game.history import narrated_steps
+from catan_lab.game.history import CARD_NAMES, NEEDS_SHORT_BANK, narrated_steps
 from catan_lab.game.notation import read_move
 from catan_lab.game.position import with_unknown_cards
 from catan_lab.game.sightings import sightings_of, spot_of
@@ -150,11 +150,22 @@ def taken_over(game: Game) -> Moment:
     if seats := _seats_in(game.notes.get("bots"), game):
         seats[game.players.index(game.to_move or game.players[0])] = PERSON
         return Moment(game, tuple(seats), real_dice=False)
-    position = game.record.position or {}
-    with_unseen_moves = {move.player for move in game.moves if move.guessed and move.kind in ("buy", "stash")}
-    unseen = with_unseen_moves.union(with_unknown_cards(position)) - {position.get("seen_by")}
-    seats = [UNSEEN if name in unseen else PERSON for name in game.players]
+    viewers = _viewers_of(game)
+    if len(viewers) > 1:
+        unseen = {move.player for move in game.moves if move.guessed and move.kind in ("buy", "stash")}
+        viewers = [name for name in viewers if name not in unseen]
+    seats = [PERSON if name in viewers else UNSEEN for name in game.players]
     return Moment(game, tuple(seats), real_dice=bool(game.record.unknown) or _has_typed_rolls(game))
+
+
+def _viewers_of(game: Game) -> Sequence[str]:
+    """Whose view the game's position may be. An empty hand is no sign of that, if another is known."""
+    position = game.record.position or {}
+    if "seen_by" in position or not (unknown := with_unknown_cards(position)):
+        return [position["seen_by"]] if "seen_by" in position else game.players
+    known = [player for player in game.record.fresh_table().players if player.name not in unknown]
+    with_cards = [player for player in known if player.hand_size + player.stash_size + player.card_count]
+    return [player.name for player in with_cards or known]
 
 
 def _postponed_in(note: dict[str, object], game: Game) -> tuple[Move, ...]:
@@ -192,36 +203,42 @@ def bots_play(moment: Moment) -> Moment:
     return moment._replace(game=game, refused=tuple(refused), waiting=waiting)
 
 
-class PastNumber(NamedTuple):
-    """A number that was typed in."""
+class PastEntry(NamedTuple):
+    """A number or a card that was typed in, or should have been."""
 
     move_index: int
-    key: str | None  # as in `Move.seen`; or "?" for the unseen cards of a stash, or None for a roll
+    key: str | None  # as in `Move.seen`; or "?" for a stash's unseen cards, or None for what chance decided
 
 
-def past_numbers(game: Game) -> dict[str, PastNumber]:
-    """By a label, the latest first. They include the hauls and stash's shares that the moves should have said."""
-    numbers: dict[str, PastNumber] = {}
+def past_entries(game: Game) -> dict[str, PastEntry]:
+    """By a label, the latest first. No label names a card that was drawn or stolen."""
+    entries: dict[str, PastEntry] = {}
     for index, (move, (_, before)) in enumerate(zip(game.moves, game.record.replay(), strict=False)):
-        told = f"{move.player} {without_player(move._replace(seen=()))}"
-        labels: dict[str | None, str] = {key: f"{told}, {as_seen(move, key, count)}" for key, count in move.seen}
+        name = _name_of(move)
+        labels: dict[str | None, str] = {key: f"{name}, {as_seen(move, key, count)}" for key, count in move.seen}
         if move.kind != "roll" and not move.seen and (unsaid := before.open_sightings(move)):
-            labels[unsaid[0].key] = f"{told}, ? from {unsaid[0].key}"
+            labels[unsaid[0].key] = f"{name}, ? from {unsaid[0].key}"
         if move.roll:
             labels[None] = f"{move.player} rolled {move.roll}" + (f" for {move.place}" if move.place else "")
-        if move.kind == "stash" and UNKNOWN in move.gives:
+        elif move.guessed and not move.gives:
+            labels[None] = f"{move.player} {f'robbed {move.other} of' if move.other else 'bought'} an unseen card"
+        elif move.guessed and move.kind == "stash":
             labels[UNKNOWN] = f"{move.player} stashed {move.gives[UNKNOWN]} unseen"
         when = f"move {index + 1}, turn {before.table.turn}"
-        numbers |= {f"{when}: {label}": PastNumber(index, key) for key, label in labels.items()}
-    return dict(reversed(numbers.items()))
+        entries |= {f"{when}: {label}": PastEntry(index, key) for key, label in labels.items()}
+    return dict(reversed(entries.items()))
 
 
-def mended_moves(game: Game, number: PastNumber) -> dict[int, Move]:
-    """The move with each value that this number can have."""
-    index, key = number
+def mended_moves(game: Game, entry: PastEntry) -> dict[object, Move]:
+    """The move with each value that this entry can have."""
+    index, key = entry
     move = game.moves[index]
-    if key is None:
+    if key is None and move.roll:
         return {total: move._replace(roll=total, seen=()) for total in WAYS}
+    if key is None and move.other:
+        return {resource: move._replace(resource=resource, guessed=False) for resource in RESOURCES}
+    if key is None:
+        return {card: move._replace(card=card, guessed=False) for card in DECK}
     before = game.record.at(index)
     if key == UNKNOWN:
         most = max(table.named[move.player].hand_size for table in before.hopeful_tables())
@@ -243,16 +260,20 @@ def _resumed(moment: Moment) -> tuple[Moment, str]:
             if due and move.kind != "discard" and (move.kind not in due or "discard" in due):
                 notice = f"{_list_of(dropped)} First record what is due now.".strip()
                 return moment._replace(game=game, postponed=moment.postponed[index:]), notice
-            dropped.append(_named_openly(move, turn))
+            dropped.append(f"{_name_of(move)} in turn {turn}")
         turn += move.kind == "end"
     return moment._replace(game=game, postponed=()), _list_of(dropped) or "All later moves were kept."
 
 
-def _named_openly(move: Move, turn: int) -> str:
-    """As in "red's road on B2-B3 in turn 4". Its cards are left out, since they may be hidden."""
-    preposition = "on" if move.kind in NOUN else "to"
-    place = f" {preposition} {move.place}" if move.place else ""
-    return f"{move.player}'s {NOUN.get(move.kind, move.kind)}{place} in turn {turn}"
+def _name_of(move: Move) -> str:
+    """As in "red's road on B2-B3". Its cards are left out, since they may be hidden."""
+    what = (
+        CARD_NAMES[move.card].removeprefix("a ")
+        if move.kind == "play" and move.card
+        else NOUN.get(move.kind, move.kind)
+    )
+    place = f" {'on' if move.kind in NOUN else 'to'} {move.place}" if move.place else ""
+    return f"{move.player}'s {what}{place}"
 
 
 def _list_of(dropped: Sequence[str]) -> str:
@@ -474,6 +495,8 @@ class TableState:
         notice = None
         if moment.postponed and not moment.waiting and not moment.table.due:
             moment, notice = _resumed(moment)
+        elif moment.game.record.doubts_bank and not self.now.game.record.doubts_bank:
+            notice = f"That {NEEDS_SHORT_BANK}. If it did not, press undo."
         self._go_to(moment)
         return notice
 
@@ -485,6 +508,9 @@ class TableState:
             mended = Moment(now.game.at(index), now.controllers, now.real_dice, postponed=later).after(move)
         except CatanError:
             raise SeenGame(now.game.at(index), self.viewer).refusal(move) from None
-        mended, notice = (mended, "First answer the question.") if mended.waiting else _resumed(mended)
+        if mended.waiting:
+            self._go_to(mended)
+            return "The later moves wait for your answer."
+        mended, notice = _resumed(mended)
         self._go_to(mended)
         return f"Move {index + 1} is mended. {notice}"

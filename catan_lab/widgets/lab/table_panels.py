@@ -425,6 +425,8 @@ class AdvicePanel:
         self.chart = None
         parts: list[Markup] = []
         presses, hint_presses = [], []
+        can_count = self._table.viewer is not None and not now.stopped
+        counts = self._count_parts(now) if can_count and self._is_counting else []  # asked first, as it is quick
         if now.race and now.stopped:
             presses = [switch("review the game, with everyone's cards", self._studied == now, self._toggle_study)]
             parts = self._review_parts(now) if self._studied == now else []
@@ -435,12 +437,11 @@ class AdvicePanel:
             presses.append(switch(label, is_weighing, self._toggle_study if self._can_weigh() else None))
             parts = self._weighing_parts(now) if is_weighing else []
             hint_presses = self._add_hints(now, parts)
-        if self._table.viewer and not now.stopped:
+        if can_count:
             presses.append(switch("count cards", self._is_counting, self._toggle_counting))
-            parts = self._count_parts(now) + parts if self._is_counting else parts
         self._switches.show(presses)
         self._hint_row.show(hint_presses)
-        write(self._text, *parts)
+        write(self._text, *counts, *parts)
 
     def _count_parts(self, now: Moment) -> list[Markup]:
         viewer = self._table.viewer

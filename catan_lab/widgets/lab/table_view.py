@@ -32,7 +32,7 @@ from catan_lab.widgets.lab.state import LabPart, LabState, LabView, Screen, View
 from catan_lab.widgets.lab.table_panels import AdvicePanel, MovesPanel, player_label
 from catan_lab.widgets.maps import SCALE, game_map
 
-_MEND, _FILE, _SET_UP = "mend a number", "file", "set-up"
+_MEND, _FILE, _SET_UP = "mend a move", "file", "set-up"
 _USUAL_NAME = "game.toml"
 _DRAWINGS = {name: Markup(drawing) for name, drawing in drawings().items()}
 _MOST_CARDS_DRAWN = 4  # of one kind; the number beside them says how many there are
@@ -213,14 +213,15 @@ class TableView(LabView):
         self.table = TableState()
         self._drawer = ""  # which of the extra panels is open, if any
         self._is_set_up_stale = True
+        self._opened_for: Game | None = None
 
     def build(self, make: Controls) -> Any:
         table, self._tools = self.table, ButtonRow(make)
         self._set_up = _SetUpPanel(self.state, table, make, self._close_drawer)
         self._file = _FilePanel(self.state, table, make, self._close_drawer)
-        self._number_menu = make.menu("Which", [])
+        self._entry_menu = make.menu("Which", [])
         self._totals = ButtonRow(make, "was really")
-        mend = make.column(self._number_menu, self._totals.widget)
+        mend = make.column(self._entry_menu, self._totals.widget)
         self._drawers = {_SET_UP: self._set_up.widget, _FILE: self._file.widget, _MEND: mend}
         for drawer in self._drawers.values():
             drawer.add_class("drawer")
@@ -237,10 +238,11 @@ class TableView(LabView):
 
     def _toggle_drawer(self, name: str) -> None:
         self._drawer = "" if name == self._drawer else name
+        self._opened_for = self.table.now.game
         self._is_set_up_stale = True
 
     def _mend(self, move: Move) -> str:
-        notice = self.table.mend(self._number_menu.value.move_index, move)
+        notice = self.table.mend(self._entry_menu.value.move_index, move)
         self._close_drawer()
         return notice
 
@@ -277,8 +279,8 @@ class TableView(LabView):
     def _draw_tools(self) -> None:
         table = self.table
         can_mend = table.now.real_dice and any(move.roll or move.seen or move.guessed for move in table.now.game.moves)
-        numbers = match.past_numbers(table.now.game) if can_mend and self._drawer == _MEND else {}
-        if self._drawer == _MEND and not numbers:
+        entries = match.past_entries(table.now.game) if can_mend and self._drawer == _MEND else {}
+        if self._drawer == _MEND and (not entries or self._opened_for is not table.now.game):  # a slip there costs much
             self._close_drawer()
         presses = [
             Press("undo", table.undo if table.can_undo() else None, "repeats"),
@@ -290,10 +292,10 @@ class TableView(LabView):
             show(drawer, name == self._drawer)
         self._tools.show(presses)
         if self._drawer == _MEND:
-            if tuple(numbers.items()) != self._number_menu.options:
-                self._number_menu.options = tuple(numbers.items())
-                self._number_menu.index = 0
-            moves = match.mended_moves(table.now.game, self._number_menu.value)
+            if tuple(entries.items()) != self._entry_menu.options:
+                self._entry_menu.options = tuple(entries.items())
+                self._entry_menu.index = 0
+            moves = match.mended_moves(table.now.game, self._entry_menu.value)
             self._totals.show([Press(str(value), partial(self._mend, move)) for value, move in moves.items()])
         if self._drawer == _SET_UP and self._is_set_up_stale:
             self._set_up.copy_game()
