@@ -40,10 +40,11 @@ _LEAST_OPENINGS = 4  # that are solved, however few hints are asked for
 _CANDIDATES = 2  # plans under which moves are weighed
 _WORK = 6e6  # hands that may be solved for those
 _FORKS_WORK = 15e6  # and for each of them again, with a choice of routes
-_MOST_CARDS_TO_SOLVE_AGAIN = 9  # in the hand, later in a whole turn; more take seconds after each build
+_MOST_CARDS_TO_SOLVE_AGAIN = 9  # in the hand, later in a whole turn; more take seconds after each move
 _DEADLINE_LEVEL = 1  # of the set of hands; a chance is then right to about 0.001
 _MOST_POINTS_IN_A_TURN = 5  # that are looked for: three buildings and the Longest Road
 _WORTH_OF_SPARE_CARDS = 0.02  # in turns
+_SAME_VALUE = 5e-4  # turns by which the solver's rounding may part two equal stashes
 _NO_GAIN = 0.002  # turns; so much a card may be worth to a route that is all but out of the running
 _BASE_THEFT_WEIGHT = 0.05  # added to a victim's income of each resource, when guessing which card is stolen
 _SLIGHT_LEAD = 0.03  # in the chance of winning; so much in play-outs does not overrule the order of the hints
@@ -261,8 +262,8 @@ class _Adviser:
         self._game = game.at(len(game.moves))
         self._name = name
         self._count = count
-        self._values = CandidateValues(within=within)
-        self._solved: tuple[MoveEvaluator, object] | None = None  # the moment, and its development cards
+        self._values = CandidateValues(within=within, is_thorough=True)
+        self._solved_for: object = None
         self._has_weighed_buying = False
         self._passed: set[RaceState] = set()  # where steps are free, a step back could tie with the best move
 
@@ -292,23 +293,19 @@ class _Adviser:
         return not (move.kind == "end" or table.takes_roll(move) or table.deals_start or takes_cards)
 
     def _is_solved(self, now: MoveEvaluator) -> bool:
-        """Whether the plans so far will do. They foresee builds, but only a few plans for the time after each."""
-        if self._solved is None:
+        """Whether the plans so far will do. Other cards suggest other plans, so they are sought where that is quick."""
+        if self._solved_for != (now.view.kinds, now.view.player().cards) or math.isinf(value := now.now()):
             return False
-        then, cards = self._solved
-        if (cards, then.kinds) != (now.view.player().cards, now.kinds) or math.isinf(value := now.now()):
-            return False
-        has_built = now.state.pieces != then.state.pieces
-        return not (has_built and value > _NO_GAIN and sum(now.state.hand) <= _MOST_CARDS_TO_SOLVE_AGAIN)
+        return value < _NO_GAIN or sum(now.state.hand) > _MOST_CARDS_TO_SOLVE_AGAIN
 
     def _evaluator(self, view: View) -> MoveEvaluator:
         """Solve what is needed."""
         values, within = self._values, self._values.within
         evaluator = MoveEvaluator(values, view, advises=True)
-        position, state = evaluator.position, evaluator.state
+        position = evaluator.position
         if self._is_solved(evaluator):
             return evaluator
-        self._solved = evaluator, view.player().cards
+        self._solved_for = (view.kinds, view.player().cards)
         if within is not None:
             # The best route is solved finely: a coarse chance could fall short of that of ordinary play.
             with suppress(LimitError):
@@ -316,8 +313,7 @@ class _Adviser:
                 values.add(position, CandidatePlan(route, NO_BUILDS), _DEADLINE_LEVEL)
         values.refresh(position, _CANDIDATES, [] if within is None else gambles(position), work=_WORK)
         values.weigh_builds(position, _CANDIDATES, _WORK, evaluator.free)
-        if not values.best(state).choosing:
-            values.keep_forks(position, _CANDIDATES, _FORKS_WORK / (within or 1))
+        values.keep_forks(position, _CANDIDATES, _FORKS_WORK / (within or 1))
         return evaluator
 
     def hints(self) -> list[_Hint]:
@@ -372,13 +368,14 @@ def _solo_hints(evaluator: MoveEvaluator) -> list[_Hint]:
         ranked = useful
     finish = evaluator.position.racer.rules.finish
     ranked.sort(key=lambda entry: entry[0] > 0 or entry[1].place not in finish)  # a drive that finishes now goes first
-    # Every part of a pile can be stashed; the best stash of each resource is enough to show.
-    best_stashes = {tuple(move.gives): move for _, move in reversed(ranked) if move.kind == "stash"}
-    return [
-        _Hint(move, value, _explain(evaluator, move))
-        for value, move in ranked
-        if move.kind != "stash" or move in best_stashes.values()
-    ]
+    # Every part of a pile can be stashed. One stash of each resource is enough to show: the largest of the best.
+    shown: dict[object, tuple[float, Move]] = {}
+    for value, move in ranked:
+        key = tuple(move.gives) if move.kind == "stash" else move
+        best_value, best = shown.setdefault(key, (value, move))
+        if value < best_value + _SAME_VALUE and move.gives.counts > best.gives.counts:
+            shown[key] = value, move
+    return [_Hint(move, value, _explain(evaluator, move)) for value, move in shown.values()]
 
 
 def _card_hint(evaluator: MoveEvaluator, move: Move) -> _Hint:

@@ -138,7 +138,7 @@ class _PlayerReview:
         if moved_or_built or self.values.drop_outdated(position) or not self.values.covers(state):
             self.values.refresh(position, _CANDIDATES, self._own_plan(position, played))
         if (had_forks or moved_or_built) and not self._has_forks(state):
-            self.values.keep_forks(position, 1, _FORKS_WORK)
+            self.values.keep_forks(position, 1, _FORKS_WORK, afresh=True)
         self.values.weigh_builds(position, 0, free=evaluator.free)
         next_turn = player.turns if player is table.active else player.turns + 1
         return evaluator, next_turn + evaluator.now()
@@ -150,7 +150,7 @@ class _PlayerReview:
         """Before a choice is called costly: it may keep a route open that was solved only for likelier stashes."""
         before = evaluator.now()
         if math.isfinite(before):
-            self.values.keep_forks(evaluator.position, 1, _FORKS_WORK)
+            self.values.keep_forks(evaluator.position, 1, _FORKS_WORK, afresh=True)
             expected += evaluator.now() - before
         return expected
 

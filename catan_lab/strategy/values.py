@@ -325,12 +325,14 @@ class CandidateValues:
     building: bool = True
     within: int | None = None
     any_stash: bool = False
+    is_thorough: bool = False  # or else a shared table is kept for as long as it has the likeliest candidate
 
     def __post_init__(self) -> None:
         self.tables: list[ValueTable] = []
         self._rates = tuple(NO_EARNINGS.rates)  # the racer's, at the last refresh
         self._weighed: RaceState | None = None  # the state whose builds have been weighed since then
         self._has_huge_hand = False  # since then
+        self._without_forks: list[Built] = []  # the pieces of plans that have one route, or too many to solve
 
     def solvable(self, position: RacePosition) -> RacePosition:
         """The position, with only a part of a huge hand, or of what a build leaves of one."""
@@ -381,7 +383,7 @@ class CandidateValues:
         self._rates = tuple(position.racer.rates.values())
         self._weighed, self._has_huge_hand = None, False
         likely, plain = _likely(ranked_candidates(position, _ROUTES, self.building), count)
-        if not course_book_at(position).has_routes and self._has(position, likely[0]):
+        if not self.is_thorough and not course_book_at(position).has_routes and self._has(position, likely[0]):
             likely = []
         self._solve_within(position, [*also, *_shared(position, likely)], work)
         if not self._has(position, plain):
@@ -404,8 +406,11 @@ class CandidateValues:
         else:
             self._solve_after_builds(position, count, work, free, _MOST_BUILDS_IN_A_TURN)
 
-    def keep_forks(self, position: RacePosition, count: int, work: float) -> None:
-        """Solve up to `count` of the best plans again, for a racer who chooses the route as the cards come."""
+    def keep_forks(self, position: RacePosition, count: int, work: float, afresh: bool = False) -> None:
+        """Solve up to `count` of the best plans again, for a racer who chooses the route as the cards come.
+
+        A plan that has been tried so is left as it is, unless `afresh`.
+        """
         state = state_of(position)
         fixed = {table: value for table, value in self._ranked(state).items() if not table.choosing}
         least = min(fixed.values(), default=0)
@@ -413,21 +418,27 @@ class CandidateValues:
             return  # it finishes in this turn
         if self._has_huge_hand:
             work /= 2  # its sketches have taken most of the time that there is
+        solved = [table.planned for table in self.tables if table.choosing and table.covers(state)]
         opened: dict[tuple[Built, Built], Built] = {}  # by the pieces and the builds of a plan, its buildings
         for table, value in fixed.items():
             start = position if state.pieces >= table.pieces else table.position
             plan = CandidatePlan(table.candidate.tiles, table.candidate.builds - state.pieces)
             pieces = state_of(start).pieces
-            buildings = frozenset(build for build in pieces | plan.builds if build.piece != "road")
+            planned = pieces | plan.builds
+            buildings = frozenset(build for build in planned if build.piece != "road")
             # Choosing saves about as much under one plan as under another, unless their incomes differ.
             most_behind = _CLOSE_CALL / 2 if buildings in opened.values() else _MOST_SAVED_BY_CHOOSING
             if len(opened) == count or (pieces, plan.builds) in opened or value >= least + most_behind:
                 continue
             opened[pieces, plan.builds] = buildings
+            if not afresh and (planned in self._without_forks or any(map(planned.issubset, solved))):
+                continue
             start = self.solvable(start)
             with suppress(LimitError):
                 if question := start.race.choosing_question(start, plan.tiles, sorted(plan.builds), work):
                     self.tables.append(ValueTable(start, plan, _CHOOSING_LEVEL, self.within, choosing=question))
+                    continue
+            self._without_forks.append(planned)
 
     def _solve_with_builds_put_off(self, position: RacePosition, work: float) -> None:
         """Where building at once beats the other plans, the same builds in a later turn may be better still."""

@@ -277,7 +277,7 @@ def test_the_reason_for_a_stash_names_the_open_routes_that_need_its_cards():
     red = {"settlements": ["D1-D2-E1", "D3-E2-E3"], "at": "D2", "hand": "2 brick 2 grain"}
     reasons = cl.hints(midgame("rally", red=red)).table.set_index("move").reason
     assert reasons["red stash 1 brick"].endswith("for the route E1.")
-    assert reasons["red stash 1 grain"].endswith("for the route E2.")
+    assert reasons["red stash 2 grain"].endswith("for the route E2.")
 
 
 def test_no_hint_passes_off_a_guess_as_the_hand():
