@@ -10,6 +10,7 @@ import io
 import json
 import math
 import os
+import re
 import sys
 import tomllib
 import warnings
@@ -514,11 +515,15 @@ def _print_class(key: ClassKey, passed_over: Sequence[str]) -> None:
         print("the class, as it was read:")
     for name, student in key.students.items():
         cells = {heading: " ".join(cell.split()) for heading, cell in student.cells.items()}
-        about = "".join(f"; {heading} {cell}" for heading, cell in cells.items() if cell not in name)
+        bare = " ".join(re.sub(r" \(\d+\)$", "", name).split())
+        about = "".join(f"; {heading} {cell}" for heading, cell in cells.items() if cell not in bare)
+        about += f"; in the folder {student.folder}" if student.folder != name else ""
         left = "; no longer in the roster, so left out of the marks, but their folder is kept"
         print(f"  {name}{left if student.has_left else about}")
     for line in passed_over:
         print(line)
+    if key.students and not any(student.ids for student in key.students.values()):
+        print("no ID or e-mail column was found (see --id), so a name that is corrected later makes a new student")
     sys.stdout.flush()
 
 

@@ -249,7 +249,9 @@ class CourseFolder:
         if old is None or (may_replace and (_files.is_signed(old, "html") or handouts.is_untouched(old))):
             _files.write_whole(target, content)
         elif old not in (content, text.encode()):
-            self.remarks.append(f"kept your {target}; rename it to get a fresh copy")
+            # A fresh copy that a student answers in would be marked in place of all their work.
+            advice = "it has been worked in" if path.startswith(f"{STUDENTS}/") else "rename it to get a fresh copy"
+            self.remarks.append(f"kept {target} as it is; {advice}")
 
     def _save_key_table(self) -> None:
         import pandas as pd
@@ -257,7 +259,7 @@ class CourseFolder:
         if not self.key.students:
             return
         if _files.reason_to_keep(self._folder / KEY_TABLE, "csv"):
-            self.remarks.append(f"kept your {self._folder / KEY_TABLE}; rename it to get a fresh copy")
+            self.remarks.append(f"kept {self._folder / KEY_TABLE} as it is; rename it to get a fresh copy")
         else:
             table = pd.DataFrame(self._key_rows(), columns=_KEY_COLUMNS, dtype=object)
             _files.save_csv(self._folder / KEY_TABLE, table, overwrite=False)

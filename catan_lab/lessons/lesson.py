@@ -95,7 +95,7 @@ class Lesson:
         self._recall()
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy shares neither the student's progress nor the added questions."""
+        """A copy gets its own copy of the student's progress and of the added questions."""
         return vars(self) | deepcopy({name: vars(self)[name] for name in ("_hinted", "_progress", "_edition")})
 
     @property

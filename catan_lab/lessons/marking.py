@@ -363,7 +363,7 @@ class Marking:
             for packed in _PACKED.findall("\n".join(cell.source for cell in submission.cells)):
                 for name, question, answer, *_ in answers.unpack(packed):
                     if name in key.keys and (question, [answer]) != (key.questions[name], key.keys[name].right):
-                        yield f"it has {name} as it was before your correction, but is marked by the new answer"
+                        yield f"it has {quote(name)} as it was before your correction, but the new answer counts"
 
     def gradebook(self) -> list[dict[str, str]]:
         """A row for each student: the roster's own columns, and the right answers in each lesson that was marked."""
@@ -394,7 +394,7 @@ def _lost_answers(cells: Sequence[_Cell], verdicts: dict[str, ExerciseMark]) -> 
         for name in recorded.union(_CHECK.findall(cell.source)):
             faults[name].add(None if name in recorded else cell.fault)
     if lacking := sorted(verdicts.keys() - faults.keys()):
-        yield f"it has no cell for {', '.join(lacking)}, which counts as blank"
+        yield f"it has no cell for {', '.join(map(quote, lacking))}, which counts as blank"
     lost = defaultdict(list)
     for name, verdict in verdicts.items():
         for fault in sorted(filter(None, faults[name])) if verdict.outcome != RIGHT else ():

@@ -42,10 +42,12 @@ _HEADINGS = {
     "last name": f"({_PUPIL})?(last|family|sur)names?|last|nachname|姓|名字|苗字",
     "student": _PUPIL,  # a name or an ID
     "id": f"(user|login|sisuser|sislogin|integration|orgdefined|net|s|u|ユーザー?|ログイン)?id(number|no)?|username|"
-    f"({_PUPIL}|matriculation|registration|admission|学籍|学生証)(id(number)?|number|no|番号)",
+    f"({_PUPIL}|matriculation|registration|adm(ission)?|学籍|学生証)(id(number)?|number|no|番号)",
     "email": f"({_PUPIL})?(e?mail(address)?|e?メール(アドレス)?)",
-    "section": "sections?|groups?|class|rootaccount|クラス|組|学年|(出席)?番号",
+    "section": "sections?|groups?|class|rootaccount|クラス|組|学年",
+    "number": "(出席)?番号",  # no ID, since it shifts when somebody joins
     "role": "roles?|ロール|役割",
+    "position": "position|(user|enroll?ment)?type",  # which may also tell kinds of student apart
 }
 _NAMES = ("full name", "name", "first name", "last name")
 _STUDENTS_ROLE = re.compile(f"{_PUPIL}|audit")
@@ -105,6 +107,7 @@ class _Table(NamedTuple):
     headings: list[str]
     rows: list[tuple[int, list[str]]]  # each line's number, and its cells
     delimiter: str
+    above: Sequence[tuple[int, list[str]]] = ()  # the rows before the heading
 
     def columns(self, *kinds: str) -> list[int]:
         return [column for column, heading in enumerate(self.headings) if _kind_of(heading) in kinds]
@@ -153,7 +156,7 @@ def _table_in(text: str, chosen: Sequence[str]) -> _Table:
     for delimiter in ",;\t":
         rows = _rows(text, delimiter)
         for place, (_, cells) in enumerate(rows[:_LATEST_HEADING]):
-            table = _Table(list(map(_tidied, cells)), rows[place + 1 :], delimiter)
+            table = _Table(list(map(_tidied, cells)), rows[place + 1 :], delimiter, rows[:place])
             telling = _HEADINGS if place == 0 else ("student", *_NAMES)  # further down, "Sid" is a student
             if chosen or table.columns(*telling) or sum(map(bool, table.headings)) > 1:
                 tables.append(table)
@@ -193,10 +196,11 @@ def _students_in(table: _Table, name_columns: Sequence[str], id_column: str | No
     usual_ids = table.columns("id") + numbered
     ids = usual_ids if id_column is None else [table.column_headed(id_column)]
     names = list(map(table.column_headed, name_columns)) or _name_columns(table, usual_ids)
-    kept = sorted({*names, *ids, *usual_ids, *table.columns(*_NAMES, "email", "section")})
+    kept = sorted({*names, *ids, *usual_ids, *table.columns(*_NAMES, "email", "section", "number")})
     kinds = {at: _folded(table.headings[at]) for at in ids} | dict.fromkeys(table.columns("email")[:1], "email")
     roles = {line: _folded(cells[at]) for at in table.columns("role") for line, cells in table.cells()}
     says_who_studies = any(map(_STUDENTS_ROLE.search, roles.values()))
+    staff_columns = table.columns("role", "position")
 
     entries: dict[int, Entry] = {}
     reasons: dict[int, str] = {}  # by line, why it is no student
@@ -204,23 +208,29 @@ def _students_in(table: _Table, name_columns: Sequence[str], id_column: str | No
         cells = list(map(_tidied, raw))
         name = " ".join(filter(None, (cells[at] for at in names)))
         known = {kind: _plain_id(cells[at]) for at, kind in kinds.items() if cells[at]}
-        label, role = fold_text(name or next(filter(None, cells))), roles.get(line, "")
+        first_cell, role = fold_text(next(filter(None, cells))), roles.get(line, "")
+        label = fold_text(name) or first_cell
+        is_staff = any(_STAFFS_ROLE.search(_folded(cells[at])) for at in staff_columns)
         is_summary = (not name or _SUMMARY.fullmatch(label)) and all(map(_SUMMARY.fullmatch, known.values()))
-        if is_summary or _FOOTER.match(label):
+        if is_summary or _FOOTER.match(label) or _FOOTER.match(first_cell):
             reasons[line] = "it is not a person"
         elif _TEST_STUDENT.fullmatch(_folded(name)):
             reasons[line] = "it is a test student"
-        elif _STAFFS_ROLE.search(role) or (role and says_who_studies and not _STUDENTS_ROLE.search(role)):
+        elif is_staff or (role and says_who_studies and not _STUDENTS_ROLE.search(role)):
             reasons[line] = "the role is not a student's"
         else:
             entries[line] = Entry(_checked(name, line), known, {table.headings[at]: raw[at] for at in kept})
 
-    id_kinds = [kinds[at] for at in ids]
-    without_id = [line for line, entry in entries.items() if entry.ids.keys().isdisjoint(id_kinds)]
+    numbering = [table.headings[at] for at in ids or table.columns("number")]
+    without_id = [line for line, entry in entries.items() if not any(_tidied(entry.cells[one]) for one in numbering)]
     if 2 * len(without_id) <= len(entries):
         reasons |= dict.fromkeys(without_id, "it has no ID, unlike the others")
     reasons |= _repeats({line: entry for line, entry in entries.items() if line not in reasons})
-    shown = {line: quote(", ".join(filter(None, map(_tidied, cells)))) for line, cells in table.cells()}
+    reasons |= {line: "it stands above the heading" for line, _ in table.above}
+    shown = {
+        line: quote(" ".join(", ".join(filter(_tidied, cells)).split()))
+        for line, cells in (*table.above, *table.cells())
+    }
     passed_over = [f"passed over line {line}, {shown[line]}: {reasons[line]}" for line in sorted(reasons)]
     return Roster([entry for line, entry in entries.items() if line not in reasons], passed_over)
 
@@ -340,10 +350,12 @@ class ClassKey:
             alike = [
                 name for name, one in free.items() if one.ids.keys().isdisjoint(entry.ids) and plain_name(name) == plain
             ]
-            if alike and entry.ids and len(alike) != listed[plain]:
+            is_one_missing = sum(not free[name].has_left for name in alike) > listed[plain]
+            if is_one_missing or (alike and entry.ids and len(alike) != listed[plain]):
                 raise ReadError(
-                    f"cannot tell which {quote(entry.name)} is which, since the class was written without these IDs; "
-                    "run this once with only those of that name who were in it before, in the same order"
+                    f"cannot tell which {quote(entry.name)} is which, since the class has {len(alike)} with no ID to "
+                    f"go by. First run this with a list that has IDs, and just those {len(alike)} of that name in "
+                    "their old order; then make your change"
                 )
             if alike:
                 found[at] = entry.name if entry.name in alike else alike[0]

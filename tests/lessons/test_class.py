@@ -144,14 +144,17 @@ def test_a_corrected_question_is_corrected_for_all_and_nobodys_work_is_lost(writ
     done = work.read_bytes()
     (tmp_path / "corrected.py").write_text(QUESTIONS.replace("answer=p * p", "answer=0.75"), encoding="utf-8")
     assert main(["course", str(folder), "--questions", str(tmp_path / "corrected.py")]) == 0
-    assert (work.read_bytes(), f"kept your {work}" in capsys.readouterr().err) == (done, True)
+    assert (work.read_bytes(), f"kept {work} as it is; it has been worked in" in capsys.readouterr().err) == (
+        done,
+        True,
+    )
     assert [row["answer"] for row in table(folder / "teacher/key.csv") if row["exercise"] == "twice"] == ["0.75"] * 2
     assert course.run_questions(nbformat.read(untouched, 4), tmp_path).check("twice", 0.75)
     keys = [*folder.glob("teacher/1_*"), *folder.glob("teacher/keys/*/1_*")]
     assert ["The answer is 0.75." in path.read_text(encoding="utf-8") for path in keys] == [True] * 4
     assert main(["mark", str(folder), "--lesson", "1"]) == 0
     row = table(folder / "marks_lesson_1.csv")[0]
-    assert (row["right"], "twice as it was before your correction" in row["notes"]) == ("1", True)
+    assert (row["right"], "'twice' as it was before your correction" in row["notes"]) == ("1", True)
 
 
 def test_questions_count_as_changed_with_their_data_but_not_with_their_luck(tmp_path):

@@ -166,7 +166,7 @@ def test_an_edited_copy_is_kept(folder, capsys):
     copy = folder / "teacher" / "guide.md"
     copy.write_text("my notes")
     assert main(["course", str(folder)]) == 0
-    assert (copy.read_text(), capsys.readouterr().err.count("kept your")) == ("my notes", 1)
+    assert (copy.read_text(), capsys.readouterr().err.count("as it is; rename")) == ("my notes", 1)
 
 
 @pytest.mark.slow

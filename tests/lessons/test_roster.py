@@ -134,6 +134,8 @@ def test_a_seed_follows_from_the_name_and_not_from_the_order():
         "Name,Quiz\nDate,1 May\nPoints,10\nAnn Lee,9\nBo Lee,8\nAverage,8.5\nTotal: 2,\n",
         "ID,Name,Quiz\n1,Ann Lee,9\n2,Bo Lee,8\nAverage,,8.5\n,Spread,0.5\n001.0,Ann Lee,9\n3,Total,17\n",
         "Name,Email,Role\nAnn Lee,a,Learner\nBo Lee,,\nCy Roe,c,Mentor\nDi Roe,d,Student assistant\n",
+        "Name,Type\nAnn Lee,Regular\nBo Lee,Exchange student\nCy Roe,Teacher\n",
+        "名簿,\n出席番号,氏名\n1,Ann Lee\n2,Bo Lee\n,担任 山田\n合計,2名\n",
     ],
 )
 def test_usual_headings_are_known_and_other_rows_are_no_students(tmp_path, text):
@@ -207,3 +209,18 @@ def test_a_class_without_ids_gains_them_by_name_but_a_namesake_is_not_guessed(tm
     assert (stages[2]["Samuel"].seed, stages[2]["Sam"].has_left) == (stages[0]["Sam (2)"].seed, True)
     with pytest.raises(cl.ReadError, match="cannot tell which 'Sam' is which"):
         enrolled(tmp_path, "name\nSam\n", "name,email\nSam,a\nSam,b\n")
+
+
+@pytest.mark.parametrize(
+    "rosters", [("name\nSam\nSam\n", "name\nSam\n"), ("番号,氏名\n1,Sam\n2,Sam\n", "番号,氏名\n2,Sam\n")]
+)
+def test_which_of_two_namesakes_has_left_is_not_guessed(tmp_path, rosters):
+    with pytest.raises(cl.ReadError, match="cannot tell which 'Sam' is which"):
+        enrolled(tmp_path, *rosters)
+    *_, last = enrolled(tmp_path, rosters[0], "id,name\n1,Sam\n2,Sam\n", "id,name\n2,Sam\n")
+    assert [name for name, student in last.items() if student.has_left] == ["Sam"]
+
+
+def test_rows_above_the_heading_are_listed(tmp_path):
+    (told,) = roster_of(tmp_path, "Ann Bell\nBell, Tom\nCy, Roe\n", ["Bell"]).passed_over
+    assert told == "passed over line 1, 'Ann Bell': it stands above the heading"
