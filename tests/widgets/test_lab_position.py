@@ -45,7 +45,7 @@ def test_a_player_in_mid_race_gets_chances_and_weighs_without_typing(me, few_pla
     mine = {"settlements": me.settlements, "roads": me.roads, "at": "B2", "hand": "3 wood", "cards": ["knight"]}
     players = {name: {"settlements": [corner], "at": tile, "hand": "4 ?"} for name, (corner, tile) in RIVALS.items()}
     players["orange"] |= {"hand": "1 ore 4 ?", "stash": "2 ?"}
-    position = {"rolled": True, "robber": "D3", "players": {"red": mine} | players}
+    position = {"seen_by": "red", "rolled": True, "robber": "D3", "players": {"red": mine} | players}
     typed = cl.Game("rally", board=me.board, rules=user.lab.racer.rules, position=position)
     assert user.lab.game == typed
     for chance in cl.win_chances(typed, "red", seed=0).table["mean"]:
