@@ -35,7 +35,6 @@ _ABOVE_ZERO = 1e-300  # so that `ppf(0)` skips the turns that have no chance
 _LUCK = np.linspace(-7, 7, 141)  # steps of a standard logistic variable, whose tails beyond hold 0.2%
 _CHANCES_OF_LUCK = np.cosh(_LUCK / 2) ** -2 / np.sum(np.cosh(_LUCK / 2) ** -2)
 _LONGEST_FITTED = 40  # own turns; few of the fitted races were longer, so the factor narrows no further
-_ERROR_AT_A_TABLE = 0.15  # of one position's mean, as a share of it
 
 
 class Distribution(ShowsPicture):
@@ -235,6 +234,7 @@ class TableEffect(NamedTuple):
     medians: tuple[float, float]
     early_scale: float
     late_scales: tuple[float, float]
+    mean_error: float  # in a typical position, as a share of the mean
     usual_options: tuple[str, ...]  # the fit does not hold if one of these rules is changed
 
     def factors(self, players: int, mean: float) -> Floats:
@@ -264,7 +264,7 @@ class FittedTime(Distribution):
         cdf = np.maximum.accumulate(cdf.round(12))  # so that what is sure stays so
         chances = np.diff(cdf[: cdf.argmax() + 1], prepend=0)
         mean = float(chances @ turns[: len(chances)]) if math.isfinite(solo.mean()) else math.inf
-        tolerance = _ERROR_AT_A_TABLE * mean if math.isfinite(mean) else 0.0
+        tolerance = effect.mean_error * mean if math.isfinite(mean) else 0.0
         super().__init__(f"{solo.name}, at a table", chances.copy, tolerance, mean)
 
     def _summary(self) -> str:

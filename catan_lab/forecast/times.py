@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from catan_lab.plotting.island import Map
 
 _MAX_COST = 30  # cards, in one `time_to_afford`
-_LONGEST_AT_A_TABLE = 60  # own turns of a solo mean, or about four laps; a longer race is far from the fitted ones
+_LONGEST_AT_A_TABLE = 60  # own turns of a solo mean; a longer race is far from the fitted ones
 
 # `advice` solves once for all usual hands. More cards answer more calls at once, and make the first one slower.
 _USUAL_HAND = 9  # cards
@@ -374,6 +374,7 @@ class ForecastToFinish(Forecast):
         medians=(0.9, 0.93),
         early_scale=0.128,
         late_scales=(0.181, 0.218),
+        mean_error=0.13,
         usual_options=("hand_limit", "player_trades", "robber_returns", "tolls", "regatta_graph"),
     )
 
@@ -385,7 +386,8 @@ class ForecastToFinish(Forecast):
         of players, but not where they or the robber stand.
 
         Use `full_table_time` for a race that is far from those: one with another `hand_limit`, `player_trades`,
-        `stash` or `robber_returns`, with prices of your own, or with a mean above 60 own turns. Its summary says so.
+        `stash` or `robber_returns`, prices of your own, over two laps, or a mean above 60 own turns. Its summary
+        says so.
 
         Returns
         -------

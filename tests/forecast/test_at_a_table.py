@@ -37,7 +37,7 @@ def test_the_summary_has_both_ranges_in_words_and_in_the_picture(me, kind):
 @pytest.mark.parametrize(("players", "seat"), [(3, 0), (3, 3), (4, 2)])
 def test_it_agrees_with_drawing_a_solo_time_and_a_factor(me, players, seat):
     solo = cl.regatta_time(me.replace(players=players, seat=seat), "S2", tolls_paid=14)
-    effect = TableEffect(medians=(0.9, 1.2), early_scale=0.05, late_scales=(0.1, 0.2), usual_options=())
+    effect = TableEffect(medians=(0.9, 1.2), early_scale=0.05, late_scales=(0.1, 0.2), mean_error=0, usual_options=())
     source, draws = np.random.default_rng(1), 200_000
     luck, before_first_turn = source.logistic(size=draws), max(0, seat - 1) / players
     scales = np.where(luck < 0, 0.05, {3: 0.1, 4: 0.2}[players]) * (25 / (5 + solo.mean())) ** 0.75
@@ -51,7 +51,7 @@ def test_it_agrees_with_drawing_a_solo_time_and_a_factor(me, players, seat):
 
 def test_a_factor_of_one_changes_nothing(me):
     solo = cl.rally_time(me, "C2 D1 E1")
-    same = FittedTime(solo, TableEffect((1, 1), 0, (0, 0), ()), players=4, seat=3)
+    same = FittedTime(solo, TableEffect((1, 1), 0, (0, 0), 0, ()), players=4, seat=3)
     assert same.pmf(np.arange(60)) == pytest.approx(solo.pmf(np.arange(60)), abs=1e-9)
 
 
@@ -114,7 +114,7 @@ def test_a_forecast_without_a_distribution_still_has_a_summary(me, monkeypatch):
         ({"stash": False}, False, True),
         ({"robber_returns": False}, True, False),
         ({"tolls": (1, 1)}, True, False),
-        ({"laps": 6}, True, False),
+        ({"laps": 3}, True, False),
     ],
 )
 def test_a_race_far_from_the_fitted_ones_points_to_full_table_time(me, options, far_for_a_ship, far_for_a_car):
@@ -123,3 +123,10 @@ def test_a_race_far_from_the_fitted_ones_points_to_full_table_time(me, options, 
     for race, is_far in ((ship, far_for_a_ship), (car, far_for_a_car)):
         assert ("full_table_time" in repr(race)) == ("full_table_time" in repr(race.at_a_table())) == is_far
         assert ("fitted" in repr(race)) != is_far
+
+
+def test_so_does_a_race_that_is_far_longer(me):
+    miner = cl.Racer(me.board, settlements=["A1-S1-S18"])
+    assert "full_table_time" in repr(cl.regatta_time(miner, "S2", laps=1))
+    assert "full_table_time" in repr(cl.regatta_time(me, "S2", laps=3, tolls_paid=25))
+    assert "full_table_time" not in repr(cl.regatta_time(me, "S2", laps=1, tolls_paid=7))

@@ -36,6 +36,7 @@ CAR_AT_A_TABLE = TableEffect(
     medians=(1.03, 1.14),
     early_scale=0.096,
     late_scales=(0.113, 0.16),
+    mean_error=0.25,
     usual_options=("hand_limit", "player_trades", "stash", "rally_graph"),
 )
 

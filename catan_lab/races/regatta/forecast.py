@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from catan_lab._checks import check_type
 from catan_lab._display import counted, figure
 from catan_lab.board.racer import Racer, read_builds
+from catan_lab.board.rules import Rules
 from catan_lab.errors import RuleError
 from catan_lab.forecast.distribution import Distribution
 from catan_lab.forecast.solver.levels import TOLERANCE
@@ -65,6 +66,11 @@ class RegattaForecast(RaceForecast):
         return tuple(
             Distribution(f"Lap {lap}", times[tolls - 1].copy, self.tolerance) for lap, tolls in tolls_to_end.items()
         )
+
+    def _is_like_fitted_races(self) -> bool:
+        """With more laps, the opponents have longer to build, and the fitted ranges are too narrow."""
+        laps = len(self._race.tolls) // len(set(self._race.tolls))
+        return laps <= Rules.laps and super()._is_like_fitted_races()
 
     def plot_map(self) -> Figure:
         """Draw the ring, with each toll and the mean own turns spent waiting to pay it."""
