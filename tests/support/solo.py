@@ -3,7 +3,7 @@
 import catan_lab as cl
 from catan_lab.board.places import LAND, NORTH
 
-OTHERS = ("blue", "white", "orange")
+NAMES = ("red", "blue", "white", "orange")
 
 
 def _harmless(view):
@@ -13,8 +13,8 @@ def _harmless(view):
     return f"robber {next(tile for tile in LAND if tile not in used)}"
 
 
-def solo_game(racer, variant, start, seed, choose):
-    """Red is the racer, and three players with no pieces only roll."""
+def solo_game(racer, variant, start, seed, choose, tolls=0):
+    """Red is the racer, and the other players have no pieces and only roll."""
 
     def idle(view):
         return _harmless(view) if "robber" in view.kinds else "roll" if "roll" in view.kinds else "end"
@@ -22,13 +22,17 @@ def solo_game(racer, variant, start, seed, choose):
     def alone(view):
         return _harmless(view) if "robber" in view.kinds else "roll" if "roll" in view.kinds else choose(view)
 
-    free = (sea for sea in NORTH if sea != start)
-    players = {other: {"at": next(free)} if variant == "rally" else {"start": start} for other in OTHERS}
-    mine = {"settlements": racer.settlements, "roads": racer.roads, "at" if variant == "rally" else "start": start}
-    position = {"players": players | {"red": mine}}
-    game = cl.Game(variant, board=racer.board, rules=racer.rules, seed=seed, position=position)
-    return cl.play_on(game, bots=[alone, idle, idle, idle])
+    names, free = NAMES[: racer.players], (sea for sea in NORTH if sea != start)
+    players = {other: {"at": next(free)} if variant == "rally" else {"start": start} for other in names[1:]}
+    mine = {"settlements": racer.settlements, "cities": racer.cities, "roads": racer.roads, "hand": dict(racer.hand)}
+    mine |= {"at": start, "stash": dict(racer.stash)} if variant == "rally" else {"start": start, "tolls": tolls}
+    turn = names[1 - racer.seat] if racer.seat else "red"
+    position = {"turn": turn, "rolled": not racer.seat, "players": players | {"red": mine}}
+    game = cl.Game(variant, board=racer.board, players=names, rules=racer.rules, seed=seed, position=position)
+    return cl.play_on(game, bots=[alone] + [idle] * len(names[1:]))
 
 
-def solo_turns(racer, variant, start, seed):
-    return (solo_game(racer, variant, start, seed, cl.bot("sprinter").choose).turn + 3) // 4
+def solo_turns(racer, variant, start, seed, tolls=0):
+    """The own turns that a sprinter takes alone."""
+    game = solo_game(racer, variant, start, seed, cl.bot("sprinter").choose, tolls)
+    return game.record.table.named["red"].turns
