@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from catan_lab._checks import as_builtin, as_list, check_bool, prefix_errors, refuse_unknown
 from catan_lab.board.building import ALL_RESOURCE_CARDS, BANK, DECK, PLURAL
@@ -52,7 +52,12 @@ def with_unknown_cards(position: Mapping[str, Any] | None) -> list[str]:
     return [name for name, part in parts if any(UNKNOWN in part.get(key, ()) for key in _PILES)]
 
 
-def hide_from(viewer: str, table: BaseGame, position: Mapping[str, Any]) -> None:
+class Viewer(NamedTuple):
+    name: str
+    counts_bank: bool  # at a position's start, which shows what the others hold between them
+
+
+def hide_from(viewer: Viewer, table: BaseGame, position: Mapping[str, Any]) -> None:
     """On a position's fresh table, turn over the cards that one player cannot know.
 
     Whoever it is `seen_by` knows all that it names. The others know their own cards, and those that it names of a
@@ -61,11 +66,13 @@ def hide_from(viewer: str, table: BaseGame, position: Mapping[str, Any]) -> None
     owner = position.get("seen_by")
     in_the_open = set(with_unknown_cards(position)) - {owner}
     for player in table.players:
-        if viewer not in (owner, player.name) and player.name not in in_the_open:
+        if viewer.name not in (owner, player.name) and player.name not in in_the_open:
             sizes = player.hand_size, player.stash_size, player.card_count
             player.unknown_hand, player.unknown_stash, player.unknown_cards = sizes
             pass_cards(dict(player.cards), player.cards, table.deck)
             player.hand, player.stash = dict.fromkeys(RESOURCES, 0), dict.fromkeys(RESOURCES, 0)
+            if not viewer.counts_bank and player.hand_size + player.stash_size:
+                table.bank = dict.fromkeys(RESOURCES, 0)
 
 
 def _give_awards(table: BaseGame, typed: Mapping[str, Any]) -> dict[str, str | bool]:

@@ -16,7 +16,7 @@ from catan_lab.engine.moves import Luck, Move, stream
 from catan_lab.errors import RuleError
 from catan_lab.game.dealing import Dealer
 from catan_lab.game.deals import SIZE, Spot
-from catan_lab.game.position import hide_from, lay_out, with_unknown_cards
+from catan_lab.game.position import Viewer, hide_from, lay_out, with_unknown_cards
 from catan_lab.game.sightings import Sighting, as_said, check_keys, pile_at, sightings_of
 from catan_lab.game.unknown import UnknownCards, confirm, is_theft, lay, piles_on
 from catan_lab.races import VARIANTS
@@ -35,11 +35,11 @@ class GameRecord:
     unknown: UnknownCards | None = None  # from the first card that nobody saw
     doubt_from: int | None = None  # the index of the first move that fits only if some roll found the bank short
     loaded_from: int | None = None  # the checksum of its file, if that has no comments that a save would lose
-    viewer: str | None = None  # in a record from `seen_by`
+    viewer: Viewer | None = None  # in a record from `seen_by`
     _guess: BaseGame | None = None
     # What `_doubting_bank` and `seen_by` last gave, which only needs to catch up. Copies share these.
     _wider: GameRecord | None = None
-    _views: dict[str, tuple[GameRecord, GameRecord]] = field(default_factory=dict)
+    _views: dict[Viewer, tuple[GameRecord, GameRecord]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.unknown and any(player.has_unknown_cards for player in self.table.players):
@@ -214,8 +214,9 @@ class GameRecord:
         if ahead.winner and not self.table.winner:
             self.play(Move(ahead.winner.name, "win"))
 
-    def seen_by(self, viewer: str) -> GameRecord:
+    def seen_by(self, name: str, counts_bank: bool = True) -> GameRecord:
         """The game as one player would have recorded it. For a name that is no player's, as an onlooker would."""
+        viewer = Viewer(name, counts_bank)
         if viewer in self._views:
             seen, known = (record.copy() for record in self._views[viewer])
         else:
@@ -223,7 +224,7 @@ class GameRecord:
         for move in self.moves[len(known.moves) :]:
             told = known.with_sightings(move) if seen.unknown else move._replace(seen=())
             known.play(move)
-            seen.follow(_as_seen_by(viewer, told), known.table)
+            seen.follow(_as_seen_by(name, told), known.table)
         self._views = self._views | {viewer: (seen, known)}
         return seen
 

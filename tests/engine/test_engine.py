@@ -45,7 +45,7 @@ def test_random_play(variant, seed, tmp_path):
             listed += [read_move(f"{now.to_move} robber {tile} steals from {o}", now.players) for o in empty_handed]
         # A dealt start is listed without its tile, as a roll is without its total.
         if now.record.table.deals_start:
-            listed += continued(now, now.seed, now.rules.replace(random_starts=False), at).legal_moves("start")
+            listed += continued(now, now.seed, now.rules.replace(random_starts=False)).legal_moves("start")
         for name in {now.to_move or "red", rng.choice(now.players)}:
             for text in simple_moves(now, name):
                 if read_move(f"{name} {text}", now.players) not in listed:

@@ -293,7 +293,7 @@ class SeenGame:
     def __init__(self, game: Game, viewer: str | None) -> None:
         self.viewer = viewer
         self._game = game
-        self._record = game.record.seen_by(viewer or "")
+        self._record = game.record.seen_by(viewer or "", counts_bank=False)  # the screen does not show the bank
         table = self._record.table
         self.players = [player_record(player, table.points(player), openly=False) for player in table.players]
         self.card_counts = {player.name: player.card_count for player in table.players}
