@@ -32,7 +32,7 @@ from catan_lab.strategy.candidates import CandidatePlan, gambles, unpaid
 from catan_lab.strategy.chances import check_race, why_cards_are_needed, win_chances
 from catan_lab.strategy.openings import solved_opening_moves
 from catan_lab.strategy.play_outs import Choice
-from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, own_position, with_cards
+from catan_lab.strategy.values import HUGE_HAND, CandidateValues, MoveEvaluator, RaceState, own_position, with_cards
 from catan_lab.strategy.weighing import card_moves, plausible_choices, sure_win, weigh
 
 # A hint should come at once, and miss no good move. `benchmarks/hints.py` looks for builds that beat the top hint.
@@ -265,6 +265,7 @@ class _Adviser:
         self._values = CandidateValues(within=within, is_thorough=True)
         self._solved_for: object = None
         self._has_weighed_buying = False
+        self._is_rich = game.player(name).hand_size >= HUGE_HAND  # its first plans take all the time that there is
         self._passed: set[RaceState] = set()  # where steps are free, a step back could tie with the best move
 
     def _view(self) -> View:
@@ -296,7 +297,7 @@ class _Adviser:
         """Whether the plans so far will do. Other cards suggest other plans, so they are sought where that is quick."""
         if self._solved_for != (now.view.kinds, now.view.player().cards) or math.isinf(value := now.now()):
             return False
-        return value < _NO_GAIN or sum(now.state.hand) > _MOST_CARDS_TO_SOLVE_AGAIN
+        return value < _NO_GAIN or self._is_rich or sum(now.state.hand) > _MOST_CARDS_TO_SOLVE_AGAIN
 
     def _evaluator(self, view: View) -> MoveEvaluator:
         """Solve what is needed."""

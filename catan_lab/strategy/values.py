@@ -41,7 +41,7 @@ _CHOOSING_LEVEL = 0  # a racer who keeps routes open holds more cards
 _LAYER_WORK = 600  # what a layer costs beyond its hands, in hands
 _BYTES_PER_HAND = 32  # the memory that a table is allowed for each hand of each layer
 # Solving for a huge hand could take minutes, or more memory than there is. It is played down to a solved hand instead.
-_HUGE_HAND = 14  # cards or more
+HUGE_HAND = 14  # cards or more
 _SOLVED_PART = 6  # cards of it; more give closer values, and take longer
 
 # Which tables to solve. Each wider limit misses fewer good builds, and takes longer: see `benchmarks/hints.py`.
@@ -247,9 +247,9 @@ class ValueTable:
     def _value_of_unsolved(self, key: LayerKey, hand: Counts, rolls: int | PointInTurn) -> float:
         """A huge hand would lose too much by dropping cards, so it is followed through the rolls to its turn."""
         racer, size = self.position.racer, sum(hand)
-        if size >= _HUGE_HAND and rolls is PointInTurn.ENDED and self.within is None:
+        if size >= HUGE_HAND and rolls is PointInTurn.ENDED and self.within is None:
             return 1 + self._look_up(key, hand, racer.players)
-        if size >= _HUGE_HAND and isinstance(rolls, int) and rolls:
+        if size >= HUGE_HAND and isinstance(rolls, int) and rolls:
             after = {
                 total: tuple(map(add, hand, cards)) for total, cards in self.schedule.layer(key).economy.production
             }
@@ -268,7 +268,7 @@ class ValueTable:
         """
         layer = self.schedule.layer(key)
         piles = sorted(range(len(hand)), key=hand.__getitem__, reverse=True)
-        huge = sum(hand) >= _HUGE_HAND
+        huge = sum(hand) >= HUGE_HAND
         dropped_from = piles[:1] if huge else piles[:3]
         stand_ins = [(key, _changed(hand, pile, -1)) for pile in dropped_from if hand[pile]]
         if rolls not in _IN_OWN_TURN:
@@ -337,7 +337,7 @@ class CandidateValues:
     def solvable(self, position: RacePosition) -> RacePosition:
         """The position, with only a part of a huge hand, or of what a build leaves of one."""
         hand = position.racer.hand.counts
-        if sum(hand) < _HUGE_HAND and not self._has_huge_hand:
+        if sum(hand) < HUGE_HAND and not self._has_huge_hand:
             return position
         return position._replace(racer=position.racer.replace(hand=Cards.of(_cut_to(hand, _SOLVED_PART))))
 
@@ -398,7 +398,7 @@ class CandidateValues:
         state = state_of(position)
         if not self.building or state.rolls or state == self._weighed:
             return
-        self._weighed, self._has_huge_hand = state, sum(state.hand) >= _HUGE_HAND
+        self._weighed, self._has_huge_hand = state, sum(state.hand) >= HUGE_HAND
         if self._has_huge_hand and self.value(state) == 0:
             return  # it finishes in this turn with no build
         if self._has_huge_hand and position.race.uses_stash(position.racer.rules):
@@ -695,7 +695,7 @@ class MoveEvaluator:
         kinds = [kind for kind in self.view.kinds if kind not in _OUTSIDE_THE_MODEL]
         valued = [(self.after(move), move) for kind in kinds for move in _sample_of_moves(self.view.legal_moves(kind))]
         valued = [(value, move) for value, move in valued if math.isfinite(value)]
-        tie = _ROUGH_TIE if self._advises and sum(self.state.hand) >= _HUGE_HAND else _TIE
+        tie = _ROUGH_TIE if self._advises and sum(self.state.hand) >= HUGE_HAND else _TIE
         return sorted(valued, key=lambda entry: entry[0] - tie * self._eagerness(entry[1]))
 
     def is_idle_road(self, move: Move) -> bool:

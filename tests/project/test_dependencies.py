@@ -83,7 +83,7 @@ players.red = {{ at = "S1", settlements = ["A1-A2-B2"], hand = "5 ?" }}
 players.blue = {{ at = "S2", settlements = ["B3-B4-C4"], hand = "3 ?" }}
 players.white = {{ at = "S3", settlements = ["D2-D3-E2"] }}
 """)
-assert len(cl.load("game.toml").moves) == 1 and "scipy.optimize" in sys.modules
+assert round(cl.load("game.toml").count_cards("red").loc["blue"].sum(), 6) == 3
 '''
 EXPERIMENT = "lesson = cl.Lesson(1)\nlesson.predict(0.2)\nlesson.experiment()"
 

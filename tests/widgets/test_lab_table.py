@@ -18,7 +18,7 @@ from catan_lab.widgets.lab.drafts import Drafts
 from catan_lab.widgets.lab.match import Moment, TableState
 
 TABLES = Path(__file__).parents[1] / "game" / "tables"
-NOT_MOVES = ("show the code", "set-up", "file", "mend a move", "hints and chances", "weigh", "review")
+NOT_MOVES = ("show the code", "set-up", "file", "mend a move", "hints and chances", "count cards", "weigh", "review")
 
 
 def new_table(race="Rally", dice="random", seats=("person",), seed="1"):
