@@ -176,6 +176,8 @@ def _start_pool(count: int) -> tuple[loky.ProcessPoolExecutor, Any]:
 
 def in_processes(work: Callable[[T], R], items: Iterable[T], count: int) -> Iterator[R]:
     """Each item's result as soon as it is ready, from so many local workers, which end when this is closed."""
+    # Loky renews a worker that has grown, as the solver makes it do. Its warning of a leak would only alarm.
+    warnings.filterwarnings("ignore", "A worker was restarted|A worker stopped", UserWarning, "loky")
     pool, pipe = _start_pool(count)
     try:
         for job in as_completed([pool.submit(work, item) for item in items]):
