@@ -10,7 +10,6 @@ import io
 import json
 import math
 import os
-import re
 import sys
 import tomllib
 import warnings
@@ -511,11 +510,13 @@ def _run_course(args: argparse.Namespace) -> None:
 
 
 def _print_class(key: ClassKey, passed_over: Sequence[str]) -> None:
+    from catan_lab.lessons.roster import without_number
+
     if key.students:
         print("the class, as it was read:")
     for name, student in key.students.items():
         cells = {heading: " ".join(cell.split()) for heading, cell in student.cells.items()}
-        bare = " ".join(re.sub(r" \(\d+\)$", "", name).split())
+        bare = " ".join(without_number(name).split())
         about = "".join(f"; {heading} {cell}" for heading, cell in cells.items() if cell not in bare)
         about += f"; in the folder {student.folder}" if student.folder != name else ""
         left = "; no longer in the roster, so left out of the marks, but their folder is kept"

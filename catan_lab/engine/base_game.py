@@ -40,7 +40,7 @@ class StashPayment(NamedTuple):
     is_paid: bool  # a try that fails needs the cards, but keeps them
 
     def from_stash(self, in_stash: int) -> int:
-        return min(self.cards, in_stash) if self.is_paid else 0
+        return min(self.cards, in_stash)
 
 
 class _BuildingMoves(Table):
@@ -272,7 +272,11 @@ class _RobberyMoves(Table):
             raise RuleError(f"{_pile_name(victim.name, move.from_stash)} has no {loot} to steal (rule B5)")
         self.draws["thefts"] += 1
         steal(thief, victim, pile, {loot: 1})
-        return move if move.guessed else move._replace(resource=loot)
+        if move.guessed:
+            return move
+        return shared_move(
+            thief.name, "robber", move.place, other=victim.name, resource=loot, from_stash=move.from_stash
+        )
 
     def _check_getting_nothing(self, thief: PlayerState, move: Move, piles: list[tuple[str, bool]]) -> None:
         """A move that robs none of the `piles` on its tile must pick an opponent there who has no cards."""

@@ -120,7 +120,9 @@ def _what_was_done(move: Move, player: PlayerState, table: BaseGame, before: _Be
             return f"rolls {move.roll}: {', '.join(incomes) if incomes else 'nobody gets a card'}"
         case "robber" if move.other:
             pile = "stash" if move.from_stash else "hand"
-            loot = "an unknown card" if move.guessed else f"1 {move.resource}" if is_seen else "a card"
+            loot = f"1 {move.resource}" if is_seen else "a card"
+            if move.guessed:
+                loot = "an unknown card"
             return f"moves the robber to {move.place}, and steals {loot} from {move.other}'s {pile}"
         case "robber":
             return f"moves the robber to {move.place}"

@@ -21,6 +21,7 @@ from catan_lab.game.sightings import Sighting, as_said, check_keys, pile_at, sig
 from catan_lab.game.unknown import UnknownCards, confirm, is_theft, lay, piles_on
 from catan_lab.races import VARIANTS
 
+ONLOOKER = ""  # as a viewer: no player has this name, so it sees only what is open to all
 _DEALS_FOR_A_GUESS = 8  # a few, since one may run into a dead end
 
 
@@ -215,7 +216,7 @@ class GameRecord:
             self.play(Move(ahead.winner.name, "win"))
 
     def seen_by(self, name: str, counts_bank: bool = True) -> GameRecord:
-        """The game as one player would have recorded it. For a name that is no player's, as an onlooker would."""
+        """The game as one player, or the `ONLOOKER`, would have recorded it."""
         viewer = Viewer(name, counts_bank)
         if viewer in self._views:
             seen, known = (record.copy() for record in self._views[viewer])

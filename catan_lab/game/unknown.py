@@ -115,7 +115,8 @@ class UnknownCards:
         hopeful = table.copy()
         self._lay_most(hopeful, size)
         for card in DECK:
-            hopeful.active.cards[card] += card != "point" and self._may_play_unknown(table, card)
+            if card != "point" and self._may_play_unknown(table, card):
+                hopeful.active.cards[card] += 1
         return hopeful
 
     def hopeful_tables(self, table: BaseGame) -> list[BaseGame]:
@@ -136,7 +137,7 @@ class UnknownCards:
             self._reveal_winning_cards(table, player)
             return confirm(table, move)
         self._see_development_cards(table, player, move)
-        self._see_sizes(table, player, move)
+        self._see_sizes(table, move)
         self._lay_most(table)
         if payment := table.stash_payment(move):
             both = spot_of(table, move.player)._replace(pile=BOTH)
@@ -149,12 +150,10 @@ class UnknownCards:
         made = table.make(move, None)
         if not sightings:
             self._see_cards_move(table, made, hands)
-        if move.kind == "roll":
-            self._may_discard = tuple(table.named) if table.due else ()
+        if move.kind == "discard":
+            self._may_discard = tuple(name for name in self._may_discard if name != move.player)
         else:
-            self._may_discard = tuple(
-                name for name in self._may_discard if move.kind == "discard" and name != move.player
-            )
+            self._may_discard = tuple(table.named) if move.kind == "roll" and table.due else ()
         self.show(table)
         return made
 
@@ -163,7 +162,7 @@ class UnknownCards:
             raise _NoDealError
         self.deals = Deals.any_of(branches)
 
-    def _see_sizes(self, table: BaseGame, player: PlayerState, move: Move) -> None:
+    def _see_sizes(self, table: BaseGame, move: Move) -> None:
         """What a move shows of the piles' sizes, which earlier moves may have left open."""
         count = sum(move.gives.values())
         if move.kind == "discard":
@@ -229,7 +228,8 @@ class UnknownCards:
             if after != before[resource]
         ]
         for gain, spot, column in sorted(changes):  # a trade between players goes through the bank, losses first
-            self._keep(self.deals.after_seen(*((target, spot) if gain > 0 else (spot, target)), column, abs(gain)))
+            giver, taker = (target, spot) if gain > 0 else (spot, target)
+            self._keep(self.deals.after_seen(giver, taker, column, abs(gain)))
         if UNKNOWN in move.gives:
             self._keep(self.deals.after_unseen(hand, target, move.gives[UNKNOWN]))
 
@@ -294,7 +294,10 @@ class UnknownCards:
 def _reason(table: BaseGame, move: Move) -> RuleError | None:
     """Why the engine refuses a move; None if it does not."""
     try:
-        confirm(table, move) if move.kind == "win" else table.make(move, Luck(0))
+        if move.kind == "win":
+            confirm(table, move)
+        else:
+            table.make(move, Luck(0))
     except RuleError as error:
         return error
     return None
@@ -310,10 +313,11 @@ def _piles_with_unknown_cards(table: BaseGame, move: Move) -> str:
         piles[f"{mover.name}'s hand"] = shown_cards(mover.hand, mover.unknown_hand)
     if table.stash_payment(move):
         piles[f"{mover.name}'s stash"] = shown_cards(mover.stash, mover.unknown_stash)
-    if move.other and move.from_stash:
-        piles[f"{move.other}'s stash"] = shown_cards((other := table.named[move.other]).stash, other.unknown_stash)
-    elif move.other:
-        piles[f"{move.other}'s hand"] = shown_cards((other := table.named[move.other]).hand, other.unknown_hand)
+    other = table.named[move.other] if move.other else None
+    if other and move.from_stash:
+        piles[f"{other.name}'s stash"] = shown_cards(other.stash, other.unknown_stash)
+    elif other:
+        piles[f"{other.name}'s hand"] = shown_cards(other.hand, other.unknown_hand)
     elif not holds(table.bank, move.gets):
         piles["the bank"] = shown_cards(table.bank, table.unknown_bank)
     return ", ".join(f"{name} is {cards}" for name, cards in piles.items() if UNKNOWN in cards)

@@ -278,6 +278,11 @@ def _told_apart(name: str, taken: set[str]) -> str:
     return numbered
 
 
+def without_number(name: str) -> str:
+    """A student's name as the roster has it, without what `_told_apart` added."""
+    return re.sub(r" \(\d+\)$", "", name)
+
+
 def _folder_name(student: str) -> str:
     """As near to the name as every system allows."""
     name = _NOT_IN_A_FILE_NAME.sub("-", student)[:_LONGEST_FOLDER_NAME].strip(". ")
@@ -312,7 +317,7 @@ class ClassKey:
         """Make these the class. A new student gets a folder, and a seed that follows from the name."""
         known, before = self._recognised(entries), self.students
         left = {name: one._replace(has_left=True) for name, one in before.items() if name not in known.values()}
-        kept = {at: name for at, name in known.items() if re.sub(r" \(\d+\)$", "", name) == entries[at].name}
+        kept = {at: name for at, name in known.items() if without_number(name) == entries[at].name}
         names = {name.casefold() for name in (*left, *kept.values())}
         folders = {student.folder.casefold() for student in before.values()}
         seeds = {student.seed for student in before.values()}

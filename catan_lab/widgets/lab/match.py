@@ -19,6 +19,7 @@ from catan_lab.game.game import Game
 from catan_lab.game.history import CARD_NAMES, NEEDS_SHORT_BANK, narrated_steps
 from catan_lab.game.notation import read_move
 from catan_lab.game.position import with_unknown_cards
+from catan_lab.game.record import ONLOOKER
 from catan_lab.game.sightings import sightings_of, spot_of
 from catan_lab.races import Race, races
 from catan_lab.strategy.bots.play import BOTS, BotLoop
@@ -293,7 +294,8 @@ class SeenGame:
     def __init__(self, game: Game, viewer: str | None) -> None:
         self.viewer = viewer
         self._game = game
-        self._record = game.record.seen_by(viewer or "", counts_bank=False)  # the screen does not show the bank
+        name = ONLOOKER if viewer is None else viewer
+        self._record = game.record.seen_by(name, counts_bank=False)  # the screen does not show the bank
         table = self._record.table
         self.players = [player_record(player, table.points(player), openly=False) for player in table.players]
         self.card_counts = {player.name: player.card_count for player in table.players}
