@@ -30,9 +30,10 @@ from catan_lab.strategy.bots.planner import Planner
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, gambles, unpaid
 from catan_lab.strategy.chances import check_race, why_cards_are_needed, win_chances
+from catan_lab.strategy.evaluator import MoveEvaluator
 from catan_lab.strategy.openings import solved_opening_moves
 from catan_lab.strategy.play_outs import Choice
-from catan_lab.strategy.values import HUGE_HAND, CandidateValues, MoveEvaluator, RaceState, own_position, with_cards
+from catan_lab.strategy.values import HUGE_HAND, CandidateValues, RaceState, own_position, with_cards
 from catan_lab.strategy.weighing import card_moves, plausible_choices, sure_win, weigh
 
 # A hint should come at once, and miss no good move. `benchmarks/hints.py` looks for builds that beat the top hint.

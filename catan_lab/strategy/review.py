@@ -29,8 +29,9 @@ from catan_lab.races import RacePosition, race_named
 from catan_lab.strategy.bots.view import View
 from catan_lab.strategy.candidates import CandidatePlan, ranked_candidates
 from catan_lab.strategy.chances import check_race
+from catan_lab.strategy.evaluator import MoveEvaluator
 from catan_lab.strategy.play_outs import Effort, PlayOuts
-from catan_lab.strategy.values import CandidateValues, MoveEvaluator, RaceState, with_cards
+from catan_lab.strategy.values import CandidateValues, RaceState, with_cards
 from catan_lab.strategy.weighing import NO_TRADE, from_other_side
 
 if TYPE_CHECKING:

@@ -26,8 +26,9 @@ from catan_lab.strategy.bots.spending import SCARCE, TINY
 from catan_lab.strategy.bots.sprinter import draw_near_best
 from catan_lab.strategy.bots.view import View, opening_of, rival_racer
 from catan_lab.strategy.candidates import earnings_at, likely_builds, likely_courses
+from catan_lab.strategy.evaluator import MoveEvaluator
 from catan_lab.strategy.openings import is_start_after_settling, likely_opening_moves, solved_opening_moves
-from catan_lab.strategy.values import CandidateValues, MoveEvaluator, own_position, with_cards
+from catan_lab.strategy.values import CandidateValues, own_position, with_cards
 
 # A wider search wins more and plays more slowly, and a harder bargain gains more from fewer trades.
 # `benchmarks/expert.py` shows what a change does to the wins.
