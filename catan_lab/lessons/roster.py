@@ -57,6 +57,7 @@ _FOOTER = re.compile(r"(total|end of|exported|printed|generated|合計)\b")
 # With an ID, one of these is somebody's name.
 _SUMMARY = re.compile(r"(class |max\w* |due )?(points( possible)?|date|average|mean|median):?|平均点?|満点|配点|日付")
 _LIKE_A_TITLE = re.compile(r"(?i)[:#`]|^sep=|\d\w|\b(class|roster|list|course|students|group|names?)\b|氏名|名前|名簿")
+_PLACE_IN_A_LIST = re.compile(r"\d{1,3}")
 _NOT_IN_A_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
 _RESERVED_ON_WINDOWS = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
 _ADD_A_HEADING = 'put the heading "name" above the names, or choose their column with --name'
@@ -347,6 +348,7 @@ class ClassKey:
                 if at not in found and name in free and not _is_somebody_else(entry, name, free[name]):
                     found[at] = name
                     del free[name]
+        self._refuse_renumbering(entries, found)
         unknown = {at: entry for at, entry in enumerate(entries) if at not in found}
         listed = Counter(plain_name(entry.name) for entry in unknown.values())
         for at, entry in unknown.items():
@@ -367,6 +369,19 @@ class ClassKey:
                 del free[found[at]]
                 listed[plain] -= 1
         return found
+
+    def _refuse_renumbering(self, entries: Sequence[Entry], found: dict[int, str]) -> None:
+        """A short ID may be a place in the list, which shifts when somebody joins. Then names move to other IDs."""
+        unchanged = {at: name for at, name in found.items() if plain_name(name) == plain_name(entries[at].name)}
+        before = {plain_name(name) for name in self.students.keys() - unchanged.values()}
+        moved = before & {plain_name(entry.name) for at, entry in enumerate(entries) if at not in unchanged}
+        for at in sorted(found.keys() - unchanged.keys()):
+            name, number = entries[at].name, next(iter(entries[at].ids.values()))
+            if _PLACE_IN_A_LIST.fullmatch(number) and moved & {plain_name(name), plain_name(found[at])}:
+                raise ReadError(
+                    f"the list seems to be numbered anew, since {number} was {quote(found[at])} and is now "
+                    f"{quote(name)}; delete that column, or choose one that does not change with --id COLUMN"
+                )
 
     def save(self, path: Path) -> None:
         students = {name: student._asdict() for name, student in self.students.items()}

@@ -181,7 +181,10 @@ def enrolled(tmp_path, *rosters):
     return stages
 
 
-@given(st.lists(st.dictionaries(st.integers(0, 4), st.sampled_from(["Sam", "sam", "Jo"]), min_size=1), max_size=4))
+NAMESAKES = st.sampled_from(["Sam", "sam", "Jo"])
+
+
+@given(st.lists(st.dictionaries(st.integers(1000, 1004), NAMESAKES, min_size=1), max_size=4))
 def test_an_id_keeps_its_folder_and_seed_whoever_joins_leaves_or_is_renamed(tmp_path_factory, lists):
     rosters = ["id,name\n" + "".join(f"{id_},{name}\n" for id_, name in listed.items()) for listed in lists]
     first = {}
@@ -190,6 +193,24 @@ def test_an_id_keeps_its_folder_and_seed_whoever_joins_leaves_or_is_renamed(tmp_
         assert present == listed
         assert all(first.setdefault(one.ids["id"], one[:2]) == one[:2] for one in students.values())
         assert len(students) == len(first) == len({folder.casefold() for _, folder in first.values()})
+
+
+@pytest.mark.parametrize("later", ["Al Bo Cy", "Bo Al Cy", "Cy", "Cy Bo"])
+def test_a_list_that_is_numbered_anew_gives_nobody_anothers_folder(tmp_path, later):
+    def numbered(names):
+        return "ID,Name\n" + "".join(f"{number},{name}\n" for number, name in enumerate(names.split(), 1))
+
+    with pytest.raises(cl.ReadError, match=r"numbered anew, since \d was '(Bo|Cy)'"):
+        enrolled(tmp_path, numbered("Bo Cy"), numbered(later))
+    first, without_numbers = enrolled(tmp_path, numbered("Bo Cy"), "\n".join(["Name", *later.split()]))
+    assert all(without_numbers[name][:2] == student[:2] for name, student in first.items())
+
+
+@pytest.mark.parametrize("corrected", ["Sam Leigh", "Sam Lee"])
+def test_a_short_id_keeps_its_student_when_a_name_is_corrected(tmp_path, corrected):
+    rosters = (f"id,name\n1,Sam Lee\n2,{name}\n" for name in ("Sam Le", corrected))
+    before, after = ([student[:2] for student in students.values()] for students in enrolled(tmp_path, *rosters))
+    assert after == before
 
 
 def test_a_namesake_who_joins_higher_up_takes_nothing(tmp_path):
