@@ -57,9 +57,10 @@ def as_list(name: str, value: object) -> list[Any]:
 
 
 def check_type(name: str, value: object, kind: type) -> None:
-    """Refuse a value that is not of `kind`, one of the kit's public classes."""
+    """Refuse a value that is not of `kind`, which is `str` or one of the kit's public classes."""
     if not isinstance(value, kind):
-        raise ReadError(f"{name} must be a cl.{kind.__name__}, not {quote(value)}")
+        wanted = "text, in quotes" if kind is str else f"a cl.{kind.__name__}"
+        raise ReadError(f"{name} must be {wanted}, not {quote(value)}")
 
 
 def check_within_limit(name: str, value: object, least: int, limit: int) -> int:

@@ -63,7 +63,7 @@ class _Cell(NamedTuple):
 
 
 class _Owner(NamedTuple):
-    student: str | None
+    student: str  # empty if nobody is named
     seed: int | None
     varied: bool
 
@@ -148,8 +148,8 @@ def _read_submission(path: Path) -> _Submission | None:
     if len({record.lesson for record in records}) > 1:
         raise ReadError("it has answers to several lessons; each lesson needs a notebook of its own")
     last = records[-1]._asdict() if records else about
-    owners = [_Owner(one.get("student"), one.get("seed"), bool(one.get("varied"))) for one in (about, last)]
-    are_owners = all(isinstance(student, str | None) and isinstance(seed, int | None) for student, seed, _ in owners)
+    owners = [_Owner(one.get("student") or "", one.get("seed"), bool(one.get("varied"))) for one in (about, last)]
+    are_owners = all(isinstance(student, str) and isinstance(seed, int | None) for student, seed, _ in owners)
     lesson = last.get("lesson")
     if not (type(lesson) is int and 1 <= lesson <= len(TOPICS) and are_owners):
         raise _NoLessonError(_NOT_A_LESSON)
@@ -269,9 +269,9 @@ class Marking:
     def _whose(self, submission: _Submission) -> str:
         """The student whose copy it is, unless a classmate has put their own name into it."""
         written, run = submission.written_for, submission.run_by
-        typed, students = _writable((run.student or "").strip()), self._key.students
-        issued_to = self._name_with_seed.get(written.seed) or _writable((written.student or "").strip())
-        is_own_name = plain_name(typed) in (plain_name(issued_to), plain_name(written.student or ""))
+        typed, students = _writable(run.student.strip()), self._key.students
+        issued_to = self._name_with_seed.get(written.seed) or _writable(written.student.strip())
+        is_own_name = plain_name(typed) in (plain_name(issued_to), plain_name(written.student))
         if not students:
             return (issued_to if is_own_name else typed) or self._shown(submission.path)
         clues = [issued_to if is_own_name else typed, typed, self._name_with_seed.get(run.seed), issued_to]
@@ -490,12 +490,6 @@ def _mistakes(marks: Sequence[Mark]) -> str:
     rows = []
     for name, count in students.most_common(_MOST_MISTAKES):
         where = {exercise for mark in marks for exercise, verdict in mark.verdicts.items() if name in verdict.mistakes}
-        rows.append(
-            (
-                name,
-                count,
-                ", ".join(sorted(where)),
-                advice.get(name) or " ".join(advice.get(one, "") for one in name.split(" or ")),
-            )
-        )
+        to_say = advice.get(name) or " ".join(advice.get(one, "") for one in name.split(" or "))
+        rows.append((name, count, ", ".join(sorted(where)), to_say))
     return _table(("Mistake", "Students, in any try", "In", "What to say"), rows)

@@ -122,19 +122,19 @@ class _Examiner:
         ranked = rates.table.sort_values("mean", ascending=False, kind="stable")
         highest, lowest = (f"{self._rate(row)} for {noun} {row.name}" for row in (ranked.iloc[0], ranked.iloc[-1]))
         spread = f"Win rates run from {lowest} to {highest}" if len(ranked) > 1 else f"The win rate is {highest}"
-        return _Finding(question, f"{self._verdict(by, len(ranked), noun)} {spread}.", chart, rates.table, caveats)
+        return _Finding(question, f"{self._verdict(by, ranked, noun)} {spread}.", chart, rates.table, caveats)
 
-    def _verdict(self, by: str, groups: int, noun: str) -> str:
+    def _verdict(self, by: str, rates: pd.DataFrame, noun: str) -> str:
         """By the binomial test on the games that were won. Of several groups, one may well stand out by luck, so they
         share the risk of a false verdict, by Bonferroni's rule."""
+        groups = len(rates)
         risk = (1 - self._confidence) / groups
         counts = self._won.groupby(by).agg(wins=("won", "sum"), games=("game", "nunique"), players=("won", "size"))
         fair_chance = counts.players / counts.games / len(self._study.bots)  # that the group wins one of its games
-        as_many, as_few = (
-            bdtrc(counts.wins - 1, counts.games, fair_chance),
-            bdtr(counts.wins, counts.games, fair_chance),
-        )
-        share = f"the fair share of {round(100 * fair_share(self._study.table).value, 1):g}%"
+        as_many = bdtrc(counts.wins - 1, counts.games, fair_chance)
+        as_few = bdtr(counts.wins, counts.games, fair_chance)
+        fair = fair_share(self._study.table).value
+        share = f"the fair share of {round(100 * fair, 1):g}%"
         clauses = []
         for side, by_luck in (("more", as_many), ("less", as_few)):
             if len(off := counts.index[by_luck < risk / 2]):
@@ -142,8 +142,7 @@ class _Examiner:
                 clauses.append(f"{names} {'wins' if len(off) == 1 else 'win'} {side}")
         if not clauses:
             verdict = f"No {by} is further from {share} than luck can explain in {counted(self._study.games, 'game')}."
-            shown, fair = self._study.win_rates(by, confidence=self._confidence).table, fair_share(self._study.table)
-            if groups > 1 and ((shown.low > fair.value) | (shown.high < fair.value)).any():
+            if groups > 1 and ((rates.low > fair) | (rates.high < fair)).any():
                 verdict += f" An interval does miss that share, but among {groups} of them, luck alone can do that."
             table = self._study.win_rates(by, confidence=1 - risk).table
             widest = 100 * (table.high - table.low).max() / 2

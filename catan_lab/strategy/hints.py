@@ -107,7 +107,7 @@ class Hints(ShowsTables):
         self.cause = "" if found else note
         self.note = f"{note} {remedy}" if remedy else note
         if any(hint.is_played_out for hint in found):
-            self.note += " Those with a share of play-outs are ranked by that share, unless they are level."
+            self.note += " Moves that were played out are ranked by their wins, except in a close call."
         self._game = game.at(len(game.moves))  # a copy, since the game may go on before the chances are read
         self._player = player
 

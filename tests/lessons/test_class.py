@@ -203,6 +203,7 @@ def test_a_class_goes_on_after_ctrl_c_and_is_the_same_from_any_number_of_process
         ("x = 1", "adds no questions"),
         ("def lesson_1(lesson): lesson.add_question('ways', 'Why?', answer=1)", "already has a question called"),
         ("def lesson_1(lesson): lesson.add_question('a b', 'Why?', answer=1)", "one word"),
+        ("def lesson_1(lesson): lesson.add_question('a', 'Why?', answer=1, solution=1)", "must be text, in quotes"),
         ("def lesson_1(lesson): lesson.add_question('a', 'Why?', answer='many')", "answer: 'many' is not a number"),
         ("def lesson_1(lesson): lesson.add_question('a', 'Why?', answer=1, mistakes={'x': 2})", "write mistakes="),
     ],
