@@ -247,7 +247,8 @@ def _add_marking_options(mark: Parser) -> None:
         "--gradebook", type=Path, metavar="FILE", help="also a CSV with a row for each student, to import"
     )
     mark.add_argument("--course", type=Path, metavar="DIR", help="the course's folder, if DIR is not in it")
-    mark.add_argument("--lesson", type=int, nargs="+", action="extend", metavar="N", help="mark only these lessons")
+    only = "mark only these lessons, into marks_lesson_N.csv"
+    mark.add_argument("--lesson", type=int, nargs="+", action="extend", metavar="N", help=only)
     _add_overwrite(mark)
 
 
@@ -476,8 +477,10 @@ def _install_source(typed: str | None) -> str | None:
 
     if typed is None:
         return None
-    install_cell(typed)  # refuses a bad source
-    return Path(typed).absolute().as_posix() if "://" not in typed and Path(typed).exists() else typed
+    is_here = typed and "://" not in typed and Path(typed).exists()
+    source = Path(typed).absolute().as_posix() if is_here else typed
+    install_cell(source)  # refuses a bad one
+    return source
 
 
 def _run_course(args: argparse.Namespace) -> None:
@@ -490,7 +493,7 @@ def _run_course(args: argparse.Namespace) -> None:
     questions = TeachersFile(args.questions) if args.questions else None
     course = CourseFolder(args.folder, args.seed, args.print, _install_source(args.install), questions)
     if roster:
-        course.key.enrol(roster.entries, course.seed)
+        course.enrol(roster.entries)
     _print_class(course.key, roster.passed_over if roster else [])
     try:
         with closing(course.write()) as progress:

@@ -1,7 +1,7 @@
 """What `catan-lab course` writes: the files of a course's folder, with any questions from the teacher.
 
 Only what is missing or out of date is worked out, so the same command goes on after Ctrl-C, adds a late student, and
-corrects the teacher's questions.
+corrects a name, the source to install from, or the teacher's questions.
 """
 
 import os
@@ -11,7 +11,7 @@ import time
 import traceback
 import warnings
 import zlib
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache, partial
 from itertools import product
@@ -25,12 +25,13 @@ from catan_lab.lessons import handouts
 from catan_lab.lessons.content import TOPICS, Edition, LessonKey
 from catan_lab.lessons.lesson import Lesson, TeachersLesson
 from catan_lab.lessons.records import PREDICTION
-from catan_lab.lessons.roster import CLASS_FILE, ClassKey, load_class
+from catan_lab.lessons.roster import CLASS_FILE, ClassKey, Entry, load_class
 
 TEACHER, STUDENT, STUDENTS = "teacher", "student", "students"  # the folders; a class has the last for the second
 KEY_TABLE, GUIDE = Path(TEACHER, "key.csv"), Path(TEACHER, "guide.md")
 _KEY_COLUMNS = ["student", "seed", "lesson", "exercise", "question", "answer"]
 _TEACHERS_COPY = "the teacher's copy"
+_OUTDATED = "outdated"  # in place of a notebook's stamp
 _STUDENTS_PER_PROCESS = 3  # with fewer, starting a process takes longer than it saves
 _SECONDS_BETWEEN_SAVES = 10  # of the class file, which is large; a killed command does so much work again
 
@@ -160,12 +161,13 @@ def _on_all_cores(orders: Sequence[_Order]) -> Generator[_Delivery, None, None]:
 
 
 class CourseFolder:
-    """A course's files and its `key`. A seed or a source to install from that is not given is as it was before."""
+    """A course's files and its `key`. A seed, worksheets or an install source that is not given stays as it was."""
 
     def __init__(
         self, folder: Path, seed: int | None, on_paper: bool, install: str | None, questions: TeachersFile | None
     ) -> None:
-        self._folder, self._on_paper, self._questions = folder, on_paper, questions
+        self._folder, self._questions = folder, questions
+        self._on_paper = on_paper or any(folder.glob(f"{TEACHER}/[0-9]_*_key.html"))
         self.key = load_class(folder / CLASS_FILE) if (folder / CLASS_FILE).is_file() else ClassKey()
         self.remarks: list[str] = []
         options = self.key.options
@@ -178,18 +180,36 @@ class CourseFolder:
         Edition(1, seed, varied=False)  # refuses a bad seed
         if self.key.students and given.pop("--seed") is not None and str(seed) != options.get("--seed"):
             self.remarks.append("students who are in the class already keep their boards; for others, use a new folder")
+        has_new_source = install is not None and install != options.get("--install")
         options |= {option: str(value) for option, value in given.items() if value is not None}
         self._common_seed = int(options["--seed"]) if options.get("--seed", "").isdecimal() else None
         self.seed = self._common_seed if seed is None else seed  # for new students
         self._stamps = questions.stamps(self._common_seed) if questions else {}
+        if has_new_source:
+            self._outdate(self._boards())
+
+    def enrol(self, entries: Sequence[Entry]) -> None:
+        """Make these the class. A notebook has its owner's name in it, and so follows a correction."""
+        names = {student.seed: name for name, student in self.key.students.items()}
+        self.key.enrol(entries, self.seed)
+        _, *own = self._boards()
+        self._outdate(board for board in own if board.seed in names and names[board.seed] != board.student)
+
+    def _boards(self) -> list[_Board]:
+        """The common one, and then each student's."""
+        boards = [_Board(None, self._common_seed, None if self.key.students else STUDENT, TEACHER)]
+        for name, (seed, folder, *_) in self.key.present().items():
+            boards.append(_Board(name, seed, f"{STUDENTS}/{folder}", f"{TEACHER}/keys/{folder}"))
+        return boards
+
+    def _outdate(self, boards: Iterable[_Board]) -> None:
+        for board, number in product(boards, handouts.SOURCES):
+            notebook, *_ = board.files(number, None)
+            self.key.stamps[notebook] = _OUTDATED
 
     def write(self) -> Generator[str, None, None]:
         """Write what is due, and tell of each student who is done. The key is saved however this ends."""
-        common = _Board(None, self._common_seed, None if self.key.students else STUDENT, TEACHER)
-        own = [
-            _Board(name, student.seed, f"{STUDENTS}/{student.folder}", f"{TEACHER}/keys/{student.folder}")
-            for name, student in self.key.present().items()
-        ]
+        common, *own = self._boards()
         orders = [order for order in map(self._order, own) if order.files]
         self._store(_work_out(self._order(common)))
         self._write(GUIDE.as_posix(), handouts.SOURCES[1].with_name(GUIDE.name).read_text(encoding="utf-8"))
@@ -210,8 +230,9 @@ class CourseFolder:
         return os.path.lexists(self._folder / path)
 
     def _is_outdated(self, notebook: str, number: int) -> bool:
-        """Whether the teacher's questions have changed since it was written."""
-        return self._questions is not None and self.key.stamps.get(notebook, "") != self._stamps.get(number, "")
+        """Whether it is to be written again. That waits for the teacher's questions, if they were not given."""
+        lacks_questions = self._questions is None and "--questions" in self.key.options
+        return not lacks_questions and self.key.stamps.get(notebook, "") != self._stamps.get(number, "")
 
     def _order(self, board: _Board) -> _Order:
         due = {}

@@ -52,6 +52,7 @@ FORMAT = 1
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _OPENING_CALL = re.compile(r"cl\.Lesson\((\d), seed=None\)")
 _NOT_IN_A_SOURCE = re.compile(r'^-|["`${}\x00-\x1f]')  # a shell or IPython would act on these
+_BARE_NAME = re.compile(r"(?i)catan[-_.]lab *([\[=<>~!][^@]*)?")  # perhaps with extras or a version
 # An underscore within a word is no markup.
 _MARKUP = re.compile(r"[<>&*`\[\]~|]|(?<![^\W_])_|_(?![^\W_])")
 _FORMULA_SIGNS = re.compile(r"[$\\]")
@@ -189,6 +190,8 @@ def install_cell(source: str) -> str:
         raise ReadError(
             f"cannot install from {quote(source)}; give one path or address, with no quotation marks, $ or braces"
         )
+    if _BARE_NAME.fullmatch(source):
+        raise ReadError(f"the kit is in no package index, so {quote(source)} could be a stranger's; give a wheel")
     return (
         "# Installs Catan Lab if this machine lacks it. That takes a few minutes, and shows no progress.\n"
         "import importlib.util\n\n"

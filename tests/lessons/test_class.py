@@ -128,10 +128,22 @@ def test_a_late_student_changes_nothing_of_the_others(written, tmp_path, capsys)
     assert {path: path.read_bytes() for path in before} == before
     assert new.students["=1+1"] == old.students["=1+1"]
     assert new.students[ODD_NAME] == old.students[ODD_NAME]._replace(has_left=True)
-    assert len(list(folder_of(folder, "Late").iterdir())) == 8
+    assert len(list(folder_of(folder, "Late").iterdir())) == 16  # with worksheets, as the others have
     assert all(new.lessons[which] == lesson for which, lesson in old.lessons.items())
     printed = capsys.readouterr().out
     assert (re.findall(r"(?m)^\d+ of .*", printed), f"{ODD_NAME}; no longer" in printed) == (["1 of 1: Late"], True)
+
+
+def test_a_corrected_name_reaches_the_files_that_nobody_has_worked_in(tmp_path, capsys):
+    command = ["course", str(tmp_path / "class"), "--roster", str(tmp_path / "names.csv"), "--print"]
+    (tmp_path / "names.csv").write_text("id,name\n1001,Mria\n")
+    assert main(command) == 0
+    work, *others = sorted(tmp_path.glob("class/students/Mria/*.ipynb"))
+    work.write_text("my work")
+    (tmp_path / "names.csv").write_text("id,name\n1001,Maria\n")
+    assert (main(command), work.read_text(), f"kept {work}" in capsys.readouterr().err) == (0, "my work", True)
+    renewed = [path.read_text(encoding="utf-8") for path in (*others, *tmp_path.glob("class/**/Mria/*.html"))]
+    assert [("Maria" in text, "Mria" in text) for text in renewed] == [(True, False)] * 23
 
 
 def test_a_corrected_question_is_corrected_for_all_and_nobodys_work_is_lost(written, tmp_path, capsys):
@@ -232,6 +244,11 @@ def test_a_class_keeps_its_students_and_is_told_of_a_forgotten_option(tmp_path, 
     assert ("was written with --questions" in told, "keep their boards" in told) == (True, True)
     assert sorted(path.name for path in (tmp_path / "class").iterdir()) == ["students", "teacher"]
     assert len(list(tmp_path.glob("class/students/Ada/*.html"))) == 8
+    first = tmp_path / "class/students/Ada/1_sample_spaces.ipynb"
+    assert main(["course", str(tmp_path / "class"), "--install", "https://example.org/kit.whl"]) == 0
+    assert [part in first.read_text(encoding="utf-8") for part in ("twice", "kit.whl")] == [True, False]
+    assert write_class(tmp_path, ["Ada"]) == 0
+    assert [part in first.read_text(encoding="utf-8") for part in ("twice", "kit.whl")] == [True, True]
 
 
 def test_a_class_from_an_earlier_release_gains_its_ids_and_keeps_its_marks(tmp_path):

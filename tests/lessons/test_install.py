@@ -52,8 +52,20 @@ def test_a_source_that_a_shell_would_act_on_is_refused(source, tmp_path, capsys)
     assert ("cannot install from" in capsys.readouterr().err, list(tmp_path.iterdir())) == (True, [])
 
 
+@pytest.mark.parametrize("source", ["catan-lab", "Catan_Lab==0.3.0", "catan-lab[dask]"])
+def test_the_kits_bare_name_is_not_looked_up_in_an_index(source, tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert (main(["course", "stats", "--install", source]), "in no package index" in capsys.readouterr().err) == (
+        1,
+        True,
+    )
+
+
 @pytest.mark.slow
-def test_every_notebook_begins_with_the_install(tmp_path):
+@pytest.mark.parametrize("is_written_first", [False, True])
+def test_every_notebook_begins_with_the_install(tmp_path, is_written_first):
+    if is_written_first:
+        assert main(["course", str(tmp_path)]) == 0
     assert main(["course", str(tmp_path), "--install", "https://example.org/kit.whl"]) == 0
     firsts = [nbformat.read(path, 4).cells[0].source for path in tmp_path.glob("*/*.ipynb")]
     assert ['%pip install --quiet "https://example.org/kit.whl"' in source for source in firsts] == [True] * 16
