@@ -148,12 +148,18 @@ def _read_submission(path: Path) -> _Submission | None:
     if len({record.lesson for record in records}) > 1:
         raise ReadError("it has answers to several lessons; each lesson needs a notebook of its own")
     last = records[-1]._asdict() if records else about
-    owners = [_Owner(one.get("student") or "", one.get("seed"), bool(one.get("varied"))) for one in (about, last)]
-    are_owners = all(isinstance(student, str) and isinstance(seed, int | None) for student, seed, _ in owners)
     lesson = last.get("lesson")
-    if not (type(lesson) is int and 1 <= lesson <= len(TOPICS) and are_owners):
+    if not (type(lesson) is int and 1 <= lesson <= len(TOPICS)):
         raise _NoLessonError(_NOT_A_LESSON)
-    return _Submission(path, lesson, owners[0], owners[1], cells, records)
+    return _Submission(path, lesson, _read_owner(about), _read_owner(last), cells, records)
+
+
+def _read_owner(stored: dict[str, Any]) -> _Owner:
+    """From a notebook's metadata, or from a record."""
+    student, seed = stored.get("student"), stored.get("seed")
+    if not (isinstance(student, str | None) and isinstance(seed, int | None)):
+        raise _NoLessonError(_NOT_A_LESSON)
+    return _Owner("" if student is None else student, seed, bool(stored.get("varied")))
 
 
 def _text_of(path: Path) -> str:

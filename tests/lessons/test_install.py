@@ -55,10 +55,8 @@ def test_a_source_that_a_shell_would_act_on_is_refused(source, tmp_path, capsys)
 @pytest.mark.parametrize("source", ["catan-lab", "Catan_Lab==0.3.0", "catan-lab[dask]"])
 def test_the_kits_bare_name_is_not_looked_up_in_an_index(source, tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert (main(["course", "stats", "--install", source]), "in no package index" in capsys.readouterr().err) == (
-        1,
-        True,
-    )
+    assert main(["course", "stats", "--install", source]) == 1
+    assert "in no package index" in capsys.readouterr().err
 
 
 @pytest.mark.slow
